@@ -1,0 +1,52 @@
+"""Array types, bit packing and the compiler that the kernels share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Bools = NDArray[np.bool_]
+Bits = NDArray[np.uint64]
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def compiled(function: F) -> F:
+    """Compile for this machine's CPU, cached on disk and free of the interpreter lock."""
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def _popcount(_context: Any, word: Any) -> Any:
+    def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return numba.int64(numba.uint64), generate
+
+
+#: Set bits of one 64-bit word, for use inside compiled functions. LLVM picks the instruction.
+popcount = cast(Callable[[Any], int], intrinsic(_popcount))
+
+
+def pack(rows: Bools) -> Bits:
+    """Pack the last axis into 64-bit words: item i is bit i % 64 of word i // 64."""
+    words = (rows.shape[-1] + 63) // 64
+    packed = np.zeros((*rows.shape[:-1], words * 8), np.uint8)
+    packed[..., : (rows.shape[-1] + 7) // 8] = np.packbits(rows, axis=-1, bitorder="little")
+    return packed.view(np.uint64)
+
+
+def unpack(bits: Bits, size: int) -> Bools:
+    """Undo `pack`, for rows of `size` items."""
+    octets = np.ascontiguousarray(bits).view(np.uint8)
+    return np.unpackbits(octets, axis=-1, count=size, bitorder="little").view(np.bool_)
+
+
+def count(bits: Bits) -> Ints:
+    """Set bits in each packed row."""
+    return np.asarray(np.bitwise_count(bits).sum(axis=-1, dtype=np.int64))

@@ -1,0 +1,59 @@
+"""Long analyses as independent blocks, so that threads or a cluster can share them."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from typing import Protocol, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from phylomotif.analysis.arrays import Array
+from phylomotif.notices import track
+
+Shared = TypeVar("Shared")
+Block = tuple[Array, ...]
+
+
+class Runner(Protocol):
+    def __call__(
+        self, label: str, work: Callable[[Shared, int], Block], shared: Shared, blocks: int
+    ) -> Iterator[Block]:
+        """Yield `work(shared, i)` for i from 0 to `blocks` - 1, in that order.
+
+        `work` is a module-level function whose result, plain arrays, depends on its arguments
+        alone. Blocks are of about equal cost and at most a second or two each, since Ctrl-C
+        waits for them. `label` is shown as progress and is unique within an analysis.
+        """
+        ...
+
+
+def in_order(futures: Iterator["Future[Block]"], ahead: int) -> Iterator[Block]:
+    """Yield results in order, drawing at most `ahead` futures before they are needed."""
+    pending = deque(islice(futures, ahead))
+    try:
+        while pending:
+            result = pending.popleft().result()
+            pending.extend(islice(futures, 1))
+            yield result
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+@dataclass(frozen=True)
+class Threads:
+    """Run blocks on this machine. Each block gets one thread, for linear algebra too."""
+
+    count: int = 1
+
+    def __call__(
+        self, label: str, work: Callable[[Shared, int], Block], shared: Shared, blocks: int
+    ) -> Iterator[Block]:
+        with threadpool_limits(1), ThreadPoolExecutor(self.count) as pool:
+            futures = (pool.submit(work, shared, i) for i in range(blocks))
+            yield from track(in_order(futures, 4 * self.count), label, blocks)
+
+
+ONE_THREAD = Threads()

@@ -1,0 +1,14 @@
+"""The one error that users see, and wording that messages share."""
+
+from collections.abc import Collection
+from itertools import islice
+
+
+class PhylomotifError(Exception):
+    """A problem that the user can mend. The message names the place, the value and the way out."""
+
+
+def some(names: Collection[object], most: int = 5) -> str:
+    """Quote the first few names and count the rest: ``'a', 'b' and 3 more``."""
+    shown = ", ".join(repr(str(name)) for name in islice(names, most)) or "none"
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown

@@ -1,0 +1,1 @@
+"""One reader per file format, each giving plain tables."""

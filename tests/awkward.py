@@ -1,0 +1,55 @@
+"""Awkward inputs that every analysis is tried on."""
+
+import numpy as np
+
+from phylomotif.analysis.descent import random_tree
+from phylomotif.analysis.profiles import Profiles
+from phylomotif.analysis.tree import parse_newick
+
+#: Cohort sizes on both sides of a 64-bit word.
+SIZES = (63, 64, 65)
+
+NAMES = (
+    "007",
+    "NA",
+    "1e5",
+    "two words",
+    "it's",
+    'a "b"',
+    "café",
+    "<script>x</script>",
+    "=1+1",
+    "`x`",
+)
+
+TREES = {
+    "star": "(a:1,b:1,c:1,d:1,e:1,f:1);",
+    "polytomy": "((a:1,b:2,c:1):1,(d:1,e:1):2,f:3);",
+    "unary": "(((a:1,b:1):1):1,((c:1):1,(d:1,(e:1,f:1):1):1):1);",
+    "ladder": "(a:1,(b:1,(c:1,(d:1,(e:1,f:1):1):1):1):1);",
+    "no lengths": "((a,b),(c,d),(e,f));",
+    "some lengths": "((a:1,b),(c:2,d:1):1,(e,f));",
+    "zero lengths": "((a:0,b:0):1,(c:0,d:0):0,(e:1,f:0):0);",
+    "all zero": "((a:0,b:0):0,(c:0,d:0):0,(e:0,f:0):0);",
+    "extra tips": "(((a:1,x:1):1,b:1):1,((c:1,d:1):1,(y:1,z:1):1):1,(e:1,f:1):1);",
+}
+
+
+def odd_tree(name):
+    return parse_newick(TREES[name]).of_organisms("abcdef")
+
+
+def organisms(count):
+    return tuple(f"o{j:03}" for j in range(count))
+
+
+def tree(count, seed=0):
+    return random_tree(organisms(count), np.random.default_rng(seed))
+
+
+def profiles(families, count, seed=0):
+    """Random profiles whose first rows are all 0, all 1 and a duplicated pair."""
+    rng = np.random.default_rng(seed)
+    present = rng.random((families, count)) < rng.uniform(0.2, 0.8, (families, 1))
+    present[0], present[1], present[2] = False, True, present[3]
+    return Profiles(tuple(f"F{i:03}" for i in range(families)), organisms(count), present)
