@@ -1,0 +1,52 @@
+"""What the cells and column names of a table can mean."""
+
+import math
+import re
+
+UNKNOWN = frozenset(
+    {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nd", "n.d.", "null", "unknown", "?", "."}
+)
+FLAGS = {
+    **dict.fromkeys(("1", "yes", "y", "true", "t", "+", "positive", "present"), True),
+    **dict.fromkeys(("0", "no", "n", "false", "f", "-", "−", "–", "negative", "absent"), False),
+}
+
+#: Names of the column that holds organism ids, in order of preference, as `key` writes them.
+ORGANISM_COLUMNS = (
+    *("organism", "organismid", "genome", "genomeid", "usergenome", "binid", "accession"),
+    *("assembly", "assemblyaccession", "sample", "samples", "sampleid", "isolate", "strain"),
+    *("taxon", "ncbiid"),
+)
+#: The same for family ids.
+FAMILY_COLUMNS = (
+    *("family", "families", "familyid", "cog", "cogid", "hog", "orthogroup", "og", "ko", "pfam"),
+    *("group", "cluster", "gene", "geneid"),
+)
+
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?")
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+def key(name: str) -> str:
+    """A column's name without letter case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def number(cell: str) -> float | None:
+    """The finite number in a cell, with a decimal point or comma. ``1,234`` is ambiguous: None."""
+    if not _NUMBER.fullmatch(cell) or _THOUSANDS.fullmatch(cell):
+        return None
+    value = float(cell.replace(",", "."))
+    return value if math.isfinite(value) else None
+
+
+def whole_number(cell: str) -> int | None:
+    """The whole number in a cell, however written (``12``, ``12.0``), if from 0 to 10^15."""
+    value = number(cell)
+    return int(value) if value is not None and value.is_integer() and 0 <= value <= 1e15 else None
+
+
+def flag(cell: str) -> bool | None:
+    """True or False for a cell that says yes or no in any usual way, and None for any other."""
+    value = number(cell)
+    return bool(value) if value in (0, 1) else FLAGS.get(cell.lower())

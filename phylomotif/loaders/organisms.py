@@ -1,0 +1,129 @@
+"""Lists of organisms, and tables of their names, lineage and completeness."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from phylomotif.errors import some
+from phylomotif.loaders.cells import ORGANISM_COLUMNS, UNKNOWN, key, number, whole_number
+from phylomotif.loaders.table import Source, Table, check_ids, peek, with_header, without_header
+from phylomotif.notices import log
+
+OrganismFormat = Literal["table", "list", "ncbi", "checkm", "gtdb"]
+
+RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species")
+_IDS = ("id", *ORGANISM_COLUMNS, "name", "taxonid", "taxid")
+_NAMES = ("name", "organism name", "ncbi organism name", "scientific name", "official name ncbi")
+_TAXIDS = ("taxid", "ncbi taxid", "taxon id", "taxonomy id")
+_COMPLETENESS = ("completeness", "checkm2 completeness", "checkm completeness")
+_LINEAGES = ("gtdb taxonomy", "classification", "lineage", "taxonomy")
+
+
+@dataclass(frozen=True)
+class Organisms:
+    """`table` has `id` and any of `name`, `taxid`, `completeness` (percent) and `RANKS`."""
+
+    format: OrganismFormat
+    table: pd.DataFrame
+
+
+def read_organism_list(path: Path, *, encoding: str | None = None) -> list[str]:
+    """The ids in a list, or in a table's id column, in order and each once."""
+    table, _ = _open(Source(Path(path), encoding), None)
+    column = table.need(*_IDS)
+    ids = [cells[column] for _, cells in table.rows]
+    return list(dict.fromkeys(name for name in ids if name))
+
+
+def read_organisms(source: Source, *, format: OrganismFormat | None = None) -> Organisms:
+    """Read a list or table of organisms, NCBI's org.csv, or a table from CheckM or GTDB."""
+    table, format = _open(source, format)
+    named = {
+        "id": table.need(*_IDS),
+        "name": table.find(*_NAMES),
+        "taxid": table.find(*_TAXIDS),
+        "completeness": table.find(*_COMPLETENESS),
+        "lineage": table.find(*_LINEAGES),
+        **{rank: table.find(rank) for rank in RANKS},
+    }
+    used = {name: column for name, column in named.items() if column is not None}
+    if unused := [name for i, name in enumerate(table.header) if name and i not in used.values()]:
+        log.info("%s: the columns %s are not used.", source, some(unused))
+    kept = [(line, *(cells[column] for column in used.values())) for line, cells in table.rows]
+    lines, *cells = zip(*kept, strict=True)
+    columns = dict(zip(used, cells, strict=True))
+    check_ids(source, lines, columns["id"], "organism")
+    frame = pd.DataFrame([_lineage(cell) for cell in columns.pop("lineage", [""] * len(lines))])
+    for name, values in columns.items():
+        if name == "id":
+            frame.insert(0, "id", values)
+        elif name == "taxid":
+            frame[name] = pd.array(_taxids(source, lines, values), dtype="Int64")
+        elif name == "completeness":
+            frame[name] = pd.Series(_percentages(source, lines, values), dtype=float)
+        else:
+            blank = UNKNOWN if name in RANKS else {""}
+            frame[name] = [None if value.lower() in blank else value for value in values]
+    return Organisms(format, frame)
+
+
+def _open(source: Source, format: OrganismFormat | None) -> tuple[Table, OrganismFormat]:
+    first, rest = peek(source, spaces=False)
+    top = first[0][1]
+    headed = any(key(cell) in _IDS for _, cells in first[:10] for cell in cells)
+    if format == "list" or (not format and not any(any(cells[1:]) for _, cells in first)):
+        rows = [row for row in chain(first, rest) if not row[1][0].startswith(("#", "```"))]
+        heads = [i for i, (_, cells) in enumerate(rows[:5]) if key(cells[0]) in _IDS]
+        if heads and not format:
+            log.info("%s: line %d is taken for a header.", source, rows[heads[0]][0])
+            rows = rows[heads[0] + 1 :]
+        if not rows:
+            raise source.fault(first[-1][0], "the file names no organism. Write one id a line.")
+        return without_header(source, rows, iter(()), ["id"], needed=1), "list"
+    if not headed and (format == "ncbi" or (len(top) >= 4 and re.match(r"GC[AF]_\d", top[0]))):
+        header = ["id", "name", "taxid", "phylum", *[""] * (len(top) - 4)]
+        return without_header(source, first, rest, header, needed=4), "ncbi"
+    if not headed and len(top) == 2 and top[1].startswith("d__"):
+        return without_header(source, first, rest, ["id", "lineage"], needed=2), "gtdb"
+    table = with_header(source, first, rest)
+    if not table.header[0] and table.find("id", *ORGANISM_COLUMNS) is None:
+        table.header[0] = "id"
+    if table.find("gtdb taxonomy", "user genome") is not None:
+        return table, format or "gtdb"
+    if table.find("marker lineage", "completeness model used", "bin id") is not None:
+        return table, format or "checkm"
+    return table, format or "table"
+
+
+def _lineage(cell: str) -> dict[str, str]:
+    """The ranks of ``d__Bacteria;p__Bacillota;...``."""
+    ranks = {"k": "domain"} | {rank[0]: rank for rank in RANKS}
+    parts = (part.strip().partition("__") for part in cell.split(";"))
+    return {ranks[letter]: name for letter, _, name in parts if name and letter in ranks}
+
+
+def _taxids(source: Source, lines: Sequence[int], cells: Sequence[str]) -> list[int | None]:
+    taxids = [whole_number(cell) for cell in cells]
+    for line, cell, taxid in zip(lines, cells, taxids, strict=True):
+        if taxid is None and cell.lower() not in UNKNOWN | {"none", "-"}:
+            raise source.fault(line, f"the taxid {cell!r} is no whole number. Mend or clear it.")
+    return taxids
+
+
+def _percentages(source: Source, lines: Sequence[int], cells: Sequence[str]) -> list[float | None]:
+    values = [number(cell.removesuffix("%").strip()) for cell in cells]
+    for line, cell, value in zip(lines, cells, values, strict=True):
+        if cell.lower() not in UNKNOWN | {"none", "-"} and (value is None or not 0 <= value <= 100):
+            raise source.fault(
+                line, f"the completeness {cell!r} is no percentage from 0 to 100. Mend or clear it."
+            )
+    if 0 < max((value for value in values if value is not None), default=0) <= 1:
+        raise source.fault(
+            lines[0], "no completeness is above 1. Write percentages, such as 98.5 for 0.985."
+        )
+    return values

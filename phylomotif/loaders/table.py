@@ -1,0 +1,289 @@
+"""Tables as people and spreadsheets save them, read row by row with their line numbers."""
+
+import csv
+import io
+import re
+import zlib
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+from statistics import median_low
+
+from phylomotif.errors import PhylomotifError, some
+from phylomotif.loaders import text
+from phylomotif.loaders.cells import FAMILY_COLUMNS, FLAGS, ORGANISM_COLUMNS, UNKNOWN, key
+from phylomotif.notices import log
+
+Row = tuple[int, list[str]]
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+LARGEST_WORKBOOK = 50 << 20
+_SAMPLE = 50
+_TOTALS = ("total", "totals", "total:", "grand total", "sum")
+_ALIGNED = "  "
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file to read. `encoding` applies to text, and `sheet` to a workbook."""
+
+    path: Path
+    encoding: str | None = None
+    sheet: str | None = None
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def at(self, path: Path | str) -> "Source":
+        """Another file, read in the same way."""
+        return replace(self, path=Path(path))
+
+    def fault(self, line: int, problem: str) -> PhylomotifError:
+        """The error for a problem on one line of this file."""
+        return text.fault(self.path, line, problem)
+
+    def lines(self, *, whole: bool = False) -> Iterator[tuple[int, str]]:
+        """The numbered lines of a text file."""
+        return text.lines(self.path, encoding=self.encoding, whole=whole)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A header and the rows below it, each exactly as wide. `rows` can be read once.
+
+    `sample` holds the first rows as they stand in the file, for telling what a column contains.
+    """
+
+    source: Source
+    line: int
+    header: list[str]
+    sample: list[list[str]]
+    rows: Iterator[Row]
+
+    def find(self, *names: str) -> int | None:
+        """The column with the first of these names, whatever its letter case and punctuation."""
+        keys = [key(name) for name in self.header]
+        for name in map(key, names):
+            if keys.count(name) > 1:
+                raise self.source.fault(
+                    self.line,
+                    f"two columns are called {self.header[keys.index(name)]!r}. Keep one.",
+                )
+            if name in keys:
+                return keys.index(name)
+        return None
+
+    def need(self, *names: str) -> int:
+        """As `find`, for a column that must be there."""
+        if (column := self.find(*names)) is None:
+            raise self.source.fault(
+                self.line,
+                f"no column is called {names[0]!r}; the header has {some(self.header, 12)}. "
+                "Name the columns on the first line.",
+            )
+        return column
+
+    def columns(self) -> tuple[Sequence[int], list[Sequence[str]]]:
+        """Read all rows, and give their line numbers and the cells of each column."""
+        lines, rows = zip(*self.rows, strict=True)
+        return lines, list(zip(*rows, strict=True))
+
+
+def read_table(source: Source, *, spaces: bool = True) -> Table:
+    """Read a table with a header. `spaces` lets single spaces separate its columns."""
+    return with_header(source, *peek(source, spaces=spaces))
+
+
+def peek(source: Source, *, spaces: bool = True) -> tuple[list[Row], Iterator[Row]]:
+    """The first rows that are not empty, and the rest. Cells lose the spaces around them."""
+    workbook = source.path.name.lower().removesuffix(".gz").endswith(WORKBOOKS)
+    rows = _sheet_rows(source) if workbook else _text_rows(source, spaces)
+    if not (first := list(islice(rows, _SAMPLE))):
+        raise source.fault(1, "the file is empty. Export it again.")
+    return first, rows
+
+
+def with_header(source: Source, first: list[Row], rest: Iterator[Row]) -> Table:
+    """Find the header among the first rows, below any titles.
+
+    It is the first row that is as full as the rows usually are. A header that leaves out the
+    name of the first column, as R writes it, is moved one column to the right.
+    """
+    usual = median_low(_filled(cells) for _, cells in first[len(first) // 2 :])
+    for at, (line, header) in enumerate(first):  # noqa: B007
+        below = [cells for _, cells in first[at + 1 :]]
+        named = any(key(name) in FAMILY_COLUMNS + ORGANISM_COLUMNS for name in header)
+        if not named and _lacks_corner(header, below):
+            header = ["", *header]
+        heads_data = named and _filled(header) > 1 and below and any(_values(below))
+        if _filled(header) + (not header[0]) >= usual or heads_data:
+            break
+    if at:
+        log.info("%s: the header is on line %d; what stands above it is skipped.", source, line)
+    if not below:
+        raise source.fault(line, "there are no rows below the header. Export the table again.")
+    header = header[: max(i for i, name in enumerate(header) if name) + 1]
+    rows = _squared(source, chain(first[at + 1 :], rest), len(header), len(header))
+    sample = [(cells + [""] * len(header))[: len(header)] for cells in below]
+    return Table(source, line, header, sample, rows)
+
+
+def without_header(
+    source: Source, first: list[Row], rest: Iterator[Row], header: list[str], *, needed: int
+) -> Table:
+    """Give `header` to a table that has none. Its rows may stop after `needed` cells."""
+    rows = _squared(source, chain(first, rest), len(header), needed)
+    return Table(source, first[0][0], header, [cells for _, cells in first], rows)
+
+
+def check_ids(source: Source, lines: Iterable[int], ids: Collection[str], what: str) -> None:
+    """Refuse an id that is empty or repeated."""
+    if len(distinct := set(ids)) == len(ids) and "" not in distinct:
+        return
+    seen: dict[str, int] = {}
+    for line, name in zip(lines, ids, strict=True):
+        if not name:
+            raise source.fault(line, f"the {what} has no name. Give it one, or remove it.")
+        if name in seen:
+            where = "twice" if seen[name] == line else f"on line {seen[name]} too"
+            raise source.fault(line, f"the {what} {name!r} is {where}. Keep one, or rename one.")
+        seen[name] = line
+
+
+def _filled(cells: list[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def _values(rows: list[list[str]]) -> Iterator[bool]:
+    """For each cell of the first row but its id: is it a value, and so no column's name?"""
+    for i, cell in enumerate(rows[0][1:], 1):
+        if cell:
+            known = cell.lower() in FLAGS or cell.lower() in UNKNOWN or cell[0].isdigit()
+            yield known or any(cells[i : i + 1] == [cell] for cells in rows[1:])
+
+
+def _lacks_corner(header: list[str], below: list[list[str]]) -> bool:
+    return (
+        all(header)
+        and all(len(cells) == len(header) + 1 for cells in below)
+        and any(cells[-1] for cells in below)
+        and any(_values(below))
+    )
+
+
+def _squared(source: Source, rows: Iterator[Row], width: int, needed: int) -> Iterator[Row]:
+    held: Row | None = None
+    for line, cells in rows:
+        if len(cells) != width:
+            if len(cells) == 1 and cells[0].startswith(("#", "```")):
+                continue
+            if len(cells) < needed or any(cells[width:]):
+                raise source.fault(
+                    line,
+                    f"{len(cells):,} cells, beginning {cells[0][:60]!r}, where the table has "
+                    f"{width:,} columns. Mend the row or the header; if the file was cut short, "
+                    "get it again.",
+                )
+            cells = (cells + [""] * width)[:width]
+        if held:
+            yield held
+        held = line, cells
+    if held is None:
+        raise PhylomotifError(f"{source} has only comments below its header. Export it again.")
+    if held[1][0].lower() in _TOTALS and len(held[1]) > 1:
+        log.info("%s: line %d holds totals, and is left out.", source, held[0])
+    else:
+        yield held
+
+
+def _text_rows(source: Source, spaces: bool) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), text.LONGEST_LINE))
+    lines = source.lines()
+    first = list(islice(lines, _SAMPLE))
+    separator = _separator([line for _, line in first if line.strip()], spaces)
+    lines = chain(first, lines)
+    for number, line in lines:
+        if separator == _ALIGNED:
+            cells = re.split(" {2,}", line.strip()) if line.strip("- ") else []
+        elif '"' in line:
+            cells = [cell.strip() for cell in _unquoted(source, number, line, lines, separator)]
+        elif separator == " ":
+            cells = line.split()
+        elif " " in line or not line.isascii() or (separator != "\t" and "\t" in line):
+            cells = [cell.strip() for cell in line.split(separator)]
+        else:
+            cells = line.split(separator)
+        if any(cells):
+            yield number, cells
+
+
+def _separator(lines: list[str], spaces: bool) -> str:
+    """The mark that most lines hold outside quotes. A tab wins ties, then the more regular."""
+    if any(re.fullmatch("-{20,}", line.strip()) for line in lines[:3]) and "\t" not in lines[-1]:
+        return _ALIGNED
+    bare = [re.sub('"[^"]*"', "x", line) for line in lines if not line.startswith("# ")]
+
+    def merit(mark: str) -> tuple[int, bool, int]:
+        widths = Counter(line.count(mark) for line in bare if mark in line)
+        return widths.total(), mark == "\t", max(widths.values(), default=0)
+
+    best = max("\t;,", key=merit)
+    if 2 * merit(best)[0] > len(bare):
+        return best
+    return " " if spaces and all(" " in line.strip() for line in bare[1:]) else "\t"
+
+
+def _unquoted(
+    source: Source, number: int, line: str, lines: Iterator[tuple[int, str]], separator: str
+) -> list[str]:
+    """Split a row with quotes, which may go on over the next lines."""
+    more = (f"{following}\n" for _, following in lines)
+    reader = csv.reader(
+        chain([f"{line}\n"], more), delimiter=separator, strict=True, skipinitialspace=True
+    )
+    try:
+        return next(reader)
+    except csv.Error as error:
+        if separator == "\t" and reader.line_num == 1:
+            return line.split("\t")  # Most programs write tabs and never quote.
+        raise source.fault(
+            number,
+            'a cell opens with a quote (") and does not close with one. Mend the quotes; if the '
+            "file was cut short, get it again.",
+        ) from error
+
+
+def _sheet_rows(source: Source) -> Iterator[Row]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with text.unpacked(source.path) as file:
+            data = file.read(LARGEST_WORKBOOK + 1)
+        if len(data) > LARGEST_WORKBOOK:
+            raise PhylomotifError(f"{source} is over {LARGEST_WORKBOOK >> 20} MB. Save it as CSV.")
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        names = book.sheet_names
+        if source.sheet is not None and source.sheet not in names:
+            raise PhylomotifError(
+                f"{source} has no sheet {source.sheet!r}. Give --sheet one of {some(names, 20)}."
+            )
+        name = source.sheet or next((n for n in names if book.get_sheet_by_name(n).end), names[0])
+        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    except (CalamineError, EOFError, zlib.error) as error:
+        raise PhylomotifError(
+            f"{source} is damaged, or is no workbook ({error}). Save it again as xlsx or CSV."
+        ) from error
+    if source.sheet is None and len(names) > 1:
+        log.info(
+            "%s: reading the sheet %r of %s; --sheet picks another.", source, name, some(names)
+        )
+    margin = min((next(i for i, v in enumerate([*row, 0]) if v != "") for row in rows), default=0)
+    for number, row in enumerate(rows, 1):
+        cells = [
+            str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+            for value in row[margin:]
+        ]
+        if any(cells):
+            yield number, cells
