@@ -1,6 +1,6 @@
 """The family networks of a cohort, as one set of organisms for each linked pair of families."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -25,7 +25,7 @@ class Networks:
 
     @classmethod
     def from_edges(
-        cls, families: Sequence[str], organisms: Sequence[str], edges: Sequence[Ints]
+        cls, families: Sequence[str], organisms: Sequence[str], edges: Iterable[Ints]
     ) -> Self:
         """Take a (k, 2) array of family indices for each organism. Loops and repeats vanish."""
         codes = [_codes(pairs, len(families)) for pairs in edges]

@@ -1,0 +1,3 @@
+from phylomotif.cli.main import main
+
+main()

@@ -1,0 +1,105 @@
+"""A study: a workspace with its own Neo4j, or a database on the user's server."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from phylomotif import budget
+from phylomotif.cypher import schema, server
+from phylomotif.cypher.connection import Database
+from phylomotif.cypher.distribution import cache
+from phylomotif.cypher.workspace import Workspace
+from phylomotif.errors import PhylomotifError
+from phylomotif.notices import log
+
+
+def find_workspace(path: Path | str | None) -> Workspace:
+    """The workspace named, or PHYLOMOTIF_WORKSPACE, or ./phylomotif-data."""
+    return Workspace.at(path or os.environ.get("PHYLOMOTIF_WORKSPACE") or "phylomotif-data")
+
+
+class Study:
+    """The first argument of every API function. It connects when first used.
+
+    Without `workspace`, the NEO4J_* variables select the user's own server if they are set.
+    `create` allows making the study. `threads` defaults to the cores allotted, and `scheduler`
+    is the address of a Dask cluster for long analyses. Closing leaves the server running.
+    """
+
+    def __init__(
+        self,
+        workspace: Path | str | None = None,
+        *,
+        create: bool = False,
+        threads: int | None = None,
+        scheduler: str | None = None,
+    ) -> None:
+        if threads is not None and threads < 1:
+            raise PhylomotifError(f"--threads is {threads}. Give 1 or more.")
+        own_server = workspace is None and os.environ.get("NEO4J_URI")
+        self.workspace = None if own_server else find_workspace(workspace)
+        self.create = create
+        self.threads = threads or budget.cores()
+        self.scheduler = scheduler
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if db := vars(self).pop("db", None):
+            db.close()
+
+    @property
+    def is_new(self) -> bool:
+        """Whether there is no workspace yet, so that nothing is stored to compare input with."""
+        return self.workspace is not None and not self.workspace.exists()
+
+    @cached_property
+    def db(self) -> Database:
+        if self.workspace is None:
+            with _closed_on_error(_own_server()) as db:
+                schema.prepare(db, create=self.create)
+                return db
+        if self.create:
+            self.workspace.create()
+        self.workspace.require()
+        with self.workspace.managing():
+            uri = server.start(self.workspace).uri
+            with _closed_on_error(Database(uri, ("neo4j", self.workspace.password))) as db:
+                schema.prepare(db, create=True)
+                return db
+
+    @property
+    def scratch(self) -> Path:
+        """A private folder for work in progress."""
+        folder = (self.workspace.path if self.workspace else cache()) / "scratch"
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return folder
+
+
+@contextmanager
+def _closed_on_error(db: Database) -> Iterator[Database]:
+    try:
+        yield db
+    except BaseException:
+        db.close()
+        raise
+
+
+def _own_server() -> Database:
+    uri = os.environ["NEO4J_URI"]
+    if "@" in uri:
+        raise PhylomotifError("NEO4J_URI holds a login. Use NEO4J_USERNAME and NEO4J_PASSWORD.")
+    if unset := [name for name in ("NEO4J_USERNAME", "NEO4J_PASSWORD") if name not in os.environ]:
+        raise PhylomotifError(
+            f"NEO4J_URI is set, but not {' or '.join(unset)}. Set that too, or use --workspace."
+        )
+    name = os.environ.get("NEO4J_DATABASE") or "neo4j"
+    log.info("Using your own server from NEO4J_URI: %s, database %s.", uri, name)
+    return Database(uri, (os.environ["NEO4J_USERNAME"], os.environ["NEO4J_PASSWORD"]), name)

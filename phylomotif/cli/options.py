@@ -1,0 +1,69 @@
+"""Options that several commands share, and opening the study that they name."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from phylomotif.api.study import Study
+
+Organisms = Annotated[
+    Path | None, typer.Option(metavar="LIST", help="Use only the organism ids in this file.")
+]
+TreeName = Annotated[
+    str | None,
+    typer.Option("--tree", metavar="NAME", help="Which tree, if there are several; or 'inferred'."),
+]
+NetworkName = Annotated[
+    str | None,
+    typer.Option("--network", metavar="NAME", help="Which network, if there are several."),
+]
+MinScore = Annotated[
+    int | None, typer.Option(min=0, max=1000, help="Use only edges with at least this score.")
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="Seed of all random draws.")]
+Top = Annotated[int, typer.Option(min=0, help="How many results to store in Neo4j.")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write every result here as TSV, best first.")
+]
+RunId = Annotated[
+    str | None, typer.Option("--run", metavar="ID", help="Which run; the default is the latest.")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Compute on this Dask cluster.")
+]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options that come before the command."""
+
+    workspace: Path | None
+    threads: int | None
+    scheduler: str | None
+
+
+def opened(ctx: typer.Context, *, create: bool = False, scheduler: str | None = None) -> "Study":
+    """The study for this command, closed when the command ends."""
+    from phylomotif.api.study import Study
+
+    settings: Settings = ctx.obj
+    study = Study(
+        settings.workspace,
+        create=create,
+        threads=settings.threads,
+        scheduler=scheduler or settings.scheduler,
+    )
+    return ctx.with_resource(study)
+
+
+def organism_list(path: Path | None) -> list[str] | None:
+    from phylomotif.loaders.organisms import read_organism_list
+
+    return None if path is None else read_organism_list(path)
+
+
+def show_link(study: "Study", run: str) -> None:
+    """Print the address that opens a run's results in Neo4j Browser."""

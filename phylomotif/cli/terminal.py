@@ -1,0 +1,126 @@
+"""Printing: results to standard output, notices and progress to standard error."""
+
+import logging
+import math
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, cast
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from phylomotif.notices import log, progress_log
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: str) -> Text:
+    """Text as it is: no markup, and control characters spelled out."""
+    return Text(_CONTROL.sub(lambda match: ascii(match[0])[1:-1], text))
+
+
+def say(text: str = "", *, style: str = "") -> None:
+    """Print one line of results, unwrapped so that it can be copied."""
+    Console().print(plain(text), style=style or None, soft_wrap=True)
+
+
+def complain(text: str) -> None:
+    Console(stderr=True).print(Text("Error: ", "bold red") + plain(text), soft_wrap=True)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_cell, value))
+    if isinstance(value, float):
+        return (
+            "" if math.isnan(value) else f"{value:.0f}" if 1e3 <= value < 1e15 else f"{value:.4g}"
+        )
+    return "" if value is None else str(value)
+
+
+def show(table: "pd.DataFrame", title: str = "", *, rows: int | None = None) -> None:
+    """Print a frame, or its first `rows` and how many more there are. Cells fold, never cut."""
+    if title:
+        say(title, style="bold")
+    shown = table.head(rows) if rows is not None else table
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for name, column in shown.items():
+        number = column.dtype.kind in "iuf"
+        grid.add_column(
+            plain(str(name)), justify="right" if number else "left", overflow="fold", no_wrap=number
+        )
+    for row in shown.astype(object).where(shown.notna(), None).itertuples(index=False):
+        grid.add_row(*(plain(_cell(value)) for value in row))
+    console = Console()
+    (console if console.is_terminal else Console(width=200)).print(grid)
+    if len(shown) < len(table):
+        say(f"... and {len(table) - len(shown):,} more")
+    say()
+
+
+class _Notices(logging.Handler):
+    """Shows progress as a bar on a terminal, and elsewhere as a line every ten seconds."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.console = Console(stderr=True)
+        self.bar: progress.Progress | None = None
+        self.label = ""
+        self.began = self.printed = 0.0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.name == progress_log.name:
+            self._advance(*cast(tuple[str, int, int], record.args))
+        else:
+            style = "yellow" if record.levelno >= logging.WARNING else None
+            self.console.print(plain(record.getMessage()), style=style, soft_wrap=True)
+
+    def _advance(self, label: str, done: int, total: int) -> None:
+        now = time.monotonic()
+        if label != self.label or done == 0:
+            self.end_bar()
+            self.label, self.began, self.printed = label, now, now
+        if done >= total:
+            self.end_bar()
+        elif self.console.is_terminal:
+            if self.bar is None:
+                self.bar = progress.Progress(
+                    progress.TextColumn("{task.description}", markup=False),
+                    progress.BarColumn(),
+                    progress.TaskProgressColumn(),
+                    progress.TimeRemainingColumn(),
+                    console=self.console,
+                    transient=True,
+                    redirect_stdout=False,
+                )
+                self.bar.add_task(label, total=total)
+                self.bar.start()
+            self.bar.update(self.bar.task_ids[0], completed=done, total=total)
+        elif done and now - self.printed >= 10:
+            self.printed, left = now, (now - self.began) * (total - done) / done
+            self.console.print(plain(f"{label}: {done / total:.0%}, about {left:.0f} s left"))
+
+    def end_bar(self) -> None:
+        if self.bar:
+            self.bar.stop()
+        self.bar = None
+
+
+@contextmanager
+def showing_notices() -> Iterator[None]:
+    handler, level = _Notices(), log.level
+    log.addHandler(handler)
+    log.setLevel(logging.DEBUG)
+    try:
+        yield
+    finally:
+        handler.end_bar()
+        log.removeHandler(handler)
+        log.setLevel(level)

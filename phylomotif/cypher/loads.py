@@ -1,0 +1,83 @@
+"""What all loads share: their outcome, the rule on changes, and the mark of an unfinished one."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from phylomotif.cypher.connection import Database
+from phylomotif.errors import PhylomotifError, some
+
+
+@dataclass(frozen=True)
+class Stored:
+    """How many items a load added, skipped as unchanged and replaced; and what that moved."""
+
+    added: int = 0
+    unchanged: int = 0
+    replaced: int = 0
+    written: Counter[str] = field(default_factory=Counter)
+    removed: Counter[str] = field(default_factory=Counter)
+
+    def __str__(self) -> str:
+        parts = [f"{self.added:,} added, {self.unchanged:,} unchanged, {self.replaced:,} replaced"]
+        for verb, counts in (("wrote", self.written), ("removed", self.removed)):
+            if listed := ", ".join(f"{n:,} {what}" for what, n in counts.items() if n):
+                parts.append(f"{verb} {listed}")
+        return "; ".join(parts)
+
+
+def digest(*parts: object) -> str:
+    """A hash of JSON values, bytes or arrays."""
+    hashed = hashlib.sha256()
+    for part in parts:
+        if not isinstance(part, bytes | np.ndarray):
+            part = json.dumps(part, sort_keys=True).encode()
+        data = part if isinstance(part, bytes) else np.ascontiguousarray(part).ravel().data
+        hashed.update(hashlib.sha256(data).digest())
+    return hashed.hexdigest()[:32]
+
+
+def refuse_changes(what: str, changed: Collection[str], *, replace: bool) -> None:
+    if changed and not replace:
+        raise PhylomotifError(
+            f"The study already holds different {what} for {some(changed)}. "
+            "Nothing was written. Add --replace to overwrite them."
+        )
+
+
+@contextmanager
+def unfinished_until_done(
+    db: Database, kind: str, pending: Sequence[str], covered: Sequence[str]
+) -> Iterator[None]:
+    """Mark a load of several transactions, until all of the `pending` items are written.
+
+    On success, earlier loads of this kind stop waiting for any item in `covered`.
+    """
+    if pending:
+        db.write("CREATE (:Load {kind: $kind, pending: $pending})", kind=kind, pending=pending)
+    yield
+    db.write(
+        "MATCH (l:Load {kind: $kind}) SET l.pending = [x IN l.pending WHERE NOT x IN $covered] "
+        "WITH l WHERE l.pending = [] DELETE l",
+        kind=kind,
+        covered=covered,
+    )
+
+
+def refuse_unfinished(db: Database) -> None:
+    for kind, pending in db.read("MATCH (l:Load) RETURN l.kind, l.pending"):
+        raise PhylomotifError(
+            f"A load of {kind} ({some(pending, 3)}) is unfinished. Repeat that `phylomotif load` "
+            "command to finish it, or run `phylomotif load keep` to go on with what it committed."
+        )
+
+
+def keep_unfinished(db: Database) -> int:
+    """Accept what unfinished loads committed, and return how many such loads there were."""
+    with db.locked():
+        return int(db.write("MATCH (l:Load) DELETE l RETURN count(*)")[0][0])

@@ -1,0 +1,197 @@
+"""Reading a study's tables, profiles and networks.
+
+Bulk reads return one flat list of node ids for each organism and join them in numpy, which is
+more than ten times faster than a record for each edge.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from phylomotif.analysis.arrays import Ints
+from phylomotif.analysis.profiles import Profiles
+from phylomotif.cypher.connection import Database
+from phylomotif.notices import track
+
+T = TypeVar("T")
+
+LINEAGE = ("domain", "phylum", "class", "order", "family", "genus", "species")
+ORGANISM_COLUMNS = ("name", "taxid", "completeness", *LINEAGE)
+FAMILY_COLUMNS = ("name", "gene", "category", "pathway")
+
+_PROFILE = """
+MATCH (:Organism {id: $organism})<-[:PRESENT_IN]-(f) RETURN collect(id(f))"""
+
+_MEMBERS = """
+MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(p)-[:IN_FAMILY]->(f)
+RETURN collect(id(p)), collect(id(f))"""
+
+_EDGES = """
+MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(p)-[r:ASSOCIATED]->(q)
+WHERE r.network = $network AND ($min_score IS NULL OR r.score >= $min_score)
+RETURN collect(id(p)), collect(id(q))"""
+
+_LINKS = """
+MATCH (a)-[r:LINKED]->(b)
+WHERE r.network = $network AND ($min_score IS NULL OR r.score >= $min_score)
+RETURN collect(id(a)), collect(id(b))"""
+
+
+def _table(rows: list[dict[str, Any]], columns: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=["id", *columns]).set_index("id").sort_index()
+
+
+def organisms(db: Database) -> pd.DataFrame:
+    """Every organism by id, with `ORGANISM_COLUMNS` and `genes`, its sum of family copies."""
+    rows = db.column("MATCH (o:Organism) RETURN properties(o)")
+    return _table(rows, [*ORGANISM_COLUMNS, "genes"]).astype({"completeness": float})
+
+
+def families(db: Database) -> pd.DataFrame:
+    """Every family by id, with `FAMILY_COLUMNS`."""
+    rows = db.column("MATCH (f:Family) RETURN f {.id, .name, .gene, .category, .pathway}")
+    return _table(rows, FAMILY_COLUMNS)
+
+
+def profiled(db: Database) -> set[str]:
+    """The organisms whose gene content was measured."""
+    return set(
+        db.column(
+            "MATCH (o:Organism) WHERE o.profile_digest IS NOT NULL "
+            "OR EXISTS { (o)<-[:PRESENT_IN]-() } RETURN o.id"
+        )
+    )
+
+
+def trait_names(db: Database) -> list[str]:
+    return db.column("MATCH (t:Trait) RETURN t.name ORDER BY t.name")
+
+
+def trait(db: Database, name: str) -> dict[str, bool]:
+    """The known values of a trait, by organism."""
+    query = "MATCH (o)-[h:HAS_TRAIT]->(:Trait {name: $name}) RETURN o.id, h.value"
+    return {organism: bool(v) for organism, v in db.read(query, name=name) if v is not None}
+
+
+def trees(db: Database) -> dict[str, str]:
+    """Newick text by tree name."""
+    return {r[0]: r[1] for r in db.read("MATCH (t:Tree) RETURN t.name, t.newick ORDER BY t.name")}
+
+
+def proteins(db: Database, organism: str) -> pd.DataFrame:
+    """One organism's proteins with their properties and a tuple of `families`."""
+    rows = db.column(
+        "MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(p) "
+        "RETURN p {.*, families: [(p)-[:IN_FAMILY]->(f) | f.id]} ORDER BY p.contig, p.position",
+        organism=organism,
+    )
+    table = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["id", "families"])
+    return table.assign(families=table["families"].map(lambda names: tuple(sorted(names))))
+
+
+@dataclass(frozen=True)
+class Network:
+    """One stored network. A shared one links families, and belongs to no organism."""
+
+    name: str
+    shared: bool
+    #: The load's parameters, such as `window` and `min_score`, for each organism that has it.
+    #: A shared network keeps them under the key None.
+    parameters: dict[str | None, dict[str, Any]]
+
+
+def network_names(db: Database) -> list[str]:
+    return db.column("MATCH (n:Network) RETURN DISTINCT n.name ORDER BY n.name")
+
+
+def network(db: Database, name: str) -> Network | None:
+    """Describe a network that was loaded, or whose edges were added in Cypher."""
+    holders = db.read(
+        "MATCH (n:Network {name: $name}) OPTIONAL MATCH (o)-[:HAS_NETWORK]->(n) "
+        "RETURN o.id, n.parameters",
+        name=name,
+    )
+    parameters = {organism: json.loads(text or "{}") for organism, text in holders}
+    if any(parameters):
+        return Network(name, False, {key: value for key, value in parameters.items() if key})
+    if db.read("MATCH ()-[:LINKED {network: $name}]->() RETURN 1 LIMIT 1", name=name):
+        return Network(name, True, parameters or {None: {}})
+    linked = db.column(
+        "MATCH (o:Organism) WHERE EXISTS { (o)<-[:IN_ORGANISM]-()-[:ASSOCIATED {network: $name}]->"
+        "() } RETURN o.id",
+        name=name,
+    )
+    if linked:
+        return Network(name, False, dict.fromkeys(linked, parameters.get(None, {})))
+    return Network(name, True, parameters) if parameters else None
+
+
+@dataclass(frozen=True)
+class FamilyIndex:
+    """Turns the node ids of families into rows of `ids`, which is sorted."""
+
+    ids: tuple[str, ...]
+    nodes: "pd.Index[int]"
+
+    @classmethod
+    def read(cls, db: Database) -> Self:
+        ((ids, nodes),) = db.read("MATCH (f:Family) RETURN collect(f.id), collect(id(f))")
+        ordered = sorted(zip(ids, nodes, strict=True))
+        index = pd.Index([node for _, node in ordered], dtype=np.int64)
+        index.get_indexer(index)  # builds the hash table before threads share it
+        return cls(tuple(name for name, _ in ordered), index)
+
+    def rows(self, nodes: list[int]) -> Ints:
+        return self.nodes.get_indexer(pd.Index(np.array(nodes, np.int64))).astype(np.int32)
+
+
+def each_organism(
+    read: Callable[[str], T], cohort: Sequence[str], label: str, threads: int
+) -> Iterator[T]:
+    """Yield `read(organism)` in order, keeping the server and this process both busy."""
+    pool = ThreadPoolExecutor(min(threads + 1, 8))
+    try:
+        yield from track(pool.map(read, cohort), label, len(cohort))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def profiles(db: Database, index: FamilyIndex, cohort: Sequence[str], threads: int) -> Profiles:
+    """The profile matrix of all families over a cohort."""
+
+    def read(organism: str) -> Ints:
+        return index.rows(db.column(_PROFILE, organism=organism)[0])
+
+    present = np.zeros((len(index.ids), len(cohort)), bool)
+    for j, rows in enumerate(each_organism(read, cohort, "Reading profiles", threads)):
+        present[rows, j] = True
+    return Profiles(index.ids, tuple(cohort), present)
+
+
+def family_edges(
+    db: Database, index: FamilyIndex, organism: str, network: str, min_score: int | None
+) -> Ints:
+    """One organism's protein edges, lifted to each pair of their ends' families."""
+    ((members, their_families),) = db.read(_MEMBERS, organism=organism)
+    (ends,) = db.read(_EDGES, organism=organism, network=network, min_score=min_score)
+    order = np.argsort(members)
+    protein, family = np.array(members, np.int64)[order], index.rows(their_families)[order]
+    pairs = np.array([ends[0], ends[1]], np.int64).T
+    for side in (0, 1):
+        first = np.searchsorted(protein, pairs[:, side])
+        copies = np.searchsorted(protein, pairs[:, side], side="right") - first
+        offset = np.repeat(first - np.cumsum(copies) + copies, copies)
+        pairs = np.repeat(pairs, copies, axis=0)
+        pairs[:, side] = family[offset + np.arange(len(pairs))]
+    return pairs.astype(np.int32)
+
+
+def family_links(db: Database, index: FamilyIndex, network: str, min_score: int | None) -> Ints:
+    """The pairs of a shared family network."""
+    ((a, b),) = db.read(_LINKS, network=network, min_score=min_score)
+    return np.column_stack([index.rows(a), index.rows(b)])

@@ -1,0 +1,89 @@
+"""Run nodes: the provenance of every stored result."""
+
+import json
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from phylomotif.cypher.connection import Database, Transaction
+from phylomotif.errors import PhylomotifError, some
+
+_JSON = ("parameters", "selection", "facts")
+
+
+@dataclass(frozen=True)
+class Run:
+    """`parameters` are the method's options, `selection` names its inputs, `facts` is the rest."""
+
+    id: str
+    number: int
+    kind: str
+    created: str
+    version: str
+    seed: int | None
+    fingerprint: str
+    found: int
+    stored: int
+    parameters: dict[str, Any]
+    selection: dict[str, Any]
+    facts: dict[str, Any]
+
+
+def as_json(value: object) -> str:
+    """JSON for plain values and numpy's."""
+    return json.dumps(value, ensure_ascii=False, default=lambda array: np.asarray(array).tolist())
+
+
+def next_number(tx: Transaction) -> int:
+    """Count runs up, so that a deleted run's id is never given again."""
+    query = "MATCH (w:Workspace) SET w.runs = coalesce(w.runs, 0) + 1 RETURN w.runs"
+    return int(tx.run(query)[0][0])
+
+
+def create(tx: Transaction, run: Run, used: dict[str, bool | None]) -> None:
+    """Create the Run, joined to each organism that it used with that organism's trait value."""
+    properties = {k: as_json(v) if k in _JSON else v for k, v in asdict(run).items()}
+    tx.run(
+        "CREATE (r:Run) SET r = $properties WITH r UNWIND $used AS row "
+        "MATCH (o:Organism {id: row[0]}) CREATE (r)-[:USED {value: row[1]}]->(o)",
+        properties=properties | {"trait": run.selection["trait"]},
+        used=[list(item) for item in used.items()],
+    )
+
+
+def every(db: Database) -> list[Run]:
+    """All runs, oldest first."""
+    return [
+        Run(
+            **{
+                f.name: json.loads(n[f.name]) if f.name in _JSON else n.get(f.name)
+                for f in fields(Run)
+            }
+        )
+        for n in db.column("MATCH (r:Run) RETURN properties(r) ORDER BY r.number")
+    ]
+
+
+def find(db: Database, run: str | None, *kinds: str) -> Run:
+    """The run with this id, or else the latest. It must be of one of `kinds`, if any are given."""
+    runs = {found.id: found for found in every(db) if not kinds or found.kind in kinds}
+    wanted = f"{' or '.join(kinds)} run".strip()
+    if not runs:
+        raise PhylomotifError(f"This study has no {wanted} yet. Run that analysis first.")
+    if run is not None and run not in runs:
+        raise PhylomotifError(f"There is no {wanted} {run!r}. Choose from {some(runs, 10)}.")
+    return runs[run or list(runs)[-1]]
+
+
+def used(db: Database, run: str) -> dict[str, bool | None]:
+    """The organisms of a run, sorted, with the trait values that it saw."""
+    rows = db.read("MATCH (:Run {id: $run})-[u:USED]->(o) RETURN o.id, u.value", run=run)
+    return dict(sorted((organism, value) for organism, value in rows))
+
+
+def delete(db: Database, run: str) -> None:
+    with db.locked(), db.transaction() as tx:
+        tx.run("MATCH ()-[c:COEVOLVES {run: $run}]->() DELETE c", run=run)
+        tx.run("MATCH (:Run {id: $run})-[:FOUND]->(result) DETACH DELETE result", run=run)
+        tx.run("MATCH (r:Run {id: $run}) DETACH DELETE r", run=run)

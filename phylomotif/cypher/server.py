@@ -1,0 +1,176 @@
+"""Starting, finding and stopping a workspace's own Neo4j.
+
+Callers of `start` and `stop` hold `Workspace.managing`.
+"""
+
+import json
+import shlex
+import socket
+import subprocess
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import psutil
+
+from phylomotif.cypher import browser, java
+from phylomotif.cypher.distribution import install
+from phylomotif.cypher.workspace import Workspace
+from phylomotif.errors import PhylomotifError
+from phylomotif.files import replacing
+from phylomotif.notices import log
+
+_PATIENCE = 900
+
+
+@dataclass(frozen=True)
+class Server:
+    """Who started a server, and for which folder. Kept in the workspace as server.json."""
+
+    host: str
+    path: str
+    inode: int
+    pid: int
+    started: int
+    bolt: int
+    http: int
+
+    @property
+    def uri(self) -> str:
+        return f"bolt://127.0.0.1:{self.bolt}"
+
+    def process(self) -> psutil.Process | None:
+        """The process if it lives. It carries its start time, so a reused pid cannot match."""
+        with suppress(psutil.Error):
+            process = psutil.Process(self.pid)
+            if _stamp(self.started) in process.cmdline():
+                return process
+        return None
+
+
+def _stamp(started: int) -> str:
+    return f"-Dphylomotif.started={started}"
+
+
+def _record(workspace: Workspace) -> Path:
+    return workspace.path / "server.json"
+
+
+def _recorded(workspace: Workspace) -> Server | None:
+    """The server last started on this very folder. A copy inherits a record that is not its own."""
+    try:
+        server = Server(**json.loads(_record(workspace).read_text()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return None
+    if server.process():
+        return server if server.inode == workspace.path.stat().st_ino else None
+    same_folder = server.path == str(workspace.path) or server.inode == workspace.path.stat().st_ino
+    if same_folder and server.host != socket.gethostname():
+        raise PhylomotifError(
+            f"This workspace's server was started on {server.host!r} and not stopped. Run "
+            "`phylomotif db stop` there. If that server is gone, or this is a copy, "
+            f"delete {_record(workspace)}."
+        )
+    return None
+
+
+def running(workspace: Workspace) -> Server | None:
+    """The live server of this workspace, if host, folder, pid and start time all match."""
+    server = _recorded(workspace)
+    return server if server and server.path == str(workspace.path) else None
+
+
+def start(workspace: Workspace) -> Server:
+    """Return the running server once it listens, launching it detached if need be."""
+    server = running(workspace)
+    if server is None:
+        stop(workspace)
+        server = _launch(workspace)
+    deadline = time.monotonic() + _PATIENCE
+    while (process := server.process()) and time.monotonic() < deadline:
+        with suppress(psutil.Error):
+            listening = {
+                connection.laddr.port
+                for connection in process.net_connections("tcp")
+                if connection.status == psutil.CONN_LISTEN
+            }
+            if {server.bolt, server.http} <= listening:
+                return server
+        time.sleep(0.1)
+    console = workspace.home / "console.log"
+    said = java.causes(console.read_text(errors="replace"))
+    raise PhylomotifError(f"Neo4j did not start. {console} ends with:\n{said}")
+
+
+def stop(workspace: Workspace) -> bool:
+    """Stop the server, and tell whether there was one."""
+    server = _recorded(workspace)
+    process = server.process() if server else None
+    if server and process:
+        with suppress(psutil.NoSuchProcess):
+            # After a move the server would write its checkpoint to the old path. Its log,
+            # which moved along, holds every commit.
+            process.terminate() if server.path == str(workspace.path) else process.kill()
+            deadline = time.monotonic() + _PATIENCE
+            while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
+                if time.monotonic() > deadline:
+                    process.kill()
+                time.sleep(0.05)
+    _record(workspace).unlink(missing_ok=True)
+    return process is not None
+
+
+def _launch(workspace: Workspace) -> Server:
+    home = workspace.home
+    workspace.path.chmod(0o700)
+    jars = browser.with_guide(install(), home / "browser.jar")
+    log.info(
+        "Starting Neo4j. Stop it with `phylomotif --workspace %s db stop`.",
+        shlex.quote(str(workspace.path)),
+    )
+    bolt, http = configure(home)
+    if not (home / "data/dbms/auth.ini").exists():
+        java.admin(home, "dbms", "set-initial-password", f"@../{workspace.password_file.name}")
+    started = time.time_ns()
+    command = java.command(
+        jars,
+        _stamp(started),
+        "org.neo4j.server.CommunityEntryPoint",
+        f"--home-dir={home}",
+        f"--config-dir={home / 'conf'}",
+        "--console-mode",
+    )
+    # The shell becomes the server only on our word, so that no server runs unrecorded.
+    with (home / "console.log").open("w") as console:
+        gate = subprocess.Popen(
+            ["/bin/sh", "-c", 'read go && exec "$@"', "neo4j", *command],
+            cwd=home,
+            stdin=subprocess.PIPE,
+            stdout=console,
+            stderr=console,
+            start_new_session=True,
+        )
+    folder = workspace.path
+    server = Server(
+        socket.gethostname(), str(folder), folder.stat().st_ino, gate.pid, started, bolt, http
+    )
+    with replacing(_record(workspace)) as draft:
+        draft.write_text(json.dumps(asdict(server)))
+    with suppress(subprocess.TimeoutExpired):
+        gate.communicate(b"go\n", timeout=0.5)
+    return server
+
+
+def configure(home: Path) -> tuple[int, int]:
+    """Write Neo4j's settings with two free loopback ports, and return them: Bolt, then HTTP."""
+    for folder in ("conf", "web"):
+        (home / folder).mkdir(parents=True, exist_ok=True)
+    with socket.socket() as first, socket.socket() as second:
+        first.bind(("127.0.0.1", 0))
+        second.bind(("127.0.0.1", 0))
+        bolt, http = first.getsockname()[1], second.getsockname()[1]
+    template = Path(__file__).with_name("neo4j.conf").read_text()
+    settings = template.format(bolt=bolt, http=http, page_cache=java.memory_shares()[1])
+    (home / "conf/neo4j.conf").write_text(settings)
+    return bolt, http

@@ -1,0 +1,87 @@
+"""The folder that holds one study and its own Neo4j."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock, Timeout
+
+from phylomotif.errors import PhylomotifError
+from phylomotif.files import replacing
+from phylomotif.notices import log
+
+
+@contextmanager
+def waiting_for(lock_file: Path, holder: str) -> Iterator[None]:
+    """Hold a file lock, saying so if another command has it first."""
+    lock = FileLock(lock_file)
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        log.info("Waiting for %s.", holder)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """`path` is resolved. The folder is a workspace once it has a password."""
+
+    path: Path
+
+    @classmethod
+    def at(cls, path: Path | str) -> Self:
+        return cls(Path(path).expanduser().resolve())
+
+    @property
+    def home(self) -> Path:
+        return self.path / "neo4j"
+
+    @property
+    def password_file(self) -> Path:
+        return self.path / "neo4j-password"
+
+    @property
+    def password(self) -> str:
+        return self.password_file.read_text().strip()
+
+    def exists(self) -> bool:
+        return self.password_file.exists()
+
+    def require(self) -> None:
+        if not self.exists():
+            raise PhylomotifError(
+                f"There is no workspace at {self.path}. Name yours with --workspace, or make one "
+                "with `phylomotif load ...` or `phylomotif demo`."
+            )
+
+    def create(self) -> None:
+        """Make a workspace, readable by its owner alone, in a new or empty folder."""
+        if self.exists():
+            return
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        strangers = any("neo4j-" not in entry.name for entry in self.path.iterdir())
+        if strangers and not self.exists():
+            raise PhylomotifError(
+                f"{self.path} holds other files and is not a workspace. "
+                "Give --workspace a new or empty folder."
+            )
+        self.path.chmod(0o700)
+        with self.managing():
+            if not self.exists():
+                with replacing(self.password_file) as draft:
+                    draft.write_text(secrets.token_hex(16))
+                    draft.chmod(0o600)
+                log.info("Made the workspace %s.", self.path)
+
+    @contextmanager
+    def managing(self) -> Iterator[None]:
+        """Keep other commands from starting or stopping the server."""
+        with waiting_for(self.path / "neo4j-lock", "another command that is managing Neo4j"):
+            yield

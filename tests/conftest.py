@@ -1,0 +1,121 @@
+"""A real Neo4j for the tests: in a container if Docker answers, else the managed server.
+
+The caller's NEO4J_* variables are dropped, so no test can reach the caller's own database.
+"""
+
+import os
+import secrets
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import docker
+import pytest
+
+from phylomotif.api.study import Study
+from phylomotif.cli.main import main
+from phylomotif.cypher import server
+from phylomotif.cypher.distribution import VERSION
+from phylomotif.cypher.workspace import Workspace
+
+for name in [name for name in os.environ if name.startswith(("NEO4J_", "PHYLOMOTIF_WORKSPACE"))]:
+    del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data, which is not part of the project."""
+    folder = Path(os.environ.get("PHYLOMOTIF_TEST_DATA", Path(__file__).parents[2] / "shared/data"))
+    if not folder.is_dir():
+        pytest.skip("real data is absent; set PHYLOMOTIF_TEST_DATA")
+    return folder
+
+
+def docker_answers():
+    try:
+        return docker.from_env(timeout=5).ping()
+    except (docker.errors.DockerException, OSError):
+        return False
+
+
+@contextmanager
+def stopped_afterwards(path):
+    workspace = Workspace.at(path)
+    try:
+        yield workspace
+    finally:
+        if workspace.exists():
+            server.stop(workspace)
+
+
+@pytest.fixture(scope="session")
+def managed(tmp_path_factory):
+    """A workspace whose own server runs."""
+    with stopped_afterwards(tmp_path_factory.mktemp("managed")) as workspace:
+        with Study(workspace.path, create=True) as study:
+            study.db.read("RETURN 1")
+        yield workspace
+
+
+@pytest.fixture(scope="session")
+def environment(request):
+    """The variables that select the test database."""
+    if not docker_answers():
+        yield {"PHYLOMOTIF_WORKSPACE": str(request.getfixturevalue("managed").path)}
+        return
+    from testcontainers.community.neo4j import Neo4jContainer
+
+    password = secrets.token_hex(16)
+    container = Neo4jContainer(f"neo4j:{VERSION}-community", password=password)
+    container.ports = {str(container.port): ("127.0.0.1", None)}
+    with container:
+        uri = container.get_connection_url()
+        yield {"NEO4J_URI": uri, "NEO4J_USERNAME": "neo4j", "NEO4J_PASSWORD": password}
+
+
+def empty(study):
+    with study.db.session(write=True) as session:
+        for query in (
+            "MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 50000 ROWS",
+            "MATCH (n) WHERE NOT n:Workspace CALL (n) { DELETE n } IN TRANSACTIONS OF 50000 ROWS",
+            "MATCH (w:Workspace) REMOVE w.runs",
+        ):
+            session.run(query).consume()
+
+
+@pytest.fixture
+def study(environment, monkeypatch):
+    """An empty study."""
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    with Study(create=True) as opened:
+        empty(opened)
+        yield opened
+
+
+@dataclass
+class Done:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run_cli(capsys, tmp_path):
+    """Run a command in this process, in `tmp_path`, and check its exit code."""
+
+    def run(*arguments, code=0):
+        capsys.readouterr()
+        with chdir(tmp_path), pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        done = Done(stopped.value.code or 0, *capsys.readouterr())
+        assert done.code == code, done.out + done.err
+        return done
+
+    return run
+
+
+@pytest.fixture
+def cli(study, run_cli):
+    """`run_cli` on the empty study."""
+    return run_cli
