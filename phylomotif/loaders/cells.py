@@ -22,6 +22,8 @@ FAMILY_COLUMNS = (
     *("family", "families", "familyid", "cog", "cogid", "hog", "orthogroup", "og", "ko", "pfam"),
     *("group", "cluster", "gene", "geneid"),
 )
+#: An id from one of the usual schemes of families.
+FAMILY_ID = re.compile(r"((ar)?[CKN]OG|K|OG|PF|TIGR|N\d+\.HOG)\d{4,}.*|group_\d+")
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -42,6 +44,8 @@ def number(cell: str) -> float | None:
 
 def whole_number(cell: str) -> int | None:
     """The whole number in a cell, however written (``12``, ``12.0``), if from 0 to 10^15."""
+    if cell.isascii() and cell.isdigit() and len(cell) < 16:
+        return int(cell)
     value = number(cell)
     return int(value) if value is not None and value.is_integer() and 0 <= value <= 1e15 else None
 

@@ -18,8 +18,8 @@ from phylomotif.notices import log
 
 Row = tuple[int, list[str]]
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 LARGEST_WORKBOOK = 50 << 20
+MOST_CELLS = 20_000_000
 _SAMPLE = 50
 _TOTALS = ("total", "totals", "total:", "grand total", "sum")
 _ALIGNED = "  "
@@ -87,8 +87,16 @@ class Table:
 
     def columns(self) -> tuple[Sequence[int], list[Sequence[str]]]:
         """Read all rows, and give their line numbers and the cells of each column."""
-        lines, rows = zip(*self.rows, strict=True)
-        return lines, list(zip(*rows, strict=True))
+        rows = list(islice(self.rows, MOST_CELLS // len(self.header)))
+        if beyond := next(self.rows, None):
+            raise self.source.fault(beyond[0], f"over {MOST_CELLS:,} cells. Split the table.")
+        lines, cells = zip(*rows, strict=True)
+        return lines, list(zip(*cells, strict=True))
+
+
+def is_workbook(path: Path) -> bool:
+    """Is this a spreadsheet's own file, by its name?"""
+    return path.name.lower().removesuffix(".gz").endswith((".xlsx", ".xlsm", ".xls", ".ods"))
 
 
 def read_table(source: Source, *, spaces: bool = True) -> Table:
@@ -98,8 +106,7 @@ def read_table(source: Source, *, spaces: bool = True) -> Table:
 
 def peek(source: Source, *, spaces: bool = True) -> tuple[list[Row], Iterator[Row]]:
     """The first rows that are not empty, and the rest. Cells lose the spaces around them."""
-    workbook = source.path.name.lower().removesuffix(".gz").endswith(WORKBOOKS)
-    rows = _sheet_rows(source) if workbook else _text_rows(source, spaces)
+    rows = _sheet_rows(source) if is_workbook(source.path) else _text_rows(source, spaces)
     if not (first := list(islice(rows, _SAMPLE))):
         raise source.fault(1, "the file is empty. Export it again.")
     return first, rows
@@ -175,6 +182,7 @@ def _lacks_corner(header: list[str], below: list[list[str]]) -> bool:
 
 def _squared(source: Source, rows: Iterator[Row], width: int, needed: int) -> Iterator[Row]:
     held: Row | None = None
+    earlier = False
     for line, cells in rows:
         if len(cells) != width:
             if len(cells) == 1 and cells[0].startswith(("#", "```")):
@@ -188,11 +196,12 @@ def _squared(source: Source, rows: Iterator[Row], width: int, needed: int) -> It
                 )
             cells = (cells + [""] * width)[:width]
         if held:
+            earlier = True
             yield held
         held = line, cells
     if held is None:
         raise PhylomotifError(f"{source} has only comments below its header. Export it again.")
-    if held[1][0].lower() in _TOTALS and len(held[1]) > 1:
+    if earlier and held[1][0].lower() in _TOTALS:
         log.info("%s: line %d holds totals, and is left out.", source, held[0])
     else:
         yield held

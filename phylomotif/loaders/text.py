@@ -47,12 +47,12 @@ def blocks(
         )
     decoder = webencodings.IncrementalDecoder(encoding or "utf-8", errors="strict")
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    line, rest, ended = 1, "", False
+    line, rest, ended = 1, io.StringIO(), False
     with unpacked(path) as file:
         while not ended:
             try:
                 ended = not (data := file.read1(_BLOCK))
-                text = rest + newlines.decode(decoder.decode(data, ended), ended)
+                text = newlines.decode(decoder.decode(data, ended), ended)
             except UnicodeDecodeError as error:
                 raise fault(
                     path,
@@ -71,16 +71,15 @@ def blocks(
                     line + text.count("\n", 0, zero),
                     "a zero byte: the file is damaged, or is not text. Save it again as UTF-8.",
                 )
-            end = text.rfind("\n") + 1
-            text, rest = text[:end], text[end:]
-            if text:
-                yield line, text
-                line += text.count("\n")
-            if len(rest) > LONGEST_LINE:
+            if end := text.rfind("\n") + 1:
+                yield line, rest.getvalue() + text[:end]
+                line, rest = line + text.count("\n"), io.StringIO()
+            rest.write(text[end:])
+            if rest.tell() > LONGEST_LINE:
                 raise fault(
                     path, line, f"over {LONGEST_LINE:,} characters long. Is this the right file?"
                 )
-    if rest.strip():
+    if rest.getvalue().strip():
         if whole:
             raise fault(
                 path,
@@ -88,7 +87,7 @@ def blocks(
                 "the file ends in the middle of a line, so it was cut short. Get it again, or "
                 "end the line if it is complete.",
             )
-        yield line, rest + "\n"
+        yield line, rest.getvalue() + "\n"
 
 
 def lines(

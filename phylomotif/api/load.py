@@ -1,0 +1,298 @@
+"""Loading organisms, families, traits, trees, profiles and family links.
+
+Each function reads and checks all of its input before it writes, and returns a table of what it
+read. `attrs["stored"]` counts what was added, unchanged and replaced.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from phylomotif.api.load_common import (
+    AS_IS,
+    File,
+    Known,
+    Reading,
+    check_name,
+    describe,
+    describe_families,
+    outcome,
+    say_read,
+    texts,
+)
+from phylomotif.api.study import Study
+from phylomotif.cypher import store_tables
+from phylomotif.cypher.store_genomes import store_profiles
+from phylomotif.errors import PhylomotifError, some
+from phylomotif.loaders import names, scores
+from phylomotif.loaders.blast import read_blast
+from phylomotif.loaders.families import FamilyFormat, read_families
+from phylomotif.loaders.family_links import LinkFormat, read_family_links
+from phylomotif.loaders.organisms import OrganismFormat, read_organisms
+from phylomotif.loaders.profiles import Counts, ProfileFormat, Rows, read_profiles
+from phylomotif.loaders.traits import read_traits
+from phylomotif.loaders.trees import read_tree
+from phylomotif.notices import log
+
+_ORGANISM_KINDS = {
+    "table": "a table of organisms",
+    "list": "a list of organism ids",
+    "ncbi": "NCBI's list of COG genomes",
+    "checkm": "a table from CheckM",
+    "gtdb": "a table from GTDB",
+}
+
+
+def load_organisms(
+    study: Study,
+    path: File,
+    *,
+    format: OrganismFormat | None = None,
+    reading: Reading = AS_IS,
+    all_new: bool = False,
+    replace: bool = False,
+) -> pd.DataFrame:
+    """Load names, taxids, lineage and completeness.
+
+    A table from CheckM or GTDB describes the organisms that the study has, and adds its own only
+    to an empty study or with `all_new`.
+    """
+    renaming = reading.renaming()
+    found = read_organisms(reading.source(path), format=format)
+    table = found.table.assign(id=renaming.all(found.table["id"].tolist(), path))
+    say_read(path, f"{_ORGANISM_KINDS[found.format]}: {len(table):,} organisms")
+    known, ids = Known.of(study), table["id"].tolist()
+    if found.format in ("checkm", "gtdb") and known.organism_ids and not all_new:
+        names.compare(ids, known.organism_ids, what="organisms", where=path, fate="are left out")
+        table = table[table["id"].isin(known.organism_ids)]
+    elif known.organism_ids and not all_new:
+        remedy = "Join the names with --rename or --strip-suffix, or add them with --all-new."
+        names.compare(
+            ids, known.organism_ids, what="organisms", where=path, fate="are added", remedy=remedy
+        )
+    return outcome(
+        table, "Organisms", store_tables.store_organisms(study.db, table, replace=replace)
+    )
+
+
+def load_families(
+    study: Study,
+    path: File,
+    *,
+    format: FamilyFormat | None = None,
+    reading: Reading = AS_IS,
+    replace: bool = False,
+) -> pd.DataFrame:
+    """Load the name, gene, category and pathway of each family."""
+    format, table = read_families(reading.source(path), format=format)
+    kind = "NCBI's COG definitions" if format == "ncbi" else "a table of families"
+    say_read(path, f"{kind}: {len(table):,} families")
+    Known.of(study).check_families(table["id"].tolist(), path)
+    return outcome(table, "Families", store_tables.store_families(study.db, table, replace=replace))
+
+
+def load_traits(
+    study: Study,
+    path: File,
+    *,
+    traits: Sequence[str] = (),
+    positive: Sequence[str] = (),
+    negative: Sequence[str] = (),
+    threshold: float | None = None,
+    name: str | None = None,
+    reading: Reading = AS_IS,
+    replace: bool = False,
+) -> pd.DataFrame:
+    """Load the columns named in `traits`, or all that hold flags, and count their values.
+
+    See `loaders.traits.read_traits` for classes and thresholds. Organisms that the study lacks
+    are left out, unless it has none at all.
+    """
+    check_name(name)
+    known = Known.of(study).organism_ids
+    values = read_traits(
+        reading.source(path),
+        columns=texts(traits),
+        positive=texts(positive),
+        negative=texts(negative),
+        threshold=threshold,
+        organisms=known,
+        renaming=reading.renaming(),
+    )
+    if name and len(values.columns) > 1:
+        raise PhylomotifError(
+            f"--name fits one trait. Pick one of {some(values.columns)} with --trait."
+        )
+    if name:
+        values.columns = pd.Index([name])
+    say_read(path, f"a sheet of traits: {len(values):,} organisms by {len(values.columns):,}")
+    if known:
+        fate = "are left out (load the traits again after their genes)"
+        names.compare(values.index.tolist(), known, what="organisms", where=path, fate=fate)
+        values = values[values.index.isin(known)]
+    given = {
+        str(trait): dict(zip(column.dropna().index, column.dropna().tolist(), strict=True))
+        for trait, column in values.items()
+    }
+    table = pd.DataFrame(
+        [
+            (t, sum(v.values()), len(v) - sum(v.values()), len(values) - len(v))
+            for t, v in given.items()
+        ],
+        columns=["trait", "positives", "negatives", "unknown"],
+    )
+    if one_sided := table["trait"][table["positives"] * table["negatives"] == 0].tolist():
+        log.warning("%s lack positives or negatives, and an analysis needs both.", some(one_sided))
+    return outcome(
+        table, "Trait values", store_tables.store_traits(study.db, given, replace=replace)
+    )
+
+
+def load_tree(
+    study: Study,
+    path: File,
+    *,
+    name: str | None = None,
+    reading: Reading = AS_IS,
+    replace: bool = False,
+) -> pd.DataFrame:
+    """Load a Newick tree under `name`, by default the file's. The result lists its tips."""
+    check_name(name)
+    name = name or Path(Path(path).name.removesuffix(".gz")).stem
+    tree = read_tree(reading.source(path), reading.renaming())
+    say_read(path, f"a Newick tree: {len(tree.tips):,} tips")
+    if known := Known.of(study).organism_ids:
+        names.compare(tree.tips, known, what="names", where=path, fate="stay in the tree unused")
+    stored = store_tables.store_tree(study.db, name, tree, replace=replace)
+    return outcome(pd.DataFrame({"tip": tree.tips}), f"Tree {name!r}", stored)
+
+
+def load_profiles(
+    study: Study,
+    path: File,
+    *,
+    format: ProfileFormat | None = None,
+    rows: Rows | None = None,
+    organisms: Sequence[str] | None = None,
+    reading: Reading = AS_IS,
+    all_new: bool = False,
+    replace: bool = False,
+) -> pd.DataFrame:
+    """Load a matrix, a long table or a pangenome table, for all its organisms or for `organisms`.
+
+    The result counts each organism's families and genes.
+    """
+    known = Known.of(study)
+    counts = read_profiles(
+        reading.source(path),
+        format=format,
+        rows=rows,
+        organisms=[*known.organism_ids, *(organisms or ())],
+        families=known.family_ids,
+        renaming=reading.renaming(),
+    )
+    return _store_counts(study, known, counts, path, organisms, all_new, replace)
+
+
+def load_blast(
+    study: Study,
+    paths: File | Sequence[File],
+    *,
+    evalue: float = 0.01,
+    subjects: File | None = None,
+    separator: str | None = None,
+    organisms: Sequence[str] | None = None,
+    reading: Reading = AS_IS,
+    all_new: bool = False,
+    replace: bool = False,
+) -> pd.DataFrame:
+    """Load profiles from the hits of one proteome; see `loaders.blast.read_blast`."""
+    sources = reading.sources(paths)
+    counts = read_blast(
+        sources,
+        evalue=evalue,
+        subjects=names.read_pairs(reading.source(subjects)) if subjects else None,
+        separator=separator,
+        renaming=reading.renaming(),
+    )
+    return _store_counts(
+        study, Known.of(study), counts, describe(sources), organisms, all_new, replace
+    )
+
+
+def _store_counts(
+    study: Study,
+    known: Known,
+    counts: Counts,
+    where: object,
+    organisms: Sequence[str] | None,
+    all_new: bool,
+    replace: bool,
+) -> pd.DataFrame:
+    families, ids, copies = counts.families["id"].tolist(), counts.organisms, counts.copies
+    say_read(where, f"{counts.kind}: {len(families):,} families in {len(ids):,} organisms")
+    if organisms is not None:
+        names.compare(
+            organisms,
+            ids,
+            what="organisms",
+            where="--organisms",
+            other=str(where),
+            fate="are not loaded",
+        )
+        keep = np.flatnonzero(pd.Index(ids).isin(organisms))
+        ids, copies = [ids[j] for j in keep], copies[:, keep]
+        where = f"the chosen part of {where}"
+    sizes = [np.count_nonzero(column) for column in copies.T]
+    table = pd.DataFrame({"organism": ids, "families": sizes, "genes": copies.sum(0, np.int64)})
+    if empty := table["organism"][table["families"] == 0].tolist():
+        log.warning(
+            "%s have no family at all. Leave them out if they were not measured.", some(empty)
+        )
+    if absent := [families[i] for i in np.flatnonzero(~copies.any(axis=1))]:
+        log.info("%s families are in no organism: %s.", f"{len(absent):,}", some(absent))
+    known.check_content(ids, families, where, all_new=all_new, replace=replace)
+    frame = pd.DataFrame(copies, index=families, columns=ids, copy=False)
+    with study.db.locked():
+        stored = store_profiles(study.db, frame, replace=replace)
+        store_tables.store_families(study.db, pd.DataFrame({"id": absent}))
+        describe_families(study, counts.families)
+    return outcome(table, "Profiles", stored)
+
+
+def load_family_links(
+    study: Study,
+    path: File,
+    *,
+    name: str = "family-links",
+    format: LinkFormat | None = None,
+    min_score: float | None = None,
+    top: int | None = None,
+    drop_channels: Sequence[str] = (),
+    known_families: bool = False,
+    reading: Reading = AS_IS,
+    replace: bool = False,
+) -> pd.DataFrame:
+    """Load one network for all organisms; see `loaders.family_links.read_family_links`."""
+    check_name(name)
+    known, without = Known.of(study), texts(drop_channels)
+    format, links = read_family_links(
+        reading.source(path),
+        format=format,
+        min_score=min_score,
+        top=top,
+        without=without,
+        families=set(known.family_ids) if known_families else None,
+    )
+    kind = "a table of scored pairs" if format == "pairs" else "links scored from 0 to 1000"
+    say_read(path, f"{kind}: {len(links):,} links")
+    known.check_families(sorted({*links["a"].tolist(), *links["b"].tolist()}), path)
+    parameters: dict[str, object] = {"min_score": int(min_score or 0) if format == "string" else 0}
+    if format == "pairs":
+        parameters |= {"cut": str(min_score), "top": top}
+    elif without:
+        parameters["without"] = sorted(set(map(scores.channel, without)))
+    stored = store_tables.store_family_links(study.db, name, links, parameters, replace=replace)
+    return outcome(links, f"Network {name!r}", stored)

@@ -1,0 +1,151 @@
+"""What the loads share: how files are read, and checking their names against the study."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from phylomotif.api.study import Study
+from phylomotif.cypher import reads
+from phylomotif.cypher.loads import Stored
+from phylomotif.cypher.store_tables import store_families, store_organisms
+from phylomotif.errors import PhylomotifError, some
+from phylomotif.loaders import names
+from phylomotif.loaders.names import Renaming
+from phylomotif.loaders.table import Source
+from phylomotif.notices import log
+
+File = Path | str
+
+_ALL_NEW = "If they really are all new, add --all-new."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """How files are read, and how the organisms in them are renamed.
+
+    `rename` is a table of old and new names. `sheet` picks a workbook's sheet.
+    """
+
+    encoding: str | None = None
+    sheet: str | None = None
+    rename: File | None = None
+    strip_prefix: Sequence[str] = ()
+    strip_suffix: Sequence[str] = ()
+
+    def source(self, path: File) -> Source:
+        return Source(Path(path), self.encoding, self.sheet)
+
+    def sources(self, paths: File | Sequence[File]) -> list[Source]:
+        return [self.source(path) for path in ([paths] if isinstance(paths, File) else paths)]
+
+    def renaming(self) -> Renaming:
+        table = names.read_pairs(Source(Path(self.rename), self.encoding)) if self.rename else {}
+        return Renaming(table, texts(self.strip_prefix), texts(self.strip_suffix))
+
+
+AS_IS = Reading()
+
+
+@dataclass(frozen=True)
+class Known:
+    """What a study holds already. `profiled` are the organisms with gene content."""
+
+    organisms: pd.DataFrame
+    families: pd.DataFrame
+    profiled: set[str]
+
+    @classmethod
+    def of(cls, study: Study) -> "Known":
+        """Read the study's names. One that does not exist yet is not created for this."""
+        if study.is_new:
+            organisms = pd.DataFrame(columns=list(reads.ORGANISM_COLUMNS))
+            return cls(organisms, pd.DataFrame(columns=list(reads.FAMILY_COLUMNS)), set())
+        return cls(reads.organisms(study.db), reads.families(study.db), reads.profiled(study.db))
+
+    @property
+    def organism_ids(self) -> list[str]:
+        return list(self.organisms.index.tolist())
+
+    @property
+    def family_ids(self) -> list[str]:
+        return list(self.families.index.tolist())
+
+    def check_organisms(self, given: Collection[str], where: object, *, all_new: bool) -> None:
+        """Compare organisms that a load may add.
+
+        They may all be new if none of the study's still waits for its genes, and no name is nearly
+        one of the study's.
+        """
+        known = self.organism_ids
+        expected = set(known) - self.profiled or names.hint(given, known)
+        if set(given).isdisjoint(known) and (all_new or not expected):
+            return
+        remedy = f"Join the names with --rename, --strip-prefix or --strip-suffix. {_ALL_NEW}"
+        names.compare(given, known, what="organisms", where=where, fate="are added", remedy=remedy)
+
+    def check_families(
+        self, given: Collection[str], where: object, *, all_new: bool = False
+    ) -> None:
+        """Compare families that a load may add. A study has one scheme of families."""
+        if (known := self.family_ids) and not (all_new and set(given).isdisjoint(known)):
+            remedy = "A study has one scheme of families: use the same, or another --workspace."
+            names.compare(
+                given, known, what="families", where=where, fate="are added", remedy=remedy
+            )
+
+    def check_content(
+        self,
+        organisms: Collection[str],
+        families: Collection[str],
+        where: object,
+        *,
+        all_new: bool,
+        replace: bool,
+    ) -> None:
+        """Compare a load of gene content. Its scheme may be new only if no other would remain."""
+        self.check_organisms(organisms, where, all_new=all_new)
+        alone = self.profiled <= set(organisms)
+        self.check_families(families, where, all_new=alone and (all_new or replace))
+
+
+def describe_families(study: Study, table: pd.DataFrame | None) -> None:
+    """Store what a file says in passing of its families, where the study says nothing."""
+    if table is not None and len(table.columns) > 1:
+        store_families(study.db, _gaps(table, reads.families(study.db)))
+
+
+def describe_organisms(study: Study, table: pd.DataFrame) -> None:
+    """Store what a file says in passing of its organisms, where the study says nothing."""
+    store_organisms(study.db, _gaps(table, reads.organisms(study.db)))
+
+
+def _gaps(table: pd.DataFrame, held: pd.DataFrame) -> pd.DataFrame:
+    table = table.set_index("id").astype(object)
+    unset = held.reindex(index=table.index, columns=table.columns).isna()
+    return table.where(unset).dropna(how="all").reset_index()
+
+
+def texts(values: str | Sequence[str]) -> tuple[str, ...]:
+    """One text or several, as a tuple."""
+    return (values,) if isinstance(values, str) else tuple(values)
+
+
+def check_name(name: str | None, option: str = "--name") -> None:
+    if name is not None and not name.strip():
+        raise PhylomotifError(f"{option} is empty. Give a name.")
+
+
+def describe(sources: Sequence[Source]) -> str:
+    return str(sources[0]) if len(sources) == 1 else some(sources, 2)
+
+
+def say_read(source: object, kind: str) -> None:
+    log.info("Read %s as %s.", source, kind)
+
+
+def outcome(table: pd.DataFrame, what: str, stored: Stored) -> pd.DataFrame:
+    """Attach to a load's table the `Stored` counts, and a sentence that gives them."""
+    table.attrs.update(stored=stored, summary=f"{what}: {stored}.")
+    return table

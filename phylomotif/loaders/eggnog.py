@@ -1,0 +1,94 @@
+"""Annotations from eggNOG-mapper 2."""
+
+import re
+from dataclasses import dataclass
+
+from phylomotif.errors import PhylomotifError, some
+from phylomotif.loaders.genes import COG, MOST_GENES, too_many
+from phylomotif.loaders.gff import Scheme
+from phylomotif.loaders.table import Source, check_ids
+
+#: Version 2.0 writes these after the 17 columns that its header names.
+_UNNAMED = ("taxonomic scope", "eggNOG_OGs", "best OG", "COG_category", "Description")
+_SPELLINGS = {"eggNOG OGs": "eggNOG_OGs", "eggNOG free text desc.": "Description"}
+_COLUMNS = {"cog": "eggNOG_OGs", "ko": "KEGG_ko", "pfam": "PFAMs"}
+_GROUP = re.compile(r"([^,@]+)@(\d+)(?:\|([^,]*))?")
+
+
+@dataclass(frozen=True)
+class Assignments:
+    """The families and the description of each query."""
+
+    families: dict[str, tuple[str, ...]]
+    descriptions: dict[str, str | None]
+
+
+def read_eggnog(source: Source, *, scheme: Scheme = "cog", level: str | None = None) -> Assignments:
+    """Read COGs, KOs or Pfams, or with `level` (a taxid or a name) the groups at that level."""
+    header, lines, rows = _rows(source)
+    if (name := _COLUMNS[scheme]) not in header:
+        raise PhylomotifError(
+            f"{source} has no column {name}. Choose another --scheme, or run eggNOG-mapper 2.1."
+        )
+    at = header.index(name)
+    queries = [cells[0] for cells in rows]
+    check_ids(source, lines, queries, "query")
+    meaning = {cell: _families(cell, scheme, level) for cell in {cells[at] for cells in rows}}
+    if level and not any(meaning.values()):
+        levels = {
+            f"{taxid} {name}".strip() for c in meaning for _, taxid, name in _GROUP.findall(c)
+        }
+        shown = some(sorted(levels, key=lambda level: int(level.split()[0])), 12)
+        raise PhylomotifError(
+            f"{source} has no group at the level {level!r}. Give --level a taxid that covers "
+            f"every genome; this one has {shown}."
+        )
+    about = header.index("Description") if "Description" in header else None
+    return Assignments(
+        {cells[0]: meaning[cells[at]] for cells in rows},
+        {c[0]: None if about is None or c[about] in ("", "-") else c[about] for c in rows},
+    )
+
+
+def _families(cell: str, scheme: Scheme, level: str | None) -> tuple[str, ...]:
+    if level:
+        groups = _GROUP.findall(cell)
+        found = [og for og, taxid, name in groups if level.lower() in (taxid, name.lower())]
+    elif scheme == "cog":
+        found = COG.findall(cell)
+    else:
+        found = [name.removeprefix("ko:") for name in cell.split(",") if name not in ("", "-")]
+    return tuple(dict.fromkeys(found))
+
+
+def _rows(source: Source) -> tuple[list[str], list[int], list[list[str]]]:
+    header: list[str] = []
+    lines: list[int] = []
+    rows: list[list[str]] = []
+    running, line = False, 1
+    for line, text in source.lines(whole=True):
+        if text.startswith(("#query", "query\t")):
+            header = [_SPELLINGS.get(name, name) for name in text.rstrip("\t").split("\t")]
+            if len(header) == 17 and "eggNOG_OGs" not in header:
+                header += _UNNAMED
+        elif text.startswith("#"):
+            running = "emapper.py " in text or (running and "queries scanned" not in text)
+        elif text.strip():
+            cells = text.split("\t")
+            if not header:
+                raise source.fault(line, "no '#query' header above. Keep eggNOG-mapper's header.")
+            if len(cells) < len(header) or any(cells[len(header) :]):
+                raise source.fault(
+                    line, f"{len(cells)} columns, where the header has {len(header)}. Get it again."
+                )
+            if len(rows) == MOST_GENES:
+                raise too_many(source, line)
+            lines.append(line)
+            rows.append(cells)
+    if running or not rows:
+        raise source.fault(
+            line,
+            "the file stops before eggNOG-mapper's closing count of queries, so the job or the "
+            "copy did not finish. Get it again; if you cut it yourself, delete its '##' lines.",
+        )
+    return header, lines, rows

@@ -1,0 +1,47 @@
+"""Definitions of gene families."""
+
+import re
+from dataclasses import replace
+from typing import Literal
+
+import pandas as pd
+
+from phylomotif.errors import some
+from phylomotif.loaders.cells import FAMILY_COLUMNS
+from phylomotif.loaders.table import Source, check_ids, peek, with_header, without_header
+from phylomotif.notices import log
+
+FamilyFormat = Literal["table", "ncbi"]
+
+_NCBI = ["id", "category", "name", "gene", "pathway"]
+_COLUMNS = {
+    "name": ("name", "description", "annotation", "product", "function", "definition"),
+    "gene": ("gene", "gene name", "symbol"),
+    "category": ("category", "cog category", "func"),
+    "pathway": ("pathway",),
+}
+
+
+def read_families(
+    source: Source, *, format: FamilyFormat | None = None
+) -> tuple[FamilyFormat, pd.DataFrame]:
+    """The format, and a table with `id` and any of `name`, `gene`, `category` and `pathway`."""
+    if not source.encoding and (format == "ncbi" or "def.tab" in source.path.name.lower()):
+        source = replace(source, encoding="windows-1252")  # As NCBI publishes it.
+    first, rest = peek(source, spaces=False)
+    if format == "ncbi" or (not format and re.fullmatch(r"(ar)?[CK]OG\d+", first[0][1][0])):
+        format, width = "ncbi", max(7, len(first[0][1]))
+        header = _NCBI + [""] * (width - len(_NCBI))
+        table = without_header(source, first, rest, header, needed=3)
+    else:
+        format, table = "table", with_header(source, first, rest)
+    used = {"id": table.need("id", *FAMILY_COLUMNS)}
+    for name, spellings in _COLUMNS.items():
+        if (column := table.find(*spellings)) is not None:
+            used[name] = column
+    if unused := [name for i, name in enumerate(table.header) if name and i not in used.values()]:
+        log.info("%s: the columns %s are not used.", source, some(unused))
+    lines, columns = table.columns()
+    check_ids(source, lines, columns[used["id"]], "family")
+    cells = {name: [cell or None for cell in columns[column]] for name, column in used.items()}
+    return format, pd.DataFrame(cells)

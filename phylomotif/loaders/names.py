@@ -1,0 +1,128 @@
+"""Joining names that differ between files, and showing those that do not match."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+
+from phylomotif.errors import PhylomotifError, some
+from phylomotif.loaders.table import Source, check_ids, peek, without_header
+from phylomotif.notices import log
+
+_EXTENSIONS = re.compile(
+    r"(\.emapper(\.\w+)*|\.annotations|\.(gff3?|ptt|tsv|csv|txt|tab|xlsx|m8|b6|out|blast|blastp))?"
+    r"(\.gz)?$",
+    re.IGNORECASE,
+)
+_ENDING = re.compile(r"(\.[A-Za-z]\w*)+$")
+_START = re.compile(r"^(RS|GB)_")
+
+
+@dataclass(frozen=True)
+class Renaming:
+    """A name in `table` is replaced. Any other loses a prefix and a suffix, and is tried again."""
+
+    table: dict[str, str] = field(default_factory=dict)
+    prefixes: tuple[str, ...] = ()
+    suffixes: tuple[str, ...] = ()
+
+    def one(self, name: str) -> str:
+        """The new name. Of several prefixes or suffixes that fit, the longest is removed."""
+        if name not in self.table:
+            name = min((name.removeprefix(p) for p in self.prefixes), key=len, default=name) or name
+            name = min((name.removesuffix(s) for s in self.suffixes), key=len, default=name) or name
+        return self.table.get(name, name)
+
+    def all(self, names: Iterable[str], where: object) -> list[str]:
+        """Rename distinct names, which must stay distinct."""
+        old: dict[str, str] = {}
+        for name in names:
+            if (first := old.setdefault(new := self.one(name), name)) != name:
+                raise PhylomotifError(
+                    f"{where}: {first!r} and {name!r} would both be called {new!r}. "
+                    "Change the renaming, or remove one of them."
+                )
+        return list(old)
+
+
+def read_pairs(source: Source) -> dict[str, str]:
+    """Read a table of two columns, such as old and new names. A header does no harm."""
+    table = without_header(source, *peek(source), ["from", "to"], needed=2)
+    lines, (old, new) = table.columns()
+    check_ids(source, lines, old, "entry")
+    if "" in new:
+        raise source.fault(lines[new.index("")], "the second cell is empty. Fill it in.")
+    return dict(zip(old, new, strict=True))
+
+
+def stem(path: Path) -> str:
+    """The organism that a file is named for, or its folder's name if the file has a stock name."""
+    name = _EXTENSIONS.sub("", path.name, count=1)
+    return path.absolute().parent.name if name in ("genomic", "out", "") else name
+
+
+def compare(
+    given: Collection[str],
+    known: Collection[str],
+    *,
+    what: str,
+    where: object,
+    other: str = "the study",
+    fate: str,
+    remedy: str = "Join the names with --rename, --strip-prefix or --strip-suffix.",
+) -> None:
+    """Show the names that only one side has, and refuse if the sides share none.
+
+    `what` is the plural noun, and `fate` says what becomes of the names found only in `where`.
+    """
+    ours, theirs = set(given), set(known)
+    extra = [name for name in given if name not in theirs]
+    lacking = [name for name in known if name not in ours]
+    advice = hint(extra, lacking)
+    if len(extra) == len(given):
+        raise PhylomotifError(
+            f"None of the {what} in {where} is in {other}. The first has {some(extra)}; the "
+            f"second has {some(lacking)}. {advice}{remedy}"
+        )
+    if extra:
+        log.warning(
+            "%s of %s %s in %s are not in %s, and %s: %s. %s",
+            *(f"{len(extra):,}", f"{len(given):,}", what, where, other, fate, some(extra), advice),
+        )
+    if lacking:
+        log.info(
+            "%s of %s %s in %s are not in %s: %s.",
+            *(f"{len(lacking):,}", f"{len(known):,}", what, other, where, some(lacking)),
+        )
+
+
+def hint(given: Collection[str], known: Collection[str]) -> str:
+    """A sentence on two names that nearly match, or nothing if no two do."""
+    plain = {_plain(name): name for name in known}
+    for name in given:
+        if near := plain.get(_plain(name)):
+            return _difference(name, near)
+    for names, others, flipped in ((given, set(known), False), (known, set(given), True)):
+        for name in sorted(names)[:1000]:
+            cuts = [match.start() for match in re.finditer(r"[\W_]", name)]
+            for part in chain((name[:i] for i in cuts), (name[i + 1 :] for i in cuts)):
+                if part in others and len(part) > 1:
+                    return _difference(part, name) if flipped else _difference(name, part)
+    return ""
+
+
+def _plain(name: str) -> str:
+    name = _START.sub("", _ENDING.sub("", unicodedata.normalize("NFKD", name)))
+    return re.sub(r"[\W_]+", "", name.casefold()).lstrip("0")
+
+
+def _difference(name: str, near: str) -> str:
+    if name.startswith(near):
+        return f"{name!r} is {near!r} with a suffix: try --strip-suffix {name[len(near) :]!r}. "
+    if near.startswith(name):
+        return f"{name!r} is {near!r} without the suffix {near[len(name) :]!r}. "
+    if name.endswith(near):
+        return f"{name!r} is {near!r} with a prefix: try --strip-prefix {name[: -len(near)]!r}. "
+    return f"{name!a} is nearly {near!a}. "
