@@ -66,6 +66,10 @@ class AnnotatedGene:
     synonyms: frozenset[str]
     terms: frozenset[str]
 
+    @property
+    def names(self) -> list[str]:
+        return [self.id, *sorted((self.symbols | self.synonyms) - {self.id})]
+
 
 def match_proteins(genes: Sequence[AnnotatedGene], proteins: Iterable[str]) -> dict[str, set[str]]:
     """The terms of each protein whose id is a gene's id or, failing that, symbol or synonym.

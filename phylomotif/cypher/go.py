@@ -1,7 +1,7 @@
 """The GO processes of families: (:Family)-[:IN_PROCESS {organism}]->(:Process {id, name})."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.loads import Stored, refuse_changes
@@ -10,6 +10,12 @@ _READ = """
 MATCH (f:Family)-[r:IN_PROCESS]->(p:Process)
 WHERE $organism IS NULL OR r.organism = $organism
 RETURN f.id, collect(p.id)"""
+
+_HOLDERS = """
+MATCH (p:Protein) WHERE p.id IN $ids
+MATCH (p)-[:IN_ORGANISM]->(o)
+WITH o, count(p) AS proteins
+RETURN o.id ORDER BY proteins DESC, o.id"""
 
 _REMOVE = "MATCH ()-[r:IN_PROCESS {organism: $organism}]->() DELETE r"
 
@@ -26,6 +32,11 @@ _DROP_UNUSED = "MATCH (p:Process) WHERE NOT EXISTS { (p)--() } DELETE p"
 def family_terms(db: Database, organism: str | None = None) -> dict[str, frozenset[str]]:
     """The processes of each family that has any, from one organism's genes or from all."""
     return {family: frozenset(terms) for family, terms in db.read(_READ, organism=organism)}
+
+
+def organisms_with_proteins(db: Database, ids: Sequence[str]) -> list[str]:
+    """The organisms that have a protein with one of these ids, those with the most first."""
+    return db.column(_HOLDERS, ids=ids)
 
 
 def store_terms(

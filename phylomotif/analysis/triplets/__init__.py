@@ -1,1 +1,6 @@
 """Logic triplets: c is present exactly when some function of a and b holds."""
+
+from phylomotif.analysis.triplets.find import Settings, find_triplets
+from phylomotif.analysis.triplets.prepare import one_per_taxon, thin
+
+__all__ = ["Settings", "find_triplets", "one_per_taxon", "thin"]

@@ -1,8 +1,8 @@
 """The exhaustive search, cut into blocks of equal cost and bounded size."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import count, pairwise
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -11,13 +11,15 @@ from phylomotif.analysis.arrays import Array, Bits, Bools, Floats, Ints, pack
 from phylomotif.analysis.blocks import Block, Runner
 from phylomotif.analysis.triplets import logic, screen
 from phylomotif.analysis.triplets.screen import TILE
+from phylomotif.analysis.triplets.support import Contrasts
 
 #: A triplet that passed: rows of the profiles, its type, its ΔU and the score it is ranked by.
 HIT = np.dtype([("members", np.int32, 3), ("type", np.int8), ("delta_u", float), ("score", float)])
 
-#: A block stops when this many triplets have passed the screen, and leaves the rest for later.
-ROOM = 1 << 19
+#: A block stops when at most this many triplets have passed the screen, and leaves the rest.
+ROOM = 1 << 18
 BLOCK_SECONDS = 0.25
+_SAMPLE = 400_000
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,8 @@ class Search:
     """All triplets of some profiles that have a ΔU of at least `threshold`.
 
     The scan sees profile `order[i]` as column i of `words`. `spans` are its blocks, and `scored`
-    counts the triplets in them whose four cells all reach `min_cell`.
+    counts the triplets in them whose four cells all reach `min_cell`. A triplet's score is its
+    support if there are `contrasts`, and otherwise its ΔU.
     """
 
     bits: Bits
@@ -39,6 +42,7 @@ class Search:
     limits: Floats
     spans: Ints
     scored: int
+    contrasts: Contrasts | None
 
     @classmethod
     def plan(
@@ -49,6 +53,7 @@ class Search:
         threshold: float,
         raw: bool = False,
         chosen: Bools | None = None,
+        contrasts: Contrasts | None = None,
     ) -> Self:
         """Count the triplets and cut them into blocks; with `chosen`, those with such a row.
 
@@ -82,32 +87,47 @@ class Search:
             limits,
             np.array(spans, np.int64).reshape(-1, 3),
             scored,
+            contrasts,
         )
 
     @property
     def seconds(self) -> float:
-        """A rough estimate for one core, if few triplets pass."""
+        """A rough estimate of the scan for one core, if few triplets pass."""
         return self.scored * _seconds_each(self.genomes)
 
-    def hits(self, runner: Runner, label: str = "Triplets") -> Iterator[Array]:
-        """Every triplet that passes, once, in arrays of `HIT` that are scored by ΔU.
+    def expected_hits(self) -> float:
+        """About how many triplets will pass, from a sample. It serves only to foresee the cost."""
+        if not self.scored:
+            return 0.0
+        rng = np.random.default_rng(0)
+        columns = rng.integers(len(self.order), size=(min(_SAMPLE, self.scored), 3))
+        columns[:, 0] %= self.chosen
+        triplets = self.order[rng.permuted(columns, axis=1)].astype(np.int32)
+        counts = logic.tabulate(self.bits, self.genomes, triplets)
+        filled = (counts[:, ::2] + counts[:, 1::2]).min(axis=1) >= self.min_cell
+        passed = logic.score(counts[filled], self.raw)[1][:, 0] >= self.threshold
+        return float(self.scored * passed.sum() / max(len(passed), 1))
 
-        The input in the earlier row is a, except that types 5 and 6 order their inputs.
-        """
-        search = self
-        for turn in count(1):
-            name = label if turn == 1 else f"{label}, dense blocks, pass {turn}"
-            left: list[tuple[int, int, int]] = []
-            blocks = runner(name, _search_block, search, len(search.spans))
-            for block, (hits, reached) in enumerate(blocks):
-                yield hits
-                tile, start, stop = search.spans[block].tolist()
-                stride = max(1, (int(reached[0]) - start) * 3 // 4)
-                edges = [*range(reached[0], stop, stride), stop]
-                left += [(tile, *ends) for ends in pairwise(edges)]
-            if not left:
-                return
-            search = replace(search, spans=np.array(left, np.int64))
+
+def hits(searches: Sequence[Search], runner: Runner, label: str = "Triplets") -> Iterator[Array]:
+    """Every triplet that passes in each search, once, in arrays of `HIT`.
+
+    The input in the earlier row is a, except that types 5 and 6 order their inputs. What a full
+    block leaves is cut into smaller blocks for a further pass.
+    """
+    spans = [(i, *span) for i, search in enumerate(searches) for span in search.spans.tolist()]
+    passes = 0
+    while spans:
+        passes += 1
+        name = label if passes == 1 else f"{label}, pass {passes} over dense blocks"
+        left = []
+        blocks = runner(name, _search_block, (tuple(searches), np.array(spans)), len(spans))
+        for (found, reached), (i, tile, start, stop) in zip(blocks, spans, strict=True):
+            yield found
+            stride = max(1, (reached.item() - start) * 3 // 4)
+            edges = [*range(reached.item(), stop, stride), stop]
+            left += [(i, tile, *ends) for ends in pairwise(edges)]
+        spans = left
 
 
 def _seconds_each(genomes: int) -> float:
@@ -124,7 +144,19 @@ def _equal_parts(seconds: Floats) -> list[int]:
     return [*np.unique(busy[np.searchsorted(spent, marks)]).tolist(), int(busy[-1]) + 1]
 
 
-def _search_block(search: Search, block: int) -> Block:
+def scored_hits(bits: Bits, genomes: int, triplets: Ints, *, raw: bool) -> Array:
+    """These rows (a, b, c) as `HIT`, with their best type and ΔU as their score."""
+    types, values = logic.score(logic.tabulate(bits, genomes, triplets), raw)
+    found = np.empty(len(triplets), HIT)
+    found["members"] = np.where(types[:, None] < 0, triplets[:, [1, 0, 2]], triplets)
+    found["type"] = np.abs(types)
+    found["delta_u"] = found["score"] = values[:, 0]
+    return found
+
+
+def _search_block(shared: tuple[tuple[Search, ...], Ints], block: int) -> Block:
+    searches, spans = shared
+    search = searches[spans[block, 0]]
     columns, reached = screen.scan(
         search.words,
         search.limits,
@@ -133,15 +165,13 @@ def _search_block(search: Search, block: int) -> Block:
         search.threshold,
         search.raw,
         search.chosen,
-        search.spans[block],
-        ROOM,
+        spans[block, 1:],
+        ROOM // (1 + search.genomes // 500),
     )
-    members = search.order[columns].astype(np.int32)
-    members[:, :2] = np.sort(members[:, :2], axis=1)
-    types, values = logic.score(logic.tabulate(search.bits, search.genomes, members), search.raw)
-    members[types < 0, :2] = members[types < 0, 1::-1]
-    passed = values[:, 0] >= search.threshold
-    hits = np.empty(int(passed.sum()), HIT)
-    hits["members"], hits["type"] = members[passed], np.abs(types[passed])
-    hits["delta_u"] = hits["score"] = values[passed, 0]
-    return hits, np.array([reached])
+    a, b, c = search.order[columns].T
+    triplets = np.column_stack([np.minimum(a, b), np.maximum(a, b), c]).astype(np.int32)
+    found = scored_hits(search.bits, search.genomes, triplets, raw=search.raw)
+    found = found[found["delta_u"] >= search.threshold]
+    if search.contrasts:
+        found["score"] = search.contrasts.support(search.bits, found["members"], found["type"])
+    return found, np.array([reached])

@@ -1,0 +1,202 @@
+"""From profiles to ranked triplets."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from phylomotif.analysis.arrays import Array, Floats, Ints
+from phylomotif.analysis.blocks import ONE_THREAD, Runner
+from phylomotif.analysis.descent import infer_tree
+from phylomotif.analysis.profiles import Profiles
+from phylomotif.analysis.tree import Tree
+from phylomotif.analysis.triplets import logic, null, ranking, table
+from phylomotif.analysis.triplets.prepare import Usable, usable, varies
+from phylomotif.analysis.triplets.search import Search, hits
+from phylomotif.analysis.triplets.support import Contrasts, by_turnover
+from phylomotif.errors import PhylomotifError
+from phylomotif.notices import log, track
+
+#: The paper's threshold, and a lower one for the tree test. ΔU favours markers of large clades,
+#: so a strict threshold turns away many triplets that the tree supports. The paper itself finds
+#: triplets from 0.25 up about equally reliable.
+DEFAULT_DELTA_U = {"paper": 0.3, "tree": 0.25}
+MOST_REPLICATES = 1000
+
+# By default, simulated searches get about this much of one core, in at most so many replicates.
+_NULL_SECONDS, _DEFAULT_REPLICATES = 10, 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What to search for. The fields are the options of the `triplets` command."""
+
+    min_delta_u: float | None = None
+    min_cell: int | None = None
+    raw: bool = False
+    test: Literal["tree", "paper"] = "tree"
+    keep_identical: bool = False
+    families: tuple[str, ...] = ()
+    replicates: int | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.min_delta_u is not None and not -1 <= self.min_delta_u <= 1:
+            raise PhylomotifError(
+                f"--min-delta-u is {self.min_delta_u}. Give a value from -1 to 1, such as 0.3."
+            )
+        if self.min_cell is not None and self.min_cell < 1:
+            raise PhylomotifError(f"--min-cell is {self.min_cell}. Give 1 or more.")
+        if self.test not in ("tree", "paper"):
+            raise PhylomotifError(f"--test is {self.test!r}. Give 'tree' or 'paper'.")
+        if self.replicates is not None and self.test == "paper":
+            raise PhylomotifError("--test paper simulates nothing. Leave out --replicates.")
+        if self.replicates is not None and not 1 <= self.replicates <= MOST_REPLICATES:
+            raise PhylomotifError(
+                f"--replicates is {self.replicates}. Give 1 to {MOST_REPLICATES:,}."
+            )
+        if self.seed < 0:
+            raise PhylomotifError(f"--seed is {self.seed}. Give 0 or more.")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A search that is checked, counted and ready. `tree` is None under the paper's test."""
+
+    settings: Settings
+    usable: Usable
+    tree: Tree | None
+    search: Search
+    expected_hits: float
+
+    @classmethod
+    def of(cls, profiles: Profiles, tree: Tree | None, settings: Settings) -> Self:
+        """Prepare the profiles. Without a tree, the tree test infers one from gene content."""
+        genomes, threshold = len(profiles.organisms), settings.min_delta_u
+        min_cell = settings.min_cell or max(1, genomes // 10)
+        if 4 * min_cell > genomes:
+            raise PhylomotifError(
+                f"Four cells of {min_cell} need {4 * min_cell} organisms, and there are "
+                f"{genomes}. Add organisms{' or lower --min-cell' if min_cell > 1 else ''}."
+            )
+        rows = usable(
+            profiles,
+            min_cell=min_cell,
+            keep_identical=settings.keep_identical,
+            families=settings.families,
+        )
+        if settings.test == "paper":
+            tree = None
+        else:
+            if tree is None:
+                log.info("There is no tree, so one is inferred from gene content.")
+                tree = infer_tree(profiles)
+            tree = by_turnover(tree.of_organisms(profiles.organisms), rows.present)
+        search = Search.plan(
+            rows.present,
+            min_cell=min_cell,
+            threshold=DEFAULT_DELTA_U[settings.test] if threshold is None else threshold,
+            raw=settings.raw,
+            chosen=rows.chosen,
+            contrasts=Contrasts.of(tree) if tree else None,
+        )
+        return cls(settings, rows, tree, search, search.expected_hits())
+
+    @property
+    def replicates(self) -> int:
+        """How many simulated matrices are searched: by default, fewer as they cost more."""
+        if self.tree is None:
+            return 0
+        affordable = int(_NULL_SECONDS / self._replicate_seconds)
+        return self.settings.replicates or min(max(affordable, 1), _DEFAULT_REPLICATES)
+
+    @property
+    def seconds(self) -> float:
+        """A rough estimate of all the work for one core."""
+        return self._search_seconds + self.replicates * self._replicate_seconds
+
+    @property
+    def _search_seconds(self) -> float:
+        each = 2e-6 + (3e-9 * self.search.genomes if self.tree else 0)
+        return self.search.seconds + self.expected_hits * each
+
+    @property
+    def _replicate_seconds(self) -> float:
+        return self._search_seconds + 2e-7 * self.usable.present.size + 1e-3
+
+    def hits(self, runner: Runner, tally: Ints) -> Iterator[Array]:
+        """Every triplet that passes, in no order. Their scores are counted into `tally`."""
+        for found in hits([self.search], runner):
+            tally += null.histogram(found["score"])
+            yield found
+
+    def q_values(self, runner: Runner, tally: Ints) -> Floats | None:
+        """The q-value of each step of support, given the tally of all hits."""
+        if self.tree is None:
+            return None
+        simulated = new_tally()
+        if tally.any():
+            replicates = track(range(self.replicates), "Simulating profiles", self.replicates)
+            searches = [self._simulated(self.tree, replicate) for replicate in replicates]
+            for found in hits(searches, runner, "Simulated triplets"):
+                simulated += null.histogram(found["score"])
+        return null.q_values(tally, simulated, self.replicates)
+
+    def _simulated(self, tree: Tree, replicate: int) -> Search:
+        rng = np.random.default_rng((self.settings.seed, replicate))
+        present = null.lookalikes(tree, self.usable.present, rng)
+        kept = varies(present, self.search.min_cell)
+        return Search.plan(
+            present[kept],
+            min_cell=self.search.min_cell,
+            threshold=self.search.threshold,
+            raw=self.search.raw,
+            chosen=self.usable.chosen[kept],
+            contrasts=self.search.contrasts,
+        )
+
+    def frame(
+        self, found: Array, q_values: Floats | None, names: Mapping[str, str], first_rank: int = 1
+    ) -> pd.DataFrame:
+        """The table of consecutive hits of the ranking."""
+        members = np.ascontiguousarray(found["members"])
+        counts = logic.tabulate(self.search.bits, self.search.genomes, members)
+        frame = pd.DataFrame(table.columns(found, counts, self.usable, names, raw=self.search.raw))
+        frame.insert(0, "rank", np.arange(len(found)) + first_rank)
+        if q_values is not None:
+            after = list(frame.columns).index("delta_u") + 1
+            frame.insert(after, "q_value", q_values[null.step_of(found["score"])])
+            frame.insert(after, "support", found["score"])
+        return frame
+
+
+def new_tally() -> Ints:
+    """An empty histogram of scores."""
+    return np.zeros(null.STEPS, np.int64)
+
+
+def find_triplets(
+    profiles: Profiles,
+    tree: Tree | None = None,
+    settings: Settings | None = None,
+    *,
+    names: Mapping[str, str] | None = None,
+    top: int = 1_000_000,
+    runner: Runner = ONE_THREAD,
+) -> pd.DataFrame:
+    """Score every triplet of profiles in memory, and return those that pass, best first.
+
+    `names` gives gene names for the rules. If more than `top` pass, the best are returned with a
+    warning; `attrs["found"]` counts all. Ties go to the higher ΔU, then the earlier c, a and b.
+    """
+    if top < 0:
+        raise PhylomotifError(f"top is {top}. Give 0 or more.")
+    plan, tally = Plan.of(profiles, tree, settings or Settings()), new_tally()
+    best = ranking.best(plan.hits(runner, tally), top)
+    frame = plan.frame(best, plan.q_values(runner, tally), names or {})
+    frame.attrs["found"] = found = int(tally.sum())
+    if found > top:
+        log.warning("Returning the best %d of %d triplets. Raise top for more.", top, found)
+    return frame

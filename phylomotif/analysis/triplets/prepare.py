@@ -1,0 +1,102 @@
+"""The paper's preparation: choosing well-spread genomes, and the profiles worth searching."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from phylomotif.analysis.arrays import Bools, Floats, count, pack
+from phylomotif.analysis.profiles import Profiles
+from phylomotif.errors import PhylomotifError, some
+from phylomotif.notices import log
+
+
+def one_per_taxon(
+    profiles: Profiles, taxa: Mapping[str, str], *, genes: Floats | None = None
+) -> Profiles:
+    """Keep the organism with the most `genes`, or else families, of each taxon.
+
+    On a tie the first wins. An organism without a taxon is kept.
+    """
+    best: dict[str, str] = {}
+    for column in _richest_first(profiles, genes):
+        if taxon := taxa.get(organism := profiles.organisms[column]):
+            best.setdefault(taxon, organism)
+    if unplaced := [organism for organism in profiles.organisms if not taxa.get(organism)]:
+        log.info("Kept the organisms that have no taxonomic family: %s.", some(unplaced))
+    return _keep(profiles, {*best.values(), *unplaced})
+
+
+def check_thinning(share: float) -> None:
+    if not 0 <= share < 1:
+        raise PhylomotifError(f"--thin is {share}. Give a share from 0 to below 1, such as 0.05.")
+
+
+def thin(profiles: Profiles, share: float) -> Profiles:
+    """Drop each organism that differs from a richer kept one in under `share` of the families.
+
+    Only families that some organism has count towards the total. On a tie the first is richer.
+    """
+    check_thinning(share)
+    genomes = pack(profiles.present.T)
+    least = share * profiles.present.any(axis=1).sum()
+    kept: list[int] = []
+    for column in _richest_first(profiles):
+        if (count(genomes[kept] ^ genomes[column]) >= least).all():
+            kept.append(column)
+    return _keep(profiles, {profiles.organisms[j] for j in kept})
+
+
+def _richest_first(profiles: Profiles, genes: Floats | None = None) -> list[int]:
+    sizes = profiles.present.sum(axis=0) if genes is None else genes
+    return list(np.argsort(-sizes, kind="stable").tolist())
+
+
+def _keep(profiles: Profiles, kept: set[str]) -> Profiles:
+    return profiles.of_organisms([organism for organism in profiles.organisms if organism in kept])
+
+
+@dataclass(frozen=True)
+class Usable:
+    """Row i of `present` is the profile of the families `members[i]`, and is named by the first.
+
+    Every triplet must have a row that is marked in `chosen`.
+    """
+
+    members: tuple[tuple[str, ...], ...]
+    present: Bools
+    chosen: Bools
+
+
+def varies(present: Bools, min_cell: int) -> Bools:
+    """Which rows are present in at least `min_cell` genomes, and absent from as many."""
+    ones = present.sum(axis=1)
+    return np.asarray((ones >= min_cell) & (present.shape[1] - ones >= min_cell))
+
+
+def usable(
+    profiles: Profiles, *, min_cell: int, keep_identical: bool, families: Collection[str]
+) -> Usable:
+    """The profiles that vary enough, identical ones merged. Any of `families` names its row."""
+    wanted = set(families)
+    if unknown := sorted(wanted.difference(profiles.families)):
+        raise PhylomotifError(f"There is no family {some(unknown)}. Give --family a family id.")
+    kept = profiles.where(varies(profiles.present, min_cell))
+    if flat := sorted(wanted.difference(kept.families)):
+        raise PhylomotifError(
+            f"{some(flat)}: present in, or absent from, fewer than {min_cell} organisms, and so "
+            "in no triplet. Lower --min-cell, or choose another --family."
+        )
+    groups = defaultdict[bytes | int, list[int]](list)
+    for row, bits in enumerate(pack(kept.present)):
+        groups[row if keep_identical else bits.tobytes()].append(row)
+    members = tuple(
+        tuple(sorted((kept.families[row] for row in rows), key=lambda name: name not in wanted))
+        for rows in groups.values()
+    )
+    return Usable(
+        members,
+        kept.present[[rows[0] for rows in groups.values()]],
+        np.array([not wanted or names[0] in wanted for names in members], np.bool_),
+    )
