@@ -1,0 +1,80 @@
+"""The options of a search for modules, and their defaults."""
+
+from dataclasses import dataclass
+from math import sqrt
+from typing import Literal
+
+from phylomotif.errors import PhylomotifError
+
+Support = Literal["whole", "partial"]
+Test = Literal["tree", "paper"]
+
+BUDGET = 5_000_000
+REPLICATES = 999
+MOST_REPLICATES = 100_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Checked when made.
+
+    `p_value` is the level for `p_adjusted` under the tree test, and for the hypergeometric p
+    under the paper's, where `alpha` and `beta` may replace it. `min_support`, `replicates` and
+    `seed` belong to the tree test. `budget` is the work allowed in one family's neighbourhood.
+    """
+
+    test: Test = "tree"
+    support: Support = "whole"
+    p_value: float | None = None
+    alpha: int | None = None
+    beta: int | None = None
+    min_support: int | None = None
+    replicates: int = REPLICATES
+    seed: int = 0
+    budget: int = BUDGET
+
+    def __post_init__(self) -> None:
+        for name, known in (("test", ("tree", "paper")), ("support", ("whole", "partial"))):
+            if getattr(self, name) not in known:
+                raise PhylomotifError(
+                    f"--{name} is {getattr(self, name)!r}. Give {' or '.join(known)}."
+                )
+        least = {"alpha": 1, "beta": 0, "min_support": 1, "replicates": 1, "seed": 0, "budget": 1}
+        for name, low in least.items():
+            value, high = (
+                getattr(self, name),
+                MOST_REPLICATES if name == "replicates" else 2**63 - 1,
+            )
+            if value is not None and not low <= value <= high:
+                way = f"{low} or more" if value < low else f"at most {high:,}"
+                raise PhylomotifError(f"--{name.replace('_', '-')} is {value}. Give {way}.")
+        if self.p_value is not None and not 0 < self.p_value <= 1:
+            raise PhylomotifError(f"--p-value is {self.p_value}. Give one above 0 and up to 1.")
+        if (self.alpha is None) != (self.beta is None):
+            raise PhylomotifError("--alpha and --beta go together. Give both, or --p-value.")
+        if self.alpha is not None and self.p_value is not None:
+            raise PhylomotifError("--alpha and --beta replace --p-value. Give one or the other.")
+        if self.test == "paper" and (self.min_support or self.replicates != REPLICATES):
+            raise PhylomotifError(
+                "--min-support and --replicates belong to --test tree. Drop them, or --test paper."
+            )
+        if self.test == "tree" and self.alpha is not None:
+            raise PhylomotifError(
+                "--alpha and --beta select by the paper's test. Add --test paper."
+            )
+        if self.test == "tree" and (self.replicates + 1) * (self.p_value or 0.05) < 1 - 1e-9:
+            raise PhylomotifError(
+                f"{self.replicates:,} replicates cannot give an adjusted p of "
+                f"{self.p_value or 0.05:g}. Raise --replicates or --p-value, or for the "
+                "hypergeometric p add --test paper."
+            )
+
+    def level(self, organisms: int) -> float:
+        """`p_value`, or else 0.05 adjusted, or the paper's choice for a cohort of this size."""
+        if self.p_value or self.test == "tree":
+            return self.p_value or 0.05
+        return 0.005 if organisms < 100 else 1e-5
+
+    def floor(self, organisms: int, positives: int) -> int:
+        """`min_support`, or else sqrt(organisms / 2), at most half the positives and at least 3."""
+        return self.min_support or max(3, min(round(sqrt(organisms / 2)), positives // 2))
