@@ -5,8 +5,11 @@ The caller's NEO4J_* variables are dropped, so no test can reach the caller's ow
 
 import os
 import secrets
+import threading
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import docker
@@ -119,3 +122,20 @@ def run_cli(capsys, tmp_path):
 def cli(study, run_cli):
     """`run_cli` on the empty study."""
     return run_cli
+
+
+@pytest.fixture
+def file_server():
+    """Serve a folder on loopback, and return its address."""
+    servers = []
+
+    def serve(folder):
+        handler = partial(SimpleHTTPRequestHandler, directory=folder)
+        servers.append(ThreadingHTTPServer(("127.0.0.1", 0), handler))
+        threading.Thread(target=servers[-1].serve_forever, daemon=True).start()
+        return f"http://127.0.0.1:{servers[-1].server_port}"
+
+    yield serve
+    for started in servers:
+        started.shutdown()
+        started.server_close()

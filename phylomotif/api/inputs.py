@@ -55,6 +55,7 @@ class Inputs:
     tree: Tree | None
     left_out: dict[str, list[str]]
     fingerprint: str
+    sources: str
 
     @property
     def labels(self) -> dict[str, str]:
@@ -143,6 +144,13 @@ def _read(study: Study, selection: Selection) -> Inputs:
         cohort, left_out = _cohort(organisms.index.tolist(), selection.organisms, needs)
         profiles, networks = _gene_content(study, cohort, network, selection.min_score)
         families = reads.families(db).loc[list(profiles.families)]
+        selection = replace(
+            selection,
+            needs_network=network is not None,
+            network=network.name if network else None,
+            tree=tree_name,
+        )
+        sources = runs.sources(db, cohort, vars(selection))
     organisms = organisms.loc[cohort]
     trait = None if values is None else np.array([values[organism] for organism in cohort])
     arrays = [np.packbits(profiles.present), trait]
@@ -156,14 +164,17 @@ def _read(study: Study, selection: Selection) -> Inputs:
     if tree and trait is not None:
         arrays.append(organisms["completeness"].fillna(-1).to_numpy(float))
     fingerprint = digest(cohort, profiles.families, *(a for a in arrays if a is not None))
-    selection = replace(
-        selection,
-        needs_network=network is not None,
-        network=network.name if network else None,
-        tree=tree_name,
-    )
     return Inputs(
-        selection, organisms, families, profiles, trait, networks, tree, left_out, fingerprint
+        selection,
+        organisms,
+        families,
+        profiles,
+        trait,
+        networks,
+        tree,
+        left_out,
+        fingerprint,
+        sources,
     )
 
 

@@ -46,6 +46,7 @@ def store_run(
             version=__version__,
             seed=seed,
             fingerprint=inputs.fingerprint,
+            sources=inputs.sources,
             found=int(found),
             stored=int(stored),
             parameters=dict(parameters),
@@ -75,7 +76,11 @@ def _method(run: Run) -> object:
 def show_run(study: Study, run: str | None = None) -> pd.DataFrame:
     """All that a run records, as `name` and `value`. The default is the latest run."""
     found = runs.find(study.db, run)
-    record = {k: v for k, v in asdict(found).items() if not isinstance(v, dict) and k != "number"}
+    record = {
+        k: v
+        for k, v in asdict(found).items()
+        if not isinstance(v, dict) and k not in ("number", "sources")
+    }
     record["organisms"] = len(runs.used(study.db, found.id))
     record |= {k: v for k, v in found.selection.items() if not k.startswith("needs_")}
     record |= found.parameters | found.facts

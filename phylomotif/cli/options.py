@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from phylomotif.cli.terminal import say
+
 if TYPE_CHECKING:
     from phylomotif.api.study import Study
 
@@ -67,3 +69,7 @@ def organism_list(path: Path | None) -> list[str] | None:
 
 def show_link(study: "Study", run: str) -> None:
     """Print the address that opens a run's results in Neo4j Browser."""
+    from phylomotif.api.db import browser_link
+
+    if study.workspace:
+        say(f"In Neo4j Browser (`db browser` gives the login): {browser_link(study, run)}")

@@ -59,7 +59,13 @@ def show(table: "pd.DataFrame", title: str = "", *, rows: int | None = None) -> 
     for row in shown.astype(object).where(shown.notna(), None).itertuples(index=False):
         grid.add_row(*(plain(_cell(value)) for value in row))
     console = Console()
-    (console if console.is_terminal else Console(width=200)).print(grid)
+    if console.is_terminal:
+        console.print(grid)
+    else:
+        wide = Console(width=100_000)
+        with wide.capture() as text:
+            wide.print(grid)
+        print(*(line.rstrip() for line in text.get().splitlines()), sep="\n")
     if len(shown) < len(table):
         say(f"... and {len(table) - len(shown):,} more")
     say()

@@ -1,12 +1,14 @@
 """Run nodes: the provenance of every stored result."""
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import numpy as np
 
 from phylomotif.cypher.connection import Database, Transaction
+from phylomotif.cypher.loads import digest
 from phylomotif.errors import PhylomotifError, some
 
 _JSON = ("parameters", "selection", "facts")
@@ -23,6 +25,7 @@ class Run:
     version: str
     seed: int | None
     fingerprint: str
+    sources: str
     found: int
     stored: int
     parameters: dict[str, Any]
@@ -47,7 +50,7 @@ def create(tx: Transaction, run: Run, used: dict[str, bool | None]) -> None:
     tx.run(
         "CREATE (r:Run) SET r = $properties WITH r UNWIND $used AS row "
         "MATCH (o:Organism {id: row[0]}) CREATE (r)-[:USED {value: row[1]}]->(o)",
-        properties=properties | {"trait": run.selection["trait"]},
+        properties=properties | {key: run.selection[key] for key in ("trait", "network")},
         used=[list(item) for item in used.items()],
     )
 
@@ -80,6 +83,27 @@ def used(db: Database, run: str) -> dict[str, bool | None]:
     """The organisms of a run, sorted, with the trait values that it saw."""
     rows = db.read("MATCH (:Run {id: $run})-[u:USED]->(o) RETURN o.id, u.value", run=run)
     return dict(sorted((organism, value) for organism, value in rows))
+
+
+def sources(db: Database, cohort: Sequence[str], selection: Mapping[str, Any]) -> str:
+    """A quick hash of what loads recorded about some inputs. It misses edits made in Cypher."""
+    rows = db.read(
+        "UNWIND $cohort AS id MATCH (o:Organism {id: id}) "
+        "RETURN o.profile_digest, o.proteins_digest, o.completeness, "
+        "[(o)-[h:HAS_NETWORK]->(:Network {name: $network}) | h.digest], "
+        "[(o)-[h:HAS_TRAIT]->(:Trait {name: $trait}) | h.value]",
+        cohort=list(cohort),
+        network=selection["network"],
+        trait=selection["trait"],
+    )
+    shared = db.column("MATCH (n:Network {name: $name}) RETURN n.digest", name=selection["network"])
+    tree = db.column("MATCH (t:Tree {name: $name}) RETURN t.newick", name=selection["tree"])
+    return digest(rows, shared, tree)
+
+
+def sources_of(db: Database, run: Run) -> str:
+    """`sources` for a run's inputs as they are now."""
+    return sources(db, list(used(db, run.id)), run.selection)
 
 
 def delete(db: Database, run: str) -> None:

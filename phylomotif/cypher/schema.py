@@ -13,6 +13,7 @@ _UNIQUE = {
     "Trait": "name",
     "Tree": "name",
     "Run": "id",
+    "Process": "id",
 }
 _INDEXES = ("CREATE INDEX coevolves_run IF NOT EXISTS FOR ()-[r:COEVOLVES]-() ON (r.run)",)
 

@@ -8,13 +8,16 @@ import shlex
 import socket
 import subprocess
 import time
-from contextlib import suppress
+import zlib
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
+from itertools import islice
 from pathlib import Path
 
 import psutil
 
 from phylomotif.cypher import browser, java
+from phylomotif.cypher.connection import Database
 from phylomotif.cypher.distribution import install
 from phylomotif.cypher.workspace import Workspace
 from phylomotif.errors import PhylomotifError
@@ -103,6 +106,14 @@ def start(workspace: Workspace) -> Server:
     raise PhylomotifError(f"Neo4j did not start. {console} ends with:\n{said}")
 
 
+def wait_until_idle(workspace: Workspace) -> None:
+    """Return once no command is loading or reading. A server that does not answer is idle."""
+    if server := running(workspace):
+        db = Database(server.uri, ("neo4j", workspace.password))
+        with suppress(PhylomotifError), closing(db), db.locked():
+            pass
+
+
 def stop(workspace: Workspace) -> bool:
     """Stop the server, and tell whether there was one."""
     server = _recorded(workspace)
@@ -166,11 +177,16 @@ def configure(home: Path) -> tuple[int, int]:
     """Write Neo4j's settings with two free loopback ports, and return them: Bolt, then HTTP."""
     for folder in ("conf", "web"):
         (home / folder).mkdir(parents=True, exist_ok=True)
-    with socket.socket() as first, socket.socket() as second:
-        first.bind(("127.0.0.1", 0))
-        second.bind(("127.0.0.1", 0))
-        bolt, http = first.getsockname()[1], second.getsockname()[1]
+    # Starting from the path keeps a workspace's ports, and so its links, the same on each start.
+    first = 10_000 + zlib.crc32(bytes(home)) % 20_000
+    bolt, http = islice(filter(_is_free, range(first, 65_536)), 2)
     template = Path(__file__).with_name("neo4j.conf").read_text()
     settings = template.format(bolt=bolt, http=http, page_cache=java.memory_shares()[1])
     (home / "conf/neo4j.conf").write_text(settings)
     return bolt, http
+
+
+def _is_free(port: int) -> bool:
+    with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+        return True
+    return False

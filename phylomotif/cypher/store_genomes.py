@@ -116,18 +116,22 @@ def store_genomes(
     `read(organism)` is called once to check all input before anything is written, and again to
     write, so that memory holds one genome at a time. The network is the genome's `links`, or the
     neighbourhood if `parameters` has a `window`; `parameters["min_score"]` is its load
-    threshold. With `links_only`, the proteins are stored already and only their ids are used.
+    threshold. A genome with neither links nor positions gets no network. With `links_only`, the
+    proteins are stored already and only their ids are used.
     """
 
     def parts(organism: str) -> _Parts:
         genome = read(organism)
         proteins = genome.proteins
-        links = genome.links or neighbourhood(genome, parameters["window"])
+        links, digests = genome.links, {}
+        if links is None and "position" in proteins and proteins["position"].notna().any():
+            links = neighbourhood(genome, parameters["window"])
         ids = proteins["id"].to_numpy(object)
         order = np.argsort(ids)
-        ranks = np.sort(np.argsort(order)[links.ends], axis=1)
-        edges = np.sort((ranks[:, 0] * len(ids) + ranks[:, 1]) * 1001 + links.scores)
-        digests = {"network": digest(ids[order].tolist(), edges.tobytes(), parameters)}
+        if links:
+            ranks = np.sort(np.argsort(order)[links.ends], axis=1)
+            edges = np.sort((ranks[:, 0] * len(ids) + ranks[:, 1]) * 1001 + links.scores)
+            digests["network"] = digest(ids[order].tolist(), edges, parameters)
         if links_only:
             return _Parts(organism, digests, {}, proteins, links)
         members = [sorted(names) for names in proteins["families"].to_numpy()[order]]
@@ -182,7 +186,7 @@ def _store(
         for organism in track(organisms, "Checking", len(organisms)):
             parts, old = parts_of(organism), known.get(organism, {})
             if news := {part: new for part, new in parts.digests.items() if old.get(part) != new}:
-                if "proteins" in news:
+                if "proteins" in news and parts.links:
                     news["network"] = parts.digests["network"]
                 plan[organism] = news
                 if stale := [part for part in news if old.get(part) is not None]:
@@ -269,7 +273,7 @@ def _write(
             copies=list(profile.values()),
         )
         written["profile entries"] = len(profile)
-    if "network" not in news or proteins is None or parts.links is None:
+    if proteins is None:
         return written
     if "proteins" in news:
         (stored,) = tx.run(
@@ -282,6 +286,8 @@ def _write(
         written["proteins"] = len(proteins)
     else:
         (stored,) = tx.run(_STORED_PROTEINS, organism=organism)
+    if "network" not in news or parts.links is None:
+        return written
     nodes = dict(zip(stored[0], stored[1], strict=True))
     if lost := [protein for protein in proteins["id"].tolist() if protein not in nodes]:
         raise PhylomotifError(f"{organism!r} lacks the proteins {some(lost)}. Load its genes.")

@@ -1,0 +1,89 @@
+"""A small simulated study with known answers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from phylomotif.analysis.arrays import Bools
+from phylomotif.analysis.descent import evolve, random_tree
+from phylomotif.analysis.tree import Tree
+
+MODULE = ("motA", "motB", "motC", "motD")
+DECOY = ("linA", "linB", "linC")
+PAIR = ("duoA", "duoB")
+#: The last is present iff one of the first two is.
+TRIPLET = ("isoA", "isoB", "nextC")
+
+
+@dataclass(frozen=True)
+class SimulatedStudy:
+    """`genes` holds each organism's families in chromosome order."""
+
+    tree: Tree
+    motile: Bools
+    families: pd.DataFrame
+    genes: dict[str, list[str]]
+
+
+def simulate_study(*, organisms: int = 160, operons: int = 120, seed: int = 0) -> SimulatedStudy:
+    """Evolve operons and a trait on a random tree, and plant four things among them.
+
+    `MODULE` follows the trait. `DECOY` marks one clade, in which the trait happens to be common.
+    The families of `PAIR` come and go together, and `TRIPLET` follows an OR.
+    """
+    rng = np.random.default_rng(seed)
+    tree = random_tree(tuple(f"sim{j + 1:03}" for j in range(organisms)), rng)
+
+    def evolved(prevalence: float, events: float) -> Bools:
+        """A history that ends near its prevalence."""
+        rows = evolve(tree, np.full(30, prevalence), np.full(30, events), rng)
+        return np.asarray(rows[np.abs(rows.mean(axis=1) - prevalence).argmin()])
+
+    def blurred(row: Bools, share: float = 0.02) -> Bools:
+        return row ^ (rng.random(organisms) < share)
+
+    clade = _clade_near(tree, 0.35)
+    motile = np.where(clade, evolved(0.85, 40), evolved(0.2, 40))
+    cause, duo, iso_a, iso_b = blurred(motile), evolved(0.5, 60), evolved(0.4, 70), evolved(0.4, 70)
+    planted = [
+        ("Planted module", "N", {gene: cause & blurred(cause) for gene in MODULE}),
+        ("Lineage marker", "S", dict.fromkeys(DECOY, clade)),
+        *(("Planted pair", "E", {gene: blurred(duo)}) for gene in PAIR),
+        *(
+            ("Planted triplet", "H", {gene: row})
+            for gene, row in zip(TRIPLET, (iso_a, iso_b, blurred(iso_a | iso_b)), strict=True)
+        ),
+    ]
+    background = []
+    for i in range(operons):
+        history = evolved(rng.uniform(0.2, 1.0), rng.uniform(3, 40))
+        size = rng.integers(1, 4)
+        members = {f"bg{i + 1}{x}": history & evolved(0.85, 25) for x in "ABC"[:size]}
+        background.append(("Background", "R", members))
+
+    groups = planted + background
+    rows = [(gene, name, category) for name, category, members in groups for gene in members]
+    families = pd.DataFrame(rows, columns=["gene", "pathway", "category"])
+    families.insert(0, "id", [f"SIM{i + 1:04}" for i in range(len(rows))])
+    families["name"] = "Simulated family: " + families["pathway"].str.lower()
+    families.loc[families["pathway"] == "Background", "pathway"] = None
+    ids = dict(zip(families["gene"], families["id"], strict=True))
+    genes = {
+        tip: [
+            ids[g]
+            for i in rng.permutation(len(groups))
+            for g, row in groups[i][2].items()
+            if row[j]
+        ]
+        for j, tip in enumerate(tree.tips)
+    }
+    return SimulatedStudy(tree, motile, families, genes)
+
+
+def _clade_near(tree: Tree, share: float) -> Bools:
+    """The tips of the clade whose share of all tips is closest to `share`."""
+    below = np.eye(len(tree.parent), len(tree.tips), dtype=bool)
+    for node, parent in enumerate(tree.parent[:-1]):
+        below[parent] |= below[node]
+    return np.asarray(below[np.abs(below.mean(axis=1) - share).argmin()])

@@ -1,0 +1,96 @@
+"""Managing a workspace's own Neo4j."""
+
+from pathlib import Path
+
+from phylomotif.api.study import Study
+from phylomotif.cypher import backup, browser, loads, runs, server
+from phylomotif.cypher.workspace import Workspace
+from phylomotif.errors import PhylomotifError
+from phylomotif.files import check_writable
+
+
+def _workspace(study: Study) -> Workspace:
+    if study.workspace is None:
+        raise PhylomotifError("This is for a workspace's own server. Name one with --workspace.")
+    return study.workspace
+
+
+def stop_server(study: Study) -> bool:
+    """Stop the server once no load is running, and tell whether it ran."""
+    workspace = _workspace(study)
+    workspace.require()
+    with workspace.managing():
+        server.wait_until_idle(workspace)
+        stopped = server.stop(workspace)
+    study.close()
+    return stopped
+
+
+def server_status(study: Study) -> dict[str, str]:
+    """Where the study is, and how to reach it. This starts nothing."""
+    if study.workspace is None:
+        return {"server": "your own", "bolt": study.db.uri, "database": study.db.name}
+    study.workspace.require()
+    status = {"workspace": str(study.workspace.path), "server": "stopped"}
+    if live := server.running(study.workspace):
+        status |= {
+            "server": f"running, pid {live.pid}",
+            "bolt": live.uri,
+            "browser": browser.address(live.http, live.bolt),
+            "tunnel": f"ssh -L {live.http}:localhost:{live.http} "
+            f"-L {live.bolt}:localhost:{live.bolt} {live.host}",
+            "user": "neo4j",
+            "password": f"in {study.workspace.password_file}",
+        }
+    return status
+
+
+def browser_link(
+    study: Study, run: str | None = None, rank: int | None = None, *, system: bool = False
+) -> str:
+    """Browser's address; with `run`, for its ten best results or the one of this `rank`."""
+    workspace, found = _workspace(study), runs.find(study.db, run) if run else None
+    if found and rank is not None and not 1 <= rank <= found.stored:
+        raise PhylomotifError(f"The run {run} stores ranks 1 to {found.stored}, not {rank}.")
+    study.db.read("RETURN 1")
+    with workspace.managing():
+        live = server.start(workspace)
+    query = browser.result_query(run, rank, system=system) if run else None
+    return browser.address(live.http, live.bolt, query)
+
+
+def keep_unfinished_loads(study: Study) -> int:
+    """Accept what interrupted loads committed, and return how many there were."""
+    return loads.keep_unfinished(study.db)
+
+
+def backup_study(study: Study, file: Path | str, *, replace: bool = False) -> None:
+    """Write the whole study to one file. The server pauses meanwhile."""
+    workspace, file = _workspace(study), Path(file)
+    check_writable(file)
+    if file.exists() and not replace:
+        raise PhylomotifError(f"{file} exists. Choose another name, or add --replace.")
+    was_running = workspace.exists() and server.running(workspace)
+    study.db.read("RETURN 1")  # starting it recovers a store that was not shut down cleanly
+    study.close()
+    with workspace.managing():
+        server.wait_until_idle(workspace)
+        backup.dump(workspace, file)
+        if was_running:
+            server.start(workspace)
+
+
+def restore_study(study: Study, file: Path | str, *, replace: bool = False) -> None:
+    """Fill a new or empty workspace from a backup; one that holds data needs `replace`."""
+    workspace = _workspace(study)
+    backup.check(Path(file))
+    holds_data = "MATCH (n:!Workspace) RETURN 1 LIMIT 1"
+    if workspace.exists() and not replace and study.db.read(holds_data):
+        raise PhylomotifError(
+            f"{workspace.path} holds data. Choose a new --workspace, or add --replace to lose it."
+        )
+    study.close()
+    workspace.create()
+    with workspace.managing():
+        server.wait_until_idle(workspace)
+        backup.restore(workspace, Path(file))

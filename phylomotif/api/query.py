@@ -1,0 +1,138 @@
+"""Running Cypher and the cookbook's named queries."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from neo4j import graph
+
+from phylomotif.api.study import Study
+from phylomotif.cypher import reads, runs
+from phylomotif.cypher.cookbook import Recipe, recipes
+from phylomotif.errors import PhylomotifError, some
+from phylomotif.notices import log
+
+if TYPE_CHECKING:
+    import py2neo
+
+_JOINS_DATA = re.compile("PRESENT_IN|IN_FAMILY")
+
+
+def cookbook() -> pd.DataFrame:
+    """The named queries, with their parameters; optional ones are in brackets."""
+    rows = [
+        (r.name, " ".join(f"[{p}]" if p in r.defaults else p for p in r.meanings), r.description)
+        for r in recipes().values()
+    ]
+    return pd.DataFrame(rows, columns=["name", "parameters", "description"])
+
+
+def query(
+    study: Study, cypher: str, parameters: Mapping[str, Any] | None = None, *, write: bool = False
+) -> pd.DataFrame:
+    """Run Cypher text, a cookbook name or a .cypher file. It is read-only unless `write`.
+
+    Nodes and relationships come back as maps of their properties, with `_label` or `_type`,
+    and a path as the list of those along it. Values keep their types, with None for null.
+    """
+    text, values = _prepare(study, cypher, parameters or {})
+    with study.db.session(write=write) as session:
+        result = session.run(text, values)
+        rows = [[_plain(value) for value in record.values()] for record in result]
+        columns, counters = list(result.keys()), result.consume().counters
+    if counters.contains_updates:
+        changes = {k: n for k, n in vars(counters).items() if not k.startswith("_")}
+        log.info(
+            "Changed: %s.", ", ".join(f"{n} {k.replace('_', ' ')}" for k, n in changes.items())
+        )
+    table = pd.DataFrame(rows, columns=columns, dtype=object)
+    for name, column in table.items():
+        if len(set(map(type, column))) == 1:
+            table[name] = column.infer_objects()
+    return table
+
+
+def subgraph(
+    study: Study, cypher: str, parameters: Mapping[str, Any] | None = None
+) -> "py2neo.Subgraph | None":
+    """The nodes and relationships that a read-only query returns, or None if there are none."""
+    try:
+        import py2neo
+    except ImportError as error:
+        raise PhylomotifError("Install phylomotif with its `py2neo` extra.") from error
+    text, values = _prepare(study, cypher, parameters or {})
+    db = study.db
+    service = py2neo.Graph(db.uri.replace("neo4j", "bolt", 1), auth=db.auth, name=db.name)
+    try:
+        return service.query(text, values).to_subgraph()
+    except py2neo.errors.Neo4jError as error:
+        raise PhylomotifError(f"Neo4j says: {error.message}") from error
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, graph.Node):
+        return {"_label": ":".join(sorted(value.labels)), **_plain(dict(value))}
+    if isinstance(value, graph.Relationship):
+        return {"_type": value.type, **_plain(dict(value))}
+    if isinstance(value, graph.Path):
+        steps = zip(value.relationships, value.nodes[1:], strict=True)
+        return _plain([value.start_node, *(item for step in steps for item in step)])
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return value if isinstance(value, str | int | float | None) else str(value)
+
+
+def _prepare(study: Study, cypher: str, given: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    if not re.fullmatch(r"[\w-]*|.*\.cypher", cypher):
+        return cypher, dict(given)
+    if cypher.endswith(".cypher"):
+        return Path(cypher).read_text("utf-8-sig", "replace"), dict(given)
+    if (recipe := recipes().get(cypher)) is None:
+        raise PhylomotifError(f"No query is named {cypher!r}. `phylomotif query` lists them.")
+    values = _values(recipe, given)
+    _check_names(study, values)
+    if "run" in values:
+        run = runs.find(study.db, values["run"], recipe.meanings["run"].split()[1])
+        values["run"] = run.id
+        if _JOINS_DATA.search(recipe.text) and run.sources != runs.sources_of(study.db, run):
+            from phylomotif.api.inputs import inputs_of
+
+            inputs_of(study, run)
+    return recipe.text, values
+
+
+def _values(recipe: Recipe, given: Mapping[str, Any]) -> dict[str, Any]:
+    if unknown := given.keys() - recipe.meanings.keys():
+        raise PhylomotifError(
+            f"{recipe.name} has no parameter {some(unknown)}. It takes {some(recipe.meanings)}."
+        )
+    values = {**recipe.defaults, **given}
+    for name, meaning in recipe.meanings.items():
+        if name not in values:
+            raise PhylomotifError(f"{recipe.name} needs --param {name}=VALUE: {meaning}.")
+        if isinstance(recipe.defaults.get(name), int):
+            if not re.fullmatch("[0-9]{1,18}", str(values[name])):
+                raise PhylomotifError(f"{name} is {values[name]!r}. Give a whole number.")
+            values[name] = int(values[name])
+    return values
+
+
+def _check_names(study: Study, values: dict[str, Any]) -> None:
+    """A misspelt name is an error, where Cypher would answer with no rows."""
+    db = study.db
+    for name in ("first", "second"):
+        if name in values:
+            runs.find(db, values[name])
+    if (trait := values.get("trait")) and trait not in (traits := reads.trait_names(db)):
+        raise PhylomotifError(f"This study has no trait {trait!r}. Choose from {some(traits, 20)}.")
+    lookups = {
+        "family": "MATCH (n:Family) WHERE n.id = $x OR toLower(n.gene) = toLower($x) RETURN 1",
+        "organism": "MATCH (n:Organism) WHERE $x IN [n.id, n.name] RETURN 1",
+    }
+    for name, lookup in lookups.items():
+        if values.get(name) is not None and not db.read(lookup, x=values[name]):
+            raise PhylomotifError(f"No {name} has the id or name {values[name]!r}. Check it.")

@@ -1,0 +1,139 @@
+"""`phylomotif db`: the workspace's own Neo4j."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from phylomotif.cli import options
+from phylomotif.cli.terminal import say
+
+if TYPE_CHECKING:
+    from phylomotif.api.study import Study
+
+app = typer.Typer(
+    no_args_is_help=True, help="Manage the workspace's Neo4j.\n\nExample: phylomotif db status"
+)
+
+
+def _managed(ctx: typer.Context, *, create: bool = False) -> "Study":
+    """The workspace's study, whatever NEO4J_URI says."""
+    from phylomotif.api.study import Study, find_workspace
+
+    return ctx.with_resource(Study(find_workspace(ctx.obj.workspace).path, create=create))
+
+
+def _show_status(study: "Study") -> None:
+    from phylomotif.api.db import server_status
+
+    for name, value in server_status(study).items():
+        say(f"{name + ':':<11}{value}")
+
+
+@app.command()
+def install() -> None:
+    """Download Neo4j now, so that everything runs offline afterwards.
+
+    Example: phylomotif db install
+    """
+    from phylomotif.cypher import distribution
+
+    distribution.install()
+    say(f"Neo4j {distribution.VERSION} is verified and cached in {distribution.cache()}.")
+
+
+@app.command()
+def start(ctx: typer.Context) -> None:
+    """Start the server, making the workspace if need be.
+
+    Example: phylomotif --workspace motility db start
+    """
+    study = _managed(ctx, create=True)
+    study.db.read("RETURN 1")
+    _show_status(study)
+
+
+@app.command()
+def stop(ctx: typer.Context) -> None:
+    """Stop the server, after any load that is running.
+
+    Example: phylomotif db stop
+    """
+    from phylomotif.api.db import stop_server
+
+    say("Stopped Neo4j." if stop_server(_managed(ctx)) else "Neo4j was not running.")
+
+
+@app.command()
+def status(ctx: typer.Context) -> None:
+    """Show whether the server runs, and its addresses.
+
+    Example: phylomotif db status
+    """
+    _show_status(options.opened(ctx))
+
+
+@app.command()
+def browser(
+    ctx: typer.Context,
+    run: Annotated[
+        str | None, typer.Option(metavar="ID", help="Draw the best results of this run.")
+    ] = None,
+    rank: Annotated[int | None, typer.Option(help="Draw only its result of this rank.")] = None,
+    system: Annotated[bool, typer.Option("--system", help="Draw systems, not modules.")] = False,
+    launch: Annotated[bool, typer.Option("--open/--no-open", help="Open a window.")] = True,
+) -> None:
+    """Open Neo4j Browser, with captions, colours and a guide.
+
+    Example: phylomotif db browser --run modules-1 --rank 3
+    """
+    import webbrowser
+
+    from phylomotif.api.db import browser_link
+
+    if run is None and (rank is not None or system):
+        raise typer.BadParameter("--rank and --system need --run.")
+    study = options.opened(ctx)
+    link = browser_link(study, run, rank, system=system)
+    say(link)
+    if study.workspace and sys.stdout.isatty():
+        say(f"Log in as neo4j with the password {study.workspace.password}")
+    elif study.workspace:
+        say(f"Log in as neo4j with the password in {study.workspace.password_file}")
+    if launch and sys.stdout.isatty():
+        webbrowser.open(link)
+
+
+@app.command()
+def backup(
+    ctx: typer.Context,
+    file: Path,
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite FILE.")] = False,
+) -> None:
+    """Write the whole study to one file.
+
+    Example: phylomotif db backup motility.backup
+    """
+    from phylomotif.api.db import backup_study
+
+    backup_study(_managed(ctx), file, replace=replace)
+    say(f"Wrote {file}.")
+
+
+@app.command()
+def restore(
+    ctx: typer.Context,
+    file: Path,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Discard what the workspace holds.")
+    ] = False,
+) -> None:
+    """Fill a workspace from a backup.
+
+    Example: phylomotif --workspace copy db restore motility.backup
+    """
+    from phylomotif.api.db import restore_study
+
+    restore_study(_managed(ctx), file, replace=replace)
+    say(f"Restored {file}.")

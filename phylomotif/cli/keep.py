@@ -1,0 +1,17 @@
+"""`phylomotif load keep`."""
+
+import typer
+
+from phylomotif.cli import options
+from phylomotif.cli.terminal import say
+
+
+def keep(ctx: typer.Context) -> None:
+    """Accept what an interrupted load committed, so that analyses can start.
+
+    Example: phylomotif load keep
+    """
+    from phylomotif.api.db import keep_unfinished_loads
+
+    kept = keep_unfinished_loads(options.opened(ctx))
+    say("Kept the organisms that were committed." if kept else "No load is unfinished.")

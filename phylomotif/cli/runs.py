@@ -1,0 +1,60 @@
+"""`phylomotif runs`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from phylomotif.cli import options
+from phylomotif.cli.terminal import say, show
+
+app = typer.Typer()
+
+
+@app.callback(invoke_without_command=True)
+def _runs(ctx: typer.Context) -> None:
+    """List, show and delete stored runs.
+
+    Example: phylomotif runs
+    """
+    if ctx.invoked_subcommand is None:
+        list_all(ctx)
+
+
+@app.command("list")
+def list_all(ctx: typer.Context) -> None:
+    """List the runs, oldest first.
+
+    Example: phylomotif runs list
+    """
+    from phylomotif.api.runs import list_runs
+
+    show(list_runs(options.opened(ctx)))
+
+
+@app.command("show")
+def show_one(ctx: typer.Context, run: Annotated[str | None, typer.Argument()] = None) -> None:
+    """Show all that a run records; by default the latest run.
+
+    Example: phylomotif runs show modules-1
+    """
+    from phylomotif.api.runs import show_run
+
+    for name, value in show_run(options.opened(ctx), run).itertuples(index=False):
+        if isinstance(value, list) and len(value) > 20 and isinstance(value[0], float):
+            value = f"{len(value):,} numbers from {min(value):.4g} to {max(value):.4g}"
+        if isinstance(value, dict | list):
+            value = json.dumps(value, ensure_ascii=False)
+        if value is not None:
+            say(f"{name}: {value}")
+
+
+@app.command()
+def delete(ctx: typer.Context, run: str) -> None:
+    """Delete a run and its results. Loaded data stays.
+
+    Example: phylomotif runs delete modules-1
+    """
+    from phylomotif.api.runs import delete_run
+
+    delete_run(options.opened(ctx), run)

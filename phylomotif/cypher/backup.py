@@ -1,0 +1,55 @@
+"""Backups: a zip file of Neo4j's own dump and the study's format version.
+
+Callers hold `Workspace.managing`.
+"""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from phylomotif.cypher import java, schema, server
+from phylomotif.cypher.workspace import Workspace
+from phylomotif.errors import PhylomotifError
+from phylomotif.files import replacing
+
+_MANIFEST, _DUMP = "phylomotif.json", "neo4j.dump"
+
+
+def dump(workspace: Workspace, file: Path) -> None:
+    """Stop the server and write its database to `file`, readable by the owner alone."""
+    server.stop(workspace)
+    with tempfile.TemporaryDirectory(dir=workspace.home) as folder, replacing(file) as draft:
+        java.admin(workspace.home, "database", "dump", "neo4j", f"--to-path={folder}")
+        draft.touch(0o600)
+        with ZipFile(draft, "w") as archive:
+            archive.writestr(_MANIFEST, json.dumps({"format": schema.FORMAT}))
+            archive.write(Path(folder, _DUMP), _DUMP)
+
+
+def check(file: Path) -> None:
+    """Refuse anything but a whole backup in a format that this version reads."""
+    try:
+        with ZipFile(file) as archive:
+            schema.check_format(json.loads(archive.read(_MANIFEST))["format"])
+            if archive.testzip() or _DUMP not in archive.namelist():
+                raise BadZipFile
+    except (BadZipFile, KeyError, ValueError) as error:
+        raise PhylomotifError(
+            f"{file} is damaged or is not a backup. Give a file made by `phylomotif db backup`."
+        ) from error
+
+
+def restore(workspace: Workspace, file: Path) -> None:
+    """Unpack a backup beside the database, and only then swap it in."""
+    workspace.home.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=workspace.home) as folder, ZipFile(file) as archive:
+        staging, data = Path(folder), workspace.home / "data"
+        archive.extract(_DUMP, staging)
+        server.configure(staging)
+        java.admin(staging, "database", "load", "neo4j", f"--from-path={staging}")
+        server.stop(workspace)
+        if data.exists():
+            shutil.move(data, staging / "replaced")
+        shutil.move(staging / "data", data)

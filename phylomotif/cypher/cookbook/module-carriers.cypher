@@ -1,0 +1,8 @@
+// The organisms that carry a module, with the trait value that the run saw.
+// $run = null: a modules run; the latest by default
+// $rank = 1: the rank of the module in that run
+MATCH (run:Run {kind: 'modules'}) WHERE run.id = coalesce($run, run.id)
+WITH run ORDER BY run.number DESC LIMIT 1
+MATCH (run)-[:FOUND]->(:Module {rank: $rank})-[:CONSERVED_IN]->(o)<-[used:USED]-(run)
+RETURN o.id AS organism, o.name AS name, used.value AS has_trait
+ORDER BY has_trait DESC, organism

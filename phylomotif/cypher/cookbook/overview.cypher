@@ -1,0 +1,13 @@
+// What the study holds.
+UNWIND [
+  ['organisms', COUNT { (:Organism) }],
+  ['families', COUNT { (:Family) }],
+  ['proteins', COUNT { (:Protein) }],
+  ['profile entries', COUNT { ()-[:PRESENT_IN]->() }],
+  ['protein edges', COUNT { ()-[:ASSOCIATED]->() }],
+  ['family links', COUNT { ()-[:LINKED]->() }],
+  ['traits', COUNT { (:Trait) }],
+  ['trees', COUNT { (:Tree) }],
+  ['runs', COUNT { (:Run) }]
+] AS row
+RETURN row[0] AS what, row[1] AS count

@@ -1,0 +1,12 @@
+// The triplets that join two or more families of a pathway, as a graph.
+// $pathway: part of a pathway's name
+// $run = null: a triplets run; the latest by default
+// $limit = 40: the most triplets
+MATCH (run:Run {kind: 'triplets'}) WHERE run.id = coalesce($run, run.id)
+WITH run ORDER BY run.number DESC LIMIT 1
+MATCH (f:Family) WHERE toLower(f.pathway) CONTAINS toLower($pathway)
+MATCH (run)-[:FOUND]->(t:Triplet)-[:INPUT|OUTPUT]->(f)
+WITH t, count(f) AS members WHERE members >= 2
+WITH t ORDER BY t.rank LIMIT $limit
+MATCH path = (t)-[:INPUT|OUTPUT]->()
+RETURN path
