@@ -1,0 +1,1 @@
+"""Scores for pairs of families whose profiles suggest a shared function."""

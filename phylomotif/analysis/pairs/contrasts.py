@@ -1,0 +1,155 @@
+"""The tree-aware score: do two families change on the same branches more often than chance allows?
+
+Each profile becomes independent contrasts along the tree. What genome size explains is removed,
+patterns that very many families share are damped, and the correlation of what is left is turned
+into a normal deviate that allows for how few events it may rest on.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from phylomotif.analysis.arrays import Array, Bools, Floats, Ints, compiled
+from phylomotif.analysis.descent import ancestors
+from phylomotif.analysis.tree import Tree
+
+#: Variance added at each tip, for errors of annotation, as a share of the tree's mean depth.
+TIP_NOISE = 0.1
+#: A pattern is halved in weight when the equivalent of this many families share it.
+DAMPING = 10.0
+#: Contrasts in a stretch of the tree, within which a family's rate of change is taken as even.
+STRETCH = 32
+#: With fewer families, their count says little about a genome's size, and is not removed.
+FEWEST_FOR_SIZE = 200
+_BATCH = 1024
+
+
+@dataclass(frozen=True)
+class Coevolution:
+    """Signed normal deviates for pairs of rows of `changes`, which have unit length.
+
+    `squares` holds their squares, `activity` the sums of those over stretches of `stretch`
+    contrasts, and `variance` is that of the correlation of two typical, independent families.
+    """
+
+    changes: Floats
+    squares: Floats
+    activity: Floats
+    stretch: float
+    variance: float
+
+    def __call__(self, rows: slice, columns: slice) -> Floats:
+        correlation = self.changes[rows] @ self.changes[columns].T
+        coincident = self.squares[rows] @ self.squares[columns].T
+        nearby = self.activity[rows] @ self.activity[columns].T
+        # Families that vary in the same clades meet there by chance more often than typical ones.
+        variance = np.maximum((nearby - coincident) / max(self.stretch - 1, 1), self.variance)
+        # Bennett's tail for a sum of rare jumps, with the jump size estimated from the pair.
+        u = np.maximum(coincident / variance, 1)
+        return np.asarray(correlation / u * np.sqrt(2 * ((1 + u) * np.log1p(u) - u) / variance))
+
+
+def coevolution(changes: Floats) -> Coevolution:
+    """Prepare to score rows of unit length whose columns are in tree order."""
+    families, columns = changes.shape
+    squares = changes * changes
+    stretches = -(-columns // STRETCH)
+    activity = np.add.reduceat(squares, np.arange(stretches) * columns // stretches, axis=1)
+    varying = np.count_nonzero(activity.any(axis=1))
+    all_pairs = (squares.sum(axis=0, dtype=float) ** 2).sum()
+    with_itself = np.einsum("ij,ij->i", squares, squares).sum(dtype=float)
+    variance = (all_pairs - with_itself) / max(varying * (varying - 1), 1)
+    return Coevolution(
+        changes, squares, activity, columns / stretches, max(float(variance), 1 / columns)
+    )
+
+
+def independent_changes(present: Bools, tree: Tree) -> Floats:
+    """Each family's contrasts, freed of genome size, damped, at unit length."""
+    with threadpool_limits(1):
+        return damp(residual_contrasts(present, tree))
+
+
+def residual_contrasts(present: Bools, tree: Tree) -> Floats:
+    """Contrasts less their regression on those of the count of all other families."""
+    rows = contrasts(by_gene_content(tree, present), present)
+    if len(rows) >= FEWEST_FOR_SIZE:
+        size = rows.sum(axis=0, dtype=float).astype(np.float32)
+        for batch in _batches(rows):
+            others = _normalise(size - batch)
+            batch -= np.einsum("ij,ij->i", batch, others)[:, None] * others
+    return _normalise(rows)
+
+
+def by_gene_content(tree: Tree, present: Bools) -> Tree:
+    """The tree with each branch as long as its parsimony changes plus one, at mean depth one."""
+    length = np.append(np.ones(len(tree.parent) - 1), 0)
+    for batch in _batches(present):
+        states = ancestors(tree, batch)
+        length[:-1] += (states[:, :-1] != states[:, tree.parent[:-1]]).sum(axis=0)
+    depth = Tree(tree.tips, tree.parent, length).depths()[: len(tree.tips)].mean()
+    return Tree(tree.tips, tree.parent, length / depth)
+
+
+def contrasts(tree: Tree, rows: Array) -> Floats:
+    """Felsenstein's standardised contrasts of each row, those of any clade lying side by side.
+
+    Tips have `TIP_NOISE` added. The children of a polytomy are joined one at a time.
+    """
+    children, stack, walk = tree.children(), [len(tree.parent) - 1], []
+    while stack:
+        walk.append(stack.pop())
+        stack += children[walk[-1]]
+    upward = np.array(walk[:0:-1])
+    result = np.empty((len(rows), len(tree.tips) - 1), np.float32)
+    for batch, out in zip(_batches(rows), _batches(result), strict=True):
+        tips = np.ascontiguousarray(batch.T, float)
+        out[:] = _contrasts(upward, tree.parent, tree.length, tips).T
+    return result
+
+
+@compiled
+def _contrasts(upward: Ints, parent: Ints, length: Floats, tips: Floats) -> Floats:
+    mean, variance = np.empty((len(parent), tips.shape[1])), np.full(len(parent), np.inf)
+    mean[: len(tips)], variance[: len(tips)] = tips, TIP_NOISE
+    result, done = np.empty((len(tips) - 1, tips.shape[1])), 0
+    for node in upward:
+        above, own = parent[node], variance[node] + length[node]
+        if variance[above] == np.inf:
+            mean[above], variance[above] = mean[node], own
+            continue
+        total, difference = own + variance[above], mean[node] - mean[above]
+        result[done] = difference / np.sqrt(total)
+        mean[above] += difference * (variance[above] / total)
+        variance[above] *= own / total
+        done += 1
+    return result
+
+
+def damp(rows: Floats) -> Floats:
+    """Replace each singular value s by s / sqrt(s^2 + k), and restore rows to unit length.
+
+    k is `DAMPING`, or the largest s^2 that independent rows would reach if that is more.
+    """
+    families, columns = rows.shape
+    varying = rows.any(axis=1)
+    k = max(DAMPING, (1 + (np.count_nonzero(varying) / columns) ** 0.5) ** 2)
+    tall = rows if families >= columns else rows.T
+    values, vectors = np.linalg.eigh(tall.T @ tall)
+    vectors /= (np.maximum(values, 0) + k) ** 0.25
+    shrink = vectors @ vectors.T
+    damped = rows @ shrink if families >= columns else shrink @ rows
+    damped[~varying] = 0
+    return _normalise(damped)
+
+
+def _batches(rows: Array) -> list[Array]:
+    return [rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH)]
+
+
+def _normalise(rows: Floats) -> Floats:
+    """Scale rows to unit length in place. One that holds only rounding error becomes zero."""
+    length = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    rows /= np.where(length > 1e-4, length, np.inf)[:, None]
+    return rows

@@ -1,0 +1,165 @@
+"""Score all pairs of families by any method: the entry points for data in memory."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from phylomotif.analysis.arrays import Floats, Ints, pack
+from phylomotif.analysis.blocks import ONE_THREAD, Block, Runner
+from phylomotif.analysis.descent import infer_tree
+from phylomotif.analysis.pairs import counts
+from phylomotif.analysis.pairs.contrasts import coevolution, independent_changes
+from phylomotif.analysis.pairs.exact import MOST_GENOMES
+from phylomotif.analysis.pairs.ranking import Ranking, row_starts
+from phylomotif.analysis.pairs.weighted import weighted
+from phylomotif.analysis.profiles import Profiles
+from phylomotif.analysis.tree import Tree
+from phylomotif.errors import PhylomotifError, some
+from phylomotif.notices import log
+
+#: Gives the scores of some families against some others, as a matrix.
+Scorer = Callable[[slice, slice], Floats]
+
+_FROM_COUNTS = {
+    "hypergeometric": counts.hypergeometric,
+    "jaccard": counts.jaccard,
+    "pearson": counts.pearson,
+    "mutual-information": counts.mutual_information,
+}
+WEIGHTED = ("modified-runs", "runs", "weighted")
+METHODS = ("tree", *WEIGHTED, *_FROM_COUNTS)
+
+FEWEST_GENOMES = 3
+_BLOCK_ROWS = 256
+BLOCK_PAIRS = 1 << 22
+
+
+def find_pairs(
+    profiles: Profiles,
+    *,
+    method: str = "tree",
+    tree: Tree | None = None,
+    reference: str | None = None,
+    families: Sequence[str] = (),
+    top: int | None = None,
+    run: Runner = ONE_THREAD,
+) -> pd.DataFrame:
+    """The best `top` pairs, or all, with the columns of `Ranking.frames`. See `rank_pairs`."""
+    if top is not None and top < 0:
+        raise PhylomotifError(f"top is {top}. Give 0 or more, or None for every pair.")
+    return rank_pairs(
+        profiles, method=method, tree=tree, reference=reference, families=families, run=run
+    ).top(top)
+
+
+def rank_pairs(
+    profiles: Profiles,
+    *,
+    method: str = "tree",
+    tree: Tree | None = None,
+    reference: str | None = None,
+    families: Sequence[str] = (),
+    run: Runner = ONE_THREAD,
+) -> Ranking:
+    """Score every two families that occur in the cohort; higher is stronger.
+
+    `reference` keeps only the families of that organism, before anything is computed.
+    `families` keeps only the pairs with one of these, as `a`, and changes no score.
+    Only the method `tree` uses `tree`, which is inferred from gene content if missing.
+    """
+    check_method(method)
+    kept = usable(profiles, reference=reference, families=families)
+    if left_out := len(profiles.families) - len(kept.families):
+        log.info("Left out %s families absent from %s.", f"{left_out:,}", reference or "the cohort")
+    if method == "tree":
+        if tree is None:
+            log.info("No tree was given, so one is inferred from gene content.")
+        tree = infer_tree(profiles) if tree is None else tree.of_organisms(kept.organisms)
+    chosen = np.isin(kept.families, families) if families else np.ones(len(kept.families), bool)
+    order = np.argsort(~chosen, kind="stable")
+    kept = Profiles(tuple(kept.families[i] for i in order), kept.organisms, kept.present[order])
+
+    scorer: Scorer
+    if method in _FROM_COUNTS:
+        scorer = partial(_FROM_COUNTS[method], pack(kept.present), len(kept.organisms))
+    elif method in WEIGHTED:
+        scorer = weighted(kept, method, run=run)
+    else:
+        assert tree is not None
+        scorer = coevolution(independent_changes(kept.present, tree))
+    values = score_rows(scorer, len(order), int(chosen.sum()), run=run)
+    return Ranking(kept.families, values, signed=method == "tree")
+
+
+def check_method(method: str) -> None:
+    """Refuse an unknown method."""
+    if method not in METHODS:
+        raise PhylomotifError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
+
+
+def usable(profiles: Profiles, *, reference: str | None, families: Sequence[str]) -> Profiles:
+    """The families that occur in the cohort, or in `reference`. Refuses what cannot be scored."""
+    if len(profiles.organisms) < FEWEST_GENOMES:
+        raise PhylomotifError(
+            f"Scoring pairs needs at least {FEWEST_GENOMES} organisms, and the cohort has "
+            f"{len(profiles.organisms)}. Add organisms."
+        )
+    if reference is None:
+        kept = profiles.where(np.asarray(profiles.present.any(axis=1)))
+    elif reference in profiles.organisms:
+        kept = profiles.where(profiles.present[:, profiles.organisms.index(reference)])
+    else:
+        raise PhylomotifError(
+            f"The reference {reference!r} is not in the cohort. "
+            f"Give the id of one of its organisms: {some(profiles.organisms)}."
+        )
+    where = "the cohort" if reference is None else f"the reference {reference!r}"
+    if missing := sorted(set(families) - set(kept.families)):
+        raise PhylomotifError(
+            f"No family {some(missing)} occurs in {where}. "
+            f"Give ids of families that do, such as {some(kept.families, 3)}."
+        )
+    if len(kept.families) < 2:
+        raise PhylomotifError(
+            f"A pair needs two families, and {where} has {len(kept.families)}. "
+            "Load more profiles, or choose other organisms."
+        )
+    return kept
+
+
+def score_rows(scorer: Scorer, families: int, rows: int, *, run: Runner = ONE_THREAD) -> Floats:
+    """Score each of the first `rows` families against all later ones, laid end to end."""
+    rows, starts, edges = min(rows, families - 1), row_starts(families), [0]
+    while edges[-1] < rows:
+        step = min(_BLOCK_ROWS, max(1, BLOCK_PAIRS // (families - edges[-1])))
+        edges.append(min(edges[-1] + step, rows))
+    values = np.empty(starts[rows], scorer(slice(0, 1), slice(1, 2)).dtype)
+    blocks = run("Scoring pairs", _score_block, (scorer, np.array(edges)), len(edges) - 1)
+    for i, (block,) in enumerate(blocks):
+        values[starts[edges[i]] : starts[edges[i + 1]]] = block
+    return values
+
+
+def _score_block(shared: tuple[Scorer, Ints], i: int) -> Block:
+    scorer, edges = shared
+    scores = scorer(slice(edges[i], edges[i + 1]), slice(edges[i] + 1, None))
+    return (np.concatenate([row[skip:] for skip, row in enumerate(scores)]),)
+
+
+def cost(method: str, families: int, genomes: int, pairs: int) -> tuple[float, float]:
+    """Rough seconds of one core, and peak bytes, to rank this many pairs."""
+    cells = families * genomes
+    if method == "tree":
+        side = min(families, genomes)
+        seconds = (4 * pairs * genomes + 3 * cells * side + 20 * side**3) / 6e10 + pairs * 3e-8
+        return seconds, 4e8 + 3 * cells + max(8 * cells + 8 * pairs, 4 * cells + 40 * side**2)
+    seconds, size = pairs * (1e-7 + genomes * 1e-11), 8e8 + 3 * cells + 16 * pairs
+    if method in WEIGHTED:
+        tables = 2 if method == "modified-runs" else 1
+        exact = genomes <= MOST_GENOMES
+        seconds += tables * (genomes**4 * 2e-11 if exact else genomes * 1e-2 + pairs * 2e-7)
+        size += tables * 0.7 * genomes**3 * exact + (method != "weighted") * 32 * genomes**2
+        seconds += (method == "runs") * genomes**3 * 3e-9
+    return seconds, size
