@@ -38,17 +38,17 @@ class Goal(NamedTuple):
 class Stack(NamedTuple):
     """The growing set and, for each level, the families that could join it.
 
-    Families are numbered within the neighbourhood, whose own family comes last. At a level,
-    `held` holds the organisms that may carry the set or any extension of it, `bound[d]` those
-    that may once d joins, and `star[x]` those in which x is linked to all other members.
-    Whole support needs no stars, and its bounds are exact.
+    Families are numbered within the neighbourhood, whose own family comes last. At a level, the
+    first `listed` of `others` could join. `held` holds the organisms that may carry the set or any
+    extension of it, `bound[d]` those that may once d joins, and `star[x]` those in which x is
+    linked to all other members. Whole support needs no stars, and its bounds are exact.
     """
 
     family: Ints
     edge: Ints
     members: Ints
     others: Ints
-    count: Ints
+    listed: Ints
     role: Ints
     held: Bits
     bound: Bits
@@ -121,11 +121,11 @@ def _open(graph: Graph, root: int, local: Ints) -> Stack:
 @_inner
 def _enumerate(graph: Graph, goal: Goal, stack: Stack, found: Found) -> bool:
     """Keep every wanted module of the neighbourhood. False if the budget ran out first."""
-    position = np.zeros(len(stack.count), np.int64)
+    position = np.zeros(len(stack.listed), np.int64)
     level = position[0]
     steps = _choose_branches(graph, goal, stack, level)[1]
     while level >= 0:
-        if position[level] == stack.count[level]:
+        if position[level] == stack.listed[level]:
             level -= 1
             continue
         new = stack.others[level, position[level]]
@@ -158,7 +158,7 @@ def _grow_greedily(graph: Graph, goal: Goal, stack: Stack, found: Found) -> None
     while steps <= goal.budget:
         level, size, key = 0, 1, 0
         new, best = -1, 0
-        for d in range(stack.count[0]):
+        for d in range(stack.listed[0]):
             if stack.role[0, d] == WAITING and _size(own[0, d]) > best:
                 new, best = d, _size(own[0, d])
         if new < 0:
@@ -174,7 +174,7 @@ def _grow_greedily(graph: Graph, goal: Goal, stack: Stack, found: Found) -> None
             steps += _add(graph, goal, stack, above, level, size, new)
             size += 1
             new, best, closed = -1, 0, True
-            for d in stack.others[level, : stack.count[level]]:
+            for d in stack.others[level, : stack.listed[level]]:
                 if _is_free(graph, goal, stack, level, size, d):
                     new, closed = d, False
                     break
@@ -191,7 +191,7 @@ def _add(
 ) -> int:
     """Fill `level` with the `size` members of `above` and `new`. Returns the steps taken."""
     linked, reach, positive = graph.linked, graph.reach, goal.positive
-    _, edge, members, others, count, role, held, bound, star, _ = stack
+    _, edge, members, others, listed, role, held, bound, star, _ = stack
     words = len(positive)
     members[size] = new
     for w in range(words):
@@ -201,9 +201,9 @@ def _add(
             for i in range(size):
                 a = members[i]
                 star[level, a, w] = star[above, a, w] & linked[edge[new, a], w]
-    count[level] = 0
-    steps = count[above]
-    for i in range(count[above]):
+    listed[level] = 0
+    steps = listed[above]
+    for i in range(listed[above]):
         d = others[above, i]
         e = edge[new, d]
         if e < 0:
@@ -229,9 +229,9 @@ def _add(
                     left |= star[level, members[j], w] & linked[edge[members[j], d], w]
             if not left:
                 continue
-        others[level, count[level]] = d
+        others[level, listed[level]] = d
         role[level, d] = min(role[above, d], WAITING)
-        count[level] += 1
+        listed[level] += 1
     return int(steps)
 
 
@@ -243,7 +243,7 @@ def _hopeful(graph: Graph, goal: Goal, stack: Stack, level: int) -> bool:
     carry the set with every untried family added.
     """
     linked = graph.linked
-    _, edge, members, others, count, role, held, bound, star, _ = stack
+    _, edge, members, others, listed, role, held, bound, star, _ = stack
     positives = negatives = 0
     for w in range(len(goal.positive)):
         if goal.partial:
@@ -252,17 +252,17 @@ def _hopeful(graph: Graph, goal: Goal, stack: Stack, level: int) -> bool:
                 a = members[j]
                 possible |= star[level, a, w]
                 stays = star[level, a, w] & ~goal.positive[w]
-                for i in range(count[level] if stays else 0):
+                for i in range(listed[level] if stays else 0):
                     if role[level, others[level, i]] != TRIED:
                         stays &= linked[edge[a, others[level, i]], w]
                 sure |= stays
-            for i in range(count[level]):
+            for i in range(listed[level]):
                 if role[level, others[level, i]] != TRIED:
                     possible |= star[level, others[level, i], w]
             held[level, w] &= possible
         else:
             sure = held[level, w] & ~goal.positive[w]
-            for i in range(count[level]):
+            for i in range(listed[level]):
                 d = others[level, i]
                 if sure and role[level, d] != TRIED:
                     sure &= bound[level, d, w]
@@ -295,7 +295,7 @@ def _choose_branches(graph: Graph, goal: Goal, stack: Stack, level: int) -> tupl
     A free family is a pivot: a closed extension has it, or has a family that ends its freedom.
     The pivot that leaves the fewest families to try is used.
     """
-    others = stack.others[level, : stack.count[level]]
+    others = stack.others[level, : stack.listed[level]]
     pivot, fewest, steps = -1, len(others) + 1, len(others)
     for d in others:
         if fewest > 1 and _is_free(graph, goal, stack, level, level + 1, d):
@@ -318,7 +318,7 @@ def _branches(graph: Graph, goal: Goal, stack: Stack, level: int, pivot: int) ->
     if pivot >= 0:
         for w in range(words):
             witness[w] = own[level, pivot, w]
-    for i in range(stack.count[level]):
+    for i in range(stack.listed[level]):
         d = stack.others[level, i]
         if stack.role[level, d] == TRIED:
             continue

@@ -11,11 +11,10 @@ from math import ceil
 import numpy as np
 import pandas as pd
 
+from phylomotif.analysis.modules.options import WORK_LIMIT
 from phylomotif.analysis.networks import Networks
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.notices import log
-
-WORK_LIMIT = 30_000_000
 
 
 def check_options(gamma: float, mu: float, work_limit: int) -> None:

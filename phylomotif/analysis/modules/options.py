@@ -1,8 +1,8 @@
 """The options of a search for modules, and their defaults."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from math import sqrt
-from typing import Literal
+from typing import Any, Literal
 
 from phylomotif.errors import PhylomotifError
 
@@ -12,6 +12,8 @@ Test = Literal["tree", "paper"]
 BUDGET = 5_000_000
 REPLICATES = 999
 MOST_REPLICATES = 100_000
+#: Defaults of the commands: results stored, the steps of DENSE, and edges between organisms.
+TOP, WORK_LIMIT, MOST_INTER_EDGES = 500, 30_000_000, 1_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +70,11 @@ class Options:
                 f"{self.p_value or 0.05:g}. Raise --replicates or --p-value, or for the "
                 "hypergeometric p add --test paper."
             )
+
+    def recorded(self) -> dict[str, Any]:
+        """The options of the chosen test, without the seed."""
+        unused = ("alpha", "beta") if self.test == "tree" else ("min_support", "replicates")
+        return {k: v for k, v in asdict(self).items() if k not in (*unused, "seed")}
 
     def level(self, organisms: int) -> float:
         """`p_value`, or else 0.05 adjusted, or the paper's choice for a cohort of this size."""

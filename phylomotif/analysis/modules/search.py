@@ -17,6 +17,10 @@ MOST_MODULES = 5_000_000
 NEIGHBOURHOODS_PER_BLOCK = 32
 
 
+class TooManyModules(PhylomotifError):
+    """The search found more than `MOST_MODULES`."""
+
+
 @dataclass(frozen=True)
 class FamilySets:
     """Set i has the sorted families `members[start[i]:start[i + 1]]` and packed `carriers[i]`."""
@@ -74,7 +78,7 @@ def search(
         parts.append(tuple(part))
         narrowed += [networks.families[root] for root in dense]
         if (total := total + len(part[0])) > MOST_MODULES:
-            raise PhylomotifError(
+            raise TooManyModules(
                 f"The networks hold more than {MOST_MODULES:,} modules. Raise --min-score, "
                 "--min-support or --alpha, or lower --budget."
             )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from phylomotif.analysis.arrays import Bools, Floats, pack
-from phylomotif.analysis.blocks import ONE_THREAD, Runner
+from phylomotif.analysis.blocks import ONE_THREAD, Block, Runner
 from phylomotif.analysis.descent import changes
 from phylomotif.analysis.modules import association
 from phylomotif.analysis.modules.histories import rival_trees
@@ -53,7 +53,7 @@ def candidates(
     """Every family and module with at least `floor` carriers. No trait is looked at."""
     options, organisms = options or Options(), len(profiles.organisms)
     singles = np.flatnonzero(profiles.present.sum(axis=1) >= floor)
-    parts = [(np.ones_like(singles), singles, pack(profiles.present[singles]))]
+    parts: list[Block] = [(np.ones_like(singles), singles, pack(profiles.present[singles]))]
     narrowed: tuple[str, ...] = ()
     if networks:
         modules, narrowed = search(

@@ -1,0 +1,114 @@
+"""`sweep`: run `modules` at falling edge thresholds, to choose one by known families."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import pandas as pd
+
+from phylomotif.analysis.modules.find import analyse
+from phylomotif.analysis.modules.options import Options
+from phylomotif.analysis.modules.search import TooManyModules
+from phylomotif.analysis.modules.sweep import THRESHOLDS, compare_thresholds
+from phylomotif.api.inputs import family_ids, read_inputs
+from phylomotif.api.modules import cohort_of, selection_for
+from phylomotif.api.runner import running
+from phylomotif.api.runs import store_run
+from phylomotif.api.study import Study
+from phylomotif.cypher import reads
+from phylomotif.errors import PhylomotifError
+from phylomotif.files import check_writable
+from phylomotif.notices import log
+from phylomotif.outputs.tables import write_tsv
+
+
+def sweep(
+    study: Study,
+    trait: str,
+    known: Sequence[str],
+    options: Options | None = None,
+    *,
+    share: float = 0.75,
+    organisms: Sequence[str] | None = None,
+    network: str | None = None,
+    tree: str | None = None,
+    out: Path | str | None = None,
+) -> pd.DataFrame:
+    """One row for each threshold from 999 down to 500, or to the network's load threshold.
+
+    `known` lists families, by id or gene name, that are known to serve the trait. The run keeps
+    the table among its facts, and no modules.
+    """
+    options = options or Options()
+    if not 0 < share <= 1:
+        raise PhylomotifError(f"--share is {share}. Give a value above 0 and up to 1.")
+    if not known:
+        raise PhylomotifError("No known families were given. List at least one.")
+    check_writable(out)
+    known = sorted(set(family_ids(reads.families(study.db), known)))
+    selection = selection_for(trait, options, organisms, network, THRESHOLDS[0], tree)
+    modules: dict[int, list[list[str]]] = {}
+    narrowed, fingerprint = {}, None
+    with _each_notice_once():
+        inputs = read_inputs(study, selection)
+        for threshold in _loaded_thresholds(study, inputs.selection.network):
+            if threshold != inputs.selection.min_score:
+                inputs = read_inputs(study, replace(selection, min_score=threshold))
+            if inputs.fingerprint != fingerprint:
+                log.info("Searching at a score of %d.", threshold)
+                try:
+                    with running(study, "modules", asdict(options), inputs) as runner:
+                        findings = analyse(cohort_of(inputs, options), options, runner=runner)
+                except TooManyModules:
+                    if not modules:
+                        raise
+                    log.warning("The sweep ends here: at %d there are too many modules.", threshold)
+                    break
+                fingerprint, sets = inputs.fingerprint, findings.modules.sets
+                found = [[inputs.profiles.families[f] for f in sets[i]] for i in range(len(sets))]
+            modules[threshold], narrowed[threshold] = found, findings.facts["narrowed"]
+    table = compare_thresholds(modules, known, share)
+    table["narrowed"] = [len(families) for families in narrowed.values()]
+    if out is not None:
+        write_tsv(out, table)
+    run = store_run(
+        study,
+        inputs,
+        kind="sweep",
+        parameters=options.recorded() | {"known": known, "share": share},
+        seed=options.seed if options.test == "tree" else None,
+        facts={"thresholds": table.to_dict("records"), "narrowed": narrowed},
+        found=len(table),
+        stored=len(table),
+        entities=0,
+        write=lambda _tx, _run: None,
+    )
+    table.attrs["run"] = run.id
+    return table
+
+
+def _loaded_thresholds(study: Study, name: str | None) -> list[int]:
+    network = reads.network(study.db, name or "")
+    assert network is not None
+    lowest = max(parameters.get("min_score", 0) for parameters in network.parameters.values())
+    if lowest > THRESHOLDS[-1]:
+        log.info("The network was loaded from a score of %d, so the sweep goes no lower.", lowest)
+    return [threshold for threshold in THRESHOLDS if threshold >= min(lowest, THRESHOLDS[0])]
+
+
+@contextmanager
+def _each_notice_once() -> Iterator[None]:
+    said: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        new = record.getMessage() not in said
+        said.add(record.getMessage())
+        return new
+
+    log.addFilter(is_new)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_new)

@@ -1,0 +1,131 @@
+"""`phylomotif modules`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from phylomotif.analysis.modules.options import BUDGET, REPLICATES, Options, Support, Test
+from phylomotif.cli import options, terminal
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Trait = Annotated[str, typer.Option("--trait", metavar="NAME", help="The trait to explain.")]
+TestName = Annotated[
+    Test,
+    typer.Option("--test", help="Correct for descent and the search, or use the paper's p alone."),
+]
+SupportName = Annotated[
+    Support,
+    typer.Option(
+        "--support", help="A carrier has every edge, or only one member linked to all others."
+    ),
+]
+PValue = Annotated[
+    float | None,
+    typer.Option(
+        metavar="P",
+        help="Significance level. [default: 0.05 adjusted; for --test paper 1e-5, or 0.005 "
+        "below 100 organisms]",
+    ),
+]
+Alpha = Annotated[int | None, typer.Option(help="Paper test: the fewest positive carriers.")]
+Beta = Annotated[int | None, typer.Option(help="Paper test: the most negative carriers.")]
+MinSupport = Annotated[
+    int | None,
+    typer.Option(help="Tree test: the fewest carriers. [default: grows with the cohort]"),
+]
+Replicates = Annotated[int, typer.Option(help="Tree test: how many null replicates.")]
+Budget = Annotated[
+    int, typer.Option(help="Steps allowed in one family's neighbourhood before it is narrowed.")
+]
+ModuleRank = Annotated[
+    int | None, typer.Option("--module", metavar="RANK", help="Take this module of the run.")
+]
+SystemRank = Annotated[
+    int | None, typer.Option("--system", metavar="RANK", help="Take this system of the run.")
+]
+Families = Annotated[
+    list[str] | None,
+    typer.Option("--family", metavar="ID", help="Take this family or gene name; repeat for more."),
+]
+
+
+def modules(
+    ctx: typer.Context,
+    trait: Trait,
+    network: options.NetworkName = None,
+    min_score: options.MinScore = None,
+    support: SupportName = "whole",
+    test: TestName = "tree",
+    p_value: PValue = None,
+    alpha: Alpha = None,
+    beta: Beta = None,
+    min_support: MinSupport = None,
+    replicates: Replicates = REPLICATES,
+    budget: Budget = BUDGET,
+    organisms: options.Organisms = None,
+    tree: options.TreeName = None,
+    seed: options.Seed = 0,
+    top: Annotated[
+        int | None,
+        typer.Option(min=0, help="How many modules to store in Neo4j. [default: up to 500]"),
+    ] = None,
+    out: options.Out = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Find the sets of linked gene families that go with a trait.
+
+    Example: phylomotif modules --trait motile --out motility.tsv
+    """
+    from phylomotif.api.modules import modules
+
+    chosen = Options(
+        test=test,
+        support=support,
+        p_value=p_value,
+        alpha=alpha,
+        beta=beta,
+        min_support=min_support,
+        replicates=replicates,
+        seed=seed,
+        budget=budget,
+    )
+    study = options.opened(ctx, scheduler=scheduler)
+    table = modules(
+        study,
+        trait,
+        chosen,
+        organisms=options.organism_list(organisms),
+        network=network,
+        min_score=min_score,
+        tree=tree,
+        top=top,
+        out=out,
+    )
+    show_modules(table)
+    if len(table):
+        options.show_link(study, table.attrs["run"])
+
+
+def show_modules(table: "pd.DataFrame") -> None:
+    """Print the systems and then the best modules, or else the candidates that came nearest."""
+    import pandas as pd
+
+    counts = ["positives", "negatives"]
+    if systems := table.attrs["systems"]:
+        columns = ["rank", "name", "size", "modules", *counts, "p_adjusted"]
+        terminal.show(pd.DataFrame(systems)[columns], "Systems", rows=10)
+    if near_misses := table.attrs["near_misses"]:
+        columns = ["genes", *counts, "statistic", "p_adjusted"]
+        terminal.show(pd.DataFrame(near_misses)[columns], "Best candidates: not significant")
+    elif table.empty:
+        terminal.say("No modules.")
+    elif systems:
+        verdict = table["beats_best_member"].map({True: "yes", False: "no"})
+        shown = table[["rank", "genes", *counts, "gains", "p_adjusted", "system"]]
+        beats = {"beats members": verdict.where(table["size"] > 1)}
+        terminal.show(shown.assign(**beats), "Modules", rows=15)
+    else:
+        terminal.show(table[["rank", "genes", *counts, "p_value"]], "Modules", rows=15)
+        terminal.say("These p-values ignore descent and the search; --test tree corrects for both.")
