@@ -1,5 +1,6 @@
 """Managing a workspace's own Neo4j."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from phylomotif.api.study import Study
@@ -49,14 +50,27 @@ def browser_link(
     study: Study, run: str | None = None, rank: int | None = None, *, system: bool = False
 ) -> str:
     """Browser's address; with `run`, for its ten best results or the one of this `rank`."""
-    workspace, found = _workspace(study), runs.find(study.db, run) if run else None
-    if found and rank is not None and not 1 <= rank <= found.stored:
+    if run is None:
+        return browser.address(*_ports(study))
+    found = runs.find(study.db, run)
+    if rank is not None and not 1 <= rank <= found.stored:
         raise PhylomotifError(f"The run {run} stores ranks 1 to {found.stored}, not {rank}.")
-    study.db.read("RETURN 1")
+    return browser_links(study, run, [rank], system=system)[0]
+
+
+def browser_links(
+    study: Study, run: str, ranks: Sequence[int | None], *, system: bool = False
+) -> list[str]:
+    ports = _ports(study)
+    return [browser.address(*ports, browser.result_query(run, r, system=system)) for r in ranks]
+
+
+def _ports(study: Study) -> tuple[int, int]:
+    workspace = _workspace(study)
+    workspace.require()
     with workspace.managing():
         live = server.start(workspace)
-    query = browser.result_query(run, rank, system=system) if run else None
-    return browser.address(live.http, live.bolt, query)
+    return live.http, live.bolt
 
 
 def keep_unfinished_loads(study: Study) -> int:

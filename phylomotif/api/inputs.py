@@ -141,7 +141,7 @@ def _read(study: Study, selection: Selection) -> Inputs:
         tree_name, tree = _tree(db, selection)
         if tree:
             needs[f"that the tree {tree_name!r} lacks"] = set(tree.tips)
-        cohort, left_out = _cohort(organisms.index.tolist(), selection.organisms, needs)
+        cohort, left_out = _cohort(organisms.index.tolist(), selection, needs)
         profiles, networks = _gene_content(study, cohort, network, selection.min_score)
         families = reads.families(db).loc[list(profiles.families)]
         selection = replace(
@@ -211,20 +211,25 @@ def _tree(db: Database, selection: Selection) -> tuple[str | None, Tree | None]:
 
 
 def _cohort(
-    known: list[str], listed: Sequence[str] | None, needs: dict[str, Collection[str]]
+    known: list[str], selection: Selection, needs: dict[str, Collection[str]]
 ) -> tuple[list[str], dict[str, list[str]]]:
     if not known:
         raise PhylomotifError("This study has no organisms. Load genes or profiles first.")
+    listed = selection.organisms
     cohort, left_out = known if listed is None else sorted(set(listed)), {}
+    # Only one organism's own network means anything without a comparison.
+    fewest = 1 if selection.needs_network and selection.trait is None else 2
     for reason, have in {"that the study lacks": set(known), **needs}.items():
         if lacking := [organism for organism in cohort if organism not in have]:
             left_out[reason] = lacking
             cohort = [organism for organism in cohort if organism in have]
-        if len(cohort) < 2:
+        if len(cohort) < fewest:
             raise PhylomotifError(
-                f"Fewer than two organisms remain without those {reason}: {some(lacking)}. "
+                f"Too few organisms remain after leaving out those {reason}: {some(lacking)}. "
                 f"The other side has {some(sorted(have))}. Load the missing data, or check that "
                 "the names agree."
+                if lacking
+                else f"Only {some(cohort)} was chosen, and this needs more organisms."
             )
     return cohort, left_out
 

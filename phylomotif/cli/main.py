@@ -1,6 +1,5 @@
 """The `phylomotif` command. Commands import the API when they run, which keeps --help quick."""
 
-import importlib
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +7,27 @@ from typing import Annotated
 import typer
 
 from phylomotif import __version__
-from phylomotif.cli import options, terminal
+from phylomotif.cli import (
+    db,
+    demo,
+    evaluate,
+    export,
+    extend,
+    fetch,
+    go,
+    inter_edges,
+    keep,
+    load,
+    modules,
+    options,
+    pairs,
+    query,
+    report,
+    runs,
+    sweep,
+    terminal,
+    triplets,
+)
 from phylomotif.errors import PhylomotifError
 
 app = typer.Typer(
@@ -50,27 +69,23 @@ def _settings(
     ctx.obj = options.Settings(workspace, threads, scheduler)
 
 
-def _find(name: str) -> object:
-    if not (Path(__file__).parent / f"{name}.py").exists():
-        return None
-    try:
-        return importlib.import_module(f"phylomotif.cli.{name}")
-    except Exception as error:
-        print(f"cli/{name}.py does not import: {error!r}", file=sys.stderr)
-        return None
-
-
-_load = getattr(_find("load"), "app", None) or typer.Typer()
-for _name in ("go", "inter_edges", "keep"):
-    if _module := _find(_name):
-        _load.command()(getattr(_module, _name))
-app.add_typer(_load, name="load")
-for _name in ("db", "fetch", "runs"):
-    if _module := _find(_name):
-        app.add_typer(getattr(_module, "app"), name=_name)  # noqa: B009
-for _name in "demo modules extend sweep pairs triplets evaluate query report export".split():  # noqa: SIM905
-    if _module := _find(_name):
-        app.command()(getattr(_module, _name))
+for _loader in (go.go, inter_edges.inter_edges, keep.keep):
+    load.app.command()(_loader)
+for _command in (
+    demo.demo,
+    modules.modules,
+    pairs.pairs,
+    triplets.triplets,
+    extend.extend,
+    sweep.sweep,
+    evaluate.evaluate,
+    query.query,
+    report.report,
+    export.export,
+):
+    app.command()(_command)
+for _name, _group in {"load": load, "fetch": fetch, "runs": runs, "db": db}.items():
+    app.add_typer(_group.app, name=_name)
 
 
 def main(arguments: list[str] | None = None) -> None:

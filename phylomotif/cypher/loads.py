@@ -65,7 +65,7 @@ def unfinished_until_done(
         "MATCH (l:Load {kind: $kind}) SET l.pending = [x IN l.pending WHERE NOT x IN $covered] "
         "WITH l WHERE l.pending = [] DELETE l",
         kind=kind,
-        covered=covered,
+        covered=list(covered),
     )
 
 

@@ -1,0 +1,88 @@
+from .analysis.blocks import Threads
+from .analysis.modules.find import find_modules
+from .analysis.modules.options import Options
+from .analysis.networks import Networks
+from .analysis.pairs.scoring import find_pairs
+from .analysis.profiles import Profiles
+from .analysis.tree import parse_newick
+from .analysis.triplets.find import Settings, find_triplets
+from .api.db import backup_study, browser_link, keep_unfinished_loads, restore_study, stop_server
+from .api.demo import demo
+from .api.evaluate import evaluate
+from .api.export import export
+from .api.extend import extend
+from .api.fetch import fetch_cog, fetch_string
+from .api.go import load_go
+from .api.inter_edges import load_inter_edges
+from .api.load import (
+    load_blast,
+    load_families,
+    load_family_links,
+    load_organisms,
+    load_profiles,
+    load_traits,
+    load_tree,
+)
+from .api.load_common import Reading
+from .api.load_genomes import load_genes, load_string
+from .api.modules import modules
+from .api.pairs import pairs
+from .api.query import cookbook, query, subgraph
+from .api.report import report
+from .api.results import results, systems
+from .api.runs import delete_run, list_runs, show_run
+from .api.study import Study
+from .api.sweep import sweep
+from .api.triplets import triplets
+from .errors import PhylomotifError
+
+__version__: str
+__all__ = [
+    "Networks",
+    "Options",
+    "PhylomotifError",
+    "Profiles",
+    "Reading",
+    "Settings",
+    "Study",
+    "Threads",
+    "backup_study",
+    "browser_link",
+    "cookbook",
+    "delete_run",
+    "demo",
+    "evaluate",
+    "export",
+    "extend",
+    "fetch_cog",
+    "fetch_string",
+    "find_modules",
+    "find_pairs",
+    "find_triplets",
+    "keep_unfinished_loads",
+    "list_runs",
+    "load_blast",
+    "load_families",
+    "load_family_links",
+    "load_genes",
+    "load_go",
+    "load_inter_edges",
+    "load_organisms",
+    "load_profiles",
+    "load_string",
+    "load_traits",
+    "load_tree",
+    "modules",
+    "pairs",
+    "parse_newick",
+    "query",
+    "report",
+    "restore_study",
+    "results",
+    "show_run",
+    "stop_server",
+    "subgraph",
+    "sweep",
+    "systems",
+    "triplets",
+]

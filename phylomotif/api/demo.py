@@ -1,0 +1,80 @@
+"""A simulated study, taken through the ordinary loaders and analyses."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from phylomotif.analysis.modules.options import Options
+from phylomotif.analysis.simulated import SimulatedStudy, simulate_study
+from phylomotif.analysis.tree import to_newick
+from phylomotif.api.load import load_families, load_organisms, load_traits, load_tree
+from phylomotif.api.load_genomes import load_genes
+from phylomotif.api.modules import modules
+from phylomotif.api.pairs import pairs
+from phylomotif.api.study import Study
+from phylomotif.api.triplets import triplets
+from phylomotif.errors import PhylomotifError
+from phylomotif.notices import log
+from phylomotif.outputs.tables import write_tsv
+
+TRAIT = "motile"
+
+
+@dataclass(frozen=True)
+class Demo:
+    """The results of each analysis; `paper_modules` are those of the paper's test."""
+
+    paper_modules: pd.DataFrame
+    modules: pd.DataFrame
+    pairs: pd.DataFrame
+    triplets: pd.DataFrame
+
+
+def demo(study: Study) -> Demo:
+    """Fill an empty workspace with simulated genomes and analyse them. It may be repeated.
+
+    The input files stay in the workspace's folder `simulated`, as samples of the formats.
+    """
+    if study.workspace is None:
+        raise PhylomotifError("The demo never uses your own server. Give Study a workspace.")
+    simulated, folder = simulate_study(), study.workspace.path / "simulated"
+    foreign = study.db.read(
+        "MATCH (o:Organism) WHERE NOT o.id IN $ids RETURN 1 LIMIT 1", ids=simulated.tree.tips
+    )
+    if foreign or (not folder.exists() and study.db.read("MATCH (n:!Workspace) RETURN 1 LIMIT 1")):
+        raise PhylomotifError(
+            f"{study.workspace.path} holds another study. Give --workspace an empty folder."
+        )
+    log.info("Simulating %d genomes on a tree, into %s.", len(simulated.genes), folder)
+    write_files(simulated, folder)
+    load_organisms(study, folder / "organisms.tsv")
+    load_families(study, folder / "families.tsv")
+    load_genes(study, folder / "genes")
+    load_traits(study, folder / "traits.tsv")
+    load_tree(study, folder / "tree.nwk")
+    return Demo(
+        modules(study, TRAIT, Options(test="paper")),
+        modules(study, TRAIT),
+        pairs(study),
+        triplets(study),
+    )
+
+
+def write_files(simulated: SimulatedStudy, folder: Path) -> None:
+    (folder / "genes").mkdir(parents=True, exist_ok=True)
+    organisms = pd.DataFrame({"organism": simulated.tree.tips})
+    names = "Simulated genome " + organisms["organism"].str[3:]
+    write_tsv(folder / "organisms.tsv", organisms.assign(name=names))
+    write_tsv(folder / "traits.tsv", organisms.assign(**{TRAIT: simulated.motile.astype(int)}))
+    write_tsv(folder / "families.tsv", simulated.families)
+    (folder / "tree.nwk").write_text(to_newick(simulated.tree))
+    for organism, families in simulated.genes.items():
+        positions = range(1, len(families) + 1)
+        genes = {
+            "gene": [f"{organism}_{position:04}" for position in positions],
+            "contig": "chromosome",
+            "position": positions,
+            "families": families,
+        }
+        write_tsv(folder / "genes" / f"{organism}.tsv", pd.DataFrame(genes))

@@ -1,0 +1,50 @@
+"""`phylomotif demo`."""
+
+import shlex
+
+import typer
+
+from phylomotif.cli import options
+from phylomotif.cli.modules import show_modules
+from phylomotif.cli.terminal import say, show
+
+_QUERY = (
+    "MATCH (s:System {rank: 1})-[:CONTAINS]->(f) "
+    "RETURN DISTINCT f.gene AS gene, COUNT { (f)-[:PRESENT_IN]->() } AS organisms"
+)
+
+
+def demo(ctx: typer.Context) -> None:
+    """Analyse a simulated study, in ./phylomotif-demo or an empty --workspace.
+
+    Example: phylomotif demo
+    """
+    from phylomotif.analysis.simulated import DECOY, MODULE, PAIR, TRIPLET
+    from phylomotif.api.demo import demo
+    from phylomotif.api.study import Study
+
+    folder = ctx.obj.workspace or "phylomotif-demo"
+    study = ctx.with_resource(Study(folder, create=True, threads=ctx.obj.threads))
+    found = demo(study)
+
+    say("\nAll data here is SIMULATED. Planted in it:", style="bold")
+    say(f"  a module that follows the trait  {', '.join(MODULE)}")
+    say(f"  a decoy that marks one lineage   {', '.join(DECOY)}")
+    say(f"  a pair that evolves together     {', '.join(PAIR)}")
+    say("  a triplet                        {2} iff {0} or {1}\n".format(*TRIPLET))
+    show_modules(found.modules)
+    for test, table in (("paper's test", found.paper_modules), ("tree test", found.modules)):
+        fooled = any(not set(DECOY).isdisjoint(genes.split(", ")) for genes in table["genes"])
+        say(
+            f"The {test} finds {len(table)} modules, and {'accepts' if fooled else 'rejects'} the decoy."
+        )
+    say()
+    show(found.pairs[["rank", "gene_a", "gene_b", "score", "q_value"]].head(3), "Best pairs")
+    show(found.triplets[["rank", "rule", "delta_u", "q_value"]].head(3), "Best triplets")
+
+    command = f"phylomotif --workspace {shlex.quote(str(folder))}"
+    say("Next:", style="bold")
+    say(f"  {command} query {shlex.quote(_QUERY)}")
+    for rest in ("report --out report.html", "db browser", "db stop"):
+        say(f"  {command} {rest}")
+    options.show_link(study, found.modules.attrs["run"])
