@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 
 UNKNOWN = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nd", "n.d.", "null", "unknown", "?", "."}
@@ -34,6 +35,11 @@ def key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
+def label(cell: str) -> str:
+    """A cell without letter case, and with one form for each accented or wide letter."""
+    return unicodedata.normalize("NFKC", cell).casefold().strip()
+
+
 def number(cell: str) -> float | None:
     """The finite number in a cell, with a decimal point or comma. ``1,234`` is ambiguous: None."""
     if not _NUMBER.fullmatch(cell) or _THOUSANDS.fullmatch(cell):
@@ -43,10 +49,13 @@ def number(cell: str) -> float | None:
 
 
 def whole_number(cell: str) -> int | None:
-    """The whole number in a cell, however written (``12``, ``12.0``), if from 0 to 10^15."""
+    """The whole number in a cell, however written (``12``, ``12.0``), if from 0 to 10^15.
+
+    ``12.000`` may mean twelve thousand, and gives None.
+    """
     if cell.isascii() and cell.isdigit() and len(cell) < 16:
         return int(cell)
-    value = number(cell)
+    value = None if _THOUSANDS.fullmatch(cell.replace(".", ",")) else number(cell)
     return int(value) if value is not None and value.is_integer() and 0 <= value <= 1e15 else None
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.genome import Genome
-from phylomotif.loaders.cells import FAMILY_COLUMNS, FAMILY_ID, UNKNOWN, flag, whole_number
+from phylomotif.loaders.cells import FAMILY_COLUMNS, FAMILY_ID, UNKNOWN, flag, label, whole_number
 from phylomotif.loaders.spool import Spool
 from phylomotif.loaders.table import Row, Source, Table, check_ids
 
@@ -92,6 +92,13 @@ def _genome(table: Table, organism: str, rows: list[Row], counted: Counter[str])
         "strand": parsed(_STRANDS.get, "+ or -", "strand"),
         "product": parsed(lambda cell: cell or None, "", "product", "description"),
     }
+    _check_spelling(source, lines, found["contig"] or (), "contig")
+    if not re.fullmatch("[A-Z0-9,]*", "".join(columns[families])):
+        usual = [
+            c if FAMILY_ID.fullmatch(label(c).upper().rstrip(".")) else None
+            for c in columns[families]
+        ]
+        _check_spelling(source, lines, usual, "family")
     if places := found["position"] or found["start"]:
         contigs = found["contig"] or [organism] * len(places)
         found["contig"] = [
@@ -103,6 +110,20 @@ def _genome(table: Table, organism: str, rows: list[Row], counted: Counter[str])
     return in_order(
         organism, proteins, proteins["contig"][[i for i, ring in enumerate(rings) if ring]].dropna()
     )
+
+
+def _check_spelling(
+    source: Source, lines: Sequence[int], cells: Sequence[str | None], what: str
+) -> None:
+    """Refuse one name in two spellings, which would split a contig or a family in two."""
+    seen: dict[str, str] = {}
+    for cell in filter(None, dict.fromkeys(cells)):
+        if (first := seen.setdefault(label(cell).rstrip("."), cell)) != cell:
+            raise source.fault(
+                lines[cells.index(cell)],
+                f"the {what} {cell!a} is spelled {first!a} on line {lines[cells.index(first)]}. "
+                "Spell it one way, or give the two clearly different names.",
+            )
 
 
 def _family_lists(cells: Sequence[str], counted: Counter[str]) -> list[tuple[str, ...]]:

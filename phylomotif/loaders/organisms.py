@@ -51,6 +51,8 @@ def read_organisms(source: Source, *, format: OrganismFormat | None = None) -> O
         "lineage": table.find(*_LINEAGES),
         **{rank: table.find(rank) for rank in RANKS},
     }
+    if named["name"] == named["id"]:
+        named["name"] = None
     used = {name: column for name, column in named.items() if column is not None}
     if unused := [name for i, name in enumerate(table.header) if name and i not in used.values()]:
         log.info("%s: the columns %s are not used.", source, some(unused))

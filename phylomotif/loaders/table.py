@@ -11,6 +11,8 @@ from itertools import chain, islice
 from pathlib import Path
 from statistics import median_low
 
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import text
 from phylomotif.loaders.cells import FAMILY_COLUMNS, FLAGS, ORGANISM_COLUMNS, UNKNOWN, key
@@ -152,7 +154,10 @@ def check_ids(source: Source, lines: Iterable[int], ids: Collection[str], what: 
     seen: dict[str, int] = {}
     for line, name in zip(lines, ids, strict=True):
         if not name:
-            raise source.fault(line, f"the {what} has no name. Give it one, or remove it.")
+            raise source.fault(
+                line,
+                f"the {what} has no name. Name it, or remove it if it only holds units or notes.",
+            )
         if name in seen:
             where = "twice" if seen[name] == line else f"on line {seen[name]} too"
             raise source.fault(line, f"the {what} {name!r} is {where}. Keep one, or rename one.")
@@ -264,9 +269,12 @@ def _unquoted(
         ) from error
 
 
-def _sheet_rows(source: Source) -> Iterator[Row]:
-    from python_calamine import CalamineError, CalamineWorkbook
+def _promise(sheet: CalamineSheet) -> int:
+    """2 for a sheet with rows and columns, 1 for a list or a note, and 0 for an empty one."""
+    return min(sheet.height, sheet.width, 2)
 
+
+def _sheet_rows(source: Source) -> Iterator[Row]:
     try:
         with text.unpacked(source.path) as file:
             data = file.read(LARGEST_WORKBOOK + 1)
@@ -278,8 +286,11 @@ def _sheet_rows(source: Source) -> Iterator[Row]:
             raise PhylomotifError(
                 f"{source} has no sheet {source.sheet!r}. Give --sheet one of {some(names, 20)}."
             )
-        name = source.sheet or next((n for n in names if book.get_sheet_by_name(n).end), names[0])
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        wanted = [source.sheet] if source.sheet else names
+        sheet = max(
+            (book.get_sheet_by_name(n, load_merged_cells=False) for n in wanted), key=_promise
+        )
+        name, rows = sheet.name, sheet.to_python(skip_empty_area=False)
     except (CalamineError, EOFError, zlib.error) as error:
         raise PhylomotifError(
             f"{source} is damaged, or is no workbook ({error}). Save it again as xlsx or CSV."

@@ -1,7 +1,6 @@
 """Trait sheets: yes or no for each organism, from flags, classes or numbers."""
 
 import math
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.cells import ORGANISM_COLUMNS, UNKNOWN, flag, key, number
+from phylomotif.loaders.cells import ORGANISM_COLUMNS, UNKNOWN, flag, key, label, number
 from phylomotif.loaders.names import Renaming
 from phylomotif.loaders.table import Source, Table, check_ids, read_table
 from phylomotif.notices import log
@@ -87,7 +86,7 @@ def _check_options(
         raise PhylomotifError(f"--threshold is {threshold}. Give a finite number.")
     if negative and not positive:
         raise PhylomotifError("--negative needs --positive: name the class that has the trait.")
-    if both := set(map(_label, positive)) & set(map(_label, negative)):
+    if both := set(map(label, positive)) & set(map(label, negative)):
         raise PhylomotifError(f"{some(both)} cannot be both --positive and --negative. Choose one.")
 
 
@@ -127,7 +126,7 @@ def _suits(column: _Column, positive: Sequence[str], threshold: float | None) ->
     """Is the column mostly of the kind asked for? Its other cells are then errors."""
     known = column.known()
     if positive:
-        return not set(map(_label, positive)).isdisjoint(map(_label, set(known)))
+        return not set(map(label, positive)).isdisjoint(map(label, set(known)))
     counts = Counter(known)
     flags = sum(times for cell, times in counts.items() if flag(cell) is not None)
     if threshold is None:
@@ -177,14 +176,14 @@ def _flags(column: _Column) -> dict[str, bool]:
 
 
 def _classes(column: _Column, positive: Sequence[str], negative: Sequence[str]) -> dict[str, bool]:
-    labels = {cell: _label(cell) for cell in column.cells}
-    given = {_label(name): name in positive for name in (*positive, *negative)}
-    if absent := [name for name in (*positive, *negative) if _label(name) not in labels.values()]:
+    labels = {cell: label(cell) for cell in column.cells}
+    given = {label(name): name in positive for name in (*positive, *negative)}
+    if absent := [name for name in (*positive, *negative) if label(name) not in labels.values()]:
         raise PhylomotifError(
             f"{column.source}: the column {column.name!r} has no class {some(absent)}. Choose "
             f"from {some(dict.fromkeys(column.known()), 20)}."
         )
-    meaning = {cell: given[label] for cell, label in labels.items() if label in given}
+    meaning = {cell: given[own] for cell, own in labels.items() if own in given}
     others = [c for c in dict.fromkeys(column.known()) if c not in meaning and c not in _DASHES]
     near = {key(name): name for name in (*positive, *negative) if key(name)}
     for cell in others:
@@ -215,7 +214,3 @@ def _numbers(column: _Column, threshold: float) -> dict[str, bool]:
 
 def _unknown(cell: str) -> bool:
     return cell.lower() in UNKNOWN
-
-
-def _label(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).casefold().strip()
