@@ -80,16 +80,16 @@ def triplets(
     }
 
     with running(study, "triplets", parameters, inputs) as runner:
-        tally, leaders = new_tally(), list[Array]()
+        tally, leaders = new_tally(), ranking.Leaders(most)
         if out is None:
-            leaders.append(ranking.best(plan.hits(runner, tally), most))
+            for batch in plan.hits(runner, tally):
+                leaders.add(batch)
             q_values = plan.q_values(runner, tally)
         else:
-            with ranked(plan.hits(runner, tally), study.scratch) as pieces:
+            with ranked(leaders.noting(plan.hits(runner, tally)), study.scratch) as pieces:
                 q_values = plan.q_values(runner, tally)
-                pieces = _noting_first(most, pieces, leaders)
                 write_tsv(out, _frames(plan, pieces, q_values, inputs.labels, int(tally.sum())))
-        best = ranking.best_first(leaders)
+        best = leaders.ranked()
         frame = plan.frame(best, q_values, inputs.labels)
         if q_values is not None:
             facts["significant"] = int(tally[q_values <= SIGNIFICANT].sum())
@@ -176,7 +176,7 @@ def check_cost(study: Study, plan: Plan, *, kept: int, out: Path | str | None = 
         remedy=f"Lower --top or --threads. {_SMALLER}",
     )
     # Finished blocks are kept for resuming, and `out` needs a sorted copy of them too.
-    copies = 1 + min(plan.replicates, 1) + (out is not None)
+    copies = 1 + plan.replicates + (out is not None)
     needs = {study.scratch: copies * HIT.itemsize}
     if out is not None and (Path(out).is_file() or not Path(out).exists()):
         needs[Path(out).resolve().parent] = _BYTES_PER_ROW
@@ -189,15 +189,6 @@ def check_cost(study: Study, plan: Plan, *, kept: int, out: Path | str | None = 
                 f"{size / budget.GB:,.1f} GB on the disk of {folder}, which has "
                 f"{free / budget.GB:,.1f} GB free. {_SMALLER}"
             )
-
-
-def _noting_first(most: int, pieces: Iterable[Array], first: list[Array]) -> Iterator[Array]:
-    """Pass the pieces on, and add their first `most` triplets to `first`."""
-    for piece in pieces:
-        if most > 0:
-            first.append(piece[:most].copy())
-            most -= len(piece)
-        yield piece
 
 
 def _frames(

@@ -50,7 +50,7 @@ def triplets(
     ] = 0.0,
     replicates: Annotated[
         int | None,
-        typer.Option(help="Simulated searches behind the q-values. [default: 1 to 100, by size]"),
+        typer.Option(help="Searches with decoys, for the q-values. [default: 1 to 150, by size]"),
     ] = None,
     organisms: options.Organisms = None,
     tree: options.TreeName = None,

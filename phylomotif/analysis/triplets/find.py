@@ -26,7 +26,7 @@ DEFAULT_DELTA_U = {"paper": 0.3, "tree": 0.25}
 MOST_REPLICATES = 1000
 
 # By default, simulated searches get about this much of one core, in at most so many replicates.
-_NULL_SECONDS, _DEFAULT_REPLICATES = 10, 100
+_NULL_SECONDS, _DEFAULT_REPLICATES = 15, 150
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,7 +106,7 @@ class Plan:
 
     @property
     def replicates(self) -> int:
-        """How many simulated matrices are searched: by default, fewer as they cost more."""
+        """How many searches with decoys are made: by default, fewer as they cost more."""
         if self.tree is None:
             return 0
         affordable = int(_NULL_SECONDS / self._replicate_seconds)
@@ -124,7 +124,7 @@ class Plan:
 
     @property
     def _replicate_seconds(self) -> float:
-        return self._search_seconds + 2e-7 * self.usable.present.size + 1e-3
+        return 1.5 * self._search_seconds + 1e-7 * self.usable.present.size + 5e-3
 
     def hits(self, runner: Runner, tally: Ints) -> Iterator[Array]:
         """Every triplet that passes, in no order. Their scores are counted into `tally`."""
@@ -136,24 +136,32 @@ class Plan:
         """The q-value of each step of support, given the tally of all hits."""
         if self.tree is None:
             return None
-        simulated = new_tally()
-        if tally.any():
-            replicates = track(range(self.replicates), "Simulating profiles", self.replicates)
-            searches = [self._simulated(self.tree, replicate) for replicate in replicates]
-            for found in hits(searches, runner, "Simulated triplets"):
-                simulated += null.histogram(found["score"])
-        return null.q_values(tally, simulated, self.replicates)
+        simulated, real = new_tally(), len(self.usable.present)
+        if not tally.any():
+            return np.ones(null.STEPS)
+        replicates = track(range(self.replicates), "Simulating profiles", self.replicates)
+        searches = [self._with_decoys(self.tree, replicate) for replicate in replicates]
+        for found in hits(searches, runner, "Triplets with a simulated profile"):
+            one_decoy = (found["members"] >= real).sum(axis=1) == 1
+            simulated += null.histogram(found["score"][one_decoy])
+        return null.q_values(tally, simulated, self.replicates / null.PARTS)
 
-    def _simulated(self, tree: Tree, replicate: int) -> Search:
-        rng = np.random.default_rng((self.settings.seed, replicate))
-        present = null.lookalikes(tree, self.usable.present, rng)
-        kept = varies(present, self.search.min_cell)
+    def _with_decoys(self, tree: Tree, replicate: int) -> Search:
+        """The real profiles, followed by lookalikes of one part of them."""
+        real, chosen = self.usable.present, self.usable.chosen
+        turn, part = divmod(replicate, null.PARTS)
+        shuffled = np.random.default_rng((self.settings.seed, 0, turn)).permutation(len(real))
+        models = shuffled[part :: null.PARTS]
+        rng = np.random.default_rng((self.settings.seed, 1, replicate))
+        decoys = null.lookalikes(tree, real[models], rng)
+        kept = varies(decoys, self.search.min_cell)
+        # If all profiles are chosen, only triplets with a decoy need to be searched.
         return Search.plan(
-            present[kept],
+            np.vstack([real, decoys[kept]]),
             min_cell=self.search.min_cell,
             threshold=self.search.threshold,
             raw=self.search.raw,
-            chosen=self.usable.chosen[kept],
+            chosen=np.concatenate([chosen & ~chosen.all(), chosen[models[kept]]]),
             contrasts=self.search.contrasts,
         )
 
@@ -194,8 +202,10 @@ def find_triplets(
     if top < 0:
         raise PhylomotifError(f"top is {top}. Give 0 or more.")
     plan, tally = Plan.of(profiles, tree, settings or Settings()), new_tally()
-    best = ranking.best(plan.hits(runner, tally), top)
-    frame = plan.frame(best, plan.q_values(runner, tally), names or {})
+    leaders = ranking.Leaders(top)
+    for batch in plan.hits(runner, tally):
+        leaders.add(batch)
+    frame = plan.frame(leaders.ranked(), plan.q_values(runner, tally), names or {})
     frame.attrs["found"] = found = int(tally.sum())
     if found > top:
         log.warning("Returning the best %d of %d triplets. Raise top for more.", top, found)

@@ -1,4 +1,10 @@
-"""A false discovery rate for support, from profiles that evolve independently on the tree."""
+"""A false discovery rate for support, from decoy profiles that evolve independently on the tree.
+
+A triplet is false if a member has nothing to do with the other two, which may well be a real
+pair. So decoys are searched among the real profiles, and triplets with exactly one decoy stand
+for the false ones. That counts a triplet of three strangers three times, which errs on the safe
+side.
+"""
 
 import numpy as np
 
@@ -8,6 +14,9 @@ from phylomotif.analysis.tree import Tree
 
 #: Support is counted in this many equal steps from -1 to 1, so that memory stays fixed.
 STEPS = 4000
+
+#: One replicate has decoys for one profile in so many, as triplets with two decoys are wasted.
+PARTS = 3
 
 _TRIES = 12
 _FEWEST_TO_FIT = 20
@@ -49,19 +58,21 @@ def histogram(support: Floats) -> Ints:
     return np.bincount(step_of(support), minlength=STEPS)
 
 
-def q_values(observed: Ints, simulated: Ints, replicates: int) -> Floats:
+def q_values(observed: Ints, simulated: Ints, copies: float) -> Floats:
     """The q-value of each step, from the histograms of real and of all simulated triplets.
 
-    The rate at a cut is the simulated triplets above it, per replicate, over the real ones above
-    it. Real profiles mark clades more often than simulated ones, and so give more false triplets.
-    Real triplets below the simulated median are taken to be false, and the simulated counts are
-    scaled up to match them, never down. One is added to each count, so that no rate is zero.
+    Each profile had `copies` decoys. The rate at a cut is the simulated triplets above it, per
+    copy, over the real ones above it.
+
+    Real profiles mark clades more often than decoys do, and so give more false triplets. Real
+    triplets below the simulated median are taken to be false, and the simulated counts are scaled
+    up to match them, never down. One is added to each count, so that no rate is zero.
     """
     below = np.cumsum(simulated)
     median = int(np.searchsorted(below, below[-1] / 2)) if below[-1] else STEPS // 2
-    excess = max(1.0, observed[: median + 1].sum() / (below[median] / replicates + 1))
+    excess = max(1.0, observed[: median + 1].sum() / (below[median] / copies + 1))
     above = np.cumsum(simulated[::-1])[::-1]
-    false = (excess * above + (excess - 1) * _unseen(simulated) + 1) / replicates
+    false = (excess * above + (excess - 1) * _unseen(simulated) + 1) / copies
     called = np.cumsum(observed[::-1])[::-1]
     return np.asarray(np.minimum.accumulate(np.minimum(false / np.maximum(called, 1), 1.0)))
 

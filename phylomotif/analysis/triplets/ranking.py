@@ -19,16 +19,28 @@ def best_first(batches: Sequence[Array]) -> Array:
     return hits[np.lexsort((b, a, c, -hits["delta_u"], -hits["score"]))]
 
 
-def best(batches: Iterable[Array], most: int) -> Array:
-    """The first `most` triplets of the whole ranking."""
-    kept, size, floor = list[Array](), 0, -np.inf
-    for hits in batches:
-        kept.append(hits[hits["score"] >= floor])
-        size += len(kept[-1])
-        if size > 2 * most:
-            kept, size = [best_first(kept)[:most]], most
-            floor = kept[0]["score"].min(initial=np.inf)
-    return best_first(kept)[:most]
+class Leaders:
+    """The first `most` triplets of a ranking that arrives in batches."""
+
+    def __init__(self, most: int) -> None:
+        self._most, self._floor = most, -np.inf
+        self._kept, self._size = list[Array](), 0
+
+    def add(self, hits: Array) -> None:
+        self._kept.append(hits[hits["score"] >= self._floor])
+        self._size += len(self._kept[-1])
+        if self._size > 2 * self._most:
+            self._kept, self._size = [self.ranked()], self._most
+            self._floor = self._kept[0]["score"].min(initial=np.inf)
+
+    def noting(self, batches: Iterable[Array]) -> Iterator[Array]:
+        """Add the batches while passing them on."""
+        for hits in batches:
+            self.add(hits)
+            yield hits
+
+    def ranked(self) -> Array:
+        return best_first(self._kept)[: self._most]
 
 
 def sorted_runs(batches: Iterable[Array]) -> Iterator[Array]:

@@ -1,0 +1,88 @@
+"""How often the tree test calls false triplets, among families that evolve independently.
+
+    python -m benchmarks.triplets_calibration [--trials 40]
+
+Only `markov` is the model that the test simulates. In `threshold` a family is present where a
+Brownian trait is high, `bursts` gives some branches many changes in all families, `incomplete`
+hides up to 30% of each genome, and `pairs` gives a tenth of the families a close partner.
+"""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+
+from phylomotif.analysis.arrays import Bools
+from phylomotif.analysis.descent import evolve, random_tree
+from phylomotif.analysis.profiles import Profiles
+from phylomotif.analysis.tree import Tree
+from phylomotif.analysis.triplets import Settings, find_triplets
+from phylomotif.analysis.triplets.logic import PREDICTS
+
+MODELS = ("markov", "threshold", "bursts", "incomplete", "pairs")
+GENOMES = 150
+
+
+def background(model: str, tree: Tree, families: int, rng: np.random.Generator) -> Bools:
+    """Profiles among which no rule of three holds."""
+    share = rng.uniform(0.15, 0.85, families)
+    if model == "threshold":
+        liability = (
+            rng.standard_normal((families, GENOMES))
+            @ np.linalg.cholesky(tree.covariance() + 1e-9 * np.eye(GENOMES)).T
+        )
+        return liability.argsort(axis=1).argsort(axis=1) < share[:, None] * GENOMES
+    if model == "bursts":
+        tree = replace(tree, length=tree.length * rng.lognormal(0, 1.5, len(tree.length)))
+    present = evolve(tree, share, np.exp(rng.uniform(np.log(4), np.log(60), families)), rng)
+    if model == "incomplete":
+        present &= rng.random(present.shape) < rng.uniform(0.7, 1, GENOMES)
+    if model == "pairs":
+        tenth = families // 10
+        present[:tenth] = present[-tenth:] ^ (rng.random((tenth, GENOMES)) < 0.03)
+    return present
+
+
+def trial(
+    model: str, seed: int, *, families: int, planted: int, replicates: int
+) -> tuple[int, int, int]:
+    """The planted triplets called at q <= 0.05, the false calls, and the false ones that pass ΔU.
+
+    A planted c follows its rule in 97% of genomes. A triplet that has two planted relatives and
+    an outsider is false.
+    """
+    rng = np.random.default_rng((seed, MODELS.index(model)))
+    tree = random_tree(tuple(f"o{j}" for j in range(GENOMES)), rng)
+    a, b = evolve(tree, np.full(2 * planted, 0.5), np.full(2 * planted, 60.0), rng).reshape(
+        2, planted, GENOMES
+    )
+    c = PREDICTS[rng.integers(1, 9, (planted, 1)), 2 * a + b] ^ (rng.random(a.shape) < 0.03)
+    present = np.vstack([a, b, c, background(model, tree, families, rng)])
+    profiles = Profiles(tuple(map(str, range(len(present)))), tree.tips, present)
+    table = find_triplets(profiles, tree, Settings(seed=seed, replicates=replicates))
+    rows = table[["a", "b", "c"]].to_numpy(int)
+    group = np.where(rows < 3 * planted, rows % max(planted, 1), rows)
+    true, called = np.ptp(group, axis=1) == 0, table["q_value"].to_numpy() <= 0.05
+    return len(set(group[true & called, 0])), int((called & ~true).sum()), int((~true).sum())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=40)
+    trials = range(parser.parse_args().trials)
+    print("model\tfalse, past ΔU\tnull trials with a call\tplanted found\tfalse share of calls")
+    for model in MODELS:
+        null, mixed = (
+            np.array([trial(model, s, families=400, planted=n, replicates=30) for s in trials])
+            for n in (0, 20)
+        )
+        false_share = mixed[:, 1] / np.maximum(mixed[:, 0] + mixed[:, 1], 1)
+        print(
+            f"{model}\t{null[:, 2].mean():,.0f}\t{(null[:, 1] > 0).mean():.0%}\t"
+            f"{mixed[:, 0].mean() / 20:.0%}\t{false_share.mean():.1%}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,32 @@
+"""The `evaluate` command: the papers' own checks on a run."""
+
+import os
+from pathlib import Path
+
+import pandas as pd
+
+from phylomotif.api.evaluate_pairs import evaluate_pairs
+from phylomotif.api.evaluate_triplets import evaluate_triplets
+from phylomotif.api.study import Study
+from phylomotif.cypher import runs
+from phylomotif.errors import PhylomotifError
+from phylomotif.notices import log
+
+
+def evaluate(
+    study: Study, run: str | None = None, *, out: Path | str | None = None
+) -> dict[str, pd.DataFrame]:
+    """Check the full ranking of a pairs or triplets run; by default, of the latest.
+
+    Each table is returned by name, and written with its plot to the folder `out`, which
+    defaults to ``evaluate-<run>``.
+    """
+    found = runs.find(study.db, run, "pairs", "triplets")
+    folder = Path(out or f"evaluate-{found.id}")
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise PhylomotifError(f"{nearest} is not a folder that can be written. Change --out.")
+    check = evaluate_pairs if found.kind == "pairs" else evaluate_triplets
+    tables = check(study, found, out=folder)
+    log.info("Wrote the tables and plots of the run %s to %s.", found.id, folder)
+    return tables

@@ -1,0 +1,28 @@
+"""`phylomotif evaluate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from phylomotif.cli import options, terminal
+
+
+def evaluate(
+    ctx: typer.Context,
+    run: options.RunId = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Folder for tables and plots. [default: evaluate-RUN]"),
+    ] = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Apply the papers' checks to the full ranking of a pairs or triplets run.
+
+    Example: phylomotif evaluate --run triplets-1 --out checks
+    """
+    from phylomotif.api import evaluate as api
+
+    tables = api.evaluate(options.opened(ctx, scheduler=scheduler), run, out=out)
+    for name, table in tables.items():
+        terminal.show(table, name, rows=60)

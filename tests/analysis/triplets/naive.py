@@ -1,0 +1,103 @@
+"""Triplets straight from their definitions."""
+
+from itertools import combinations, product
+from math import log2
+
+import numpy as np
+
+RULES = {
+    1: lambda a, b: a & b,
+    2: lambda a, b: 1 - (a & b),
+    3: lambda a, b: a | b,
+    4: lambda a, b: 1 - (a | b),
+    5: lambda a, b: a & (1 - b),
+    6: lambda a, b: (1 - a) | b,
+    7: lambda a, b: a ^ b,
+    8: lambda a, b: 1 - (a ^ b),
+}
+STATES = list(product((0, 1), repeat=3))
+
+
+def counts(a, b, c):
+    return {s: int(((a == s[0]) & (b == s[1]) & (c == s[2])).sum()) for s in STATES}
+
+
+def weights(n, raw):
+    total = sum(n.values())
+    return {s: n[s] / (total if raw else 4 * (n[*s[:2], 0] + n[*s[:2], 1])) for s in STATES}
+
+
+def entropy(p, variable):
+    shares = {}
+    for state, weight in p.items():
+        shares[variable(*state)] = shares.get(variable(*state), 0) + weight
+    return -sum(share * log2(share) for share in shares.values() if share)
+
+
+def uncertainty(p, given):
+    """U(c | given) = [H(c) + H(given) - H(c, given)] / H(c)."""
+    of_c = entropy(p, lambda a, b, c: c)
+    joint = entropy(p, lambda a, b, c: (given(a, b), c))
+    return (of_c + entropy(p, lambda a, b, c: given(a, b)) - joint) / of_c
+
+
+def rise(p, rule):
+    """How much more often c is present where the rule holds."""
+    sides = [[s for s in STATES if rule(*s[:2]) == side] for side in (0, 1)]
+    low, high = (sum(p[s] * s[2] for s in side) / sum(p[s] for s in side) for side in sides)
+    return high - low
+
+
+def best_rule(n, raw):
+    """The type, whether a and b are swapped, and ΔU, U(c|f), U(c|a) and U(c|b)."""
+    p = weights(n, raw)
+    rules = [(1, 0), (2, 0), (3, 0), (4, 0), (5, 0), (6, 0), (5, 1), (6, 1), (7, 0), (8, 0)]
+    scores = {}
+    for kind, swapped in rules:
+        rule = (lambda a, b, kind=kind: RULES[kind](b, a)) if swapped else RULES[kind]
+        if rise(p, rule) > -1e-12:
+            scores[kind, swapped] = uncertainty(p, rule)
+    top = max(scores.values())
+    kind, swapped = next(key for key, value in scores.items() if value > top - 1e-12)
+    singles = [uncertainty(p, lambda a, b: a), uncertainty(p, lambda a, b: b)]
+    return kind, swapped, (top - max(singles), top, *(singles[::-1] if swapped else singles))
+
+
+def triplets(present, min_cell, raw):
+    """Every scored triplet (a, b, c), with its type and four values."""
+    rows = [i for i, row in enumerate(present) if min(row.sum(), (~row).sum()) >= min_cell]
+    found = {}
+    for (a, b), c in product(combinations(rows, 2), rows):
+        if c in (a, b):
+            continue
+        n = counts(present[a], present[b], present[c])
+        if all(n[*cell, 0] + n[*cell, 1] >= min_cell for cell in product((0, 1), repeat=2)):
+            kind, swapped, values = best_rule(n, raw)
+            found[(b, a, c) if swapped else (a, b, c)] = (kind, *values)
+    return found
+
+
+def support(tree, a, b, c, kind):
+    """The weakest claimed correlation, by generalised least squares on the tree's covariance."""
+    precision = np.linalg.inv(tree.covariance())
+    a, b, c = (row.astype(int) for row in (a, b, c))
+
+    def correlation(x, y, *given):
+        design = np.column_stack([np.ones(len(x)), *given])
+        fit = design @ np.linalg.pinv(design.T @ precision @ design) @ design.T @ precision
+        x, y = x - fit @ x, y - fit @ y
+        size = (x @ precision @ x) * (y @ precision @ y)
+        return x @ precision @ y / np.sqrt(size) if size > 1e-14 else 0.0
+
+    f = RULES[kind](a, b)
+    links = {
+        1: (a, b),
+        2: (-a, -b),
+        3: (a, b),
+        4: (-a, -b),
+        5: (a, -b),
+        6: (-a, b),
+        7: (a & (1 - b), b & (1 - a)),
+        8: (a & b, (1 - a) & (1 - b)),
+    }[kind]
+    return min(correlation(c, f, a), correlation(c, f, b), *(correlation(c, x) for x in links))

@@ -1,0 +1,138 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks import cog
+from phylomotif.analysis.profiles import Profiles
+from phylomotif.analysis.triplets import Settings, find_triplets, one_per_taxon, thin
+from phylomotif.errors import PhylomotifError
+from tests import awkward
+from tests.analysis.triplets import naive
+
+PAPER = Settings(test="paper")
+A, B = np.repeat([0, 0, 1, 1], 20), np.repeat([0, 1, 0, 1], 20)
+
+
+def matrix(**rows):
+    return Profiles.from_frame(pd.DataFrame(rows).T)
+
+
+@pytest.mark.parametrize(
+    ("kind", "rule"),
+    [
+        (1, "kdsA iff gutQ and y"),
+        (2, "kdsA iff not (gutQ and y)"),
+        (3, "kdsA iff gutQ or y"),
+        (4, "kdsA iff neither gutQ nor y"),
+        (5, "kdsA iff gutQ and not y"),
+        (6, "kdsA iff y or not gutQ"),
+        (7, "kdsA iff exactly one of gutQ and y"),
+        (8, "kdsA iff both or neither of gutQ and y"),
+    ],
+)
+def test_each_type_is_found_and_reads_as_a_rule(kind, rule):
+    profiles = matrix(x=A, y=B, z=naive.RULES[kind](A, B))
+    table = find_triplets(profiles, settings=PAPER, names={"x": "gutQ", "z": "kdsA"})
+    (row,) = table[table["c"] == "z"].itertuples()
+    assert (row.type, row.rule, row.u_f, row.holds, row.breaks) == (kind, rule, 1, "iff", "none")
+
+
+@pytest.mark.parametrize(
+    ("flipped", "holds", "breaks"),
+    [
+        ([0, 1, 79], "iff", "n001=2, n110=1"),
+        ([0, 1, 2], "if", "n001=3"),
+        ([20, 21, 22], "only if", "n010=3"),
+        ([0, 1, 2, 40, 41, 42], "loosely", "n001=3, n100=3"),
+    ],
+)
+def test_the_counts_that_break_a_rule_tell_if_from_iff(flipped, holds, breaks):
+    c = A | B
+    c[flipped] ^= 1
+    table = find_triplets(matrix(x=A, y=B, z=c), settings=Settings(test="paper", min_delta_u=0.1))
+    assert table[["type", "holds", "breaks"]].to_numpy().tolist() == [[3, holds, breaks]]
+
+
+def test_identical_profiles_are_merged_and_a_chosen_family_names_its_profile():
+    profiles = matrix(x=A, x2=A, y=B, z=A & B, z2=A & B)
+    columns = ["a", "c", "a_members", "b_members", "c_members"]
+    merged = find_triplets(profiles, settings=PAPER)
+    assert merged[columns].to_numpy().tolist() == [["x", "z", "x,x2", "y", "z,z2"]]
+    chosen = find_triplets(profiles, settings=Settings(test="paper", families=("z2",)))
+    assert chosen[columns].to_numpy().tolist() == [["x", "z2", "x,x2", "y", "z2,z"]]
+    assert len(find_triplets(profiles, settings=Settings(test="paper", keep_identical=True))) == 4
+
+
+@pytest.mark.parametrize("test", ["tree", "paper"])
+@pytest.mark.parametrize("rows", [{"x": A * 0}, {"x": A}, {"x": A, "y": B}])
+def test_too_few_profiles_give_an_empty_table(rows, test):
+    table = find_triplets(matrix(**rows), settings=Settings(test=test))
+    assert table.empty
+    assert {"a", "b", "c", "type", "delta_u"} <= set(table)
+
+
+def test_a_cut_ranking_says_so(caplog):
+    table = find_triplets(matrix(x=A, y=B, z=A ^ B), settings=PAPER, top=2)
+    assert (len(table), table.attrs["found"]) == (2, 3)
+    assert "best 2 of 3" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"min_delta_u": 1.5}, "from -1 to 1"),
+        ({"min_delta_u": float("nan")}, "from -1 to 1"),
+        ({"min_cell": 0}, "1 or more"),
+        ({"min_cell": 21}, "need 84 organisms"),
+        ({"test": "other"}, "'tree' or 'paper'"),
+        ({"replicates": 0}, "1 to 1,000"),
+        ({"replicates": 5, "test": "paper"}, "simulates nothing"),
+        ({"families": ("w",)}, "no family 'w'"),
+        ({"families": ("core",)}, "fewer than 8 organisms"),
+    ],
+)
+def test_bad_settings_are_refused(options, message):
+    with pytest.raises(PhylomotifError, match=message):
+        find_triplets(matrix(x=A, y=B, core=A | 1), settings=Settings(**options))
+
+
+def test_one_genome_of_each_taxon_is_kept():
+    profiles = Profiles(
+        ("f", "g"), tuple("abcde"), np.array([[1, 1, 1, 1, 0], [0, 1, 0, 0, 0]]) > 0
+    )
+    taxa = {"a": "X", "b": "X", "c": "Y", "d": "Y"}
+    assert one_per_taxon(profiles, taxa).organisms == ("b", "c", "e")
+    assert one_per_taxon(profiles, taxa, genes=np.array([9, 1, 1, 9, 1])).organisms == tuple("ade")
+
+
+def test_thinning_leaves_distant_genomes_and_drops_only_the_poorer_of_close_ones():
+    profiles = awkward.profiles(21, 65)
+    kept = [profiles.organisms.index(name) for name in thin(profiles, 0.25).organisms]
+    columns, sizes = profiles.present.T, profiles.present.sum(axis=0)
+    assert 2 < len(kept) < 65
+    for j in range(65):
+        close = [k for k in kept if k != j and (columns[j] != columns[k]).sum() < 0.25 * 20]
+        assert not close if j in kept else any(sizes[k] >= sizes[j] for k in close)
+
+
+@pytest.fixture(scope="module")
+def real(shared):
+    folder = shared / "cog2020"
+    return folder, cog.profiles(folder, cog.cohort(folder, "profiles-182"))
+
+
+def test_the_papers_search_on_real_profiles(real):
+    assert (
+        len(find_triplets(real[1], settings=Settings(test="paper", keep_identical=True))) == 64352
+    )
+
+
+def test_the_best_supported_real_triplets_share_a_category(real):
+    folder, profiles = real
+    table = find_triplets(
+        profiles, cog.tree(folder, "gtdb", profiles.organisms), Settings(replicates=1), top=5000
+    )
+    letters = {f: set(text) - set("RS") for f, text in cog.definitions(folder)["category"].items()}
+    trios = [[letters[family] for family in row] for row in table[["a", "b", "c"]].to_numpy()]
+    shared = [bool(set.intersection(*trio)) for trio in trios if all(trio)]
+    assert sum(shared[:1000]) >= 300

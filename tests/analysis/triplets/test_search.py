@@ -1,0 +1,144 @@
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+from phylomotif.analysis.arrays import pack
+from phylomotif.analysis.blocks import ONE_THREAD, Threads
+from phylomotif.analysis.profiles import Profiles
+from phylomotif.analysis.triplets import Settings, find_triplets, logic, ranking, search
+from phylomotif.analysis.triplets.prepare import varies
+from phylomotif.analysis.triplets.search import Search, hits, scored_hits
+from tests import awkward
+from tests.analysis.triplets import naive
+
+
+def logical(rows, genomes, seed):
+    """Profiles of which most follow a rule of two earlier ones, in part or with noise."""
+    rng = np.random.default_rng(seed)
+    present = rng.random((rows, genomes)) < rng.uniform(0.15, 0.85, (rows, 1))
+    for c in range(4, rows):
+        a, b = present[rng.choice(min(c, 8), 2, replace=False)].astype(int)
+        follows = naive.RULES[rng.integers(1, 9)](a, b) == 1
+        lost, gained = rng.choice([0, 0, 0.05, 0.2, 0.7], 2)
+        present[c] = np.where(follows, rng.random(genomes) >= lost, rng.random(genomes) < gained)
+    return present
+
+
+def everything(plan, runner=ONE_THREAD):
+    return ranking.best_first(list(hits([plan], runner)))
+
+
+def unscreened(present, min_cell, raw):
+    triplets = np.array([t for t in permutations(range(len(present)), 3) if t[0] < t[1]], np.int32)
+    counts = logic.tabulate(pack(present), present.shape[1], triplets)
+    filled = (counts[:, ::2] + counts[:, 1::2]).min(axis=1) >= min_cell
+    return ranking.best_first(
+        [scored_hits(pack(present), present.shape[1], triplets[filled], raw=raw)]
+    )
+
+
+@pytest.mark.parametrize("raw", [False, True])
+@pytest.mark.parametrize("genomes", [9, *awkward.SIZES, 985])
+def test_every_score_equals_the_definition(genomes, raw):
+    base = awkward.profiles(5, genomes, genomes)
+    present = np.vstack([base.present, logical(8, genomes, genomes)])
+    profiles = Profiles(tuple(map(str, range(len(present)))), base.organisms, present)
+    settings = Settings(test="paper", min_delta_u=-1, raw=raw, keep_identical=True)
+    table = find_triplets(profiles, settings=settings)
+    expected = naive.triplets(present, max(1, genomes // 10), raw)
+    keys = [tuple(map(int, row)) for row in table[["a", "b", "c"]].to_numpy()]
+    assert sorted(keys) == sorted(expected)
+    assert len(keys) > 20
+    np.testing.assert_allclose(
+        table[["type", "delta_u", "u_f", "u_a", "u_b"]], [expected[key] for key in keys], atol=1e-9
+    )
+    assert table.filter(regex=r"^n[01]{3}$").to_numpy().tolist() == [
+        list(naive.counts(*present[list(key)]).values()) for key in keys
+    ]
+    assert table["delta_u"].is_monotonic_decreasing
+
+
+@pytest.mark.parametrize("raw", [False, True])
+@pytest.mark.parametrize(("genomes", "min_cell"), [(8, 1), (33, 1), (65, 6), (182, 2), (3000, 30)])
+def test_the_screen_loses_nothing_at_any_threshold(genomes, min_cell, raw):
+    present = logical(36, genomes, genomes)
+    present = present[varies(present, min_cell)]
+    whole = unscreened(present, min_cell, raw)
+    # A threshold that equals a score is where a bound that is too tight would show.
+    met = np.random.default_rng(0).choice(np.unique(whole["delta_u"])[-300:], 12)
+    for threshold in [-1, 0, 1e-9, 0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 1, *met]:
+        plan = Search.plan(present, min_cell=min_cell, threshold=threshold, raw=raw)
+        assert plan.scored == len(whole)
+        assert np.array_equal(everything(plan), whole[whole["delta_u"] >= threshold]), threshold
+
+
+@pytest.mark.parametrize("raw", [False, True])
+@pytest.mark.parametrize("cells", [(6, 6, 6, 6), (2, 9, 4, 13), (40, 3, 2, 3)])
+def test_the_screen_keeps_every_possible_table(cells, raw):
+    cell = np.repeat(np.arange(4), cells)
+    place = np.concatenate([np.arange(size) for size in cells])
+    tables = np.array(list(np.ndindex(*(size + 1 for size in cells))))[1:-1]
+    present = np.vstack([cell >= 2, cell % 2 == 1, place < tables[:, cell]])
+    triplets = np.array([(0, 1, c) for c in range(2, len(present))], np.int32)
+    whole = ranking.best_first([scored_hits(pack(present), len(cell), triplets, raw=raw)])
+    for threshold in np.quantile(whole["delta_u"], np.linspace(0.5, 1, 12), method="nearest"):
+        inputs = np.arange(len(present)) < 2
+        plan = Search.plan(present, min_cell=1, threshold=threshold, raw=raw, chosen=inputs)
+        first_pair = replace(plan, spans=np.array([[0, 1, 2]]))
+        assert np.array_equal(everything(first_pair), whole[whole["delta_u"] >= threshold])
+
+
+@pytest.mark.parametrize("chosen", [[0], [3, 17], list(range(5, 25))])
+def test_chosen_rows_give_exactly_the_triplets_that_hold_one(chosen):
+    present = logical(30, 70, 1)
+    present = present[varies(present, 5)]
+    whole = unscreened(present, 5, False)
+    whole = whole[np.isin(whole["members"], chosen).any(axis=1)]
+    marked = np.isin(np.arange(len(present)), chosen)
+    plan = Search.plan(present, min_cell=5, threshold=0.05, chosen=marked)
+    assert plan.scored == len(whole)
+    assert np.array_equal(everything(plan), whole[whole["delta_u"] >= 0.05])
+
+
+def test_the_order_of_rows_tiles_blocks_and_threads_change_nothing(monkeypatch):
+    present = logical(300, 60, 2)
+    present = present[varies(present, 6)]
+    plan = Search.plan(present, min_cell=6, threshold=0.55)
+    expected = everything(plan)
+    assert len(np.unique(plan.spans[:, 0])) == 2
+    few = np.r_[0:8, 8 : len(present) : 7]
+    among = expected[np.isin(expected["members"], few).all(axis=1)]
+    among["members"] = np.searchsorted(few, among["members"])
+    whole = unscreened(present[few], 6, False)
+    assert len(among) > 0
+    assert np.array_equal(among, whole[whole["delta_u"] >= 0.55])
+
+    monkeypatch.setattr(search, "BLOCK_SECONDS", 2e-4)
+    monkeypatch.setattr(search, "ROOM", 1000)
+    small = Search.plan(present, min_cell=6, threshold=0.55)
+    batches = list(hits([small], Threads(3)))
+    assert len(batches) > len(small.spans) > len(plan.spans)
+    assert max(map(len, batches)) <= 1000 + len(present)
+    assert np.array_equal(ranking.best_first(batches), expected)
+
+
+@pytest.mark.parametrize("most", [0, 1, 50, 10**6])
+def test_leaders_and_merged_runs_equal_one_sort(monkeypatch, most):
+    present = logical(14, 12, 3)
+    whole = unscreened(present[varies(present, 1)], 1, False)
+    batches = np.array_split(np.random.default_rng(0).permutation(whole), 40)
+    leaders = ranking.Leaders(most)
+    monkeypatch.setattr(ranking, "RUN", 100)
+    runs = list(ranking.sorted_runs(leaders.noting(batches)))
+    merged = ranking.merge(iter(np.array_split(run, min(7, len(run)))) for run in runs)
+    assert len(runs) > 3
+    assert np.array_equal(np.concatenate(list(merged)), whole)
+    assert np.array_equal(leaders.ranked(), whole[:most])
+
+
+def test_the_number_of_hits_is_foreseen():
+    present = logical(60, 80, 4)
+    plan = Search.plan(present[varies(present, 8)], min_cell=8, threshold=0.1)
+    assert plan.expected_hits() == pytest.approx(len(everything(plan)), rel=0.2)
