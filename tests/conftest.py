@@ -5,16 +5,21 @@ The caller's NEO4J_* variables are dropped, so no test can reach the caller's ow
 
 import os
 import secrets
+import shutil
+import subprocess
+import sys
 import threading
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import sync_playwright
 
 import docker
-import pytest
-
 from phylomotif.api.study import Study
 from phylomotif.cli.main import main
 from phylomotif.cypher import server
@@ -122,6 +127,28 @@ def run_cli(capsys, tmp_path):
 def cli(study, run_cli):
     """`run_cli` on the empty study."""
     return run_cli
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The demo's study after `phylomotif demo`, and what that printed. Tests only read it."""
+    folder = tmp_path_factory.mktemp("demo")
+    with stopped_afterwards(folder / "phylomotif-demo") as workspace:
+        command = [sys.executable, "-m", "phylomotif", "demo"]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+        assert done.returncode == 0, done.stderr
+        with Study(workspace.path) as opened:
+            yield SimpleNamespace(study=opened, out=done.stdout, path=workspace.path)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if program is None:
+        pytest.skip("Chromium is not on the PATH")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=quiet)
 
 
 @pytest.fixture

@@ -29,8 +29,9 @@ class SimulatedStudy:
 def simulate_study(*, organisms: int = 160, operons: int = 120, seed: int = 0) -> SimulatedStudy:
     """Evolve operons and a trait on a random tree, and plant four things among them.
 
-    `MODULE` follows the trait. `DECOY` marks one clade, in which the trait happens to be common.
-    The families of `PAIR` come and go together, and `TRIPLET` follows an OR.
+    The operon `MODULE` follows the trait, though its families also occur alone. `DECOY` marks one
+    clade, in which the trait happens to be common. The families of `PAIR` come and go together,
+    and `TRIPLET` follows an OR.
     """
     rng = np.random.default_rng(seed)
     tree = random_tree(tuple(f"sim{j + 1:03}" for j in range(organisms)), rng)
@@ -47,7 +48,7 @@ def simulate_study(*, organisms: int = 160, operons: int = 120, seed: int = 0) -
     motile = np.where(clade, evolved(0.85, 40), evolved(0.2, 40))
     cause, duo, iso_a, iso_b = blurred(motile), evolved(0.5, 60), evolved(0.4, 70), evolved(0.4, 70)
     planted = [
-        ("Planted module", "N", {gene: cause & blurred(cause) for gene in MODULE}),
+        ("Planted module", "N", dict.fromkeys(MODULE, cause)),
         ("Lineage marker", "S", dict.fromkeys(DECOY, clade)),
         *(("Planted pair", "E", {gene: blurred(duo)}) for gene in PAIR),
         *(
@@ -58,12 +59,15 @@ def simulate_study(*, organisms: int = 160, operons: int = 120, seed: int = 0) -
     background = []
     for i in range(operons):
         history = evolved(rng.uniform(0.2, 1.0), rng.uniform(3, 40))
-        size = rng.integers(1, 4)
-        members = {f"bg{i + 1}{x}": history & evolved(0.85, 25) for x in "ABC"[:size]}
+        size = rng.integers(1, 3)
+        members = {f"bg{i + 1}{x}": history & evolved(0.85, 25) for x in "AB"[:size]}
         background.append(("Background", "R", members))
 
-    groups = planted + background
-    rows = [(gene, name, category) for name, category, members in groups for gene in members]
+    strays = [("Planted module", "N", {gene: evolved(0.3, 30)}) for gene in MODULE]
+    groups = planted + strays + background
+    rows = list(
+        {gene: (gene, name, kind) for name, kind, genes in groups for gene in genes}.values()
+    )
     families = pd.DataFrame(rows, columns=["gene", "pathway", "category"])
     families.insert(0, "id", [f"SIM{i + 1:04}" for i in range(len(rows))])
     families["name"] = "Simulated family: " + families["pathway"].str.lower()

@@ -86,7 +86,8 @@ def _loci(study: Study, run: Run, inputs: Inputs, table: pd.DataFrame) -> Iterat
     loci.insert(2, "gene", loci["family"].map(inputs.labels))
     carriers = stored.carriers(study.db, run.id, "Module", len(table))
     rows = loci.groupby("family").indices
-    for rank, own in zip([0, *table["rank"]], [[], *table["families"]], strict=True):
+    hits: list[tuple[int, list[str]]] = list(zip(table["rank"], table["families"], strict=True))
+    for rank, own in [(0, list[str]()), *hits]:
         chunk = loci.iloc[sorted(int(row) for family in own for row in rows.get(family, ()))].copy()
         chunk.insert(0, "rank", rank)
         linked = chunk.pop("linked_to")

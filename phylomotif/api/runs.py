@@ -36,6 +36,7 @@ def store_run(
     db, cohort = study.db, inputs.profiles.organisms
     db.check_fits("This run", entities + len(cohort), "Lower --top; --out keeps every result.")
     values = [None] * len(cohort) if inputs.trait is None else inputs.trait.tolist()
+    log.info("Writing to Neo4j.")
     with db.locked(), db.transaction() as tx:
         number = runs.next_number(tx)
         run = Run(

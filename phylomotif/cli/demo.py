@@ -35,9 +35,8 @@ def demo(ctx: typer.Context) -> None:
     show_modules(found.modules)
     for test, table in (("paper's test", found.paper_modules), ("tree test", found.modules)):
         fooled = any(not set(DECOY).isdisjoint(genes.split(", ")) for genes in table["genes"])
-        say(
-            f"The {test} finds {len(table)} modules, and {'accepts' if fooled else 'rejects'} the decoy."
-        )
+        verdict = "accepts" if fooled else "rejects"
+        say(f"The {test} {verdict} the decoy.")
     say()
     show(found.pairs[["rank", "gene_a", "gene_b", "score", "q_value"]].head(3), "Best pairs")
     show(found.triplets[["rank", "rule", "delta_u", "q_value"]].head(3), "Best triplets")

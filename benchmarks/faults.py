@@ -1,0 +1,155 @@
+"""Kill the command or the server at random moments of loads and runs, and check the study.
+
+    python -m benchmarks.faults --kills 50
+
+After each kill: every organism is whole in its old or its new version, earlier runs are as they
+were, a new run is whole or absent, analyses refuse a half-done load, and a repeat succeeds.
+"""
+
+import argparse
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import phylomotif as pm
+from phylomotif.analysis.simulated import simulate_study
+from phylomotif.api.demo import write_files
+from phylomotif.api.inputs import Selection, read_inputs
+from phylomotif.cypher import server
+
+ORGANISMS = """
+MATCH (o:Organism)
+RETURN o.id,
+  COLLECT { MATCH (o)<-[r:PRESENT_IN]-(f) RETURN [f.id, r.copies] AS x ORDER BY x },
+  COLLECT { MATCH (o)<-[:IN_ORGANISM]-(p)
+            RETURN [p.id, [(p)-[:IN_FAMILY]->(f) | f.id], COUNT { (p)-[:ASSOCIATED]-() }] AS x
+            ORDER BY x },
+  COUNT { (o)-[:HAS_NETWORK]->() }"""
+
+RUNS = """
+MATCH (r:Run)
+RETURN r.id, r.stored, COUNT { (r)-[:FOUND]->(:Module|Triplet) }
+             + COUNT { ()-[:COEVOLVES {run: r.id}]->() },
+       COUNT { (r)-[:USED]->() }, COUNT { (r)-[:FOUND]->()-->() }"""
+
+STRAYS = """
+RETURN COUNT { (n:Module|System|Triplet) WHERE NOT ()-[:FOUND]->(n) }
+     + COUNT { (p:Protein) WHERE NOT (p)-[:IN_ORGANISM]->() }
+     + COUNT { ()-[c:COEVOLVES]->() WHERE NOT EXISTS { (:Run {id: c.run}) } }"""
+
+ANALYSES = (
+    ("modules", "--trait", "motile"),
+    ("pairs",),
+    ("triplets", "--replicates", "4"),
+)
+
+
+class Trial:
+    """A study that loads turn from one simulated version into the other."""
+
+    def __init__(self, folder: Path, workspace: Path, organisms: int) -> None:
+        self.workspace, self.folder = workspace, folder
+        self.versions, self.seconds, self.version = [], {}, 1
+        for version in (0, 1):
+            simulated = simulate_study(organisms=organisms, operons=80, seed=version)
+            write_files(simulated, folder / str(version))
+            self.finish(self.load(version))
+            self.versions.append(self.rows(ORGANISMS))
+        self.finish(("load", "traits", str(folder / "1/traits.tsv")))
+
+    def load(self, version: int) -> tuple[str, ...]:
+        return ("load", "genes", str(self.folder / str(version) / "genes"), "--replace")
+
+    def begin(self, command: tuple[str, ...]) -> subprocess.Popen[str]:
+        program = [sys.executable, "-m", "phylomotif", "--workspace", str(self.workspace)]
+        return subprocess.Popen(
+            [*program, *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        )
+
+    def finish(self, command: tuple[str, ...]) -> None:
+        began, process = time.monotonic(), self.begin(command)
+        said = process.communicate()[1]
+        assert process.returncode == 0, said
+        self.seconds[command[0]] = time.monotonic() - began
+
+    def rows(self, query: str) -> dict[str, list[object]]:
+        with pm.Study(self.workspace) as study:
+            return {key: rest for key, *rest in study.db.read(query)}
+
+    def kill(self, command: tuple[str, ...], victim: str, share: float) -> str | None:
+        """Kill at this share of the command's usual time, check, and say what had been done."""
+        if command[0] not in self.seconds:
+            self.finish(command)
+        earlier, process = self.rows(RUNS), self.begin(command)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(share * self.seconds[command[0]])
+        landed = process.poll() is None
+        if landed:
+            live = server.running(pm.Study(self.workspace).workspace)
+            os.kill(live.pid if victim == "server" else process.pid, 9)
+        said = process.communicate()[1]
+        assert "Traceback" not in said, said
+        if landed:
+            outcome = self.check(command, earlier)
+        usual = self.seconds[command[0]]
+        self.finish(command)
+        self.seconds[command[0]] = 0.9 * usual if not landed else usual
+        self.version ^= command[0] == "load"
+        assert self.rows(ORGANISMS) == self.versions[self.version]
+        return outcome if landed else None
+
+    def check(self, command: tuple[str, ...], earlier: dict[str, list[object]]) -> str:
+        organisms, runs = self.rows(ORGANISMS), self.rows(RUNS)
+        old, new = self.versions[self.version], self.versions[self.version ^ (command[0] == "load")]
+        assert organisms.keys() == old.keys()
+        assert all(state in (old[name], new[name]) for name, state in organisms.items())
+        assert all(runs.get(run) == state for run, state in earlier.items())
+        assert all(stored == there and used == len(old) for stored, there, used, _ in runs.values())
+        assert list(self.rows(STRAYS)) == [0]
+        if organisms in (old, new):
+            return "all committed" if (organisms, runs) != (old, earlier) else "nothing committed"
+        try:
+            with pm.Study(self.workspace) as study:
+                read_inputs(study, Selection())
+        except pm.PhylomotifError as error:
+            assert "unfinished" in str(error)
+            return "some organisms committed"
+        raise AssertionError("an analysis accepted a half-done load")
+
+
+def run(trial: Trial, kills: int, seed: int) -> Counter[tuple[str, str, str]]:
+    """Alternate loads and analyses, killing the server every third time."""
+    rng, outcomes = random.Random(seed), Counter()
+    while (done := outcomes.total()) < kills:
+        command = rng.choice(ANALYSES) if done % 2 else trial.load(trial.version ^ 1)
+        victim = "server" if done % 3 == 2 else "command"
+        # Later moments are likelier, since a command begins by importing and reading.
+        if outcome := trial.kill(command, victim, rng.triangular(0, 1, 1)):
+            outcomes[command[0], victim, outcome] += 1
+    return outcomes
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        workspace = Path(name, "workspace")
+        try:
+            outcomes = run(Trial(Path(name), workspace, 100), arguments.kills, arguments.seed)
+        finally:
+            pm.stop_server(pm.Study(workspace))
+    for (command, victim, outcome), times in sorted(outcomes.items()):
+        print(f"{command:9} killed the {victim:8} {outcome:25} {times}")
+    print(f"All checks held after {outcomes.total()} kills.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,142 @@
+"""The report, the exports and Neo4j Browser."""
+
+import base64
+from urllib.parse import urlsplit
+from xml.etree import ElementTree
+
+import igraph
+import pandas as pd
+import pytest
+
+import phylomotif as pm
+from phylomotif.analysis.simulated import MODULE, simulate_study
+from phylomotif.api.demo import write_files
+
+HOSTILE = ["<script>window.ran=1</script>", "=1+1", 'it\'s "`$x^`$"', "<img src=x>&amp;"]
+
+
+def read(path):
+    return pd.read_csv(path, sep="\t", keep_default_na=False)
+
+
+@pytest.fixture
+def page(chromium):
+    """A page that records its errors and every address that it asks for."""
+    page = chromium.new_page(viewport={"width": 1400, "height": 1000})
+    page.errors, page.addresses = [], []
+    page.on("pageerror", lambda error: page.errors.append(error))
+    page.on("requestfinished", lambda request: page.addresses.append(request.url))
+    yield page
+    page.close()
+
+
+def check_report(page, path):
+    page.goto(path.as_uri())
+    assert page.addresses == [path.as_uri()] and not page.errors
+    assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
+
+
+def test_the_report_can_be_searched_sorted_and_saved_from(demo, page, tmp_path):
+    pm.report(demo.study, tmp_path / "r.html", figure_folder=tmp_path / "figures")
+    check_report(page, tmp_path / "r.html")
+    assert page.locator("section").count() == 3
+    names = {path.name for path in (tmp_path / "figures").iterdir()}
+    drawn = ("null", "system-1-presence", "system-1-network", "system-1-genes")
+    assert names == {f"modules-2-{name}.{ending}" for name in drawn for ending in ("svg", "png")}
+    assert demo.study.workspace.password not in (tmp_path / "r.html").read_text()
+
+    pairs = page.locator("#pairs-3 .listing")
+    pairs.get_by_role("button", name="score").click()
+    scores = [float(text) for text in pairs.locator("td:nth-child(4)").all_text_contents()]
+    assert scores == sorted(scores) and scores[0] < scores[-1]
+    pairs.locator("input").fill("duob DUOA")
+    assert pairs.locator("tbody tr:visible").count() == 1
+
+    best = pm.results(demo.study, "triplets-4").iloc[0]
+    shaded = page.locator("#triplets-4 tbody tr").first.locator(".breaks").all_text_contents()
+    assert sum(map(int, shaded)) == best[["n001", "n010", "n100", "n110"]].sum() > 0
+    with page.expect_download() as download:
+        page.get_by_role("button", name="PNG").first.click()
+    assert download.value.path().read_bytes().startswith(b"\x89PNG")
+
+
+def test_exports_agree_with_the_graph(demo, tmp_path):
+    for run in ("modules-2", "pairs-3", "triplets-4"):
+        pm.export(demo.study, tmp_path, run=run, top=5)
+        assert read(tmp_path / f"{run}.tsv")["rank"].tolist() == [1, 2, 3, 4, 5]
+        assert igraph.Graph.Read_GraphML(str(tmp_path / f"{run}.graphml")).ecount() >= 5
+    loci = read(tmp_path / "modules-2-loci.tsv").query("rank == 1 and carrier and linked")
+    assert set(loci["organism"]) == set(pm.query(demo.study, "module-carriers")["organism"])
+    genes = simulate_study().genes
+    assert all(genes[row.organism][row.position - 1] == row.family for row in loci.itertuples())
+    head, data = (tmp_path / "modules-2-itol-system-1.txt").read_text().split("DATA\n")
+    tips = pm.parse_newick((tmp_path / "modules-2-itol-tree.nwk").read_text()).tips
+    assert sorted(line.split("\t")[0] for line in data.splitlines()) == sorted(tips)
+    assert head.startswith("DATASET_BINARY\n") and all(gene in head for gene in MODULE)
+
+
+def test_hostile_names_stay_text_and_a_stale_run_is_refused(study, cli, page, tmp_path):
+    simulated = simulate_study(organisms=80, operons=10)
+    write_files(simulated, tmp_path)
+    pm.load_genes(study, tmp_path / "genes")
+    pm.load_tree(study, tmp_path / "tree.nwk")
+    pm.load_traits(study, tmp_path / "traits.tsv", name=HOSTILE[0])
+    study.db.write(
+        "UNWIND $rows AS row MATCH (f:Family {id: row[0]}) SET f.gene = row[1], f.name = row[1]",
+        rows=list(zip(simulated.families["id"], HOSTILE, strict=False)),
+    )
+    study.db.write("MATCH (o:Organism) SET o.name = $name", name=HOSTILE[2])
+    printed = cli("modules", "--trait", HOSTILE[0], "--test", "paper", "--out", "all.tsv").out
+    cli("report", "--out", "r.html")
+    check_report(page, tmp_path / "r.html")
+    assert page.evaluate("window.ran") is None and page.locator("img[src=x]").count() == 0
+    svg = base64.b64decode(page.locator("img").first.get_attribute("src").partition(",")[2])
+    drawn = "".join(ElementTree.fromstring(svg).itertext())
+    assert all(name in page.text_content("body") and name in printed for name in HOSTILE)
+    assert HOSTILE[2] in drawn
+    cli("export", "--out", ".")
+    assert "'=1+1" in read(tmp_path / "modules-1-loci.tsv")["gene"].tolist()
+    assert set(HOSTILE) <= set(
+        igraph.Graph.Read_GraphML(str(tmp_path / "modules-1.graphml")).vs["label"]
+    )
+
+    (tmp_path / "traits.tsv").write_text("organism\tmotile\nsim001\t1\nsim002\t0\n")
+    pm.load_traits(study, tmp_path / "traits.tsv", name=HOSTILE[0], replace=True)
+    for command in (
+        ["report", "--out", "x"],
+        ["export", "--out", "y"],
+        ["query", "module-missing"],
+    ):
+        assert "stale" in cli(*command, code=1).err
+
+
+def test_browser_logs_in_and_draws_captioned_graphs(demo, page):
+    page.set_default_timeout(90_000)
+    page.goto(pm.browser_link(demo.study, "triplets-4", 1))
+    page.get_by_test_id("password").fill(demo.study.workspace.password)
+    page.get_by_test_id("connect").click()
+    page.get_by_text("Each page of this guide").wait_for()
+    page.get_by_test_id("editor-Run").first.click()
+    page.locator("g.node", has_text="nextC").first.wait_for()
+
+    page.get_by_test_id("nextSlide").first.click()
+    page.locator("pre.runnable", has_text="PART_OF").click()
+    page.get_by_test_id("editor-Run").first.click()
+    page.locator("g.node", has_text="motC").first.wait_for()
+    assert {urlsplit(address).hostname for address in page.addresses} <= {"localhost", None}
+
+
+def test_the_report_of_real_motility_is_small_and_shows_the_flagellum(
+    study, shared, page, tmp_path
+):
+    data = shared / "cog2020"
+    pm.load_genes(
+        study, data / "genes", organisms=(data / "cohorts/motility-17.txt").read_text().split()
+    )
+    pm.load_families(study, data / "cog-20.def.tab.gz")
+    pm.load_traits(study, data / "traits.tsv")
+    pm.modules(study, "motile", pm.Options(test="paper"))
+    pm.report(study, tmp_path / "r.html")
+    check_report(page, tmp_path / "r.html")
+    assert (tmp_path / "r.html").stat().st_size < 10e6
+    assert "FlgB, FlgC" in page.locator("tbody tr").first.text_content()
