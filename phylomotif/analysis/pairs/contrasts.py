@@ -52,7 +52,7 @@ class Coevolution:
 
 def coevolution(changes: Floats) -> Coevolution:
     """Prepare to score rows of unit length whose columns are in tree order."""
-    families, columns = changes.shape
+    columns = changes.shape[1]
     squares = changes * changes
     stretches = -(-columns // STRETCH)
     activity = np.add.reduceat(squares, np.arange(stretches) * columns // stretches, axis=1)

@@ -40,7 +40,7 @@ def exact_tail(weights: Floats, most: int, *, runs: bool) -> ExactTail:
     stride = 2 if runs else 1
     rows, size = _layout(stride * most + 1, len(weights), runs)
     table = np.zeros(size)
-    table[rows[0, 0]] = SCALE
+    table[rows[:, 0]] = SCALE
     log_state = np.full(len(rows), -np.inf)
     log_state[0] = 0
     inside = runs & (np.arange(len(rows)) % 2 == 1)
@@ -90,7 +90,7 @@ def _read_genome(
     table: Floats, rows: Ints, stay: Floats, move: Floats, seen: int, runs: bool
 ) -> None:
     """Advance in place, from the highest states down, since each reads only those below it."""
-    for a in range(min(seen, len(rows) - 1), -1, -1):
+    for a in range(min(seen, len(rows) - 1), 0, -1):
         for b in range(a, 0, -1):
             low, high = _possible(a, b, seen, runs)
             # Whether one gene's move, or the move of both, adds to the shared count.
@@ -103,7 +103,6 @@ def _read_genome(
             p, q, r, s = stay[a] * stay[b], move[a] * stay[b], stay[a] * move[b], move[a] * move[b]
             for k in range(len(row)):
                 row[k] = p * row[k] + q * a_moved[k] + r * b_moved[k] + s * both_moved[k]
-        table[rows[a, 0]] = SCALE
 
 
 @compiled

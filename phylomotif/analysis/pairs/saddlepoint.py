@@ -40,7 +40,7 @@ def approximate_tail(weights: Floats, counts: Ints, *, runs: bool, run: Runner) 
     genomes, low, high = len(weights), counts.min(), counts.max()
     reach = np.log(2 * genomes)
     spread = np.rint(genomes * expit(np.arange(-reach, reach, _GRID_STEP))).astype(np.int64)
-    grid = np.unique(np.clip(spread, low, high))
+    grid = np.unique(np.clip([low, *spread, high], low, high))
     # A count at the very edge of what is possible has no saddlepoint.
     targets = np.clip(grid, low + 0.02, high - 0.02)
     tilts = np.arange(-4 + _TILT_STEP / 2, 3 * reach + 4, _TILT_STEP)

@@ -1,0 +1,128 @@
+"""Speed of the pair scores in memory, beside CORGIAS, and on a large simulated pangenome.
+
+    python -m benchmarks.pairs real COG_FOLDER [--corgias PROGRAM] [--methods tree ...]
+    python -m benchmarks.pairs scale [--genomes 5000 --families 20000]
+
+Times run from the profile matrix to the ranked pairs, and leave out compilation. `real` ranks
+every pair; `scale` ranks the best 10,000, as the command does without --out. CORGIAS 0.1.0
+installs on Python 3.12 as `corgias six 'polars<2'`. Accuracy is in `pairs_accuracy` and the
+q-values in `pairs_calibration`.
+"""
+
+import argparse
+import resource
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.pairs_accuracy import measure, pathways, read_cohort
+from phylomotif import budget
+from phylomotif.analysis.blocks import Threads
+from phylomotif.analysis.descent import evolve, random_tree
+from phylomotif.analysis.pairs.ranking import Ranking
+from phylomotif.analysis.pairs.scoring import METHODS, rank_pairs
+from phylomotif.analysis.profiles import Profiles
+from phylomotif.analysis.tree import to_newick
+
+
+def pangenome(genomes, families):
+    """Independent families of which a genome has about a fifth."""
+    rng = np.random.default_rng(0)
+    tree = random_tree(tuple(f"g{j}" for j in range(genomes)), rng)
+    events = np.exp(rng.uniform(np.log(5), np.log(genomes / 4), families))
+    present = evolve(tree, rng.beta(0.3, 1.2, families).clip(0.005, 0.995), events, rng)
+    return Profiles(tuple(f"F{i}" for i in range(families)), tree.tips, present), tree
+
+
+def timed(profiles, tree, method, threads, top=None):
+    """A ranking and its row of the table."""
+    small, its_tree = pangenome(40, 30)
+    rank_pairs(small, method=method, tree=its_tree).top()
+    start, cpu = time.perf_counter(), time.process_time()
+    ranking = rank_pairs(profiles, method=method, tree=tree, run=Threads(threads))
+    for _ in ranking.frames(top):
+        pass
+    times = {"seconds": time.perf_counter() - start, "cpu": time.process_time() - cpu}
+    return ranking, {"method": method, "genomes": len(tree.tips), "pairs": len(ranking), **times}
+
+
+def corgias(program, profiles, tree, threads):
+    """CORGIAS's co-transition test as released, ranked by its p-values."""
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        matrix = pd.DataFrame(profiles.present.T.astype(int), profiles.organisms, profiles.families)
+        matrix.to_csv(folder / "profiles.csv", index_label="genome")
+        (folder / "tree.nwk").write_text(to_newick(tree).replace("'", ""))
+        start, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
+        for step in (
+            "profiling -og profiles.csv -t tree.nwk -o counts.csv",
+            "stat -i counts.csv -o tests.csv",
+        ):
+            command = [program, *step.split(), "-m", "cotr", "-c", str(threads)]
+            subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        seconds, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+        tests = pd.read_csv(folder / "tests.csv")
+    families = pd.Index(profiles.families)
+    scores = np.zeros((len(families), len(families)))
+    a, b = families.get_indexer(tests["OG1"]), families.get_indexer(tests["OG2"])
+    scores[a, b] = scores[b, a] = -np.log10(tests["pvalue"].clip(lower=1e-320))
+    ranking = Ranking(profiles.families, scores[np.triu_indices(len(families), 1)], signed=False)
+    times = {"seconds": seconds, "cpu": sum(after[:2]) - sum(before[:2])}
+    return ranking, {"method": "CORGIAS", "genomes": len(tree.tips), "pairs": len(tests), **times}
+
+
+def real(options):
+    for cohort in ("profiles-305", "profiles-985"):
+        profiles, tree = read_cohort(options.folder, cohort)
+        truth = {"all": pathways(options.folder, profiles)["all"]}
+        results = (timed(profiles, tree, method, options.threads) for method in options.methods)
+        for ranking, row in results:
+            yield row | {"average_precision": measure(ranking, truth)["all"]}
+    if not options.corgias:
+        print("CORGIAS is not installed; --corgias names its program.", file=sys.stderr)
+        return
+    # CORGIAS gets only the families with a pathway, so the default also runs on just those.
+    annotated = profiles.where(np.isin(profiles.families, list(truth["all"])))
+    for ranking, row in (
+        timed(annotated, tree, "tree", options.threads),
+        corgias(options.corgias, annotated, tree, options.threads),
+    ):
+        yield row | {"average_precision": measure(ranking, truth)["all"]}
+
+
+def scale(options):
+    profiles, tree = pangenome(options.genomes, options.families)
+    ranking, row = timed(profiles, tree, options.method, options.threads, top=10_000)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    row["peak_gb"] = peak * (1 if sys.platform == "darwin" else 1024) / budget.GB
+    yield row | ({"false_calls": ranking.significant(0.05)} if ranking.signed else {})
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--threads", type=int, default=budget.cores())
+    commands = parser.add_subparsers(required=True)
+    on_real = commands.add_parser("real")
+    on_real.add_argument("folder", type=Path)
+    on_real.add_argument("--corgias", default=shutil.which("corgias"))
+    on_real.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
+    on_real.set_defaults(rows=real)
+    at_scale = commands.add_parser("scale")
+    at_scale.add_argument("--genomes", type=int, default=5000)
+    at_scale.add_argument("--families", type=int, default=20_000)
+    at_scale.add_argument("--method", choices=METHODS, default="tree")
+    at_scale.set_defaults(rows=scale)
+    options = parser.parse_args()
+    table = pd.DataFrame(options.rows(options))
+    table["pairs_per_second"] = (table["pairs"] / table["seconds"]).astype(int)
+    print(table.round(3).to_string(index=False))
+
+
+if __name__ == "__main__":
+    main()

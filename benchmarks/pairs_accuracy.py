@@ -1,0 +1,158 @@
+"""Accuracy of the pair scores on the COG 2020 genomes.
+
+    python -m benchmarks.pairs_accuracy COG_FOLDER methods --go GO_FOLDER [--cohort profiles-985]
+    python -m benchmarks.pairs_accuracy COG_FOLDER candidates
+    python -m benchmarks.pairs_accuracy COG_FOLDER approximation
+
+All families are scored. Average precision is over the annotated ones that are present in, and
+absent from, at least five genomes. Pathways fall alternately, by name, into two halves.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import cog
+from phylomotif.analysis.blocks import ONE_THREAD
+from phylomotif.analysis.descent import ancestors
+from phylomotif.analysis.go import match_proteins
+from phylomotif.analysis.pairs import checks, contrasts, scoring
+from phylomotif.analysis.pairs.ranking import Ranking
+from phylomotif.analysis.pairs.weighted import weighted
+from phylomotif.loaders.go import read_annotations, read_ontology
+
+E_COLI = "GCF_000005845.2"
+
+
+def read_cohort(folder, name):
+    organisms = cog.cohort(folder, name)
+    profiles = scoring.usable(cog.profiles(folder, organisms), reference=None, families=())
+    return profiles, cog.tree(folder, "gtdb", organisms)
+
+
+def varying(profiles):
+    genomes = profiles.present.sum(axis=1)
+    return profiles.where((genomes >= 5) & (genomes <= len(profiles.organisms) - 5))
+
+
+def pathways(folder, profiles):
+    """Each family's pathway: for all pathways, and for each half."""
+    pathway = cog.definitions(folder)["pathway"][list(varying(profiles).families)]
+    names = sorted(set(pathway) - {""})
+    parts = {"all": names, "choosing half": names[::2], "other half": names[1::2]}
+    return {
+        part: {family: [name] for family, name in pathway.items() if name in chosen}
+        for part, chosen in parts.items()
+    }
+
+
+def processes(folder, go, profiles):
+    """The GO processes that each family has from its genes in E. coli."""
+    ontology = read_ontology(next(go.glob("go-basic*.obo*")))
+    genes = pd.read_csv(folder / "genes" / f"{E_COLI}.tsv.gz", sep="\t", index_col="gene")
+    annotated = read_annotations(next(go.glob("gene_association*")), ontology)
+    terms = {family: set() for family in varying(profiles).families}
+    for gene, own in match_proteins(annotated, genes.index).items():
+        for family in terms.keys() & genes.loc[gene, "families"].split(","):
+            terms[family] |= own
+    return terms
+
+
+def measure(ranking, truths):
+    tables = {name: checks.precision_by_rank(ranking, terms) for name, terms in truths.items()}
+    row = {name: table["average_precision"].iloc[0] for name, table in tables.items()}
+    return row | {"first 1,000": tables["all"].set_index("pairs").loc[1000, "precision"]}
+
+
+def methods(folder, go, profiles, tree):
+    truths = pathways(folder, profiles) | ({"GO": processes(folder, go, profiles)} if go else {})
+    yield "tree, inferred", measure(scoring.rank_pairs(profiles), truths)
+    for method in scoring.METHODS:
+        yield method, measure(scoring.rank_pairs(profiles, method=method, tree=tree), truths)
+
+
+def unit(rows):
+    return (rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9)).astype(np.float32)
+
+
+def collapsed(tree, present, clades):
+    """The share of each clade that has each family, after cutting the longest inner branches."""
+    tips = len(tree.tips)
+    cut = set(tips + np.argsort(-tree.length[tips:])[:clades])
+    clade = np.full(len(tree.parent), len(tree.parent) - 1)
+    for node in range(len(clade) - 2, -1, -1):
+        clade[node] = node if node in cut else clade[tree.parent[node]]
+    shares = pd.DataFrame(present.T).groupby(clade[:tips]).mean().to_numpy().T
+    return shares - shares.mean(axis=1, keepdims=True)
+
+
+def candidates(folder, profiles, tree):
+    """The scores from which the default was chosen."""
+    states = ancestors(tree, profiles.present).astype(np.float32)
+    events = unit(states[:, :-1] - states[:, tree.parent[:-1]])
+    whitened = contrasts.residual_contrasts(profiles.present, tree)
+    damped = contrasts.damp(whitened)
+
+    def correlation(rows):
+        return lambda first, second: rows[first] @ rows[second].T
+
+    scorers = {
+        "shared gains and losses": correlation(events),
+        "clades collapsed": correlation(
+            unit(collapsed(tree, profiles.present, len(tree.tips) // 5))
+        ),
+        "contrasts": correlation(whitened),
+        "contrasts with gains and losses": correlation(np.hstack([whitened, events / 2])),
+        "contrasts, damped": correlation(damped),
+        "contrasts, as deviates": contrasts.coevolution(whitened),
+        "contrasts, damped, as deviates": contrasts.coevolution(damped),
+    }
+    truths, families = pathways(folder, profiles), len(profiles.families)
+    for name, scorer in scorers.items():
+        values = scoring.score_rows(scorer, families, families)
+        yield name, measure(Ranking(profiles.families, values, signed=True), truths)
+
+
+def approximation(profiles):
+    """The error of the approximate `modified-runs` score, in log10, over all pairs."""
+    families = len(profiles.families)
+    exact, approximate = (
+        scoring.score_rows(
+            weighted(profiles, "modified-runs", run=ONE_THREAD, exact_up_to=limit),
+            families,
+            families,
+        )
+        for limit in (len(profiles.organisms), 0)
+    )
+    error = np.abs(exact - approximate)
+    for name, errors in (
+        ("absolute", error),
+        ("relative, score > 5", (error / exact.clip(5))[exact > 5]),
+    ):
+        yield (
+            name,
+            dict(zip(("median", "99%", "most"), np.quantile(errors, (0.5, 0.99, 1)), strict=True)),
+        )
+    yield "exact score", {"median": np.median(exact), "most": exact.max()}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("table", choices=("methods", "candidates", "approximation"))
+    parser.add_argument("--go", type=Path, help="folder with a GAF file of E. coli and go-basic")
+    parser.add_argument("--cohort", default="profiles-985")
+    options = parser.parse_args()
+    profiles, tree = read_cohort(options.folder, options.cohort)
+    rows = {
+        "methods": methods(options.folder, options.go, profiles, tree),
+        "candidates": candidates(options.folder, profiles, tree),
+        "approximation": approximation(profiles),
+    }[options.table]
+    print(pd.DataFrame(dict(rows)).T.round(4).to_string())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,126 @@
+"""How many of the tree method's calls are false, when families evolve independently.
+
+    python -m benchmarks.pairs_calibration [--trials 5]
+
+Each data set holds independent families of one model, and planted pairs: noisy copies, of which
+every third is inverted. A call is false unless it is a planted pair with the right sign.
+"""
+
+import argparse
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from phylomotif.analysis.descent import evolve, random_tree
+from phylomotif.analysis.pairs.scoring import rank_pairs
+from phylomotif.analysis.profiles import Profiles
+from phylomotif.analysis.tree import Tree
+
+MODELS = ("markov", "uneven", "incomplete", "threshold", "one gain", "one clade", "rare")
+LEVEL = 0.05
+
+
+def markov(tree, count, rng):
+    prevalence = rng.beta(0.5, 0.9, count).clip(0.005, 0.995)
+    events = np.exp(rng.uniform(np.log(2), np.log(len(tree.tips) / 3), count))
+    return evolve(tree, prevalence, events, rng)
+
+
+def descend(tree, at_root, step):
+    """Tip values, where `step(node, values of its parent)` gives those of a node."""
+    values = {len(tree.parent) - 1: at_root}
+    for node in range(len(tree.parent) - 2, -1, -1):
+        values[node] = step(node, values[tree.parent[node]])
+    return np.array([values[tip] for tip in range(len(tree.tips))]).T
+
+
+def one_gain(tree, count, losses, rng):
+    """Each family arises once, above a clade drawn by its size, and then can only be lost."""
+    size = (np.arange(len(tree.parent)) < len(tree.tips)).astype(float)
+    for node, parent in enumerate(tree.parent[:-1]):
+        size[parent] += size[node]
+    origin = rng.choice(len(size), count, p=size / size.sum())
+    share = tree.length / tree.length.sum()
+    return descend(
+        tree,
+        origin == len(size) - 1,
+        lambda node, above: above & (rng.random(count) >= losses * share[node]) | (origin == node),
+    )
+
+
+def independent(model, tree, count, rng):
+    tips = len(tree.tips)
+    uneven = Tree(tree.tips, tree.parent, tree.length * rng.lognormal(0, 1.5, len(tree.length)))
+    match model:
+        case "markov":
+            return markov(tree, count, rng)
+        case "uneven":
+            return markov(uneven, count, rng)
+        case "incomplete":
+            return markov(tree, count, rng) & (
+                rng.random((count, tips)) < rng.uniform(0.7, 1, tips)
+            )
+        case "threshold":
+            liability = descend(
+                tree,
+                np.zeros(count),
+                lambda node, above: above + rng.normal(0, tree.length[node] ** 0.5, count),
+            )
+            return liability.argsort().argsort() < tips * rng.beta(0.5, 0.9, (count, 1))
+        case "one gain":
+            return one_gain(tree, count, rng.uniform(2, tips / 3, count), rng)
+        case "one clade":
+            flicker = evolve(tree, np.full(count, 0.5), rng.uniform(2, tips, count), rng)
+            return one_gain(tree, count, 0, rng) & flicker
+        case "rare":
+            return evolve(uneven, np.full(count, 2 / tips), rng.uniform(1, 4, count), rng)
+    raise ValueError(model)
+
+
+def simulate(model, tree, families, planted, rng):
+    """Profiles in which row i and row `planted` + i are a planted pair, and the pairs' signs."""
+    tips = len(tree.tips)
+    originals = evolve(
+        tree, rng.uniform(0.2, 0.8, planted), rng.uniform(tips / 20, tips / 3, planted), rng
+    )
+    signs = np.where(np.arange(planted) % 3 == 2, -1, 1)
+    copies = originals ^ (rng.random(originals.shape) < 0.02) ^ (signs < 0)[:, None]
+    present = np.vstack([originals, copies, independent(model, tree, families, rng)])
+    names = tuple(map(str, range(len(present))))
+    return Profiles(names, tree.tips, present), signs
+
+
+def trial(model, *, genomes, families, planted, inferred, seed):
+    """The true and the false calls in one data set."""
+    rng = np.random.default_rng([seed, genomes, MODELS.index(model)])
+    tree = random_tree(tuple(f"g{j}" for j in range(genomes)), rng)
+    profiles, signs = simulate(model, tree, families, planted, rng)
+    ranking = rank_pairs(profiles, tree=None if inferred else tree)
+    calls = ranking.top(ranking.significant(LEVEL))
+    truth = {(str(i), str(planted + i), sign) for i, sign in enumerate(signs)}
+    true = len(truth & set(zip(calls["a"], calls["b"], calls["sign"], strict=True)))
+    return true, len(calls) - true
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=5)
+    trials, planted, rows = parser.parse_args().trials, 60, []
+    for model, genomes, inferred in product(MODELS, (60, 250, 1000), (False, True)):
+        options = {"genomes": genomes, "families": 1500, "inferred": inferred}
+        true, false = np.sum(
+            [trial(model, planted=planted, seed=seed, **options) for seed in range(trials)], axis=0
+        )
+        _, alone = trial(model, planted=0, seed=trials, **options)
+        tree = "inferred" if inferred else "true"
+        rows.append((model, genomes, tree, true, false, true / (planted * trials), alone))
+    columns = ["model", "genomes", "tree", "true", "false", "power", "calls_if_none_planted"]
+    table = pd.DataFrame(rows, columns=columns)
+    table.insert(5, "false_share", table["false"] / (table["true"] + table["false"]).clip(lower=1))
+    print(table.round(3).to_string(index=False))
+    print(table.groupby("tree")[["true", "false"]].sum().to_string())
+
+
+if __name__ == "__main__":
+    main()
