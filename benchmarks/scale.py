@@ -1,0 +1,195 @@
+"""Time whole commands, with the peak memory of Python and of Neo4j, at two sizes.
+
+    python -m benchmarks.scale COG_FOLDER [--parts 1x 10x cohorts peers pangenome]
+
+1x is the 141 genomes of motility-141 and 10x all 1,309, each in a new workspace with default
+settings and an inferred tree. `cohorts` goes on in the 10x workspace. `pangenome` is 5,000
+simulated genomes with 20,000 families. The server is up and the kernels are compiled beforehand.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import phylomotif as pm
+from phylomotif.analysis.descent import evolve, random_tree
+from phylomotif.api.inputs import Selection, read_inputs
+from phylomotif.cypher import server
+from phylomotif.cypher.cookbook import recipes
+
+PARTS = ("1x", "10x", "cohorts", "peers", "pangenome")
+GB = 1 << 30
+
+
+def timed(study: pm.Study, label: str, *arguments: object, genes: int = 0) -> None:
+    """Run one command and print a table row. Its notices mark where reading and writing lie."""
+    neo4j, peak, done = server.running(study.workspace).process(), [0], threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.1):
+            peak[0] = max(peak[0], neo4j.memory_info().rss)
+
+    threading.Thread(target=watch, daemon=True).start()
+    command = [sys.executable, "-m", "phylomotif", "--workspace", study.workspace.path, *arguments]
+    began = time.perf_counter()
+    process = subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    )
+    notices = [(time.perf_counter() - began, line) for line in process.stderr]
+    _, status, usage = os.wait4(process.pid, 0)
+    total = time.perf_counter() - began
+    done.set()
+    said = "".join(line for _, line in notices)
+    if status:
+        sys.exit(said)
+
+    def moment(pattern: str) -> float | None:
+        return next((at for at, line in notices if re.match(pattern, line)), None)
+
+    read, writing = moment(r"Using [\d,]+ organisms"), moment("Writing to Neo4j")
+    phases = ["", "", ""]
+    if read and writing:
+        phases = [f"{x:.1f}" for x in (read, writing - read, moment("Stored the run") - writing)]
+    found = re.search(r"Stored the run .* of ([\d,]+ results)", said)
+    result = f"{genes / total:,.0f} genes/s" if genes else found[1] if found else ""
+    if narrowed := re.search(r"(\d+) neighbourhoods were too dense", said):
+        result += f", {narrowed[1]} narrowed"
+    python = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / GB
+    cells = (label, f"{total:.1f}", *phases, f"{python:.2f}", f"{peak[0] / GB:.1f}", result)
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+@contextmanager
+def new_study(title: str) -> Iterator[pm.Study]:
+    with tempfile.TemporaryDirectory() as folder, pm.Study(folder, create=True) as study:
+        study.db.read("RETURN 1")
+        print(f"\n| {title} | total s | read | compute | write | Python GB | Neo4j GB | |")
+        print("|---" * 8 + "|")
+        try:
+            yield study
+        finally:
+            pm.stop_server(study)
+
+
+def whole_product(study: pm.Study, data: Path, cohort: Path | None) -> None:
+    counts = pd.read_csv(data / "counts.tsv.gz", sep="\t", index_col=0, nrows=0)
+    organisms = cohort.read_text().split() if cohort else counts.columns
+    genes = sum(len(pd.read_csv(data / f"genes/{o}.tsv.gz", sep="\t")) for o in organisms)
+    chosen = ("--organisms", cohort) if cohort else ()
+    timed(study, f"load {genes:,} genes", "load", "genes", data / "genes", *chosen, genes=genes)
+    pm.load_families(study, data / "cog-20.def.tab.gz")
+    pm.load_traits(study, data / "traits.tsv")
+    began = time.perf_counter()
+    read_inputs(study, Selection(needs_network=True))
+    seconds = time.perf_counter() - began
+    print(f"| read all networks | {seconds:.1f} | | | | | | {genes / seconds:,.0f} genes/s |")
+    timed(study, "modules --test paper", "modules", "--trait", "motile", "--test", "paper")
+    timed(study, "modules", "modules", "--trait", "motile")
+    timed(study, "pairs", "pairs")
+    timed(study, "triplets", "triplets")
+    timed(study, "report", "report", "--out", study.scratch / "report.html")
+
+
+def cohorts(study: pm.Study, data: Path) -> None:
+    """The named cohorts, in a study that holds all genomes."""
+    pm.load_organisms(study, data / "organisms.tsv")
+    pm.load_tree(study, data / "tree-wol.nwk")
+    pm.load_family_links(study, data / "family-links.txt.gz", min_score=800)
+
+    def modules(cohort: str, trait: str, *options: str, network: str = "neighbourhood") -> None:
+        chosen = ("--trait", trait, "--organisms", data / f"cohorts/{cohort}.txt")
+        label = " ".join((f"{cohort}, {network}: modules", *options))
+        timed(study, label, "modules", *chosen, "--network", network, *options)
+
+    paper = ("--test", "paper")
+    for cohort in ("motility-17", "motility-141", "motility-487"):
+        modules(cohort, "motile", *paper)
+    modules("oxygen-495", "aerobic", *paper)
+    modules("motility-141", "motile", *paper, "--support", "partial")
+    for cohort in ("motility-141", "motility-487"):
+        modules(cohort, "motile", *paper, network="family-links")
+        modules(cohort, "motile", network="family-links")
+    modules("oxygen-495", "aerobic")
+    modules("motility-487", "motile")
+    e_coli = "GCF_000005845.2"
+    timed(study, "extend in E. coli", "extend", "--organism", e_coli, "--network", "family-links")
+    run, report = pm.list_runs(study)["id"].iloc[-2], study.scratch / "report.html"
+    timed(study, "report on motility-487", "report", "--run", run, "--out", report)
+    print(f"\nThat report has {report.stat().st_size / 1e6:.1f} MB.")
+    examples = {
+        "family": "FlgB",
+        "trait": "motile",
+        "organism": e_coli,
+        "pathway": "biosynthesis",
+        "first": run,
+        "second": "modules-1",
+    }
+    seconds = {}
+    for name, recipe in recipes().items():
+        given = {key: examples[key] for key in recipe.meanings if key not in recipe.defaults}
+        for _ in ("cold", "warm"):
+            began = time.perf_counter()
+            pm.query(study, name, given)
+            seconds[name] = time.perf_counter() - began
+    slowest = max(seconds, key=seconds.get)
+    print(f"The slowest warm cookbook query is {slowest}: {seconds[slowest]:.2f} s.", flush=True)
+
+
+def pangenome(study: pm.Study, genomes: int = 5000, families: int = 20_000) -> None:
+    """A tenth of the families are core, and a genome has a fifth of them all."""
+    rng = np.random.default_rng(0)
+    tree = random_tree(tuple(f"genome{j}" for j in range(genomes)), rng)
+    prevalence = np.where(np.arange(families) < families // 10, 0.99, rng.beta(0.5, 3.95, families))
+    present = evolve(tree, prevalence, 2000 * prevalence * (1 - prevalence) + 5, rng)
+    matrix = study.scratch / "pangenome.Rtab"
+    with matrix.open("w") as file:
+        print("Gene", *tree.tips, sep="\t", file=file)
+        for i, row in enumerate(np.where(present, "1", "0")):
+            print(f"group{i}", "\t".join(row.tolist()), sep="\t", file=file)
+    genes = int(present.sum())
+    timed(study, f"load {genes:,} entries", "load", "profiles", matrix, genes=genes)
+    timed(study, "pairs", "pairs")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--corgias", default="corgias", help="the program, if not on the PATH")
+    arguments = parser.parse_args()
+    data, parts = arguments.data, arguments.parts
+    with new_study("warming up") as study:
+        timed(study, "demo, with any compiling", "demo")
+    if "1x" in parts:
+        with new_study("141 genomes") as study:
+            whole_product(study, data, data / "cohorts/motility-141.txt")
+    if "10x" in parts or "cohorts" in parts:
+        with new_study("1,309 genomes") as study:
+            whole_product(study, data, None)
+            if "cohorts" in parts:
+                cohorts(study, data)
+    if "peers" in parts:
+        for peer in (
+            ("benchmarks.modules", data),
+            ("benchmarks.pairs", "real", data, "--corgias", arguments.corgias),
+            ("benchmarks.triplets", data),
+        ):
+            subprocess.run([sys.executable, "-m", *map(str, peer)], check=True)
+    if "pangenome" in parts:
+        with new_study("5,000 simulated genomes") as study:
+            pangenome(study)
+
+
+if __name__ == "__main__":
+    main()
