@@ -140,20 +140,21 @@ class Plan:
         if not tally.any():
             return np.ones(null.STEPS)
         replicates = track(range(self.replicates), "Simulating profiles", self.replicates)
-        searches = [self._with_decoys(self.tree, replicate) for replicate in replicates]
+        source = null.Decoys.of(self.tree, self.usable.present)
+        searches = [self._with_decoys(source, replicate) for replicate in replicates]
         for found in hits(searches, runner, "Triplets with a simulated profile"):
             one_decoy = (found["members"] >= real).sum(axis=1) == 1
             simulated += null.histogram(found["score"][one_decoy])
         return null.q_values(tally, simulated, self.replicates / null.PARTS)
 
-    def _with_decoys(self, tree: Tree, replicate: int) -> Search:
-        """The real profiles, followed by lookalikes of one part of them."""
+    def _with_decoys(self, source: null.Decoys, replicate: int) -> Search:
+        """The real profiles, followed by decoys of one part of them."""
         real, chosen = self.usable.present, self.usable.chosen
         turn, part = divmod(replicate, null.PARTS)
         shuffled = np.random.default_rng((self.settings.seed, 0, turn)).permutation(len(real))
         models = shuffled[part :: null.PARTS]
         rng = np.random.default_rng((self.settings.seed, 1, replicate))
-        decoys = null.lookalikes(tree, real[models], rng)
+        decoys = source.draw(models, rng)
         kept = varies(decoys, self.search.min_cell)
         # If all profiles are chosen, only triplets with a decoy need to be searched.
         return Search.plan(

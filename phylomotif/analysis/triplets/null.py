@@ -6,11 +6,15 @@ for the false ones. That counts a triplet of three strangers three times, which 
 side.
 """
 
+from dataclasses import dataclass, replace
+from typing import Self
+
 import numpy as np
 
 from phylomotif.analysis.arrays import Bools, Floats, Ints
 from phylomotif.analysis.descent import changes, evolve
 from phylomotif.analysis.tree import Tree
+from phylomotif.analysis.triplets.support import branch_changes
 
 #: Support is counted in this many equal steps from -1 to 1, so that memory stays fixed.
 STEPS = 4000
@@ -19,29 +23,62 @@ STEPS = 4000
 PARTS = 3
 
 _TRIES = 12
+_FEWEST_IN_GROUP, _MOST_GROUPS = 50, 8
 _FEWEST_TO_FIT = 20
 
 
-def lookalikes(tree: Tree, present: Bools, rng: np.random.Generator) -> Bools:
-    """For each profile, an independent one with about its prevalence and number of changes.
+@dataclass(frozen=True)
+class Decoys:
+    """What a decoy of profile i imitates: its `carriers`, its `changes`, and where they fall.
 
-    Each is the closest of a few two-state Markov simulations. The rate is adjusted between them,
-    as parsimony sees fewer changes than happened. No score depends on which state is presence,
-    so only the count of the rarer state is matched.
+    Slow families change on other branches than fast ones. So profiles are grouped by their number
+    of changes, and `trees[pace[i]]` has branches as long as the changes of that group make them.
+    No score depends on which state is presence, so `carriers` counts the rarer state.
     """
-    genomes = present.shape[1]
 
-    def rarer(rows: Bools) -> Ints:
-        ones = rows.sum(axis=1)
-        return np.asarray(np.minimum(ones, genomes - ones))
+    carriers: Ints
+    changes: Ints
+    pace: Ints
+    trees: tuple[Tree, ...]
 
-    carriers, wanted = rarer(present), changes(tree, present)
-    events, closest = wanted * 1.5, np.full(len(present), np.inf)
-    best = np.zeros_like(present)
+    @classmethod
+    def of(cls, tree: Tree, present: Bools) -> Self:
+        changed = branch_changes(tree, present)
+        counts, pace, trees = changed.sum(axis=1), np.zeros(len(present), int), []
+        groups = min(max(len(present) // _FEWEST_IN_GROUP, 1), _MOST_GROUPS)
+        for group, rows in enumerate(np.array_split(np.argsort(counts, kind="stable"), groups)):
+            pace[rows] = group
+            share = (changed[rows].sum(axis=0) + 0.2) / (len(rows) + 1)
+            # However long a branch is, it changes a profile at most half of the time.
+            length = -np.log(np.maximum(1 - 2 * share, 0.1))
+            trees.append(replace(tree, length=np.append(length, 0.0)))
+        return cls(_rarer(present), counts, pace, tuple(trees))
+
+    def draw(self, models: Ints, rng: np.random.Generator) -> Bools:
+        """An independent decoy for each of these profiles."""
+        rows = np.zeros((len(models), len(self.trees[0].tips)), np.bool_)
+        for group, tree in enumerate(self.trees):
+            own = self.pace[models] == group
+            rows[own] = _closest(tree, self.carriers[models[own]], self.changes[models[own]], rng)
+        return rows
+
+
+def _rarer(rows: Bools) -> Ints:
+    ones = rows.sum(axis=1)
+    return np.asarray(np.minimum(ones, rows.shape[1] - ones))
+
+
+def _closest(tree: Tree, carriers: Ints, wanted: Ints, rng: np.random.Generator) -> Bools:
+    """For each target, the closest of a few two-state Markov simulations.
+
+    The rate is adjusted between them, as parsimony sees fewer changes than happened.
+    """
+    events, closest = wanted * 1.5, np.full(len(wanted), np.inf)
+    best = np.zeros((len(wanted), len(tree.tips)), np.bool_)
     for attempt in range(_TRIES):
-        rows = evolve(tree, carriers / genomes, events, rng)
+        rows = evolve(tree, carriers / len(tree.tips), events, rng)
         shortfall = np.log((wanted + 1) / (changes(tree, rows) + 1))
-        miss = np.abs(shortfall) + np.abs(np.log((carriers + 1) / (rarer(rows) + 1)))
+        miss = np.abs(shortfall) + np.abs(np.log((carriers + 1) / (_rarer(rows) + 1)))
         closer = miss < closest
         best[closer], closest[closer] = rows[closer], miss[closer]
         events = events * np.exp(shortfall / (1 + attempt / 2))

@@ -22,14 +22,19 @@ _BATCH = 32
 _PRECISION = 1e9
 
 
+def branch_changes(tree: Tree, present: Bools) -> Bools:
+    """Whether each profile changes on the branch above each node but the root, by parsimony."""
+    states = ancestors(tree, present)
+    return np.asarray(states[:, :-1] != states[:, tree.parent[:-1]])
+
+
 def by_turnover(tree: Tree, present: Bools) -> Tree:
     """The tree with each branch as long as one plus the profiles that change on it.
 
     Many families come and go together on some branches, whatever their length in substitutions.
-    Such a branch should count for little, and simulated profiles should crowd onto it too.
+    Agreement on such a branch should count for little.
     """
-    states = ancestors(tree, present)
-    turnover = (states[:, :-1] != states[:, tree.parent[:-1]]).sum(axis=0)
+    turnover = branch_changes(tree, present).sum(axis=0)
     return replace(tree, length=np.append(turnover + 1.0, 0.0))
 
 

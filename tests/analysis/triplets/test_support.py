@@ -43,11 +43,11 @@ def test_a_rule_that_arose_often_outranks_markers_of_clades():
     assert table["q_value"][0] <= 0.05
 
 
-def test_lookalikes_match_prevalence_and_changes_but_not_the_profiles():
+def test_decoys_match_prevalence_and_changes_but_not_the_profiles():
     rng = np.random.default_rng(0)
     tree = awkward.tree(150)
     present = evolve(tree, rng.uniform(0.3, 0.7, 200), rng.uniform(10, 100, 200), rng)
-    twins = null.lookalikes(tree, present, rng)
+    twins = null.Decoys.of(tree, present).draw(np.arange(200), rng)
     rarer = [np.minimum(rows.sum(axis=1), (~rows).sum(axis=1)) for rows in (present, twins)]
     assert np.median(np.abs(rarer[1] / rarer[0] - 1)) < 0.15
     assert np.median(np.abs(changes(tree, twins) / changes(tree, present) - 1)) < 0.15
