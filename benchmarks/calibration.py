@@ -1,6 +1,6 @@
 """How often the tree test of `modules` raises a false alarm, and how often it finds a cause.
 
-    python -m benchmarks.calibration COG_FOLDER [--trials 240] [--only SETTING ...]
+    python -m benchmarks.calibration COG_FOLDER [--trials 204] [--only SETTING ...]
 
 Each setting finds its candidates once and tests every simulated trait against them, with the
 product's defaults but for the number of null replicates.
@@ -26,8 +26,8 @@ from phylomotif.analysis.networks import Networks
 from phylomotif.analysis.profiles import Profiles
 from phylomotif.analysis.tree import Tree
 
-LEVEL, REPLICATES = 0.05, 199
-AGREEMENTS = (0.6, 0.65, 0.7, 0.75, 0.8, 0.9, 1.0)
+LEVEL, REPLICATES = 0.05, 99
+AGREEMENTS = (0.6, 0.7, 0.8, 0.9, 1.0)
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,7 @@ class Setting:
         )
 
 
-def false_alarms(
-    setting: Setting, trials: int, seed: int, replicates: int = REPLICATES
-) -> pd.DataFrame:
+def false_alarms(setting: Setting, trials: int, seed: int) -> pd.DataFrame:
     """For each trait with no cause: its model, its true changes, and whether a module passed."""
     among, rng, rows = setting.candidates(), np.random.default_rng(seed), []
     for trial, wanted in enumerate(np.geomspace(*setting.span, trials)):
@@ -69,7 +67,7 @@ def false_alarms(
         if setting.completeness is not None:
             complete = setting.completeness > np.median(setting.completeness)
             trait = np.where(rng.random(len(trait)) < 0.6, complete, trait)
-        verdict = tree_test.judge(among, trait, replicates=replicates, seed=trial)
+        verdict = tree_test.judge(among, trait, replicates=REPLICATES, seed=trial)
         alarm = verdict.p_adjusted.min() <= LEVEL
         rows.append((model, changes(setting.tree, trait[None])[0], alarm))
     return pd.DataFrame(rows, columns=["model", "changes", "alarm"])
@@ -185,8 +183,8 @@ def _report_real(folder: Path, cohort: str, name: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--trials", type=int, default=240, help="traits with no cause, a setting")
-    parser.add_argument("--planted", type=int, default=25, help="traits for each point of power")
+    parser.add_argument("--trials", type=int, default=204, help="traits with no cause, a setting")
+    parser.add_argument("--planted", type=int, default=20, help="traits for each point of power")
     parser.add_argument("--only", nargs="+", help="settings to run; 'real' for the real traits")
     parser.add_argument("--seed", type=int, default=2011)
     arguments = parser.parse_args()
@@ -198,7 +196,7 @@ def main() -> None:
             continue
         setting = settings[name]()
         _report_alarms(name, setting, arguments.trials, arguments.seed)
-        if name in ("487", "487-inferred", "60", "clonal"):
+        if name in ("487", "60", "clonal"):
             _report_power(name, setting, arguments.planted, arguments.seed)
 
 

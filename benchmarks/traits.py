@@ -1,6 +1,5 @@
 """Simulated traits and strains with a known cause or none, for calibrating the tree test."""
 
-import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -20,13 +19,13 @@ MODELS = ("markov", "threshold", "varying rate", "at splits", "losses only", "mi
 def no_cause(tree: Tree, model: str, wanted: int, rng: np.random.Generator) -> Bools:
     """A trait of 15% to 85% of the tips, with as near `wanted` changes as 20 tries of 50 get."""
     best, gap = np.empty(0, bool), np.inf
-    for tries in itertools.count(1):
+    for _ in range(20):
         rows = _draw(tree, model, wanted, rng)
-        usable = np.abs(rows.mean(axis=1) - 0.5) <= 0.35
-        gaps = np.where(usable, np.abs(changes(tree, rows) / wanted - 1), np.inf)
+        extreme = np.abs(rows.mean(axis=1) - 0.5) > 0.35
+        gaps = np.abs(changes(tree, rows) / wanted - 1) + 100 * extreme
         if gaps.min() < gap:
             best, gap = rows[gaps.argmin()], gaps.min()
-        if gap <= 0.1 or (tries >= 20 and len(best)):
+        if gap <= 0.1:
             break
     return best
 
@@ -37,7 +36,12 @@ def _draw(tree: Tree, model: str, wanted: int, rng: np.random.Generator, size: i
     if model == "threshold":
         return thresholded(tree, int(share[0] * tips), rng.uniform(-10, 30, size), rng)
     if model == "losses only":
-        chance = np.outer(tree.length / tree.length.sum(), 1.5 * events)
+        # Clades are lost in proportion to their size, up to one that leaves room for the rest.
+        clade = (np.arange(len(tree.parent)) < tips) * 1.0
+        for node, parent in enumerate(tree.parent[:-1]):
+            clade[parent] += clade[node]
+        clade[clade > 1.5 * tips / wanted] = 0
+        chance = np.outer(clade / clade.sum(), events)
         return _summed(tree, (rng.random(chance.shape) < chance) * 1.0)[:tips].T == 0
     if model == "mislabelled":
         wrong = rng.random((size, tips)) < 0.25 * wanted / tips

@@ -1,0 +1,129 @@
+"""The module search alone, on one core: against igraph, on dense networks, and with the tree test.
+
+    python -m benchmarks.modules COG_FOLDER [--only igraph dense tree] [--cohort motility-141]
+
+Each case runs in a process of its own, whose peak memory includes the data. Times are CPU seconds
+after compilation. igraph needs minutes and about 5 GB on motility-141.
+"""
+
+import argparse
+import logging
+import resource
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import cog
+from phylomotif.analysis.arrays import unpack
+from phylomotif.analysis.modules.divided import list_edges
+from phylomotif.analysis.modules.find import find_modules
+from phylomotif.analysis.modules.options import Options
+from phylomotif.analysis.modules.search import search
+from phylomotif.analysis.modules.thresholds import needed_positives, significant_pairs
+from phylomotif.analysis.profiles import Profiles
+
+Modules = set[tuple[tuple[int, ...], tuple[int, ...]]]
+
+
+def _read(folder: Path, cohort: str):
+    organisms = cog.cohort(folder, cohort)
+    trait = cog.trait(folder, "aerobic" if cohort.startswith("oxygen") else "motile", organisms)
+    pairs = significant_pairs(trait.sum(), (~trait).sum(), Options(test="paper").level(len(trait)))
+    return cog.profiles(folder, organisms), trait, needed_positives(pairs, len(trait))
+
+
+def _timed(work: Callable, *, warm: bool = True):
+    if warm:
+        work()
+    began = time.process_time()
+    return work(), time.process_time() - began
+
+
+def by_search(folder: Path, cohort: str) -> tuple[Modules, float]:
+    profiles, trait, needed = _read(folder, cohort)
+    networks = cog.neighbourhoods(folder, profiles)
+    (sets, _), seconds = _timed(lambda: search(networks, trait, needed, support="partial"))
+    carriers = (np.flatnonzero(row).tolist() for row in unpack(sets.carriers, len(trait)))
+    return {(tuple(sets[i].tolist()), tuple(own)) for i, own in enumerate(carriers)}, seconds
+
+
+def by_igraph(folder: Path, cohort: str) -> tuple[Modules, float]:
+    """Only `maximal_cliques` is timed, and it is told the least size that α allows."""
+    import igraph
+
+    profiles, trait, needed = _read(folder, cohort)
+    graph = igraph.Graph(edges=_divided_network(folder, profiles))
+    cliques, seconds = _timed(lambda: graph.maximal_cliques(min=int(needed[0])), warm=False)
+    modules = set()
+    for clique in cliques:
+        organisms, families = map(np.unique, np.divmod(clique, len(profiles.families)))
+        if len(families) > 1 and trait[organisms].sum() >= needed[(~trait[organisms]).sum()]:
+            modules.add((tuple(families.tolist()), tuple(organisms.tolist())))
+    return modules, seconds
+
+
+def _divided_network(folder: Path, profiles: Profiles) -> np.ndarray:
+    networks, size = cog.neighbourhoods(folder, profiles), len(profiles.families)
+    between = list_edges(profiles, networks, np.ones(size, bool))
+    within = [networks.edges_of(o) + j * size for j, o in enumerate(profiles.organisms)]
+    return np.concatenate([between[:, ::2] * size + between[:, 1::2], *within])
+
+
+def whole_analysis(folder: Path, cohort: str, network: str, test: str) -> tuple[str, float]:
+    profiles, trait, _ = _read(folder, cohort)
+    dense = network == "family-links"
+    networks = (
+        cog.family_links(folder, profiles, 800) if dense else cog.neighbourhoods(folder, profiles)
+    )
+    tree = cog.tree(folder, "wol", profiles.organisms) if test == "tree" else None
+    table, seconds = _timed(
+        lambda: find_modules(profiles, trait, networks=networks, tree=tree, test=test)
+    )
+    return f"{len(table):,} modules, {len(table.attrs['narrowed'])} narrowed", seconds
+
+
+def _with_peak(case: Callable, *arguments):
+    logging.disable()
+    result, seconds = case(*arguments)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return result, seconds, peak / 2 ** (30 if sys.platform == "darwin" else 20)
+
+
+def _measure(label: str, case: Callable, *arguments):
+    with ProcessPoolExecutor(1) as pool:
+        result, seconds, peak = pool.submit(_with_peak, case, *arguments).result()
+    outcome = result if isinstance(result, str) else f"{len(result):,} modules"
+    print(f"{label}: {outcome}; {seconds:.2f} s, {peak:.2f} GB", flush=True)
+    return result, seconds
+
+
+def main() -> None:
+    parts = ("igraph", "dense", "tree")
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--cohort", default="motility-141", help="for the comparison with igraph")
+    arguments = parser.parse_args()
+    folder, cases = arguments.folder, []
+    if "dense" in arguments.only:
+        cohorts = ("motility-141", "motility-487")
+        cases += [(c, "family-links", test) for c in cohorts for test in ("paper", "tree")]
+    if "tree" in arguments.only:
+        cases.append(("motility-487", "neighbourhood", "tree"))
+    for case in cases:
+        _measure("{}, {}, {} test".format(*case), whole_analysis, folder, *case)
+    if "igraph" in arguments.only:
+        cohort = arguments.cohort
+        ours, fast = _measure(f"{cohort}, partial, search alone", by_search, folder, cohort)
+        theirs, slow = _measure(f"{cohort}, partial, igraph", by_igraph, folder, cohort)
+        if ours != theirs:
+            sys.exit(f"The two differ in {len(ours ^ theirs):,} modules.")
+        print(f"The same modules and carriers, {slow / fast:.0f} times faster.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,130 @@
+"""`modules` and `sweep`, from the command line to the graph."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks import cog
+from benchmarks.traits import clonal_species
+from phylomotif.analysis.modules.find import find_modules
+from phylomotif.analysis.modules.options import Options
+from phylomotif.api.modules import modules
+from phylomotif.cypher import runs
+from phylomotif.cypher.store_genomes import store_profiles
+from phylomotif.cypher.store_tables import (
+    store_families,
+    store_family_links,
+    store_traits,
+    store_tree,
+)
+
+PROFILES, NETWORKS, TREE = clonal_species(80, 45, np.random.default_rng(0))
+RESISTANT = PROFILES.present[:3].all(axis=0)
+PLASMID = ["F0000", "F0001", "F0002"]
+RESULTS = """
+MATCH (:Run {id: $run})-[:FOUND]->(n) WHERE $label IN labels(n)
+RETURN n {.*, contains: COLLECT { MATCH (n)-[:CONTAINS]->(f) RETURN f.id ORDER BY f.id },
+          carriers: COLLECT { MATCH (n)-[:CONSERVED_IN]->(o) RETURN o.id ORDER BY o.id },
+          part_of: [(n)-[:PART_OF]->(s) | s.rank]} ORDER BY n.rank"""
+
+
+@pytest.fixture
+def strains(study):
+    """Profiles and a tree, with a trait that a plasmid causes and one that marks a clade."""
+    store_profiles(study.db, pd.DataFrame(PROFILES.present * 1, PROFILES.families, TREE.tips))
+    store_tree(study.db, "core", TREE)
+    store_families(study.db, pd.DataFrame({"id": PLASMID, "gene": ["tetA", "[b]R", "=rep"]}))
+    traits = {"resistant": RESISTANT, "clade": TREE.covariance()[0] > 0}
+    store_traits(
+        study.db,
+        {name: dict(zip(TREE.tips, v.tolist(), strict=True)) for name, v in traits.items()},
+    )
+    return study
+
+
+@pytest.fixture
+def linked(strains):
+    """The plasmid's first two genes are linked at 950, and every other pair at 800."""
+    links = pd.DataFrame(np.array(PROFILES.families)[NETWORKS.pairs], columns=["a", "b"])
+    links["score"] = [950] + [800] * (len(links) - 1)
+    store_family_links(strains.db, "links", links, {"min_score": 700})
+    return strains
+
+
+def test_the_tree_test_stores_modules_and_systems(linked, cli, tmp_path):
+    done = cli("modules", "--trait", "resistant", "--replicates", 99, "--top", 3, "--out", "m.tsv")
+    assert done.out.index("Systems") < done.out.index("Modules") and "tetA, [b]R" in done.out
+    written = pd.read_csv(tmp_path / "m.tsv", sep="\t")
+    expected = find_modules(PROFILES, RESISTANT, networks=NETWORKS, tree=TREE, replicates=99)
+    assert written["families"].tolist() == expected["families"].tolist()
+    assert written["statistic"].tolist() == pytest.approx(expected["statistic"].tolist(), abs=1e-5)
+    carriers = sorted(np.array(TREE.tips)[RESISTANT])
+    stored = linked.db.column(RESULTS, run="modules-1", label="Module")
+    for node, row in zip(stored, written.head(3).to_dict("records"), strict=True):
+        assert node["families"] == node["contains"] == row["families"].split(",")
+        assert (len(node["carriers"]), node["part_of"]) == (
+            row["positives"] + row["negatives"],
+            [1],
+        )
+        for name in ("rank", "size", "p_value", "p_adjusted", "statistic", "gains", "diversity"):
+            assert node[name] == pytest.approx(row[name])
+    assert (stored[0]["contains"], stored[0]["carriers"]) == (PLASMID, carriers)
+    (system,) = linked.db.column(RESULTS, run="modules-1", label="System")
+    assert (system["contains"], system["name"]) == (PLASMID, "tetA, [b]R, =rep")
+    assert system["modules"] == len(written) and set(carriers) <= set(system["carriers"])
+    run = runs.find(linked.db, None)
+    assert (run.found, run.stored, run.seed) == (len(written), 3, 0)
+    assert (len(run.facts["null_maxima"]), run.facts["narrowed"]) == (99, [])
+
+
+def test_profiles_alone_give_single_families_and_an_empty_result_says_why(strains, cli, tmp_path):
+    table = modules(strains, "resistant", Options(replicates=99), tree="inferred")
+    assert sorted(table["families"]) == PLASMID and len(table.attrs["systems"]) == 1
+    done = cli("modules", "--trait", "clade", "--replicates", 99, "--out", "none.tsv")
+    assert "not significant" in done.out and "changed only once" in done.err
+    assert list(pd.read_csv(tmp_path / "none.tsv", sep="\t")) == list(table)
+    assert runs.find(strains.db, None).found == 0
+    assert "no network" in cli("modules", "--trait", "clade", "--test", "paper", code=1).err
+
+
+def test_the_papers_test_and_its_narrowed_neighbourhoods(linked, cli):
+    paper = ("modules", "--trait", "resistant", "--test", "paper")
+    cli(*paper, "--alpha", RESISTANT.sum(), "--beta", 0)
+    best = linked.db.column(RESULTS, run="modules-1", label="Module")[0]
+    assert (best["families"], best["negatives"], best["part_of"]) == (PLASMID, 0, [])
+    assert "F0000" in cli(*paper, "--budget", 1).err
+    assert "F0000" in runs.find(linked.db, None).facts["narrowed"]
+    assert "no edges" in cli(*paper, "--min-score", 999).err
+
+
+def test_sweep_chooses_the_first_threshold_with_the_known_families(linked, cli, tmp_path):
+    (tmp_path / "known.txt").write_text("teta\nF0001\n\nF0002\n")
+    sweep = ("sweep", "--trait", "resistant", "--known", "known.txt", "--replicates", 19)
+    done = cli(*sweep, "--out", "sweep.tsv")
+    assert "Use --min-score 800." in done.out and done.err.count("Using 80 organisms") == 1
+    table = pd.read_csv(tmp_path / "sweep.tsv", sep="\t", index_col="min_score")
+    assert table["known"].to_dict() == {999: 0, 950: 2, 900: 2, 850: 2, 800: 3, 750: 3, 700: 3}
+    assert table["largest_change"].idxmax() == 950
+    assert len(runs.find(linked.db, None, "sweep").facts["thresholds"]) == 7
+    (tmp_path / "known.txt").write_text("fliC\n")
+    assert "'fliC'" in cli(*sweep, code=1).err
+
+
+def test_seventeen_real_genomes(study, cli, shared):
+    folder = shared / "cog2020"
+    cli("load", "genes", folder / "genes", "--organisms", folder / "cohorts/motility-17.txt")
+    cli("load", "traits", folder / "traits.tsv")
+    assert len(modules(study, "motile", Options(test="paper"))) == 11
+    best = study.db.column(RESULTS, run="modules-1", label="Module")[0]
+    organisms = cog.cohort(folder, "motility-17")
+    assert best["contains"] == ["COG1558", "COG1815"]
+    assert best["carriers"] == np.array(organisms)[cog.trait(folder, "motile", organisms)].tolist()
+
+
+def test_scoarys_example_ranks_its_published_gene_first(study, cli, shared):
+    folder = shared / "formats/scoary"
+    cli("load", "profiles", folder / "Gene_presence_absence.csv.gz")
+    cli("load", "traits", folder / "Tetracycline_resistance.csv")
+    cli("load", "tree", folder / "ExampleTree.nwk")
+    best = modules(study, "Tetracycline_resistance").iloc[0]
+    assert (best["families"], best["positives"], best["negatives"]) == ("TetRCG", 29, 8)
