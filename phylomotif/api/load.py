@@ -164,7 +164,9 @@ def load_tree(
     tree = read_tree(reading.source(path), reading.renaming())
     say_read(path, f"a Newick tree: {len(tree.tips):,} tips")
     if known := Known.of(study).organism_ids:
-        names.compare(tree.tips, known, what="names", where=path, fate="stay in the tree unused")
+        names.compare(
+            tree.tips, known, what="organisms", where=path, fate="stay in the tree unused"
+        )
     stored = store_tables.store_tree(study.db, name, tree, replace=replace)
     return outcome(pd.DataFrame({"tip": tree.tips}), f"Tree {name!r}", stored)
 

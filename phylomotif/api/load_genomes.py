@@ -213,11 +213,12 @@ def _species(
             holders[str(int(taxid))].append(str(organism))
     ids = set(known.organism_ids)
     named = [*renaming.table, *(known.organism_ids if organisms is None else organisms)]
-    taxids = taxids or folder.taxids or [*holders, *(name for name in named if name.isdecimal())]
+    wanted = [*holders, *(name for name in named if name.isdecimal())]
+    taxids = taxids or folder.taxids + (wanted if folder.all_species else [])
     if not taxids:
         raise PhylomotifError(
-            f"{where} holds the links of all species. Choose some with --taxid, or first load "
-            "organisms with a column 'taxid'."
+            f"{where} has links with no taxid in their file name. Choose species with --taxid, "
+            "or first load organisms with a column 'taxid'."
         )
     species: dict[str, str] = {}
     for taxid in dict.fromkeys(taxids):

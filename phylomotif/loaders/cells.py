@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
 
 UNKNOWN = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nd", "n.d.", "null", "unknown", "?", "."}
@@ -48,6 +49,7 @@ def number(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
+@lru_cache(1 << 14)
 def whole_number(cell: str) -> int | None:
     """The whole number in a cell, however written (``12``, ``12.0``), if from 0 to 10^15.
 

@@ -156,10 +156,24 @@ def _matrix(
 
     copies = _stack(source, (counts(*row) for row in table.rows), len(columns))
     check_ids(source, lines, down, "row")
+    for j, others in ((-1, slice(None, -1)), (0, slice(1, None))):
+        if across[j] not in organisms | families and _is_margin(copies[:, j], copies[:, others]):
+            log.warning("%s: the column %r sums up the others, and is left out.", source, across[j])
+            across, copies = across[others], copies[:, others]
     rows = rows or _orientation(table, ids, down, across, organisms, families, renaming)
     if rows == "organisms":
         down, across, copies = across, down, copies.T
     return Counts(f"a matrix with {rows} as rows", pd.DataFrame({"id": down}), across, copies)
+
+
+def _is_margin(column: Ints, others: Ints) -> bool:
+    """Does a column give each row's total, or its cells above zero, in too many rows for chance?"""
+    if others.shape[1] < 3 or np.count_nonzero(column > 1) < 10:
+        return False
+    return any(
+        all(value == summary(row) for value, row in zip(column, others, strict=True))
+        for summary in (np.sum, np.count_nonzero)
+    )
 
 
 def _matrix_columns(table: Table, known: set[str]) -> tuple[int, list[int]]:

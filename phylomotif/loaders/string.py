@@ -20,7 +20,7 @@ from phylomotif.notices import log, track
 
 Network = Literal["functional", "physical"]
 
-_PER_SPECIES = re.compile(r"(\w+)\.(?:protein|COG)\.")
+_PER_SPECIES = re.compile(r"(\d+|STRG\w+)\.(?:protein|COG)\.")
 #: Lines of one species that follow each other in a file, with the number of the first.
 _Run = tuple[int, str]
 
@@ -37,7 +37,7 @@ class _File:
 
 @dataclass(frozen=True)
 class Folder:
-    """STRING's files, told apart by their headers. Each species has one file of `links`."""
+    """STRING's files, told apart by their headers. Within a kind, the preferred come first."""
 
     network: Network
     links: list[_File]
@@ -45,10 +45,14 @@ class Folder:
     groups: list[_File]
 
     @property
-    def taxids(self) -> list[str] | None:
-        """The species with links, or None if a file holds all species."""
-        taxids = [file.taxid for file in self.links if file.taxid]
-        return taxids if len(taxids) == len(self.links) else None
+    def taxids(self) -> list[str]:
+        """The species that have their own file of links."""
+        return [file.taxid for file in self.links if file.taxid]
+
+    @property
+    def all_species(self) -> bool:
+        """Whether a file of links may hold any species."""
+        return len(self.taxids) < len(self.links)
 
 
 def find_files(
@@ -85,11 +89,13 @@ def find_files(
         log.warning("Reading %s links, which %s lack; see --links.", network, some(lacking))
     links = [file for file in files if file.kind == network]
     links.sort(key=lambda file: (channels and len(file.header) < 4, len(file.header), _age(file)))
-    best = {file.taxid: file for file in reversed(links)}
+    best = {file.taxid: file for file in reversed(links) if file.taxid}
+    shared = [file for file in links if not file.taxid]
     groups = [file for file in files if file.kind == "mappings"]
     return Folder(
         network,
-        [best[None]] if None in best else [best[taxid] for taxid in sorted(best, key=str)],
+        [best[taxid] for taxid in sorted(best)]
+        + [f for f in shared if f.header == shared[0].header],
         sorted((file for file in files if file.kind == "info"), key=_age),
         sorted(groups or (file for file in files if file.kind == "orthology"), key=_age),
     )

@@ -24,6 +24,7 @@ LARGEST_WORKBOOK = 50 << 20
 MOST_CELLS = 20_000_000
 _SAMPLE = 50
 _TOTALS = ("total", "totals", "total:", "grand total", "sum")
+_ID_NAMES = {"id", "name", "species", *FAMILY_COLUMNS, *ORGANISM_COLUMNS}
 _ALIGNED = "  "
 
 
@@ -123,8 +124,13 @@ def with_header(source: Source, first: list[Row], rest: Iterator[Row]) -> Table:
     usual = median_low(_filled(cells) for _, cells in first[len(first) // 2 :])
     for at, (line, header) in enumerate(first):  # noqa: B007
         below = [cells for _, cells in first[at + 1 :]]
-        named = any(key(name) in FAMILY_COLUMNS + ORGANISM_COLUMNS for name in header)
+        named = any(key(name) in _ID_NAMES for name in header)
         if not named and _lacks_corner(header, below):
+            log.warning(
+                "%s: the header is one name short, so %r is taken to head the second column.",
+                source,
+                header[0],
+            )
             header = ["", *header]
         heads_data = named and _filled(header) > 1 and below and any(_values(below))
         if _filled(header) + (not header[0]) >= usual or heads_data:

@@ -100,6 +100,7 @@ def _id_column(
         ids = shared.index(max(shared))
     names = [name for i, name in enumerate(table.header) if i != ids]
     values = names and all(_unknown(name) or flag(name) is not None for name in names)
+    values = values or not {"0", "1"}.isdisjoint(names)
     is_named = key(table.header[ids]) in ("", "id", "name", *ORGANISM_COLUMNS)
     if (values and not is_named) or renaming.one(table.header[ids]) in organisms:
         raise table.source.fault(

@@ -41,6 +41,14 @@ def test_every_layout_gives_the_same_counts(tmp_path, layout):
     assert frame(read_profiles(save(tmp_path / "p.txt", LAYOUTS[layout]))).to_dict() == EXPECTED
 
 
+@pytest.mark.parametrize("summary", [np.sum, np.count_nonzero])
+def test_a_column_of_totals_is_no_genome_under_any_name(tmp_path, summary):
+    copies = np.random.default_rng(0).integers(0, 3, (30, 4))
+    rows = [(f"f{i}", *row, summary(row)) for i, row in enumerate(copies)]
+    counts = read_profiles(save(tmp_path / "p.tsv", tsv(("gene", *"abcd", "Gesamt"), *rows)))
+    assert (counts.organisms, counts.copies.tolist()) == (list("abcd"), copies.tolist())
+
+
 def test_known_names_outweigh_the_corner_cell(tmp_path):
     source = save(tmp_path / "p.csv", "gene,f1,f2\na,2,0\nb,1,1\n")
     for options in ({"organisms": ["a"]}, {"families": ["f2"]}, {"rows": "organisms"}):

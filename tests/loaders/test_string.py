@@ -56,6 +56,13 @@ def test_links_are_kept_once_from_the_threshold(tmp_path, monkeypatch, all_speci
     ]
 
 
+def test_files_without_a_taxid_in_their_names_are_all_read(tmp_path):
+    for name, taxid in (("coli.txt", 11), ("subtilis.txt", 2), ("3.protein.links.txt", 3)):
+        save(tmp_path / name, string_links(taxid, SCORES))
+    genomes = read_string(find_files([Source(tmp_path)]), ["11", "2", "3"])
+    assert [(g.organism, len(links(g))) for g in genomes] == [("11", 2), ("2", 2), ("3", 2)]
+
+
 def test_channels_combine_as_string_does():
     assert scores.combine(np.array([[53, 176, 128], [0, 0, 700], [0, 0, 0]])).tolist() == [
         260,

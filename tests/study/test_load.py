@@ -48,7 +48,7 @@ def test_awkward_ids_join_across_files_and_loads_repeat(cli, study, file):
         ("family-links", file("l.tsv", "group1\tgroup2\tcombined_score\n007\tNA\t900\n")),
     ]
     for load in loads:
-        assert "not in" not in cli("load", *load).err
+        assert "are not in the study" not in cli("load", *load).err
     assert rows(study, PROFILES) == sorted((name, name, 1) for name in names)
     assert rows(study, TRAITS) == sorted((name, "x", name < "a") for name in names)
     assert rows(study, "MATCH (a)-[r:LINKED]->(b) RETURN a.name, b.name, r.score") == [
@@ -151,7 +151,8 @@ def test_scoary_example(cli, study, shared, tmp_path):
     table = study.db.column(
         "MATCH (o)-[h:HAS_TRAIT]->(:Trait {name: 'Tetracycline_resistance'}) "
         "WITH EXISTS { (:Family {id: $gene})-[:PRESENT_IN]->(o) } AS present, "
-        "h.value AS resistant, count(*) AS isolates RETURN isolates ORDER BY present DESC, resistant DESC",
+        "h.value AS resistant, count(*) AS isolates "
+        "RETURN isolates ORDER BY present DESC, resistant DESC",
         gene=gene,
     )
     assert table == list(map(int, counts))

@@ -30,13 +30,14 @@ ORGANISMS = 32
 
 @pytest.fixture
 def files(tmp_path):
-    """Four clades with their own genes. Every second genome is motile, and has the module."""
+    """Four clades of sister pairs. In each pair, one genome is motile and has the module."""
     rng = np.random.default_rng(0)
     cogs, mappings, pangenome = {}, [], {}
     for j in range(ORGANISMS):
         name, taxid = f"strain{j:02}", 100 + j
         clade = range(100 + j // 8 * 20, 120 + j // 8 * 20)
-        rest = [n for n in (*range(10, 30), *clade) if rng.random() < 0.9]
+        sisters = range(200 + j // 2 * 10, 210 + j // 2 * 10)
+        rest = [n for n in (*range(10, 20), *clade, *sisters) if rng.random() < 0.95]
         cogs[taxid] = own = PLANTED * (j % 2) + rng.permutation(rest).tolist()
         genes = {f"S{j}_{i:03}": n for i, n in enumerate(own)}
         for folder in ("genomes", "gffs"):
