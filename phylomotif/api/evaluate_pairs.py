@@ -1,14 +1,13 @@
 """The paper's checks on the full ranking of a pairs run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from phylomotif.analysis.pairs import checks
-from phylomotif.analysis.pairs.scoring import rank_pairs
 from phylomotif.api.inputs import Inputs, inputs_of
-from phylomotif.api.pairs import check_cost
+from phylomotif.api.pairs import check_cost, rank
 from phylomotif.api.runner import running
 from phylomotif.api.study import Study
 from phylomotif.cypher import reads
@@ -28,12 +27,12 @@ def evaluate_pairs(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFra
     """
     inputs = inputs_of(study, run)
     check_cost(study, inputs, run.parameters)
-    truths = {
+    truths: dict[str, Mapping[str, Iterable[str]]] = {
         "pathway": {str(f): [p] for f, p in inputs.families["pathway"].dropna().items() if p},
         "GO process": family_terms(study.db),
     }
     with running(study, "evaluate-pairs", run.parameters, inputs) as runner:
-        ranking = rank_pairs(inputs.profiles, tree=inputs.tree, run=runner, **run.parameters)
+        ranking = rank(inputs, run.parameters, runner)
     precision = _stacked(
         "truth", {name: checks.precision_by_rank(ranking, t) for name, t in truths.items() if t}
     )

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from phylomotif import budget
+from phylomotif.analysis.blocks import Runner
 from phylomotif.analysis.pairs import scoring
 from phylomotif.analysis.pairs.exact import MOST_GENOMES
 from phylomotif.analysis.pairs.ranking import Ranking
@@ -17,6 +18,7 @@ from phylomotif.api.runner import running
 from phylomotif.api.runs import store_run
 from phylomotif.api.study import Study
 from phylomotif.cypher.pairs import write_pairs
+from phylomotif.cypher.store_tables import INFERRED
 from phylomotif.errors import PhylomotifError
 from phylomotif.files import check_writable
 from phylomotif.notices import log, progress
@@ -62,14 +64,7 @@ def pairs(
     study.db.check_fits("This run", min(top, found), "Lower --top; --out keeps every result.")
 
     with running(study, "pairs", parameters, inputs) as runner:
-        ranking = scoring.rank_pairs(
-            inputs.profiles,
-            method=method,
-            tree=inputs.tree,
-            reference=reference,
-            families=chosen,
-            run=runner,
-        )
+        ranking = rank(inputs, parameters, runner)
         if out is not None:
             write_tsv(out, _announced(ranking))
         best = ranking.top(max(top, RETURNED))
@@ -94,6 +89,12 @@ def pairs(
     best = best.assign(gene_a=best["a"].map(inputs.labels), gene_b=best["b"].map(inputs.labels))
     best.attrs.update(facts, run=run.id, found=run.found, stored=run.stored)
     return best
+
+
+def rank(inputs: Inputs, parameters: Mapping[str, Any], runner: Runner) -> Ranking:
+    """The full ranking of a run. Without a loaded tree, pairs infer their own."""
+    tree = None if inputs.selection.tree == INFERRED else inputs.tree
+    return scoring.rank_pairs(inputs.profiles, tree=tree, run=runner, **parameters)
 
 
 def check_cost(
@@ -127,7 +128,7 @@ def check_cost(
             )
     if method in scoring.WEIGHTED and genomes > MOST_GENOMES:
         log.info("With over %s genomes, tail probabilities are approximate.", f"{MOST_GENOMES:,}")
-    return count
+    return int(count)
 
 
 def _announced(ranking: Ranking) -> Iterator[pd.DataFrame]:

@@ -52,6 +52,7 @@ def test_the_file_holds_every_pair_and_the_graph_the_top(study, profiles, cli, t
     run = runs.find(study.db, None)
     assert (run.found, run.stored, run.facts["significant"]) == (len(written), 5, 3)
 
+    cli("pairs", "--method", "modified-runs", "--out", "pairs.tsv")
     cli("load", "family-links", "pairs.tsv", "--top", 2)
     links = study.db.read("MATCH (a)-[:LINKED]->(b) RETURN a.id, b.id")
     assert {frozenset(link) for link in links} == {frozenset(p[:2]) for p in planted if p[2] > 0}
@@ -66,6 +67,11 @@ def test_each_method_with_a_reference_and_a_family(study, profiles):
         pd.testing.assert_frame_equal(found[expected.columns], expected)
         ((*_, q_value, stored_method),) = study.db.read(STORED, run=found.attrs["run"])
         assert (stored_method, q_value is not None) == (method, method == "tree")
+
+
+def test_an_inferred_tree_gives_what_no_tree_gives_in_memory(study, profiles):
+    expected = find_pairs(profiles)
+    pd.testing.assert_frame_equal(pairs(study, tree="inferred", top=0)[expected.columns], expected)
 
 
 def test_bad_options_store_nothing(study, profiles, cli, monkeypatch):
@@ -83,8 +89,8 @@ def test_bad_options_store_nothing(study, profiles, cli, monkeypatch):
 
 
 def test_evaluate_uses_the_full_ranking(study, profiles, cli, tmp_path):
-    (tmp_path / "links.txt").write_text("a\tb\tscore\nF00\tF03\t900\nF01\tF02\t300\n")
-    cli("load", "family-links", "links.txt", "--min-score", 100)
+    (tmp_path / "links.txt").write_text("group1 group2 combined_score\nF00 F03 900\nF01 F02 300\n")
+    cli("load", "family-links", "links.txt", "--format", "string", "--min-score", 100)
     terms = {family: frozenset(["GO:1"]) for family in ("F00", "F03")}
     store_terms(study.db, "o000", terms, {"GO:1": "a process"}, replace=False)
     pairs(study, top=0)

@@ -8,10 +8,10 @@ import pandas as pd
 
 from phylomotif.analysis.arrays import Floats, Ints, pack
 from phylomotif.analysis.blocks import ONE_THREAD, Block, Runner
-from phylomotif.analysis.descent import infer_tree
 from phylomotif.analysis.pairs import counts
 from phylomotif.analysis.pairs.contrasts import coevolution, independent_changes
 from phylomotif.analysis.pairs.exact import MOST_GENOMES
+from phylomotif.analysis.pairs.joining import joined_tree
 from phylomotif.analysis.pairs.ranking import Ranking, row_starts
 from phylomotif.analysis.pairs.weighted import weighted
 from phylomotif.analysis.profiles import Profiles
@@ -49,6 +49,8 @@ def find_pairs(
     """The best `top` pairs, or all, with the columns of `Ranking.frames`. See `rank_pairs`."""
     if top is not None and top < 0:
         raise PhylomotifError(f"top is {top}. Give 0 or more, or None for every pair.")
+    if method == "tree" and tree is None:
+        log.info("No tree was given, so one is inferred from gene content.")
     return rank_pairs(
         profiles, method=method, tree=tree, reference=reference, families=families, run=run
     ).top(top)
@@ -74,9 +76,7 @@ def rank_pairs(
     if left_out := len(profiles.families) - len(kept.families):
         log.info("Left out %s families absent from %s.", f"{left_out:,}", reference or "the cohort")
     if method == "tree":
-        if tree is None:
-            log.info("No tree was given, so one is inferred from gene content.")
-        tree = infer_tree(profiles) if tree is None else tree.of_organisms(kept.organisms)
+        tree = joined_tree(profiles) if tree is None else tree.of_organisms(kept.organisms)
     chosen = np.isin(kept.families, families) if families else np.ones(len(kept.families), bool)
     order = np.argsort(~chosen, kind="stable")
     kept = Profiles(tuple(kept.families[i] for i in order), kept.organisms, kept.present[order])
@@ -153,8 +153,10 @@ def cost(method: str, families: int, genomes: int, pairs: int) -> tuple[float, f
     cells = families * genomes
     if method == "tree":
         side = min(families, genomes)
+        matrices = max(40 * side**2, 24 * genomes**2)
         seconds = (4 * pairs * genomes + 3 * cells * side + 20 * side**3) / 6e10 + pairs * 3e-8
-        return seconds, 4e8 + 3 * cells + max(8 * cells + 8 * pairs, 4 * cells + 40 * side**2)
+        seconds += genomes**3 * 1e-10
+        return seconds, 4e8 + 3 * cells + max(8 * cells + 8 * pairs, 4 * cells + matrices)
     seconds, size = pairs * (1e-7 + genomes * 1e-11), 8e8 + 3 * cells + 16 * pairs
     if method in WEIGHTED:
         tables = 2 if method == "modified-runs" else 1

@@ -6,6 +6,7 @@ import pytest
 from benchmarks import pairs_accuracy, pairs_calibration
 from phylomotif.analysis.descent import ancestors, evolve
 from phylomotif.analysis.pairs import contrasts
+from phylomotif.analysis.pairs.joining import neighbour_joining
 from phylomotif.analysis.pairs.scoring import find_pairs, rank_pairs
 from phylomotif.analysis.profiles import Profiles
 from phylomotif.analysis.tree import Tree
@@ -100,6 +101,23 @@ def test_few_calls_are_false(model, inferred):
     )
     assert true >= 20
     assert false <= 0.1 * (true + false)
+
+
+def splits(parent):
+    tips = (len(parent) + 1) // 2
+    below = np.eye(len(parent), tips, dtype=bool)
+    for node, above in enumerate(parent[:-1]):
+        below[above] |= below[node]
+    return {tuple(row ^ row[0]) for row in below}
+
+
+@pytest.mark.parametrize("tips", [3, 4, 9, 40])
+def test_neighbour_joining_recovers_a_tree_without_a_clock(tips):
+    tree = awkward.tree(tips)
+    lengths = np.random.default_rng(0).lognormal(0, 1.5, len(tree.parent))
+    shared = Tree(tree.tips, tree.parent, lengths).covariance()
+    distance = shared.diagonal()[:, None] + shared.diagonal() - 2 * shared
+    assert splits(neighbour_joining(distance)) == splits(tree.parent)
 
 
 def test_real_pathways_are_recovered(shared):
