@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -57,7 +58,7 @@ class Inputs:
     fingerprint: str
     sources: str
 
-    @property
+    @cached_property
     def labels(self) -> dict[str, str]:
         """Each family's gene name, or its id where it has none."""
         genes = self.families["gene"]

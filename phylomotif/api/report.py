@@ -73,12 +73,12 @@ def _chapter(study: Study, run: Run, draw: int) -> Chapter:
     chapter = Chapter(
         run=run,
         title={"pairs": "Co-evolving pairs", "triplets": "Logic triplets"}.get(run.kind, ""),
-        summary=f"{run.found:,} {run.kind} in {len(inputs.organisms):,} organisms.",
+        summary=_summary(run, len(inputs.organisms)),
         record=record[~record["name"].isin(["null_maxima", "left_out"])],
         left_out=run.facts["left_out"],
         cautions=[] if inputs.tree else [_NO_DESCENT],
     )
-    table = results(study, run.id)
+    table = results(study, run.id).head(_ROWS).copy()
     table["genes"] = [", ".join(map(inputs.labels.__getitem__, ids)) for ids in table["families"]]
     if run.kind == "modules":
         return _with_modules(study, chapter, inputs, table, draw)
@@ -93,22 +93,34 @@ def _chapter(study: Study, run: Run, draw: int) -> Chapter:
                 " -1 means that one family tends to replace the other."
             )
     else:
-        columns = ["rank", "rule", "delta_u", "support", "q_value", *_COUNTS, "breaks"]
+        columns = ["rank", "rule", "type", "delta_u", "support", "q_value", "holds", *_COUNTS]
         note = (
             "A rule reads “c iff a and b”. The eight counts are organisms by presence of a, b and "
             "c: n101 has a and c but not b. Shaded counts break the rule. Delta u is what the rule "
             "explains of c beyond a or b alone."
         )
+        if "q_value" in table:
+            note += (
+                " Support is its strength beyond descent; q is the expected share of false ones."
+            )
     listing = _listing(study, run, run.kind.capitalize(), note, table, columns, run.found)
     return replace(chapter, listings=[listing])
+
+
+def _summary(run: Run, organisms: int) -> str:
+    text = f"{run.found:,} {run.kind} in {organisms:,} organisms"
+    if (significant := run.facts.get("significant")) is None:
+        return f"{text}."
+    return f"{significant:,} of {text} have a q value of 0.05 or less."
 
 
 def _listing(
     study: Study, run: Run, title: str, note: str, table: pd.DataFrame, columns: list[str], of: int
 ) -> Listing:
     shown = table.head(_ROWS)[[column for column in columns if column in table]]
+    shown = shown.dropna(axis=1, how="all") if len(shown) else shown
     if len(shown) < of:
-        note += f" These are the best {len(shown):,} of {of:,}; `--out` writes them all."
+        note += f" These are the best {len(shown):,} of {of:,}."
     if study.workspace:
         links = browser_links(study, run.id, shown["rank"].tolist(), system=title == "Systems")
         shown = shown.assign(link=links)
@@ -121,6 +133,9 @@ def _with_modules(
     run, facts = chapter.run, chapter.run.facts
     setting, tree_name = setting_of(study, inputs)
     found = systems(study, run.id)
+    found["function of the first family"] = [
+        inputs.families.loc[own[0], "name"] for own in found["families"]
+    ]
     positives, negatives = int(setting.trait.sum()), int((~setting.trait).sum())
     carriers = (
         "Positives and negatives count carriers with and without the trait, "
@@ -136,7 +151,7 @@ def _with_modules(
             "independent origins on the tree. P adjusted accounts for descent and for the "
             f"search. The best {min(draw, len(found))} are drawn below.",
             found,
-            ["rank", "name", "modules", *counts],
+            ["rank", "name", "function of the first family", "modules", *counts],
             len(found),
         ),
         _listing(
@@ -162,10 +177,10 @@ def _with_modules(
         pictures.append(Picture(f"{run.id}-null", caption, figure))
     proteins = cache(partial(reads.proteins, study.db))
     hits = best_hits(study, run, inputs, draw)
-    best = f" The best is {hits[0].name}." if hits else ""
+    best = f" The best {hits[0].kind} is “{hits[0].name}”." if hits else ""
     return replace(
         chapter,
-        title=f"Modules of {setting.trait_name}",
+        title=f"Modules for the trait “{setting.trait_name}”",
         summary=chapter.summary + best,
         cautions=chapter.cautions + _cautions(run),
         listings=listings,
@@ -232,7 +247,7 @@ def _portrait(
         pictures.append(Picture(f"{stem}-genes", caption, figure))
     families = inputs.families.loc[hit.families].rename_axis("family").reset_index()
     return Portrait(
-        title=f"{hit.kind.capitalize()} {hit.rank}: {hit.name}",
+        title=f"{hit.kind.capitalize()} {hit.rank} – {hit.name}",
         summary=f"Carried by {(hit.carriers & trait).sum():,} of {trait.sum():,} organisms with "
         f"the trait and {(hit.carriers & ~trait).sum():,} of {(~trait).sum():,} without it.",
         families=families.dropna(axis=1, how="all").assign(

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Polygon
+from matplotlib.transforms import offset_copy
 
 from phylomotif.analysis.tree import Tree
 from phylomotif.outputs.figures import BLUE, GREEN, ORANGE, SKY, VERMILION
@@ -67,7 +68,9 @@ def _draw_tree(axes: Axes, tree: Tree) -> None:
 def _name_lineages(axes: Axes, lineage: list[str]) -> None:
     """Underline and name the long stretches of one phylum. Unknown organisms break none."""
     known = [(j, name) for j, name in enumerate(lineage) if name]
-    below = axes.get_xaxis_transform()
+    below = offset_copy(
+        axes.get_xaxis_transform(), axes.get_figure(root=True), y=-4, units="points"
+    )
     centres = {}
     for name, members in groupby(known, key=lambda item: item[1]):
         columns = [j for j, _ in members]
@@ -76,6 +79,7 @@ def _name_lineages(axes: Axes, lineage: list[str]) -> None:
             axes.plot(ends, (0, 0), color="black", linewidth=2, transform=below, clip_on=False)
             centres[sum(ends) / 2] = _short(name, 20)
     axes.set_xticks(list(centres), centres.values(), rotation=30, ha="right", fontsize=8)
+    axes.tick_params(axis="x", pad=7)
 
 
 def network(hit: Hit) -> Figure:
