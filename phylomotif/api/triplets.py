@@ -1,5 +1,6 @@
 """The `triplets` command: read profiles, search them, and store the best."""
 
+import math
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
@@ -11,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from phylomotif import budget
-from phylomotif.analysis.arrays import Array, Floats
+from phylomotif.analysis.arrays import Array, Floats, Ints
 from phylomotif.analysis.profiles import Profiles
-from phylomotif.analysis.triplets import prepare, ranking
+from phylomotif.analysis.triplets import null, prepare, ranking
 from phylomotif.analysis.triplets.find import Plan, Settings, new_tally
 from phylomotif.analysis.triplets.screen import TILE
 from phylomotif.analysis.triplets.search import HIT, ROOM
@@ -92,7 +93,7 @@ def triplets(
         best = leaders.ranked()
         frame = plan.frame(best, q_values, inputs.labels)
         if q_values is not None:
-            facts["significant"] = int(tally[q_values <= SIGNIFICANT].sum())
+            facts["significant"] = _significant(plan, tally, q_values)
         rows, entities = _to_store(plan, best, frame, top)
         run = store_run(
             study,
@@ -189,6 +190,22 @@ def check_cost(study: Study, plan: Plan, *, kept: int, out: Path | str | None = 
                 f"{size / budget.GB:,.1f} GB on the disk of {folder}, which has "
                 f"{free / budget.GB:,.1f} GB free. {_SMALLER}"
             )
+
+
+def _significant(plan: Plan, tally: Ints, q_values: Floats) -> int:
+    """Count the significant triplets, and say so if few replicates could have hidden some."""
+    count = int(tally[q_values <= SIGNIFICANT].sum())
+    together = math.ceil(null.PARTS / SIGNIFICANT / plan.replicates)
+    if tally.any() and not count and together > 1:
+        log.warning(
+            "With %d replicates, %d triplets must stand out together to reach q <= %g. "
+            "--replicates %d can call a single one.",
+            plan.replicates,
+            together,
+            SIGNIFICANT,
+            math.ceil(null.PARTS / SIGNIFICANT),
+        )
+    return count
 
 
 def _frames(

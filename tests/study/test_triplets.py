@@ -51,6 +51,12 @@ def test_the_planted_rule_is_shown_stored_and_significant(study, profiles, cli):
     assert (sorted(inputs), outputs) == ([["a", "F00"], ["a", "F13"], ["b", "F01"]], ["F02"])
 
 
+def test_too_few_replicates_to_call_one_triplet_are_pointed_out(profiles, cli):
+    done = cli("triplets", "--replicates", 3)
+    assert "None is significant" in done.out
+    assert "20 triplets must stand out together" in done.err
+
+
 @pytest.mark.parametrize("test", ["tree", "paper"])
 def test_the_file_holds_every_triplet_through_a_spill(study, profiles, tmp_path, monkeypatch, test):
     settings = Settings(test=test, min_delta_u=-1, replicates=3 if test == "tree" else None)

@@ -8,12 +8,14 @@ read must be contiguous and padded to a multiple of `WIDTH`.
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from llvmlite import ir
-from numba import types
+from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
+
+from phylomotif.analysis.arrays import F
 
 WIDTH = 16
 
@@ -88,6 +90,11 @@ store: Any = intrinsic(_store)
 #: ``common_bits(one, column, many, start, words)``: the bits that a column of `one` shares with
 #: each column of `many` from `start` on, in the first `words` rows. Both tables are uint32.
 common_bits: Any = intrinsic(_common_bits)
+
+
+def inlined(function: F) -> F:
+    """Compile a function of lanes as part of its caller."""
+    return cast(F, njit(inline="always")(function))
 
 
 def _define(function: Any, emit: Callable[[Any, Any, Any], Any], result: Any = _LANES) -> None:

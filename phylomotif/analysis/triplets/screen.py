@@ -13,7 +13,9 @@ Balanced: information is convex in the two shares, so a step of d between equal 
 at most J(d) = h(d/2) − h(d)/2, its value when one share is 0. The step also keeps the mean of c
 at least d/4 (XOR: d/2) from 0 and 1. Hence t <= J(d) / 2h(d/4), or t <= J(d) / h(d/2) for XOR.
 Both rise with d, as J is convex and h concave, which gives the least steps. Triplets that pass
-meet a second bound: J(d) <= d(1 + d)/2, and H >= 4m(1 − m) for the mean m of c.
+meet t <= J(d) / 2H, or J(d) / H, again with the actual mean m of c. There J(d), and 1 − H as a
+function of (1 − 2m)², are power series whose coefficients are positive and sum to 1. Rounding
+the first ones up and giving the rest to the next power bounds both from above.
 
 Raw: H is fixed for each c. A step of d between cells of total weight w, split in shares s and
 1 − s, carries at most w·h(s)·d. For XOR, I(c;f) <= log2(1 + r²) with r the correlation.
@@ -22,11 +24,12 @@ No bound changes if a profile is complemented, so the scan keeps the rarer state
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from phylomotif.analysis.arrays import Array, Floats, Ints, compiled, popcount
-from phylomotif.analysis.triplets.lanes import WIDTH, common_bits, load, store
+from phylomotif.analysis.triplets.lanes import WIDTH, common_bits, inlined, load, store
 from phylomotif.analysis.triplets.logic import entropy
 
 #: Inputs b are taken in tiles of this many, whose pair counts with every c are kept at hand.
@@ -119,6 +122,18 @@ def _step_weight(one: float, other: float, genomes: int) -> np.float32:
     return np.float32((one + other) / genomes * entropy(np.float64(one) / (one + other)))
 
 
+@inlined
+def _information(step: Any) -> Any:
+    """At least J(step), for lanes."""
+    return step * (0.5 + step * (0.181 + step * (0.091 + step * (0.053 + step * 0.175))))
+
+
+@inlined
+def _entropy_lost(square: Any) -> Any:
+    """At least 1 − h(m), for lanes of (1 − 2m)²."""
+    return square * (0.722 + square * (0.121 + square * 0.157))
+
+
 @compiled
 def scan(
     words: Array,
@@ -148,7 +163,6 @@ def scan(
             store(with_b, b - tile, c, common_bits(words, b, words, c, len(words)))
     inputs, outputs = np.empty((len(words), TILE), np.uint32), np.empty_like(words)
     pair = np.empty((1, TILE), np.float32)
-    eased = np.float32(threshold - 20 * _SLACK)
 
     for a in range(start // TILE, -(-stop // TILE)):
         ones, reach, depth = table[_ONES, a], size if a < chosen else few, 0
@@ -199,10 +213,10 @@ def scan(
                 if not corners | xors:
                     continue
                 if not raw:
-                    total = q00 + q01 + q10 + q11
-                    least = total * (4 - total) * eased - 20 * _SLACK
-                    corners &= step * (1 + step) >= least
-                    xors &= 2 * xor * (1 + xor) >= least
+                    skew = (q00 + q01 + q10 + q11) * 0.5 - 1
+                    least = (1 - _entropy_lost(skew * skew)) * np.float32(threshold) - _SLACK
+                    corners &= _information(step) >= 2 * least
+                    xors &= _information(xor) >= least
                 marks = corners | xors
                 while marks:
                     hit = c + popcount(np.uint64((marks & -marks) - 1))

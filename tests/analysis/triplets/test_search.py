@@ -7,7 +7,7 @@ import pytest
 from phylomotif.analysis.arrays import pack
 from phylomotif.analysis.blocks import ONE_THREAD, Threads
 from phylomotif.analysis.profiles import Profiles
-from phylomotif.analysis.triplets import Settings, find_triplets, logic, ranking, search
+from phylomotif.analysis.triplets import Settings, find_triplets, logic, ranking, screen, search
 from phylomotif.analysis.triplets.prepare import varies
 from phylomotif.analysis.triplets.search import Search, hits, scored_hits
 from tests import awkward
@@ -90,6 +90,13 @@ def test_the_screen_keeps_every_possible_table(cells, raw):
         assert np.array_equal(everything(first_pair), whole[whole["delta_u"] >= threshold])
 
 
+def test_the_series_bound_their_entropies():
+    x = np.linspace(0, 1, 2001)
+    h = np.vectorize(logic.entropy)
+    assert (screen._information.py_func(x) >= h(x / 2) - h(x) / 2 - 1e-12).all()
+    assert (screen._entropy_lost.py_func((1 - 2 * x) ** 2) >= 1 - h(x) - 1e-12).all()
+
+
 @pytest.mark.parametrize("chosen", [[0], [3, 17], list(range(5, 25))])
 def test_chosen_rows_give_exactly_the_triplets_that_hold_one(chosen):
     present = logical(30, 70, 1)
@@ -116,11 +123,11 @@ def test_the_order_of_rows_tiles_blocks_and_threads_change_nothing(monkeypatch):
     assert np.array_equal(among, whole[whole["delta_u"] >= 0.55])
 
     monkeypatch.setattr(search, "BLOCK_SECONDS", 2e-4)
-    monkeypatch.setattr(search, "ROOM", 1000)
+    monkeypatch.setattr(search, "ROOM", 20)
     small = Search.plan(present, min_cell=6, threshold=0.55)
     batches = list(hits([small], Threads(3)))
     assert len(batches) > len(small.spans) > len(plan.spans)
-    assert max(map(len, batches)) <= 1000 + len(present)
+    assert max(map(len, batches)) <= 20 + len(present)
     assert np.array_equal(ranking.best_first(batches), expected)
 
 
