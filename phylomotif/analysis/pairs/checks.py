@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.arrays import Array, Bools, Floats, Ints
+from phylomotif.analysis.arrays import Array, Floats, Ints
 from phylomotif.analysis.go import share_a_term, term_bits
 from phylomotif.analysis.pairs.ranking import Ranking
 from phylomotif.notices import progress
@@ -20,10 +20,10 @@ def precision_by_rank(ranking: Ranking, terms: Mapping[str, Iterable[str]]) -> p
     `chance` and `average_precision` describe the whole ranking. Where tied scores straddle a
     milestone, they count in proportion. The table is empty if no two families share a term.
     """
+    ranking = ranking.among(np.array([bool(terms.get(f)) for f in ranking.families]))
     bits = term_bits(ranking.families, terms)
     steps = _Steps(
-        (scores, share_a_term(bits, np.column_stack([a, b])))
-        for a, b, scores in _among(ranking, np.asarray(bits.any(axis=1)))
+        (scores, share_a_term(bits, np.column_stack([a, b]))) for a, b, scores in _scored(ranking)
     )
     pairs = milestones(steps.pairs if steps.total else 0)
     return pd.DataFrame(
@@ -43,14 +43,14 @@ def score_by_rank(ranking: Ranking, links: pd.DataFrame) -> pd.DataFrame:
     `links` has columns `a`, `b` and `score`. A pair with several links takes the best, and one
     with none counts as 0. `chance` is the mean over the whole ranking.
     """
+    ranking = ranking.among(pd.Index(ranking.families).isin(pd.concat([links["a"], links["b"]])))
     families = pd.Index(ranking.families)
     first, second = (families.get_indexer(pd.Index(links[end])) for end in "ab")
-    known = families.isin(links["a"]) | families.isin(links["b"])
     keys = np.minimum(first, second) * len(families) + np.maximum(first, second)
     best = links["score"].astype(float).groupby(keys).max()
     steps = _Steps(
         (scores, best.reindex(a * len(families) + b, fill_value=0).to_numpy())
-        for a, b, scores in _among(ranking, known)
+        for a, b, scores in _scored(ranking)
     )
     pairs = milestones(steps.pairs)
     return pd.DataFrame(
@@ -76,13 +76,12 @@ def milestones(last: int) -> Ints:
     return np.append(round_numbers[round_numbers < last], np.arange(max(last, 1), last + 1))
 
 
-def _among(ranking: Ranking, known: Bools) -> Iterator[tuple[Ints, Ints, Floats]]:
-    """The pairs of two `known` families with their scores, best first."""
+def _scored(ranking: Ranking) -> Iterator[tuple[Ints, Ints, Floats]]:
+    """The pairs with their scores, best first."""
     done = 0
     for a, b, values in ranking.chunks():
         progress("Checking pairs", done, len(ranking))
-        both = known[a] & known[b]
-        yield a[both], b[both], np.abs(values[both]) if ranking.signed else values[both]
+        yield a, b, np.abs(values) if ranking.signed else values
         done += len(a)
     progress("Checking pairs", done, len(ranking))
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from math import erfc, sqrt
 
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.arrays import Floats, Ints, compiled
+from phylomotif.analysis.arrays import Bools, Floats, Ints, compiled
 
 CHUNK = 1 << 20
 #: Chunks that one pass over the scores puts in order.
@@ -34,6 +35,14 @@ class Ranking:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def among(self, keep: Bools) -> "Ranking":
+        """The pairs of two families marked in `keep`, as a ranking of their own."""
+        starts = row_starts(len(self.families))
+        rows = np.flatnonzero(keep & (starts < len(self)))
+        kept = [self.values[starts[i] : starts[i + 1]][keep[i + 1 :]] for i in rows]
+        families = tuple(compress(self.families, keep))
+        return Ranking(families, np.concatenate([self.values[:0], *kept]), self.signed)
 
     def top(self, count: int | None = None) -> pd.DataFrame:
         """The best `count` pairs, or all, in one frame."""

@@ -49,6 +49,15 @@ def test_significant_counts_the_whole_ranking(values, level):
     assert Ranking(FAMILIES, values, True).significant(level) == expected
 
 
+@pytest.mark.parametrize("pairs", [57, 435])
+def test_among_keeps_the_pairs_of_two_kept_families(values, pairs):
+    keep = np.arange(30) % 3 > 0
+    table = naive(values[:pairs], False).drop(columns="rank")
+    expected = table[table[["a", "b"]].isin(np.array(FAMILIES)[keep]).all(axis=1)]
+    found = Ranking(FAMILIES, values[:pairs], False).among(keep).top().drop(columns="rank")
+    assert found.to_numpy().tolist() == expected.to_numpy().tolist()
+
+
 def shared_out(table, column):
     """The running mean of a column, when tied scores share their sum equally."""
     return table.groupby("score")[column].transform("mean").expanding().mean().to_numpy()
