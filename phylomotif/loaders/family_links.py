@@ -20,6 +20,7 @@ from phylomotif.notices import log
 LinkFormat = Literal["string", "pairs"]
 
 MOST_LINKS = 10_000_000
+_BATCH = 500
 _DEFUSED = re.compile(r"'+\s*[=+\-@]")
 _Batch = tuple[list[str], list[str], Ints]
 
@@ -89,7 +90,7 @@ def _string(
             table.need("group1" if a is None else "group2")
         a, b = 0, 1
     weak = 0
-    while batch := list(islice(table.rows, 50_000)):
+    while batch := list(islice(table.rows, _BATCH)):
         lines, rows = zip(*batch, strict=True)
         cells = list(zip(*rows, strict=True))
         for side in (cells[a], cells[b]):
@@ -117,24 +118,31 @@ def _pairs(
     if (top is not None and top < 1) or math.isnan(min_score or 0):
         raise PhylomotifError("Give --top a number from 1 up, and --min-score a number.")
     a, b, at = table.need("a"), table.need("b"), table.need("score")
-    read = kept = 0
+    sign = table.find("sign")
+    read = kept = opposed = 0
 
     def passing() -> Iterator[tuple[float, str, str]]:
-        nonlocal read
+        nonlocal read, opposed
         for line, cells in table.rows:
             read += 1
             score = float(cells[at]) if cells[at] in ("inf", "-inf") else number(_plain(cells[at]))
             if score is None or not cells[a] or not cells[b]:
                 raise source.fault(line, "not two families and a number. Mend the row.")
-            if min_score is None or score >= min_score:
+            if sign is not None and _plain(cells[sign]).startswith("-"):
+                opposed += 1
+            elif min_score is None or score >= min_score:
                 yield score, _plain(cells[a]), _plain(cells[b])
 
     rows = passing() if top is None else iter(heapq.nlargest(top, passing(), lambda row: row[0]))
-    while batch := list(islice(rows, 50_000)):
+    while batch := list(islice(rows, _BATCH)):
         kept += len(batch)
         yield [row[1] for row in batch], [row[2] for row in batch], np.full(len(batch), 1000)
+    if opposed:
+        log.info(
+            "%s pairs have the sign -1, so avoid each other, and are left out.", f"{opposed:,}"
+        )
     if not kept:
-        raise PhylomotifError(f"No pair in {source} scores {min_score} or more. Lower --min-score.")
+        raise PhylomotifError(f"No pair in {source} passes the cut. Lower --min-score.")
     log.info("%s of %s pairs pass the cut.", f"{kept:,}", f"{read:,}")
 
 

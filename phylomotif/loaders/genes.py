@@ -13,6 +13,7 @@ from phylomotif.analysis.genome import Genome
 from phylomotif.loaders.cells import FAMILY_COLUMNS, FAMILY_ID, UNKNOWN, flag, label, whole_number
 from phylomotif.loaders.spool import Spool
 from phylomotif.loaders.table import Row, Source, Table, check_ids
+from phylomotif.notices import log
 
 T = TypeVar("T")
 
@@ -92,13 +93,12 @@ def _genome(table: Table, organism: str, rows: list[Row], counted: Counter[str])
         "strand": parsed(_STRANDS.get, "+ or -", "strand"),
         "product": parsed(lambda cell: cell or None, "", "product", "description"),
     }
-    _check_spelling(source, lines, found["contig"] or (), "contig")
+    if twins := _twins(lines, found["contig"] or ()):
+        log.warning("%s, line %d: the contig %s. They count as two contigs.", source, *twins)
     if not re.fullmatch("[A-Z0-9,]*", "".join(columns[families])):
-        usual = [
-            c if FAMILY_ID.fullmatch(label(c).upper().rstrip(".")) else None
-            for c in columns[families]
-        ]
-        _check_spelling(source, lines, usual, "family")
+        usual = [c if FAMILY_ID.fullmatch(label(c).upper()) else None for c in columns[families]]
+        if twins := _twins(lines, usual):
+            raise source.fault(twins[0], f"the family {twins[1]}. Spell it one way.")
     if places := found["position"] or found["start"]:
         contigs = found["contig"] or [organism] * len(places)
         found["contig"] = [
@@ -112,18 +112,14 @@ def _genome(table: Table, organism: str, rows: list[Row], counted: Counter[str])
     )
 
 
-def _check_spelling(
-    source: Source, lines: Sequence[int], cells: Sequence[str | None], what: str
-) -> None:
-    """Refuse one name in two spellings, which would split a contig or a family in two."""
+def _twins(lines: Sequence[int], cells: Sequence[str | None]) -> tuple[int, str] | None:
+    """The line of the first name that looks like another in a second spelling, and the two."""
     seen: dict[str, str] = {}
     for cell in filter(None, dict.fromkeys(cells)):
         if (first := seen.setdefault(label(cell).rstrip("."), cell)) != cell:
-            raise source.fault(
-                lines[cells.index(cell)],
-                f"the {what} {cell!a} is spelled {first!a} on line {lines[cells.index(first)]}. "
-                "Spell it one way, or give the two clearly different names.",
-            )
+            earlier = lines[cells.index(first)]
+            return lines[cells.index(cell)], f"{cell!a} is spelled {first!a} on line {earlier}"
+    return None
 
 
 def _family_lists(cells: Sequence[str], counted: Counter[str]) -> list[tuple[str, ...]]:

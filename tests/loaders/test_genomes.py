@@ -44,7 +44,6 @@ def test_one_table_may_hold_several_organisms_and_order_by_start(tmp_path):
     [
         ("a,c,1,F\na,c,2,G\n", "line 3: the gene 'a' is on line 2 too"),
         ("a,c,1,F\nb,c,1.000,G\n", "line 3: the position '1.000'"),
-        ("a,chr,1,F\nb,CHR,2,G\n", "line 3: the contig 'CHR' is spelled 'chr' on line 2"),
         ("a,c,1,COG0001\nb,c,2,cog0001\n", "line 3: the family 'cog0001' is spelled"),
         ("a,c,1,\nb,c,2,\n", "No gene of 'g'"),
     ],
@@ -52,6 +51,12 @@ def test_one_table_may_hold_several_organisms_and_order_by_start(tmp_path):
 def test_bad_gene_tables_are_refused(tmp_path, rows, message):
     with pytest.raises(PhylomotifError, match=message):
         read_genomes([save(tmp_path / "g.csv", "gene,contig,position,families\n" + rows)])
+
+
+def test_contigs_that_look_alike_stay_apart_and_are_named(tmp_path, caplog):
+    source = save(tmp_path / "g.csv", "gene,contig,position,families\na,Rv,1,F\nb,RV,2,G\n")
+    assert neighbours(read_genomes([source])["g"]) == set()
+    assert "line 3: the contig 'RV' is spelled 'Rv' on line 2" in caplog.text
 
 
 ANNOTATED = gff(

@@ -112,6 +112,11 @@ def test_family_links_keep_each_pair_once(tmp_path):
     assert len(read_family_links(source, families={"A", "B", "C"})[1]) == 2
 
 
+def test_pairs_that_avoid_each_other_are_no_links(tmp_path):
+    source = save(tmp_path / "pairs.tsv", "a\tb\tscore\tsign\nx\ty\t9\t-1\nx\tz\t5\t1\n")
+    assert read_family_links(source, top=1)[1].to_numpy().tolist() == [["x", "z", 1000]]
+
+
 def test_exported_pairs_need_a_cut_and_get_their_ids_back(tmp_path):
     pairs = pd.DataFrame({"a": ["x", "=1+1", "'-y"], "b": ["y", "@z", "'q"], "score": [-1, 9.5, 2]})
     write_tsv(tmp_path / "pairs.tsv", pairs)
