@@ -24,7 +24,7 @@ MATCH (p) WHERE id(p) = row[0]
 MATCH (q) WHERE id(q) = row[1]
 """
 _ORTHOLOGOUS = _ENDS + "CREATE (p)-[:ORTHOLOGOUS {family: row[2]}]->(q)"
-_CONSERVED = _ENDS + "CREATE (p)-[:CONSERVED {network: $network, families: row[2..]}]->(q)"
+_CONSERVED = _ENDS + "CREATE (p)-[:CONSERVED {network: $network, families: [row[2], row[3]]}]->(q)"
 
 _DELETE = "UNWIND $rows AS edge MATCH ()-[r]->() WHERE id(r) = edge DELETE r"
 

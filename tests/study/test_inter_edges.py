@@ -22,7 +22,7 @@ RETURN i.id, a.id, j.id, b.id"""
 WITHIN = """
 MATCH (o)<-[:IN_ORGANISM]-(p)-[:ASSOCIATED]->(q)
 MATCH (p)-[:IN_FAMILY]->(a) MATCH (q)-[:IN_FAMILY]->(b) WHERE a <> b
-RETURN o.id, a.id, o.id, b.id"""
+RETURN o.id, a.id, o.id AS same, b.id"""
 
 
 def genome(organism):
