@@ -1,6 +1,6 @@
 """How often the tree test calls false triplets, among families that evolve independently.
 
-    python -m benchmarks.triplets_calibration [--trials 40]
+    python -m benchmarks.triplets_calibration [--trials 10]
 
 Only `markov` is the model that the test simulates. In `threshold` a family is present where a
 Brownian trait is high, `bursts` gives some branches many changes in all families, `incomplete`
@@ -68,7 +68,7 @@ def trial(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=40)
+    parser.add_argument("--trials", type=int, default=10)
     trials = range(parser.parse_args().trials)
     print("model\tfalse, past ΔU\tnull trials with a call\tplanted found\tfalse share of calls")
     for model in MODELS:

@@ -107,7 +107,7 @@ def _define(function: Any, emit: Callable[[Any, Any, Any], Any], result: Any = _
 
         return result(*(k if k == _LANES else types.float32 for k in (left, right))), generate
 
-    apply = intrinsic(typed)
+    apply: Any = intrinsic(typed)
 
     def choose(x: Any, y: Any) -> Any:
         def call(x: Any, y: Any) -> Any:
@@ -131,7 +131,7 @@ def _magnitude(_context: Any, lanes: Any) -> Any:
 
 
 def _choose_abs(x: Any) -> Any:
-    apply = intrinsic(_magnitude)
+    apply: Any = intrinsic(_magnitude)
 
     def call(x: Any) -> Any:
         return apply(x)

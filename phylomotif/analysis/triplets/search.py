@@ -120,7 +120,7 @@ def hits(searches: Sequence[Search], runner: Runner, label: str = "Triplets") ->
     while spans:
         passes += 1
         name = label if passes == 1 else f"{label}, pass {passes} over dense blocks"
-        left = []
+        left: list[tuple[int, ...]] = []
         blocks = runner(name, _search_block, (tuple(searches), np.array(spans)), len(spans))
         for (found, reached), (i, tile, start, stop) in zip(blocks, spans, strict=True):
             yield found
