@@ -8,8 +8,6 @@ from phylomotif.analysis.arrays import Bits, Ints, compiled, count
 from phylomotif.analysis.blocks import Block, Runner
 from phylomotif.analysis.networks import Networks
 
-EDGES_PER_BLOCK = 100_000
-
 
 class Graph(NamedTuple):
     """Family a meets `neighbour[i]` by the edge `edge[i]`, for i in `start[a]:start[a + 1]`.
@@ -47,17 +45,12 @@ def search_graph(
         if not partial or not len(pairs) or (rounds and keep.mean() > 0.9):
             return graph
         rounds += 1
-        blocks = len(pairs) // EDGES_PER_BLOCK + 1
-        reach = np.empty_like(linked)
-        label = f"Bounding pairs, round {rounds}"
-        shared = graph, np.take(linked.T, edge, axis=1), blocks
-        for edges, within in runner(label, _reach_block, shared, blocks):
-            reach[edges] = within
+        words = runner(f"Bounding pairs, round {rounds}", _reach_block, graph, linked.shape[1])
+        reach = np.column_stack([word for (word,) in words])
 
 
-def _reach_block(shared: tuple[Graph, Bits, int], block: int) -> Block:
-    graph, by_word, blocks = shared
-    return _within_two_steps(graph, by_word, np.arange(block, len(graph.rank), blocks))
+def _reach_block(graph: Graph, word: int) -> Block:
+    return (_within_two_steps(graph, graph.linked[:, word].copy()),)
 
 
 @compiled
@@ -91,30 +84,29 @@ def _adjacency(pairs: Ints, families: int) -> tuple[Ints, Ints, Ints]:
 
 
 @compiled
-def _within_two_steps(graph: Graph, by_word: Bits, families: Ints) -> tuple[Ints, Bits]:
-    """The edges from `families` to lower ranks, and where their ends are within two steps.
-
-    `by_word[w, i]` is word w of the organisms of `edge[i]`, so that the inner loop is a stream.
-    """
+def _within_two_steps(graph: Graph, linked: Bits) -> Bits:
+    """Of 64 organisms, with one word for each edge: where its ends are within two steps."""
     start, neighbour, edge, _, _, rank = graph
-    edges = np.empty(len(edge) // 2, np.int32)
-    within = np.empty((len(edges), len(by_word)), np.uint64)
-    to_a = np.zeros(len(rank), np.uint64)
-    found = first = 0
-    for a in families:
-        for w in range(len(by_word)):
-            words, found = by_word[w], first
-            for i in range(start[a], start[a + 1]):
-                to_a[neighbour[i]] = words[i]
-            for i in range(start[a], start[a + 1]):
-                b = neighbour[i]
-                if rank[b] < rank[a]:
-                    word = words[i]
-                    for j in range(np.uint64(start[b]), np.uint64(start[b + 1])):
-                        word |= to_a[np.uint32(neighbour[j])] & words[j]
-                    edges[found], within[found, w] = edge[i], word
-                    found += 1
-            for i in range(start[a], start[a + 1]):
-                to_a[neighbour[i]] = 0
-        first = found
-    return edges[:found].copy(), within[:found].copy()
+    # Most edges lack all of these organisms. The rest are laid out for the inner loop to stream.
+    first = np.zeros(len(start), np.uint64)
+    ends, words = np.empty(len(edge), np.uint32), np.empty(len(edge), np.uint64)
+    kept = 0
+    for a in range(len(rank)):
+        for i in range(start[a], start[a + 1]):
+            ends[kept], words[kept] = neighbour[i], linked[edge[i]]
+            kept += words[kept] != 0
+        first[a + 1] = kept
+    within, to_a = linked.copy(), np.zeros(len(rank), np.uint64)
+    for a in range(len(rank)):
+        for j in range(first[a], first[a + 1]):
+            to_a[ends[j]] = words[j]
+        for i in range(start[a], start[a + 1]):
+            b = neighbour[i]
+            if rank[b] < rank[a]:
+                word = np.uint64(0)
+                for j in range(first[b], first[b + 1]):
+                    word |= to_a[ends[j]] & words[j]
+                within[edge[i]] |= word
+        for j in range(first[a], first[a + 1]):
+            to_a[ends[j]] = 0
+    return within

@@ -111,7 +111,6 @@ def test_blocks_and_threads_do_not_change_the_result(monkeypatch):
     networks = naive.random_networks(np.random.default_rng(3), 12, 10)
     expected = found(networks, support="partial")
     monkeypatch.setattr(searching, "NEIGHBOURHOODS_PER_BLOCK", 2)
-    monkeypatch.setattr("phylomotif.analysis.modules.graph.EDGES_PER_BLOCK", 7)
     assert expected[0] and found(networks, support="partial", runner=Threads(3)) == expected
 
 
