@@ -5,7 +5,8 @@
     python -m benchmarks.pairs_accuracy COG_FOLDER approximation
 
 All families are scored. Average precision is over the annotated ones that are present in, and
-absent from, at least five genomes. Pathways fall alternately, by name, into two halves.
+absent from, at least five genomes. Pathways fall alternately, by name, into two halves. A half's
+pairs are those with at least one of its families; "alone" means with two.
 """
 
 import argparse
@@ -41,7 +42,7 @@ def pathways(folder, profiles):
     """Each family's pathway: for all pathways, and for each half."""
     pathway = cog.definitions(folder)["pathway"][list(varying(profiles).families)]
     names = sorted(set(pathway) - {""})
-    parts = {"all": names, "choosing half": names[::2], "other half": names[1::2]}
+    parts = {"all": names, "choosing half alone": names[::2], "other half alone": names[1::2]}
     return {
         part: {family: [name] for family, name in pathway.items() if name in chosen}
         for part, chosen in parts.items()
@@ -63,6 +64,14 @@ def processes(folder, go, profiles):
 def measure(ranking, truths):
     tables = {name: checks.precision_by_rank(ranking, terms) for name, terms in truths.items()}
     row = {name: table["average_precision"].iloc[0] for name, table in tables.items()}
+    pathway = {family: name for family, (name,) in truths["all"].items()}
+    pairs = ranking.among(np.isin(ranking.families, list(pathway))).top()
+    pairs["hit"] = pairs["a"].map(pathway) == pairs["b"].map(pathway)
+    for half in (name for name in truths if name.endswith(" alone")):
+        own = pairs[pairs[["a", "b"]].isin(list(truths[half])).any(axis=1)]
+        steps = own.groupby("score", sort=False)["hit"].agg(["sum", "size"])
+        precision = steps["sum"].cumsum() / steps["size"].cumsum()
+        row[half.removesuffix(" alone")] = np.average(precision, weights=steps["sum"])
     return row | {"first 1,000": tables["all"].set_index("pairs").loc[1000, "precision"]}
 
 

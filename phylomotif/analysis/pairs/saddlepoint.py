@@ -3,7 +3,8 @@
 This is the double saddlepoint approximation with a continuity correction, in its normal-deviate
 form. Tilting the null model by exp(tilt * shared count), while two more tilts hold each gene's
 expected count at a and b, traces a curve of shared counts and their deviates. Curves are found
-on a grid of (a, b) and interpolated.
+on a grid of (a, b) and interpolated. Where both counts are small the approximation is at its
+worst and the exact table is small, so that is used.
 """
 
 from dataclasses import dataclass
@@ -13,9 +14,12 @@ from scipy.special import expit, log_ndtr
 
 from phylomotif.analysis.arrays import Floats, Ints, compiled
 from phylomotif.analysis.blocks import Block, Runner
+from phylomotif.analysis.pairs.exact import ExactTail, exact_tail
 
+_MOST_EXACT = 64
 _GRID_STEP = 0.15
 _TILT_STEP = 0.5
+_LEAST_VARIANCE = 1e-3
 #: Derivatives are central differences over these points: the centre, each axis, each two axes.
 _H = 2e-3
 _AXES = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]])
@@ -28,11 +32,16 @@ class ApproximateTail:
 
     grid: Ints
     curves: Floats
+    corner: ExactTail
 
     def __call__(self, a: Ints, b: Ints, shared: Ints) -> Floats:
         """The natural log of the tail, for each of `a` against each of `b`."""
         first, second = (np.interp(x, self.grid, np.arange(len(self.grid))) for x in (a, b))
-        return np.asarray(log_ndtr(-_deviates(self.curves, first, second, shared)))
+        tail = np.asarray(log_ndtr(-_deviates(self.curves, first, second, shared)))
+        small_a, small_b = a < len(self.corner.rows), b < len(self.corner.rows)
+        both = np.ix_(small_a, small_b)
+        tail[both] = self.corner(a[small_a], b[small_b], shared[both])
+        return tail
 
 
 def approximate_tail(weights: Floats, counts: Ints, *, runs: bool, run: Runner) -> ApproximateTail:
@@ -48,7 +57,8 @@ def approximate_tail(weights: Floats, counts: Ints, *, runs: bool, run: Runner) 
     label = f"Approximating shared {'runs' if runs else 'genomes'}"
     for i, (row,) in enumerate(run(label, _grid_row, (weights, runs, targets, tilts), len(grid))):
         curves[i, : i + 1] = curves[: i + 1, i] = row
-    return ApproximateTail(grid, curves)
+    corner = exact_tail(weights, min(_MOST_EXACT, genomes // 16), runs=runs)
+    return ApproximateTail(grid, curves, corner)
 
 
 def _grid_row(shared: tuple[Floats, bool, Floats, Floats], i: int) -> Block:
@@ -70,9 +80,11 @@ def _curve(weights: Floats, runs: bool, a: float, b: float, tilts: Floats) -> Fl
             root = np.sqrt(max(2 * (tilt * mean - value + null_value), 1e-12))
             wald = 2 * np.sinh(abs(tilt) / 2) * np.sqrt(variance * spread / null_spread)
             curve[i, 0], curve[i, 1] = mean, step * (root + np.log(wald / root) / root)
-            if variance < 1e-3:
-                # The count has all but stopped moving, and differences no longer resolve it.
-                curve[i, 1] = curve[i - step, 1] if i != start else -np.inf
+            # Once the count stops moving, differences no longer resolve its variance.
+            if variance == _LEAST_VARIANCE and i == start:
+                curve[i, 1] = -np.inf
+            elif variance == _LEAST_VARIANCE and abs(mean - curve[i - step, 0]) < 0.1:
+                curve[i, 1] = curve[i - step, 1]
     curve[:, 1] = np.maximum(curve[:, 1], -8.0)
     return curve
 
@@ -108,7 +120,7 @@ def _solve(
         else:
             break
     variance = cc - (bb * ac * ac - 2 * ab * ac * bc + aa * bc * bc) / spread
-    return value, slope[2], spread, max(variance, 1e-9)
+    return value, slope[2], spread, max(variance, _LEAST_VARIANCE)
 
 
 @compiled
