@@ -57,7 +57,7 @@ def timed(study: pm.Study, label: str, *arguments: object, genes: int = 0) -> No
     def moment(pattern: str) -> float | None:
         return next((at for at, line in notices if re.match(pattern, line)), None)
 
-    read, writing = moment(r"Using [\d,]+ organisms"), moment("Writing to Neo4j")
+    read, writing = moment("Organisms used"), moment("Writing to Neo4j")
     phases = ["", "", ""]
     if read and writing:
         phases = [f"{x:.1f}" for x in (read, writing - read, moment("Stored the run") - writing)]

@@ -18,7 +18,7 @@ def setting_of(study: Study, inputs: Inputs) -> tuple[Setting, str]:
     """The organisms of a modules run, and the name of the tree on which they are shown."""
     assert inputs.trait is not None and inputs.selection.trait is not None
     name, tree = _tree_to_show(study, inputs)
-    lineage = inputs.organisms["phylum"].fillna("").astype(str).tolist()
+    lineage = inputs.organisms["phylum"].astype("str").fillna("").tolist()
     return Setting(tree, inputs.selection.trait, inputs.trait, lineage), name
 
 

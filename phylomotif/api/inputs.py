@@ -105,7 +105,7 @@ def read_inputs(study: Study, selection: Selection) -> Inputs:
     if inputs.selection.tree == INFERRED:
         log.info("Using a tree inferred from gene content; `phylomotif load tree` adds your own.")
     log.info(
-        "Using %s organisms and %s families.",
+        "Organisms used: %s. Their families: %s.",
         *(f"{n:,}" for n in inputs.profiles.present.shape[::-1]),
     )
     return inputs

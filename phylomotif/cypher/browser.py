@@ -11,16 +11,19 @@ from phylomotif.cypher.cookbook import Recipe, recipes
 
 _FIRST = ("system-graph", "systems", "pairs-graph", "triplets", "family", "module-missing")
 
-_WELCOME = """<slide><h3>phylomotif</h3>
-<p>Each page of this guide holds one query. Click it to copy it into the editor, put your own
-value in place of any <code>"?"</code>, and press the play button.</p>
-<p>Start with the best results of your latest run:</p><pre class="runnable code">{}</pre></slide>"""
+_WELCOME = """Each page of this guide holds one query. Click it to copy it into the editor, put your
+own value in place of any "?", and press the play button. This one draws your latest run."""
 
-_LATEST = """MATCH (run:Run) WITH run ORDER BY run.number DESC LIMIT 1
-OPTIONAL MATCH found = (run)-[:FOUND]->(n)-[:CONTAINS|INPUT|OUTPUT]->() WHERE n.rank <= 5
-WITH run, collect(found) AS results
-RETURN results, COLLECT { MATCH pair = ()-[c:COEVOLVES {run: run.id}]->() WHERE c.rank <= 50
-                          RETURN pair } AS pairs"""
+_LATEST = """MATCH (run:Run)
+WITH run ORDER BY run.number DESC LIMIT 1
+RETURN COLLECT {
+  MATCH (run)-[:FOUND]->(n) WHERE n.rank <= 5
+  MATCH path = (n)-->(:Family) RETURN path
+  UNION
+  MATCH path = ()-[c:COEVOLVES]->()
+  WHERE c.run = run.id AND c.rank <= 50
+  RETURN path
+} AS best"""
 
 
 def with_guide(jars: list[Path], copy: Path) -> list[Path]:
@@ -29,23 +32,25 @@ def with_guide(jars: list[Path], copy: Path) -> list[Path]:
     copy.parent.mkdir(exist_ok=True)
     shutil.copyfile(original, copy)
     named = recipes()
-    slides = "".join(_slide(named[name]) for name in dict.fromkeys([*_FIRST, *named]))
+    slides = [_recipe_slide(named[name]) for name in dict.fromkeys([*_FIRST, *named])]
+    pages = "".join([_slide("phylomotif", [_WELCOME], _LATEST), *slides])
     with ZipFile(copy, "a") as jar:
         jar.write(Path(__file__).with_name("style.grass"), "browser/phylomotif/style.grass")
-        jar.writestr(
-            "browser/phylomotif/guide.html",
-            f'<article class="guide"><carousel>{_WELCOME.format(escape(_LATEST))}{slides}'
-            "</carousel></article>",
-        )
+        jar.writestr("browser/phylomotif/guide.html", f"<article>{pages}</article>")
     return [copy if jar == original else jar for jar in jars]
 
 
-def _slide(recipe: Recipe) -> str:
+def _recipe_slide(recipe: Recipe) -> str:
     required = {name: "?" for name in recipe.meanings if name not in recipe.defaults}
-    needs = "".join(f'<p><code>"?"</code>: {escape(recipe.meanings[n])}</p>' for n in required)
+    needs = [f'"?" is {recipe.meanings[name]}.' for name in required]
+    return _slide(recipe.name, [recipe.description, *needs], recipe.filled_in(required))
+
+
+def _slide(title: str, paragraphs: list[str], query: str) -> str:
+    text = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in paragraphs)
     return (
-        f"<slide><h3>{recipe.name}</h3><p>{escape(recipe.description)}</p>{needs}"
-        f'<pre class="runnable code">{escape(recipe.filled_in(required))}</pre></slide>'
+        f'<slide><div style="padding: 0 18px"><h3>{title}</h3>{text}'
+        f'<pre class="runnable code">{escape(query)}</pre></div></slide>'
     )
 
 

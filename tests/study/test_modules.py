@@ -101,7 +101,7 @@ def test_sweep_chooses_the_first_threshold_with_the_known_families(linked, cli, 
     (tmp_path / "known.txt").write_text("teta\nF0001\n\nF0002\n")
     sweep = ("sweep", "--trait", "resistant", "--known", "known.txt", "--replicates", 19)
     done = cli(*sweep, "--out", "sweep.tsv")
-    assert "Use --min-score 800." in done.out and done.err.count("Using 80 organisms") == 1
+    assert "Use --min-score 800." in done.out and done.err.count("Organisms used: 80") == 1
     table = pd.read_csv(tmp_path / "sweep.tsv", sep="\t", index_col="min_score")
     assert table["known"].to_dict() == {999: 0, 950: 2, 900: 2, 850: 2, 800: 3, 750: 3, 700: 3}
     assert table["largest_change"].idxmax() == 950

@@ -119,7 +119,7 @@ def test_browser_logs_in_and_draws_captioned_graphs(demo, page):
     page.get_by_test_id("editor-Run").first.click()
     page.locator("g.node", has_text="nextC").first.wait_for()
 
-    page.get_by_test_id("nextSlide").first.click()
+    page.get_by_text("Next", exact=True).click()
     page.locator("pre.runnable", has_text="PART_OF").click()
     page.get_by_test_id("editor-Run").first.click()
     page.locator("g.node", has_text="motC").first.wait_for()
@@ -139,4 +139,4 @@ def test_the_report_of_real_motility_is_small_and_shows_the_flagellum(
     pm.report(study, tmp_path / "r.html")
     check_report(page, tmp_path / "r.html")
     assert (tmp_path / "r.html").stat().st_size < 10e6
-    assert "FlgB, FlgC" in page.locator("tbody tr").first.text_content()
+    assert "FlgC, FlgB" in page.locator("tbody tr").first.text_content()

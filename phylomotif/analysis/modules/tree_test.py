@@ -68,7 +68,7 @@ def candidates(
     sets = joined(parts)
     precision = association.residual_precision(tree, completeness)
     patterns = association.prepare(sets.carriers, precision, runner=runner)
-    histories = rival_trees(tree.tips, patterns.distinct, runner=runner) if inferred else [tree]
+    histories = rival_trees(tree.tips, patterns.distinct) if inferred else [tree]
     return Candidates(sets, narrowed, patterns, tree, histories)
 
 

@@ -11,7 +11,7 @@ from phylomotif.analysis.blocks import ONE_THREAD, Block, Runner
 from phylomotif.analysis.pairs import counts
 from phylomotif.analysis.pairs.contrasts import coevolution, independent_changes
 from phylomotif.analysis.pairs.exact import MOST_GENOMES
-from phylomotif.analysis.pairs.joining import joined_tree
+from phylomotif.analysis.pairs.inferred import joined_tree
 from phylomotif.analysis.pairs.ranking import Ranking, row_starts
 from phylomotif.analysis.pairs.weighted import weighted
 from phylomotif.analysis.profiles import Profiles

@@ -9,10 +9,10 @@ from benchmarks.traits import clonal_species, no_cause
 from phylomotif.analysis.arrays import pack, unpack
 from phylomotif.analysis.blocks import Threads
 from phylomotif.analysis.descent import changes
+from phylomotif.analysis.joining import neighbour_joining
 from phylomotif.analysis.modules import association, systems
 from phylomotif.analysis.modules.diversity import spread
 from phylomotif.analysis.modules.find import Cohort, analyse, find_modules
-from phylomotif.analysis.modules.histories import neighbour_joining
 from phylomotif.analysis.modules.null import null_traits
 from phylomotif.analysis.modules.options import Options
 from phylomotif.analysis.modules.search import joined

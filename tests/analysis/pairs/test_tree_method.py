@@ -5,8 +5,8 @@ import pytest
 
 from benchmarks import pairs_accuracy, pairs_calibration
 from phylomotif.analysis.descent import ancestors, evolve
+from phylomotif.analysis.joining import neighbour_joining
 from phylomotif.analysis.pairs import contrasts
-from phylomotif.analysis.pairs.joining import neighbour_joining
 from phylomotif.analysis.pairs.scoring import find_pairs, rank_pairs
 from phylomotif.analysis.profiles import Profiles
 from phylomotif.analysis.tree import Tree
@@ -117,7 +117,7 @@ def test_neighbour_joining_recovers_a_tree_without_a_clock(tips):
     lengths = np.random.default_rng(0).lognormal(0, 1.5, len(tree.parent))
     shared = Tree(tree.tips, tree.parent, lengths).covariance()
     distance = shared.diagonal()[:, None] + shared.diagonal() - 2 * shared
-    assert splits(neighbour_joining(distance)) == splits(tree.parent)
+    assert splits(neighbour_joining(distance)[0]) == splits(tree.parent)
 
 
 def test_real_pathways_are_recovered(shared):
