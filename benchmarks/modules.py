@@ -1,6 +1,6 @@
-"""The module search alone, on one core: against igraph, on dense networks, and with the tree test.
+"""The module search alone, on one core, beside igraph on the explicit divided network.
 
-    python -m benchmarks.modules COG_FOLDER [--only igraph dense tree] [--cohort motility-141]
+    python -m benchmarks.modules COG_FOLDER [--cohort motility-141]
 
 Each case runs in a process of its own, whose peak memory includes the data. Times are CPU seconds
 after compilation. igraph needs minutes and about 5 GB on motility-141.
@@ -20,7 +20,6 @@ import numpy as np
 from benchmarks import cog
 from phylomotif.analysis.arrays import unpack
 from phylomotif.analysis.modules.divided import list_edges
-from phylomotif.analysis.modules.find import find_modules
 from phylomotif.analysis.modules.options import Options
 from phylomotif.analysis.modules.search import search
 from phylomotif.analysis.modules.thresholds import needed_positives, significant_pairs
@@ -73,19 +72,6 @@ def _divided_network(folder: Path, profiles: Profiles) -> np.ndarray:
     return np.concatenate([between[:, ::2] * size + between[:, 1::2], *within])
 
 
-def whole_analysis(folder: Path, cohort: str, network: str, test: str) -> tuple[str, float]:
-    profiles, trait, _ = _read(folder, cohort)
-    dense = network == "family-links"
-    networks = (
-        cog.family_links(folder, profiles, 800) if dense else cog.neighbourhoods(folder, profiles)
-    )
-    tree = cog.tree(folder, "wol", profiles.organisms) if test == "tree" else None
-    table, seconds = _timed(
-        lambda: find_modules(profiles, trait, networks=networks, tree=tree, test=test)
-    )
-    return f"{len(table):,} modules, {len(table.attrs['narrowed'])} narrowed", seconds
-
-
 def _with_peak(case: Callable, *arguments):
     logging.disable()
     result, seconds = case(*arguments)
@@ -96,33 +82,21 @@ def _with_peak(case: Callable, *arguments):
 def _measure(label: str, case: Callable, *arguments):
     with ProcessPoolExecutor(1) as pool:
         result, seconds, peak = pool.submit(_with_peak, case, *arguments).result()
-    outcome = result if isinstance(result, str) else f"{len(result):,} modules"
-    print(f"{label}: {outcome}; {seconds:.2f} s, {peak:.2f} GB", flush=True)
+    print(f"{label}: {len(result):,} modules; {seconds:.2f} s, {peak:.2f} GB", flush=True)
     return result, seconds
 
 
 def main() -> None:
-    parts = ("igraph", "dense", "tree")
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--cohort", default="motility-141", help="for the comparison with igraph")
+    parser.add_argument("--cohort", default="motility-141")
     arguments = parser.parse_args()
-    folder, cases = arguments.folder, []
-    if "dense" in arguments.only:
-        cohorts = ("motility-141", "motility-487")
-        cases += [(c, "family-links", test) for c in cohorts for test in ("paper", "tree")]
-    if "tree" in arguments.only:
-        cases.append(("motility-487", "neighbourhood", "tree"))
-    for case in cases:
-        _measure("{}, {}, {} test".format(*case), whole_analysis, folder, *case)
-    if "igraph" in arguments.only:
-        cohort = arguments.cohort
-        ours, fast = _measure(f"{cohort}, partial, search alone", by_search, folder, cohort)
-        theirs, slow = _measure(f"{cohort}, partial, igraph", by_igraph, folder, cohort)
-        if ours != theirs:
-            sys.exit(f"The two differ in {len(ours ^ theirs):,} modules.")
-        print(f"The same modules and carriers, {slow / fast:.0f} times faster.")
+    folder, cohort = arguments.folder, arguments.cohort
+    ours, fast = _measure(f"{cohort}, partial, search alone", by_search, folder, cohort)
+    theirs, slow = _measure(f"{cohort}, partial, igraph", by_igraph, folder, cohort)
+    if ours != theirs:
+        sys.exit(f"The two differ in {len(ours ^ theirs):,} modules.")
+    print(f"The same modules and carriers, {slow / fast:.0f} times faster.")
 
 
 if __name__ == "__main__":

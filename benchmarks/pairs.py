@@ -1,12 +1,9 @@
-"""Speed of the pair scores in memory, beside CORGIAS, and on a large simulated pangenome.
+"""Speed of the pair scores in memory, beside CORGIAS.
 
-    python -m benchmarks.pairs real COG_FOLDER [--corgias PROGRAM] [--methods tree ...]
-    python -m benchmarks.pairs scale [--genomes 5000 --families 20000]
+    python -m benchmarks.pairs COG_FOLDER [--corgias PROGRAM] [--methods tree ...]
 
-Times run from the profile matrix to the ranked pairs, and leave out compilation. `real` ranks
-every pair; `scale` ranks the best 10,000, as the command does without --out. CORGIAS 0.1.0
-installs on Python 3.12 as `corgias six 'polars<2'`. Accuracy is in `pairs_accuracy` and the
-q-values in `pairs_calibration`.
+Times run from the profile matrix to a ranking of every pair, and leave out compilation. CORGIAS
+0.1.0 installs on Python 3.12 as `corgias six 'polars<2'`.
 """
 
 import argparse
@@ -24,29 +21,20 @@ import pandas as pd
 from benchmarks.pairs_accuracy import measure, pathways, read_cohort
 from phylomotif import budget
 from phylomotif.analysis.blocks import Threads
-from phylomotif.analysis.descent import evolve, random_tree
 from phylomotif.analysis.pairs.ranking import Ranking
 from phylomotif.analysis.pairs.scoring import METHODS, rank_pairs
-from phylomotif.analysis.profiles import Profiles
 from phylomotif.analysis.tree import to_newick
 
 
-def pangenome(genomes, families):
-    """Independent families of which a genome has about a fifth."""
-    rng = np.random.default_rng(0)
-    tree = random_tree(tuple(f"g{j}" for j in range(genomes)), rng)
-    events = np.exp(rng.uniform(np.log(5), np.log(genomes / 4), families))
-    present = evolve(tree, rng.beta(0.3, 1.2, families).clip(0.005, 0.995), events, rng)
-    return Profiles(tuple(f"F{i}" for i in range(families)), tree.tips, present), tree
-
-
-def timed(profiles, tree, method, threads, top=None):
+def timed(profiles, tree, method, threads):
     """A ranking and its row of the table."""
-    small, its_tree = pangenome(40, 30)
-    rank_pairs(small, method=method, tree=its_tree).top()
+    small = profiles.of_organisms(profiles.organisms[:40]).where(
+        np.arange(len(profiles.families)) < 30
+    )
+    rank_pairs(small, method=method, tree=tree).top()
     start, cpu = time.perf_counter(), time.process_time()
-    ranking = rank_pairs(profiles, method=method, tree=tree, run=Threads(threads))
-    for _ in ranking.frames(top):
+    ranking = rank_pairs(profiles, method=method, tree=tree, runner=Threads(threads))
+    for _ in ranking.frames(None):
         pass
     times = {"seconds": time.perf_counter() - start, "cpu": time.process_time() - cpu}
     return ranking, {"method": method, "genomes": len(tree.tips), "pairs": len(ranking), **times}
@@ -96,30 +84,13 @@ def real(options):
         yield row | {"average_precision": measure(ranking, truth)["all"]}
 
 
-def scale(options):
-    profiles, tree = pangenome(options.genomes, options.families)
-    ranking, row = timed(profiles, tree, options.method, options.threads, top=10_000)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    row["peak_gb"] = peak * (1 if sys.platform == "darwin" else 1024) / budget.GB
-    yield row | ({"false_calls": ranking.significant(0.05)} if ranking.signed else {})
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=budget.cores())
-    commands = parser.add_subparsers(required=True)
-    on_real = commands.add_parser("real")
-    on_real.add_argument("folder", type=Path)
-    on_real.add_argument("--corgias", default=shutil.which("corgias"))
-    on_real.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
-    on_real.set_defaults(rows=real)
-    at_scale = commands.add_parser("scale")
-    at_scale.add_argument("--genomes", type=int, default=5000)
-    at_scale.add_argument("--families", type=int, default=20_000)
-    at_scale.add_argument("--method", choices=METHODS, default="tree")
-    at_scale.set_defaults(rows=scale)
-    options = parser.parse_args()
-    table = pd.DataFrame(options.rows(options))
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--corgias", default=shutil.which("corgias"))
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
+    table = pd.DataFrame(real(parser.parse_args()))
     table["pairs_per_second"] = (table["pairs"] / table["seconds"]).astype(int)
     print(table.round(3).to_string(index=False))
 

@@ -129,7 +129,7 @@ def approximation(profiles):
     families = len(profiles.families)
     exact, approximate = (
         scoring.score_rows(
-            weighted(profiles, "modified-runs", run=ONE_THREAD, exact_up_to=limit),
+            weighted(profiles, "modified-runs", runner=ONE_THREAD, exact_up_to=limit),
             families,
             families,
         )

@@ -8,6 +8,7 @@ simulated genomes with 20,000 families. The server is up and the kernels are com
 """
 
 import argparse
+import logging
 import os
 import re
 import subprocess
@@ -166,11 +167,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--corgias", default="corgias", help="the program, if not on the PATH")
+    parser.add_argument("--corgias", help="the program, if not on the PATH")
     arguments = parser.parse_args()
+    logging.disable()
     data, parts = arguments.data, arguments.parts
     with new_study("warming up") as study:
         timed(study, "demo, with any compiling", "demo")
+        pm.modules(study, "motile", pm.Options(support="partial"), tree="inferred")
+        pm.pairs(study, tree="inferred")
+        pm.extend(study, pm.query(study, "module-carriers").loc[0, "organism"])
     if "1x" in parts:
         with new_study("141 genomes") as study:
             whole_product(study, data, data / "cohorts/motility-141.txt")
@@ -182,7 +187,11 @@ def main() -> None:
     if "peers" in parts:
         for peer in (
             ("benchmarks.modules", data),
-            ("benchmarks.pairs", "real", data, "--corgias", arguments.corgias),
+            (
+                "benchmarks.pairs",
+                data,
+                *(("--corgias", arguments.corgias) if arguments.corgias else ()),
+            ),
             ("benchmarks.triplets", data),
         ):
             subprocess.run([sys.executable, "-m", *map(str, peer)], check=True)

@@ -13,6 +13,7 @@ from phylomotif.analysis.arrays import Array
 from phylomotif.notices import track
 
 Shared = TypeVar("Shared")
+Result = TypeVar("Result")
 Block = tuple[Array, ...]
 
 
@@ -29,7 +30,7 @@ class Runner(Protocol):
         ...
 
 
-def in_order(futures: Iterator["Future[Block]"], ahead: int) -> Iterator[Block]:
+def in_order(futures: Iterator["Future[Result]"], ahead: int) -> Iterator[Result]:
     """Yield results in order, drawing at most `ahead` futures before they are needed."""
     pending = deque(islice(futures, ahead))
     try:

@@ -94,7 +94,7 @@ def pairs(
 def rank(inputs: Inputs, parameters: Mapping[str, Any], runner: Runner) -> Ranking:
     """The full ranking of a run. Without a loaded tree, pairs infer their own."""
     tree = None if inputs.selection.tree == INFERRED else inputs.tree
-    return scoring.rank_pairs(inputs.profiles, tree=tree, run=runner, **parameters)
+    return scoring.rank_pairs(inputs.profiles, tree=tree, runner=runner, **parameters)
 
 
 def check_cost(

@@ -20,7 +20,7 @@ from phylomotif.errors import PhylomotifError
 INFERRED = "inferred"
 
 
-def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
     """The rows of a frame as maps of plain values, without the missing ones."""
     names = [str(name) for name in table.columns]
     columns = [table[name].astype(object).where(table[name].notna(), None) for name in names]
@@ -41,7 +41,7 @@ def store_families(db: Database, table: pd.DataFrame, *, replace: bool = False) 
 
 
 def _store_nodes(db: Database, label: str, table: pd.DataFrame, replace: bool) -> Stored:
-    rows = records(table)
+    rows = _records(table)
     with db.locked():
         known = {node["id"]: node for node in db.column(f"MATCH (n:{label}) RETURN properties(n)")}
         news = [row for row in rows if not row.items() <= known.get(row["id"], {}).items()]

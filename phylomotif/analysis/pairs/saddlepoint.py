@@ -44,7 +44,9 @@ class ApproximateTail:
         return tail
 
 
-def approximate_tail(weights: Floats, counts: Ints, *, runs: bool, run: Runner) -> ApproximateTail:
+def approximate_tail(
+    weights: Floats, counts: Ints, *, runs: bool, runner: Runner
+) -> ApproximateTail:
     """The tail of shared presences, or of shared runs, for genes that have these `counts`."""
     genomes, low, high = len(weights), counts.min(), counts.max()
     reach = np.log(2 * genomes)
@@ -55,7 +57,9 @@ def approximate_tail(weights: Floats, counts: Ints, *, runs: bool, run: Runner) 
     tilts = np.arange(-4 + _TILT_STEP / 2, 3 * reach + 4, _TILT_STEP)
     curves = np.empty((len(grid), len(grid), len(tilts), 2))
     label = f"Approximating shared {'runs' if runs else 'genomes'}"
-    for i, (row,) in enumerate(run(label, _grid_row, (weights, runs, targets, tilts), len(grid))):
+    for i, (row,) in enumerate(
+        runner(label, _grid_row, (weights, runs, targets, tilts), len(grid))
+    ):
         curves[i, : i + 1] = curves[: i + 1, i] = row
     corner = exact_tail(weights, min(_MOST_EXACT, genomes // 16), runs=runs)
     return ApproximateTail(grid, curves, corner)

@@ -44,7 +44,7 @@ def find_pairs(
     reference: str | None = None,
     families: Sequence[str] = (),
     top: int | None = None,
-    run: Runner = ONE_THREAD,
+    runner: Runner = ONE_THREAD,
 ) -> pd.DataFrame:
     """The best `top` pairs, or all, with the columns of `Ranking.frames`. See `rank_pairs`."""
     if top is not None and top < 0:
@@ -52,7 +52,7 @@ def find_pairs(
     if method == "tree" and tree is None:
         log.info("No tree was given, so one is inferred from gene content.")
     return rank_pairs(
-        profiles, method=method, tree=tree, reference=reference, families=families, run=run
+        profiles, method=method, tree=tree, reference=reference, families=families, runner=runner
     ).top(top)
 
 
@@ -63,7 +63,7 @@ def rank_pairs(
     tree: Tree | None = None,
     reference: str | None = None,
     families: Sequence[str] = (),
-    run: Runner = ONE_THREAD,
+    runner: Runner = ONE_THREAD,
 ) -> Ranking:
     """Score every two families that occur in the cohort; higher is stronger.
 
@@ -85,11 +85,11 @@ def rank_pairs(
     if method in _FROM_COUNTS:
         scorer = partial(_FROM_COUNTS[method], pack(kept.present), len(kept.organisms))
     elif method in WEIGHTED:
-        scorer = weighted(kept, method, run=run)
+        scorer = weighted(kept, method, runner=runner)
     else:
         assert tree is not None
         scorer = coevolution(independent_changes(kept.present, tree))
-    values = score_rows(scorer, len(order), int(chosen.sum()), run=run)
+    values = score_rows(scorer, len(order), int(chosen.sum()), runner=runner)
     return Ranking(kept.families, values, signed=method == "tree")
 
 
@@ -129,14 +129,14 @@ def usable(profiles: Profiles, *, reference: str | None, families: Sequence[str]
     return kept
 
 
-def score_rows(scorer: Scorer, families: int, rows: int, *, run: Runner = ONE_THREAD) -> Floats:
+def score_rows(scorer: Scorer, families: int, rows: int, *, runner: Runner = ONE_THREAD) -> Floats:
     """Score each of the first `rows` families against all later ones, laid end to end."""
     rows, starts, edges = min(rows, families - 1), row_starts(families), [0]
     while edges[-1] < rows:
         step = min(_BLOCK_ROWS, max(1, BLOCK_PAIRS // (families - edges[-1])))
         edges.append(min(edges[-1] + step, rows))
     values = np.empty(starts[rows], scorer(slice(0, 1), slice(1, 2)).dtype)
-    blocks = run("Scoring pairs", _score_block, (scorer, np.array(edges)), len(edges) - 1)
+    blocks = runner("Scoring pairs", _score_block, (scorer, np.array(edges)), len(edges) - 1)
     for i, (block,) in enumerate(blocks):
         values[starts[edges[i]] : starts[edges[i + 1]]] = block
     return values

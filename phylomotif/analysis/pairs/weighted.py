@@ -48,7 +48,7 @@ class Weighted:
 
 
 def weighted(
-    profiles: Profiles, method: str, *, run: Runner, exact_up_to: int = MOST_GENOMES
+    profiles: Profiles, method: str, *, runner: Runner, exact_up_to: int = MOST_GENOMES
 ) -> Weighted:
     """Prepare `weighted`, `runs` or `modified-runs`. Tails are approximate past `exact_up_to`."""
     present = profiles.present
@@ -62,7 +62,7 @@ def weighted(
     def tail(counts: Ints, *, runs: bool) -> Tail:
         if len(weights) <= exact_up_to:
             return exact_tail(weights, int(counts.max()), runs=runs)
-        return approximate_tail(weights, counts, runs=runs, run=run)
+        return approximate_tail(weights, counts, runs=runs, runner=runner)
 
     most_shared_runs = min(2 * int(runs.max()), (len(weights) + 1) // 2)
     return Weighted(

@@ -161,7 +161,9 @@ def test_the_approximation_is_close_to_the_exact_score(reference):
     present = np.vstack([present, present ^ (rng.random(odds.shape) < 0.03), np.ones((1, 120))])
     profiles = scoring.usable(named(present), reference=reference, families=())
     exact, approximate = (
-        weighted(profiles, "modified-runs", run=ONE_THREAD, exact_up_to=limit)(*[slice(None)] * 2)
+        weighted(profiles, "modified-runs", runner=ONE_THREAD, exact_up_to=limit)(
+            *[slice(None)] * 2
+        )
         for limit in (120, 0)
     )
     assert exact.max() > 30
@@ -219,7 +221,7 @@ def test_blocks_and_threads_change_nothing(method, monkeypatch):
     profiles = awkward.profiles(30, 20)
     whole = by_pair(find_pairs(profiles, method=method))
     monkeypatch.setattr(scoring, "BLOCK_PAIRS", 50)
-    found = find_pairs(profiles, method=method, run=Threads(3))
+    found = find_pairs(profiles, method=method, runner=Threads(3))
     assert found.equals(find_pairs(profiles, method=method))
     assert by_pair(found) == pytest.approx(whole, abs=1e-4)
 
