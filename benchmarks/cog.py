@@ -7,7 +7,6 @@ The folder holds `counts.tsv.gz`, `genes/<organism>.tsv.gz`, `traits.tsv`, `tree
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.arrays import Bools, Ints
@@ -61,15 +60,6 @@ def neighbourhoods(folder: Path, present: Profiles, window: int = 5) -> Networks
     families = pd.Index(present.families)
     edges = [_neighbours(folder, organism, families, window) for organism in present.organisms]
     return Networks.from_edges(present.families, present.organisms, edges)
-
-
-def family_links(folder: Path, present: Profiles, min_score: int) -> Networks:
-    """The shared family network at a score threshold, in the organisms of `present`."""
-    links = pd.read_csv(folder / "family-links.txt.gz", sep=" ")
-    links = links[links["combined_score"] >= min_score]
-    families = pd.Index(present.families)
-    ends = np.column_stack([families.get_indexer(links[end]) for end in ("group1", "group2")])
-    return Networks.from_shared(present, ends[(ends >= 0).all(axis=1)])
 
 
 def _neighbours(folder: Path, organism: str, families: pd.Index, window: int) -> Ints:

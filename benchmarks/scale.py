@@ -5,11 +5,11 @@
 1x is the 141 genomes of motility-141 and 10x all 1,309, each in a new workspace with default
 settings and an inferred tree. `cohorts` goes on in the 10x workspace. `pangenome` is 5,000
 simulated genomes with 20,000 families. The server is up and the kernels are compiled beforehand.
+Memory is the resident size, sampled every 30 ms.
 """
 
 import argparse
 import logging
-import os
 import re
 import subprocess
 import sys
@@ -17,11 +17,12 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 
 import phylomotif as pm
 from phylomotif.analysis.descent import evolve, random_tree
@@ -35,22 +36,24 @@ GB = 1 << 30
 
 def timed(study: pm.Study, label: str, *arguments: object, genes: int = 0) -> None:
     """Run one command and print a table row. Its notices mark where reading and writing lie."""
-    neo4j, peak, done = server.running(study.workspace).process(), [0], threading.Event()
-
-    def watch() -> None:
-        while not done.wait(0.1):
-            peak[0] = max(peak[0], neo4j.memory_info().rss)
-
-    threading.Thread(target=watch, daemon=True).start()
     command = [sys.executable, "-m", "phylomotif", "--workspace", study.workspace.path, *arguments]
     began = time.perf_counter()
     process = subprocess.Popen(
         list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
     )
+    watched = (psutil.Process(process.pid), server.running(study.workspace).process())
+    peaks = [0, 0]
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            while True:
+                peaks[:] = map(max, peaks, (each.memory_info().rss for each in watched))
+                time.sleep(0.03)
+
+    threading.Thread(target=watch, daemon=True).start()
     notices = [(time.perf_counter() - began, line) for line in process.stderr]
-    _, status, usage = os.wait4(process.pid, 0)
+    status = process.wait()
     total = time.perf_counter() - began
-    done.set()
     said = "".join(line for _, line in notices)
     if status:
         sys.exit(said)
@@ -66,8 +69,7 @@ def timed(study: pm.Study, label: str, *arguments: object, genes: int = 0) -> No
     result = f"{genes / total:,.0f} genes/s" if genes else found[1] if found else ""
     if narrowed := re.search(r"(\d+) neighbourhoods were too dense", said):
         result += f", {narrowed[1]} narrowed"
-    python = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / GB
-    cells = (label, f"{total:.1f}", *phases, f"{python:.2f}", f"{peak[0] / GB:.1f}", result)
+    cells = (label, f"{total:.1f}", *phases, *(f"{peak / GB:.2f}" for peak in peaks), result)
     print("| " + " | ".join(cells) + " |", flush=True)
 
 

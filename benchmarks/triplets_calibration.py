@@ -1,6 +1,6 @@
 """How often the tree test calls false triplets, among families that evolve independently.
 
-    python -m benchmarks.triplets_calibration [--trials 10]
+    python -m benchmarks.triplets_calibration [--trials 10] [--inferred]
 
 Only `markov` is the model that the test simulates. In `threshold` a family is present where a
 Brownian trait is high, `bursts` gives some branches many changes in all families, `incomplete`
@@ -9,15 +9,18 @@ hides up to 30% of each genome, and `pairs` gives a tenth of the families a clos
 
 import argparse
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from phylomotif.analysis.arrays import Bools
+from phylomotif.analysis.blocks import Threads
 from phylomotif.analysis.descent import evolve, random_tree
 from phylomotif.analysis.profiles import Profiles
 from phylomotif.analysis.tree import Tree
 from phylomotif.analysis.triplets import Settings, find_triplets
 from phylomotif.analysis.triplets.logic import PREDICTS
+from phylomotif.budget import cores
 
 MODELS = ("markov", "threshold", "bursts", "incomplete", "pairs")
 GENOMES = 150
@@ -44,7 +47,7 @@ def background(model: str, tree: Tree, families: int, rng: np.random.Generator) 
 
 
 def trial(
-    model: str, seed: int, *, families: int, planted: int, replicates: int
+    model: str, seed: int, *, families: int, planted: int, replicates: int, inferred: bool = False
 ) -> tuple[int, int, int]:
     """The planted triplets called at q <= 0.05, the false calls, and the false ones that pass ΔU.
 
@@ -59,7 +62,8 @@ def trial(
     c = PREDICTS[rng.integers(1, 9, (planted, 1)), 2 * a + b] ^ (rng.random(a.shape) < 0.03)
     present = np.vstack([a, b, c, background(model, tree, families, rng)])
     profiles = Profiles(tuple(map(str, range(len(present)))), tree.tips, present)
-    table = find_triplets(profiles, tree, Settings(seed=seed, replicates=replicates))
+    settings = Settings(seed=seed, replicates=replicates)
+    table = find_triplets(profiles, None if inferred else tree, settings, runner=Threads(cores()))
     rows = table[["a", "b", "c"]].to_numpy(int)
     group = np.where(rows < 3 * planted, rows % max(planted, 1), rows)
     true, called = np.ptp(group, axis=1) == 0, table["q_value"].to_numpy() <= 0.05
@@ -69,11 +73,13 @@ def trial(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=10)
-    trials = range(parser.parse_args().trials)
+    parser.add_argument("--inferred", action="store_true", help="withhold the true tree")
+    arguments = parser.parse_args()
+    one = partial(trial, families=400, replicates=30, inferred=arguments.inferred)
     print("model\tfalse, past ΔU\tnull trials with a call\tplanted found\tfalse share of calls")
     for model in MODELS:
         null, mixed = (
-            np.array([trial(model, s, families=400, planted=n, replicates=30) for s in trials])
+            np.array([one(model, seed, planted=n) for seed in range(arguments.trials)])
             for n in (0, 20)
         )
         false_share = mixed[:, 1] / np.maximum(mixed[:, 0] + mixed[:, 1], 1)

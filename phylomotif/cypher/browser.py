@@ -27,7 +27,10 @@ RETURN COLLECT {
 
 
 def with_guide(jars: list[Path], copy: Path) -> list[Path]:
-    """Swap Browser's jar for a `copy` that holds the guide; it serves nothing from other jars."""
+    """Swap Browser's jar for a `copy` that holds the guide; it serves nothing from other jars.
+
+    The copy is listed by its name alone, as the server runs in its folder.
+    """
     (original,) = [jar for jar in jars if jar.name.startswith("neo4j-browser")]
     copy.parent.mkdir(exist_ok=True)
     shutil.copyfile(original, copy)
@@ -37,7 +40,7 @@ def with_guide(jars: list[Path], copy: Path) -> list[Path]:
     with ZipFile(copy, "a") as jar:
         jar.write(Path(__file__).with_name("style.grass"), "browser/phylomotif/style.grass")
         jar.writestr("browser/phylomotif/guide.html", f"<article>{pages}</article>")
-    return [copy if jar == original else jar for jar in jars]
+    return [Path(copy.name) if jar == original else jar for jar in jars]
 
 
 def _recipe_slide(recipe: Recipe) -> str:
