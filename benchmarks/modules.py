@@ -14,11 +14,12 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from benchmarks import cog
-from phylomotif.analysis.arrays import unpack
+from phylomotif.analysis.arrays import Bools, Ints, unpack
 from phylomotif.analysis.modules.divided import list_edges
 from phylomotif.analysis.modules.options import Options
 from phylomotif.analysis.modules.search import search
@@ -28,14 +29,14 @@ from phylomotif.analysis.profiles import Profiles
 Modules = set[tuple[tuple[int, ...], tuple[int, ...]]]
 
 
-def _read(folder: Path, cohort: str):
+def _read(folder: Path, cohort: str) -> tuple[Profiles, Bools, Ints]:
     organisms = cog.cohort(folder, cohort)
     trait = cog.trait(folder, "aerobic" if cohort.startswith("oxygen") else "motile", organisms)
     pairs = significant_pairs(trait.sum(), (~trait).sum(), Options(test="paper").level(len(trait)))
     return cog.profiles(folder, organisms), trait, needed_positives(pairs, len(trait))
 
 
-def _timed(work: Callable, *, warm: bool = True):
+def _timed(work: Callable, *, warm: bool = True) -> tuple[Any, float]:
     if warm:
         work()
     began = time.process_time()
@@ -72,14 +73,14 @@ def _divided_network(folder: Path, profiles: Profiles) -> np.ndarray:
     return np.concatenate([between[:, ::2] * size + between[:, 1::2], *within])
 
 
-def _with_peak(case: Callable, *arguments):
+def _with_peak(case: Callable, *arguments: object) -> tuple[Modules, float, float]:
     logging.disable()
     result, seconds = case(*arguments)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return result, seconds, peak / 2 ** (30 if sys.platform == "darwin" else 20)
 
 
-def _measure(label: str, case: Callable, *arguments):
+def _measure(label: str, case: Callable, *arguments: object) -> tuple[Modules, float]:
     with ProcessPoolExecutor(1) as pool:
         result, seconds, peak = pool.submit(_with_peak, case, *arguments).result()
     print(f"{label}: {len(result):,} modules; {seconds:.2f} s, {peak:.2f} GB", flush=True)

@@ -12,8 +12,10 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,10 +25,13 @@ from phylomotif import budget
 from phylomotif.analysis.blocks import Threads
 from phylomotif.analysis.pairs.ranking import Ranking
 from phylomotif.analysis.pairs.scoring import METHODS, rank_pairs
-from phylomotif.analysis.tree import to_newick
+from phylomotif.analysis.profiles import Profiles
+from phylomotif.analysis.tree import Tree, to_newick
 
 
-def timed(profiles, tree, method, threads):
+def timed(
+    profiles: Profiles, tree: Tree, method: str, threads: int
+) -> tuple[Ranking, dict[str, Any]]:
     """A ranking and its row of the table."""
     small = profiles.of_organisms(profiles.organisms[:40]).where(
         np.arange(len(profiles.families)) < 30
@@ -40,7 +45,9 @@ def timed(profiles, tree, method, threads):
     return ranking, {"method": method, "genomes": len(tree.tips), "pairs": len(ranking), **times}
 
 
-def corgias(program, profiles, tree, threads):
+def corgias(
+    program: str, profiles: Profiles, tree: Tree, threads: int
+) -> tuple[Ranking, dict[str, Any]]:
     """CORGIAS's co-transition test as released, ranked by its p-values."""
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -65,7 +72,7 @@ def corgias(program, profiles, tree, threads):
     return ranking, {"method": "CORGIAS", "genomes": len(tree.tips), "pairs": len(tests), **times}
 
 
-def real(options):
+def real(options: argparse.Namespace) -> Iterator[dict[str, Any]]:
     for cohort in ("profiles-305", "profiles-985"):
         profiles, tree = read_cohort(options.folder, cohort)
         truth = {"all": pathways(options.folder, profiles)["all"]}
@@ -84,7 +91,7 @@ def real(options):
         yield row | {"average_precision": measure(ranking, truth)["all"]}
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=budget.cores())
     parser.add_argument("folder", type=Path)

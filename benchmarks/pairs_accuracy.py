@@ -10,35 +10,42 @@ pairs are those with at least one of its families; "alone" means with two.
 """
 
 import argparse
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from benchmarks import cog
+from phylomotif.analysis.arrays import Bools, Floats
 from phylomotif.analysis.blocks import ONE_THREAD
 from phylomotif.analysis.descent import ancestors
 from phylomotif.analysis.go import match_proteins
 from phylomotif.analysis.pairs import checks, contrasts, scoring
 from phylomotif.analysis.pairs.ranking import Ranking
 from phylomotif.analysis.pairs.weighted import weighted
+from phylomotif.analysis.profiles import Profiles
+from phylomotif.analysis.tree import Tree
 from phylomotif.loaders.go import read_annotations, read_ontology
 
 E_COLI = "GCF_000005845.2"
 
+Terms = Mapping[str, Collection[str]]
+Rows = Iterator[tuple[str, dict[str, float]]]
 
-def read_cohort(folder, name):
+
+def read_cohort(folder: Path, name: str) -> tuple[Profiles, Tree]:
     organisms = cog.cohort(folder, name)
     profiles = scoring.usable(cog.profiles(folder, organisms), reference=None, families=())
     return profiles, cog.tree(folder, "gtdb", organisms)
 
 
-def varying(profiles):
+def varying(profiles: Profiles) -> Profiles:
     genomes = profiles.present.sum(axis=1)
     return profiles.where((genomes >= 5) & (genomes <= len(profiles.organisms) - 5))
 
 
-def pathways(folder, profiles):
+def pathways(folder: Path, profiles: Profiles) -> dict[str, Terms]:
     """Each family's pathway: for all pathways, and for each half."""
     pathway = cog.definitions(folder)["pathway"][list(varying(profiles).families)]
     names = sorted(set(pathway) - {""})
@@ -49,7 +56,7 @@ def pathways(folder, profiles):
     }
 
 
-def processes(folder, go, profiles):
+def processes(folder: Path, go: Path, profiles: Profiles) -> Terms:
     """The GO processes that each family has from its genes in E. coli."""
     ontology = read_ontology(next(go.glob("go-basic*.obo*")))
     genes = pd.read_csv(folder / "genes" / f"{E_COLI}.tsv.gz", sep="\t", index_col="gene")
@@ -61,7 +68,7 @@ def processes(folder, go, profiles):
     return terms
 
 
-def measure(ranking, truths):
+def measure(ranking: Ranking, truths: dict[str, Terms]) -> dict[str, float]:
     tables = {name: checks.precision_by_rank(ranking, terms) for name, terms in truths.items()}
     row = {name: table["average_precision"].iloc[0] for name, table in tables.items()}
     pathway = {family: name for family, (name,) in truths["all"].items()}
@@ -75,18 +82,18 @@ def measure(ranking, truths):
     return row | {"first 1,000": tables["all"].set_index("pairs").loc[1000, "precision"]}
 
 
-def methods(folder, go, profiles, tree):
+def methods(folder: Path, go: Path | None, profiles: Profiles, tree: Tree) -> Rows:
     truths = pathways(folder, profiles) | ({"GO": processes(folder, go, profiles)} if go else {})
     yield "tree, inferred", measure(scoring.rank_pairs(profiles), truths)
     for method in scoring.METHODS:
         yield method, measure(scoring.rank_pairs(profiles, method=method, tree=tree), truths)
 
 
-def unit(rows):
+def unit(rows: Floats) -> Floats:
     return (rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9)).astype(np.float32)
 
 
-def collapsed(tree, present, clades):
+def collapsed(tree: Tree, present: Bools, clades: int) -> Floats:
     """The share of each clade that has each family, after cutting the longest inner branches."""
     tips = len(tree.tips)
     cut = set(tips + np.argsort(-tree.length[tips:])[:clades])
@@ -97,14 +104,14 @@ def collapsed(tree, present, clades):
     return shares - shares.mean(axis=1, keepdims=True)
 
 
-def candidates(folder, profiles, tree):
+def candidates(folder: Path, profiles: Profiles, tree: Tree) -> Rows:
     """The scores from which the default was chosen."""
     states = ancestors(tree, profiles.present).astype(np.float32)
     events = unit(states[:, :-1] - states[:, tree.parent[:-1]])
     whitened = contrasts.residual_contrasts(profiles.present, tree)
     damped = contrasts.damp(whitened)
 
-    def correlation(rows):
+    def correlation(rows: Floats) -> scoring.Scorer:
         return lambda first, second: rows[first] @ rows[second].T
 
     scorers = {
@@ -124,7 +131,7 @@ def candidates(folder, profiles, tree):
         yield name, measure(Ranking(profiles.families, values, signed=True), truths)
 
 
-def approximation(profiles):
+def approximation(profiles: Profiles) -> Rows:
     """The error of the approximate `modified-runs` score, in log10, over all pairs."""
     families = len(profiles.families)
     exact, approximate = (
@@ -147,7 +154,7 @@ def approximation(profiles):
     yield "exact score", {"median": np.median(exact), "most": exact.max()}
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("table", choices=("methods", "candidates", "approximation"))

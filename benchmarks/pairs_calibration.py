@@ -7,11 +7,13 @@ every third is inverted. A call is false unless it is a planted pair with the ri
 """
 
 import argparse
+from collections.abc import Callable
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
+from phylomotif.analysis.arrays import Array, Bools, Floats, Ints
 from phylomotif.analysis.descent import evolve, random_tree
 from phylomotif.analysis.pairs.scoring import rank_pairs
 from phylomotif.analysis.profiles import Profiles
@@ -21,13 +23,13 @@ MODELS = ("markov", "uneven", "incomplete", "threshold", "one gain", "one clade"
 LEVEL = 0.05
 
 
-def markov(tree, count, rng):
+def markov(tree: Tree, count: int, rng: np.random.Generator) -> Bools:
     prevalence = rng.beta(0.5, 0.9, count).clip(0.005, 0.995)
     events = np.exp(rng.uniform(np.log(2), np.log(len(tree.tips) / 3), count))
     return evolve(tree, prevalence, events, rng)
 
 
-def descend(tree, at_root, step):
+def descend(tree: Tree, at_root: Array, step: Callable[[int, Array], Array]) -> Array:
     """Tip values, where `step(node, values of its parent)` gives those of a node."""
     values = {len(tree.parent) - 1: at_root}
     for node in range(len(tree.parent) - 2, -1, -1):
@@ -35,7 +37,7 @@ def descend(tree, at_root, step):
     return np.array([values[tip] for tip in range(len(tree.tips))]).T
 
 
-def one_gain(tree, count, losses, rng):
+def one_gain(tree: Tree, count: int, losses: Floats | float, rng: np.random.Generator) -> Bools:
     """Each family arises once, above a clade drawn by its size, and then can only be lost."""
     size = (np.arange(len(tree.parent)) < len(tree.tips)).astype(float)
     for node, parent in enumerate(tree.parent[:-1]):
@@ -49,7 +51,7 @@ def one_gain(tree, count, losses, rng):
     )
 
 
-def independent(model, tree, count, rng):
+def independent(model: str, tree: Tree, count: int, rng: np.random.Generator) -> Bools:
     tips = len(tree.tips)
     uneven = Tree(tree.tips, tree.parent, tree.length * rng.lognormal(0, 1.5, len(tree.length)))
     match model:
@@ -78,7 +80,9 @@ def independent(model, tree, count, rng):
     raise ValueError(model)
 
 
-def simulate(model, tree, families, planted, rng):
+def simulate(
+    model: str, tree: Tree, families: int, planted: int, rng: np.random.Generator
+) -> tuple[Profiles, Ints]:
     """Profiles in which row i and row `planted` + i are a planted pair, and the pairs' signs."""
     tips = len(tree.tips)
     originals = evolve(
@@ -91,7 +95,9 @@ def simulate(model, tree, families, planted, rng):
     return Profiles(names, tree.tips, present), signs
 
 
-def trial(model, *, genomes, families, planted, inferred, seed):
+def trial(
+    model: str, *, genomes: int, families: int, planted: int, inferred: bool, seed: int
+) -> tuple[int, int]:
     """The true and the false calls in one data set."""
     rng = np.random.default_rng([seed, genomes, MODELS.index(model)])
     tree = random_tree(tuple(f"g{j}" for j in range(genomes)), rng)
@@ -103,7 +109,7 @@ def trial(model, *, genomes, families, planted, inferred, seed):
     return true, len(calls) - true
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=5)
     trials, planted, rows = parser.parse_args().trials, 60, []

@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections import deque
+from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
 
@@ -35,24 +36,24 @@ from phylomotif.loaders.trees import read_tree
 GENES = range(4000)
 
 
-def write(path, header, lines):
+def write(path: Path, header: str, lines: Iterable[str]) -> None:
     opener = gzip.open(path, "wt", compresslevel=1) if path.suffix == ".gz" else path.open("w")  # noqa: SIM115
     with opener as file:
         file.writelines(f"{line}\n" for line in chain(filter(None, [header]), lines))
 
 
-def cog(i):
+def cog(i: int) -> str:
     return f"COG{i * 7 % 4877:04}"
 
 
-def tables(folder, scale):
+def tables(folder: Path, scale: int) -> str:
     for j in range(30 * scale):
         rows = (f"o{j}_{i}\tchr\t{i}\t{cog(i + j)}" for i in GENES)
         write(folder / f"o{j}.tsv.gz", "gene\tcontig\tposition\tfamilies", rows)
     return f"{30 * scale} genomes"
 
 
-def gff(folder, scale):
+def gff(folder: Path, scale: int) -> str:
     for j in range(10 * scale):
         rows = (
             f"chr\ttool\tCDS\t{i * 999 + 1}\t{i * 999 + 900}\t.\t+\t0\tID=o{j}_{i};"
@@ -63,7 +64,7 @@ def gff(folder, scale):
     return f"{10 * scale} genomes"
 
 
-def eggnog(folder, scale):
+def eggnog(folder: Path, scale: int) -> str:
     for j in range(10 * scale):
         rows = (f"o{j}_{i}\t1.x\t{cog(i)}@1|root,1T{i}@2|Bacteria\tprotein {i}" for i in GENES)
         header = "#query\tseed_ortholog\teggNOG_OGs\tDescription"
@@ -71,14 +72,14 @@ def eggnog(folder, scale):
     return gff(folder, scale)
 
 
-def ptt(folder, scale):
+def ptt(folder: Path, scale: int) -> str:
     for j in range(10 * scale):
         rows = (f"{i * 999}..{i * 999 + 900}\t+\t299\t{i}\t-\tb{i}\t-\t{cog(i)}E\tx" for i in GENES)
         write(folder / f"o{j}.ptt", f"Title\n{len(GENES)} proteins\nLocation\tStrand\t", rows)
     return f"{10 * scale} genomes"
 
 
-def cog_csv(folder, scale):
+def cog_csv(folder: Path, scale: int) -> str:
     rows = (
         f"o{j}_{i},GCF_{j}.1,WP_1.1,99,1-99,99,{cog(i)},{cog(i)},0,50,1e-9,99,1-99"
         for i in GENES
@@ -88,7 +89,7 @@ def cog_csv(folder, scale):
     return f"{30 * scale} genomes"
 
 
-def panaroo(folder, scale):
+def panaroo(folder: Path, scale: int) -> str:
     genomes = range(10 * scale)
     header = "Gene,Non-unique Gene name,Annotation," + ",".join(f"o{j}" for j in genomes)
     rows = (f"group_{i},,x," + ",".join(f"o{j}_{i}" for j in genomes) for i in GENES)
@@ -96,7 +97,7 @@ def panaroo(folder, scale):
     return gff(folder, scale)
 
 
-def roary(folder, scale):
+def roary(folder: Path, scale: int) -> str:
     genomes = range(100 * scale)
     header = "Gene,Non-unique Gene name,No. isolates," + ",".join(f"o{j}" for j in genomes)
     rows = (f'"group_{i}","","1",' + ",".join(f'"o{j}_{i}"' for j in genomes) for i in GENES)
@@ -104,7 +105,7 @@ def roary(folder, scale):
     return f"{len(GENES):,} x {len(genomes):,}"
 
 
-def matrix(folder, scale):
+def matrix(folder: Path, scale: int) -> str:
     rng, organisms = np.random.default_rng(0), 500 * scale
     patterns = ["\t".join(map(str, row)) for row in rng.integers(0, 3, (100, organisms))]
     header = "Gene\t" + "\t".join(f"o{j}" for j in range(organisms))
@@ -112,20 +113,20 @@ def matrix(folder, scale):
     return f"20,000 x {organisms:,}"
 
 
-def long(folder, scale):
+def long(folder: Path, scale: int) -> str:
     rows = (f"{cog(i)}\to{j}\t1" for j in range(50 * scale) for i in GENES)
     write(folder / "table", "family\torganism\tcount", rows)
     return f"{50 * scale * len(GENES):,} rows"
 
 
-def blast(folder, scale):
+def blast(folder: Path, scale: int) -> str:
     for j in range(30 * scale):
         rows = (f"q{i}\ts{i}\t50\t99\t0\t0\t1\t99\t1\t99\t1e-{i % 9}\t50" for i in GENES)
         write(folder / f"o{j}.tsv", "", rows)
     return f"{30 * scale} genomes"
 
 
-def string_links(folder, species, partners):
+def string_links(folder: Path, species: Iterable[int], partners: int) -> None:
     for taxid in species:
         rows = (
             f"{taxid}.b{i} {taxid}.b{(i + k) % len(GENES)} {150 + i * k % 850}"
@@ -136,12 +137,12 @@ def string_links(folder, species, partners):
         write(folder / f"{taxid}.protein.links.v12.0.txt.gz", header, rows)
 
 
-def string(folder, scale):
+def string(folder: Path, scale: int) -> str:
     string_links(folder, range(1, scale + 1), 250)
     return f"{scale * 250 * len(GENES):,} rows"
 
 
-def mappings(folder, scale):
+def mappings(folder: Path, scale: int) -> str:
     """One species in fifty has links, and is kept."""
     species = range(1, 500 * scale + 1)
     string_links(folder, species[::50], 1)
@@ -152,19 +153,19 @@ def mappings(folder, scale):
     return f"{len(species) * len(GENES):,} rows"
 
 
-def family_links(folder, scale):
+def family_links(folder: Path, scale: int) -> str:
     rows = (f"{cog(i)} {cog(i + k)} {150 + i * k % 850}" for i in GENES for k in range(50 * scale))
     write(folder / "table", "group1 group2 combined_score", rows)
     return f"{50 * scale * len(GENES):,} rows"
 
 
-def sheet(folder, scale):
+def sheet(folder: Path, scale: int) -> str:
     rows = (f"o{j}\tName {j}\t{j}\t{j % 2}" for j in range(10_000 * scale))
     write(folder / "table", "id\tname\ttaxid\tmotile", rows)
     return f"{10_000 * scale:,} rows"
 
 
-def tree(folder, scale):
+def tree(folder: Path, scale: int) -> str:
     clades = [f"o{j}:1" for j in range(5000 * scale)]
     while len(clades) > 1:
         clades = [f"({','.join(clades[i : i + 2])}):1" for i in range(0, len(clades), 2)]
@@ -172,16 +173,16 @@ def tree(folder, scale):
     return f"{5000 * scale:,} tips"
 
 
-def genomes_in(folder):
+def genomes_in(folder: Source) -> None:
     read_genomes([folder])
 
 
-def species_in(folder):
+def species_in(folder: Source) -> None:
     files = find_files([folder])
     deque(read_string(files, files.taxids), maxlen=0)
 
 
-def on_table(read):
+def on_table(read: Callable[[Source], object]) -> Callable[[Source], object]:
     return lambda folder: read(folder.at(folder.path / "table"))
 
 
@@ -206,7 +207,7 @@ CASES = {
 }
 
 
-def measure(case, folder):
+def measure(case: str, folder: Path) -> tuple[float, float]:
     began = time.process_time()
     CASES[case][1](Source(folder))
     seconds = time.process_time() - began
@@ -218,13 +219,13 @@ def measure(case, folder):
     ) / 1024
 
 
-def report(case, size, folder):
+def report(case: str, size: str, folder: Path) -> None:
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         seconds, megabytes = pool.apply(measure, (case, folder))
     print(f"| {case} | {size} | {seconds:.2f} | {megabytes:.0f} |", flush=True)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

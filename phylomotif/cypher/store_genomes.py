@@ -4,6 +4,7 @@ Each organism keeps a digest of what was loaded, by which a repeated load skips 
 """
 
 import json
+import threading
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -58,10 +59,10 @@ def store_genomes(
     """Store each organism's proteins, their families, its profile and one network.
 
     `read(organism)` is called once to check all input before anything is written, and again to
-    write, so that memory holds two genomes at most. The network is the genome's `links`, or the
-    neighbourhood if `parameters` has a `window`; `parameters["min_score"]` is its load
-    threshold. A genome with neither links nor positions gets no network. With `links_only`, the
-    proteins are stored already and only their ids are used.
+    write, so that memory holds two genomes at most; it is never called twice at once. The network
+    is the genome's `links`, or the neighbourhood if `parameters` has a `window`;
+    `parameters["min_score"]` is its load threshold. A genome with neither links nor positions gets
+    no network. With `links_only`, the proteins are stored already and only their ids are used.
     """
 
     def parts(organism: str) -> Parts:
@@ -120,10 +121,11 @@ def _store(
         what = " or ".join(sorted({part for stale in changed.values() for part in stale}))
         refuse_changes(what, changed, replace=replace)
 
-        writer = OrganismWriter(db, network)
+        writer, reading = OrganismWriter(db, network), threading.Lock()
 
         def write(organism: str) -> tuple[Counter[str], Counter[str]]:
-            parts = parts_of(organism)
+            with reading:
+                parts = parts_of(organism)
             return writer(parts, _news(parts, known[organism]), changed.get(organism, []))
 
         written, removed = Counter[str](), Counter[str]()

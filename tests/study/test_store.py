@@ -1,3 +1,5 @@
+import threading
+import time
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -84,6 +86,18 @@ def test_networks_come_back_as_defined(study, window):
         assert edges(inputs, organism) == naive_edges(genome(organism), window)
         present = set(np.array(inputs.profiles.families)[inputs.profiles.present[:, j]])
         assert present == {f for own in genome(organism).proteins["families"] for f in own}
+
+
+def test_a_reader_is_never_called_twice_at_once(study):
+    busy = threading.Lock()
+
+    def read(organism):
+        assert busy.acquire(blocking=False)
+        time.sleep(0.02)
+        busy.release()
+        return genome(organism)
+
+    assert load(study, "abcd", read).added == 4
 
 
 def test_a_repeat_in_any_row_order_changes_nothing(study):
