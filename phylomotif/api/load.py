@@ -133,14 +133,11 @@ def load_traits(
         names.compare(values.index.tolist(), known, what="organisms", where=path, fate=fate)
         values = values[values.index.isin(known)]
     given = {
-        str(trait): dict(zip(column.dropna().index, column.dropna().tolist(), strict=True))
+        str(trait): {str(o): None if pd.isna(value) else bool(value) for o, value in column.items()}
         for trait, column in values.items()
     }
     table = pd.DataFrame(
-        [
-            (t, sum(v.values()), len(v) - sum(v.values()), len(values) - len(v))
-            for t, v in given.items()
-        ],
+        [(t, *map(list(v.values()).count, (True, False, None))) for t, v in given.items()],
         columns=["trait", "positives", "negatives", "unknown"],
     )
     if one_sided := table["trait"][table["positives"] * table["negatives"] == 0].tolist():

@@ -87,10 +87,10 @@ def _plain(value: Any) -> Any:
 
 
 def _prepare(study: Study, cypher: str, given: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
-    if not re.fullmatch(r"[\w-]*|.*\.cypher", cypher):
-        return cypher, dict(given)
-    if cypher.endswith(".cypher"):
+    if cypher.endswith(".cypher") and not re.search(r"(?i)\breturn\s", cypher):
         return Path(cypher).read_text("utf-8-sig", "replace"), dict(given)
+    if not re.fullmatch(r"[\w-]*", cypher):
+        return cypher, dict(given)
     if (recipe := recipes().get(cypher)) is None:
         raise PhylomotifError(f"No query is named {cypher!r}. `phylomotif query` lists them.")
     values = _values(recipe, given)

@@ -1,6 +1,7 @@
 """The `phylomotif` command. Commands import the API when they run, which keeps --help quick."""
 
 import sys
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -88,11 +89,28 @@ for _name, _group in {"load": load, "fetch": fetch, "runs": runs, "db": db}.item
     app.add_typer(_group.app, name=_name)
 
 
+def _settings_first(arguments: list[str]) -> list[str]:
+    """Let --workspace and --threads stand after the command too."""
+    settings, others, words = [], [], iter(arguments)
+    for word in words:
+        if word.partition("=")[0] in ("--workspace", "--threads"):
+            value = [] if "=" in word else list(islice(words, 1))
+            if "=" not in word and not value:
+                return [word]
+            settings += [word, *value]
+        else:
+            others.append(word)
+    return settings + others
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit: 0 on success, 1 on an error, 2 on wrong usage, 130 on Ctrl-C."""
     try:
         with terminal.showing_notices():
-            app(arguments, prog_name="phylomotif")
+            app(
+                _settings_first(sys.argv[1:] if arguments is None else arguments),
+                prog_name="phylomotif",
+            )
     except (PhylomotifError, OSError) as error:
         terminal.complain(str(error))
         sys.exit(1)

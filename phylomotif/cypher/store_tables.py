@@ -60,18 +60,21 @@ def _store_nodes(db: Database, label: str, table: pd.DataFrame, replace: bool) -
 
 
 def store_traits(
-    db: Database, traits: Mapping[str, Mapping[str, bool]], *, replace: bool = False
+    db: Database, traits: Mapping[str, Mapping[str, bool | None]], *, replace: bool = False
 ) -> Stored:
-    """Store each trait's known values by organism, making the organisms that are new.
+    """Store each trait's values by organism, making the organisms that are new.
 
-    Without `replace`, values are only added. With it, each trait becomes exactly what is given.
+    Without `replace`, values are only added, so a stored one cannot become None (unknown). With
+    it, each trait becomes exactly what is given.
     """
     added = unchanged = replaced = dropped = 0
     with db.locked(), db.transaction() as tx:
-        for name, values in traits.items():
+        for name, given in traits.items():
             known = reads.trait(db, name)
-            changed = [o for o, value in values.items() if known.get(o, value) != value]
-            refuse_changes(f"values of {name!r}", changed, replace=replace)
+            differing = [o for o, value in given.items() if known.get(o, value) != value]
+            refuse_changes(f"values of {name!r}", differing, replace=replace)
+            values = {o: value for o, value in given.items() if value is not None}
+            changed = [o for o in differing if o in values]
             gone = sorted(known.keys() - values.keys()) if replace else []
             rows = [[o, bool(value)] for o, value in values.items() if known.get(o) != value]
             tx.run(

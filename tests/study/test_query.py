@@ -1,9 +1,11 @@
 import json
+from pathlib import Path
 
 import pytest
 
 import phylomotif as pm
 from phylomotif.analysis.simulated import MODULE, simulate_study
+from phylomotif.cypher import cookbook
 from phylomotif.cypher.cookbook import recipes
 from tests.awkward import NAMES
 
@@ -71,6 +73,11 @@ def test_recipes_agree_with_the_simulated_data(demo):
 )
 def test_a_wrong_query_is_explained(demo, run_cli, arguments, cause):
     assert cause in run_cli("--workspace", demo.path, "query", *arguments, code=1).err
+
+
+def test_a_recipe_runs_from_its_file_too(demo):
+    file = str(Path(cookbook.__file__).with_name("traits.cypher"))
+    assert pm.query(demo.study, file).equals(ask(demo, "traits"))
 
 
 def test_names_stay_text_in_every_layout(cli):

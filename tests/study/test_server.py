@@ -123,6 +123,7 @@ def test_the_variables_select_a_server_except_for_managing_one(run_cli):
     assert "original" in done.out and "NEO4J_URI" in done.err
     assert "no workspace" in run_cli("db", "stop", code=1).err
     assert "no workspace" in run_cli("--workspace", "other", "query", NAMES, code=1).err
+    assert "no workspace" in run_cli("query", NAMES, "--workspace", "other", code=1).err
 
 
 @pytest.mark.usefixtures("variables")

@@ -11,6 +11,7 @@ import pytest
 import phylomotif as pm
 from phylomotif.analysis.simulated import MODULE, simulate_study
 from phylomotif.api.demo import write_files
+from tests import awkward
 
 HOSTILE = ["<script>window.ran=1</script>", "=1+1", 'it\'s "`$x^`$"', "<img src=x>&amp;"]
 
@@ -108,6 +109,28 @@ def test_hostile_names_stay_text_and_a_stale_run_is_refused(study, cli, page, tm
         ["query", "module-missing"],
     ):
         assert "stale" in cli(*command, code=1).err
+
+
+def test_empty_runs_on_profiles_alone_are_reported_and_exported(study, cli, tmp_path):
+    data = awkward.profiles(30, 40)
+    matrix = pd.DataFrame(data.present.astype(int), data.families, data.organisms)
+    matrix.to_csv(tmp_path / "matrix.csv", index_label="family")
+    traits = pd.DataFrame({"caused": matrix.loc["F005"], "odd": [0, 1] * 20})
+    traits.to_csv(tmp_path / "traits.csv", index_label="organism")
+    cli("load", "profiles", "matrix.csv")
+    cli("load", "traits", "traits.csv")
+    for analysis in (
+        ("modules", "--trait", "caused"),
+        ("modules", "--trait", "odd"),
+        ("pairs", "--top", "0"),
+        ("triplets", "--min-delta-u", "0.99"),
+    ):
+        cli(*analysis)
+        cli("export", "--out", ".")
+    cli("report", "--out", "r.html")
+    text = (tmp_path / "r.html").read_text()
+    assert "No modules" in text and "System 1 – F005" in text and text.count("<section") == 4
+    assert read(tmp_path / "modules-1-loci.tsv").empty and read(tmp_path / "triplets-4.tsv").empty
 
 
 def test_browser_logs_in_and_draws_captioned_graphs(demo, page):

@@ -183,6 +183,8 @@ def test_tables_merge_new_values_and_guard_old_ones(study):
     with pytest.raises(PhylomotifError, match="--replace"):
         store_traits(study.db, {"new": {"a": True}, "t": {"a": False}})
     assert reads.trait_names(study.db) == ["t"]
+    with pytest.raises(PhylomotifError, match="--replace"):
+        store_traits(study.db, {"t": {"a": True, "b": None}})
     store_traits(study.db, {"t": {"a": False}}, replace=True)
     assert reads.trait(study.db, "t") == {"a": False}
 
