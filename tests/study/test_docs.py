@@ -117,7 +117,9 @@ def test_the_cluster_page(filled, run_cli, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     with stopped_afterwards(tmp_path / "study"):
         subprocess.run(["bash", "-c", job], cwd=tmp_path, check=True)
-    assert (tmp_path / "job.backup").exists() and "motA" in (tmp_path / "report.html").read_text()
+    assert (tmp_path / "job.backup").exists() and "SIM0001" in (
+        tmp_path / "report.html"
+    ).read_text()
 
 
 @pytest.mark.usefixtures("own")
