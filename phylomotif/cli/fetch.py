@@ -9,7 +9,7 @@ from phylomotif.cli import load_options as shared
 from phylomotif.cli import options, terminal
 
 app = typer.Typer(
-    no_args_is_help=True, help="Download and load public data.", rich_markup_mode=None
+    no_args_is_help=True, help="Download and load public data.\n\nExample: phylomotif fetch cog"
 )
 
 Folder = Annotated[

@@ -7,7 +7,10 @@ import typer
 from phylomotif.cli import load_genomes, options
 from phylomotif.cli import load_options as shared
 
-app = typer.Typer(no_args_is_help=True, help="Read files into the study.", rich_markup_mode=None)
+app = typer.Typer(
+    no_args_is_help=True,
+    help="Read files into the study.\n\nExample: phylomotif load genes genomes",
+)
 app.command()(load_genomes.genes)
 app.command()(load_genomes.string)
 app.command()(load_genomes.blast)
