@@ -15,7 +15,7 @@ from phylomotif.notices import log
 
 _BATCH = 5000
 #: Heap that one new node or relationship takes until its transaction commits, with a margin.
-_BYTES_PER_ENTITY = 1200
+_BYTES_PER_ENTITY = 2000
 _UNITS = {"B": 0, "KiB": 10, "MiB": 20, "GiB": 30, "TiB": 40}
 
 
