@@ -9,6 +9,7 @@ were, a new run is whole or absent, analyses refuse a half-done load, and a repe
 import argparse
 import os
 import random
+import signal
 import subprocess
 import sys
 import tempfile
@@ -50,6 +51,10 @@ ANALYSES = (
 )
 
 
+#: The notices from which a kill is timed, so that it falls in the work and not in start-up.
+LOADING, COMPUTING, WRITING = "pseudogenes are left out", "Organisms used", "Writing to Neo4j"
+
+
 class Trial:
     """A study that loads turn from one simulated version into the other."""
 
@@ -73,36 +78,43 @@ class Trial:
         )
 
     def finish(self, command: tuple[str, ...]) -> None:
-        began, process = time.monotonic(), self.begin(command)
-        said = process.communicate()[1]
-        assert process.returncode == 0, said
-        self.seconds[command[0]] = time.monotonic() - began
+        """Run a command, and note how long its work went on after each notice."""
+        process = self.begin(command)
+        notices = [(time.monotonic(), line) for line in process.stderr]
+        assert process.wait() == 0, notices
+        end = time.monotonic() if command[0] == "load" else notices[-1][0]
+        for moment, line in notices:
+            for notice in (LOADING, COMPUTING, WRITING):
+                if notice in line:
+                    self.seconds[command[0], notice] = end - moment
 
     def rows(self, query: str) -> dict[str, list[object]]:
         with pm.Study(self.workspace) as study:
             return {key: rest for key, *rest in study.db.read(query)}
 
-    def kill(self, command: tuple[str, ...], victim: str, share: float) -> str | None:
-        """Kill at this share of the command's usual time, check, and say what had been done."""
-        if command[0] not in self.seconds:
+    def kill(self, command: tuple[str, ...], victim: str, notice: str, share: float) -> str | None:
+        """Kill at this share of the work that follows a notice, check, and say what was done."""
+        if (command[0], notice) not in self.seconds:
             self.finish(command)
         earlier, process = self.rows(RUNS), self.begin(command)
+        assert any(notice in line for line in process.stderr)
+        usual, outcome = self.seconds[command[0], notice], None
         with suppress(subprocess.TimeoutExpired):
-            process.wait(share * self.seconds[command[0]])
-        landed = process.poll() is None
-        if landed:
+            process.wait(share * usual)
+        if landed := process.poll() is None:
             live = server.running(pm.Study(self.workspace).workspace)
-            os.kill(live.pid if victim == "server" else process.pid, 9)
-        said = process.communicate()[1]
+            os.kill(live.pid if victim == "server" else process.pid, signal.SIGKILL)
+        said = process.stderr.read()
+        process.wait()
         assert "Traceback" not in said, said
         if landed:
             outcome = self.check(command, earlier)
-        usual = self.seconds[command[0]]
         self.finish(command)
-        self.seconds[command[0]] = 0.9 * usual if not landed else usual
+        # A repeat has less to do, so its time says nothing of the next command's.
+        self.seconds[command[0], notice] = usual if landed else share * usual
         self.version ^= command[0] == "load"
         assert self.rows(ORGANISMS) == self.versions[self.version]
-        return outcome if landed else None
+        return outcome
 
     def check(self, command: tuple[str, ...], earlier: dict[str, list[object]]) -> str:
         organisms, runs = self.rows(ORGANISMS), self.rows(RUNS)
@@ -129,8 +141,8 @@ def run(trial: Trial, kills: int, seed: int) -> Counter[tuple[str, str, str]]:
     while (done := outcomes.total()) < kills:
         command = rng.choice(ANALYSES) if done % 2 else trial.load(trial.version ^ 1)
         victim = "server" if done % 3 == 2 else "command"
-        # Later moments are likelier, since a command begins by importing and reading.
-        if outcome := trial.kill(command, victim, rng.triangular(0, 1, 1)):
+        notice = rng.choice((COMPUTING, WRITING)) if done % 2 else LOADING
+        if outcome := trial.kill(command, victim, notice, rng.random()):
             outcomes[command[0], victim, outcome] += 1
     return outcomes
 
@@ -143,7 +155,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         workspace = Path(name, "workspace")
         try:
-            outcomes = run(Trial(Path(name), workspace, 100), arguments.kills, arguments.seed)
+            outcomes = run(Trial(Path(name), workspace, 60), arguments.kills, arguments.seed)
         finally:
             pm.stop_server(pm.Study(workspace))
     for (command, victim, outcome), times in sorted(outcomes.items()):
