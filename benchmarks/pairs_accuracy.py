@@ -21,7 +21,7 @@ from phylomotif.analysis.arrays import Bools, Floats
 from phylomotif.analysis.blocks import ONE_THREAD
 from phylomotif.analysis.descent import ancestors
 from phylomotif.analysis.go import match_proteins
-from phylomotif.analysis.pairs import checks, contrasts, scoring
+from phylomotif.analysis.pairs import checks, coevolution, scoring
 from phylomotif.analysis.pairs.ranking import Ranking
 from phylomotif.analysis.pairs.weighted import weighted
 from phylomotif.analysis.profiles import Profiles
@@ -108,8 +108,8 @@ def candidates(folder: Path, profiles: Profiles, tree: Tree) -> Rows:
     """The scores from which the default was chosen."""
     states = ancestors(tree, profiles.present).astype(np.float32)
     events = unit(states[:, :-1] - states[:, tree.parent[:-1]])
-    whitened = contrasts.residual_contrasts(profiles.present, tree)
-    damped = contrasts.damp(whitened)
+    whitened = coevolution.residual_contrasts(profiles.present, tree)
+    damped = coevolution.damp(whitened)
 
     def correlation(rows: Floats) -> scoring.Scorer:
         return lambda first, second: rows[first] @ rows[second].T
@@ -122,8 +122,8 @@ def candidates(folder: Path, profiles: Profiles, tree: Tree) -> Rows:
         "contrasts": correlation(whitened),
         "contrasts with gains and losses": correlation(np.hstack([whitened, events / 2])),
         "contrasts, damped": correlation(damped),
-        "contrasts, as deviates": contrasts.coevolution(whitened),
-        "contrasts, damped, as deviates": contrasts.coevolution(damped),
+        "contrasts, as deviates": coevolution.coevolution(whitened),
+        "contrasts, damped, as deviates": coevolution.coevolution(damped),
     }
     truths, families = pathways(folder, profiles), len(profiles.families)
     for name, scorer in scorers.items():

@@ -47,6 +47,11 @@ def unpack(bits: Bits, size: int) -> Bools:
     return np.unpackbits(octets, axis=-1, count=size, bitorder="little").view(np.bool_)
 
 
+def batches(rows: Array, size: int = 1024) -> list[Array]:
+    """Views of at most `size` rows each, so that work on them needs little memory."""
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
 def count(bits: Bits) -> Ints:
     """Set bits in each packed row."""
     return np.asarray(np.bitwise_count(bits).sum(axis=-1, dtype=np.int64))

@@ -15,10 +15,15 @@ def ancestors(tree: Tree, rows: Bools) -> Bools:
     return _ancestors(tree.parent, np.ascontiguousarray(rows))
 
 
+def branch_changes(tree: Tree, rows: Bools) -> Bools:
+    """Whether each row changes on the branch above each node but the root, by parsimony."""
+    states = ancestors(tree, rows)
+    return np.asarray(states[:, :-1] != states[:, tree.parent[:-1]])
+
+
 def changes(tree: Tree, rows: Bools) -> Ints:
     """The fewest gains and losses that explain each row."""
-    states = ancestors(tree, rows)
-    return np.asarray((states[:, :-1] != states[:, tree.parent[:-1]]).sum(axis=1))
+    return np.asarray(branch_changes(tree, rows).sum(axis=1))
 
 
 def gains(tree: Tree, rows: Bools) -> Ints:

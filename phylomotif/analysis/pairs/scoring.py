@@ -9,7 +9,7 @@ import pandas as pd
 from phylomotif.analysis.arrays import Floats, Ints, pack
 from phylomotif.analysis.blocks import ONE_THREAD, Block, Runner
 from phylomotif.analysis.pairs import counts
-from phylomotif.analysis.pairs.contrasts import coevolution, independent_changes
+from phylomotif.analysis.pairs.coevolution import coevolution, independent_changes
 from phylomotif.analysis.pairs.exact import MOST_GENOMES
 from phylomotif.analysis.pairs.inferred import joined_tree
 from phylomotif.analysis.pairs.ranking import Ranking, row_starts

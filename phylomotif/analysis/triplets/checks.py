@@ -8,12 +8,13 @@ import pandas as pd
 
 from phylomotif.analysis.arrays import Array, Bits, Bools, Floats, Ints, pack
 from phylomotif.analysis.blocks import Block, Runner
+from phylomotif.analysis.contrasts import Contrasts
 from phylomotif.analysis.go import share_a_term, term_bits
 from phylomotif.analysis.triplets import logic
 from phylomotif.analysis.triplets.find import Plan
 from phylomotif.analysis.triplets.ranking import Leaders
 from phylomotif.analysis.triplets.search import Search, hits, scored_hits
-from phylomotif.analysis.triplets.support import Contrasts
+from phylomotif.analysis.triplets.support import support
 
 Terms = Mapping[str, Collection[str]]
 
@@ -151,7 +152,7 @@ def _resample(shared: tuple[Plan, Array], index: int) -> Block:
     again = scored_hits(bits, size, members[whole], raw=plan.search.raw)
     if plan.tree:
         contrasts = Contrasts.of(plan.tree.of_organisms([plan.tree.tips[j] for j in kept]))
-        again["score"] = contrasts.support(bits, again["members"], again["type"])
+        again["score"] = support(contrasts, bits, again["members"], again["type"])
 
     def spread(values: Array, otherwise: float) -> Floats:
         everywhere = np.full(len(best), otherwise)

@@ -9,13 +9,13 @@ import pandas as pd
 
 from phylomotif.analysis.arrays import Array, Floats, Ints
 from phylomotif.analysis.blocks import ONE_THREAD, Runner
+from phylomotif.analysis.contrasts import Contrasts, by_turnover
 from phylomotif.analysis.descent import infer_tree
 from phylomotif.analysis.profiles import Profiles
 from phylomotif.analysis.tree import Tree
 from phylomotif.analysis.triplets import logic, null, ranking, table
 from phylomotif.analysis.triplets.prepare import Usable, usable, varies
 from phylomotif.analysis.triplets.search import Search, hits
-from phylomotif.analysis.triplets.support import Contrasts, by_turnover
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log, track
 

@@ -12,9 +12,8 @@ from typing import Self
 import numpy as np
 
 from phylomotif.analysis.arrays import Bools, Floats, Ints
-from phylomotif.analysis.descent import changes, evolve
+from phylomotif.analysis.descent import branch_changes, changes, evolve
 from phylomotif.analysis.tree import Tree
-from phylomotif.analysis.triplets.support import branch_changes
 
 #: Support is counted in this many equal steps from -1 to 1, so that memory stays fixed.
 STEPS = 4000

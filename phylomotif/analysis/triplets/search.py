@@ -9,9 +9,10 @@ import numpy as np
 
 from phylomotif.analysis.arrays import Array, Bits, Bools, Floats, Ints, pack
 from phylomotif.analysis.blocks import Block, Runner
+from phylomotif.analysis.contrasts import Contrasts
 from phylomotif.analysis.triplets import logic, screen
 from phylomotif.analysis.triplets.screen import TILE
-from phylomotif.analysis.triplets.support import Contrasts
+from phylomotif.analysis.triplets.support import support
 
 #: A triplet that passed: rows of the profiles, its type, its ΔU and the score it is ranked by.
 HIT = np.dtype([("members", np.int32, 3), ("type", np.int8), ("delta_u", float), ("score", float)])
@@ -173,5 +174,5 @@ def _search_block(shared: tuple[tuple[Search, ...], Ints], block: int) -> Block:
     found = scored_hits(search.bits, search.genomes, triplets, raw=search.raw)
     found = found[found["delta_u"] >= search.threshold]
     if search.contrasts:
-        found["score"] = search.contrasts.support(search.bits, found["members"], found["type"])
+        found["score"] = support(search.contrasts, search.bits, found["members"], found["type"])
     return found, np.array([reached])

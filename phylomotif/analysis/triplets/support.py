@@ -8,69 +8,21 @@ of a triplet is the weakest of the correlations among contrasts that its rule cl
   must follow each of the two cells in which the rule expects it.
 """
 
-from dataclasses import dataclass, replace
-from typing import Self
-
 import numpy as np
 
 from phylomotif.analysis.arrays import Array, Bits, Bools, Floats, Ints, compiled
-from phylomotif.analysis.descent import ancestors
-from phylomotif.analysis.tree import Tree
+from phylomotif.analysis.contrasts import Contrasts
 from phylomotif.analysis.triplets.logic import PREDICTS
 
 _BATCH = 32
 _PRECISION = 1e9
 
 
-def branch_changes(tree: Tree, present: Bools) -> Bools:
-    """Whether each profile changes on the branch above each node but the root, by parsimony."""
-    states = ancestors(tree, present)
-    return np.asarray(states[:, :-1] != states[:, tree.parent[:-1]])
-
-
-def by_turnover(tree: Tree, present: Bools) -> Tree:
-    """The tree with each branch as long as one plus the profiles that change on it.
-
-    Many families come and go together on some branches, whatever their length in substitutions.
-    Agreement on such a branch should count for little.
-    """
-    turnover = branch_changes(tree, present).sum(axis=0)
-    return replace(tree, length=np.append(turnover + 1.0, 0.0))
-
-
-@dataclass(frozen=True)
-class Contrasts:
-    """Step i compares the nodes `pairs[i]`, and then replaces the first by their mean.
-
-    A node is named by the first tip below it. `shares[i]` is the second node's part of the mean,
-    and `scales[i]` gives their difference unit variance. A polytomy takes its children in turn.
-    """
-
-    pairs: Ints
-    shares: Floats
-    scales: Floats
-
-    @classmethod
-    def of(cls, tree: Tree) -> Self:
-        """The contrasts of a tree whose branches all have a positive length."""
-        name = {tip: tip for tip in range(len(tree.tips))}
-        variance = np.zeros(len(tree.parent))
-        pairs, shares, scales = [], [], []
-        for node, parent in enumerate(tree.parent[:-1].tolist()):
-            own, other = variance[node] + tree.length[node], variance[parent]
-            if parent in name:
-                pairs.append((name[parent], name[node]))
-                shares.append(other / (own + other))
-                scales.append((own + other) ** -0.5)
-                variance[parent] = own * other / (own + other)
-            else:
-                name[parent], variance[parent] = name[node], own
-        return cls(np.array(pairs), np.array(shares), np.array(scales))
-
-    def support(self, bits: Bits, triplets: Ints, types: Ints) -> Floats:
-        """The support, from -1 to 1, of rows (a, b, c) of packed profiles under these types."""
-        products = _products(self.pairs, self.shares, self.scales, bits, triplets, PREDICTS[types])
-        return _weakest(products, PREDICTS[types])
+def support(contrasts: Contrasts, bits: Bits, triplets: Ints, types: Ints) -> Floats:
+    """The support, from -1 to 1, of rows (a, b, c) of packed profiles under these types."""
+    rules = PREDICTS[types]
+    products = _products(contrasts.pairs, contrasts.shares, contrasts.scales, bits, triplets, rules)
+    return _weakest(products, rules)
 
 
 @compiled
@@ -124,7 +76,7 @@ def _gather(bits: Bits, triplet: Ints, rule: Bools, out: Array) -> None:
 
 @compiled
 def _weakest(products: Floats, rules: Bools) -> Floats:
-    support = np.empty(len(products))
+    result = np.empty(len(products))
     c, f = 2, 3
     for t in range(len(products)):
         sums, rule = products[t], rules[t]
@@ -140,8 +92,8 @@ def _weakest(products: Floats, rules: Bools) -> Floats:
             direction = int(rule[3]) - int(rule[0]) + int(rule[2 - x]) - int(rule[1 + x])
             link = direction * with_c if direction else _with_cell(sums, 1 - 2 * x, rule[3])
             weakest = min(weakest, link)
-        support[t] = np.rint(weakest * _PRECISION) / _PRECISION + 0.0
-    return support
+        result[t] = np.rint(weakest * _PRECISION) / _PRECISION + 0.0
+    return result
 
 
 @compiled

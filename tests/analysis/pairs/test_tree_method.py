@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from benchmarks import pairs_accuracy, pairs_calibration
+from phylomotif.analysis.contrasts import Contrasts
 from phylomotif.analysis.descent import ancestors, evolve
 from phylomotif.analysis.joining import neighbour_joining
-from phylomotif.analysis.pairs import contrasts
+from phylomotif.analysis.pairs import coevolution
 from phylomotif.analysis.pairs.scoring import find_pairs, rank_pairs
 from phylomotif.analysis.profiles import Profiles
 from phylomotif.analysis.tree import Tree
@@ -15,14 +16,14 @@ from tests import awkward
 
 def precision_matrix(tree):
     """Generalised least squares about an unknown mean, under the tree's covariance."""
-    inverse = np.linalg.inv(tree.covariance() + contrasts.TIP_NOISE * np.eye(len(tree.tips)))
+    inverse = np.linalg.inv(tree.covariance() + coevolution.TIP_NOISE * np.eye(len(tree.tips)))
     return inverse - np.outer(inverse.sum(axis=0), inverse.sum(axis=0)) / inverse.sum()
 
 
 @pytest.mark.parametrize("name", awkward.TREES)
 def test_contrasts_whiten_by_the_tree(name):
     tree, rows = awkward.odd_tree(name), awkward.profiles(12, 6).present
-    found = contrasts.contrasts(tree, rows)
+    found = Contrasts.of(tree, tip_noise=coevolution.TIP_NOISE)(rows)
     assert found @ found.T == pytest.approx(rows @ precision_matrix(tree) @ rows.T, abs=1e-4)
 
 
@@ -37,7 +38,7 @@ def naive_correlations(present, tree):
     depth = Tree(tree.tips, tree.parent, length).covariance().diagonal().mean()
     values, vectors = np.linalg.eigh(precision_matrix(Tree(tree.tips, tree.parent, length / depth)))
     rows = present @ (vectors[:, 1:] * np.sqrt(values[1:]))
-    if len(rows) >= contrasts.FEWEST_FOR_SIZE:
+    if len(rows) >= coevolution.FEWEST_FOR_SIZE:
         others = rows.sum(axis=0) - rows
         rows = np.array([x - (x @ s) / (s @ s) * s for x, s in zip(rows, others, strict=True)])
     left, singular, _ = np.linalg.svd(unit(rows), full_matrices=False)
@@ -49,7 +50,7 @@ def naive_correlations(present, tree):
 @pytest.mark.parametrize(("families", "genomes"), [(20, 63), (90, 64), (220, 30)])
 def test_independent_changes_equal_their_definition(families, genomes):
     present, tree = awkward.profiles(families, genomes).present, awkward.tree(genomes)
-    found = contrasts.independent_changes(present, tree)
+    found = coevolution.independent_changes(present, tree)
     assert found @ found.T == pytest.approx(naive_correlations(present, tree), abs=1e-4)
 
 
@@ -59,7 +60,7 @@ def test_deviates_equal_their_definition():
     pairs = [(i, j) for i in range(12) for j in range(12) if i != j]
     typical = max(np.mean([rows[i] ** 2 @ rows[j] ** 2 for i, j in pairs]), 1 / 96)
     same_stretch = np.kron(np.eye(3), np.ones((32, 32))) - np.eye(96)
-    found = contrasts.coevolution(rows)(slice(None), slice(None))
+    found = coevolution.coevolution(rows)(slice(None), slice(None))
     for i, j in pairs:
         x, y = rows[i], rows[j]
         variance = max(typical, x**2 @ same_stretch @ y**2 / 31)

@@ -5,13 +5,13 @@ patterns that very many families share are damped, and the correlation of what i
 into a normal deviate that allows for how few events it may rest on.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from phylomotif.analysis.arrays import Array, Bools, Floats, Ints, compiled
-from phylomotif.analysis.descent import ancestors
+from phylomotif.analysis.arrays import Bools, Floats, batches
+from phylomotif.analysis.contrasts import Contrasts, by_turnover
 from phylomotif.analysis.tree import Tree
 
 #: Variance added at each tip, for errors of annotation, as a share of the tree's mean depth.
@@ -22,7 +22,6 @@ DAMPING = 10.0
 STRETCH = 32
 #: With fewer families, their count says little about a genome's size, and is not removed.
 FEWEST_FOR_SIZE = 200
-_BATCH = 1024
 
 
 @dataclass(frozen=True)
@@ -73,58 +72,15 @@ def independent_changes(present: Bools, tree: Tree) -> Floats:
 
 def residual_contrasts(present: Bools, tree: Tree) -> Floats:
     """Contrasts less their regression on those of the count of all other families."""
-    rows = contrasts(by_gene_content(tree, present), present)
+    tree = by_turnover(tree, present)
+    depth = tree.depths()[: len(tree.tips)].mean()
+    rows = Contrasts.of(replace(tree, length=tree.length / depth), tip_noise=TIP_NOISE)(present)
     if len(rows) >= FEWEST_FOR_SIZE:
         size = rows.sum(axis=0, dtype=float).astype(np.float32)
-        for batch in _batches(rows):
+        for batch in batches(rows):
             others = _normalise(size - batch)
             batch -= np.einsum("ij,ij->i", batch, others)[:, None] * others
     return _normalise(rows)
-
-
-def by_gene_content(tree: Tree, present: Bools) -> Tree:
-    """The tree with each branch as long as its parsimony changes plus one, at mean depth one."""
-    length = np.append(np.ones(len(tree.parent) - 1), 0)
-    for batch in _batches(present):
-        states = ancestors(tree, batch)
-        length[:-1] += (states[:, :-1] != states[:, tree.parent[:-1]]).sum(axis=0)
-    depth = Tree(tree.tips, tree.parent, length).depths()[: len(tree.tips)].mean()
-    return Tree(tree.tips, tree.parent, length / depth)
-
-
-def contrasts(tree: Tree, rows: Array) -> Floats:
-    """Felsenstein's standardised contrasts of each row, those of any clade lying side by side.
-
-    Tips have `TIP_NOISE` added. The children of a polytomy are joined one at a time.
-    """
-    children, stack, walk = tree.children(), [len(tree.parent) - 1], []
-    while stack:
-        walk.append(stack.pop())
-        stack += children[walk[-1]]
-    upward = np.array(walk[:0:-1])
-    result = np.empty((len(rows), len(tree.tips) - 1), np.float32)
-    for batch, out in zip(_batches(rows), _batches(result), strict=True):
-        tips = np.ascontiguousarray(batch.T, float)
-        out[:] = _contrasts(upward, tree.parent, tree.length, tips).T
-    return result
-
-
-@compiled
-def _contrasts(upward: Ints, parent: Ints, length: Floats, tips: Floats) -> Floats:
-    mean, variance = np.empty((len(parent), tips.shape[1])), np.full(len(parent), np.inf)
-    mean[: len(tips)], variance[: len(tips)] = tips, TIP_NOISE
-    result, done = np.empty((len(tips) - 1, tips.shape[1])), 0
-    for node in upward:
-        above, own = parent[node], variance[node] + length[node]
-        if variance[above] == np.inf:
-            mean[above], variance[above] = mean[node], own
-            continue
-        total, difference = own + variance[above], mean[node] - mean[above]
-        result[done] = difference / np.sqrt(total)
-        mean[above] += difference * (variance[above] / total)
-        variance[above] *= own / total
-        done += 1
-    return result
 
 
 def damp(rows: Floats) -> Floats:
@@ -142,10 +98,6 @@ def damp(rows: Floats) -> Floats:
     damped = rows @ shrink if families >= columns else shrink @ rows
     damped[~varying] = 0
     return _normalise(damped)
-
-
-def _batches(rows: Array) -> list[Array]:
-    return [rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH)]
 
 
 def _normalise(rows: Floats) -> Floats:
