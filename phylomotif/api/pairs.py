@@ -109,7 +109,7 @@ def check_cost(
     seconds, size = scoring.cost(method, families, genomes, count)
     budget.check(
         f"Scoring {'and writing ' if out else ''}{count:,} pairs",
-        seconds=seconds + (4e-6 * count if out else 0),
+        seconds=seconds + (7e-7 * count if out else 0),
         size=size + study.threads * 80 * min(count, scoring.BLOCK_PAIRS),
         remedy=f"{_SMALLER} Fewer --organisms or --threads also help.",
     )

@@ -2,7 +2,6 @@
 
 import json
 import math
-import sys
 from collections.abc import Callable
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
@@ -39,7 +38,7 @@ def query(
     Example: phylomotif query family --param family=FlgB
     """
     from phylomotif.api import query as api
-    from phylomotif.outputs.tables import print_tsv
+    from phylomotif.outputs.tables import as_tsv
 
     parameters = dict(map(_parameter, param or []))
     if cypher is None:
@@ -49,7 +48,7 @@ def query(
     if layout == Format.json:
         print(json.dumps(_finite(table.to_dict("records")), indent=1))
     elif layout == Format.tsv:
-        print_tsv(_mapped(table, _whole), sys.stdout)
+        print(as_tsv(_mapped(table, _whole)), end="")
     else:
         terminal.show(_mapped(table, _brief))
 

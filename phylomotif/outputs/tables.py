@@ -3,43 +3,57 @@
 import gzip
 import re
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from phylomotif.files import replacing
 
+if TYPE_CHECKING:
+    import polars as pl
+
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
+_ROWS_AT_ONCE = 1 << 18
 
 
-def defuse(value: object) -> object:
-    """Put an apostrophe before text that a spreadsheet would run. Lists are joined by commas."""
+def _text(value: Any) -> str | None:
+    """A cell's text, with an apostrophe in front if a spreadsheet would run it."""
     if isinstance(value, list | tuple):
         value = ",".join(map(str, value))
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) else value or None
+    return None if pd.isna(value) is True else str(value)
 
 
-def _defused(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    if pd.api.types.is_numeric_dtype(column):
-        return column
+def _cells(column: "pd.Series[Any]") -> "pl.Series":
+    import polars as pl
+
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
+        return pl.Series(column.to_numpy(), nan_to_null=True)
     if pd.api.types.is_object_dtype(column):
-        return column.map(defuse)
+        return pl.Series(list(map(_text, column)), dtype=pl.String)
     codes, distinct = column.factorize()
-    values = np.array([*map(defuse, distinct), None], object)
-    return pd.Series(values[codes], column.index, object)
+    # A missing value has the code -1.
+    return pl.Series([*map(_text, distinct.tolist()), None], dtype=pl.String).gather(codes)
 
 
-def print_tsv(table: pd.DataFrame, stream: TextIO, *, header: bool = True) -> None:
-    safe = pd.DataFrame({defuse(name): _defused(column) for name, column in table.items()})
-    safe.to_csv(stream, sep="\t", index=False, header=header, lineterminator="\n")
+def as_tsv(table: pd.DataFrame, *, header: bool = True) -> str:
+    """Lists are joined by commas, and a missing value is an empty cell."""
+    import polars as pl
+
+    cells = pl.DataFrame({_text(name) or "": _cells(column) for name, column in table.items()})
+    return cells.write_csv(separator="\t", include_header=header)
 
 
 def write_tsv(path: Path | str, table: pd.DataFrame | Iterable[pd.DataFrame]) -> None:
     """Write a frame, or at least one chunk of one, whole or not at all. `.gz` compresses."""
     chunks = [table] if isinstance(table, pd.DataFrame) else table
-    opener = gzip.open if Path(path).suffix == ".gz" else open
-    with replacing(path) as draft, opener(draft, "wt", encoding="utf-8", newline="") as stream:
+    opener = partial(gzip.open, compresslevel=1) if Path(path).suffix == ".gz" else open
+    with replacing(path) as draft, opener(draft, "wb") as stream:
         for i, chunk in enumerate(chunks):
-            print_tsv(chunk, stream, header=i == 0)
+            for row in range(0, len(chunk) or 1, _ROWS_AT_ONCE):
+                part = chunk.iloc[row : row + _ROWS_AT_ONCE]
+                stream.write(as_tsv(part, header=i == row == 0).encode())
