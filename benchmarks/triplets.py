@@ -22,7 +22,6 @@ from phylomotif.analysis.profiles import Profiles
 from phylomotif.analysis.triplets import Settings
 from phylomotif.analysis.triplets.find import Plan, new_tally
 from phylomotif.analysis.triplets.prepare import varies
-from phylomotif.analysis.triplets.ranking import Leaders
 
 PAPER = Settings(test="paper", keep_identical=True)
 ROUNDS, WORDS = 1_000_000, 2048
@@ -61,10 +60,8 @@ def papers_size(profiles: Profiles, rows: int) -> Profiles:
 def measure(name: str, profiles: Profiles, settings: Settings, threads: int) -> str:
     """One line on preparing, searching, ranking and, under the tree test, the q-values."""
     wall, cpu = time.perf_counter(), time.process_time()
-    plan, tally, leaders = Plan.of(profiles, None, settings), new_tally(), Leaders(1000)
-    for batch in plan.hits(Threads(threads), tally):
-        leaders.add(batch)
-    plan.frame(leaders.ranked(), plan.q_values(Threads(threads), tally), {})
+    plan, tally, runner = Plan.of(profiles, None, settings), new_tally(), Threads(threads)
+    plan.frame(plan.best(1000, runner, tally), plan.q_values(runner, tally), {})
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     unit = 1 if sys.platform == "darwin" else 1024
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / budget.GB

@@ -30,7 +30,7 @@ def evaluate_triplets(study: Study, run: Run, *, out: Path) -> dict[str, pd.Data
     inputs = inputs_of(study, run)
     options = {field.name: run.parameters[field.name] for field in fields(Settings)}
     plan = Plan.of(inputs.profiles, inputs.tree, Settings(**options))
-    check_cost(study, plan, kept=checks.RIVALS)
+    check_cost(study, plan, kept=checks.RIVALS, copies=2)
     truths = {
         "GO process": family_terms(study.db),
         "category": {

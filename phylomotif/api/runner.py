@@ -3,6 +3,7 @@
 import itertools
 import pickle
 import shutil
+import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -12,6 +13,7 @@ from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
+from filelock import FileLock, Timeout
 from threadpoolctl import threadpool_limits
 
 from phylomotif import __version__
@@ -26,6 +28,7 @@ from phylomotif.files import replacing
 from phylomotif.notices import log, track
 
 _ANALYSIS = Path(__file__).parent.parent / "analysis"
+_DAYS_KEPT = 7
 
 
 @contextmanager
@@ -43,9 +46,21 @@ def running(
     folder = study.scratch / f"{kind}-{key}"
     with waiting_for(folder.with_suffix(".lock"), "the same analysis in another command"):
         folder.mkdir(exist_ok=True)
+        _clear_abandoned(study.scratch)
         with _workers(study) as workers:
             yield _Resuming(workers, folder)
         shutil.rmtree(folder)
+
+
+def _clear_abandoned(scratch: Path) -> None:
+    """Delete the blocks of runs that were interrupted long ago, and that no command holds."""
+    for lock in scratch.glob("*.lock"):
+        folder = lock.with_suffix("")
+        with suppress(FileNotFoundError, Timeout):
+            if time.time() - folder.stat().st_mtime > _DAYS_KEPT * 86_400:
+                with FileLock(lock, blocking=False):
+                    shutil.rmtree(folder)
+                log.info("Deleted the blocks of a run interrupted over %d days ago.", _DAYS_KEPT)
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,8 @@ def triplets(
     facts = _announce(plan, inputs.profiles)
     most = max(top or 0, RETURNED)
     study.db.check_fits("This run", 5 * int(min(top or 0, plan.expected_hits)), "Lower --top.")
-    check_cost(study, plan, kept=most, out=out)
+    # Finished blocks are saved for resuming, and `out` needs a sorted copy of them too.
+    check_cost(study, plan, kept=most, copies=0 if out is None else 2, out=out)
     parameters = asdict(settings) | {
         "min_delta_u": plan.search.threshold,
         "min_cell": plan.search.min_cell,
@@ -80,17 +81,18 @@ def triplets(
         "thin": thin,
     }
 
-    with running(study, "triplets", parameters, inputs) as runner:
-        tally, leaders = new_tally(), ranking.Leaders(most)
+    in_blocks = {"kept": most if out is None else "all"}
+    with running(study, "triplets", parameters | in_blocks, inputs) as runner:
+        tally = new_tally()
         if out is None:
-            for batch in plan.hits(runner, tally):
-                leaders.add(batch)
+            best = plan.best(most, runner, tally)
             q_values = plan.q_values(runner, tally)
         else:
+            leaders = ranking.Leaders(most)
             with ranked(leaders.noting(plan.hits(runner, tally)), study.scratch) as pieces:
                 q_values = plan.q_values(runner, tally)
                 write_tsv(out, _frames(plan, pieces, q_values, inputs.labels, int(tally.sum())))
-        best = leaders.ranked()
+            best = leaders.ranked()
         frame = plan.frame(best, q_values, inputs.labels)
         if q_values is not None:
             facts["significant"] = _significant(plan, tally, q_values)
@@ -151,8 +153,8 @@ def _announce(plan: Plan, profiles: Profiles) -> dict[str, Any]:
     """Say what the preparation left, and return that as the facts of the run."""
     families, distinct = sum(map(len, plan.usable.members)), len(plan.usable.members)
     log.info(
-        "%s of %s families are present in, and absent from, at least %d organisms; they give %s "
-        "profiles. Scoring the %s triplets whose four cells are as large, for ΔU >= %g.",
+        "%s of %s families are present in, and absent from, at least %d of the organisms; they "
+        "give %s profiles. Scoring the %s triplets whose four cells are as large, for ΔU >= %g.",
         f"{families:,}",
         f"{len(profiles.families):,}",
         plan.search.min_cell,
@@ -163,8 +165,13 @@ def _announce(plan: Plan, profiles: Profiles) -> dict[str, Any]:
     return {"usable_families": families, "profiles": distinct, "scored": plan.search.scored}
 
 
-def check_cost(study: Study, plan: Plan, *, kept: int, out: Path | str | None = None) -> None:
-    """Refuse a search that cannot fit in memory, or whose triplets cannot fit on the disk."""
+def check_cost(
+    study: Study, plan: Plan, *, kept: int, copies: int, out: Path | str | None = None
+) -> None:
+    """Refuse a search that cannot fit in memory, or whose triplets cannot fit on the disk.
+
+    The disk holds `copies` of every triplet, or with none the best `kept` of each block.
+    """
     rows, cells = len(plan.usable.members), plan.usable.present.size
     each_thread = 4 * TILE * rows + 10 * ROOM * HIT.itemsize
     budget.check(
@@ -176,14 +183,14 @@ def check_cost(study: Study, plan: Plan, *, kept: int, out: Path | str | None = 
         + 10 * _BYTES_PER_ROW * min(kept + _ROWS_AT_ONCE, plan.expected_hits),
         remedy=f"Lower --top or --threads. {_SMALLER}",
     )
-    # Finished blocks are kept for resuming, and `out` needs a sorted copy of them too.
-    copies = 1 + plan.replicates + (out is not None)
-    needs = {study.scratch: copies * HIT.itemsize}
+    blocks = len(plan.search.spans) + 2 * plan.expected_hits / plan.search.room
+    saved = copies * plan.expected_hits or min(plan.expected_hits, kept * blocks)
+    needs = {study.scratch: saved * HIT.itemsize}
     if out is not None and (Path(out).is_file() or not Path(out).exists()):
-        needs[Path(out).resolve().parent] = _BYTES_PER_ROW
+        needs[Path(out).resolve().parent] = plan.expected_hits * _BYTES_PER_ROW
     for folder in needs:
         disk = folder.stat().st_dev
-        size = plan.expected_hits * sum(n for at, n in needs.items() if at.stat().st_dev == disk)
+        size = sum(n for at, n in needs.items() if at.stat().st_dev == disk)
         if size > (free := shutil.disk_usage(folder).free):
             raise PhylomotifError(
                 f"About {plan.expected_hits:.2g} triplets would pass. They need "
@@ -198,7 +205,7 @@ def _significant(plan: Plan, tally: Ints, q_values: Floats) -> int:
     together = math.ceil(null.PARTS / SIGNIFICANT / plan.replicates)
     if tally.any() and not count and together > 1:
         log.warning(
-            "With %d replicates, %d triplets must stand out together to reach q <= %g. "
+            "With --replicates %d, %d triplets must stand out together to reach q <= %g. "
             "--replicates %d can call a single one.",
             plan.replicates,
             together,

@@ -3,11 +3,13 @@
 import logging
 import os
 import signal
+import time
 from contextlib import contextmanager
 
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
+from filelock import FileLock
 
 import phylomotif as pm
 from phylomotif import budget
@@ -79,6 +81,17 @@ def test_an_interrupted_run_resumes_from_its_finished_blocks(loaded, caplog):
         pd.testing.assert_frame_equal(analyse(loaded), whole, check_exact=True)
         assert "resuming" in caplog.text
         assert not list(loaded.scratch.glob(f"{kind}-*/*.npz"))
+
+
+def test_blocks_abandoned_long_ago_are_deleted_unless_a_command_holds_them(loaded):
+    for name, days in {"recent": 6, "old": 8, "held": 8}.items():
+        (folder := loaded.scratch / name).mkdir(exist_ok=True)
+        folder.with_suffix(".lock").touch()
+        os.utime(folder, (time.time() - days * 86_400,) * 2)
+    with FileLock(loaded.scratch / "held.lock"):
+        pm.pairs(loaded)
+    assert {path.name for path in loaded.scratch.glob("*/")} >= {"recent", "held"}
+    assert not (loaded.scratch / "old").exists()
 
 
 def test_a_batch_jobs_allocation_sets_the_limits(monkeypatch):

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.arrays import Array, Floats, Ints
-from phylomotif.analysis.blocks import ONE_THREAD, Runner
+from phylomotif.analysis.blocks import ONE_THREAD, Block, Runner
 from phylomotif.analysis.contrasts import Contrasts, by_turnover
 from phylomotif.analysis.descent import infer_tree
 from phylomotif.analysis.profiles import Profiles
 from phylomotif.analysis.tree import Tree
 from phylomotif.analysis.triplets import logic, null, ranking, table
 from phylomotif.analysis.triplets.prepare import Usable, usable, varies
-from phylomotif.analysis.triplets.search import Search, hits
+from phylomotif.analysis.triplets.search import Search, hits, summaries
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log, track
 
@@ -132,6 +133,14 @@ class Plan:
             tally += null.histogram(found["score"])
             yield found
 
+    def best(self, most: int, runner: Runner, tally: Ints) -> Array:
+        """The first `most` triplets of the ranking. The scores of all are counted into `tally`."""
+        leaders = ranking.Leaders(most)
+        for found, counted in summaries([self.search], partial(_best_and_tally, most), runner):
+            leaders.add(found)
+            tally += counted
+        return leaders.ranked()
+
     def q_values(self, runner: Runner, tally: Ints) -> Floats | None:
         """The q-value of each step of support, given the tally of all hits."""
         if self.tree is None:
@@ -142,9 +151,9 @@ class Plan:
         replicates = track(range(self.replicates), "Simulating profiles", self.replicates)
         source = null.Decoys.of(self.tree, self.usable.present)
         searches = [self._with_decoys(source, replicate) for replicate in replicates]
-        for found in hits(searches, runner, "Triplets with a simulated profile"):
-            one_decoy = (found["members"] >= real).sum(axis=1) == 1
-            simulated += null.histogram(found["score"][one_decoy])
+        label = "Triplets with a simulated profile"
+        for (counted,) in summaries(searches, partial(_tally_of_one_decoy, real), runner, label):
+            simulated += counted
         return null.q_values(tally, simulated, self.replicates / null.PARTS)
 
     def _with_decoys(self, source: null.Decoys, replicate: int) -> Search:
@@ -181,6 +190,15 @@ class Plan:
         return frame
 
 
+def _best_and_tally(most: int, found: Array) -> Block:
+    best = ranking.first(found, most) if len(found) > most else found
+    return best, null.histogram(found["score"])
+
+
+def _tally_of_one_decoy(real: int, found: Array) -> Block:
+    return (null.histogram(found["score"][(found["members"] >= real).sum(axis=1) == 1]),)
+
+
 def new_tally() -> Ints:
     """An empty histogram of scores."""
     return np.zeros(null.STEPS, np.int64)
@@ -203,10 +221,7 @@ def find_triplets(
     if top < 0:
         raise PhylomotifError(f"top is {top}. Give 0 or more.")
     plan, tally = Plan.of(profiles, tree, settings or Settings()), new_tally()
-    leaders = ranking.Leaders(top)
-    for batch in plan.hits(runner, tally):
-        leaders.add(batch)
-    frame = plan.frame(leaders.ranked(), plan.q_values(runner, tally), names or {})
+    frame = plan.frame(plan.best(top, runner, tally), plan.q_values(runner, tally), names or {})
     frame.attrs["found"] = found = int(tally.sum())
     if found > top:
         log.warning("Returning the best %d of %d triplets. Raise top for more.", top, found)

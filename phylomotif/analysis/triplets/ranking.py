@@ -19,6 +19,13 @@ def best_first(batches: Sequence[Array]) -> Array:
     return hits[np.lexsort((b, a, c, -hits["delta_u"], -hits["score"]))]
 
 
+def first(hits: Array, most: int) -> Array:
+    """The first `most` triplets of `best_first`, without sorting the rest."""
+    if 0 < most < len(hits):
+        hits = hits[hits["score"] >= np.partition(hits["score"], -most)[-most]]
+    return best_first([hits])[:most]
+
+
 class Leaders:
     """The first `most` triplets of a ranking that arrives in batches."""
 
@@ -40,7 +47,7 @@ class Leaders:
             yield hits
 
     def ranked(self) -> Array:
-        return best_first(self._kept)[: self._most]
+        return first(np.concatenate([np.empty(0, HIT), *self._kept]), self._most)
 
 
 def sorted_runs(batches: Iterable[Array]) -> Iterator[Array]:

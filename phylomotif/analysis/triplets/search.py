@@ -1,6 +1,6 @@
 """The exhaustive search, cut into blocks of equal cost and bounded size."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
@@ -16,6 +16,8 @@ from phylomotif.analysis.triplets.support import support
 
 #: A triplet that passed: rows of the profiles, its type, its ΔU and the score it is ranked by.
 HIT = np.dtype([("members", np.int32, 3), ("type", np.int8), ("delta_u", float), ("score", float)])
+
+Summarise = Callable[[Array], Block]
 
 #: A block stops when at most this many triplets have passed the screen, and leaves the rest.
 ROOM = 1 << 18
@@ -92,6 +94,11 @@ class Search:
         )
 
     @property
+    def room(self) -> int:
+        """The most triplets that one block passes. Each costs more with more genomes."""
+        return ROOM // (1 + self.genomes // 500)
+
+    @property
     def seconds(self) -> float:
         """A rough estimate of the scan for one core, if few triplets pass."""
         return self.scored * _seconds_each(self.genomes)
@@ -113,8 +120,21 @@ class Search:
 def hits(searches: Sequence[Search], runner: Runner, label: str = "Triplets") -> Iterator[Array]:
     """Every triplet that passes in each search, once, in arrays of `HIT`.
 
-    The input in the earlier row is a, except that types 5 and 6 order their inputs. What a full
-    block leaves is cut into smaller blocks for a further pass.
+    The input in the earlier row is a, except that types 5 and 6 order their inputs.
+    """
+    return (found for (found,) in summaries(searches, _whole, runner, label))
+
+
+def _whole(found: Array) -> Block:
+    return (found,)
+
+
+def summaries(
+    searches: Sequence[Search], summarise: Summarise, runner: Runner, label: str = "Triplets"
+) -> Iterator[Block]:
+    """A summary of each array of `hits`, made in its block so that no more is sent or saved.
+
+    What a full block leaves is cut into smaller blocks for a further pass.
     """
     spans = [(i, *span) for i, search in enumerate(searches) for span in search.spans.tolist()]
     passes = 0
@@ -122,9 +142,10 @@ def hits(searches: Sequence[Search], runner: Runner, label: str = "Triplets") ->
         passes += 1
         name = label if passes == 1 else f"{label}, pass {passes} over dense blocks"
         left: list[tuple[int, ...]] = []
-        blocks = runner(name, _search_block, (tuple(searches), np.array(spans)), len(spans))
-        for (found, reached), (i, tile, start, stop) in zip(blocks, spans, strict=True):
-            yield found
+        shared = tuple(searches), np.array(spans), summarise
+        blocks = runner(name, _search_block, shared, len(spans))
+        for (reached, *summary), (i, tile, start, stop) in zip(blocks, spans, strict=True):
+            yield tuple(summary)
             stride = max(1, (reached.item() - start) * 3 // 4)
             edges = [*range(reached.item(), stop, stride), stop]
             left += [(i, tile, *ends) for ends in pairwise(edges)]
@@ -155,8 +176,8 @@ def scored_hits(bits: Bits, genomes: int, triplets: Ints, *, raw: bool) -> Array
     return found
 
 
-def _search_block(shared: tuple[tuple[Search, ...], Ints], block: int) -> Block:
-    searches, spans = shared
+def _search_block(shared: tuple[tuple[Search, ...], Ints, Summarise], block: int) -> Block:
+    searches, spans, summarise = shared
     search = searches[spans[block, 0]]
     columns, reached = screen.scan(
         search.words,
@@ -167,7 +188,7 @@ def _search_block(shared: tuple[tuple[Search, ...], Ints], block: int) -> Block:
         search.raw,
         search.chosen,
         spans[block, 1:],
-        ROOM // (1 + search.genomes // 500),
+        search.room,
     )
     a, b, c = search.order[columns].T
     triplets = np.column_stack([np.minimum(a, b), np.maximum(a, b), c]).astype(np.int32)
@@ -175,4 +196,4 @@ def _search_block(shared: tuple[tuple[Search, ...], Ints], block: int) -> Block:
     found = found[found["delta_u"] >= search.threshold]
     if search.contrasts:
         found["score"] = support(search.contrasts, search.bits, found["members"], found["type"])
-    return found, np.array([reached])
+    return np.array([reached]), *summarise(found)

@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks import cog
+from benchmarks import cog, triplets_accuracy
+from phylomotif.analysis.blocks import ONE_THREAD
 from phylomotif.analysis.profiles import Profiles
 from phylomotif.analysis.triplets import Settings, find_triplets, one_per_taxon, thin
 from phylomotif.errors import PhylomotifError
@@ -77,6 +78,22 @@ def test_a_cut_ranking_says_so(caplog):
     assert "best 2 of 3" in caplog.text
 
 
+@pytest.mark.parametrize("test", ["tree", "paper"])
+def test_blocks_give_only_their_best_and_the_ranking_is_the_same(test):
+    profiles, settings, sizes = awkward.profiles(60, 12), Settings(test=test), []
+
+    def runner(*arguments):
+        for block in ONE_THREAD(*arguments):
+            sizes.extend(len(part) for part in block if part.dtype.names)
+            yield block
+
+    whole = find_triplets(profiles, settings=settings)
+    cut = find_triplets(profiles, settings=settings, top=25, runner=runner)
+    assert len(whole) > 1000
+    assert max(sizes) == 25
+    pd.testing.assert_frame_equal(cut, whole[:25], check_exact=True)
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -129,10 +146,4 @@ def test_the_papers_search_on_real_profiles(real):
 
 def test_the_best_supported_real_triplets_share_a_category(real):
     folder, profiles = real
-    table = find_triplets(
-        profiles, cog.tree(folder, "gtdb", profiles.organisms), Settings(replicates=1), top=5000
-    )
-    letters = {f: set(text) - set("RS") for f, text in cog.definitions(folder)["category"].items()}
-    trios = [[letters[family] for family in row] for row in table[["a", "b", "c"]].to_numpy()]
-    shared = [bool(set.intersection(*trio)) for trio in trios if all(trio)]
-    assert sum(shared[:1000]) >= 300
+    assert triplets_accuracy.share(folder, profiles.organisms) >= 0.3
