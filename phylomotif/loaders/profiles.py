@@ -221,7 +221,10 @@ def _orientation(
     families: set[str],
     renaming: Renaming,
 ) -> Rows:
-    """Go by the names that the study knows, then by the corner cell, then by the look of ids."""
+    """Go by the names that the study knows, then by the corner cell, then by the look of ids.
+
+    Failing those, rows are families if they are the longer side, as families nearly always are.
+    """
 
     def known(names: list[str], others: list[str]) -> int:
         return len(organisms.intersection(map(renaming.one, names))) + len(families & set(others))
@@ -237,6 +240,13 @@ def _orientation(
     ):
         if as_families != as_organisms:
             return "families" if as_families > as_organisms else "organisms"
+    if len(across) > len(down):
+        raise table.source.fault(
+            table.line,
+            f"nothing tells whether the {len(down):,} rows ({some(down, 3)}) or the "
+            f"{len(across):,} columns ({some(across, 3)}) are the families. Say --rows families "
+            "or --rows organisms.",
+        )
     log.warning(
         "%s: nothing tells which side is which, so the rows (%s) are taken for families. "
         "Say --rows organisms if they are not.",

@@ -55,6 +55,13 @@ def test_known_names_outweigh_the_corner_cell(tmp_path):
         assert frame(read_profiles(source, **options)).to_dict() == EXPECTED
 
 
+def test_a_wide_matrix_that_names_neither_side_is_refused(tmp_path):
+    source = save(tmp_path / "p.csv", ",f1,f2,f3\na,2,0,1\nb,1,1,1\n")
+    with pytest.raises(PhylomotifError, match=r"line 1: .*2 rows.*3 columns.*--rows"):
+        read_profiles(source)
+    assert read_profiles(source, rows="organisms").organisms == ["a", "b"]
+
+
 @pytest.mark.parametrize("most", [2, 10, 1000])
 @pytest.mark.parametrize("separator", ",\t")
 def test_random_matrices_equal_what_pandas_wrote(tmp_path, most, separator):
