@@ -112,7 +112,7 @@ def cohort_of(inputs: Inputs, options: Options) -> Cohort:
         # Each pair with enough carriers tends to give one or two candidates.
         floor = options.floor(organisms, int(inputs.trait.sum()))
         candidates = families + 2 * int((count(edges) >= floor).sum())
-        nulls = options.replicates * (4 if cohort.inferred else 2)
+        nulls = options.replicates * (6 if cohort.inferred else 2)
         seconds += 4e-11 * (candidates + 4 * organisms) * organisms * (organisms + nulls)
         seconds += 2e-6 * nulls * organisms
         size += 40 * organisms**2 + nulls * (16 * organisms + 32_768) + candidates * organisms // 2

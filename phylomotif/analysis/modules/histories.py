@@ -16,12 +16,14 @@ MOST_PATTERNS = 100_000
 
 
 def rival_trees(organisms: tuple[str, ...], patterns: Bits) -> list[Tree]:
-    """Two neighbour-joining trees on the cosine similarity of what the organisms carry.
+    """Three neighbour-joining trees on the cosine similarity of what the organisms carry.
 
-    The second weighs each of the `patterns` of carriers by the odds against carrying it.
+    The second weighs each of the `patterns` of carriers by the odds against carrying it. The third
+    does so with half of them, and so differs wherever the data leave the tree in doubt.
     """
     spaced = patterns[:: len(patterns) // MOST_PATTERNS + 1]
-    trees = (neighbour_joining(_distances(spaced, len(organisms), w)) for w in (False, True))
+    views = ((spaced, False), (spaced, True), (spaced[::2], True))
+    trees = (neighbour_joining(_distances(part, len(organisms), w)) for part, w in views)
     return [Tree(organisms, *arrays).of_organisms(organisms) for arrays in trees]
 
 
