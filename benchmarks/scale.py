@@ -100,7 +100,9 @@ def whole_product(study: pm.Study, data: Path, cohort: Path | None) -> None:
     timed(study, "modules --test paper", "modules", "--trait", "motile", "--test", "paper")
     timed(study, "modules", "modules", "--trait", "motile")
     timed(study, "pairs", "pairs")
+    timed(study, "pairs --out", "pairs", "--out", study.scratch / "pairs.tsv")
     timed(study, "triplets", "triplets")
+    timed(study, "triplets --out", "triplets", "--out", study.scratch / "triplets.tsv")
     timed(study, "report", "report", "--out", study.scratch / "report.html")
 
 

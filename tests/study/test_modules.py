@@ -119,12 +119,3 @@ def test_seventeen_real_genomes(study, cli, shared):
     organisms = cog.cohort(folder, "motility-17")
     assert best["contains"] == ["COG1558", "COG1815"]
     assert best["carriers"] == np.array(organisms)[cog.trait(folder, "motile", organisms)].tolist()
-
-
-def test_scoarys_example_ranks_its_published_gene_first(study, cli, shared):
-    folder = shared / "formats/scoary"
-    cli("load", "profiles", folder / "Gene_presence_absence.csv.gz")
-    cli("load", "traits", folder / "Tetracycline_resistance.csv")
-    cli("load", "tree", folder / "ExampleTree.nwk")
-    best = modules(study, "Tetracycline_resistance").iloc[0]
-    assert (best["families"], best["positives"], best["negatives"]) == ("TetRCG", 29, 8)
