@@ -78,7 +78,7 @@ def test_the_tree_test_stores_modules_and_systems(linked, cli, tmp_path):
 
 
 def test_profiles_alone_give_single_families_and_an_empty_result_says_why(strains, cli, tmp_path):
-    table = modules(strains, "resistant", Options(replicates=99), tree="inferred")
+    table = modules(strains, "resistant", Options(p_value=0.1), tree="inferred")
     assert sorted(table["families"]) == PLASMID and len(table.attrs["systems"]) == 1
     done = cli("modules", "--trait", "clade", "--replicates", 99, "--out", "none.tsv")
     assert "not significant" in done.out and "changed only once" in done.err
