@@ -1,21 +1,25 @@
-"""Kill the command or the server at random moments of loads and runs, and check the study.
+"""Kill the command or the server, or fill the disk, at random moments of loads and runs.
 
     python -m benchmarks.faults --kills 50
+    python -m benchmarks.faults --fills 10      # mounts a tmpfs, which takes root
 
-After each kill: every organism is whole in its old or its new version, earlier runs are as they
-were, a new run is whole or absent, analyses refuse a half-done load, and a repeat succeeds.
+After each fault: every organism is whole in its old or its new version, earlier runs are as they
+were, a new run is whole or absent, analyses refuse a half-done load, and a repeat succeeds. A
+command that a full disk stopped has named the disk, and `db repair` is run only if it said so.
 """
 
 import argparse
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import phylomotif as pm
@@ -55,6 +59,26 @@ ANALYSES = (
 LOADING, COMPUTING, WRITING = "pseudogenes are left out", "Organisms used", "Writing to Neo4j"
 
 
+@contextmanager
+def small_disk(folder: Path, megabytes: int) -> Iterator[Path]:
+    """Mount a disk of this size on a new folder."""
+    folder.mkdir()
+    size = f"size={megabytes}m"
+    subprocess.run(["mount", "-t", "tmpfs", "-o", size, "tmpfs", folder], check=True)
+    try:
+        yield folder
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def fill(ballast: Path) -> None:
+    """Take all that is free on a file's disk."""
+    with ballast.open("ab") as file:
+        while free := shutil.disk_usage(ballast).free:
+            with suppress(OSError):
+                os.posix_fallocate(file.fileno(), ballast.stat().st_size, free)
+
+
 class Trial:
     """A study that loads turn from one simulated version into the other."""
 
@@ -92,8 +116,10 @@ class Trial:
         with pm.Study(self.workspace) as study:
             return {key: rest for key, *rest in study.db.read(query)}
 
-    def kill(self, command: tuple[str, ...], victim: str, notice: str, share: float) -> str | None:
-        """Kill at this share of the work that follows a notice, check, and say what was done."""
+    def strike(
+        self, command: tuple[str, ...], victim: str, notice: str, share: float
+    ) -> str | None:
+        """Strike at this share of the work that follows a notice, check, and say what was done."""
         if (command[0], notice) not in self.seconds:
             self.finish(command)
         earlier, process = self.rows(RUNS), self.begin(command)
@@ -101,14 +127,22 @@ class Trial:
         usual, outcome = self.seconds[command[0], notice], None
         with suppress(subprocess.TimeoutExpired):
             process.wait(share * usual)
-        if landed := process.poll() is None:
+        ballast = self.workspace.parent / "ballast"
+        if (landed := process.poll() is None) and victim == "disk":
+            fill(ballast)
+        elif landed:
             live = server.running(pm.Study(self.workspace).workspace)
             os.kill(live.pid if victim == "server" else process.pid, signal.SIGKILL)
         said = process.stderr.read()
         process.wait()
         assert "Traceback" not in said, said
+        if ballast.exists():
+            ballast.unlink()
+            assert not process.returncode or "disk" in said, said
+            if "db repair" in said:
+                self.finish(("db", "repair"))
         if landed:
-            outcome = self.check(command, earlier)
+            outcome = self.check(command, earlier) + ", repaired" * ("db repair" in said)
         self.finish(command)
         # A repeat has less to do, so its time says nothing of the next command's.
         self.seconds[command[0], notice] = usual if landed else share * usual
@@ -135,14 +169,16 @@ class Trial:
         raise AssertionError("an analysis accepted a half-done load")
 
 
-def run(trial: Trial, kills: int, seed: int) -> Counter[tuple[str, str, str]]:
-    """Alternate loads and analyses, killing the server every third time."""
+def run(
+    trial: Trial, kills: int, seed: int, *, disk: bool = False
+) -> Counter[tuple[str, str, str]]:
+    """Alternate loads and analyses, filling the disk, or killing the server every third time."""
     rng, outcomes = random.Random(seed), Counter()
     while (done := outcomes.total()) < kills:
         command = rng.choice(ANALYSES) if done % 2 else trial.load(trial.version ^ 1)
-        victim = "server" if done % 3 == 2 else "command"
+        victim = "disk" if disk else "server" if done % 3 == 2 else "command"
         notice = rng.choice((COMPUTING, WRITING)) if done % 2 else LOADING
-        if outcome := trial.kill(command, victim, notice, rng.random()):
+        if outcome := trial.strike(command, victim, notice, rng.random()):
             outcomes[command[0], victim, outcome] += 1
     return outcomes
 
@@ -150,17 +186,21 @@ def run(trial: Trial, kills: int, seed: int) -> Counter[tuple[str, str, str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=50)
+    parser.add_argument("--fills", type=int, help="fill the disk so often, and kill nothing")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
+    fills = arguments.fills
     with tempfile.TemporaryDirectory() as name:
-        workspace = Path(name, "workspace")
-        try:
-            outcomes = run(Trial(Path(name), workspace, 60), arguments.kills, arguments.seed)
-        finally:
-            pm.stop_server(pm.Study(workspace))
+        folder = Path(name)
+        with small_disk(folder / "disk", 1500) if fills else nullcontext(folder) as disk:
+            try:
+                trial = Trial(folder, disk / "workspace", 60)
+                outcomes = run(trial, fills or arguments.kills, arguments.seed, disk=bool(fills))
+            finally:
+                pm.stop_server(pm.Study(disk / "workspace"))
     for (command, victim, outcome), times in sorted(outcomes.items()):
-        print(f"{command:9} killed the {victim:8} {outcome:25} {times}")
-    print(f"All checks held after {outcomes.total()} kills.")
+        print(f"{command:9} struck the {victim:8} {outcome:35} {times}")
+    print(f"All checks held after {outcomes.total()} faults.")
 
 
 if __name__ == "__main__":

@@ -28,8 +28,8 @@ from phylomotif.loaders.family_links import read_family_links
 from phylomotif.loaders.genomes import read_genomes
 from phylomotif.loaders.organisms import read_organisms
 from phylomotif.loaders.profiles import read_profiles
+from phylomotif.loaders.source import Source
 from phylomotif.loaders.string import find_files, read_string
-from phylomotif.loaders.table import Source
 from phylomotif.loaders.traits import read_traits
 from phylomotif.loaders.trees import read_tree
 

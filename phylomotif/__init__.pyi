@@ -6,7 +6,14 @@ from .analysis.pairs.scoring import find_pairs
 from .analysis.profiles import Profiles
 from .analysis.tree import parse_newick
 from .analysis.triplets.find import Settings, find_triplets
-from .api.db import backup_study, browser_link, keep_unfinished_loads, restore_study, stop_server
+from .api.db import (
+    backup_study,
+    browser_link,
+    keep_unfinished_loads,
+    repair_study,
+    restore_study,
+    stop_server,
+)
 from .api.demo import demo
 from .api.evaluate import evaluate
 from .api.export import export
@@ -76,6 +83,7 @@ __all__ = [
     "pairs",
     "parse_newick",
     "query",
+    "repair_study",
     "report",
     "restore_study",
     "results",

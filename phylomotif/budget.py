@@ -1,6 +1,8 @@
 """What this process may use, and refusing work that cannot fit."""
 
 import os
+import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,7 +11,7 @@ import psutil
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
 
-GB = 1 << 30
+MB, GB = 1 << 20, 1 << 30
 
 
 def cores() -> int:
@@ -44,6 +46,21 @@ def check(task: str, *, seconds: float, size: float, remedy: str) -> None:
     if seconds >= 10 or size >= GB:
         time = f"{seconds / 60:,.0f} minutes" if seconds >= 120 else f"{seconds:.0f} s"
         log.info("%s: about %s of one core, and %.1f GB.", task, time, size / GB)
+
+
+def check_disk(task: str, needs: Sequence[tuple[Path, float]], remedy: str) -> None:
+    """Refuse work that would write more bytes into these folders than their disks have free."""
+    for folder, _ in needs:
+        size = sum(need for at, need in needs if at.stat().st_dev == folder.stat().st_dev)
+        if size > (free := shutil.disk_usage(folder).free):
+            raise PhylomotifError(
+                f"{task} needs about {in_units(size)} on the disk of {folder}, which has "
+                f"{in_units(free)} free. {remedy}"
+            )
+
+
+def in_units(size: float) -> str:
+    return f"{size / GB:,.1f} GB" if size >= GB else f"{size / MB:,.0f} MB"
 
 
 def _numbers(*variables: str) -> list[int]:

@@ -1,10 +1,15 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and writing to a stream without replacing it."""
 
+import errno
 import os
 import secrets
+import shutil
+import stat
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from phylomotif.errors import PhylomotifError
 
@@ -22,20 +27,64 @@ def check_writable(path: Path | str | None) -> None:
         )
 
 
-@contextmanager
-def replacing(path: Path | str) -> Iterator[Path]:
-    """Yield a draft path with the same ending, which becomes `path` if nothing fails.
+def is_stream(path: Path | str) -> bool:
+    """Whether a path is a pipe, a device or an open descriptor, which must not be replaced."""
+    path = Path(path)
+    return _descriptor(path) is not None or (path.exists() and not path.is_file())
 
-    A pipe or device, such as /dev/stdout, is written directly.
+
+def _descriptor(path: Path) -> int | None:
+    """The open descriptor that a path such as /dev/stdout names, or whose file it is."""
+    if not path.exists():
+        return None
+    link = path
+    while link.parent.resolve() != Path("/dev/fd").resolve():
+        if not link.is_symlink():
+            for descriptor in (1, 2):
+                with suppress(OSError):
+                    if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                        return descriptor
+            return None
+        link = link.parent / link.readlink()
+    return int(link.name)
+
+
+@contextmanager
+def writing(path: Path | str, *, private: bool = False) -> Iterator[BinaryIO]:
+    """Open a draft that becomes `path` if nothing fails. A stream is written where it stands.
+
+    A file that is replaced keeps its permissions; a `private` one is for its owner alone.
     """
     path = Path(path)
-    if path.exists() and not path.is_file():
-        yield path
-        return
-    path = path.resolve()
+    try:
+        if (descriptor := _descriptor(path)) is not None:
+            sys.stdout.flush()
+            with os.fdopen(os.dup(descriptor), "wb") as stream:
+                yield stream
+        elif is_stream(path):
+            with path.open("wb") as stream:
+                yield stream
+        else:
+            with _drafting(path.resolve(), private) as stream:
+                yield stream
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise PhylomotifError(
+            f"The disk filled while {path} was written. Free some space, and repeat the command."
+        ) from error
+
+
+@contextmanager
+def _drafting(path: Path, private: bool) -> Iterator[BinaryIO]:
     draft = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
     try:
-        yield draft
+        with draft.open("wb") as stream:
+            if private:
+                draft.chmod(stat.S_IRUSR | stat.S_IWUSR)
+            elif path.exists():
+                shutil.copymode(path, draft)
+            yield stream
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

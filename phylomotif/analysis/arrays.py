@@ -1,12 +1,15 @@
 """Array types, bit packing and the compiler that the kernels share."""
 
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+from phylomotif.notices import log
 
 Array = NDArray[Any]
 Bools = NDArray[np.bool_]
@@ -18,8 +21,24 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def compiled(function: F) -> F:
-    """Compile for this machine's CPU, cached on disk and free of the interpreter lock."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    """Compile for this machine's CPU, free of the interpreter lock.
+
+    The code is cached on disk, unless Numba finds no folder that it can write to.
+    """
+    compiler = partial(numba.njit, nogil=True, error_model="numpy")
+    try:
+        return cast(F, compiler(cache=True)(function))
+    except RuntimeError:
+        _say_uncached()
+        return cast(F, compiler()(function))
+
+
+@cache
+def _say_uncached() -> None:
+    log.warning(
+        "No folder for compiled code can be written, so each command compiles anew. Set "
+        "NUMBA_CACHE_DIR to one that can."
+    )
 
 
 def _popcount(_context: Any, word: Any) -> Any:

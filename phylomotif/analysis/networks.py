@@ -6,8 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from phylomotif.analysis.arrays import Bits, Ints, count, pack
+from phylomotif.analysis.arrays import Bits, Ints, count, pack, unpack
 from phylomotif.analysis.profiles import Profiles
+from phylomotif.arguments import text
+from phylomotif.errors import some
+from phylomotif.notices import log
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,12 @@ class Networks:
         carriers = np.zeros((len(known), (len(organisms) + 63) // 64), np.uint64)
         for j, own in enumerate(codes):
             carriers[np.searchsorted(known, own), j // 64] |= np.uint64(1 << j % 64)
-        return cls(tuple(families), tuple(organisms), _pairs(known, len(families)), carriers)
+        return cls(
+            tuple(map(text, families)),
+            tuple(map(text, organisms)),
+            _pairs(known, len(families)),
+            carriers,
+        )
 
     @classmethod
     def from_shared(cls, profiles: Profiles, links: Ints) -> Self:
@@ -43,6 +51,21 @@ class Networks:
         carriers = bits[pairs[:, 0]] & bits[pairs[:, 1]]
         held = count(carriers) > 0
         return cls(profiles.families, profiles.organisms, pairs[held], carriers[held])
+
+    def within(self, profiles: Profiles) -> "Networks":
+        """Keep each edge only in the organisms whose profile has both of its families."""
+        bits = pack(profiles.present)
+        carriers = self.carriers & bits[self.pairs[:, 0]] & bits[self.pairs[:, 1]]
+        if np.array_equal(carriers, self.carriers):
+            return self
+        affected = unpack(np.bitwise_or.reduce(carriers ^ self.carriers), len(self.organisms))
+        log.warning(
+            "%s edges are not counted, since they join a family that the profile lacks, in %s.",
+            f"{count(carriers ^ self.carriers).sum():,}",
+            some([self.organisms[j] for j in np.flatnonzero(affected)]),
+        )
+        held = count(carriers) > 0
+        return Networks(self.families, self.organisms, self.pairs[held], carriers[held])
 
     def edges_of(self, organism: str) -> Ints:
         """The family pairs that are linked in one organism."""

@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.arrays import Bools
+from phylomotif.arguments import texts
 from phylomotif.errors import PhylomotifError, some
+from phylomotif.values import flag, number
 
 
 @dataclass(frozen=True)
@@ -19,10 +21,16 @@ class Profiles:
     organisms: tuple[str, ...]
     present: Bools
 
+    def __post_init__(self) -> None:
+        for side in ("families", "organisms"):
+            if not all(type(name) is str for name in getattr(self, side)):
+                object.__setattr__(self, side, texts(getattr(self, side)))
+
     @classmethod
     def from_frame(cls, counts: pd.DataFrame) -> Self:
-        """Take a frame of families by organisms, in which a value above zero means present."""
-        for labels in (counts.index, counts.columns):
+        """Take a frame of families by organisms, in which yes or above zero means present."""
+        families, organisms = texts(counts.index), texts(counts.columns)
+        for labels in map(pd.Index, (families, organisms)):
             if labels.has_duplicates:
                 repeated = some(labels[labels.duplicated()].tolist())
                 raise PhylomotifError(f"The matrix repeats {repeated}. Give each id once.")
@@ -30,9 +38,9 @@ class Profiles:
             raise PhylomotifError(
                 "The matrix has missing values. Write 0 for absent, or drop the organism."
             )
-        return cls(
-            tuple(map(str, counts.index)), tuple(map(str, counts.columns)), counts.to_numpy() > 0
-        )
+        if not all(map(pd.api.types.is_numeric_dtype, counts.dtypes)):
+            counts = counts.map(_copies)
+        return cls(families, organisms, np.asarray(counts.to_numpy() > 0, bool))
 
     def of_organisms(self, organisms: Sequence[str]) -> "Profiles":
         """The columns of these organisms, in the order given."""
@@ -44,3 +52,13 @@ class Profiles:
         """The rows of the families marked in `keep`."""
         families = tuple(self.families[i] for i in np.flatnonzero(keep))
         return Profiles(families, self.organisms, self.present[keep])
+
+
+def _copies(cell: object) -> float:
+    text = str(cell).strip()
+    if (value := number(text) if flag(text) is None else flag(text)) is None:
+        raise PhylomotifError(
+            f"The matrix holds {cell!r}, which is neither a count nor yes or no. Mend it, or drop "
+            "a column of metadata."
+        )
+    return float(value)

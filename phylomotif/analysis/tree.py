@@ -1,5 +1,6 @@
 """Phylogenetic trees as flat arrays."""
 
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,11 @@ import numpy as np
 
 from phylomotif.analysis.arrays import Floats, Ints, compiled
 from phylomotif.errors import PhylomotifError, some
+
+MOST_NESTING = 100_000
+
+#: A comment, a name in quotes, or a bare name or number.
+_NEWICK_WORD = re.compile(r"\[[^\[\]]*\]|'[^']*'|([^\s(),:;\[\]'][^\s(),:;\[\]]*)")
 
 
 @dataclass(frozen=True)
@@ -105,15 +111,30 @@ def _restrict(parent: Ints, length: Floats, kept: Ints) -> tuple[int, Ints, Floa
     return nodes, new_parent, new_length
 
 
+def _quoted(word: re.Match[str]) -> str:
+    """Quote a bare name with marks that Newick allows and the parser, made for NEXUS, does not."""
+    if word[1] is None or set(word[1]).isdisjoint("={}\\"):
+        return word[0]
+    return "'" + word[1].replace("'", "''") + "'"
+
+
 def parse_newick(text: str) -> Tree:
     """Read one Newick tree. Tip names are kept as they are, underscores included."""
     import dendropy
 
+    marks = np.frombuffer(_NEWICK_WORD.sub("", text).encode(errors="replace"), np.uint8)
+    nesting = int(np.cumsum((marks == ord("(")) * 1 - (marks == ord(")"))).max(initial=0))
+    if nesting > MOST_NESTING:
+        raise PhylomotifError(
+            f"the tree is nested {nesting:,} deep, and the limit is {MOST_NESTING:,}. Root it at "
+            "its midpoint, or prune it to your organisms."
+        )
     # The parser recurses once for each level of nesting.
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), text.count("(") + 1000))
+    recursion_limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(recursion_limit + nesting)
     try:
         trees = dendropy.TreeList.get(
-            data=text,
+            data=_NEWICK_WORD.sub(_quoted, text),
             schema="newick",
             preserve_underscores=True,
             suppress_leaf_node_taxa=True,
@@ -123,6 +144,8 @@ def parse_newick(text: str) -> Tree:
             f"line {error.line_num}, column {error.col_num}: not a Newick tree "
             f"({error.message}). Export the tree again as Newick, ending in ';'."
         ) from error
+    finally:
+        sys.setrecursionlimit(recursion_limit)
     if len(trees) != 1:
         raise PhylomotifError(f"found {len(trees)} trees. Keep exactly one in the file.")
     nodes = sorted(trees[0].postorder_node_iter(), key=lambda node: not node.is_leaf())

@@ -1,13 +1,15 @@
 """Managing a workspace's own Neo4j."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from phylomotif.api.study import Study
-from phylomotif.cypher import backup, browser, loads, runs, server
+from phylomotif.cypher import backup, browser, checks, loads, reads, repair, results, runs, server
+from phylomotif.cypher.cookbook import recipes
 from phylomotif.cypher.workspace import Workspace
-from phylomotif.errors import PhylomotifError
-from phylomotif.files import check_writable
+from phylomotif.errors import PhylomotifError, some
+from phylomotif.files import check_writable, is_stream
 
 
 def _workspace(study: Study) -> Workspace:
@@ -17,11 +19,10 @@ def _workspace(study: Study) -> Workspace:
 
 
 def stop_server(study: Study) -> bool:
-    """Stop the server once no load is running, and tell whether it ran."""
+    """Stop the server once no load or analysis is running, and tell whether it ran."""
     workspace = _workspace(study)
     workspace.require()
-    with workspace.managing():
-        server.wait_until_idle(workspace)
+    with server.idle(workspace):
         stopped = server.stop(workspace)
     study.close()
     return stopped
@@ -53,8 +54,9 @@ def browser_link(
     if run is None:
         return browser.address(*_ports(study))
     found = runs.find(study.db, run)
-    if rank is not None and not 1 <= rank <= found.stored:
-        raise PhylomotifError(f"The run {run} stores ranks 1 to {found.stored}, not {rank}.")
+    stored = len(results.nodes(study.db, found.id, "System")) if system else found.stored
+    if rank is not None and not 1 <= rank <= stored:
+        raise PhylomotifError(f"The run {run} stores ranks 1 to {stored}, not {rank}.")
     return browser_links(study, run, [rank], system=system)[0]
 
 
@@ -82,13 +84,12 @@ def backup_study(study: Study, file: Path | str, *, replace: bool = False) -> No
     """Write the whole study to one file. The server pauses meanwhile."""
     workspace, file = _workspace(study), Path(file)
     check_writable(file)
-    if file.exists() and not replace:
+    if file.exists() and not replace and not is_stream(file):
         raise PhylomotifError(f"{file} exists. Choose another name, or add --replace.")
     was_running = workspace.exists() and server.running(workspace)
     study.db.read("RETURN 1")  # starting it recovers a store that was not shut down cleanly
     study.close()
-    with workspace.managing():
-        server.wait_until_idle(workspace)
+    with server.idle(workspace):
         backup.dump(workspace, file)
         if was_running:
             server.start(workspace)
@@ -105,6 +106,38 @@ def restore_study(study: Study, file: Path | str, *, replace: bool = False) -> N
         )
     study.close()
     workspace.create()
-    with workspace.managing():
-        server.wait_until_idle(workspace)
+    with server.idle(workspace):
         backup.restore(workspace, Path(file))
+
+
+@dataclass(frozen=True)
+class Repair:
+    """The copy of the `logs`, what was `lost`, the `faults` that remain, and what is `held`."""
+
+    logs: Path
+    lost: list[str]
+    faults: list[str]
+    held: dict[str, int]
+
+
+def repair_study(study: Study) -> Repair:
+    """Recover all that was committed to a database that stopped or does not start, and check it."""
+    workspace = _workspace(study)
+    workspace.require()
+    study.close()
+    with server.idle(workspace):
+        recovery = repair.recover(workspace)
+    db, lost = study.db, []
+    if recovery.discarded:
+        lost.append(
+            f"The last {recovery.discarded:,} bytes of the transaction log could not be read. "
+            "After a full disk or a power cut, they are a write that was never confirmed."
+        )
+    for kind, pending in loads.unfinished(db):
+        missing = sorted(set(pending) - reads.profiled(db))
+        lost.append(
+            f"A load of {kind} for {len(pending):,} organisms did not finish. Without genes: "
+            f"{some(missing)}. Repeat that load, or run `phylomotif load keep`."
+        )
+    held = dict(map(tuple, db.read(recipes()["overview"].text)))
+    return Repair(recovery.logs, lost, [*filter(None, [recovery.damage]), *checks.faults(db)], held)

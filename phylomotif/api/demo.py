@@ -12,7 +12,7 @@ from phylomotif.api.load import load_families, load_organisms, load_traits, load
 from phylomotif.api.load_genomes import load_genes
 from phylomotif.api.modules import modules
 from phylomotif.api.pairs import pairs
-from phylomotif.api.study import Study
+from phylomotif.api.study import Study, uses_server
 from phylomotif.api.triplets import triplets
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
@@ -31,6 +31,7 @@ class Demo:
     triplets: pd.DataFrame
 
 
+@uses_server
 def demo(study: Study) -> Demo:
     """Fill an empty workspace with simulated genomes and analyse them. It may be repeated.
 

@@ -7,12 +7,13 @@ import pandas as pd
 
 from phylomotif.api.evaluate_pairs import evaluate_pairs
 from phylomotif.api.evaluate_triplets import evaluate_triplets
-from phylomotif.api.study import Study
+from phylomotif.api.study import Study, uses_server
 from phylomotif.cypher import runs
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
 
 
+@uses_server
 def evaluate(
     study: Study, run: str | None = None, *, out: Path | str | None = None
 ) -> dict[str, pd.DataFrame]:

@@ -1,6 +1,6 @@
 """Writing a run's results for spreadsheets, Cytoscape and iTOL."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +10,13 @@ from phylomotif.analysis.tree import to_newick
 from phylomotif.api.hits import best_hits, setting_of
 from phylomotif.api.inputs import Inputs, inputs_of
 from phylomotif.api.results import results, systems
-from phylomotif.api.study import Study
+from phylomotif.api.study import Study, uses_server
+from phylomotif.arguments import Names, texts
 from phylomotif.cypher import results as stored
 from phylomotif.cypher import runs
 from phylomotif.cypher.runs import Run
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.files import replacing
+from phylomotif.files import writing
 from phylomotif.notices import log
 from phylomotif.outputs import exports, figures
 from phylomotif.outputs.tables import write_tsv
@@ -24,12 +25,13 @@ FORMATS = ("tsv", "loci", "graphml", "itol")
 _ITOL_HITS = 10
 
 
+@uses_server
 def export(
     study: Study,
     out: Path | str,
     *,
     run: str | None = None,
-    formats: Collection[str] = (),
+    formats: Names = (),
     top: int | None = None,
 ) -> list[Path]:
     """Write files named after the run into the folder `out`, and return their paths.
@@ -37,6 +39,7 @@ def export(
     `formats` chooses among `FORMATS`; the default is all that suit the run. `top` keeps only the
     best results; by default all stored ones are written, and the ten best for iTOL.
     """
+    formats = texts(formats)
     if unknown := set(formats) - set(FORMATS):
         raise PhylomotifError(f"There is no format {some(unknown)}. Choose from {some(FORMATS)}.")
     found = runs.find(study.db, run, "pairs", *stored.LABELS)
@@ -65,8 +68,8 @@ def export(
         exports.write_graphml(file(".graphml"), *_graph(study, found, inputs, table))
     if "itol" in wanted and found.kind == "modules":
         setting, _ = setting_of(study, inputs)
-        with replacing(file("-itol-tree.nwk")) as draft:
-            draft.write_text(to_newick(setting.tree), "utf-8")
+        with writing(file("-itol-tree.nwk")) as stream:
+            stream.write(to_newick(setting.tree).encode())
         tips, trait = setting.tree.tips, [(setting.trait_name, setting.trait)]
         exports.write_itol(file("-itol-trait.txt"), setting.trait_name, figures.ORANGE, tips, trait)
         for hit in best_hits(study, found, inputs, _ITOL_HITS if top is None else top):

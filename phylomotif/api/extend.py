@@ -1,6 +1,5 @@
 """`extend`: grow a module or system into the quasi-cliques of one organism's network."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +9,8 @@ from phylomotif.analysis.modules.options import TOP, WORK_LIMIT
 from phylomotif.api.inputs import Selection, family_ids, read_inputs
 from phylomotif.api.modules import check_top, stored_families
 from phylomotif.api.runs import store_run
-from phylomotif.api.study import Study
+from phylomotif.api.study import Study, uses_server
+from phylomotif.arguments import Names, text, texts
 from phylomotif.cypher import modules as graph
 from phylomotif.cypher import reads
 from phylomotif.errors import PhylomotifError
@@ -19,14 +19,15 @@ from phylomotif.notices import log
 from phylomotif.outputs.tables import write_tsv
 
 
+@uses_server
 def extend(
     study: Study,
-    organism: str,
+    organism: str | int,
     *,
     run: str | None = None,
     module: int | None = None,
     system: int | None = None,
-    families: Sequence[str] = (),
+    families: Names = (),
     network: str | None = None,
     min_score: int | None = None,
     gamma: float = 0.5,
@@ -41,6 +42,7 @@ def extend(
     system of the latest run. The network defaults to that run's. `attrs` holds the id of the
     `run` and whether the search was `complete`.
     """
+    organism, families = text(organism), texts(families)
     check_options(gamma, mu, work_limit)
     check_top(top)
     check_writable(out)

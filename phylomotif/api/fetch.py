@@ -8,17 +8,18 @@ from typing import Literal
 
 import pandas as pd
 
-from phylomotif.api.load_common import File, Known, describe_families, describe_organisms, texts
+from phylomotif.api.load_common import File, Known, describe_families, describe_organisms
 from phylomotif.api.load_genomes import check_window, load_genes, load_string
-from phylomotif.api.study import Study
+from phylomotif.api.study import Study, uses_server
+from phylomotif.arguments import Names, texts
 from phylomotif.cypher.distribution import cache
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import scores
 from phylomotif.loaders.download import download
 from phylomotif.loaders.families import read_families
 from phylomotif.loaders.organisms import read_organisms
+from phylomotif.loaders.source import Source
 from phylomotif.loaders.string import Network
-from phylomotif.loaders.table import Source
 from phylomotif.notices import log
 
 Groups = Literal["orthology", "mappings", "loaded"]
@@ -29,7 +30,7 @@ COG_URL = "https://ftp.ncbi.nlm.nih.gov/pub/COG/COG2020/data"
 
 
 def download_string(
-    taxids: Sequence[str | int],
+    taxids: Names,
     *,
     links: Network = "functional",
     groups: Groups = "orthology",
@@ -42,7 +43,7 @@ def download_string(
 
     `channels` takes the detailed links. `folder` defaults to the user's cache.
     """
-    species = list(dict.fromkeys(map(str, taxids)))
+    species = list(dict.fromkeys(texts(taxids)))
     if bad := [taxid for taxid in species if not re.fullmatch(r"[1-9][0-9]*", taxid)]:
         raise PhylomotifError(f"{some(bad)} is no taxid. Give numbers, such as 511145 for E. coli.")
     if not species:
@@ -60,9 +61,10 @@ def download_string(
     return download(urls, Path(folder or cache() / f"string-{STRING_VERSION}"), refresh=refresh)
 
 
+@uses_server
 def fetch_string(
     study: Study,
-    taxids: Sequence[str | int] = (),
+    taxids: Names = (),
     *,
     links: Network = "functional",
     groups: Groups = "orthology",
@@ -77,7 +79,7 @@ def fetch_string(
     """Download and load the species of `taxids`, by default those of the study's organisms."""
     scores.check_options(min_score, texts(drop_channels))
     files = download_string(
-        taxids or study_taxids(study),
+        texts(taxids) or study_taxids(study),
         links=links,
         groups=groups,
         channels=bool(drop_channels),
@@ -115,10 +117,11 @@ def download_cog(
     return download(urls, Path(folder or cache() / "cog-2020"), refresh=refresh)
 
 
+@uses_server
 def fetch_cog(
     study: Study,
     *,
-    organisms: Sequence[str] | None = None,
+    organisms: Names | None = None,
     window: int = 5,
     folder: File | None = None,
     mirror: str | None = None,

@@ -8,7 +8,8 @@ import pandas as pd
 
 from phylomotif.analysis.go import AnnotatedGene, match_proteins
 from phylomotif.api.load_common import outcome
-from phylomotif.api.study import Study
+from phylomotif.api.study import Study, uses_server
+from phylomotif.arguments import optional_text
 from phylomotif.cypher import reads
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.go import organisms_with_proteins, store_terms
@@ -18,12 +19,13 @@ from phylomotif.loaders.go import read_annotations, read_ontology
 from phylomotif.notices import log
 
 
+@uses_server
 def load_go(
     study: Study,
     annotations: Path | str,
     ontology: Path | str,
     *,
-    organism: str | None = None,
+    organism: str | int | None = None,
     encoding: str | None = None,
     replace: bool = False,
 ) -> pd.DataFrame:
@@ -37,7 +39,7 @@ def load_go(
     db = study.db
     with db.locked():
         refuse_unfinished(db)
-        organism = organism or _only_match(db, genes, annotations)
+        organism = optional_text(organism) or _only_match(db, genes, annotations)
         proteins = reads.proteins(db, organism)
         if proteins.empty:
             raise PhylomotifError(

@@ -5,8 +5,8 @@ import pandas as pd
 
 from phylomotif.analysis.arrays import count, pack
 from phylomotif.analysis.descent import infer_tree
-from phylomotif.analysis.tree import Tree, parse_newick
-from phylomotif.api.inputs import Inputs
+from phylomotif.analysis.tree import Tree
+from phylomotif.api.inputs import Inputs, stored_tree
 from phylomotif.api.study import Study
 from phylomotif.cypher import reads, results
 from phylomotif.cypher.runs import Run
@@ -28,7 +28,7 @@ def _tree_to_show(study: Study, inputs: Inputs) -> tuple[str, Tree]:
         return inputs.selection.tree, inputs.tree
     cohort = inputs.profiles.organisms
     for name, newick in reads.trees(study.db).items():
-        if set((tree := parse_newick(newick)).tips).issuperset(cohort):
+        if set((tree := stored_tree(name, newick)).tips).issuperset(cohort):
             return name, tree.of_organisms(cohort)
     return INFERRED, infer_tree(inputs.profiles)
 

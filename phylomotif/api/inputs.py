@@ -1,6 +1,6 @@
 """Choosing the organisms that an analysis can use, and reading its inputs."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,7 +13,8 @@ from phylomotif.analysis.networks import Networks
 from phylomotif.analysis.profiles import Profiles
 from phylomotif.analysis.tree import Tree, parse_newick
 from phylomotif.api.study import Study
-from phylomotif.cypher import reads, runs
+from phylomotif.arguments import Names, optional_text, optional_texts, texts
+from phylomotif.cypher import checks, reads, runs
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.loads import digest, refuse_unfinished
 from phylomotif.cypher.runs import Run
@@ -30,13 +31,18 @@ class Selection:
     network if there is one. With `needs_tree` and no tree loaded, one is inferred.
     """
 
-    organisms: Sequence[str] | None = None
+    organisms: Names | None = None
     trait: str | None = None
     needs_network: bool | None = False
     network: str | None = None
     min_score: int | None = None
     needs_tree: bool = False
     tree: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "organisms", optional_texts(self.organisms))
+        for name in ("trait", "network", "tree"):
+            object.__setattr__(self, name, optional_text(getattr(self, name)))
 
 
 @dataclass(frozen=True)
@@ -72,10 +78,10 @@ class Inputs:
         return self.organisms["completeness"].to_numpy(float)
 
 
-def family_ids(families: pd.DataFrame, names: Sequence[str]) -> list[str]:
+def family_ids(families: pd.DataFrame, names: Names) -> list[str]:
     """Look families up by id, or else by id or gene name in any letter case."""
     found = []
-    for name in names:
+    for name in texts(names):
         folded = name.casefold()
         matches = (
             [name]
@@ -130,7 +136,8 @@ def _read(study: Study, selection: Selection) -> Inputs:
     db = study.db
     with db.locked():
         refuse_unfinished(db)
-        organisms = reads.organisms(db)
+        checks.check_ends(db)
+        organisms, families = reads.organisms(db), reads.families(db)
         needs: dict[str, Collection[str]] = {"with no profile": reads.profiled(db)}
         values = None
         if selection.trait is not None:
@@ -138,13 +145,14 @@ def _read(study: Study, selection: Selection) -> Inputs:
             needs[f"with no value for {selection.trait!r}"] = values
         network = _network(db, selection)
         if network and not network.shared:
-            needs[f"without the network {network.name!r}"] = {o for o in network.parameters if o}
+            holders = reads.with_proteins(db).intersection(network.parameters)
+            needs[f"without the network {network.name!r}"] = holders
         tree_name, tree = _tree(db, selection)
         if tree:
             needs[f"that the tree {tree_name!r} lacks"] = set(tree.tips)
         cohort, left_out = _cohort(organisms.index.tolist(), selection, needs)
         profiles, networks = _gene_content(study, cohort, network, selection.min_score)
-        families = reads.families(db).loc[list(profiles.families)]
+        families = families.loc[list(profiles.families)]
         selection = replace(
             selection,
             needs_network=network is not None,
@@ -208,7 +216,16 @@ def _tree(db: Database, selection: Selection) -> tuple[str | None, Tree | None]:
     if selection.tree == INFERRED or not (known or selection.tree):
         return INFERRED, None
     name = _choose("tree", selection.tree, known)
-    return name, parse_newick(known[name])
+    return name, stored_tree(name, known[name])
+
+
+def stored_tree(name: str, newick: str) -> Tree:
+    try:
+        return parse_newick(newick)
+    except PhylomotifError as error:
+        raise PhylomotifError(
+            f"The Tree {name!r} cannot be read: {error} Load it again with --replace."
+        ) from error
 
 
 def _cohort(
@@ -217,7 +234,7 @@ def _cohort(
     if not known:
         raise PhylomotifError("This study has no organisms. Load genes or profiles first.")
     listed = selection.organisms
-    cohort, left_out = known if listed is None else sorted(set(listed)), {}
+    cohort, left_out = known if listed is None else sorted(set(texts(listed))), {}
     # Only one organism's own network means anything without a comparison.
     fewest = 1 if selection.needs_network and selection.trait is None else 2
     for reason, have in {"that the study lacks": set(known), **needs}.items():
@@ -256,8 +273,7 @@ def _gene_content(
             "Reading networks",
             study.threads,
         )
-        networks = Networks.from_edges(index.ids, cohort, edges)
-    occurs[networks.pairs] = True
+        networks = Networks.from_edges(index.ids, cohort, edges).within(profiles)
     profiles = profiles.where(occurs)
     pairs = (np.cumsum(occurs, dtype=np.int32) - 1)[networks.pairs]
     return profiles, Networks(profiles.families, profiles.organisms, pairs, networks.carriers)

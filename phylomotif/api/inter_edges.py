@@ -1,7 +1,6 @@
 """`load inter-edges`: write the paper's edges between organisms, for looking at and querying."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,8 @@ from phylomotif.analysis.modules.divided import count_edges, list_edges
 from phylomotif.analysis.modules.options import MOST_INTER_EDGES
 from phylomotif.api.inputs import Inputs, Selection, family_ids, read_inputs
 from phylomotif.api.modules import stored_families
-from phylomotif.api.study import Study
+from phylomotif.api.study import Study, uses_server
+from phylomotif.arguments import Names, texts
 from phylomotif.cypher import inter_edges as graph
 from phylomotif.cypher import runs
 from phylomotif.cypher.loads import Stored
@@ -21,14 +21,15 @@ from phylomotif.notices import log, track
 _REMEDY = "Choose fewer with --module, --system, --family or --organisms."
 
 
+@uses_server
 def load_inter_edges(
     study: Study,
     *,
     run: str | None = None,
     module: int | None = None,
     system: int | None = None,
-    families: Sequence[str] = (),
-    organisms: Sequence[str] | None = None,
+    families: Names = (),
+    organisms: Names | None = None,
     network: str | None = None,
     min_score: int | None = None,
     limit: int = MOST_INTER_EDGES,
@@ -42,6 +43,7 @@ def load_inter_edges(
     longer supports need `replace`. Returns the number of `edges` of each `relationship`, with a
     `summary` of the load in `attrs`.
     """
+    families = texts(families)
     from_run = (run, module, system) != (None, None, None)
     if families and from_run:
         raise PhylomotifError("--family replaces --run, --module and --system. Give one choice.")

@@ -20,18 +20,20 @@ from phylomotif.api.load_common import (
     describe_families,
     outcome,
     say_read,
-    texts,
 )
-from phylomotif.api.study import Study
-from phylomotif.cypher import store_tables
+from phylomotif.api.study import Study, uses_server
+from phylomotif.arguments import Names, optional_texts, texts
+from phylomotif.cypher import reads, store_tables
 from phylomotif.cypher.store_genomes import store_profiles
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import names, scores
 from phylomotif.loaders.blast import read_blast
+from phylomotif.loaders.counts import Counts
 from phylomotif.loaders.families import FamilyFormat, read_families
 from phylomotif.loaders.family_links import LinkFormat, read_family_links
+from phylomotif.loaders.matrix import Rows
 from phylomotif.loaders.organisms import OrganismFormat, read_organisms
-from phylomotif.loaders.profiles import Counts, ProfileFormat, Rows, read_profiles
+from phylomotif.loaders.profiles import ProfileFormat, read_profiles
 from phylomotif.loaders.traits import read_traits
 from phylomotif.loaders.trees import read_tree
 from phylomotif.notices import log
@@ -45,6 +47,7 @@ _ORGANISM_KINDS = {
 }
 
 
+@uses_server
 def load_organisms(
     study: Study,
     path: File,
@@ -77,6 +80,7 @@ def load_organisms(
     )
 
 
+@uses_server
 def load_families(
     study: Study,
     path: File,
@@ -93,22 +97,25 @@ def load_families(
     return outcome(table, "Families", store_tables.store_families(study.db, table, replace=replace))
 
 
+@uses_server
 def load_traits(
     study: Study,
     path: File,
     *,
-    traits: Sequence[str] = (),
-    positive: Sequence[str] = (),
-    negative: Sequence[str] = (),
+    traits: Names = (),
+    positive: Names = (),
+    negative: Names = (),
     threshold: float | None = None,
     name: str | None = None,
     reading: Reading = AS_IS,
     replace: bool = False,
+    drop_others: bool = False,
 ) -> pd.DataFrame:
     """Load the columns named in `traits`, or all that hold flags, and count their values.
 
     See `loaders.traits.read_traits` for classes and thresholds. Organisms that the study lacks
-    are left out, unless it has none at all.
+    are left out, unless it has none at all. Those that the file lacks keep their values, unless
+    `drop_others`.
     """
     check_name(name)
     known = Known.of(study).organism_ids
@@ -140,13 +147,14 @@ def load_traits(
         [(t, *map(list(v.values()).count, (True, False, None))) for t, v in given.items()],
         columns=["trait", "positives", "negatives", "unknown"],
     )
-    if one_sided := table["trait"][table["positives"] * table["negatives"] == 0].tolist():
+    stored = store_tables.store_traits(study.db, given, replace=replace, drop_others=drop_others)
+    unclear = table["trait"][table["positives"] * table["negatives"] == 0]
+    if one_sided := [t for t in unclear if len(set(reads.trait(study.db, t).values())) < 2]:
         log.warning("%s lack positives or negatives, and an analysis needs both.", some(one_sided))
-    return outcome(
-        table, "Trait values", store_tables.store_traits(study.db, given, replace=replace)
-    )
+    return outcome(table, "Trait values", stored)
 
 
+@uses_server
 def load_tree(
     study: Study,
     path: File,
@@ -168,33 +176,41 @@ def load_tree(
     return outcome(pd.DataFrame({"tip": tree.tips}), f"Tree {name!r}", stored)
 
 
+@uses_server
 def load_profiles(
     study: Study,
     path: File,
     *,
     format: ProfileFormat | None = None,
     rows: Rows | None = None,
-    organisms: Sequence[str] | None = None,
+    count_column: str | None = None,
+    merge_repeats: bool = False,
+    organisms: Names | None = None,
     reading: Reading = AS_IS,
     all_new: bool = False,
     replace: bool = False,
+    drop_others: bool | None = None,
 ) -> pd.DataFrame:
     """Load a matrix, a long table or a pangenome table, for all its organisms or for `organisms`.
 
-    The result counts each organism's families and genes.
+    The result counts each organism's families and genes. See `loaders.profiles.read_profiles` for
+    the layouts, and `cypher.store_genomes.store_profiles` for `drop_others`.
     """
-    known = Known.of(study)
+    known, organisms = Known.of(study), optional_texts(organisms)
     counts = read_profiles(
         reading.source(path),
         format=format,
         rows=rows,
+        count_column=count_column,
+        merge_repeats=merge_repeats,
         organisms=[*known.organism_ids, *(organisms or ())],
         families=known.family_ids,
         renaming=reading.renaming(),
     )
-    return _store_counts(study, known, counts, path, organisms, all_new, replace)
+    return _store_counts(study, known, counts, path, organisms, all_new, replace, drop_others)
 
 
+@uses_server
 def load_blast(
     study: Study,
     paths: File | Sequence[File],
@@ -202,10 +218,11 @@ def load_blast(
     evalue: float = 0.01,
     subjects: File | None = None,
     separator: str | None = None,
-    organisms: Sequence[str] | None = None,
+    organisms: Names | None = None,
     reading: Reading = AS_IS,
     all_new: bool = False,
     replace: bool = False,
+    drop_others: bool | None = None,
 ) -> pd.DataFrame:
     """Load profiles from the hits of one proteome; see `loaders.blast.read_blast`."""
     sources = reading.sources(paths)
@@ -216,9 +233,8 @@ def load_blast(
         separator=separator,
         renaming=reading.renaming(),
     )
-    return _store_counts(
-        study, Known.of(study), counts, describe(sources), organisms, all_new, replace
-    )
+    known, where, chosen = Known.of(study), describe(sources), optional_texts(organisms)
+    return _store_counts(study, known, counts, where, chosen, all_new, replace, drop_others)
 
 
 def _store_counts(
@@ -229,6 +245,7 @@ def _store_counts(
     organisms: Sequence[str] | None,
     all_new: bool,
     replace: bool,
+    drop_others: bool | None,
 ) -> pd.DataFrame:
     families, ids, copies = counts.families["id"].tolist(), counts.organisms, counts.copies
     say_read(where, f"{counts.kind}: {len(families):,} families in {len(ids):,} organisms")
@@ -255,12 +272,13 @@ def _store_counts(
     known.check_content(ids, families, where, all_new=all_new, replace=replace)
     frame = pd.DataFrame(copies, index=families, columns=ids, copy=False)
     with study.db.locked():
-        stored = store_profiles(study.db, frame, replace=replace)
+        stored = store_profiles(study.db, frame, replace=replace, drop_others=drop_others)
         store_tables.store_families(study.db, pd.DataFrame({"id": absent}))
         describe_families(study, counts.families)
     return outcome(table, "Profiles", stored)
 
 
+@uses_server
 def load_family_links(
     study: Study,
     path: File,

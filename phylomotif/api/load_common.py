@@ -7,13 +7,14 @@ from pathlib import Path
 import pandas as pd
 
 from phylomotif.api.study import Study
+from phylomotif.arguments import Names, texts
 from phylomotif.cypher import reads
 from phylomotif.cypher.loads import Stored
 from phylomotif.cypher.store_tables import store_families, store_organisms
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import names
 from phylomotif.loaders.names import Renaming
-from phylomotif.loaders.table import Source
+from phylomotif.loaders.source import Source
 from phylomotif.notices import log
 
 File = Path | str
@@ -25,17 +26,29 @@ _ALL_NEW = "If they really are all new, add --all-new."
 class Reading:
     """How files are read, and how the organisms in them are renamed.
 
-    `rename` is a table of old and new names. `sheet` picks a workbook's sheet.
+    `rename` is a table of old and new names. `sheet` picks a workbook's sheet. `ignore` names
+    columns to leave out and `keep` columns that are data, with wildcards if need be.
+    `missing_as_absent` reads a blank or NA among profiles as absent.
     """
 
     encoding: str | None = None
     sheet: str | None = None
     rename: File | None = None
-    strip_prefix: Sequence[str] = ()
-    strip_suffix: Sequence[str] = ()
+    strip_prefix: Names = ()
+    strip_suffix: Names = ()
+    ignore: Names = ()
+    keep: Names = ()
+    missing_as_absent: bool = False
 
     def source(self, path: File) -> Source:
-        return Source(Path(path), self.encoding, self.sheet)
+        return Source(
+            Path(path),
+            self.encoding,
+            self.sheet,
+            texts(self.ignore),
+            texts(self.keep),
+            self.missing_as_absent,
+        )
 
     def sources(self, paths: File | Sequence[File]) -> list[Source]:
         return [self.source(path) for path in ([paths] if isinstance(paths, File) else paths)]
@@ -125,11 +138,6 @@ def _gaps(table: pd.DataFrame, held: pd.DataFrame) -> pd.DataFrame:
     table = table.set_index("id").astype(object)
     unset = held.reindex(index=table.index, columns=table.columns).isna()
     return table.where(unset).dropna(how="all").reset_index()
-
-
-def texts(values: str | Sequence[str]) -> tuple[str, ...]:
-    """One text or several, as a tuple."""
-    return (values,) if isinstance(values, str) else tuple(values)
 
 
 def check_name(name: str | None, option: str = "--name") -> None:

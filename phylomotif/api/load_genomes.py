@@ -17,9 +17,9 @@ from phylomotif.api.load_common import (
     describe_families,
     describe_organisms,
     outcome,
-    texts,
 )
-from phylomotif.api.study import Study
+from phylomotif.api.study import Study, uses_server
+from phylomotif.arguments import Names, optional_text, optional_texts, texts
 from phylomotif.cypher import reads
 from phylomotif.cypher.store_genomes import store_genomes
 from phylomotif.errors import PhylomotifError, some
@@ -34,15 +34,16 @@ from phylomotif.notices import log
 WIDEST_WINDOW = 100
 
 
+@uses_server
 def load_genes(
     study: Study,
     paths: File | Sequence[File],
     *,
-    organisms: Sequence[str] | None = None,
+    organisms: Names | None = None,
     window: int = 5,
     families: File | None = None,
     scheme: Scheme = "cog",
-    level: str | None = None,
+    level: str | int | None = None,
     order_from_ids: bool = False,
     format: GeneFormat | None = None,
     name: str = "neighbourhood",
@@ -58,8 +59,10 @@ def load_genes(
     check_name(name)
     check_window(window)
     sources = reading.sources(paths)
-    wanted = None if organisms is None else dict.fromkeys(organisms)
-    choices = Choices(format, scheme, level, order_from_ids, wanted, reading.renaming())
+    wanted = None if organisms is None else dict.fromkeys(texts(organisms))
+    choices = Choices(
+        format, scheme, optional_text(level), order_from_ids, wanted, reading.renaming()
+    )
     genomes = read_genomes(
         sources, choices, families=reading.source(families) if families else None
     )
@@ -103,16 +106,17 @@ def _report(table: pd.DataFrame) -> None:
         )
 
 
+@uses_server
 def load_string(
     study: Study,
     paths: File | Sequence[File],
     *,
-    taxids: Sequence[str | int] = (),
-    organisms: Sequence[str] | None = None,
+    taxids: Names = (),
+    organisms: Names | None = None,
     min_score: int = 400,
     drop_channels: Sequence[str] = (),
     links: string.Network | None = None,
-    level: str | None = None,
+    level: str | int | None = None,
     loaded_genes: bool = False,
     name: str = "string",
     reading: Reading = AS_IS,
@@ -131,7 +135,9 @@ def load_string(
     sources, renaming = reading.sources(paths), reading.renaming()
     folder = string.find_files(sources, network=links, channels=bool(without))
     known, where = Known.of(study), describe(sources)
-    species = _species(known, folder, [str(taxid) for taxid in taxids], organisms, renaming, where)
+    species = _species(
+        known, folder, list(texts(taxids)), optional_texts(organisms), renaming, where
+    )
     links_only = loaded_genes or not folder.groups
     if links_only:
         folder = string.Folder(folder.network, folder.links, [], [])
@@ -147,7 +153,7 @@ def load_string(
     log.info("Reading STRING's %s links, with families from %s.", folder.network, origin)
     genomes, edges, found = Genomes(), [], []
     for genome in string.read_string(
-        folder, species, min_score=min_score, without=without, level=level
+        folder, species, min_score=min_score, without=without, level=optional_text(level)
     ):
         organism = species[genome.organism]
         found.append(genome.organism)

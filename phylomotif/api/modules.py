@@ -1,6 +1,5 @@
 """`modules`: read a cohort, find the modules of a trait, and store them under a run."""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, cast
@@ -15,7 +14,8 @@ from phylomotif.analysis.modules.options import TOP, Options
 from phylomotif.api.inputs import Inputs, Selection, inputs_of, read_inputs
 from phylomotif.api.runner import running
 from phylomotif.api.runs import store_run
-from phylomotif.api.study import Study
+from phylomotif.api.study import Study, uses_server
+from phylomotif.arguments import Names
 from phylomotif.cypher import modules as graph
 from phylomotif.cypher import runs
 from phylomotif.cypher.connection import Transaction
@@ -23,25 +23,27 @@ from phylomotif.cypher.runs import Run
 from phylomotif.cypher.store_tables import INFERRED
 from phylomotif.errors import PhylomotifError
 from phylomotif.files import check_writable
+from phylomotif.notices import log
 from phylomotif.outputs.tables import write_tsv
 
-#: Unless told otherwise, a run stores `TOP` modules, or fewer if they have more carriers than:
+#: Unless told otherwise, a run stores `TOP` modules and systems, or as many as have these carriers:
 TOP_CARRIERS = 150_000
 
 
+@uses_server
 def modules(
     study: Study,
     trait: str,
     options: Options | None = None,
     *,
-    organisms: Sequence[str] | None = None,
+    organisms: Names | None = None,
     network: str | None = None,
     min_score: int | None = None,
     tree: str | None = None,
     top: int | None = None,
     out: Path | str | None = None,
 ) -> pd.DataFrame:
-    """Every module found, best first. The first `top` are stored, with their systems.
+    """Every module found, best first. The first `top` are stored, and so are the systems.
 
     The frame's `attrs` hold the id of the `run`, and as lists of records the `systems` and, when
     the tree test finds nothing, the `near_misses`.
@@ -74,7 +76,7 @@ def check_top(top: int | None) -> None:
 def selection_for(
     trait: str,
     options: Options,
-    organisms: Sequence[str] | None,
+    organisms: Names | None,
     network: str | None,
     min_score: int | None,
     tree: str | None,
@@ -167,14 +169,25 @@ def _results(ranked: Ranked | None, top: int, inputs: Inputs) -> list[graph.Resu
     ]
 
 
+def _affordable(ranked: Ranked) -> int:
+    """How many of the best modules or systems one quick transaction holds."""
+    return int((count(ranked.sets.carriers[:TOP]).cumsum() <= TOP_CARRIERS).sum())
+
+
 def _store(
     study: Study, inputs: Inputs, options: Options, findings: Findings, top: int | None
 ) -> Run:
-    if top is None:
-        top = int((count(findings.modules.sets.carriers[:TOP]).cumsum() <= TOP_CARRIERS).sum())
-    best = _results(findings.modules, top, inputs)
-    last = max((result.properties.get("system", 0) for result in best), default=0)
-    systems = _results(findings.systems, last, inputs)
+    best = _results(findings.modules, _affordable(findings.modules) if top is None else top, inputs)
+    facts, systems = findings.facts, []
+    if findings.systems:
+        needed = max((result.properties["system"] for result in best), default=0)
+        systems = _results(findings.systems, max(needed, _affordable(findings.systems)), inputs)
+        facts = facts | {"systems": len(findings.systems.table)}
+        if len(systems) < facts["systems"]:
+            log.warning(
+                "Storing the best %s of %s systems; a higher --top stores more.",
+                *(f"{n:,}" for n in (len(systems), facts["systems"])),
+            )
 
     def write(tx: Transaction, run: str) -> None:
         graph.create(tx, run, "Module", best)
@@ -188,7 +201,7 @@ def _store(
         kind="modules",
         parameters=options.recorded(),
         seed=options.seed if options.test == "tree" else None,
-        facts=findings.facts,
+        facts=facts,
         found=len(findings.modules.table),
         stored=len(best),
         entities=sum(result.entities for result in best + systems),

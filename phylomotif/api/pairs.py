@@ -1,7 +1,6 @@
 """The `pairs` command: read profiles, score every pair of families, and store the best."""
 
-import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,11 +15,12 @@ from phylomotif.analysis.pairs.ranking import Ranking
 from phylomotif.api.inputs import Inputs, Selection, family_ids, read_inputs
 from phylomotif.api.runner import running
 from phylomotif.api.runs import store_run
-from phylomotif.api.study import Study
+from phylomotif.api.study import Study, uses_server
+from phylomotif.arguments import Names, optional_text
 from phylomotif.cypher.pairs import write_pairs
 from phylomotif.cypher.store_tables import INFERRED
 from phylomotif.errors import PhylomotifError
-from phylomotif.files import check_writable
+from phylomotif.files import check_writable, is_stream
 from phylomotif.notices import log, progress
 from phylomotif.outputs.tables import write_tsv
 
@@ -31,14 +31,15 @@ SIGNIFICANT = 0.05
 _SMALLER = "Choose a --family, or keep one genome's families with --reference."
 
 
+@uses_server
 def pairs(
     study: Study,
     *,
     method: str = "tree",
-    organisms: Sequence[str] | None = None,
+    organisms: Names | None = None,
     tree: str | None = None,
-    reference: str | None = None,
-    families: Sequence[str] = (),
+    reference: str | int | None = None,
+    families: Names = (),
     seed: int = 0,
     top: int = DEFAULT_TOP,
     out: Path | str | None = None,
@@ -59,7 +60,7 @@ def pairs(
     selection = Selection(organisms=organisms, needs_tree=method == "tree", tree=tree)
     inputs = read_inputs(study, selection)
     chosen = sorted(set(family_ids(inputs.families, families)))
-    parameters = {"method": method, "reference": reference, "families": chosen}
+    parameters = {"method": method, "reference": optional_text(reference), "families": chosen}
     found = check_cost(study, inputs, parameters, out=out)
     study.db.check_fits("This run", min(top, found), "Lower --top; --out keeps every result.")
 
@@ -115,17 +116,11 @@ def check_cost(
     )
     # Finished blocks are kept for resuming.
     needs = [(study.scratch, (4 if method == "tree" else 8) * count)]
-    if out is not None and (Path(out).is_file() or not Path(out).exists()):
+    if out is not None and not is_stream(out):
         row = 2 * sum(map(len, kept.families)) // families + (60 if method == "tree" else 30)
         packing = 3 if Path(out).suffix == ".gz" else 1
         needs.append((Path(out).resolve().parent, row * count // packing))
-    for folder, _ in needs:
-        size = sum(need for at, need in needs if at.stat().st_dev == folder.stat().st_dev)
-        if size > (free := shutil.disk_usage(folder).free):
-            raise PhylomotifError(
-                f"{count:,} pairs need about {size / budget.GB:,.1f} GB on the disk of {folder}, "
-                f"which has {free / budget.GB:,.1f} GB free. {_SMALLER}"
-            )
+    budget.check_disk(f"Scoring {count:,} pairs", needs, _SMALLER)
     if method in scoring.WEIGHTED and genomes > MOST_GENOMES:
         log.info("With over %s genomes, tail probabilities are approximate.", f"{MOST_GENOMES:,}")
     return int(count)

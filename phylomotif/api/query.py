@@ -9,10 +9,13 @@ import pandas as pd
 from neo4j import graph
 
 from phylomotif.api.study import Study
-from phylomotif.cypher import reads, runs
+from phylomotif.arguments import optional_text
+from phylomotif.cypher import checks, reads, runs
 from phylomotif.cypher.cookbook import Recipe, recipes
+from phylomotif.cypher.runs import Run
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.notices import log
+from phylomotif.values import number
 
 if TYPE_CHECKING:
     import py2neo
@@ -38,8 +41,9 @@ def query(
     and a path as the list of those along it. Values keep their types, with None for null.
     """
     text, values = _prepare(study, cypher, parameters or {})
-    with study.db.session(write=write) as session:
-        result = session.run(text, values)
+    if write:
+        study.db.check_room("A write", 0)
+    with study.db.result(text, values, write=write) as result:
         rows = [[_plain(value) for value in record.values()] for record in result]
         columns, counters = list(result.keys()), result.consume().counters
     if counters.contains_updates:
@@ -63,12 +67,15 @@ def subgraph(
     except ImportError as error:
         raise PhylomotifError("Install phylomotif with its `py2neo` extra.") from error
     text, values = _prepare(study, cypher, parameters or {})
-    db = study.db
-    service = py2neo.Graph(db.uri.replace("neo4j", "bolt", 1), auth=db.auth, name=db.name)
-    try:
-        return service.query(text, values).to_subgraph()
-    except py2neo.errors.Neo4jError as error:
-        raise PhylomotifError(f"Neo4j says: {error.message}") from error
+    with study.db.result(text, values, write=False) as result:
+        found = result.graph()
+    nodes = {node: py2neo.Node(*node.labels, **node) for node in found.nodes}
+    edges = [
+        py2neo.Relationship(nodes[start], edge.type, nodes[end], **edge)
+        for edge in found.relationships
+        if (start := edge.start_node) is not None and (end := edge.end_node) is not None
+    ]
+    return py2neo.Subgraph(nodes.values(), edges) if nodes else None
 
 
 def _plain(value: Any) -> Any:
@@ -95,14 +102,33 @@ def _prepare(study: Study, cypher: str, given: Mapping[str, Any]) -> tuple[str, 
         raise PhylomotifError(f"No query is named {cypher!r}. `phylomotif query` lists them.")
     values = _values(recipe, given)
     _check_names(study, values)
+    if "HAS_TRAIT" in recipe.text:
+        checks.check_trait_values(study.db, values.get("trait"))
     if "run" in values:
-        run = runs.find(study.db, values["run"], recipe.meanings["run"].split()[1])
+        run = _run_for(study, recipe, values["run"])
         values["run"] = run.id
         if _JOINS_DATA.search(recipe.text) and run.sources != runs.sources_of(study.db, run):
             from phylomotif.api.inputs import inputs_of
 
             inputs_of(study, run)
     return recipe.text, values
+
+
+def _run_for(study: Study, recipe: Recipe, name: str | None) -> Run:
+    """The run named, or else the latest that suits a recipe, which a notice then names."""
+    meaning = recipe.meanings["run"]
+    run = runs.find(study.db, name, meaning.split()[1])
+    if "tree test" in meaning and not run.has_significance:
+        tested = [r for r in runs.every(study.db) if r.kind == run.kind and r.has_significance]
+        if name or not tested:
+            raise PhylomotifError(
+                f"{recipe.name} shows significant results, and the run {run.id} used the paper's "
+                f"test, which ignores descent. Name another, or run `phylomotif {run.kind}`."
+            )
+        run = tested[-1]
+    confined = f", which searched {some(run.narrowed_to)} only" if run.narrowed_to else ""
+    log.info("From the run %s%s.", run.id, confined)
+    return run
 
 
 def _values(recipe: Recipe, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -118,21 +144,30 @@ def _values(recipe: Recipe, given: Mapping[str, Any]) -> dict[str, Any]:
             if not re.fullmatch("[0-9]{1,18}", str(values[name])):
                 raise PhylomotifError(f"{name} is {values[name]!r}. Give a whole number.")
             values[name] = int(values[name])
+        elif isinstance(recipe.defaults.get(name), float):
+            if (share := number(str(values[name]))) is None or not 0 <= share <= 1:
+                raise PhylomotifError(f"{name} is {values[name]!r}. Give a number from 0 to 1.")
+            values[name] = share
+        else:
+            values[name] = optional_text(values[name])
     return values
 
 
 def _check_names(study: Study, values: dict[str, Any]) -> None:
     """A misspelt name is an error, where Cypher would answer with no rows."""
     db = study.db
-    for name in ("first", "second"):
-        if name in values:
-            runs.find(db, values[name])
+    for side in ("first", "second"):
+        if side in values:
+            runs.find(db, values[side])
     if (trait := values.get("trait")) and trait not in (traits := reads.trait_names(db)):
         raise PhylomotifError(f"This study has no trait {trait!r}. Choose from {some(traits, 20)}.")
-    lookups = {
-        "family": "MATCH (n:Family) WHERE n.id = $x OR toLower(n.gene) = toLower($x) RETURN 1",
-        "organism": "MATCH (n:Organism) WHERE $x IN [n.id, n.name] RETURN 1",
-    }
-    for name, lookup in lookups.items():
-        if values.get(name) is not None and not db.read(lookup, x=values[name]):
-            raise PhylomotifError(f"No {name} has the id or name {values[name]!r}. Check it.")
+    if (name := values.get("family")) is not None:
+        families = reads.families(db)
+        if name not in families.index and name.lower() not in map(
+            str.lower, families["gene"].dropna()
+        ):
+            raise PhylomotifError(f"No family has the id or name {name!r}. Check it.")
+    if (name := values.get("organism")) is not None:
+        organisms = reads.organisms(db)
+        if name not in (*organisms.index, *organisms["name"]):
+            raise PhylomotifError(f"No organism has the id or name {name!r}. Check it.")

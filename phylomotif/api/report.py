@@ -1,6 +1,6 @@
 """Gathering what the report says about each run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -13,12 +13,13 @@ from phylomotif.api.hits import best_hits, setting_of
 from phylomotif.api.inputs import Inputs, inputs_of
 from phylomotif.api.results import results, systems
 from phylomotif.api.runs import show_run
-from phylomotif.api.study import Study
+from phylomotif.api.study import Study, uses_server
+from phylomotif.arguments import Names, texts
 from phylomotif.cypher import reads, runs
 from phylomotif.cypher.runs import Run
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, some
 from phylomotif.files import check_writable
-from phylomotif.notices import track
+from phylomotif.notices import log, track
 from phylomotif.outputs import figures, hit_plots
 from phylomotif.outputs.hits import Hit, Setting
 from phylomotif.outputs.report import Chapter, Listing, Picture, Portrait, write_report
@@ -34,11 +35,12 @@ _NO_DESCENT = (
 )
 
 
+@uses_server
 def report(
     study: Study,
     out: Path | str,
     *,
-    run: Sequence[str] | str = (),
+    run: Names = (),
     draw: int = 10,
     figure_folder: Path | str | None = None,
 ) -> None:
@@ -48,7 +50,7 @@ def report(
     as SVG and PNG.
     """
     check_writable(out)
-    named = [run] if isinstance(run, str) else dict.fromkeys(run)
+    named = dict.fromkeys(texts(run))
     chosen = [runs.find(study.db, name, *_KINDS) for name in named] or _latest(study)
     with figures.styled():
         chapters = [_chapter(study, found, draw) for found in chosen]
@@ -61,10 +63,17 @@ def report(
 
 
 def _latest(study: Study) -> list[Run]:
-    latest = {(r.kind, r.selection["trait"]): r for r in runs.every(study.db) if r.kind in _KINDS}
-    if not latest:
+    """The latest whole search of each analysis and trait, and a narrower one that came after."""
+    every = [run for run in runs.every(study.db) if run.kind in _KINDS]
+    if not every:
         raise PhylomotifError("There is nothing to report. Run modules, pairs or triplets first.")
-    return sorted(latest.values(), key=lambda run: _KINDS.index(run.kind))
+    whole = {(r.kind, r.selection["trait"]): r for r in every if not r.narrowed_to}
+    latest = {(r.kind, r.selection["trait"]): r for r in every}
+    chosen = {run.id: run for run in (*whole.values(), *latest.values())}
+    others = [run.id for run in every if run.id not in chosen]
+    rest = f" Earlier runs need --run: {some(others, 10)}." if others else ""
+    log.info("Reporting the runs %s.%s", some(chosen, 100), rest)
+    return sorted(chosen.values(), key=lambda run: _KINDS.index(run.kind))
 
 
 def _chapter(study: Study, run: Run, draw: int) -> Chapter:
@@ -72,7 +81,7 @@ def _chapter(study: Study, run: Run, draw: int) -> Chapter:
     record = show_run(study, run.id).dropna()
     chapter = Chapter(
         run=run,
-        title={"pairs": "Co-evolving pairs", "triplets": "Logic triplets"}.get(run.kind, ""),
+        title=_title(run, inputs),
         summary=_summary(run, len(inputs.organisms)),
         record=record[~record["name"].isin(["null_maxima", "left_out"])],
         left_out=run.facts["left_out"],
@@ -105,6 +114,12 @@ def _chapter(study: Study, run: Run, draw: int) -> Chapter:
             )
     listing = _listing(study, run, run.kind.capitalize(), note, table, columns, run.found)
     return replace(chapter, listings=[listing])
+
+
+def _title(run: Run, inputs: Inputs) -> str:
+    title = {"pairs": "Co-evolving pairs", "triplets": "Logic triplets"}.get(run.kind, "")
+    names = [inputs.labels.get(name, name) for name in run.narrowed_to]
+    return f"{title} of {', '.join(names)} only" if names else title
 
 
 def _summary(run: Run, organisms: int) -> str:
@@ -141,6 +156,8 @@ def _with_modules(
         "Positives and negatives count carriers with and without the trait, "
         f"of {positives:,} and {negatives:,}."
     )
+    total = found.attrs["found"]
+    unlisted = " Only the systems of the stored modules are listed." if total is None else ""
     counts = ["size", "positives", "negatives", "gains", "p_adjusted"]
     listings = [
         _listing(
@@ -149,10 +166,10 @@ def _with_modules(
             "Systems",
             f"Overlapping modules, gathered; size counts families. {carriers} Gains are "
             "independent origins on the tree. P adjusted accounts for descent and for the "
-            f"search. The best {min(draw, len(found))} are drawn below.",
+            f"search. The best {min(draw, len(found))} are drawn below.{unlisted}",
             found,
             ["rank", "name", "function of the first family", "modules", *counts],
-            len(found),
+            total or 0,
         ),
         _listing(
             study,

@@ -24,7 +24,7 @@ from phylomotif.cypher.loads import digest
 from phylomotif.cypher.runs import as_json
 from phylomotif.cypher.workspace import waiting_for
 from phylomotif.errors import PhylomotifError
-from phylomotif.files import replacing
+from phylomotif.files import writing
 from phylomotif.notices import log, track
 
 _ANALYSIS = Path(__file__).parent.parent / "analysis"
@@ -83,8 +83,8 @@ class _Resuming:
             block = None if i in missing else _load(path)
             if block is None:
                 block = next(computed) if i in missing else work(shared, i)
-                with replacing(path) as draft:
-                    np.savez(draft, *block)
+                with writing(path) as stream:
+                    np.savez(stream, *block)
             yield block
         next(computed, None)
 

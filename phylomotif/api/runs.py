@@ -35,6 +35,7 @@ def store_run(
     """
     db, cohort = study.db, inputs.profiles.organisms
     db.check_fits("This run", entities + len(cohort), "Lower --top; --out keeps every result.")
+    db.check_room("Storing this run", entities + len(cohort))
     values = [None] * len(cohort) if inputs.trait is None else inputs.trait.tolist()
     log.info("Writing to Neo4j.")
     with db.locked(), db.transaction() as tx:

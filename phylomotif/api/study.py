@@ -1,19 +1,21 @@
 """A study: a workspace with its own Neo4j, or a database on the user's server."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar, cast
 
 from phylomotif import budget
 from phylomotif.cypher import schema, server
 from phylomotif.cypher.connection import Database
-from phylomotif.cypher.distribution import cache
+from phylomotif.cypher.distribution import cache, own_folder
 from phylomotif.cypher.workspace import Workspace
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def find_workspace(path: Path | str | None) -> Workspace:
@@ -64,6 +66,7 @@ class Study:
     def db(self) -> Database:
         if self.workspace is None:
             with _closed_on_error(_own_server()) as db:
+                schema.check_server(db)
                 schema.prepare(db, create=self.create)
                 return db
         if self.create:
@@ -71,16 +74,29 @@ class Study:
         self.workspace.require()
         with self.workspace.managing():
             uri = server.start(self.workspace).uri
-            with _closed_on_error(Database(uri, ("neo4j", self.workspace.password))) as db:
+            db = Database(uri, ("neo4j", self.workspace.password), folder=self.workspace.path)
+            with _closed_on_error(db):
                 schema.prepare(db, create=True)
                 return db
 
     @property
     def scratch(self) -> Path:
         """A private folder for work in progress."""
-        folder = (self.workspace.path if self.workspace else cache()) / "scratch"
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder = (self.workspace.path if self.workspace else own_folder(cache())) / "scratch"
+        folder.mkdir(mode=0o700, exist_ok=True)
         return folder
+
+
+def uses_server(function: F) -> F:
+    """Make `db stop` and the like wait until a function of a study has returned."""
+
+    @wraps(function)
+    def using(study: Study, *arguments: Any, **options: Any) -> Any:
+        workspace = study.workspace
+        with workspace.in_use() if workspace and workspace.exists() else nullcontext():
+            return function(study, *arguments, **options)
+
+    return cast(F, using)
 
 
 @contextmanager

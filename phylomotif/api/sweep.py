@@ -1,7 +1,7 @@
 """`sweep`: run `modules` at falling edge thresholds, to choose one by known families."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -16,7 +16,8 @@ from phylomotif.api.inputs import family_ids, read_inputs
 from phylomotif.api.modules import cohort_of, selection_for
 from phylomotif.api.runner import running
 from phylomotif.api.runs import store_run
-from phylomotif.api.study import Study
+from phylomotif.api.study import Study, uses_server
+from phylomotif.arguments import Names, texts
 from phylomotif.cypher import reads
 from phylomotif.errors import PhylomotifError
 from phylomotif.files import check_writable
@@ -24,14 +25,15 @@ from phylomotif.notices import log
 from phylomotif.outputs.tables import write_tsv
 
 
+@uses_server
 def sweep(
     study: Study,
     trait: str,
-    known: Sequence[str],
+    known: Names,
     options: Options | None = None,
     *,
     share: float = 0.75,
-    organisms: Sequence[str] | None = None,
+    organisms: Names | None = None,
     network: str | None = None,
     tree: str | None = None,
     out: Path | str | None = None,
@@ -44,10 +46,10 @@ def sweep(
     options = options or Options()
     if not 0 < share <= 1:
         raise PhylomotifError(f"--share is {share}. Give a value above 0 and up to 1.")
-    if not known:
+    if not texts(known):
         raise PhylomotifError("No known families were given. List at least one.")
     check_writable(out)
-    known = sorted(set(family_ids(reads.families(study.db), known)))
+    ids = sorted(set(family_ids(reads.families(study.db), known)))
     selection = selection_for(trait, options, organisms, network, THRESHOLDS[0], tree)
     modules: dict[int, list[list[str]]] = {}
     narrowed, fingerprint = {}, None
@@ -69,7 +71,7 @@ def sweep(
                 fingerprint, sets = inputs.fingerprint, findings.modules.sets
                 found = [[inputs.profiles.families[f] for f in sets[i]] for i in range(len(sets))]
             modules[threshold], narrowed[threshold] = found, findings.facts["narrowed"]
-    table = compare_thresholds(modules, known, share)
+    table = compare_thresholds(modules, ids, share)
     table["narrowed"] = [len(families) for families in narrowed.values()]
     if out is not None:
         write_tsv(out, table)
@@ -77,7 +79,7 @@ def sweep(
         study,
         inputs,
         kind="sweep",
-        parameters=options.recorded() | {"known": known, "share": share},
+        parameters=options.recorded() | {"known": ids, "share": share},
         seed=options.seed if options.test == "tree" else None,
         facts={"thresholds": table.to_dict("records"), "narrowed": narrowed},
         found=len(table),

@@ -1,8 +1,7 @@
 """The `triplets` command: read profiles, search them, and store the best."""
 
 import math
-import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -21,11 +20,12 @@ from phylomotif.analysis.triplets.search import HIT, ROOM
 from phylomotif.api.inputs import Inputs, Selection, family_ids, read_inputs
 from phylomotif.api.runner import running
 from phylomotif.api.runs import store_run
-from phylomotif.api.study import Study
+from phylomotif.api.study import Study, uses_server
 from phylomotif.api.triplets_spill import ranked
+from phylomotif.arguments import Names
 from phylomotif.cypher.triplets import write_triplets
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.files import check_writable
+from phylomotif.files import check_writable, is_stream
 from phylomotif.notices import log, progress
 from phylomotif.outputs.tables import write_tsv
 
@@ -40,11 +40,12 @@ _BYTES_PER_ROW = 200
 _SMALLER = "Raise --min-delta-u or --min-cell, or choose a --family."
 
 
+@uses_server
 def triplets(
     study: Study,
     settings: Settings | None = None,
     *,
-    organisms: Sequence[str] | None = None,
+    organisms: Names | None = None,
     tree: str | None = None,
     one_per_family: bool = False,
     thin: float = 0.0,
@@ -185,18 +186,10 @@ def check_cost(
     )
     blocks = len(plan.search.spans) + 2 * plan.expected_hits / plan.search.room
     saved = copies * plan.expected_hits or min(plan.expected_hits, kept * blocks)
-    needs = {study.scratch: saved * HIT.itemsize}
-    if out is not None and (Path(out).is_file() or not Path(out).exists()):
-        needs[Path(out).resolve().parent] = plan.expected_hits * _BYTES_PER_ROW
-    for folder in needs:
-        disk = folder.stat().st_dev
-        size = sum(n for at, n in needs.items() if at.stat().st_dev == disk)
-        if size > (free := shutil.disk_usage(folder).free):
-            raise PhylomotifError(
-                f"About {plan.expected_hits:.2g} triplets would pass. They need "
-                f"{size / budget.GB:,.1f} GB on the disk of {folder}, which has "
-                f"{free / budget.GB:,.1f} GB free. {_SMALLER}"
-            )
+    needs = [(study.scratch, saved * HIT.itemsize)]
+    if out is not None and not is_stream(out):
+        needs.append((Path(out).resolve().parent, plan.expected_hits * _BYTES_PER_ROW))
+    budget.check_disk(f"Keeping about {plan.expected_hits:.2g} triplets", needs, _SMALLER)
 
 
 def _significant(plan: Plan, tally: Ints, q_values: Floats) -> int:

@@ -8,6 +8,7 @@ import typer
 
 from phylomotif.cli import options
 from phylomotif.cli.terminal import say
+from phylomotif.errors import PhylomotifError
 
 if TYPE_CHECKING:
     from phylomotif.api.study import Study
@@ -56,7 +57,7 @@ def start(ctx: typer.Context) -> None:
 
 @app.command()
 def stop(ctx: typer.Context) -> None:
-    """Stop the server, after any load that is running.
+    """Stop the server, after any load or analysis that is running.
 
     Example: phylomotif db stop
     """
@@ -137,3 +138,22 @@ def restore(
 
     restore_study(_managed(ctx), file, replace=replace)
     say(f"Restored {file}.")
+
+
+@app.command()
+def repair(ctx: typer.Context) -> None:
+    """Recover a study that stopped or does not start, as after a full disk, and check it.
+
+    Example: phylomotif db repair
+    """
+    from phylomotif.api.db import repair_study
+
+    done = repair_study(_managed(ctx))
+    held = ", ".join(f"{count:,} {what}" for what, count in done.held.items() if count)
+    say(f"The study holds {held or 'nothing'}.")
+    for loss in done.lost or ["Nothing was lost."]:
+        say(loss)
+    say(f"The logs as they were are in {done.logs}. Delete them once you are content.")
+    if done.faults:
+        raise PhylomotifError("The check of the graph found faults.\n" + "\n".join(done.faults))
+    say("The check of the graph found no fault.")

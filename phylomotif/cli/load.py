@@ -28,6 +28,16 @@ def profiles(
     rows: Annotated[
         Literal["families", "organisms"] | None, typer.Option(help="What a matrix's rows are.")
     ] = None,
+    count_column: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="A long table's column of copies, or of yes and no."),
+    ] = None,
+    merge_repeats: Annotated[
+        bool, typer.Option("--merge-repeats", help="Add up a family that a matrix repeats.")
+    ] = False,
+    ignore: shared.Ignore = None,
+    keep: shared.Keep = None,
+    missing_as_absent: shared.MissingAsAbsent = False,
     rename: shared.Rename = None,
     strip_prefix: shared.Prefixes = None,
     strip_suffix: shared.Suffixes = None,
@@ -35,6 +45,7 @@ def profiles(
     sheet: shared.Sheet = None,
     all_new: shared.AllNew = False,
     replace: shared.Replace = False,
+    drop_others: shared.DropOthers = None,
 ) -> None:
     """Load a matrix, a long table, or a table from Roary, Panaroo or OrthoFinder.
 
@@ -47,10 +58,15 @@ def profiles(
         file,
         format=format,
         rows=rows,
+        count_column=count_column,
+        merge_repeats=merge_repeats,
         organisms=options.organism_list(organisms),
-        reading=shared.reading(encoding, sheet, rename, strip_prefix, strip_suffix),
+        reading=shared.reading(
+            encoding, sheet, rename, strip_prefix, strip_suffix, ignore, keep, missing_as_absent
+        ),
         all_new=all_new,
         replace=replace,
+        drop_others=drop_others,
     )
     shared.finish(table, rows=10)
 
@@ -84,6 +100,10 @@ def traits(
     encoding: shared.Encoding = None,
     sheet: shared.Sheet = None,
     replace: shared.Replace = False,
+    drop_others: Annotated[
+        bool,
+        typer.Option("--drop-others", help="With --replace: make the file's the only values."),
+    ] = False,
 ) -> None:
     """Load traits from CSV, TSV or xlsx. Blanks and NA are unknown.
 
@@ -101,6 +121,7 @@ def traits(
         name=name,
         reading=shared.reading(encoding, sheet, rename, strip_prefix, strip_suffix),
         replace=replace,
+        drop_others=drop_others,
     )
     shared.finish(table, rows=50)
 

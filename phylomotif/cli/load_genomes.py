@@ -36,6 +36,9 @@ def genes(
         typer.Option(help=shared.FORMAT_HELP),
     ] = None,
     name: shared.NetworkName = "neighbourhood",
+    ignore: shared.Ignore = None,
+    keep: shared.Keep = None,
+    missing_as_absent: shared.MissingAsAbsent = False,
     rename: shared.Rename = None,
     strip_prefix: shared.Prefixes = None,
     strip_suffix: shared.Suffixes = None,
@@ -63,7 +66,9 @@ def genes(
         order_from_ids=order_from_ids,
         format=format,
         name=name,
-        reading=shared.reading(encoding, sheet, rename, strip_prefix, strip_suffix),
+        reading=shared.reading(
+            encoding, sheet, rename, strip_prefix, strip_suffix, ignore, keep, missing_as_absent
+        ),
         all_new=all_new,
         replace=replace,
     )
@@ -140,6 +145,7 @@ def blast(
     encoding: shared.Encoding = None,
     all_new: shared.AllNew = False,
     replace: shared.Replace = False,
+    drop_others: shared.DropOthers = None,
 ) -> None:
     """Load profiles from one proteome's BLAST or DIAMOND hits.
 
@@ -159,5 +165,6 @@ def blast(
         reading=shared.reading(encoding, None, rename, strip_prefix, strip_suffix),
         all_new=all_new,
         replace=replace,
+        drop_others=drop_others,
     )
     shared.finish(table, rows=10)

@@ -31,6 +31,24 @@ Suffixes = Annotated[
     typer.Option(metavar="TEXT", help="Take this off the end of organism names. Repeatable."),
 ]
 Replace = Annotated[bool, typer.Option("--replace", help="Overwrite what has changed.")]
+DropOthers = Annotated[
+    bool | None,
+    typer.Option(
+        "--drop-others/--keep-others",
+        help="With --replace: drop, or keep, the families that the file does not list.",
+    ),
+]
+Ignore = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN", help="Leave this column out. Repeatable; wildcards work."),
+]
+Keep = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN", help="This column is a genome or a family. Repeatable too."),
+]
+MissingAsAbsent = Annotated[
+    bool, typer.Option("--missing-as-absent", help="Read a blank or NA in the table as absent.")
+]
 AllNew = Annotated[
     bool, typer.Option("--all-new", help="Add the organisms even if the study has none of them.")
 ]
@@ -57,6 +75,9 @@ def reading(
     rename: Path | None = None,
     prefixes: list[str] | None = None,
     suffixes: list[str] | None = None,
+    ignore: list[str] | None = None,
+    keep: list[str] | None = None,
+    missing_as_absent: bool = False,
 ) -> "Reading":
     from phylomotif.api.load_common import Reading
 
@@ -66,6 +87,9 @@ def reading(
         rename=rename,
         strip_prefix=prefixes or (),
         strip_suffix=suffixes or (),
+        ignore=ignore or (),
+        keep=keep or (),
+        missing_as_absent=missing_as_absent,
     )
 
 

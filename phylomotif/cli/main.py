@@ -1,9 +1,10 @@
 """The `phylomotif` command. Commands import the API when they run, which keeps --help quick."""
 
+import errno
 import sys
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -103,16 +104,35 @@ def _settings_first(arguments: list[str]) -> list[str]:
     return settings + others
 
 
+def _refuse_repeats(command: Any, arguments: list[str]) -> None:
+    """Refuse an option of one value that is given twice, since the last would silently win."""
+    given: set[str] = set()
+    words = iter(arguments)
+    for word in words:
+        flag, equals, _ = word.partition("=")
+        option = next((p for p in command.params if flag in p.opts and flag[0] == "-"), None)
+        if word in getattr(command, "commands", ()):
+            command, given = command.commands[word], set()
+        elif option and not option.is_flag:
+            if option.name in given and not option.multiple:
+                terminal.complain(f"{flag} is given twice, and takes one value. Give it once.")
+                sys.exit(2)
+            given.add(option.name)
+            if not equals:
+                next(words, None)
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit: 0 on success, 1 on an error, 2 on wrong usage, 130 on Ctrl-C."""
+    command = typer.main.get_command(app)
+    arguments = _settings_first(sys.argv[1:] if arguments is None else arguments)
+    _refuse_repeats(command, arguments)
     try:
         with terminal.showing_notices():
-            app(
-                _settings_first(sys.argv[1:] if arguments is None else arguments),
-                prog_name="phylomotif",
-            )
+            command(arguments, prog_name="phylomotif")
     except (PhylomotifError, OSError) as error:
-        terminal.complain(str(error))
+        is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+        terminal.complain(f"The disk is full: {error}. Free some space." if is_full else str(error))
         sys.exit(1)
     except MemoryError:
         terminal.complain("Out of memory. Use fewer organisms (--organisms) or a larger machine.")

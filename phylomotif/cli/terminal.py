@@ -2,7 +2,6 @@
 
 import logging
 import math
-import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,16 +13,15 @@ from rich.table import Table
 from rich.text import Text
 
 from phylomotif.notices import log, progress_log
+from phylomotif.outputs.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
 
 def plain(text: str) -> Text:
     """Text as it is: no markup, and control characters spelled out."""
-    return Text(_CONTROL.sub(lambda match: ascii(match[0])[1:-1], text))
+    return Text(printable(text))
 
 
 def say(text: str = "", *, style: str = "") -> None:

@@ -1,6 +1,6 @@
 """Backups: a zip file of Neo4j's own dump and the study's format version.
 
-Callers hold `Workspace.managing`.
+Callers hold `server.idle`.
 """
 
 import json
@@ -12,7 +12,7 @@ from zipfile import BadZipFile, ZipFile
 from phylomotif.cypher import java, schema, server
 from phylomotif.cypher.workspace import Workspace
 from phylomotif.errors import PhylomotifError
-from phylomotif.files import replacing
+from phylomotif.files import writing
 
 _MANIFEST, _DUMP = "phylomotif.json", "neo4j.dump"
 
@@ -20,10 +20,9 @@ _MANIFEST, _DUMP = "phylomotif.json", "neo4j.dump"
 def dump(workspace: Workspace, file: Path) -> None:
     """Stop the server and write its database to `file`, readable by the owner alone."""
     server.stop(workspace)
-    with tempfile.TemporaryDirectory(dir=workspace.home) as folder, replacing(file) as draft:
+    with tempfile.TemporaryDirectory(dir=workspace.home) as folder:
         java.admin(workspace.home, "database", "dump", "neo4j", f"--to-path={folder}")
-        draft.touch(0o600)
-        with ZipFile(draft, "w") as archive:
+        with writing(file, private=True) as stream, ZipFile(stream, "w") as archive:
             archive.writestr(_MANIFEST, json.dumps({"format": schema.FORMAT}))
             archive.write(Path(folder, _DUMP), _DUMP)
 

@@ -1,15 +1,18 @@
 """Sessions, transactions and the study-wide lock."""
 
+import secrets
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import neo4j
-from neo4j.exceptions import AuthError, DriverError, Neo4jError
+from neo4j.exceptions import DriverError, Neo4jError
 
+from phylomotif.cypher import disk, failures
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
 
@@ -18,15 +21,24 @@ _BATCH = 5000
 _BYTES_PER_ENTITY = 2000
 _UNITS = {"B": 0, "KiB": 10, "MiB": 20, "GiB": 30, "TiB": 40}
 
+_TERMINATE = """
+SHOW TRANSACTIONS YIELD transactionId AS own, metaData WHERE metaData.phylomotif = $tag
+TERMINATE TRANSACTIONS own YIELD message RETURN message"""
 
-@dataclass(frozen=True)
+
+@dataclass
 class Transaction:
-    """Writes that commit together or not at all."""
+    """Writes that commit together or not at all. `entities` counts those made or deleted."""
 
     inner: neo4j.Transaction
+    entities: int = 0
 
     def run(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
-        return list(self.inner.run(query, parameters))
+        result = self.inner.run(query, parameters)
+        records, done = list(result), result.consume().counters
+        self.entities += done.nodes_created + done.relationships_created
+        self.entities += done.nodes_deleted + done.relationships_deleted
+        return records
 
     def batches(self, query: str, rows: Sequence[Any], /, **parameters: Any) -> None:
         """Run a query that unwinds `$rows`, a few thousand rows at a time."""
@@ -35,11 +47,19 @@ class Transaction:
 
 
 class Database:
-    """One Neo4j database. Nothing is retried, so a dead server is reported at once."""
+    """One Neo4j database. Nothing is retried, so a dead server is reported at once.
 
-    def __init__(self, uri: str, auth: tuple[str, str], name: str = "neo4j") -> None:
-        self.uri, self.auth, self.name = uri, auth, name
-        self._locked = False
+    `folder` holds the store of a managed server, whose disk is watched.
+    """
+
+    def __init__(
+        self, uri: str, auth: tuple[str, str], name: str = "neo4j", *, folder: Path | None = None
+    ) -> None:
+        self.uri, self.auth, self.name, self.folder = uri, auth, name, folder
+        self._tag = {"phylomotif": secrets.token_hex(8)}
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        self._lock: neo4j.Transaction | None = None
+        self._holding, self._asking = threading.RLock(), threading.Lock()
         try:
             self._driver = neo4j.GraphDatabase.driver(
                 uri, auth=auth, telemetry_disabled=True, notifications_min_severity="OFF"
@@ -54,31 +74,40 @@ class Database:
 
     @contextmanager
     def session(self, *, write: bool) -> Iterator[neo4j.Session]:
-        """A driver session whose failures become PhylomotifError."""
-        mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
+        """A session that sees all earlier commits, and whose failures become PhylomotifError."""
         try:
-            with self._driver.session(database=self.name, default_access_mode=mode) as session:
+            with self._driver.session(
+                database=self.name,
+                default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
+                bookmark_manager=self._bookmarks,
+            ) as session:
                 yield session
-        except AuthError as error:
-            raise PhylomotifError(
-                f"{self.uri} refused the password of {self.auth[0]!r}. Check NEO4J_USERNAME and "
-                "NEO4J_PASSWORD, or for a workspace its neo4j-password file."
-            ) from error
-        except Neo4jError as error:
-            if error.code == "Neo.ClientError.Statement.AccessMode":
-                raise PhylomotifError(
-                    "This query would change the database. Add --write to allow that."
-                ) from error
-            raise PhylomotifError(f"Neo4j says: {error.message}") from error
-        except DriverError as error:
-            raise PhylomotifError(
-                f"Neo4j at {self.uri} does not answer. What was committed is safe. "
-                "Check that the server runs, and repeat the command."
-            ) from error
+        except (DriverError, Neo4jError) as error:
+            message = failures.explain(error, self.uri, self.auth[0], self.folder)
+            raise PhylomotifError(message) from error
+
+    @contextmanager
+    def _interruptible(self) -> Iterator[None]:
+        """On Ctrl-C, end this command's queries, for which closing their session would wait."""
+        try:
+            yield
+        except KeyboardInterrupt:
+            with suppress(PhylomotifError), self.session(write=True) as session:
+                session.run(_TERMINATE, tag=self._tag["phylomotif"]).consume()
+            raise
+
+    @contextmanager
+    def result(
+        self, query: str, parameters: Mapping[str, Any], *, write: bool
+    ) -> Iterator[neo4j.Result]:
+        """Run a query that commits by itself."""
+        with self.session(write=write) as session, self._interruptible():
+            yield session.run(neo4j.Query(query, self._tag), dict(parameters))
 
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
-        with self.session(write=False) as session:
-            return list(session.run(query, parameters))
+        # In a cluster, only the writer is sure to have what the lock's last holder committed.
+        with self.result(query, parameters, write=self._lock is not None) as result:
+            return list(result)
 
     def column(self, query: str, /, **parameters: Any) -> list[Any]:
         """The first value of each record of a read."""
@@ -90,33 +119,60 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
-        with self.session(write=True) as session, session.begin_transaction() as tx:
-            yield Transaction(tx)
+        """A transaction that commits only if the disk has room and any lock is still held."""
+        with (
+            self.session(write=True) as session,
+            session.begin_transaction(self._tag) as inner,
+            self._interruptible(),
+        ):
+            tx = Transaction(inner)
+            yield tx
+            self.check_room("The next write", tx.entities)
+            self._confirm_lock()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep every other phylomotif command, on any host, from loading or reading inputs.
 
         The lock is an uncommitted node under a uniqueness constraint, so it stores nothing and
-        ends with its holder. It may be nested.
+        ends with its holder. It may be nested. Work that outlives the lock is refused.
         """
-        if self._locked:
-            yield
-            return
-        notice = threading.Timer(3, log.info, ["Waiting for another command on this study."])
-        with self.session(write=True) as session:
-            tx = session.begin_transaction()
-            notice.start()
-            try:
-                tx.run("CREATE (:Lock {id: 0})").consume()
-                notice.cancel()
-                self._locked = True
+        with self._holding:
+            if self._lock:
                 yield
-            finally:
-                notice.cancel()
-                self._locked = False
-                with suppress(DriverError, Neo4jError):
-                    tx.close()
+                return
+            notice = threading.Timer(3, log.info, ["Waiting for another command on this study."])
+            with self.session(write=True) as session:
+                tx = session.begin_transaction(self._tag)
+                notice.start()
+                try:
+                    with self._interruptible():
+                        tx.run("CREATE (:Lock {id: 0})").consume()
+                    notice.cancel()
+                    self._lock = tx
+                    yield
+                    self._confirm_lock()
+                finally:
+                    notice.cancel()
+                    self._lock = None
+                    with suppress(DriverError, Neo4jError):
+                        tx.close()
+
+    def _confirm_lock(self) -> None:
+        with self._asking:
+            try:
+                if self._lock:
+                    self._lock.run("RETURN 1").consume()
+            except (DriverError, Neo4jError) as error:
+                raise PhylomotifError(
+                    "The study's lock was lost with its connection, so another command may have "
+                    "changed the data. What was committed is safe. Repeat the command."
+                ) from error
+
+    def check_room(self, what: str, entities: int) -> None:
+        """Refuse a write that would fill the disk of a managed server."""
+        if self.folder:
+            disk.check_room(self.folder, what, entities)
 
     @cached_property
     def capacity(self) -> int | None:

@@ -20,6 +20,18 @@ def cache() -> Path:
     return Path(os.environ.get("PHYLOMOTIF_CACHE") or platformdirs.user_cache_path("phylomotif"))
 
 
+def own_folder(folder: Path) -> Path:
+    """Make a folder for this user's files if need be, and name the setting if that cannot be."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PhylomotifError(
+            f"Cannot make {folder}: {error.strerror}. Set PHYLOMOTIF_CACHE to a folder that you "
+            "can write to."
+        ) from error
+    return folder
+
+
 def install() -> list[Path]:
     """Return the jars, downloading any that is missing or fails its checksum."""
     import pooch
@@ -28,7 +40,7 @@ def install() -> list[Path]:
     pooch.get_logger().setLevel(logging.ERROR)
     pinned = dict(line.split() for line in JARS.read_text().splitlines())
     base = (os.environ.get("PHYLOMOTIF_MAVEN_MIRROR") or MAVEN_CENTRAL_URL).rstrip("/")
-    folder = cache().resolve() / f"neo4j-{VERSION}"
+    folder = own_folder(cache().resolve() / f"neo4j-{VERSION}")
     jars = pooch.create(folder, base_url=base, registry=pinned, retry_if_failed=2)
     fresh = not all((folder / name).exists() for name in pinned)
     if fresh:

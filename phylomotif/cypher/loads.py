@@ -42,11 +42,13 @@ def digest(*parts: object) -> str:
     return hashed.hexdigest()[:32]
 
 
-def refuse_changes(what: str, changed: Collection[str], *, replace: bool) -> None:
+def refuse_changes(
+    what: str, changed: Collection[str], *, replace: bool, effect: str = "overwrite them"
+) -> None:
     if changed and not replace:
         raise PhylomotifError(
             f"The study already holds different {what} for {some(changed)}. "
-            "Nothing was written. Add --replace to overwrite them."
+            f"Nothing was written. Add --replace to {effect}."
         )
 
 
@@ -69,8 +71,13 @@ def unfinished_until_done(
     )
 
 
+def unfinished(db: Database) -> list[tuple[str, list[str]]]:
+    """The kind of each load that did not finish, and the items that it set out to write."""
+    return [(kind, items) for kind, items in db.read("MATCH (l:Load) RETURN l.kind, l.pending")]
+
+
 def refuse_unfinished(db: Database) -> None:
-    for kind, pending in db.read("MATCH (l:Load) RETURN l.kind, l.pending"):
+    for kind, pending in unfinished(db):
         raise PhylomotifError(
             f"A load of {kind} ({some(pending, 3)}) is unfinished. Repeat that `phylomotif load` "
             "command to finish it, or run `phylomotif load keep` to go on with what it committed."

@@ -8,6 +8,7 @@ import threading
 from collections import Counter
 from contextlib import ExitStack
 
+from phylomotif.cypher.compare import Changes
 from phylomotif.cypher.connection import Database, Transaction
 from phylomotif.cypher.parts import Parts
 from phylomotif.errors import PhylomotifError, some
@@ -76,36 +77,35 @@ class OrganismWriter:
         self._turn = threading.Lock()
         self._families: dict[str, int] = {}
 
-    def __call__(
-        self, parts: Parts, news: dict[str, str], stale: list[str]
-    ) -> tuple[Counter[str], Counter[str]]:
-        """Remove the `stale` parts and write those in `news`. Count what is written and removed."""
+    def __call__(self, parts: Parts, changes: Changes) -> tuple[Counter[str], Counter[str]]:
+        """Make the changes, and count what is written and what is removed."""
+        digests, stale = {part: parts.digests[part] for part in changes.write}, changes.remove
         with ExitStack() as turn:
             if stale:
                 turn.enter_context(self._turn)
             with self._db.transaction() as tx:
                 removed = _remove(tx, parts.organism, stale, self._network)
-                proteins = self._write_own(tx, parts, news)
+                proteins = self._write_own(tx, parts, digests)
                 if not stale:
                     turn.enter_context(self._turn)
-                families = self._write_shared(tx, parts, news, proteins)
+                families = self._write_shared(tx, parts, digests, proteins)
             self._families = families
         sizes = {
             "profile": ("profile entries", len(parts.profile or ())),
             "proteins": ("proteins", len(proteins)),
             "network": ("edges", len(parts.links.ends) if parts.links else 0),
         }
-        return Counter(dict(sizes[part] for part in news)), removed
+        return Counter(dict(sizes[part] for part in digests)), removed
 
-    def _write_own(self, tx: Transaction, parts: Parts, news: dict[str, str]) -> list[int]:
+    def _write_own(self, tx: Transaction, parts: Parts, digests: dict[str, str]) -> list[int]:
         """Write the organism, its proteins and their edges. Return each protein's node id."""
         organism = parts.organism
         tx.run("MERGE (:Organism {id: $organism})", organism=organism)
         if parts.proteins is None:
             return []
-        if "proteins" in news:
+        if "proteins" in digests:
             (stored,) = tx.run(
-                _PROTEINS, organism=organism, digest=news["proteins"], **parts.columns
+                _PROTEINS, organism=organism, digest=digests["proteins"], **parts.columns
             )
         else:
             (stored,) = tx.run(_STORED_PROTEINS, organism=organism)
@@ -113,38 +113,38 @@ class OrganismWriter:
         if lost := [protein for protein in ids if protein not in nodes]:
             raise PhylomotifError(f"{organism!r} lacks the proteins {some(lost)}. Load its genes.")
         proteins = [nodes[protein] for protein in ids]
-        if "network" in news and parts.links:
+        if "network" in digests and parts.links:
             a, b = parts.links.ends.T.tolist()
             scores = parts.links.scores.tolist()
             tx.run(_EDGES, network=self._network, proteins=proteins, a=a, b=b, scores=scores)
         return proteins
 
     def _write_shared(
-        self, tx: Transaction, parts: Parts, news: dict[str, str], proteins: list[int]
+        self, tx: Transaction, parts: Parts, digests: dict[str, str], proteins: list[int]
     ) -> dict[str, int]:
         """Join the organism to its families and network. Return the families' node ids."""
         organism, profile, nodes = parts.organism, parts.profile or {}, self._families
         if unseen := [family for family in profile if family not in nodes]:
             nodes = nodes | dict(zip(*tx.run(_FAMILIES, ids=unseen)[0], strict=True))
-        if "profile" in news:
+        if "profile" in digests:
             tx.run(
                 _PROFILE,
                 organism=organism,
-                digest=news["profile"],
+                digest=digests["profile"],
                 genes=sum(profile.values()),
                 families=[nodes[family] for family in profile],
                 copies=list(profile.values()),
             )
-        if "proteins" in news and parts.proteins is not None:
+        if "proteins" in digests and parts.proteins is not None:
             members = zip(proteins, parts.proteins["families"].tolist(), strict=True)
             tx.run(_MEMBERS, members=[[p, nodes[f]] for p, own in members for f in own])
-        if "network" in news:
+        if "network" in digests:
             tx.run(
                 _NETWORK,
                 organism=organism,
                 network=self._network,
                 parameters=json.dumps(parts.parameters, sort_keys=True),
-                digest=news["network"],
+                digest=digests["network"],
             )
         return nodes
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from phylomotif.cypher import checks
 from phylomotif.cypher.connection import Database, Transaction
 from phylomotif.notices import track
 
@@ -45,4 +46,6 @@ def protein_links(db: Database, network: str, organisms: Sequence[str]) -> pd.Da
 
 def _links(db: Database, query: str, **parameters: str) -> pd.DataFrame:
     ((a, b, score),) = db.read(query, **parameters)
+    if not set(map(type, score)) <= {int, float}:
+        checks.check_scores(db, "ASSOCIATED|LINKED")
     return pd.DataFrame({"a": a, "b": b, "score": score}).astype({"a": "str", "b": "str"})

@@ -1,4 +1,4 @@
-"""What a load has for one organism, and the digests by which a repeat knows it again."""
+"""What a load has for one organism, and the digests by which a run notices a later load."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -36,6 +36,16 @@ class Parts:
             links = neighbourhood(genome, parameters["window"])
         copies = None if links_only else Counter(chain.from_iterable(proteins["families"].tolist()))
         return cls(genome.organism, copies, proteins, links, parameters)
+
+    @property
+    def names(self) -> list[str]:
+        """Which of profile, proteins and network there are to store."""
+        given = {
+            "profile": self.profile is not None,
+            "proteins": self.profile is not None and self.proteins is not None,
+            "network": self.links is not None,
+        }
+        return [name for name, is_given in given.items() if is_given]
 
     @property
     def entities(self) -> int:

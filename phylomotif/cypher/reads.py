@@ -15,6 +15,7 @@ import pandas as pd
 
 from phylomotif.analysis.arrays import Ints
 from phylomotif.analysis.profiles import Profiles
+from phylomotif.cypher import checks
 from phylomotif.cypher.connection import Database
 from phylomotif.notices import track
 
@@ -31,15 +32,30 @@ _MEMBERS = """
 MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(p)-[:IN_FAMILY]->(f)
 RETURN collect(id(p)), collect(id(f))"""
 
-_EDGES = """
-MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(p)-[r:ASSOCIATED]->(q)
-WHERE r.network = $network AND ($min_score IS NULL OR r.score >= $min_score)
-RETURN collect(id(p)), collect(id(q))"""
+_PROTEINS = """
+MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(p)
+RETURN [elementId(p), p {.*, families: [(p)-[:IN_FAMILY]->(f) | f.id]}]
+ORDER BY p.contig, p.position"""
 
-_LINKS = """
-MATCH (a)-[r:LINKED]->(b)
-WHERE r.network = $network AND ($min_score IS NULL OR r.score >= $min_score)
-RETURN collect(id(a)), collect(id(b))"""
+# A score that is no number cannot be compared. Such edges are counted, so that they are noticed.
+_STRONG_EDGES = """
+WITH p, q, CASE WHEN $min_score IS NULL THEN true WHEN r.score IS NULL THEN false
+                ELSE r.score >= $min_score END AS strong
+WHERE strong IS NULL OR strong
+RETURN collect(id(p)), collect(id(q)), count(*) - count(strong)"""
+
+_EDGES = (
+    """
+MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(p)-[r:ASSOCIATED]->(q)
+WHERE r.network = $network"""
+    + _STRONG_EDGES
+)
+
+_LINKS = (
+    """
+MATCH (p)-[r:LINKED]->(q) WHERE r.network = $network"""
+    + _STRONG_EDGES
+)
 
 
 def _table(rows: list[dict[str, Any]], columns: Sequence[str]) -> pd.DataFrame:
@@ -48,50 +64,55 @@ def _table(rows: list[dict[str, Any]], columns: Sequence[str]) -> pd.DataFrame:
 
 def organisms(db: Database) -> pd.DataFrame:
     """Every organism by id, with `ORGANISM_COLUMNS` and `genes`, its sum of family copies."""
-    rows = db.column("MATCH (o:Organism) RETURN properties(o)")
+    rows = checks.nodes(db, "Organism")
     return _table(rows, [*ORGANISM_COLUMNS, "genes"]).astype({"completeness": float})
 
 
 def families(db: Database) -> pd.DataFrame:
     """Every family by id, with `FAMILY_COLUMNS`."""
-    rows = db.column("MATCH (f:Family) RETURN f {.id, .name, .gene, .category, .pathway}")
-    return _table(rows, FAMILY_COLUMNS)
+    return _table(checks.nodes(db, "Family"), FAMILY_COLUMNS)
 
 
 def profiled(db: Database) -> set[str]:
-    """The organisms whose gene content was measured."""
+    """The organisms whose gene content was measured. One whose profile was deleted is not."""
     return set(
         db.column(
-            "MATCH (o:Organism) WHERE o.profile_digest IS NOT NULL "
-            "OR EXISTS { (o)<-[:PRESENT_IN]-() } RETURN o.id"
+            "MATCH (o:Organism) WHERE o.genes = 0 OR EXISTS { (o)<-[:PRESENT_IN]-() } RETURN o.id"
         )
     )
 
 
+def with_proteins(db: Database) -> set[str]:
+    """The organisms that have proteins."""
+    return set(db.column("MATCH (o:Organism) WHERE EXISTS { (o)<-[:IN_ORGANISM]-() } RETURN o.id"))
+
+
+def with_networks(db: Database) -> set[str]:
+    """The organisms in which some protein network was measured."""
+    return set(db.column("MATCH (o:Organism)-[:HAS_NETWORK]->() RETURN o.id"))
+
+
 def trait_names(db: Database) -> list[str]:
-    return db.column("MATCH (t:Trait) RETURN t.name ORDER BY t.name")
+    return sorted(node["name"] for node in checks.nodes(db, "Trait"))
 
 
 def trait(db: Database, name: str) -> dict[str, bool]:
     """The known values of a trait, by organism."""
+    checks.check_trait_values(db, name)
     query = "MATCH (o)-[h:HAS_TRAIT]->(:Trait {name: $name}) RETURN o.id, h.value"
-    return {organism: bool(v) for organism, v in db.read(query, name=name) if v is not None}
+    return {organism: v for organism, v in db.read(query, name=name) if v is not None}
 
 
 def trees(db: Database) -> dict[str, str]:
     """Newick text by tree name."""
-    return {r[0]: r[1] for r in db.read("MATCH (t:Tree) RETURN t.name, t.newick ORDER BY t.name")}
+    return dict(sorted((node["name"], node["newick"]) for node in checks.nodes(db, "Tree")))
 
 
 def proteins(db: Database, organism: str) -> pd.DataFrame:
     """One organism's proteins with their properties and a tuple of `families`."""
-    rows = db.column(
-        "MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(p) "
-        "RETURN p {.*, families: [(p)-[:IN_FAMILY]->(f) | f.id]} ORDER BY p.contig, p.position",
-        organism=organism,
-    )
+    rows = checks.checked("Protein", db.column(_PROTEINS, organism=organism))
     table = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["id", "families"])
-    return table.assign(families=table["families"].map(lambda names: tuple(sorted(names))))
+    return table.assign(families=table["families"].map(lambda names: tuple(sorted(names, key=str))))
 
 
 @dataclass(frozen=True)
@@ -106,7 +127,7 @@ class Network:
 
 
 def network_names(db: Database) -> list[str]:
-    return db.column("MATCH (n:Network) RETURN DISTINCT n.name ORDER BY n.name")
+    return sorted({node["name"] for node in checks.nodes(db, "Network")})
 
 
 def network(db: Database, name: str) -> Network | None:
@@ -179,6 +200,8 @@ def family_edges(
     """One organism's protein edges, lifted to each pair of their ends' families."""
     ((members, their_families),) = db.read(_MEMBERS, organism=organism)
     (ends,) = db.read(_EDGES, organism=organism, network=network, min_score=min_score)
+    if ends[2]:
+        checks.check_scores(db, "ASSOCIATED")
     order = np.argsort(members)
     protein, family = np.array(members, np.int64)[order], index.rows(their_families)[order]
     pairs = np.array([ends[0], ends[1]], np.int64).T
@@ -193,5 +216,7 @@ def family_edges(
 
 def family_links(db: Database, index: FamilyIndex, network: str, min_score: int | None) -> Ints:
     """The pairs of a shared family network."""
-    ((a, b),) = db.read(_LINKS, network=network, min_score=min_score)
+    ((a, b, unscored),) = db.read(_LINKS, network=network, min_score=min_score)
+    if unscored:
+        checks.check_scores(db, "LINKED")
     return np.column_stack([index.rows(a), index.rows(b)])

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from phylomotif.analysis.genome import PROTEIN_PROPERTIES
+from phylomotif.cypher import checks
 from phylomotif.cypher.connection import Database
 
 #: The label of the nodes that each kind of run stores.
@@ -30,7 +32,7 @@ RETURN t.rank, coalesce(r.role, 'c'), f.id"""
 _LOCI = """
 MATCH (f:Family)<-[:IN_FAMILY]-(p)-[:IN_ORGANISM]->(o)<-[:USED]-(:Run {id: $run})
 WHERE f.id IN $families
-RETURN o.id, f.id, p.id, p.contig, p.position, p.start, p.end, p.strand, p.product,
+RETURN o.id, f.id, [elementId(p), properties(p)],
        COLLECT { MATCH (p)-[e:ASSOCIATED {network: $network}]-()-[:IN_FAMILY]->(g)
                  WHERE g <> f AND g.id IN $families
                    AND ($min_score IS NULL OR e.score >= $min_score)
@@ -71,18 +73,12 @@ def loci(
 ) -> pd.DataFrame:
     """These families' proteins in a run's organisms, and which of the others each is linked to."""
     rows = db.read(_LOCI, run=run, families=list(families), network=network, min_score=min_score)
-    columns = [
-        "organism",
-        "family",
-        "locus_tag",
-        "contig",
-        "position",
-        "start",
-        "end",
-        "strand",
-        "product",
-        "linked_to",
-    ]
-    table = pd.DataFrame([list(row) for row in rows], columns=columns)
+    proteins = checks.checked("Protein", (row[2] for row in rows))
+    table = pd.DataFrame(proteins, columns=list(PROTEIN_PROPERTIES)).rename(
+        columns={"id": "locus_tag"}
+    )
+    table.insert(0, "organism", [row[0] for row in rows])
+    table.insert(1, "family", [row[1] for row in rows])
+    table["linked_to"] = pd.Series([row[3] for row in rows], dtype=object)
     numbers = dict.fromkeys(("position", "start", "end"), "Int64")
     return table.astype(numbers).sort_values(["organism", "contig", "position", "locus_tag"])

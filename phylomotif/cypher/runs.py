@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from phylomotif.cypher import checks
 from phylomotif.cypher.connection import Database, Transaction
 from phylomotif.cypher.loads import digest
 from phylomotif.errors import PhylomotifError, some
@@ -31,6 +32,17 @@ class Run:
     parameters: dict[str, Any]
     selection: dict[str, Any]
     facts: dict[str, Any]
+
+    @property
+    def has_significance(self) -> bool:
+        """Whether its results have an adjusted p-value or a q-value, as the defaults give."""
+        return "tree" in (self.parameters.get("test"), self.parameters.get("method"))
+
+    @property
+    def narrowed_to(self) -> list[str]:
+        """The families, or the reference organism, to which its search was confined."""
+        reference = self.parameters.get("reference")
+        return [*self.parameters.get("families", ()), *filter(None, [reference])]
 
 
 def as_json(value: object) -> str:
@@ -58,14 +70,13 @@ def create(tx: Transaction, run: Run, used: dict[str, bool | None]) -> None:
 def every(db: Database) -> list[Run]:
     """All runs, oldest first."""
     return [
-        Run(
-            **{
-                f.name: json.loads(n[f.name]) if f.name in _JSON else n.get(f.name)
-                for f in fields(Run)
-            }
-        )
-        for n in db.column("MATCH (r:Run) RETURN properties(r) ORDER BY r.number")
+        Run(**{f.name: _parsed(f.name, node.get(f.name)) for f in fields(Run)})
+        for node in sorted(checks.nodes(db, "Run"), key=lambda node: node["number"])
     ]
+
+
+def _parsed(name: str, value: Any) -> Any:
+    return json.loads(value) if name in _JSON else value
 
 
 def find(db: Database, run: str | None, *kinds: str) -> Run:

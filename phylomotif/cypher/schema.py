@@ -1,5 +1,8 @@
 """The format version and the constraints of a study's database."""
 
+import re
+
+from phylomotif.cypher import failures
 from phylomotif.cypher.connection import Database
 from phylomotif.errors import PhylomotifError
 
@@ -16,6 +19,13 @@ _UNIQUE = {
     "Process": "id",
 }
 _INDEXES = ("CREATE INDEX coevolves_run IF NOT EXISTS FOR ()-[r:COEVOLVES]-() ON (r.run)",)
+
+
+def check_server(db: Database) -> None:
+    """Refuse a Neo4j that is older than the Cypher that phylomotif writes."""
+    version = db.column("CALL dbms.components() YIELD versions RETURN versions[0]")[0]
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < failures.OLDEST_SERVER:
+        raise PhylomotifError(failures.too_old(db.uri, f"version {version}"))
 
 
 def prepare(db: Database, *, create: bool) -> None:

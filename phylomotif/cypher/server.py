@@ -1,6 +1,6 @@
 """Starting, finding and stopping a workspace's own Neo4j.
 
-Callers of `start` and `stop` hold `Workspace.managing`.
+Callers of `start` hold `Workspace.managing`, and callers of `stop` hold `idle`.
 """
 
 import json
@@ -9,22 +9,27 @@ import socket
 import subprocess
 import time
 import zlib
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from itertools import islice
 from pathlib import Path
 
 import psutil
 
-from phylomotif.cypher import browser, java
+from phylomotif import budget
+from phylomotif.cypher import browser, disk, java
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.distribution import install
 from phylomotif.cypher.workspace import Workspace
 from phylomotif.errors import PhylomotifError
-from phylomotif.files import replacing
+from phylomotif.files import writing
 from phylomotif.notices import log
 
 _PATIENCE = 900
+_ROOM_TO_START = 32 * budget.MB
+#: Makes Neo4j cut its log at the first record that it cannot read, and recover what came before.
+_SALVAGE = "internal.dbms.tx_log.fail_on_corrupted_log_files=false\n"
 
 
 @dataclass(frozen=True)
@@ -84,12 +89,15 @@ def running(workspace: Workspace) -> Server | None:
     return server if server and server.path == str(workspace.path) else None
 
 
-def start(workspace: Workspace) -> Server:
-    """Return the running server once it listens, launching it detached if need be."""
+def start(workspace: Workspace, *, salvage: bool = False) -> Server:
+    """Return the running server once it listens, launching it detached if need be.
+
+    With `salvage`, a damaged transaction log is cut short where it would stop the server.
+    """
     server = running(workspace)
     if server is None:
         stop(workspace)
-        server = _launch(workspace)
+        server = _launch(workspace, salvage)
     deadline = time.monotonic() + _PATIENCE
     while (process := server.process()) and time.monotonic() < deadline:
         with suppress(psutil.Error):
@@ -102,57 +110,72 @@ def start(workspace: Workspace) -> Server:
                 return server
         time.sleep(0.1)
     console = workspace.home / "console.log"
-    said = java.causes(console.read_text(errors="replace"))
-    raise PhylomotifError(f"Neo4j did not start. {console} ends with:\n{said}")
+    output = console.read_text(errors="replace")
+    is_damaged = disk.is_full(workspace.path) or "transaction log" in output.lower()
+    advice = f"\n{disk.advice(workspace.path)}" if is_damaged and not salvage else ""
+    said = java.causes(output)
+    raise PhylomotifError(f"Neo4j did not start. {console} ends with:\n{said}{advice}")
 
 
-def wait_until_idle(workspace: Workspace) -> None:
-    """Return once no command is loading or reading. A server that does not answer is idle."""
-    if server := running(workspace):
-        db = Database(server.uri, ("neo4j", workspace.password))
-        with suppress(PhylomotifError), closing(db), db.locked():
-            pass
+@contextmanager
+def idle(workspace: Workspace) -> Iterator[None]:
+    """Wait for every load and analysis, and keep others from using or managing the server."""
+    with workspace.in_use(alone=True), workspace.managing():
+        if server := running(workspace):
+            db = Database(server.uri, ("neo4j", workspace.password))
+            # A command may also have come by the server's address. One that fails is idle.
+            with suppress(PhylomotifError), closing(db), db.locked():
+                pass
+        yield
 
 
-def stop(workspace: Workspace) -> bool:
-    """Stop the server, and tell whether there was one."""
+def stop(workspace: Workspace, *, kill: bool = False) -> bool:
+    """Stop the server, and tell whether there was one. Its log holds every commit if killed."""
     server = _recorded(workspace)
     process = server.process() if server else None
     if server and process:
         with suppress(psutil.NoSuchProcess):
-            # After a move the server would write its checkpoint to the old path. Its log,
-            # which moved along, holds every commit.
-            process.terminate() if server.path == str(workspace.path) else process.kill()
+            # After a move the server would write its checkpoint to the old path.
+            process.kill() if kill or server.path != str(workspace.path) else process.terminate()
             deadline = time.monotonic() + _PATIENCE
             while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
-                if time.monotonic() > deadline:
+                # On a full disk, Neo4j tries to write its pages for ever.
+                if (
+                    time.monotonic() > deadline
+                    or psutil.disk_usage(str(workspace.path)).free < budget.MB
+                ):
                     process.kill()
                 time.sleep(0.05)
     _record(workspace).unlink(missing_ok=True)
     return process is not None
 
 
-def _launch(workspace: Workspace) -> Server:
+def _launch(workspace: Workspace, salvage: bool) -> Server:
     home = workspace.home
+    budget.check_disk(
+        "Starting Neo4j", [(workspace.path, _ROOM_TO_START)], "Free some space, and try again."
+    )
     workspace.path.chmod(0o700)
     jars = browser.with_guide(install(), home / "browser.jar")
     log.info(
         "Starting Neo4j. Stop it with `phylomotif --workspace %s db stop`.",
         shlex.quote(str(workspace.path)),
     )
-    bolt, http = configure(home)
+    bolt, http = configure(home, salvage=salvage)
     if not (home / "data/dbms/auth.ini").exists():
         java.admin(home, "dbms", "set-initial-password", f"@../{workspace.password_file.name}")
     started = time.time_ns()
     command = java.command(
         jars,
         _stamp(started),
+        # Java looks names up in this file alone, so that no query can send data out as a name.
+        f"-Djdk.net.hosts.file={home / 'conf/hosts'}",
         "org.neo4j.server.CommunityEntryPoint",
         f"--home-dir={home}",
         f"--config-dir={home / 'conf'}",
         "--console-mode",
     )
-    # The shell becomes the server only on our word, so that no server runs unrecorded.
+    # The shell waits for a line from us before it starts Java, so that no server runs unrecorded.
     with (home / "console.log").open("w") as console:
         gate = subprocess.Popen(
             ["/bin/sh", "-c", 'read go && exec "$@"', "neo4j", *command],
@@ -166,14 +189,14 @@ def _launch(workspace: Workspace) -> Server:
     server = Server(
         socket.gethostname(), str(folder), folder.stat().st_ino, gate.pid, started, bolt, http
     )
-    with replacing(_record(workspace)) as draft:
-        draft.write_text(json.dumps(asdict(server)))
+    with writing(_record(workspace)) as stream:
+        stream.write(json.dumps(asdict(server)).encode())
     with suppress(subprocess.TimeoutExpired):
         gate.communicate(b"go\n", timeout=0.5)
     return server
 
 
-def configure(home: Path) -> tuple[int, int]:
+def configure(home: Path, *, salvage: bool = False) -> tuple[int, int]:
     """Write Neo4j's settings with two free loopback ports, and return them: Bolt, then HTTP."""
     for folder in ("conf", "web"):
         (home / folder).mkdir(parents=True, exist_ok=True)
@@ -182,7 +205,8 @@ def configure(home: Path) -> tuple[int, int]:
     bolt, http = islice(filter(_is_free, range(first, 65_536)), 2)
     template = Path(__file__).with_name("neo4j.conf").read_text()
     settings = template.format(bolt=bolt, http=http, page_cache=java.memory_shares()[1])
-    (home / "conf/neo4j.conf").write_text(settings)
+    (home / "conf/neo4j.conf").write_text(settings + _SALVAGE * salvage)
+    (home / "conf/hosts").write_text(f"127.0.0.1 localhost {socket.gethostname()}\n")
     return bolt, http
 
 

@@ -1,6 +1,6 @@
 """Storing profiles, proteins and protein networks, one organism to a transaction.
 
-Each organism keeps a digest of what was loaded, by which a repeated load skips it.
+A repeated load compares each organism with the graph, and skips it if they agree.
 """
 
 import json
@@ -16,23 +16,36 @@ import pandas as pd
 from phylomotif.analysis.blocks import in_order
 from phylomotif.analysis.genome import Genome
 from phylomotif.cypher import reads
+from phylomotif.cypher.compare import Changes, changes
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.loads import Stored, refuse_changes, unfinished_until_done
 from phylomotif.cypher.organism_writer import OrganismWriter
 from phylomotif.cypher.parts import Parts
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.notices import track
+from phylomotif.notices import log, track
 
-_PARTS = ("profile", "proteins", "network")
+_OTHERS = """
+MATCH (:Organism {id: $organism})<-[r:PRESENT_IN]-(f) WHERE f.id IN $families
+RETURN collect([f.id, coalesce(r.copies, 1)])"""
 
-_KNOWN = """
-MATCH (o:Organism)
-RETURN o.id, o.profile_digest, o.proteins_digest,
-       [(o)-[h:HAS_NETWORK]->(:Network {name: $network}) | coalesce(h.digest, '')][0]"""
+_UNLISTED = """
+UNWIND $organisms AS id MATCH (o:Organism {id: id})
+WITH sum(COUNT { (o)<-[:PRESENT_IN]-() }) AS held
+CALL () {
+  UNWIND $families AS id MATCH (f:Family {id: id})-[:PRESENT_IN]->(o) WHERE o.id IN $organisms
+  RETURN count(*) AS unlisted, collect(DISTINCT f.id) AS names
+}
+RETURN held, unlisted, names"""
 
 
-def store_profiles(db: Database, counts: pd.DataFrame, *, replace: bool = False) -> Stored:
-    """Store whole-number copies from a frame of families by organisms; zero is absent."""
+def store_profiles(
+    db: Database, counts: pd.DataFrame, *, replace: bool = False, drop_others: bool | None = None
+) -> Stored:
+    """Store whole-number copies from a frame of families by organisms; zero is absent.
+
+    An organism may have families that the frame does not list. They stay if `drop_others` is
+    false, and go if it is true. If it is None they go, unless they are most of what is stored.
+    """
     counts = counts.sort_index()
     families, matrix = counts.index.to_numpy(object), counts.to_numpy()
     column = {str(organism): j for j, organism in enumerate(counts.columns)}
@@ -41,9 +54,32 @@ def store_profiles(db: Database, counts: pd.DataFrame, *, replace: bool = False)
         copies = matrix[:, column[organism]]
         rows = np.flatnonzero(copies)
         profile = dict(zip(families[rows], copies[rows].astype(int).tolist(), strict=True))
+        if drop_others is False:
+            profile |= dict(db.column(_OTHERS, organism=organism, families=others)[0])
         return Parts(organism, profile)
 
-    return _store(db, "profiles", list(column), parts, None, replace)
+    with db.locked():
+        others = reads.families(db).index.difference(counts.index).tolist()
+        if others and drop_others is None:
+            _check_others(db, list(column), others, replace)
+        return _store(db, "profiles", list(column), parts, None, replace)
+
+
+def _check_others(db: Database, organisms: list[str], others: list[str], replace: bool) -> None:
+    """Refuse to let a correction of a few families stand for whole profiles."""
+    ((held, unlisted, names),) = db.read(_UNLISTED, organisms=organisms, families=others)
+    if 2 * unlisted > held:
+        raise PhylomotifError(
+            f"These organisms have {len(names):,} families that the file does not list: "
+            f"{some(sorted(names))}. Nothing was written. Add --replace with --keep-others to "
+            "change only the families in the file, or with --drop-others to make it their whole "
+            "profiles."
+        )
+    if unlisted and replace:
+        log.warning(
+            "The file does not list %s, so these organisms lose them (--keep-others keeps them).",
+            some(sorted(names)),
+        )
 
 
 def store_genomes(
@@ -98,48 +134,44 @@ def _store(
     network: str | None,
     replace: bool,
 ) -> Stored:
+    reading = threading.Lock()
+
+    def read(organism: str) -> Parts:
+        with reading:
+            return parts_of(organism)
+
+    def check(organism: str) -> tuple[Changes, int]:
+        parts = read(organism)
+        if organism in stored:
+            return changes(db, parts, network, profiled=organism in profiled), parts.entities
+        return Changes(parts.names, []), parts.entities
+
+    def write(organism: str) -> tuple[Counter[str], Counter[str]]:
+        return writer(read(organism), pending[organism])
+
     with db.locked():
-        known = {
-            organism: {
-                part: old for part, old in zip(_PARTS, digests, strict=True) if old is not None
-            }
-            for organism, *digests in db.read(_KNOWN, network=network)
-        }
-        pending: list[str] = []
-        changed: dict[str, list[str]] = {}
-        for organism in track(organisms, "Checking", len(organisms)):
-            parts, old = parts_of(organism), known.setdefault(organism, {})
-            if old and not _news(parts, old):
-                continue
-            pending.append(organism)
-            if stale := [part for part in old if part in _news(parts, old)]:
-                changed[organism] = stale
-            entities = 2 * parts.entities  # two are written at once, or one replaces another
-            db.check_fits(
-                f"The organism {organism!r}", entities, "Raise --min-score or lower --window."
-            )
-        what = " or ".join(sorted({part for stale in changed.values() for part in stale}))
-        refuse_changes(what, changed, replace=replace)
+        profiled = reads.profiled(db)
+        stored = profiled | reads.with_proteins(db) | reads.with_networks(db)
+        pending, total = {}, 0
+        checked = reads.each_organism(check, organisms, "Checking", 1)
+        for organism, (todo, entities) in zip(organisms, checked, strict=True):
+            if todo.write:
+                pending[organism], total = todo, total + entities
+                # Two are written at once, or one replaces another.
+                remedy = "Raise --min-score or lower --window."
+                db.check_fits(f"The organism {organism!r}", 2 * entities, remedy)
+        changed = [organism for organism, todo in pending.items() if todo.remove]
+        what = " or ".join(sorted({part for todo in pending.values() for part in todo.remove}))
+        refuse_changes(what, changed, replace=replace, effect="store these organisms as given")
+        if pending:
+            db.check_room("This load", total)
 
-        writer, reading = OrganismWriter(db, network), threading.Lock()
-
-        def write(organism: str) -> tuple[Counter[str], Counter[str]]:
-            with reading:
-                parts = parts_of(organism)
-            return writer(parts, _news(parts, known[organism]), changed.get(organism, []))
-
+        writer = OrganismWriter(db, network)
         written, removed = Counter[str](), Counter[str]()
-        with unfinished_until_done(db, kind, pending, organisms), ThreadPoolExecutor(2) as pool:
+        marked = unfinished_until_done(db, kind, list(pending), organisms)
+        with marked, ThreadPoolExecutor(2) as pool:
             done = in_order((pool.submit(write, organism) for organism in pending), ahead=2)
             for more, less in track(done, "Storing", len(pending)):
                 written, removed = written + more, removed + less
     added, unchanged = len(pending) - len(changed), len(organisms) - len(pending)
     return Stored(added, unchanged, len(changed), written, removed)
-
-
-def _news(parts: Parts, old: dict[str, str]) -> dict[str, str]:
-    """The digests of the parts to write. New proteins need their network written again."""
-    news = {part: new for part, new in parts.digests.items() if old.get(part) != new}
-    if "proteins" in news and parts.links:
-        news["network"] = parts.digests["network"]
-    return news

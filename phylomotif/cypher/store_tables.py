@@ -14,10 +14,24 @@ from phylomotif.analysis.tree import Tree, to_newick
 from phylomotif.cypher import reads
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.loads import Stored, digest, refuse_changes
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, some
 
 #: Stands for the tree that is inferred from gene content, wherever a tree is named.
 INFERRED = "inferred"
+
+# A value of another type comes back as text, so that it equals neither true nor false.
+_TRAIT_VALUES = """
+MATCH (o:Organism)-[h:HAS_TRAIT]->(:Trait {name: $name}) WHERE h.value IS NOT NULL
+RETURN o.id, collect(CASE WHEN h.value IS :: BOOLEAN THEN h.value ELSE 'other' END)"""
+
+_DROP_VALUES = """
+MERGE (t:Trait {name: $name}) WITH t MATCH (o)-[h:HAS_TRAIT]->(t) WHERE o.id IN $old DELETE h"""
+
+_ADD_VALUES = """
+MATCH (t:Trait {name: $name}) UNWIND $rows AS row
+MERGE (o:Organism {id: row[0]}) CREATE (o)-[:HAS_TRAIT {value: row[1]}]->(t)"""
+
+_LINKS = "MATCH (a)-[r:LINKED {network: $name}]->(b) RETURN collect([a.id, b.id, r.score])"
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -60,39 +74,35 @@ def _store_nodes(db: Database, label: str, table: pd.DataFrame, replace: bool) -
 
 
 def store_traits(
-    db: Database, traits: Mapping[str, Mapping[str, bool | None]], *, replace: bool = False
+    db: Database,
+    traits: Mapping[str, Mapping[str, bool | None]],
+    *,
+    replace: bool = False,
+    drop_others: bool = False,
 ) -> Stored:
     """Store each trait's values by organism, making the organisms that are new.
 
-    Without `replace`, values are only added, so a stored one cannot become None (unknown). With
-    it, each trait becomes exactly what is given.
+    Changing a stored value, even to None (unknown), needs `replace`. Organisms that are not given
+    keep their values, unless `drop_others`.
     """
     added = unchanged = replaced = dropped = 0
     with db.locked(), db.transaction() as tx:
         for name, given in traits.items():
-            known = reads.trait(db, name)
-            differing = [o for o, value in given.items() if known.get(o, value) != value]
-            refuse_changes(f"values of {name!r}", differing, replace=replace)
-            values = {o: value for o, value in given.items() if value is not None}
-            changed = [o for o in differing if o in values]
-            gone = sorted(known.keys() - values.keys()) if replace else []
-            rows = [[o, bool(value)] for o, value in values.items() if known.get(o) != value]
-            tx.run(
-                "MERGE (t:Trait {name: $name}) WITH t "
-                "MATCH (o)-[h:HAS_TRAIT]->(t) WHERE o.id IN $old DELETE h",
-                name=name,
-                old=changed + gone,
-            )
-            tx.batches(
-                "MATCH (t:Trait {name: $name}) UNWIND $rows AS row "
-                "MERGE (o:Organism {id: row[0]}) CREATE (o)-[:HAS_TRAIT {value: row[1]}]->(t)",
-                rows,
-                name=name,
-            )
-            added += len(rows) - len(changed)
+            known = dict(map(tuple, tx.run(_TRAIT_VALUES, name=name)))
+            given = {**dict.fromkeys(known if drop_others else ()), **given}
+            differing = [o for o in given if o in known and known[o] != [given[o]]]
+            gone = [o for o in differing if given[o] is None]
+            effect = f"overwrite them, which makes {some(gone)} unknown" if gone else "change them"
+            refuse_changes(f"values of {name!r}", differing, replace=replace, effect=effect)
+            values = {o: bool(value) for o, value in given.items() if value is not None}
+            rows = [[o, value] for o, value in values.items() if known.get(o) != [value]]
+            tx.run(_DROP_VALUES, name=name, old=[*gone, *(o for o, _ in rows)])
+            tx.batches(_ADD_VALUES, rows, name=name)
+            changed = len(differing) - len(gone)
+            added += len(rows) - changed
             unchanged += len(values) - len(rows)
-            replaced += len(changed)
-            dropped += len(changed) + len(gone)
+            replaced += changed
+            dropped += len(differing)
     return Stored(added, unchanged, replaced, removed=Counter({"trait values": dropped}))
 
 
@@ -102,8 +112,8 @@ def store_tree(db: Database, name: str, tree: Tree, *, replace: bool = False) ->
         raise PhylomotifError(f"{name!r} means the tree from gene content. Choose another --name.")
     newick = to_newick(tree)
     with db.locked():
-        known = reads.trees(db).get(name)
-        if known == newick:
+        known = db.column("MATCH (t:Tree {name: $name}) RETURN t.newick", name=name)
+        if known == [newick]:
             return Stored(unchanged=1)
         refuse_changes("branches", [name] if known else [], replace=replace)
         db.write("MERGE (t:Tree {name: $name}) SET t.newick = $newick", name=name, newick=newick)
@@ -128,13 +138,15 @@ def store_family_links(
     )
     new = digest(rows, parameters)
     with db.locked():
-        if new in db.column("MATCH (n:Network {name: $name}) RETURN n.digest", name=name):
+        (held,) = db.column(_LINKS, name=name)
+        digests = db.column("MATCH (n:Network {name: $name}) RETURN n.digest", name=name)
+        if new in digests and sorted(map(str, held)) == sorted(map(str, rows)):
             return Stored(unchanged=1)
         known = reads.network(db, name)
         if known and not known.shared:
             raise PhylomotifError(f"{name!r} is a protein network. Choose another network name.")
         refuse_changes("links", [name] if known else [], replace=replace)
-        (old,) = db.column("MATCH ()-[r:LINKED {network: $name}]->() RETURN count(r)", name=name)
+        old = len(held)
         db.check_fits(f"The network {name!r}", len(rows) + old, "Raise --min-score.")
         with db.transaction() as tx:
             tx.run("MATCH ()-[r:LINKED {network: $name}]->() DELETE r", name=name)

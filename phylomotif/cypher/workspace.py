@@ -10,7 +10,7 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.files import replacing
+from phylomotif.files import writing
 from phylomotif.notices import log
 
 
@@ -75,13 +75,27 @@ class Workspace:
         self.path.chmod(0o700)
         with self.managing():
             if not self.exists():
-                with replacing(self.password_file) as draft:
-                    draft.write_text(secrets.token_hex(16))
-                    draft.chmod(0o600)
+                with writing(self.password_file, private=True) as stream:
+                    stream.write(secrets.token_hex(16).encode())
                 log.info("Made the workspace %s.", self.path)
 
     @contextmanager
     def managing(self) -> Iterator[None]:
         """Keep other commands from starting or stopping the server."""
         with waiting_for(self.path / "neo4j-lock", "another command that is managing Neo4j"):
+            yield
+
+    @contextmanager
+    def in_use(self, *, alone: bool = False) -> Iterator[None]:
+        """Share the server with other loads and analyses, or wait to have it `alone`."""
+        import fcntl
+
+        mode = fcntl.LOCK_EX if alone else fcntl.LOCK_SH
+        with (self.path / "neo4j-users").open("a+") as file:
+            try:
+                fcntl.flock(file, mode | fcntl.LOCK_NB)
+            except BlockingIOError:
+                other = "a running load or analysis" if alone else "a command that manages Neo4j"
+                log.info("Waiting for %s.", other)
+                fcntl.flock(file, mode)
             yield

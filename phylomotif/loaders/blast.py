@@ -11,14 +11,17 @@ import pandas as pd
 
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import names
+from phylomotif.loaders.counts import Counts, empty_matrix
 from phylomotif.loaders.folders import files_in
 from phylomotif.loaders.names import Renaming
-from phylomotif.loaders.profiles import MOST_COPIES, Counts, empty_matrix
-from phylomotif.loaders.table import Source
+from phylomotif.loaders.presence import MOST_COPIES
+from phylomotif.loaders.source import Source
 from phylomotif.notices import log, track
 
 _ORTHOFINDER = re.compile(r"Blast(\d+)_(\d+)\.txt(\.gz)?")
 _COMPANIONS = ("SpeciesIDs.txt", "SequenceIDs.txt")
+#: How BLAST and DIAMOND name the columns of the query, the subject and the e-value.
+_FIELDS = (("query", "qseqid"), ("subject", "sseqid"), ("evalue", "e-value", "expected value"))
 _NOT_HITS = re.compile(r"(IDs\.txt|\.(fa|faa|fasta|dmnd|log|md|p[a-z]{2}))(\.gz)?$", re.IGNORECASE)
 
 
@@ -50,6 +53,8 @@ def read_blast(
         if not (subjects or separator) and owners.setdefault(own, source) is not source:
             raise PhylomotifError(f"{owners[own]} and {source} are both {own!r}. Keep one.")
         found: dict[str, set[tuple[int, str]]] = defaultdict(set)
+        if not (subjects or separator):
+            found[own] = set()
         for line, query, subject, value in _hits(source):
             organism = own
             if subjects or separator:
@@ -137,16 +142,18 @@ def _owner(
 def _hits(source: Source) -> Iterator[tuple[int, str, str, float]]:
     """The twelve standard columns of -outfmt 6, or those that -outfmt 7 or a header names."""
     query, subject, evalue, width, any_hit = 0, 1, 10, 12, False
-    for line, text in source.lines(whole=True):
-        if text.startswith(("# Fields: ", "qseqid\t", "#qseqid\t")):
-            fields = [name.lower() for name in re.split(", |\t", text.removeprefix("# Fields: "))]
-            starts = (("query", "qseqid", "#qseqid"), ("subject", "sseqid"), ("evalue", "e-value"))
-            found = [[i for i, name in enumerate(fields) if name.startswith(s)] for s in starts]
+    for line, cells in source.records():
+        if cells[0].startswith("# Fields: ") or cells[0] in ("qseqid", "#qseqid"):
+            listed = ", ".join(cells).removeprefix("# Fields: ").lstrip("#")
+            fields = listed.lower().split(", ")
+            found = [[i for i, name in enumerate(fields) if name.startswith(s)] for s in _FIELDS]
             if not all(found):
                 raise source.fault(line, "the fields lack the query, subject or evalue. Add them.")
             (query, subject, evalue), width = (at[0] for at in found), len(fields)
-        elif text.strip() and not text.startswith("#"):
-            cells = text.split("\t")
+        elif not cells[0].startswith("#"):
+            any_hit = True
+            if len(cells) >= width and cells[subject] == "*":
+                continue  # DIAMOND's row for a query with no hit.
             try:
                 value = float(cells[evalue]) if len(cells) >= width else math.nan
             except ValueError:
@@ -157,7 +164,6 @@ def _hits(source: Source) -> Iterator[tuple[int, str, str, float]]:
                     f"not {width} columns with an e-value in column {evalue + 1}. Search with "
                     "-outfmt 6 and its standard columns, or with -outfmt 7.",
                 )
-            any_hit = True
             yield line, cells[query], cells[subject], value
     if not any_hit:
         raise source.fault(

@@ -4,6 +4,7 @@ import logging
 from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from phylomotif.errors import PhylomotifError
@@ -42,23 +43,24 @@ def download(urls: list[str], folder: Path, *, refresh: bool = False) -> list[Pa
         meter = _Meter(name)
         pooch.HTTPDownloader(meter, chunk_size=1 << 20, timeout=60)(url, draft, owner)
         try:
-            blocks = text.blocks(Path(draft), encoding="iso-8859-15")
-            if next(blocks, (1, "<"))[1].lstrip().startswith("<"):
-                raise ValueError("the server sent a web page or nothing in place of the file")
-            deque(blocks, maxlen=0)
+            if not deque(text.blocks(Path(draft), encoding="iso-8859-15"), maxlen=1):
+                raise ValueError("the server sent nothing in place of the file")
         except PhylomotifError as error:
             raise ValueError(str(error).replace(draft, name)) from error
 
     pooch.get_logger().setLevel(logging.ERROR)
     named = {url.rpartition("/")[2]: url for url in urls}
-    files = pooch.create(
-        folder, "", registry=dict.fromkeys(named), urls=named, retry_if_failed=RETRIES
-    )
     for name, url in named.items():
+        if (folder / name).exists() and not refresh:
+            continue
         try:
-            if refresh:
-                (folder / name).unlink(missing_ok=True)
-            files.fetch(name, downloader=fetch)
+            folder.mkdir(parents=True, exist_ok=True)
+            # A file that is kept stays until its successor is whole.
+            with TemporaryDirectory(dir=folder, prefix=".") as drafts:
+                files = pooch.create(
+                    drafts, "", registry={name: None}, urls=named, retry_if_failed=RETRIES
+                )
+                Path(files.fetch(name, downloader=fetch)).replace(folder / name)
         except (OSError, ValueError) as error:
             raise PhylomotifError(
                 f"Could not download {url}: {error}\nCheck the address and the taxid, and repeat "

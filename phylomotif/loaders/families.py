@@ -7,8 +7,9 @@ from typing import Literal
 import pandas as pd
 
 from phylomotif.errors import some
-from phylomotif.loaders.cells import FAMILY_COLUMNS
-from phylomotif.loaders.table import Source, check_ids, peek, with_header, without_header
+from phylomotif.loaders.columns import FAMILY_COLUMNS
+from phylomotif.loaders.source import Source
+from phylomotif.loaders.table import check_ids, peek, with_header, without_header
 from phylomotif.notices import log
 
 FamilyFormat = Literal["table", "ncbi"]

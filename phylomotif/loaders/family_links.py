@@ -13,9 +13,10 @@ import pandas as pd
 from phylomotif.analysis.arrays import Ints
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders import scores
-from phylomotif.loaders.cells import number
-from phylomotif.loaders.table import Source, Table, read_table
+from phylomotif.loaders.source import Source
+from phylomotif.loaders.table import Table, read_table
 from phylomotif.notices import log
+from phylomotif.values import number
 
 LinkFormat = Literal["string", "pairs"]
 

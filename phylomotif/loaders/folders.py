@@ -8,15 +8,17 @@ from typing import Literal
 
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import pangenome
-from phylomotif.loaders.cells import ORGANISM_COLUMNS
+from phylomotif.loaders.columns import ORGANISM_COLUMNS
 from phylomotif.loaders.genes import FAMILY_LISTS, GENE_COLUMNS
-from phylomotif.loaders.table import Source, is_workbook, read_table
+from phylomotif.loaders.source import Source
+from phylomotif.loaders.table import is_workbook, read_table
 from phylomotif.notices import log
 
 GeneFormat = Literal["table", "gff", "eggnog", "ptt", "cog-csv"]
 
 _ANNOTATIONS = (".gff", ".gff3", ".ptt", ".annotations", ".annotations.tsv")
 _TABLES = (".tsv", ".csv", ".txt", ".tab", ".xlsx")
+_SEQUENCES = (".gbk", ".gbff", ".gb", ".embl", ".fa", ".faa", ".fna", ".fasta")
 _HEADS: dict[GeneFormat, re.Pattern[str]] = {
     "eggnog": re.compile(r"#?query(_name)?\tseed_|#+ emapper[- ]"),
     "gff": re.compile(
@@ -81,6 +83,9 @@ def _in_folder(folder: Source, format: GeneFormat | None) -> list[tuple[Source, 
         elif "readme" not in source.path.name.lower() and _is_gene_table(source):
             files.append((source, "table"))
     if not files:
+        for path in everything:
+            if _ends(path, _SEQUENCES):
+                _by_head(folder.at(path))  # Reading it gives the refusal that names its format.
         raise PhylomotifError(
             f"{folder} holds no GFF3, ptt or eggNOG-mapper file, and no table with the columns "
             f"'gene' and 'families'. It holds {some([path.name for path in everything])}."

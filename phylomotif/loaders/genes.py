@@ -10,10 +10,13 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.genome import Genome
-from phylomotif.loaders.cells import FAMILY_COLUMNS, FAMILY_ID, UNKNOWN, flag, label, whole_number
+from phylomotif.loaders import doubts
+from phylomotif.loaders.columns import FAMILY_COLUMNS, FAMILY_ID
+from phylomotif.loaders.source import Row, Source
 from phylomotif.loaders.spool import Spool
-from phylomotif.loaders.table import Row, Source, Table, check_ids
+from phylomotif.loaders.table import Table, check_ids
 from phylomotif.notices import log
+from phylomotif.values import DASHES, flag, is_unset, label, whole_number
 
 T = TypeVar("T")
 
@@ -23,7 +26,16 @@ OWNER_COLUMNS = ("organism", "genome", "assembly")
 MOST_GENES = 500_000
 COG = re.compile(r"(?<![A-Za-z])COG\d{4}")
 
-_BLANK = UNKNOWN | {"-"}
+#: The names that each optional column of a gene table may have.
+_OPTIONAL = {
+    "contig": ("contig", "seqid", "scaffold", "chromosome", "replicon"),
+    "position": ("position", "pos", "order", "rank"),
+    "start": ("start", "begin"),
+    "end": ("end", "stop"),
+    "strand": ("strand",),
+    "product": ("product", "description"),
+    "circular": ("circular",),
+}
 _STRANDS = {"+": "+", "1": "+", "+1": "+", "-": "-", "-1": "-", "−": "-"}
 _TAG = re.compile(r"(.*?)(\d{1,12})(?:[A-Za-z]{1,2}|\.\d)?")
 _ACCESSION = re.compile(r"([A-Z]{3}|[A-Z]P_)\d+\.\d+")
@@ -32,10 +44,13 @@ _ACCESSION = re.compile(r"([A-Z]{3}|[A-Z]P_)\d+\.\d+")
 def read_gene_table(table: Table, organism: str, counted: Counter[str]) -> Iterator[Genome]:
     """The genome in a table of genes, or one for each value of its organism column."""
     owner = table.find(*OWNER_COLUMNS)
+    used = [owner, table.need(*GENE_COLUMNS), table.need(*FAMILY_LISTS)]
+    used += [table.find(*names) for names in _OPTIONAL.values()]
+    rows = doubts.rows_that_stand(table, used, strict=False)
     if owner is None:
-        yield _genome(table, organism, list(islice(table.rows, MOST_GENES + 1)), counted)
+        yield _genome(table, organism, list(islice(rows, MOST_GENES + 1)), counted)
         return
-    spool = by_organism(table.source, table.rows, owner)
+    spool = by_organism(table.source, rows, owner)
     for name in spool.names():
         yield _genome(table, name, [row for part in spool.get(name) for row in part], counted)
 
@@ -68,30 +83,26 @@ def _genome(table: Table, organism: str, rows: list[Row], counted: Counter[str])
     columns = list(zip(*cells, strict=True))
     check_ids(source, lines, columns[ids], "gene")
 
-    def parsed(parse: Callable[[str], T | None], wanted: str, *names: str) -> list[T | None] | None:
-        if (at := table.find(*names)) is None:
+    def parsed(parse: Callable[[str], T | None], wanted: str, name: str) -> list[T | None] | None:
+        if (at := table.find(*_OPTIONAL[name])) is None:
             return None
         meaning = {cell: parse(cell) for cell in dict.fromkeys(columns[at])}
         for cell, value in meaning.items():
-            if value is None and cell.lower() not in _BLANK:
+            if value is None and not is_unset(cell):
                 line = lines[columns[at].index(cell)]
-                raise source.fault(
-                    line, f"the {names[0]} {cell!r} is not {wanted}. Mend or clear it."
-                )
+                raise source.fault(line, f"the {name} {cell!r} is not {wanted}. Mend or clear it.")
         return list(map(meaning.__getitem__, columns[at]))
 
     number = "a whole number"
     found: dict[str, Any] = {
         "id": columns[ids],
         "families": _family_lists(columns[families], counted),
-        "contig": parsed(
-            lambda cell: cell or None, "", "contig", "seqid", "scaffold", "chromosome", "replicon"
-        ),
-        "position": parsed(whole_number, number, "position", "pos", "order", "rank"),
-        "start": parsed(whole_number, number, "start", "begin"),
-        "end": parsed(whole_number, number, "end", "stop"),
+        "contig": parsed(lambda cell: cell or None, "", "contig"),
+        "position": parsed(whole_number, number, "position"),
+        "start": parsed(whole_number, number, "start"),
+        "end": parsed(whole_number, number, "end"),
         "strand": parsed(_STRANDS.get, "+ or -", "strand"),
-        "product": parsed(lambda cell: cell or None, "", "product", "description"),
+        "product": parsed(lambda cell: cell or None, "", "product"),
     }
     if twins := _twins(lines, found["contig"] or ()):
         log.warning("%s, line %d: the contig %s. They count as two contigs.", source, *twins)
@@ -130,14 +141,22 @@ def _family_lists(cells: Sequence[str], counted: Counter[str]) -> list[tuple[str
         else (cell,)
         for cell in set(cells)
     }
-    meaning[""] = meaning["-"] = ()
-    if gaps := [cell for cell in ("NA", "N/A", "n/a", "#N/A", "NaN", "nan") if cell in meaning]:
-        if all(FAMILY_ID.fullmatch(cell) for cell in set(meaning) - {"", "-", *gaps}):
+    blanks = {"", *DASHES}
+    meaning.update(dict.fromkeys(blanks, ()))
+    others = {
+        c for c in meaning if c not in blanks and not all(map(FAMILY_ID.fullmatch, meaning[c]))
+    }
+    if gaps := sorted(cell for cell in others if is_unset(cell) or _says_no(cell)):
+        if len(gaps) == len(others):
             meaning.update(dict.fromkeys(gaps, ()))
         else:
             note = f"genes are in a family called {gaps[0]!r} (leave the cell blank for none)"
             counted[note] += cells.count(gaps[0])
     return list(map(meaning.__getitem__, cells))
+
+
+def _says_no(cell: str) -> bool:
+    return flag(cell) is False and cell.upper() not in ("F", "N")
 
 
 def protein_frame(columns: dict[str, Any]) -> pd.DataFrame:
@@ -169,7 +188,7 @@ def in_order(organism: str, proteins: pd.DataFrame, circular: Iterable[str] = ()
 
 def read_ptt(source: Source, organism: str) -> Genome:
     """Read one replicon. The format does not say whether it is circular, so it counts as linear."""
-    rows = [(line, text.split("\t")) for line, text in source.lines(whole=True) if text.strip()]
+    rows = list(source.records())
     top = next((i for i, (_, cells) in enumerate(rows[:5]) if cells[0] == "Location"), None)
     if top is None or top == len(rows) - 1:
         raise source.fault(1, "no genes below a header that begins 'Location'. Is this a ptt file?")
@@ -184,7 +203,7 @@ def read_ptt(source: Source, organism: str) -> Genome:
     for line, cells in rows[top + 1 :]:
         place = re.fullmatch(r"(\d{1,12})\.\.(\d{1,12})", cells[0])
         if not place or len(cells) < 9 or cells[1] not in ("+", "-"):
-            raise source.fault(line, "not a gene in the nine columns of ptt. Get the file again.")
+            raise source.fault(line, "not a gene in the nine columns of ptt. Mend the row.")
         name = cells[3] if cells[5] in ("", "-") else cells[5]
         families = tuple(dict.fromkeys(COG.findall(cells[7])))
         genes.append((name, families, int(place[1]), int(place[2]), cells[1], cells[8]))
@@ -199,15 +218,13 @@ def read_cog_csv(source: Source, wanted: Callable[[str], bool]) -> Iterator[Geno
     """The `wanted` assemblies of cog-20.cog.csv, with gene order inferred from locus tags."""
 
     def rows() -> Iterator[Row]:
-        for line, text in source.lines(whole=True):
-            cells = text.split(",")
-            if len(cells) >= 13 and cells[0] and COG.fullmatch(cells[6]):
-                if wanted(cells[1]):
-                    yield line, [cells[1], cells[0], cells[6]]
-            elif text.strip():
+        for line, cells in source.records(","):
+            if len(cells) < 13 or not cells[0] or not COG.fullmatch(cells[6]):
                 raise source.fault(
-                    line, "not the 13 columns of NCBI's COG assignments. Get the file again."
+                    line, "not the 13 columns of NCBI's COG assignments. Mend the row."
                 )
+            if wanted(cells[1]):
+                yield line, [cells[1], cells[0], cells[6]]
 
     spool = by_organism(source, rows(), 0)
     for organism in spool.names():

@@ -15,8 +15,9 @@ from phylomotif.loaders.eggnog import read_eggnog
 from phylomotif.loaders.folders import GeneFormat, find_genes
 from phylomotif.loaders.gff import Annotation, Scheme, read_gff
 from phylomotif.loaders.names import Renaming
+from phylomotif.loaders.source import Source
 from phylomotif.loaders.spool import Spool
-from phylomotif.loaders.table import Source, read_table
+from phylomotif.loaders.table import read_table
 from phylomotif.notices import log, track
 
 _KINDS = {
@@ -79,11 +80,10 @@ class Genomes:
 
 @dataclass(frozen=True)
 class _Clusters:
-    """A pangenome table, turned on disk into (family, cell) pairs for each organism."""
+    """A pangenome table, turned on disk into (family, genes) pairs for each organism."""
 
     table: pangenome.Pangenome
-    cells: Spool[list[tuple[str, str]]]
-    families: pd.DataFrame
+    genes: Spool[list[tuple[str, list[str]]]]
 
 
 def read_genomes(
@@ -167,7 +167,7 @@ def read_genomes(
         )
     for note, count in counted.items():
         log.warning("%s %s.", f"{count:,}", note)
-    result.families = clusters.families if clusters else None
+    result.families = clusters.table.definitions() if clusters else None
     return result
 
 
@@ -202,10 +202,11 @@ def _clusters(source: Source, gffs: dict[str, Source], choices: Choices) -> _Clu
     table = read_table(source)
     format = pangenome.recognise(table)
     if format is None:
+        problem = "this does not list genes as Roary, Panaroo or OrthoFinder do"
+        if len(table.header) == 2:
+            problem = "a cluster table of two columns, as MMseqs2 writes, is not read"
         raise source.fault(
-            table.line,
-            "this does not list genes as Roary, Panaroo or OrthoFinder do. Give "
-            "gene_presence_absence.csv, Orthogroups.tsv or N0.tsv.",
+            table.line, f"{problem}. Give gene_presence_absence.csv, Orthogroups.tsv or N0.tsv."
         )
     log.info("Reading %s as the families from %s.", source, pangenome.TOOLS[format])
     opened = pangenome.open_pangenome(table, format)
@@ -219,14 +220,15 @@ def _clusters(source: Source, gffs: dict[str, Source], choices: Choices) -> _Clu
         )
     if spare:
         log.warning("%s: %d columns have no GFF3 file: %s.", source, len(spare), some(spare))
-    definitions: list[dict[str, str | None]] = []
-    spool: Spool[list[tuple[str, str]]] = Spool()
-    rows = opened.rows(definitions)
+    spool: Spool[list[tuple[str, list[str]]]] = Spool()
+    rows, listed = opened.rows(), opened.presence.genes
     while batch := list(islice(rows, 1 + 1_000_000 // len(organisms))):
-        for j, organism in enumerate(organisms):
+        for j, (organism, column) in enumerate(zip(organisms, opened.organisms, strict=True)):
             if organism in gffs:
-                spool.add(organism, [(family, row[j]) for _, family, row in batch if row[j]])
-    return _Clusters(opened, spool, pangenome.definitions(definitions))
+                own = [(f, listed(line, column, row[j])) for line, f, row in batch if row[j]]
+                spool.add(organism, own)
+    opened.report_broken()
+    return _Clusters(opened, spool)
 
 
 def _clustered(
@@ -234,19 +236,16 @@ def _clustered(
 ) -> Genome:
     """A gene that Panaroo found again, which no GFF3 has, is kept without a place."""
     families: dict[str, tuple[str, ...]] = defaultdict(tuple)
-    for part in clusters.cells.get(annotation.genome.organism):
-        for family, cell in part:
-            for gene in clusters.table.genes(cell):
+    for part in clusters.genes.get(annotation.genome.organism):
+        for family, listed in part:
+            for gene in listed:
                 families[gene] += (family,)
     refound = {gene: families.pop(gene) for gene in list(families) if "_refound_" in gene}
     genome = _joined(annotation, source, families, clusters.table.table.source)
-    whole = {g: own for g, own in refound.items() if "_stop" not in g and "_pseudo" not in g}
-    if broken := len(refound) - len(whole):
-        counted["genes that Panaroo refound are pseudogenes, and are left out"] += broken
-    if not whole:
+    if not refound:
         return genome
-    counted["genes that Panaroo refound count as present, but have no position"] += len(whole)
-    more = genes.protein_frame({"id": list(whole), "families": list(whole.values())})
+    counted["genes that Panaroo refound count as present, but have no position"] += len(refound)
+    more = genes.protein_frame({"id": list(refound), "families": list(refound.values())})
     return replace(genome, proteins=pd.concat([genome.proteins, more], ignore_index=True))
 
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from phylomotif.analysis.genome import Genome
 from phylomotif.loaders.genes import COG, MOST_GENES, in_order, protein_frame, too_many
-from phylomotif.loaders.table import Source
+from phylomotif.loaders.source import Source
 
 Scheme = Literal["cog", "ko", "pfam"]
 
@@ -98,17 +98,16 @@ def read_gff(source: Source, organism: str, *, scheme: Scheme = "cog") -> Annota
 
 
 def _features(source: Source) -> list[tuple[int, list[str]]]:
-    features, lines = [], source.lines(whole=True)
-    for line, text in lines:
-        if text.startswith(("##FASTA", ">")):
-            deque(lines, maxlen=0)  # Damage to a gzip file shows only at its end.
-        elif text.strip() and not text.startswith("#"):
-            cells = text.split("\t", 8)
-            if len(cells) != 9:
+    features, rows = [], source.records()
+    for line, cells in rows:
+        if cells[0].startswith(("##FASTA", ">")):
+            deque(rows, maxlen=0)  # Damage to a gzip file shows only at its end.
+        elif not cells[0].startswith("#"):
+            if len(cells) < 9:
                 raise source.fault(
-                    line, f"{len(cells)} columns, where GFF3 has 9 with tabs between. Get it again."
+                    line, f"{len(cells)} columns, where GFF3 has 9 with tabs between. Mend the row."
                 )
-            features.append((line, cells))
+            features.append((line, [*cells[:8], "\t".join(cells[8:])]))
     return features
 
 
@@ -143,14 +142,18 @@ def _add(
     strand = cells[6] if cells[6] in ("+", "-") else None
     product = unquote(own.get("product", "")) or None
     gene = genes.setdefault(name, _Gene(line, contig, start, end, strand, product, root))
-    if gene.root != root or (gene.contig != contig and len(lineage) == 1):
+    pseudo = any("pseudogene" in a or a.get("pseudo", "false").lower() != "false" for a in lineage)
+    is_other = gene.root != root or (gene.contig != contig and len(lineage) == 1)
+    if is_other and not (pseudo and gene.pseudo):  # The pieces of a pseudogene share its tag.
         raise source.fault(line, f"the gene {name!r} is on line {gene.line} too. Rename one.")
     if gene.contig == contig:
         gene.start, gene.end = min(gene.start, start), max(gene.end, end)
+    gene.pseudo |= pseudo
     for about in lineage:
-        gene.pseudo |= "pseudogene" in about or about.get("pseudo", "false").lower() != "false"
         for attribute in ("ID", "locus_tag", "protein_id", "old_locus_tag"):
             gene.names.update(filter(None, unquote(about.get(attribute, "")).split(",")))
+    if ":" in (protein := unquote(own.get("protein_id", ""))):
+        gene.names.add("gnl|" + protein.replace(":", "|", 1))  # As PGAP's FASTA names it.
     if numbered := re.fullmatch(r"\d+_(\d+)", name):
         gene.names.add(f"{contig}_{numbered[1]}")  # Prodigal's name for the protein.
     references = " ".join(own[attribute] for attribute in _REFERENCES if attribute in own)

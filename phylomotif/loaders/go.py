@@ -7,6 +7,7 @@ from pathlib import Path
 
 from phylomotif.analysis.go import AnnotatedGene, Ontology
 from phylomotif.errors import PhylomotifError, some
+from phylomotif.loaders.source import Source
 from phylomotif.loaders.text import fault, lines
 from phylomotif.notices import log
 
@@ -67,10 +68,9 @@ def read_annotations(
     """
     symbols, synonyms, terms = (defaultdict[str, set[str]](set) for _ in range(3))
     negated, unknown = 0, Counter[str]()
-    for number, line in lines(path, encoding=encoding, whole=True):
-        if line.startswith("!") or not line.strip():
+    for number, fields in Source(path, encoding).records():
+        if fields[0].startswith("!"):
             continue
-        fields = line.split("\t")
         if len(fields) < _GAF_COLUMNS:
             raise fault(
                 path,

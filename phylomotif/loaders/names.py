@@ -8,7 +8,8 @@ from itertools import chain
 from pathlib import Path
 
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.table import Source, check_ids, peek, without_header
+from phylomotif.loaders.source import Source
+from phylomotif.loaders.table import check_ids, peek, without_header
 from phylomotif.notices import log
 
 _EXTENSIONS = re.compile(
@@ -60,7 +61,7 @@ def read_pairs(source: Source) -> dict[str, str]:
 def stem(path: Path) -> str:
     """The organism that a file is named for, or its folder's name if the file has a stock name."""
     name = _EXTENSIONS.sub("", path.name, count=1)
-    return path.absolute().parent.name if name in ("genomic", "out", "") else name
+    return path.absolute().parent.name if name in ("genomic", "annot", "out", "") else name
 
 
 def compare(

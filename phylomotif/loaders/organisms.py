@@ -10,9 +10,11 @@ from typing import Literal
 import pandas as pd
 
 from phylomotif.errors import some
-from phylomotif.loaders.cells import ORGANISM_COLUMNS, UNKNOWN, key, number, whole_number
-from phylomotif.loaders.table import Source, Table, check_ids, peek, with_header, without_header
+from phylomotif.loaders.columns import ORGANISM_COLUMNS, key
+from phylomotif.loaders.source import Source
+from phylomotif.loaders.table import Table, check_ids, peek, with_header, without_header
 from phylomotif.notices import log
+from phylomotif.values import is_unknown, is_unset, number, whole_number
 
 OrganismFormat = Literal["table", "list", "ncbi", "checkm", "gtdb"]
 
@@ -21,6 +23,7 @@ _IDS = ("id", *ORGANISM_COLUMNS, "name", "taxonid", "taxid")
 _NAMES = ("name", "organism name", "ncbi organism name", "scientific name", "official name ncbi")
 _TAXIDS = ("taxid", "ncbi taxid", "taxon id", "taxonomy id")
 _COMPLETENESS = ("completeness", "checkm2 completeness", "checkm completeness")
+_CHECKM2 = ("completeness general", "completeness specific", "completeness model used")
 _LINEAGES = ("gtdb taxonomy", "classification", "lineage", "taxonomy")
 
 
@@ -47,7 +50,7 @@ def read_organisms(source: Source, *, format: OrganismFormat | None = None) -> O
         "id": table.need(*_IDS),
         "name": table.find(*_NAMES),
         "taxid": table.find(*_TAXIDS),
-        "completeness": table.find(*_COMPLETENESS),
+        **_completeness_columns(table, format),
         "lineage": table.find(*_LINEAGES),
         **{rank: table.find(rank) for rank in RANKS},
     }
@@ -58,9 +61,18 @@ def read_organisms(source: Source, *, format: OrganismFormat | None = None) -> O
         log.info("%s: the columns %s are not used.", source, some(unused))
     kept = [(line, *(cells[column] for column in used.values())) for line, cells in table.rows]
     lines, *cells = zip(*kept, strict=True)
-    columns = dict(zip(used, cells, strict=True))
+    columns: dict[str, Sequence[str]] = dict(zip(used, cells, strict=True))
     check_ids(source, lines, columns["id"], "organism")
-    frame = pd.DataFrame([_lineage(cell) for cell in columns.pop("lineage", [""] * len(lines))])
+    if "model" in columns:
+        models = zip(*map(columns.pop, ("model", "completeness", "specific")), strict=True)
+        columns["completeness"] = [
+            specific if "specific" in model.lower() else general
+            for model, general, specific in models
+        ]
+    lineages = columns.pop("lineage", [""] * len(lines))
+    frame = pd.DataFrame([_lineage(cell) for cell in lineages])
+    if frame.empty and not all(map(is_unset, lineages)):
+        log.warning("%s: the lineages lack ranks such as 'p__', and are not used.", source)
     for name, values in columns.items():
         if name == "id":
             frame.insert(0, "id", values)
@@ -69,9 +81,24 @@ def read_organisms(source: Source, *, format: OrganismFormat | None = None) -> O
         elif name == "completeness":
             frame[name] = pd.Series(_percentages(source, lines, values), dtype=float)
         else:
-            blank = UNKNOWN if name in RANKS else {""}
-            frame[name] = [None if value.lower() in blank else value for value in values]
+            frame[name] = [None if name in RANKS and is_unknown(v) else v or None for v in values]
     return Organisms(format, frame)
+
+
+def _completeness_columns(table: Table, format: OrganismFormat) -> dict[str, int | None]:
+    """CheckM2 may write the estimates of two models, and then says which suits each genome."""
+    general, specific, model = map(table.find, _CHECKM2)
+    if (plain := table.find(*_COMPLETENESS)) is not None:
+        return {"completeness": plain}
+    if None not in (general, specific, model):
+        return {"completeness": general, "specific": specific, "model": model}
+    named = [i for i, name in enumerate(table.header) if "completeness" in key(name) and i != model]
+    if len(named) > 1 or (format == "checkm" and not named):
+        found = some([table.header[i] for i in named] or table.header, 12)
+        raise table.source.fault(
+            table.line, f"which of {found} is the completeness? Call that column 'completeness'."
+        )
+    return {"completeness": named[0] if named else None}
 
 
 def _open(source: Source, format: OrganismFormat | None) -> tuple[Table, OrganismFormat]:
@@ -97,7 +124,7 @@ def _open(source: Source, format: OrganismFormat | None) -> tuple[Table, Organis
         table.header[0] = "id"
     if table.find("gtdb taxonomy", "user genome") is not None:
         return table, format or "gtdb"
-    if table.find("marker lineage", "completeness model used", "bin id") is not None:
+    if table.find("marker lineage", "bin id", *_CHECKM2) is not None:
         return table, format or "checkm"
     return table, format or "table"
 
@@ -112,7 +139,7 @@ def _lineage(cell: str) -> dict[str, str]:
 def _taxids(source: Source, lines: Sequence[int], cells: Sequence[str]) -> list[int | None]:
     taxids = [whole_number(cell) for cell in cells]
     for line, cell, taxid in zip(lines, cells, taxids, strict=True):
-        if taxid is None and cell.lower() not in UNKNOWN | {"none", "-"}:
+        if taxid is None and not is_unset(cell):
             raise source.fault(line, f"the taxid {cell!r} is no whole number. Mend or clear it.")
     return taxids
 
@@ -120,7 +147,7 @@ def _taxids(source: Source, lines: Sequence[int], cells: Sequence[str]) -> list[
 def _percentages(source: Source, lines: Sequence[int], cells: Sequence[str]) -> list[float | None]:
     values = [number(cell.removesuffix("%").strip()) for cell in cells]
     for line, cell, value in zip(lines, cells, values, strict=True):
-        if cell.lower() not in UNKNOWN | {"none", "-"} and (value is None or not 0 <= value <= 100):
+        if not is_unset(cell) and (value is None or not 0 <= value <= 100):
             raise source.fault(
                 line, f"the completeness {cell!r} is no percentage from 0 to 100. Mend or clear it."
             )

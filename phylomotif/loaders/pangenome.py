@@ -1,98 +1,150 @@
 """Tables from Roary, Panaroo and OrthoFinder that list each family's genes in each genome."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 import pandas as pd
 
-from phylomotif.loaders.cells import key
+from phylomotif.loaders import doubts
+from phylomotif.loaders.columns import FAMILY_ID, ORGANISM_COLUMNS, key, role
+from phylomotif.loaders.counts import Counts, stack
+from phylomotif.loaders.presence import Presence
 from phylomotif.loaders.table import Table, check_ids
+from phylomotif.notices import log
+from phylomotif.values import flag, is_text, is_unset
 
 PangenomeFormat = Literal["roary", "panaroo", "orthofinder"]
 
 TOOLS = {"roary": "Roary", "panaroo": "Panaroo", "orthofinder": "OrthoFinder"}
-_METADATA = {
-    *("gene", "nonuniquegenename", "annotation", "noisolates", "nosequences"),
-    *("avgsequencesperisolate", "genomefragment", "orderwithinfragment", "accessoryfragment"),
-    *("accessoryorderwithfragment", "qc", "mingroupsizenuc", "maxgroupsizenuc", "avggroupsizenuc"),
-    *("inference", "orthogroup", "hog", "og", "genetreeparentclade", "total"),
+#: Columns that only Roary's layout has, so that any of them identifies it.
+_ROARY = {
+    *("noisolates", "nosequences", "avgsequencesperisolate", "genomefragment"),
+    *("orderwithinfragment", "accessoryfragment", "accessoryorderwithfragment"),
+    *("mingroupsizenuc", "maxgroupsizenuc", "avggroupsizenuc"),
 }
-_MARKS = {"roary": re.compile(r"\s*[\t;]\s*"), "orthofinder": re.compile(r",\s*")}
+_METADATA = {
+    *("gene", "nonuniquegenename", "annotation", "qc", "inference", *_ROARY),
+    *("orthogroup", "hog", "og", "genetreeparentclade", "total"),
+}
+_ROARY_MARK, _ORTHOFINDER_MARK = re.compile(r'[\s;,"]+'), re.compile(r",\s*")
+#: PPanGGOLiN writes Roary's layout, with a family's partition in place of its gene name.
+_PARTITION = r"persistent|shell(_S?\d+)?|cloud|undefined"
 
 
 @dataclass(frozen=True)
 class Pangenome:
-    """A table, with the columns that hold genomes."""
+    """A table, the columns that hold its genomes, and the reader of their cells."""
 
     format: PangenomeFormat
     table: Table
     columns: list[int]
+    presence: Presence
+    _families: list[dict[str, str | None]] = field(default_factory=list)
 
     @property
     def organisms(self) -> list[str]:
         """The names of the genome columns."""
         return [self.table.header[column] for column in self.columns]
 
-    def genes(self, cell: str) -> list[str]:
-        """The genes listed in a cell."""
-        mark = _MARKS["orthofinder" if self.format == "orthofinder" else "roary"]
-        return [gene for gene in mark.split(cell) if gene]
-
-    def rows(self, families: list[dict[str, str | None]]) -> Iterator[tuple[int, str, list[str]]]:
-        """Yield each family's line, id and genome cells, and add its definition to `families`."""
+    def rows(self) -> Iterator[tuple[int, str, list[str]]]:
+        """Yield each family's line, id and genome cells. They can be read once."""
         table, lines = self.table, []
-        ids = table.find("hog", "orthogroup", "gene") or 0
+        ids = _id_column(table)
         named = {"name": table.find("annotation"), "gene": table.find("non-unique gene name")}
-        first, end = self.columns[0], self.columns[-1] + 1
-        together = end - first == len(self.columns)
-        for line, cells in table.rows:
+        for line, cells, chosen in table.rows_with(self.columns):
             lines.append(line)
-            about = {name: cells[at] or None for name, at in named.items() if at is not None}
-            families.append({"id": cells[ids], **about})
-            yield (
-                line,
-                cells[ids],
-                cells[first:end] if together else [cells[i] for i in self.columns],
+            about = {name: cells[at] for name, at in named.items() if at is not None}
+            about = {name: "" if is_unset(text) else text for name, text in about.items()}
+            self._families.append({"id": cells[ids]} | {n: t or None for n, t in about.items()})
+            yield line, cells[ids], chosen
+        check_ids(table.source, lines, [str(family["id"]) for family in self._families], "family")
+
+    def definitions(self) -> pd.DataFrame:
+        """What the rows that were read say of their families. One named for its gene keeps that."""
+        frame = pd.DataFrame(self._families, dtype="str")
+        if "gene" not in frame:
+            return frame
+        if frame["gene"].str.fullmatch(_PARTITION).all():
+            return frame.drop(columns="gene")
+        own = frame["id"].where(~frame["id"].str.fullmatch(r"group_\d+"))
+        return frame.assign(gene=frame["gene"].str.extract("([^;]+)")[0].fillna(own))
+
+    def counts(self) -> Counts:
+        """Read the copies of each family in each genome."""
+        organisms = self.organisms
+        rows = (self.presence.row(line, organisms, cells) for line, _, cells in self.rows())
+        copies = stack(self.table.source, rows, len(organisms))
+        if not self.presence.numbered:
+            doubts.refuse_outsized(self.table, organisms, copies, set())
+        self.report_broken()
+        return Counts(f"a table from {TOOLS[self.format]}", self.definitions(), organisms, copies)
+
+    def report_broken(self) -> None:
+        if broken := self.presence.broken:
+            log.warning(
+                "%s genes that Panaroo refound are pseudogenes, and are left out.", f"{broken:,}"
             )
-        check_ids(table.source, lines, [str(family["id"]) for family in families], "family")
 
 
 def recognise(table: Table) -> PangenomeFormat | None:
-    """The tool that wrote a table of gene lists, by its header."""
+    """The tool that wrote a table of gene lists, by the columns or the ids that only it writes."""
     names = set(map(key, table.header))
+    if names & _ROARY:
+        return "roary"
     if "nonuniquegenename" in names:
-        return "roary" if "noisolates" in names else "panaroo"
+        return "panaroo"
     if "genetreeparentclade" in names:
         return "orthofinder"
-    cells = (cell for row in table.sample for cell in row[1:] if cell)
-    listed = not all(cell.replace(".", "").isdigit() for cell in cells)
-    return (
-        "orthofinder"
-        if key(table.header[0]) == "orthogroup" and listed and "total" not in names
-        else None
-    )
+    ids, *others = zip(*table.sample, strict=True)
+    has_groups = key(table.header[0]) == "orthogroup" or all(re.match(r"OG\d{7}$", i) for i in ids)
+    listed = [
+        any(map(is_text, cells))
+        for name, cells in zip(table.header[1:], others, strict=True)
+        if role(name) is None
+    ]
+    is_long = not names.isdisjoint(ORGANISM_COLUMNS)
+    return "orthofinder" if has_groups and any(listed) and not is_long else None
 
 
 def open_pangenome(table: Table, format: PangenomeFormat) -> Pangenome:
-    """Tell the genomes from the metadata by name, so that no count of columns is assumed."""
-    columns = [i for i, name in enumerate(table.header) if i and key(name) not in _METADATA]
+    """Tell the genomes from the metadata by name, and stop at a column unlike the others."""
+    source, ids = table.source, _id_column(table)
+    columns, metadata = [], []
+    for i, name in enumerate(table.header):
+        if i == ids or source.ignores(name) or not (i or name):
+            continue
+        if source.keeps(name) or not (key(name) in _METADATA or role(name)):
+            columns.append(i)
+        elif key(name) not in _METADATA:
+            metadata.append(name)
     if not columns:
-        raise table.source.fault(table.line, "no column names a genome. Is this the right file?")
+        raise source.fault(table.line, "no column names a genome. Is this the right file?")
     names = [table.header[column] for column in columns]
-    check_ids(table.source, [table.line] * len(names), names, "genome column")
-    return Pangenome(format, table, columns)
+    check_ids(source, [table.line] * len(names), names, "genome column")
+    mark = _ORTHOFINDER_MARK if format == "orthofinder" else _ROARY_MARK
+    contents = [_content([row[column] for row in table.sample], mark) for column in columns]
+    tally = Counter(contents)
+    usual = max(("gene ids", "numbers", "other text"), key=tally.__getitem__)
+    odd = [name for name, own in zip(names, contents, strict=True) if own not in (usual, None)]
+    doubts.refuse_uncertain(table, odd, f"the cells are unlike the other columns' {usual}")
+    doubts.report_metadata(table, metadata)
+    return Pangenome(format, table, columns, Presence(source, mark, numbered=usual != "numbers"))
 
 
-def definitions(families: list[dict[str, str | None]]) -> pd.DataFrame:
-    """The definitions that `Pangenome.rows` gathered. A family named for its gene keeps that."""
-    frame = pd.DataFrame(families)
-    if "gene" in frame:
-        own = frame["id"].where(~frame["id"].str.fullmatch(r"group_\d+"))
-        frame["gene"] = (
-            frame["gene"].str.strip(";").str.split(";").str[0].fillna(own)
-            if frame["gene"].notna().any()
-            else own
-        )
-    return frame
+def _id_column(table: Table) -> int:
+    return table.find("hog", "orthogroup", "gene") or 0
+
+
+def _content(cells: Sequence[str], mark: re.Pattern[str]) -> str | None:
+    """What a column's first cells hold. Gene ids have digits, and seldom repeat."""
+    filled = [cell for cell in cells if not is_unset(cell) and flag(cell) is not False]
+    if not filled:
+        return None
+    if not any(map(is_text, filled)):
+        return "numbers"
+    words = [word for cell in filled if is_text(cell) for word in mark.split(cell) if word]
+    ids = {w for w in words if any(map(str.isdigit, w)) and not FAMILY_ID.fullmatch(w)}
+    return "gene ids" if 2 * len(ids) > len(words) else "other text"

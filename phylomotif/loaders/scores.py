@@ -7,8 +7,8 @@ import numpy as np
 
 from phylomotif.analysis.arrays import Ints
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.cells import whole_number
-from phylomotif.loaders.table import Source
+from phylomotif.loaders.source import Source
+from phylomotif.values import whole_number
 
 CHANNELS = (
     *("neighborhood", "fusion", "cooccurence", "coexpression"),

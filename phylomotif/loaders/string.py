@@ -14,8 +14,9 @@ from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import scores, text
 from phylomotif.loaders.folders import files_in
 from phylomotif.loaders.genes import COG, protein_frame
+from phylomotif.loaders.source import Source
 from phylomotif.loaders.spool import Spool
-from phylomotif.loaders.table import Source, check_ids
+from phylomotif.loaders.table import check_ids
 from phylomotif.notices import log, track
 
 Network = Literal["functional", "physical"]

@@ -1,12 +1,10 @@
 """Tables as people and spreadsheets save them, read row by row with their line numbers."""
 
-import csv
 import io
-import re
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from statistics import median_low
@@ -15,41 +13,18 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import text
-from phylomotif.loaders.cells import FAMILY_COLUMNS, FLAGS, ORGANISM_COLUMNS, UNKNOWN, key
+from phylomotif.loaders.columns import FAMILY_COLUMNS, ORGANISM_COLUMNS, key
+from phylomotif.loaders.delimited import text_rows
+from phylomotif.loaders.source import Row, Source
 from phylomotif.notices import log
-
-Row = tuple[int, list[str]]
+from phylomotif.values import flag, is_unknown
 
 LARGEST_WORKBOOK = 50 << 20
 MOST_CELLS = 20_000_000
 _SAMPLE = 50
 _TOTALS = ("total", "totals", "total:", "grand total", "sum")
 _ID_NAMES = {"id", "name", "species", *FAMILY_COLUMNS, *ORGANISM_COLUMNS}
-_ALIGNED = "  "
-
-
-@dataclass(frozen=True)
-class Source:
-    """A file to read. `encoding` applies to text, and `sheet` to a workbook."""
-
-    path: Path
-    encoding: str | None = None
-    sheet: str | None = None
-
-    def __str__(self) -> str:
-        return str(self.path)
-
-    def at(self, path: Path | str) -> "Source":
-        """Another file, read in the same way."""
-        return replace(self, path=Path(path))
-
-    def fault(self, line: int, problem: str) -> PhylomotifError:
-        """The error for a problem on one line of this file."""
-        return text.fault(self.path, line, problem)
-
-    def lines(self, *, whole: bool = False) -> Iterator[tuple[int, str]]:
-        """The numbered lines of a text file."""
-        return text.lines(self.path, encoding=self.encoding, whole=whole)
+_APPENDICES = ("references", "reference", "sources", "notes", "legend", "footnotes")
 
 
 @dataclass(frozen=True)
@@ -88,6 +63,13 @@ class Table:
             )
         return column
 
+    def rows_with(self, columns: Sequence[int]) -> Iterator[tuple[int, list[str], list[str]]]:
+        """Each row's line, its cells, and those of them that are in these rising columns."""
+        first, end = columns[0], columns[-1] + 1
+        together = end - first == len(columns)
+        for line, cells in self.rows:
+            yield line, cells, cells[first:end] if together else [cells[i] for i in columns]
+
     def columns(self) -> tuple[Sequence[int], list[Sequence[str]]]:
         """Read all rows, and give their line numbers and the cells of each column."""
         rows = list(islice(self.rows, MOST_CELLS // len(self.header)))
@@ -109,7 +91,7 @@ def read_table(source: Source, *, spaces: bool = True) -> Table:
 
 def peek(source: Source, *, spaces: bool = True) -> tuple[list[Row], Iterator[Row]]:
     """The first rows that are not empty, and the rest. Cells lose the spaces around them."""
-    rows = _sheet_rows(source) if is_workbook(source.path) else _text_rows(source, spaces)
+    rows = _sheet_rows(source) if is_workbook(source.path) else text_rows(source, spaces)
     if not (first := list(islice(rows, _SAMPLE))):
         raise source.fault(1, "the file is empty. Export it again.")
     return first, rows
@@ -153,7 +135,13 @@ def without_header(
     return Table(source, first[0][0], header, [cells for _, cells in first], rows)
 
 
-def check_ids(source: Source, lines: Iterable[int], ids: Collection[str], what: str) -> None:
+def check_ids(
+    source: Source,
+    lines: Iterable[int],
+    ids: Collection[str],
+    what: str,
+    remedy: str = "Keep one, or rename one.",
+) -> None:
     """Refuse an id that is empty or repeated."""
     if len(distinct := set(ids)) == len(ids) and "" not in distinct:
         return
@@ -166,7 +154,9 @@ def check_ids(source: Source, lines: Iterable[int], ids: Collection[str], what: 
             )
         if name in seen:
             where = "twice" if seen[name] == line else f"on line {seen[name]} too"
-            raise source.fault(line, f"the {what} {name!r} is {where}. Keep one, or rename one.")
+            others = [other for other, n in Counter(ids).items() if n > 1 and other != name]
+            more = f" Also repeated: {some(others)}." if others else ""
+            raise source.fault(line, f"the {what} {name!r} is {where}.{more} {remedy}")
         seen[name] = line
 
 
@@ -178,7 +168,7 @@ def _values(rows: list[list[str]]) -> Iterator[bool]:
     """For each cell of the first row but its id: is it a value, and so no column's name?"""
     for i, cell in enumerate(rows[0][1:], 1):
         if cell:
-            known = cell.lower() in FLAGS or cell.lower() in UNKNOWN or cell[0].isdigit()
+            known = flag(cell) is not None or is_unknown(cell) or cell[0].isdigit()
             yield known or any(cells[i : i + 1] == [cell] for cells in rows[1:])
 
 
@@ -199,12 +189,13 @@ def _squared(source: Source, rows: Iterator[Row], width: int, needed: int) -> It
             if len(cells) == 1 and cells[0].startswith(("#", "```")):
                 continue
             if len(cells) < needed or any(cells[width:]):
-                raise source.fault(
-                    line,
-                    f"{len(cells):,} cells, beginning {cells[0][:60]!r}, where the table has "
-                    f"{width:,} columns. Mend the row or the header; if the file was cut short, "
-                    "get it again.",
-                )
+                heads_appendix = held is not None and key("".join(cells)) in _APPENDICES
+                below = [len(row[1]) for row in islice(rows, None if heads_appendix else _SAMPLE)]
+                if heads_appendix and width not in below:
+                    log.info("%s: the %s from line %d on are left out.", source, cells[0], line)
+                    break
+                is_cut = held is not None and not below and len(cells) < width
+                raise source.fault(line, _misshapen(cells, width, below, is_cut=is_cut))
             cells = (cells + [""] * width)[:width]
         if held:
             earlier = True
@@ -218,61 +209,18 @@ def _squared(source: Source, rows: Iterator[Row], width: int, needed: int) -> It
         yield held
 
 
-def _text_rows(source: Source, spaces: bool) -> Iterator[Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), text.LONGEST_LINE))
-    lines = source.lines()
-    first = list(islice(lines, _SAMPLE))
-    separator = _separator([line for _, line in first if line.strip()], spaces)
-    lines = chain(first, lines)
-    for number, line in lines:
-        if separator == _ALIGNED:
-            cells = re.split(" {2,}", line.strip()) if line.strip("- ") else []
-        elif '"' in line:
-            cells = [cell.strip() for cell in _unquoted(source, number, line, lines, separator)]
-        elif separator == " ":
-            cells = line.split()
-        elif " " in line or not line.isascii() or (separator != "\t" and "\t" in line):
-            cells = [cell.strip() for cell in line.split(separator)]
-        else:
-            cells = line.split(separator)
-        if any(cells):
-            yield number, cells
-
-
-def _separator(lines: list[str], spaces: bool) -> str:
-    """The mark that most lines hold outside quotes. A tab wins ties, then the more regular."""
-    if any(re.fullmatch("-{20,}", line.strip()) for line in lines[:3]) and "\t" not in lines[-1]:
-        return _ALIGNED
-    bare = [re.sub('"[^"]*"', "x", line) for line in lines if not line.startswith("# ")]
-
-    def merit(mark: str) -> tuple[int, bool, int]:
-        widths = Counter(line.count(mark) for line in bare if mark in line)
-        return widths.total(), mark == "\t", max(widths.values(), default=0)
-
-    best = max("\t;,", key=merit)
-    if 2 * merit(best)[0] > len(bare):
-        return best
-    return " " if spaces and all(" " in line.strip() for line in bare[1:]) else "\t"
-
-
-def _unquoted(
-    source: Source, number: int, line: str, lines: Iterator[tuple[int, str]], separator: str
-) -> list[str]:
-    """Split a row with quotes, which may go on over the next lines."""
-    more = (f"{following}\n" for _, following in lines)
-    reader = csv.reader(
-        chain([f"{line}\n"], more), delimiter=separator, strict=True, skipinitialspace=True
+def _misshapen(cells: list[str], width: int, below: list[int], *, is_cut: bool) -> str:
+    """Say what is wrong with a row, given the widths of the rows below it."""
+    if is_cut:
+        advice = "It is the last row: complete it, or get the file again if it was cut short."
+    elif below.count(width) < len(below) / 2 and len(set(below)) > 1:
+        advice = "Most rows differ so: this is no table in a format that docs/formats.md lists."
+    else:
+        advice = "Mend the row or the header."
+    return (
+        f"{len(cells):,} cells, beginning {cells[0][:60]!r}, where the table has {width:,} "
+        f"columns. {advice}"
     )
-    try:
-        return next(reader)
-    except csv.Error as error:
-        if separator == "\t" and reader.line_num == 1:
-            return line.split("\t")  # Most programs write tabs and never quote.
-        raise source.fault(
-            number,
-            'a cell opens with a quote (") and does not close with one. Mend the quotes; if the '
-            "file was cut short, get it again.",
-        ) from error
 
 
 def _promise(sheet: CalamineSheet) -> int:

@@ -10,6 +10,7 @@ from pathlib import Path
 import webencodings
 
 from phylomotif.errors import PhylomotifError
+from phylomotif.loaders import foreign
 
 LONGEST_LINE = 64 << 20
 _BLOCK = 1 << 18
@@ -52,6 +53,8 @@ def blocks(
         while not ended:
             try:
                 ended = not (data := file.read1(_BLOCK))
+                if line == 1 and not rest.tell():
+                    foreign.refuse(path, data)
                 text = newlines.decode(decoder.decode(data, ended), ended)
             except UnicodeDecodeError as error:
                 raise fault(

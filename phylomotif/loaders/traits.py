@@ -1,6 +1,7 @@
 """Trait sheets: yes or no for each organism, from flags, classes or numbers."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -8,12 +9,16 @@ from dataclasses import dataclass
 import pandas as pd
 
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.cells import ORGANISM_COLUMNS, UNKNOWN, flag, key, label, number
+from phylomotif.loaders.columns import ORGANISM_COLUMNS, key
 from phylomotif.loaders.names import Renaming
-from phylomotif.loaders.table import Source, Table, check_ids, read_table
+from phylomotif.loaders.source import Source
+from phylomotif.loaders.table import Table, check_ids, read_table
 from phylomotif.notices import log
+from phylomotif.values import DASHES, flag, is_text, is_unknown, label, number
 
-_DASHES = {"-", "−", "–"}
+_CENSORED = re.compile(r"(<=|=<|≤|<|>=|=>|≥|>|==?)?\s*(.*)", re.DOTALL)
+#: A class that may say that nothing is known, in words that `is_unknown` does not list.
+_HEDGED = re.compile(r"(?i)(not?|cannot|can't|to be)[\s_-].*|un[a-z]+(ed|able)|.*\?|\+/-|±")
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,7 @@ class _Column:
     cells: Sequence[str]
 
     def known(self) -> list[str]:
-        return [cell for cell in self.cells if not _unknown(cell)]
+        return [cell for cell in self.cells if not is_unknown(cell)]
 
     def fault(self, cell: str, problem: str) -> PhylomotifError:
         line = self.lines[self.cells.index(cell)]
@@ -53,6 +58,7 @@ def read_traits(
     table = read_table(source)
     lines, cells = table.columns()
     ids = _id_column(table, cells, set(organisms), renaming)
+    _refuse_long_form(table, cells, ids)
     check_ids(source, lines, cells[ids], "organism")
     found = [
         _Column(source, name, lines, cells[i])
@@ -99,7 +105,7 @@ def _id_column(
     if shared[ids] < max(shared):
         ids = shared.index(max(shared))
     names = [name for i, name in enumerate(table.header) if i != ids]
-    values = names and all(_unknown(name) or flag(name) is not None for name in names)
+    values = names and all(is_unknown(name) or flag(name) is not None for name in names)
     values = values or not {"0", "1"}.isdisjoint(names)
     is_named = key(table.header[ids]) in ("", "id", "name", *ORGANISM_COLUMNS)
     if (values and not is_named) or renaming.one(table.header[ids]) in organisms:
@@ -109,6 +115,21 @@ def _id_column(
             "traits, such as: organism, motile.",
         )
     return ids
+
+
+def _refuse_long_form(table: Table, cells: list[Sequence[str]], ids: int) -> None:
+    """Most organisms repeat in such a sheet, once for each value of a column such as the drug."""
+    rows = len(cells[ids])
+    if sum(times for times in Counter(cells[ids]).values() if times > 1) <= max(2, rows / 2):
+        return
+    for name, column in zip(table.header, cells, strict=True):
+        pairs = len(set(zip(cells[ids], column, strict=True)))
+        if pairs >= 0.9 * rows and len(set(column)) < rows and any(map(is_text, column)):
+            raise table.source.fault(
+                table.line,
+                f"the sheet is in long form, with a row for each {table.header[ids]!r} and "
+                f"{name!r}. Pivot it to a row for each organism and a column for each trait.",
+            )
 
 
 def _named(table: Table, found: list[_Column], name: str) -> _Column:
@@ -132,7 +153,7 @@ def _suits(column: _Column, positive: Sequence[str], threshold: float | None) ->
     flags = sum(times for cell, times in counts.items() if flag(cell) is not None)
     if threshold is None:
         return 2 * flags >= len(known) > 0
-    numbers = sum(times for cell, times in counts.items() if number(cell) is not None)
+    numbers = sum(times for cell, times in counts.items() if _bounds(cell) is not None)
     return 2 * numbers >= len(known) > flags
 
 
@@ -159,7 +180,7 @@ def _flags(column: _Column) -> dict[str, bool]:
     """A dash is negative beside a plus. Among other flags it marks a gap, and is unknown."""
     meaning = {}
     cells = dict.fromkeys(column.known())
-    gaps = _DASHES & set(cells) if "+" not in cells and set(cells) - _DASHES else set()
+    gaps = DASHES & set(cells) if "+" not in cells and set(cells) - DASHES else set()
     if gaps:
         log.info(
             "%s: %r has no '+', so its dashes are read as unknown.", column.source, column.name
@@ -185,11 +206,18 @@ def _classes(column: _Column, positive: Sequence[str], negative: Sequence[str]) 
             f"from {some(dict.fromkeys(column.known()), 20)}."
         )
     meaning = {cell: given[own] for cell, own in labels.items() if own in given}
-    others = [c for c in dict.fromkeys(column.known()) if c not in meaning and c not in _DASHES]
+    others = [c for c in dict.fromkeys(column.known()) if c not in meaning and c not in DASHES]
     near = {key(name): name for name in (*positive, *negative) if key(name)}
     for cell in others:
         if key(cell) in near and cell.rstrip(".,;") != cell:
             raise column.fault(cell, f"is nearly {near[key(cell)]!r}. Spell the class one way.")
+    hedged = [cell for cell in others if _HEDGED.fullmatch(cell)]
+    if hedged and not negative and len({label(cell) for cell in others}) > 1:
+        raise column.fault(
+            hedged[0],
+            f"may be unknown rather than negative. Name the negative classes with --negative, "
+            f"from {some(others, 20)}.",
+        )
     if others:
         fate = "unknown" if negative else "negative (--negative narrows this)"
         log.info("%s: in %r, %s count as %s.", column.source, column.name, some(others, 20), fate)
@@ -199,9 +227,15 @@ def _classes(column: _Column, positive: Sequence[str], negative: Sequence[str]) 
 def _numbers(column: _Column, threshold: float) -> dict[str, bool]:
     meaning = {}
     for cell in dict.fromkeys(column.known()):
-        if (value := number(cell)) is not None:
-            meaning[cell] = value >= threshold
-        elif cell not in _DASHES:
+        if bounds := _bounds(cell):
+            if bounds[0] < threshold <= bounds[1]:
+                raise column.fault(
+                    cell,
+                    f"may lie on either side of {threshold:g}. Choose a --threshold within the "
+                    "range that was measured.",
+                )
+            meaning[cell] = bounds[0] >= threshold
+        elif cell not in DASHES:
             raise column.fault(
                 cell,
                 "is not a plain number. Write it like 1234.5, with no thousands mark or unit, "
@@ -213,5 +247,12 @@ def _numbers(column: _Column, threshold: float) -> dict[str, bool]:
     return meaning
 
 
-def _unknown(cell: str) -> bool:
-    return cell.lower() in UNKNOWN
+def _bounds(cell: str) -> tuple[float, float] | None:
+    """The least and the most that a number can be, which may be censored as in ``<=0.5``."""
+    match = _CENSORED.fullmatch(cell)
+    if match is None or (value := number(match[2])) is None:
+        return None
+    sign = match[1] or "="
+    low = -math.inf if "<" in sign or sign == "≤" else value
+    high = math.inf if ">" in sign or sign == "≥" else value
+    return low, math.nextafter(high, low) if sign == "<" else high

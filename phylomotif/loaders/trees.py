@@ -6,7 +6,7 @@ from phylomotif.analysis.tree import Tree, parse_newick
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders import text
 from phylomotif.loaders.names import Renaming
-from phylomotif.loaders.table import Source
+from phylomotif.loaders.source import Source
 
 MOST_TIPS = 500_000
 

@@ -9,7 +9,7 @@ import networkx as nx
 import pandas as pd
 
 from phylomotif.analysis.arrays import Bools
-from phylomotif.files import replacing
+from phylomotif.files import writing
 
 #: An end, its other end, and the attributes of the edge between them.
 Edge = tuple[str, str, Mapping[Any, Any]]
@@ -18,7 +18,7 @@ Edge = tuple[str, str, Mapping[Any, Any]]
 def _attributes(values: Mapping[Any, Any]) -> dict[str, Any]:
     """What GraphML can hold: numbers, flags and text without control characters."""
     return {
-        str(key): re.sub("[\x00-\x1f]", " ", value) if isinstance(value, str) else value
+        str(key): re.sub("[\x00-\x1f\ufffe\uffff]", " ", value) if isinstance(value, str) else value
         for key, value in values.items()
         if isinstance(value, str | int | float) and pd.notna(value)
     }
@@ -30,8 +30,8 @@ def write_graphml(
     graph = nx.MultiDiGraph()
     graph.add_nodes_from((node, _attributes(values)) for node, values in nodes.items())
     graph.add_edges_from((a, b, i, _attributes(values)) for i, (a, b, values) in enumerate(edges))
-    with replacing(path) as draft:
-        nx.write_graphml(graph, draft, infer_numeric_types=True, named_key_ids=True)
+    with writing(path) as stream:
+        nx.write_graphml(graph, stream, infer_numeric_types=True, named_key_ids=True)
 
 
 def write_itol(
@@ -54,5 +54,5 @@ def write_itol(
         *([o, *(str(int(values[j])) for _, values in fields)] for j, o in enumerate(organisms)),
     ]
     lines = ("\t".join(re.sub("[\t\r\n]", " ", cell) for cell in row) + "\n" for row in rows)
-    with replacing(path) as draft:
-        draft.write_text("".join(lines), "utf-8")
+    with writing(path) as stream:
+        stream.write("".join(lines).encode())

@@ -7,7 +7,8 @@ import matplotlib as mpl
 from cycler import cycler
 from matplotlib.figure import Figure
 
-from phylomotif.files import replacing
+from phylomotif.files import writing
+from phylomotif.outputs.text import printable
 
 #: Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -32,8 +33,14 @@ def styled() -> AbstractContextManager[None]:
     )
 
 
+def label(name: str, most: int = 28) -> str:
+    """A user's text as a figure can hold it: one line of at most `most` printable characters."""
+    text = printable(" ".join(name.split()))
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def save(figure: Figure, stem: Path) -> None:
     """Write `stem`.svg and `stem`.png."""
     for ending in ("svg", "png"):
-        with replacing(f"{stem}.{ending}") as draft:
-            figure.savefig(draft, format=ending, dpi=150)
+        with writing(f"{stem}.{ending}") as stream:
+            figure.savefig(stream, format=ending, dpi=150)

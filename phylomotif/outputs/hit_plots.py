@@ -13,17 +13,13 @@ from matplotlib.patches import Patch, Polygon
 from matplotlib.transforms import offset_copy
 
 from phylomotif.analysis.tree import Tree
+from phylomotif.outputs import figures
 from phylomotif.outputs.figures import BLUE, GREEN, ORANGE, SKY, VERMILION
 from phylomotif.outputs.hits import Hit, Setting
 
 _ABSENT, _OTHER = "#F2F2F2", "#D0D0D0"
 #: The most families in one figure, and genes in one stretch of a genome.
 MOST_FAMILIES, STRETCH = 60, 24
-
-
-def _short(text: str, most: int = 28) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def presence(hit: Hit, setting: Setting) -> Figure:
@@ -38,7 +34,7 @@ def presence(hit: Hit, setting: Setting) -> Figure:
     colours = ListedColormap([_ABSENT, ORANGE, GREEN, BLUE, "white"])
     axes.imshow(grid[:, order], colours, aspect="auto", interpolation="none", vmin=0, vmax=4)
     names = [setting.trait_name, "carrier", "", *hit.labels[:MOST_FAMILIES]]
-    axes.set_yticks(range(len(grid)), map(_short, names), fontsize=8)
+    axes.set_yticks(range(len(grid)), map(figures.label, names), fontsize=8)
     axes.set_xticks([])
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
@@ -77,7 +73,7 @@ def _name_lineages(axes: Axes, lineage: list[str]) -> None:
         if len(columns) >= 0.03 * len(lineage):
             ends = (columns[0], columns[-1])
             axes.plot(ends, (0, 0), color="black", linewidth=2, transform=below, clip_on=False)
-            centres[sum(ends) / 2] = _short(name, 20)
+            centres[sum(ends) / 2] = figures.label(name, 20)
     axes.set_xticks(list(centres), centres.values(), rotation=30, ha="right", fontsize=8)
     axes.tick_params(axis="x", pad=7)
 
@@ -107,7 +103,9 @@ def network(hit: Hit) -> Figure:
         nx.draw_networkx_edges(graph, at, ax=axes, width=widths, alpha=shades, edge_color=BLUE)
     box = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": BLUE}
     for family, (x, y) in at.items():
-        axes.text(x, y, _short(labels[family], 16), ha="center", va="center", fontsize=8, bbox=box)
+        axes.text(
+            x, y, figures.label(labels[family], 16), ha="center", va="center", fontsize=8, bbox=box
+        )
     axes.set(xlim=(-1.2, 1.2), ylim=(-1.15, 1.15))
     axes.set_axis_off()
     return figure
@@ -153,12 +151,12 @@ def neighbourhoods(
             axes.text(
                 gene["slot"] - 0.2,
                 0.14 - row,
-                _short(name, 10),
+                figures.label(name, 10),
                 rotation=40,
                 fontsize=7,
                 color="black" if own else "#666666",
             )
-    axes.set_yticks(-np.arange(len(stretches)), [_short(name, 34) for name, _ in stretches])
+    axes.set_yticks(-np.arange(len(stretches)), [figures.label(name, 34) for name, _ in stretches])
     axes.set(xticks=[], xlim=(-0.7, STRETCH + 0.4), ylim=(0.7 - len(stretches), 0.7))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

@@ -29,7 +29,8 @@ def _plain_ticks(axis: Axis) -> None:
 def _by_rank(axes: Axes, table: pd.DataFrame, group: str, column: str) -> None:
     lines = []
     for name, rows in table.groupby(group, sort=False):
-        lines += axes.plot(rows["pairs"], rows[column], "o-", markersize=3, label=str(name))
+        label = figures.label(str(name), 40)
+        lines += axes.plot(rows["pairs"], rows[column], "o-", markersize=3, label=label)
         axes.axhline(rows["chance"].iloc[0], color=lines[-1].get_color(), linestyle=":")
     axes.set_xscale("log")
     _plain_ticks(axes.xaxis)

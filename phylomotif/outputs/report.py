@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from phylomotif import __version__
 from phylomotif.analysis.triplets.logic import PREDICTS
 from phylomotif.cypher.runs import Run
-from phylomotif.files import replacing
+from phylomotif.files import writing
 
 
 @dataclass(frozen=True)
@@ -101,5 +101,5 @@ def write_report(path: Path | str, chapters: Sequence[Chapter]) -> None:
     page = environment.get_template("report.html").render(
         chapters=chapters, version=__version__, breaks=_breaks
     )
-    with replacing(path) as draft:
-        draft.write_text(page, "utf-8")
+    with writing(path) as stream:
+        stream.write(page.encode())

@@ -3,19 +3,20 @@
 import gzip
 import re
 from collections.abc import Iterable
-from functools import partial
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from phylomotif.files import replacing
+from phylomotif.files import writing
 
 if TYPE_CHECKING:
     import polars as pl
 
-_FORMULA = re.compile(r"'*\s*[=+\-@]")
+#: A lone plus or minus, as for a strand, is text to a spreadsheet too.
+_FORMULA = re.compile(r"(?![+-]\Z)'*\s*[=+\-@]")
 _ROWS_AT_ONCE = 1 << 18
 
 
@@ -51,8 +52,11 @@ def as_tsv(table: pd.DataFrame, *, header: bool = True) -> str:
 def write_tsv(path: Path | str, table: pd.DataFrame | Iterable[pd.DataFrame]) -> None:
     """Write a frame, or at least one chunk of one, whole or not at all. `.gz` compresses."""
     chunks = [table] if isinstance(table, pd.DataFrame) else table
-    opener = partial(gzip.open, compresslevel=1) if Path(path).suffix == ".gz" else open
-    with replacing(path) as draft, opener(draft, "wb") as stream:
+    packed = Path(path).suffix == ".gz"
+    with (
+        writing(path) as file,
+        gzip.GzipFile("", "wb", 1, file) if packed else nullcontext(file) as stream,
+    ):
         for i, chunk in enumerate(chunks):
             for row in range(0, len(chunk) or 1, _ROWS_AT_ONCE):
                 part = chunk.iloc[row : row + _ROWS_AT_ONCE]

@@ -68,9 +68,7 @@ def plot_stability(table: pd.DataFrame, stem: Path) -> None:
         right = figure.add_subplot(1, 2, 2, sharey=left)
         left.hlines(rows, table["delta_u_low"], table["delta_u_high"], color=figures.SKY, lw=4)
         left.plot(table["delta_u"], rows, "o", color=figures.BLUE)
-        left.set_yticks(
-            rows, [rule if len(rule) < 60 else f"{rule[:57]}…" for rule in table["rule"]]
-        )
+        left.set_yticks(rows, [figures.label(rule, 60) for rule in table["rule"]])
         left.invert_yaxis()
         left.set_xlabel("ΔU, and its 5% to 95% range")
         right.barh(rows, table["in_top_ten"], color=figures.BLUE)

@@ -6,7 +6,7 @@ from phylomotif.analysis.genome import neighbourhood
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.genomes import Choices, read_genomes
 from phylomotif.loaders.names import Renaming
-from phylomotif.loaders.table import Source
+from phylomotif.loaders.source import Source
 from tests import awkward
 from tests.loaders.written import cds, cog_csv, eggnog, gff, plain_gff, save, tsv
 

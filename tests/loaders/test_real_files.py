@@ -14,8 +14,8 @@ from phylomotif.loaders.genomes import Choices, read_genomes
 from phylomotif.loaders.gff import read_gff
 from phylomotif.loaders.organisms import read_organisms
 from phylomotif.loaders.profiles import read_profiles
+from phylomotif.loaders.source import Source
 from phylomotif.loaders.string import find_files, read_string
-from phylomotif.loaders.table import Source
 from phylomotif.loaders.traits import read_traits
 from phylomotif.loaders.trees import read_tree
 
@@ -50,7 +50,7 @@ def assert_counts(counts, expected):
 )
 def test_gene_lists(formats, name, sep, first, mark):
     listed = cells(formats / name, sep, index_col=0).iloc[:, first:]
-    expected = listed.map(lambda cell: cell.count(mark) + 1 if cell else 0)
+    expected = listed.map(lambda cell: cell.count(mark) + 1 - cell.count("_stop") if cell else 0)
     assert_counts(read_profiles(Source(formats / name)), expected)
 
 

@@ -7,8 +7,8 @@ import pytest
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders import scores, text
 from phylomotif.loaders.family_links import read_family_links
+from phylomotif.loaders.source import Source
 from phylomotif.loaders.string import find_files, read_string
-from phylomotif.loaders.table import Source
 from phylomotif.outputs.tables import write_tsv
 from tests.loaders.written import (
     save,

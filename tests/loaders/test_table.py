@@ -6,7 +6,8 @@ import pytest
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders import table, text
-from phylomotif.loaders.table import Source, read_table
+from phylomotif.loaders.source import Source
+from phylomotif.loaders.table import read_table
 from tests import awkward
 from tests.loaders.written import save, tsv
 

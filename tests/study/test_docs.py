@@ -191,5 +191,5 @@ def test_help_shows_an_example_for_each_command_without_heavy_imports():
 def test_the_compose_file_is_private_and_pinned():
     neo4j = yaml.safe_load((ROOT / "docker/compose.yaml").read_text())["services"]["neo4j"]
     assert all(port.startswith("127.0.0.1:") for port in neo4j["ports"])
-    assert "${NEO4J_PASSWORD:?" in neo4j["environment"]["NEO4J_AUTH"]
+    assert "${NEO4J_PASSWORD:?" in neo4j["environment"]["STUDY_PASSWORD"]
     assert neo4j["image"] == f"neo4j:{VERSION}-community"

@@ -31,7 +31,7 @@ def test_every_recipe_answers_with_parameters_and_as_browser_gets_it(demo, recip
     }
     given = {name: examples[name] for name in recipe.meanings if name not in recipe.defaults}
     if recipe.name == "uncharacterised":
-        given["run"] = "modules-1"
+        given |= {"kinds": 1, "level": 1}  # The demo ties no unknown family to its trait.
     answer = ask(demo, recipe.name, **given)
     assert len(answer) == len(pm.query(demo.study, recipe.filled_in(given))) > 0
 

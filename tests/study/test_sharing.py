@@ -102,7 +102,7 @@ def test_hostile_names_stay_text_and_a_stale_run_is_refused(study, cli, page, tm
     )
 
     (tmp_path / "traits.tsv").write_text("organism\tmotile\nsim001\t1\nsim002\t0\n")
-    pm.load_traits(study, tmp_path / "traits.tsv", name=HOSTILE[0], replace=True)
+    pm.load_traits(study, tmp_path / "traits.tsv", name=HOSTILE[0], replace=True, drop_others=True)
     for command in (
         ["report", "--out", "x"],
         ["export", "--out", "y"],

@@ -167,7 +167,7 @@ def test_not_measured_is_not_absent(study):
     load(study, "c", lambda o: Genome(o, genome(o).proteins[["id", "families"]]))
     store_traits(study.db, {"t": {"a": True, "b": False, "c": True, "e": True, "f": True}})
     store_tree(study.db, "t", parse_newick("(a,b,c,d,x);"))
-    wanted = Selection(organisms="abcdefg", trait="t", needs_network=True, needs_tree=True)
+    wanted = Selection(organisms=list("abcdefg"), trait="t", needs_network=True, needs_tree=True)
     inputs = read_inputs(study, wanted)
     assert inputs.tree.tips == ("a", "b") and inputs.trait.tolist() == [True, False]
     assert list(inputs.left_out.values()) == [["g"], ["f"], ["d"], ["c"], ["e"]]
@@ -186,7 +186,7 @@ def test_tables_merge_new_values_and_guard_old_ones(study):
     with pytest.raises(PhylomotifError, match="--replace"):
         store_traits(study.db, {"t": {"a": True, "b": None}})
     store_traits(study.db, {"t": {"a": False}}, replace=True)
-    assert reads.trait(study.db, "t") == {"a": False}
+    assert reads.trait(study.db, "t") == {"a": False, "b": True}
 
 
 def test_families_are_found_by_id_or_gene_name(study):

@@ -1,5 +1,6 @@
 """Find the modules of a trait in data that is in memory."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import ceil, log2
 from typing import Any
@@ -17,8 +18,10 @@ from phylomotif.analysis.modules.search import FamilySets, search
 from phylomotif.analysis.networks import Networks
 from phylomotif.analysis.profiles import Profiles
 from phylomotif.analysis.tree import Tree
+from phylomotif.arguments import text
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.notices import log
+from phylomotif.values import flag, is_unset, number
 
 NEAR_MISSES = 10
 
@@ -92,29 +95,48 @@ def find_modules(
 ) -> pd.DataFrame:
     """The modules of a trait, best first, with the run's facts in `attrs`.
 
-    `trait` has a true or false value for each organism of `profiles`, in their order or as a
-    Series indexed by them; so may `completeness` have a number. `options` are those of
+    `trait` is true or false, 1 or 0, or yes or no for each organism of `profiles`, in their order
+    or as a Series indexed by them; so may `completeness` have a number. `options` are those of
     `Options`. Without `networks`, the tree test tests single families; without `tree`, it infers
     one.
     """
 
-    def aligned(values: Any) -> Floats:
-        known = values.reindex(profiles.organisms) if isinstance(values, pd.Series) else values
-        return np.asarray(known, float)
-
-    values = aligned(trait)
-    if not np.isin(values, (0, 1)).all():
-        raise PhylomotifError("The trait must be true or false in every organism. Drop the others.")
+    values = [flag(cell) for cell in _aligned("trait", trait, profiles.organisms)]
+    if unclear := [o for o, value in zip(profiles.organisms, values, strict=True) if value is None]:
+        raise PhylomotifError(
+            "The trait must be true or false in every organism, as 1 or 0 or as yes or no too, "
+            f"and is not in {some(unclear)}. Mend those values, or drop those organisms."
+        )
+    if completeness is not None:
+        cells = _aligned("completeness", completeness, profiles.organisms)
+        if odd := [cell for cell in cells if number(cell) is None and not is_unset(cell)]:
+            raise PhylomotifError(f"The completeness holds {some(odd)}. Give numbers, or NaN.")
+        completeness = np.array(list(map(number, cells)), float)
     cohort = Cohort(
         profiles=profiles,
-        trait=values == 1,
+        trait=np.array(values, bool),
         networks=networks,
         tree=tree and tree.of_organisms(profiles.organisms),
-        completeness=None if completeness is None else aligned(completeness),
+        completeness=completeness,
     )
     findings = analyse(cohort, Options(**options), runner=runner)
     findings.modules.table.attrs.update(findings.facts)
     return findings.modules.table
+
+
+def _aligned(name: str, values: Any, organisms: Sequence[str]) -> list[str]:
+    """Each organism's value as text, from a Series or mapping by id, or from a list in order."""
+    if isinstance(values, pd.Series | Mapping):
+        by_id = {text(organism): value for organism, value in values.items()}
+        if len(by_id) < len(values) or by_id.keys().isdisjoint(organisms):
+            raise PhylomotifError(
+                f"The {name} must name each organism once, as the profiles do: it has "
+                f"{some(by_id)}, and they have {some(organisms)}."
+            )
+        values = [by_id.get(organism) for organism in organisms]
+    if np.shape(values) != (len(organisms),):
+        raise PhylomotifError(f"Give one {name} value for each of {len(organisms)} organisms.")
+    return ["" if pd.isna(value) else str(value).strip() for value in values]
 
 
 def analyse(cohort: Cohort, options: Options, *, runner: Runner = ONE_THREAD) -> Findings:
@@ -323,8 +345,8 @@ def _counts(sets: FamilySets, trait: Bools) -> tuple[Ints, Ints, Floats]:
 
 def _table(cohort: Cohort, sets: FamilySets) -> pd.DataFrame:
     def listed(names: Any, separator: str) -> Any:
-        text = np.array(names, object)
-        return pd.array([separator.join(text[sets[i]]) for i in range(len(sets))], "str")
+        known = np.array(names, object)
+        return pd.array([separator.join(known[sets[i]]) for i in range(len(sets))], "str")
 
     positives, negatives, log_p = _counts(sets, cohort.trait)
     columns = {

@@ -16,6 +16,7 @@ from phylomotif.analysis.pairs.ranking import Ranking, row_starts
 from phylomotif.analysis.pairs.weighted import weighted
 from phylomotif.analysis.profiles import Profiles
 from phylomotif.analysis.tree import Tree
+from phylomotif.arguments import Names, optional_text, texts
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.notices import log
 
@@ -41,8 +42,8 @@ def find_pairs(
     *,
     method: str = "tree",
     tree: Tree | None = None,
-    reference: str | None = None,
-    families: Sequence[str] = (),
+    reference: str | int | None = None,
+    families: Names = (),
     top: int | None = None,
     runner: Runner = ONE_THREAD,
 ) -> pd.DataFrame:
@@ -52,7 +53,12 @@ def find_pairs(
     if method == "tree" and tree is None:
         log.info("No tree was given, so one is inferred from gene content.")
     return rank_pairs(
-        profiles, method=method, tree=tree, reference=reference, families=families, runner=runner
+        profiles,
+        method=method,
+        tree=tree,
+        reference=optional_text(reference),
+        families=texts(families),
+        runner=runner,
     ).top(top)
 
 

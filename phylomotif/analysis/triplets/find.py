@@ -17,6 +17,7 @@ from phylomotif.analysis.tree import Tree
 from phylomotif.analysis.triplets import logic, null, ranking, table
 from phylomotif.analysis.triplets.prepare import Usable, usable, varies
 from phylomotif.analysis.triplets.search import Search, hits, summaries
+from phylomotif.arguments import text, texts
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log, track
 
@@ -44,6 +45,7 @@ class Settings:
     seed: int = 0
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "families", texts(self.families))
         if self.min_delta_u is not None and not -1 <= self.min_delta_u <= 1:
             raise PhylomotifError(
                 f"--min-delta-u is {self.min_delta_u}. Give a value from -1 to 1, such as 0.3."
@@ -221,7 +223,10 @@ def find_triplets(
     if top < 0:
         raise PhylomotifError(f"top is {top}. Give 0 or more.")
     plan, tally = Plan.of(profiles, tree, settings or Settings()), new_tally()
-    frame = plan.frame(plan.best(top, runner, tally), plan.q_values(runner, tally), names or {})
+    labels = {
+        text(family): str(name) for family, name in dict({} if names is None else names).items()
+    }
+    frame = plan.frame(plan.best(top, runner, tally), plan.q_values(runner, tally), labels)
     frame.attrs["found"] = found = int(tally.sum())
     if found > top:
         log.warning("Returning the best %d of %d triplets. Raise top for more.", top, found)

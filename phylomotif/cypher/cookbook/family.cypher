@@ -1,26 +1,28 @@
-// Everything known about one family: its best systems, modules, pairs and triplets in each run.
+// What is known about one family: its significant systems, modules, pairs and triplets in each run.
 // $family: a family id or gene name
+// $level = 0.05: the highest adjusted p or q that counts
 // $limit = 5: the most rows of each kind for each run
 MATCH (f:Family) WHERE f.id = $family OR toLower(f.gene) = toLower($family)
 CALL (f) {
-  RETURN 'family' AS kind, null AS run, null AS rank, null AS score,
+  RETURN 'family' AS kind, null AS run, {} AS result,
          coalesce(f.name, f.id) + ', in ' + COUNT { (f)-[:PRESENT_IN]->() } + ' organisms' AS detail
   UNION
-  MATCH (r:Run)-[:FOUND]->(n:System|Module)-[:CONTAINS]->(f)
-  RETURN toLower(labels(n)[0]) AS kind, r.id AS run, n.rank AS rank,
-         coalesce(n.p_adjusted, n.p_value) AS score,
+  MATCH (r:Run)-[:FOUND]->(n:System|Module)-[:CONTAINS]->(f) WHERE n.p_adjusted <= $level
+  RETURN toLower(labels(n)[0]) AS kind, r.id AS run, n {.rank, .p_adjusted} AS result,
          reduce(text = r.trait + ':', g IN [(n)-[:CONTAINS]->(x) | coalesce(x.gene, x.id)] |
                 text + ' ' + g) AS detail
   UNION
-  MATCH (f)-[c:COEVOLVES]-(other)
-  RETURN 'pair' AS kind, c.run AS run, c.rank AS rank, c.score AS score,
-         coalesce(other.gene, other.id) AS detail
+  MATCH (f)-[c:COEVOLVES]-(other) WHERE c.q_value <= $level
+  RETURN 'pair' AS kind, c.run AS run, c {.rank, .q_value, .sign} AS result,
+         CASE WHEN c.sign < 0 THEN 'avoids ' ELSE 'goes with ' END
+         + coalesce(other.gene, other.id) AS detail
   UNION
-  MATCH (r:Run)-[:FOUND]->(t:Triplet)-[:INPUT|OUTPUT]->(f)
-  RETURN 'triplet' AS kind, r.id AS run, t.rank AS rank, t.delta_u AS score, t.rule AS detail
+  MATCH (r:Run)-[:FOUND]->(t:Triplet)-[:INPUT|OUTPUT]->(f) WHERE t.q_value <= $level
+  RETURN 'triplet' AS kind, r.id AS run, t {.rank, .q_value} AS result, t.rule AS detail
 }
-WITH f, kind, run, rank, score, detail ORDER BY rank
-WITH f, kind, run, count(*) AS total, collect([rank, score, detail])[..$limit] AS best
+WITH f, kind, run, result, detail ORDER BY result.rank
+WITH f, kind, run, count(*) AS total, collect(result {.*, detail: detail})[..$limit] AS best
 UNWIND best AS row
-RETURN f.id AS family, kind, run, row[0] AS rank, row[1] AS score, row[2] AS detail, total
+RETURN f.id AS family, kind, run, row.rank AS rank, row.p_adjusted AS p_adjusted,
+       row.q_value AS q_value, row.sign AS sign, row.detail AS detail, total
 ORDER BY family, kind, run, rank

@@ -5,10 +5,10 @@ MATCH (run:Run {kind: 'modules'}) WHERE run.id = coalesce($run, run.id)
 WITH run ORDER BY run.number DESC LIMIT 1
 MATCH (run)-[:FOUND]->(m:Module {rank: $rank})
 MATCH (run)-[:USED {value: true}]->(o) WHERE NOT (m)-[:CONSERVED_IN]->(o)
-WITH o, COLLECT {
+WITH run, o, COLLECT {
   MATCH (m)-[:CONTAINS]->(f) WHERE NOT (f)-[:PRESENT_IN]->(o)
   RETURN coalesce(f.gene, f.id) AS g ORDER BY g
 } AS absent
 RETURN o.id AS organism, o.name AS name, absent AS absent_families,
-       CASE absent WHEN [] THEN 'links' ELSE 'families' END AS lacks
+       CASE absent WHEN [] THEN 'links' ELSE 'families' END AS lacks, run.id AS run
 ORDER BY size(absent), organism

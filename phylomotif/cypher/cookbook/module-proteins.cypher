@@ -9,4 +9,4 @@ MATCH (run)-[:FOUND]->(m:Module {rank: $rank})
 MATCH (m)-[:CONTAINS]->(f)<-[member:IN_FAMILY]-(p)-[:IN_ORGANISM]->(o)
 OPTIONAL MATCH (p)-[edge:ASSOCIATED]->(q)
 WHERE edge.network = run.network AND EXISTS { (q)-[:IN_FAMILY]->()<-[:CONTAINS]-(m) }
-RETURN f AS family, member, p AS protein, edge, q AS partner
+RETURN f AS family, member, p AS protein, edge, q AS partner, run.id AS run

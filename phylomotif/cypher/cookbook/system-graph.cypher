@@ -11,4 +11,4 @@ CALL (s) {
   WITH m ORDER BY m.rank LIMIT 5
   MATCH path = (s)<-[:PART_OF]-(m)-[:CONTAINS]->() RETURN path
 }
-RETURN path
+RETURN path, run.id AS run

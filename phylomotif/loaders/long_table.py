@@ -1,0 +1,86 @@
+"""Long tables, in which a row names a family and an organism that has it."""
+
+import re
+from array import array
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from phylomotif.errors import PhylomotifError
+from phylomotif.loaders import doubts
+from phylomotif.loaders.columns import FAMILY_COLUMNS, ORGANISM_COLUMNS, key, role
+from phylomotif.loaders.counts import Counts, empty_matrix
+from phylomotif.loaders.presence import MOST_COPIES, Presence
+from phylomotif.loaders.table import Table
+from phylomotif.values import is_text
+
+_COUNTS = (
+    *("copies", "copynumber", "count", "counts", "present", "presence", "detected", "found"),
+    *("hits", "freq", "value", "n"),
+)
+_IDS = FAMILY_COLUMNS + ORGANISM_COLUMNS
+_PHYLOPROFILE = ["geneid", "ncbiid", "orthoid"]
+
+
+def is_long(table: Table) -> bool:
+    """Whether a table has a column of families and one of organisms, and is no matrix.
+
+    A matrix may have both too, but it has several columns of counts and names each row once.
+    """
+    names = [key(name) for name in table.header]
+    if set(names).isdisjoint(FAMILY_COLUMNS) or set(names).isdisjoint(ORGANISM_COLUMNS):
+        return False
+    sample = list(zip(*table.sample, strict=True))
+    counted = [
+        name
+        for name, cells in zip(table.header, sample, strict=True)
+        if name and role(name) is None and not any(map(is_text, cells))
+    ]
+    ids = [cells for name, cells in zip(names, sample, strict=True) if name in _IDS]
+    return (
+        len(counted) <= 1
+        or not {"orthoid", *_COUNTS}.isdisjoint(names)
+        or all(len(set(cells)) < len(cells) for cells in ids)
+    )
+
+
+def read_long(table: Table, count_column: str | None) -> Counts:
+    """Read a row for each gene, or a row for each pair with its copies. No row is absent."""
+    source = table.source
+    family, organism = table.need(*FAMILY_COLUMNS), table.need(*ORGANISM_COLUMNS)
+    if [key(name) for name in table.header[:3]] == _PHYLOPROFILE and not count_column:
+        # PhyloProfile writes NA where it found no ortholog, and then scores of its own choosing.
+        value: int | None = 2
+        presence = Presence(replace(source, missing_as_absent=True), re.compile("\t"), True)
+        rows = table.rows
+    else:
+        named = (name for name in table.header if key(name) in _COUNTS)
+        chosen = count_column or next((name for name in named if not source.ignores(name)), None)
+        value, presence = table.need(chosen) if chosen else None, Presence(source)
+        rows = doubts.rows_that_stand(table, (family, organism, value), strict=True)
+    families: dict[str, int] = {}
+    organisms: dict[str, int] = {}
+    entries = array("i")
+    for line, cells in rows:
+        if not cells[family] or not cells[organism]:
+            raise source.fault(line, "the row lacks its family or its organism. Fill it in.")
+        count = 1 if value is None else presence.copies(line, table.header[value], cells[value])
+        i = families.setdefault(cells[family], len(families))
+        entries.extend((i, organisms.setdefault(cells[organism], len(organisms)), count, line))
+    copies = empty_matrix(source, len(families), len(organisms))
+    down, across, counts, lines = np.frombuffer(entries, np.int32).reshape(-1, 4).T
+    codes, which = np.unique(down * len(organisms) + across, return_inverse=True)
+    if value is not None and not presence.mark and len(codes) < len(down):
+        at = int(pd.Series(which).duplicated().argmax())
+        raise source.fault(
+            lines[at],
+            f"{list(families)[down[at]]!r} in {list(organisms)[across[at]]!r} is on line "
+            f"{lines[np.argmax(which == which[at])]} too. Give each pair one count.",
+        )
+    totals = np.bincount(which, counts)
+    if totals.max() > MOST_COPIES:
+        raise PhylomotifError(f"{source} lists one pair over {MOST_COPIES:,} times. Keep fewer.")
+    copies.flat[codes] = totals
+    kind = f"a long table of {table.header[family]!r} in {table.header[organism]!r}"
+    return Counts(kind, pd.DataFrame({"id": list(families)}), list(organisms), copies)

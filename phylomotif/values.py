@@ -1,0 +1,77 @@
+"""What a value can mean as people and programs write it: a number, yes or no, or unknown."""
+
+import math
+import re
+import unicodedata
+from functools import lru_cache
+
+DASHES = frozenset("-−–")
+
+_YES = ("1", "yes", "y", "true", "t", "+", "positive", "pos", "present", "detected", "found")
+_NO = (
+    *("0", "no", "n", "false", "f", *DASHES, "negative", "neg", "absent"),
+    *("not present", "not detected", "undetected", "not found", "no hit", "no hits"),
+)
+_FLAGS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+_UNKNOWN = re.compile(
+    r"|\?+|\.|n ?[./]? ?[adt]\.?|<na>|nan|null|unk|tbd|pending|missing\b.*|restricted access"
+    r"|#(n/a|nv|value!|ref!|div/0!|num!|name\?|null!)"
+    r"|indeterminate|inconclusive|ambiguous|unclear|uncertain"
+    r"|no ?(data|value|result|information|interpretation|call)"
+    r"|(not( yet)?|un) ?(known|defined|determined|tested|done|available|applicable|reported"
+    r"|provided|collected|measured|specified|assessed|recorded|examined|performed|given)"
+)
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?")
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+def label(cell: str) -> str:
+    """A cell without letter case, and with one form for each accented or wide letter."""
+    return unicodedata.normalize("NFKC", cell).casefold().strip()
+
+
+def _phrase(cell: str) -> str:
+    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", cell.lower())
+
+
+@lru_cache(1 << 12)
+def is_unknown(cell: str) -> bool:
+    """Whether a cell is blank, or says in any usual way that nothing was measured."""
+    return _UNKNOWN.fullmatch(_phrase(cell)) is not None
+
+
+def is_unset(cell: str) -> bool:
+    """Whether a cell that should hold a number or a name has none, as a dash also says."""
+    return is_unknown(cell) or cell in DASHES or cell.lower() == "none"
+
+
+def number(cell: str) -> float | None:
+    """The finite number in a cell, with a decimal point or comma. ``1,234`` is ambiguous: None."""
+    if not _NUMBER.fullmatch(cell) or _THOUSANDS.fullmatch(cell):
+        return None
+    value = float(cell.replace(",", "."))
+    return value if math.isfinite(value) else None
+
+
+@lru_cache(1 << 14)
+def whole_number(cell: str) -> int | None:
+    """The whole number in a cell, however written (``12``, ``12.0``), if from 0 to 10^15.
+
+    ``12.000`` may mean twelve thousand, and gives None.
+    """
+    if cell.isascii() and cell.isdigit() and len(cell) < 16:
+        return int(cell)
+    value = None if _THOUSANDS.fullmatch(cell.replace(".", ",")) else number(cell)
+    return int(value) if value is not None and value.is_integer() and 0 <= value <= 1e15 else None
+
+
+@lru_cache(1 << 12)
+def flag(cell: str) -> bool | None:
+    """True or False for a cell that says yes or no in any usual way, and None for any other."""
+    value = number(cell)
+    return bool(value) if value in (0, 1) else _FLAGS.get(_phrase(cell))
+
+
+def is_text(cell: str) -> bool:
+    """Whether a cell holds something other than a number, yes or no, or a mark for unknown."""
+    return not is_unset(cell) and number(cell) is None and flag(cell) is None
