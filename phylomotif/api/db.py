@@ -22,8 +22,8 @@ def stop_server(study: Study) -> bool:
     """Stop the server once no load or analysis is running, and tell whether it ran."""
     workspace = _workspace(study)
     workspace.require()
-    with server.idle(workspace):
-        stopped = server.stop(workspace)
+    with server.idle(workspace) as failed:
+        stopped = server.stop(workspace, kill=failed)
     study.close()
     return stopped
 
@@ -127,7 +127,13 @@ def repair_study(study: Study) -> Repair:
     study.close()
     with server.idle(workspace):
         recovery = repair.recover(workspace)
-    db, lost = study.db, []
+    try:
+        db, lost = study.db, []
+    except PhylomotifError as error:
+        raise PhylomotifError(
+            f"The database could not be recovered; {workspace.home / 'logs/debug.log'} says why. "
+            f"Its logs are kept in {recovery.logs}. Restore a backup, or load the study anew."
+        ) from error
     if recovery.discarded:
         lost.append(
             f"The last {recovery.discarded:,} bytes of the transaction log could not be read. "

@@ -8,7 +8,7 @@ from phylomotif import budget
 #: Kept free, since Neo4j grows each of its files by 32 MB at a time and must write checkpoints.
 RESERVE = 100 * budget.MB
 #: Bytes that a node or relationship takes in the store, and until a checkpoint in the log.
-STORED, LOGGED = 75, 250
+STORED, LOGGED = 75, 200
 
 
 def check_room(folder: Path, what: str, entities: int) -> None:
@@ -31,7 +31,7 @@ def advice(folder: Path) -> str:
     """What to tell someone whose database has stopped or does not start."""
     if is_full(folder):
         free = budget.in_units(shutil.disk_usage(folder).free)
-        cause = f"The disk of {folder} is full, with {free} free."
+        cause = f"The disk of {folder} is full, with {free} free. Make"
     else:
-        cause = "The usual cause is a disk or a quota that filled."
-    return f"{cause} What was committed is safe. Make room, then run `phylomotif db repair`."
+        cause = "If its disk or quota filled, or the power failed, make"
+    return f"{cause} room and run `phylomotif db repair`, which recovers all that was committed."

@@ -110,23 +110,29 @@ def start(workspace: Workspace, *, salvage: bool = False) -> Server:
                 return server
         time.sleep(0.1)
     console = workspace.home / "console.log"
-    output = console.read_text(errors="replace")
-    is_damaged = disk.is_full(workspace.path) or "transaction log" in output.lower()
-    advice = f"\n{disk.advice(workspace.path)}" if is_damaged and not salvage else ""
-    said = java.causes(output)
+    said = java.causes(console.read_text(errors="replace"))
+    has_logs = (workspace.home / "data/transactions/neo4j").exists()
+    advice = f"\n{disk.advice(workspace.path)}" if has_logs and not salvage else ""
     raise PhylomotifError(f"Neo4j did not start. {console} ends with:\n{said}{advice}")
 
 
 @contextmanager
-def idle(workspace: Workspace) -> Iterator[None]:
-    """Wait for every load and analysis, and keep others from using or managing the server."""
+def idle(workspace: Workspace) -> Iterator[bool]:
+    """Wait for every load and analysis, and keep others from using or managing the server.
+
+    Yields whether the server has failed. Such a one must be killed: if it is asked to stop, it
+    writes its last buffer a second time, which tears its log.
+    """
     with workspace.in_use(alone=True), workspace.managing():
+        failed = False
         if server := running(workspace):
             db = Database(server.uri, ("neo4j", workspace.password))
-            # A command may also have come by the server's address. One that fails is idle.
-            with suppress(PhylomotifError), closing(db), db.locked():
-                pass
-        yield
+            try:
+                with closing(db), db.locked():  # A command may have come by the server's address.
+                    pass
+            except PhylomotifError:
+                failed = True
+        yield failed
 
 
 def stop(workspace: Workspace, *, kill: bool = False) -> bool:
@@ -170,6 +176,8 @@ def _launch(workspace: Workspace, salvage: bool) -> Server:
         _stamp(started),
         # Java looks names up in this file alone, so that no query can send data out as a name.
         f"-Djdk.net.hosts.file={home / 'conf/hosts'}",
+        # A torn record may claim any length. Failing to allocate it must count as damage.
+        *["-XX:-ExitOnOutOfMemoryError"] * salvage,
         "org.neo4j.server.CommunityEntryPoint",
         f"--home-dir={home}",
         f"--config-dir={home / 'conf'}",

@@ -29,6 +29,7 @@ _MEASURES = {
 _DESCRIPTIONS = {
     *("name", "names", "description", "desc", "definition", "annotation", "product", "function"),
     *("symbol", "category", "pathway", "note", "notes", "comment", "comments", "taxonomy"),
+    *("remark", "remarks"),
     *("lineage", "phylum", "class", "order", "genus", "species", "contig", "strand"),
 }
 _QUALIFIERS = {

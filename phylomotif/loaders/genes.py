@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.genome import Genome
-from phylomotif.loaders import doubts
+from phylomotif.loaders import doubts, names
 from phylomotif.loaders.columns import FAMILY_COLUMNS, FAMILY_ID
 from phylomotif.loaders.source import Row, Source
 from phylomotif.loaders.spool import Spool
@@ -45,7 +45,7 @@ def read_gene_table(table: Table, organism: str, counted: Counter[str]) -> Itera
     """The genome in a table of genes, or one for each value of its organism column."""
     owner = table.find(*OWNER_COLUMNS)
     used = [owner, table.need(*GENE_COLUMNS), table.need(*FAMILY_LISTS)]
-    used += [table.find(*names) for names in _OPTIONAL.values()]
+    used += [table.find(*spellings) for spellings in _OPTIONAL.values()]
     rows = doubts.rows_that_stand(table, used, strict=False)
     if owner is None:
         yield _genome(table, organism, list(islice(rows, MOST_GENES + 1)), counted)
@@ -104,11 +104,11 @@ def _genome(table: Table, organism: str, rows: list[Row], counted: Counter[str])
         "strand": parsed(_STRANDS.get, "+ or -", "strand"),
         "product": parsed(lambda cell: cell or None, "", "product"),
     }
-    if twins := _twins(lines, found["contig"] or ()):
+    if twins := names.twins(lines, found["contig"] or ()):
         log.warning("%s, line %d: the contig %s. They count as two contigs.", source, *twins)
     if not re.fullmatch("[A-Z0-9,]*", "".join(columns[families])):
         usual = [c if FAMILY_ID.fullmatch(label(c).upper()) else None for c in columns[families]]
-        if twins := _twins(lines, usual):
+        if twins := names.twins(lines, usual):
             raise source.fault(twins[0], f"the family {twins[1]}. Spell it one way.")
     if places := found["position"] or found["start"]:
         contigs = found["contig"] or [organism] * len(places)
@@ -121,16 +121,6 @@ def _genome(table: Table, organism: str, rows: list[Row], counted: Counter[str])
     return in_order(
         organism, proteins, proteins["contig"][[i for i, ring in enumerate(rings) if ring]].dropna()
     )
-
-
-def _twins(lines: Sequence[int], cells: Sequence[str | None]) -> tuple[int, str] | None:
-    """The line of the first name that looks like another in a second spelling, and the two."""
-    seen: dict[str, str] = {}
-    for cell in filter(None, dict.fromkeys(cells)):
-        if (first := seen.setdefault(label(cell).rstrip("."), cell)) != cell:
-            earlier = lines[cells.index(first)]
-            return lines[cells.index(cell)], f"{cell!a} is spelled {first!a} on line {earlier}"
-    return None
 
 
 def _family_lists(cells: Sequence[str], counted: Counter[str]) -> list[tuple[str, ...]]:
@@ -207,8 +197,8 @@ def read_ptt(source: Source, organism: str) -> Genome:
         name = cells[3] if cells[5] in ("", "-") else cells[5]
         families = tuple(dict.fromkeys(COG.findall(cells[7])))
         genes.append((name, families, int(place[1]), int(place[2]), cells[1], cells[8]))
-    names = ("id", "families", "start", "end", "strand", "product")
-    columns: dict[str, Any] = dict(zip(names, zip(*genes, strict=True), strict=True))
+    fields = ("id", "families", "start", "end", "strand", "product")
+    columns: dict[str, Any] = dict(zip(fields, zip(*genes, strict=True), strict=True))
     check_ids(source, (line for line, _ in rows[top + 1 :]), columns["id"], "gene")
     contig = source.path.name.removesuffix(".gz").removesuffix(".ptt")
     return in_order(organism, protein_frame(columns | {"contig": [contig] * len(genes)}))

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders import doubts
+from phylomotif.loaders import doubts, names
 from phylomotif.loaders.columns import FAMILY_COLUMNS, ORGANISM_COLUMNS, key, role
 from phylomotif.loaders.counts import Counts, empty_matrix
 from phylomotif.loaders.presence import MOST_COPIES, Presence
 from phylomotif.loaders.table import Table
+from phylomotif.notices import log
 from phylomotif.values import is_text
 
 _COUNTS = (
@@ -28,8 +29,8 @@ def is_long(table: Table) -> bool:
 
     A matrix may have both too, but it has several columns of counts and names each row once.
     """
-    names = [key(name) for name in table.header]
-    if set(names).isdisjoint(FAMILY_COLUMNS) or set(names).isdisjoint(ORGANISM_COLUMNS):
+    keys = [key(name) for name in table.header]
+    if set(keys).isdisjoint(FAMILY_COLUMNS) or set(keys).isdisjoint(ORGANISM_COLUMNS):
         return False
     sample = list(zip(*table.sample, strict=True))
     counted = [
@@ -37,10 +38,10 @@ def is_long(table: Table) -> bool:
         for name, cells in zip(table.header, sample, strict=True)
         if name and role(name) is None and not any(map(is_text, cells))
     ]
-    ids = [cells for name, cells in zip(names, sample, strict=True) if name in _IDS]
+    ids = [cells for name, cells in zip(keys, sample, strict=True) if name in _IDS]
     return (
         len(counted) <= 1
-        or not {"orthoid", *_COUNTS}.isdisjoint(names)
+        or not {"orthoid", *_COUNTS}.isdisjoint(keys)
         or all(len(set(cells)) < len(cells) for cells in ids)
     )
 
@@ -70,6 +71,12 @@ def read_long(table: Table, count_column: str | None) -> Counts:
         entries.extend((i, organisms.setdefault(cells[organism], len(organisms)), count, line))
     copies = empty_matrix(source, len(families), len(organisms))
     down, across, counts, lines = np.frombuffer(entries, np.int32).reshape(-1, 4).T
+    for what, ids, side in (("family", families, down), ("organism", organisms, across)):
+        first_lines = lines[np.unique(side, return_index=True)[1]].tolist()
+        if twins := names.twins(first_lines, list(ids)):
+            log.warning(
+                "%s, line %d: the %s %s. They count as two.", source, twins[0], what, twins[1]
+            )
     codes, which = np.unique(down * len(organisms) + across, return_inverse=True)
     if value is not None and not presence.mark and len(codes) < len(down):
         at = int(pd.Series(which).duplicated().argmax())

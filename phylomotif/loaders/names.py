@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -11,6 +11,7 @@ from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders.source import Source
 from phylomotif.loaders.table import check_ids, peek, without_header
 from phylomotif.notices import log
+from phylomotif.values import label
 
 _EXTENSIONS = re.compile(
     r"(\.emapper(\.\w+)*|\.annotations|\.(gff3?|ptt|tsv|csv|txt|tab|xlsx|m8|b6|out|blast|blastp))?"
@@ -97,6 +98,16 @@ def compare(
             "%s of %s %s in %s are not in %s: %s.",
             *(f"{len(lacking):,}", f"{len(known):,}", what, other, where, some(lacking)),
         )
+
+
+def twins(lines: Sequence[int], cells: Sequence[str | None]) -> tuple[int, str] | None:
+    """The line of the first name that looks like another in a second spelling, and the two."""
+    seen: dict[str, str] = {}
+    for cell in filter(None, dict.fromkeys(cells)):
+        if (first := seen.setdefault(label(cell).rstrip("."), cell)) != cell:
+            earlier = lines[cells.index(first)]
+            return lines[cells.index(cell)], f"{cell!a} is spelled {first!a} on line {earlier}"
+    return None
 
 
 def hint(given: Collection[str], known: Collection[str]) -> str:

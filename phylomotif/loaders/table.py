@@ -117,6 +117,13 @@ def with_header(source: Source, first: list[Row], rest: Iterator[Row]) -> Table:
         heads_data = named and _filled(header) > 1 and below and any(_values(below))
         if _filled(header) + (not header[0]) >= usual or heads_data:
             break
+    widths = Counter(len(cells) for cells in (header, *below))
+    if len(widths) > 2 and 2 * max(widths.values()) <= widths.total():
+        raise source.fault(
+            line,
+            f"the rows have from {min(widths):,} to {max(widths):,} cells, so this is no table. "
+            "docs/formats.md lists the formats that are read.",
+        )
     if at:
         log.info("%s: the header is on line %d; what stands above it is skipped.", source, line)
     if not below:
@@ -190,12 +197,21 @@ def _squared(source: Source, rows: Iterator[Row], width: int, needed: int) -> It
                 continue
             if len(cells) < needed or any(cells[width:]):
                 heads_appendix = held is not None and key("".join(cells)) in _APPENDICES
-                below = [len(row[1]) for row in islice(rows, None if heads_appendix else _SAMPLE)]
+                below = [len(row[1]) for row in islice(rows, None if heads_appendix else 1)]
                 if heads_appendix and width not in below:
                     log.info("%s: the %s from line %d on are left out.", source, cells[0], line)
                     break
-                is_cut = held is not None and not below and len(cells) < width
-                raise source.fault(line, _misshapen(cells, width, below, is_cut=is_cut))
+                may_be_cut = held is not None and not below and len(cells) < width
+                raise source.fault(
+                    line,
+                    f"{len(cells):,} cells, beginning {cells[0][:60]!r}, where the table has "
+                    f"{width:,} columns. Mend the row"
+                    + (
+                        ", or get the file again if it was cut short."
+                        if may_be_cut
+                        else " or the header."
+                    ),
+                )
             cells = (cells + [""] * width)[:width]
         if held:
             earlier = True
@@ -207,20 +223,6 @@ def _squared(source: Source, rows: Iterator[Row], width: int, needed: int) -> It
         log.info("%s: line %d holds totals, and is left out.", source, held[0])
     else:
         yield held
-
-
-def _misshapen(cells: list[str], width: int, below: list[int], *, is_cut: bool) -> str:
-    """Say what is wrong with a row, given the widths of the rows below it."""
-    if is_cut:
-        advice = "It is the last row: complete it, or get the file again if it was cut short."
-    elif below.count(width) < len(below) / 2 and len(set(below)) > 1:
-        advice = "Most rows differ so: this is no table in a format that docs/formats.md lists."
-    else:
-        advice = "Mend the row or the header."
-    return (
-        f"{len(cells):,} cells, beginning {cells[0][:60]!r}, where the table has {width:,} "
-        f"columns. {advice}"
-    )
 
 
 def _promise(sheet: CalamineSheet) -> int:

@@ -9,6 +9,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 from contextlib import chdir
 from pathlib import Path
 
@@ -17,6 +18,7 @@ import pytest
 import typer
 import yaml
 from distributed import LocalCluster
+from packaging.requirements import Requirement
 
 import phylomotif as pm
 from phylomotif.analysis.simulated import simulate_study
@@ -193,3 +195,23 @@ def test_the_compose_file_is_private_and_pinned():
     assert all(port.startswith("127.0.0.1:") for port in neo4j["ports"])
     assert "${NEO4J_PASSWORD:?" in neo4j["environment"]["STUDY_PASSWORD"]
     assert neo4j["image"] == f"neo4j:{VERSION}-community"
+
+
+def test_the_compose_file_hands_over_any_password_whole(tmp_path):
+    neo4j = yaml.safe_load((ROOT / "docker/compose.yaml").read_text())["services"]["neo4j"]
+    assert "NEO4J_AUTH" not in neo4j["environment"]
+    (tmp_path / "su-exec").write_text('#!/bin/bash\nprintf %s "${@: -1}"; exit 1\n')
+    (tmp_path / "su-exec").chmod(0o755)
+    script, password = neo4j["entrypoint"][-1].replace("$$", "$"), "a/b $c \"d' e/true"
+    variables = {"PATH": f"{tmp_path}:/usr/bin:/bin", "STUDY_PASSWORD": password}
+    done = subprocess.run(["bash", "-c", script], env=variables, capture_output=True, check=False)
+    assert done.stdout.decode() == password
+
+
+@pytest.mark.parametrize(("machine", "allowed"), [("x86_64", False), ("arm64", True)])
+def test_an_intel_mac_gets_a_numba_that_is_built_for_it(machine, allowed):
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    mac = {"sys_platform": "darwin", "platform_machine": machine}
+    numba = [Requirement(line) for line in listed if line.startswith("numba")]
+    (chosen,) = [need for need in numba if not need.marker or need.marker.evaluate(mac)]
+    assert "0.62.1" in chosen.specifier and ("0.63.0" in chosen.specifier) == allowed

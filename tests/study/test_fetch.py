@@ -107,3 +107,13 @@ def test_a_failed_download_keeps_nothing(
         message in run_cli("fetch", "string", taxid, "--download-only", *site.options, code=1).err
     )
     assert not list(tmp_path.glob("kept/*"))
+
+
+def test_a_refresh_that_fails_keeps_the_good_file(run_cli, site, tmp_path, monkeypatch):
+    monkeypatch.setattr(download, "RETRIES", 0)
+    fetch = ("fetch", "cog", "--download-only", *site.options)
+    run_cli(*fetch)
+    site.faults.append((b"GCF", 100))
+    assert "Could not download" in run_cli(*fetch, "--refresh", code=1).err
+    kept = {f"/{path.name}": path.read_bytes() for path in (tmp_path / "kept").iterdir()}
+    assert kept == {name: body for name, body in FILES.items() if "cog-20" in name}

@@ -246,8 +246,9 @@ def _by_tree(cohort: Cohort, options: Options, runner: Runner) -> Findings:
         near_misses = _tested(cohort, among, verdict, nearest).table
         facts["empty"] = (
             f"none of the {len(among.sets):,} candidates has an adjusted p of {level:g} or less; "
-            f"the best has {verdict.p_adjusted.min():.2g}. More organisms in which the trait "
-            "arose or was lost independently would add power."
+            f"the best has {verdict.p_adjusted.min():.2g}. Only presence is tested: if a loss may "
+            "cause the trait, load it again with --positive and --negative swapped. More organisms "
+            "in which the trait arose or was lost independently would add power."
             if len(among.sets)
             else f"no family is in {floor} or more organisms. Lower --min-support."
         )

@@ -1,0 +1,367 @@
+"""Inputs that could be misread: each gives its right result, or a refusal that names the cause."""
+
+import io
+import zipfile
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from phylomotif.errors import PhylomotifError
+from phylomotif.loaders.blast import read_blast
+from phylomotif.loaders.genomes import Choices, read_genomes
+from phylomotif.loaders.organisms import read_organisms
+from phylomotif.loaders.profiles import read_profiles
+from phylomotif.loaders.source import Source
+from phylomotif.loaders.traits import read_traits
+from phylomotif.loaders.trees import read_tree
+from tests.loaders.test_genomes import families
+from tests.loaders.test_profiles import frame
+from tests.loaders.test_sheets import trait
+from tests.loaders.written import cds, eggnog, gff, plain_gff, save, tsv
+
+#: In each, the genome `a` has the family `f2` as the blank to fill in says.
+LAYOUTS = {
+    "Roary": "Gene,Annotation,No. isolates,a,b\nf1,kinase,2,a_1,b_1\nf2,toxin,1,{},b_2\n",
+    "Roary with counts": "Gene,Annotation,No. isolates,a,b\nf1,kinase,2,1,1\nf2,toxin,1,{},1\n",
+    "Panaroo": "Gene,Non-unique Gene name,Annotation,a,b\nf1,,kinase,a_1,b_1\nf2,,toxin,{},b_2\n",
+    "OrthoFinder": "Orthogroup\ta\tb\nf1\ta1\tb1\nf2\t{}\tb2\n",
+    "N0": "HOG\tOG\tGene Tree Parent Clade\ta\tb\nf1\tOG1\tn0\ta1\tb1\nf2\tOG1\tn1\t{}\tb2\n",
+    "matrix": "gene,a,b\nf1,1,1\nf2,{},1\n",
+    "long": "family,genome,detected\nf1,a,1\nf1,b,1\nf2,a,{}\nf2,b,1\n",
+}
+WITHOUT = {"a": {"f1": 1, "f2": 0}, "b": {"f1": 1, "f2": 1}}
+
+
+@pytest.fixture
+def profiles(tmp_path):
+    def read(content, *, options=None, **settled):
+        source = save(tmp_path / "p.txt", content)
+        return frame(read_profiles(replace(source, **settled), **options or {})).to_dict()
+
+    return read
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_no_is_absent_and_yes_is_present_in_every_layout(profiles, layout):
+    for cell in ("0", "0.0", "FALSE", "no", "-", "absent", "Not detected"):
+        assert profiles(LAYOUTS[layout].format(cell)) == WITHOUT
+    for cell in ("1", "1.0", "TRUE", "+"):
+        assert profiles(LAYOUTS[layout].format(cell))["a"] == {"f1": 1, "f2": 1}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("cell", ["NA", "N/A", "nan", "#N/A", "None", "?", "not determined"])
+def test_unknown_is_refused_in_every_layout_unless_it_means_absent(profiles, layout, cell):
+    with pytest.raises(PhylomotifError, match=r"line [34]: .* missing value.*--missing-as-absent"):
+        profiles(LAYOUTS[layout].format(cell))
+    assert profiles(LAYOUTS[layout].format(cell), missing_as_absent=True) == WITHOUT
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("cell", ["*", "[]", "-1", "0.5"])
+def test_a_mark_of_no_fixed_meaning_is_no_gene(profiles, layout, cell):
+    with pytest.raises(PhylomotifError, match=r"'a'|'detected'"):
+        profiles(LAYOUTS[layout].format(cell))
+
+
+def test_a_blank_in_roary_is_absent_however_late_it_comes(profiles):
+    core = [(f"c{i}", 2, 1, 1) for i in range(60)]
+    found = profiles(tsv(("Gene", "No. isolates", "a", "b"), *core, ("rare", 1, "", 1)))
+    assert (found["a"]["rare"], found["b"]["rare"], found["a"]["c59"]) == (0, 1, 1)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Gene,No. sequences,Max group size nuc,a,b\nf1,2,903,a_1,b_1\nf2,1,600,,b_2\n",
+        "Gene,Annotation,No. isolates,a,b,Notes\nf1,x,2,a_1,b_1,check\nf2,y,1,,b_2,\n",
+        "gene,Description,GenomeSize,a,b,Total\nf1,kinase,300,1,1,2\nf2,toxin,90,0,1,1\n",
+        "genome,family,start,end,product\na,f1,1,90,kinase\nb,f1,5,80,kinase\nb,f2,99,200,\n",
+    ],
+)
+def test_metadata_that_says_what_it_is_is_left_out(profiles, content):
+    assert profiles(content) == WITHOUT
+
+
+@pytest.mark.parametrize(
+    ("content", "column"),
+    [
+        ("Gene,No. isolates,a,b,score\nf1,2,a_1,b_1,7\nf2,1,,b_2,3\n", "score"),
+        ("Gene,No. isolates,a,b,ortho\nf1,2,a_1,b_1,K00001\nf2,1,,b_2,K00002\n", "ortho"),
+        ("Orthogroup\ta\tb\tnew\nf1\ta1\tb1\tcore\nf2\t\tb2\tshell\n", "new"),
+        ("gene,bases,a,b\nf1,903,1,1\nf2,600,0,1\n", "bases"),
+        ("gene,a,b,c\nf1,1,1,c_1\nf2,0,1,c_2\n", "c"),
+        ("gene,a,b,DESC\nf1,1,1,0\nf2,0,1,1\n", "DESC"),
+        ("genome,family,state\na,f1,seen\nb,f1,seen\nb,f2,seen\n", "state"),
+        ("genome,family,evalue,bits\na,f1,0,900\nb,f1,0,80\nb,f2,1e-9,50\n", "[eb]*[es]"),
+    ],
+)
+def test_an_uncertain_column_stops_the_load_until_it_is_settled(profiles, content, column):
+    with pytest.raises(PhylomotifError, match=r"p\.txt, line 1: .*--ignore"):
+        profiles(content)
+    assert profiles(content, ignore=(column,)) == WITHOUT
+    with pytest.raises(PhylomotifError, match="names none of"):
+        profiles(content, ignore=(column, "typo"))
+
+
+def test_genomes_are_never_dropped_in_favour_of_metadata(profiles):
+    content = "cluster,dose,threshold,a,b\nf1,1,1,a_1,b_1\nf2,1,0,,b_2\n"
+    with pytest.raises(PhylomotifError, match=r"'a', 'b' may be metadata or data"):
+        profiles(content)
+
+
+def test_a_gene_is_not_taken_for_metadata_by_its_name(profiles):
+    assert profiles("genome,desA,desC,sizE\na,1,2,0\n") == {"a": {"desA": 1, "desC": 2, "sizE": 0}}
+    assert profiles("genome,x1,DESC\na,1,1\n", keep=("DESC",)) == {"a": {"x1": 1, "DESC": 1}}
+
+
+def test_a_trait_among_the_families_is_noticed(profiles):
+    with pytest.raises(PhylomotifError, match="'motile' may be metadata"):
+        profiles("genome,K00001,K00002,motile\na,1,0,1\nb,1,1,0\n")
+
+
+def test_a_row_of_metadata_is_noticed(profiles):
+    with pytest.raises(PhylomotifError, match="line 2: the row 'Total' looks like metadata"):
+        profiles("gene,a,b\nTotal,1,2\nf1,1,1\nf2,0,1\n")
+
+
+def test_a_row_that_was_not_detected_is_no_gene(profiles):
+    content = "genome,family,contig,call\na,f1,c,present\na,f2,,absent\nb,f1,c,yes\nb,f2,c,1\n"
+    with pytest.raises(PhylomotifError, match=r"'call' may change.*--count-column call"):
+        profiles(content)
+    assert profiles(content, options={"count_column": "call"}) == WITHOUT
+    assert profiles(content.replace("call", "Detected")) == WITHOUT
+    with pytest.raises(PhylomotifError, match="line 3: 'absent' in the column 'note'"):
+        profiles(content.replace("call", "note"))
+    with pytest.raises(PhylomotifError, match="line 3: 'NA' in the column 'protein'"):
+        profiles("genome,family,protein\na,f1,a_1\na,f2,NA\n")
+
+
+@pytest.mark.parametrize(
+    "extra", ["pseudo\ng1,F1,0\ng2,F2,1", "check\ng1,F1,ok\ng2,F2,not detected"]
+)
+def test_a_gene_table_stops_at_a_verdict(tmp_path, extra):
+    source = save(tmp_path / "o.csv", f"gene,families,{extra}\n")
+    with pytest.raises(PhylomotifError, match="may change what a row means"):
+        read_genomes([source])
+    assert len(read_genomes([replace(source, ignore=("*",))])["o"].proteins) == 2
+
+
+def test_two_spellings_in_a_long_table_are_pointed_out(profiles, caplog):
+    assert len(profiles("genome,family\na,narG\nb,narG\nb,NARG\n")["b"]) == 2
+    assert "line 4: the family 'NARG' is spelled 'narG' on line 2" in caplog.text
+
+
+def test_a_repeated_family_is_added_up_on_request(profiles):
+    content = "genome,PF00001,PF00002,PF00001,PF00002\na,1,0,0,0\nb,0,2,1,1\n"
+    with pytest.raises(PhylomotifError, match=r"'PF00001'.*'PF00002'.*--merge-repeats"):
+        profiles(content)
+    merged = profiles(content, options={"merge_repeats": True})
+    assert merged == {"a": {"PF00001": 1, "PF00002": 0}, "b": {"PF00001": 1, "PF00002": 3}}
+
+
+def test_orthofinder_is_known_by_its_ids(profiles):
+    found = profiles("\ta\tb\nOG0000000\ta1, a2\tb1\nOG0000001\t\tb2\n")
+    assert [list(own.values()) for own in found.values()] == [[2, 0], [1, 1]]
+
+
+def test_ppanggolin(tmp_path):
+    content = (
+        '"Gene","Non-unique Gene name","Annotation","No. isolates","a","b"\n'
+        '"a_1","persistent","kinase","2","a_1" "a_2" "a_3","b_1"\n'
+        '"b_2","cloud","toxin","1","","b_2"\n'
+    )
+    counts = read_profiles(save(tmp_path / "matrix.csv", content))
+    assert counts.copies.tolist() == [[3, 1], [0, 1]]
+    assert list(counts.families) == ["id", "name"]
+
+
+def test_a_panaroo_table_gives_one_profile_in_both_commands(tmp_path):
+    gffs = [save(tmp_path / f"{o}.gff", plain_gff([f"{o}_1", f"{o}_2"])) for o in "ab"]
+    table = save(
+        tmp_path / "t.csv",
+        "Gene,Non-unique Gene name,Annotation,a,b\nf1,,,a_1;0_refound_1_pseudo,b_1\n"
+        "f2,,,0_refound_2_stop,b_2\nf3,,,a_2_len,1_refound_3\nf4,,,FALSE,1_refound_4_len_stop\n",
+    )
+    expected = {"a": ["f1", "f3"], "b": ["f1", "f2", "f3"]}
+    genomes = read_genomes(gffs, families=table)
+    assert {g.organism: sorted(f for (f,) in families(g).values()) for g in genomes} == expected
+    counts = frame(read_profiles(table))
+    assert {o: list(own.index.repeat(own)) for o, own in counts.items()} == expected
+
+
+@pytest.mark.parametrize(
+    ("choices", "expected"),
+    [
+        ({}, [("COG0001",), ()]),
+        ({"scheme": "pfam"}, [("Dom_2",), ("Dom_2", "Other")]),
+        ({"level": "2"}, [("Dom@2|A-1",), ("Dom@2|B-7",)]),
+    ],
+)
+def test_eggnog_mapper_3(tmp_path, choices, expected):
+    content = tsv(
+        ("#query", "seed_ortholog", "eggNOG_OGs", "tax_ceiling", "COG_category", "PFAMs"),
+        ("p1", "1.x", "Dom@1|A-1,Dom@2|A-1", "Prokaryota", "COG0001", "Dom_2_5_90,Dom_2_7_99"),
+        ("p2", "1.y", "Dom@1|A-1,Dom@2|B-7", "Prokaryota", "S", "Dom_2_1_80,Other_90_200"),
+    )
+    source = save(tmp_path / "o.emapper.annotations", content)
+    assert list(families(read_genomes([source], Choices(**choices))["o"]).values()) == expected
+
+
+def test_pgap_names_its_files_and_proteins_its_own_way(tmp_path):
+    for o in "ab":
+        gene = cds("c", 1, f"ID=cds-{o}_1;locus_tag={o}_1;protein_id=extdb:{o}_1")
+        save(tmp_path / o / "annot.gff", gff(gene))
+        save(tmp_path / o / "annot.emapper.annotations", eggnog({f"gnl|extdb|{o}_1": 7}))
+    found = {genome.organism: families(genome) for genome in read_genomes([Source(tmp_path)])}
+    assert found == {o: {f"{o}_1": ("COG0007",)} for o in "ab"}
+
+
+def test_a_pseudogene_in_pieces_is_left_out_once(tmp_path):
+    pieces = [cds("c", 400 * i, f"ID={i};locus_tag=p;pseudo=None") for i in (2, 3)]
+    source = save(tmp_path / "o.gff", gff(cds("c", 1, "ID=g;db_xref=COG:COG0001"), *pieces))
+    assert read_genomes([source]).summary().loc[0, ["genes", "pseudogenes"]].tolist() == [1, 1]
+
+
+def test_diamond_with_a_header_and_unaligned_queries(tmp_path):
+    fields = "# DIAMOND v2\n# Fields: Query ID, Subject ID, Expected value\n"
+    save(tmp_path / "a.tsv", fields + "q\ts\t0.0\n")
+    save(tmp_path / "b.tsv", tsv(("q", "*", *[-1] * 10)))
+    assert frame(read_blast([Source(tmp_path)])).to_dict() == {"a": {"q": 1}, "b": {"q": 0}}
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"Completeness_General": [71.5, 90]}, [71.5, 90]),
+        ({"Completeness_Specific": [60, 98.5]}, [60, 98.5]),
+        ({"BUSCO completeness": [60, 98.5]}, [60, 98.5]),
+        (
+            {
+                "Completeness_General": [71.5, 90],
+                "Completeness_Specific": [60, 98.5],
+                "Completeness_Model_Used": [
+                    "Gradient Boost (General Model)",
+                    "Neural Network (Specific Model)",
+                ],
+            },
+            [71.5, 98.5],
+        ),
+    ],
+)
+def test_completeness_is_kept_under_any_name(tmp_path, columns, expected):
+    content = pd.DataFrame({"Name": ["a", "b"], **columns}).to_csv(sep="\t", index=False)
+    table = read_organisms(save(tmp_path / "q.tsv", content)).table
+    assert table["completeness"].tolist() == expected
+
+
+def test_two_estimates_of_completeness_need_a_choice(tmp_path):
+    source = save(tmp_path / "q.csv", "Name,Completeness_General,Completeness_Specific\na,70,60\n")
+    with pytest.raises(PhylomotifError, match=r"which of .* is the completeness"):
+        read_organisms(source)
+
+
+@pytest.mark.parametrize(
+    "cell", ["not defined", "Not_Tested", "undetermined", "NT", "missing: control", "#VALUE!"]
+)
+def test_not_measured_is_no_negative(tmp_path, cell):
+    assert trait(tmp_path, ["R", "S", cell], positive=["R"]) == [True, False, None]
+    assert trait(tmp_path, [1, 0, cell]) == [True, False, None]
+
+
+def test_a_class_that_may_mean_unknown_needs_a_choice(tmp_path):
+    with pytest.raises(PhylomotifError, match=r"line 4: 'not readable'.*--negative"):
+        trait(tmp_path, ["R", "S", "not readable"], positive=["R"])
+    assert trait(tmp_path, ["motile", "not motile"], positive=["motile"]) == [True, False]
+
+
+def test_a_censored_number_counts_if_it_lies_on_one_side(tmp_path):
+    cells = ["<=0.5", "<1", "≤ 0,25", ">=1", ">32", "2"]
+    assert trait(tmp_path, cells[:2] + cells[3:], threshold=1) == [False, False, True, True, True]
+    assert trait(tmp_path, cells[2:], threshold=1) == [False, True, True, True]
+    for cell in ("<=1", ">0.5"):
+        with pytest.raises(PhylomotifError, match="either side of 1"):
+            trait(tmp_path, [2, cell], threshold=1)
+
+
+def test_a_long_sheet_is_named_as_such(tmp_path):
+    rows = [(o, drug, "R") for o in "ab" for drug in ("tetracycline", "ampicillin")]
+    source = save(tmp_path / "t.tsv", tsv(("isolate", "drug", "call"), *rows))
+    with pytest.raises(PhylomotifError, match=r"long form.*'isolate' and 'drug'"):
+        read_traits(source, positive=["R"])
+
+
+def test_references_below_a_sheet_are_left_out(tmp_path):
+    content = "id;motile;source\na;yes;1\nb;no;1\nc;no;1\n\nReferences\n1;A book\n"
+    source = save(tmp_path / "t.csv", content)
+    assert read_traits(source, columns=["motile"])["motile"].tolist() == [True, False, False]
+    with pytest.raises(PhylomotifError, match="line 6: 1 cells"):
+        read_traits(save(tmp_path / "t.csv", content + "d;yes;1\n"))
+
+
+def test_stray_quotes_do_not_swallow_rows(tmp_path):
+    source = save(tmp_path / "t.tsv", 'id\tx\tnote\na\t1\t"\nb\t0\t\nc\t1\t"\nd\t0\t\n')
+    with pytest.raises(PhylomotifError, match="line 2: a cell opens with a quote"):
+        read_traits(source)
+
+
+def zipped():
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr("a.tsv", "x")
+    return data.getvalue()
+
+
+NOT_READ = {
+    "GenBank": 'LOCUS       c1    900 bp    DNA\n     CDS   1..9\n   /translation="MKK\n   LL"\n',
+    "EMBL": "ID   c1; SV 1; linear; DNA; 900 BP.\nFT   CDS   1..9\n",
+    "FASTA": ">p1 a kinase\nMKKL\n>p2\nMAA",
+    "NEXUS": "#NEXUS\nbegin trees;\n tree t = (a,b);\nend;\n",
+    "OrthoXML": '<?xml version="1.0"?>\n<orthoXML version="0.3">\n</orthoXML>',
+    "JSON": '{"id": "x", "format": "Biological Observation Matrix"}',
+    "zip": zipped(),
+    "Orthogroups.txt": "OG0000000: a1 a2 b1\nOG0000001: a3\n",
+    "PICA": "a\tCOG0001\tCOG0002\nb\tCOG0001\n",
+    "KofamScan": "p1\tK00001\np2\np3\tK00002\n",
+    "DRAM": "\tfasta\tscaffold\tgene_position\tko_id\np1\ta\tc\t1\tK00001\n",
+    "abricate": "#FILE\tNUM_FOUND\tbla\na.tab\t1\t100.00\nb.tab\t0\t0\n",
+    "AMRFinderPlus": "Name\tContig id\tStart\tStop\tStrand\tElement symbol\na\tc\t1\t9\t+\tbla\n",
+    "anvi'o": "unique_id\tgene_cluster_id\tgenome_name\tSCG\n1\tGC_1\ta\t1\n",
+    "PIRATE": "allele_name\tgene_family\tthreshold\ta\ng1_1\tg1\t98\ta_1\n",
+    "Proteinortho": "# Species\tGenes\tAlg.-Conn.\ta.faa\n1\t1\t1\ta1\n",
+    "GET_HOMOLOGUES": "source:clusters\t1_a.faa\na.gb\tID:a1,\n",
+}
+
+
+@pytest.mark.parametrize("name", NOT_READ)
+def test_a_format_that_is_not_read_is_named_by_every_reader(tmp_path, name):
+    source = save(tmp_path / "input.txt.gz", NOT_READ[name])
+    for read in (
+        read_profiles,
+        lambda source: read_profiles(source, format="roary"),
+        lambda source: read_genomes([source]),
+        lambda source: read_blast([source]),
+        read_tree,
+    ):
+        with pytest.raises(PhylomotifError, match=f"{name}.*does not read") as raised:
+            read(source)
+        assert "cut short" not in str(raised.value) and "quote" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "content", ["a\tx\ty\nb\tx\nc\tx\ty\tz\nd\tx\ty\te\tf\ne\tx\ty\n", "g1\ta\ng1\tb\ng2\ta\n"]
+)
+def test_an_unknown_layout_is_not_blamed_on_truncation(tmp_path, content):
+    with pytest.raises(PhylomotifError, match=r"no table|put the header 'gene'") as raised:
+        read_profiles(save(tmp_path / "p.tsv", content))
+    assert "cut short" not in str(raised.value)
+
+
+def test_newick_names_may_hold_equals_signs(tmp_path):
+    tree = read_tree(save(tmp_path / "t.nwk", "((R1_=_ATCC:1,'b=(':1)[&x=1]:1,c{2}:1);"))
+    assert tree.tips == ("R1_=_ATCC", "b=(", "c{2}")
+
+
+def test_newick_nesting_has_a_limit(tmp_path):
+    with pytest.raises(PhylomotifError, match="nested 100,001 deep"):
+        read_tree(save(tmp_path / "t.nwk", "(" * 100_001 + "a,b" + ")" * 100_001 + ";"))

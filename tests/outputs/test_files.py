@@ -1,0 +1,79 @@
+"""Writing to streams, and what the files written may hold."""
+
+import io
+import os
+import subprocess
+import sys
+import threading
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from phylomotif.errors import PhylomotifError
+from phylomotif.outputs import figures, hit_plots
+from phylomotif.outputs.hits import Hit, Setting
+from phylomotif.outputs.tables import as_tsv, write_tsv
+from tests import awkward
+
+TABLE = pd.DataFrame({"x": [1]})
+PROGRAM = """
+import sys, pandas as pd
+from phylomotif.outputs.tables import write_tsv
+print("before")
+write_tsv(sys.argv[1], pd.DataFrame({"x": [1]}))
+print("after")"""
+
+
+@pytest.mark.parametrize(
+    ("out", "mode", "kept"),
+    [("/dev/stdout", "a", "earlier\n"), ("/dev/fd/1", "w", ""), ("job.log", "a", "earlier\n")],
+)
+def test_a_log_behind_standard_output_is_never_replaced(tmp_path, out, mode, kept):
+    log = tmp_path / "job.log"
+    log.write_text("earlier\n")
+    with log.open(mode) as stream:
+        subprocess.run(
+            [sys.executable, "-c", PROGRAM, out], cwd=tmp_path, stdout=stream, check=True
+        )
+    assert log.read_text() == f"{kept}before\nx\n1\nafter\n"
+
+
+def test_any_descriptor_and_a_pipe_are_written_where_they_stand(tmp_path):
+    with (tmp_path / "log").open("a") as log:
+        print("earlier", file=log, flush=True)
+        write_tsv(f"/dev/fd/{log.fileno()}", TABLE)
+    assert (tmp_path / "log").read_text() == "earlier\nx\n1\n"
+    os.mkfifo(pipe := tmp_path / "pipe")
+    writer = threading.Thread(target=write_tsv, args=(pipe, TABLE))
+    writer.start()
+    assert pipe.read_text() == "x\n1\n" and pipe.is_fifo()
+    writer.join()
+
+
+def test_a_private_file_stays_private_when_replaced(tmp_path):
+    (path := tmp_path / "t.tsv").touch(0o600)
+    write_tsv(path, TABLE)
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has /dev/full")
+def test_a_full_disk_is_named():
+    with pytest.raises(PhylomotifError, match="The disk filled"):
+        write_tsv("/dev/full", TABLE)
+
+
+def test_a_strand_is_written_as_it_is():
+    assert as_tsv(pd.DataFrame({"strand": ["+", "-", "-1+1"]})) == "strand\n+\n-\n'-1+1\n"
+
+
+def test_control_characters_leave_a_figure_valid():
+    names, trait = ["a\x01b", "\ufffe"], np.arange(4) < 2
+    edges = pd.DataFrame({"a": names[:1], "b": names[1:], "positives": [2]})
+    hit = Hit("module", 1, "x", names, names, np.ones((2, 4), bool), trait, edges)
+    setting = Setting(awkward.tree(4), "\x1b[0m", trait, ["\x02"] * 4)
+    with figures.styled():
+        for figure in (hit_plots.presence(hit, setting), hit_plots.network(hit)):
+            figure.savefig(svg := io.BytesIO(), format="svg")
+            assert "a\\x01b" in "".join(ElementTree.fromstring(svg.getvalue()).itertext())

@@ -1,0 +1,127 @@
+"""The connection: its lock, its interruption, its failures, and what a query can reach."""
+
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+
+import phylomotif as pm
+from phylomotif.cypher import server
+from phylomotif.errors import PhylomotifError
+from tests.conftest import empty
+
+RUNNING = "SHOW TRANSACTIONS WHERE currentQuery STARTS WITH 'UNWIND range'"
+END_LOCKS = """
+SHOW TRANSACTIONS YIELD transactionId AS id, activeLockCount WHERE activeLockCount > 0
+TERMINATE TRANSACTIONS id YIELD message RETURN message"""
+
+
+@pytest.fixture
+def own(managed):
+    with pm.Study(managed.path) as study:
+        empty(study)
+        yield study
+
+
+@pytest.fixture
+def at(own, managed, monkeypatch):
+    """Open the managed server as the user's own, by an address with a blank for its port."""
+
+    def opened(uri, port=None):
+        monkeypatch.setenv("NEO4J_URI", uri.format(port or server.running(managed).bolt))
+        monkeypatch.setenv("NEO4J_USERNAME", "neo4j")
+        monkeypatch.setenv("NEO4J_PASSWORD", managed.password)
+        return pm.Study()
+
+    return opened
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize("work", ["CREATE (:Organism {id: 'late'})", None])
+def test_work_that_outlives_its_lock_is_refused(own, managed, work):
+    with pytest.raises(PhylomotifError, match="lock was lost"), own.db.locked():
+        with pm.Study(managed.path) as other:
+            assert len(pm.query(other, END_LOCKS, write=True))
+        own.db.write(work) if work else own.db.read("RETURN 1")
+    assert not own.db.read("MATCH (o:Organism) RETURN o")
+
+
+def test_each_session_waits_for_the_commits_of_earlier_ones(own):
+    own.db.write("CREATE (:Organism {id: 'a'})")
+    with own.db.session(write=False) as session:
+        session.run("RETURN 1").consume()
+        (bookmark,) = session.last_bookmarks().raw_values
+    assert bookmark in own.db._bookmarks.get_bookmarks()
+
+
+def test_the_first_ctrl_c_ends_a_long_query(own, managed):
+    endless = "UNWIND range(1, 1000000) AS a UNWIND range(1, 1000000) AS b RETURN sum(a % b)"
+    command = [sys.executable, "-m", "phylomotif", "--workspace", managed.path, "query", endless]
+    with subprocess.Popen(
+        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
+        try:
+            until(lambda: own.db.read(RUNNING))
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 130
+        finally:
+            process.kill()
+    until(lambda: not own.db.read(RUNNING))
+
+
+def test_stopping_waits_for_an_analysis_that_is_computing(own, managed, tmp_path, monkeypatch):
+    (tmp_path / "p.csv").write_text("gene,a,b,c\nf,1,0,1\ng,1,1,0\n")
+    pm.load_profiles(own, tmp_path / "p.csv")
+    runs_at_stop = []
+    monkeypatch.setattr(
+        server, "stop", lambda *_, **__: runs_at_stop.append(len(pm.list_runs(own)))
+    )
+    stopping = threading.Thread(target=pm.stop_server, args=[pm.Study(managed.path)])
+
+    def slowly(*_):
+        stopping.start()
+        stopping.join(1)
+
+    monkeypatch.setattr("phylomotif.api.pairs.write_tsv", slowly)
+    pm.pairs(own, method="jaccard", out=tmp_path / "pairs.tsv")
+    stopping.join()
+    assert runs_at_stop == [1]
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_a_query_cannot_send_data_out(own, tmp_path, file_server, host):
+    (tmp_path / "a.csv").write_text("reached\n")
+    address = file_server(tmp_path).replace("127.0.0.1", host)
+    with pytest.raises(PhylomotifError, match="blocked"):
+        pm.query(own, "LOAD CSV FROM $address AS row RETURN row", {"address": f"{address}/a.csv"})
+
+
+@pytest.mark.parametrize("uri", ["neo4j://localhost:{}", "bolt://neo4j:{}"])
+def test_a_subgraph_comes_from_any_address(own, at, monkeypatch, uri):
+    own.db.write("CREATE (:Family {id: 'f'})-[:PRESENT_IN {copies: 2}]->(:Organism {id: 'o'})")
+    resolve = socket.getaddrinfo
+    hosts = {"neo4j": "127.0.0.1", "localhost": "127.0.0.1", "127.0.0.1": "127.0.0.1"}
+    monkeypatch.setattr(socket, "getaddrinfo", lambda h, *a, **k: resolve(hosts[h], *a, **k))
+    with at(uri) as study:
+        (edge,) = pm.subgraph(study, "MATCH path = ()-->() RETURN path").relationships
+    assert (edge.start_node["id"], edge["copies"], edge.end_node["id"]) == ("f", 2, "o")
+
+
+def test_a_server_that_answers_is_not_called_silent(at, managed, monkeypatch):
+    with pytest.raises(PhylomotifError, match=r"not with TLS.*bolt://"):
+        pm.list_runs(at("bolt+s://127.0.0.1:{}"))
+    with pytest.raises(PhylomotifError, match="web port"):
+        pm.list_runs(at("bolt://127.0.0.1:{}", server.running(managed).http))
+    monkeypatch.setattr("phylomotif.cypher.failures.OLDEST_SERVER", (5, 27))
+    with pytest.raises(PhylomotifError, match=r"is version 5\.26.*needs 5\.27"):
+        pm.list_runs(at("bolt://127.0.0.1:{}"))
