@@ -5,7 +5,8 @@
 
 After each fault: every organism is whole in its old or its new version, earlier runs are as they
 were, a new run is whole or absent, analyses refuse a half-done load, and a repeat succeeds. A
-command that a full disk stopped has named the disk, and `db repair` is run only if it said so.
+command that a full disk stopped has named the disk, and `db repair` is run only if advised.
+A full disk counts as a fault only if it stopped the command.
 """
 
 import argparse
@@ -48,6 +49,8 @@ RETURN COUNT { (n:Module|System|Triplet) WHERE NOT ()-[:FOUND]->(n) }
      + COUNT { (p:Protein) WHERE NOT (p)-[:IN_ORGANISM]->() }
      + COUNT { ()-[c:COEVOLVES]->() WHERE NOT EXISTS { (:Run {id: c.run}) } }"""
 
+PROBE = "MATCH (w:Workspace) SET w.probed = timestamp()"
+
 ANALYSES = (
     ("modules", "--trait", "motile"),
     ("pairs",),
@@ -57,26 +60,29 @@ ANALYSES = (
 
 #: The notices from which a kill is timed, so that it falls in the work and not in start-up.
 LOADING, COMPUTING, WRITING = "pseudogenes are left out", "Organisms used", "Writing to Neo4j"
+DISK = 1500 << 20
 
 
 @contextmanager
-def small_disk(folder: Path, megabytes: int) -> Iterator[Path]:
-    """Mount a disk of this size on a new folder."""
+def small_disk(folder: Path) -> Iterator[Path]:
+    """Mount a disk of its own on a new folder."""
     folder.mkdir()
-    size = f"size={megabytes}m"
-    subprocess.run(["mount", "-t", "tmpfs", "-o", size, "tmpfs", folder], check=True)
+    subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={DISK}", "tmpfs", folder], check=True)
     try:
         yield folder
     finally:
         subprocess.run(["umount", "--lazy", folder], check=True)
 
 
-def fill(ballast: Path) -> None:
-    """Take all that is free on a file's disk."""
-    with ballast.open("ab") as file:
-        while free := shutil.disk_usage(ballast).free:
-            with suppress(OSError):
-                os.posix_fallocate(file.fileno(), ballast.stat().st_size, free)
+def resize(disk: Path, size: int = DISK) -> bool:
+    command = ["mount", "-o", f"remount,size={size}", disk]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+def fill(disk: Path) -> None:
+    """Leave a small disk with no free byte. Shrinking it is instant, as writing to it is not."""
+    while not resize(disk, shutil.disk_usage(disk).used):
+        pass
 
 
 class Trial:
@@ -127,18 +133,20 @@ class Trial:
         usual, outcome = self.seconds[command[0], notice], None
         with suppress(subprocess.TimeoutExpired):
             process.wait(share * usual)
-        ballast = self.workspace.parent / "ballast"
         if (landed := process.poll() is None) and victim == "disk":
-            fill(ballast)
+            fill(self.workspace.parent)
         elif landed:
             live = server.running(pm.Study(self.workspace).workspace)
             os.kill(live.pid if victim == "server" else process.pid, signal.SIGKILL)
         said = process.stderr.read()
         process.wait()
         assert "Traceback" not in said, said
-        if ballast.exists():
-            ballast.unlink()
-            assert not process.returncode or "disk" in said, said
+        if victim == "disk":
+            assert resize(self.workspace.parent)
+            landed = process.returncode != 0
+            assert not landed or "disk" in said, said
+            # Neo4j may have failed just as the command stopped itself. The next write shows that.
+            said += self.begin(("query", "--write", PROBE)).communicate()[1]
             if "db repair" in said:
                 self.finish(("db", "repair"))
         if landed:
@@ -192,7 +200,7 @@ def main() -> None:
     fills = arguments.fills
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        with small_disk(folder / "disk", 1500) if fills else nullcontext(folder) as disk:
+        with small_disk(folder / "disk") if fills else nullcontext(folder) as disk:
             try:
                 trial = Trial(folder, disk / "workspace", 60)
                 outcomes = run(trial, fills or arguments.kills, arguments.seed, disk=bool(fills))

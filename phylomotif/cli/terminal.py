@@ -121,6 +121,7 @@ class _Notices(logging.Handler):
 def showing_notices() -> Iterator[None]:
     handler, level = _Notices(), log.level
     log.addHandler(handler)
+    logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # Its errors reach us as exceptions.
     log.setLevel(logging.DEBUG)
     try:
         yield

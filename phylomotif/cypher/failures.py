@@ -35,8 +35,10 @@ def explain(error: DriverError | Neo4jError, uri: str, user: str, folder: Path |
         if error.code == "Neo.ClientError.Statement.AccessMode":
             return "This query would change the database. Add --write to allow that."
         is_fatal = _STOPPED.fullmatch(error.code or "") or "critical error" in str(error.message)
-        if folder and (is_fatal or ("DatabaseError" in str(error.code) and disk.is_full(folder))):
+        if folder and is_fatal:
             return f"Neo4j has stopped this study's database. {disk.advice(folder)}"
+        if folder and "ClientError.Statement" not in str(error.code) and disk.is_full(folder):
+            return f"Neo4j could not write. {disk.advice(folder)}"
         return f"Neo4j says: {error.message}"
     if folder is None and (mismatch := _mismatch(error, uri)):
         return mismatch

@@ -125,3 +125,15 @@ def test_a_server_that_answers_is_not_called_silent(at, managed, monkeypatch):
     monkeypatch.setattr("phylomotif.cypher.failures.OLDEST_SERVER", (5, 27))
     with pytest.raises(PhylomotifError, match=r"is version 5\.26.*needs 5\.27"):
         pm.list_runs(at("bolt://127.0.0.1:{}"))
+
+
+def test_a_port_that_hangs_up_on_plain_text_suggests_tls(at):
+    def hang_up():
+        connection, _ = listener.accept()
+        with connection:
+            connection.recv(100)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=hang_up, daemon=True).start()
+        with pytest.raises(PhylomotifError, match=r"requires TLS.*bolt\+s://"):
+            pm.list_runs(at("bolt://127.0.0.1:{}", listener.getsockname()[1]))

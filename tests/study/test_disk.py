@@ -44,14 +44,14 @@ def test_room_is_checked_before_a_load_and_at_each_commit(managed, tmp_path, mon
 def small_disk(tmp_path):
     with ExitStack() as stack:
         try:
-            yield stack.enter_context(faults.small_disk(tmp_path / "disk", 600))
+            yield stack.enter_context(faults.small_disk(tmp_path / "disk"))
         except subprocess.CalledProcessError:
             pytest.skip("mounting a small disk takes root")
 
 
-def overfill(study, ballast):
+def overfill(study, small_disk):
     """Write as Browser does, without looking for room first."""
-    faults.fill(ballast)
+    faults.fill(small_disk)
     with (
         pytest.raises(pm.PhylomotifError, match=r"disk .* is full.*db repair"),
         study.db.session(write=True) as session,
@@ -60,14 +60,13 @@ def overfill(study, ballast):
 
 
 def test_repair_recovers_a_study_whose_disk_filled(small_disk, run_cli):
-    ballast = small_disk / "ballast"
     with stopped_afterwards(small_disk / "study") as workspace:
         command = ("--workspace", workspace.path, "db")
         with pm.Study(workspace.path, create=True) as study:
             study.db.write("CREATE (:Organism {id: 'committed'})")
             study.db.write("CREATE (:Load {kind: 'profiles', pending: ['unwritten']})")
-            overfill(study, ballast)
-        ballast.unlink()
+            overfill(study, small_disk)
+        faults.resize(small_disk)
         server.stop(workspace)  # As the system would at shutdown, which tears the log.
         log = workspace.home / "data/transactions/neo4j/neostore.transaction.db.0"
         torn = log.read_bytes()
@@ -78,6 +77,6 @@ def test_repair_recovers_a_study_whose_disk_filled(small_disk, run_cli):
         assert copy.read_bytes() == torn
         with pm.Study(workspace.path) as study:
             assert study.db.column(ORGANISMS) == ["committed"]
-            overfill(study, ballast)
+            overfill(study, small_disk)
         assert "Stopped" in run_cli(*command, "stop").out
         assert "on the disk" in run_cli(*command, "repair", code=1).err

@@ -110,3 +110,8 @@ def test_a_search_of_one_family_does_not_displace_the_whole_one(three_causes, cl
 )
 def test_an_option_of_one_value_is_not_taken_twice(run_cli, arguments):
     assert "is given twice" in run_cli(*arguments, code=2).err
+
+
+def test_an_empty_result_says_that_only_presence_was_tested(three_causes, cli):
+    three_causes.db.write("MATCH ()-[h:HAS_TRAIT]->() SET h.value = NOT h.value")
+    assert "Only presence is tested" in cli("modules", "--trait", "x", "--replicates", 99).err
