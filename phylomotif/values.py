@@ -14,12 +14,14 @@ _NO = (
 )
 _FLAGS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 _UNKNOWN = re.compile(
-    r"|\?+|\.|n ?[./]? ?[adt]\.?|<na>|nan|null|unk|tbd|pending|missing\b.*|restricted access"
+    r"|\?+|\.+|--+|_+|\\n|n ?[./]? ?[adt]\.?|<na>|nan|null|unk|tbd|pending"
+    r"|missing\b.*|restricted access"
     r"|#(n/a|nv|value!|ref!|div/0!|num!|name\?|null!)"
-    r"|indeterminate|inconclusive|ambiguous|unclear|uncertain"
+    r"|indeterminate|inconclusive|ambiguous|unclear|uncertain|invalid|error"
     r"|no ?(data|value|result|information|interpretation|call)"
     r"|(not( yet)?|un) ?(known|defined|determined|tested|done|available|applicable|reported"
-    r"|provided|collected|measured|specified|assessed|recorded|examined|performed|given)"
+    r"|provided|collected|measured|specified|assessed|recorded|examined|performed|given"
+    r"|interpretable|evaluable|sure)"
 )
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")

@@ -22,7 +22,8 @@ _VERDICT = re.compile(
     r"(?i)pseudo(gene)?|partial|truncated|fragment(ed)?|disrupted|frameshift(ed)?|fail(ed)?"
     r"|miss(ing)?|lost|deleted|rejected|(not|below)\b.*"
 )
-_GENE_COLUMNS = {"gene", "geneid", "genes", "protein", "proteinid", "locus", "locustag", "orthoid"}
+_TALLY_COLUMN = re.compile("count|num|freq|total|sum|prevalence|genes$")
+_OF_A_GENE = {"gene", "geneid", "protein", "proteinid", "locus", "locustag", "orthoid", "contig"}
 
 
 def _options(option: str, columns: Sequence[str]) -> str:
@@ -71,25 +72,32 @@ def refuse_outsized(table: Table, names: Sequence[str], copies: Ints, known: set
             refuse_uncertain(table, outsized, "the other columns hold far smaller numbers")
 
 
-def rows_that_stand(table: Table, used: Collection[int | None], *, strict: bool) -> Iterator[Row]:
+def rows_that_stand(
+    table: Table, used: Collection[int | None], *, strict: bool, counted: bool = False
+) -> Iterator[Row]:
     """The rows of a table in which a row says that a gene is there, unless a column may deny it.
 
     An unused column stops the reading if its name or a cell sounds like a verdict. With `strict`,
-    so does any column that is not known to describe the gene or the organism.
+    so does any column that is not known to describe the gene or the organism, and unless the rows
+    are `counted`, a gene that lacks its id, place or length.
     """
     source, watched = table.source, {}
     for i, name in enumerate(table.header):
         if i in used or source.ignores(name) or not (name or i):
             continue
-        watched[i] = names_genes = strict and key(name) in _GENE_COLUMNS
-        is_unexplained = strict and not names_genes and role(name) is None
-        if is_unexplained or (_VERDICT_COLUMN.search(key(name)) and not role(name)):
+        is_of_gene = key(name) in _OF_A_GENE or role(name) == "measure"
+        watched[i] = strict and is_of_gene and not counted
+        if is_of_gene or role(name):
+            is_doubtful = strict and _TALLY_COLUMN.search(key(name)) is not None
+        else:
+            is_doubtful = strict or _VERDICT_COLUMN.search(key(name)) is not None
+        if is_doubtful:
             raise _may_deny(table, table.line, f"the column {name!r}", i, strict)
     if unused := [table.header[i] for i in watched if table.header[i]]:
         log.info("%s: the columns %s are not used.", source, some(unused, 12))
     for line, cells in table.rows:
-        for i, names_genes in watched.items():
-            if _denies(cells[i]) or (names_genes and (is_unset(cells[i]) or cells[i] == "0")):
+        for i, is_needed in watched.items():
+            if _denies(cells[i]) or (is_needed and (is_unset(cells[i]) or cells[i] == "0")):
                 what = f"{cells[i]!r} in the column {table.header[i]!r}"
                 raise _may_deny(table, line, what, i, strict)
         yield line, cells

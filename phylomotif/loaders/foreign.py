@@ -62,6 +62,7 @@ _FORMATS = (
         "a table from PIRATE",
         "Convert it with PIRATE's own PIRATE_to_roary.pl or PIRATE_to_Rtab.pl.",
     ),
+    (r"Number_pos_present_in\W", "a table of results from Scoary", "Give the table that it read."),
     (r"# Species\W+Genes\W+Alg\.-Conn\.", "a table from Proteinortho", _MATRIX),
     (
         r"\Asource:.*\n.*\tID:",

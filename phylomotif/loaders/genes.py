@@ -12,11 +12,12 @@ import pandas as pd
 from phylomotif.analysis.genome import Genome
 from phylomotif.loaders import doubts, names
 from phylomotif.loaders.columns import FAMILY_COLUMNS, FAMILY_ID
+from phylomotif.loaders.presence import no_family
 from phylomotif.loaders.source import Row, Source
 from phylomotif.loaders.spool import Spool
 from phylomotif.loaders.table import Table, check_ids
 from phylomotif.notices import log
-from phylomotif.values import DASHES, flag, is_unset, label, whole_number
+from phylomotif.values import flag, is_unset, label, whole_number
 
 T = TypeVar("T")
 
@@ -124,29 +125,20 @@ def _genome(table: Table, organism: str, rows: list[Row], counted: Counter[str])
 
 
 def _family_lists(cells: Sequence[str], counted: Counter[str]) -> list[tuple[str, ...]]:
-    """``NA`` is R's mark of a gap among ids of a usual scheme, and an id among any others."""
-    meaning = {
-        cell: tuple(dict.fromkeys(filter(None, map(str.strip, re.split("[,;]", cell)))))
+    """The families that each cell lists."""
+    listed = {
+        cell: tuple(dict.fromkeys(map(str.strip, re.split("[,;]", cell))))
         if "," in cell or ";" in cell
         else (cell,)
         for cell in set(cells)
     }
-    blanks = {"", *DASHES}
-    meaning.update(dict.fromkeys(blanks, ()))
-    others = {
-        c for c in meaning if c not in blanks and not all(map(FAMILY_ID.fullmatch, meaning[c]))
-    }
-    if gaps := sorted(cell for cell in others if is_unset(cell) or _says_no(cell)):
-        if len(gaps) == len(others):
-            meaning.update(dict.fromkeys(gaps, ()))
-        else:
-            note = f"genes are in a family called {gaps[0]!r} (leave the cell blank for none)"
-            counted[note] += cells.count(gaps[0])
-    return list(map(meaning.__getitem__, cells))
-
-
-def _says_no(cell: str) -> bool:
-    return flag(cell) is False and cell.upper() not in ("F", "N")
+    gaps = no_family(set().union(*listed.values()))
+    if "NA" in listed and "NA" not in gaps:
+        note = "genes are in a family called 'NA' (leave the cell blank for none)"
+        counted[note] += cells.count("NA")
+    if gaps:
+        listed = {cell: tuple(f for f in own if f not in gaps) for cell, own in listed.items()}
+    return list(map(listed.__getitem__, cells))
 
 
 def protein_frame(columns: dict[str, Any]) -> pd.DataFrame:

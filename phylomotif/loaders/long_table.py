@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import doubts, names
 from phylomotif.loaders.columns import FAMILY_COLUMNS, ORGANISM_COLUMNS, key, role
 from phylomotif.loaders.counts import Counts, empty_matrix
-from phylomotif.loaders.presence import MOST_COPIES, Presence
+from phylomotif.loaders.presence import MOST_COPIES, Presence, no_family
 from phylomotif.loaders.table import Table
 from phylomotif.notices import log
 from phylomotif.values import is_text
@@ -49,17 +49,26 @@ def is_long(table: Table) -> bool:
 def read_long(table: Table, count_column: str | None) -> Counts:
     """Read a row for each gene, or a row for each pair with its copies. No row is absent."""
     source = table.source
-    family, organism = table.need(*FAMILY_COLUMNS), table.need(*ORGANISM_COLUMNS)
+    # A wildcard is for the columns without a role, so only a name sets one of these aside.
+    ignored = set(map(key, source.ignore))
+    family, organism = (
+        table.need(*[name for name in side if name not in ignored] or side)
+        for side in (FAMILY_COLUMNS, ORGANISM_COLUMNS)
+    )
     if [key(name) for name in table.header[:3]] == _PHYLOPROFILE and not count_column:
         # PhyloProfile writes NA where it found no ortholog, and then scores of its own choosing.
         value: int | None = 2
-        presence = Presence(replace(source, missing_as_absent=True), re.compile("\t"), True)
+        presence = Presence(
+            replace(source, missing_as_absent=True), re.compile("\t"), numbered=True, worded=True
+        )
         rows = table.rows
     else:
-        named = (name for name in table.header if key(name) in _COUNTS)
-        chosen = count_column or next((name for name in named if not source.ignores(name)), None)
+        named = (name for name in table.header if key(name) in set(_COUNTS) - ignored)
+        chosen = count_column or next(named, None)
         value, presence = table.need(chosen) if chosen else None, Presence(source)
-        rows = doubts.rows_that_stand(table, (family, organism, value), strict=True)
+        rows = doubts.rows_that_stand(
+            table, (family, organism, value), strict=True, counted=bool(chosen)
+        )
     families: dict[str, int] = {}
     organisms: dict[str, int] = {}
     entries = array("i")
@@ -71,9 +80,9 @@ def read_long(table: Table, count_column: str | None) -> Counts:
         entries.extend((i, organisms.setdefault(cells[organism], len(organisms)), count, line))
     copies = empty_matrix(source, len(families), len(organisms))
     down, across, counts, lines = np.frombuffer(entries, np.int32).reshape(-1, 4).T
-    for what, ids, side in (("family", families, down), ("organism", organisms, across)):
+    for what, named_ids, side in (("family", families, down), ("organism", organisms, across)):
         first_lines = lines[np.unique(side, return_index=True)[1]].tolist()
-        if twins := names.twins(first_lines, list(ids)):
+        if twins := names.twins(first_lines, list(named_ids)):
             log.warning(
                 "%s, line %d: the %s %s. They count as two.", source, twins[0], what, twins[1]
             )
@@ -85,9 +94,20 @@ def read_long(table: Table, count_column: str | None) -> Counts:
             f"{list(families)[down[at]]!r} in {list(organisms)[across[at]]!r} is on line "
             f"{lines[np.argmax(which == which[at])]} too. Give each pair one count.",
         )
+    rivals = [name for name in table.header if key(name) in FAMILY_COLUMNS]
+    if len(rivals) > 1 and len(codes) == len(organisms) < len(down) and not source.ignore:
+        raise source.fault(
+            table.line,
+            f"each organism has one {table.header[family]!r}, so that column may describe it. Say "
+            f"--ignore with whichever of {some(rivals)} does not hold the gene families.",
+        )
     totals = np.bincount(which, counts)
     if totals.max() > MOST_COPIES:
         raise PhylomotifError(f"{source} lists one pair over {MOST_COPIES:,} times. Keep fewer.")
     copies.flat[codes] = totals
     kind = f"a long table of {table.header[family]!r} in {table.header[organism]!r}"
-    return Counts(kind, pd.DataFrame({"id": list(families)}), list(organisms), copies)
+    ids = pd.Index(list(families))
+    if gaps := no_family(families):
+        log.info("%s: rows with the family %s count as no gene.", source, some(sorted(gaps)))
+        ids, copies = ids[~ids.isin(gaps)], copies[~ids.isin(gaps)]
+    return Counts(kind, pd.DataFrame({"id": ids}), list(organisms), copies)

@@ -26,6 +26,9 @@ from phylomotif.values import flag, is_text, is_unset
 
 Rows = Literal["families", "organisms"]
 
+#: A column that sums up the others in so many rows does not do so by chance.
+_BEYOND_CHANCE = 10
+
 
 def read_matrix(
     table: Table,
@@ -54,6 +57,8 @@ def read_matrix(
     for j, others in ((-1, slice(None, -1)), (0, slice(1, None))):
         is_settled = across[j] in known or source.keeps(across[j])
         if not is_settled and _is_margin(copies[:, j], copies[:, others]):
+            if np.count_nonzero(copies[:, j] > 1) < _BEYOND_CHANCE:
+                doubts.refuse_uncertain(table, [across[j]], "it sums up the other columns")
             log.warning("%s: the column %r sums up the others, and is left out.", source, across[j])
             across, copies = across[others], copies[:, others]
     doubts.refuse_outsized(table, across, copies, known)
@@ -85,8 +90,8 @@ def _merged(table: Table, families: list[str], copies: Ints) -> tuple[list[str],
 
 
 def _is_margin(column: Ints, others: Ints) -> bool:
-    """Does a column give each row's total, or its cells above zero, in too many rows for chance?"""
-    if others.shape[1] < 3 or np.count_nonzero(column > 1) < 10:
+    """Does a column give each row's total, or its cells above zero, and not only as 0 or 1?"""
+    if others.shape[1] < 3 or np.count_nonzero(column > 1) < 2:
         return False
     return any(
         all(value == summary(row) for value, row in zip(column, others, strict=True))
@@ -137,7 +142,7 @@ def _columns(table: Table, known: set[str]) -> tuple[int, list[int]]:
     if len(odd_cells) < len(columns) and all(_holds_words(sample[i]) for i in odd_cells):
         metadata, odd_cells = metadata + [header[i] for i in odd_cells], []
     odd = [header[i] for i in odd_cells]
-    doubts.refuse_uncertain(table, odd, "the cells hold text where counts belong")
+    doubts.refuse_uncertain(table, odd, "the cells hold text (gene lists need --format roary)")
     doubts.refuse_uncertain(table, odd_names, "the name suggests metadata and the cells do not")
     doubts.report_metadata(table, metadata)
     return ids, columns

@@ -131,7 +131,8 @@ def open_pangenome(table: Table, format: PangenomeFormat) -> Pangenome:
     odd = [name for name, own in zip(names, contents, strict=True) if own not in (usual, None)]
     doubts.refuse_uncertain(table, odd, f"the cells are unlike the other columns' {usual}")
     doubts.report_metadata(table, metadata)
-    return Pangenome(format, table, columns, Presence(source, mark, numbered=usual != "numbers"))
+    presence = Presence(source, mark, numbered=usual != "numbers", worded=usual == "other text")
+    return Pangenome(format, table, columns, presence)
 
 
 def _id_column(table: Table) -> int:

@@ -18,7 +18,9 @@ from phylomotif.values import DASHES, flag, is_text, is_unknown, label, number
 
 _CENSORED = re.compile(r"(<=|=<|≤|<|>=|=>|≥|>|==?)?\s*(.*)", re.DOTALL)
 #: A class that may say that nothing is known, in words that `is_unknown` does not list.
-_HEDGED = re.compile(r"(?i)(not?|cannot|can't|to be)[\s_-].*|un[a-z]+(ed|able)|.*\?|\+/-|±")
+_HEDGED = re.compile(
+    r"(?i)(not?|cannot|can't|to be)[\s_-].*|un[a-z]+(ed|able)|.*\?|\+/-|±|fail.*|contaminated"
+)
 
 
 @dataclass(frozen=True)

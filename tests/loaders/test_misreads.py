@@ -59,10 +59,47 @@ def test_unknown_is_refused_in_every_layout_unless_it_means_absent(profiles, lay
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("cell", ["*", "[]", "-1", "0.5"])
+@pytest.mark.parametrize("cell", ["*", "[]", "-1", "0.5", "nil", "no gene", "NA;NA"])
 def test_a_mark_of_no_fixed_meaning_is_no_gene(profiles, layout, cell):
     with pytest.raises(PhylomotifError, match=r"'a'|'detected'"):
         profiles(LAYOUTS[layout].format(cell))
+
+
+@pytest.mark.parametrize(("usual", "odd"), [("a_{}", "nil"), ("WAHR", "FALSCH")])
+def test_a_word_is_no_gene_however_late_it_comes(profiles, usual, odd):
+    core = [(f"c{i}", 1, usual.format(i)) for i in range(60)]
+    with pytest.raises(PhylomotifError, match="is no gene and no count"):
+        profiles(tsv(("Gene", "No. isolates", "a"), *core, ("rare", 0, odd)))
+
+
+@pytest.mark.parametrize("cell", ["-", "none", "not detected", "N/A"])
+def test_a_row_without_a_family_is_no_gene(profiles, tmp_path, cell):
+    assert profiles(f"genome,family\na,bla\nb,{cell}\n") == {"a": {"bla": 1}, "b": {"bla": 0}}
+    source = save(tmp_path / "o.csv", f"gene,families\ng1,bla\ng2,{cell}\n")
+    assert families(read_genomes([source])["o"]) == {"g1": ("bla",), "g2": ()}
+
+
+@pytest.mark.parametrize("column", ["length", "gene_count", "frequency", "contig"])
+def test_a_zero_in_a_long_table_is_not_overlooked(profiles, column):
+    with pytest.raises(PhylomotifError, match=f"'{column}' may change what a row means"):
+        profiles(f"genome,family,{column}\na,bla,2\nb,bla,0\n")
+
+
+def test_a_wildcard_never_hides_the_counts(profiles):
+    content = "genome,family,score,count\na,f1,9,1\na,f2,0,0\nb,f1,9,1\nb,f2,9,1\n"
+    assert profiles(content, ignore=("*",)) == WITHOUT
+
+
+def test_a_group_of_organisms_is_not_taken_for_their_family(profiles):
+    content = "genome,group,gene\na,case,f1\nb,control,f1\nb,control,f2\n"
+    with pytest.raises(PhylomotifError, match="each organism has one 'group'"):
+        profiles(content)
+    assert profiles(content, ignore=("group",)) == WITHOUT
+
+
+def test_a_short_column_of_sums_is_in_doubt(profiles):
+    with pytest.raises(PhylomotifError, match=r"'seen' may be .* it sums up"):
+        profiles("gene,a,b,c,seen\nf1,1,1,1,3\nf2,1,0,0,1\nf3,0,1,1,2\n")
 
 
 def test_a_blank_in_roary_is_absent_however_late_it_comes(profiles):
