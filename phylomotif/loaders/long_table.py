@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from phylomotif.analysis.arrays import Ints
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import doubts, names
 from phylomotif.loaders.columns import FAMILY_COLUMNS, ORGANISM_COLUMNS, key, role
@@ -49,12 +50,8 @@ def is_long(table: Table) -> bool:
 def read_long(table: Table, count_column: str | None) -> Counts:
     """Read a row for each gene, or a row for each pair with its copies. No row is absent."""
     source = table.source
-    # A wildcard is for the columns without a role, so only a name sets one of these aside.
-    ignored = set(map(key, source.ignore))
-    family, organism = (
-        table.need(*[name for name in side if name not in ignored] or side)
-        for side in (FAMILY_COLUMNS, ORGANISM_COLUMNS)
-    )
+    family = table.need(*_unless_ignored(table, FAMILY_COLUMNS))
+    organism = table.need(*_unless_ignored(table, ORGANISM_COLUMNS))
     if [key(name) for name in table.header[:3]] == _PHYLOPROFILE and not count_column:
         # PhyloProfile writes NA where it found no ortholog, and then scores of its own choosing.
         value: int | None = 2
@@ -63,11 +60,11 @@ def read_long(table: Table, count_column: str | None) -> Counts:
         )
         rows = table.rows
     else:
-        named = (name for name in table.header if key(name) in set(_COUNTS) - ignored)
-        chosen = count_column or next(named, None)
-        value, presence = table.need(chosen) if chosen else None, Presence(source)
+        named = _unless_ignored(table, _COUNTS)
+        value = table.need(count_column) if count_column else table.find(*named)
+        presence = Presence(source)
         rows = doubts.rows_that_stand(
-            table, (family, organism, value), strict=True, counted=bool(chosen)
+            table, (family, organism, value), strict=True, counted=value is not None
         )
     families: dict[str, int] = {}
     organisms: dict[str, int] = {}
@@ -80,12 +77,8 @@ def read_long(table: Table, count_column: str | None) -> Counts:
         entries.extend((i, organisms.setdefault(cells[organism], len(organisms)), count, line))
     copies = empty_matrix(source, len(families), len(organisms))
     down, across, counts, lines = np.frombuffer(entries, np.int32).reshape(-1, 4).T
-    for what, named_ids, side in (("family", families, down), ("organism", organisms, across)):
-        first_lines = lines[np.unique(side, return_index=True)[1]].tolist()
-        if twins := names.twins(first_lines, list(named_ids)):
-            log.warning(
-                "%s, line %d: the %s %s. They count as two.", source, twins[0], what, twins[1]
-            )
+    _point_out_twins(table, "family", list(families), down, lines)
+    _point_out_twins(table, "organism", list(organisms), across, lines)
     codes, which = np.unique(down * len(organisms) + across, return_inverse=True)
     if value is not None and not presence.mark and len(codes) < len(down):
         at = int(pd.Series(which).duplicated().argmax())
@@ -111,3 +104,18 @@ def read_long(table: Table, count_column: str | None) -> Counts:
         log.info("%s: rows with the family %s count as no gene.", source, some(sorted(gaps)))
         ids, copies = ids[~ids.isin(gaps)], copies[~ids.isin(gaps)]
     return Counts(kind, pd.DataFrame({"id": ids}), list(organisms), copies)
+
+
+def _unless_ignored(table: Table, spellings: tuple[str, ...]) -> list[str]:
+    """A wildcard is for the columns without a role, so only its name sets one of these aside."""
+    ignored = set(map(key, table.source.ignore))
+    return [name for name in spellings if name not in ignored]
+
+
+def _point_out_twins(table: Table, what: str, ids: list[str], of_rows: Ints, lines: Ints) -> None:
+    first_lines = lines[np.unique(of_rows, return_index=True)[1]].tolist()
+    if twins := names.twins(first_lines, ids):
+        line, spellings = twins
+        log.warning(
+            "%s, line %d: the %s %s. They count as two.", table.source, line, what, spellings
+        )

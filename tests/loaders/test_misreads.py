@@ -164,7 +164,7 @@ def test_a_row_of_metadata_is_noticed(profiles):
 
 
 def test_a_row_that_was_not_detected_is_no_gene(profiles):
-    content = "genome,family,contig,call\na,f1,c,present\na,f2,,absent\nb,f1,c,yes\nb,f2,c,1\n"
+    content = "genome,family,contig,call\na,f1,c,present\na,f2,c,absent\nb,f1,c,yes\nb,f2,c,1\n"
     with pytest.raises(PhylomotifError, match=r"'call' may change.*--count-column call"):
         profiles(content)
     assert profiles(content, options={"count_column": "call"}) == WITHOUT
