@@ -17,6 +17,11 @@ class Links:
     ends: Ints
     scores: Ints
 
+    def in_order(self) -> Ints:
+        """Rows of the lower end, the higher end and the score, sorted."""
+        rows = np.column_stack([np.sort(self.ends, axis=1), self.scores])
+        return np.asarray(rows[np.lexsort(rows.T[::-1])])
+
 
 @dataclass(frozen=True)
 class Genome:

@@ -4,7 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from phylomotif.analysis.genome import PROTEIN_PROPERTIES
+import numpy as np
+
+from phylomotif.analysis.genome import PROTEIN_PROPERTIES, Links
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.parts import Parts
 
@@ -20,9 +22,12 @@ RETURN COLLECT {{ MATCH (o)<-[:IN_ORGANISM]-(p)
 
 _NETWORK = """
 MATCH (o:Organism {id: $organism})
+CALL (o) {
+  MATCH (o)<-[:IN_ORGANISM]-(p)-[r:ASSOCIATED]->(q) WHERE r.network = $network
+  RETURN collect(id(p)) AS a, collect(id(q)) AS b, collect(r.score) AS scores
+}
 RETURN COLLECT { MATCH (o)-[:HAS_NETWORK]->(n {name: $network}) RETURN n.parameters },
-       COLLECT { MATCH (o)<-[:IN_ORGANISM]-(p)-[r:ASSOCIATED {network: $network}]->(q)
-                 RETURN [id(p), id(q), r.score] }"""
+       a, b, scores"""
 
 
 @dataclass(frozen=True)
@@ -47,8 +52,8 @@ def changes(db: Database, parts: Parts, network: str | None, *, profiled: bool) 
             held["proteins"] = bool(proteins) or has_network
             same["proteins"] = _same_proteins(proteins, parts)
         if parts.links:
-            ((parameters, edges),) = db.read(_NETWORK, organism=organism, network=network)
-            held["network"] = bool(parameters or edges)
+            ((parameters, *edges),) = db.read(_NETWORK, organism=organism, network=network)
+            held["network"] = bool(parameters or edges[0])
             same["network"] = (
                 same.get("proteins", True)
                 and parameters == [json.dumps(parts.parameters, sort_keys=True)]
@@ -60,7 +65,7 @@ def changes(db: Database, parts: Parts, network: str | None, *, profiled: bool) 
 
 def _is_exactly(pairs: list[Any], wanted: Any) -> bool:
     """Whether key and value pairs are those of a mapping, each once."""
-    keyed = {key: value for key, value in pairs if isinstance(key, str | tuple)}
+    keyed = {key: value for key, value in pairs if isinstance(key, str)}
     return len(pairs) == len(wanted) and keyed == wanted
 
 
@@ -76,12 +81,14 @@ def _same_proteins(stored: list[list[Any]], parts: Parts) -> bool:
 
 
 def _same_edges(stored: list[list[Any]], names: dict[int, Any], parts: Parts) -> bool:
+    """Whether flat lists of start nodes, end nodes and scores are the links of `parts`."""
     assert parts.proteins is not None and parts.links
+    *sides, scores = stored
+    if len(scores) != len(sides[0]) or not set(map(type, scores)) <= {int}:
+        return False
     row_of = {name: row for row, name in enumerate(parts.proteins["id"].tolist())}
     rows = {node: row_of.get(name, -1) for node, name in names.items() if isinstance(name, str)}
-    edges = ((rows.get(p, -1), rows.get(q, -1), score) for p, q, score in stored)
-    wanted = zip(*parts.links.ends.T.tolist(), parts.links.scores.tolist(), strict=True)
-    return _is_exactly(
-        [((a, b) if a < b else (b, a), score) for a, b, score in edges],
-        {(a, b) if a < b else (b, a): score for a, b, score in wanted},
+    ends = np.array([[rows.get(node, -1) for node in side] for side in sides], np.int64).T
+    return np.array_equal(
+        Links(ends, np.array(scores, np.int64)).in_order(), parts.links.in_order()
     )
