@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import py2neo
 
 _JOINS_DATA = re.compile("PRESENT_IN|IN_FAMILY")
+_NODES = "UNWIND $ids AS id MATCH (n) WHERE elementId(n) = id RETURN n"
 
 
 def cookbook() -> pd.DataFrame:
@@ -69,9 +70,11 @@ def subgraph(
     text, values = _prepare(study, cypher, parameters or {})
     with study.db.result(text, values, write=False) as result:
         found = result.graph()
-    nodes = {node: py2neo.Node(*node.labels, **node) for node in found.nodes}
+    # A relationship comes without the labels and properties of ends that were not returned.
+    ends = study.db.column(_NODES, ids=[node.element_id for node in found.nodes if not node.labels])
+    nodes = {node.element_id: py2neo.Node(*node.labels, **node) for node in (*found.nodes, *ends)}
     edges = [
-        py2neo.Relationship(nodes[start], edge.type, nodes[end], **edge)
+        py2neo.Relationship(nodes[start.element_id], edge.type, nodes[end.element_id], **edge)
         for edge in found.relationships
         if (start := edge.start_node) is not None and (end := edge.end_node) is not None
     ]
@@ -163,9 +166,8 @@ def _check_names(study: Study, values: dict[str, Any]) -> None:
         raise PhylomotifError(f"This study has no trait {trait!r}. Choose from {some(traits, 20)}.")
     if (name := values.get("family")) is not None:
         families = reads.families(db)
-        if name not in families.index and name.lower() not in map(
-            str.lower, families["gene"].dropna()
-        ):
+        genes = {gene.lower() for gene in families["gene"].dropna()}
+        if name not in families.index and name.lower() not in genes:
             raise PhylomotifError(f"No family has the id or name {name!r}. Check it.")
     if (name := values.get("organism")) is not None:
         organisms = reads.organisms(db)

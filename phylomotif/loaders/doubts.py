@@ -93,8 +93,6 @@ def rows_that_stand(
             is_doubtful = strict or _VERDICT_COLUMN.search(key(name)) is not None
         if is_doubtful:
             raise _may_deny(table, table.line, f"the column {name!r}", i, strict)
-    if unused := [table.header[i] for i in watched if table.header[i]]:
-        log.info("%s: the columns %s are not used.", source, some(unused, 12))
     for line, cells in table.rows:
         for i, is_needed in watched.items():
             if _denies(cells[i]) or (is_needed and (is_unset(cells[i]) or cells[i] == "0")):

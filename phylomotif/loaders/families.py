@@ -6,11 +6,9 @@ from typing import Literal
 
 import pandas as pd
 
-from phylomotif.errors import some
 from phylomotif.loaders.columns import FAMILY_COLUMNS
 from phylomotif.loaders.source import Source
 from phylomotif.loaders.table import check_ids, peek, with_header, without_header
-from phylomotif.notices import log
 
 FamilyFormat = Literal["table", "ncbi"]
 
@@ -40,8 +38,7 @@ def read_families(
     for name, spellings in _COLUMNS.items():
         if (column := table.find(*spellings)) is not None:
             used[name] = column
-    if unused := [name for i, name in enumerate(table.header) if name and i not in used.values()]:
-        log.info("%s: the columns %s are not used.", source, some(unused))
+    table.report_unused(used.values())
     lines, columns = table.columns()
     check_ids(source, lines, columns[used["id"]], "family")
     cells = {name: [cell or None for cell in columns[column]] for name, column in used.items()}

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.genome import Genome
+from phylomotif.errors import some
 from phylomotif.loaders import doubts, names
 from phylomotif.loaders.columns import FAMILY_COLUMNS, FAMILY_ID
 from phylomotif.loaders.presence import no_family
@@ -47,6 +48,8 @@ def read_gene_table(table: Table, organism: str, counted: Counter[str]) -> Itera
     owner = table.find(*OWNER_COLUMNS)
     used = [owner, table.need(*GENE_COLUMNS), table.need(*FAMILY_LISTS)]
     used += [table.find(*spellings) for spellings in _OPTIONAL.values()]
+    if unused := table.unused(used):
+        counted[f"gene tables have the columns {some(unused)}, which are not used"] += 1
     rows = doubts.rows_that_stand(table, used, strict=False)
     if owner is None:
         yield _genome(table, organism, list(islice(rows, MOST_GENES + 1)), counted)

@@ -77,6 +77,7 @@ def read_long(table: Table, count_column: str | None) -> Counts:
         entries.extend((i, organisms.setdefault(cells[organism], len(organisms)), count, line))
     copies = empty_matrix(source, len(families), len(organisms))
     down, across, counts, lines = np.frombuffer(entries, np.int32).reshape(-1, 4).T
+    table.report_unused((family, organism, value))
     _point_out_twins(table, "family", list(families), down, lines)
     _point_out_twins(table, "organism", list(organisms), across, lines)
     codes, which = np.unique(down * len(organisms) + across, return_inverse=True)

@@ -57,8 +57,7 @@ def read_organisms(source: Source, *, format: OrganismFormat | None = None) -> O
     if named["name"] == named["id"]:
         named["name"] = None
     used = {name: column for name, column in named.items() if column is not None}
-    if unused := [name for i, name in enumerate(table.header) if name and i not in used.values()]:
-        log.info("%s: the columns %s are not used.", source, some(unused))
+    table.report_unused(used.values())
     kept = [(line, *(cells[column] for column in used.values())) for line, cells in table.rows]
     lines, *cells = zip(*kept, strict=True)
     columns: dict[str, Sequence[str]] = dict(zip(used, cells, strict=True))

@@ -22,13 +22,11 @@ _BROKEN_REFOUND = re.compile(r"_refound_\d+.*_(stop|pseudo)")
 def no_family(names: Collection[str]) -> set[str]:
     """Those of a column's distinct family names that say that there is none.
 
-    ``NA``, ``0`` and other short ones do so only among ids of a usual scheme, such as COGs.
+    ``NA``, ``0`` and other short ones do so only if all others are of a usual scheme, as COGs are.
     """
     others = {name for name in names if not FAMILY_ID.fullmatch(name)}
-    gaps = {name for name in others if is_unset(name) or flag(name) is False}
-    if gaps == others and len(others) < len(names):
-        return gaps
-    return {name for name in gaps if len(name) > 2 or not name.isalnum()}
+    gaps = {name for name in others if is_unset(name) or flag(name) is False} - set("FNfn")
+    return gaps if gaps == others else {gap for gap in gaps if len(gap) > 2 or not gap.isalnum()}
 
 
 @dataclass
@@ -38,8 +36,8 @@ class Presence:
     A whole number counts copies, yes is one and no is none. Blank, NA and the like are unknown,
     which is refused unless the source says that they mean absent. In a table that lists genes,
     `mark` parts them, and a blank is the empty list. `numbered` says that its genes may have
-    numbers for ids, and `worded` that they may have ids without digits.
-    `broken` counts the pseudogenes that Panaroo refound, which are no copies.
+    numbers for ids, and `worded` that they may have ids without digits. `broken` counts the
+    pseudogenes that Panaroo refound, which are no copies.
     """
 
     source: Source

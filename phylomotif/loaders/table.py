@@ -63,6 +63,14 @@ class Table:
             )
         return column
 
+    def unused(self, used: Collection[int | None]) -> list[str]:
+        """The names of the columns other than these."""
+        return [name for i, name in enumerate(self.header) if name and i not in used]
+
+    def report_unused(self, used: Collection[int | None]) -> None:
+        if unused := self.unused(used):
+            log.info("%s: the columns %s are not used.", self.source, some(unused))
+
     def rows_with(self, columns: Sequence[int]) -> Iterator[tuple[int, list[str], list[str]]]:
         """Each row's line, its cells, and those of them that are in these rising columns."""
         first, end = columns[0], columns[-1] + 1
@@ -202,15 +210,11 @@ def _squared(source: Source, rows: Iterator[Row], width: int, needed: int) -> It
                     log.info("%s: the %s from line %d on are left out.", source, cells[0], line)
                     break
                 may_be_cut = held is not None and not below and len(cells) < width
+                way = "get the file again if it was cut short" if may_be_cut else "the header"
                 raise source.fault(
                     line,
                     f"{len(cells):,} cells, beginning {cells[0][:60]!r}, where the table has "
-                    f"{width:,} columns. Mend the row"
-                    + (
-                        ", or get the file again if it was cut short."
-                        if may_be_cut
-                        else " or the header."
-                    ),
+                    f"{width:,} columns. Mend the row, or {way}.",
                 )
             cells = (cells + [""] * width)[:width]
         if held:

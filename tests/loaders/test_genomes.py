@@ -46,6 +46,7 @@ def test_one_table_may_hold_several_organisms_and_order_by_start(tmp_path):
         ("a,c,1,F\nb,c,1.000,G\n", "line 3: the position '1.000'"),
         ("a,c,1,COG0001\nb,c,2,cog0001\n", "line 3: the family 'cog0001' is spelled"),
         ("a,c,1,\nb,c,2,\n", "No gene of 'g'"),
+        ("a,c,1,NA\nb,c,2,NA\n", "No gene of 'g'"),
     ],
 )
 def test_bad_gene_tables_are_refused(tmp_path, rows, message):

@@ -113,7 +113,7 @@ def test_a_subgraph_comes_from_any_address(own, at, monkeypatch, uri):
     hosts = {"neo4j": "127.0.0.1", "localhost": "127.0.0.1", "127.0.0.1": "127.0.0.1"}
     monkeypatch.setattr(socket, "getaddrinfo", lambda h, *a, **k: resolve(hosts[h], *a, **k))
     with at(uri) as study:
-        (edge,) = pm.subgraph(study, "MATCH path = ()-->() RETURN path").relationships
+        (edge,) = pm.subgraph(study, "MATCH ()-[r]->() RETURN r").relationships
     assert (edge.start_node["id"], edge["copies"], edge.end_node["id"]) == ("f", 2, "o")
 
 
