@@ -29,6 +29,9 @@ from phylomotif.cypher.workspace import Workspace
 for name in [name for name in os.environ if name.startswith(("NEO4J_", "PHYLOMOTIF_WORKSPACE"))]:
     del os.environ[name]
 
+# The tests' servers live too briefly to repay Java's optimising compiler.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+
 
 @pytest.fixture(scope="session")
 def shared():
