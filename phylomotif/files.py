@@ -1,6 +1,5 @@
 """Writing a file whole or not at all, and writing to a stream without replacing it."""
 
-import errno
 import os
 import secrets
 import shutil
@@ -11,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, is_disk_full
 
 
 def check_writable(path: Path | str | None) -> None:
@@ -68,7 +67,7 @@ def writing(path: Path | str, *, private: bool = False) -> Iterator[BinaryIO]:
             with _drafting(path.resolve(), private) as stream:
                 yield stream
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        if not is_disk_full(error):
             raise
         raise PhylomotifError(
             f"The disk filled while {path} was written. Free some space, and repeat the command."

@@ -54,9 +54,10 @@ def browser_link(
     if run is None:
         return browser.address(*_ports(study))
     found = runs.find(study.db, run)
-    stored = len(results.nodes(study.db, found.id, "System")) if system else found.stored
-    if rank is not None and not 1 <= rank <= stored:
-        raise PhylomotifError(f"The run {run} stores ranks 1 to {stored}, not {rank}.")
+    if rank is not None:
+        stored = len(results.nodes(study.db, found.id, "System")) if system else found.stored
+        if not 1 <= rank <= stored:
+            raise PhylomotifError(f"The run {run} stores ranks 1 to {stored}, not {rank}.")
     return browser_links(study, run, [rank], system=system)[0]
 
 

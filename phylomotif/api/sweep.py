@@ -46,7 +46,8 @@ def sweep(
     options = options or Options()
     if not 0 < share <= 1:
         raise PhylomotifError(f"--share is {share}. Give a value above 0 and up to 1.")
-    if not texts(known):
+    known = texts(known)
+    if not known:
         raise PhylomotifError("No known families were given. List at least one.")
     check_writable(out)
     ids = sorted(set(family_ids(reads.families(study.db), known)))

@@ -1,6 +1,5 @@
 """The `phylomotif` command. Commands import the API when they run, which keeps --help quick."""
 
-import errno
 import sys
 from itertools import islice
 from pathlib import Path
@@ -30,7 +29,7 @@ from phylomotif.cli import (
     terminal,
     triplets,
 )
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, is_disk_full
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -131,7 +130,7 @@ def main(arguments: list[str] | None = None) -> None:
         with terminal.showing_notices():
             command(arguments, prog_name="phylomotif")
     except (PhylomotifError, OSError) as error:
-        is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+        is_full = is_disk_full(error)
         terminal.complain(f"The disk is full: {error}. Free some space." if is_full else str(error))
         sys.exit(1)
     except MemoryError:

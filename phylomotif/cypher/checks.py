@@ -31,7 +31,7 @@ _NAME = _Rule("text that is not empty", lambda value: isinstance(value, str) and
 _WHOLE = _Rule("a whole number", lambda value: _is_number(value) and float(value).is_integer())
 _JSON = _Rule("a JSON object, as text", _is_json_map)
 
-#: What the properties that phylomotif reads must be, for each label or type of relationship.
+#: What the properties that phylomotif reads must be, for each label.
 _RULES = {
     "Organism": {
         "id": _NAME,
@@ -117,10 +117,10 @@ def refuse_relationship(
 ) -> None:
     """Name the first relationship `r`, from `a` to `b`, that meets a Cypher condition."""
     query = _RELATIONSHIP.format(kind=kind, condition=condition)
-    for element, kind, properties, ends in db.read(query, **parameters):
+    for element, own_kind, properties, ends in db.read(query, **parameters):
         a, b = (f"the {label or 'node'} {name!r}" for label, name in ends)
         raise PhylomotifError(
-            f"The {kind} {properties or ''} from {a} to {b} {problem}. Mend or delete it with "
+            f"The {own_kind} {properties or ''} from {a} to {b} {problem}. Mend or delete it with "
             f"`phylomotif query --write \"MATCH ()-[r]->() WHERE elementId(r) = '{element}' ...\"`."
         )
 

@@ -41,17 +41,17 @@ class Changes:
 def changes(db: Database, parts: Parts, network: str | None, *, profiled: bool) -> Changes:
     """What storing `parts` takes. `profiled` says that the organism's genes were measured."""
     organism, held, same = parts.organism, {}, {}
-    if parts.profile is not None:
+    if "profile" in parts.names:
         (entries,) = db.column(_PROFILE, organism=organism)
         held["profile"] = profiled
         same["profile"] = _is_exactly(entries, parts.profile)
     if parts.proteins is not None:
         ((proteins, has_network),) = db.read(_PROTEINS, organism=organism)
-        if parts.profile is not None:
+        if "proteins" in parts.names:
             # If the proteins were deleted, the marks of their networks are still to remove.
             held["proteins"] = bool(proteins) or has_network
             same["proteins"] = _same_proteins(proteins, parts)
-        if parts.links:
+        if "network" in parts.names:
             ((parameters, *edges),) = db.read(_NETWORK, organism=organism, network=network)
             held["network"] = bool(parameters or edges[0])
             same["network"] = (

@@ -35,8 +35,8 @@ class Run:
 
     @property
     def has_significance(self) -> bool:
-        """Whether its results have an adjusted p-value or a q-value, as the defaults give."""
-        return "tree" in (self.parameters.get("test"), self.parameters.get("method"))
+        """Whether a modules or triplets run used the tree test, as it does by default."""
+        return self.parameters.get("test") == "tree"
 
     @property
     def narrowed_to(self) -> list[str]:

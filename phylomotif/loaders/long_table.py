@@ -103,7 +103,8 @@ def read_long(table: Table, count_column: str | None) -> Counts:
     ids = pd.Index(list(families))
     if gaps := no_family(families):
         log.info("%s: rows with the family %s count as no gene.", source, some(sorted(gaps)))
-        ids, copies = ids[~ids.isin(gaps)], copies[~ids.isin(gaps)]
+        kept = ~ids.isin(gaps)
+        ids, copies = ids[kept], copies[kept]
     return Counts(kind, pd.DataFrame({"id": ids}), list(organisms), copies)
 
 
