@@ -270,7 +270,7 @@ def main() -> None:
         folder = Path(name)
         with small_disk(folder / "disk") if fills else nullcontext(folder) as disk:
             try:
-                trial = Trial(folder, disk / "workspace", 60)
+                trial = Trial(folder, disk / "workspace", 240)
                 outcomes = run(trial, fills or kills, arguments.seed, disk=bool(fills))
             finally:
                 pm.stop_server(pm.Study(disk / "workspace"))

@@ -16,7 +16,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -35,12 +35,18 @@ PARTS = ("1x", "10x", "cohorts", "peers", "pangenome")
 GB = 1 << 30
 
 
-def timed(study: pm.Study, label: str, *arguments: object, genes: int = 0) -> None:
-    """Run one command and print a table row. Its notices mark where reading and writing lie."""
+def measured(
+    study: pm.Study, arguments: Sequence[object], folder: str | None = None
+) -> tuple[float, list[tuple[float, str]], list[int]]:
+    """Run one command. Give its seconds, its timed notices, and Python's and Java's peak bytes."""
     command = [sys.executable, "-m", "phylomotif", "--workspace", study.workspace.path, *arguments]
     began = time.perf_counter()
     process = subprocess.Popen(
-        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        list(map(str, command)),
+        cwd=folder,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
     )
     watched = (psutil.Process(process.pid), lifecycle.running(study.workspace).process())
     peaks = [0, 0]
@@ -53,11 +59,15 @@ def timed(study: pm.Study, label: str, *arguments: object, genes: int = 0) -> No
 
     threading.Thread(target=watch, daemon=True).start()
     notices = [(time.perf_counter() - began, line) for line in process.stderr]
-    status = process.wait()
-    total = time.perf_counter() - began
+    if process.wait():
+        sys.exit("".join(line for _, line in notices))
+    return time.perf_counter() - began, notices, peaks
+
+
+def timed(study: pm.Study, label: str, *arguments: object, genes: int = 0) -> None:
+    """Run one command and print a table row. Its notices mark where reading and writing lie."""
+    total, notices, peaks = measured(study, arguments)
     said = "".join(line for _, line in notices)
-    if status:
-        sys.exit(said)
 
     def moment(pattern: str) -> float | None:
         return next((at for at, line in notices if re.match(pattern, line)), None)

@@ -30,6 +30,15 @@ for name in [name for name in os.environ if name.startswith(("NEO4J_", "PHYLOMOT
     del os.environ[name]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With `-n`, a file's tests share a process, and so do all that read the demo's study."""
+    readers = {item.path for item in items if "demo" in item.fixturenames}
+    for item in items:
+        group = "demo" if item.path in readers else f"{item.path.parent.name}-{item.path.stem}"
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real data, which is not part of the project."""

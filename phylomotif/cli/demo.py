@@ -20,10 +20,12 @@ def demo(ctx: typer.Context) -> None:
     Example: phylomotif demo
     """
     from phylomotif.study.opening import Study
+    from phylomotif.study.warming import start_compiling
 
+    start_compiling(at_once=True)
     folder = ctx.obj.workspace or "phylomotif-demo"
     study = ctx.with_resource(Study(folder, create=True, threads=ctx.obj.threads))
-    # These take a second, in which the study has already begun to compile.
+    # These take a second, in which the compiler is already at work.
     from phylomotif.api.demo import demo
     from phylomotif.api.demo_study import DECOY, MODULE, PAIR, TRIPLET
 

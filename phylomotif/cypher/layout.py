@@ -3,10 +3,11 @@
 import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import accumulate, chain, groupby
 from typing import Any, Protocol
 
 import numpy as np
+import pandas as pd
 
 from phylomotif.compute.arrays import Ints
 from phylomotif.cypher.organism_record import OrganismRecord
@@ -82,9 +83,15 @@ class Batch:
 
         if records := self._with("profile"):
             profiles = [record.profile for record in records if record.profile]
-            organisms, sizes = self._nodes(records), [len(own.families) for own in profiles]
+            organisms, sizes = self._nodes(records), [len(own.rows) for own in profiles]
             writer.update(organisms, {"genes": [int(own.copies.sum()) for own in profiles]})
-            present = nodes_of([*chain(*(own.families for own in profiles))])
+            parts = []
+            for _, (first, *others) in groupby(profiles, lambda own: id(own.families)):
+                which, rows = pd.factorize(np.concatenate([own.rows for own in (first, *others)]))
+                parts.append((first.families[rows].tolist(), which))
+            nodes = nodes_of([*chain(*(names for names, _ in parts))])
+            starts = accumulate((len(names) for names, _ in parts), initial=0)
+            present = np.concatenate([nodes[next(starts) + which] for _, which in parts])
             copies = np.concatenate([own.copies for own in profiles])
             writer.relate("PRESENT_IN", present, np.repeat(organisms, sizes), {"copies": copies})
         if records := self._with("proteins"):

@@ -10,24 +10,26 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from phylomotif.compute.arrays import Ints
+from phylomotif.compute.arrays import Array, Ints
 from phylomotif.data.genome import PROTEIN_PROPERTIES, Genome, Links, neighbourhood
 
 _NUMBERS = ("position", "start", "end")
 
 
 class Profile(NamedTuple):
-    """An organism has `copies[i]` genes of `families[i]`."""
+    """An organism has `copies[i]` genes of `families[rows[i]]`. Organisms may share `families`."""
 
-    families: list[str]
+    families: Array
+    rows: Ints
     copies: Ints
 
     @classmethod
     def of(cls, copies: Mapping[str, int]) -> Self:
-        return cls(list(copies), np.array(list(copies.values()), np.int64))
+        counts = np.array(list(copies.values()), np.int64)
+        return cls(np.array(list(copies), object), np.arange(len(counts)), counts)
 
     def by_family(self) -> dict[str, int]:
-        return dict(zip(self.families, self.copies.tolist(), strict=True))
+        return dict(zip(self.families[self.rows], self.copies.tolist(), strict=True))
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class OrganismRecord:
         """The entries of the `profile`, the `proteins` and the edges of the `network`, if given."""
         sizes = {}
         if self.profile is not None:
-            sizes["profile"] = len(self.profile.families)
+            sizes["profile"] = len(self.profile.rows)
         if self.profile is not None and self.proteins is not None:
             sizes["proteins"] = len(self.proteins)
         if self.links is not None:

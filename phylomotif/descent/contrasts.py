@@ -1,12 +1,15 @@
 """Independent contrasts (Felsenstein 1985), and how strongly two sets of them agree."""
 
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import Any, Self
 
 import numpy as np
 
 from phylomotif.compute.arrays import Array, Floats, Ints, batches, compiled
 from phylomotif.data.tree import Tree
+
+_STRIP = 512
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,44 @@ def normalise(rows: Floats) -> Floats:
     length = np.sqrt(np.einsum("ij,ij->i", rows, rows))
     rows /= np.where(length > 1e-4, length, np.inf)[:, None]
     return rows
+
+
+def by_step(rows: Floats) -> Floats:
+    """Rows of contrasts as `products` takes them: in strips that stay in the processor's cache."""
+    width = ceil(len(rows) / ceil(len(rows) / _STRIP))
+    padded = np.pad(rows.astype(np.float32), ((0, -len(rows) % width), (0, 0)))
+    return np.ascontiguousarray(padded.reshape(-1, width, rows.shape[1]).swapaxes(1, 2))
+
+
+@compiled
+def products(rows: Floats, strips: Floats) -> Floats:
+    """For each row and each row of `by_step`: the sums of their products, and of those squared.
+
+    A profile's contrasts are zero within every clade that it fills or misses. Those are skipped.
+    """
+    width, ends = strips.shape[2], np.zeros(len(rows) + 1, np.int64)
+    sums = np.zeros((2, len(rows), len(strips) * width), np.float32)
+    steps = np.zeros(rows.size + 4 * len(rows) + 1, np.int32)
+    values = np.zeros(len(steps), np.float32)
+    for r in range(len(rows)):
+        end = ends[r]
+        for step in range(rows.shape[1]):
+            steps[end], values[end] = step, rows[r, step]
+            end += rows[r, step] != 0
+        ends[r + 1] = (end + 3) // 4 * 4
+    for s in range(len(strips)):
+        strip = strips[s]
+        for r in range(len(rows)):
+            plain, squared = sums[0, r, s * width :], sums[1, r, s * width :]
+            for i in range(ends[r], ends[r + 1], 4):
+                x0, x1, x2, x3 = values[i], values[i + 1], values[i + 2], values[i + 3]
+                y0, y1 = strip[steps[i]], strip[steps[i + 1]]
+                y2, y3 = strip[steps[i + 2]], strip[steps[i + 3]]
+                for k in range(width):
+                    a, b, c, d = x0 * y0[k], x1 * y1[k], x2 * y2[k], x3 * y3[k]
+                    plain[k] += (a + b) + (c + d)
+                    squared[k] += (a * a + b * b) + (c * c + d * d)
+    return sums
 
 
 def deviate(correlation: Any, coincident: Any, variance: Any, caution: float = 1) -> Any:

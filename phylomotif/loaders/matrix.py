@@ -108,7 +108,7 @@ def _refuse_strangers(table: Table, names: list[str], known: set[str]) -> None:
 
 
 def _holds_text(cells: Sequence[str]) -> bool:
-    filled = {cell for cell in cells if not is_unset(cell)}
+    filled = {cell for cell in set(cells) if not is_unset(cell)}
     return bool(filled) and all(map(is_text, filled))
 
 

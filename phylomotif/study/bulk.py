@@ -1,7 +1,7 @@
 """Loading by Neo4j's offline importer, which rebuilds a managed study with the new data in it."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from phylomotif.compute.budget import MB
 from phylomotif.cypher import disk, schema
@@ -31,10 +31,13 @@ def is_quicker(study: Study, db: Database | None, entities: int) -> bool:
     return entities > 2 * held and size < shutil.disk_usage(existing).free
 
 
-def load(study: Study, seen: str | None, batches: Iterable[Batch]) -> bool:
+def load(
+    study: Study, seen: str | None, batches: Iterable[Batch], if_first: Callable[[], None]
+) -> bool:
     """Store all batches or none, and tell which.
 
-    They were checked against the graph at the bookmark `seen`, or against no database at all.
+    They were checked against the graph at the bookmark `seen`, or against no database at all. Then
+    `if_first` is called once the new server runs, before any other command can reach it.
     """
     workspace, db = study.own_workspace, study.db if seen else None
     if study.create:
@@ -45,7 +48,11 @@ def load(study: Study, seen: str | None, batches: Iterable[Batch]) -> bool:
             log.info("Another command is using the server, so this load takes longer.")
             return False
         with workspace.managing():
-            return bool(db or study.is_new) and _load(study, db, seen, batches)
+            is_loaded = bool(db or study.is_new) and _load(study, db, seen, batches)
+            if is_loaded and not db:
+                study.start()
+                if_first()
+            return is_loaded
 
 
 def _load(study: Study, db: Database | None, seen: str | None, batches: Iterable[Batch]) -> bool:

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pandas as pd
 
 from phylomotif.compute.arrays import Array, pack, transpose
 from phylomotif.compute.blocks import Block
 from phylomotif.compute.shelf import Shelf, pack_names, unpack_names
 from phylomotif.cypher import reads, schema
+from phylomotif.data.dataset import FAMILY_COLUMNS
 from phylomotif.data.networks import Networks
 from phylomotif.data.profiles import Profiles
 from phylomotif.study.opening import Study
@@ -18,13 +20,7 @@ def gene_content(
 ) -> tuple[Profiles, Networks | None]:
     """The families that occur in a cohort, and the edges between them. Callers hold the lock."""
     db, shelf = study.db, _shelf(study)
-
-    def family_nodes() -> Block:
-        ids, nodes = reads.family_nodes(db)
-        return pack_names(ids), nodes
-
-    names, nodes = shelf(["families"], family_nodes)
-    families, index = tuple(unpack_names(names)), reads.FamilyIndex(nodes)
+    families, index = _families(study, shelf)
 
     def profile(organism: str) -> Array:
         present = np.zeros(len(families), bool)
@@ -58,6 +54,37 @@ def gene_content(
     return profiles, Networks(profiles.families, profiles.organisms, pairs, networks.carriers)
 
 
+def family_table(study: Study) -> pd.DataFrame:
+    """`reads.families`, from the cache where it holds."""
+    _shelf(study)
+    if (shelf := study.cache.shelf(reads.signal(study.db), "tables")) is None:
+        return reads.families(study.db)
+
+    def as_text() -> Block:
+        table = reads.families(study.db).reset_index()
+        return tuple(pack_names(column.tolist()) for _, column in table.items())
+
+    columns = map(unpack_names, shelf(["families"], as_text))
+    return pd.DataFrame(dict(zip(["id", *FAMILY_COLUMNS], columns, strict=True))).set_index("id")
+
+
+def remember_profiles(study: Study, profiles: Profiles) -> None:
+    """Spare the first analysis from reading back what the caller knows the graph to hold."""
+    shelf = _shelf(study)
+    rows = pd.Index(profiles.families).get_indexer(pd.Index(_families(study, shelf)[0]))
+    content = profiles.where(rows).content
+    _keep_each(shelf, ["profiles"], dict(zip(profiles.organisms, content, strict=True)))
+
+
+def _families(study: Study, shelf: Shelf) -> tuple[tuple[str, ...], reads.FamilyIndex]:
+    def family_nodes() -> Block:
+        ids, nodes = reads.family_nodes(study.db)
+        return pack_names(ids), nodes
+
+    names, nodes = shelf(["families"], family_nodes)
+    return tuple(unpack_names(names)), reads.FamilyIndex(nodes)
+
+
 def _shelf(study: Study) -> Shelf:
     if shelf := study.cache.shelf(reads.signal(study.db), "content"):
         return shelf
@@ -80,6 +107,10 @@ def _of_each(
     if unread := [organism for organism in cohort if organism not in known]:
         parts = reads.each_organism(read, unread, f"Reading {key[0]}", study.threads)
         known.update(zip(unread, parts, strict=True))
-        ends = np.cumsum([len(part) for part in known.values()])
-        shelf.put(key, (pack_names(list(known)), ends, np.concatenate(list(known.values()))))
+        _keep_each(shelf, key, known)
     return [known[organism] for organism in cohort]
+
+
+def _keep_each(shelf: Shelf, key: Sequence[object], parts: dict[str, Array]) -> None:
+    ends = np.cumsum([len(part) for part in parts.values()])
+    shelf.put(key, (pack_names(list(parts)), ends, np.concatenate(list(parts.values()))))

@@ -16,7 +16,7 @@ from phylomotif.data.tree import Tree
 from phylomotif.descent.backbone import lineage_tree
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.notices import log
-from phylomotif.study.content import gene_content
+from phylomotif.study.content import family_table, gene_content
 from phylomotif.study.opening import Study
 from phylomotif.study.selection import Selection, choose, choose_cohort, choose_network, choose_tree
 
@@ -68,7 +68,7 @@ def _read(study: Study, selection: Selection) -> StoredDataset:
     with db.locked():
         refuse_unfinished(db)
         checks.check_ends(db)
-        organisms, families = reads.organisms(db), reads.families(db)
+        organisms, families = reads.organisms(db), family_table(study)
         needs: dict[str, Collection[str]] = {"with no profile": reads.profiled(db)}
         values = None
         if selection.trait is not None:

@@ -6,7 +6,7 @@ A repeated load compares each organism with the graph, and skips it if they agre
 import json
 import threading
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from phylomotif.compute.arrays import Ints
+from phylomotif.compute.arrays import Ints, batches, pack
 from phylomotif.compute.blocks import in_order
 from phylomotif.cypher import queries, reads
 from phylomotif.cypher.compare import Changes, changes
@@ -26,9 +26,11 @@ from phylomotif.cypher.loads import Stored, finish, refuse_changes, unfinished_u
 from phylomotif.cypher.organism_record import OrganismRecord, Profile
 from phylomotif.cypher.organism_writer import OrganismWriter
 from phylomotif.data.genome import Genome
+from phylomotif.data.profiles import Profiles
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.notices import log, track
 from phylomotif.study import bulk
+from phylomotif.study.content import remember_profiles
 from phylomotif.study.opening import Study
 
 _CYPHER = queries.load("loading")
@@ -67,7 +69,7 @@ def store_profiles(
             strip, place = divmod(column[organism], _STRIP)
             copies = columns(strip)[place]
             rows = np.flatnonzero(copies > 0)
-            profile = Profile(families[rows].tolist(), copies[rows].astype(np.int64))
+            profile = Profile(families, rows, copies[rows].astype(np.int64))
             if db and others and drop_others is False:
                 (kept,) = db.column(_CYPHER["others"], organism=organism, families=others)
                 profile = Profile.of(profile.by_family() | dict(kept))
@@ -75,7 +77,11 @@ def store_profiles(
 
         return record
 
-    return _store(study, "profiles", list(column), reader, None, replace)
+    def fill_cache() -> None:
+        bits = np.concatenate([pack(rows > 0) for rows in batches(matrix)])
+        remember_profiles(study, Profiles.from_bits(tuple(counts.index), tuple(column), bits))
+
+    return _store(study, "profiles", list(column), reader, None, replace, fill_cache)
 
 
 def _check_others(db: Database, organisms: list[str], others: list[str], replace: bool) -> None:
@@ -157,15 +163,15 @@ class _Plan:
     #: Whether the study holds none of these organisms' gene content, so that all is added.
     is_all_new: bool = True
 
-    def batches(self) -> list[list[str]]:
-        batches, room = list[list[str]](), -1
+    def groups(self, size: int) -> list[list[str]]:
+        groups, room = list[list[str]](), -1
         for organism, entities in self.entities.items():
             if entities > room:
-                batches.append([])
-                room = BATCH
-            batches[-1].append(organism)
+                groups.append([])
+                room = size
+            groups[-1].append(organism)
             room -= entities
-        return batches
+        return groups
 
 
 def _store(
@@ -175,8 +181,12 @@ def _store(
     reader: Callable[[Database | None], Reader],
     network: str | None,
     replace: bool,
+    if_first: Callable[[], None] = lambda: None,
 ) -> Stored:
-    """`reader` checks the load against the database, or against None if there is none yet."""
+    """`reader` checks the load against the database, or against None if there is none yet.
+
+    `if_first` is as in `bulk.load`.
+    """
     removed = Counter[str]()
     for may_import in (True, False):
         db = None if may_import and study.is_new else study.db
@@ -189,7 +199,7 @@ def _store(
                 with unfinished_until_done(db, kind, list(plan.pending), organisms):
                     removed = _in_transactions(db, plan)
                 break
-        if suits and _in_bulk(study, seen, plan):
+        if suits and bulk.load(study, seen, _for_import(plan), if_first):
             finish(study.db, kind, organisms)
             break
     changed = sum(bool(todo.remove) for todo in plan.pending.values())
@@ -229,20 +239,17 @@ def _checked(db: Database | None, organisms: Sequence[str], plan: _Plan, replace
 
 def _in_transactions(db: Database, plan: _Plan) -> Counter[str]:
     """Write the plan, and count what that removes."""
-    writer, batches = OrganismWriter(db, plan.network), plan.batches()
+    writer, groups = OrganismWriter(db, plan.network), plan.groups(BATCH)
 
     def write(batch: list[str]) -> Counter[str]:
         return writer([(plan.read(organism), plan.pending[organism]) for organism in batch])
 
     with ThreadPoolExecutor(2) as pool:
-        done = in_order((pool.submit(write, batch) for batch in batches), ahead=2)
-        return sum(track(done, "Storing", len(batches)), Counter[str]())
+        done = in_order((pool.submit(write, batch) for batch in groups), ahead=2)
+        return sum(track(done, "Storing", len(groups)), Counter[str]())
 
 
-def _in_bulk(study: Study, seen: str | None, plan: _Plan) -> bool:
-    groups = plan.batches()
-    batches = (
-        Batch([(plan.read(name), plan.pending[name].write) for name in group], plan.network)
-        for group in track(groups, "Preparing the import", len(groups))
-    )
-    return bulk.load(study, seen, batches)
+def _for_import(plan: _Plan) -> Iterator[Batch]:
+    groups = plan.groups(4 * BATCH)
+    for group in track(groups, "Preparing the import", len(groups)):
+        yield Batch([(plan.read(name), plan.pending[name].write) for name in group], plan.network)

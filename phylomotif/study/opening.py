@@ -91,13 +91,17 @@ class Study:
             self.workspace.create()
         self.workspace.require()
         with self.workspace.managing():
-            uri = lifecycle.start(self.workspace).uri
-            login = "neo4j", self.workspace.password
-            db = Database(uri, login, folder=self.workspace.path, cache=self.cache)
-            with _closed_on_error(db):
-                swapping.complete_schema(self.workspace, db)
-                schema.prepare(db, create=True)
-                return db
+            return self.start()
+
+    def start(self) -> Database:
+        """Start the workspace's server if need be, and connect. Callers hold its `managing`."""
+        workspace = self.own_workspace
+        uri, login = lifecycle.start(workspace).uri, ("neo4j", workspace.password)
+        with _closed_on_error(Database(uri, login, folder=workspace.path, cache=self.cache)) as db:
+            swapping.complete_schema(workspace, db)
+            schema.prepare(db, create=True)
+        vars(self)["db"] = db
+        return db
 
     @property
     def cache(self) -> Cache:

@@ -13,13 +13,15 @@ import pandas as pd
 import pytest
 
 import phylomotif as pm
-from phylomotif.cypher import schema
+from phylomotif.cypher import reads, schema
 from phylomotif.cypher.import_files import ImportFiles, NotImportable
 from phylomotif.data.genome import Genome
 from phylomotif.server import lifecycle, swapping
 from phylomotif.server.workspace import Workspace
 from phylomotif.study import bulk
+from phylomotif.study.datasets import read_dataset
 from phylomotif.study.loading import store_genomes, store_profiles
+from phylomotif.study.selection import Selection
 from tests.conftest import stopped_afterwards
 from tests.study.test_store import genome
 
@@ -112,6 +114,19 @@ def test_bulk_loads_give_the_graph_of_transactions(study, tmp_path, monkeypatch,
             each.db.write("CREATE (:Note {on: date('2020-02-02')})")
         both(lambda each: store_profiles(each, matrix("o", 5)), "cannot keep")
         assert not list(workspace.home.glob("staging-*"))
+
+
+def test_a_first_matrix_is_not_read_back(tmp_path, monkeypatch):
+    monkeypatch.setattr(bulk, "TO_START", 0)
+    counts = matrix("m", 70)
+    counts.loc["B"] = 0
+    with stopped_afterwards(tmp_path) as workspace, pm.Study(workspace.path, create=True) as study:
+        store_profiles(study, counts)
+        with monkeypatch.context() as patched:
+            patched.delattr(reads, "profile")
+            remembered = read_dataset(study, Selection()).fingerprint
+        study.cache.clear()
+        assert read_dataset(study, Selection()).fingerprint == remembered
 
 
 def edit_and(stop, db, query, given):

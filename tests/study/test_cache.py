@@ -96,6 +96,17 @@ def test_our_own_change_of_a_trait_makes_a_run_stale(loaded):
         pm.query(loaded, "module-missing")
 
 
+def test_a_new_gene_name_shows_whoever_gave_it(loaded):
+    def label():
+        return read_dataset(loaded, Selection()).labels["A"]
+
+    assert label() == label() == "A"
+    store_families(loaded.db, pd.DataFrame({"id": ["A"], "gene": ["abcA"]}))
+    assert label() == label() == "abcA"
+    edit(loaded, "MATCH (f:Family {id: 'A'}) SET f.gene = 'xyzA'")
+    assert label() == "xyzA"
+
+
 def test_a_damaged_cache_changes_no_result(loaded):
     rng, expected = np.random.default_rng(0), pm.modules(loaded, "t", pm.Options(p_value=1))
     for damage in ("flip", "cut", "empty", "swap"):

@@ -6,7 +6,7 @@ import numpy as np
 
 from phylomotif.compute.arrays import Array, Bits, Floats, Ints, batches, compiled, unpack
 from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
-from phylomotif.descent.contrasts import Contrasts, deviate, normalise
+from phylomotif.descent.contrasts import Contrasts, by_step, deviate, normalise, products
 
 #: Each organism has as much variance of its own as it has from the tree, on average.
 TIP_NOISE = 1.0
@@ -50,7 +50,7 @@ def score(
     """Score packed rows against the unit-length contrasts of a trait and of its null traits."""
     traits = np.vstack([versions, nulls])
     rows = max(CELLS_PER_BLOCK // max(traits.shape), 1)
-    shared = batches(patterns, rows), contrasts, traits, traits * traits, len(versions), sign
+    shared = batches(patterns, rows), contrasts, by_step(traits), len(traits), len(versions), sign
     observed, maxima, tally = [], np.zeros(len(nulls)), np.zeros(STEPS, np.int64)
     for own, highest, counted in runner("Testing", _score_block, shared, len(shared[0])):
         observed.append(own)
@@ -58,13 +58,11 @@ def score(
     return Scores(np.concatenate(observed).astype(float).round(4), maxima.round(4), tally)
 
 
-def _score_block(
-    shared: tuple[list[Array], Contrasts, Floats, Floats, int, int], block: int
-) -> Block:
-    parts, contrasts, traits, squares, versions, sign = shared
-    rows = normalise(contrasts(unpack(parts[block], traits.shape[1] + 1)))
-    variance = np.float32(1 / traits.shape[1])
-    statistics = deviate(rows @ traits.T, (rows * rows) @ squares.T, variance, CAUTION)
+def _score_block(shared: tuple[list[Array], Contrasts, Floats, int, int, int], block: int) -> Block:
+    parts, contrasts, strips, traits, versions, sign = shared
+    rows = normalise(contrasts(unpack(parts[block], strips.shape[1] + 1)))
+    correlation, coincident = products(rows, strips)[:, :, :traits]
+    statistics = deviate(correlation, coincident, np.float32(1 / strips.shape[1]), CAUTION)
     statistics /= float(deviate(1.0, 1.0, 1.0, CAUTION))
     null = oriented(statistics[:, versions:], sign)
     return statistics[:, :versions].copy(), null.max(axis=0, initial=0), tally(null)
