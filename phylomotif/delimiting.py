@@ -8,14 +8,11 @@ import orjson
 from numpy.typing import NDArray
 
 
-def _listed(values: NDArray[Any]) -> bytes:
-    # orjson writes the shortest exact digits of a whole array, in one call.
-    return orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
-
-
 def number_cells(values: NDArray[Any]) -> list[bytes]:
     """The text of each number. NaN is an empty cell."""
-    cells = _listed(values)[1:-1].replace(b"null", b"").split(b",")[: len(values)]
+    # orjson writes the shortest exact digits of a whole array, in one call.
+    listed = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
+    cells = listed[1:-1].replace(b"null", b"").split(b",")[: len(values)]
     for row in np.flatnonzero(np.isinf(values)):
         cells[row] = str(values[row]).encode()
     return cells
@@ -31,7 +28,17 @@ def lines(columns: Sequence[Iterable[bytes]], separator: bytes) -> bytes:
     return b"\n".join([*map(separator.join, zip(*columns, strict=True)), b""])
 
 
-def number_lines(matrix: NDArray[Any], ending: bytes = b"") -> bytes:
-    """A line for each row of whole numbers, parted by commas and followed by `ending`."""
-    end = ending + b"\n"
-    return _listed(matrix)[2:-2].replace(b"],[", end) + end if len(matrix) else b""
+def number_lines(columns: Sequence[NDArray[Any]], ending: bytes = b"") -> bytes:
+    """A line for each row of whole numbers from 0 up, parted by commas and followed by `ending`.
+
+    Zeros pad each column to one width, so that all its rows are written at once.
+    """
+    widths = [len(str(column.max(initial=0))) for column in columns]
+    blank = b",".join(b"0" * width for width in widths) + ending + b"\n"
+    text = np.frombuffer(bytearray(blank * len(columns[0])), np.uint8).reshape(-1, len(blank))
+    for column, width, end in zip(columns, widths, np.cumsum(np.add(widths, 1)) - 1, strict=True):
+        rest: NDArray[Any] = column.astype(np.uint32 if width < 10 else np.uint64)
+        for place in range(end - 1, end - 1 - width, -1):
+            tens = rest // 10
+            text[:, place], rest = (rest - 10 * tens).astype(np.uint8) + ord("0"), tens
+    return text.tobytes()

@@ -57,8 +57,9 @@ def sweep(
     narrowed, fingerprint = {}, None
     with _each_notice_once():
         dataset = read_dataset(study, selection)
+        scores = reads.scores(study.db, dataset.selection.network)
         for threshold in _loaded_thresholds(study, dataset.selection.network):
-            if threshold != dataset.selection.min_score:
+            if any(threshold <= score < (dataset.selection.min_score or 0) for score in scores):
                 dataset = read_dataset(study, replace(selection, min_score=threshold))
             if dataset.fingerprint != fingerprint:
                 log.info("Searching at a score of %d.", threshold)

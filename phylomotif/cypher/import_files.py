@@ -89,9 +89,8 @@ class ImportFiles:
         self, kind: str, starts: Ints, ends: Ints, numbers: Mapping[str, Ints], **same: str
     ) -> None:
         types = dict.fromkeys(numbers, "long") | dict.fromkeys(same, "string")
-        matrix = np.column_stack([starts, ends, *numbers.values()]).astype(np.int64, copy=False)
         ending = b"".join(b"," + cell for cell in self._cells(list(same.values()), "string"))
-        self._append((kind,), 2, types, number_lines(matrix, ending))
+        self._append((kind,), 2, types, number_lines([starts, ends, *numbers.values()], ending))
 
     def finish(self) -> list[str]:
         """Write the nodes that are left, and give the arguments of the import."""

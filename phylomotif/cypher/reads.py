@@ -107,6 +107,11 @@ def network(db: Database, name: str) -> Network | None:
     return Network(name, True, parameters) if parameters else None
 
 
+def scores(db: Database, network: str | None) -> list[float]:
+    """The different scores of a network's edges."""
+    return [s for s in db.column(_CYPHER["scores"], network=network) if isinstance(s, int | float)]
+
+
 def family_nodes(db: Database) -> tuple[list[str], Ints]:
     """The sorted ids of all families, and their node ids."""
     ((ids, nodes),) = db.read(_CYPHER["family_nodes"])

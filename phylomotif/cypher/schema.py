@@ -65,7 +65,7 @@ def statements_of(db: Database) -> list[str]:
 
 def create_indexes(db: Database, statements: Sequence[str]) -> None:
     """Create those of these constraints and indexes that are missing."""
-    existing = set(statements_of(db))
+    existing = set() if set(statements) <= set(STATEMENTS) else set(statements_of(db))
     with db.transaction() as tx:
         for statement in statements:
             if statement not in existing:

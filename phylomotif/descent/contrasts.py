@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from phylomotif.compute.arrays import Array, Floats, Ints, batches, compiled
+from phylomotif.compute.arrays import Array, Bits, Floats, Ints, batches, compiled
 from phylomotif.data.tree import Tree
 
 _STRIP = 512
@@ -62,6 +62,16 @@ class Contrasts:
             )
         return result
 
+    def products(self, bits: Bits, strips: Floats) -> Floats:
+        """Multiply the unit-length contrasts of packed rows by each row given to `by_step`.
+
+        The first matrix has the sums of the products, and the second those of their squares. A
+        profile's contrasts are zero within every clade that it fills or misses, which saves most
+        of the work.
+        """
+        rows = _sparse(self.pairs, self.shares, self.scales, np.ascontiguousarray(bits))
+        return _products(*rows, strips)
+
 
 @compiled
 def _contrasts(pairs: Ints, shares: Floats, scales: Floats, values: Floats, out: Floats) -> None:
@@ -81,31 +91,50 @@ def normalise(rows: Floats) -> Floats:
 
 
 def by_step(rows: Floats) -> Floats:
-    """Rows of contrasts as `products` takes them: in strips that stay in the processor's cache."""
+    """Rows of contrasts for `Contrasts.products`, in strips that fit the processor's cache."""
     width = ceil(len(rows) / ceil(len(rows) / _STRIP))
     padded = np.pad(rows.astype(np.float32), ((0, -len(rows) % width), (0, 0)))
     return np.ascontiguousarray(padded.reshape(-1, width, rows.shape[1]).swapaxes(1, 2))
 
 
 @compiled
-def products(rows: Floats, strips: Floats) -> Floats:
-    """For each row and each row of `by_step`: the sums of their products, and of those squared.
+def _sparse(pairs: Ints, shares: Floats, scales: Floats, bits: Bits) -> tuple[Ints, Ints, Floats]:
+    """The unit-length contrasts that are not zero, as the end of each row, steps and values.
 
-    A profile's contrasts are zero within every clade that it fills or misses. Those are skipped.
+    Zeros pad each row to a multiple of four.
     """
-    width, ends = strips.shape[2], np.zeros(len(rows) + 1, np.int64)
-    sums = np.zeros((2, len(rows), len(strips) * width), np.float32)
-    steps = np.zeros(rows.size + 4 * len(rows) + 1, np.int32)
-    values = np.zeros(len(steps), np.float32)
-    for r in range(len(rows)):
-        end = ends[r]
-        for step in range(rows.shape[1]):
-            steps[end], values[end] = step, rows[r, step]
-            end += rows[r, step] != 0
-        ends[r + 1] = (end + 3) // 4 * 4
+    ends, tips = np.zeros(len(bits) + 1, np.int64), np.empty(64 * bits.shape[1])
+    steps = np.empty(len(bits) * (len(pairs) + 3), np.uint32)
+    values = np.empty(len(steps), np.float32)
+    for r in range(len(bits)):
+        for w in range(bits.shape[1]):
+            for bit in range(64):
+                tips[64 * w + bit] = np.int32(bits[r, w] >> np.uint64(bit) & np.uint64(1))
+        end, length = ends[r], 0.0
+        for step in range(len(pairs)):
+            one = np.uint32(pairs[step, 0])
+            difference = tips[np.uint32(pairs[step, 1])] - tips[one]
+            if difference != 0:
+                tips[one] += shares[step] * difference
+                steps[end], values[end] = step, scales[step] * difference
+                length, end = length + (scales[step] * difference) ** 2, end + 1
+        factor = length**-0.5 if length > 1e-8 else 0.0
+        for i in range(ends[r], end):
+            # Smaller numbers would be slow to square, and change nothing.
+            values[i] = values[i] * factor if abs(values[i] * factor) > 1e-9 else 0.0
+        while end % 4:
+            steps[end], values[end], end = 0, 0.0, end + 1
+        ends[r + 1] = end
+    return ends, steps, values
+
+
+@compiled
+def _products(ends: Ints, steps: Ints, values: Floats, strips: Floats) -> Floats:
+    width = strips.shape[2]
+    sums = np.zeros((2, len(ends) - 1, len(strips) * width), np.float32)
     for s in range(len(strips)):
         strip = strips[s]
-        for r in range(len(rows)):
+        for r in range(len(ends) - 1):
             plain, squared = sums[0, r, s * width :], sums[1, r, s * width :]
             for i in range(ends[r], ends[r + 1], 4):
                 x0, x1, x2, x3 = values[i], values[i + 1], values[i + 2], values[i + 3]

@@ -38,7 +38,7 @@ _CYPHER = queries.load("loading")
 #: Small organisms are written together, up to so many nodes and relationships.
 BATCH = 40_000
 #: Columns of a matrix are taken so many at a time, since each alone would touch all its memory.
-_STRIP = 32
+_STRIP = 128
 _WRITTEN = {"profile": "profile entries", "proteins": "proteins", "network": "edges"}
 
 Reader = Callable[[str], OrganismRecord]

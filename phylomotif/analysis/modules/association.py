@@ -6,7 +6,7 @@ import numpy as np
 
 from phylomotif.compute.arrays import Array, Bits, Floats, Ints, batches, compiled, unpack
 from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
-from phylomotif.descent.contrasts import Contrasts, by_step, deviate, normalise, products
+from phylomotif.descent.contrasts import Contrasts, by_step, deviate
 
 #: Each organism has as much variance of its own as it has from the tree, on average.
 TIP_NOISE = 1.0
@@ -60,8 +60,7 @@ def score(
 
 def _score_block(shared: tuple[list[Array], Contrasts, Floats, int, int, int], block: int) -> Block:
     parts, contrasts, strips, traits, versions, sign = shared
-    rows = normalise(contrasts(unpack(parts[block], strips.shape[1] + 1)))
-    correlation, coincident = products(rows, strips)[:, :, :traits]
+    correlation, coincident = contrasts.products(parts[block], strips)[:, :, :traits]
     statistics = deviate(correlation, coincident, np.float32(1 / strips.shape[1]), CAUTION)
     statistics /= float(deviate(1.0, 1.0, 1.0, CAUTION))
     null = oriented(statistics[:, versions:], sign)

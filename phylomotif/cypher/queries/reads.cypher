@@ -26,6 +26,9 @@ WITH p, q, CASE WHEN $min_score IS NULL THEN true WHEN r.score IS NULL THEN fals
 WHERE strong IS NULL OR strong
 RETURN collect(id(p)), collect(id(q)), count(*) - count(strong)
 
+// name: scores
+MATCH ()-[r:ASSOCIATED|LINKED]->() WHERE r.network = $network RETURN DISTINCT r.score
+
 // name: profiled
 MATCH (o:Organism) WHERE o.genes = 0 OR EXISTS { (o)<-[:PRESENT_IN]-() } RETURN collect(o.id)
 
