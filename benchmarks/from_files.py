@@ -5,7 +5,7 @@
 
 Each PROGRAM is an installed `phylomotif`; `huge` runs on the first alone. Every part begins in an
 empty folder, and `demo` and `pangenome` also with no compiled code. Neo4j's jars are downloaded
-beforehand. Memory is the peak resident size of Python and of Java, sampled every 50 ms.
+beforehand. Memory is the peak resident size of Python and of Java, sampled every 0.2 s.
 """
 
 import argparse
@@ -69,20 +69,27 @@ class Workspace:
         java, turn = [], 0
         while process.poll() is None:
             with suppress(psutil.Error):
-                if (turn := turn + 1) % 10 == 1:
+                if (turn := turn + 1) % 5 == 1:
                     every = psutil.process_iter(["name", "cwd"])
                     java = [p for p in every if p.info["name"] == "java" and self._holds(p)]
                 peaks[0] = max(peaks[0], psutil.Process(process.pid).memory_info().rss)
                 peaks[1] = max(peaks[1], sum(each.memory_info().rss for each in java))
-            time.sleep(0.05)
+            time.sleep(0.2)
 
     def _holds(self, process: psutil.Process) -> bool:
         return Path(process.info["cwd"] or "/").is_relative_to(self.folder)
 
 
+def wait_for_quiet() -> None:
+    """Let an earlier part's compiling in the background end."""
+    while psutil.cpu_percent(4) > 10:
+        pass
+
+
 @contextmanager
 def workspace(title: str, program: Path, compiled: Path) -> Iterator[Workspace]:
     print(f"\n| {title}: {program} | s | before computing | Python GB | Java GB |\n{'|---' * 5}|")
+    wait_for_quiet()
     with tempfile.TemporaryDirectory() as folder:
         opened = Workspace(program, Path(folder), compiled)
         try:
@@ -156,7 +163,7 @@ def main() -> None:
     norm = given.data / "pangenomes/ecoli-norm"
     for program in given.programs:
         subprocess.run([program, "db", "install"], check=True, capture_output=True)
-        with tempfile.TemporaryDirectory() as name:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
             compiled = Path(name, "demo")
             if "demo" in given.parts:
                 with workspace("demo", program, compiled) as opened:

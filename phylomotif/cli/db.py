@@ -50,8 +50,11 @@ def start(ctx: typer.Context) -> None:
 
     Example: phylomotif --workspace motility db start
     """
+    from phylomotif.api.db import browser_link
+
     study = _managed(ctx, create=True)
     study.db.ping()
+    browser_link(study)
     _show_status(study)
 
 

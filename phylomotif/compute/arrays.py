@@ -43,6 +43,8 @@ def compiled(function: F) -> F:
 
 #: For a function that only compiled code calls, and which needs no entry from Python.
 inner: Callable[[F], F] = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
+#: The same for one that makes no array. It counts no references, and so compiles and runs faster.
+light: Callable[[F], F] = register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
 
 
 def _in_turn(lock: Path, compile_for: Callable[[Any], Any], signature: Any) -> Any:

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from phylomotif.compute.arrays import Bools, Floats, Ints, compiled, inner
+from phylomotif.compute.arrays import Bools, Floats, Ints, compiled, inner, light
 from phylomotif.data.tree import Tree
 from phylomotif.descent.parsimony import fewest_changes
 
@@ -132,7 +132,7 @@ def _highest(
     return row
 
 
-@inner
+@light
 def _of_rank(values: Floats, rank: int) -> float:
     """Hoare's selection, in place. `numpy.partition` takes Numba ten times as long to compile."""
     low, high = 0, len(values) - 1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.compute.arrays import Floats, Ints, compiled, inner
+from phylomotif.compute.arrays import Floats, Ints, compiled, light
 
 #: The group of a cluster that the backbone does not hold, and which may join any other.
 FREE = -1
@@ -63,12 +63,12 @@ def _join_all(distance: Floats, live: _Clusters, children: Ints, above: Ints, pa
         _join(distance, live, left, i, j)
 
 
-@inner
+@light
 def _allowed(one: int, other: int) -> bool:
     return (one == other) | (one == FREE) | (other == FREE)
 
 
-@inner
+@light
 def _find_partner(distance: Floats, live: _Clusters, left: int, i: int) -> float:
     """Store the best partner of cluster i, the first on a tie, and return their criterion."""
     row, mean, group, own = distance[i], live.mean, live.group, live.group[i]
@@ -80,7 +80,7 @@ def _find_partner(distance: Floats, live: _Clusters, left: int, i: int) -> float
     return float(row[best] - (mean[i] + mean[best]))
 
 
-@inner
+@light
 def _next_pair(distance: Floats, live: _Clusters, left: int) -> tuple[int, int]:
     least, i = np.inf, 0
     for k in range(left):
@@ -97,7 +97,7 @@ def _next_pair(distance: Floats, live: _Clusters, left: int) -> tuple[int, int]:
         least, i = criterion, j
 
 
-@inner
+@light
 def _join(distance: Floats, live: _Clusters, left: int, i: int, j: int) -> None:
     """Put the union of clusters i and j in place of i, and the last cluster in place of j."""
     last, between, total = left - 1, distance[i, j], 0.0

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from phylomotif.compute.arrays import Bits, Bools, Ints, batches, compiled, inner, popcount
+from phylomotif.compute.arrays import Bits, Bools, Ints, batches, compiled, inner, light, popcount
 from phylomotif.data.tree import Tree
 
 
@@ -95,7 +95,7 @@ def _in_strips(content: Bits) -> list[Bits]:
     return [np.ascontiguousarray(strip.T) for strip in batches(content.T, 64)]
 
 
-@inner
+@light
 def _agreed(has: int, lacks: int, other_has: int, other_lacks: int) -> tuple[int, int]:
     """Where two votes on 64 families add up to presence, and where to absence."""
     return (has & ~other_lacks) | (other_has & ~lacks), (lacks & ~other_has) | (other_lacks & ~has)

@@ -29,7 +29,7 @@ from phylomotif.server import browser, java, swapping
 from phylomotif.server.distribution import install
 from phylomotif.server.workspace import Workspace
 
-_PATIENCE = 900
+_PATIENCE, _STARTING = 900, 10
 _HASH_ROUNDS = 1024
 #: About a million relationships. A load of more restarts the server.
 _SMALL_STORE = 40 * budget.MB
@@ -95,31 +95,35 @@ def running(workspace: Workspace) -> Server | None:
     return server if server and server.path == str(workspace.path) else None
 
 
-def start(workspace: Workspace, *, salvage: bool = False) -> Server:
+def start(workspace: Workspace, *, salvage: bool = False, with_browser: bool = True) -> Server:
     """Return the running server once it listens, launching it detached if need be.
 
     With `salvage`, a damaged transaction log is cut short where it would stop the server.
+    Queries need not wait for Browser, which comes up a second later.
     """
     server = running(workspace)
     if server is None:
         stop(workspace)
         server = _launch(workspace, salvage)
-    deadline = time.monotonic() + _PATIENCE
-    while (process := server.process()) and time.monotonic() < deadline:
-        with suppress(psutil.Error):
-            listening = {
-                connection.laddr.port
-                for connection in process.net_connections("tcp")
-                if connection.status == psutil.CONN_LISTEN
-            }
-            if {server.bolt, server.http} <= listening:
-                return server
-        time.sleep(0.1)
+    if _listens(server, {server.bolt, server.http} if with_browser else {server.bolt}):
+        return server
     console = workspace.home / "console.log"
     said = java.causes(console.read_text(errors="replace"))
     has_logs = (workspace.home / "data/transactions/neo4j").exists()
     advice = f"\n{disk.advice(workspace.path)}" if has_logs and not salvage else ""
     raise PhylomotifError(f"Neo4j did not start. {console} ends with:\n{said}{advice}")
+
+
+def _listens(server: Server, ports: set[int], patience: float = _PATIENCE) -> bool:
+    """Wait until a server listens on these ports, or has died."""
+    deadline = time.monotonic() + patience
+    while (process := server.process()) and time.monotonic() < deadline:
+        with suppress(psutil.Error):
+            every = process.net_connections("tcp")
+            if ports <= {each.laddr.port for each in every if each.status == psutil.CONN_LISTEN}:
+                return True
+        time.sleep(0.1)
+    return False
 
 
 @contextmanager
@@ -148,7 +152,12 @@ def stop(workspace: Workspace, *, kill: bool = False) -> bool:
     if server and process:
         with suppress(psutil.NoSuchProcess):
             # After a move the server would write its checkpoint to the old path.
-            process.kill() if kill or server.path != str(workspace.path) else process.terminate()
+            if kill or server.path != str(workspace.path):
+                process.kill()
+            else:
+                # One that is still starting would not shut down cleanly.
+                _listens(server, {server.http}, _STARTING)
+                process.terminate()
             deadline = time.monotonic() + _PATIENCE
             while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
                 # On a full disk, Neo4j tries to write its pages for ever.

@@ -96,7 +96,8 @@ class Study:
     def start(self) -> Database:
         """Start the workspace's server if need be, and connect. Callers hold its `managing`."""
         workspace = self.own_workspace
-        uri, login = lifecycle.start(workspace).uri, ("neo4j", workspace.password)
+        uri = lifecycle.start(workspace, with_browser=False).uri
+        login = "neo4j", workspace.password
         with _closed_on_error(Database(uri, login, folder=workspace.path, cache=self.cache)) as db:
             swapping.complete_schema(workspace, db)
             schema.prepare(db, create=True)

@@ -58,5 +58,5 @@ def _analyse_a_small_study(patience: int) -> None:
 
 if __name__ == "__main__":
     gc.disable()
-    os.nice(19)
+    os.nice(19 if int(sys.argv[1]) else 0)
     _analyse_a_small_study(int(sys.argv[1]))

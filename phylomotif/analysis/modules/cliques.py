@@ -4,14 +4,12 @@ A set of families is closed when no other family is *free*, which means that it 
 without any member losing an organism. The closed sets are the modules.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from phylomotif.analysis.modules.graph import Graph
-from phylomotif.compute.arrays import Bits, F, Ints, compiled, inner, popcount
+from phylomotif.compute.arrays import Bits, Ints, compiled, inner, light, popcount
 
 #: A step is one comparison of two sets of organisms. Keeping a module costs this many.
 STEPS_PER_MODULE = 500
@@ -20,9 +18,6 @@ STEPS_PER_MODULE = 500
 TRIED, WAITING, TO_TRY = 0, 1, 2
 
 Found = tuple[list[int], list[int], list[np.uint64]]
-
-# Like `inner`, for functions that allocate nothing and need count no references.
-_hot: Callable[[F], F] = register_jitable(_nrt=False, no_cfunc_wrapper=True)
 
 
 class Goal(NamedTuple):
@@ -197,7 +192,7 @@ def _grow_greedily(graph: Graph, goal: Goal, stack: Stack, found: Found) -> None
                 steps += _keep(goal, stack, level, size, found)
 
 
-@_hot
+@light
 def _add(
     graph: Graph, goal: Goal, stack: Stack, above: int, level: int, size: int, new: int
 ) -> int:
@@ -247,7 +242,7 @@ def _add(
     return int(steps)
 
 
-@_hot
+@light
 def _hopeful(graph: Graph, goal: Goal, stack: Stack, level: int) -> bool:
     """The α and β bounds: whether the set or an extension of it may be wanted.
 
@@ -287,7 +282,7 @@ def _hopeful(graph: Graph, goal: Goal, stack: Stack, level: int) -> bool:
     return bool(positives >= goal.needed[negatives])
 
 
-@_hot
+@light
 def _is_free(graph: Graph, goal: Goal, stack: Stack, level: int, size: int, d: int) -> bool:
     for w in range(len(goal.positive)):
         if goal.partial:
@@ -300,7 +295,7 @@ def _is_free(graph: Graph, goal: Goal, stack: Stack, level: int, size: int, d: i
     return True
 
 
-@_hot
+@light
 def _choose_branches(graph: Graph, goal: Goal, stack: Stack, level: int) -> tuple[bool, int]:
     """Mark the families to try. Returns whether the set is closed, and the steps taken.
 
@@ -319,7 +314,7 @@ def _choose_branches(graph: Graph, goal: Goal, stack: Stack, level: int) -> tupl
     return pivot < 0, steps
 
 
-@_hot
+@light
 def _branches(graph: Graph, goal: Goal, stack: Stack, level: int, pivot: int) -> int:
     """Mark and count the untried families that may end the freedom of `pivot`."""
     linked = graph.linked
@@ -374,7 +369,7 @@ def _keep(goal: Goal, stack: Stack, level: int, size: int, found: Found) -> int:
     return STEPS_PER_MODULE
 
 
-@_hot
+@light
 def _size(organisms: Bits) -> int:
     size = 0
     for word in organisms:
@@ -382,7 +377,7 @@ def _size(organisms: Bits) -> int:
     return size
 
 
-@_hot
+@light
 def _scramble(number: int) -> int:
     for _ in range(3):
         number = (number ^ number >> 31) * 0x5851F42D4C957F2D + 1

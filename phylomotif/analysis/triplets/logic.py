@@ -6,7 +6,7 @@ cell is the set of genomes with one state of a and b; cells are numbered 2a + b.
 
 import numpy as np
 
-from phylomotif.compute.arrays import Bits, Floats, Ints, compiled, inner, popcount
+from phylomotif.compute.arrays import Bits, Floats, Ints, compiled, light, popcount
 
 #: `PREDICTS[type, cell]` tells whether a rule of that type expects c there. Row 0 is unused.
 PREDICTS = np.array(
@@ -107,7 +107,7 @@ def score(counts: Ints, raw: bool) -> tuple[Ints, Floats]:
     return types, values
 
 
-@inner
+@light
 def _given(split: int, weight: Floats, carriers: Floats) -> tuple[float, float]:
     """The entropy of c that is left within the sides of a split, and how c rises across it."""
     inside = outside = held_inside = held_outside = 0.0

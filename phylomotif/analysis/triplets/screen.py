@@ -30,7 +30,7 @@ import numpy as np
 
 from phylomotif.analysis.triplets.lanes import WIDTH, common_bits, inlined, load, store
 from phylomotif.analysis.triplets.logic import entropy
-from phylomotif.compute.arrays import Array, Floats, Ints, compiled, inner, popcount
+from phylomotif.compute.arrays import Array, Floats, Ints, compiled, light, popcount
 
 #: Inputs b are taken in tiles of this many, whose pair counts with every c are kept at hand.
 TILE = 256
@@ -76,7 +76,7 @@ def _least(rising: Callable[[float], float], target: float) -> float:
     return low
 
 
-@inner
+@light
 def _fills_cells(with_a: float, with_b: float, both: float, genomes: int, min_cell: int) -> bool:
     return min(both, with_a - both, with_b - both, genomes - with_a - with_b + both) >= min_cell
 
@@ -96,7 +96,7 @@ def partners(words: Array, table: Floats, genomes: int, min_cell: int, tile: int
     return found
 
 
-@inner
+@light
 def _within(words: Array, a: int, start: Any, stop: int, out: Array) -> int:
     """Pack the columns from `start` to `stop` again, on the carriers of `a` alone.
 
@@ -110,14 +110,15 @@ def _within(words: Array, a: int, start: Any, stop: int, out: Array) -> int:
                 target = out[kept // 32]
                 down, up = np.uint32(bit), np.uint32(kept % 32)
                 if up == 0:
-                    target[: stop - start] = 0
+                    for column in range(stop - start):
+                        target[column] = 0
                 for column in range(stop - start):
                     target[column] |= (source[column] >> down & np.uint32(1)) << up
                 kept += 1
     return (kept + 31) // 32
 
 
-@inner
+@light
 def _step_weight(one: float, other: float, genomes: int) -> np.float32:
     return np.float32((one + other) / genomes * entropy(np.float64(one) / (one + other)))
 

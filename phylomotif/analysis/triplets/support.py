@@ -11,7 +11,7 @@ of a triplet is the weakest of the correlations among contrasts that its rule cl
 import numpy as np
 
 from phylomotif.analysis.triplets.logic import PREDICTS
-from phylomotif.compute.arrays import Array, Bits, Bools, Floats, Ints, compiled, inner
+from phylomotif.compute.arrays import Array, Bits, Bools, Floats, Ints, compiled, light
 from phylomotif.descent.contrasts import Contrasts
 
 _BATCH = 32
@@ -62,7 +62,7 @@ def _products(
     return products
 
 
-@inner
+@light
 def _gather(bits: Bits, triplet: Ints, rule: Bools, out: Array) -> None:
     """Write the words of a, b, c and f(a, b) as four columns."""
     for word in range(bits.shape[1]):
@@ -96,7 +96,7 @@ def _weakest(products: Floats, rules: Bools) -> Floats:
     return result
 
 
-@inner
+@light
 def _with_cell(sums: Floats, side: int, even: bool) -> float:
     """The correlation of c with one cell of an XOR, which is f ± (a − b), or f ± (a + b)."""
     a, b = side, side if even else -side
