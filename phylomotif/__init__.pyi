@@ -1,6 +1,8 @@
 from .analysis.modules.find import find_modules
 from .analysis.modules.options import Options
 from .analysis.pairs.scoring import find_pairs
+from .analysis.predict.find import predict_trait
+from .analysis.routes.find import find_routes
 from .analysis.triplets.find import Settings, find_triplets
 from .api.db import (
     backup_study,
@@ -12,6 +14,7 @@ from .api.db import (
 )
 from .api.demo import demo
 from .api.evaluate import evaluate
+from .api.explain import explain
 from .api.export import export
 from .api.extend import extend
 from .api.fetch import fetch_cog, fetch_string
@@ -30,6 +33,7 @@ from .api.load_common import Reading
 from .api.load_genomes import load_genes, load_string
 from .api.modules import modules
 from .api.pairs import pairs
+from .api.predict import predict
 from .api.query import cookbook, query, subgraph
 from .api.report import report
 from .api.results import results, systems
@@ -59,12 +63,14 @@ __all__ = [
     "delete_run",
     "demo",
     "evaluate",
+    "explain",
     "export",
     "extend",
     "fetch_cog",
     "fetch_string",
     "find_modules",
     "find_pairs",
+    "find_routes",
     "find_triplets",
     "keep_unfinished_loads",
     "list_runs",
@@ -82,6 +88,8 @@ __all__ = [
     "modules",
     "pairs",
     "parse_newick",
+    "predict",
+    "predict_trait",
     "query",
     "repair_study",
     "report",

@@ -26,12 +26,14 @@ def check_writable(path: Path | str | None) -> None:
         )
 
 
-def check_outputs(out: Path | str | None, ranking: Path | str | None) -> None:
-    """Refuse an analysis's two output paths unless both can be written."""
-    if ranking is not None and out is not None and Path(ranking).resolve() == Path(out).resolve():
-        raise PhylomotifError(f"--out and --ranking are both {out}. Give two files.")
-    check_writable(out)
-    check_writable(ranking)
+def check_outputs(**paths: Path | str | None) -> None:
+    """Refuse the paths of an analysis's options unless each is its own, and can be written."""
+    seen: dict[Path, str] = {}
+    for name, path in paths.items():
+        option = "--" + name.replace("_", "-")
+        if path is not None and (other := seen.setdefault(Path(path).resolve(), option)) != option:
+            raise PhylomotifError(f"{other} and {option} are both {path}. Give two files.")
+        check_writable(path)
 
 
 def is_stream(path: Path | str) -> bool:

@@ -1,8 +1,11 @@
 """Notices and progress, as records of the ``phylomotif`` logger. The CLI decides how they look."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
+
+from phylomotif.errors import PhylomotifError
 
 T = TypeVar("T")
 
@@ -21,3 +24,50 @@ def track(items: Iterable[T], label: str, total: int) -> Iterator[T]:
     for done, item in enumerate(items, 1):
         yield item
         progress(label, done, total)
+
+
+@contextmanager
+def _filtered(keeps: Callable[[logging.LogRecord], bool]) -> Iterator[None]:
+    log.addFilter(keeps)
+    try:
+        yield
+    finally:
+        log.removeFilter(keeps)
+
+
+def silenced() -> AbstractContextManager[None]:
+    """Give no notices, for work that is done a second time."""
+    return _filtered(lambda _: False)
+
+
+def each_notice_once() -> AbstractContextManager[None]:
+    said: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        new = record.getMessage() not in said
+        said.add(record.getMessage())
+        return new
+
+    return _filtered(is_new)
+
+
+def about(subject: str | None) -> AbstractContextManager[None]:
+    """Begin each notice with what it is about, if that needs saying."""
+
+    def prefix(record: logging.LogRecord) -> bool:
+        if subject is not None:
+            record.msg, record.args = f"{subject}: {record.getMessage()}", ()
+        return True
+
+    return _filtered(prefix)
+
+
+@contextmanager
+def leaving_out(*, is_one_of_several: bool) -> Iterator[None]:
+    """Let a fault of one among several traits be a warning, so that the others go on."""
+    try:
+        yield
+    except PhylomotifError as fault:
+        if not is_one_of_several:
+            raise
+        log.warning("Left out. %s", fault)

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
 
 DASHES = frozenset("-−–")
 
@@ -24,6 +25,10 @@ _UNKNOWN = re.compile(
     r"|interpretable|evaluable|sure)"
 )
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?")
+#: The signs of a censored number, each with the form in which it is kept.
+SIGNS = {"": "", "=": "", "==": "", "<": "<", ">": ">"}
+SIGNS |= dict.fromkeys(("<=", "=<", "≤"), "<=") | dict.fromkeys((">=", "=>", "≥"), ">=")
+_MEASURED = re.compile(r"(<=|=<|>=|=>|==|[≤≥<>=])?\s*([^/\s]+)(?:\s*/\s*(\S+))?")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -77,3 +82,37 @@ def flag(cell: str) -> bool | None:
 def is_text(cell: str) -> bool:
     """Whether a cell holds something other than a number, yes or no, or a mark for unknown."""
     return not is_unset(cell) and number(cell) is None and flag(cell) is None
+
+
+class Measured(NamedTuple):
+    """A number, with the sign that stood before it if it is `censored`: <, <=, >= or >."""
+
+    value: float
+    censored: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.censored}{self.value:.15g}"
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the most that it can be."""
+        below, above = (math.nextafter(self.value, end) for end in (-math.inf, math.inf))
+        low = {"": self.value, ">=": self.value, ">": above}.get(self.censored, -math.inf)
+        high = {"": self.value, "<=": self.value, "<": below}.get(self.censored, math.inf)
+        return low, high
+
+
+#: What a trait can be in one organism: yes or no, a number, or a class.
+Value = bool | Measured | str
+
+
+@lru_cache(1 << 12)
+def measured(cell: str) -> Measured | None:
+    """The number in a cell, which may be censored as in ``<=0.5``.
+
+    Of the MIC of a combination of drugs, such as ``8/4``, it is the first drug's.
+    """
+    match = _MEASURED.fullmatch(cell)
+    if match is None or (value := number(match[2])) is None:
+        return None
+    return None if match[3] and number(match[3]) is None else Measured(value, SIGNS[match[1] or ""])

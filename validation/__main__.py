@@ -2,7 +2,7 @@
 
     python -m validation DATA_FOLDER [--only PART ...] [--match TEXT]
 
-The folder holds `cog2020`, `traits` and `pangenomes/ecoli-mills`. The exit code is 1 if a check
+The folder holds `cog2020`, `traits` and `pangenomes`. The exit code is 1 if a check
 fails. A rate fails if a true rate of 5% would give as many errors less than once in 20 times.
 """
 
@@ -20,10 +20,24 @@ from scipy import stats
 
 from benchmarks import many_genomes
 from phylomotif.compute.budget import cores
+from validation import (
+    any_trait,
+    pairs_calibration,
+    poor_trees,
+    real_answers,
+    routes,
+    scorecard,
+    triplets_calibration,
+)
 from validation import modules_calibration as modules
-from validation import pairs_calibration, poor_trees, real_answers, scorecard, triplets_calibration
 from validation.real_answers import Check
 
+_SOME_SETTINGS = (
+    "487, flipped clades, profiles only",
+    "487, inferred, profiles only",
+    "141, phyla",
+    "clonal, inferred",
+)
 Job = Callable[[], Iterator[Check]]
 
 
@@ -44,6 +58,13 @@ def false_alarms(name: str, given: argparse.Namespace) -> Iterator[Check]:
         traits = modules.null_traits(setting, given.traits, given.seed)
         told += f"; mixed model {np.mean([model.passes(trait) for trait in traits]):.1%}"
     yield f"false alarms, {name}", told, within_level(alarms, given.traits)
+
+
+def other_alarms(kind: str, name: str, given: argparse.Namespace) -> Iterator[Check]:
+    setting = modules.settings(given.data / "cog2020", given.seed)[name]()
+    alarms = any_trait.false_alarms(setting, kind, given.traits, given.seed)
+    told = f"{alarms} of {given.traits} ({alarms / given.traits:.1%})"
+    yield f"false alarms, {kind}, {name}", told, within_level(alarms, given.traits)
 
 
 def power(name: str, given: argparse.Namespace) -> Iterator[Check]:
@@ -82,11 +103,23 @@ def jobs(given: argparse.Namespace) -> dict[str, list[partial]]:
             partial(false_calls, kind, *each, given) for each in product(models, poor_trees.KINDS)
         ]
 
-    real = (real_answers.resistance, real_answers.motility, real_answers.pathways)
+    real = (
+        real_answers.resistance,
+        real_answers.motility,
+        real_answers.pathways,
+        routes.resistance,
+        routes.temperature,
+    )
     return {
         "answers": [partial(known_traits, given), *(partial(check, given.data) for check in real)],
         "invariance": [partial(real_answers.invariance, given.data)],
         "modules": [partial(false_alarms, name, given) for name in modules.settings(given.data, 0)],
+        "kinds": [
+            partial(other_alarms, *each, given) for each in product(any_trait.KINDS, _SOME_SETTINGS)
+        ],
+        "routes": [
+            partial(routes.planted, n, given.data, given.rules, given.seed) for n in routes.MATRICES
+        ],
         "power": [
             partial(power, n, given) for n in ("487 genomes", "60 genomes", "300 clonal strains")
         ],
@@ -105,10 +138,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument(
-        "--only", nargs="+", help="answers invariance modules power pairs triplets scale"
+        "--only",
+        nargs="+",
+        help="answers invariance modules kinds routes power pairs triplets scale",
     )
     parser.add_argument("--match", default="", help="run only the settings with this in their name")
     parser.add_argument("--traits", type=int, default=200, help="traits with no cause, a setting")
+    parser.add_argument("--rules", type=int, default=40, help="planted rules, a matrix")
     parser.add_argument("--seed", type=int, default=2011)
     given, failed = parser.parse_args(), 0
     parts = jobs(given)

@@ -60,7 +60,7 @@ class Setting:
         dataset = replace(
             self.profiles_only().dataset,
             profiles=thinned(self.dataset.profiles, share, rng),
-            covariates=(Trait("completeness", "numeric", share),) if table else (),
+            qualities=(Trait("completeness", "numeric", share),) if table else (),
         )
         return replace(self, dataset=dataset, completeness=share)
 

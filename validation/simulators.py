@@ -39,29 +39,29 @@ def _draw(tree: Tree, model: str, wanted: int, rng: np.random.Generator, size: i
         depth = tree.depths()
         rate = np.exp(np.outer(depth[tree.parent] / depth.max(), -rng.uniform(-10, 30, size)))
         steps = rng.normal(size=rate.shape) * np.sqrt(rate * tree.length[:, None])
-        return _summed(tree, steps)[:tips].T.argsort().argsort() < int(share[0] * tips)
+        return summed(tree, steps)[:tips].T.argsort().argsort() < int(share[0] * tips)
     if model == FLIPPED:
         inner = (np.arange(len(tree.parent)) >= tips) / (len(tree.parent) - tips)
         flips = rng.random((len(inner), size)) < np.outer(inner, events)
-        return _summed(tree, flips * 1.0)[:tips].T % 2 == 1
+        return summed(tree, flips * 1.0)[:tips].T % 2 == 1
     if model == "losses only":
         # Clades are lost in proportion to their size, up to one that leaves room for the rest.
         clade = tree.sizes() * 1.0
         clade[clade > 1.5 * tips / wanted] = 0
         chance = np.outer(clade / clade.sum(), events)
-        return _summed(tree, (rng.random(chance.shape) < chance) * 1.0)[:tips].T == 0
+        return summed(tree, (rng.random(chance.shape) < chance) * 1.0)[:tips].T == 0
     if model == "mislabelled":
         wrong = rng.random((size, tips)) < 0.25 * wanted / tips
         return evolve(tree, share, 0.75 * events, rng) ^ wrong
     if model == "varying rate":
-        drift = _summed(tree, rng.normal(size=len(tree.length)) * np.sqrt(tree.length))
+        drift = summed(tree, rng.normal(size=len(tree.length)) * np.sqrt(tree.length))
         tree = replace(tree, length=tree.length * np.exp(drift / drift.std()))
     if model == "at splits":
         tree = replace(tree, length=np.ones(len(tree.length)))
     return evolve(tree, share, events, rng)
 
 
-def _summed(tree: Tree, steps: Floats) -> Floats:
+def summed(tree: Tree, steps: Floats) -> Floats:
     """Add up the steps on the path from the root to each node."""
     steps[-1] = 0
     for node in range(len(steps) - 2, -1, -1):

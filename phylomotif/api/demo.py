@@ -7,6 +7,7 @@ import pandas as pd
 
 from phylomotif.analysis.modules.options import Options
 from phylomotif.api.demo_study import SimulatedStudy, simulate_study
+from phylomotif.api.explain import explain
 from phylomotif.api.load import load_families, load_organisms, load_traits, load_tree
 from phylomotif.api.load_genomes import load_genes
 from phylomotif.api.modules import modules
@@ -19,7 +20,7 @@ from phylomotif.notices import log
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.opening import Study, uses_server
 
-TRAIT = "motile"
+TRAIT, EXPLAINED = "motile", "resistant"
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Demo:
     modules: pd.DataFrame
     pairs: pd.DataFrame
     triplets: pd.DataFrame
+    routes: pd.DataFrame
 
 
 @uses_server
@@ -58,6 +60,7 @@ def demo(study: Study) -> Demo:
         modules(study, TRAIT),
         pairs(study),
         triplets(study),
+        explain(study, EXPLAINED),
     )
 
 
@@ -66,7 +69,8 @@ def write_files(simulated: SimulatedStudy, folder: Path) -> None:
     organisms = pd.DataFrame({"organism": simulated.tree.tips})
     names = "Simulated genome " + organisms["organism"].str[3:]
     write_tsv(folder / "organisms.tsv", organisms.assign(name=names))
-    write_tsv(folder / "traits.tsv", organisms.assign(**{TRAIT: simulated.motile.astype(int)}))
+    traits = {TRAIT: simulated.motile * 1, EXPLAINED: simulated.resistant * 1}
+    write_tsv(folder / "traits.tsv", organisms.assign(**traits))
     write_tsv(folder / "families.tsv", simulated.families)
     (folder / "tree.nwk").write_text(to_newick(simulated.tree))
     for organism, families in simulated.genes.items():

@@ -12,6 +12,8 @@ from phylomotif.descent.simulation import evolve, random_tree
 MODULE = ("motA", "motB", "motC", "motD")
 DECOY = ("linA", "linB", "linC")
 PAIR = ("duoA", "duoB")
+#: A second trait is due to any of these routes. The passenger rides with the first.
+ROUTES, PASSENGER = (("resA",), ("effA", "effB")), "tnpA"
 #: The last is present iff one of the first two is.
 TRIPLET = ("isoA", "isoB", "nextC")
 
@@ -22,16 +24,17 @@ class SimulatedStudy:
 
     tree: Tree
     motile: Bools
+    resistant: Bools
     families: pd.DataFrame
     genes: dict[str, list[str]]
 
 
 def simulate_study(*, organisms: int = 160, operons: int = 120, seed: int = 0) -> SimulatedStudy:
-    """Evolve operons and a trait on a random tree, and plant four things among them.
+    """Evolve operons and a trait on a random tree, and plant five things among them.
 
     The operon `MODULE` follows the trait, though its families also occur alone. `DECOY` marks one
     clade, in which the trait happens to be common. The families of `PAIR` come and go together,
-    and `TRIPLET` follows an OR.
+    and `TRIPLET` follows an OR. Resistance follows `ROUTES`.
     """
     rng = np.random.default_rng(seed)
     tree = random_tree(tuple(f"sim{j + 1:03}" for j in range(organisms)), rng)
@@ -64,7 +67,11 @@ def simulate_study(*, organisms: int = 160, operons: int = 120, seed: int = 0) -
         background.append(("Background", "R", members))
 
     strays = [("Planted module", "N", {gene: evolved(0.3, 30)}) for gene in MODULE]
+    lone, *parts = evolved(0.25, 50), evolved(0.55, 70), evolved(0.55, 70)
+    resistant, rider = blurred(lone | (parts[0] & parts[1])), lone | evolved(0.12, 25)
+    genes_of_routes = zip((*ROUTES[0], *ROUTES[1], PASSENGER), (lone, *parts, rider), strict=True)
     groups = planted + strays + background
+    groups += [("Background", "V", {gene: row}) for gene, row in genes_of_routes]
     rows = list(
         {gene: (gene, name, kind) for name, kind, genes in groups for gene in genes}.values()
     )
@@ -82,7 +89,7 @@ def simulate_study(*, organisms: int = 160, operons: int = 120, seed: int = 0) -
         ]
         for j, tip in enumerate(tree.tips)
     }
-    return SimulatedStudy(tree, motile, families, genes)
+    return SimulatedStudy(tree, motile, resistant, families, genes)
 
 
 def _clade_near(tree: Tree, share: float) -> Bools:

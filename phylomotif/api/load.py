@@ -5,7 +5,10 @@ read. `attrs["stored"]` counts what was added, unchanged and replaced.
 """
 
 import dataclasses
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +28,7 @@ from phylomotif.api.load_common import (
 from phylomotif.arguments import Names, optional_texts, texts
 from phylomotif.compute.arrays import batches
 from phylomotif.cypher import reads, store_tables
+from phylomotif.data.traits import kind_of
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import names, scores
 from phylomotif.loaders.blast import read_blast
@@ -36,10 +40,12 @@ from phylomotif.loaders.organisms import OrganismFormat, read_organisms
 from phylomotif.loaders.profiles import ProfileFormat, read_profiles
 from phylomotif.loaders.traits import read_traits
 from phylomotif.loaders.trees import read_tree
-from phylomotif.notices import log
+from phylomotif.notices import log, silenced
 from phylomotif.study.loading import store_profiles
 from phylomotif.study.opening import Study, uses_server
+from phylomotif.values import Measured, Value
 
+_COUNTS = ["trait", "positives", "negatives", "unknown", "kind", "values"]
 _ORGANISM_KINDS = {
     "table": "a table of organisms",
     "list": "a list of organism ids",
@@ -113,47 +119,84 @@ def load_traits(
     replace: bool = False,
     drop_others: bool = False,
 ) -> pd.DataFrame:
-    """Load the columns named in `traits`, or all that hold flags, and count their values.
+    """Load the columns named in `traits`, or all that hold traits, and count their values.
 
     See `loaders.traits.read_traits` for classes and thresholds. Organisms that the study lacks
     are left out, unless it has none at all. Those that the file lacks keep their values, unless
     `drop_others`.
     """
     check_name(name)
-    known = Known.of(study).organism_ids
-    values = read_traits(
-        reading.source(path),
-        columns=texts(traits),
-        positive=texts(positive),
-        negative=texts(negative),
-        threshold=threshold,
-        organisms=known,
-        renaming=reading.renaming(),
+    known, columns = Known.of(study).organism_ids, texts(traits)
+    read = partial(read_traits, reading.source(path), organisms=known, renaming=reading.renaming())
+    values = read(
+        columns=columns, positive=texts(positive), negative=texts(negative), threshold=threshold
     )
     if name and len(values.columns) > 1:
-        raise PhylomotifError(
-            f"--name fits one trait. Pick one of {some(values.columns)} with --trait."
-        )
+        if columns or len((flags := values.select_dtypes("boolean")).columns) != 1:
+            raise PhylomotifError(
+                f"--name fits one trait. Pick one of {some(values.columns)} with --trait."
+            )
+        log.info("--name goes to %r, and the other columns are left out.", flags.columns[0])
+        values = flags
     if name:
         values.columns = pd.Index([name])
     say_read(path, f"a sheet of traits: {len(values):,} organisms by {len(values.columns):,}")
     if known:
         fate = "are left out (load the traits again after their genes)"
         names.compare(values.index.tolist(), known, what="organisms", where=path, fate=fate)
-        values = values[values.index.isin(known)]
-    given = {
-        str(trait): {str(o): None if pd.isna(value) else bool(value) for o, value in column.items()}
-        for trait, column in values.items()
-    }
-    table = pd.DataFrame(
-        [(t, *map(list(v.values()).count, (True, False, None))) for t, v in given.items()],
-        columns=["trait", "positives", "negatives", "unknown"],
+    given, held = _by_trait(values, known), reads.trait_kinds(study.db)
+    is_binary = dict(zip(given, values.dtypes == "boolean", strict=True))
+    if not (columns or replace) and (
+        kept := [t for t in given if held.get(t) == "binary" and not is_binary[t]]
+    ):
+        log.warning("%s stay yes or no; --replace stores them as measured.", some(kept))
+        given = {trait: own for trait, own in given.items() if trait not in kept}
+    converted = []
+    if measured := [t for t in given if is_binary[t] and held.get(t, "binary") != "binary"]:
+        # What is stored is then in the file, so making it yes or no loses nothing.
+        with suppress(PhylomotifError), silenced():
+            raw = _by_trait(read(columns=columns), known)
+            converted = [
+                t for t in measured if reads.trait(study.db, t).items() <= raw.get(t, {}).items()
+            ]
+    stored = store_tables.store_traits(
+        study.db, given, replace=replace, drop_others=drop_others, converted=converted
     )
-    stored = store_tables.store_traits(study.db, given, replace=replace, drop_others=drop_others)
+    if converted:
+        log.warning(
+            "%s are now yes or no. With --name, the values as measured stay too.", some(converted)
+        )
+    table = pd.DataFrame([_counted(trait, own) for trait, own in given.items()], columns=_COUNTS)
     unclear = table["trait"][table["positives"] * table["negatives"] == 0]
     if one_sided := [t for t in unclear if len(set(reads.trait(study.db, t).values())) < 2]:
         log.warning("%s lack positives or negatives, and an analysis needs both.", some(one_sided))
     return outcome(table, "Trait values", stored)
+
+
+def _by_trait(values: pd.DataFrame, known: list[str]) -> dict[str, dict[str, Value | None]]:
+    values = values[values.index.isin(known)] if known else values
+    return {
+        str(trait): {
+            str(o): None if value is pd.NA else value
+            for o, value in zip(column.index, column.tolist(), strict=True)
+        }
+        for trait, column in values.items()
+    }
+
+
+def _counted(name: str, values: dict[str, Value | None]) -> list[object]:
+    """One row of `_COUNTS`."""
+    counts = Counter(values.values())
+    unknown, kind = (
+        counts.pop(None, 0),
+        next((kind_of(v) for v in counts if v is not None), "binary"),
+    )
+    if kind == "binary":
+        return [name, counts[True], counts[False], unknown, kind, None]
+    told = ", ".join(f"{value} {times:,}" for value, times in counts.most_common())
+    if numbers := sorted((v for v in counts if isinstance(v, Measured)), key=lambda v: v.bounds):
+        told = f"{counts.total():,} from {numbers[0]} to {numbers[-1]}"
+    return [name, None, None, unknown, kind, told]
 
 
 @uses_server

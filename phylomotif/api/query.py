@@ -108,7 +108,12 @@ def _prepare(study: Study, cypher: str, given: Mapping[str, Any]) -> tuple[str, 
     values = _values(recipe, given)
     _check_names(study, values)
     if "HAS_TRAIT" in recipe.text:
-        checks.check_trait_values(study.db, values.get("trait"))
+        checks.check_trait_values(study.db, trait := values.get("trait"))
+        if trait and reads.trait_kinds(study.db)[trait] != "binary":
+            raise PhylomotifError(
+                f"{recipe.name} takes a trait of yes or no. Load {trait!r} so, with --name and "
+                "--threshold or --positive."
+            )
     if "run" in values:
         run = _run_for(study, recipe, values["run"])
         values["run"] = run.id
@@ -162,7 +167,7 @@ def _check_names(study: Study, values: dict[str, Any]) -> None:
     for side in ("first", "second"):
         if side in values:
             runs.find(db, values[side])
-    if (trait := values.get("trait")) and trait not in (traits := reads.trait_names(db)):
+    if (trait := values.get("trait")) and trait not in (traits := reads.trait_kinds(db)):
         raise PhylomotifError(f"This study has no trait {trait!r}. Choose from {some(traits, 20)}.")
     if (name := values.get("family")) is not None:
         families = reads.families(db)

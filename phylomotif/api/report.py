@@ -51,9 +51,11 @@ def _latest(study: Study) -> list[Run]:
     """The latest whole search of each analysis and trait, and a narrower one that came after."""
     every = [run for run in runs.every(study.db) if run.kind in kinds.having("report")]
     if not every:
-        raise PhylomotifError("There is nothing to report. Run modules, pairs or triplets first.")
-    whole = {(r.kind, r.selection["trait"]): r for r in every if not r.narrowed_to}
-    latest = {(r.kind, r.selection["trait"]): r for r in every}
+        raise PhylomotifError(
+            "There is nothing to report. Run explain, modules, pairs or triplets first."
+        )
+    whole = {(r.kind, r.trait): r for r in every if not r.narrowed_to}
+    latest = {(r.kind, r.trait): r for r in every}
     chosen = {run.id: run for run in (*whole.values(), *latest.values())}
     others = [run.id for run in every if run.id not in chosen]
     rest = f" Earlier runs need --run: {some(others, 10)}." if others else ""

@@ -9,7 +9,7 @@ from phylomotif.study.opening import Study
 
 
 def results(study: Study, run: str | None = None) -> pd.DataFrame:
-    """The stored modules, pairs, triplets or extensions of a run; by default the latest run.
+    """The stored results of a run; by default the latest run.
 
     `attrs` give the `run`, and how many results it `found`.
     """

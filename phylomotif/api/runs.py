@@ -11,10 +11,7 @@ from phylomotif.study.storing import describe_run
 
 def list_runs(study: Study) -> pd.DataFrame:
     """One row for each run, oldest first."""
-    rows = [
-        (r.id, r.created, r.selection["trait"], _method(r), r.found, r.stored)
-        for r in runs.every(study.db)
-    ]
+    rows = [(r.id, r.created, r.trait, _method(r), r.found, r.stored) for r in runs.every(study.db)]
     return pd.DataFrame(rows, columns=["id", "created", "trait", "method", "found", "stored"])
 
 

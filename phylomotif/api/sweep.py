@@ -1,8 +1,5 @@
 """`sweep`: run `modules` at falling edge thresholds, to choose one by known families."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -18,7 +15,7 @@ from phylomotif.data.dataset import family_ids
 from phylomotif.errors import PhylomotifError
 from phylomotif.files import check_writable
 from phylomotif.kinds.modules.preparing import prepared, selection_for
-from phylomotif.notices import log
+from phylomotif.notices import each_notice_once, log
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import read_dataset
 from phylomotif.study.opening import Study, uses_server
@@ -55,7 +52,7 @@ def sweep(
     selection = selection_for(trait, options, organisms, network, THRESHOLDS[0], tree)
     modules: dict[int, list[list[str]]] = {}
     narrowed, fingerprint = {}, None
-    with _each_notice_once():
+    with each_notice_once():
         dataset = read_dataset(study, selection)
         scores = reads.scores(study.db, dataset.selection.network)
         for threshold in _loaded_thresholds(study, dataset.selection.network):
@@ -102,19 +99,3 @@ def _loaded_thresholds(study: Study, name: str | None) -> list[int]:
     if lowest > THRESHOLDS[-1]:
         log.info("The network was loaded from a score of %d, so the sweep goes no lower.", lowest)
     return [threshold for threshold in THRESHOLDS if threshold >= min(lowest, THRESHOLDS[0])]
-
-
-@contextmanager
-def _each_notice_once() -> Iterator[None]:
-    said: set[str] = set()
-
-    def is_new(record: logging.LogRecord) -> bool:
-        new = record.getMessage() not in said
-        said.add(record.getMessage())
-        return new
-
-    log.addFilter(is_new)
-    try:
-        yield
-    finally:
-        log.removeFilter(is_new)

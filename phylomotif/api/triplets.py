@@ -51,7 +51,7 @@ def triplets(
     if tree is not None and settings.test == "paper":
         raise PhylomotifError("--test paper uses no tree. Leave out --tree.")
     prepare.check_thinning(thin)
-    check_outputs(out, ranking)
+    check_outputs(out=out, ranking=ranking)
     if settings.test == "paper" and ranking is not None:
         raise PhylomotifError("--ranking belongs to --test tree. Here --out has every triplet.")
     if settings.test == "paper":

@@ -5,6 +5,7 @@ import shlex
 import typer
 
 from phylomotif.cli import options
+from phylomotif.cli.explain import show_routes
 from phylomotif.cli.modules import show_modules
 from phylomotif.cli.terminal import say, show
 
@@ -27,15 +28,18 @@ def demo(ctx: typer.Context) -> None:
     study = ctx.with_resource(Study(folder, create=True, threads=ctx.obj.threads))
     # These take a second, in which the compiler is already at work.
     from phylomotif.api.demo import demo
-    from phylomotif.api.demo_study import DECOY, MODULE, PAIR, TRIPLET
+    from phylomotif.api.demo_study import DECOY, MODULE, PAIR, PASSENGER, ROUTES, TRIPLET
 
     found = demo(study)
 
     say("\nAll data here is SIMULATED. Planted in it:", style="bold")
-    say(f"  a module that follows the trait  {', '.join(MODULE)}")
+    say(f"  two routes to resistance         {', or '.join(map(' and '.join, ROUTES))}")
+    say(f"  a passenger of the first         {PASSENGER}")
+    say(f"  a module that follows motility   {', '.join(MODULE)}")
     say(f"  a decoy that marks one lineage   {', '.join(DECOY)}")
     say(f"  a pair that evolves together     {', '.join(PAIR)}")
     say("  a triplet                        {2} iff {0} or {1}\n".format(*TRIPLET))
+    show_routes(found.routes)
     show_modules(found.modules)
     for test, table in (("paper's test", found.paper_modules), ("tree test", found.modules)):
         fooled = any(not set(DECOY).isdisjoint(genes.split(", ")) for genes in table["genes"])

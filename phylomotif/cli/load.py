@@ -105,7 +105,7 @@ def traits(
         typer.Option("--drop-others", help="With --replace: make the file's the only values."),
     ] = False,
 ) -> None:
-    """Load traits from CSV, TSV or xlsx. Blanks and NA are unknown.
+    """Load flags, numbers, MICs or classes from CSV, TSV or xlsx. Blanks and NA are unknown.
 
     Example: phylomotif load traits sheet.xlsx --trait oxygen --positive aerobe --negative anaerobe
     """

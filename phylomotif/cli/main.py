@@ -14,6 +14,7 @@ from phylomotif.cli import (
     db,
     demo,
     evaluate,
+    explain,
     export,
     extend,
     fetch,
@@ -24,6 +25,7 @@ from phylomotif.cli import (
     modules,
     options,
     pairs,
+    predict,
     query,
     report,
     runs,
@@ -65,7 +67,7 @@ def _settings(
         bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """Find the protein modules behind a trait, genes that evolve together, and logic triplets.
+    """Explain and predict traits, and find genes that evolve together or follow a logic.
 
     Example: phylomotif demo
     """
@@ -76,7 +78,9 @@ for _loader in (go.go, inter_edges.inter_edges, keep.keep):
     load.app.command()(_loader)
 for _command in (
     demo.demo,
+    explain.explain,
     modules.modules,
+    predict.predict,
     pairs.pairs,
     triplets.triplets,
     extend.extend,

@@ -1,5 +1,6 @@
 """`phylomotif modules`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,6 +17,8 @@ from phylomotif.cli import options, terminal
 
 if TYPE_CHECKING:
     import pandas as pd
+
+P_VALUES = ["p_adjusted", "p_across_traits"]
 
 Trait = Annotated[str, typer.Option("--trait", metavar="NAME", help="The trait to explain.")]
 TestName = Annotated[
@@ -67,7 +70,9 @@ Families = Annotated[
 
 def modules(
     ctx: typer.Context,
-    trait: Trait,
+    trait: options.Traits = None,
+    all_traits: options.AllTraits = False,
+    covariate: options.Covariates = None,
     network: options.NetworkName = None,
     min_score: options.MinScore = None,
     support: SupportName = "whole",
@@ -88,6 +93,10 @@ def modules(
     ] = None,
     out: options.Out = None,
     ranking: options.Ranking = None,
+    by_trait: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the table of systems by traits as TSV."),
+    ] = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Find the sets of linked gene families that go with a trait.
@@ -113,6 +122,8 @@ def modules(
         study,
         trait,
         chosen,
+        all_traits=all_traits,
+        covariates=covariate or (),
         organisms=options.organism_list(organisms),
         network=network,
         min_score=min_score,
@@ -120,10 +131,40 @@ def modules(
         top=top,
         out=out,
         ranking=ranking,
+        by_trait=by_trait,
     )
-    show_modules(table)
+    _show_traits(table) if "runs" in table.attrs else show_modules(table)
     if len(table):
         options.show_link(study, table.attrs["run"])
+
+
+def titles(table: "pd.DataFrame") -> "pd.Series[str]":
+    """Each row's trait, with its class if it has one."""
+    return (
+        table["trait"] + ("=" + table["class"]).fillna("") if "class" in table else table["trait"]
+    )
+
+
+def _show_traits(table: "pd.DataFrame") -> None:
+    """Print each trait's best systems, and those that traits share."""
+    import pandas as pd
+
+    runs, systems = table.attrs["runs"], pd.DataFrame(table.attrs["systems"])
+    if len(systems):
+        systems["trait"] = titles(systems)
+        systems["of"] = systems.groupby("trait")["rank"].transform("size")
+        columns = ["trait", "rank", "of", "name", "direction", "effect", *P_VALUES]
+        terminal.show(systems[systems["rank"] <= 3].filter(columns), "Best systems of each trait")
+        shared = pd.DataFrame(**table.attrs["by_trait"])
+        sides, signs = shared.iloc[:, :3], shared.iloc[:, 3:]
+        traits = [
+            [f"{'!' * (s < 0)}{t}" for t, s in row.dropna().items()] for _, row in signs.iterrows()
+        ]
+        shown = pd.DataFrame({"system": sides["system"], "traits": traits})[sides["traits"] > 1]
+        if len(shown):
+            terminal.show(shown, "Systems of several traits (--by-trait writes all)", rows=15)
+    if empty := [name for name in runs if not len(systems) or name not in set(systems["trait"])]:
+        terminal.say(f"No modules: {', '.join(empty)}.")
 
 
 def show_modules(table: "pd.DataFrame") -> None:
@@ -134,8 +175,9 @@ def show_modules(table: "pd.DataFrame") -> None:
     systems, near_misses = table.attrs["systems"], table.attrs["near_misses"]
     table = pd.DataFrame(table)  # Without its attrs, which pandas copies at every step.
     if systems:
-        columns = ["rank", "name", "size", "modules", *counts, "p_adjusted"]
-        terminal.show(pd.DataFrame(systems)[columns], "Systems", rows=10)
+        columns = ["rank", "name", "size", "modules", *counts, "effect", "p_adjusted"]
+        title = f"Systems of {titles(table)[0]}" if "class" in table else "Systems"
+        terminal.show(pd.DataFrame(systems)[columns], title, rows=10)
     if table.empty:
         terminal.say("No modules.")
     elif systems:

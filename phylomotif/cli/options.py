@@ -11,6 +11,21 @@ from phylomotif.cli.terminal import say
 if TYPE_CHECKING:
     from phylomotif.study.opening import Study
 
+Traits = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--trait", metavar="NAME", help="A trait, or TRAIT=CLASS for one class. Repeatable."
+    ),
+]
+AllTraits = Annotated[bool, typer.Option("--all-traits", help="Take every trait of the study.")]
+Covariates = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--covariate",
+        metavar="NAME",
+        help="Allow for a trait, a column of the organisms, a family or gene-count. Repeatable.",
+    ),
+]
 Organisms = Annotated[
     Path | None, typer.Option(metavar="LIST", help="Use only the organism ids in this file.")
 ]
@@ -31,6 +46,9 @@ MinScore = Annotated[
 ]
 Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="Seed of all random draws.")]
 Top = Annotated[int, typer.Option(min=0, help="How many results to store in Neo4j.")]
+TopOrAll = Annotated[
+    int | None, typer.Option(min=0, help="How many results to store in Neo4j. [default: all]")
+]
 Out = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write every result here as TSV, best first.")
 ]

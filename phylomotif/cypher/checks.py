@@ -34,6 +34,12 @@ _NAME = _Rule("text that is not empty", lambda value: isinstance(value, str) and
 _WHOLE = _Rule("a whole number", lambda value: _is_number(value) and float(value).is_integer())
 _JSON = _Rule("a JSON object, as text", _is_json_map)
 
+_TRAIT_VALUES = {
+    "binary": "must have the value true or false, without quotes",
+    "numeric": "must have a finite number for its value, censored by <, <=, >= or > if at all",
+    "class": "must have text for its value",
+}
+
 #: What the properties that phylomotif reads must be, for each label.
 _RULES = {
     "Organism": {
@@ -48,7 +54,10 @@ _RULES = {
         "contig": _TEXT,
         **dict.fromkeys(("position", "start", "end"), _WHOLE),
     },
-    "Trait": {"name": _NAME},
+    "Trait": {
+        "name": _NAME,
+        "kind": _Rule("binary, numeric or class", lambda v: str(v) in _TRAIT_VALUES),
+    },
     "Tree": {"name": _NAME, "newick": _NAME},
     "Network": {"name": _NAME, "parameters": _JSON},
     "Run": {
@@ -128,12 +137,9 @@ def check_ends(db: Database) -> None:
 
 
 def check_trait_values(db: Database, trait: str | None = None) -> None:
-    """Refuse a value of one trait, or of any, that is not true or false or is not the only one."""
-    condition = "($trait IS NULL OR b.name = $trait) AND NOT r.value IS :: BOOLEAN"
-    problem = "must have the value true or false, without quotes"
-    refuse_relationship(db, "HAS_TRAIT", condition, problem, trait=trait)
-    for element in db.column(_CYPHER["double_values"], trait=trait):
-        problem = "is contradicted by a second one"
+    """Refuse a value of one trait, or of any, that is not of its kind or is not the only one."""
+    for element, kind, is_double in db.read(_CYPHER["odd_values"], trait=trait):
+        problem = "is contradicted by a second one" if is_double else _TRAIT_VALUES[kind]
         refuse_relationship(db, "HAS_TRAIT", "elementId(r) = $r", problem, r=element)
 
 

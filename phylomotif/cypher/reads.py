@@ -18,7 +18,9 @@ from phylomotif.cypher import checks, queries
 from phylomotif.cypher.cache import Signal
 from phylomotif.cypher.connection import Database
 from phylomotif.data.dataset import FAMILY_COLUMNS, ORGANISM_COLUMNS
+from phylomotif.data.traits import TraitKind
 from phylomotif.notices import track
+from phylomotif.values import Measured, Value
 
 _CYPHER = queries.load("reads")
 
@@ -55,15 +57,19 @@ def with_networks(db: Database) -> set[str]:
     return set(db.column(_CYPHER["with_networks"])[0])
 
 
-def trait_names(db: Database) -> list[str]:
-    return sorted(node["name"] for node in checks.nodes(db, "Trait"))
+def trait_kinds(db: Database) -> dict[str, TraitKind]:
+    """The kind of each trait, by sorted name."""
+    return dict(sorted((n["name"], n.get("kind", "binary")) for n in checks.nodes(db, "Trait")))
 
 
-def trait(db: Database, name: str) -> dict[str, bool]:
+def trait(db: Database, name: str) -> dict[str, Value]:
     """The known values of a trait, by organism."""
     checks.check_trait_values(db, name)
-    (values,) = db.column(_CYPHER["trait"], name=name)
-    return {organism: v for organism, v in values if v is not None}
+    return {
+        organism: value if isinstance(value, bool | str) else Measured(float(value), sign or "")
+        for organism, value, sign in db.column(_CYPHER["trait"], name=name)[0]
+        if value is not None
+    }
 
 
 def trees(db: Database) -> dict[str, dict[str, Any]]:

@@ -47,6 +47,12 @@ class Run:
         return "tree" in (self.parameters.get("test"), self.parameters.get("method"))
 
     @property
+    def trait(self) -> str | None:
+        """The trait as the user names it: with its class, if it tested one."""
+        trait, of_class = self.selection["trait"], self.selection.get("of_class")
+        return f"{trait}={of_class}" if of_class else trait
+
+    @property
     def narrowed_to(self) -> list[str]:
         """The families, or the reference organism, to which its search was confined."""
         reference = self.parameters.get("reference")
@@ -64,12 +70,14 @@ def next_number(tx: Transaction) -> int:
     return int(tx.run(query)[0][0])
 
 
-def create(tx: Transaction, run: Run, used: dict[str, bool | None]) -> None:
-    """Create the Run, joined to each organism that it used with that organism's trait value."""
+def create(tx: Transaction, run: Run, used: dict[str, dict[str, Any]]) -> None:
+    """Create the Run, joined to each organism that it used with what it saw of the trait there."""
     properties = {k: as_json(v) if k in _JSON else v for k, v in asdict(run).items()}
     tx.run(
         _CYPHER["create"],
-        properties=properties | {key: run.selection[key] for key in ("trait", "network")},
+        properties=properties
+        | {key: run.selection[key] for key in ("trait", "network")}
+        | {"class": run.selection["of_class"]},
         used=[list(item) for item in used.items()],
     )
 
@@ -97,7 +105,7 @@ def find(db: Database, run: str | None, *kinds: str) -> Run:
     return runs[run or list(runs)[-1]]
 
 
-def used(db: Database, run: str) -> dict[str, bool | None]:
+def used(db: Database, run: str) -> dict[str, Any]:
     """The organisms of a run, sorted, with the trait values that it saw."""
     (rows,) = db.column(_CYPHER["used"], run=run)
     return dict(sorted((organism, value) for organism, value in rows))
@@ -106,5 +114,6 @@ def used(db: Database, run: str) -> dict[str, bool | None]:
 def delete(db: Database, run: str) -> None:
     with db.locked(), db.transaction("results") as tx:
         tx.run(_CYPHER["delete_pairs"], run=run)
+        tx.run(_CYPHER["delete_predictions"], run=run)
         tx.run(_CYPHER["delete_results"], run=run)
         tx.run(_CYPHER["delete_run"], run=run)

@@ -5,7 +5,7 @@ Each is one transaction. Stored values that a load would change need `replace`.
 
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import pandas as pd
@@ -14,8 +14,10 @@ from phylomotif.cypher import queries, reads
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.loads import Stored, refuse_changes
 from phylomotif.data.newick import to_newick
+from phylomotif.data.traits import kind_of
 from phylomotif.data.tree import Tree
 from phylomotif.errors import PhylomotifError, some
+from phylomotif.values import Measured, Value
 
 _CYPHER = queries.load("store_tables")
 
@@ -66,35 +68,57 @@ def _store_nodes(db: Database, label: str, table: pd.DataFrame, replace: bool) -
 
 def store_traits(
     db: Database,
-    traits: Mapping[str, Mapping[str, bool | None]],
+    traits: Mapping[str, Mapping[str, Value | None]],
     *,
     replace: bool = False,
     drop_others: bool = False,
+    converted: Collection[str] = (),
 ) -> Stored:
     """Store each trait's values by organism, making the organisms that are new.
 
-    Changing a stored value, even to None (unknown), needs `replace`. Organisms that are not given
-    keep their values, unless `drop_others`.
+    Changing a stored value, even to None (unknown), needs `replace`, unless the trait is among the
+    `converted`. Organisms that are not given keep their values, unless `drop_others` or the trait
+    changes its kind.
     """
     added = unchanged = replaced = dropped = 0
     with db.locked(), db.transaction("tables") as tx:
+        kinds = reads.trait_kinds(db)
         for name, given in traits.items():
+            own = (kind_of(value) for value in given.values() if value is not None)
+            kind = next(own, kinds.get(name, "binary"))
             known = dict(map(tuple, tx.run(_CYPHER["trait_values"], name=name)))
-            given = {**dict.fromkeys(known if drop_others else ()), **given}
-            differing = [o for o in given if o in known and known[o] != [given[o]]]
-            gone = [o for o in differing if given[o] is None]
+            is_whole = drop_others or kind != kinds.get(name)
+            cells = {o: _as_stored(value) for o, value in given.items()}
+            cells = {**dict.fromkeys(known if is_whole else ()), **cells}
+            new = {o: cell for o, cell in cells.items() if not _is_stored(cell, known.get(o))}
+            differing = [o for o in new if o in known]
+            gone = [o for o in differing if new[o] is None]
             effect = f"overwrite them, which makes {some(gone)} unknown" if gone else "change them"
-            refuse_changes(f"values of {name!r}", differing, replace=replace, effect=effect)
-            values = {o: bool(value) for o, value in given.items() if value is not None}
-            rows = [[o, value] for o, value in values.items() if known.get(o) != [value]]
-            tx.run(_CYPHER["drop_values"], name=name, old=[*gone, *(o for o, _ in rows)])
+            may_change = replace or name in converted
+            refuse_changes(f"values of {name!r}", differing, replace=may_change, effect=effect)
+            rows = [[o, *cell] for o, cell in new.items() if cell]
+            tx.run(_CYPHER["drop_values"], name=name, kind=kind, old=differing)
             tx.batches(_CYPHER["add_values"], rows, name=name)
             changed = len(differing) - len(gone)
             added += len(rows) - changed
-            unchanged += len(values) - len(rows)
+            unchanged += sum(map(bool, cells.values())) - len(rows)
             replaced += changed
             dropped += len(differing)
     return Stored(added, unchanged, replaced, removed=Counter({"trait values": dropped}))
+
+
+def _as_stored(value: Value | None) -> list[Any] | None:
+    """The properties `value` and `censored`."""
+    if isinstance(value, Measured):
+        return [value.value, value.censored or None]
+    return None if value is None else [value, None]
+
+
+def _is_stored(cell: list[Any] | None, held: list[list[Any]] | None) -> bool:
+    if cell is None or held is None:
+        return cell is held
+    # To Python, true equals 1.
+    return held == [cell] and isinstance(held[0][0], bool) == isinstance(cell[0], bool)
 
 
 def store_tree(db: Database, name: str, tree: Tree, *, replace: bool = False) -> Stored:

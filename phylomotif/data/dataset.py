@@ -34,7 +34,9 @@ class Dataset:
         Tables by id. Each is put in the order of the matrix, with blanks for the rows and the
         usual columns that it lacks.
     traits, covariates
-        What is to be explained, and what a test is to allow for.
+        What is to be explained, and what a test is to hold constant.
+    qualities
+        Rough measures of each genome's quality. A result must hold with and without them.
     networks
         The links between families in each organism.
     tree
@@ -46,6 +48,7 @@ class Dataset:
     families: pd.DataFrame = field(default_factory=pd.DataFrame)
     traits: tuple[Trait, ...] = ()
     covariates: tuple[Trait, ...] = ()
+    qualities: tuple[Trait, ...] = ()
     networks: Networks | None = None
     tree: Tree | None = None
 
@@ -53,7 +56,7 @@ class Dataset:
         ids = self.profiles.families, self.profiles.organisms
         if self.networks and (self.networks.families, self.networks.organisms) != ids:
             raise PhylomotifError("The networks and profiles must list the same ids, in one order.")
-        for trait in (*self.traits, *self.covariates):
+        for trait in (*self.traits, *self.covariates, *self.qualities):
             if trait.values.shape != (len(ids[1]),):
                 raise PhylomotifError(
                     f"Give one {trait.name} value for each of {len(ids[1])} organisms."
@@ -76,6 +79,7 @@ class Dataset:
             families=self.families,
             traits=tuple(trait.take(organisms) for trait in self.traits),
             covariates=tuple(covariate.take(organisms) for covariate in self.covariates),
+            qualities=tuple(quality.take(organisms) for quality in self.qualities),
             networks=self.networks and self.networks.take(families, organisms),
             tree=self.tree,
         )

@@ -1,42 +1,89 @@
 """What was measured on each organism."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from phylomotif.arguments import text
-from phylomotif.compute.arrays import Array, Ints
+from phylomotif.compute.arrays import Array, Bools, Floats, Ints
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.values import flag, is_unset, number
+from phylomotif.notices import log
+from phylomotif.values import Measured, Value, flag, is_unset, label, measured, number
 
-TraitKind = Literal["binary", "numeric"]
+TraitKind = Literal["binary", "numeric", "class"]
+
+#: A class is tested, and a number is split, only with so many organisms on each side.
+FEWEST = 3
+#: Positive numbers that are more skewed than this are taken as doublings.
+_SKEWED = 2
+
+
+def kind_of(value: Value) -> TraitKind:
+    return "binary" if isinstance(value, bool) else "class" if isinstance(value, str) else "numeric"
 
 
 @dataclass(frozen=True)
 class Trait:
-    """One value for each organism: a boolean if `binary`, else a float that is NaN if unknown."""
+    """One value for each organism: a boolean, a float, or the name of a class.
+
+    `censored` has the sign that stood before each number. `unknown` marks the organisms whose value
+    means nothing. A binary trait that tells one class from the others names it in `of_class`.
+    """
 
     name: str
     kind: TraitKind
     values: Array
+    censored: Array | None = None
+    unknown: Bools | None = None
+    of_class: str | None = None
 
     @classmethod
-    def binary(cls, name: str, values: Any, organisms: Sequence[str]) -> Self:
-        """Take yes or no in any usual form, from a Series or mapping by id or a list in order."""
-        flags = [flag(cell) for cell in _cells(name, values, organisms)]
-        if unclear := [o for o, value in zip(organisms, flags, strict=True) if value is None]:
+    def of(cls, name: str, values: Sequence[Value | None]) -> Self:
+        """Take values of one kind, with None for unknown."""
+        kind: TraitKind = next((kind_of(value) for value in values if value is not None), "binary")
+        unknown = np.array([value is None for value in values]) if None in values else None
+        if kind == "numeric":
+            numbers = [v if isinstance(v, Measured) else Measured(np.nan) for v in values]
+            amounts, signs = map(np.array, zip(*numbers, strict=True))
+            return cls(name, kind, amounts, signs if (signs != "").any() else None, unknown)
+        blank = False if kind == "binary" else ""
+        return cls(name, kind, np.array([value or blank for value in values]), None, unknown)
+
+    @classmethod
+    def parsed(cls, name: str, given: Any, organisms: Sequence[str], *, gaps: bool = False) -> Self:
+        """Take flags, numbers or classes, from a Series or mapping by id or a list in order.
+
+        With `gaps`, values may be missing. A Series gives the trait its own name.
+        """
+        cells = _cells(name, given, organisms)
+        known = [cell for cell in cells if flag(cell) is not None or not is_unset(cell)]
+        flags, numbers = (sum(f(cell) is not None for cell in known) for f in (flag, measured))
+        read: Any = str
+        if flags < len(known) == numbers or 2 * flags < len(known) <= 2 * numbers:
+            read, wanted = measured, "a number"
+        elif 2 * flags >= len(known):
+            read, wanted = flag, "true or false"
+        else:
+            wanted = "known"
+        usable = set(known)
+        values = [read(cell) if cell in usable else None for cell in cells]
+        each = zip(organisms, cells, values, strict=True)
+        if unclear := [o for o, cell, v in each if v is None and (cell in usable or not gaps)]:
             raise PhylomotifError(
-                f"The {name} must be true or false in every organism, as 1 or 0 or as yes or no "
-                f"too, and is not in {some(unclear)}. Mend those values, or drop those organisms."
+                f"The {name} must be {wanted} in every organism, and is not in {some(unclear)}. "
+                "Mend those values, or drop those organisms."
             )
-        return cls(name, "binary", np.array(flags, bool))
+        is_named = isinstance(given, pd.Series) and isinstance(given.name, str)
+        return cls.of(given.name if is_named else name, values)
 
     @classmethod
     def numeric(cls, name: str, values: Any, organisms: Sequence[str]) -> Self:
-        """Take numbers, from a Series or mapping by id or a list in order."""
+        """Take numbers or NaN, from a Series or mapping by id or a list in order."""
         cells = _cells(name, values, organisms)
         if odd := [cell for cell in cells if number(cell) is None and not is_unset(cell)]:
             raise PhylomotifError(f"The {name} holds {some(odd)}. Give numbers, or NaN.")
@@ -44,7 +91,116 @@ class Trait:
 
     def take(self, organisms: Ints) -> "Trait":
         """The values at these positions."""
-        return replace(self, values=self.values[organisms])
+        censored, unknown = (
+            None if each is None else each[organisms] for each in (self.censored, self.unknown)
+        )
+        return replace(self, values=self.values[organisms], censored=censored, unknown=unknown)
+
+    def being(self, of_class: str) -> "Trait":
+        """Whether each organism is of this class."""
+        return replace(self, kind="binary", values=self.values == of_class, of_class=of_class)
+
+    @property
+    def title(self) -> str:
+        return self.name if self.of_class is None else f"{self.name}={self.of_class}"
+
+    @property
+    def caption(self) -> str:
+        """What the `positive` organisms have."""
+        return self.title if self.kind != "numeric" else f"{self.name} from {self.split}"
+
+    @property
+    def known(self) -> Bools:
+        return np.ones(len(self.values), bool) if self.unknown is None else ~self.unknown
+
+    def listed(self) -> list[Value | None]:
+        """Undo `of`."""
+        values = self.values.tolist()
+        if self.kind == "numeric":
+            signs = [""] * len(values) if self.censored is None else self.censored.tolist()
+            values = list(map(Measured, values, signs))
+        return [value if known else None for value, known in zip(values, self.known, strict=True)]
+
+    def check_varies(self) -> None:
+        """Refuse a trait that cannot be tested."""
+        own = self.take(np.flatnonzero(self.known))
+        if len(np.unique(own.values if own.kind == "class" else own.scores)) < 2:
+            held = str(own.listed()[0]).lower() if len(own.values) else "unknown"
+            raise PhylomotifError(
+                f"The trait {self.title!r} is {held} in all "
+                f"{len(own.values) or len(self.values):,} organisms used. Add some that differ."
+            )
+
+    @cached_property
+    def scores(self) -> Array:
+        """What tests take: the flags, or the normal scores of the numbers' ranks.
+
+        Censored numbers are ranked after Gehan (1965), by how many lie surely below and above.
+        """
+        if self.kind != "numeric":
+            return self.values
+        from scipy.special import ndtri
+
+        low, high = np.array([m.bounds for m in self.listed() if isinstance(m, Measured)]).T
+        place = np.searchsorted(np.sort(high), low) + np.searchsorted(np.sort(low), high, "right")
+        return np.asarray(ndtri(pd.Series(place).rank().to_numpy() / (len(low) + 1)))
+
+    @cached_property
+    def in_doublings(self) -> bool:
+        """Whether numbers are best read on a scale of log2, as MICs and skewed amounts are."""
+        if self.kind != "numeric" or self.values.min() <= 0:
+            return False
+        return self.censored is not None or bool(np.array(pd.Series(self.values).skew()) > _SKEWED)
+
+    @cached_property
+    def amounts(self) -> Floats:
+        """What effects are measured in. Among doublings, ``>32`` stands for 64."""
+        if not self.in_doublings:
+            return self.values.astype(float)
+        signs = np.array("" if self.censored is None else self.censored)
+        return np.asarray(np.log2(self.values) + (signs == ">") - (signs == "<"))
+
+    @property
+    def unit(self) -> str:
+        """The name of the scale of `amounts`."""
+        return "chance" if self.kind == "binary" else "doublings" if self.in_doublings else "value"
+
+    @cached_property
+    def positive(self) -> Bools:
+        """The flags, or the higher of the two groups that differ most in `amounts` (Otsu 1979)."""
+        if self.kind == "binary":
+            return self.values
+        order = np.argsort(self.scores, kind="stable")
+        below = np.flatnonzero(np.diff(self.scores[order])) + 1
+        sums = np.cumsum(self.amounts[order] - self.amounts.mean())[below - 1]
+        merit = sums**2 / below / (len(order) - below)
+        is_ample = np.minimum(below, len(order) - below) >= FEWEST
+        return np.asarray(
+            self.scores >= self.scores[order[below[np.lexsort((merit, is_ample))[-1]]]]
+        )
+
+    @property
+    def split(self) -> str | None:
+        """The lowest number that counts as `positive`."""
+        if self.kind != "numeric":
+            return None
+        return str(self.listed()[np.where(self.positive, self.scores, np.inf).argmin()])
+
+
+def tested_classes(name: str, values: Iterable[object]) -> list[str]:
+    """The classes to tell from the rest, commonest first.
+
+    Of two classes one is enough: the resistant, or else the rarer.
+    """
+    counts = Counter(map(str, values))
+    classes = sorted(counts, key=lambda each: (-counts[each], each))
+    if len(classes) <= 2:
+        return [c for c in classes if label(c) in ("r", "resistant")][:1] or classes[-1:]
+    if rare := [each for each in classes if counts[each] < FEWEST]:
+        if rare == classes:
+            raise PhylomotifError(f"No class of {name!r} has {FEWEST} organisms. Merge some.")
+        log.info("%r: the classes %s are too rare to be tested themselves.", name, some(rare))
+    return classes[: len(classes) - len(rare)]
 
 
 def _cells(name: str, values: Any, organisms: Sequence[str]) -> list[str]:

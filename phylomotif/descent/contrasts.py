@@ -90,6 +90,17 @@ def normalise(rows: Floats) -> Floats:
     return rows
 
 
+def span(rows: Floats) -> Floats:
+    """Orthonormal rows that span the same space."""
+    _, sizes, directions = np.linalg.svd(normalise(rows).astype(float), full_matrices=False)
+    return np.asarray(directions[sizes > 1e-4], np.float32)
+
+
+def without(rows: Floats, basis: Floats) -> Floats:
+    """What is left of rows once their fit on an orthonormal `basis` is taken out."""
+    return rows - (rows @ basis.T) @ basis if len(basis) else rows
+
+
 def by_step(rows: Floats) -> Floats:
     """Rows of contrasts for `Contrasts.products`, in strips that fit the processor's cache."""
     width = ceil(len(rows) / ceil(len(rows) / _STRIP))

@@ -1,7 +1,7 @@
 """The one model of common descent, which every analysis corrects by."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -152,6 +152,16 @@ class Descent:
         if self.backbone and len(self.backbone.tips) == len(organisms) >= 10 * self.check.resolved:
             return self.backbone.of_organisms(organisms)
         return self.tree
+
+    def of_organisms(self, columns: Ints) -> "Descent":
+        """The same trees, cut down to the organisms at these positions."""
+        names = [self.profiles.organisms[j] for j in columns]
+        part = replace(
+            self, profiles=self.profiles.of_organisms(names), tree=self.tree.of_organisms(names)
+        )
+        for rivals in ("alternatives", "histories"):
+            vars(part)[rivals] = [tree.of_organisms(names) for tree in getattr(self, rivals)]
+        return part
 
     def contrasts(self, tip_noise: float) -> Contrasts:
         """What whitens rows. Each tip has `tip_noise` times the tree's mean depth of its own."""

@@ -19,15 +19,15 @@ if TYPE_CHECKING:
     from phylomotif.study.opening import Study
 
 #: In the order of the report.
-NAMES = ("modules", "pairs", "triplets", "extend")
+NAMES = ("explain", "modules", "predict", "pairs", "triplets", "extend")
 
 
 class Storage(Protocol):
-    #: The label of the result nodes, or None if results are relationships.
-    LABEL: str | None
+    #: The label of the result nodes, or the type of the result relationships.
+    LABEL: str
 
     def read(self, db: "Database", run: str) -> "pd.DataFrame":
-        """The stored results by rank, each with a list of `families`."""
+        """The stored results by rank. Those that are of families have a list of `families`."""
 
 
 class Report(Protocol):

@@ -14,6 +14,7 @@ from phylomotif.study.storing import describe_run
 
 #: The most rows of one table, which keeps the file small enough to mail.
 _ROWS = 2000
+_TOO_LONG = ("null_maxima", "left_out", "near_misses", "unexplained", "exceptions", "calibration")
 _NO_DESCENT = (
     "This run treats related genomes as independent, so lineage markers can rank high. "
     "The default, tree-aware analysis accounts for descent."
@@ -34,7 +35,7 @@ def outline(study: Study, run: Run, dataset: StoredDataset, title: str) -> Chapt
         run=run,
         title=f"{title} of {', '.join(names)} only" if names else title,
         summary=f"{summary}.",
-        record=record[~record["name"].isin(["null_maxima", "left_out", "near_misses"])],
+        record=record[~record["name"].isin(_TOO_LONG)],
         left_out=run.facts["left_out"],
         cautions=[as_flags(caution) for caution in cautions],
     )

@@ -28,14 +28,14 @@ def presence(hit: Hit, dataset: Dataset, tree: Tree) -> Figure:
     """The tree over the trait, the carriers and each family's presence."""
     (trait,), order = dataset.traits, tree.tip_order()
     present = hit.present[:MOST_FAMILIES]
-    grid = np.vstack([trait.values * 1, hit.carriers * 2, np.full(len(order), 4), present * 3])
+    grid = np.vstack([trait.positive * 1, hit.carriers * 2, np.full(len(order), 4), present * 3])
     height = 0.15 * len(grid)
     figure = Figure(figsize=(10, 2.6 + height))
     above, axes = figure.subplots(2, sharex=True, height_ratios=(1.3, height))
     _draw_tree(above, tree, order)
     colours = ListedColormap([_ABSENT, ORANGE, GREEN, BLUE, "white"])
     axes.imshow(grid[:, order], colours, aspect="auto", interpolation="none", vmin=0, vmax=4)
-    names = [trait.name, "carrier", "", *hit.labels[:MOST_FAMILIES]]
+    names = [trait.caption, "carrier", "", *hit.labels[:MOST_FAMILIES]]
     axes.set_yticks(range(len(grid)), map(figures.label, names), fontsize=8)
     axes.set_xticks([])
     axes.tick_params(length=0)

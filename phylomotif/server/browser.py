@@ -12,7 +12,15 @@ from phylomotif.cypher.cookbook import Recipe, recipes
 
 _CYPHER = queries.load("browser")
 
-_FIRST = ("system-graph", "systems", "pairs-graph", "triplets", "family", "module-missing")
+_FIRST = (
+    "route-graph",
+    "system-graph",
+    "systems",
+    "pairs-graph",
+    "triplets",
+    "family",
+    "module-missing",
+)
 
 _WELCOME = """Each page of this guide holds one query. Click it to copy it into the editor, put your
 own value in place of any "?", and press the play button. This one draws your latest run."""
@@ -49,11 +57,11 @@ def _slide(title: str, paragraphs: list[str], query: str) -> str:
     )
 
 
-def result_query(run: str, label: str | None, rank: int | None = None) -> str:
-    """Cypher that draws one result of a run, or its ten best. Relationships have no `label`."""
+def result_query(run: str, label: str, rank: int | None = None) -> str:
+    """Cypher that draws one result of a run, or its ten best. A `label` in capitals is a type."""
     which = f"n.rank {'<= 10' if rank is None else f'= {rank:d}'}"
-    if label is None:
-        return _CYPHER["draw_pairs"] % (json.dumps(run), which)
+    if label.isupper():
+        return _CYPHER["draw_relationships"] % (label, json.dumps(run), which)
     return _CYPHER["draw_nodes"] % (json.dumps(run), label, which)
 
 

@@ -1,10 +1,11 @@
 """Reading the dataset of an analysis, or of a stored run, from the graph."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from phylomotif.arguments import texts
 from phylomotif.compute.memo import digest
 from phylomotif.cypher import checks, reads, runs
 from phylomotif.cypher.loads import refuse_unfinished
@@ -15,10 +16,18 @@ from phylomotif.data.traits import Trait
 from phylomotif.data.tree import Tree
 from phylomotif.descent.backbone import lineage_tree
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.notices import log
+from phylomotif.notices import about, log
 from phylomotif.study.content import family_table, gene_content
 from phylomotif.study.opening import Study
-from phylomotif.study.selection import Selection, choose, choose_cohort, choose_network, choose_tree
+from phylomotif.study.selection import (
+    Selection,
+    TooFewOrganisms,
+    choose,
+    choose_cohort,
+    choose_network,
+    choose_tree,
+)
+from phylomotif.study.traits import covariate_values, family_covariate, title
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +57,21 @@ def read_dataset(study: Study, selection: Selection) -> StoredDataset:
     return dataset
 
 
+def read_each(study: Study, selections: Sequence[Selection]) -> list[StoredDataset]:
+    """The dataset of each trait. Among several, one that leaves too few organisms is left out."""
+    datasets, several = [], len(selections) > 1
+    with study.db.locked():
+        for selection in selections:
+            with about(title(selection) if several else None):
+                try:
+                    datasets.append(read_dataset(study, selection))
+                except TooFewOrganisms as fault:
+                    if not datasets and selection is selections[-1]:
+                        raise
+                    log.warning("Left out. %s", fault)
+    return datasets
+
+
 def dataset_of(study: Study, run: Run) -> StoredDataset:
     """Read a run's inputs again, and refuse if they have changed since."""
     stale = f"The data has changed since the run {run.id}. Run `phylomotif {run.kind}` again."
@@ -72,8 +96,13 @@ def _read(study: Study, selection: Selection) -> StoredDataset:
         needs: dict[str, Collection[str]] = {"with no profile": reads.profiled(db)}
         values = None
         if selection.trait is not None:
-            values = reads.trait(db, choose("trait", selection.trait, reads.trait_names(db)))
-            needs[f"with no value for {selection.trait!r}"] = values
+            values = reads.trait(db, choose("trait", selection.trait, reads.trait_kinds(db)))
+            if not selection.unlabelled:
+                needs[f"with no value for {selection.trait!r}"] = values
+        held = {name: covariate_values(db, name) for name in texts(selection.covariates)}
+        needs |= {
+            f"with no value for {name!r}": own for name, own in held.items() if own is not None
+        }
         network = choose_network(db, selection)
         if network and not network.shared:
             holders = reads.with_proteins(db).intersection(network.parameters)
@@ -95,14 +124,22 @@ def _read(study: Study, selection: Selection) -> StoredDataset:
             network=network.name if network else None,
             tree=tree_name,
         )
+    traits = []
+    if values is not None:
+        trait = Trait.of(str(selection.trait), [values.get(organism) for organism in cohort])
+        traits.append(trait if selection.of_class is None else trait.being(selection.of_class))
     dataset = Dataset(
         profiles=profiles,
         organisms=organisms,
         families=families,
-        traits=()
-        if values is None
-        else (Trait(str(selection.trait), "binary", np.array([values[o] for o in cohort])),),
-        covariates=(Trait("completeness", "numeric", organisms["completeness"].to_numpy(float)),),
+        traits=tuple(traits),
+        covariates=tuple(
+            family_covariate(name, families, profiles)
+            if own is None
+            else Trait.of(name, [own[organism] for organism in cohort])
+            for name, own in held.items()
+        ),
+        qualities=(Trait("completeness", "numeric", organisms["completeness"].to_numpy(float)),),
         networks=networks,
         tree=tree and _on_cohort(tree, tree_name, cohort),
     )
@@ -127,7 +164,11 @@ def _on_cohort(tree: Tree, name: str | None, cohort: list[str]) -> Tree:
 def _fingerprint(dataset: Dataset, selection: Selection) -> str:
     """Stored runs hold this hash, so the same data must always give the same one."""
     profiles, tree = dataset.profiles, dataset.tree
-    parts: list[object] = [np.packbits(profiles.present), *(t.values for t in dataset.traits)]
+    parts: list[object] = [np.packbits(profiles.present)]
+    for trait in (*dataset.traits, *dataset.covariates):
+        parts += [
+            each for each in (trait.values, trait.censored, trait.unknown) if each is not None
+        ]
     if dataset.networks:
         parts += [dataset.networks.pairs, dataset.networks.carriers]
     if tree:

@@ -17,15 +17,15 @@ from phylomotif.study.opening import Study, code_edition
 
 @contextmanager
 def running(
-    study: Study, kind: str, parameters: Mapping[str, Any], dataset: StoredDataset
+    study: Study, kind: str, parameters: Mapping[str, Any], *datasets: StoredDataset
 ) -> Iterator[Runner]:
     """A runner that keeps finished blocks until the `with` ends without an error.
 
     The same call on the same data and code finds them again. So `parameters` must hold all else
     that the blocks depend on, the seed included.
     """
-    labels = as_json(dataset.organisms.to_numpy(str))
-    key = digest(code_edition(), kind, as_json(parameters), dataset.fingerprint, labels)
+    data = [(each.fingerprint, as_json(each.organisms.to_numpy(str))) for each in datasets]
+    key = digest(code_edition(), kind, as_json(parameters), data)
     folder = study.scratch / f"{kind}-{key}"
     with waiting_for(folder.with_suffix(".lock"), "the same analysis in another command"):
         folder.mkdir(exist_ok=True)

@@ -13,6 +13,10 @@ from phylomotif.data.tree import Tree
 from phylomotif.errors import PhylomotifError, some
 
 
+class TooFewOrganisms(PhylomotifError):
+    """Hardly any organism has all that an analysis needs."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Selection:
     """What an analysis needs. Profiles are always read.
@@ -20,10 +24,15 @@ class Selection:
     A network or tree needs a name only when the study has several. `needs_network=None` takes a
     network if there is one. With `needs_tree` and no tree loaded, the organisms' lineages serve as
     one, or else gene content alone. `whole_tree` leaves out the organisms that a tree lacks.
+    `of_class` makes a trait of classes yes or no, and `unlabelled` keeps the organisms that lack a
+    value for it.
     """
 
     organisms: Names | None = None
     trait: str | None = None
+    of_class: str | None = None
+    unlabelled: bool = False
+    covariates: Names = ()
     needs_network: bool | None = False
     network: str | None = None
     min_score: int | None = None
@@ -33,6 +42,7 @@ class Selection:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "organisms", optional_texts(self.organisms))
+        object.__setattr__(self, "covariates", tuple(dict.fromkeys(texts(self.covariates))))
         for name in ("trait", "network", "tree"):
             object.__setattr__(self, name, optional_text(getattr(self, name)))
 
@@ -96,7 +106,7 @@ def choose_cohort(
             left_out[reason] = lacking
             cohort = [organism for organism in cohort if organism in have]
         if len(cohort) < fewest:
-            raise PhylomotifError(
+            raise TooFewOrganisms(
                 f"Too few organisms remain after leaving out those {reason}: {some(lacking)}. "
                 f"The other side has {some(sorted(have))}. Load the missing data, or check that "
                 "the names agree."

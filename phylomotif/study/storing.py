@@ -16,6 +16,7 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
+from phylomotif.values import Measured
 
 
 def check_top(top: int | None) -> None:
@@ -44,7 +45,6 @@ def store_run(
     db, cohort = study.db, dataset.profiles.organisms
     db.check_fits("This run", entities + len(cohort), "Lower --top; --out keeps every result.")
     db.check_room("Storing this run", entities + len(cohort))
-    values = dataset.traits[0].values.tolist() if dataset.traits else [None] * len(cohort)
     log.info("Writing to Neo4j.")
     with db.locked(), db.transaction("results") as tx:
         number = runs.next_number(tx)
@@ -63,17 +63,33 @@ def store_run(
             selection={k: v for k, v in asdict(dataset.selection).items() if k != "organisms"},
             facts={**facts, "left_out": dataset.left_out},
         )
-        runs.create(tx, run, dict(zip(cohort, values, strict=True)))
+        runs.create(tx, run, dict(zip(cohort, _seen(dataset), strict=True)))
         write(tx, run.id)
     rest = " (--top stores more)" if stored < found else ""
     log.info("Stored the run %s: %s of %s results%s.", run.id, f"{stored:,}", f"{found:,}", rest)
     return run
 
 
+def _seen(dataset: StoredDataset) -> list[dict[str, Any]]:
+    """For each organism, the trait's value, and for a number whether it counts as positive."""
+    if not dataset.traits:
+        return [{}] * len(dataset.organisms)
+    (trait,) = dataset.traits
+    is_split = trait.kind == "numeric" and not dataset.selection.unlabelled
+    sides = trait.positive.tolist() if is_split else [None] * len(trait.values)
+    return [
+        {"value": v.value, "censored": v.censored or None, "positive": side}
+        if isinstance(v, Measured)
+        else {"value": v}
+        for v, side in zip(trait.listed(), sides, strict=True)
+    ]
+
+
 def describe_run(study: Study, found: Run) -> pd.DataFrame:
     """All that a run records, as `name` and `value`."""
     record = {k: v for k, v in asdict(found).items() if not isinstance(v, dict) and k != "number"}
     record["organisms"] = len(runs.used(study.db, found.id))
-    record |= {k: v for k, v in found.selection.items() if not k.startswith(("needs_", "whole_"))}
+    inner = ("needs_", "whole_", "unlabelled")
+    record |= {k: v for k, v in found.selection.items() if not k.startswith(inner) and v != []}
     record |= found.parameters | found.facts
     return pd.DataFrame({"name": list(record), "value": pd.Series(record.values(), dtype=object)})

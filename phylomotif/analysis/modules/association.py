@@ -6,7 +6,7 @@ import numpy as np
 
 from phylomotif.compute.arrays import Array, Bits, Floats, Ints, batches, compiled, unpack
 from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
-from phylomotif.descent.contrasts import Contrasts, by_step, deviate
+from phylomotif.descent.contrasts import Contrasts, by_step, deviate, without
 
 #: Each organism has as much variance of its own as it has from the tree, on average.
 TIP_NOISE = 1.0
@@ -18,6 +18,7 @@ CAUTION = 4
 STEPS, STEP = 2000, 0.01
 #: A block holds about this many numbers for its patterns, and as many for their statistics.
 CELLS_PER_BLOCK = 1 << 22
+EFFECT_COLUMNS = ("effect", "effect_low", "effect_high")
 _NORMAL_975 = 1.959964
 
 
@@ -77,22 +78,20 @@ def tally(statistics: Floats) -> Ints:
     return counts
 
 
-def effects(carriers: Bits, contrasts: Contrasts, trait: Array) -> dict[str, Floats]:
+def effects(carriers: Bits, contrasts: Contrasts, trait: Array, held: Floats) -> dict[str, Floats]:
     """The generalised least-squares slope of the trait on carrying, with its 95% interval.
 
     The standard error is White's, which lets the contrasts differ in variance, unless the
-    ordinary one is larger.
+    ordinary one is larger. `held` is a basis of the covariates' contrasts.
     """
-    y, parts = contrasts(trait[None])[0].astype(float), []
+    y, parts = without(contrasts(trait[None] - trait.mean()), held)[0].astype(float), []
     for part in batches(carriers, 256):
-        x = contrasts(unpack(part, len(trait))).astype(float)
+        x = without(contrasts(unpack(part, len(trait))), held).astype(float)
         square = (x * x).sum(axis=1)
         square[square < 1e-8] = np.nan
         slope = (x * y).sum(axis=1) / square
         residual = (y - slope[:, None] * x) ** 2
-        ordinary = residual.sum(axis=1) / max(len(y) - 1, 1) * square
+        ordinary = residual.sum(axis=1) / max(len(y) - 1 - len(held), 1) * square
         error = np.sqrt(np.maximum((residual * x * x).sum(axis=1), ordinary)) / square
         parts.append([slope, slope - _NORMAL_975 * error, slope + _NORMAL_975 * error])
-    return dict(
-        zip(("effect", "effect_low", "effect_high"), np.hstack(parts).round(4), strict=True)
-    )
+    return dict(zip(EFFECT_COLUMNS, np.hstack(parts).round(4), strict=True))

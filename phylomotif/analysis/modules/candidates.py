@@ -1,6 +1,7 @@
 """All that the tree test can prepare without looking at a trait."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -8,11 +9,12 @@ import numpy as np
 from phylomotif.analysis.modules.association import TIP_NOISE
 from phylomotif.analysis.modules.options import Options
 from phylomotif.analysis.modules.search import FamilySets, joined, search
-from phylomotif.compute.arrays import Bits, Floats, Ints, distinct
+from phylomotif.compute.arrays import Bits, Floats, Ints, distinct, take_columns
 from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
 from phylomotif.data.dataset import Dataset
+from phylomotif.data.traits import Trait
 from phylomotif.descent.completeness import estimate_completeness
-from phylomotif.descent.contrasts import Contrasts
+from phylomotif.descent.contrasts import Contrasts, span
 from phylomotif.descent.model import Descent
 
 ESTIMATED = "estimated completeness"
@@ -20,9 +22,10 @@ ESTIMATED = "estimated completeness"
 
 @dataclass(frozen=True)
 class Candidates:
-    """Single families and then modules, with the model of descent and the covariates.
+    """Single families and then modules, with the model of descent and what to allow for.
 
-    Set i has the carriers `patterns[pattern[i]]`. `covariates` has a row for each of `adjusted`.
+    Set i has the carriers `patterns[pattern[i]]`. `qualities` has a row for each of `adjusted`, and
+    `covariates` one for each term of the dataset's.
     """
 
     sets: FamilySets
@@ -32,6 +35,7 @@ class Candidates:
     descent: Descent
     contrasts: Contrasts
     adjusted: list[str]
+    qualities: Floats
     covariates: Floats
 
     @classmethod
@@ -54,21 +58,50 @@ class Candidates:
             )
             parts.append((np.diff(modules.start), modules.members, modules.carriers))
         sets, descent = joined(parts), Descent.fit(profiles, dataset.tree)
-        covariates = _covariates(dataset, descent)
+        qualities = _qualities(dataset, descent)
         return cls(
             sets,
             narrowed,
             *distinct(sets.carriers),
             descent,
             descent.contrasts(TIP_NOISE),
-            list(covariates),
-            np.reshape(list(covariates.values()), (-1, organisms)),
+            list(qualities),
+            np.reshape(list(qualities.values()), (-1, organisms)),
+            np.vstack([np.empty((0, organisms)), *map(_terms, dataset.covariates)]),
         )
 
+    def of_organisms(self, columns: Ints) -> "Candidates":
+        """The same candidates among the organisms at these positions."""
+        patterns, pattern = distinct(take_columns(self.patterns, columns))
+        descent, pattern = self.descent.of_organisms(columns), pattern[self.pattern]
+        return replace(
+            self,
+            sets=replace(self.sets, carriers=patterns[pattern]),
+            patterns=patterns,
+            pattern=pattern,
+            descent=descent,
+            contrasts=descent.contrasts(TIP_NOISE),
+            qualities=self.qualities[:, columns],
+            covariates=self.covariates[:, columns],
+        )
 
-def _covariates(dataset: Dataset, descent: Descent) -> dict[str, Floats]:
+    @cached_property
+    def held(self) -> Floats:
+        """An orthonormal basis of the covariates' contrasts."""
+        return span(self.contrasts(self.covariates))
+
+
+def _terms(covariate: Trait) -> Floats:
+    """A row for each class. A number counts both as it is and by its rank."""
+    if covariate.kind == "class":
+        return np.asarray(covariate.values == np.unique(covariate.values)[:, None], float)
+    amounts = covariate.amounts - covariate.amounts.mean()
+    return np.array([amounts / (amounts.std() or 1), covariate.scores], float)
+
+
+def _qualities(dataset: Dataset, descent: Descent) -> dict[str, Floats]:
     """Those that vary, as standard scores. An unknown value counts as average."""
-    given = {covariate.name: covariate.values.astype(float) for covariate in dataset.covariates}
+    given = {quality.name: quality.values.astype(float) for quality in dataset.qualities}
     if (estimate := estimate_completeness(descent.tree, dataset.profiles.bits)) is not None:
         given[ESTIMATED] = estimate
     return {

@@ -4,15 +4,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil, log2
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.modules import association, systems, thresholds
+from phylomotif.analysis.modules.across import ALONE, Across, passes
 from phylomotif.analysis.modules.candidates import Candidates
 from phylomotif.analysis.modules.diversity import spread
-from phylomotif.analysis.modules.findings import Findings, Ranked, best_first, describe
+from phylomotif.analysis.modules.findings import (
+    Findings,
+    Ranked,
+    best_first,
+    class_column,
+    describe,
+)
 from phylomotif.analysis.modules.options import Options
 from phylomotif.analysis.modules.search import FamilySets
 from phylomotif.analysis.modules.significance import ROUNDING, Verdict, judge
@@ -20,55 +27,101 @@ from phylomotif.compute.arrays import Floats, Ints, batches
 from phylomotif.compute.blocks import Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.traits import Trait
+from phylomotif.descent.contrasts import normalise, without
+from phylomotif.errors import PhylomotifError, some
 from phylomotif.notices import log
 
 NEAR_MISSES = 10
 _ROWS_AT_ONCE = 20_000
 
 
-def by_tree(dataset: Dataset, trait: Trait, options: Options, runner: Runner) -> Findings:
-    """The candidates whose adjusted p is within the level, by falling statistic."""
-    organisms = len(dataset.organisms)
-    floor, level = options.floor(organisms, int(trait.values.sum())), options.level(organisms)
-    among = Candidates.of(dataset, options, floor, runner=runner)
-    among.descent.announce()
-    adjusted = f", adjusting for {' and '.join(among.adjusted)}" if among.adjusted else ""
-    log.info("Testing %s candidates%s.", f"{len(among.sets):,}", adjusted)
-    verdict = judge(
-        among,
-        trait.values,
-        sign=options.sign,
-        replicates=options.replicates,
-        seed=options.seed,
-        runner=runner,
-    )
-    tested = _Tested(dataset, trait, among, verdict, options.sign)
-    passes = verdict.p_adjusted <= level * (1 + 1e-9)
-    modules = tested.ranked(np.flatnonzero(passes))
-    gathered = tested.systems(modules)
-    least = np.sort(tested.strength[~passes])[-NEAR_MISSES:].min(initial=np.inf)
-    nearest = tested.in_order(np.flatnonzero(~passes & (tested.strength >= least)))
-    near_misses = tested.ranked(nearest[:NEAR_MISSES], len(modules.sets)).table
-    facts = {
-        "level": level,
-        "min_support": floor,
-        "candidates": len(among.sets),
-        "narrowed": among.narrowed,
-        "completeness_adjusted": bool(among.adjusted),
-        "adjusted_for": among.adjusted,
-        **among.descent.facts,
-        **_trait_facts(verdict, level),
-        "null_maxima": verdict.null_maxima.tolist(),
-    }
-    if not passes.any():
-        facts["empty"] = (
-            f"none of the {len(among.sets):,} candidates has an adjusted p of {level:g} or less; "
-            f"the best has {verdict.p_adjusted.min():.2g}. More organisms in which the trait arose "
-            "or was lost independently would add power."
-            if len(among.sets)
-            else f"no family is in {options.family_floor} or more organisms. Lower `min_support`."
+@dataclass(frozen=True)
+class Tested:
+    """One trait against all candidates, before any level is applied."""
+
+    dataset: Dataset
+    options: Options
+    among: Candidates
+    verdict: Verdict
+    facts: dict[str, Any]
+
+    @classmethod
+    def of(cls, dataset: Dataset, options: Options, runner: Runner) -> Self:
+        """Test the trait of a sorted dataset."""
+        (trait,), organisms = dataset.traits, len(dataset.organisms)
+        floor, level = options.floor(organisms, int(trait.positive.sum())), options.level(organisms)
+        among = Candidates.of(dataset, options, floor, runner=runner)
+        among.descent.announce()
+        held = [covariate.name for covariate in dataset.covariates]
+        if not normalise(without(normalise(among.contrasts(trait.scores[None])), among.held)).any():
+            raise PhylomotifError(
+                f"Nothing of {trait.title!r} is left once {some(held)} is held constant. Drop it."
+            )
+        if trait.kind == "numeric":
+            log.info(
+                "Testing the ranks of the numbers. Positives are those from %s up.", trait.split
+            )
+        adjusted = " and ".join([*among.adjusted, *held])
+        log.info(
+            "Testing %s candidates%s.",
+            f"{len(among.sets):,}",
+            adjusted and f", adjusting for {adjusted}",
         )
-    return Findings(modules, facts, gathered, near_misses, tested.ranking)
+        verdict = judge(
+            among,
+            trait.scores,
+            sign=options.sign,
+            replicates=options.replicates,
+            seed=options.seed,
+            runner=runner,
+        )
+        facts = {
+            "level": level,
+            "min_support": floor,
+            "candidates": len(among.sets),
+            "narrowed": among.narrowed,
+            "completeness_adjusted": bool(among.adjusted),
+            "adjusted_for": [*among.adjusted, *held],
+            **({"positive_from": trait.split} if trait.kind == "numeric" else {}),
+            **among.descent.facts,
+            **_trait_facts(verdict, level),
+            "null_maxima": verdict.null_maxima.tolist(),
+        }
+        return cls(dataset, options, among, verdict, facts)
+
+    @property
+    def best_p(self) -> float:
+        return float(self.verdict.p_adjusted.min(initial=1))
+
+    def findings(self, across: Across = ALONE) -> Findings:
+        """The candidates whose adjusted p is within the level, by falling statistic."""
+        among, level = self.among, self.facts["level"]
+        tables = _Tables(
+            self.dataset, self.dataset.traits[0], among, self.verdict, self.options.sign, across
+        )
+        passed = passes(across(self.verdict.p_adjusted), level)
+        modules = tables.ranked(np.flatnonzero(passed))
+        gathered = tables.systems(modules)
+        least = np.sort(tables.strength[~passed])[-NEAR_MISSES:].min(initial=np.inf)
+        nearest = tables.in_order(np.flatnonzero(~passed & (tables.strength >= least)))
+        near_misses = tables.ranked(nearest[:NEAR_MISSES], len(modules.sets)).table
+        facts = self.facts | ({"traits_tested": across.traits} if across.traits > 1 else {})
+        if not passed.any():
+            facts["empty"] = self.why_empty(across)
+        return Findings(modules, facts, gathered, near_misses, tables.ranking)
+
+    def why_empty(self, across: Across) -> str:
+        """Why no candidate passes."""
+        if not len(self.among.sets):
+            floor = self.options.family_floor
+            return f"no family is in {floor} or more organisms. Lower `min_support`."
+        best = across(np.array(self.best_p))
+        alone = f" among {across.traits} traits, and {self.best_p:.2g} alone" * (across.traits > 1)
+        return (
+            f"none of the {len(self.among.sets):,} candidates has an adjusted p of "
+            f"{self.facts['level']:g} or less; the best has {best:.2g}{alone}. "
+            "More organisms in which the trait arose or was lost independently would add power."
+        )
 
 
 def _trait_facts(verdict: Verdict, level: float) -> dict[str, Any]:
@@ -100,7 +153,7 @@ def _trait_facts(verdict: Verdict, level: float) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class _Tested:
+class _Tables:
     """The tables of one trait's verdict."""
 
     dataset: Dataset
@@ -108,6 +161,7 @@ class _Tested:
     among: Candidates
     verdict: Verdict
     sign: int
+    across: Across
 
     @cached_property
     def strength(self) -> Floats:
@@ -115,7 +169,7 @@ class _Tested:
 
     def ranked(self, rows: Ints, after: int = 0) -> Ranked:
         """These candidates by falling statistic, ranked from `after` + 1."""
-        rows, trait = self.in_order(rows), self.trait.values
+        rows, trait = self.in_order(rows), self.trait.positive
         sets, statistics = self.among.sets.take(rows), self.strength[rows]
         signs = np.where(self.verdict.statistics[rows] < 0, -1, 1)
         signs = np.full(len(rows), self.sign) if self.sign else signs
@@ -134,7 +188,10 @@ class _Tested:
         ]
         best_statistics = np.array([own.max() for own in alone])
         table = table.assign(
-            **association.effects(sets.carriers, self.among.contrasts, trait),
+            **association.effects(
+                sets.carriers, self.among.contrasts, self.trait.amounts, self.among.held
+            ),
+            effect_unit=pd.array([self.trait.unit] * len(rows), "str"),
             p_adjusted=self.verdict.p_adjusted[rows],
             q_value=self.verdict.q_values[rows],
             statistic=statistics,
@@ -142,6 +199,9 @@ class _Tested:
             best_member_statistic=best_statistics,
             beats_best_member=statistics > best_statistics + ROUNDING,
         )
+        if self.across.traits > 1:
+            after = list(table.columns).index("p_adjusted") + 1
+            table.insert(after, "p_across_traits", self.across(self.verdict.p_adjusted[rows]))
         return Ranked(table, sets)
 
     def ranking(self) -> Iterator[pd.DataFrame]:
@@ -161,7 +221,7 @@ class _Tested:
         names = systems.names(sets, list(dataset.labels.values()), list(dataset.families["name"]))
         table.insert(1, "name", names)
         table["modules"] = np.bincount(system)
-        for column in ("p_adjusted", "q_value"):
+        for column in modules.table.filter(regex="^(effect|p_a|q_value|statistic)"):
             table[column] = modules.table[column].to_numpy()[best]
         return Ranked(table, sets)
 
@@ -179,8 +239,15 @@ class _Tested:
         return rows[best_first(self.among.sets.take(rows), -self.strength[rows])]
 
     def _described(self, sets: FamilySets, signs: Ints) -> pd.DataFrame:
-        return describe(self.dataset, sets, self.trait.values).assign(
-            **spread(self.among.descent.familiar_tree, sets.carriers, self.trait.values),
+        positive = self.trait.positive
+        table = describe(self.dataset, sets, positive)
+        shares = table["positives"] / positive.sum(), 1 - table["negatives"] / (~positive).sum()
+        hit, spared = (share.where(signs > 0, 1 - share).round(4) for share in shares)
+        return table.assign(
+            **spread(self.among.descent.familiar_tree, sets.carriers, positive),
             trait=pd.array([self.trait.name] * len(sets), "str"),
+            **class_column(self.trait, len(sets)),
             direction=pd.array(np.where(signs > 0, "present", "absent"), "str"),
+            sensitivity=hit,
+            specificity=spared,
         )

@@ -1,24 +1,27 @@
 """Find the modules of a trait in data that is in memory."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.modules.corrected import by_tree
+from phylomotif.analysis.modules.across import Across, fewest_replicates
+from phylomotif.analysis.modules.corrected import Tested
 from phylomotif.analysis.modules.findings import Findings
-from phylomotif.analysis.modules.options import Options
+from phylomotif.analysis.modules.options import REPLICATES, Options
 from phylomotif.analysis.modules.paper import by_paper
 from phylomotif.compute.arrays import count
 from phylomotif.compute.blocks import ONE_THREAD, Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.networks import Networks
 from phylomotif.data.profiles import Profiles
-from phylomotif.data.traits import Trait
+from phylomotif.data.traits import Trait, tested_classes
 from phylomotif.data.tree import Tree
 from phylomotif.descent.model import Descent
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.notices import log
+from phylomotif.notices import about, leaving_out, log
 
 
 def find_modules(
@@ -28,6 +31,7 @@ def find_modules(
     networks: Networks | None = None,
     tree: Tree | None = None,
     completeness: Any = None,
+    covariates: Any = None,
     runner: Runner = ONE_THREAD,
     **options: Any,
 ) -> pd.DataFrame:
@@ -36,54 +40,128 @@ def find_modules(
     Parameters
     ----------
     trait
-        True or false, 1 or 0, or yes or no for each organism of `profiles`: in their order, or as
-        a Series indexed by them.
+        Yes or no, a number that may be censored, or a class for each organism of `profiles`: in
+        their order, or as a Series indexed by them.
     networks
         Without them, the tree test tests single families.
     tree
         It is checked against gene content, which supplies whatever it lacks.
     completeness
         A number for each organism, given like `trait`. The tree test also estimates its own.
+    covariates
+        What to hold constant: a frame or a mapping of columns, each given like `trait`.
     options
         Those of `Options`.
 
     Returns
     -------
     The modules that pass, best first. `attrs` holds the facts of the run, and under the tree test
-    the `near_misses` as records.
+    the `near_misses` as records. For several classes, `attrs["classes"]` has those of each.
     """
-    name = trait.name if isinstance(trait, pd.Series) and isinstance(trait.name, str) else "trait"
-    organisms, chosen = profiles.organisms, Options(**options)
-    dataset = Dataset(
+    dataset = in_memory(profiles, trait, networks, tree, completeness, covariates)
+    found = [
+        findings for _, findings in analyse_each(by_class(dataset), Options(**options), runner)
+    ]
+    facts = [
+        f.facts
+        | ({} if f.near_misses is None else {"near_misses": f.near_misses.to_dict("records")})
+        for f in found
+    ]
+    return joined_tables([findings.modules.table for findings in found], facts)
+
+
+def in_memory(
+    profiles: Profiles,
+    trait: Any,
+    networks: Networks | None,
+    tree: Tree | None,
+    completeness: Any,
+    covariates: Any,
+) -> Dataset:
+    """The dataset of what `find_modules` takes."""
+    organisms, columns = profiles.organisms, {} if covariates is None else covariates
+    return Dataset(
         profiles=profiles,
-        traits=(Trait(name, "binary", Trait.binary("trait", trait, organisms).values),),
-        covariates=()
+        traits=(Trait.parsed("trait", trait, organisms),),
+        covariates=tuple(Trait.parsed(str(k), own, organisms) for k, own in columns.items()),
+        qualities=()
         if completeness is None
         else (Trait.numeric("completeness", completeness, organisms),),
         networks=networks,
         tree=tree,
     )
-    findings = analyse(dataset, chosen, runner=runner)
-    table = findings.modules.table
-    table.attrs.update(findings.facts)
-    if findings.near_misses is not None:
-        table.attrs["near_misses"] = findings.near_misses.to_dict("records")
+
+
+def by_class(dataset: Dataset) -> list[Dataset]:
+    """The dataset itself, or one for each class of its trait."""
+    (trait,) = dataset.traits
+    if trait.kind != "class":
+        return [dataset]
+    classes = tested_classes(trait.name, trait.values)
+    return [replace(dataset, traits=(trait.being(each),)) for each in classes]
+
+
+def joined_tables(tables: Sequence[pd.DataFrame], facts: Sequence[dict[str, Any]]) -> pd.DataFrame:
+    """One frame for the classes of a trait, with the facts of each in its `attrs`."""
+    table = pd.concat(tables, ignore_index=True)
+    table.attrs.update(facts[0] if len(facts) == 1 else {"classes": list(facts)})
     return table
 
 
 def analyse(dataset: Dataset, options: Options, *, runner: Runner = ONE_THREAD) -> Findings:
     """Test the dataset's trait. An empty result and a narrowed search are explained in notices."""
-    (trait,) = dataset.traits
-    if trait.values.all() or not trait.values.any():
-        raise PhylomotifError(
-            f"The trait is {'true' if trait.values.all() else 'false'} in all "
-            f"{len(trait.values):,} organisms used. Add organisms of the other kind."
-        )
-    if options.test == "paper":
-        findings = by_paper(dataset, trait.values, options, runner)
-    else:
-        dataset = dataset.sorted()
-        findings = by_tree(dataset, dataset.traits[0], options, runner)
+    ((_, findings),) = analyse_each([dataset], options, runner)
+    return findings
+
+
+def analyse_each(
+    datasets: Sequence[Dataset], options: Options, runner: Runner
+) -> Iterator[tuple[int, Findings]]:
+    """`analyse` on several datasets, each given by its position, with errors held across them."""
+    if options.test == "tree":
+        for i, tested, across in tested_together(datasets, options, runner):
+            yield i, _told(tested.findings(across))
+        return
+    for i, dataset in enumerate(datasets):
+        (trait,) = dataset.traits
+        if trait.kind != "binary" or dataset.covariates or len(datasets) > 1:
+            raise PhylomotifError(
+                "`test` paper takes one trait of yes or no, and no covariate. Drop it, or load the "
+                "trait with --threshold or --positive."
+            )
+        trait.check_varies()
+        yield i, _told(by_paper(dataset, trait.values, options, runner))
+
+
+def tested_together(
+    datasets: Sequence[Dataset], options: Options, runner: Runner
+) -> Iterator[tuple[int, Tested, Across]]:
+    """Test all traits, and then give each with what allows for the others.
+
+    Among several, one that cannot be tested is left out, and notices name their trait.
+    """
+    level, tested = options.level(0), {}
+    if options.replicates < (needed := fewest_replicates(len(datasets), level)):
+        if options.replicates != REPLICATES:
+            raise PhylomotifError(
+                f"{len(datasets)} traits or classes need {needed:,} replicates. Raise `replicates`."
+            )
+        options = replace(options, replicates=needed)
+        log.info("Using %s replicates, as %d traits need.", f"{needed:,}", len(datasets))
+    subjects = [dataset.traits[0].title if len(datasets) > 1 else None for dataset in datasets]
+    for i, dataset in enumerate(datasets):
+        with about(subjects[i]), leaving_out(is_one_of_several=len(datasets) > 1):
+            dataset.traits[0].check_varies()
+            tested[i] = Tested.of(dataset.sorted(), options, runner)
+    if not tested:
+        raise PhylomotifError("None of the traits can be tested; the notices above say why.")
+    adjustments = Across.of([each.best_p for each in tested.values()], level)
+    for (i, each), across in zip(tested.items(), adjustments, strict=True):
+        with about(subjects[i]):
+            yield i, each, across
+
+
+def _told(findings: Findings) -> Findings:
     if narrowed := findings.facts["narrowed"]:
         log.warning(
             "%d neighbourhoods were too dense to search in full, so only some of their modules "
@@ -105,7 +183,7 @@ def cost(dataset: Dataset, options: Options) -> tuple[float, float]:
     if options.test == "paper":
         return seconds, size + 2 * organisms**2
     # Each pair with enough carriers tends to give one or two candidates.
-    floor = options.floor(organisms, int(dataset.traits[0].values.sum()))
+    floor = options.floor(organisms, organisms // 2)
     candidates = families + 2 * int((count(edges) >= floor).sum())
     fitting, room = Descent.cost(dataset.profiles)
     seconds += fitting + options.replicates * (5e-11 * candidates + 3e-7) * organisms

@@ -10,6 +10,7 @@ import pandas as pd
 from phylomotif.analysis.modules.search import FamilySets
 from phylomotif.compute.arrays import Bools, Floats, Ints, count, pack
 from phylomotif.data.dataset import Dataset
+from phylomotif.data.traits import Trait
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,11 @@ def best_first(sets: FamilySets, key: Floats) -> Ints:
 def carrier_counts(sets: FamilySets, trait: Bools) -> tuple[Ints, Ints]:
     """Each set's carriers with the trait, and without it."""
     return count(sets.carriers & pack(trait)), count(sets.carriers & pack(~trait))
+
+
+def class_column(trait: Trait, rows: int) -> dict[str, Any]:
+    """The column `class`, if the trait tells one class from the others."""
+    return {} if trait.of_class is None else {"class": pd.array([trait.of_class] * rows, "str")}
 
 
 def describe(dataset: Dataset, sets: FamilySets, trait: Bools) -> pd.DataFrame:

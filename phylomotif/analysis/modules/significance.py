@@ -7,18 +7,20 @@ import numpy as np
 
 from phylomotif.analysis.modules import association
 from phylomotif.analysis.modules.candidates import Candidates
-from phylomotif.compute.arrays import Bits, Bools, Floats, Ints
+from phylomotif.compute.arrays import Array, Bools, Floats, Ints
 from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
 from phylomotif.data.tree import Tree
-from phylomotif.descent.contrasts import Contrasts, normalise
-from phylomotif.descent.imitation import MODELS, Model, imitate
+from phylomotif.descent.contrasts import Contrasts, normalise, span, without
+from phylomotif.descent.imitation import MODELS, Model, imitate, imitate_ranks
 from phylomotif.descent.parsimony import changes
 
 #: Statistics are computed in single precision. Closer ones than this count as equal.
 ROUNDING = 2e-4
-#: A covariate is measured with error, so taking out its fitted share would leave some of it in.
+#: A quality is measured with error, so taking out its fitted share would leave some of it in.
 OVER_ADJUSTMENT = 1.5
 MOST_TRAITS_PER_BLOCK = 100
+#: The changes of a number are counted where it crosses these quantiles.
+_QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 
 
 @dataclass(frozen=True)
@@ -40,17 +42,18 @@ class Verdict:
 
 def judge(
     among: Candidates,
-    trait: Bools,
+    trait: Array,
     *,
     sign: int = 0,
     replicates: int,
     seed: int,
     runner: Runner = ONE_THREAD,
 ) -> Verdict:
-    """Score the candidates against a trait, and against `replicates` null traits like it.
+    """Score the candidates against a trait's `scores`, and `replicates` null traits like it.
 
-    A candidate's statistic is its weakest: against the trait as it is, with each covariate
-    taken out, and on each alternative tree. `sign` is as in `association.oriented`.
+    Covariates are taken out of all of these. A candidate's statistic is its weakest: against the
+    trait so, with each quality taken out too, and on each alternative tree. `sign` is as in
+    `association.oriented`.
 
     References
     ----------
@@ -58,19 +61,23 @@ def judge(
     """
     tree, contrasts = among.descent.tree, among.contrasts
     rows = null_traits(tree, trait, replicates, among.descent.histories, seed=seed, runner=runner)
-    own, nulls = normalise(contrasts(trait[None])), normalise(contrasts(rows))
-    known = normalise(contrasts(among.covariates))
+    own, nulls, known = (
+        normalise(without(normalise(contrasts(each)), among.held))
+        for each in (trait[None], rows, among.qualities)
+    )
     adjusted = normalise(own - OVER_ADJUSTMENT * (known * own).sum(axis=1, keepdims=True) * known)
     scores = association.score(
         among.patterns, contrasts, np.vstack([own, adjusted]), nulls, sign=sign, runner=runner
     )
     alternatives = among.descent.alternatives
-    elsewhere = [_on_tree(among.patterns, other, trait, runner) for other in alternatives]
+    elsewhere = [_on_tree(among, other, trait, runner) for other in alternatives]
     observed = np.hstack([scores.observed, *elsewhere])
     # The weakest is zero if the signs disagree.
     statistics = observed.min(axis=1).clip(min=0) + observed.max(axis=1).clip(max=0)
     strength = association.oriented(statistics, sign)
-    events = min(int(changes(each, trait[None])[0]) for each in (tree, *alternatives))
+    events = min(
+        int(changes(each, _splits(trait)).max(initial=0)) for each in (tree, *alternatives)
+    )
     # Each of the trait's changes is at best one toss of a coin.
     least = 0.5**events
     p_adjusted = family_wise(strength, scores.maxima).clip(min=least)
@@ -88,10 +95,19 @@ def judge(
     )
 
 
-def _on_tree(patterns: Bits, tree: Tree, trait: Bools, runner: Runner) -> Floats:
+def _splits(trait: Array) -> Bools:
+    """The flags; or for scores, the organisms above the gaps that lie nearest to `_QUANTILES`."""
+    if trait.dtype == bool:
+        return trait[None]
+    values, below = np.unique(np.sort(trait), return_index=True)
+    nearest = np.abs(below[1:, None] / len(trait) - _QUANTILES).argmin(axis=0)
+    return np.asarray(trait >= values[1:][np.unique(nearest), None])
+
+
+def _on_tree(among: Candidates, tree: Tree, trait: Array, runner: Runner) -> Floats:
     contrasts = Contrasts.scaled(tree, association.TIP_NOISE)
-    own = normalise(contrasts(trait[None]))
-    return association.score(patterns, contrasts, own, own[:0], runner=runner).observed
+    own = normalise(without(normalise(contrasts(trait[None])), span(contrasts(among.covariates))))
+    return association.score(among.patterns, contrasts, own, own[:0], runner=runner).observed
 
 
 def family_wise(strength: Floats, null_maxima: Floats) -> Floats:
@@ -115,14 +131,14 @@ def false_discovery(strength: Floats, null_tally: Ints, replicates: int) -> Floa
 
 def null_traits(
     tree: Tree,
-    trait: Bools,
+    trait: Array,
     replicates: int,
     histories: Sequence[Tree],
     *,
     seed: int,
     runner: Runner = ONE_THREAD,
-) -> Bools:
-    """Traits with about the positives of `trait`, and its changes on `tree`.
+) -> Array:
+    """Traits with about the positives of `trait`, or its very scores, and its changes on `tree`.
 
     Each model on each of the `histories` gives an equal part.
     """
@@ -134,11 +150,15 @@ def null_traits(
 
 
 def _null_block(
-    shared: tuple[Tree, Bools, list[tuple[Tree, Model]], list[int], int], block: int
+    shared: tuple[Tree, Array, list[tuple[Tree, Model]], list[int], int], block: int
 ) -> Block:
     tree, trait, sources, sizes, seed = shared
     history, model = sources[block % len(sources)]
-    positives, events = (
-        np.full(sizes[block], n) for n in (trait.sum(), changes(tree, trait[None]))
-    )
-    return (imitate(tree, history, model, positives, events, np.random.default_rng([seed, block])),)
+    splits, size, rng = _splits(trait), sizes[block], np.random.default_rng([seed, block])
+    events = changes(tree, splits)
+    if trait.dtype == bool:
+        return (
+            imitate(tree, history, model, np.full(size, trait.sum()), events.repeat(size), rng),
+        )
+    ranks = imitate_ranks(tree, history, model, size, (~splits).sum(axis=1), events, rng)
+    return (np.sort(trait).astype(np.float32)[ranks],)

@@ -1,4 +1,4 @@
-// The 2 x 2 table of a family against a trait, over the organisms that have both measured.
+// The 2 x 2 table of a family against a trait of yes or no, over the organisms that have both measured.
 // $family: a family id or gene name
 // $trait: the trait
 MATCH (f:Family) WHERE f.id = $family OR toLower(f.gene) = toLower($family)

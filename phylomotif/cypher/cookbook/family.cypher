@@ -1,4 +1,4 @@
-// What is known about one family: its significant systems, modules, pairs and triplets in each run.
+// What is known about one family: its significant routes, systems, modules, pairs and triplets, by run.
 // $family: a family id or gene name
 // $level = 0.05: the highest adjusted p or q that counts
 // $limit = 5: the most rows of each kind for each run
@@ -7,9 +7,10 @@ CALL (f) {
   RETURN 'family' AS kind, null AS run, {} AS result,
          coalesce(f.name, f.id) + ', in ' + COUNT { (f)-[:PRESENT_IN]->() } + ' organisms' AS detail
   UNION
-  MATCH (r:Run)-[:FOUND]->(n:System|Module)-[:CONTAINS]->(f) WHERE n.p_adjusted <= $level
+  MATCH (r:Run)-[:FOUND]->(n:Route|System|Module)-[own:CONTAINS]->(f) WHERE n.p_adjusted <= $level
   RETURN toLower(labels(n)[0]) AS kind, r.id AS run, n {.rank, .p_adjusted} AS result,
-         reduce(text = r.trait + CASE n.direction WHEN 'absent' THEN ', when absent:' ELSE ':' END,
+         reduce(text = r.trait + coalesce('=' + r.class, '')
+                       + CASE WHEN n.direction = 'absent' OR own.absent THEN ', when absent:' ELSE ':' END,
                 g IN [(n)-[:CONTAINS]->(x) | coalesce(x.gene, x.id)] |
                 text + ' ' + g) AS detail
   UNION

@@ -4,5 +4,6 @@
 MATCH (run:Run {kind: 'modules'}) WHERE run.id = coalesce($run, run.id)
 WITH run ORDER BY run.number DESC LIMIT 1
 MATCH (run)-[:FOUND]->(:Module {rank: $rank})-[:CONSERVED_IN]->(o)<-[used:USED]-(run)
-RETURN o.id AS organism, o.name AS name, used.value AS has_trait, run.id AS run
+RETURN o.id AS organism, o.name AS name, coalesce(used.positive, used.value) AS has_trait,
+       run.id AS run
 ORDER BY has_trait DESC, organism

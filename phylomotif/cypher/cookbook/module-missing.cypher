@@ -4,7 +4,8 @@
 MATCH (run:Run {kind: 'modules'}) WHERE run.id = coalesce($run, run.id)
 WITH run ORDER BY run.number DESC LIMIT 1
 MATCH (run)-[:FOUND]->(m:Module {rank: $rank})
-MATCH (run)-[:USED {value: true}]->(o) WHERE NOT (m)-[:CONSERVED_IN]->(o)
+MATCH (run)-[used:USED]->(o)
+WHERE coalesce(used.positive, used.value) = true AND NOT (m)-[:CONSERVED_IN]->(o)
 WITH run, o, COLLECT {
   MATCH (m)-[:CONTAINS]->(f) WHERE NOT (f)-[:PRESENT_IN]->(o)
   RETURN coalesce(f.gene, f.id) AS g ORDER BY g

@@ -10,8 +10,8 @@ RETURN COLLECT {
   RETURN path
 } AS best
 
-// name: draw_pairs
-MATCH p=()-[n:COEVOLVES {run:%s}]->() WHERE %s RETURN p
+// name: draw_relationships
+MATCH p=()-[n:%s {run:%s}]->() WHERE %s RETURN p
 
 // name: draw_nodes
 MATCH (:Run {id:%s})-->(n:%s) WHERE %s MATCH p=(n)-->(:Family) RETURN p

@@ -39,7 +39,7 @@ MATCH (o:Organism) WHERE EXISTS { (o)<-[:IN_ORGANISM]-() } RETURN collect(o.id)
 MATCH (o:Organism)-[:HAS_NETWORK]->() RETURN collect(o.id)
 
 // name: trait
-MATCH (o)-[h:HAS_TRAIT]->(:Trait {name: $name}) RETURN collect([o.id, h.value])
+MATCH (o)-[h:HAS_TRAIT]->(:Trait {name: $name}) RETURN collect([o.id, h.value, h.censored])
 
 // name: network_holders
 MATCH (n:Network {name: $name})

@@ -6,13 +6,16 @@ CREATE (r:Run)
 SET r = $properties
 WITH r UNWIND $used AS row
 MATCH (o:Organism {id: row[0]})
-CREATE (r)-[:USED {value: row[1]}]->(o)
+CREATE (r)-[used:USED]->(o) SET used = row[1]
 
 // name: used
 MATCH (:Run {id: $run})-[u:USED]->(o) RETURN collect([o.id, u.value])
 
 // name: delete_pairs
 MATCH ()-[c:COEVOLVES {run: $run}]->() DELETE c
+
+// name: delete_predictions
+MATCH (:Trait)<-[p:PREDICTED {run: $run}]-() DELETE p
 
 // name: delete_results
 MATCH (:Run {id: $run})-[:FOUND]->(result) DETACH DELETE result

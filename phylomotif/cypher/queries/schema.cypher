@@ -27,6 +27,6 @@ SHOW INDEXES YIELD type, owningConstraint, createStatement
 WHERE type <> 'LOOKUP' AND owningConstraint IS NULL RETURN createStatement
 
 // name: names
-CREATE (n:Module:System:Triplet:Extension {%s}),
+CREATE (n:Module:System:Triplet:Extension:Route {%s}),
        (n)-[:USED]->(n)-[:FOUND]->(n)-[:CONTAINS]->(n)-[:CONSERVED_IN]->(n)-[:PART_OF]->(n),
-       (n)-[:INPUT]->(n)-[:OUTPUT]->(n)-[:HAS_TRAIT]->(n)
+       (n)-[:INPUT]->(n)-[:OUTPUT]->(n)-[:HAS_TRAIT]->(n)-[:EXPLAINS]->(n)-[:PREDICTED]->(n)

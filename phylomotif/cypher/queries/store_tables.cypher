@@ -1,15 +1,14 @@
 // name: trait_values
-// A value of another type comes back as text, so that it equals neither true nor false.
-MATCH (o:Organism)-[h:HAS_TRAIT]->(:Trait {name: $name}) WHERE h.value IS NOT NULL
-RETURN o.id, collect(CASE WHEN h.value IS :: BOOLEAN THEN h.value ELSE 'other' END)
+MATCH (o:Organism)-[h:HAS_TRAIT]->(:Trait {name: $name})
+RETURN o.id, collect([h.value, h.censored])
 
 // name: drop_values
-MERGE (t:Trait {name: $name}) ON CREATE SET t.kind = 'binary'
+MERGE (t:Trait {name: $name}) SET t.kind = $kind
 WITH t MATCH (o)-[h:HAS_TRAIT]->(t) WHERE o.id IN $old DELETE h
 
 // name: add_values
 MATCH (t:Trait {name: $name}) UNWIND $rows AS row
-MERGE (o:Organism {id: row[0]}) CREATE (o)-[:HAS_TRAIT {value: row[1]}]->(t)
+MERGE (o:Organism {id: row[0]}) CREATE (o)-[:HAS_TRAIT {value: row[1], censored: row[2]}]->(t)
 
 // name: links
 MATCH (a)-[r:LINKED {network: $name}]->(b) RETURN collect([a.id, b.id, r.score])

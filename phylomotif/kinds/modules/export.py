@@ -29,9 +29,9 @@ def _write_itol(export: Export) -> None:
     (trait,), (_, tree) = dataset.traits, tree_to_show(study, run, dataset)
     with writing(export.file("-itol-tree.nwk")) as stream:
         stream.write(to_newick(tree).encode())
-    fields = [(trait.name, trait.values)]
+    fields = [(trait.caption, trait.positive)]
     exports.write_itol(
-        export.file("-itol-trait.txt"), trait.name, figures.ORANGE, tree.tips, fields
+        export.file("-itol-trait.txt"), trait.caption, figures.ORANGE, tree.tips, fields
     )
     for hit in best_hits(study, run, dataset, _ITOL_HITS if export.top is None else export.top):
         fields = [("carrier", hit.carriers), *zip(hit.labels, hit.present, strict=True)]

@@ -51,7 +51,7 @@ def best_hits(study: Study, run: Run, dataset: StoredDataset, top: int) -> list[
             labels=names,
             present=dataset.profiles.where(np.array(rows)).present,
             carriers=np.array([o in carriers[found["rank"]] for o in dataset.profiles.organisms]),
-            edges=_edges(dataset, rows, dataset.traits[0].values ^ is_absent),
+            edges=_edges(dataset, rows, dataset.traits[0].positive ^ is_absent),
             is_absent=is_absent,
         )
         hits.append(hit)

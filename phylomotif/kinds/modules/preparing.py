@@ -14,17 +14,19 @@ from phylomotif.study.selection import Selection
 
 
 def selection_for(
-    trait: str,
+    trait: str | None,
     options: Options,
     organisms: Names | None,
     network: str | None,
     min_score: int | None,
     tree: str | None,
+    covariates: Names = (),
 ) -> Selection:
     """The tree test takes a network if there is one; the paper's takes a tree only if named."""
     return Selection(
         organisms=organisms,
         trait=trait,
+        covariates=covariates,
         needs_network=options.test == "paper" or None,
         network=network,
         min_score=min_score,

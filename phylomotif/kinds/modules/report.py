@@ -26,21 +26,31 @@ _CARRIERS_DRAWN = 4
 
 def chapter(study: Study, run: Run, dataset: StoredDataset, draw: int) -> Chapter:
     (trait,), facts, modules = dataset.traits, run.facts, best_results(study, run, dataset)
-    outlined = outline(study, run, dataset, f"Modules for the trait “{trait.name}”")
+    outlined = outline(study, run, dataset, f"Modules for the trait “{trait.title}”")
     tree_name, tree = tree_to_show(study, run, dataset)
     found = systems(study.db, run)
     found["function of the first family"] = [
         dataset.families.loc[own[0], "name"] for own in found["families"]
     ]
-    positives, negatives = int(trait.values.sum()), int((~trait.values).sum())
+    positives, negatives = int(trait.positive.sum()), int((~trait.positive).sum())
     carriers = (
         "Positives and negatives count carriers with and without the trait, "
         f"of {positives:,} and {negatives:,}. The direction says "
         "whether the trait goes with their presence or their absence."
     )
+    if trait.kind == "numeric":
+        carriers += f" The numbers' ranks were tested; positives are those from {trait.split} up."
     total = found.attrs["found"]
     unlisted = " Only the systems of the stored modules are listed." if total is None else ""
-    counts = ["direction", "size", "positives", "negatives", "gains", "p_adjusted"]
+    counts = [
+        "direction",
+        "size",
+        "positives",
+        "negatives",
+        "gains",
+        "p_adjusted",
+        "p_across_traits",
+    ]
     listings = [
         listing(
             study,
@@ -67,7 +77,7 @@ def chapter(study: Study, run: Run, dataset: StoredDataset, draw: int) -> Chapte
     if near := facts.get("near_misses"):
         note = "These are NOT significant. They are the best candidates that did not pass."
         listings.append(
-            Listing("Near misses", note, pd.DataFrame(near)[["genes", *counts, "q_value"]])
+            Listing("Near misses", note, pd.DataFrame(near).filter(["genes", *counts, "q_value"]))
         )
     pictures = []
     if facts.get("null_maxima"):
@@ -121,7 +131,7 @@ def _portrait(
     dataset: StoredDataset,
     proteins: Callable[[str], pd.DataFrame],
 ) -> Portrait:
-    stem, trait = f"{run.id}-{hit.kind}-{hit.rank}", dataset.traits[0].values
+    stem, trait = f"{run.id}-{hit.kind}-{hit.rank}", dataset.traits[0].positive
     cut = len(hit.families) > hit_plots.MOST_FAMILIES
     first = f" The first {hit_plots.MOST_FAMILIES} families are drawn." if cut else ""
     pictures = [
@@ -167,7 +177,7 @@ def _spread_carriers(hit: Hit, tree: Tree, dataset: StoredDataset) -> list[tuple
     """The ids and names of a few carriers on the expected side, evenly spaced along the tree."""
     order = tree.tip_order()
     parts = np.array_split(
-        order[(hit.carriers & (dataset.traits[0].values ^ hit.is_absent))[order]], _CARRIERS_DRAWN
+        order[(hit.carriers & (dataset.traits[0].positive ^ hit.is_absent))[order]], _CARRIERS_DRAWN
     )
     chosen = dataset.organisms["name"].iloc[[part[len(part) // 2] for part in parts if len(part)]]
     return [(str(o), name if isinstance(name, str) else str(o)) for o, name in chosen.items()]

@@ -5,7 +5,7 @@ import pandas as pd
 from phylomotif.cypher import results as stored
 from phylomotif.cypher.connection import Database
 
-LABEL = None
+LABEL = "COEVOLVES"
 
 
 def read(db: Database, run: str) -> pd.DataFrame:

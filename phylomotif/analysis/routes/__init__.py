@@ -1,0 +1,1 @@
+"""The few independent routes to a trait."""

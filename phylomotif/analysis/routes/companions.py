@@ -1,0 +1,42 @@
+"""The families around a route: those that fit as well as its own, and those that ride along."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from phylomotif.analysis.routes.fit import Fit, Route
+from phylomotif.analysis.routes.search import SHORTLIST
+from phylomotif.compute.arrays import Ints, count
+from phylomotif.descent.contrasts import by_step, normalise
+
+#: An equivalent shares this much of a route's own carriers, and is worse by so many standard errors
+#: at most.
+OVERLAP, MARGIN = 2 / 3, 2.0
+#: The least correlation of a passenger with its route.
+RIDING = 0.2
+
+
+def equivalents(fit: Fit, route: Route, term: int, others: Sequence[Route]) -> Ints:
+    """The terms that could stand in for one of a route's, best first. It is among them.
+
+    Where two rules disagree, each organism sides with one: a sign test, counted on the tree.
+    """
+    covered = fit.covered(others)
+    free = fit.everyone & ~covered
+    within = fit.carriers(tuple(t for t in route if t != term)) & free
+    terms = np.union1d(fit.shortlist(within, free, 5 * SHORTLIST), [term])
+    rows, own = fit.rows(terms) & within, fit.carriers(route) & free
+    is_near = count(rows & own) >= OVERLAP * count(rows | own)
+    terms, rows = terms[is_near], rows[is_near]
+    worse = fit.errors(covered | rows) - fit.errors((covered | own)[None])
+    apart = (fit.whitened(fit.flags(rows).astype(np.int8) - fit.flags(own)) ** 2).sum(axis=1)
+    order = np.argsort(worse.round(3), kind="stable")
+    return np.asarray(terms[order[(worse <= MARGIN * np.sqrt(apart) + 1e-3)[order]]])
+
+
+def riders(fit: Fit, routes: Sequence[Route], terms: Ints) -> Ints:
+    """For each term, the position of the route that it goes with most, or -1."""
+    carriers = fit.flags(np.array([fit.carriers(route) for route in routes]))
+    strips = by_step(normalise(fit.among.contrasts(carriers)))
+    correlations = fit.among.contrasts.products(fit.rows(terms), strips)[0]
+    return np.where(correlations.max(axis=1) >= RIDING, correlations.argmax(axis=1), -1)

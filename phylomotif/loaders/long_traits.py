@@ -1,0 +1,108 @@
+"""Sheets with a row for each organism and trait, as antibiograms have one for each drug."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from phylomotif.errors import some
+from phylomotif.loaders.columns import key
+from phylomotif.loaders.table import Table, check_ids
+from phylomotif.loaders.trait_columns import Column
+from phylomotif.notices import log
+from phylomotif.values import is_text, is_unknown, label, measured
+
+_TRAITS = ("antibiotic", "antibiotic name", "antimicrobial", "drug", "agent", "trait", "variable")
+_CALLS = ("resistant phenotype", "resistance phenotype", "phenotype", "interpretation", "sir")
+_NUMBERS = ("measurement value", "measurement", "mic", "mic (mg/L)", "value", "result")
+
+
+@dataclass(frozen=True)
+class LongSheet:
+    """The column `ids` names each row's organism, and the column `traits` its trait."""
+
+    table: Table
+    lines: Sequence[int]
+    cells: list[Sequence[str]]
+    ids: int
+    traits: int
+
+    @classmethod
+    def of(
+        cls, table: Table, lines: Sequence[int], cells: list[Sequence[str]], ids: int
+    ) -> "LongSheet | None":
+        """The sheet, if most of its organisms repeat: once for each value of some column."""
+        rows, named = len(lines), table.find(*_TRAITS)
+        repeats = sum(times for times in Counter(cells[ids]).values() if times > 1)
+        if named is not None and named != ids and repeats and any(map(is_text, cells[named])):
+            return cls(table, lines, cells, ids, named)
+        for i, column in enumerate(cells if repeats > max(2, rows / 2) else ()):
+            pairs = len(set(zip(cells[ids], column, strict=True)))
+            if pairs >= 0.9 * rows and len(set(column)) < rows and any(map(is_text, column)):
+                return cls(table, lines, cells, ids, i)
+        return None
+
+    @property
+    def organisms(self) -> list[str]:
+        return list(dict.fromkeys(self.cells[self.ids]))
+
+    def holders(self) -> list[int]:
+        """The columns that hold values, by their names or as the only one left."""
+        found = [i for names in (_CALLS, _NUMBERS) if (i := self.table.find(*names)) is not None]
+        others = [i for i, own in enumerate(self.cells) if any(own)]
+        found = found or others
+        found = [i for i in found if i in others and i not in (self.ids, self.traits)]
+        if not found or (
+            len(found) > 1 and key(self.table.header[found[0]]) not in map(key, _CALLS)
+        ):
+            raise self.table.source.fault(
+                self.table.line,
+                f"the sheet has a row for each {self.table.header[self.ids]!r} and "
+                f"{self.table.header[self.traits]!r}. Say with --trait which of "
+                f"{some(self.table.unused((self.ids, self.traits)), 20)} holds the values.",
+            )
+        return found
+
+    def pivoted(self, holder: int, *, suffixed: bool) -> list[Column]:
+        """A column for each trait. A `suffixed` one is also named for the column that held it."""
+        source, header, organisms = self.table.source, self.table.header, self.organisms
+        for column, what in ((self.ids, "organism"), (self.traits, "trait")):
+            if "" in self.cells[column]:
+                check_ids(source, [self.lines[self.cells[column].index("")]], [""], what)
+        signs = self._beside("measurement sign", "sign", "operator")
+        units = self._beside("measurement unit", "measurement units", "unit", "units")
+        spelt = Column(source, "", self.lines, self.cells[self.traits]).classes()
+        found = defaultdict[tuple[str, str], dict[str, tuple[int, str]]](dict)
+        clashes = []
+        own = self.cells[self.ids], self.cells[self.traits], self.cells[holder]
+        for line, organism, trait, cell, sign, unit in zip(
+            self.lines, *own, signs, units, strict=True
+        ):
+            if is_unknown(cell):
+                continue
+            is_number = measured(cell) is not None
+            cell = sign + cell if is_number and measured(sign + cell) else cell
+            values = found[spelt.get(trait, trait), label(unit) * is_number]
+            earlier = values.setdefault(organism, (line, cell))[1]
+            if (measured(earlier) or label(earlier)) != (measured(cell) or label(cell)):
+                clashes.append(f"{organism}, {trait} (line {line})")
+                values[organism] = line, ""
+        if clashes:
+            log.warning(
+                "%s: repeated rows disagree on %r, so these are unknown: %s.",
+                *(source, header[holder], some(clashes)),
+            )
+        times = Counter(trait for trait, _ in found)
+        return [
+            Column(
+                source,
+                trait
+                + f" {header[holder]}" * suffixed
+                + f" ({unit})" * (times[trait] > 1 and unit > ""),
+                *zip(*(values.get(o, (self.table.line, "")) for o in organisms), strict=True),
+            )
+            for (trait, unit), values in found.items()
+        ]
+
+    def _beside(self, *names: str) -> Sequence[str]:
+        column = self.table.find(*names)
+        return [""] * len(self.lines) if column is None else self.cells[column]
