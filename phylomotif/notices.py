@@ -9,6 +9,8 @@ from phylomotif.errors import PhylomotifError
 
 T = TypeVar("T")
 
+MOST_IN_DETAIL = 3
+
 log = logging.getLogger("phylomotif")
 progress_log = logging.getLogger("phylomotif.progress")
 
@@ -51,13 +53,13 @@ def each_notice_once() -> AbstractContextManager[None]:
     return _filtered(is_new)
 
 
-def about(subject: str | None) -> AbstractContextManager[None]:
-    """Begin each notice with what it is about, if that needs saying."""
+def about(subject: str, among: int) -> AbstractContextManager[None]:
+    """Begin each notice with its subject, if that is one `among` several. Of many, only warn."""
 
     def prefix(record: logging.LogRecord) -> bool:
-        if subject is not None:
+        if among > 1:
             record.msg, record.args = f"{subject}: {record.getMessage()}", ()
-        return True
+        return among <= MOST_IN_DETAIL or record.levelno >= logging.WARNING
 
     return _filtered(prefix)
 

@@ -63,7 +63,7 @@ def explain(
         runs, told = {}, {}
         for dataset, each in found:
             name = title(dataset.selection)
-            with about(name if len(datasets) > 1 else None):
+            with about(name, len(datasets)):
                 runs[name] = store(study, dataset, options, each, top).id
             told[name] = summary(name, each.table, each.facts)
     table.attrs = {"run": runs[name], "runs": runs, "summary": told, "misfits": records(wrong)}

@@ -47,7 +47,7 @@ def export(
     )
     if not formats and exporter.ON_REQUEST:
         log.info("For the proteins of each result too, add --format loci, perhaps with --top.")
-    formats = formats or tuple(set(FORMATS) - set(exporter.ON_REQUEST))
+    formats = formats or tuple(set(exporter.FORMATS) - set(exporter.ON_REQUEST))
     files = Export(study, found, dataset, table, Path(out), formats, top)
     exporter.write(files)
     return files.written

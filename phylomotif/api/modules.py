@@ -86,7 +86,7 @@ def modules(
             write_tsv(by_trait, shared)
         runs = {}
         for i, findings in found.items():
-            with about(title(datasets[i].selection) if len(datasets) > 1 else None):
+            with about(title(datasets[i].selection), len(datasets)):
                 run = store(study, datasets[i], options, findings, top)
             runs[str(run.trait)] = run.id
     table.attrs = {

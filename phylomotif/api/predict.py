@@ -62,7 +62,7 @@ def predict(
     with running(study, "predict", parameters | {"seed": seed}, *datasets) as runner:
         for dataset in datasets:
             name = title(dataset.selection)
-            with about(name if several else None), leaving_out(is_one_of_several=several):
+            with about(name, len(datasets)), leaving_out(is_one_of_several=several):
                 found[name] = dataset, *predictions(dataset, hold_out, seed, runner)
         if not found:
             raise PhylomotifError("None of the traits can be predicted; the notices above say why.")

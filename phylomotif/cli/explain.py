@@ -84,11 +84,11 @@ def show_routes(table: "pd.DataFrame") -> None:
         terminal.show(own.filter(["route", "genes", *counts, "effect", *shared.P_VALUES]))
         for row in own.to_dict("records"):
             for column, said in (
-                ("equivalents", "cannot be told from"),
-                ("passengers", "has the passengers"),
+                ("equivalent_genes", "cannot be told from"),
+                ("passenger_genes", "travels with these, which add nothing to it:"),
             ):
                 if row[column]:
-                    terminal.say(f"Route {row['route']} {said} {some(row[column].split(','), 8)}.")
+                    terminal.say(f"Route {row['route']} {said} {some(row[column].split(', '), 8)}.")
         for kind, said in (
             ("unexplained", "Unexplained"),
             ("exception", "With a route and no trait"),

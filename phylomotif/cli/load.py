@@ -123,7 +123,7 @@ def traits(
         replace=replace,
         drop_others=drop_others,
     )
-    shared.finish(table, rows=50)
+    shared.finish(table, rows=100)
 
 
 @app.command()

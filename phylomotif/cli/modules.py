@@ -165,6 +165,7 @@ def _show_traits(table: "pd.DataFrame") -> None:
             terminal.show(shown, "Systems of several traits (--by-trait writes all)", rows=15)
     if empty := [name for name in runs if not len(systems) or name not in set(systems["trait"])]:
         terminal.say(f"No modules: {', '.join(empty)}.")
+    terminal.say("Each trait has a run of its own, which `phylomotif runs` lists.")
 
 
 def show_modules(table: "pd.DataFrame") -> None:
@@ -175,7 +176,7 @@ def show_modules(table: "pd.DataFrame") -> None:
     systems, near_misses = table.attrs["systems"], table.attrs["near_misses"]
     table = pd.DataFrame(table)  # Without its attrs, which pandas copies at every step.
     if systems:
-        columns = ["rank", "name", "size", "modules", *counts, "effect", "p_adjusted"]
+        columns = ["rank", "name", "size", "modules", *counts, "effect", "explained", "p_adjusted"]
         title = f"Systems of {titles(table)[0]}" if "class" in table else "Systems"
         terminal.show(pd.DataFrame(systems)[columns], title, rows=10)
     if table.empty:

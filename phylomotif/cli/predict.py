@@ -54,5 +54,7 @@ def predict(
             ("Labels that look wrong", own[own["suspect"]], "observed"),
         ):
             if len(rows):
-                shown = rows.filter(["organism", "prediction", "probability", column, "evidence"])
+                shown = rows.filter(
+                    ["organism", "name", "prediction", "probability", column, "evidence"]
+                )
                 terminal.show(shown.dropna(axis=1, how="all"), heading, rows=15)

@@ -1,7 +1,7 @@
 """What was measured on each organism."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -13,18 +13,38 @@ from phylomotif.arguments import text
 from phylomotif.compute.arrays import Array, Bools, Floats, Ints
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.notices import log
-from phylomotif.values import Measured, Value, flag, is_unset, label, measured, number
+from phylomotif.values import DASHES, Measured, Value, flag, is_unset, label, measured, number
 
 TraitKind = Literal["binary", "numeric", "class"]
 
 #: A class is tested, and a number is split, only with so many organisms on each side.
 FEWEST = 3
-#: Positive numbers that are more skewed than this are taken as doublings.
+#: Numbers that are more skewed than this are taken as doublings, or else by their ranks.
 _SKEWED = 2
+_READERS: dict[TraitKind, tuple[Callable[[str], Value | None], str]] = {
+    "binary": (flag, "true or false"),
+    "numeric": (measured, "a number"),
+    "class": (str, "known"),
+}
 
 
 def kind_of(value: Value) -> TraitKind:
     return "binary" if isinstance(value, bool) else "class" if isinstance(value, str) else "numeric"
+
+
+def kind_of_cells(known: Mapping[str, int]) -> TraitKind:
+    """What most of these counted cells are. The others are then errors.
+
+    Beside other words, one of yes and no alone is a class, as F is beside M.
+    """
+    flags, numbers = (
+        sum(times for cell, times in known.items() if read(cell) is not None or cell in DASHES)
+        for read in (flag, measured)
+    )
+    total, has_both = sum(known.values()), {True, False} <= set(map(flag, known))
+    if flags == total or (numbers < total <= 2 * flags and (has_both or total <= 2 * numbers)):
+        return "binary"
+    return "numeric" if total <= 2 * numbers else "class"
 
 
 @dataclass(frozen=True)
@@ -60,17 +80,9 @@ class Trait:
 
         With `gaps`, values may be missing. A Series gives the trait its own name.
         """
-        cells = _cells(name, given, organisms)
-        known = [cell for cell in cells if flag(cell) is not None or not is_unset(cell)]
-        flags, numbers = (sum(f(cell) is not None for cell in known) for f in (flag, measured))
-        read: Any = str
-        if flags < len(known) == numbers or 2 * flags < len(known) <= 2 * numbers:
-            read, wanted = measured, "a number"
-        elif 2 * flags >= len(known):
-            read, wanted = flag, "true or false"
-        else:
-            wanted = "known"
-        usable = set(known)
+        cells = cells_of(name, given, organisms)
+        usable = Counter(cell for cell in cells if flag(cell) is not None or not is_unset(cell))
+        read, wanted = _READERS[kind_of_cells(usable)]
         values = [read(cell) if cell in usable else None for cell in cells]
         each = zip(organisms, cells, values, strict=True)
         if unclear := [o for o, cell, v in each if v is None and (cell in usable or not gaps)]:
@@ -84,7 +96,7 @@ class Trait:
     @classmethod
     def numeric(cls, name: str, values: Any, organisms: Sequence[str]) -> Self:
         """Take numbers or NaN, from a Series or mapping by id or a list in order."""
-        cells = _cells(name, values, organisms)
+        cells = cells_of(name, values, organisms)
         if odd := [cell for cell in cells if number(cell) is None and not is_unset(cell)]:
             raise PhylomotifError(f"The {name} holds {some(odd)}. Give numbers, or NaN.")
         return cls(name, "numeric", np.array(list(map(number, cells)), float))
@@ -133,12 +145,15 @@ class Trait:
 
     @cached_property
     def scores(self) -> Array:
-        """What tests take: the flags, or the normal scores of the numbers' ranks.
+        """What tests take: the flags, or the standardised `amounts`.
 
-        Censored numbers are ranked after Gehan (1965), by how many lie surely below and above.
+        Amounts that are skewed or censored give way to the normal scores of their ranks. Censored
+        numbers are ranked after Gehan (1965), by how many lie surely below and above.
         """
         if self.kind != "numeric":
             return self.values
+        if self.censored is None and abs(_skew(self.amounts)) <= _SKEWED:
+            return np.asarray((self.amounts - self.amounts.mean()) / (self.amounts.std() or 1))
         from scipy.special import ndtri
 
         low, high = np.array([m.bounds for m in self.listed() if isinstance(m, Measured)]).T
@@ -150,7 +165,7 @@ class Trait:
         """Whether numbers are best read on a scale of log2, as MICs and skewed amounts are."""
         if self.kind != "numeric" or self.values.min() <= 0:
             return False
-        return self.censored is not None or bool(np.array(pd.Series(self.values).skew()) > _SKEWED)
+        return self.censored is not None or _skew(self.values) > _SKEWED
 
     @cached_property
     def amounts(self) -> Floats:
@@ -203,7 +218,12 @@ def tested_classes(name: str, values: Iterable[object]) -> list[str]:
     return classes[: len(classes) - len(rare)]
 
 
-def _cells(name: str, values: Any, organisms: Sequence[str]) -> list[str]:
+def _skew(values: Floats) -> float:
+    return float((((values - values.mean()) / (values.std() or 1)) ** 3).mean())
+
+
+def cells_of(name: str, values: Any, organisms: Sequence[str]) -> list[str]:
+    """The text of each organism's value, which is empty if it is missing."""
     if isinstance(values, pd.Series | Mapping):
         by_id = {text(organism): value for organism, value in values.items()}
         if len(by_id) < len(values) or by_id.keys().isdisjoint(organisms):

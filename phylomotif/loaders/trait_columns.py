@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from phylomotif.data.traits import TraitKind
+from phylomotif.data.traits import TraitKind, kind_of_cells
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders.columns import key
 from phylomotif.loaders.source import Source
@@ -35,15 +35,7 @@ class Column:
 
     @cached_property
     def kind(self) -> TraitKind:
-        """What most of the cells are. The others are then errors."""
-        flags, numbers = (
-            sum(n for cell, n in self.known.items() if read(cell) is not None or cell in DASHES)
-            for read in (flag, measured)
-        )
-        total = self.known.total()
-        if flags < total == numbers or 2 * flags < total <= 2 * numbers:
-            return "numeric"
-        return "binary" if 2 * flags >= total else "class"
+        return kind_of_cells(self.known)
 
     def fault(self, cell: str, problem: str) -> PhylomotifError:
         line = self.lines[self.cells.index(cell)]

@@ -15,7 +15,7 @@ from phylomotif.loaders.source import Source
 from phylomotif.loaders.table import Table, check_ids, read_table
 from phylomotif.loaders.trait_columns import Column
 from phylomotif.notices import log
-from phylomotif.values import Value, flag, is_unknown, label
+from phylomotif.values import DASHES, Value, flag, is_unknown, label
 
 #: Unless it is asked for, a column of text with more classes is not taken for a trait.
 MOST_CLASSES = 20
@@ -36,7 +36,7 @@ class _Request:
             return column.kind == "numeric"
         if column.kind == "binary":
             return bool(column.known)
-        classes = len(set(map(label, column.known)))
+        classes = len(set(map(label, column.known)) - DASHES)
         is_identifier = role(column.name) == "description" or "id" in label(column.name).split("_")
         is_free_text = classes > min(MOST_CLASSES, max(column.known.total() / 2, 2))
         is_identifier |= key(column.name) in ("taxid", "ncbitaxid", "taxonid", "index", "unnamed0")

@@ -16,7 +16,7 @@ from phylomotif.data.traits import Trait
 from phylomotif.data.tree import Tree
 from phylomotif.descent.backbone import lineage_tree
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.notices import about, log
+from phylomotif.notices import MOST_IN_DETAIL, about, log
 from phylomotif.study.content import family_table, gene_content
 from phylomotif.study.opening import Study
 from phylomotif.study.selection import (
@@ -59,10 +59,15 @@ def read_dataset(study: Study, selection: Selection) -> StoredDataset:
 
 def read_each(study: Study, selections: Sequence[Selection]) -> list[StoredDataset]:
     """The dataset of each trait. Among several, one that leaves too few organisms is left out."""
-    datasets, several = [], len(selections) > 1
+    datasets: list[StoredDataset] = []
+    if len(selections) > MOST_IN_DETAIL:
+        log.info(
+            "Reading %d traits or classes. Each run will list the organisms it left out.",
+            len(selections),
+        )
     with study.db.locked():
         for selection in selections:
-            with about(title(selection) if several else None):
+            with about(title(selection), len(selections)):
                 try:
                     datasets.append(read_dataset(study, selection))
                 except TooFewOrganisms as fault:

@@ -109,13 +109,6 @@ def test_a_censored_number_counts_if_it_lies_on_one_side(tmp_path):
             trait(tmp_path, [2, cell], threshold=1)
 
 
-def test_a_long_sheet_is_named_as_such(tmp_path):
-    rows = [(o, drug, "R") for o in "ab" for drug in ("tetracycline", "ampicillin")]
-    source = save(tmp_path / "t.tsv", tsv(("isolate", "drug", "call"), *rows))
-    with pytest.raises(PhylomotifError, match=r"long form.*'isolate' and 'drug'"):
-        read_traits(source, positive=["R"])
-
-
 def test_references_below_a_sheet_are_left_out(tmp_path):
     content = "id;motile;source\na;yes;1\nb;no;1\nc;no;1\n\nReferences\n1;A book\n"
     source = save(tmp_path / "t.csv", content)

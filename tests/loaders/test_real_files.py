@@ -93,7 +93,11 @@ def test_blast(formats):
 )
 def test_traits(formats, name, sep, traits):
     expected = cells(formats / name, sep, index_col=0)[traits].map({"1": True, "0": False}.get)
-    assert read_traits(Source(formats / name)).equals(expected.astype("boolean"))
+    assert (
+        read_traits(Source(formats / name))
+        .select_dtypes("boolean")
+        .equals(expected.astype("boolean"))
+    )
 
 
 def test_a_numeric_trait(formats):

@@ -43,7 +43,7 @@ def test_a_number_at_the_threshold_is_positive(tmp_path):
     ("cells", "options", "message"),
     [
         ([1, 0, "maybe"], {}, "line 4: 'maybe' in the column 'x' is not yes or no"),
-        (["gut", "soil"], {}, "'x' holds 'gut', 'soil'.*--positive"),
+        (["gut", "soil", "sea"], {}, "'x' holds 'gut', 'soil', 'sea'.*--trait"),
         (["gut", "soil"], {"positive": ["gut"], "negative": ["sol"]}, "no class 'sol'"),
         (["gut", "gut."], {"positive": ["gut"]}, "line 3: .* is nearly 'gut'"),
         ([5, 6, "1,200"], {"threshold": 4}, "line 4: '1,200'.*not a plain number"),

@@ -103,8 +103,11 @@ def test_another_encoding_is_refused_until_it_is_named(tmp_path):
         ("gene\ta\nf1\t1\t0\nf2\t0\t1\n", "line 2: 3 cells"),
         ('id,x\n"a,1\nb,1\n', "line 2: a cell opens with a quote"),
         (CLEAN + "\0\0\0", "line 5: a zero byte"),
-        (gzip.compress(CLEAN.encode())[:-6], "line 5: the gzip data is damaged"),
-        (gzip.compress(CLEAN.encode())[:-8] + bytes(8), "line 5: the gzip data is damaged"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-6], "line 5: the gzip data is damaged"),
+        (
+            gzip.compress(CLEAN.encode(), mtime=0)[:-8] + bytes(8),
+            "line 5: the gzip data is damaged",
+        ),
     ],
 )
 def test_damage_is_refused_with_its_place(tmp_path, content, message):

@@ -185,7 +185,7 @@ def test_tables_merge_new_values_and_guard_old_ones(study):
     store_traits(study.db, {"t": {"a": True, "b": True}})
     with pytest.raises(PhylomotifError, match="--replace"):
         store_traits(study.db, {"new": {"a": True}, "t": {"a": False}})
-    assert reads.trait_names(study.db) == ["t"]
+    assert reads.trait_kinds(study.db) == {"t": "binary"}
     with pytest.raises(PhylomotifError, match="--replace"):
         store_traits(study.db, {"t": {"a": True, "b": None}})
     store_traits(study.db, {"t": {"a": False}}, replace=True)

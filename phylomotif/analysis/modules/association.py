@@ -18,7 +18,7 @@ CAUTION = 4
 STEPS, STEP = 2000, 0.01
 #: A block holds about this many numbers for its patterns, and as many for their statistics.
 CELLS_PER_BLOCK = 1 << 22
-EFFECT_COLUMNS = ("effect", "effect_low", "effect_high")
+EFFECT_COLUMNS = ("effect", "effect_low", "effect_high", "explained")
 _NORMAL_975 = 1.959964
 
 
@@ -82,7 +82,8 @@ def effects(carriers: Bits, contrasts: Contrasts, trait: Array, held: Floats) ->
     """The generalised least-squares slope of the trait on carrying, with its 95% interval.
 
     The standard error is White's, which lets the contrasts differ in variance, unless the
-    ordinary one is larger. `held` is a basis of the covariates' contrasts.
+    ordinary one is larger. `explained` is the share of the trait's variance that the slope takes
+    away. `held` is a basis of the covariates' contrasts.
     """
     y, parts = without(contrasts(trait[None] - trait.mean()), held)[0].astype(float), []
     for part in batches(carriers, 256):
@@ -93,5 +94,6 @@ def effects(carriers: Bits, contrasts: Contrasts, trait: Array, held: Floats) ->
         residual = (y - slope[:, None] * x) ** 2
         ordinary = residual.sum(axis=1) / max(len(y) - 1 - len(held), 1) * square
         error = np.sqrt(np.maximum((residual * x * x).sum(axis=1), ordinary)) / square
-        parts.append([slope, slope - _NORMAL_975 * error, slope + _NORMAL_975 * error])
+        margin, explained = _NORMAL_975 * error, slope**2 * square / (y @ y)
+        parts.append([slope, slope - margin, slope + margin, explained])
     return dict(zip(EFFECT_COLUMNS, np.hstack(parts).round(4), strict=True))

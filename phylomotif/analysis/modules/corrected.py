@@ -59,7 +59,7 @@ class Tested:
             )
         if trait.kind == "numeric":
             log.info(
-                "Testing the ranks of the numbers. Positives are those from %s up.", trait.split
+                "Testing the numbers themselves. Counts of positives are from %s up.", trait.split
             )
         adjusted = " and ".join([*among.adjusted, *held])
         log.info(
@@ -215,13 +215,17 @@ class _Tables:
         organisms, dataset = len(self.trait.values), self.dataset
         signs = np.where(modules.table["direction"] == "present", 1, -1)
         system = systems.gather(modules.sets, signs, organisms)
+        if self.trait.kind == "numeric":
+            # A slight shift in many clades is the surer, but a large one is what a number is for.
+            most = modules.table["explained"].groupby(system).max().to_numpy()
+            system = np.argsort(np.argsort(-most, kind="stable"))[system]
         modules.table["system"] = system + 1
         sets, best = systems.outline(modules.sets, system, organisms), np.unique(system, True)[1]
         table = self._described(sets, signs[best])
         names = systems.names(sets, list(dataset.labels.values()), list(dataset.families["name"]))
         table.insert(1, "name", names)
         table["modules"] = np.bincount(system)
-        for column in modules.table.filter(regex="^(effect|p_a|q_value|statistic)"):
+        for column in modules.table.filter(regex="^(effect|explained|p_a|q_value|statistic)"):
             table[column] = modules.table[column].to_numpy()[best]
         return Ranked(table, sets)
 

@@ -21,7 +21,7 @@ from phylomotif.data.traits import Trait, tested_classes
 from phylomotif.data.tree import Tree
 from phylomotif.descent.model import Descent
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.notices import about, leaving_out, log
+from phylomotif.notices import MOST_IN_DETAIL, about, leaving_out, log
 
 
 def find_modules(
@@ -148,16 +148,18 @@ def tested_together(
             )
         options = replace(options, replicates=needed)
         log.info("Using %s replicates, as %d traits need.", f"{needed:,}", len(datasets))
-    subjects = [dataset.traits[0].title if len(datasets) > 1 else None for dataset in datasets]
+    subjects = [dataset.traits[0].title for dataset in datasets]
     for i, dataset in enumerate(datasets):
-        with about(subjects[i]), leaving_out(is_one_of_several=len(datasets) > 1):
+        if len(datasets) > MOST_IN_DETAIL:
+            log.info("Testing %s in %s organisms.", subjects[i], f"{len(dataset.organisms):,}")
+        with about(subjects[i], len(datasets)), leaving_out(is_one_of_several=len(datasets) > 1):
             dataset.traits[0].check_varies()
             tested[i] = Tested.of(dataset.sorted(), options, runner)
     if not tested:
         raise PhylomotifError("None of the traits can be tested; the notices above say why.")
     adjustments = Across.of([each.best_p for each in tested.values()], level)
     for (i, each), across in zip(tested.items(), adjustments, strict=True):
-        with about(subjects[i]):
+        with about(subjects[i], len(datasets)):
             yield i, each, across
 
 

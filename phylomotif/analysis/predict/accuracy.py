@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from phylomotif.compute.arrays import Array, Floats, Ints
 from phylomotif.data.traits import Trait
 
-#: The model counts as better if it gains so many standard errors over the clades: p = 0.05.
+#: The model must beat the relative, and a guess, by so many standard errors over clades: p = 0.05.
 _BETTER = 1.645
 _BINS = 10
 
@@ -28,7 +28,8 @@ def of_classes(
         "brier": round(float(((chances - truth)[:, shown] ** 2).sum(axis=1).mean()), 4),
         "balanced_accuracy": round(float(own.sum()), 4),
         "relative_balanced_accuracy": round(float(copied.sum()), 4),
-        "beats_relative": _is_gain(own - copied, group),
+        "beats_relative": _is_gain(own - copied, group)
+        and _is_gain(own - weight / len(classes), group),
         "calibration": calibration(chances[:, shown].ravel(), truth[:, shown].ravel()),
     }
 
@@ -39,7 +40,8 @@ def of_numbers(amounts: Floats, predicted: Floats, relative: Ints, group: Ints) 
         "r_squared": round(float(1 - (own**2).mean() / (amounts.var() or 1)), 4),
         "mean_error": float(f"{own.mean():.4g}"),
         "relative_mean_error": float(f"{copied.mean():.4g}"),
-        "beats_relative": _is_gain(copied - own, group),
+        "beats_relative": _is_gain(copied - own, group)
+        and _is_gain(np.abs(amounts - amounts.mean()) - own, group),
     }
 
 
@@ -71,7 +73,7 @@ def summary(title: str, facts: dict[str, Any]) -> str:
     verdict = (
         "The genes do better."
         if facts["beats_relative"]
-        else "The genes are no surer a guide than that."
+        else "The genes are NO BETTER than that, or than a guess."
     )
     return (
         f"{title}: on {facts['labelled']:,} labelled organisms, with {facts['held_out']} held out, "

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import expit
 
 from phylomotif.analysis.predict import accuracy
-from phylomotif.analysis.predict.folds import FOLDS, clades, folds, nearest
+from phylomotif.analysis.predict.folds import FOLDS, clades, folds
 from phylomotif.analysis.predict.models import MODELS, Linear
 from phylomotif.compute.arrays import (
     Array,
@@ -29,7 +29,7 @@ from phylomotif.compute.arrays import (
 from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
 from phylomotif.data.dataset import LINEAGE, Dataset
 from phylomotif.data.profiles import Profiles
-from phylomotif.data.traits import Trait
+from phylomotif.data.traits import Trait, cells_of
 from phylomotif.data.tree import Tree
 from phylomotif.descent.model import Descent
 from phylomotif.errors import PhylomotifError, some
@@ -68,9 +68,7 @@ def predict_trait(
     A row for each organism. A labelled one has its held-out prediction. `attrs` holds the accuracy.
     """
     organisms = profiles.organisms
-    names = (
-        None if groups is None else Trait.parsed("groups", groups, organisms, gaps=True).listed()
-    )
+    names = None if groups is None else [g or None for g in cells_of("groups", groups, organisms)]
     dataset = Dataset(
         profiles=profiles,
         organisms=pd.DataFrame({"groups": names}, index=organisms),
@@ -95,7 +93,12 @@ def predictions(
             scores[task.fold == fold, column] = own[fold].scores(task.content[task.fold == fold])[
                 :, 0
             ]
-    known, relative, chosen = trait.take(labelled), task.relatives(), np.zeros(len(scores), int)
+    known, chosen, (likest, distance) = (
+        trait.take(labelled),
+        np.zeros(len(scores), int),
+        task.nearest(),
+    )
+    relative = np.searchsorted(labelled, likest[labelled])
     is_suspect = np.zeros(len(scores), bool)
     if trait.kind == "numeric":
         facts = accuracy.of_numbers(known.amounts, scores[labelled, 0], relative, task.group)
@@ -118,16 +121,17 @@ def predictions(
                 "prediction": classes[chances.argmax(axis=1)],
                 "probability": chances.max(axis=1).round(4),
             }
-    distance = task.distances()
     is_far = distance > np.quantile(distance[labelled], NEAR_SHARE, method="higher")
     observed = [
         (str(v) if v.censored else v.value) if isinstance(v, Measured) else v
         for v in trait.listed()
     ]
+    names = task.dataset.organisms["name"]
     table = pd.DataFrame(
         {
             "trait": trait.title,
             "organism": task.dataset.profiles.organisms,
+            **({"name": names.tolist()} if names.notna().any() else {}),
             **columns,
             "observed": pd.Series(
                 [int(v) if isinstance(v, bool) else v for v in observed], dtype=object
@@ -149,7 +153,7 @@ def predictions(
 def cost(dataset: Dataset) -> tuple[float, float]:
     """Rough seconds of one core, and peak bytes, for one trait."""
     (families, organisms), (seconds, size) = dataset.profiles.shape, Descent.cost(dataset.profiles)
-    cells = organisms * min(families, MODELS["broad"][0])
+    cells = organisms * min(families, MODELS[0].most)
     return seconds + 5e-7 * cells, max(size, 30 * cells)
 
 
@@ -243,25 +247,21 @@ class _Task:
                 model = fitted[tuple(sorted((fold, *left_out)))]
                 scores[self.fold == fold] = model.scores(self.content[self.fold == fold])
             seen = training[lacking.index(left_out)]
-            return fitted[left_out].blended(scores[seen], target.values[seen])
+            own = fitted[left_out].scores(self.content[seen])
+            return fitted[left_out].blended(scores[seen], own, target.values[seen])
 
         return [without(own) for own in (*combinations(every, 1), ())]
 
-    def relatives(self) -> Ints:
-        """For each labelled organism, the position among them of its nearest in another fold."""
-        found, known = np.empty(len(self.fold), int), self.trait.known
-        for fold in range(self.folds):
-            is_held = self.fold == fold
-            found[is_held] = nearest(self.descent.tree, known & ~is_held)[is_held]
-        return np.asarray((np.cumsum(known) - 1)[found[known]])
-
-    def distances(self) -> Floats:
-        """Jaccard's distance from each genome to the likest that its model was fitted to."""
-        content, found = self.dataset.profiles.content, np.empty(len(self.fold))
+    def nearest(self) -> tuple[Ints, Floats]:
+        """For each genome, the likest that its model was fitted to, and Jaccard's distance."""
+        content = self.dataset.profiles.content
+        likest, distance = np.empty(len(self.fold), int), np.empty(len(self.fold))
         for fold in range(self.folds + 1):
-            own, seen = content[self.fold == fold], content[self.trait.known & (self.fold != fold)]
-            found[self.fold == fold] = _least_distances(own, count(own), seen, count(seen))
-        return found
+            own, seen = self.fold == fold, np.flatnonzero(self.trait.known & (self.fold != fold))
+            sides = content[own], content[seen]
+            found, distance[own] = _likest(*sides, count(sides[0]), count(sides[1]))
+            likest[own] = seen[found]
+        return likest, distance
 
     def evidence(self, models: list[list[Linear]], chosen: Ints, sides: Floats) -> list[str]:
         """The families that move each score most towards its side; `!` marks an absent one."""
@@ -297,13 +297,14 @@ def _off_the_mark(known: Trait, predicted: Array) -> Bools:
 
 
 @compiled
-def _least_distances(own: Bits, own_sizes: Ints, seen: Bits, seen_sizes: Ints) -> Floats:
-    least = np.ones(len(own))
+def _likest(own: Bits, seen: Bits, own_sizes: Ints, seen_sizes: Ints) -> tuple[Ints, Floats]:
+    likest, least = np.zeros(len(own), np.int64), np.ones(len(own))
     for i in range(len(own)):
         for j in range(len(seen)):
             both = 0
             for w in range(own.shape[1]):
                 both += popcount(own[i, w] & seen[j, w])
             either = own_sizes[i] + seen_sizes[j] - both
-            least[i] = min(least[i], (either - both) / max(either, 1))
-    return least
+            if (either - both) / max(either, 1) < least[i]:
+                likest[i], least[i] = j, (either - both) / max(either, 1)
+    return likest, least

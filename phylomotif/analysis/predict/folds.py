@@ -1,8 +1,8 @@
-"""Folds that hold out whole clades, and the nearest relative in another fold."""
+"""Folds that hold out whole clades."""
 
 import numpy as np
 
-from phylomotif.compute.arrays import Array, Bools, Ints
+from phylomotif.compute.arrays import Array, Ints
 from phylomotif.data.tree import Tree
 
 FOLDS = 5
@@ -39,15 +39,3 @@ def folds(group: Ints, strata: Array, seed: int) -> Ints:
         fold[each] = (filled @ (shares[each] + 1e-6)).argmin()
         filled[fold[each]] += shares[each]
     return fold[group]
-
-
-def nearest(tree: Tree, among: Bools) -> Ints:
-    """For each tip, the marked tip that is nearest along the branches."""
-    best = [(0.0, tip) if is_marked else (np.inf, -1) for tip, is_marked in enumerate(among)]
-    best += [(np.inf, -1)] * (len(tree.parent) - len(best))
-    branches = list(enumerate(zip(tree.parent[:-1].tolist(), tree.length.tolist(), strict=False)))
-    for node, (parent, length) in branches:
-        best[parent] = min(best[parent], (best[node][0] + length, best[node][1]))
-    for node, (parent, length) in reversed(branches):
-        best[node] = min(best[node], (best[parent][0] + length, best[parent][1]))
-    return np.array([tip for _, tip in best[: len(among)]])

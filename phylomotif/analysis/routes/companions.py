@@ -9,9 +9,9 @@ from phylomotif.analysis.routes.search import SHORTLIST
 from phylomotif.compute.arrays import Ints, count
 from phylomotif.descent.contrasts import by_step, normalise
 
-#: An equivalent shares this much of a route's own carriers, and is worse by so many standard errors
-#: at most.
-OVERLAP, MARGIN = 2 / 3, 2.0
+#: An equivalent has this share of a route's own carriers and of what the term gains, and is worse
+#: by so many standard errors at most.
+SHARE, MARGIN = 2 / 3, 2.0
 #: The least correlation of a passenger with its route.
 RIDING = 0.2
 
@@ -26,12 +26,15 @@ def equivalents(fit: Fit, route: Route, term: int, others: Sequence[Route]) -> I
     within = fit.carriers(tuple(t for t in route if t != term)) & free
     terms = np.union1d(fit.shortlist(within, free, 5 * SHORTLIST), [term])
     rows, own = fit.rows(terms) & within, fit.carriers(route) & free
-    is_near = count(rows & own) >= OVERLAP * count(rows | own)
+    is_near = count(rows & own) >= SHARE * count(rows | own)
     terms, rows = terms[is_near], rows[is_near]
-    worse = fit.errors(covered | rows) - fit.errors((covered | own)[None])
+    without = covered | within if len(route) > 1 else covered
+    best, bare = fit.errors(np.array([covered | own, without]))
+    worse = fit.errors(covered | rows) - best
     apart = (fit.whitened(fit.flags(rows).astype(np.int8) - fit.flags(own)) ** 2).sum(axis=1)
     order = np.argsort(worse.round(3), kind="stable")
-    return np.asarray(terms[order[(worse <= MARGIN * np.sqrt(apart) + 1e-3)[order]]])
+    fits = worse <= np.minimum(MARGIN * np.sqrt(apart), (1 - SHARE) * max(bare - best, 0)) + 1e-3
+    return np.asarray(terms[order[fits[order]]])
 
 
 def riders(fit: Fit, routes: Sequence[Route], terms: Ints) -> Ints:

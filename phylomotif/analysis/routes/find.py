@@ -109,9 +109,10 @@ def summary(title: str, routes: pd.DataFrame, facts: dict[str, Any]) -> str:
         f"{row.genes}{' (or an equivalent)' * bool(row.equivalents)}" for row in routes.itertuples()
     ]
     positives, missed, wrong = facts["positives"], len(facts["unexplained"]), facts["exceptions"]
+    share = 100 * (positives - missed) // positives
     verb = "has" if len(wrong) == 1 else "have"
     return (
-        f"{title} goes with {', or '.join(rules)}. That covers {1 - missed / positives:.0%} of the "
+        f"{title} goes with {', or '.join(rules)}. That covers {share}% of the "
         f"{positives:,} positives, and leaves {missed:,} unexplained. Of the "
         f"{facts['negatives']:,} negatives, {len(wrong):,} {verb} a route."
     )

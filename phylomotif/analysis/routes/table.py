@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -50,19 +50,13 @@ class Describer:
         positives, negatives = (count(bits & pack(side)) for side in (positive, ~positive))
         so_far = np.logical_or.accumulate(carriers & positive).sum(axis=1)
         p_adjusted = np.array([p_values[route] for route in routes], float)
-        texts = {
-            "families": map(_ids, members),
-            "genes": map(self._rule, members),
-            "equivalents": map(_ids, alike),
-            "passengers": map(_ids, riding),
-        }
-        families, genes, *companions = ({k: pd.array(list(v), "str")} for k, v in texts.items())
+
         columns = {
             "trait": pd.array([trait.name] * len(routes), "str"),
             **class_column(trait, len(routes)),
             "route": np.arange(1, len(routes) + 1),
-            **families,
-            **genes,
+            "families": _texts(map(_ids, members)),
+            "genes": _texts(" and ".join(self._named(own)) for own in members),
             "linked": np.array(
                 [len(m) > len(r) for m, r in zip(members, routes, strict=True)], bool
             ),
@@ -75,8 +69,10 @@ class Describer:
             "effect_unit": pd.array([trait.unit] * len(routes), "str"),
             "p_adjusted": p_adjusted,
             **({"p_across_traits": self.across(p_adjusted)} if self.across.traits > 1 else {}),
-            **companions[0],
-            **companions[1],
+            "equivalents": _texts(map(_ids, alike)),
+            "passengers": _texts(map(_ids, riding)),
+            "equivalent_genes": _texts(", ".join(self._named(own)) for own in alike),
+            "passenger_genes": _texts(", ".join(self._named(own)) for own in riding),
         }
         return pd.DataFrame(columns), list(map(Families, members, alike, riding)), carriers
 
@@ -140,9 +136,13 @@ class Describer:
         """Presence is named before absence, and the rarer before the commoner."""
         return term % 2, int(count(self.fit.carriers((term,))))
 
-    def _rule(self, members: list[Member]) -> str:
+    def _named(self, members: list[Member]) -> list[str]:
         labels = self.tested.dataset.labels
-        return " and ".join("no " * is_absent + labels[family] for family, is_absent in members)
+        return ["no " * is_absent + labels[family] for family, is_absent in members]
+
+
+def _texts(cells: Iterable[str]) -> Any:
+    return pd.array(list(cells), "str")
 
 
 def marked(members: list[Member]) -> list[str]:

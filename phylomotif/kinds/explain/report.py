@@ -12,11 +12,11 @@ from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
 
 _COLUMNS = ["rank", "genes", "positives", "negatives", "new_positives", "effect", "effect_low"]
-_COLUMNS += ["effect_high", "p_adjusted", "p_across_traits", "equivalents", "passengers"]
+_COLUMNS += ["effect_high", "p_adjusted", "p_across_traits", "equivalent_genes", "passenger_genes"]
 _NOTE = (
     "Any one route gives the trait. Each is tested among the organisms that have no other. The "
-    "data cannot tell a route's families from its equivalents. Passengers go with the trait only "
-    "because they travel with the route. A family after “!” is absent."
+    "data cannot tell a route's genes from their equivalents. Passengers go with the trait too, "
+    "but add nothing to the route: they may be cargo, or other parts of its system."
 )
 
 

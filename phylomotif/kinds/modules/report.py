@@ -39,7 +39,9 @@ def chapter(study: Study, run: Run, dataset: StoredDataset, draw: int) -> Chapte
         "whether the trait goes with their presence or their absence."
     )
     if trait.kind == "numeric":
-        carriers += f" The numbers' ranks were tested; positives are those from {trait.split} up."
+        carriers += (
+            f" The numbers themselves were tested; positives are those from {trait.split} up."
+        )
     total = found.attrs["found"]
     unlisted = " Only the systems of the stored modules are listed." if total is None else ""
     counts = [

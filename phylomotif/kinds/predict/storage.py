@@ -35,7 +35,11 @@ def store(
 ) -> Run:
     """Store a run with its first `top` predictions: the unlabelled, the suspect, and the rest."""
     ordered = table.assign(is_labelled=table["fold"].notna(), is_sound=~table["suspect"])
-    ordered = ordered.sort_values(["is_labelled", "is_sound"], kind="stable").filter(_COLUMNS)
+    ordered = (
+        ordered.sort_values(["is_labelled", "is_sound"], kind="stable")
+        .filter(_COLUMNS)
+        .drop(columns="name", errors="ignore")
+    )
     rows = {
         row.pop("organism"): row | {"rank": rank}
         for rank, row in enumerate(records(ordered.iloc[:top]), 1)

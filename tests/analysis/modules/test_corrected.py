@@ -70,7 +70,9 @@ def test_the_effect_is_the_generalised_least_squares_slope():
     tree, rows = awkward.tree(64), awkward.profiles(9, 64).present
     trait = rows[5] ^ (np.arange(64) % 7 == 0)
     precision = np.linalg.inv(covariance(tree) + 0.3 * np.eye(64))
-    found = association.effects(pack(rows), Contrasts.of(tree, tip_noise=0.3), trait)
+    found = association.effects(
+        pack(rows), Contrasts.of(tree, tip_noise=0.3), trait, np.empty((0, 0))
+    )
     assert np.isnan(found["effect"][:2]).all()
     for row, effect, low, high in list(zip(rows, *found.values(), strict=True))[2:]:
         design = np.column_stack([np.ones(64), row])

@@ -1,0 +1,118 @@
+"""Numbers, classes, covariates and several traits."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from phylomotif.analysis.modules.across import Across, shared_systems
+from phylomotif.analysis.modules.find import find_modules
+from phylomotif.analysis.modules.significance import null_traits
+from phylomotif.data.traits import Trait
+from phylomotif.descent.parsimony import changes
+from phylomotif.errors import PhylomotifError
+from phylomotif.values import measured
+from tests.analysis.strains import blurred, strains
+from validation import any_trait
+from validation.modules_calibration import clonal
+
+
+def found(trait, **options):
+    profiles, tree, _ = strains()
+    return find_modules(profiles, trait, tree=tree, replicates=99, **options)
+
+
+def test_censored_numbers_rank_by_what_is_surely_below_and_above():
+    rng = np.random.default_rng(0)
+    cells = [
+        f"{rng.choice(['', '', '<', '<=', '>', '>='])}{2 ** rng.integers(5)}" for _ in range(60)
+    ]
+    bounds = [measured(cell).bounds for cell in cells]
+    gehan = [sum((b[1] < a[0]) - (b[0] > a[1]) for b in bounds) for a in bounds]
+    scores = Trait.of("mic", list(map(measured, cells))).scores
+    assert np.allclose(scores, stats.norm.ppf(stats.rankdata(gehan) / 61))
+
+
+def test_numbers_are_split_between_their_two_groups():
+    mic = Trait.of("mic", list(map(measured, ["<=2"] * 9 + ["4", "4", "16", ">16", ">16", ">16"])))
+    assert (mic.split, mic.positive.sum(), mic.unit) == ("16", 4, "doublings")
+    lone = Trait("t", "numeric", np.array([-3, -2, -2, -1, 5, 6, 7, 1000.0]))
+    assert (lone.positive.sum(), lone.unit) == (3, "value")
+
+
+def test_null_numbers_are_the_real_ones_in_another_order_with_as_many_changes():
+    _, tree, _ = strains()
+    scores = any_trait.number_with_no_cause(tree, "brownian", np.random.default_rng(3)).scores
+    nulls = null_traits(tree, scores, 40, [tree], seed=0)
+    assert np.allclose(np.sort(nulls), np.sort(scores), atol=1e-6)
+    own, theirs = (changes(tree, rows > np.median(scores)) for rows in (scores[None], nulls))
+    assert theirs.mean() == pytest.approx(own[0], rel=0.15)
+
+
+def test_the_effect_on_a_number_is_in_its_own_unit():
+    noise = np.random.default_rng(0).normal(size=400)
+    first = found(30 + 5 * strains()[2]["c"] + 2 * noise).iloc[0]
+    assert (first["families"], first["effect_unit"]) == ("c", "value")
+    assert first["effect_low"] < 5 < first["effect_high"] < first["effect_low"] + 1.5
+    first = found(2 ** (3 * strains()[2]["c"] + 2 * noise)).iloc[0]
+    assert first["effect_unit"] == "doublings" and first["effect_low"] < 3 < first["effect_high"]
+
+
+def test_an_outlier_gives_no_hit():
+    profiles, _, _ = strains()
+    values = np.random.default_rng(0).normal(size=400)
+    values[
+        profiles.present[profiles.carriers == profiles.carriers[profiles.carriers > 2].min()][
+            0
+        ].argmax()
+    ] = 1e6
+    assert found(values).empty
+
+
+def test_each_class_is_told_from_the_rest():
+    genes = strains()[2]
+    table = found(np.where(genes["a"], "spiral", np.where(genes["c"], "rod", "coccus")))
+    best = table[table["rank"] == 1].set_index("class")
+    assert best["families"].to_dict() == {"spiral": "a", "rod": "c", "coccus": "c"}
+    assert best.loc["coccus", "direction"] == "absent" and len(table.attrs["classes"]) == 3
+    assert best.loc["spiral", ["sensitivity", "specificity"]].tolist() == [1, 1]
+    assert best.loc["coccus", "sensitivity"] == 1 > best.loc["coccus", "specificity"]
+    assert (table["p_across_traits"] >= table["p_adjusted"]).all()
+
+
+def test_a_covariate_takes_away_what_only_follows_it():
+    genes = strains()[2]
+    trait = blurred(genes["a"] | genes["b"])
+    assert {"a", "b", "rider"} <= set(found(trait)["families"])
+    both = np.char.add(genes["a"].astype(str), genes["b"].astype(str))
+    assert found(trait, covariates={"both": both}).empty
+    given_a = found(trait, covariates={"a": genes["a"]})
+    assert "a" not in set(given_a["families"]) and given_a["families"][0] == "b"
+    with pytest.raises(PhylomotifError, match="Nothing of 'trait' is left once 'same'"):
+        found(trait, covariates={"same": trait})
+
+
+def test_traits_are_chosen_by_benjamini_and_hochberg():
+    best = [0.001, 0.3, 0.02, 0.04, 0.9]
+    across = Across.of(best, 0.05)
+    assert np.allclose([each.least for each in across], stats.false_discovery_control(best))
+    assert across[0](np.array([0.001, 0.02, 0.021])) == pytest.approx([0.005, 0.05, 0.0525])
+    assert across[3](np.array(0.04)) == pytest.approx(0.1)
+
+
+def test_systems_that_share_families_share_a_row():
+    def table(*rows):
+        return pd.DataFrame(rows, columns=["name", "members", "direction", "statistic"])
+
+    one = table(("abc", [*"abc"], "present", 9), ("z", ["z"], "present", 5))
+    shared = shared_systems({"x": one, "y": table(("cd", [*"cd"], "absent", 7)), "none": table()})
+    assert shared.fillna(0).to_numpy().tolist() == [
+        ["abc", "a,b,c", 2, 9, -7, 0],
+        ["z", "z", 1, 5, 0, 0],
+    ]
+
+
+@pytest.mark.parametrize("kind", any_trait.KINDS)
+def test_traits_with_no_cause_give_results_at_most_at_the_level(kind):
+    alarms = any_trait.false_alarms(clonal(120, 300, 0, (8, 40)), kind, 60, 0)
+    assert stats.binom.sf(alarms - 1, 60, 0.05) > 0.05
