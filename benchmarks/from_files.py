@@ -1,9 +1,9 @@
 """Time the way from files to an answer, beside another installed version and Scoary2.
 
     python -m benchmarks.from_files DATA_FOLDER PROGRAM [PROGRAM ...] [--scoary PROGRAM]
-                                    [--parts demo pangenome cog huge]
+                                    [--parts demo pangenome cog huge answers]
 
-Each PROGRAM is an installed `phylomotif`; `huge` runs on the first alone. Every part begins in an
+Each PROGRAM is an installed `phylomotif`; the last two parts take the first. Each begins in an
 empty folder, and `demo` and `pangenome` also with no compiled code. Neo4j's jars are downloaded
 beforehand. Memory is the peak resident size of Python and of Java, sampled every 0.2 s.
 """
@@ -27,7 +27,7 @@ import psutil
 
 from benchmarks.scale import GB, write_pangenome
 
-PARTS = ("demo", "pangenome", "cog", "huge")
+PARTS = ("demo", "pangenome", "cog", "huge", "answers")
 SCOARY_SECONDS = 900
 
 
@@ -120,6 +120,32 @@ def cog(opened: Workspace, folder: Path) -> None:
             opened.run(*command, label=f"{command[0]}, {when}")
 
 
+def resistance(opened: Workspace, folder: Path) -> None:
+    """The matrix misses some causes, so the resistance genes are added as rows."""
+    with (
+        gzip.open(folder / "genes.Rtab.gz") as genes,
+        (opened.folder / "all.Rtab").open("wb") as both,
+    ):
+        shutil.copyfileobj(genes, both)
+        header, rows = gzip.decompress((folder / "resistance-genes.Rtab.gz").read_bytes()).split(
+            b"\n", 1
+        )
+        genes.seek(0)
+        assert genes.readline().split()[1:] == header.split()[1:]
+        both.write(rows)
+    opened.run("load", "profiles", "all.Rtab")
+    opened.run("load", "traits", folder / "traits.tsv")
+    for command in ("explain", "predict"):
+        print(opened.run(command, "--trait", "ampicillin", label=command)[:2000])
+
+
+def many_traits(opened: Workspace, data: Path) -> None:
+    opened.run("load", "profiles", data / "cog2020/counts.tsv.gz")
+    opened.run("load", "tree", data / "cog2020/tree-wol.nwk")
+    opened.run("load", "traits", data / "traits/traits.tsv")
+    opened.run("modules", "--all-traits", label="modules --all-traits")
+
+
 def huge(opened: Workspace, size: int = 20_000) -> None:
     """The trait follows one family, but for a random twentieth of the genomes."""
     genomes, present = write_pangenome(opened.folder / "genes.Rtab", size, size)
@@ -177,6 +203,11 @@ def main() -> None:
             if "huge" in given.parts and program == given.programs[0]:
                 with workspace("20,000 by 20,000", program, compiled) as opened:
                     huge(opened)
+            if "answers" in given.parts and program == given.programs[0]:
+                with workspace("ecoli-norm with resistance genes", program, compiled) as opened:
+                    resistance(opened, norm)
+                with workspace("83 traits", program, compiled) as opened:
+                    many_traits(opened, given.data)
     if given.scoary:
         scoary(given.scoary, norm)
 

@@ -38,6 +38,8 @@ def commands(simulated: SimulatedStudy) -> list[str]:
         "modules --trait motile --tree inferred --ranking all.tsv",
         "modules --trait motile --out modules.tsv",
         "export --out modules",
+        "explain --trait resistant",
+        "predict --trait resistant",
         f"extend --family motA --family motB --organism {carrier}",
         "sweep --trait motile --known known.txt",
         "pairs --out pairs.tsv",

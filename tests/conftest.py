@@ -20,6 +20,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import docker
+from phylomotif.api.predict import predict
 from phylomotif.cli.main import main
 from phylomotif.server import lifecycle
 from phylomotif.server.distribution import VERSION
@@ -140,13 +141,14 @@ def cli(study, run_cli):
 
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
-    """The demo's study after `phylomotif demo`, and what that printed. Tests only read it."""
+    """The demo's study with a prediction, and what the demo printed. Tests only read it."""
     folder = tmp_path_factory.mktemp("demo")
     with stopped_afterwards(folder / "phylomotif-demo") as workspace:
         command = [sys.executable, "-m", "phylomotif", "demo"]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stderr
         with Study(workspace.path) as opened:
+            predict(opened, "motile")
             yield SimpleNamespace(study=opened, out=done.stdout, path=workspace.path)
 
 

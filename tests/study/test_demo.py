@@ -3,7 +3,7 @@ import shlex
 import pytest
 
 import phylomotif as pm
-from phylomotif.api.demo_study import DECOY, MODULE, PAIR
+from phylomotif.api.demo_study import DECOY, MODULE, PAIR, PASSENGER, ROUTES
 
 
 def test_the_demo_finds_what_was_planted_and_rejects_the_decoy(demo):
@@ -14,6 +14,9 @@ def test_the_demo_finds_what_was_planted_and_rejects_the_decoy(demo):
     assert "tree test rejects the decoy" in demo.out and "paper's test accepts" in demo.out
     assert set(pm.query(demo.study, "pairs").loc[0, ["gene_a", "gene_b"]]) == set(PAIR)
     assert pm.query(demo.study, "triplets").loc[0, "rule"] == "nextC iff isoA or isoB"
+    routes = pm.query(demo.study, "routes")
+    assert {*map(frozenset, routes["genes"].str.split(" and "))} == {*map(frozenset, ROUTES)}
+    assert f"add nothing to it: {PASSENGER!r}" in demo.out
 
 
 def test_the_query_that_the_demo_prints_works(demo, run_cli):

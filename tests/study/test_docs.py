@@ -81,17 +81,23 @@ def filled(own, tmp_path):
 
 
 def test_every_page_with_commands_is_run():
-    tested = "README cluster cookbook graph modules pairs sharing triplets tutorial workspace"
-    assert {page for page in PAGES if blocks(page, "sh")} == {*tested.split(), "your-data"}
+    tested = "README cluster cookbook explain graph modules pairs predict sharing traits triplets"
+    assert {page for page in PAGES if blocks(page, "sh")} == {
+        *tested.split(),
+        "tutorial",
+        "workspace",
+        "your-data",
+    }
     assert {page for page in PAGES if blocks(page, "python")} == {"python"}
     for path in PAGES.values():
         assert all(re.findall(r"^```(.*)", path.read_text(), re.M)[::2]), "name each block's kind"
 
 
-@pytest.mark.parametrize("page", ["modules", "pairs", "triplets"])
-def test_the_pages_of_the_analyses(filled, run_cli, page):
-    run_page(page, run_cli)
-    assert pm.list_runs(filled)["id"][0] == f"{page}-1"
+def test_the_pages_of_the_analyses(filled, run_cli):
+    for page in ("triplets", "modules", "pairs", "traits", "explain", "predict"):
+        before = len(pm.list_runs(filled))
+        run_page(page, run_cli)
+        assert pm.list_runs(filled)["id"][before].startswith(page.replace("traits", "modules"))
 
 
 def test_the_pages_on_results_and_workspaces(filled, run_cli, tmp_path):
