@@ -133,7 +133,7 @@ def resistance(opened: Workspace, folder: Path) -> None:
         genes.seek(0)
         assert genes.readline().split()[1:] == header.split()[1:]
         both.write(rows)
-    opened.run("load", "profiles", "all.Rtab")
+    opened.run("load", "profiles", "all.Rtab", "--merge-repeats")
     opened.run("load", "traits", folder / "traits.tsv")
     for command in ("explain", "predict"):
         print(opened.run(command, "--trait", "ampicillin", label=command)[:2000])

@@ -117,9 +117,7 @@ def jobs(given: argparse.Namespace) -> dict[str, list[partial]]:
         "kinds": [
             partial(other_alarms, *each, given) for each in product(any_trait.KINDS, _SOME_SETTINGS)
         ],
-        "routes": [
-            partial(routes.planted, n, given.data, given.rules, given.seed) for n in routes.MATRICES
-        ],
+        "routes": [partial(routes.planted, given.data, given.rules, given.seed)],
         "power": [
             partial(power, n, given) for n in ("487 genomes", "60 genomes", "300 clonal strains")
         ],

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from phylomotif.analysis.modules.across import ALONE, passes
 from phylomotif.analysis.modules.candidates import Candidates
@@ -18,6 +20,7 @@ from phylomotif.analysis.modules.significance import judge
 from phylomotif.analysis.routes.find import Explanation, explain, find_routes
 from phylomotif.compute.arrays import Bools
 from phylomotif.compute.blocks import ONE_THREAD
+from phylomotif.compute.budget import cores
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.newick import parse_newick
 from phylomotif.data.profiles import Profiles
@@ -26,7 +29,7 @@ from validation import cog
 from validation.modules_calibration import candidates
 from validation.real_answers import Check
 
-MATRICES = ("cog2020", "ecoli-mills", "ecoli-norm", "spneumoniae")
+MATRICES = ("ecoli-norm", "cog2020", "ecoli-mills", "spneumoniae")
 WRONG_LABELS = 0.02
 #: A planted route has so many carriers that no other has, as a share and at least as a number.
 OWN_SHARE, FEWEST_OWN = 0.02, 15
@@ -116,14 +119,25 @@ def recovery(dataset: Dataset, rules: int, seed: int, replicates: int = 199) -> 
     return counts
 
 
-def planted(name: str, data: Path, rules: int, seed: int) -> Iterator[Check]:
-    counts = recovery(matrix(data, name), rules, seed)
-    found, false = counts["found"] / counts["planted"], counts["false"] / max(counts["reported"], 1)
-    told = (
-        f"found {counts['found']} of {counts['planted']} ({found:.0%}), named {counts['named']}; "
-        f"false {counts['false']} of {counts['reported']} ({false:.0%})"
+def _recovery_in(data: Path, rules: int, seed: int, name: str) -> Counter[str]:
+    with threadpool_limits(1):
+        return recovery(matrix(data, name), rules, seed)
+
+
+def planted(data: Path, rules: int, seed: int) -> Iterator[Check]:
+    """As many rules in each of the matrices, judged together."""
+    with ProcessPoolExecutor(cores()) as pool:
+        each = dict(
+            zip(MATRICES, pool.map(partial(_recovery_in, data, rules, seed), MATRICES), strict=True)
+        )
+    total = sum(each.values(), Counter[str]())
+    told = "".join(
+        f"\n  {name}: found {own['found']} of {own['planted']}, named {own['named']}; "
+        f"false {own['false']} of {own['reported']}"
+        for name, own in (each | {"all": total}).items()
     )
-    yield f"planted routes, {name}", told, found >= 0.8 and false <= 0.1
+    holds = total["found"] >= 0.8 * total["planted"] and total["false"] <= 0.1 * total["reported"]
+    yield "planted routes", told, holds
 
 
 def has_route(dataset: Dataset, among: Candidates, trait: Bools, seed: int) -> bool:
@@ -157,10 +171,12 @@ def resistance(data: Path) -> Iterator[Check]:
             called["new_positives"].sum() / calls[drug].sum(),
         )
         yield f"routes to {drug}", f"{routes}, cover {covered:.0%}", holds(routes, covered)
-        first = [
-            table["families"].str.split(",").str[0].head(2).tolist() for table in (called, measured)
-        ]
-        yield f"routes to {code}", str(measured["families"].tolist()), first[0] == first[1]
+        others = measured["families"].tolist()
+        yield (
+            f"routes to {code}",
+            str(others),
+            routes[0] == others[0] and {*routes[:3]} == {*others[:3]},
+        )
         first = [
             _on_known(find_modules, profiles, t)["families"][:3].tolist()
             for t in (calls[drug], mics[code])

@@ -31,14 +31,12 @@ class Transaction:
 
     inner: neo4j.Transaction
     entities: int = 0
-    has_changed: bool = False
 
     def run(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         result = self.inner.run(query, parameters)
         records, done = list(result), result.consume().counters
         self.entities += done.nodes_created + done.relationships_created
         self.entities += done.nodes_deleted + done.relationships_deleted
-        self.has_changed |= done.contains_updates
         return records
 
     def batches(self, query: str, rows: Sequence[Any], /, **parameters: Any) -> None:
@@ -152,7 +150,9 @@ class Database:
                 yield tx
                 self.check_room("The next write", tx.entities)
                 self._confirm_lock()
-            if self.cache and tx.has_changed:
+            # Setting a property to its own value counts as an update but commits nothing, and the
+            # bookmark is then somebody else's. Only what makes or deletes is sure to commit.
+            if self.cache and tx.entities:
                 self.cache.note_own_commit(_bookmark(session), changes)
 
     @contextmanager

@@ -13,8 +13,8 @@ from phylomotif.cypher.cookbook import Recipe, recipes
 _CYPHER = queries.load("browser")
 
 _FIRST = (
-    "route-graph",
     "system-graph",
+    "route-graph",
     "systems",
     "pairs-graph",
     "triplets",

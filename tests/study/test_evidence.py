@@ -108,7 +108,7 @@ def test_a_search_of_one_family_does_not_displace_the_whole_one(three_causes, cl
 @pytest.mark.parametrize(
     "arguments",
     [
-        ("modules", "--trait", "a", "--trait", "b"),
+        ("modules", "--tree", "a", "--tree", "b"),
         ("load", "traits", "t.csv", "--threshold=1", "--threshold", 2),
         ("--workspace", "a", "runs", "--workspace", "b"),
     ],

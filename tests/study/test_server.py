@@ -74,7 +74,7 @@ def test_two_commands_can_make_one_workspace_and_a_backup_fills_another(tmp_path
         both = [subprocess.Popen(load, cwd=tmp_path) for _ in range(2)]
         assert [process.wait() for process in both] == [0, 0]
         answer = run_cli(*one, "query", "traits", "--format", "tsv").out
-        assert answer.splitlines()[1:] == ["motile\t1\t1"]
+        assert answer.splitlines()[1:] == ["motile\t1\t1\tbinary\t2"]
         assert "Stopped" in run_cli(*one, "db", "stop").out
         assert "stopped" in run_cli(*one, "db", "status").out
 

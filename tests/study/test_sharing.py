@@ -40,7 +40,7 @@ def check_report(page, path):
 def test_the_report_can_be_searched_sorted_and_saved_from(demo, page, tmp_path):
     pm.report(demo.study, tmp_path / "r.html", figure_folder=tmp_path / "figures")
     check_report(page, tmp_path / "r.html")
-    assert page.locator("section").count() == 3
+    assert page.locator("section").count() == 5
     names = {path.name for path in (tmp_path / "figures").iterdir()}
     drawn = ("null", "system-1-presence", "system-1-network", "system-1-genes")
     assert names == {f"modules-2-{name}.{ending}" for name in drawn for ending in ("svg", "png")}
@@ -85,7 +85,7 @@ def test_hostile_names_stay_text_and_a_stale_run_is_refused(study, cli, page, tm
     write_files(simulated, tmp_path)
     pm.load_genes(study, tmp_path / "genes")
     pm.load_tree(study, tmp_path / "tree.nwk")
-    pm.load_traits(study, tmp_path / "traits.tsv", name=HOSTILE[0])
+    pm.load_traits(study, tmp_path / "traits.tsv", traits="motile", name=HOSTILE[0])
     study.db.write(
         "UNWIND $rows AS row MATCH (f:Family {id: row[0]}) SET f.gene = row[1], f.name = row[1]",
         rows=list(zip(simulated.families["id"], HOSTILE, strict=False)),

@@ -1,7 +1,7 @@
 """How well a rule of the form "this route, or that one" fits a trait, beyond descent."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -40,6 +40,7 @@ class Fit:
     among: Candidates
     positive: Bools
     costs: Floats
+    _known: dict[Route, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, among: Candidates, positive: Bools, sign: int) -> Self:
@@ -92,7 +93,24 @@ class Fit:
         return float(self.loss(self.covered(routes)[None])[0] + sum(map(self.cost, routes)))
 
     def cost(self, route: Route) -> float:
-        return float(self.costs[list(route)].sum() + FURTHER_TERM * (len(route) - 1))
+        """That of its terms, or infinity if one of several does not earn its place."""
+        if route not in self._known:
+            is_earned = len(route) == 1 or all(self._sorts_well(route, term) for term in route)
+            total = self.costs[list(route)].sum() + FURTHER_TERM * (len(route) - 1)
+            self._known[route] = float(total) if is_earned else np.inf
+        return self._known[route]
+
+    def _sorts_well(self, route: Route, term: int) -> bool:
+        """Whether it tells positives from negatives among the carriers of the other terms alone.
+
+        Some family always happens to be missing from a small route's one or two exceptions.
+        """
+        within = self.flags(self.carriers(tuple(other for other in route if other != term)))
+        cells = 2 * self.flags(self.carriers((term,))) + self.positive
+        seen = np.bincount(cells[within], minlength=4).reshape(2, 2)
+        expected = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / max(seen.sum(), 1)
+        evidence = seen[seen > 0] @ np.log(seen[seen > 0] / expected[seen > 0])
+        return bool(evidence >= self.costs[term] + FURTHER_TERM)
 
     def residual(self, covered: Bits) -> Floats:
         """What a rule leaves of the trait, ready for `correlations`."""

@@ -74,7 +74,8 @@ def test_the_effect_is_the_generalised_least_squares_slope():
         pack(rows), Contrasts.of(tree, tip_noise=0.3), trait, np.empty((0, 0))
     )
     assert np.isnan(found["effect"][:2]).all()
-    for row, effect, low, high in list(zip(rows, *found.values(), strict=True))[2:]:
+    columns = [found[name] for name in list(found)[:3]]
+    for row, effect, low, high in list(zip(rows, *columns, strict=True))[2:]:
         design = np.column_stack([np.ones(64), row])
         inverse = np.linalg.inv(design.T @ precision @ design)
         fit = inverse @ design.T @ precision @ trait
