@@ -1,8 +1,9 @@
 """How well a rule of the form "this route, or that one" fits a trait, beyond descent."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Self
 
 import numpy as np
@@ -19,6 +20,7 @@ from phylomotif.compute.arrays import (
     popcount,
     unpack,
 )
+from phylomotif.data.traits import FEWEST
 from phylomotif.descent.contrasts import by_step, normalise, without
 
 #: Terms that are all needed. Term 2i says that pattern i is present, and 2i + 1 that it is absent.
@@ -40,7 +42,6 @@ class Fit:
     among: Candidates
     positive: Bools
     costs: Floats
-    _known: dict[Route, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, among: Candidates, positive: Bools, sign: int) -> Self:
@@ -93,24 +94,16 @@ class Fit:
         return float(self.loss(self.covered(routes)[None])[0] + sum(map(self.cost, routes)))
 
     def cost(self, route: Route) -> float:
-        """That of its terms, or infinity if one of several does not earn its place."""
-        if route not in self._known:
-            is_earned = len(route) == 1 or all(self._sorts_well(route, term) for term in route)
-            total = self.costs[list(route)].sum() + FURTHER_TERM * (len(route) - 1)
-            self._known[route] = float(total) if is_earned else np.inf
-        return self._known[route]
+        """That of its terms, or infinity if one of several turns too few negatives away.
 
-    def _sorts_well(self, route: Route, term: int) -> bool:
-        """Whether it tells positives from negatives among the carriers of the other terms alone.
-
-        Some family always happens to be missing from a small route's one or two exceptions.
+        Some family always happens to be missing from a route's few exceptions.
         """
-        within = self.flags(self.carriers(tuple(other for other in route if other != term)))
-        cells = 2 * self.flags(self.carriers((term,))) + self.positive
-        seen = np.bincount(cells[within], minlength=4).reshape(2, 2)
-        expected = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / max(seen.sum(), 1)
-        evidence = seen[seen > 0] @ np.log(seen[seen > 0] / expected[seen > 0])
-        return bool(evidence >= self.costs[term] + FURTHER_TERM)
+        if len(route) > 1:
+            outside = pack(~self.positive) & ~self.carriers(route)
+            wider = np.array([self.carriers(rest) for rest in combinations(route, len(route) - 1)])
+            if count(wider & outside).min() < FEWEST:
+                return np.inf
+        return float(self.costs[list(route)].sum() + FURTHER_TERM * (len(route) - 1))
 
     def residual(self, covered: Bits) -> Floats:
         """What a rule leaves of the trait, ready for `correlations`."""

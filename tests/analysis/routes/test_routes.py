@@ -3,6 +3,7 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from phylomotif.analysis.routes.find import find_routes
@@ -10,6 +11,7 @@ from phylomotif.analysis.routes.fit import Fit
 from phylomotif.analysis.routes.search import best_rule
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.networks import Networks
+from phylomotif.data.profiles import Profiles
 from tests.analysis.strains import blurred, strains
 from validation import routes
 from validation.modules_calibration import candidates
@@ -43,6 +45,17 @@ def test_a_route_may_need_one_family_and_the_absence_of_another():
     assert sorted(found(trait)["genes"]) == ["a", "c and no d"]
     assert sorted(found(trait)["families"]) == ["a", "c,!d"]
     assert not found(trait, direction="present")["families"].str.contains("!").any()
+
+
+def test_a_family_that_two_exceptions_lack_does_not_join_the_route():
+    profiles, tree, genes = strains()
+    trait, common = genes["a"].copy(), np.ones(400, bool)
+    exceptions = np.flatnonzero(trait)[[0, -1]]
+    trait[exceptions] = common[exceptions] = common[np.flatnonzero(~genes["a"])[::9]] = False
+    table = pd.DataFrame(profiles.present, profiles.families, profiles.organisms)
+    table.loc["common"] = common
+    routes = find_routes(Profiles.from_frame(table), trait, tree=tree, replicates=99)
+    assert routes["families"].tolist() == ["a"]
 
 
 def test_a_route_may_be_a_module():
