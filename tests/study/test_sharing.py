@@ -43,7 +43,8 @@ def test_the_report_can_be_searched_sorted_and_saved_from(demo, page, tmp_path):
     assert page.locator("section").count() == 5
     names = {path.name for path in (tmp_path / "figures").iterdir()}
     drawn = ("null", "system-1-presence", "system-1-network", "system-1-genes")
-    assert names == {f"modules-2-{name}.{ending}" for name in drawn for ending in ("svg", "png")}
+    stems = ["predict-6-calibration", *(f"modules-2-{name}" for name in drawn)]
+    assert names == {f"{stem}.{ending}" for stem in stems for ending in ("svg", "png")}
     assert demo.study.workspace.password not in (tmp_path / "r.html").read_text()
 
     pairs = page.locator("#pairs-3 .listing")
