@@ -187,10 +187,7 @@ def _by_trait(values: pd.DataFrame, known: list[str]) -> dict[str, dict[str, Val
 def _counted(name: str, values: dict[str, Value | None]) -> list[object]:
     """One row of `_COUNTS`."""
     counts = Counter(values.values())
-    unknown, kind = (
-        counts.pop(None, 0),
-        next((kind_of(v) for v in counts if v is not None), "binary"),
-    )
+    unknown, kind = counts.pop(None, 0), kind_of(counts)
     if kind == "binary":
         return [name, counts[True], counts[False], unknown, kind, None]
     told = ", ".join(f"{value} {times:,}" for value, times in counts.most_common())

@@ -73,9 +73,10 @@ def modules(
     with running(study, "modules", asdict(options), *datasets) as runner:
         found = dict(analyse_each(ready, options, runner))
         table = pd.concat([each.modules.table for each in found.values()], ignore_index=True)
-        shared = shared_systems(
-            {title(datasets[i].selection): _systems(each, datasets[i]) for i, each in found.items()}
-        )
+        if by_trait is not None or len(datasets) > 1:
+            shared = shared_systems(
+                {title(datasets[i].selection): _systems(f, datasets[i]) for i, f in found.items()}
+            )
         if out is not None:
             write_tsv(out, table)
         if ranking is not None:

@@ -84,8 +84,7 @@ def store_traits(
     with db.locked(), db.transaction("tables") as tx:
         kinds = reads.trait_kinds(db)
         for name, given in traits.items():
-            own = (kind_of(value) for value in given.values() if value is not None)
-            kind = next(own, kinds.get(name, "binary"))
+            kind = kind_of(given.values(), kinds.get(name, "binary"))
             known = dict(map(tuple, tx.run(_CYPHER["trait_values"], name=name)))
             is_whole = drop_others or kind != kinds.get(name)
             cells = {o: _as_stored(value) for o, value in given.items()}

@@ -28,7 +28,10 @@ _READERS: dict[TraitKind, tuple[Callable[[str], Value | None], str]] = {
 }
 
 
-def kind_of(value: Value) -> TraitKind:
+def kind_of(values: Iterable[Value | None], default: TraitKind = "binary") -> TraitKind:
+    """The kind of the first value that is known."""
+    if (value := next((each for each in values if each is not None), None)) is None:
+        return default
     return "binary" if isinstance(value, bool) else "class" if isinstance(value, str) else "numeric"
 
 
@@ -65,7 +68,7 @@ class Trait:
     @classmethod
     def of(cls, name: str, values: Sequence[Value | None]) -> Self:
         """Take values of one kind, with None for unknown."""
-        kind: TraitKind = next((kind_of(value) for value in values if value is not None), "binary")
+        kind = kind_of(values)
         unknown = np.array([value is None for value in values]) if None in values else None
         if kind == "numeric":
             numbers = [v if isinstance(v, Measured) else Measured(np.nan) for v in values]
@@ -125,6 +128,11 @@ class Trait:
     def known(self) -> Bools:
         return np.ones(len(self.values), bool) if self.unknown is None else ~self.unknown
 
+    @cached_property
+    def labelled(self) -> "Trait":
+        """The values that are known."""
+        return self.take(np.flatnonzero(self.known))
+
     def listed(self) -> list[Value | None]:
         """Undo `of`."""
         values = self.values.tolist()
@@ -135,7 +143,7 @@ class Trait:
 
     def check_varies(self) -> None:
         """Refuse a trait that cannot be tested."""
-        own = self.take(np.flatnonzero(self.known))
+        own = self.labelled
         if len(np.unique(own.values if own.kind == "class" else own.scores)) < 2:
             held = str(own.listed()[0]).lower() if len(own.values) else "unknown"
             raise PhylomotifError(

@@ -85,19 +85,16 @@ def predictions(
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The table and the facts of a run. `hold_out` names a column of the organisms."""
     task = _Task.of(dataset.sorted(), hold_out, seed)
-    trait, labelled = task.trait, np.flatnonzero(task.fold < task.folds)
+    trait, labelled = task.trait, np.flatnonzero(task.trait.known)
     models = [task.models(target, runner) for target in task.targets]
     scores = np.empty((len(task.fold), len(models)))
-    for fold in range(task.folds + 1):
+    for fold in range(FOLDS + 1):
         for column, own in enumerate(models):
             scores[task.fold == fold, column] = own[fold].scores(task.content[task.fold == fold])[
                 :, 0
             ]
-    known, chosen, (likest, distance) = (
-        trait.take(labelled),
-        np.zeros(len(scores), int),
-        task.nearest(),
-    )
+    known, chosen = trait.labelled, np.zeros(len(scores), int)
+    likest, distance = task.nearest()
     relative = np.searchsorted(labelled, likest[labelled])
     is_suspect = np.zeros(len(scores), bool)
     if trait.kind == "numeric":
@@ -171,7 +168,6 @@ class _Task:
     family: Ints
     group: Ints
     fold: Ints
-    folds: int
 
     @classmethod
     def of(cls, dataset: Dataset, hold_out: str | None, seed: int) -> Self:
@@ -182,7 +178,7 @@ class _Task:
                 f"needs {FEWEST_LABELLED}. Load more values."
             )
         trait.check_varies()
-        known = trait.take(np.flatnonzero(trait.known))
+        known = trait.labelled
         if trait.kind == "class" and len(classes := np.unique(known.values)) > MOST_CLASSES:
             raise PhylomotifError(
                 f"{trait.name!r} has {len(classes):,} classes, and at most {MOST_CLASSES} are "
@@ -209,7 +205,7 @@ class _Task:
         named_first = np.argsort(dataset.families["gene"].isna().to_numpy(), kind="stable")
         patterns, which = distinct(profiles.bits[named_first])
         family = named_first[np.unique(which, return_index=True)[1]]
-        return cls(dataset, trait, descent, patterns, family, group, fold, FOLDS)
+        return cls(dataset, trait, descent, patterns, family, group, fold)
 
     @cached_property
     def content(self) -> Bits:
@@ -219,7 +215,7 @@ class _Task:
     def targets(self) -> list[Trait]:
         """What each linear model is fitted to."""
         trait = self.trait
-        known = trait.take(np.flatnonzero(trait.known))
+        known = trait.labelled
         if trait.kind == "numeric":
             amounts = np.zeros(len(self.fold))
             amounts[trait.known] = known.amounts
@@ -232,10 +228,10 @@ class _Task:
 
         Each is blended by models that lack one fold more.
         """
-        every = range(self.folds)
+        every = range(FOLDS)
         lacking = [(), *combinations(every, 1), *combinations(every, 2)]
         training: list[Ints] = [
-            np.flatnonzero(~np.isin(self.fold, (*own, self.folds))) for own in lacking
+            np.flatnonzero(~np.isin(self.fold, (*own, FOLDS))) for own in lacking
         ]
         shared = self.patterns, self.descent.tree, target, training
         blocks = runner("Fitting", _fit_block, shared, len(lacking))
@@ -256,7 +252,7 @@ class _Task:
         """For each genome, the likest that its model was fitted to, and Jaccard's distance."""
         content = self.dataset.profiles.content
         likest, distance = np.empty(len(self.fold), int), np.empty(len(self.fold))
-        for fold in range(self.folds + 1):
+        for fold in range(FOLDS + 1):
             own, seen = self.fold == fold, np.flatnonzero(self.trait.known & (self.fold != fold))
             sides = content[own], content[seen]
             found, distance[own] = _likest(*sides, count(sides[0]), count(sides[1]))

@@ -73,17 +73,15 @@ def explain(tested: Tested, across: Across, runner: Runner) -> Explanation:
     (trait,), level = tested.dataset.traits, tested.facts["level"]
     fit, routes = Fit.of(tested.among, trait.positive, tested.options.sign), {}
     facts: dict[str, Any] = {}
-    if passes(across(np.array(tested.best_p)), level):
+    if has_cause := passes(across(np.array(tested.best_p)), level):
         log.info("Searching for routes, and testing each given the others.")
         routes = Examiner(fit, tested, level / across.factor, runner).significant(best_rule(fit))
+    if not routes:
         facts["empty"] = (
             "some families go with the trait, but none is a route to it. `modules` lists them."
+            if has_cause
+            else tested.why_empty(across)
         )
-    else:
-        facts["empty"] = tested.why_empty(across)
-    if routes:
-        del facts["empty"]
-    else:
         log.warning("No routes: %s", facts["empty"])
     if len(routes) == MOST_ROUTES:
         log.warning("The search stops at %d routes, and there may be more.", MOST_ROUTES)

@@ -57,6 +57,10 @@ class Fit:
     def everyone(self) -> Bits:
         return pack(np.ones(len(self.positive), bool))
 
+    @cached_property
+    def positives(self) -> Bits:
+        return pack(self.positive)
+
     def rows(self, terms: Ints) -> Bits:
         """The organisms that meet each term."""
         return (
@@ -99,7 +103,7 @@ class Fit:
         Some family always happens to be missing from a route's few exceptions.
         """
         if len(route) > 1:
-            outside = pack(~self.positive) & ~self.carriers(route)
+            outside = ~self.positives & ~self.carriers(route)
             wider = np.array([self.carriers(rest) for rest in combinations(route, len(route) - 1)])
             if count(wider & outside).min() < FEWEST:
                 return np.inf
@@ -122,7 +126,7 @@ class Fit:
 
         This ignores descent, and only spares the work on terms that stand no chance.
         """
-        positives = pack(self.positive)
+        positives = self.positives
         met, good = _counts(self.among.patterns, within, within & positives)
         met = np.column_stack([met, count(within) - met]).ravel()
         good = np.column_stack([good, count(within & positives) - good]).ravel()

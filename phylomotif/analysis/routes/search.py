@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from phylomotif.analysis.routes.fit import Fit, Route
-from phylomotif.compute.arrays import Bits, count, pack
+from phylomotif.compute.arrays import Bits, count
 from phylomotif.data.traits import FEWEST
 
 MOST_ROUTES, MOST_TERMS = 20, 3
@@ -109,7 +109,7 @@ class Search:
         within = fit.carriers(stem) & free
         terms = fit.shortlist(within, free, SHORTLIST, self.barred)
         rows = fit.rows(terms) & within
-        is_ample = count(rows & pack(fit.positive)) >= FEWEST
+        is_ample = count(rows & fit.positives) >= FEWEST
         if not is_ample.any():
             return (), []
         terms, rows = terms[is_ample], rows[is_ample]

@@ -15,7 +15,7 @@ from phylomotif.analysis.modules.corrected import Tested
 from phylomotif.analysis.modules.findings import class_column
 from phylomotif.analysis.routes.companions import equivalents, riders
 from phylomotif.analysis.routes.fit import Fit, Route
-from phylomotif.compute.arrays import Bools, count, pack
+from phylomotif.compute.arrays import Bools, count
 from phylomotif.descent.contrasts import span
 
 #: A family's id, and whether it must be absent.
@@ -47,7 +47,7 @@ class Describer:
             for route, own in zip(routes, members, strict=True)
         ]
         riding = self._passengers(routes, {m for own in (*members, *alike) for m in own})
-        positives, negatives = (count(bits & pack(side)) for side in (positive, ~positive))
+        positives, negatives = count(bits & fit.positives), count(bits & ~fit.positives)
         so_far = np.logical_or.accumulate(carriers & positive).sum(axis=1)
         p_adjusted = np.array([p_values[route] for route in routes], float)
 
@@ -78,7 +78,7 @@ class Describer:
 
     def _in_order(self, routes: Iterable[Route]) -> list[Route]:
         """Each next route is the one that adds most positives."""
-        left, ordered, positives = sorted(routes), list[Route](), pack(self.fit.positive)
+        left, ordered, positives = sorted(routes), list[Route](), self.fit.positives
         while left:
             covered = [int(count(self.fit.covered([*ordered, r]) & positives)) for r in left]
             ordered.append(left.pop(int(np.argmax(covered))))
