@@ -143,6 +143,8 @@ def many_traits(opened: Workspace, data: Path) -> None:
     opened.run("load", "profiles", data / "cog2020/counts.tsv.gz")
     opened.run("load", "tree", data / "cog2020/tree-wol.nwk")
     opened.run("load", "traits", data / "traits/traits.tsv")
+    opened.run("replacements", label="replacements")
+    opened.run("triplets", label="triplets")
     opened.run("modules", "--all-traits", label="modules --all-traits")
 
 

@@ -45,6 +45,7 @@ def commands(simulated: SimulatedStudy) -> list[str]:
         "pairs --out pairs.tsv",
         "export --out pairs",
         "evaluate --out evaluation",
+        "replacements",
         "triplets --test paper",
         "triplets --out triplets.tsv",
         "export --out triplets",

@@ -15,12 +15,11 @@ from pathlib import Path
 import numpy as np
 
 from phylomotif.analysis.triplets import Settings
-from phylomotif.analysis.triplets.find import Plan, new_tally
+from phylomotif.analysis.triplets.paper import PaperSearch
 from phylomotif.analysis.triplets.prepare import varies
 from phylomotif.compute import budget
 from phylomotif.compute.arrays import Bits, compiled, popcount
 from phylomotif.compute.blocks import Block, Threads
-from phylomotif.data.dataset import Dataset
 from phylomotif.data.profiles import Profiles
 from validation import cog
 
@@ -59,20 +58,16 @@ def papers_size(profiles: Profiles, rows: int) -> Profiles:
 
 
 def measure(name: str, profiles: Profiles, settings: Settings, threads: int) -> str:
-    """One line on preparing, searching, ranking and, under the tree test, the q-values."""
+    """One line on preparing, searching and ranking."""
     wall, cpu = time.perf_counter(), time.process_time()
-    plan, tally, runner = (
-        Plan.of(Dataset(profiles=profiles), settings),
-        new_tally(),
-        Threads(threads),
-    )
-    plan.frame(plan.best(1000, runner, tally), plan.q_values(runner, tally), {})
+    plan, total = PaperSearch.of(profiles, settings), np.zeros((), np.int64)
+    plan.frame(plan.best(1000, Threads(threads), total), {})
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     unit = 1 if sys.platform == "darwin" else 1024
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / budget.GB
     rows, genomes = plan.usable.present.shape
     return (
-        f"{name}\t{rows:,}\t{genomes:,}\t{plan.search.scored:,}\t{tally.sum():,}\t{wall:.2f}\t"
+        f"{name}\t{rows:,}\t{genomes:,}\t{plan.search.scored:,}\t{int(total):,}\t{wall:.2f}\t"
         f"{cpu:.2f}\t{plan.search.scored / wall / 1e9:.2f}\t{peak:.2f}"
     )
 
@@ -86,7 +81,7 @@ def main() -> None:
     threads, everything = arguments.threads, cog.profiles(arguments.folder)
     small = everything.of_organisms(cog.cohort(arguments.folder, "profiles-182"))
     first = small.where(np.arange(len(small.families)) < 200)
-    measure("compiling", first, Settings(replicates=1), 1)
+    measure("compiling", first, PAPER, 1)
 
     print(f"Bare popcount on {threads} threads: {popcount_rate(threads) / 1e9:.1f} G words/s")
     print("search\tprofiles\tgenomes\tscored\tpassed\tseconds\tCPU s\tG triplets/s\tpeak GB so far")
@@ -95,8 +90,6 @@ def main() -> None:
         ("profiles-182, raw", small, Settings(test="paper", keep_identical=True, raw=True)),
         ("the paper's size", papers_size(small, arguments.rows), PAPER),
         ("all genomes, paper", everything, PAPER),
-        ("profiles-182, defaults", small, Settings()),
-        ("all genomes, defaults", everything, Settings()),
     ]:
         print(measure(name, profiles, settings, threads), flush=True)
 

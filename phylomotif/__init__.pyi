@@ -2,8 +2,10 @@ from .analysis.modules.find import find_modules
 from .analysis.modules.options import Options
 from .analysis.pairs.scoring import find_pairs
 from .analysis.predict.find import predict_trait
+from .analysis.replacements.find import find_replacements
 from .analysis.routes.find import find_routes
-from .analysis.triplets.find import Settings, find_triplets
+from .analysis.triplets.find import find_triplets
+from .analysis.triplets.settings import Settings
 from .api.db import (
     backup_study,
     browser_link,
@@ -30,11 +32,13 @@ from .api.load import (
     load_tree,
 )
 from .api.load_common import Reading
-from .api.load_genomes import load_genes, load_string
+from .api.load_genomes import load_genes
+from .api.load_string import load_string
 from .api.modules import modules
 from .api.pairs import pairs
 from .api.predict import predict
 from .api.query import cookbook, query, subgraph
+from .api.replacements import replacements
 from .api.report import report
 from .api.results import results, systems
 from .api.runs import delete_run, list_runs, show_run
@@ -70,6 +74,7 @@ __all__ = [
     "fetch_string",
     "find_modules",
     "find_pairs",
+    "find_replacements",
     "find_routes",
     "find_triplets",
     "keep_unfinished_loads",
@@ -92,6 +97,7 @@ __all__ = [
     "predict_trait",
     "query",
     "repair_study",
+    "replacements",
     "report",
     "restore_study",
     "results",

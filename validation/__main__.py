@@ -25,6 +25,7 @@ from validation import (
     pairs_calibration,
     poor_trees,
     real_answers,
+    real_logic,
     routes,
     scorecard,
     triplets_calibration,
@@ -109,6 +110,8 @@ def jobs(given: argparse.Namespace) -> dict[str, list[partial]]:
         real_answers.pathways,
         routes.resistance,
         routes.temperature,
+        real_logic.replacements,
+        real_logic.triplets,
     )
     return {
         "answers": [partial(known_traits, given), *(partial(check, given.data) for check in real)],

@@ -2,7 +2,8 @@
 
 Only `markov` is the model that the test simulates. In `threshold` a family is present where a
 Brownian trait is high, `bursts` gives some branches many changes in all families, `incomplete`
-hides up to 30% of each genome, and `pairs` gives a tenth of the families a close partner.
+hides up to 30% of each genome, `pairs` gives a tenth of the families a close partner, and in
+`copies` half of them are noisy copies of a few systems.
 """
 
 from dataclasses import replace
@@ -18,7 +19,7 @@ from phylomotif.descent.simulation import evolve, random_tree
 from validation import poor_trees
 from validation.simulators import covariance
 
-MODELS = ("markov", "threshold", "bursts", "incomplete", "pairs")
+MODELS = ("markov", "threshold", "bursts", "incomplete", "pairs", "copies")
 GENOMES = 150
 
 
@@ -39,6 +40,16 @@ def background(model: str, tree: Tree, families: int, rng: np.random.Generator) 
     if model == "pairs":
         tenth = families // 10
         present[:tenth] = present[-tenth:] ^ (rng.random((tenth, GENOMES)) < 0.03)
+    if model == "copies":
+        # Eight copies of each system: the first is exact, and the others are lost or stray.
+        half = families // 2
+        systems = evolve(tree, share[: half // 8 + 1], np.full(half // 8 + 1, 50.0), rng)
+        lost, stray = (
+            rng.uniform(0, most, (half, 1)) * (np.arange(half) % 8 > 0)[:, None]
+            for most in (0.3, 0.05)
+        )
+        draws, own = rng.random((half, GENOMES)), systems[np.arange(half) // 8]
+        present[:half] = np.where(own, draws >= lost, draws < stray)
     return present
 
 
@@ -51,7 +62,7 @@ def trial(
     replicates: int | None = None,
     given: str = "true",
 ) -> tuple[int, int, int]:
-    """The planted triplets called at q <= 0.05, the false calls, and the false ones that pass ΔU.
+    """The planted triplets called at q <= 0.05, the false calls, and all the false ones listed.
 
     A planted c follows its rule in 97% of genomes. A triplet that has two planted relatives and
     an outsider is false. The test gets the tree `given`, as in `poor_trees.spoiled`.

@@ -174,6 +174,8 @@ def _check_names(study: Study, values: dict[str, Any]) -> None:
         genes = {gene.lower() for gene in families["gene"].dropna()}
         if name not in families.index and name.lower() not in genes:
             raise PhylomotifError(f"No family has the id or name {name!r}. Check it.")
+    if values.get("by", "pathway") not in ("pathway", "process", "category"):
+        raise PhylomotifError(f"by is {values['by']!r}. Give pathway, process or category.")
     if (name := values.get("organism")) is not None:
         organisms = reads.organisms(db)
         if name not in (*organisms.index, *organisms["name"]):

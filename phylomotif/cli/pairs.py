@@ -1,10 +1,12 @@
 """`phylomotif pairs`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from phylomotif.cli import options, terminal
+from phylomotif.errors import some
 
 _SHOWN = 20
 
@@ -27,17 +29,27 @@ def pairs(
         list[str] | None,
         typer.Option(metavar="ID", help="Score only this family or gene against all. Repeatable."),
     ] = None,
+    sign: Annotated[
+        int | None,
+        typer.Option(help="Keep only pairs that go together (1), or that avoid each other (-1)."),
+    ] = None,
     organisms: options.Organisms = None,
     tree: options.TreeName = None,
     seed: options.Seed = 0,
     top: options.Top = 10_000,
     out: options.Out = None,
+    groups: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the large groups that travel together as TSV."),
+    ] = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Score every pair of families by how their presence goes together.
 
     Example: phylomotif pairs --family narG --out narG-partners.tsv
     """
+    import pandas as pd
+
     from phylomotif.api import pairs as api
 
     study = options.opened(ctx, scheduler=scheduler)
@@ -48,9 +60,11 @@ def pairs(
         tree=tree,
         reference=reference,
         families=family or (),
+        sign=sign,
         seed=seed,
         top=top,
         out=out,
+        groups=groups,
     )
     columns = ["rank", "a", "gene_a", "b", "gene_b", "score", "sign", "q_value"]
     table = best.head(_SHOWN).filter(columns)
@@ -64,4 +78,8 @@ def pairs(
             f"Pairs with q <= {api.SIGNIFICANT}: {significant:,}. Sign 1 means gained and lost "
             "together; -1, that one family replaces the other."
         )
+    if len(blocks := pd.DataFrame(best.attrs["groups"])):
+        blocks["genes"] = [some(genes.split(", "), 8) for genes in blocks["genes"]]
+        title = "\nGroups that travel together, whose own pairs are damped (--groups writes them)"
+        terminal.show(blocks.drop(columns="families"), title, rows=10)
     options.show_link(study, best.attrs["run"])

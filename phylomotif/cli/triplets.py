@@ -1,6 +1,5 @@
 """`phylomotif triplets`."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -8,7 +7,8 @@ import typer
 from phylomotif.cli import options, terminal
 
 _SHOWN = 20
-_COLUMNS = ("rank", "rule", "type", "delta_u", "support", "q_value", "holds", "breaks")
+_COLUMNS = ("rank", "rule", "type", "delta_u", "holds", "breaks")
+_TREE_COLUMNS = ("rank", "rule", "kind", "support", "q_value", "breaks", "variants")
 
 
 def triplets(
@@ -16,14 +16,14 @@ def triplets(
     min_delta_u: Annotated[
         float | None,
         typer.Option(
-            help="Keep triplets with at least this ΔU. [default: 0.25; 0.3 with --test paper]"
+            help="Keep triplets with at least this ΔU. [default: any; 0.3 with --test paper]"
         ),
     ] = None,
     min_cell: Annotated[
         int | None,
         typer.Option(
-            help="Fewest organisms in each state of a and b. [default: a tenth, or more "
-            "in a small cohort]"
+            help="Fewest organisms in each state of a and b. [default: 5; a tenth with "
+            "--test paper]"
         ),
     ] = None,
     raw: Annotated[
@@ -40,6 +40,10 @@ def triplets(
         list[str] | None,
         typer.Option(metavar="NAME", help="Only triplets with this family or gene. Repeatable."),
     ] = None,
+    reference: Annotated[
+        str | None,
+        typer.Option(metavar="ORGANISM", help="Keep, and thin by, only this organism's families."),
+    ] = None,
     one_per_family: Annotated[
         bool,
         typer.Option("--one-per-family", help="Keep the largest genome of each taxonomic family."),
@@ -54,7 +58,7 @@ def triplets(
     ] = 0.0,
     replicates: Annotated[
         int | None,
-        typer.Option(help="Searches with decoys, for the q-values. [default: 1 to 150, by size]"),
+        typer.Option(help="Searches with decoys, for the q-values. [default: 2 to 150, by size]"),
     ] = None,
     organisms: options.Organisms = None,
     tree: options.TreeName = None,
@@ -62,14 +66,7 @@ def triplets(
     top: Annotated[
         int | None, typer.Option(min=0, help="How many results to store in Neo4j. [default: 1000]")
     ] = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="Write the significant triplets here as TSV, and at least the best 10,000; "
-            "with --test paper, all.",
-        ),
-    ] = None,
+    out: options.Out = None,
     ranking: options.Ranking = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -88,6 +85,7 @@ def triplets(
         test=test,
         keep_identical=keep_identical,
         families=tuple(family or ()),
+        reference=reference,
         replicates=replicates,
         seed=seed,
     )
@@ -104,14 +102,14 @@ def triplets(
         ranking=ranking,
     )
     if found.empty:
-        lower = "--min-delta-u" if found.attrs["scored"] else "--min-cell"
-        terminal.say(f"No triplet passes. A lower {lower} would admit more.")
+        lower = "--min-delta-u" if found.attrs.get("scored") or min_delta_u else "--min-cell"
+        terminal.say(f"No triplet passes. A lower {lower} may admit more.")
         return
     title = f"{found.attrs['found']:,} triplets pass"
     if (significant := found.attrs.get("significant")) is not None:
         title += f", {significant:,} of them at q <= {SIGNIFICANT}"
-    shown = found.head(_SHOWN)
-    terminal.show(shown[[name for name in _COLUMNS if name in shown]], f"{title}. The best:")
+    shown = found.head(_SHOWN).filter(_COLUMNS if test == "paper" else _TREE_COLUMNS)
+    terminal.show(shown, f"{title}. The best:")
     terminal.say("In `breaks`, n110=3 means 3 organisms with a and b but not c.")
     if significant == 0:
         terminal.say("None is significant: descent and the size of the search can explain them.")

@@ -45,6 +45,10 @@ def compiled(function: F) -> F:
 inner: Callable[[F], F] = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
 #: The same for one that makes no array. It counts no references, and so compiles and runs faster.
 light: Callable[[F], F] = register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
+#: The same for a sum whose terms may be added in any order, and so several at a time.
+summing: Callable[[F], F] = register_jitable(
+    no_cfunc_wrapper=True, _nrt=False, fastmath={"reassoc"}
+)
 
 
 def _in_turn(lock: Path, compile_for: Callable[[Any], Any], signature: Any) -> Any:

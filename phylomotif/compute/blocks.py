@@ -63,6 +63,13 @@ class Threads:
 ONE_THREAD = Threads()
 
 
+def in_this_thread(
+    label: str, work: Callable[[Shared, int], Block], shared: Shared, blocks: int
+) -> Iterator[Block]:
+    """A runner for work that is itself one block, and so shows no progress."""
+    return (work(shared, i) for i in range(blocks))
+
+
 _spare_threads: ContextVar[int] = ContextVar("threads", default=1)
 
 

@@ -1,4 +1,4 @@
-"""Module, System and Extension nodes."""
+"""Module, System, Extension and Group nodes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from phylomotif.cypher.connection import Database, Transaction
 
 _CYPHER = queries.load("modules")
 
-Label = Literal["Module", "System", "Extension"]
+Label = Literal["Module", "System", "Extension", "Group"]
 
 
 @dataclass(frozen=True)

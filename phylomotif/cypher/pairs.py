@@ -1,4 +1,4 @@
-"""Storing scored pairs, and reading the networks that they are checked against."""
+"""Storing scored pairs and replacements, and reading the networks that they are checked against."""
 
 from collections.abc import Sequence
 
@@ -6,14 +6,26 @@ import pandas as pd
 
 from phylomotif.cypher import checks, queries
 from phylomotif.cypher.connection import Database, Transaction
+from phylomotif.cypher.modules import Result, create
 from phylomotif.notices import track
 
 _CYPHER = queries.load("pairs")
 
 
-def write_pairs(tx: Transaction, run: str, *, method: str, pairs: pd.DataFrame) -> None:
-    """Create one COEVOLVES relationship for each row, from `a` to `b`."""
+def write_pairs(
+    tx: Transaction, run: str, *, method: str, pairs: pd.DataFrame, groups: pd.DataFrame
+) -> None:
+    """Create a COEVOLVES for each pair, from `a` to `b`, and a node for each group."""
     tx.batches(_CYPHER["write"], pairs.to_dict("records"), run=run, method=method)
+    if len(groups):
+        rows = groups.rename(columns={"group": "rank"}).to_dict("records")
+        create(tx, run, "Group", [Result({str(k): v for k, v in row.items()}) for row in rows])
+
+
+def write_replacements(tx: Transaction, run: str, *, pairs: pd.DataFrame) -> None:
+    """Create one REPLACES relationship for each row, from `a` to `b`, with `c` as its `partner`."""
+    cells = pairs.rename(columns={"c": "partner"}).astype(object)
+    tx.batches(_CYPHER["replace"], cells.where(cells.notna(), None).to_dict("records"), run=run)
 
 
 def family_links(db: Database, network: str) -> pd.DataFrame:

@@ -27,8 +27,11 @@ def nodes(db: Database, run: str, label: str) -> pd.DataFrame:
     return _frame([n | {"families": own} if isinstance(own, list) else n for n, own in rows])
 
 
-def pairs(db: Database, run: str) -> pd.DataFrame:
-    return _frame(db.column(_CYPHER["pairs"], run=run)[0]).drop(columns="run", errors="ignore")
+def pairs(db: Database, run: str, kind: str) -> pd.DataFrame:
+    """A run's relationships of one type between families, by rank."""
+    return _frame(db.column(_CYPHER["pairs"] % kind, run=run)[0]).drop(
+        columns="run", errors="ignore"
+    )
 
 
 def carriers(db: Database, run: str, label: str, top: int) -> dict[int, set[str]]:

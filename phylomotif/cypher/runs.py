@@ -114,6 +114,6 @@ def used(db: Database, run: str) -> dict[str, Any]:
 def delete(db: Database, run: str) -> None:
     with db.locked(), db.transaction("results") as tx:
         tx.run(_CYPHER["delete_pairs"], run=run)
-        tx.run(_CYPHER["delete_predictions"], run=run)
+        tx.run(_CYPHER["delete_others"], run=run)
         tx.run(_CYPHER["delete_results"], run=run)
         tx.run(_CYPHER["delete_run"], run=run)

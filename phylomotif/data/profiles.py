@@ -98,6 +98,17 @@ class Profiles:
         chosen = np.array([column[organism] for organism in organisms], int)
         return self.from_bits(self.families, tuple(organisms), take_columns(self.bits, chosen))
 
+    def of_reference(self, reference: str | None) -> "Profiles":
+        """The families of one organism, or all."""
+        if reference is None:
+            return self
+        if reference not in self.organisms:
+            raise PhylomotifError(
+                f"The reference {reference!r} is not in the cohort. "
+                f"Give the id of one of its organisms: {some(self.organisms)}."
+            )
+        return self.where(self.of_organisms([reference]).carriers > 0)
+
     def where(self, keep: Bools | Ints) -> "Profiles":
         """The rows of the families that `keep` marks or lists."""
         rows = np.arange(len(self.families))[keep]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from phylomotif.study.opening import Study
 
 #: In the order of the report.
-NAMES = ("explain", "modules", "predict", "pairs", "triplets", "extend")
+NAMES = ("explain", "modules", "predict", "pairs", "replacements", "triplets", "extend")
 
 
 class Storage(Protocol):

@@ -1,10 +1,12 @@
 """The look that all figures share, and saving them."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import matplotlib as mpl
 from cycler import cycler
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from phylomotif.files import writing
@@ -31,6 +33,15 @@ def styled() -> AbstractContextManager[None]:
             "text.parse_math": False,
         }
     )
+
+
+@contextmanager
+def panel(stem: Path, inches: tuple[float, float]) -> Iterator[Axes]:
+    """The axes of a figure that is saved once it is drawn."""
+    with styled():
+        figure = Figure(figsize=inches)
+        yield figure.add_subplot()
+        save(figure, stem)
 
 
 def label(name: str, most: int = 28) -> str:

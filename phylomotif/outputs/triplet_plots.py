@@ -77,3 +77,39 @@ def plot_stability(table: pd.DataFrame, stem: Path) -> None:
         right.tick_params(labelleft=False)
         right.set_xlabel("Resamples in the top ten")
         figures.save(figure, stem)
+
+
+def plot_types(table: pd.DataFrame, stem: Path) -> None:
+    """The triplets of each type in each bin of ΔU."""
+    with figures.panel(stem, (6, 3.6)) as axes:
+        for i, (name, counts) in enumerate(table.set_index("from_delta_u").items()):
+            axes.plot(
+                counts.index + 0.025,
+                counts,
+                "o-" if i < 7 else "s--",
+                markersize=3,
+                label=str(name)[-1],
+            )
+        axes.set(xlabel="ΔU", ylabel="Triplets", yscale="symlog")
+        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        axes.legend(title="Type", ncols=2)
+
+
+def plot_most(table: pd.DataFrame, stem: Path, *, by: str) -> None:
+    """The genes or terms with the most triplets."""
+    shown = table.head(_FEW)
+    with figures.panel(stem, (6, 1.2 + 0.2 * len(shown))) as axes:
+        axes.barh(range(len(shown)), shown["triplets"])
+        axes.set_yticks(range(len(shown)), list(map(figures.label, shown[by])))
+        axes.invert_yaxis()
+        axes.set_xlabel("Triplets")
+
+
+def plot_p_values(table: pd.DataFrame, stem: Path) -> None:
+    """The real and the shuffled triplets that reach each ΔU."""
+    with figures.panel(stem, (5.5, 3.6)) as axes:
+        for column, label in (("triplets", "real profiles"), ("shuffled", "shuffled profiles")):
+            axes.plot(table["from_delta_u"], table[column], "o-", markersize=3, label=label)
+        axes.set(xlabel="ΔU", ylabel="Triplets that reach it", yscale="symlog")
+        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        axes.legend()

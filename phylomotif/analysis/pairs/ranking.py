@@ -1,7 +1,7 @@
 """Every scored pair in order, drawn in chunks so that no table of all pairs need exist."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from math import erfc, sqrt
@@ -28,15 +28,27 @@ class Ranking:
 
     It may stop after any family. If `signed`, values are normal deviates, whose size is the
     score. Equal scores keep the order of `values`. `facts` tell what was done to the tree.
+    Those that are `left_out` score zero, and are not listed.
     """
 
     families: tuple[str, ...]
     values: Floats
     signed: bool
     facts: dict[str, Any] = field(default_factory=dict)
+    groups: pd.DataFrame | None = None
+    left_out: int = 0
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def of_sign(self, sign: int) -> "Ranking":
+        """Only the pairs of one sign. Their q-values still allow for all pairs."""
+        values = np.where(self.values * sign > 0, self.values, 0)
+        return replace(self, values=values, left_out=len(values) - int(np.count_nonzero(values)))
+
+    @property
+    def listed(self) -> int:
+        return len(self) - self.left_out
 
     def among(self, keep: Bools) -> "Ranking":
         """The pairs of two families marked in `keep`, as a ranking of their own."""
@@ -72,7 +84,7 @@ class Ranking:
 
     def chunks(self, count: int | None = None) -> Iterator[tuple[Ints, Ints, Floats]]:
         """Indices into `families` and the pairs' values, best first, at most `CHUNK` at a time."""
-        count = len(self) if count is None else min(count, len(self))
+        count = self.listed if count is None else min(count, self.listed)
         starts, done = row_starts(len(self.families)), 0
         if not count:
             yield starts[:0], starts[:0], self.values[:0]

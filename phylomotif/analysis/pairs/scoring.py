@@ -9,6 +9,7 @@ import pandas as pd
 from phylomotif.analysis.pairs import counts
 from phylomotif.analysis.pairs.coevolution import coevolution, independent_changes
 from phylomotif.analysis.pairs.exact import MOST_GENOMES
+from phylomotif.analysis.pairs.groups import travelling_groups
 from phylomotif.analysis.pairs.ranking import Ranking, row_starts
 from phylomotif.analysis.pairs.weighted import weighted
 from phylomotif.arguments import Names, optional_text, texts
@@ -45,19 +46,29 @@ def find_pairs(
     tree: Tree | None = None,
     reference: str | int | None = None,
     families: Names = (),
+    sign: int | None = None,
     top: int | None = None,
     runner: Runner = ONE_THREAD,
 ) -> pd.DataFrame:
-    """The best `top` pairs, or all, with the columns of `Ranking.frames`. See `rank_pairs`."""
+    """The best `top` pairs, or all, with the columns of `Ranking.frames`. See `rank_pairs`.
+
+    `attrs["groups"]` has the large groups that travel together, as records.
+    """
     if top is not None and top < 0:
         raise PhylomotifError(f"top is {top}. Give 0 or more, or None for every pair.")
-    return rank_pairs(
+    ranking = rank_pairs(
         Dataset(profiles=profiles, tree=tree),
         method=method,
         reference=optional_text(reference),
         families=texts(families),
+        sign=sign,
+        with_groups=True,
         runner=runner,
-    ).top(top)
+    )
+    table = ranking.top(top)
+    if ranking.groups is not None:
+        table.attrs["groups"] = ranking.groups.to_dict("records")
+    return table
 
 
 def rank_pairs(
@@ -66,15 +77,18 @@ def rank_pairs(
     method: str = "tree",
     reference: str | None = None,
     families: Sequence[str] = (),
+    sign: int | None = None,
+    with_groups: bool = False,
     runner: Runner = ONE_THREAD,
 ) -> Ranking:
     """Score every two families that occur in the cohort; higher is stronger.
 
     `reference` keeps only the families of that organism, before anything is computed.
     `families` keeps only the pairs with one of these, as `a`, and changes no score.
-    Only the method `tree` uses descent, which it takes from all the dataset's families.
+    Only the method `tree` uses descent, which it takes from all the families. It alone can
+    keep the pairs of one `sign`, and find the groups of a whole search.
     """
-    check_method(method)
+    check_method(method, sign)
     profiles = (dataset.sorted() if method == "tree" else dataset).profiles
     kept = usable(profiles, reference=reference, families=families)
     if left_out := len(profiles.families) - len(kept.families):
@@ -82,7 +96,7 @@ def rank_pairs(
     chosen = np.isin(kept.families, families) if families else np.ones(len(kept.families), bool)
     order = np.argsort(~chosen, kind="stable")
     kept = kept.where(order)
-    facts = {}
+    facts, groups = {}, None
 
     scorer: Scorer
     if method in _FROM_COUNTS:
@@ -93,12 +107,17 @@ def rank_pairs(
         descent = Descent.fit(profiles, dataset.tree)
         descent.announce()
         scorer, facts = coevolution(independent_changes(kept.present, descent)), descent.facts
+        if with_groups and sign != -1:
+            groups = travelling_groups(kept, descent, int(chosen.sum()), runner)
     values = score_rows(scorer, len(order), int(chosen.sum()), runner=runner)
-    return Ranking(kept.families, values, signed=method == "tree", facts=facts)
+    ranking = Ranking(kept.families, values, method == "tree", facts, groups)
+    return ranking.of_sign(sign) if sign else ranking
 
 
-def check_method(method: str) -> None:
-    """Refuse an unknown method."""
+def check_method(method: str, sign: int | None = None) -> None:
+    """Refuse an unknown method, and a sign that it does not give."""
+    if sign is not None and (sign not in (1, -1) or method != "tree"):
+        raise PhylomotifError(f"The sign is {sign}. Give 1 or -1, and with the method tree only.")
     if method not in METHODS:
         raise PhylomotifError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
 
@@ -110,15 +129,7 @@ def usable(profiles: Profiles, *, reference: str | None, families: Sequence[str]
             f"Scoring pairs needs at least {FEWEST_GENOMES} organisms, and the cohort has "
             f"{len(profiles.organisms)}. Add organisms."
         )
-    if reference is None:
-        kept = profiles.where(profiles.carriers > 0)
-    elif reference in profiles.organisms:
-        kept = profiles.where(profiles.present[:, profiles.organisms.index(reference)])
-    else:
-        raise PhylomotifError(
-            f"The reference {reference!r} is not in the cohort. "
-            f"Give the id of one of its organisms: {some(profiles.organisms)}."
-        )
+    kept = profiles.where(profiles.carriers > 0).of_reference(reference)
     where = "the cohort" if reference is None else f"the reference {reference!r}"
     if missing := sorted(set(families) - set(kept.families)):
         raise PhylomotifError(

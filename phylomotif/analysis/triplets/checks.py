@@ -7,23 +7,25 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.triplets import logic
-from phylomotif.analysis.triplets.find import TIP_NOISE, Plan
+from phylomotif.analysis.triplets import table as tables
+from phylomotif.analysis.triplets.by_tree import TIP_NOISE, Findings
+from phylomotif.analysis.triplets.paper import PaperSearch
+from phylomotif.analysis.triplets.prepare import Usable
 from phylomotif.analysis.triplets.ranking import Leaders
 from phylomotif.analysis.triplets.search import Search, hits, scored_hits
-from phylomotif.analysis.triplets.support import support
+from phylomotif.analysis.triplets.settings import Settings
+from phylomotif.analysis.triplets.summaries import BINS, PER_UNIT, Census, bins
+from phylomotif.analysis.triplets.support import discounted, support
 from phylomotif.compute.arrays import Array, Bits, Bools, Floats, Ints, pack
 from phylomotif.compute.blocks import Block, Runner
 from phylomotif.data.ontology import share_a_term, term_bits
-from phylomotif.descent.contrasts import Contrasts
+from phylomotif.data.tree import Tree
+from phylomotif.descent.contrasts import Contrasts, normalise
 
 Terms = Mapping[str, Collection[str]]
 
 RANKS = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)
 RESAMPLES, KEPT_SHARE, RIVALS, FOLLOWED = 100, 0.8, 10_000, 10
-
-# ΔU is binned in twentieths from -1 to 1.
-_PER_UNIT = 20
-_BINS = 2 * _PER_UNIT + 1
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,10 @@ class _Truth:
     annotated: Bools
 
     @classmethod
-    def of(cls, plan: Plan, terms: Terms) -> "_Truth":
+    def of(cls, usable: Usable, terms: Terms) -> "_Truth":
         pooled = {
             members[0]: {term for family in members for term in terms.get(family, ())}
-            for members in plan.usable.members
+            for members in usable.members
         }
         bits = term_bits(list(pooled), pooled)
         return cls(bits, np.asarray(bits.any(axis=1)))
@@ -57,14 +59,14 @@ class _Truth:
 
 
 def agreement(
-    plan: Plan, truths: Mapping[str, Terms], runner: Runner
-) -> tuple[pd.DataFrame, pd.DataFrame, Array]:
-    """How often all three members share a term, by ΔU and by rank; and the plan's best hits.
+    plan: PaperSearch, truths: Mapping[str, Terms], findings: Findings | None, runner: Runner
+) -> tuple[pd.DataFrame, pd.DataFrame, Census, Array]:
+    """How often all three members share a term, by ΔU and by rank; the census; and the best hits.
 
-    Balanced and raw scores are both searched at the plan's threshold, and the plan's ranking by
-    support is added if it has one. Triplets with an unannotated member are left out of shares.
+    Balanced and raw scores are both searched at the plan's threshold, and the ranking of any
+    `findings` is added. Triplets with an unannotated member are left out of shares.
     """
-    known = {name: _Truth.of(plan, terms) for name, terms in truths.items()}
+    known = {name: _Truth.of(plan.usable, terms) for name, terms in truths.items()}
     other = Search.plan(
         plan.usable.present,
         min_cell=plan.search.min_cell,
@@ -72,30 +74,35 @@ def agreement(
         raw=not plan.search.raw,
         chosen=plan.usable.chosen,
     )
-    rivals, bins, firsts = Leaders(RIVALS), {}, {}
+    rivals, census, counted, firsts = Leaders(RIVALS), Census.empty(plan), {}, {}
     for search in sorted((plan.search, other), key=lambda search: search.raw):
         scores = "raw" if search.raw else "balanced"
         for name in known:
-            bins[name, scores] = np.zeros((3, _BINS), np.int64)
+            counted[name, scores] = np.zeros((3, BINS), np.int64)
             firsts[name, f"{scores} ΔU"] = Leaders(RANKS[-1])
-            if search.contrasts:
-                firsts[name, "tree support"] = Leaders(RANKS[-1])
         for found in hits([search], runner, f"Triplets, {scores}"):
             if search is plan.search:
                 rivals.add(found)
+                census.add(found)
             for name, truth in known.items():
                 judged = truth.known(found)
                 sharing = judged[truth.shared(judged["members"])]
-                bins[name, scores] += [_binned(part) for part in (found, judged, sharing)]
-                if search.contrasts:
-                    firsts[name, "tree support"].add(judged)
-                judged["score"] = judged["delta_u"]
+                counted[name, scores] += [
+                    np.bincount(bins(p), minlength=BINS) for p in (found, judged, sharing)
+                ]
                 firsts[name, f"{scores} ΔU"].add(judged)
+    shares = {key: known[key[0]].shared(own.ranked()["members"]) for key, own in firsts.items()}
+    for name, terms in truths.items() if findings else ():
+        assert findings
+        truth = _Truth.of(findings.search.usable, terms)
+        shares[name, "tree support"] = truth.shared(
+            truth.known(findings.hits[findings.rows])["members"]
+        )
     chance = {name: truth.chance() for name, truth in known.items()}
     by_delta_u = pd.DataFrame(
         [
-            (*key, (step - _PER_UNIT) / _PER_UNIT, *counts[:, step])
-            for key, counts in sorted(bins.items(), key=lambda item: item[0])
+            (*key, (step - PER_UNIT) / PER_UNIT, *counts[:, step])
+            for key, counts in sorted(counted.items(), key=lambda item: item[0])
             for step in np.flatnonzero(counts[0])
         ],
         columns=["truth", "scores", "from_delta_u", "triplets", "annotated", "sharing"],
@@ -103,8 +110,7 @@ def agreement(
     by_rank = pd.DataFrame(
         [
             (*key, first, int(shared[:first].sum()))
-            for key, leaders in sorted(firsts.items(), key=lambda item: item[0])
-            for shared in [known[key[0]].shared(leaders.ranked()["members"])]
+            for key, shared in sorted(shares.items(), key=lambda item: item[0])
             for first in sorted({min(rank, len(shared)) for rank in RANKS} - {0})
         ],
         columns=["truth", "ranking", "annotated", "sharing"],
@@ -112,48 +118,66 @@ def agreement(
     for table in (by_delta_u, by_rank):
         table["share"] = table["sharing"] / table["annotated"]
         table["chance"] = table["truth"].map(chance)
-    return by_delta_u, by_rank, rivals.ranked()
+    return by_delta_u, by_rank, census, rivals.ranked()
 
 
-def _binned(found: Array) -> Ints:
-    steps = np.floor(found["delta_u"] * _PER_UNIT + 1e-9).astype(np.int64) + _PER_UNIT
-    return np.bincount(steps, minlength=_BINS)
+@dataclass(frozen=True)
+class Rivals:
+    """A run's `best` hits. It has a `tree` under the tree test, and a `threshold` if ΔU had one."""
+
+    best: Array
+    usable: Usable
+    settings: Settings
+    threshold: float | None
+    tree: Tree | None = None
+    min_cell: int = 0
 
 
-def stability(plan: Plan, best: Array, names: Mapping[str, str], runner: Runner) -> pd.DataFrame:
-    """How the first `FOLLOWED` of the hits `best` fare when some genomes are left out.
+def stability(rivals: Rivals, names: Mapping[str, str], runner: Runner) -> pd.DataFrame:
+    """How the first `FOLLOWED` hits fare when some genomes are left out.
 
-    Each resample keeps `KEPT_SHARE` of the genomes, scores all of `best` again and ranks them
-    among themselves. Ties share the better rank. A triplet that loses a whole cell comes last.
+    Each resample keeps `KEPT_SHARE` of the genomes, scores all rivals again and ranks them among
+    themselves. Ties share the better rank. A triplet that loses a cell that it needs comes last.
     """
-    table = plan.frame(best[:FOLLOWED], None, names)[["rank", "a", "b", "c", "rule", "delta_u"]]
-    blocks = runner("Resampling genomes", _resample, (plan, best), RESAMPLES)
+    table = tables.frame(
+        rivals.best[:FOLLOWED],
+        rivals.usable,
+        names,
+        raw=rivals.settings.raw,
+        min_cell=rivals.min_cell,
+    )
+    table = table[["rank", "a", "b", "c", "rule", "delta_u"]]
+    blocks = runner("Resampling genomes", _resample, rivals, RESAMPLES)
     delta_u, ranks, same = (np.array(part) for part in zip(*blocks, strict=True))
     spread = pd.DataFrame(delta_u).quantile([0.05, 0.95]).to_numpy()
     return table.assign(
         delta_u_low=spread[0],
         delta_u_high=spread[1],
         same_rule=same.mean(axis=0),
-        passes=(delta_u >= plan.search.threshold).mean(axis=0),
+        passes=(delta_u >= (-1 if rivals.threshold is None else rivals.threshold)).mean(axis=0),
         median_rank=np.median(ranks, axis=0),
         in_top_ten=(ranks <= FOLLOWED).mean(axis=0),
     )
 
 
-def _resample(shared: tuple[Plan, Array], index: int) -> Block:
-    plan, best = shared
-    rng = np.random.default_rng((plan.settings.seed, index))
-    size = round(KEPT_SHARE * plan.search.genomes)
-    kept = np.sort(rng.choice(plan.search.genomes, size, replace=False))
-    bits, members = pack(plan.usable.present[:, kept]), np.ascontiguousarray(best["members"])
-    counts = logic.tabulate(bits, size, members)
+def _resample(rivals: Rivals, index: int) -> Block:
+    best, present = rivals.best, rivals.usable.present
+    rng = np.random.default_rng((rivals.settings.seed, index))
+    size = round(KEPT_SHARE * present.shape[1])
+    kept = np.sort(rng.choice(present.shape[1], size, replace=False))
+    bits, members = pack(present[:, kept]), np.ascontiguousarray(best["members"])
+    counts = logic.filled(logic.tabulate(bits, size, members), rivals.min_cell)
     without, with_c = counts[:, ::2], counts[:, 1::2]
     whole = (without + with_c).all(axis=1) & without.any(axis=1) & with_c.any(axis=1)
-    again = scored_hits(bits, size, members[whole], raw=plan.search.raw)
-    if plan.descent:
-        tree = plan.descent.tree
+    again = scored_hits(
+        bits, size, members[whole], raw=rivals.settings.raw, min_cell=rivals.min_cell
+    )
+    if tree := rivals.tree:
         contrasts = Contrasts.scaled(tree.of_organisms([tree.tips[j] for j in kept]), TIP_NOISE)
-        again["score"] = support(contrasts, bits, again["members"], again["type"])
+        supports = support(contrasts, bits, again)
+        again["score"] = discounted(
+            supports, normalise(contrasts(present[:, kept])), members[whole]
+        )
 
     def spread(values: Array, otherwise: float) -> Floats:
         everywhere = np.full(len(best), otherwise)

@@ -24,6 +24,9 @@ PREDICTS = np.array(
     np.bool_,
 )
 
+#: For each type, whether c rises (1) or falls (-1) with a and with b. XOR does neither.
+DIRECTIONS = np.sign(PREDICTS @ np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]]))
+
 CONDITIONS = {
     1: "{a} and {b}",
     2: "not ({a} and {b})",
@@ -73,6 +76,15 @@ def tabulate(bits: Bits, genomes: int, triplets: Ints) -> Ints:
         n000 = genomes - n001 - n010 - n011 - n100 - n101 - n110 - n111
         for state, n in enumerate((n000, n001, n010, n011, n100, n101, n110, n111)):
             counts[t, state] = n
+    return counts
+
+
+def filled(counts: Ints, min_cell: int) -> Ints:
+    """Let a cell of both inputs or of neither that is too small be like those of one input."""
+    counts, of_one = counts.copy(), counts[:, 2:4] + counts[:, 4:6]
+    for cell in (counts[:, :2], counts[:, 6:]):
+        is_small = cell.sum(axis=1) < min_cell
+        cell[is_small] = of_one[is_small]
     return counts
 
 

@@ -1,12 +1,14 @@
 """Choosing well-spread genomes, and the profiles worth searching."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from phylomotif.compute.arrays import Bools, Floats, count, transpose
+from phylomotif.analysis.triplets.settings import Settings
+from phylomotif.compute.arrays import Bits, Bools, Floats, count, pack, transpose
 from phylomotif.data.profiles import Profiles
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.notices import log
@@ -68,6 +70,10 @@ class Usable:
     present: Bools
     chosen: Bools
 
+    @cached_property
+    def bits(self) -> Bits:
+        return pack(self.present)
+
 
 def varies(present: Bools, min_cell: int) -> Bools:
     """Which rows are present in at least `min_cell` genomes, and absent from as many."""
@@ -75,22 +81,27 @@ def varies(present: Bools, min_cell: int) -> Bools:
     return np.asarray((ones >= min_cell) & (present.shape[1] - ones >= min_cell))
 
 
-def usable(
-    profiles: Profiles, *, min_cell: int, keep_identical: bool, families: Collection[str]
-) -> Usable:
-    """The profiles that vary enough, identical ones merged. Any of `families` names its row."""
-    wanted = set(families)
+def usable(profiles: Profiles, settings: Settings, min_cell: int) -> Usable:
+    """The profiles that vary enough, identical ones merged. A chosen family names its row."""
+    wanted, genomes = set(settings.families), len(profiles.organisms)
+    if 4 * min_cell > genomes:
+        raise PhylomotifError(
+            f"Four cells of {min_cell} need {4 * min_cell} organisms, and there are "
+            f"{genomes}. Add organisms{' or lower `min_cell`' if min_cell > 1 else ''}."
+        )
     if unknown := sorted(wanted.difference(profiles.families)):
         raise PhylomotifError(f"There is no family {some(unknown)}. Give `families` a family id.")
+    profiles = profiles.of_reference(settings.reference)
     kept = profiles.where(varies(profiles.present, min_cell))
     if flat := sorted(wanted.difference(kept.families)):
         raise PhylomotifError(
-            f"{some(flat)}: present in, or absent from, fewer than {min_cell} organisms, and so "
-            "in no triplet. Lower `min_cell`, or choose another `families`."
+            f"{some(flat)}: present in, or absent from, fewer than {min_cell} organisms"
+            f"{', or not in the reference' * bool(settings.reference)}, and so in no triplet. "
+            "Lower `min_cell`, or choose another `families`."
         )
     groups = defaultdict[bytes | int, list[int]](list)
     for row, bits in enumerate(kept.bits):
-        groups[row if keep_identical else bits.tobytes()].append(row)
+        groups[row if settings.keep_identical else bits.tobytes()].append(row)
     members = tuple(
         tuple(sorted((kept.families[row] for row in rows), key=lambda name: name not in wanted))
         for rows in groups.values()

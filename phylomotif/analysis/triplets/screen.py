@@ -37,7 +37,7 @@ TILE = 256
 
 # Every bound is eased by this much, which is far more than float32 rounding can move a step.
 _SLACK = 1e-5
-_ONES, _CORNER, _XOR = range(3)
+_ONES, CORNER, _XOR = range(3)
 
 
 def limits(ones: Ints, genomes: int, *, threshold: float, raw: bool) -> Floats:
@@ -50,11 +50,11 @@ def limits(ones: Ints, genomes: int, *, threshold: float, raw: bool) -> Floats:
     if raw:
         mean = ones / genomes
         bits = threshold * np.array([entropy(share) for share in mean])
-        used[_CORNER], used[_XOR] = bits, np.sqrt((2**bits - 1) * mean * (1 - mean))
+        used[CORNER], used[_XOR] = bits, np.sqrt((2**bits - 1) * mean * (1 - mean))
     else:
-        used[_CORNER] = _least(lambda d: _most_information(d) / (2 * entropy(d / 4)), threshold)
+        used[CORNER] = _least(lambda d: _most_information(d) / (2 * entropy(d / 4)), threshold)
         used[_XOR] = _least(lambda d: _most_information(d) / entropy(d / 2), threshold)
-    used[[_CORNER, _XOR]] -= _SLACK
+    used[[CORNER, _XOR]] -= _SLACK
     return table
 
 
@@ -143,6 +143,7 @@ def scan(
     min_cell: int,
     threshold: float,
     raw: bool,
+    once: bool,
     chosen: int,
     span: Ints,
     room: int,
@@ -151,7 +152,8 @@ def scan(
 
     Column i of `words` is profile i in 32-bit words. `span` is (tile, start, stop), in which the
     pair (a, b) has position a * TILE + b - tile. The scan stops early once `room` triplets have
-    passed. A triplet counts only if it has one of the first `chosen` profiles.
+    passed. A triplet counts only if it has one of the first `chosen` profiles. With `once`, c
+    comes after b, so that three profiles meet in one order only.
     """
     tile, start, stop = span[0], span[1], span[2]
     size, end = words.shape[1], min(tile + TILE, words.shape[1])
@@ -167,7 +169,7 @@ def scan(
 
     for a in range(start // TILE, -(-stop // TILE)):
         ones, reach, depth = table[_ONES, a], size if a < chosen else few, 0
-        if ones < 2 * min_cell:
+        if ones < 2 * min_cell or (once and a >= chosen):
             continue
         for b in range(tile, end, WIDTH):
             store(pair, 0, b - tile, common_bits(words, a, words, b, len(words)))
@@ -194,7 +196,8 @@ def scan(
                 w0_, w1_ = _step_weight(n00, n01, genomes), _step_weight(n10, n11, genomes)
                 w_0, w_1 = _step_weight(n00, n10, genomes), _step_weight(n01, n11, genomes)
 
-            for c in range(0, reach, WIDTH):
+            after = b if once else -1
+            for c in range((after + 1) // WIDTH * WIDTH, reach, WIDTH):
                 k11 = common_bits(inputs, b - tile, outputs, c, depth)
                 ka = load(with_a, 0, c)
                 k10, k01 = ka - k11, load(with_b, b - tile, c) - k11
@@ -210,7 +213,7 @@ def scan(
                     along_a = max(abs(q00 - q10), abs(q01 - q11))
                     xor = abs(low - high) * 0.5
                 step = min(along_a, along_b)
-                corners, xors = step >= load(table, _CORNER, c), xor >= load(table, _XOR, c)
+                corners, xors = step >= load(table, CORNER, c), xor >= load(table, _XOR, c)
                 if not corners | xors:
                     continue
                 if not raw:
@@ -222,7 +225,7 @@ def scan(
                 while marks:
                     hit = c + popcount(np.uint64((marks & -marks) - 1))
                     marks &= marks - 1
-                    if hit != a and hit != b and min(a, hit) < chosen:
+                    if hit != a and hit != b and hit > after and min(a, hit) < chosen:
                         found[passed, 0], found[passed, 1], found[passed, 2] = a, b, hit
                         passed += 1
     return found[:passed].copy(), stop

@@ -31,7 +31,8 @@ class Search:
 
     The scan sees profile `order[i]` as column i of `words`. `spans` are its blocks, and `scored`
     counts the triplets in them whose four cells all reach `min_cell`. A triplet's score is its
-    support if there are `contrasts`, and otherwise its ΔU.
+    ΔU. With `contrasts`, only types 7 and 8 are sought, and the score is their support. Those hold
+    whichever profile is c, so each three are tried in one order.
     """
 
     bits: Bits
@@ -70,11 +71,15 @@ class Search:
         words = np.zeros(((genomes + 31) // 32, screen.padded(rows)), np.uint32)
         words[:, :rows] = pack(rarer[order]).view(np.uint32).T[: len(words)]
         limits = screen.limits(ones[order], genomes, threshold=threshold, raw=raw)
+        if contrasts:
+            limits[screen.CORNER] = np.inf
         first = int(chosen.sum())
         spans, scored = [], 0
         for tile in range(0, rows, TILE):
             pairs = screen.partners(words, limits, genomes, min_cell, tile)
             triplets = pairs * np.where(np.arange(len(pairs)) < first, rows - 2, first)
+            if contrasts:
+                triplets = pairs * (np.arange(len(pairs)) < first) * max(rows - tile - TILE // 2, 1)
             scored += int(triplets.sum())
             edges = _equal_parts(triplets * _seconds_each(genomes))
             spans += [(tile, start * TILE, stop * TILE) for start, stop in pairwise(edges)]
@@ -166,9 +171,10 @@ def _equal_parts(seconds: Floats) -> list[int]:
     return [*np.unique(busy[np.searchsorted(spent, marks)]).tolist(), int(busy[-1]) + 1]
 
 
-def scored_hits(bits: Bits, genomes: int, triplets: Ints, *, raw: bool) -> Array:
+def scored_hits(bits: Bits, genomes: int, triplets: Ints, *, raw: bool, min_cell: int = 0) -> Array:
     """These rows (a, b, c) as `HIT`, with their best type and ΔU as their score."""
-    types, values = logic.score(logic.tabulate(bits, genomes, triplets), raw)
+    counts = logic.tabulate(bits, genomes, triplets)
+    types, values = logic.score(logic.filled(counts, min_cell) if min_cell else counts, raw)
     found = np.empty(len(triplets), HIT)
     found["members"] = np.where(types[:, None] < 0, triplets[:, [1, 0, 2]], triplets)
     found["type"] = np.abs(types)
@@ -186,6 +192,7 @@ def _search_block(shared: tuple[tuple[Search, ...], Ints, Summarise], block: int
         search.min_cell,
         search.threshold,
         search.raw,
+        search.contrasts is not None,
         search.chosen,
         spans[block, 1:],
         search.room,
@@ -195,5 +202,6 @@ def _search_block(shared: tuple[tuple[Search, ...], Ints, Summarise], block: int
     found = scored_hits(search.bits, search.genomes, triplets, raw=search.raw)
     found = found[found["delta_u"] >= search.threshold]
     if search.contrasts:
-        found["score"] = support(search.contrasts, search.bits, found["members"], found["type"])
+        found = found[found["type"] >= 7]
+        found["score"] = support(search.contrasts, search.bits, found)
     return np.array([reached]), *summarise(found)

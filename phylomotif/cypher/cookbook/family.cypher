@@ -1,4 +1,4 @@
-// What is known about one family: its significant routes, systems, modules, pairs and triplets, by run.
+// What is known about one family: its significant results of every kind, by run.
 // $family: a family id or gene name
 // $level = 0.05: the highest adjusted p or q that counts
 // $limit = 5: the most rows of each kind for each run
@@ -18,6 +18,10 @@ CALL (f) {
   RETURN 'pair' AS kind, c.run AS run, c {.rank, .q_value, .sign} AS result,
          CASE WHEN c.sign < 0 THEN 'avoids ' ELSE 'goes with ' END
          + coalesce(other.gene, other.id) AS detail
+  UNION
+  MATCH (f)-[c:REPLACES]-(other) WHERE c.q_value <= $level
+  RETURN 'replacement' AS kind, c.run AS run, c {.rank, .q_value} AS result,
+         'stands in for ' + coalesce(other.gene, other.id) AS detail
   UNION
   MATCH (r:Run)-[:FOUND]->(t:Triplet)-[:INPUT|OUTPUT]->(f) WHERE t.q_value <= $level
   RETURN 'triplet' AS kind, r.id AS run, t {.rank, .q_value} AS result, t.rule AS detail

@@ -5,7 +5,7 @@ RETURN n {.*, families: COLLECT { MATCH (n)-->(f:Family) RETURN DISTINCT f.id OR
 ORDER BY n.rank
 
 // name: pairs
-MATCH (a)-[c:COEVOLVES {run: $run}]->(b)
+MATCH (a)-[c:%s {run: $run}]->(b)
 WITH a, c, b ORDER BY c.rank
 RETURN collect(c {.*, a: a.id, b: b.id, families: [a.id, b.id]})
 

@@ -14,8 +14,8 @@ MATCH (:Run {id: $run})-[u:USED]->(o) RETURN collect([o.id, u.value])
 // name: delete_pairs
 MATCH ()-[c:COEVOLVES {run: $run}]->() DELETE c
 
-// name: delete_predictions
-MATCH (:Trait)<-[p:PREDICTED {run: $run}]-() DELETE p
+// name: delete_others
+MATCH ()-[r:PREDICTED|REPLACES {run: $run}]->() DELETE r
 
 // name: delete_results
 MATCH (:Run {id: $run})-[:FOUND]->(result) DETACH DELETE result

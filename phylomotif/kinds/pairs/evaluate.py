@@ -1,6 +1,6 @@
 """Checking the full ranking of a pairs run against pathways and scored networks."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -18,6 +18,12 @@ from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import StoredDataset, dataset_of
 from phylomotif.study.opening import Study
 from phylomotif.study.running import running
+
+_PLOTS = {
+    "precision-by-rank": pair_plots.plot_precision,
+    "string-by-rank": pair_plots.plot_network_scores,
+    "degrees": pair_plots.plot_degrees,
+}
 
 
 def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
@@ -51,20 +57,33 @@ def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
             "No scored network holds these families, so STRING scores are not compared. "
             "`phylomotif load string` and `load family-links` add one."
         )
-    results = [
-        (name, table, plot)
-        for name, table, plot in (
-            ("precision-by-rank", precision, pair_plots.plot_precision),
-            ("string-by-rank", string, pair_plots.plot_network_scores),
-            ("degrees", checks.degrees(ranking), pair_plots.plot_degrees),
-        )
-        if not table.empty
-    ]
+    tables = {
+        "precision-by-rank": precision,
+        "string-by-rank": string,
+        "degrees": checks.degrees(ranking),
+    }
+    return _written(tables, out, f"Pairs by the method {run.parameters['method']}")
+
+
+def overlay(
+    checked: Sequence[tuple[Run, Mapping[str, pd.DataFrame]]], out: Path
+) -> dict[str, pd.DataFrame]:
+    """Write each check of several runs as one table, with a column `run`, and one plot."""
+    named = {f"{run.id} ({run.parameters['method']})": tables for run, tables in checked}
+    joined = {
+        name: _stacked("run", {run: own[name] for run, own in named.items() if name in own})
+        for name in _PLOTS
+    }
+    return _written(joined, out, "Pairs")
+
+
+def _written(tables: Mapping[str, pd.DataFrame], out: Path, title: str) -> dict[str, pd.DataFrame]:
     out.mkdir(parents=True, exist_ok=True)
-    for name, table, plot in results:
+    filled = {name: table for name, table in tables.items() if not table.empty}
+    for name, table in filled.items():
         write_tsv(out / f"{name}.tsv", table)
-        plot(table, out / name, run.parameters["method"])
-    return {name: table for name, table, _ in results}
+        _PLOTS[name](table, out / name, title)
+    return filled
 
 
 def _scored_networks(

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from phylomotif.cypher import results
 from phylomotif.cypher.runs import Run
 from phylomotif.kinds.reporting import best_results, listing, outline
-from phylomotif.outputs.report import Chapter
+from phylomotif.outputs.report import Chapter, Listing
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
 
@@ -23,4 +24,11 @@ def chapter(study: Study, run: Run, dataset: StoredDataset, draw: int) -> Chapte
             " -1 means that one family tends to replace the other."
         )
     listings = [listing(study, run, "Pairs", note, table, _COLUMNS, run.found)]
+    if len(groups := results.nodes(study.db, run.id, "Group")):
+        note = (
+            "These families travel together. Their pairs are damped, and mostly not listed above."
+        )
+        listings.append(
+            Listing("Groups", note, groups[["rank", "size", "carriers", "changes", "genes"]])
+        )
     return replace(outline(study, run, dataset, "Co-evolving pairs"), listings=listings)

@@ -44,7 +44,7 @@ def check_cost(
     # Finished blocks are kept for resuming.
     needs = [(study.scratch, (4 if method == "tree" else 8) * pairs)]
     if out is not None and not is_stream(out):
-        row = 2 * sum(map(len, kept.families)) // families + (60 if method == "tree" else 30)
+        row = 4 * sum(map(len, kept.families)) // families + (60 if method == "tree" else 30)
         packing = 3 if Path(out).suffix == ".gz" else 1
         needs.append((Path(out).resolve().parent, row * pairs // packing))
     budget.check_disk(f"Scoring {pairs:,} pairs", needs, _SMALLER)
@@ -53,14 +53,31 @@ def check_cost(
     return int(pairs)
 
 
-def frames(ranking: Ranking) -> Iterator[pd.DataFrame]:
-    """The whole ranking in pieces, with its progress reported."""
-    done, pieces = 0, ranking.frames()
+def with_genes(pairs: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
+    """Add `gene_a` and `gene_b`."""
+    genes = {}
+    for end in "ab":
+        codes, families = pairs[end].factorize()
+        genes[f"gene_{end}"] = pd.array([labels[family] for family in families], "str")[codes]
+    return pairs.assign(**genes)
+
+
+def described_groups(ranking: Ranking, labels: Mapping[str, str]) -> pd.DataFrame:
+    """The groups that travel together, with their `genes`."""
+    if ranking.groups is None:
+        return pd.DataFrame(columns=["group", "size", "families"])
+    genes = [", ".join(map(labels.__getitem__, own)) for own in ranking.groups["families"]]
+    return ranking.groups.assign(genes=pd.array(genes, "str"))
+
+
+def frames(ranking: Ranking, labels: Mapping[str, str]) -> Iterator[pd.DataFrame]:
+    """The whole ranking in pieces, with gene names, and its progress reported."""
+    done, pieces = 0, (with_genes(frame, labels) for frame in ranking.frames())
     with ThreadPoolExecutor(1) as pool:  # which sorts the next pieces while one is written
         for frame in in_order((pool.submit(next, pieces, None) for _ in count()), ahead=3):
             if frame is None:
                 break
-            progress("Writing pairs", done, len(ranking))
+            progress("Writing pairs", done, ranking.listed)
             yield frame
             done += len(frame)
-    progress("Writing pairs", done, len(ranking))
+    progress("Writing pairs", done, ranking.listed)

@@ -9,4 +9,4 @@ LABEL = "COEVOLVES"
 
 
 def read(db: Database, run: str) -> pd.DataFrame:
-    return stored.pairs(db, run)
+    return stored.pairs(db, run, LABEL)

@@ -1,15 +1,18 @@
 """Checking the full ranking of a triplets run against annotations, and by resampling."""
 
-from dataclasses import fields
+from collections.abc import Callable
+from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from phylomotif.analysis.triplets import checks
-from phylomotif.analysis.triplets.find import Settings
+from phylomotif.analysis.triplets.paper import PaperSearch
+from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.cypher.go import family_terms
 from phylomotif.cypher.runs import Run
-from phylomotif.kinds.triplets.preparing import check_cost, planned
+from phylomotif.kinds.triplets.preparing import check_cost, tree_search
 from phylomotif.notices import log
 from phylomotif.outputs import triplet_plots
 from phylomotif.outputs.tables import write_tsv
@@ -24,12 +27,18 @@ _UNKNOWN_CATEGORIES = frozenset("RS")
 def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
     """Search the run's triplets again, and write each check to the folder `out` with its plot.
 
-    The checks are `share-by-delta-u` and `share-by-rank`, if families have GO processes or
-    categories, and `stability`.
+    The checks are `share-by-delta-u`, `share-by-rank` and `terms`, if families have GO processes or
+    categories; and `types`, `genes`, `p-values` and `stability`. Only the last and a line of
+    `share-by-rank` are of the tree test. The others are of the paper's search.
     """
     dataset = dataset_of(study, run)
-    options = {field.name: run.parameters[field.name] for field in fields(Settings)}
-    plan = planned(dataset, Settings(**options))
+    given = {f.name: run.parameters[f.name] for f in fields(Settings) if f.name in run.parameters}
+    settings = Settings(**given)
+    by_tree = tree_search(study, dataset, settings) if settings.test == "tree" else None
+    as_paper = (
+        replace(settings, test="paper", replicates=None, min_cell=None) if by_tree else settings
+    )
+    plan = PaperSearch.of(dataset.profiles, as_paper)
     check_cost(study, plan, kept=checks.RIVALS, copies=2)
     truths = {
         "GO process": family_terms(study.db),
@@ -41,13 +50,33 @@ def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
     if "GO process" not in truths:
         log.info("No family has a GO process. `phylomotif load go` adds the paper's check.")
     with running(study, "evaluate-triplets", run.parameters, dataset) as runner:
-        by_delta_u, by_rank, best = checks.agreement(plan, truths, runner)
-        stability = checks.stability(plan, best, dataset.labels, runner)
-    results = [("stability", stability, triplet_plots.plot_stability)]
+        findings = by_tree.run(runner) if by_tree else None
+        by_delta_u, by_rank, census, best = checks.agreement(plan, truths, findings, runner)
+        rivals = checks.Rivals(best, plan.usable, settings, plan.search.threshold)
+        if by_tree and findings:
+            best, tree = findings.hits[findings.rows[: checks.RIVALS]], by_tree.descent.tree
+            rivals = checks.Rivals(
+                best, by_tree.usable, settings, settings.min_delta_u, tree, by_tree.min_cell
+            )
+        results: list[tuple[str, pd.DataFrame, Callable[[pd.DataFrame, Path], None]]] = [
+            ("types", census.by_type(), triplet_plots.plot_types),
+            (
+                "genes",
+                census.by_family(dataset.labels),
+                partial(triplet_plots.plot_most, by="gene"),
+            ),
+            ("p-values", census.p_values(settings.seed, runner), triplet_plots.plot_p_values),
+            (
+                "stability",
+                checks.stability(rivals, dataset.labels, runner),
+                triplet_plots.plot_stability,
+            ),
+        ]
     if truths:
         results[:0] = [
             ("share-by-delta-u", by_delta_u, triplet_plots.plot_by_delta_u),
             ("share-by-rank", by_rank, triplet_plots.plot_by_rank),
+            ("terms", census.by_term(truths), partial(triplet_plots.plot_most, by="term")),
         ]
     out.mkdir(parents=True, exist_ok=True)
     for name, table, plot in results:

@@ -2,37 +2,43 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from phylomotif.analysis.triplets import prepare
-from phylomotif.analysis.triplets.find import Plan, Settings
+from phylomotif.analysis.triplets.by_tree import TreeSearch
+from phylomotif.analysis.triplets.paper import PaperSearch
 from phylomotif.analysis.triplets.screen import TILE
 from phylomotif.analysis.triplets.search import HIT, ROOM
+from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.compute import budget, sorting
 from phylomotif.data.profiles import Profiles
 from phylomotif.descent.model import Descent
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.files import is_stream
-from phylomotif.kinds.triplets.storage import ROWS_AT_ONCE
 from phylomotif.notices import log
 from phylomotif.study.datasets import StoredDataset, read_dataset
 from phylomotif.study.opening import Study
 from phylomotif.study.selection import Selection
 
+ROWS_AT_ONCE = 50_000
 _BYTES_PER_ROW = 200
 _SMALLER = "Raise --min-delta-u or --min-cell, or choose a --family."
 
 
 def representatives(
-    study: Study, selection: Selection, one_per_family: bool, thin: float
+    study: Study, selection: Selection, one_per_family: bool, thin: float, reference: str | None
 ) -> StoredDataset:
-    """The inputs on the organisms that remain after the two ways of thinning."""
+    """The inputs on the organisms that remain after the two ways of thinning.
+
+    Those compare the families of any `reference`, which itself stays.
+    """
     dataset = read_dataset(study, selection)
-    profiles, left_out = dataset.profiles, {}
+    whole, left_out = dataset.profiles.of_reference(reference), {}
+    profiles = whole
 
     def narrow(kept: Profiles, reason: str) -> Profiles:
+        kept = whole.of_organisms(sorted({*kept.organisms, *filter(None, [reference])}))
         if dropped := sorted(set(profiles.organisms).difference(kept.organisms)):
             left_out[reason] = dropped
             log.info("Left out %s organisms %s: %s.", f"{len(dropped):,}", reason, some(dropped))
@@ -61,34 +67,20 @@ def representatives(
     return replace(narrowed, left_out=dataset.left_out | left_out)
 
 
-def planned(dataset: StoredDataset, settings: Settings) -> Plan:
-    """The plan of a search, unless its tree cannot be checked within the memory."""
-    if settings.test == "tree":
-        seconds, size = Descent.cost(dataset.profiles)
-        remedy = "Use fewer organisms (--organisms or --thin)."
-        budget.check("Checking the tree", seconds=seconds, size=size, remedy=remedy)
-    return Plan.of(dataset, settings)
-
-
-def announce(plan: Plan, profiles: Profiles) -> dict[str, Any]:
-    """Say what the preparation left, and return that as the facts of the run."""
-    families, distinct = sum(map(len, plan.usable.members)), len(plan.usable.members)
-    log.info(
-        "%s of %s families are present in, and absent from, at least %d of the organisms; they "
-        "give %s profiles. Scoring the %s triplets whose four cells are as large, for ΔU >= %g.",
-        f"{families:,}",
-        f"{len(profiles.families):,}",
-        plan.search.min_cell,
-        f"{distinct:,}",
-        f"{plan.search.scored:,}",
-        plan.search.threshold,
-    )
-    facts = {"usable_families": families, "profiles": distinct, "scored": plan.search.scored}
-    return facts | (plan.descent.facts if plan.descent else {})
+def tree_search(study: Study, dataset: StoredDataset, settings: Settings) -> TreeSearch:
+    """The tree test, unless it cannot fit in memory."""
+    seconds, size = Descent.cost(dataset.profiles)
+    remedy = "Use fewer organisms (--organisms or --thin)."
+    budget.check("Checking the tree", seconds=seconds, size=size, remedy=remedy)
+    search = TreeSearch.of(dataset, settings)
+    seconds, size = search.cost()
+    remedy = "Raise --min-cell, lower --threads, or keep the families of a --reference."
+    budget.check("The triplet search", seconds=seconds, size=size * study.threads, remedy=remedy)
+    return search
 
 
 def check_cost(
-    study: Study, plan: Plan, *, kept: int, copies: int, out: Path | str | None = None
+    study: Study, plan: PaperSearch, *, kept: int, copies: int, out: Path | str | None = None
 ) -> None:
     """Refuse a search that cannot fit in memory, or whose triplets cannot fit on the disk.
 
@@ -99,7 +91,7 @@ def check_cost(
     budget.check(
         "The triplet search",
         seconds=plan.seconds,
-        size=(12 + plan.replicates / 2) * cells
+        size=12 * cells
         + study.threads * each_thread
         + 4 * HIT.itemsize * min(sorting.RUN, plan.expected_hits)
         + 10 * _BYTES_PER_ROW * min(kept + ROWS_AT_ONCE, plan.expected_hits),

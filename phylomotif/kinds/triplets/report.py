@@ -9,11 +9,18 @@ from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
 
 _COUNTS = [f"n{state:03b}" for state in range(8)]
-_COLUMNS = ["rank", "rule", "type", "delta_u", "support", "q_value", "holds", *_COUNTS]
+_COLUMNS = ["rank", "rule", "kind", "type", "delta_u", "support", "q_value", "holds", *_COUNTS]
+_COLUMNS += ["variants", "variant_genes"]
 
 
 def chapter(study: Study, run: Run, dataset: StoredDataset, draw: int) -> Chapter:
     table = best_results(study, run, dataset)
+    if "c_variants" in table:
+        roles = table[[f"{role}_variants" for role in "abc"]].to_numpy().tolist()
+        others = [dict.fromkeys(f for own in row for f in own.split(",") if f) for row in roles]
+        table["variant_genes"] = [
+            ", ".join(dataset.labels.get(f, f) for f in own) for own in others
+        ]
     note = (
         "A rule reads “c iff a and b”. The eight counts are organisms by presence of a, b and "
         "c: n101 has a and c but not b. Shaded counts break the rule. Delta u is what the rule "

@@ -1,6 +1,6 @@
 """Triplets straight from their definitions."""
 
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from math import log2
 
 import numpy as np
@@ -79,7 +79,7 @@ def triplets(present, min_cell, raw):
     return found
 
 
-def support(tree, a, b, c, kind):
+def support(tree, a, b, c, kind, is_sharp=False):
     """The weakest claimed correlation, by generalised least squares on the tree's covariance."""
     shared = covariance(tree)
     precision = np.linalg.inv(shared / shared.diagonal().mean() + 0.1 * np.eye(len(shared)))
@@ -93,14 +93,52 @@ def support(tree, a, b, c, kind):
         return x @ precision @ y / np.sqrt(size) if size > 1e-14 else 0.0
 
     f = RULES[kind](a, b)
-    links = {
-        1: (a, b),
-        2: (-a, -b),
-        3: (a, b),
-        4: (-a, -b),
-        5: (a, -b),
-        6: (-a, b),
-        7: (a & (1 - b), b & (1 - a)),
-        8: (a & b, (1 - a) & (1 - b)),
-    }[kind]
-    return min(correlation(c, f, a), correlation(c, f, b), *(correlation(c, x) for x in links))
+    fit = min(correlation(c, f, a), correlation(c, f, b))
+    if kind >= 7:
+        cells = (a & (1 - b), b & (1 - a)) if kind == 7 else (a & b, (1 - a) & (1 - b))
+        return min(fit, *(1.5 * correlation(c, x) for x in cells))
+    partials = correlation(a, b, c), correlation(a, c, b), correlation(b, c, a)
+    least, middle, _ = np.sort(np.abs(partials))
+    triangle = -np.sign(np.prod(partials)) * min(middle, 1.5 * least)
+    signs = {1: (1, 1), 2: (-1, -1), 3: (1, 1), 4: (-1, -1), 5: (1, -1), 6: (-1, 1)}[kind]
+    link = min(sign * correlation(c, x) for sign, x in zip(signs, (a, b), strict=True))
+    if is_sharp and link >= 0.175 and abs(correlation(a, b)) <= 0.9 * link:
+        return max(triangle, min(fit, 1.5 * link))
+    return triangle
+
+
+def beyond_copies(rows):
+    scores, needed = [], 3
+    for given in range(3):
+        x, y = np.delete(rows, given, 0)
+        strata = [own for own in (rows[given], ~rows[given]) if own.sum() > 1]
+        excess = sum((x & y)[own].sum() - x[own].sum() * y[own].mean() for own in strata)
+        variance = sum(x[own].var() * y[own].var(ddof=1) * own.sum() for own in strata)
+        scores.append(excess / np.sqrt(variance + 1e-12))
+        needed = 2 if abs(np.corrcoef(x, y)[0, 1]) < 0.3 else needed
+    return np.prod(scores) < 0 and np.abs(scores).min() >= needed
+
+
+def discount(rows):
+    """Bennett's factor for three rows of contrasts, from the two strongest partial correlations."""
+    sides = []
+    for given in range(3):
+        z = rows[given]
+        x, y = (own - own @ z / (z @ z) * z for own in np.delete(rows, given, 0))
+        x, y = x / np.linalg.norm(x), y / np.linalg.norm(y)
+        sides.append((abs(x @ y), len(x) * (x * y) @ (x * y)))
+    jump = max(1, *(events for _, events in sorted(sides)[1:]))
+    return np.sqrt(((1 + jump) * np.log1p(jump) - jump) / (2 * np.log(2) - 1)) / jump
+
+
+def leaders(triplets, correlation, alike):
+    found = []
+    for i, own in enumerate(triplets):
+        matches = (
+            j
+            for j in sorted(set(found))
+            for order in permutations(triplets[j])
+            if correlation[own, list(order)].min() >= alike
+        )
+        found.append(next(matches, i))
+    return found

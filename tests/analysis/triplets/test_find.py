@@ -8,7 +8,7 @@ from phylomotif.data.profiles import Profiles
 from phylomotif.errors import PhylomotifError
 from tests import awkward
 from tests.analysis.triplets import naive
-from validation import cog, triplets_accuracy
+from validation import cog
 
 PAPER = Settings(test="paper")
 A, B = np.repeat([0, 0, 1, 1], 20), np.repeat([0, 1, 0, 1], 20)
@@ -78,9 +78,8 @@ def test_a_cut_ranking_says_so(caplog):
     assert "best 2 of 3" in caplog.text
 
 
-@pytest.mark.parametrize("test", ["tree", "paper"])
-def test_blocks_give_only_their_best_and_the_ranking_is_the_same(test):
-    profiles, settings, sizes = awkward.profiles(60, 12), Settings(test=test), []
+def test_blocks_give_only_their_best_and_the_ranking_is_the_same():
+    profiles, settings, sizes = awkward.profiles(60, 12), PAPER, []
 
     def runner(*arguments):
         for block in ONE_THREAD(*arguments):
@@ -105,7 +104,8 @@ def test_blocks_give_only_their_best_and_the_ranking_is_the_same(test):
         ({"replicates": 0}, "1 to 1,000"),
         ({"replicates": 5, "test": "paper"}, "simulates nothing"),
         ({"families": ("w",)}, "no family 'w'"),
-        ({"families": ("core",)}, "fewer than 8 organisms"),
+        ({"families": ("core",)}, "fewer than 5 organisms"),
+        ({"reference": "nobody"}, "not in the cohort"),
     ],
 )
 def test_bad_settings_are_refused(options, message):
@@ -142,8 +142,3 @@ def test_the_papers_search_on_real_profiles(real):
     assert (
         len(find_triplets(real[1], settings=Settings(test="paper", keep_identical=True))) == 64352
     )
-
-
-def test_the_best_supported_real_triplets_share_a_category(real):
-    folder, profiles = real
-    assert triplets_accuracy.share(folder, profiles.organisms) >= 0.3

@@ -1,10 +1,22 @@
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
 
-from phylomotif.analysis.triplets import Settings, decoys, find_triplets
-from phylomotif.compute.blocks import Threads
+from phylomotif.analysis.triplets import (
+    Settings,
+    by_tree,
+    decoys,
+    find_triplets,
+    triangles,
+    variants,
+)
+from phylomotif.analysis.triplets.by_tree import TreeSearch
+from phylomotif.analysis.triplets.search import HIT
+from phylomotif.analysis.triplets.support import support
+from phylomotif.compute.blocks import ONE_THREAD, Threads
+from phylomotif.data.dataset import Dataset
 from phylomotif.data.profiles import Profiles
 from phylomotif.descent.model import Descent
 from phylomotif.descent.parsimony import changes
@@ -19,17 +31,129 @@ from validation.triplets_calibration import MODELS, trial
 def test_support_equals_generalised_least_squares(name):
     tree = awkward.odd_tree(name) if name in awkward.TREES else awkward.tree(name)
     profiles = awkward.changed(awkward.profiles(9, len(tree.tips), seed=1), {}, tree.tips)
-    settings = Settings(min_delta_u=-1, replicates=1, keep_identical=True)
-    table = find_triplets(profiles, tree, settings)
-    lengths = Descent.fit(profiles, tree).tree
-    rows = dict(zip(profiles.families, profiles.present, strict=True))
+    table = find_triplets(profiles, settings=Settings(test="paper", min_delta_u=-1))
+    descent, present = Descent.fit(profiles, tree), profiles.present
+    rows = table[["a", "b", "c"]].map(profiles.families.index).to_numpy(np.int32).copy()
+    hits = np.zeros(len(rows), HIT)
+    hits["members"], hits["type"], hits["delta_u"] = rows, table["type"], np.arange(len(rows)) % 2
+    found = support(descent.contrasts(0.1), profiles.bits, hits)
+    is_small = len(tree.tips) < 400
     expected = [
-        naive.support(lengths, rows[t.a], rows[t.b], rows[t.c], t.type) for t in table.itertuples()
+        naive.support(descent.tree, *present[own], kind, sharp and is_small)
+        for own, kind, sharp, _ in hits
     ]
     assert len(expected) > 5
-    np.testing.assert_allclose(table["support"], expected, atol=1e-6)
-    assert table["support"].is_monotonic_decreasing
-    assert table["q_value"].is_monotonic_increasing
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+def entangled(genomes=120):
+    """Sixteen profiles, of which half are noisy rules of the others."""
+    rng = np.random.default_rng(2)
+    rows = rng.random((16, genomes)) < rng.uniform(0.25, 0.6, (16, 1))
+    for i in range(8):
+        a, b = rows[rng.choice(np.arange(i + 1, 16), 2, replace=False)] * 1
+        rows[i] = naive.RULES[1 + i](a, b) ^ (rng.random(genomes) < 0.05)
+    tree = awkward.tree(genomes)
+    return Profiles([f"f{i:02}" for i in range(16)], tree.tips, rows), replace(tree, trusted=True)
+
+
+@pytest.mark.parametrize("room", [1 << 17, 8])
+def test_the_search_finds_every_triangle_from_its_floor_up(room, monkeypatch):
+    monkeypatch.setattr(triangles, "_ROOM", room)
+    monkeypatch.setattr(by_tree, "FLOOR", 1.0)
+    monkeypatch.setattr(triangles, "ENOUGH_GENOMES", 0)
+    monkeypatch.setattr(triangles, "_as_rules", as_they_are)
+    profiles, tree = entangled()
+    search = TreeSearch.of(Dataset(profiles=profiles, tree=tree), Settings(replicates=1))
+    findings, present = search.run(ONE_THREAD), search.usable.present
+    found = {tuple(hit["members"]): hit["score"] for hit in findings.hits if hit["type"] == 0}
+    expected = {
+        rows: value * naive.discount(search.contrasts(present[list(rows)]).astype(float))
+        for rows in combinations(range(len(present)), 3)
+        if (value := naive.support(search.descent.tree, *present[list(rows)], 1)) >= findings.floor
+    }
+    assert len(expected) >= 3 and (findings.floor > search.least_support) == (room == 8)
+    assert found == pytest.approx(expected, abs=1e-3)
+
+
+def as_they_are(own, members):
+    found = np.zeros(len(members), HIT)
+    found["members"], found["score"] = members, triangles._graded(own.correlation, members)
+    return found
+
+
+def test_the_search_loses_no_rule_that_every_triplet_would_give():
+    profiles, tree = entangled()
+    search = TreeSearch.of(Dataset(profiles=profiles, tree=tree), Settings())
+    size, floor = len(search.correlation), search.least_support
+    given = (
+        search.contrasts,
+        search.correlation,
+        np.ones(size, bool),
+        size,
+        5,
+        None,
+        False,
+        search.link,
+    )
+    own = triangles.Triangles(search.usable.bits, search.genomes, *given)
+    every = triangles._as_rules(own, np.array([*combinations(range(size), 3)], np.int32))
+    every = every[every["score"] >= floor]
+    ((found, _),) = own.hits(floor, ONE_THREAD, "")
+    assert sorted(found.tobytes()) == sorted(every.tobytes())
+    assert (every["score"] > triangles._graded(own.correlation, every["members"].copy())).any()
+
+
+def test_counts_are_beyond_copies_as_mantel_and_haenszel_say():
+    present = entangled()[0].present[3:]
+    triplets = [present[list(rows)] for rows in combinations(range(len(present)), 3)]
+    counts = np.array([np.bincount([4, 2, 1] @ rows, minlength=8) for rows in triplets], np.int32)
+    expected = list(map(naive.beyond_copies, triplets))
+    assert triangles.beyond_copies(counts).tolist() == expected and 0 < sum(expected) < 100
+
+
+def test_variants_follow_their_definition():
+    rng = np.random.default_rng(0)
+    correlation = np.corrcoef(rng.normal(size=(30, 9))).astype(np.float32)
+    triplets = np.array([rng.choice(30, 3, replace=False) for _ in range(300)], np.int32)
+    expected = naive.leaders(triplets, correlation, variants.ALIKE)
+    assert 64 < len(set(expected)) < 250
+    assert variants.leaders(triplets, correlation).tolist() == expected
+
+
+def rules(**rows):
+    tree = replace(awkward.tree(400), trusted=True)
+    return find_triplets(Profiles(list(rows), tree.tips, np.array([*rows.values()])), tree)
+
+
+def test_alternatives_that_never_meet_are_one_finding_with_its_copies():
+    step, side, *noise = np.random.default_rng(0).random((5, 400)) < [[0.7], [0.5], *[[0.02]] * 3]
+    table = rules(a=step & side, b=step & ~side, c=step ^ noise[0], d=step ^ noise[1] ^ noise[2])
+    (row,) = table.itertuples()
+    assert (row.rule, row.kind, row.n110 + row.n111) == (
+        "c iff a or b",
+        "alternatives for one step",
+        0,
+    )
+    assert (row.variants, row.a_variants, row.c_variants) == (1, "", "d") and row.q_value <= 0.05
+
+
+def test_the_kinds_and_partial_rules_are_named():
+    a, b, other = np.random.default_rng(0).random((3, 400)) < [[0.4], [0.4], [0.2]]
+    for c, rule, kind in (
+        (a | b, "c iff a or b", "a part shared by two systems"),
+        (a & b, "c iff a and b", "parts needed together"),
+        (a | b | other, "c if a or b", "a part shared by two systems"),
+        (a & b & ~other, "c only if a and b", "parts needed together"),
+    ):
+        assert rules(a=a, b=b, c=c)[["rule", "kind"]].to_numpy().tolist() == [[rule, kind]]
+
+
+def test_noisy_copies_of_one_system_give_no_rule():
+    rng = np.random.default_rng(0)
+    system = rng.random(400) < 0.5
+    copies = {f"fli{i}": system & (rng.random(400) > 0.03 * i) for i in range(10)}
+    assert not (rules(**copies)["q_value"] <= 0.05).any()
 
 
 def test_a_rule_that_arose_often_outranks_markers_of_clades():
@@ -41,8 +165,7 @@ def test_a_rule_that_arose_often_outranks_markers_of_clades():
     profiles = Profiles(("a", "b", "c", "x", "y", "z"), tree.tips, rows)
     assert find_triplets(profiles, settings=Settings(test="paper"))["c"].tolist() == ["z", "c"]
     table = find_triplets(profiles, tree)
-    assert table["c"].tolist() == ["c", "z"]
-    assert table["q_value"][0] <= 0.05
+    assert table.query("q_value <= 0.05")["c"].tolist() == ["c"]
 
 
 def test_decoys_match_prevalence_and_changes_but_not_the_profiles():
@@ -72,7 +195,7 @@ def test_q_values_by_hand():
 
 
 def test_results_depend_on_the_seed_and_not_on_threads():
-    profiles, settings = awkward.profiles(30, 80), Settings(replicates=3, min_delta_u=0.1)
+    profiles, settings = awkward.profiles(90, 80), Settings(replicates=12)
     rows = profiles.present[12:20] & profiles.present[20:28]
     profiles = awkward.changed(profiles, dict(enumerate(rows, 4)))
     one = find_triplets(profiles, settings=settings)

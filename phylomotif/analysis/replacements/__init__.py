@@ -1,0 +1,1 @@
+"""Families, and whole pathways, that stand in for each other."""
