@@ -21,6 +21,7 @@ from playwright.sync_api import sync_playwright
 
 import docker
 from phylomotif.api.predict import predict
+from phylomotif.api.replacements import replacements
 from phylomotif.cli.main import main
 from phylomotif.server import lifecycle
 from phylomotif.server.distribution import VERSION
@@ -141,7 +142,7 @@ def cli(study, run_cli):
 
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
-    """The demo's study with a prediction, and what the demo printed. Tests only read it."""
+    """The demo's study with two more runs, and what the demo printed. Tests only read it."""
     folder = tmp_path_factory.mktemp("demo")
     with stopped_afterwards(folder / "phylomotif-demo") as workspace:
         command = [sys.executable, "-m", "phylomotif", "demo"]
@@ -149,6 +150,7 @@ def demo(tmp_path_factory):
         assert done.returncode == 0, done.stderr
         with Study(workspace.path) as opened:
             predict(opened, "motile")
+            replacements(opened, top=20)
             yield SimpleNamespace(study=opened, out=done.stdout, path=workspace.path)
 
 

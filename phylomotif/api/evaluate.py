@@ -6,7 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from phylomotif import kinds
+from phylomotif.arguments import Names, texts
 from phylomotif.cypher import runs
+from phylomotif.cypher.runs import Run
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
 from phylomotif.study.opening import Study, uses_server
@@ -14,24 +16,48 @@ from phylomotif.study.opening import Study, uses_server
 
 @uses_server
 def evaluate(
-    study: Study, run: str | None = None, *, out: Path | str | None = None
+    study: Study, run: Names | None = None, *, out: Path | str | None = None
 ) -> dict[str, pd.DataFrame]:
-    """Check the full ranking of a pairs or triplets run; by default, of the latest.
+    """Apply its paper's checks to a run; by default, to the latest of pairs or triplets.
 
     Each table is returned by name, and written with its plot to the folder `out`, which
-    defaults to ``evaluate-<run>``.
+    defaults to ``evaluate-<run>``. Several runs of pairs are drawn over each other.
     """
-    found = runs.find(study.db, run, *kinds.having("evaluate"))
-    folder = Path(out or f"evaluate-{found.id}")
+    chosen = [
+        runs.find(study.db, name, *kinds.having("evaluate"))
+        for name in dict.fromkeys(texts(run or ()))
+    ]
+    chosen = chosen or [_latest(study)]
+    if len(chosen) > 1 and {found.kind for found in chosen} != {"pairs"}:
+        raise PhylomotifError("Only runs of pairs are drawn over each other. Give one --run.")
+    folder = Path(out or "-".join(["evaluate", *(found.id for found in chosen)]))
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise PhylomotifError(f"{nearest} is not a folder that can be written. Change --out.")
-    if found.format == 1 and found.allows_for_descent:
+    if len(chosen) == 1:
+        tables = _checked(study, chosen[0], folder)
+    else:
+        from phylomotif.kinds.pairs.evaluate import overlay
+
+        tables = overlay(
+            [(each, _checked(study, each, folder / each.id)) for each in chosen], folder
+        )
+    log.info("Wrote the tables and plots to %s.", folder)
+    return tables
+
+
+def _latest(study: Study) -> Run:
+    is_ranked = any(run.kind in ("pairs", "triplets") for run in runs.every(study.db))
+    return runs.find(
+        study.db, None, *(("pairs", "triplets") if is_ranked else kinds.having("evaluate"))
+    )
+
+
+def _checked(study: Study, run: Run, folder: Path) -> dict[str, pd.DataFrame]:
+    if run.format == 1 and run.allows_for_descent:
         log.warning(
             "The run %s is from an earlier version. Its data is scored again by today's tree "
             "test, whose ranking can differ from the stored one.",
-            found.id,
+            run.id,
         )
-    tables = kinds.part(found.kind, "evaluate").evaluate(study, found, out=folder)
-    log.info("Wrote the tables and plots of the run %s to %s.", found.id, folder)
-    return tables
+    return kinds.part(run.kind, "evaluate").evaluate(study, run, out=folder)

@@ -9,7 +9,8 @@ from typing import Literal
 import pandas as pd
 
 from phylomotif.api.load_common import File, Known, describe_families, describe_organisms
-from phylomotif.api.load_genomes import check_window, load_genes, load_string
+from phylomotif.api.load_genomes import check_window, load_genes
+from phylomotif.api.load_string import load_string
 from phylomotif.arguments import Names, texts
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import scores

@@ -15,6 +15,7 @@ from phylomotif.cypher.loads import refuse_unfinished
 from phylomotif.data.ontology import AnnotatedGene, match_proteins
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders.go import read_annotations, read_ontology
+from phylomotif.loaders.names import aliases
 from phylomotif.notices import log
 from phylomotif.study.opening import Study, uses_server
 
@@ -32,15 +33,22 @@ def load_go(
     """Load a GAF file and its OBO ontology, and return each annotated `family` with its `terms`.
 
     Genes reach families through the proteins of `organism`, which may be left out if only one
-    organism has proteins that the file names.
+    organism has proteins that the file names. In a study with no proteins, as after `load_blast`,
+    the families themselves are the genes.
     """
     processes = read_ontology(Path(ontology))
     genes = read_annotations(Path(annotations), processes, encoding=encoding)
     db = study.db
     with db.locked():
         refuse_unfinished(db)
-        organism = optional_text(organism) or _only_match(db, genes, annotations)
-        proteins = reads.proteins(db, organism)
+        if reads.with_proteins(db):
+            organism = optional_text(organism) or _only_match(db, genes, annotations)
+            proteins = reads.proteins(db, organism)
+        else:
+            organism, ids = optional_text(organism) or "the reference", reads.families(db).index
+            proteins = pd.DataFrame(
+                [(a, (f,)) for f in ids for a in aliases(f)], columns=["id", "families"]
+            )
         if proteins.empty:
             raise PhylomotifError(
                 f"The study has no proteins of {organism!r}. Check the id, or load its genes."
@@ -59,9 +67,9 @@ def load_go(
             )
         stored = store_terms(db, organism, terms, processes.names, replace=replace)
     log.info(
-        "The file gives a process to %s genes, and to %s of the %s proteins of %s.",
-        *(f"{n:,}" for n in (sum(bool(gene.terms) for gene in genes), len(matched), len(proteins))),
-        organism,
+        "The file gives a process to %s genes, and through %s proteins of %s to %s families.",
+        *(f"{sum(bool(gene.terms) for gene in genes):,}", f"{len(matched):,}"),
+        *(organism, f"{len(terms):,}"),
     )
     rows = [(family, sorted(terms[family])) for family in sorted(terms)]
     table = pd.DataFrame(rows, columns=["family", "terms"])

@@ -10,14 +10,20 @@ from phylomotif.cli import options, terminal
 
 def evaluate(
     ctx: typer.Context,
-    run: options.RunId = None,
+    run: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ID",
+            help="Which run. Repeat it to overlay runs of pairs. [default: the latest]",
+        ),
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Folder for tables and plots. [default: evaluate-RUN]"),
     ] = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Apply the papers' checks to the full ranking of a pairs or triplets run.
+    """Apply the papers' checks to a run of modules, pairs or triplets.
 
     Example: phylomotif evaluate --run triplets-1 --out checks
     """
@@ -25,4 +31,4 @@ def evaluate(
 
     tables = api.evaluate(options.opened(ctx, scheduler=scheduler), run, out=out)
     for name, table in tables.items():
-        terminal.show(table, name, rows=60)
+        terminal.show(table, name, rows=60 if len(table) <= 100 else 15)

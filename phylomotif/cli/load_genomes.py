@@ -104,7 +104,7 @@ def string(
 
     Example: phylomotif load string string/ --min-score 700 --drop-channel cooccurence
     """
-    from phylomotif.api.load_genomes import load_string
+    from phylomotif.api.load_string import load_string
 
     table = load_string(
         options.opened(ctx, create=True),

@@ -110,6 +110,13 @@ def twins(lines: Sequence[int], cells: Sequence[str | None]) -> tuple[int, str] 
     return None
 
 
+def aliases(protein: str) -> list[str]:
+    """The names that other files may give a query of BLAST, such as ``sp|P0A7B8|HSLV_ECOLI``."""
+    parts = [protein, *filter(None, protein.split("|")[1:])]
+    shorter = [re.sub(pattern, "", part) for part in parts for pattern in (r"^\d+\.", r"\.\d+$")]
+    return list(dict.fromkeys([*parts, *shorter]))
+
+
 def hint(given: Collection[str], known: Collection[str]) -> str:
     """A sentence on two names that nearly match, or nothing if no two do."""
     plain = {_plain(name): name for name in known}

@@ -81,7 +81,8 @@ def filled(own, tmp_path):
 
 
 def test_every_page_with_commands_is_run():
-    tested = "README cluster cookbook explain graph modules pairs predict sharing traits triplets"
+    tested = "README cluster cookbook explain graph modules pairs predict replacements sharing"
+    tested += " traits triplets"
     assert {page for page in PAGES if blocks(page, "sh")} == {
         *tested.split(),
         "tutorial",
@@ -94,7 +95,7 @@ def test_every_page_with_commands_is_run():
 
 
 def test_the_pages_of_the_analyses(filled, run_cli):
-    for page in ("triplets", "modules", "pairs", "traits", "explain", "predict"):
+    for page in ("triplets", "modules", "pairs", "traits", "explain", "predict", "replacements"):
         before = len(pm.list_runs(filled))
         run_page(page, run_cli)
         assert pm.list_runs(filled)["id"][before].startswith(page.replace("traits", "modules"))

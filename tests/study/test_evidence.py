@@ -60,12 +60,10 @@ def test_unknown_families_need_significant_evidence_and_show_their_own_module(re
     ]
 
 
-def test_replacements_are_significant(results):
-    found = pm.query(results, "replacements")[["one", "other", "q_value", "run"]]
-    assert found.to_numpy().tolist() == [["shunned", "x", 0.04, "triplets-3"]]
-    results.db.write("""MATCH (r:Run {number: 3}) SET r.parameters = '{"test": "paper"}'""")
+def test_a_run_of_the_papers_test_gives_no_evidence(results):
+    results.db.write("""MATCH (r:Run {kind: 'modules'}) SET r.parameters = '{"test": "paper"}'""")
     with pytest.raises(pm.PhylomotifError, match="paper's test"):
-        pm.query(results, "replacements")
+        pm.query(results, "uncharacterised")
 
 
 def test_every_recipe_on_a_run_names_it():

@@ -43,6 +43,7 @@ def test_the_file_holds_every_pair_and_the_graph_the_top(study, profiles, cli, t
     assert "[b]x" in done.out
     assert "q <= 0.05: 3." in done.out
     written = pd.read_csv(tmp_path / "pairs.tsv", sep="\t")
+    assert set(written.pop("gene_a")) & set(written.pop("gene_b")) >= {"[b]x", "c"}
     pd.testing.assert_frame_equal(written, find_pairs(profiles, tree=TREE))
     planted = {("F00", "F03", 1), ("F01", "F04", 1), ("F02", "F05", -1)}
     assert set(written[["a", "b", "sign"]].head(3).itertuples(index=False)) == planted

@@ -40,7 +40,7 @@ def check_report(page, path):
 def test_the_report_can_be_searched_sorted_and_saved_from(demo, page, tmp_path):
     pm.report(demo.study, tmp_path / "r.html", figure_folder=tmp_path / "figures")
     check_report(page, tmp_path / "r.html")
-    assert page.locator("section").count() == 5
+    assert page.locator("section").count() == 6
     names = {path.name for path in (tmp_path / "figures").iterdir()}
     drawn = ("null", "system-1-presence", "system-1-network", "system-1-genes")
     stems = ["predict-6-calibration", *(f"modules-2-{name}" for name in drawn)]

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from phylomotif.analysis.triplets import Settings, find_triplets, search
-from phylomotif.analysis.triplets.find import Plan
+from phylomotif.analysis.triplets.by_tree import TreeSearch
+from phylomotif.analysis.triplets.paper import PaperSearch
 from phylomotif.api.evaluate import evaluate
 from phylomotif.api.triplets import triplets
 from phylomotif.compute import sorting
@@ -60,9 +61,8 @@ def test_too_few_replicates_to_call_one_triplet_are_pointed_out(profiles, cli):
     assert "20 triplets must stand out together" in done.err
 
 
-@pytest.mark.parametrize("test", ["tree", "paper"])
-def test_the_file_holds_every_triplet_through_a_spill(study, profiles, tmp_path, monkeypatch, test):
-    settings = Settings(test=test, min_delta_u=-1, replicates=3 if test == "tree" else None)
+def test_the_file_holds_every_triplet_through_a_spill(study, profiles, tmp_path, monkeypatch):
+    settings = Settings(test="paper", min_delta_u=-1)
     expected = find_triplets(profiles, TREE, settings, names=GENES)
     monkeypatch.setattr(sorting, "RUN", 100)
     monkeypatch.setattr(search, "ROOM", 60)
@@ -124,7 +124,9 @@ def test_bad_options_store_nothing(study, profiles, cli, arguments, message):
 
 def test_a_search_that_would_fill_the_disk_is_refused(study, profiles, cli, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10_000))
-    assert "Raise --min-delta-u" in cli("triplets", "--min-delta-u", -1, code=1).err
+    assert (
+        "Raise --min-delta-u" in cli("triplets", "--test", "paper", "--min-delta-u", -1, code=1).err
+    )
 
 
 def test_evaluate_judges_the_full_ranking(study, profiles, cli, tmp_path):
@@ -156,11 +158,23 @@ def test_evaluate_judges_the_full_ranking(study, profiles, cli, tmp_path):
 
     stability = tables["stability"]
     assert stability[["same_rule", "median_rank", "in_top_ten"]].iloc[0].tolist() == [1, 1, 1]
-    assert stability["in_top_ten"].iloc[-1] < 1
+
+    found = find_triplets(profiles, settings=Settings(test="paper", min_delta_u=0))
+    assert tables["types"].iloc[:, 1:].sum().tolist() == [
+        (found["type"] == t).sum() for t in range(1, 9)
+    ]
+    genes = tables["genes"].set_index("family")
+    assert genes.loc["F02", "as_output"] == (found["c"] == "F02").sum()
+    assert genes.loc["F13", "triplets"] == (found[["a", "b", "c"]] == "F00").sum().sum()
+    own = [family for family in terms if "GO:0" in terms[family]]
+    assert tables["terms"].set_index("term").loc["GO:0", "triplets"] == genes["triplets"][own].sum()
+    chance = tables["p-values"]
+    assert chance["triplets"][0] == len(found) and chance["p_value"].is_monotonic_decreasing
+    assert chance["p_value"][0] > 0.5 and chance["shuffled"].iloc[-1] == 0
 
 
 def test_evaluate_refuses_a_stale_run_and_a_bad_folder(study, profiles, cli, tmp_path):
-    assert "no pairs or triplets run" in cli("evaluate", code=1).err
+    assert "no modules or pairs or triplets run" in cli("evaluate", code=1).err
     cli("triplets", "--test", "paper")
     (tmp_path / "file").touch()
     assert "not a folder" in cli("evaluate", "--out", "file/checks", code=1).err
@@ -168,23 +182,28 @@ def test_evaluate_refuses_a_stale_run_and_a_bad_folder(study, profiles, cli, tmp
     assert "stale" in cli("evaluate", code=1).err
 
 
-@pytest.mark.parametrize(("returned", "rows"), [(0, 1), (3, 3)])
-def test_out_has_the_best_and_all_significant_and_ranking_has_all(
-    profiles, cli, tmp_path, monkeypatch, returned, rows
-):
-    monkeypatch.setattr("phylomotif.api.triplets.RETURNED", returned)
-    options = ("triplets", "--min-delta-u", 0.05, "--top", 0, "--replicates", 150)
-    assert "--ranking writes the rest" in cli(*options, "--out", "best.tsv").err
-    cli(*options, "--ranking", "all.tsv")
+def test_out_has_the_findings_and_ranking_their_variants(study, profiles, cli, tmp_path):
+    cli("triplets", "--keep-identical", "--out", "best.tsv", "--ranking", "all.tsv")
     best, every = (pd.read_csv(tmp_path / name, sep="\t") for name in ("best.tsv", "all.tsv"))
-    assert len(every) > 10 and (every["q_value"] <= 0.05).sum() == 1
-    pd.testing.assert_frame_equal(best, every.head(rows), check_dtype=False)
+    assert best.loc[0, ["a", "variants", "a_variants"]].tolist() == ["F00", 1, "F13"]
+    assert every["finding"].value_counts().sort_index().tolist() == (best["variants"] + 1).tolist()
+    assert study.db.read(STORED, run="triplets-1")[0][0]["a_variants"] == "F13"
+
+
+def test_a_reference_gives_the_rows_that_are_searched_and_thinned_by(study, profiles):
+    reference, own = TREE.tips[3], profiles.present[:, 3]
+    settings = Settings(test="paper", min_delta_u=-1, min_cell=1, reference=reference)
+    found = triplets(study, settings, thin=0.01)
+    assert set(found["c"]) <= set(np.array(profiles.families)[own]) and len(found)
+    kept = [TREE.tips.index(organism) for organism in runs.used(study.db, found.attrs["run"])]
+    distinct = np.unique(profiles.present[own], axis=1).shape[1]
+    assert 3 in kept and len(kept) == distinct < np.unique(profiles.present, axis=1).shape[1]
 
 
 @pytest.mark.parametrize(
-    ("genomes", "tree", "paper"), [(8, 1, 1), (17, 4, 1), (40, 5, 4), (65, 6, 6)]
+    ("genomes", "tree", "paper"), [(8, 1, 1), (17, 4, 1), (40, 5, 4), (65, 5, 6)]
 )
 def test_the_tree_test_asks_more_of_a_cell_in_a_small_cohort(genomes, tree, paper):
     dataset = Dataset(profiles=awkward.profiles(30, genomes))
-    plans = (Plan.of(dataset, Settings(test=test)) for test in ("tree", "paper"))
-    assert [plan.search.min_cell for plan in plans] == [tree, paper]
+    assert TreeSearch.of(dataset, Settings()).min_cell == tree
+    assert PaperSearch.of(dataset.profiles, Settings(test="paper")).search.min_cell == paper
