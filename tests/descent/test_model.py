@@ -186,6 +186,9 @@ def test_completeness_is_estimated_unless_the_genomes_have_few_families():
 def test_the_order_of_rows_columns_and_children_changes_no_result(kind):
     rng = np.random.default_rng(0)
     profiles, _, tree = clonal_species(70, 90, rng)
+    a, b = rng.random((2, 25, 70)) < 0.5
+    rows = np.vstack([profiles.present, a, b, a | b])
+    profiles = pm.Profiles([f"F{i:04}" for i in range(len(rows))], profiles.organisms, rows)
     trait = pd.Series(profiles.present[0], profiles.organisms)
     links = np.array(profiles.families).reshape(-1, 3)[:, :2]
     tree = poor_trees.spoiled(tree, kind, rng)

@@ -66,8 +66,8 @@ def least_link(correlation: Floats, genomes: int) -> float:
 
     It rises where many profiles go together, as in a pangenome, to bound the search.
     """
-    link = LINK if genomes < ENOUGH_GENOMES else 2.0
-    while link < 1 and (((abs(correlation) >= link).sum(axis=1) - 1.0) ** 2).mean() > 2 * _PAIRS:
+    link, most = LINK if genomes < ENOUGH_GENOMES else 2.0, 2 * _PAIRS * len(correlation)
+    while link < 1 and (((abs(correlation) >= link).sum(axis=1) - 1.0) ** 2).sum() > most:
         link *= 1.15
     return link
 
