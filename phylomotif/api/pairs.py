@@ -75,8 +75,9 @@ def pairs(
         if out is not None:
             write_tsv(out, frames(ranking, dataset.labels))
         best = ranking.top(max(top, RETURNED))
-        facts = {"scored_families": len(ranking.families), **ranking.facts}
-        if ranking.signed:
+        facts = {"scored_families": len(ranking.families)}
+        if ranking.descent:
+            facts |= ranking.descent.facts
             facts["significant"] = ranking.significant(SIGNIFICANT)
         if method in scoring.WEIGHTED:
             facts["exact"] = len(dataset.profiles.organisms) <= MOST_GENOMES

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import matplotlib as mpl
+import pandas as pd
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -55,3 +56,12 @@ def save(figure: Figure, stem: Path) -> None:
     for ending in ("svg", "png"):
         with writing(f"{stem}.{ending}") as stream:
             figure.savefig(stream, format=ending, dpi=150)
+
+
+def bars(counts: "pd.Series[int]", stem: Path, what: str) -> None:
+    """A bar for each name of the index, from the top down."""
+    with panel(stem, (6, 1.2 + 0.2 * len(counts))) as axes:
+        axes.barh(range(len(counts)), counts)
+        axes.set_yticks(range(len(counts)), list(map(label, counts.index)))
+        axes.invert_yaxis()
+        axes.set_xlabel(what)

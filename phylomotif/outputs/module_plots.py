@@ -37,9 +37,5 @@ def plot_grid(table: pd.DataFrame, stem: Path) -> None:
 
 def plot_dense(table: pd.DataFrame, stem: Path) -> None:
     """The families that DENSE adds in the most organisms."""
-    shown = table.head(_MOST_BARS)
-    with figures.panel(stem, (5.5, 1.2 + 0.2 * len(shown))) as axes:
-        axes.barh(range(len(shown)), shown["organisms"])
-        axes.set_yticks(range(len(shown)), list(map(figures.label, shown["gene"])))
-        axes.invert_yaxis()
-        axes.set_xlabel("Positive organisms in which DENSE adds the family")
+    shown = table.head(_MOST_BARS).set_index("gene")["organisms"]
+    figures.bars(shown, stem, "Positive organisms in which DENSE adds the family")

@@ -97,12 +97,7 @@ def plot_types(table: pd.DataFrame, stem: Path) -> None:
 
 def plot_most(table: pd.DataFrame, stem: Path, *, by: str) -> None:
     """The genes or terms with the most triplets."""
-    shown = table.head(_FEW)
-    with figures.panel(stem, (6, 1.2 + 0.2 * len(shown))) as axes:
-        axes.barh(range(len(shown)), shown["triplets"])
-        axes.set_yticks(range(len(shown)), list(map(figures.label, shown[by])))
-        axes.invert_yaxis()
-        axes.set_xlabel("Triplets")
+    figures.bars(table.head(_FEW).set_index(by)["triplets"], stem, "Triplets")
 
 
 def plot_p_values(table: pd.DataFrame, stem: Path) -> None:

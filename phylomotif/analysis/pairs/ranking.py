@@ -1,16 +1,16 @@
 """Every scored pair in order, drawn in chunks so that no table of all pairs need exist."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 from math import erfc, sqrt
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from phylomotif.compute.arrays import Bools, Floats, Ints, compiled
+from phylomotif.descent.model import Descent
 
 CHUNK = 1 << 20
 #: Chunks that one pass over the scores puts in order.
@@ -27,14 +27,14 @@ class Ranking:
     """`values` scores family 0 against 1, 2, ..., then family 1 against 2, 3, ..., and so on.
 
     It may stop after any family. If `signed`, values are normal deviates, whose size is the
-    score. Equal scores keep the order of `values`. `facts` tell what was done to the tree.
+    score. Equal scores keep the order of `values`. The tree method keeps its `descent`.
     Those that are `left_out` score zero, and are not listed.
     """
 
     families: tuple[str, ...]
     values: Floats
     signed: bool
-    facts: dict[str, Any] = field(default_factory=dict)
+    descent: Descent | None = None
     groups: pd.DataFrame | None = None
     left_out: int = 0
 

@@ -96,7 +96,7 @@ def rank_pairs(
     chosen = np.isin(kept.families, families) if families else np.ones(len(kept.families), bool)
     order = np.argsort(~chosen, kind="stable")
     kept = kept.where(order)
-    facts, groups = {}, None
+    descent, groups = None, None
 
     scorer: Scorer
     if method in _FROM_COUNTS:
@@ -106,11 +106,11 @@ def rank_pairs(
     else:
         descent = Descent.fit(profiles, dataset.tree)
         descent.announce()
-        scorer, facts = coevolution(independent_changes(kept.present, descent)), descent.facts
+        scorer = coevolution(independent_changes(kept.present, descent))
         if with_groups and sign != -1:
             groups = travelling_groups(kept, descent, int(chosen.sum()), runner)
     values = score_rows(scorer, len(order), int(chosen.sum()), runner=runner)
-    ranking = Ranking(kept.families, values, method == "tree", facts, groups)
+    ranking = Ranking(kept.families, values, method == "tree", descent, groups)
     return ranking.of_sign(sign) if sign else ranking
 
 

@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from phylomotif.analysis.pairs.coevolution import TIP_NOISE, coevolution, independent_changes
-from phylomotif.analysis.pairs.ranking import Ranking
-from phylomotif.analysis.pairs.scoring import score_rows, usable
+from phylomotif.analysis.pairs.coevolution import TIP_NOISE
+from phylomotif.analysis.pairs.scoring import rank_pairs
 from phylomotif.analysis.triplets.variants import ALIKE
 from phylomotif.arguments import Names, texts
 from phylomotif.compute.arrays import Bools, Floats, Ints, batches
@@ -20,7 +19,6 @@ from phylomotif.data.dataset import Dataset
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
 from phylomotif.descent.contrasts import Contrasts, deviate, normalise
-from phylomotif.descent.model import Descent
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
 
@@ -63,15 +61,11 @@ def replacements(
     dataset: Dataset, chosen: Sequence[str], rows: int, runner: Runner
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """A run's table and facts. It has `rows` or more, if so many pairs avoid each other."""
-    dataset = dataset.sorted()
-    profiles = usable(dataset.profiles, reference=None, families=chosen)
-    profiles = profiles.where(np.argsort(~np.isin(profiles.families, chosen), kind="stable"))
-    descent, present = Descent.fit(dataset.profiles, dataset.tree), profiles.present
-    descent.announce()
-    scorer, size = coevolution(independent_changes(present, descent)), len(present)
-    ranking = Ranking(
-        profiles.families, score_rows(scorer, size, len(set(chosen)) or size, runner=runner), True
-    ).of_sign(-1)
+    ranking = rank_pairs(dataset, families=chosen, sign=-1, runner=runner)
+    profiles = dataset.sorted().profiles
+    profiles = profiles.where(pd.Index(profiles.families).get_indexer(pd.Index(ranking.families)))
+    descent, present = ranking.descent, profiles.present
+    assert descent
     significant = ranking.significant(LEVEL)
     wanted = max(int(np.clip(significant, FEWEST_ROWS, MOST_ROWS)), rows)
     if significant > wanted:
