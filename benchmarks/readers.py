@@ -1,8 +1,8 @@
 """CPU time and peak memory of each reader, on generated files of a usual size and ten times that.
 
-    python benchmarks/readers.py                     every reader, at 1x and 10x
-    python benchmarks/readers.py mappings            one reader; 10x is 20 million rows
-    python benchmarks/readers.py --data DIR tables   also the gene tables in DIR/cog2020/genes
+    python -m benchmarks.readers                     every reader, at 1x and 10x
+    python -m benchmarks.readers mappings            one reader; 10x is 20 million rows
+    python -m benchmarks.readers --data DIR tables   also the gene tables in DIR/cog2020/genes
 
 Each reading runs in a process of its own. Its time leaves out the imports; its memory does not.
 """
@@ -25,6 +25,8 @@ import numpy as np
 from phylomotif.loaders.blast import read_blast
 from phylomotif.loaders.families import read_families
 from phylomotif.loaders.family_links import read_family_links
+from phylomotif.loaders.folders import find_genes
+from phylomotif.loaders.genome_files import by_genome
 from phylomotif.loaders.genomes import read_genomes
 from phylomotif.loaders.organisms import read_organisms
 from phylomotif.loaders.profiles import read_profiles
@@ -32,6 +34,7 @@ from phylomotif.loaders.source import Source
 from phylomotif.loaders.string import find_files, read_string
 from phylomotif.loaders.traits import read_traits
 from phylomotif.loaders.trees import read_tree
+from validation import sequences
 
 GENES = range(4000)
 
@@ -126,6 +129,92 @@ def blast(folder: Path, scale: int) -> str:
     return f"{30 * scale} genomes"
 
 
+def amrfinder(folder: Path, scale: int) -> str:
+    rows = (
+        f"o{j}\tc\tbla{(i + j) % 900}\tx\tEXACTX" for j in range(3000 * scale) for i in range(30)
+    )
+    write(folder / "table", "Name\tContig id\tElement symbol\tElement name\tMethod", rows)
+    return f"{3000 * scale:,} genomes"
+
+
+def abricate(folder: Path, scale: int) -> str:
+    for j in range(300 * scale):
+        rows = (f"o{j}.fna\tc\tbla{(i + j) % 900}\tx" for i in range(30))
+        write(folder / f"o{j}.tab", "#FILE\tSEQUENCE\tGENE\tPRODUCT", rows)
+    return f"{300 * scale:,} files"
+
+
+def abricate_summary(folder: Path, scale: int) -> str:
+    cells = "\t".join("." if i % 9 else "99.50" for i in range(500))
+    header = "#FILE\tNUM_FOUND\t" + "\t".join(f"bla{i}" for i in range(500))
+    write(folder / "table", header, (f"o{j}.tab\t56\t{cells}" for j in range(2000 * scale)))
+    return f"{2000 * scale:,} genomes"
+
+
+def anvio(folder: Path, scale: int) -> str:
+    rows = (f"{i}\tGC_{i}\to{j}\tK1\tprotein {i}" for i in GENES for j in range(25 * scale))
+    write(folder / "table", "unique_id\tgene_cluster_id\tgenome_name\tKOfam_ACC\tKOfam", rows)
+    return f"{25 * scale} genomes"
+
+
+def gene_lists(header: str, start: str) -> Callable[[Path, int], str]:
+    def table(folder: Path, scale: int) -> str:
+        genomes = range(100 * scale)
+        rows = (start.format(i) + "".join(f"\to{j}_{i}" for j in genomes) for i in GENES)
+        write(folder / "table", header + "".join(f"\to{j}" for j in genomes), rows)
+        return f"{len(GENES):,} x {len(genomes):,}"
+
+    return table
+
+
+def coinfinder(folder: Path, scale: int) -> str:
+    write(folder / "table", "", (f"{cog(i)}\to{j}" for j in range(50 * scale) for i in GENES))
+    return f"{50 * scale * len(GENES):,} rows"
+
+
+def clusters(folder: Path, scale: int) -> str:
+    write(folder / "table", "", (f"o0_{i}\to{j}_{i}" for i in GENES for j in range(10 * scale)))
+    return gff(folder, scale)
+
+
+def kofam(folder: Path, scale: int) -> str:
+    for j in range(10 * scale):
+        rows = (f"{'*' * (i % 2)}\to{j}_{i // 2}\tK{i:05}\t99\t99\t1e-9\tx" for i in range(8000))
+        write(
+            folder / f"o{j}.tsv", "#\tgene name\tKO\tthrshld\tscore\tE-value\tKO definition", rows
+        )
+    return f"{10 * scale} genomes"
+
+
+def dram(folder: Path, scale: int) -> str:
+    rows = (f"o{j}_{i}\to{j}\tc\t{i}\tK{i:05}" for j in range(20 * scale) for i in GENES)
+    write(folder / "annotations.tsv", "\tfasta\tscaffold\tgene_position\tko_id", rows)
+    return f"{20 * scale} genomes"
+
+
+def with_sequences(ending: str) -> Callable[[Path, int], str]:
+    """One genome of 400 genes, or of 4,000."""
+
+    def genome(folder: Path, scale: int) -> str:
+        own = sequences.proteins(400 * scale, length=300)
+        bases, places = sequences.contig(own)
+        features = [
+            (f"{start}..{end}", {"locus_tag": f"t{start}", "translation": protein})
+            for (start, end, _), protein in zip(places, own, strict=True)
+        ]
+        rows = "".join(f"c\tx\tCDS\t{a}\t{b}\t.\t{way}\t0\tID=t{a}\n" for a, b, way in places)
+        texts = {
+            "gbk": sequences.genbank(bases, features),
+            "faa": sequences.fasta({f"t{i} protein": protein for i, protein in enumerate(own)}),
+            "fna": sequences.fasta({"c": bases}),
+            "gff": f"{rows}##FASTA\n{sequences.fasta({'c': bases})}",
+        }
+        (folder / f"o.{ending}").write_text(texts[ending])
+        return f"{len(own):,} genes"
+
+    return genome
+
+
 def string_links(folder: Path, species: Iterable[int], partners: int) -> None:
     for taxid in species:
         rows = (
@@ -173,6 +262,18 @@ def tree(folder: Path, scale: int) -> str:
     return f"{5000 * scale:,} tips"
 
 
+def nexus(folder: Path, scale: int) -> str:
+    size = tree(folder, scale)
+    newick = (folder / "table").read_text()
+    write(folder / "table", "#NEXUS\nbegin trees;", [f"tree one = {newick}end;"])
+    return size
+
+
+def proteins_in(folder: Source) -> None:
+    for own in by_genome(find_genes([folder], None)[0], str).values():
+        own.read("o", "cog", with_sequences=True)
+
+
 def genomes_in(folder: Source) -> None:
     read_genomes([folder])
 
@@ -193,6 +294,23 @@ CASES = {
     "ptt": (ptt, genomes_in),
     "cog-csv": (cog_csv, genomes_in),
     "panaroo": (panaroo, lambda at: read_genomes([at], families=at.at(at.path / "table"))),
+    "clusters": (clusters, lambda at: read_genomes([at], families=at.at(at.path / "table"))),
+    "kofam": (kofam, genomes_in),
+    "dram": (dram, genomes_in),
+    "genbank": (with_sequences("gbk"), proteins_in),
+    "proteins": (with_sequences("faa"), proteins_in),
+    "assembly": (with_sequences("fna"), proteins_in),
+    "gff-dna": (with_sequences("gff"), proteins_in),
+    "amrfinder": (amrfinder, on_table(read_profiles)),
+    "abricate": (abricate, read_profiles),
+    "abricate-summary": (abricate_summary, on_table(read_profiles)),
+    "anvio": (anvio, on_table(read_profiles)),
+    "pirate": (gene_lists("allele_name\tgene_family", "g{0}_1\tg{0}"), on_table(read_profiles)),
+    "proteinortho": (
+        gene_lists("# Species\tGenes\tAlg.-Conn.", "9\t9\t1"),
+        on_table(read_profiles),
+    ),
+    "coinfinder": (coinfinder, on_table(read_profiles)),
     "roary": (roary, on_table(read_profiles)),
     "matrix": (matrix, on_table(read_profiles)),
     "long": (long, on_table(read_profiles)),
@@ -204,6 +322,7 @@ CASES = {
     "organisms": (sheet, on_table(read_organisms)),
     "families": (sheet, on_table(read_families)),
     "tree": (tree, on_table(read_tree)),
+    "nexus": (nexus, on_table(read_tree)),
 }
 
 

@@ -32,7 +32,7 @@ from .api.load import (
     load_tree,
 )
 from .api.load_common import Reading
-from .api.load_genomes import load_genes
+from .api.load_genomes import load_genes, representatives
 from .api.load_string import load_string
 from .api.modules import modules
 from .api.pairs import pairs
@@ -99,6 +99,7 @@ __all__ = [
     "repair_study",
     "replacements",
     "report",
+    "representatives",
     "restore_study",
     "results",
     "show_run",

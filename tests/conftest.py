@@ -165,6 +165,12 @@ def chromium():
 
 
 @pytest.fixture
+def mmseqs():
+    if shutil.which("mmseqs") is None:
+        pytest.skip("MMseqs2 is not on the PATH")
+
+
+@pytest.fixture
 def file_server():
     """Serve a folder on loopback, and return its address."""
     servers = []

@@ -2,7 +2,7 @@
 
     python -m validation DATA_FOLDER [--only PART ...] [--match TEXT]
 
-The folder holds `cog2020`, `traits` and `pangenomes`. The exit code is 1 if a check
+The folder holds `cog2020`, `traits`, `pangenomes` and `sequences`. The exit code is 1 if a check
 fails. A rate fails if a true rate of 5% would give as many errors less than once in 20 times.
 """
 
@@ -22,6 +22,7 @@ from benchmarks import many_genomes
 from phylomotif.compute.budget import cores
 from validation import (
     any_trait,
+    clustering,
     pairs_calibration,
     poor_trees,
     real_answers,
@@ -126,6 +127,7 @@ def jobs(given: argparse.Namespace) -> dict[str, list[partial]]:
         ],
         "pairs": calls("pairs", pairs_calibration.MODELS),
         "triplets": calls("triplets", triplets_calibration.MODELS),
+        "clustering": [partial(clustering.checks, given.data)],
         "scale": [partial(many_genomes.checks)],
     }
 
@@ -141,7 +143,7 @@ def main() -> None:
     parser.add_argument(
         "--only",
         nargs="+",
-        help="answers invariance modules kinds routes power pairs triplets scale",
+        help="answers invariance modules kinds routes power pairs triplets clustering scale",
     )
     parser.add_argument("--match", default="", help="run only the settings with this in their name")
     parser.add_argument("--traits", type=int, default=200, help="traits with no cause, a setting")

@@ -14,7 +14,7 @@ from phylomotif.api.load_string import load_string
 from phylomotif.arguments import Names, texts
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import scores
-from phylomotif.loaders.download import download
+from phylomotif.loaders.download import NotOnServer, download
 from phylomotif.loaders.families import read_families
 from phylomotif.loaders.organisms import read_organisms
 from phylomotif.loaders.source import Source
@@ -42,7 +42,8 @@ def download_string(
 ) -> list[Path]:
     """Download each species' links and info, with the files of `groups` that give families.
 
-    `channels` takes the detailed links. `folder` defaults to the user's cache.
+    `channels` takes the detailed links. `folder` defaults to the user's cache. Species that STRING
+    lacks are skipped, and listed in a warning.
     """
     species = list(dict.fromkeys(texts(taxids)))
     if bad := [taxid for taxid in species if not re.fullmatch(r"[1-9][0-9]*", taxid)]:
@@ -53,13 +54,29 @@ def download_string(
     network = "physical.links" if links == "physical" else "links"
     kinds = [f"{network}.detailed" if channels else network, "info"]
     kinds += ["orthology"] if groups == "orthology" else []
-    urls = [
-        f"{base}/protein.{kind}.{STRING_VERSION}/{taxid}.protein.{kind}.{STRING_VERSION}.txt.gz"
-        for taxid in species
-        for kind in kinds
-    ]
-    urls += [f"{base}/COG.mappings.{STRING_VERSION}.txt.gz"] if groups == "mappings" else []
-    return download(urls, Path(folder or downloads() / f"string-{STRING_VERSION}"), refresh=refresh)
+    kept, files, lacking = Path(folder or downloads() / f"string-{STRING_VERSION}"), [], {}
+    for taxid in species:
+        urls = [
+            f"{base}/protein.{kind}.{STRING_VERSION}/{taxid}.protein.{kind}.{STRING_VERSION}.txt.gz"
+            for kind in kinds
+        ]
+        try:
+            files += download(urls, kept, refresh=refresh)
+        except NotOnServer as error:
+            lacking[taxid] = error
+    if not files:
+        raise PhylomotifError(
+            f"STRING has none of the taxids {some(lacking)}: look them up on string-db.org. "
+            f"{lacking[species[0]]}"
+        )
+    if lacking:
+        log.warning(
+            "STRING lacks %d of the %d taxids, which are skipped: %s.",
+            *(len(lacking), len(species), ", ".join(lacking)),
+        )
+    if groups == "mappings":
+        files += download([f"{base}/COG.mappings.{STRING_VERSION}.txt.gz"], kept, refresh=refresh)
+    return files
 
 
 @uses_server

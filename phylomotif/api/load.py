@@ -206,15 +206,23 @@ def load_tree(
     reading: Reading = AS_IS,
     replace: bool = False,
 ) -> pd.DataFrame:
-    """Load a Newick tree under `name`, by default the file's. The result lists its tips.
+    """Load a Newick or NEXUS tree under `name`, by default the file's. The result lists its tips.
 
     Analyses keep a `trusted` tree even where gene content contradicts it.
     """
     check_name(name)
     name = name or Path(Path(path).name.removesuffix(".gz")).stem
     tree = read_tree(reading.source(path), reading.renaming())
-    say_read(path, f"a Newick tree: {len(tree.tips):,} tips")
+    say_read(path, f"a tree: {len(tree.tips):,} tips")
     if known := Known.of(study).organism_ids:
+        if matched := names.as_in_trees(tree.tips, known):
+            log.warning(
+                "%s tips have '_' for a mark in an organism's name, as IQ-TREE writes them, and "
+                "take that name: %r is %r.",
+                f"{len(matched):,}",
+                *next(iter(matched.items())),
+            )
+            tree = dataclasses.replace(tree, tips=tuple(matched.get(t, t) for t in tree.tips))
         names.compare(
             tree.tips, known, what="organisms", where=path, fate="stay in the tree unused"
         )
@@ -239,7 +247,9 @@ def load_profiles(
     replace: bool = False,
     drop_others: bool | None = None,
 ) -> pd.DataFrame:
-    """Load a matrix, a long table or a pangenome table, for all its organisms or for `organisms`.
+    """Load a matrix or a tool's table, for all its organisms or for `organisms`.
+
+    `path` may be a folder of reports from AMRFinderPlus or abricate.
 
     The result counts each organism's families and genes. See `loaders.profiles.read_profiles` for
     the layouts, and `study.loading.store_profiles` for `drop_others`.

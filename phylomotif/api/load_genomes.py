@@ -1,6 +1,7 @@
-"""Loading proteins with their families and networks: the user's own genomes, and STRING's."""
+"""Loading the user's own genomes: their proteins, families and neighbours."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import pandas as pd
 
@@ -14,11 +15,13 @@ from phylomotif.api.load_common import (
     describe_families,
     outcome,
 )
-from phylomotif.arguments import Names, optional_text, texts
+from phylomotif.arguments import Names, optional_text, optional_texts, texts
+from phylomotif.cypher import catalogue, reads
 from phylomotif.errors import PhylomotifError, some
+from phylomotif.files import check_writable, writing
+from phylomotif.loaders.annotation import Scheme
 from phylomotif.loaders.folders import GeneFormat
 from phylomotif.loaders.genomes import Choices, read_genomes
-from phylomotif.loaders.gff import Scheme
 from phylomotif.notices import log
 from phylomotif.study.loading import store_genomes
 from phylomotif.study.opening import Study, uses_server
@@ -34,7 +37,8 @@ def load_genes(
     organisms: Names | None = None,
     window: int = 5,
     families: File | None = None,
-    scheme: Scheme = "cog",
+    scheme: Scheme | Literal["cluster"] | None = None,
+    identity: float | None = None,
     level: str | int | None = None,
     order_from_ids: bool = False,
     format: GeneFormat | None = None,
@@ -45,24 +49,50 @@ def load_genes(
 ) -> pd.DataFrame:
     """Load genes from files and folders, with their profiles and their neighbourhood network.
 
-    `families` is a Roary, Panaroo or OrthoFinder table for GFF3 genes. The result counts each
-    organism's genes, those assigned to a family, those placed on a contig, and pseudogenes.
+    Families come from `families`, a pangenome table or a table of clusters; or from annotations,
+    by `scheme`; or else from clustering the proteins at `identity` percent, by default one that
+    suits the genomes. Later genomes join families that were made so.
+
+    Returns
+    -------
+    Each organism's genes, those assigned to a family, those placed on a contig, and pseudogenes.
     """
     check_name(name)
     check_window(window)
-    sources = reading.sources(paths)
+    if identity is not None and not 10 <= identity <= 100:
+        raise PhylomotifError(f"--identity is {identity:g}. Give a percentage from 10 to 100.")
+    if identity is not None and scheme not in (None, "cluster"):
+        raise PhylomotifError(
+            f"--identity is for clustering, so it cannot go with --scheme {scheme}."
+        )
+    sources, known = reading.sources(paths), Known.of(study)
     wanted = None if organisms is None else dict.fromkeys(texts(organisms))
     choices = Choices(
-        format, scheme, optional_text(level), order_from_ids, wanted, reading.renaming()
+        format,
+        scheme,
+        optional_text(level),
+        order_from_ids,
+        wanted,
+        reading.renaming(),
+        identity,
+        study.threads,
     )
     genomes = read_genomes(
-        sources, choices, families=reading.source(families) if families else None
+        sources,
+        choices,
+        families=reading.source(families) if families else None,
+        clustered=catalogue.StoredClusters(known.db) if known.db else None,
     )
     table = genomes.summary()
     _report(table)
-    ids, known = table["organism"].tolist(), Known.of(study)
+    ids = table["organism"].tolist()
     where = describe(sources) if organisms is None else f"the chosen part of {describe(sources)}"
-    known.check_content(ids, sorted(genomes.family_ids), where, all_new=all_new, replace=replace)
+    if genomes.catalogue:
+        known.check_organisms(ids, where, all_new=all_new)
+    else:
+        known.check_content(
+            ids, sorted(genomes.family_ids), where, all_new=all_new, replace=replace
+        )
     stored = store_genomes(
         study,
         ids,
@@ -71,8 +101,37 @@ def load_genes(
         parameters={"window": window},
         replace=replace,
     )
+    if genomes.catalogue:
+        catalogue.store(study.db, genomes.catalogue)
     describe_families(study, genomes.families)
     return outcome(table, "Genomes", stored)
+
+
+@uses_server
+def representatives(
+    study: Study, families: Names | None = None, *, out: File | None = None
+) -> pd.DataFrame:
+    """The protein that stands for each family that was clustered, or for each of `families`.
+
+    `out` is written as FASTA, for a search that names the families.
+    """
+    check_writable(out)
+    wanted = optional_texts(families)
+    found = catalogue.representatives(study.db, wanted and list(wanted))
+    if lacking := [family for family in wanted or () if family not in found]:
+        raise PhylomotifError(f"{some(lacking)} is no id of a family that was clustered here.")
+    if not found:
+        raise PhylomotifError("The study's families were not made from sequences, so it has none.")
+    table = reads.families(study.db).loc[list(found), ["gene", "name"]].reset_index()
+    table["sequence"] = [sequences[0] for sequences in found.values()]
+    if out is not None:
+        with writing(out) as file:
+            for family, _, name, sequence in (
+                table.astype(object).fillna("").itertuples(index=False)
+            ):
+                title = " ".join(f"{family} {name}".split())
+                file.write(f">{title}\n{sequence}\n".encode())
+    return table
 
 
 def check_window(window: int) -> None:
@@ -91,7 +150,7 @@ def _report(table: pd.DataFrame) -> None:
     )
     if unordered := table["organism"][table["placed"] == 0].tolist():
         log.warning(
-            "%s have no gene order, so they get a profile but no network. `modules` needs their "
-            "GFF3 files, a column 'position', or --order-from-ids for eggNOG-mapper alone.",
+            "%s have no gene order, so they get a profile but no network. Order comes from GFF3, "
+            "GenBank, DNA, a column 'position', or --order-from-ids for annotations alone.",
             some(unordered),
         )

@@ -213,18 +213,31 @@ def _store_shared(
 def _on_loaded_genes(genome: Genome, organism: str, loaded: pd.DataFrame) -> Genome:
     """Move links onto the stored proteins with the same id, whole or without its taxid.
 
-    Failing that, underscores are ignored, as BSU00010 became BSU_00010.
+    A protein's old locus tags count as its ids, since STRING names proteins by those. Failing
+    that, underscores are ignored, as BSU00010 became BSU_00010.
     """
     if loaded.empty or genome.links is None:
         raise PhylomotifError(
             f"{organism!r} has a profile but no genes. Load them with `load genes`."
         )
     ids, theirs = loaded["id"].tolist(), genome.proteins["id"].tolist()
-    exact = {name.removeprefix(f"{genome.organism}."): row for row, name in enumerate(ids)}
+    exact: dict[str, int] = {}
+    for row, tags in enumerate(loaded.get("old_locus_tag", pd.Series()).tolist()):
+        for tag in tags.split(",") if isinstance(tags, str) else ():
+            exact.setdefault(tag.strip(), row)
+    has_old_tags = bool(exact)
+    exact |= {name.removeprefix(f"{genome.organism}."): row for row, name in enumerate(ids)}
     loose: dict[str, int] = {}
     for name, row in exact.items():
         loose[name.replace("_", "")] = -1 if name.replace("_", "") in loose else row
     rows = np.array([exact.get(n, loose.get(n.replace("_", ""), -1)) for n in theirs], np.int64)
+    if 2 * (rows < 0).sum() > len(rows) and not has_old_tags and any("_RS" in own for own in ids):
+        raise PhylomotifError(
+            f"STRING names proteins by old locus tags, such as {theirs[0]!r}. The genes of "
+            f"{organism!r} have RefSeq's new ones, such as {ids[0]!r}, and no old_locus_tag. Load "
+            "its GFF3 or GenBank file from RefSeq, which gives both, with --replace; or take the "
+            "families from STRING's own files."
+        )
     names.compare(
         [name if row < 0 else ids[row] for name, row in zip(theirs, rows, strict=True)],
         ids,

@@ -22,7 +22,7 @@ def profiles(
     file: shared.File,
     organisms: options.Organisms = None,
     format: Annotated[
-        Literal["matrix", "long", "roary", "panaroo", "orthofinder"] | None,
+        Literal["matrix", "long", "roary", "panaroo", "orthofinder", "pairs"] | None,
         typer.Option(help=shared.FORMAT_HELP),
     ] = None,
     rows: Annotated[
@@ -47,7 +47,9 @@ def profiles(
     replace: shared.Replace = False,
     drop_others: shared.DropOthers = None,
 ) -> None:
-    """Load a matrix, a long table, or a table from Roary, Panaroo or OrthoFinder.
+    """Load a matrix, a long table, or a table from a pangenome or resistance tool.
+
+    Reports from AMRFinderPlus or abricate, one for each genome, may be given as a folder.
 
     Example: phylomotif load profiles gene_presence_absence.Rtab
     """
@@ -142,7 +144,7 @@ def tree(
     encoding: shared.Encoding = None,
     replace: shared.Replace = False,
 ) -> None:
-    """Load a Newick tree.
+    """Load a Newick or NEXUS tree.
 
     Example: phylomotif load tree bac120.tree --name gtdb --strip-prefix RS_ --strip-prefix GB_
     """

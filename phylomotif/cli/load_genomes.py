@@ -16,11 +16,16 @@ def genes(
     window: shared.Window = 5,
     families: Annotated[
         Path | None,
-        typer.Option(metavar="TABLE", help="Take the families from Roary, Panaroo or OrthoFinder."),
+        typer.Option(metavar="TABLE", help="Take the families from a pangenome or cluster table."),
     ] = None,
     scheme: Annotated[
-        Literal["cog", "ko", "pfam"], typer.Option(help="Which annotations are the families.")
-    ] = "cog",
+        Literal["cog", "ko", "pfam", "cluster"] | None,
+        typer.Option(
+            help="Which annotations are the families, or cluster the proteins. [default: the "
+            "files' COGs or KOs, and else cluster]"
+        ),
+    ] = None,
+    identity: shared.Identity = None,
     level: Annotated[
         str | None,
         typer.Option(metavar="TAXID", help="Use eggNOG's groups at this level; 2 is Bacteria."),
@@ -28,11 +33,11 @@ def genes(
     order_from_ids: Annotated[
         bool,
         typer.Option(
-            "--order-from-ids", help="With eggNOG-mapper alone, order genes by their numbers."
+            "--order-from-ids", help="With annotations alone, order genes by their numbers."
         ),
     ] = False,
     format: Annotated[
-        Literal["table", "gff", "eggnog", "ptt", "cog-csv"] | None,
+        Literal["table", "gff", "eggnog", "ptt", "cog-csv", "genbank", "fasta", "kofam"] | None,
         typer.Option(help=shared.FORMAT_HELP),
     ] = None,
     name: shared.NetworkName = "neighbourhood",
@@ -47,9 +52,10 @@ def genes(
     all_new: shared.AllNew = False,
     replace: shared.Replace = False,
 ) -> None:
-    """Load genomes from GFF3, eggNOG-mapper, ptt, cog-20.cog.csv or gene tables.
+    """Load genomes from assemblies, proteins, GenBank, GFF3, annotations or gene tables.
 
-    Each file is named for its organism. Genes give a profile and a network of neighbours.
+    Each file is named for its organism. Genes give a profile and a network of neighbours. Where
+    no file gives families, MMseqs2 clusters the proteins.
 
     Example: phylomotif load genes genomes/ --families panaroo/gene_presence_absence.csv
     """
@@ -62,6 +68,7 @@ def genes(
         window=window,
         families=families,
         scheme=scheme,
+        identity=identity,
         level=level,
         order_from_ids=order_from_ids,
         format=format,
@@ -72,7 +79,7 @@ def genes(
         all_new=all_new,
         replace=replace,
     )
-    shared.finish(table, rows=20 if (table["assigned_share"] == 1).all() else None)
+    shared.finish(table, rows=20 if (table["assigned_share"] > 0.9).all() else None)
 
 
 def string(

@@ -56,6 +56,13 @@ NetworkName = Annotated[
     str, typer.Option("--name", "--network", metavar="NAME", help="What to call the network.")
 ]
 Window = Annotated[int, typer.Option(help="Link genes at most this many positions apart.")]
+Identity = Annotated[
+    float | None,
+    typer.Option(
+        metavar="PERCENT",
+        help="Cluster proteins at this identity. [default: 70, 50 or 25, as suits the genomes]",
+    ),
+]
 MinScore = Annotated[int, typer.Option(help="Keep links with at least this score, of 1000.")]
 Channels = Annotated[
     list[str] | None,

@@ -29,6 +29,7 @@ from phylomotif.cli import (
     query,
     replacements,
     report,
+    representatives,
     runs,
     sweep,
     terminal,
@@ -91,6 +92,7 @@ for _command in (
     query.query,
     report.report,
     export.export,
+    representatives.representatives,
 ):
     app.command()(_command)
 for _name, _group in {"load": load, "fetch": fetch, "runs": runs, "db": db}.items():

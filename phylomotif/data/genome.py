@@ -7,7 +7,10 @@ import pandas as pd
 
 from phylomotif.compute.arrays import Ints
 
-PROTEIN_PROPERTIES = ("id", "contig", "position", "start", "end", "strand", "product")
+PROTEIN_PROPERTIES = (
+    *("id", "contig", "position", "start", "end", "strand", "product"),
+    *("old_locus_tag", "checksum"),
+)
 
 
 @dataclass(frozen=True)

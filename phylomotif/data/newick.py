@@ -1,4 +1,4 @@
-"""Trees as Newick text."""
+"""Trees as Newick text, bare or within NEXUS."""
 
 import re
 import sys
@@ -21,7 +21,7 @@ def _quoted(word: re.Match[str]) -> str:
     return "'" + word[1].replace("'", "''") + "'"
 
 
-def parse_newick(text: str, *, trusted: bool = False) -> Tree:
+def parse_newick(text: str, *, trusted: bool = False, is_nexus: bool = False) -> Tree:
     """Read one Newick tree. Tip names are kept as they are, underscores included.
 
     Analyses keep a `trusted` tree even where gene content contradicts it.
@@ -40,22 +40,25 @@ def parse_newick(text: str, *, trusted: bool = False) -> Tree:
     sys.setrecursionlimit(recursion_limit + nesting)
     try:
         trees = dendropy.TreeList.get(
-            data=_NEWICK_WORD.sub(_quoted, text),
-            schema="newick",
+            data=text if is_nexus else _NEWICK_WORD.sub(_quoted, text),
+            schema="nexus" if is_nexus else "newick",
+            taxon_namespace=dendropy.TaxonNamespace(is_case_sensitive=True),
+            case_sensitive_taxon_labels=True,
             preserve_underscores=True,
-            suppress_leaf_node_taxa=True,
+            suppress_leaf_node_taxa=not is_nexus,
         )
     except dendropy.utility.error.DataParseError as error:
         raise PhylomotifError(
-            f"line {error.line_num}, column {error.col_num}: not a Newick tree "
-            f"({error.message}). Export the tree again as Newick, ending in ';'."
+            f"line {error.line_num}, column {error.col_num}: not a "
+            f"{'NEXUS' if is_nexus else 'Newick'} tree ({error.message}). "
+            "Export the tree again as Newick, ending in ';'."
         ) from error
     finally:
         sys.setrecursionlimit(recursion_limit)
     if len(trees) != 1:
         raise PhylomotifError(f"found {len(trees)} trees. Keep exactly one in the file.")
     nodes = sorted(trees[0].postorder_node_iter(), key=lambda node: not node.is_leaf())
-    tips = [node.label for node in nodes if node.is_leaf()]
+    tips = [(node.taxon or node).label for node in nodes if node.is_leaf()]
     if len(tips) < 2 or not all(tips):
         raise PhylomotifError("a tree needs at least two tips, each with a name.")
     names, counts = np.unique(tips, return_counts=True)

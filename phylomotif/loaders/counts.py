@@ -1,14 +1,16 @@
 """The copies of each family in each organism, which every reader of profiles gives."""
 
 from array import array
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from phylomotif.compute.arrays import Ints
 from phylomotif.errors import PhylomotifError
+from phylomotif.loaders.descriptions import Descriptions
+from phylomotif.loaders.presence import MOST_COPIES
 
 MOST_CELLS = 1_000_000_000
 
@@ -24,6 +26,33 @@ class Counts:
     families: pd.DataFrame
     organisms: list[str]
     copies: Ints
+
+
+@dataclass
+class Tally:
+    """Counts from a table with a row for each gene, and what its rows say of their families."""
+
+    organisms: dict[str, int] = field(default_factory=dict)
+    _families: dict[str, int] = field(default_factory=dict)
+    _entries: "array[int]" = field(default_factory=lambda: array("i"))
+    about: Descriptions = field(default_factory=Descriptions)
+
+    def measured(self, organism: str) -> int:
+        """Count an organism in, even if it has no gene, and give its column."""
+        return self.organisms.setdefault(organism, len(self.organisms))
+
+    def add(self, family: str, organism: str) -> None:
+        row = self._families.setdefault(family, len(self._families))
+        self._entries.extend((row, self.measured(organism)))
+
+    def counts(self, where: object, kind: str, organisms: Sequence[str] = ()) -> Counts:
+        """The result. `organisms` are other names for those that were added, in their order."""
+        copies = empty_matrix(where, len(self._families), len(self.organisms))
+        down, across = np.frombuffer(self._entries, np.int32).reshape(-1, 2).T
+        cells, totals = np.unique(down * len(self.organisms) + across, return_counts=True)
+        copies.flat[cells] = totals.clip(0, MOST_COPIES)
+        families = self.about.table(list(self._families))
+        return Counts(kind, families, list(organisms or self.organisms), copies)
 
 
 def empty_matrix(where: object, families: int, organisms: int) -> Ints:

@@ -14,6 +14,10 @@ from phylomotif.notices import log, progress
 RETRIES = 2
 
 
+class NotOnServer(PhylomotifError):
+    """The server answered that it has no such file."""
+
+
 @dataclass
 class _Meter:
     """The progress bar that pooch expects."""
@@ -41,7 +45,12 @@ def download(urls: list[str], folder: Path, *, refresh: bool = False) -> list[Pa
         name = url.rpartition("/")[2]
         log.info("Downloading %s.", url)
         meter = _Meter(name)
-        pooch.HTTPDownloader(meter, chunk_size=1 << 20, timeout=60)(url, draft, owner)
+        try:
+            pooch.HTTPDownloader(meter, chunk_size=1 << 20, timeout=60)(url, draft, owner)
+        except OSError as error:
+            if getattr(getattr(error, "response", None), "status_code", None) == 404:
+                raise NotOnServer(f"There is no {url} (404). Check the address.") from error
+            raise
         try:
             if not deque(text.blocks(Path(draft), encoding="iso-8859-15"), maxlen=1):
                 raise ValueError("the server sent nothing in place of the file")
@@ -63,7 +72,7 @@ def download(urls: list[str], folder: Path, *, refresh: bool = False) -> list[Pa
                 Path(files.fetch(name, downloader=fetch)).replace(folder / name)
         except (OSError, ValueError) as error:
             raise PhylomotifError(
-                f"Could not download {url}: {error}\nCheck the address and the taxid, and repeat "
+                f"Could not download {url}: {error}\nCheck the address, and repeat "
                 f"the command; finished files are kept in {folder}. Without a network, fetch "
                 "elsewhere with --download-only and copy the folder."
             ) from error

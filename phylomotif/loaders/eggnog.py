@@ -1,13 +1,14 @@
 """Annotations from eggNOG-mapper 2 and 3."""
 
 import re
-from dataclasses import dataclass
 
 from phylomotif.errors import PhylomotifError, some
+from phylomotif.loaders.annotation import Assignments, Scheme
 from phylomotif.loaders.genes import COG, MOST_GENES, too_many
-from phylomotif.loaders.gff import Scheme
 from phylomotif.loaders.source import Source
 from phylomotif.loaders.table import check_ids
+
+BEGINS = r"^(#?query(_name)?\tseed_|#+ emapper[- ])"
 
 #: Version 2.0 writes these after the 17 columns that its header names.
 _UNNAMED = ("taxonomic scope", "eggNOG_OGs", "best OG", "COG_category", "Description")
@@ -19,16 +20,11 @@ _GROUP = re.compile(r"([^,@]+)@(\d+)(?:\|([^,]*))?")
 _VERSION_3 = {"tax_ceiling", "annotation_confidence"}
 
 
-@dataclass(frozen=True)
-class Assignments:
-    """The families and the description of each query."""
-
-    families: dict[str, tuple[str, ...]]
-    descriptions: dict[str, str | None]
-
-
-def read_eggnog(source: Source, *, scheme: Scheme = "cog", level: str | None = None) -> Assignments:
+def read_eggnog(
+    source: Source, *, scheme: Scheme | None = None, level: str | None = None
+) -> Assignments:
     """Read COGs, KOs or Pfams, or with `level` (a taxid or a name) the groups at that level."""
+    scheme = scheme or "cog"
     header, lines, rows = _rows(source)
     third = not _VERSION_3.isdisjoint(header)
     name = "COG_category" if third and scheme == "cog" and not level else _COLUMNS[scheme]

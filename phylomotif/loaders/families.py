@@ -15,7 +15,7 @@ FamilyFormat = Literal["table", "ncbi"]
 _NCBI = ["id", "category", "name", "gene", "pathway"]
 _COLUMNS = {
     "name": ("name", "description", "annotation", "product", "function", "definition"),
-    "gene": ("gene", "gene name", "symbol"),
+    "gene": ("gene", "gene name", "symbol", "preferred name"),
     "category": ("category", "cog category", "func"),
     "pathway": ("pathway",),
 }
@@ -34,7 +34,7 @@ def read_families(
         table = without_header(source, first, rest, header, needed=3)
     else:
         format, table = "table", with_header(source, first, rest)
-    used = {"id": table.need("id", *FAMILY_COLUMNS)}
+    used = {"id": table.need("id", *FAMILY_COLUMNS, "query")}
     for name, spellings in _COLUMNS.items():
         if (column := table.find(*spellings)) is not None:
             used[name] = column
@@ -42,4 +42,6 @@ def read_families(
     lines, columns = table.columns()
     check_ids(source, lines, columns[used["id"]], "family")
     cells = {name: [cell or None for cell in columns[column]] for name, column in used.items()}
+    if table.has("query", "seed ortholog"):  # eggNOG-mapper writes a dash for nothing.
+        cells = {name: [None if c == "-" else c for c in own] for name, own in cells.items()}
     return format, pd.DataFrame(cells)

@@ -1,32 +1,33 @@
 """Finding the files of genes among paths, and telling their formats."""
 
-import re
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders import pangenome
+from phylomotif.loaders import foreign, names
 from phylomotif.loaders.columns import ORGANISM_COLUMNS
+from phylomotif.loaders.formats import FORMATS, Format, by_beginning, by_columns
 from phylomotif.loaders.genes import FAMILY_LISTS, GENE_COLUMNS
 from phylomotif.loaders.source import Source
-from phylomotif.loaders.table import is_workbook, read_table
+from phylomotif.loaders.table import read_table
 from phylomotif.notices import log
 
-GeneFormat = Literal["table", "gff", "eggnog", "ptt", "cog-csv"]
+GeneFormat = Literal["table", "gff", "eggnog", "ptt", "cog-csv", "genbank", "fasta", "kofam"]
 
-_ANNOTATIONS = (".gff", ".gff3", ".ptt", ".annotations", ".annotations.tsv")
-_TABLES = (".tsv", ".csv", ".txt", ".tab", ".xlsx")
-_SEQUENCES = (".gbk", ".gbff", ".gb", ".embl", ".fa", ".faa", ".fna", ".fasta")
-_HEADS: dict[GeneFormat, re.Pattern[str]] = {
-    "eggnog": re.compile(r"#?query(_name)?\tseed_|#+ emapper[- ]"),
-    "gff": re.compile(
-        r"##gff-version|##sequence-region|([^\t]*\t){3}\d+\t\d+\t[^\t]*\t[-+.?]\t[.012]\t"
-    ),
-    "ptt": re.compile(r"Location\tStrand\t"),
-    "cog-csv": re.compile(r"([^,\t]*,){6}COG\d{4}(,[^,]*){6}"),
-}
+TABLES = (".tsv", ".csv", ".txt", ".tab", ".xlsx")
+PROTEINS = (".faa", ".pep")
+_FEATURES = (".gff", ".gff3", ".ptt")
+_EGGNOG = (".annotations", ".annotations.tsv")
+_RECORDS = (".gbk", ".gbff", ".gbf", ".gb", ".genbank", ".embl")
+_FASTA = (*PROTEINS, ".fna", ".fasta", ".fa", ".fas", ".fsa", ".ffn")
+#: What NCBI and Bakta write beside a genome, and which is no genome.
+_EXTRACTS = ("from_genomic.fna", "translated_cds.faa", "hypotheticals.faa")
+
+
+class GeneFile(NamedTuple):
+    source: Source
+    format: Format
 
 
 def files_in(folder: Path, *, deep: bool = False) -> list[Path]:
@@ -41,27 +42,40 @@ def files_in(folder: Path, *, deep: bool = False) -> list[Path]:
     ]
 
 
-def find_genes(
-    sources: Sequence[Source], format: GeneFormat | None
-) -> tuple[list[tuple[Source, GeneFormat]], list[Source]]:
-    """The files of genes with their formats, and any pangenome tables that were named.
+def ends_in(path: Path, endings: tuple[str, ...]) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(endings)
 
-    A folder gives its GFF3, ptt and eggNOG-mapper files at any depth. Only if it has none does
-    it give its gene tables, since annotation tools write other tables beside their GFF3.
-    """
-    found: dict[Path, tuple[Source, GeneFormat]] = {}
+
+def genome_of(path: Path) -> str:
+    """What the files of one genome have in common. NCBI ends their names by their content."""
+    return names.stem(path).removesuffix("_protein").removesuffix("_genomic")
+
+
+def preference(file: GeneFile) -> int:
+    """Of several files of one genome, the lowest says most about its genes."""
+    if file.format.name != "fasta":
+        return int(file.format.name != "gff")
+    return next((2 + at for at, e in enumerate(_FASTA) if ends_in(file.source.path, (e,))), 2)
+
+
+def find_genes(
+    sources: Sequence[Source], format: GeneFormat | None, *, wants_kos: bool = False
+) -> tuple[list[GeneFile], list[Source]]:
+    """The files of genes with their formats, and any pangenome tables that were named."""
+    found: dict[Path, GeneFile] = {}
     pangenomes = []
+    given = FORMATS[format] if format else None
     for source in sources:
         if source.path.is_dir():
-            files = _in_folder(source, format)
-        elif kind := format or _by_head(source):
-            files = [(source, kind)]
-        elif pangenome.recognise(read_table(source)):
-            pangenomes.append(source)
-            files = []
+            files = _in_folder(source, given, wants_kos)
         else:
-            files = [(source, "table")]
-        found.update({file.path.resolve(): (file, kind) for file, kind in files})
+            kind = given or by_beginning(source) or by_columns(read_table(source))
+            if kind and (kind.counts or kind.reports):
+                raise foreign.misplaced(source.path, kind.title, "profiles")
+            files = [GeneFile(source, kind or FORMATS["table"])]
+            if kind and kind.gene_lists:
+                pangenomes.append(files.pop().source)
+        found.update({file.source.path.resolve(): file for file in files})
     if not found:
         raise PhylomotifError(
             f"No genes in {some(sources) if sources else 'the paths given'}. Name the GFF3 files "
@@ -70,48 +84,83 @@ def find_genes(
     return list(found.values()), pangenomes
 
 
-def _in_folder(folder: Source, format: GeneFormat | None) -> list[tuple[Source, GeneFormat]]:
+def _in_folder(folder: Source, given: Format | None, wants_kos: bool) -> list[GeneFile]:
+    """Annotations at any depth; or else the folder's own gene tables; or else its sequences.
+
+    Annotation tools write tables and sequences beside their GFF3, and pangenome tools write
+    sequences that are no genome. So beside annotations, only the sequences of their names count.
+    """
     everything = files_in(folder.path, deep=True)
-    paths = [path for path in everything if _ends(path, _ANNOTATIONS)]
-    paths = paths or [p for p in everything if p.parent == folder.path and _ends(p, _TABLES)]
-    files: list[tuple[Source, GeneFormat]] = []
-    for source in map(folder.at, paths):
-        if kind := format or _by_head(source):
-            files.append((source, kind))
-        elif _ends(source.path, _ANNOTATIONS):
-            raise source.fault(1, "empty, or not what its name says. Get it again, or remove it.")
-        elif "readme" not in source.path.name.lower() and _is_gene_table(source):
-            files.append((source, "table"))
+
+    def ending(endings: tuple[str, ...]) -> list[Path]:
+        return [p for p in everything if ends_in(p, endings) and not ends_in(p, _EXTRACTS)]
+
+    def known(path: Path, kind: Format | None = None) -> GeneFile:
+        if not (kind := kind or by_beginning(folder.at(path))):
+            raise folder.at(path).fault(
+                1, "empty, or not what its name says. Get it again, or remove it."
+            )
+        return GeneFile(folder.at(path), kind)
+
+    features, searches, sequences = ending(_FEATURES), ending(_EGGNOG), ending(_RECORDS + _FASTA)
+    files = [known(path, given) for path in features + searches]
+    if not searches and (wants_kos or not features):
+        tables = [folder.at(path) for path in ending(TABLES) if path.parent == folder.path]
+        forced = None if given and given.annotation else given
+        kinds = (forced or _of_table(table, is_alone=not features + sequences) for table in tables)
+        files += [
+            GeneFile(table, kind)
+            for table, kind in zip(tables, kinds, strict=True)
+            if kind and (kind.assignments or not features)
+        ]
     if not files:
-        for path in everything:
-            if _ends(path, _SEQUENCES):
-                _by_head(folder.at(path))  # Reading it gives the refusal that names its format.
+        files = [known(path, given) for path in sequences]
+    elif placed := {genome_of(path) for path in features} or {
+        genome_of(file.source.path) for file in files if file.format.assignments
+    }:
+        beside = [p for p in sequences if genome_of(p) in placed]
+        beside = beside if features else [p for p in beside if ends_in(p, _RECORDS)]
+        if features or placed == set(map(genome_of, beside)):
+            files += [GeneFile(folder.at(path), _by_ending(path)) for path in beside]
+    if not files:
         raise PhylomotifError(
-            f"{folder} holds no GFF3, ptt or eggNOG-mapper file, and no table with the columns "
-            f"'gene' and 'families'. It holds {some([path.name for path in everything])}."
+            f"{folder} holds no GFF3, GenBank, FASTA, ptt or eggNOG-mapper file, and no table with "
+            f"the columns 'gene' and 'families'. It holds {some([p.name for p in everything])}."
         )
-    used = {source.path for source, _ in files}
+    used = {file.source.path for file in files}
+    genomes = set(map(genome_of, used))
+    if unread := [path.name for path in sequences if genome_of(path) not in genomes]:
+        log.warning(
+            "%s: the sequences %s have no annotation of their name, and are not read. Name the "
+            "files themselves if they are genomes.",
+            *(folder, some(unread)),
+        )
     if others := [path.name for path in everything if path not in used]:
         log.info("%s: %d other files are not read: %s.", folder, len(others), some(others))
     return files
 
 
-def _ends(path: Path, endings: tuple[str, ...]) -> bool:
-    return path.name.lower().removesuffix(".gz").endswith(endings)
+def _by_ending(path: Path) -> Format:
+    return FORMATS["genbank" if ends_in(path, _RECORDS) else "fasta"]
 
 
-def _by_head(source: Source) -> GeneFormat | None:
-    if not is_workbook(source.path):
-        for _, line in islice(source.lines(), 8):
-            for format, head in _HEADS.items():
-                if head.match(line):
-                    return format
-    return None
+def _of_table(source: Source, *, is_alone: bool) -> Format | None:
+    """The format of a table in a folder, or None if it holds no genes.
 
-
-def _is_gene_table(source: Source) -> bool:
-    """Any table that does not describe organisms is taken for one, so that its faults show."""
-    table = read_table(source)
-    if table.find(*GENE_COLUMNS) is not None and table.find(*FAMILY_LISTS) is not None:
-        return not pangenome.recognise(table)
-    return table.find(*ORGANISM_COLUMNS) is None
+    Where tables are alone, any that does not describe organisms counts, so that its faults show.
+    """
+    if "readme" in source.path.name.lower():
+        return None
+    try:
+        if kind := by_beginning(source):
+            return kind
+        table = read_table(source)
+    except PhylomotifError:
+        if is_alone:
+            raise
+        return None
+    if kind := by_columns(table):
+        return kind if kind.gene_table else None
+    has_genes = table.find(*GENE_COLUMNS) is not None and table.find(*FAMILY_LISTS) is not None
+    is_gene_table = has_genes or (is_alone and table.find(*ORGANISM_COLUMNS) is None)
+    return FORMATS["table"] if is_gene_table else None

@@ -5,33 +5,25 @@ from pathlib import Path
 
 from phylomotif.errors import PhylomotifError
 
-_ANNOTATE = "Give `load genes` the genome's GFF3, as Bakta, Prokka and NCBI write it."
 _MATRIX = "Export a matrix of families by genomes as CSV, and give it to `load profiles`."
 _UNPACK = "Unpack it; only gzip is read directly. A workbook's name must end in .xlsx or .ods."
 
-
-def _long_table(genome: str, family: str) -> str:
-    return (
-        f"Rename its columns {genome!r} to 'genome' and {family!r} to 'family', and give it to "
-        "`load profiles` with --ignore '*'."
-    )
-
-
-_KOFAM = (
-    "Save the accepted hits of each genome under the header 'gene', 'families', and give that "
-    "to `load genes`."
+#: How the formats begin that are read, but are no tables.
+GENBANK, EMBL = r"^LOCUS +\S+.* (bp|aa)\b", r"\AID   \S+.*;"
+FASTA, NEXUS = r"^>.*\n+[A-Za-z*-]+[ \t]*$", r"(?i)\A\s*#NEXUS"
+_NO_TABLES = (
+    (GENBANK, "a GenBank file", "genes"),
+    (EMBL, "an EMBL file", "genes"),
+    (r"\A\s*" + FASTA, "a FASTA file", "genes"),
+    (NEXUS, "a NEXUS file", "tree"),
 )
-
 #: A pattern on a file's first lines, the name of its format, and the way out.
 _FORMATS = (
     (r"\APK\x03\x04", "a zip archive", _UNPACK),
     (r"\A(BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd)", "packed with bzip2, xz or zstd", _UNPACK),
     (r"\A(\x89HDF|PAR1\x15|%PDF-|\{\\rtf)", "HDF5, Parquet, PDF or RTF", "Export it as CSV."),
-    (r"\A\s*LOCUS +\S+.* (bp|aa) ", "a GenBank file", _ANNOTATE),
-    (r"\AID   \S+.*;", "an EMBL file", _ANNOTATE),
-    (r"\A>.*\n[A-Za-z*-]+$", "a FASTA file", _ANNOTATE),
+    (r"\A@\S.*\n[ACGTN]+\n\+", "a FASTQ file", "Assemble the reads, and give the contigs."),
     (r"\A##fileformat=VCF", "a VCF file", _MATRIX),
-    (r"(?i)\A\s*#NEXUS", "a NEXUS file", "Export a tree as Newick, or a matrix as CSV."),
     (r"<orthoXML\b", "an OrthoXML file", _MATRIX),
     (r"<phyloxml\b", "a phyloXML file", "Export the tree as Newick."),
     (r"\AT?BLAST[NPX] \d|<BlastOutput\b", "a BLAST report", "Search again with -outfmt 6."),
@@ -40,30 +32,7 @@ _FORMATS = (
     (r'\A\s*(\[\s*)?\{\s*"', "JSON", "Export a table as CSV, as `biom convert --to-tsv` does."),
     (r"^# target name +accession", "a table from HMMER", _MATRIX),
     (r"\A\S+\t[0-9a-f]{32}\t\d+\t", "a table from InterProScan", _MATRIX),
-    (
-        r"Contig id\W+Start\W+Stop\W+Strand\W+(Gene|Element) symbol",
-        "a table from AMRFinderPlus",
-        _long_table("Name", "Gene symbol"),
-    ),
-    (
-        r"#FILE\W+NUM_FOUND",
-        "a summary from abricate",
-        "Delete NUM_FOUND, rename '#FILE' to 'genome', and write 0 for each '.' and 1 for each "
-        "coverage.",
-    ),
-    (r"#FILE\W+SEQUENCE\W+START", "a report from abricate", _long_table("#FILE", "GENE")),
-    (
-        r"gene_cluster_id\W.*genome_name",
-        "a summary of gene clusters from anvi'o",
-        _long_table("genome_name", "gene_cluster_id"),
-    ),
-    (
-        r"allele_name\W+gene_family",
-        "a table from PIRATE",
-        "Convert it with PIRATE's own PIRATE_to_roary.pl or PIRATE_to_Rtab.pl.",
-    ),
     (r"Number_pos_present_in\W", "a table of results from Scoary", "Give the table that it read."),
-    (r"# Species\W+Genes\W+Alg\.-Conn\.", "a table from Proteinortho", _MATRIX),
     (
         r"\Asource:.*\n.*\tID:",
         "a table of gene lists from GET_HOMOLOGUES",
@@ -79,21 +48,21 @@ _FORMATS = (
         "a list of each genome's families, as PICA takes",
         _MATRIX,
     ),
-    (r"gene name\s+KO\s+thrshld", "a table from KofamScan", _KOFAM),
-    (r"\A(\S+\n)*\S+\tK\d{5}\n(\S+(\tK\d{5})?\n)*\Z", "KofamScan's mapper format", _KOFAM),
-    (
-        r"fasta\W+scaffold\W+gene_position",
-        "a table of annotations from DRAM",
-        "Name its first column 'gene', rename 'fasta' to 'organism', 'gene_position' to "
-        "'position' and 'ko_id' to 'families', and give it to `load genes`.",
-    ),
 )
 
 
-def refuse(path: Path, beginning: bytes) -> None:
-    """Name the format of a file that begins with these bytes, if it is one that is not read."""
+def refuse(path: Path, beginning: bytes, *, is_table: bool) -> None:
+    """Name the format of a file that begins with these bytes, if it is not read, or not here."""
     head = beginning[:1500].removeprefix(b"\xef\xbb\xbf").decode("latin-1").replace("\r\n", "\n")
+    for pattern, name, command in _NO_TABLES if is_table else ():
+        if re.search(pattern, head, re.MULTILINE):
+            raise misplaced(path, name, command)
     head = head[: head.rfind("\n") + 1] or head
     for pattern, name, advice in _FORMATS:
         if re.search(pattern, head, re.MULTILINE):
             raise PhylomotifError(f"{path} is {name}, which phylomotif does not read. {advice}")
+
+
+def misplaced(path: Path, name: str, command: str) -> PhylomotifError:
+    """The error for a format that another of the loads reads."""
+    return PhylomotifError(f"{path} is {name}. Give it to `load {command}`.")

@@ -36,6 +36,7 @@ _OPTIONAL = {
     "end": ("end", "stop"),
     "strand": ("strand",),
     "product": ("product", "description"),
+    "old_locus_tag": ("old locus tag",),
     "circular": ("circular",),
 }
 _STRANDS = {"+": "+", "1": "+", "+1": "+", "-": "-", "-1": "-", "−": "-"}
@@ -107,6 +108,7 @@ def _genome(table: Table, organism: str, rows: list[Row], counted: Counter[str])
         "end": parsed(whole_number, number, "end"),
         "strand": parsed(_STRANDS.get, "+ or -", "strand"),
         "product": parsed(lambda cell: cell or None, "", "product"),
+        "old_locus_tag": parsed(lambda c: None if is_unset(c) else c, "", "old_locus_tag"),
     }
     if twins := names.twins(lines, found["contig"] or ()):
         log.warning("%s, line %d: the contig %s. They count as two contigs.", source, *twins)

@@ -1,53 +1,72 @@
 """Joining files of genes, and the files that give their families, into checked genomes."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from typing import Literal, Protocol
 
 import pandas as pd
 
+from phylomotif.data.catalogue import Catalogue
 from phylomotif.data.genome import Genome
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders import genes, names, pangenome
-from phylomotif.loaders.eggnog import read_eggnog
-from phylomotif.loaders.folders import GeneFormat, find_genes
-from phylomotif.loaders.gff import Annotation, Scheme, read_gff
+from phylomotif.loaders import genes, joining, names
+from phylomotif.loaders.annotation import Annotation, Assignments, Scheme
+from phylomotif.loaders.clustering import Proteomes
+from phylomotif.loaders.folders import GeneFile, GeneFormat, find_genes
+from phylomotif.loaders.genome_files import GenomeFiles, by_genome, read_each
 from phylomotif.loaders.names import Renaming
 from phylomotif.loaders.source import Source
 from phylomotif.loaders.spool import Spool
 from phylomotif.loaders.table import read_table
 from phylomotif.notices import log, track
 
-_KINDS = {
-    "table": "gene tables",
-    "gff": "GFF3",
-    "eggnog": "eggNOG-mapper annotations",
-    "ptt": "ptt",
-    "cog-csv": "NCBI's COG assignments, with gene order inferred from locus tags",
-}
-#: What Panaroo, Roary and NCBI's CDS files add to the name of a gene.
-_DRESSED = re.compile(r"(?:lcl\|.*_(?:prot|cds)_(.+)_\d+|(.+?)(?:_len|_stop|_pseudo|___\d+)+)")
+#: Cross-references that name the families of fewer of a genome's genes are no annotation.
+_STRAY = 0.1
 
 
 @dataclass(frozen=True)
 class Choices:
-    """How to read genes. `organisms` keeps only those; `level` and `scheme` pick the families."""
+    """How to read genes. `organisms` keeps only those; `scheme` and `level` pick the families.
+
+    With no `scheme`, they are the usual ones of the files, and else come from clustering at
+    `identity` percent, or at one that suits the genomes.
+    """
 
     format: GeneFormat | None = None
-    scheme: Scheme = "cog"
+    scheme: Scheme | Literal["cluster"] | None = None
     level: str | None = None
     order_from_ids: bool = False
     organisms: Collection[str] | None = None
     renaming: Renaming = field(default_factory=Renaming)
+    identity: float | None = None
+    threads: int = 1
+
+    @property
+    def named(self) -> Scheme | None:
+        """The scheme, if it is one that files name."""
+        return None if self.scheme == "cluster" else self.scheme
+
+
+class Clustered(Protocol):
+    """What a study has from earlier clustering."""
+
+    def is_in_use(self) -> bool:
+        """Whether its genomes' families were made so."""
+
+    def catalogue(self, organisms: Collection[str]) -> Catalogue:
+        """What a load of these organisms must join. Refuses if its families cannot be joined."""
 
 
 @dataclass
 class Genomes:
-    """Genomes that have passed every check, parked on disk. `families` has any definitions."""
+    """Genomes that have passed every check, parked on disk.
+
+    `families` has any definitions, and `catalogue` any representatives that clustering added.
+    """
 
     families: pd.DataFrame | None = None
+    catalogue: Catalogue | None = None
     family_ids: set[str] = field(default_factory=set)
     _spool: Spool[Genome] = field(default_factory=Spool)
     _counts: list[tuple[str, int, int, int, int]] = field(default_factory=list)
@@ -78,216 +97,181 @@ class Genomes:
         return frame
 
 
-@dataclass(frozen=True)
-class _Clusters:
-    """A pangenome table, turned on disk into (family, genes) pairs for each organism."""
-
-    table: pangenome.Pangenome
-    genes: Spool[list[tuple[str, list[str]]]]
-
-
 def read_genomes(
-    sources: Sequence[Source], choices: Choices | None = None, *, families: Source | None = None
+    sources: Sequence[Source],
+    choices: Choices | None = None,
+    *,
+    families: Source | None = None,
+    clustered: Clustered | None = None,
 ) -> Genomes:
-    """Read and check every genome. `families` is a Roary, Panaroo or OrthoFinder table."""
+    """Read and check every genome. `families` is a pangenome table, or a table of clusters."""
     choices = choices or Choices()
-    if choices.level and choices.scheme != "cog":
+    if choices.level and choices.scheme not in (None, "cog"):
         raise PhylomotifError("--level picks eggNOG's groups, so it cannot go with --scheme.")
-    files, tables = find_genes(sources, choices.format)
-    for kind, count in Counter(kind for _, kind in files).items():
-        log.info(
-            "Reading %s %s as %s.", f"{count:,}", "files" if count > 1 else "file", _KINDS[kind]
-        )
+    files, tables = find_genes(sources, choices.format, wants_kos=choices.scheme == "ko")
     if len(tables := [*tables, *filter(None, [families])]) > 1:
         raise PhylomotifError(f"{some(tables)} all give families. Name one of them.")
-    named = _by_organism(files, choices.renaming)
-    if choices.level and not named["eggnog"]:
+    if choices.level and not any(file.format.name == "eggnog" for file in files):
         raise PhylomotifError("--level needs eggNOG-mapper annotations. Name their files too.")
-    result, counted, seen = Genomes(), Counter[str](), dict[str, None]()
+    rename, counted, seen = choices.renaming.one, Counter[str](), dict[str, None]()
 
     def wanted(organism: str) -> bool:
         seen[organism] = None
         return choices.organisms is None or organism in choices.organisms
 
-    def keep(genome: Genome, where: object, pseudogenes: int = 0) -> None:
-        if genome.organism in result:
-            raise PhylomotifError(f"{where} gives {genome.organism!r} a second time. Keep one.")
-        if not any(genome.proteins["families"]):
-            raise PhylomotifError(
-                f"No gene of {genome.organism!r} in {where} has a family, so every family would "
-                "count as absent. Add its eggNOG-mapper file, give --families TABLE or another "
-                "--scheme, or leave it out with --organisms."
-            )
-        result.add(genome, pseudogenes)
-
-    gffs = {name: own[0] for name, own in named["gff"].items() if wanted(name)}
-    mapped = {name: own[0] for name, own in named["eggnog"].items() if wanted(name)}
-    if tables and (mapped or not named["gff"]):
+    everyone = by_genome((file for file in files if file.format.annotation), rename)
+    searches = by_genome((file for file in files if file.format.assignments), rename)
+    rest = [file for file in files if not (file.format.annotation or file.format.assignments)]
+    firsts = [own.best for own in (*everyone.values(), *searches.values())]
+    for title, count in Counter(file.format.title for file in firsts + rest).items():
+        log.info("Reading %s %s as %s.", f"{count:,}", "files" if count > 1 else "file", title)
+    annotated = {name: own for name, own in everyone.items() if wanted(name)}
+    mapped = {name: own.best for name, own in searches.items() if wanted(name)}
+    if tables and (mapped or not everyone):
         raise PhylomotifError(f"{tables[0]} gives families to GFF3 genes. Name GFF3 files alone.")
-    clusters = _clusters(tables[0], gffs, choices) if tables and gffs else None
-    if gffs and mapped:
-        mapped = _paired(gffs, mapped)
-    for organism, source in track(gffs.items(), "Reading genomes", len(gffs)):
-        annotation = read_gff(source, organism, scheme=choices.scheme)
-        genome = annotation.genome
-        if clusters:
-            genome = _clustered(annotation, source, clusters, counted)
-        elif organism in mapped:
-            found = read_eggnog(mapped[organism], scheme=choices.scheme, level=choices.level)
-            genome = _joined(annotation, source, found.families, mapped[organism])
-        keep(genome, source, annotation.left_out)
-    if not gffs:
-        for organism, source in track(mapped.items(), "Reading annotations", len(mapped)):
-            keep(_mapped_alone(source, organism, choices), source)
-    for organism, replicons in named["ptt"].items():
-        if wanted(organism):
-            keep(_replicons(organism, replicons), replicons[0])
-    rest = [(source, kind) for source, kind in files if kind in ("table", "cog-csv")]
-    for source, kind in track(rest, "Reading genes", len(rest)):
-        rename = choices.renaming.one
-        if kind == "cog-csv":
-            genomes = genes.read_cog_csv(source, lambda name: wanted(choices.renaming.one(name)))
-        else:
-            table, stem = read_table(source), names.stem(source.path)
-            if table.find(*genes.OWNER_COLUMNS) is None and not wanted(rename(stem)):
-                continue
-            genomes = genes.read_gene_table(table, stem, counted)
-        for genome in genomes:
-            if wanted(organism := rename(genome.organism)):
-                keep(replace(genome, organism=organism), source)
+    must_cluster = choices.scheme == "cluster" or choices.identity is not None
+    if must_cluster and (giver := [*tables, *(f.source for f in (*mapped.values(), *rest))]):
+        raise PhylomotifError(
+            f"{giver[0]} gives families already. To cluster, name only the files with sequences."
+        )
+    result = Genomes()
+    if tables and annotated:
+        table = joining.open_families(tables[0], annotated, choices.renaming, choices.organisms)
+        for source, own in read_each(annotated, "cog", choices.threads, with_sequences=False):
+            _keep(result, table.join(own, source, counted), source, own.left_out)
+        result.families = table.definitions()
+    elif annotated and mapped:
+        mapped = _paired(annotated, mapped)
+        for source, own in read_each(annotated, "cog", choices.threads, with_sequences=False):
+            search = mapped[own.genome.organism]
+            genome = joining.joined(own, source, _found(search, choices).families, search.source)
+            _keep(result, genome, source, own.left_out)
+    elif annotated:
+        may_cluster = choices.named is None and not rest
+        joins = may_cluster and clustered is not None and clustered.is_in_use()
+        own_families = (
+            None if must_cluster or joins else _as_annotated(annotated, choices, may_cluster)
+        )
+        result = own_families or _from_sequences(annotated, choices, clustered)
+    for organism, search in track(mapped.items(), "Reading", len(mapped)) if not annotated else ():
+        _keep(result, _mapped_alone(search, organism, choices), search.source)
+    for source, genome in _from_tables(rest, choices, wanted, counted):
+        _keep(result, genome, source)
     if choices.organisms is not None:
-        fate = "are not loaded"
         names.compare(
             choices.organisms,
             seen,
             what="organisms",
             where="--organisms",
             other="the files",
-            fate=fate,
+            fate="are not loaded",
         )
     for note, count in counted.items():
         log.warning("%s %s.", f"{count:,}", note)
-    result.families = clusters.table.definitions() if clusters else None
     return result
 
 
-def _by_organism(
-    files: list[tuple[Source, GeneFormat]], renaming: Renaming
-) -> dict[str, dict[str, list[Source]]]:
-    named: dict[str, dict[str, list[Source]]] = {"gff": {}, "eggnog": {}, "ptt": {}}
-    for source, kind in files:
-        if kind in named:
-            organism = renaming.one(names.stem(source.path))
-            named[kind].setdefault(organism, []).append(source)
-            if len(own := named[kind][organism]) > 1 and kind != "ptt":
-                raise PhylomotifError(f"{own[0]} and {own[1]} are both {organism!r}. Keep one.")
-    return named
-
-
-def _paired(gffs: dict[str, Source], mapped: dict[str, Source]) -> dict[str, Source]:
-    """Each GFF3 file needs the annotations of its name. Two files alone belong together."""
-    if len(gffs) == len(mapped) == 1:
-        return dict(zip(gffs, mapped.values(), strict=True))
-    if gffs.keys() != mapped.keys():
-        bare, spare = sorted(gffs.keys() - mapped), sorted(mapped.keys() - gffs)
+def _keep(result: Genomes, genome: Genome, where: object, pseudogenes: int = 0) -> None:
+    if genome.organism in result:
+        raise PhylomotifError(f"{where} gives {genome.organism!r} a second time. Keep one.")
+    if not any(genome.proteins["families"]):
         raise PhylomotifError(
-            f"GFF3 and eggNOG-mapper files pair by name. Without annotations: {some(bare)}. "
+            f"No gene of {genome.organism!r} in {where} has a family, so every family would count "
+            "as absent. Add its sequences or its eggNOG-mapper file, give --families TABLE or "
+            "another --scheme, or leave it out with --organisms."
+        )
+    result.add(genome, pseudogenes)
+
+
+def _as_annotated(
+    annotated: Mapping[str, GenomeFiles], choices: Choices, may_cluster: bool
+) -> Genomes | None:
+    """The genomes with the families of their cross-references, or None if one needs clustering."""
+    if may_cluster and any(own.best.format.name == "fasta" for own in annotated.values()):
+        return None
+    result, scheme = Genomes(), choices.named or "cog"
+    for source, own in read_each(annotated, scheme, choices.threads, with_sequences=False):
+        assigned = sum(bool(gene.families) for gene in own.genes)
+        if may_cluster and own.has_sequences and assigned < _STRAY * len(own.genes):
+            log.info("%s gives %d of its genes a COG, so proteins are clustered.", source, assigned)
+            return None
+        _keep(result, own.genome, source, own.left_out)
+    return result
+
+
+def _from_sequences(
+    annotated: Mapping[str, GenomeFiles], choices: Choices, clustered: Clustered | None
+) -> Genomes:
+    held = clustered.catalogue(annotated) if clustered else Catalogue()
+    proteomes = Proteomes(held, choices.identity, choices.threads)
+    for source, own in read_each(annotated, "cog", choices.threads, with_sequences=True):
+        _check_sequences(source, own)
+        proteomes.add(own)
+    result = Genomes(catalogue=proteomes.assign())
+    for genome, pseudogenes in proteomes.genomes():
+        _keep(result, genome, annotated[genome.organism].best.source, pseudogenes)
+    result.families = proteomes.definitions()
+    return result
+
+
+def _check_sequences(source: Source, annotation: Annotation) -> None:
+    bare = [gene for gene in annotation.genes if not gene.sequence]
+    if 2 * len(bare) > len(annotation.genes):
+        raise source.fault(
+            bare[0].line,
+            f"{len(bare):,} genes have no sequence, which making families needs. Put the genome's "
+            "FASTA file beside this one under the same name, or give --families TABLE.",
+        )
+    if bare:
+        log.warning("%s: %d genes have no sequence, and so no family.", source, len(bare))
+
+
+def _from_tables(
+    files: list[GeneFile], choices: Choices, wanted: Callable[[str], bool], counted: Counter[str]
+) -> Iterator[tuple[Source, Genome]]:
+    """The wanted genomes of ptt files, NCBI's COG assignments and gene tables."""
+    rename, replicons = choices.renaming.one, dict[str, list[Source]]()
+    for source, format in track(files, "Reading genes", len(files)) if files else ():
+        stem = names.stem(source.path)
+        if format.name == "ptt":
+            replicons.setdefault(rename(stem), []).append(source)
+            continue
+        if format.gene_table:
+            table = format.gene_table(read_table(source), choices.named)
+            if table.find(*genes.OWNER_COLUMNS) is None and not wanted(rename(stem)):
+                continue
+            genomes = genes.read_gene_table(table, stem, counted)
+        else:
+            genomes = genes.read_cog_csv(source, lambda name: wanted(rename(name)))
+        for genome in genomes:
+            if wanted(organism := rename(genome.organism)):
+                yield source, replace(genome, organism=organism)
+    for organism, sources in replicons.items():
+        if wanted(organism):
+            yield sources[0], _replicons(organism, sources)
+
+
+def _paired(annotated: Collection[str], mapped: dict[str, GeneFile]) -> dict[str, GeneFile]:
+    """Each genome needs the annotations of its name. Two files alone belong together."""
+    if len(annotated) == len(mapped) == 1:
+        return dict(zip(annotated, mapped.values(), strict=True))
+    if set(annotated) != mapped.keys():
+        bare, spare = sorted(set(annotated) - mapped.keys()), sorted(mapped.keys() - annotated)
+        raise PhylomotifError(
+            f"Genomes and their annotations pair by name. Without annotations: {some(bare)}. "
             f"Without GFF3: {some(spare)}. {names.hint(spare, bare)}Join the names with --rename "
             "or --strip-suffix, or choose the genomes with --organisms."
         )
     return mapped
 
 
-def _clusters(source: Source, gffs: dict[str, Source], choices: Choices) -> _Clusters:
-    table = read_table(source)
-    format = pangenome.recognise(table)
-    if format is None:
-        problem = "this does not list genes as Roary, Panaroo or OrthoFinder do"
-        if len(table.header) == 2:
-            problem = "a cluster table of two columns, as MMseqs2 writes, is not read"
-        raise source.fault(
-            table.line, f"{problem}. Give gene_presence_absence.csv, Orthogroups.tsv or N0.tsv."
-        )
-    log.info("Reading %s as the families from %s.", source, pangenome.TOOLS[format])
-    opened = pangenome.open_pangenome(table, format)
-    organisms = choices.renaming.all(opened.organisms, source)
-    spare = [o for o in organisms if o not in gffs and o in (choices.organisms or [o])]
-    if bare := sorted(gffs.keys() - set(organisms)):
-        raise PhylomotifError(
-            f"{source} has no column for the GFF3 files {some(bare)}; its unused columns are "
-            f"{some(spare)}. {names.hint(spare, bare)}Join the names with --rename or "
-            "--strip-suffix, or choose the genomes with --organisms."
-        )
-    if spare:
-        log.warning("%s: %d columns have no GFF3 file: %s.", source, len(spare), some(spare))
-    spool: Spool[list[tuple[str, list[str]]]] = Spool()
-    rows, listed = opened.rows(), opened.presence.genes
-    while batch := list(islice(rows, 1 + 1_000_000 // len(organisms))):
-        for j, (organism, column) in enumerate(zip(organisms, opened.organisms, strict=True)):
-            if organism in gffs:
-                own = [(f, listed(line, column, row[j])) for line, f, row in batch if row[j]]
-                spool.add(organism, own)
-    opened.report_broken()
-    return _Clusters(opened, spool)
+def _found(search: GeneFile, choices: Choices) -> Assignments:
+    assert search.format.assignments
+    return search.format.assignments(search.source, scheme=choices.named, level=choices.level)
 
 
-def _clustered(
-    annotation: Annotation, source: Source, clusters: _Clusters, counted: Counter[str]
-) -> Genome:
-    """A gene that Panaroo found again, which no GFF3 has, is kept without a place."""
-    families: dict[str, tuple[str, ...]] = defaultdict(tuple)
-    for part in clusters.genes.get(annotation.genome.organism):
-        for family, listed in part:
-            for gene in listed:
-                families[gene] += (family,)
-    refound = {gene: families.pop(gene) for gene in list(families) if "_refound_" in gene}
-    genome = _joined(annotation, source, families, clusters.table.table.source)
-    if not refound:
-        return genome
-    counted["genes that Panaroo refound count as present, but have no position"] += len(refound)
-    more = genes.protein_frame({"id": list(refound), "families": list(refound.values())})
-    return replace(genome, proteins=pd.concat([genome.proteins, more], ignore_index=True))
-
-
-def _joined(
-    annotation: Annotation,
-    source: Source,
-    families: dict[str, tuple[str, ...]],
-    giver: Source,
-) -> Genome:
-    """Give the genes the families that `giver` lists under any of their names."""
-    proteins = annotation.genome.proteins
-    own: list[tuple[str, ...]] = [()] * len(proteins)
-    lost = []
-    for given, found in families.items():
-        name = given
-        if name not in annotation.aliases and (dressed := _DRESSED.fullmatch(name)):
-            name = dressed[1] or dressed[2]
-        for row in annotation.aliases.get(name, ()):
-            own[row] = tuple(dict.fromkeys(own[row] + found))
-        if name not in annotation.aliases and name not in annotation.pseudogenes:
-            lost.append(given)
-    if 2 * len(lost) > len(families):
-        raise PhylomotifError(
-            f"{len(lost):,} of the {len(families):,} genes of {annotation.genome.organism!r} in "
-            f"{giver} are not in {source}. The first has {some(lost, 3)}; the second has "
-            f"{some(proteins['id'], 3)}. Give the GFF3 that those proteins came from."
-        )
-    if lost:
-        log.warning(
-            "%s: %d genes are not in %s, and are left out: %s.",
-            giver,
-            len(lost),
-            source,
-            some(lost),
-        )
-    return replace(
-        annotation.genome, proteins=proteins.assign(families=pd.Series(own, dtype=object))
-    )
-
-
-def _mapped_alone(source: Source, organism: str, choices: Choices) -> Genome:
-    found = read_eggnog(source, scheme=choices.scheme, level=choices.level)
+def _mapped_alone(search: GeneFile, organism: str, choices: Choices) -> Genome:
+    found = _found(search, choices)
     ids = list(found.families)
     columns = {
         "id": ids,

@@ -2,62 +2,46 @@
 
 import re
 from collections import defaultdict, deque
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
 from urllib.parse import unquote
 
-from phylomotif.data.genome import Genome
-from phylomotif.loaders.genes import COG, MOST_GENES, in_order, protein_frame, too_many
-from phylomotif.loaders.source import Source
+from phylomotif.loaders import dna, fasta
+from phylomotif.loaders.annotation import INLINE, Annotation, Gene, Scheme, add_gene, annotation_of
+from phylomotif.loaders.source import Row, Source
 
-Scheme = Literal["cog", "ko", "pfam"]
+BEGINS = r"^(##gff-version|##sequence-region|([^\t\n]*\t){3}\d+\t\d+\t[^\t\n]*\t[-+.?]\t[.012]\t)"
 
-_INLINE = {
-    "cog": COG,
-    "ko": re.compile(r"(?<![A-Za-z0-9])K\d{5}(?!\d)"),
-    "pfam": re.compile(r"(?<![A-Za-z0-9])PF\d{5}(?!\d)"),
-}
 _REFERENCES = ("Dbxref", "db_xref", "dbxref", "cog", "COG", "inference", "em_OGs", "em_KEGG_ko")
 _ATTRIBUTE = re.compile(r"([^=;\s]+)=([^;]*)")
 _PARENTS = ("gene", "pseudogene", "mRNA", "transcript")
 
 
-@dataclass(frozen=True)
-class Annotation:
-    """A genome, and the other names by which tools may call its genes.
+class _Piece(NamedTuple):
+    """One row of a CDS. `lineage` has its attributes, then its transcript's and its gene's."""
 
-    `aliases` gives the rows of `genome.proteins` that bear a name. `pseudogenes` has every name
-    of the genes that were left out, and `left_out` their number.
-    """
-
-    genome: Genome
-    aliases: dict[str, list[int]]
-    pseudogenes: set[str]
-    left_out: int
-
-
-@dataclass
-class _Gene:
-    line: int
-    contig: str
     start: int
     end: int
-    strand: str | None
-    product: str | None
-    root: str | None
-    pseudo: bool = False
-    families: list[str] = field(default_factory=list)
-    names: set[str] = field(default_factory=set)
+    phase: int
+    contig: str
+    lineage: list[dict[str, str]]
 
 
-def read_gff(source: Source, organism: str, *, scheme: Scheme = "cog") -> Annotation:
+def read_gff(
+    source: Source, organism: str, *, scheme: Scheme = "cog", with_sequences: bool = False
+) -> Annotation:
     """Read the coding genes, with the families of `scheme` that their cross-references name.
 
     A gene's id is its locus tag, or else its ID. The parts and isoforms of one gene are one
     protein. Positions count the coding genes that are kept, with a family or without.
+    `with_sequences` translates the genes, if the file ends in their DNA.
     """
+    lines = source.lines(whole=True)
+    features, first_of_dna = _features(source, lines)
     parents, parts, circular = {}, [], set()
-    for line, cells in _features(source):
+    for line, cells in features:
         kind, text = cells[2], cells[8]
         if "is_circular=true" in text.lower():
             circular.add(unquote(cells[0]))
@@ -69,46 +53,45 @@ def read_gff(source: Source, organism: str, *, scheme: Scheme = "cog") -> Annota
                 {"pseudo": "true"} if kind == "pseudogene" else {}
             )
     parents.pop("", None)
-    genes: dict[str, _Gene] = {}
+    genes: dict[str, Gene] = {}
+    pieces: dict[str, list[_Piece]] = defaultdict(list)
     for line, cells, attributes in parts:
-        _add(source, line, cells, _lineage(attributes, parents), genes, scheme)
-        if len(genes) > MOST_GENES:
-            raise too_many(source, line)
-    kept = {name: gene for name, gene in genes.items() if not gene.pseudo}
-    if not kept:
-        raise source.fault(1, "the file has no CDS features. Annotate the genome's coding genes.")
-    columns: dict[str, Any] = {
-        "id": list(kept),
-        "families": [tuple(dict.fromkeys(g.families)) for g in kept.values()],
-    }
-    for name in ("contig", "start", "end", "strand", "product"):
-        columns[name] = [getattr(gene, name) for gene in kept.values()]
-    aliases = defaultdict(list)
-    for row, gene in enumerate(kept.values()):
-        for name in gene.names:
-            aliases[name].append(row)
+        _add(source, line, cells, _lineage(attributes, parents), genes, pieces, scheme)
+    found = annotation_of(source, organism, genes, circular)
     childless = {id_ for id_, about in parents.items() if about.get("gene_biotype") == "pseudogene"}
-    childless -= {gene.root for gene in genes.values()}
-    return Annotation(
-        in_order(organism, protein_frame(columns), circular),
-        aliases | {name: [row] for row, name in enumerate(kept)},
-        {name for gene in genes.values() if gene.pseudo for name in gene.names},
-        len(genes) - len(kept) + len(childless),
+    childless -= {_root(own[0].lineage) for own in pieces.values()}
+
+    def translate(where: Source, contigs: Mapping[str, str]) -> None:
+        _translate(source, where, genes, pieces, contigs, circular)
+
+    if with_sequences and first_of_dna:
+        records = fasta.records(source, chain(first_of_dna, lines))
+        if fasta.is_dna(source, records):
+            translate(source, {record.name: record.letters for record in records})
+    deque(lines, maxlen=0)  # Damage to a gzip file shows only at its end.
+    return replace(
+        found,
+        left_out=found.left_out + len(childless),
+        has_sequences=bool(first_of_dna),
+        translate=translate,
     )
 
 
-def _features(source: Source) -> list[tuple[int, list[str]]]:
-    features, rows = [], source.records()
-    for line, cells in rows:
-        if cells[0].startswith(("##FASTA", ">")):
-            deque(rows, maxlen=0)  # Damage to a gzip file shows only at its end.
-        elif not cells[0].startswith("#"):
-            if len(cells) < 9:
+def _features(
+    source: Source, lines: Iterator[tuple[int, str]]
+) -> tuple[list[Row], list[tuple[int, str]]]:
+    """Read the features. If sequences follow them, also give the first line of those."""
+    features: list[Row] = []
+    for line, text in lines:
+        if text.startswith(">"):
+            return features, [(line, text)]
+        if text.strip() and not text.startswith("#"):
+            if len(cells := text.split("\t", 8)) < 9:
                 raise source.fault(
                     line, f"{len(cells)} columns, where GFF3 has 9 with tabs between. Mend the row."
                 )
-            features.append((line, [*cells[:8], "\t".join(cells[8:])]))
-    return features
+            features.append((line, cells))
+    return features, []
 
 
 def _lineage(
@@ -122,39 +105,94 @@ def _lineage(
     return lineage
 
 
+def _root(lineage: list[dict[str, str]]) -> str | None:
+    return lineage[-1].get("Parent") or lineage[-1].get("ID")
+
+
 def _add(
     source: Source,
     line: int,
     cells: list[str],
     lineage: list[dict[str, str]],
-    genes: dict[str, _Gene],
+    genes: dict[str, Gene],
+    pieces: dict[str, list[_Piece]],
     scheme: Scheme,
 ) -> None:
     own, contig = lineage[0], unquote(cells[0])
     if not all(cell.isdecimal() and len(cell) < 13 for cell in cells[3:5]):
         raise source.fault(line, f"{cells[3]!r} to {cells[4]!r} are no coordinates. Mend them.")
-    start, end = int(cells[3]), int(cells[4])
-    root = lineage[-1].get("Parent") or lineage[-1].get("ID")
-    tags = [about["locus_tag"] for about in lineage if about.get("locus_tag")]
-    name = unquote(tags[0] if tags else root or own.get("protein_id", ""))
+    start, end, root = int(cells[3]), int(cells[4]), _root(lineage)
+    said = {key: value for about in reversed(lineage) for key, value in about.items() if value}
+    name = unquote(said.get("locus_tag") or root or own.get("protein_id", ""))
     if not name:
         raise source.fault(line, "the CDS has no ID or locus_tag. Give GFF3, not GTF or GFF2.")
-    strand = cells[6] if cells[6] in ("+", "-") else None
-    product = unquote(own.get("product", "")) or None
-    gene = genes.setdefault(name, _Gene(line, contig, start, end, strand, product, root))
-    pseudo = any("pseudogene" in a or a.get("pseudo", "false").lower() != "false" for a in lineage)
-    is_other = gene.root != root or (gene.contig != contig and len(lineage) == 1)
-    if is_other and not (pseudo and gene.pseudo):  # The pieces of a pseudogene share its tag.
-        raise source.fault(line, f"the gene {name!r} is on line {gene.line} too. Rename one.")
-    if gene.contig == contig:
+    gene = Gene(line, contig, start, end, cells[6] if cells[6] in ("+", "-") else None)
+    gene.product = unquote(own.get("product", "")) or None
+    gene.symbol = unquote(said.get("gene", "")) or None
+    gene.old_locus_tag = unquote(said.get("old_locus_tag", "")) or None
+    gene.pseudo = any(
+        "pseudogene" in about or about.get("pseudo", "false").lower() != "false"
+        for about in lineage
+    )
+    gene.partial = own.get("partial", "00") not in ("00", "false")
+    earlier = pieces[name]
+    if (
+        earlier
+        and _root(earlier[0].lineage) == root
+        and (earlier[0].contig == contig or lineage[1:])
+    ):
+        genes[name].pseudo |= gene.pseudo
+        gene = genes[name]
+    else:
+        gene = add_gene(source, genes, name, gene)
+    earlier.append(_Piece(start, end, {"1": 1, "2": 2}.get(cells[7], 0), contig, lineage))
+    if gene.contig == contig and gene.start is not None and gene.end is not None:
         gene.start, gene.end = min(gene.start, start), max(gene.end, end)
-    gene.pseudo |= pseudo
     for about in lineage:
         for attribute in ("ID", "locus_tag", "protein_id", "old_locus_tag"):
             gene.names.update(filter(None, unquote(about.get(attribute, "")).split(",")))
-    if ":" in (protein := unquote(own.get("protein_id", ""))):
-        gene.names.add("gnl|" + protein.replace(":", "|", 1))  # As PGAP's FASTA names it.
     if numbered := re.fullmatch(r"\d+_(\d+)", name):
         gene.names.add(f"{contig}_{numbered[1]}")  # Prodigal's name for the protein.
     references = " ".join(own[attribute] for attribute in _REFERENCES if attribute in own)
-    gene.families += _INLINE[scheme].findall(unquote(references))
+    gene.families += INLINE[scheme].findall(unquote(references))
+
+
+def _translate(
+    source: Source,
+    where: Source,
+    genes: Mapping[str, Gene],
+    pieces: Mapping[str, list[_Piece]],
+    contigs: Mapping[str, str],
+    circular: set[str],
+) -> None:
+    """Give each gene the protein of its first isoform, from the `contigs` in the file `where`."""
+    kept = {name: gene for name, gene in genes.items() if not gene.pseudo}
+    for name, gene in kept.items():
+        first = pieces[name][0]
+        isoform = first.contig, first.lineage[0].get("Parent")
+        own = [p for p in pieces[name] if (p.contig, p.lineage[0].get("Parent")) == isoform]
+        own.sort(key=lambda piece: piece.start)
+        bases, is_ring = contigs.get(first.contig, ""), first.contig in circular
+        if max(piece.end for piece in own) > len(bases) * (1 + is_ring):
+            raise source.fault(
+                gene.line,
+                f"{name!r} ends at {gene.end:,}, and {where} has {len(bases):,} bases of "
+                f"{first.contig!r}. Give the whole DNA that was annotated.",
+            )
+        if is_ring and own[0].start == 1 and own[-1].end == len(bases):
+            own = [*own[1:], own[0]]
+        coding = "".join(
+            bases[piece.start - 1 : piece.end] + bases[: max(piece.end - len(bases), 0)]
+            for piece in own
+        )
+        is_reversed = gene.strand == "-"
+        phase = own[-1 if is_reversed else 0].phase
+        gene.sequence = dna.translated(coding, is_reversed=is_reversed, phase=phase)
+        gene.partial |= not is_ring and (own[0].start <= 3 or own[-1].end > len(bases) - 3)
+    stopped = [gene for gene in kept.values() if "*" in (gene.sequence or "")]
+    if 2 * len(stopped) > len(kept):
+        raise source.fault(
+            stopped[0].line,
+            f"this gene and {len(stopped) - 1:,} more hold stop codons in the DNA of {where}. Give "
+            "the DNA that was annotated.",
+        )

@@ -160,10 +160,7 @@ def _holds_metadata(name: str, cells: Sequence[str]) -> bool:
 
 
 def _no_counts(header: list[str]) -> str:
-    if len(header) == 2:
-        advice = "If each row is a family and a genome, put the header 'gene', 'genome' above it."
-    else:
-        advice = "If its cells list genes, say --format roary or --format orthofinder."
+    advice = "If its cells list genes, say --format roary or --format orthofinder."
     return f"no column holds counts; the header has {some(header)}. {advice}"
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -13,11 +14,14 @@ from phylomotif.loaders.table import check_ids, peek, without_header
 from phylomotif.notices import log
 from phylomotif.values import label
 
+_SEQUENCES = r"\.(f[an]a|fa|fas|fasta|fsa|ffn|pep|gbk|gbff|gbf|gb|genbank|embl)"
 _EXTENSIONS = re.compile(
-    r"(\.emapper(\.\w+)*|\.annotations|\.(gff3?|ptt|tsv|csv|txt|tab|xlsx|m8|b6|out|blast|blastp))?"
-    r"(\.gz)?$",
+    r"(\.emapper(\.\w+)*|\.annotations|(\.kofam(scan)?)?\.(tsv|csv|txt|tab|xlsx)"
+    rf"|\.(gff3?|ptt|m8|b6|out|blast|blastp)|(?P<sequences>{_SEQUENCES}))?(\.gz)?$",
     re.IGNORECASE,
 )
+_STOCK = ("genomic", "annot", "out", "")
+_STOCK_OF_SEQUENCES = ("protein", "proteins", "contigs", "scaffolds", "assembly")
 _ENDING = re.compile(r"(\.[A-Za-z]\w*)+$")
 _START = re.compile(r"^(RS|GB)_")
 
@@ -61,8 +65,38 @@ def read_pairs(source: Source) -> dict[str, str]:
 
 def stem(path: Path) -> str:
     """The organism that a file is named for, or its folder's name if the file has a stock name."""
-    name = _EXTENSIONS.sub("", path.name, count=1)
-    return path.absolute().parent.name if name in ("genomic", "annot", "out", "") else name
+    ending = _EXTENSIONS.search(path.name)
+    assert ending
+    name = path.name[: ending.start()]
+    is_stock = name in _STOCK or (ending["sequences"] and name in _STOCK_OF_SEQUENCES)
+    return path.absolute().parent.name if is_stock else name
+
+
+def of_files(paths: Sequence[str]) -> list[str]:
+    """The organisms of the files that a table names. Paths stay whole if their stems clash."""
+
+    def named(path: Path) -> str:
+        return stem(path) if path.parent.name else _EXTENSIONS.sub("", path.name, count=1)
+
+    stems = [named(Path(path)) for path in paths]
+    return stems if len(set(stems)) == len(set(paths)) else list(paths)
+
+
+def as_in_trees(tips: Collection[str], known: Collection[str]) -> dict[str, str]:
+    """The known name of each tip in which a tree builder wrote ``_`` for a mark such as ``#``.
+
+    Only a tip that fits one name, which fits no other tip, is matched.
+    """
+    alike: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for side, names in enumerate((set(tips) - set(known), set(known) - set(tips))):
+        for name in names:
+            alike[re.sub(r"[^A-Za-z0-9.-]", "_", name)][side].append(name)
+    pairs = [(*own, *theirs) for own, theirs in alike.values() if len(own) == len(theirs) == 1]
+    return {
+        tip: name
+        for tip, name in sorted(pairs)
+        if all(a in (b, "_") for a, b in zip(tip, name, strict=True))
+    }
 
 
 def compare(

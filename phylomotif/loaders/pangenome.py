@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 import pandas as pd
 
@@ -16,9 +15,6 @@ from phylomotif.loaders.table import Table, check_ids
 from phylomotif.notices import log
 from phylomotif.values import flag, is_text, is_unset
 
-PangenomeFormat = Literal["roary", "panaroo", "orthofinder"]
-
-TOOLS = {"roary": "Roary", "panaroo": "Panaroo", "orthofinder": "OrthoFinder"}
 #: Columns that only Roary's layout has, so that any of them identifies it.
 _ROARY = {
     *("noisolates", "nosequences", "avgsequencesperisolate", "genomefragment"),
@@ -27,9 +23,9 @@ _ROARY = {
 }
 _METADATA = {
     *("gene", "nonuniquegenename", "annotation", "qc", "inference", *_ROARY),
-    *("orthogroup", "hog", "og", "genetreeparentclade", "total"),
+    *("orthogroup", "hog", "og", "genetreeparentclade", "total", "genesymbol"),
 }
-_ROARY_MARK, _ORTHOFINDER_MARK = re.compile(r'[\s;,"]+'), re.compile(r",\s*")
+ROARY_MARK, ORTHOFINDER_MARK = re.compile(r'[\s;,"]+'), re.compile(r",\s*")
 #: PPanGGOLiN writes Roary's layout, with a family's partition in place of its gene name.
 _PARTITION = r"persistent|shell(_S?\d+)?|cloud|undefined"
 
@@ -38,7 +34,6 @@ _PARTITION = r"persistent|shell(_S?\d+)?|cloud|undefined"
 class Pangenome:
     """A table, the columns that hold its genomes, and the reader of their cells."""
 
-    format: PangenomeFormat
     table: Table
     columns: list[int]
     presence: Presence
@@ -53,7 +48,8 @@ class Pangenome:
         """Yield each family's line, id and genome cells. They can be read once."""
         table, lines = self.table, []
         ids = _id_column(table)
-        named = {"name": table.find("annotation"), "gene": table.find("non-unique gene name")}
+        symbols = table.find("non-unique gene name", "gene symbol")
+        named = {"name": table.find("annotation"), "gene": symbols}
         for line, cells, chosen in table.rows_with(self.columns):
             lines.append(line)
             about = {name: cells[at] for name, at in named.items() if at is not None}
@@ -65,14 +61,14 @@ class Pangenome:
     def definitions(self) -> pd.DataFrame:
         """What the rows that were read say of their families. One named for its gene keeps that."""
         frame = pd.DataFrame(self._families, dtype="str")
-        if "gene" not in frame:
+        if self.table.find("non-unique gene name") is None:
             return frame
         if frame["gene"].str.fullmatch(_PARTITION).all():
             return frame.drop(columns="gene")
         own = frame["id"].where(~frame["id"].str.fullmatch(r"group_\d+"))
         return frame.assign(gene=frame["gene"].str.extract("([^;]+)")[0].fillna(own))
 
-    def counts(self) -> Counts:
+    def counts(self, kind: str) -> Counts:
         """Read the copies of each family in each genome."""
         organisms = self.organisms
         rows = (self.presence.row(line, organisms, cells) for line, _, cells in self.rows())
@@ -80,7 +76,7 @@ class Pangenome:
         if not self.presence.numbered:
             doubts.refuse_outsized(self.table, organisms, copies, set())
         self.report_broken()
-        return Counts(f"a table from {TOOLS[self.format]}", self.definitions(), organisms, copies)
+        return Counts(kind, self.definitions(), organisms, copies)
 
     def report_broken(self) -> None:
         if broken := self.presence.broken:
@@ -89,15 +85,15 @@ class Pangenome:
             )
 
 
-def recognise(table: Table) -> PangenomeFormat | None:
-    """The tool that wrote a table of gene lists, by the columns or the ids that only it writes."""
+def is_roary(table: Table) -> bool:
+    return not _ROARY.isdisjoint(map(key, table.header))
+
+
+def is_orthofinder(table: Table) -> bool:
+    """Whether genes are listed under the columns, or beside the ids, that OrthoFinder writes."""
     names = set(map(key, table.header))
-    if names & _ROARY:
-        return "roary"
-    if "nonuniquegenename" in names:
-        return "panaroo"
     if "genetreeparentclade" in names:
-        return "orthofinder"
+        return True
     ids, *others = zip(*table.sample, strict=True)
     has_groups = key(table.header[0]) == "orthogroup" or all(re.match(r"OG\d{7}$", i) for i in ids)
     listed = [
@@ -106,11 +102,22 @@ def recognise(table: Table) -> PangenomeFormat | None:
         if role(name) is None
     ]
     is_long = not names.isdisjoint(ORGANISM_COLUMNS)
-    return "orthofinder" if has_groups and any(listed) and not is_long else None
+    return has_groups and any(listed) and not is_long
 
 
-def open_pangenome(table: Table, format: PangenomeFormat) -> Pangenome:
-    """Tell the genomes from the metadata by name, and stop at a column unlike the others."""
+def open_roary(table: Table) -> Pangenome:
+    return open_pangenome(table, ROARY_MARK)
+
+
+def open_orthofinder(table: Table) -> Pangenome:
+    return open_pangenome(table, ORTHOFINDER_MARK)
+
+
+def open_pangenome(table: Table, mark: re.Pattern[str]) -> Pangenome:
+    """Tell the genomes from the metadata by name, and stop at a column unlike the others.
+
+    `mark` parts the genes in a cell.
+    """
     source, ids = table.source, _id_column(table)
     columns, metadata = [], []
     for i, name in enumerate(table.header):
@@ -124,7 +131,6 @@ def open_pangenome(table: Table, format: PangenomeFormat) -> Pangenome:
         raise source.fault(table.line, "no column names a genome. Is this the right file?")
     names = [table.header[column] for column in columns]
     check_ids(source, [table.line] * len(names), names, "genome column")
-    mark = _ORTHOFINDER_MARK if format == "orthofinder" else _ROARY_MARK
     contents = [_content([row[column] for row in table.sample], mark) for column in columns]
     tally = Counter(contents)
     usual = max(("gene ids", "numbers", "other text"), key=tally.__getitem__)
@@ -132,7 +138,7 @@ def open_pangenome(table: Table, format: PangenomeFormat) -> Pangenome:
     doubts.refuse_uncertain(table, odd, f"the cells are unlike the other columns' {usual}")
     doubts.report_metadata(table, metadata)
     presence = Presence(source, mark, numbered=usual != "numbers", worded=usual == "other text")
-    return Pangenome(format, table, columns, presence)
+    return Pangenome(table, columns, presence)
 
 
 def _id_column(table: Table) -> int:

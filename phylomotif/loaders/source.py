@@ -46,9 +46,9 @@ class Source:
     def keeps(self, column: str) -> bool:
         return any(matches(column, pattern) for pattern in self.keep)
 
-    def lines(self, *, whole: bool = False) -> Iterator[tuple[int, str]]:
+    def lines(self, *, whole: bool = False, is_table: bool = True) -> Iterator[tuple[int, str]]:
         """The numbered lines of a text file."""
-        return text.lines(self.path, encoding=self.encoding, whole=whole)
+        return text.lines(self.path, encoding=self.encoding, whole=whole, is_table=is_table)
 
     def records(self, delimiter: str = "\t") -> Iterator[Row]:
         """The rows of a table as a program writes it: one delimiter, and no quoting."""

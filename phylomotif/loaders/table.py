@@ -3,7 +3,7 @@
 import io
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -62,6 +62,16 @@ class Table:
                 "Name the columns on the first line.",
             )
         return column
+
+    def has(self, *names: str) -> bool:
+        """Whether each of these names heads a column."""
+        return set(map(key, names)) <= set(map(key, self.header))
+
+    def rewritten(self, header: list[str], row: Callable[[int, list[str]], list[str]]) -> "Table":
+        """The same table in another layout. `row` takes a row's count from 1, and its cells."""
+        sample = [row(count, cells) for count, cells in enumerate(self.sample, 1)]
+        rows = ((line, row(count, cells)) for count, (line, cells) in enumerate(self.rows, 1))
+        return Table(self.source, self.line, header, sample, rows)
 
     def unused(self, used: Collection[int | None]) -> list[str]:
         """The names of the columns other than these."""

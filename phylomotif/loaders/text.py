@@ -34,13 +34,13 @@ def unpacked(path: Path) -> Iterator[io.BufferedIOBase]:
 
 
 def blocks(
-    path: Path, *, encoding: str | None = None, whole: bool = False
+    path: Path, *, encoding: str | None = None, whole: bool = False, is_table: bool = True
 ) -> Iterator[tuple[int, str]]:
     """Yield runs of whole lines, each run with the number of its first line.
 
     Every line ends in a line feed. The encoding is the one that a byte-order mark names, or else
     `encoding`, or else UTF-8. `whole` refuses a last line with no end, which in a file that a
-    program wrote means that the file was cut short.
+    program wrote means that the file was cut short. `is_table` refuses sequences and NEXUS.
     """
     if encoding and not webencodings.lookup(encoding):
         raise PhylomotifError(
@@ -54,7 +54,7 @@ def blocks(
             try:
                 ended = not (data := file.read1(_BLOCK))
                 if line == 1 and not rest.tell():
-                    foreign.refuse(path, data)
+                    foreign.refuse(path, data, is_table=is_table)
                 text = newlines.decode(decoder.decode(data, ended), ended)
             except UnicodeDecodeError as error:
                 raise fault(
@@ -94,8 +94,8 @@ def blocks(
 
 
 def lines(
-    path: Path, *, encoding: str | None = None, whole: bool = False
+    path: Path, *, encoding: str | None = None, whole: bool = False, is_table: bool = True
 ) -> Iterator[tuple[int, str]]:
     """Yield each line's number and its text, without the line end. Options as for `blocks`."""
-    for first, block in blocks(path, encoding=encoding, whole=whole):
+    for first, block in blocks(path, encoding=encoding, whole=whole, is_table=is_table):
         yield from enumerate(block[:-1].split("\n"), first)

@@ -1,11 +1,12 @@
-"""Newick files."""
+"""Trees in Newick and NEXUS files."""
 
+import re
 from dataclasses import replace
 
 from phylomotif.data.newick import parse_newick
 from phylomotif.data.tree import Tree
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders import text
+from phylomotif.loaders import foreign, text
 from phylomotif.loaders.names import Renaming
 from phylomotif.loaders.source import Source
 
@@ -14,13 +15,17 @@ MOST_TIPS = 500_000
 
 def read_tree(source: Source, renaming: Renaming | None = None) -> Tree:
     """Read the one tree in a file, and rename its tips."""
-    blocks, commas = [], 0
-    for line, block in text.blocks(source.path, encoding=source.encoding):
+    blocks, commas, is_nexus = [], 0, False
+    for line, block in text.blocks(source.path, encoding=source.encoding, is_table=False):
         blocks.append(block)
-        if (commas := commas + block.count(",")) >= MOST_TIPS:
+        # NEXUS may list the tips once more, to number them.
+        is_nexus = bool(re.match(foreign.NEXUS, blocks[0]))
+        if (commas := commas + block.count(",")) >= MOST_TIPS * (1 + is_nexus):
             raise source.fault(line, f"over {MOST_TIPS:,} tips. Prune the tree to your organisms.")
+    if blocks and not is_nexus:
+        foreign.refuse(source.path, blocks[0].encode(), is_table=True)
     try:
-        tree = parse_newick("".join(blocks))
+        tree = parse_newick("".join(blocks), is_nexus=is_nexus)
     except PhylomotifError as error:
         raise PhylomotifError(f"{source}: {error}") from error
     return replace(tree, tips=tuple((renaming or Renaming()).all(tree.tips, source)))

@@ -8,6 +8,7 @@ import pytest
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.blast import read_blast
 from phylomotif.loaders.genomes import read_genomes
+from phylomotif.loaders.organisms import read_organisms
 from phylomotif.loaders.profiles import read_profiles
 from phylomotif.loaders.trees import read_tree
 from tests.loaders.written import save
@@ -19,23 +20,19 @@ def zipped():
     return data.getvalue()
 
 
-NOT_READ = {
+NO_TABLES = {
     "GenBank": 'LOCUS       c1    900 bp    DNA\n     CDS   1..9\n   /translation="MKK\n   LL"\n',
     "EMBL": "ID   c1; SV 1; linear; DNA; 900 BP.\nFT   CDS   1..9\n",
     "FASTA": ">p1 a kinase\nMKKL\n>p2\nMAA",
     "NEXUS": "#NEXUS\nbegin trees;\n tree t = (a,b);\nend;\n",
+}
+NOT_READ = {
+    "FASTQ": "@read1\nACGT\n+\nIIII\n",
     "OrthoXML": '<?xml version="1.0"?>\n<orthoXML version="0.3">\n</orthoXML>',
     "JSON": '{"id": "x", "format": "Biological Observation Matrix"}',
     "zip": zipped(),
     "Orthogroups.txt": "OG0000000: a1 a2 b1\nOG0000001: a3\n",
     "PICA": "a\tCOG0001\tCOG0002\nb\tCOG0001\n",
-    "KofamScan": "p1\tK00001\np2\np3\tK00002\n",
-    "DRAM": "\tfasta\tscaffold\tgene_position\tko_id\np1\ta\tc\t1\tK00001\n",
-    "abricate": "#FILE\tNUM_FOUND\tbla\na.tab\t1\t100.00\nb.tab\t0\t0\n",
-    "AMRFinderPlus": "Name\tContig id\tStart\tStop\tStrand\tElement symbol\na\tc\t1\t9\t+\tbla\n",
-    "anvi'o": "unique_id\tgene_cluster_id\tgenome_name\tSCG\n1\tGC_1\ta\t1\n",
-    "PIRATE": "allele_name\tgene_family\tthreshold\ta\ng1_1\tg1\t98\ta_1\n",
-    "Proteinortho": "# Species\tGenes\tAlg.-Conn.\ta.faa\n1\t1\t1\ta1\n",
     "GET_HOMOLOGUES": "source:clusters\t1_a.faa\na.gb\tID:a1,\n",
 }
 
@@ -55,11 +52,20 @@ def test_a_format_that_is_not_read_is_named_by_every_reader(tmp_path, name):
         assert "cut short" not in str(raised.value) and "quote" not in str(raised.value)
 
 
-@pytest.mark.parametrize(
-    "content", ["a\tx\ty\nb\tx\nc\tx\ty\tz\nd\tx\ty\te\tf\ne\tx\ty\n", "g1\ta\ng1\tb\ng2\ta\n"]
-)
-def test_an_unknown_layout_is_not_blamed_on_truncation(tmp_path, content):
-    with pytest.raises(PhylomotifError, match=r"no table|put the header 'gene'") as raised:
+@pytest.mark.parametrize("name", NO_TABLES)
+def test_sequences_and_trees_are_sent_to_their_load(tmp_path, name):
+    source, command = save(tmp_path / "input", NO_TABLES[name]), "genes"
+    other = read_tree
+    if name == "NEXUS":
+        command, other = "tree", lambda source: read_genomes([source])
+    for read in (read_profiles, read_organisms, lambda source: read_blast([source]), other):
+        with pytest.raises(PhylomotifError, match=f"{name} file. Give it to `load {command}`"):
+            read(source)
+
+
+def test_an_unknown_layout_is_not_blamed_on_truncation(tmp_path):
+    content = "a\tx\ty\nb\tx\nc\tx\ty\tz\nd\tx\ty\te\tf\ne\tx\ty\n"
+    with pytest.raises(PhylomotifError, match="no table") as raised:
         read_profiles(save(tmp_path / "p.tsv", content))
     assert "cut short" not in str(raised.value)
 

@@ -116,7 +116,7 @@ def test_eggnog_alone_has_no_order_unless_asked(tmp_path):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"o.gff": plain_gff("ab")}, "No gene of 'o'"),
+        ({"o.gff": plain_gff("ab").split("##FASTA")[0]}, "No gene of 'o'"),
         ({"o.gff": plain_gff("ab").split("\n##FASTA")[0][:-4]}, "line 3: .*cut short"),
         ({"o.gff": gff(cds("c", 1, "ID=a"), ("c", "x", "CDS"))}, "line 3: 3 columns"),
         ({"o.gff": ""}, "o.gff, line 1: empty"),

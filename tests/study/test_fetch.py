@@ -73,6 +73,12 @@ def test_string_is_downloaded_once_and_loaded(cli, study, site, groups):
     assert len(site.asked) == 3
 
 
+def test_taxids_that_string_lacks_are_skipped_and_listed(cli, study, site):
+    assert "skipped: 8, 9." in cli("fetch", "string", 8, 7, 9, *site.options).err
+    assert study.db.column("MATCH (o:Organism) RETURN o.taxid") == [7]
+    assert len(site.asked) == 5
+
+
 def test_cog_loads_the_organisms_listed(cli, study, site, tmp_path):
     (tmp_path / "list.txt").write_text("GCF_2.1\n")
     cli("fetch", "cog", "--organisms", "list.txt", *site.options)

@@ -4,7 +4,9 @@ import pytest
 
 from tests import awkward
 from tests.loaders.written import (
+    cds,
     eggnog,
+    gff,
     save,
     string_info,
     string_links,
@@ -130,6 +132,28 @@ def test_string_links_join_genes_already_loaded(cli, study, file, tmp_path):
     assert "1 of the 2 links" in done.err
     assert rows(study, LINKS) == [("a", "b_1", "b_2", 700)]
     assert rows(study, "MATCH (n:Network) RETURN n.name") == [("neighbourhood",), ("string",)]
+
+
+def test_string_joins_by_old_locus_tags(cli, study, file, tmp_path):
+    def refseq(old):
+        tags = (
+            f"ID=B_RS{n};db_xref=COG:COG000{n}" + f";old_locus_tag=x{n}%2Cb{n}" * old for n in "12"
+        )
+        return file("a.gff", gff(*(cds("c", 1 + 400 * i, tag) for i, tag in enumerate(tags))))
+
+    file("s/7.protein.links.v12.0.txt", string_links(7, {("b1", "b2"): 700}))
+    load = ("load", "string", tmp_path / "s", "--rename", file("r.tsv", "7\ta\n"))
+    cli("load", "genes", refseq(old=False))
+    assert "no old_locus_tag" in cli(*load, code=1).err
+    cli("load", "genes", refseq(old=True), "--replace")
+    cli(*load)
+    assert rows(study, LINKS) == [("a", "B_RS1", "B_RS2", 700)]
+
+
+def test_tips_that_iq_tree_renamed_take_their_organisms_names(cli, study, file):
+    cli("load", "organisms", file("o.txt", "run#1\nrun#2\nother\n"))
+    assert "'run_1' is 'run#1'" in cli("load", "tree", file("t.nwk", "((run_1,run_2),other);")).err
+    assert study.db.column("MATCH (t:Tree) RETURN t.newick") == ["('other',('run#1','run#2'));"]
 
 
 def test_blast_hits_become_profiles(cli, study, file, tmp_path):

@@ -1,0 +1,26 @@
+"""`phylomotif representatives`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from phylomotif.cli import options
+
+
+def representatives(
+    ctx: typer.Context,
+    family: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Only this family. Repeatable.")
+    ] = None,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The FASTA file to write.")] = Path(
+        "/dev/stdout"
+    ),
+) -> None:
+    """Write a protein for each family that was clustered, to search or to annotate.
+
+    Example: phylomotif representatives --out families.faa
+    """
+    from phylomotif.api.load_genomes import representatives
+
+    representatives(options.opened(ctx), family or None, out=out)

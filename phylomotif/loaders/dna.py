@@ -1,0 +1,94 @@
+"""From DNA to proteins: translating genes that are annotated, and finding those that are not."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Literal
+
+from phylomotif.errors import PhylomotifError
+from phylomotif.loaders.annotation import Annotation, Gene, annotation_of
+from phylomotif.loaders.source import Source
+from phylomotif.notices import log
+
+if TYPE_CHECKING:
+    import pyrodigal
+
+MOST_BASES = 50_000_000
+#: Prodigal's authors ask for so many bases to train on. Less gets its ready-made models.
+_TO_TRAIN = 100_000
+#: Genes that cover less of a genome than this suggest that it reads TGA as tryptophan.
+_USUAL_DENSITY = 0.8
+
+
+def translated(coding: str, *, is_reversed: bool = False, phase: int = 0) -> str:
+    """The protein of a CDS, without its stop.
+
+    Inside a gene that is annotated, TGA can only be an amino acid, so one table serves all.
+    """
+    from Bio.Seq import reverse_complement, translate
+
+    coding = (reverse_complement(coding) if is_reversed else coding)[phase:].upper()
+    coding = coding[: len(coding) // 3 * 3].removesuffix("TGA")
+    protein = str(translate(coding, table=4)).removesuffix("*")
+    return "M" + protein[1:] if coding.startswith(("GTG", "TTG")) else protein
+
+
+def call_genes(
+    source: Source, organism: str, contigs: Mapping[str, str], circular: Iterable[str] = ()
+) -> Annotation:
+    """Find the coding genes with Prodigal's method, and name them as it does: ``contig_12``."""
+    try:
+        import pyrodigal  # noqa: F401
+    except ImportError as error:
+        raise PhylomotifError(
+            f"{source} is DNA, and finding its genes needs pyrodigal (GPL): pip install pyrodigal"
+        ) from error
+    size = sum(map(len, contigs.values()))
+    found = _found(contigs, 11 if size >= _TO_TRAIN else None)
+    if size >= _TO_TRAIN and _covered(found) < _USUAL_DENSITY * size:
+        other = _found(contigs, 4)
+        if _covered(other) - _covered(found) > 0.05 * size and _covered(other) > 0.7 * size:
+            log.info("%s reads TGA as tryptophan, as mycoplasmas do (genetic code 4).", source)
+            found = other
+    genes = {
+        f"{contig}_{count}": Gene(
+            1,
+            contig,
+            gene.begin,
+            gene.end,
+            "+" if gene.strand > 0 else "-",
+            sequence=gene.translate(include_stop=False),
+            partial=gene.partial_begin or gene.partial_end,
+        )
+        for contig, own in found.items()
+        for count, gene in enumerate(own, 1)
+    }
+    if not genes:
+        raise source.fault(1, f"no gene is found in its {size:,} bases. Is this an assembly?")
+    annotation = annotation_of(source, organism, genes, circular)
+    return replace(annotation, caller=f"pyrodigal {version('pyrodigal')}")
+
+
+def check_bases(source: Source, line: int, name: str, letters: str) -> None:
+    if odd := re.search("[^ACGTUNRYKMSWBDHV]", letters):
+        raise source.fault(line, f"{name!r} holds {odd[0]!r}, which is no base. Mend it.")
+
+
+def too_long(source: Source, line: int) -> PhylomotifError:
+    return source.fault(line, f"over {MOST_BASES:,} letters of sequence. Give one file a genome.")
+
+
+def _found(contigs: Mapping[str, str], code: Literal[4, 11] | None) -> dict[str, "pyrodigal.Genes"]:
+    import pyrodigal
+
+    finder = pyrodigal.GeneFinder(meta=code is None, mask=True)
+    if code:
+        # Training joins the contigs, so their order in the file would sway it.
+        first, *others = sorted(contigs.values())
+        finder.train(first, *others, translation_table=code)
+    return {name: finder.find_genes(bases) for name, bases in contigs.items()}
+
+
+def _covered(found: Mapping[str, "pyrodigal.Genes"]) -> int:
+    return sum(gene.end - gene.begin + 1 for own in found.values() for gene in own)

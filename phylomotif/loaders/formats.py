@@ -1,0 +1,132 @@
+"""The formats of genes and profiles: how each is recognised, and what reads it.
+
+A new format is a module with its reader, and a row in `FORMATS`.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Protocol
+
+from phylomotif.loaders import (
+    anvio,
+    dram,
+    eggnog,
+    fasta,
+    foreign,
+    genbank,
+    gff,
+    kofam,
+    pangenome,
+    pirate,
+    proteinortho,
+    resistance,
+)
+from phylomotif.loaders.annotation import Annotation, Assignments, Scheme
+from phylomotif.loaders.counts import Counts
+from phylomotif.loaders.source import Source
+from phylomotif.loaders.table import Table, is_workbook, peek
+
+#: So many lines are looked at for how a file begins.
+_HEAD = 200
+
+
+class _Annotating(Protocol):
+    def __call__(
+        self, source: Source, organism: str, *, scheme: Scheme, with_sequences: bool
+    ) -> Annotation: ...
+
+
+class _Assigning(Protocol):
+    def __call__(
+        self, source: Source, *, scheme: Scheme | None, level: str | None
+    ) -> Assignments: ...
+
+
+@dataclass(frozen=True)
+class Format:
+    """A format is known by a pattern for how it `begins`, or by what its table `has`.
+
+    Its reader gives one of these, and the format is for `load genes` if that is among the first
+    three or if it has none.
+
+    annotation
+        One genome's genes, with their places or their sequences.
+    assignments
+        The families of one genome's genes.
+    gene_table
+        The genes of many genomes, under the columns of a gene table.
+    gene_lists
+        The genes of each family in each genome, for profiles and for ``--families``.
+    counts, reports
+        Profiles from one table, or from a table for each genome.
+    """
+
+    name: str
+    title: str
+    begins: str | None = None
+    has: Callable[[Table], bool] | None = None
+    annotation: _Annotating | None = None
+    assignments: _Assigning | None = None
+    gene_table: Callable[[Table, Scheme | None], Table] | None = None
+    gene_lists: Callable[[Table], pangenome.Pangenome] | None = None
+    counts: Callable[[Table], Counts] | None = None
+    reports: Callable[[Iterable[Table]], Counts] | None = None
+
+
+def _columns(*names: str) -> Callable[[Table], bool]:
+    return lambda table: table.has(*names)
+
+
+# fmt: off
+#: The first that fits is taken.
+FORMATS = {format.name: format for format in (
+    Format("eggnog", "eggNOG-mapper annotations", eggnog.BEGINS, assignments=eggnog.read_eggnog),
+    Format("gff", "GFF3", gff.BEGINS, annotation=gff.read_gff),
+    Format("genbank", "GenBank", foreign.GENBANK, annotation=genbank.read_genbank),
+    Format("embl", "EMBL", foreign.EMBL, annotation=genbank.read_genbank),
+    Format("fasta", "FASTA", foreign.FASTA, annotation=fasta.read_fasta),
+    Format("ptt", "ptt", r"^Location\tStrand\t"),
+    Format("cog-csv", "NCBI's COG assignments, with gene order inferred from locus tags",
+           r"^([^,\t\n]*,){6}COG\d{4}(,[^,\n]*){6}"),
+    Format("kofam", "KofamScan's results", kofam.BEGINS, assignments=kofam.read_kofam),
+    Format("dram", "annotations from DRAM", has=_columns("fasta", "scaffold", "gene_position"),
+           gene_table=dram.as_gene_table),
+    Format("amrfinder", "a report from AMRFinderPlus", has=resistance.is_amrfinder,
+           reports=resistance.read_amrfinder),
+    Format("abricate", "a report from abricate", has=_columns("#FILE", "SEQUENCE", "GENE"),
+           reports=resistance.read_abricate),
+    Format("abricate-summary", "a summary from abricate", has=_columns("#FILE", "NUM_FOUND"),
+           counts=resistance.read_abricate_summary),
+    Format("anvio", "a summary from anvi'o", has=_columns("gene_cluster_id", "genome_name"),
+           counts=anvio.read_anvio),
+    Format("pirate", "a table from PIRATE", has=pirate.is_pirate, gene_lists=pirate.open_pirate),
+    Format("proteinortho", "a table from Proteinortho", has=_columns("Genes", "Alg.-Conn."),
+           gene_lists=proteinortho.open_proteinortho),
+    Format("roary", "a table from Roary", has=pangenome.is_roary, gene_lists=pangenome.open_roary),
+    Format("panaroo", "a table from Panaroo", has=_columns("Non-unique Gene name"),
+           gene_lists=pangenome.open_roary),
+    Format("orthofinder", "a table from OrthoFinder", has=pangenome.is_orthofinder,
+           gene_lists=pangenome.open_orthofinder),
+    Format("table", "gene tables", gene_table=lambda table, _: table),
+)}
+# fmt: on
+
+
+def by_beginning(source: Source) -> Format | None:
+    """The format that a file's first lines show, if they show one."""
+    if is_workbook(source.path):
+        lines = ["\t".join(cells) for _, cells in peek(source)[0]]
+        candidates = [FORMATS["kofam"]]
+    else:
+        lines = [text[:2000] for _, text in islice(source.lines(is_table=False), _HEAD)]
+        candidates = list(FORMATS.values())
+    head = "\n".join([*lines, ""])
+    fitting = (f for f in candidates if f.begins and re.search(f.begins, head, re.MULTILINE))
+    return next(fitting, None)
+
+
+def by_columns(table: Table) -> Format | None:
+    """The tool that wrote a table, if its columns show one."""
+    return next((format for format in FORMATS.values() if format.has and format.has(table)), None)
