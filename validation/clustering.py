@@ -4,8 +4,9 @@ Agreement is counted over pairs of genes from two genomes: of the pairs that one
 family, the share that the other does too.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -30,9 +31,14 @@ class Earlier:
         return self.held
 
 
+def _assigned(genomes: Genomes, checksums: Collection[str]) -> dict[str, str]:
+    rows = (row for genome in genomes for row in genome.proteins[["checksum", "families"]].values)
+    return {checksum: own[0] for checksum, own in rows if checksum in checksums}
+
+
 def clustered(paths: list[Path], earlier: Genomes | None = None, threads: int = 0) -> Genomes:
     choices = Choices(scheme="cluster", threads=threads or cores())
-    held = earlier and Earlier(earlier.catalogue)
+    held = earlier and Earlier(replace(earlier.catalogue, assigned=partial(_assigned, earlier)))
     return read_genomes(list(map(Source, paths)), choices, clustered=held)
 
 

@@ -12,6 +12,8 @@ _CYPHER = queries.load("catalogue")
 
 #: So many families' representatives are written in one transaction.
 _AT_ONCE = 20_000
+#: So many checksums are sought in one pass over the proteins.
+_LOOKED_UP = 200_000
 
 
 def settings(db: Database) -> Clustering | None:
@@ -53,10 +55,14 @@ class StoredClusters:
                 "cannot join them. Give these genomes the same kind of families, with --families "
                 "or eggNOG-mapper's files, or use another --workspace."
             )
-        assigned: dict[str, str | None] = {}
-        for organism in sorted(profiled.intersection(organisms)):
-            assigned.update(db.column(_CYPHER["assigned"], organism=organism)[0])
-        return Catalogue(settings(db), representatives(db), assigned)
+        return Catalogue(settings(db), representatives(db), self._assigned)
+
+    def _assigned(self, checksums: Collection[str]) -> dict[str, str]:
+        listed, found = list(checksums), dict[str, str]()
+        for first in range(0, len(listed), _LOOKED_UP):
+            part = listed[first : first + _LOOKED_UP]
+            found.update(self.db.column(_CYPHER["assigned"], checksums=part)[0])
+        return found
 
 
 def store(db: Database, gained: Catalogue) -> None:

@@ -1,6 +1,6 @@
 """Families that were made by clustering, and the sequences by which later genomes join them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 
@@ -23,9 +23,9 @@ class Clustering:
 class Catalogue:
     """The sequences of each family's `representatives`, and the `settings` that made them.
 
-    `assigned` gives the family, or None, that a study has for a protein with a checksum.
+    `assigned` looks up the families that a study has for proteins with some checksums.
     """
 
     settings: Clustering | None = None
     representatives: Mapping[str, list[str]] = field(default_factory=dict)
-    assigned: Mapping[str, str | None] = field(default_factory=dict)
+    assigned: Callable[[Collection[str]], Mapping[str, str]] = lambda _: {}

@@ -73,7 +73,7 @@ class Proteomes:
         self._whole: set[str] = set()
         self._genomes: Spool[tuple[Genome, list[str | None], int]] = Spool()
         self._sketches: dict[str, Array] = {}
-        self._family: dict[str, str | None] = {}
+        self._family: dict[str, str] = {}
         self._about = Descriptions()
 
     def add(self, annotation: Annotation) -> None:
@@ -101,7 +101,7 @@ class Proteomes:
     def assign(self) -> Catalogue:
         """Find every protein's family, and give the representatives that the study must gain.
 
-        A protein keeps a family that the study has for it. Any other joins the family of the
+        A protein that the study has already gets the same family. Any other joins that of the
         representative that it matches best, and those that match none are clustered. Genes that
         run off their contig come last, so that a fragment joins the family of the whole gene.
         """
@@ -133,11 +133,11 @@ class Proteomes:
                     found(family_id(first), members)
 
         self._family.update({own: targets[own][0] for own in names & targets.keys()})
-        self._family.update({own: held.assigned[own] for own in names & held.assigned.keys()})
+        self._family.update(held.assigned(names))
         # A load that was cut short has stored genomes, but not their families' representatives.
         unrepresented = defaultdict(list)
         for own, family in self._family.items():
-            if family and family not in held.representatives:
+            if family not in held.representatives:
                 unrepresented[family].append(own)
         for family, members in unrepresented.items():
             found(family, members)
@@ -146,8 +146,8 @@ class Proteomes:
         log.info(
             "%s distinct proteins are in %s families, %s of them new (%s; %g%% identity over %g%% "
             "of their length).",
-            f"{sum(map(bool, self._family.values())):,}",
-            f"{len(set(filter(None, self._family.values()))):,}",
+            f"{len(self._family):,}",
+            f"{len(set(self._family.values())):,}",
             f"{len(gained):,}",
             *(self._program, settings.identity, settings.coverage),
         )
@@ -181,7 +181,7 @@ class Proteomes:
 
     def definitions(self) -> pd.DataFrame:
         """Each family's commonest product and gene name, once all `genomes` are read."""
-        return self._about.table(sorted(set(filter(None, self._family.values()))))
+        return self._about.table(sorted(set(self._family.values())))
 
     def _named(self, checksums: Iterable[str]) -> Iterator[mmseqs.Named]:
         return ((own, next(self._sequences.get(own))) for own in checksums)

@@ -47,7 +47,7 @@ def records(source: Source, lines: Iterable[tuple[int, str]]) -> list[Record]:
                 )
             if (size := size + len(text)) > dna.MOST_BASES:
                 raise dna.too_long(source, line)
-            yield text
+            yield f"{text}\n"
 
     found: dict[str, Record] = {}
     for count, (title, letters) in enumerate(SimpleFastaParser(checked())):

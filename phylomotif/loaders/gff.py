@@ -86,7 +86,7 @@ def _features(
         if text.startswith(">"):
             return features, [(line, text)]
         if text.strip() and not text.startswith("#"):
-            if len(cells := text.split("\t", 8)) < 9:
+            if len(cells := text.rstrip(" ").split("\t", 8)) < 9:
                 raise source.fault(
                     line, f"{len(cells)} columns, where GFF3 has 9 with tabs between. Mend the row."
                 )
@@ -150,8 +150,9 @@ def _add(
         gene.start, gene.end = min(gene.start, start), max(gene.end, end)
     for about in lineage:
         for attribute in ("ID", "locus_tag", "protein_id", "old_locus_tag"):
-            gene.names.update(filter(None, unquote(about.get(attribute, "")).split(",")))
-    if numbered := re.fullmatch(r"\d+_(\d+)", name):
+            if given := about.get(attribute):
+                gene.names.update(unquote(given).split(","))
+    if name[0].isdigit() and (numbered := re.fullmatch(r"\d+_(\d+)", name)):
         gene.names.add(f"{contig}_{numbered[1]}")  # Prodigal's name for the protein.
     references = " ".join(own[attribute] for attribute in _REFERENCES if attribute in own)
     gene.families += INLINE[scheme].findall(unquote(references))

@@ -9,12 +9,17 @@ from phylomotif.loaders.annotation import Assignments, Scheme
 from phylomotif.loaders.genes import MOST_GENES, too_many
 from phylomotif.loaders.source import Source
 from phylomotif.loaders.table import is_workbook, peek
+from phylomotif.notices import log
 
 _APART = r'[ \t,;"]'
 _DETAIL = rf"(?i:gene.name{_APART}+KO{_APART}+thrshld)"
 _UNANNOTATED = rf'("?[^\s,;"]*\d[^\s,;"]*{_APART}*\n|{_APART}*\n|#.*\n)'
+#: One cell that is no gene's id, and no header of a gene table.
+_TITLE = r"(?!.*(?i:famil|\bko\b|K\d{5}))([^\t,;\d\n]*|[^\t,;\n]*\S [^\t,;\n]+)[\t,;]*"
 #: The header of the detailed formats, or genes down to the first that has a KO.
-BEGINS = rf'{_DETAIL}|\A{_UNANNOTATED}*+"?[^\s,;"]+({_APART}+K\d{{5}})+{_APART}*$'
+BEGINS = (
+    rf'{_DETAIL}|\A({_TITLE}\n){{0,5}}{_UNANNOTATED}*+"?[^\s,;"]+({_APART}+K\d{{5}})+{_APART}*$'
+)
 _KO = re.compile(r"K\d{5}")
 
 
@@ -26,7 +31,10 @@ def read_kofam(source: Source, *, scheme: Scheme | None, level: str | None = Non
     rows = list(_rows(source))
     header = next((at for at, (_, text) in enumerate(rows) if re.search(_DETAIL, text)), None)
     for line, text in rows[header or 0 :]:
-        if text.startswith("#") or re.search(_DETAIL, text):
+        if text.startswith(("#", "```")) or re.search(_DETAIL, text):
+            continue
+        if not found.families and header is None and re.fullmatch(_TITLE, text):
+            log.info("%s: line %d is a title, and is skipped.", source, line)
             continue
         is_starred = header is not None and text.startswith("*")
         gene, *rest = re.split(f"{_APART}+", text.lstrip('* \t,;"') if is_starred else text)

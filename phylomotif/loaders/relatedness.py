@@ -7,7 +7,7 @@ import numpy as np
 from phylomotif.compute.arrays import Array
 
 WORD = 8
-#: One word in so many is kept, chosen by its hash, as in FracMinHash (Irber et al. 2022).
+#: One word in so many is kept, chosen by its hash.
 _ONE_IN = 128
 _MOST_GENOMES = 100
 

@@ -54,7 +54,7 @@ FORMS = {
     "GFF3 with DNA": {"o.gff": GFF + "##FASTA\n" + fasta({"c1 a contig": BASES})},
     "GFF3 beside DNA": {"o.gff": GFF, "o.fna": fasta({"c1": BASES.lower()})},
     "GFF3 beside proteins": {"o_genomic.gff": GFF, "o_protein.faa": FAA, "pan.fa": ">x\nACGT\n"},
-    "proteins": {"o.faa": FAA.replace("\n", "\r\n"), "o.fna": fasta({"c1": BASES})},
+    "proteins": {"o.faa": FAA.replace("\n", "\r\n\r\n"), "o.fna": fasta({"c1": BASES})},
     "genes": {
         "o.ffn": fasta({f"{t} enzyme {t}": coding(p) for t, p in zip(TAGS, PROTEINS, strict=True)})
     },

@@ -179,7 +179,7 @@ def test_orthofinder_rewrites_the_marks_in_ids(tmp_path):
 
 KOFAM = {
     "mapper": "p1\tK00001\np1\tK00003\np2\np3\tK00002\n",
-    "mapper-one-line": "p2\np1\tK00001\tK00003\np3\tK00002\n",
+    "mapper-one-line": "KOs of strain 7\n\np2\np1\tK00001\tK00003\np3\tK00002\n",
     "detail": "# gene name  KO     thrshld  score   E-value KO definition\n#----- ---\n"
     "* p1         K00001  300.00  410.2    1e-120 a, b; c\n"
     "* p1         K00003  100.00  110.0     1e-20 three\n"

@@ -62,6 +62,16 @@ def test_later_genomes_join_the_families_and_are_predicted(cli, study, tmp_path)
     predicted = pd.read_csv(tmp_path / "predicted.tsv", sep="\t", index_col="organism")
     assert predicted["prediction"]["later"] > 0.5
 
+    # Identical proteins share their family, even where a search would choose another.
+    study.db.write(
+        "MATCH (:Organism {id: 'later'})<--(p {id: 'p1'})-[r:IN_FAMILY]->(), (f:Family {id: $id}) "
+        "DELETE r CREATE (p)-[:IN_FAMILY]->(f)",
+        id=marker,
+    )
+    cli("load", "genes", save(tmp_path / "twin.faa", later.read_text()).path)
+    own = families(study).pivot(index="gene", columns="organism", values="family")
+    assert own["twin"].equals(own["later"]) and own["twin"]["p1"] == marker
+
 
 def test_sequences_cannot_join_families_of_another_kind(cli, study, tmp_path):
     cli("load", "profiles", save(tmp_path / "m.tsv", "gene\ta\nCOG0001\t1\n").path)

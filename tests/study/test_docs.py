@@ -29,6 +29,7 @@ from phylomotif.server.distribution import VERSION
 from tests.conftest import empty, stopped_afterwards
 from tests.loaders.test_go import OBO, row
 from tests.loaders.written import cog_csv, eggnog, plain_gff, save
+from validation import sequences
 
 ROOT = Path(__file__).parents[2]
 PAGES = {path.stem: path for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
@@ -85,6 +86,7 @@ def test_every_page_with_commands_is_run():
     tested += " traits triplets"
     assert {page for page in PAGES if blocks(page, "sh")} == {
         *tested.split(),
+        "sequences",
         "tutorial",
         "workspace",
         "your-data",
@@ -159,6 +161,15 @@ def test_the_tutorial(shared, run_cli, tmp_path, monkeypatch, file_server):
     monkeypatch.setenv("PHYLOMOTIF_COG_MIRROR", file_server(site))
     monkeypatch.setenv("PHYLOMOTIF_CACHE", str(tmp_path / "cache"))
     assert re.search(r"^ +1 +flagellar", "".join(run_page("tutorial", run_cli)), re.M)
+
+
+@pytest.mark.usefixtures("own", "mmseqs")
+def test_the_page_on_sequences(run_cli, tmp_path):
+    bases, _ = sequences.contig(sequences.proteins(130, length=300))
+    for path in ("assemblies/a.fna", "assemblies/b.fna", "new/isolate.fna"):
+        save(tmp_path / path, sequences.fasta({"c1": bases}))
+    assert "1 added" in run_page("sequences", run_cli)[-1]
+    assert (tmp_path / "families.faa").read_text().count(">fam_") >= 125
 
 
 def test_the_python_page(demo, capsys):

@@ -11,8 +11,10 @@ WITH f, r ORDER BY r.rank
 RETURN f.id, collect(r.sequence)
 
 // name: assigned
-MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(p) WHERE p.checksum IS NOT NULL
-RETURN collect([p.checksum, head([(p)-[:IN_FAMILY]->(f) | f.id])])
+MATCH (p:Protein) WHERE p.checksum IN $checksums
+MATCH (p)-[:IN_FAMILY]->(f)
+WITH p.checksum AS checksum, min(f.id) AS family
+RETURN collect([checksum, family])
 
 // name: unrepresented
 MATCH (f:Family) WHERE NOT EXISTS { (f)<-[:REPRESENTS]-() }
