@@ -115,13 +115,8 @@ def _in_folder(folder: Source, given: Format | None, wants_kos: bool) -> list[Ge
         ]
     if not files:
         files = [known(path, given) for path in sequences]
-    elif placed := {genome_of(path) for path in features} or {
-        genome_of(file.source.path) for file in files if file.format.assignments
-    }:
-        beside = [p for p in sequences if genome_of(p) in placed]
-        beside = beside if features else [p for p in beside if ends_in(p, _RECORDS)]
-        if features or placed == set(map(genome_of, beside)):
-            files += [GeneFile(folder.at(path), _by_ending(path)) for path in beside]
+    else:
+        files += [GeneFile(folder.at(path), _by_ending(path)) for path in _needed(files, sequences)]
     if not files:
         raise PhylomotifError(
             f"{folder} holds no GFF3, GenBank, FASTA, ptt or eggNOG-mapper file, and no table with "
@@ -138,6 +133,15 @@ def _in_folder(folder: Source, given: Format | None, wants_kos: bool) -> list[Ge
     if others := [path.name for path in everything if path not in used]:
         log.info("%s: %d other files are not read: %s.", folder, len(others), some(others))
     return files
+
+
+def _needed(files: list[GeneFile], sequences: list[Path]) -> list[Path]:
+    """The sequences that may serve a GFF3; or GenBank files, if each search has one."""
+    if placed := {genome_of(file.source.path) for file in files if file.format.annotation}:
+        return [path for path in sequences if genome_of(path) in placed]
+    searched = {genome_of(file.source.path) for file in files if file.format.assignments}
+    records = [p for p in sequences if genome_of(p) in searched and ends_in(p, _RECORDS)]
+    return records if searched == set(map(genome_of, records)) else []
 
 
 def _by_ending(path: Path) -> Format:

@@ -107,6 +107,13 @@ def test_a_gene_may_span_the_origin(tmp_path, is_split):
     assert found.genes[0].sequence == PROTEINS[0]
 
 
+def test_a_ptt_file_needs_none_of_the_sequences_beside_it(tmp_path):
+    row = ("1..9", "+", 2, 7, "-", "t1", "-", "COG0001E", "enzyme")
+    save(tmp_path / "o.ptt", "o\n1 proteins\nLocation\tStrand\t\n" + tsv(row))
+    save(tmp_path / "o.faa", FAA)
+    assert read_genomes([Source(tmp_path)]).family_ids == {"COG0001"}
+
+
 def test_prodigal_headers_place_proteins(tmp_path):
     titles = ["k_7_1 # 2 # 124 # -1 # ID=1_1;partial=10", "k_7_2 # 200 # 322 # 1 # partial=00"]
     found = annotation(tmp_path, {"o.faa": fasta(dict(zip(titles, PROTEINS, strict=False)))})
