@@ -46,6 +46,10 @@ SCOPES = (
 )
 
 
+def _scope_at(identity: float) -> Scope:
+    return next((scope for scope in SCOPES if identity >= scope.identity), SCOPES[-1])
+
+
 def checksum(protein: str) -> str:
     """Sixteen letters and digits that stand for a sequence."""
     digest = hashlib.blake2b(protein.encode(), digest_size=10).digest()
@@ -108,7 +112,7 @@ class Proteomes:
         held, names = self._held, self._sequences.names()
         settings = held.settings or self._settings()
         program = mmseqs.MMseqs(settings, self._threads)
-        kept = next((s.kept for s in SCOPES if settings.identity >= s.identity), SCOPES[-1].kept)
+        kept = _scope_at(settings.identity).kept
         targets = {
             checksum(own): (f, own) for f, all_ in held.representatives.items() for own in all_
         }
@@ -188,7 +192,7 @@ class Proteomes:
 
     def _settings(self) -> Clustering:
         if identity := self._identity:
-            scope = next((s for s in SCOPES if identity >= s.identity), SCOPES[-1])
+            scope = _scope_at(identity)
         else:
             related = relatedness.identity([own for _, own in sorted(self._sketches.items())])
             scope = next(s for s in SCOPES if related is None or related >= s.related)

@@ -9,6 +9,7 @@ from phylomotif.loaders import foreign, names
 from phylomotif.loaders.columns import ORGANISM_COLUMNS
 from phylomotif.loaders.formats import FORMATS, Format, by_beginning, by_columns
 from phylomotif.loaders.genes import FAMILY_LISTS, GENE_COLUMNS
+from phylomotif.loaders.names import FASTA, RECORDS
 from phylomotif.loaders.source import Source
 from phylomotif.loaders.table import read_table
 from phylomotif.notices import log
@@ -16,11 +17,8 @@ from phylomotif.notices import log
 GeneFormat = Literal["table", "gff", "eggnog", "ptt", "cog-csv", "genbank", "fasta", "kofam"]
 
 TABLES = (".tsv", ".csv", ".txt", ".tab", ".xlsx")
-PROTEINS = (".faa", ".pep")
 _FEATURES = (".gff", ".gff3", ".ptt")
 _EGGNOG = (".annotations", ".annotations.tsv")
-_RECORDS = (".gbk", ".gbff", ".gbf", ".gb", ".genbank", ".embl")
-_FASTA = (*PROTEINS, ".fna", ".fasta", ".fa", ".fas", ".fsa", ".ffn")
 #: What NCBI and Bakta write beside a genome, and which is no genome.
 _EXTRACTS = ("from_genomic.fna", "translated_cds.faa", "hypotheticals.faa")
 
@@ -55,7 +53,7 @@ def preference(file: GeneFile) -> int:
     """Of several files of one genome, the lowest says most about its genes."""
     if file.format.name != "fasta":
         return int(file.format.name != "gff")
-    return next((2 + at for at, e in enumerate(_FASTA) if ends_in(file.source.path, (e,))), 2)
+    return next((2 + at for at, e in enumerate(FASTA) if ends_in(file.source.path, (e,))), 2)
 
 
 def find_genes(
@@ -102,7 +100,7 @@ def _in_folder(folder: Source, given: Format | None, wants_kos: bool) -> list[Ge
             )
         return GeneFile(folder.at(path), kind)
 
-    features, searches, sequences = ending(_FEATURES), ending(_EGGNOG), ending(_RECORDS + _FASTA)
+    features, searches, sequences = ending(_FEATURES), ending(_EGGNOG), ending(RECORDS + FASTA)
     files = [known(path, given) for path in features + searches]
     if not searches and (wants_kos or not features):
         tables = [folder.at(path) for path in ending(TABLES) if path.parent == folder.path]
@@ -140,12 +138,12 @@ def _needed(files: list[GeneFile], sequences: list[Path]) -> list[Path]:
     if placed := {genome_of(file.source.path) for file in files if file.format.annotation}:
         return [path for path in sequences if genome_of(path) in placed]
     searched = {genome_of(file.source.path) for file in files if file.format.assignments}
-    records = [p for p in sequences if genome_of(p) in searched and ends_in(p, _RECORDS)]
+    records = [p for p in sequences if genome_of(p) in searched and ends_in(p, RECORDS)]
     return records if searched == set(map(genome_of, records)) else []
 
 
 def _by_ending(path: Path) -> Format:
-    return FORMATS["genbank" if ends_in(path, _RECORDS) else "fasta"]
+    return FORMATS["genbank" if ends_in(path, RECORDS) else "fasta"]
 
 
 def _of_table(source: Source, *, is_alone: bool) -> Format | None:

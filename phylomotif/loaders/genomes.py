@@ -153,8 +153,9 @@ def read_genomes(
             None if must_cluster or joins else _as_annotated(annotated, choices, may_cluster)
         )
         result = own_families or _from_sequences(annotated, choices, clustered)
-    for organism, search in track(mapped.items(), "Reading", len(mapped)) if not annotated else ():
-        _keep(result, _mapped_alone(search, organism, choices), search.source)
+    else:
+        for organism, search in track(mapped.items(), "Reading annotations", len(mapped)):
+            _keep(result, _mapped_alone(search, organism, choices), search.source)
     for source, genome in _from_tables(rest, choices, wanted, counted):
         _keep(result, genome, source)
     if choices.organisms is not None:
@@ -231,7 +232,7 @@ def _from_tables(
 ) -> Iterator[tuple[Source, Genome]]:
     """The wanted genomes of ptt files, NCBI's COG assignments and gene tables."""
     rename, replicons = choices.renaming.one, dict[str, list[Source]]()
-    for source, format in track(files, "Reading genes", len(files)) if files else ():
+    for source, format in track(files, "Reading genes", len(files)):
         stem = names.stem(source.path)
         if format.name == "ptt":
             replicons.setdefault(rename(stem), []).append(source)

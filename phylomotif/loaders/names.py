@@ -14,7 +14,10 @@ from phylomotif.loaders.table import check_ids, peek, without_header
 from phylomotif.notices import log
 from phylomotif.values import label
 
-_SEQUENCES = r"\.(f[an]a|fa|fas|fasta|fsa|ffn|pep|gbk|gbff|gbf|gb|genbank|embl)"
+#: How files of annotated sequences end, and those of FASTA, with the most telling first.
+RECORDS = (".gbk", ".gbff", ".gbf", ".gb", ".genbank", ".embl")
+FASTA = (".faa", ".pep", ".fna", ".fasta", ".fa", ".fas", ".fsa", ".ffn")
+_SEQUENCES = "|".join(map(re.escape, RECORDS + FASTA))
 _EXTENSIONS = re.compile(
     r"(\.emapper(\.\w+)*|\.annotations|(\.kofam(scan)?)?\.(tsv|csv|txt|tab|xlsx)"
     rf"|\.(gff3?|ptt|m8|b6|out|blast|blastp)|(?P<sequences>{_SEQUENCES}))?(\.gz)?$",
