@@ -1,5 +1,6 @@
 """The one container that analyses take."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -66,9 +67,9 @@ class Dataset:
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """Each family's gene name, or its id where it has none."""
+        """Each family's gene name, or its id where it has none, as a reader would write it."""
         genes = zip(self.profiles.families, self.families["gene"], strict=True)
-        return {f: gene if isinstance(gene, str) and gene else f for f, gene in genes}
+        return {f: _label(gene if isinstance(gene, str) and gene else f) for f, gene in genes}
 
     def take(self, families: Ints, organisms: Ints) -> "Dataset":
         """The families and organisms at these positions, in the order given."""
@@ -92,6 +93,14 @@ class Dataset:
         return self.take(*(np.argsort(np.array(side, object), kind="stable") for side in ids))
 
 
+def _label(name: str) -> str:
+    """Panaroo joins all the names that it merged, numbered copies too: ``pic~~~sepA_1~~~sepA``."""
+    if "~~~" not in name:
+        return name
+    names = dict.fromkeys(re.sub(r"_\d{1,2}$", "", part) for part in name.split("~~~") if part)
+    return "/".join(names) or name
+
+
 def _aligned(table: pd.DataFrame, ids: Sequence[str], columns: Sequence[str]) -> pd.DataFrame:
     return table.reindex(pd.Index(ids, name="id"), columns=[*dict.fromkeys([*columns, *table])])
 
@@ -107,7 +116,10 @@ def family_ids(families: pd.DataFrame, names: Names) -> list[str]:
             else [
                 str(family)
                 for family, gene in families["gene"].items()
-                if folded in (str(family).casefold(), isinstance(gene, str) and gene.casefold())
+                if any(
+                    isinstance(own, str) and folded in (own.casefold(), _label(own).casefold())
+                    for own in (family, gene)
+                )
             ]
         )
         if not matches:

@@ -1,8 +1,7 @@
-"""Gathering overlapping modules into systems, and naming them."""
+"""Gathering modules that overlap, or that come and go together, into systems."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -11,6 +10,10 @@ from phylomotif.compute.arrays import Bits, Floats, Ints, count, pack, unpack
 
 #: Correlations of carriers: for modules that share a family, and for any two.
 OVERLAPPING, TWINS = 0.5, 0.9
+#: Correlations of contrasts: with a part of a system whose theme is the same, with the system's
+#: first part, and with any part.
+KINDRED, FOLLOWING, INSEPARABLE = 0.4, 0.7, 0.8
+_ROWS_AT_ONCE = 512
 
 
 def gather(modules: FamilySets, signs: Ints, organisms: int) -> Ints:
@@ -73,23 +76,23 @@ def outline(modules: FamilySets, system: Ints, organisms: int) -> FamilySets:
     return joined(parts)
 
 
-def names(systems: FamilySets, labels: Sequence[str], descriptions: Sequence[object]) -> list[str]:
-    """Each system's first labels, after a word that describes a third of it and little else."""
-    words = [_words(text) for text in descriptions]
-    overall = Counter(word for own in words for word in own)
-    named = []
-    for s in range(len(systems)):
-        families = systems[s].tolist()
-        name = ", ".join(labels[family] for family in families[:3])
-        if len(families) > 3:
-            name += f" and {len(families) - 3} more"
-        for word, times in Counter(w for f in families for w in words[f]).most_common():
-            if times >= max(2, len(families) / 3) and overall[word] - times <= 0.01 * len(words):
-                name = f"{word}: {name}"
-                break
-        named.append(name)
-    return named
+def unite(changes: Floats, signs: Ints, themes: Sequence[Collection[str]]) -> Ints:
+    """The whole that each system is a part of, counted from 0 in the order of their first parts.
 
-
-def _words(text: object) -> Mapping[str, None]:
-    return dict.fromkeys(re.findall(r"[a-z]{5,}", text.lower())) if isinstance(text, str) else {}
+    A row of `changes` has the unit-length contrasts of a system's first module. Parts of one
+    machine are often found apart, since each is missed or misread in other genomes. They are still
+    gained and lost together.
+    """
+    whole = np.arange(len(changes))
+    for first in range(0, len(changes), _ROWS_AT_ONCE):
+        last = first + _ROWS_AT_ONCE
+        for s, row in enumerate((changes[first:last] @ changes[:last].T).round(3), first):
+            near = np.flatnonzero((row[:s] >= KINDRED) & (signs[:s] == signs[s]))
+            fitting = (
+                whole[t]
+                for t in near[np.argsort(-row[near], kind="stable")]
+                if row[t] >= (FOLLOWING if whole[t] == t else INSEPARABLE)
+                or any(theme in themes[t] or theme in themes[whole[t]] for theme in themes[s])
+            )
+            whole[s] = next(fitting, s)
+    return np.asarray(np.unique(whole, return_inverse=True)[1])

@@ -33,7 +33,7 @@ CONDITIONS = {
     3: "{a} or {b}",
     4: "neither {a} nor {b}",
     5: "{a} and not {b}",
-    6: "{b} or not {a}",
+    6: "(not {a}) or {b}",
     7: "exactly one of {a} and {b}",
     8: "both or neither of {a} and {b}",
 }

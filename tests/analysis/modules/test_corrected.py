@@ -127,15 +127,22 @@ def test_a_plasmid_is_found_as_one_system(species, given_tree):
         pytest.approx(1, abs=1e-4),
     )
     assert (best["p_adjusted"], best["beats_best_member"]) == (0.01, True)
-    assert (system["families"], system["modules"]) == (
-        best["families"],
+    assert (sorted(system["families"].split(",")), system["modules"]) == (
+        best["families"].split(","),
         len(findings.modules.table),
     )
     assert len(findings.facts["null_maxima"]) == 99
     ranking = pd.concat(findings.ranking(), ignore_index=True)
-    shown = pd.concat([findings.modules.table, findings.near_misses], ignore_index=True)
-    assert len(ranking) == findings.facts["candidates"] and len(findings.near_misses) == 10
-    assert ranking[: len(shown)].equals(shown.drop(columns="system"))
+    passed, near = findings.modules.table.drop(columns="system"), findings.near_misses
+    assert len(ranking) == findings.facts["candidates"] and len(near) == 10
+    assert ranking[: len(passed)].equals(passed)
+    others = ranking[
+        [not set(f.split(",")) <= {"F0000", "F0001", "F0002"} for f in ranking["families"]]
+    ]
+    assert near["families"][0] == others["families"].iloc[0] and near["p_adjusted"].min() > 0.05
+    listed = ranking.set_index("families").loc[near["families"]]
+    assert listed["rank"].is_monotonic_increasing
+    assert listed["statistic"].tolist() == near["statistic"].tolist()
     assert (ranking["q_value"] <= ranking["p_adjusted"]).all()
     assert ranking[["p_adjusted", "q_value"]].diff().min(axis=None) >= 0
 
@@ -283,11 +290,6 @@ def test_systems_join_by_families_and_carriers():
         outline[0].tolist() == [0, 1, 2, 9]
         and (unpack(outline.carriers, 100) == [half, even]).all()
     )
-    descriptions = ["Flagellar protein", "Flagellar protein", *["Some protein"] * 7, None]
-    assert systems.names(outline, "abcdefghij", descriptions) == [
-        "flagellar: a, b, c and 1 more",
-        "f, g, h and 1 more",
-    ]
 
 
 def test_the_sweep_marks_the_first_sufficient_threshold_and_the_largest_change():

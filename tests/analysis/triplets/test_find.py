@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,7 +28,7 @@ def matrix(**rows):
         (3, "kdsA iff gutQ or y"),
         (4, "kdsA iff neither gutQ nor y"),
         (5, "kdsA iff gutQ and not y"),
-        (6, "kdsA iff y or not gutQ"),
+        (6, "kdsA iff (not gutQ) or y"),
         (7, "kdsA iff exactly one of gutQ and y"),
         (8, "kdsA iff both or neither of gutQ and y"),
     ],
@@ -36,6 +38,25 @@ def test_each_type_is_found_and_reads_as_a_rule(kind, rule):
     table = find_triplets(profiles, settings=PAPER, names={"x": "gutQ", "z": "kdsA"})
     (row,) = table[table["c"] == "z"].itertuples()
     assert (row.type, row.rule, row.u_f, row.holds, row.breaks) == (kind, rule, 1, "iff", "none")
+
+
+@pytest.mark.parametrize("test", ["paper", "tree"])
+@pytest.mark.parametrize("kind", range(1, 9))
+def test_a_rule_names_c_a_and_b_in_that_order_and_its_counts_agree(kind, test):
+    rng = np.random.default_rng(kind)
+    rows = dict(zip([f"g{i}" for i in range(12)], rng.random((12, 160)) < 0.5, strict=True))
+    rows["g2"] = np.array(naive.RULES[kind](rows["g7"], rows["g4"]), bool) ^ (
+        rng.random(160) < 0.02
+    )
+    table = find_triplets(matrix(**rows), settings=Settings(test=test))
+    assert {"g2", "g4", "g7"} == set(table.loc[0, ["a", "b", "c"]])
+    for row in table.itertuples():
+        assert re.findall(r"g\d+", row.rule) == [row.c, row.a, row.b]
+        a, b, c = rows[row.a], rows[row.b], rows[row.c]
+        states = np.bincount(4 * a + 2 * b + c, minlength=8).tolist()
+        assert [getattr(row, f"n{state:03b}") for state in range(8)] == states
+        broken = (np.array(naive.RULES[row.type](a, b), bool) != c).sum()
+        assert sum(map(int, re.findall(r"=(\d+)", row.breaks))) == broken
 
 
 @pytest.mark.parametrize(
