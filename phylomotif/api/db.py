@@ -7,7 +7,7 @@ from phylomotif.cypher import checks, loads, reads, results, runs
 from phylomotif.cypher.cookbook import recipes
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.files import check_writable, is_stream
-from phylomotif.kinds.links import browser_links, ports
+from phylomotif.kinds.links import browser_link_to, ports
 from phylomotif.server import backup, browser, lifecycle, repair
 from phylomotif.study.opening import Study
 
@@ -44,15 +44,21 @@ def server_status(study: Study) -> dict[str, str]:
 def browser_link(
     study: Study, run: str | None = None, rank: int | None = None, *, system: bool = False
 ) -> str:
-    """Browser's address; with `run`, for its ten best results or the one of this `rank`."""
+    """Browser's address; with `run`, for its result of this `rank`, or else for its ten best.
+
+    The ten best of a run that has systems are systems. With `system`, so is that of `rank`.
+    """
     if run is None:
         return browser.address(*ports(study))
     found = runs.find(study.db, run)
-    if rank is not None:
-        stored = len(results.nodes(study.db, found.id, "System")) if system else found.stored
-        if not 1 <= rank <= stored:
-            raise PhylomotifError(f"The run {run} stores ranks 1 to {stored}, not {rank}.")
-    return browser_links(study, found, [rank], system=system)[0]
+    systems = len(results.nodes(study.db, found.id, "System"))
+    if system and not systems:
+        raise PhylomotifError(f"The run {run} stores no system. Leave out --system.")
+    if rank is not None and not 1 <= rank <= (stored := systems if system else found.stored):
+        held = f"ranks 1 to {stored}" if stored else "no rank at all"
+        raise PhylomotifError(f"The run {run} stores {held}, not {rank}.")
+    label = "System" if system or (systems and rank is None) else ""
+    return browser_link_to(study, found, rank, label)
 
 
 def keep_unfinished_loads(study: Study) -> int:

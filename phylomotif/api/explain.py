@@ -1,5 +1,6 @@
 """`explain`: read a cohort for each trait, find its routes, and store them under a run."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -54,19 +55,34 @@ def explain(
     datasets = read_each(study, selections(study.db, base, trait, all_traits=all_traits))
     ready = [prepared(dataset, options) for dataset in datasets]
     with running(study, "explain", asdict(options), *datasets) as runner:
-        found = [(datasets[i], each) for i, each in explain_each(ready, options, runner)]
-        table = pd.concat([each.table for _, each in found], ignore_index=True)
-        wrong = pd.concat([_misfits(*pair) for pair in found], ignore_index=True)
-        for path, rows in ((out, table), (misfits, wrong)):
-            if path is not None:
-                write_tsv(path, rows)
-        runs, told = {}, {}
-        for dataset, each in found:
-            name = title(dataset.selection)
-            with about(name, len(datasets)):
-                runs[name] = store(study, dataset, options, each, top).id
-            told[name] = summary(name, each.table, each.facts)
+        found = dict(explain_each(ready, options, runner))
+        return keep_routes(study, datasets, options, found, top, out, misfits)
+
+
+def keep_routes(
+    study: Study,
+    datasets: Sequence[StoredDataset],
+    options: Options,
+    explanations: Mapping[int, Explanation],
+    top: int | None,
+    out: Path | str | None,
+    misfits: Path | str | None,
+) -> pd.DataFrame:
+    """Write and store the routes in the datasets at some positions, as `explain` returns them."""
+    found = [(datasets[i], each) for i, each in explanations.items()]
+    table = pd.concat([each.table for _, each in found], ignore_index=True)
+    wrong = pd.concat([_misfits(*pair) for pair in found], ignore_index=True)
+    for path, rows in ((out, table), (misfits, wrong)):
+        if path is not None:
+            write_tsv(path, rows)
+    runs, told = {}, {}
+    for dataset, each in found:
+        name = title(dataset.selection)
+        with about(name, len(datasets)):
+            runs[name] = store(study, dataset, options, each, top).id
+        told[name] = summary(name, each.table, each.facts)
     table.attrs = {"run": runs[name], "runs": runs, "summary": told, "misfits": records(wrong)}
+    table.attrs["replicates"] = each.facts["replicates"]
     return table
 
 

@@ -37,7 +37,7 @@ from phylomotif.loaders.families import FamilyFormat, read_families
 from phylomotif.loaders.family_links import LinkFormat, read_family_links
 from phylomotif.loaders.matrix import Rows
 from phylomotif.loaders.organisms import OrganismFormat, read_organisms
-from phylomotif.loaders.profiles import ProfileFormat, read_profiles
+from phylomotif.loaders.profiles import ProfileFormat, read_profiles, read_together
 from phylomotif.loaders.traits import read_traits
 from phylomotif.loaders.trees import read_tree
 from phylomotif.notices import log, silenced
@@ -235,7 +235,7 @@ def load_tree(
 @uses_server
 def load_profiles(
     study: Study,
-    path: File,
+    path: File | Sequence[File],
     *,
     format: ProfileFormat | None = None,
     rows: Rows | None = None,
@@ -249,14 +249,15 @@ def load_profiles(
 ) -> pd.DataFrame:
     """Load a matrix or a tool's table, for all its organisms or for `organisms`.
 
-    `path` may be a folder of reports from AMRFinderPlus or abricate.
+    `path` may be a folder or a list of reports from AMRFinderPlus or abricate, or a list of tables
+    with more families of the same organisms.
 
     The result counts each organism's families and genes. See `loaders.profiles.read_profiles` for
     the layouts, and `study.loading.store_profiles` for `drop_others`.
     """
     known, organisms = Known.of(study), optional_texts(organisms)
-    counts = read_profiles(
-        reading.source(path),
+    read = partial(
+        read_profiles,
         format=format,
         rows=rows,
         count_column=count_column,
@@ -265,7 +266,9 @@ def load_profiles(
         families=known.family_ids,
         renaming=reading.renaming(),
     )
-    return _store_counts(study, known, counts, path, organisms, all_new, replace, drop_others)
+    sources = reading.sources(path)
+    counts, where = read_together(sources, read, reading.renaming()), describe(sources)
+    return _store_counts(study, known, counts, where, organisms, all_new, replace, drop_others)
 
 
 @uses_server

@@ -27,6 +27,7 @@ from phylomotif.study.loading import store_genomes
 from phylomotif.study.opening import Study, uses_server
 
 WIDEST_WINDOW = 100
+FamilyScheme = Scheme | Literal["cluster"]
 
 
 @uses_server
@@ -37,7 +38,7 @@ def load_genes(
     organisms: Names | None = None,
     window: int = 5,
     families: File | None = None,
-    scheme: Scheme | Literal["cluster"] | None = None,
+    scheme: FamilyScheme | None = None,
     identity: float | None = None,
     level: str | int | None = None,
     order_from_ids: bool = False,

@@ -1,5 +1,6 @@
 """`modules`: read a cohort for each trait, find its modules, and store them under a run."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from phylomotif.kinds.modules.preparing import prepared, selection_for
 from phylomotif.kinds.modules.storage import records, store
 from phylomotif.notices import about
 from phylomotif.outputs.tables import write_tsv
-from phylomotif.study.datasets import read_each
+from phylomotif.study.datasets import StoredDataset, read_each
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.running import running
 from phylomotif.study.storing import check_top
@@ -72,26 +73,41 @@ def modules(
     ready = [prepared(dataset, options) for dataset in datasets]
     with running(study, "modules", asdict(options), *datasets) as runner:
         found = dict(analyse_each(ready, options, runner))
-        table = pd.concat([each.modules.table for each in found.values()], ignore_index=True)
-        if by_trait is not None or len(datasets) > 1:
-            shared = shared_systems(
-                {title(datasets[i].selection): _systems(f, datasets[i]) for i, f in found.items()}
-            )
-        if out is not None:
-            write_tsv(out, table)
-        if ranking is not None:
-            columns = table.columns.drop("system")
-            parts = (part for each in found.values() if each.ranking for part in each.ranking())
-            write_tsv(ranking, (part.reindex(columns=columns) for part in parts))
-        if by_trait is not None:
-            write_tsv(by_trait, shared)
-        runs = {}
-        for i, findings in found.items():
-            with about(title(datasets[i].selection), len(datasets)):
-                run = store(study, datasets[i], options, findings, top)
-            runs[str(run.trait)] = run.id
+        return keep_modules(study, datasets, options, found, top, out, ranking, by_trait)
+
+
+def keep_modules(
+    study: Study,
+    datasets: Sequence[StoredDataset],
+    options: Options,
+    found: Mapping[int, Findings],
+    top: int | None,
+    out: Path | str | None,
+    ranking: Path | str | None,
+    by_trait: Path | str | None,
+) -> pd.DataFrame:
+    """Write and store what was `found` in the datasets, by position, as `modules` returns it."""
+    table = pd.concat([each.modules.table for each in found.values()], ignore_index=True)
+    if by_trait is not None or len(datasets) > 1:
+        shared = shared_systems(
+            {title(datasets[i].selection): _systems(f, datasets[i]) for i, f in found.items()}
+        )
+    if out is not None:
+        write_tsv(out, table)
+    if ranking is not None:
+        columns = table.columns.drop("system")
+        parts = (part for each in found.values() if each.ranking for part in each.ranking())
+        write_tsv(ranking, (part.reindex(columns=columns) for part in parts))
+    if by_trait is not None:
+        write_tsv(by_trait, shared)
+    runs = {}
+    for i, findings in found.items():
+        with about(title(datasets[i].selection), len(datasets)):
+            run = store(study, datasets[i], options, findings, top)
+        runs[str(run.trait)] = run.id
     table.attrs = {
         "run": run.id,
+        "replicates": run.facts.get("replicates"),
         "systems": [
             r for each in found.values() if each.systems for r in records(each.systems.table)
         ],

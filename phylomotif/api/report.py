@@ -1,18 +1,27 @@
 """`report`: one HTML file on a study's runs."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from phylomotif import kinds
 from phylomotif.arguments import Names, texts
-from phylomotif.cypher import runs
-from phylomotif.cypher.runs import Run
+from phylomotif.cypher import catalogue, runs
+from phylomotif.cypher.runs import Run, as_json
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.files import check_writable
-from phylomotif.notices import log, track
+from phylomotif.kinds.modules.across import heat_map
+from phylomotif.kinds.reporting import Subject
+from phylomotif.notices import log, silenced, track
 from phylomotif.outputs import figures
-from phylomotif.outputs.report import write_report
-from phylomotif.study.datasets import dataset_of
+from phylomotif.outputs.chapters import Chapter
+from phylomotif.outputs.report import Report
+from phylomotif.outputs.tree_layout import ShownTree
+from phylomotif.study.datasets import StoredDataset, dataset_of, read_dataset
 from phylomotif.study.opening import Study, uses_server
+from phylomotif.study.selection import Selection
+
+#: The systems of each trait that get figures: of one trait alone, and of several.
+DRAWN, DRAWN_OF_SEVERAL = 10, 3
 
 
 @uses_server
@@ -21,30 +30,52 @@ def report(
     out: Path | str,
     *,
     run: Names = (),
-    draw: int = 10,
+    draw: int | None = None,
     figure_folder: Path | str | None = None,
-) -> None:
+) -> dict[str, str]:
     """Write one HTML file on these runs; by default the latest of each analysis and trait.
 
-    The best `draw` systems of each modules run get figures, which `figure_folder` also receives
-    as SVG and PNG.
+    The best `draw` systems of each modules run get vector figures: by default ten, or three if
+    there are several traits. `figure_folder` also receives all figures as SVG and PNG.
+
+    Returns
+    -------
+    The answer with which the report opens, for each trait and for each other analysis.
     """
     check_writable(out)
-    named = dict.fromkeys(texts(run))
-    chosen = [runs.find(study.db, name, *kinds.having("report")) for name in named] or _latest(
-        study
-    )
+    reportable = kinds.having("report")
+    chosen = [runs.find(study.db, name, *reportable) for name in dict.fromkeys(texts(run))]
+    chosen = chosen or _latest(study)
+    if draw is None:
+        traits = {each.trait for each in chosen if each.kind == "modules"}
+        draw = DRAWN if len(traits) < 2 else DRAWN_OF_SEVERAL
     with figures.styled():
-        chapters = [
-            kinds.part(r.kind, "report").chapter(study, r, dataset_of(study, r), draw)
-            for r in chosen
-        ]
-        write_report(out, chapters)
+        chapters = _chapters(study, chosen, draw)
+        cohort = {organism for each in chapters for organism in each.dataset.profiles.organisms}
+        with silenced():
+            whole = read_dataset(study, Selection(organisms=cohort))
+        written = Report(
+            chapters, whole, heat_map(study.db, chapters), catalogue.settings(study.db)
+        )
+        written.write(out)
         if figure_folder is not None:
             Path(figure_folder).mkdir(parents=True, exist_ok=True)
-            pictures = [picture for chapter in chapters for picture in chapter.all_pictures]
-            for picture in track(pictures, "Saving figures", len(pictures)):
-                figures.save(picture.figure, Path(figure_folder, picture.name))
+            for picture in track(written.pictures, "Saving figures", len(written.pictures)):
+                picture.save(Path(figure_folder))
+    return written.answers
+
+
+def _chapters(study: Study, chosen: Sequence[Run], draw: int) -> list[Chapter]:
+    """Runs that read the same data share it."""
+    datasets: dict[tuple[str, str], StoredDataset] = {}
+    trees: dict[object, ShownTree] = {}
+    chapters = []
+    for run in track(chosen, "Reporting", len(chosen)):
+        if (key := (run.fingerprint, as_json(run.selection))) not in datasets:
+            datasets[key] = dataset_of(study, run)
+        subject = Subject(study, run, datasets[key], draw, trees)
+        chapters.append(kinds.part(run.kind, "report").chapter(subject))
+    return chapters
 
 
 def _latest(study: Study) -> list[Run]:

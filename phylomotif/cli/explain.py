@@ -10,6 +10,7 @@ from phylomotif.arguments import as_flags
 from phylomotif.cli import modules as shared
 from phylomotif.cli import options, terminal
 from phylomotif.errors import some
+from phylomotif.outputs.text import with_bounds
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,14 +75,16 @@ def show_routes(table: "pd.DataFrame") -> None:
     """Print each trait's answer, its routes, and what qualifies them."""
     import pandas as pd
 
-    summaries, misfits, table = table.attrs["summary"], table.attrs["misfits"], pd.DataFrame(table)
+    summaries, misfits = table.attrs["summary"], table.attrs["misfits"]
+    table = with_bounds(pd.DataFrame(table), table.attrs["replicates"])
     for title, summary in summaries.items():
         terminal.say(as_flags(summary), style="bold")
         if (own := table[shared.titles(table) == title]).empty:
             terminal.say()
             continue
         counts = ["positives", "negatives", "new_positives"]
-        terminal.show(own.filter(["route", "genes", *counts, "effect", *shared.P_VALUES]))
+        columns = ["route", "genes", "description", *counts, "effect", *shared.P_VALUES]
+        terminal.show(shared.described(own.filter(columns)))
         for row in own.to_dict("records"):
             for column, said in (
                 ("equivalent_genes", "cannot be told from"),

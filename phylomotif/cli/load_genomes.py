@@ -18,13 +18,7 @@ def genes(
         Path | None,
         typer.Option(metavar="TABLE", help="Take the families from a pangenome or cluster table."),
     ] = None,
-    scheme: Annotated[
-        Literal["cog", "ko", "pfam", "cluster"] | None,
-        typer.Option(
-            help="Which annotations are the families, or cluster the proteins. [default: the "
-            "files' COGs or KOs, and else cluster]"
-        ),
-    ] = None,
+    scheme: shared.Scheme = None,
     identity: shared.Identity = None,
     level: Annotated[
         str | None,

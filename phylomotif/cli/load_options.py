@@ -56,6 +56,13 @@ NetworkName = Annotated[
     str, typer.Option("--name", "--network", metavar="NAME", help="What to call the network.")
 ]
 Window = Annotated[int, typer.Option(help="Link genes at most this many positions apart.")]
+Scheme = Annotated[
+    Literal["cog", "ko", "pfam", "cluster"] | None,
+    typer.Option(
+        help="Which annotations are the families, or cluster the proteins. [default: the "
+        "files' COGs or KOs, and else cluster]"
+    ),
+]
 Identity = Annotated[
     float | None,
     typer.Option(

@@ -11,6 +11,7 @@ import typer
 
 from phylomotif import __version__
 from phylomotif.cli import (
+    analyse,
     db,
     demo,
     evaluate,
@@ -79,6 +80,7 @@ def _settings(
 for _loader in (go.go, inter_edges.inter_edges, keep.keep):
     load.app.command()(_loader)
 for _command in (
+    analyse.analyse,
     demo.demo,
     explain.explain,
     modules.modules,

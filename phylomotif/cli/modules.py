@@ -1,5 +1,6 @@
 """`phylomotif modules`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +15,7 @@ from phylomotif.analysis.modules.options import (
     Test,
 )
 from phylomotif.cli import options, terminal
+from phylomotif.outputs.text import one_row_each, with_bounds
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -145,16 +147,24 @@ def titles(table: "pd.DataFrame") -> "pd.Series[str]":
     )
 
 
+def described(table: "pd.DataFrame") -> "pd.DataFrame":
+    """A table without its column of descriptions, if that is blank."""
+    return table if any(table["description"]) else table.drop(columns="description")
+
+
 def _show_traits(table: "pd.DataFrame") -> None:
     """Print each trait's best systems, and those that traits share."""
     import pandas as pd
 
-    runs, systems = table.attrs["runs"], pd.DataFrame(table.attrs["systems"])
+    runs = table.attrs["runs"]
+    systems = with_bounds(pd.DataFrame(table.attrs["systems"]), table.attrs["replicates"])
     if len(systems):
         systems["trait"] = titles(systems)
         systems["of"] = systems.groupby("trait")["rank"].transform("size")
-        columns = ["trait", "rank", "of", "name", "direction", "effect", *P_VALUES]
-        terminal.show(systems[systems["rank"] <= 3].filter(columns), "Best systems of each trait")
+        columns = ["trait", "rank", "of", "name", "description", "direction", "effect", *P_VALUES]
+        terminal.show(
+            described(systems[systems["rank"] <= 3].filter(columns)), "Best systems of each trait"
+        )
         shared = pd.DataFrame(**table.attrs["by_trait"])
         sides, signs = shared.iloc[:, :3], shared.iloc[:, 3:]
         traits = [
@@ -174,14 +184,16 @@ def show_modules(table: "pd.DataFrame") -> None:
 
     counts = ["direction", "positives", "negatives"]
     systems, near_misses = table.attrs["systems"], table.attrs["near_misses"]
+    bounded = partial(with_bounds, replicates=table.attrs["replicates"])
     table = pd.DataFrame(table)  # Without its attrs, which pandas copies at every step.
     if systems:
-        columns = ["rank", "name", "size", "modules", *counts, "effect", "explained", "p_adjusted"]
+        columns = ["rank", "name", "description", "size", *counts, "effect", "p_adjusted"]
         title = f"Systems of {titles(table)[0]}" if "class" in table else "Systems"
-        terminal.show(pd.DataFrame(systems)[columns], title, rows=10)
+        terminal.show(described(bounded(pd.DataFrame(systems)[columns])), title, rows=10)
     if table.empty:
         terminal.say("No modules.")
     elif systems:
+        table = bounded(one_row_each(table))
         verdict = table["beats_best_member"].map({True: "yes", False: "no"})
         shown = table[["rank", "genes", *counts, "gains", "p_adjusted", "system"]]
         beats = {"beats members": verdict.where(table["size"] > 1)}
@@ -190,8 +202,7 @@ def show_modules(table: "pd.DataFrame") -> None:
         terminal.show(table[["rank", "genes", *counts[1:], "p_value"]], "Modules", rows=15)
         terminal.say("These p-values ignore descent and the search; --test tree corrects for both.")
     if near_misses:
-        nearest = pd.DataFrame(near_misses)[
-            ["genes", *counts, "statistic", "p_adjusted", "q_value"]
-        ]
-        title = "Next best candidates: not significant (--ranking writes them all)"
+        columns = ["name", "description", *counts, "p_adjusted", "q_value"]
+        nearest = described(pd.DataFrame(near_misses)[columns])
+        title = "Near misses: not significant (--ranking writes every candidate)"
         terminal.show(nearest.head(3) if len(table) else nearest, title)

@@ -16,7 +16,13 @@ def report(
         list[str] | None,
         typer.Option(metavar="ID", help="A run; repeatable. [default: the latest of each kind]"),
     ] = None,
-    draw: Annotated[int, typer.Option(min=0, help="How many systems get figures.")] = 10,
+    draw: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            help="How many systems get figures. [default: 10, or 3 for several traits]",
+        ),
+    ] = None,
     figures: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Also save each figure as SVG and PNG.")
     ] = None,

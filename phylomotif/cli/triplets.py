@@ -110,7 +110,7 @@ def triplets(
         title += f", {significant:,} of them at q <= {SIGNIFICANT}"
     shown = found.head(_SHOWN).filter(_COLUMNS if test == "paper" else _TREE_COLUMNS)
     terminal.show(shown, f"{title}. The best:")
-    terminal.say("In `breaks`, n110=3 means 3 organisms with a and b but not c.")
+    terminal.say("A rule names c, a and b in turn. n110=3 means 3 have a and b but not c.")
     if significant == 0:
         terminal.say("None is significant: descent and the size of the search can explain them.")
     options.show_link(study, found.attrs["run"])

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from phylomotif.cypher.connection import Database
     from phylomotif.cypher.runs import Run
     from phylomotif.kinds.exporting import Export
-    from phylomotif.outputs.report import Chapter
-    from phylomotif.study.datasets import StoredDataset
+    from phylomotif.kinds.reporting import Subject
+    from phylomotif.outputs.chapters import Chapter
     from phylomotif.study.opening import Study
 
 #: In the order of the report.
@@ -31,8 +31,8 @@ class Storage(Protocol):
 
 
 class Report(Protocol):
-    def chapter(self, study: "Study", run: "Run", dataset: "StoredDataset", draw: int) -> "Chapter":
-        """The run's section of the report, with figures of the best `draw` results."""
+    def chapter(self, subject: "Subject") -> "Chapter":
+        """The run's answer, and its section of the report."""
 
 
 class Exporter(Protocol):

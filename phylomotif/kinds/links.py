@@ -1,21 +1,15 @@
 """Addresses that open results in Neo4j Browser."""
 
-from collections.abc import Sequence
-
 from phylomotif import kinds
 from phylomotif.cypher.runs import Run
 from phylomotif.server import browser, lifecycle
 from phylomotif.study.opening import Study
 
 
-def browser_links(
-    study: Study, run: Run, ranks: Sequence[int | None], *, system: bool = False
-) -> list[str]:
-    """A link for each rank of a run's results, or of its systems. None stands for the best ten."""
-    label = kinds.part(run.kind, "storage").LABEL if run.kind in kinds.NAMES else "!System"
-    where = ports(study)
-    queries = (browser.result_query(run.id, "System" if system else label, rank) for rank in ranks)
-    return [browser.address(*where, query) for query in queries]
+def browser_link_to(study: Study, run: Run, rank: int | str | None, label: str = "") -> str:
+    """A link to a run's result of one rank, or its best ten. `label` is that of other nodes."""
+    own = kinds.part(run.kind, "storage").LABEL if run.kind in kinds.NAMES else "!System"
+    return browser.address(*ports(study), browser.result_query(run.id, label or own, rank))
 
 
 def ports(study: Study) -> tuple[int, int]:

@@ -1,16 +1,18 @@
 """The copies of each family in each organism, which every reader of profiles gives."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from phylomotif.compute.arrays import Ints
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders.descriptions import Descriptions
 from phylomotif.loaders.presence import MOST_COPIES
+from phylomotif.loaders.source import Source
+from phylomotif.notices import log
 
 MOST_CELLS = 1_000_000_000
 
@@ -53,6 +55,32 @@ class Tally:
         copies.flat[cells] = totals.clip(0, MOST_COPIES)
         families = self.about.table(list(self._families))
         return Counts(kind, families, list(organisms or self.organisms), copies)
+
+
+def of_same_organisms(parts: Mapping[Source, Counts]) -> Counts:
+    """All families, in the organisms that all tables have. One that several name has its most."""
+    listed = dict.fromkeys(organism for part in parts.values() for organism in part.organisms)
+    common = set(listed).intersection(*(part.organisms for part in parts.values()))
+    if not common:
+        raise PhylomotifError(
+            f"{some(parts)} have no organism in common, and are joined as more families of the "
+            "same organisms. Check the names, or make one table of them."
+        )
+    if lacking := [organism for organism in listed if organism not in common]:
+        log.warning("Left out %d organisms that a table lacks: %s.", len(lacking), some(lacking))
+    organisms = [organism for organism in listed if organism in common]
+    families = pd.concat([part.families for part in parts.values()], ignore_index=True)
+    if repeated := families["id"][families["id"].duplicated()].unique().tolist():
+        log.warning(
+            "%s are in several tables, and count as present if any says so.", some(repeated)
+        )
+    families = families.groupby("id", sort=False, as_index=False).first()
+    copies = empty_matrix(some(parts), len(families), len(organisms))
+    for part in parts.values():
+        rows = pd.Index(families["id"]).get_indexer(pd.Index(part.families["id"]))
+        columns = pd.Index(part.organisms).get_indexer(pd.Index(organisms))
+        copies[rows] = np.maximum(copies[rows], part.copies.take(columns, axis=1))
+    return Counts(" and ".join(part.kind for part in parts.values()), families, organisms, copies)
 
 
 def empty_matrix(where: object, families: int, organisms: int) -> Ints:

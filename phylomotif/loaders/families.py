@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from phylomotif.loaders.columns import FAMILY_COLUMNS
+from phylomotif.loaders.columns import FAMILY_COLUMNS, key
 from phylomotif.loaders.source import Source
 from phylomotif.loaders.table import check_ids, peek, with_header, without_header
 
@@ -14,11 +14,28 @@ FamilyFormat = Literal["table", "ncbi"]
 
 _NCBI = ["id", "category", "name", "gene", "pathway"]
 _COLUMNS = {
-    "name": ("name", "description", "annotation", "product", "function", "definition"),
+    "name": (
+        "name",
+        "description",
+        "annotation",
+        "product",
+        "function",
+        "definition",
+        "sequence name",
+        "element name",
+    ),
     "gene": ("gene", "gene name", "symbol", "preferred name"),
     "category": ("category", "cog category", "func"),
     "pathway": ("pathway",),
 }
+
+
+def describes_families(source: Source) -> bool:
+    """Whether a table says what families are, where another might say which genes they have."""
+    if "def.tab" in source.path.name.lower():
+        return True
+    heads = {key(cell) for _, cells in peek(source)[0][:10] for cell in cells}
+    return not heads.isdisjoint(map(key, _COLUMNS["name"]))
 
 
 def read_families(

@@ -11,7 +11,7 @@ from phylomotif.loaders.formats import FORMATS, Format, by_beginning, by_columns
 from phylomotif.loaders.genes import FAMILY_LISTS, GENE_COLUMNS
 from phylomotif.loaders.names import FASTA, RECORDS
 from phylomotif.loaders.source import Source
-from phylomotif.loaders.table import read_table
+from phylomotif.loaders.table import Table, read_table
 from phylomotif.notices import log
 
 GeneFormat = Literal["table", "gff", "eggnog", "ptt", "cog-csv", "genbank", "fasta", "kofam"]
@@ -19,6 +19,7 @@ GeneFormat = Literal["table", "gff", "eggnog", "ptt", "cog-csv", "genbank", "fas
 TABLES = (".tsv", ".csv", ".txt", ".tab", ".xlsx")
 _FEATURES = (".gff", ".gff3", ".ptt")
 _EGGNOG = (".annotations", ".annotations.tsv")
+GENOME_FILES = _FEATURES + _EGGNOG + RECORDS + FASTA
 #: What NCBI and Bakta write beside a genome, and which is no genome.
 _EXTRACTS = ("from_genomic.fna", "translated_cds.faa", "hypotheticals.faa")
 
@@ -163,6 +164,9 @@ def _of_table(source: Source, *, is_alone: bool) -> Format | None:
         return None
     if kind := by_columns(table):
         return kind if kind.gene_table else None
-    has_genes = table.find(*GENE_COLUMNS) is not None and table.find(*FAMILY_LISTS) is not None
-    is_gene_table = has_genes or (is_alone and table.find(*ORGANISM_COLUMNS) is None)
-    return FORMATS["table"] if is_gene_table else None
+    has_genes = is_gene_table(table) or (is_alone and table.find(*ORGANISM_COLUMNS) is None)
+    return FORMATS["table"] if has_genes else None
+
+
+def is_gene_table(table: Table) -> bool:
+    return table.find(*GENE_COLUMNS) is not None and table.find(*FAMILY_LISTS) is not None

@@ -47,6 +47,12 @@ def read_organism_list(path: Path, *, encoding: str | None = None) -> list[str]:
     return list(dict.fromkeys(name for name in ids if name))
 
 
+def describes_organisms(column: str) -> bool:
+    """Whether `read_organisms` takes a column of this name."""
+    names = (*_NAMES, *_TAXIDS, *_COMPLETENESS, *_LINEAGES, *RANKS, *_PHYLOGROUPS, *_TYPES)
+    return key(column) in map(key, names)
+
+
 def read_organisms(source: Source, *, format: OrganismFormat | None = None) -> Organisms:
     """Read a list or table of organisms, NCBI's org.csv, or a table from CheckM or GTDB."""
     table, format = _open(source, format)

@@ -1,13 +1,14 @@
 """Telling a matrix, a long table and a tool's table apart, and reading any of them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import Literal
 
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import doubts, foreign, two_columns
-from phylomotif.loaders.counts import Counts
+from phylomotif.loaders.counts import Counts, of_same_organisms
 from phylomotif.loaders.folders import TABLES, ends_in, files_in
 from phylomotif.loaders.formats import FORMATS, Format, by_columns
 from phylomotif.loaders.long_table import is_long, read_long
@@ -15,7 +16,7 @@ from phylomotif.loaders.matrix import Rows, read_matrix
 from phylomotif.loaders.names import Renaming
 from phylomotif.loaders.source import Source
 from phylomotif.loaders.table import Table, peek, with_header
-from phylomotif.notices import log, track
+from phylomotif.notices import log, silenced, track
 
 ProfileFormat = Literal["matrix", "long", "roary", "panaroo", "orthofinder", "pairs"]
 
@@ -59,6 +60,28 @@ def read_profiles(
     if not counts.copies.any():
         raise PhylomotifError(f"{source}: no family is present in any organism. Export it again.")
     return replace(counts, organisms=renaming.all(counts.organisms, source))
+
+
+def read_together(
+    sources: Sequence[Source], read: Callable[[Source], Counts], renaming: Renaming
+) -> Counts:
+    """Join the reports of one tool on several genomes, or the families of several tables."""
+    if len(sources) == 1:
+        return read(sources[0])
+    with silenced():
+        (tool, *others) = dict.fromkeys(map(report_format, sources))
+    if tool and tool.reports and not others:
+        counts = tool.reports(map(_table, sources))
+        return replace(counts, organisms=renaming.all(counts.organisms, some(sources, 2)))
+    return of_same_organisms(dict(zip(sources, map(read, sources), strict=True)))
+
+
+def report_format(source: Source) -> Format | None:
+    """The tool whose report of a genome this is, if it is one."""
+    with suppress(PhylomotifError):
+        tool = None if source.path.is_dir() else by_columns(_table(source))
+        return tool if tool and tool.reports else None
+    return None
 
 
 def _from_tool(tool: Format, table: Table) -> Counts:

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 def calibration_plot(curves: Mapping[str, Sequence[Sequence[float]]]) -> Figure:
     """Each curve has rows of a mean chance, the share that was true, and how many there were."""
-    figure = Figure(figsize=(4.2, 4))
+    figure = Figure(figsize=(4.2, 4), layout="constrained")
     axes = figure.subplots()
     axes.plot((0, 1), (0, 1), color="black", linestyle=":", linewidth=1)
     for name, bins in curves.items():

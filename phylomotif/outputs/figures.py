@@ -1,7 +1,10 @@
 """The look that all figures share, and saving them."""
 
+import io
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import matplotlib as mpl
@@ -16,6 +19,7 @@ from phylomotif.outputs.text import printable
 #: Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, BLACK = "#CC79A7", "#56B4E9", "#000000"
+ABSENT = "#EEEEEE"
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK)
 
 
@@ -26,9 +30,10 @@ def styled() -> AbstractContextManager[None]:
             "axes.prop_cycle": cycler(color=PALETTE),
             "axes.spines.right": False,
             "axes.spines.top": False,
-            "figure.constrained_layout.use": True,
+            "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial", "Helvetica"],
             "font.size": 9,
             "legend.frameon": False,
+            "path.simplify": False,
             "svg.fonttype": "none",
             "svg.hashsalt": "phylomotif",
             "text.parse_math": False,
@@ -40,7 +45,7 @@ def styled() -> AbstractContextManager[None]:
 def panel(stem: Path, inches: tuple[float, float]) -> Iterator[Axes]:
     """The axes of a figure that is saved once it is drawn."""
     with styled():
-        figure = Figure(figsize=inches)
+        figure = Figure(figsize=inches, layout="constrained")
         yield figure.add_subplot()
         save(figure, stem)
 
@@ -51,11 +56,31 @@ def label(name: str, most: int = 28) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+@dataclass(frozen=True)
+class Picture:
+    """A figure with its caption. `name` is the stem of its files."""
+
+    name: str
+    caption: str
+    figure: Figure
+
+    @cached_property
+    def svg(self) -> bytes:
+        stream = io.BytesIO()
+        self.figure.savefig(stream, format="svg", metadata={"Date": None, "Creator": None})
+        return stream.getvalue()
+
+    def save(self, folder: Path) -> None:
+        """Write it as SVG and PNG."""
+        with writing(folder / f"{self.name}.svg") as stream:
+            stream.write(self.svg)
+        with writing(folder / f"{self.name}.png") as stream:
+            self.figure.savefig(stream, format="png", dpi=150)
+
+
 def save(figure: Figure, stem: Path) -> None:
     """Write `stem`.svg and `stem`.png."""
-    for ending in ("svg", "png"):
-        with writing(f"{stem}.{ending}") as stream:
-            figure.savefig(stream, format=ending, dpi=150)
+    Picture(stem.name, "", figure).save(stem.parent)
 
 
 def bars(counts: "pd.Series[int]", stem: Path, what: str) -> None:

@@ -1,88 +1,28 @@
-"""The figures of a modules run: presence on the tree, family network, gene order and the null."""
+"""The figures of a modules run: the family network, the gene order and the null."""
 
 from collections.abc import Mapping, Sequence
-from itertools import groupby
 
 import networkx as nx
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Polygon
-from matplotlib.transforms import offset_copy
 
-from phylomotif.compute.arrays import Ints
-from phylomotif.data.dataset import Dataset
-from phylomotif.data.tree import Tree
 from phylomotif.outputs import figures
-from phylomotif.outputs.figures import BLUE, GREEN, ORANGE, SKY, VERMILION
+from phylomotif.outputs.figures import BLUE, SKY, VERMILION
 from phylomotif.outputs.hits import Hit
+from phylomotif.outputs.presence_plot import MOST_FAMILIES
 
-_ABSENT, _OTHER = "#F2F2F2", "#D0D0D0"
-#: The most families in one figure, and genes in one stretch of a genome.
-MOST_FAMILIES, STRETCH = 60, 24
-
-
-def presence(hit: Hit, dataset: Dataset, tree: Tree) -> Figure:
-    """The tree over the trait, the carriers and each family's presence."""
-    (trait,), order = dataset.traits, tree.tip_order()
-    present = hit.present[:MOST_FAMILIES]
-    grid = np.vstack([trait.positive * 1, hit.carriers * 2, np.full(len(order), 4), present * 3])
-    height = 0.15 * len(grid)
-    figure = Figure(figsize=(10, 2.6 + height))
-    above, axes = figure.subplots(2, sharex=True, height_ratios=(1.3, height))
-    _draw_tree(above, tree, order)
-    colours = ListedColormap([_ABSENT, ORANGE, GREEN, BLUE, "white"])
-    axes.imshow(grid[:, order], colours, aspect="auto", interpolation="none", vmin=0, vmax=4)
-    names = [trait.caption, "carrier", "", *hit.labels[:MOST_FAMILIES]]
-    axes.set_yticks(range(len(grid)), map(figures.label, names), fontsize=8)
-    axes.set_xticks([])
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
-    _name_lineages(axes, dataset.organisms["phylum"].astype("str").fillna("").iloc[order].tolist())
-    keys = {"has the trait": ORANGE, f"carries the {hit.kind}": GREEN, "family present": BLUE}
-    handles = [Patch(color=colour, label=label) for label, colour in keys.items()]
-    figure.legend(handles=handles, loc="outside upper center", ncols=3)
-    return figure
+_OTHER = "#D0D0D0"
+#: The most genes in one stretch of a genome.
+STRETCH = 24
 
 
-def _draw_tree(axes: Axes, tree: Tree, order: Ints) -> None:
-    depth, x = tree.depths(), np.argsort(order).tolist()
-    for children in tree.children()[len(order) :]:
-        below = [x[child] for child in children]
-        x.append((min(below) + max(below)) / 2)
-    at, up, gap = np.array(x), tree.parent[:-1], np.full(len(x) - 1, np.nan)
-    axes.plot(
-        np.column_stack([at[:-1], at[:-1], at[up], gap]).ravel(),
-        -np.column_stack([depth[:-1], depth[up], depth[up], gap]).ravel(),
-        color="#444444",
-        linewidth=0.5,
-    )
-    axes.set_axis_off()
-
-
-def _name_lineages(axes: Axes, lineage: list[str]) -> None:
-    """Underline and name the long stretches of one phylum. Unknown organisms break none."""
-    known = [(j, name) for j, name in enumerate(lineage) if name]
-    below = offset_copy(
-        axes.get_xaxis_transform(), axes.get_figure(root=True), y=-4, units="points"
-    )
-    centres = {}
-    for name, members in groupby(known, key=lambda item: item[1]):
-        columns = [j for j, _ in members]
-        if len(columns) >= 0.03 * len(lineage):
-            ends = (columns[0], columns[-1])
-            axes.plot(ends, (0, 0), color="black", linewidth=2, transform=below, clip_on=False)
-            centres[sum(ends) / 2] = figures.label(name, 20)
-    axes.set_xticks(list(centres), centres.values(), rotation=30, ha="right", fontsize=8)
-    axes.tick_params(axis="x", pad=7)
-
-
-def network(hit: Hit) -> Figure:
-    """The families, joined by lines that widen with the organisms in which they are linked."""
+def network(hit: Hit, edges: pd.DataFrame) -> Figure:
+    """The families, joined by lines that widen with the `organisms` that link `a` and `b`."""
     labels = dict(zip(hit.families[:MOST_FAMILIES], hit.labels, strict=False))
-    edges = hit.edges[hit.edges["a"].isin(labels) & hit.edges["b"].isin(labels)]
+    edges = edges[edges["a"].isin(labels) & edges["b"].isin(labels)]
     most = max(edges["organisms"], default=1)
     graph = nx.Graph()
     graph.add_nodes_from(labels)
@@ -96,7 +36,7 @@ def network(hit: Hit) -> Figure:
         graph, {a: {b: lengths[a].get(b, apart) for b in labels} for a in labels}
     )
     side = min(7.0, 1.6 + 0.8 * len(labels) ** 0.5)
-    figure = Figure(figsize=(1.45 * side, side))
+    figure = Figure(figsize=(1.45 * side, side + 0.5), layout="constrained")
     axes = figure.subplots()
     weights = [weight for _, _, weight in graph.edges(data="weight")]
     if weights:
@@ -109,6 +49,13 @@ def network(hit: Hit) -> Figure:
         )
     axes.set(xlim=(-1.2, 1.2), ylim=(-1.15, 1.15))
     axes.set_axis_off()
+    keys = [
+        Line2D(
+            [], [], color=BLUE, lw=0.3 + 3 * n / most, alpha=0.1 + 0.7 * n / most, label=f"{n:,}"
+        )
+        for n in sorted({max(most // 4, 1), most})
+    ]
+    figure.legend(handles=keys, title="linked in organisms", loc="outside lower center", ncols=2)
     return figure
 
 
@@ -137,7 +84,7 @@ def neighbourhoods(
     hit: Hit, stretches: Sequence[tuple[str, pd.DataFrame]], labels: Mapping[str, str]
 ) -> Figure:
     """One row of genes for each named organism. Genes point along their strand where known."""
-    figure = Figure(figsize=(10, 0.4 + 0.85 * len(stretches)))
+    figure = Figure(figsize=(10, 0.7 + 0.85 * len(stretches)), layout="constrained")
     axes = figure.subplots()
     for row, (_, genes) in enumerate(stretches):
         axes.plot([-0.6, STRETCH - 0.4], [-row, -row], color=_OTHER, linewidth=1, zorder=0)
@@ -157,16 +104,22 @@ def neighbourhoods(
                 fontsize=7,
                 color="black" if own else "#666666",
             )
-    axes.set_yticks(-np.arange(len(stretches)), [figures.label(name, 34) for name, _ in stretches])
+    axes.set_yticks(
+        -np.arange(len(stretches)),
+        [figures.label(name, 45) for name, _ in stretches],
+        style="italic",
+    )
     axes.set(xticks=[], xlim=(-0.7, STRETCH + 0.4), ylim=(0.7 - len(stretches), 0.7))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
+    keys = [Patch(color=BLUE, label=f"of the {hit.kind}"), Patch(color=_OTHER, label="other gene")]
+    figure.legend(handles=keys, loc="outside lower center", ncols=2)
     return figure
 
 
 def against_null(null_maxima: Sequence[float], observed: Sequence[float], level: float) -> Figure:
     """The stored modules' statistics beside the best statistic of each simulated trait."""
-    figure = Figure(figsize=(7, 2.6))
+    figure = Figure(figsize=(7, 2.6), layout="constrained")
     axes = figure.subplots()
     bins = np.histogram_bin_edges([*null_maxima, *observed], 60).tolist()
     axes.hist(null_maxima, bins, color=SKY, label="best candidate of each trait with no cause")

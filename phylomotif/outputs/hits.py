@@ -1,26 +1,36 @@
-"""A system or module with all that figures and exports show of it."""
+"""A system, route or module with all that figures, exports and the report show of it."""
 
-from dataclasses import dataclass
-
-import pandas as pd
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from phylomotif.compute.arrays import Bools
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Hit:
-    """A system or module, whose `present` has a row for each of `families`.
+    """A result that some organisms carry. Its `key` is unique in a study.
 
-    If `is_absent`, the trait goes with its absence. `edges` gives `a`, `b` and how many `organisms`
-    link those two families: among the positives, or if `is_absent` among the negatives.
+    `present` has a row for each of `families`. If `is_absent`, the trait goes with not carrying it.
+    `related` gives the roles of families that are not its own. `verdict` says how sure it is.
     """
 
+    run: str
     kind: str
-    rank: int
+    rank: int | None
     name: str
     families: list[str]
     labels: list[str]
     present: Bools
     carriers: Bools
-    edges: pd.DataFrame
     is_absent: bool = False
+    passes: bool = True
+    verdict: str = ""
+    related: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        return self.kind if self.rank is None else f"{self.kind} {self.rank}"
+
+    @property
+    def key(self) -> str:
+        return f"{self.run}-{self.title}".replace(" ", "-")

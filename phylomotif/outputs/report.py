@@ -1,105 +1,118 @@
-"""The report: one HTML file that needs no network. Jinja escapes all text."""
+"""The report: one HTML file that needs no network.
 
-import base64
-import io
-import math
+Jinja escapes all text of the page, and the scripts put users' text into text nodes only.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import jinja2
-import pandas as pd
-from matplotlib.figure import Figure
 
 from phylomotif import __version__
-from phylomotif.analysis.triplets.logic import PREDICTS
-from phylomotif.cypher.runs import Run
+from phylomotif.data.catalogue import Clustering
+from phylomotif.data.dataset import Dataset
 from phylomotif.files import writing
+from phylomotif.outputs import methods
+from phylomotif.outputs.chapters import Chapter, Sentence
+from phylomotif.outputs.figures import Picture
+from phylomotif.outputs.heat_map import HeatMap
+from phylomotif.outputs.report_data import ReportData, cell_text
+
+_TEMPLATES = Path(__file__).with_name("templates")
 
 
 @dataclass(frozen=True)
-class Picture:
-    """`name` is the stem of its files."""
+class Report:
+    """`whole` has the organisms of all `chapters`."""
 
-    name: str
-    caption: str
-    figure: Figure
+    chapters: Sequence[Chapter]
+    whole: Dataset
+    heat_map: HeatMap | None
+    clustering: Clustering | None
 
-    @property
-    def address(self) -> str:
-        svg = io.BytesIO()
-        self.figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-        return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+    @cached_property
+    def topics(self) -> list[tuple[str, list[Chapter]]]:
+        """The chapters of each trait, and then each of the others by itself."""
+        by_trait = defaultdict[str, list[Chapter]](list)
+        for chapter in self.chapters:
+            if chapter.run.trait is not None:
+                by_trait[chapter.run.trait].append(chapter)
+        others = [(each.title, [each]) for each in self.chapters if each.run.trait is None]
+        names = list(dict.fromkeys(own[0].run.selection["trait"] for own in by_trait.values()))
+        traits = sorted(by_trait.items(), key=lambda t: names.index(t[1][0].run.selection["trait"]))
+        return [*traits, *others]
 
+    @cached_property
+    def common_cautions(self) -> list[str]:
+        """Those that hold for every topic, and so are said once."""
+        times = Counter(text for _, own in self.topics for text in self.cautions(own))
+        return [text for text, n in times.items() if n == len(self.topics) > 1]
 
-@dataclass(frozen=True)
-class Listing:
-    """A searchable table. A column `link` opens each row in Browser."""
+    @staticmethod
+    def cautions(chapters: Sequence[Chapter]) -> list[str]:
+        return list(dict.fromkeys(text for chapter in chapters for text in chapter.cautions))
 
-    title: str
-    note: str
-    table: pd.DataFrame
+    @staticmethod
+    def answer(chapters: Sequence[Chapter]) -> list[Sentence]:
+        """What a topic's chapters say, with each sentence once."""
+        return list(dict.fromkeys(tuple(each) for chapter in chapters for each in chapter.answer))
 
+    @staticmethod
+    def cohort(chapter: Chapter) -> str:
+        """The organisms of a chapter on a trait, in a phrase."""
+        if not chapter.dataset.traits:
+            return ""
+        trait, left_out = chapter.dataset.traits[0].labelled, chapter.run.facts["left_out"]
+        told = f"{len(trait.values):,} organisms"
+        if trait.kind != "class":
+            which = "positive" if trait.kind == "binary" else f"positive (from {trait.split} up)"
+            told += f", {trait.positive.sum():,} {which}"
+        return "; ".join([told, *(f"{len(own):,} left out {why}" for why, own in left_out.items())])
 
-@dataclass(frozen=True)
-class Portrait:
-    """One system or module in full."""
+    @cached_property
+    def answers(self) -> dict[str, str]:
+        """Each topic's answer as plain text."""
+        return {
+            title: " ".join(
+                "".join(part if isinstance(part, str) else part.name for part in sentence)
+                for sentence in self.answer(chapters)
+            )
+            for title, chapters in self.topics
+        }
 
-    title: str
-    summary: str
-    families: pd.DataFrame
-    pictures: list[Picture]
+    def is_leading(self, chapter: Chapter) -> bool:
+        """Whether its figure is the one to show of its trait."""
+        own = [c for c in self.chapters if c.portraits and c.run.trait == chapter.run.trait]
+        return chapter is max(own, key=lambda each: len(each.hits[0].families))
 
+    @cached_property
+    def pictures(self) -> list[Picture]:
+        pictures = [picture for chapter in self.chapters for picture in chapter.all_pictures]
+        if self.heat_map:
+            pictures.append(Picture("systems-by-trait", self.heat_map.note, self.heat_map.figure()))
+        return pictures
 
-@dataclass(frozen=True)
-class Chapter:
-    """One run."""
-
-    run: Run
-    title: str
-    summary: str
-    record: pd.DataFrame
-    left_out: dict[str, list[str]]
-    cautions: list[str] = field(default_factory=list)
-    listings: list[Listing] = field(default_factory=list)
-    pictures: list[Picture] = field(default_factory=list)
-    portraits: list[Portrait] = field(default_factory=list)
-
-    @property
-    def all_pictures(self) -> list[Picture]:
-        return [*self.pictures, *(p for portrait in self.portraits for p in portrait.pictures)]
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        whole = abs(value) < 1e15 and (value.is_integer() or abs(value) >= 1000)
-        return "" if math.isnan(value) else f"{value:.0f}" if whole else f"{value:.3g}"
-    if isinstance(value, list | tuple):
-        return ", ".join(f"({_text(v)})" if isinstance(v, list) else _text(v) for v in value)
-    return "" if value is None else str(value)
-
-
-def _breaks(row: dict[str, Any], column: str) -> bool:
-    """Whether this is a triplet's count of organisms that go against its rule."""
-    if not (len(column) == 4 and column[0] == "n" and column[1:].isdigit() and row[column]):
-        return False
-    return bool(PREDICTS[row["type"], int(column[1:3], 2)] != (column[3] == "1"))
-
-
-def write_report(path: Path | str, chapters: Sequence[Chapter]) -> None:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("phylomotif.outputs"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["text"] = _text
-    page = environment.get_template("report.html").render(
-        chapters=chapters, version=__version__, breaks=_breaks
-    )
-    with writing(path) as stream:
-        stream.write(page.encode())
+    def write(self, path: Path | str) -> None:
+        environment = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(_TEMPLATES),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        environment.filters["text"] = cell_text
+        environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+        paragraph = methods.paragraph(self.chapters, self.whole.profiles.shape, self.clustering)
+        page = environment.get_template("report.html").render(
+            report=self,
+            data=ReportData(self.whole).of(self.chapters, self.pictures),
+            methods=paragraph,
+            references=methods.references(paragraph),
+            version=__version__,
+            source=lambda name: (_TEMPLATES / name).read_text("utf-8"),
+        )
+        with writing(path) as stream:
+            stream.write(page.encode())

@@ -20,7 +20,7 @@ def _panels(table: pd.DataFrame, stem: Path) -> Iterator[tuple[Axes, pd.DataFram
     """One panel of shares for each truth; the figure is saved after the last."""
     groups = list(table.groupby("truth", sort=False))
     with figures.styled():
-        figure = Figure(figsize=(4.5 * max(len(groups), 1), 3.4))
+        figure = Figure(figsize=(4.5 * max(len(groups), 1), 3.4), layout="constrained")
         for i, (truth, rows) in enumerate(groups, 1):
             axes = figure.add_subplot(1, len(groups), i)
             yield axes, rows
@@ -63,7 +63,7 @@ def plot_stability(table: pd.DataFrame, stem: Path) -> None:
     """The range of ΔU of the best triplets over resamples, and how often they stay the best."""
     rows = range(len(table))
     with figures.styled():
-        figure = Figure(figsize=(9, 1.2 + 0.3 * len(table)))
+        figure = Figure(figsize=(9, 1.2 + 0.3 * len(table)), layout="constrained")
         left = figure.add_subplot(1, 2, 1)
         right = figure.add_subplot(1, 2, 2, sharey=left)
         left.hlines(rows, table["delta_u_low"], table["delta_u_high"], color=figures.SKY, lw=4)

@@ -57,9 +57,9 @@ def _slide(title: str, paragraphs: list[str], query: str) -> str:
     )
 
 
-def result_query(run: str, label: str, rank: int | None = None) -> str:
+def result_query(run: str, label: str, rank: int | str | None = None) -> str:
     """Cypher that draws one result of a run, or its ten best. A `label` in capitals is a type."""
-    which = f"n.rank {'<= 10' if rank is None else f'= {rank:d}'}"
+    which = f"n.rank {'<= 10' if rank is None else f'= {rank}'}"
     if label.isupper():
         return _CYPHER["draw_relationships"] % (label, json.dumps(run), which)
     return _CYPHER["draw_nodes"] % (json.dumps(run), label, which)

@@ -19,7 +19,7 @@ def gene_content(
     study: Study, cohort: list[str], network: reads.Network | None, min_score: int | None
 ) -> tuple[Profiles, Networks | None]:
     """The families that occur in a cohort, and the edges between them. Callers hold the lock."""
-    db, shelf = study.db, _shelf(study)
+    db, shelf = study.db, current_shelf(study)
     families, index = _families(study, shelf)
 
     def profile(organism: str) -> Array:
@@ -56,7 +56,7 @@ def gene_content(
 
 def family_table(study: Study) -> pd.DataFrame:
     """`reads.families`, from the cache where it holds."""
-    _shelf(study)
+    current_shelf(study)
     if (shelf := study.cache.shelf(reads.signal(study.db), "tables")) is None:
         return reads.families(study.db)
 
@@ -70,7 +70,7 @@ def family_table(study: Study) -> pd.DataFrame:
 
 def remember_profiles(study: Study, profiles: Profiles) -> None:
     """Spare the first analysis from reading back what the caller knows the graph to hold."""
-    shelf = _shelf(study)
+    shelf = current_shelf(study)
     rows = pd.Index(profiles.families).get_indexer(pd.Index(_families(study, shelf)[0]))
     content = profiles.where(rows).content
     _keep_each(shelf, ["profiles"], dict(zip(profiles.organisms, content, strict=True)))
@@ -85,7 +85,7 @@ def _families(study: Study, shelf: Shelf) -> tuple[tuple[str, ...], reads.Family
     return tuple(unpack_names(names)), reads.FamilyIndex(nodes)
 
 
-def _shelf(study: Study) -> Shelf:
+def current_shelf(study: Study) -> Shelf:
     if shelf := study.cache.shelf(reads.signal(study.db), "content"):
         return shelf
     schema.declare_names(study.db)

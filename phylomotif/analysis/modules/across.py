@@ -1,9 +1,10 @@
 """Several traits in one command: error control across them, and the systems that they share."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -54,25 +55,36 @@ def fewest_replicates(traits: int, level: float) -> int:
     return ceil(traits / level - 1e-9) - 1
 
 
-def shared_systems(systems: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """A row for each system and a column for each trait, holding its signed statistic.
+def alike_systems(systems: Mapping[str, pd.DataFrame]) -> list[dict[str, dict[Hashable, Any]]]:
+    """Groups of like systems, each with its strongest system of each trait.
 
-    Systems are taken strongest first. One joins the first row that has half its families.
+    Systems are taken strongest first. One joins the first group that has half its `members`.
     """
     found = [(trait, row) for trait, table in systems.items() for row in table.to_dict("records")]
-    rows: list[dict[str, float]] = []
-    names, members, holders = [], [], defaultdict[str, list[int]](list)
+    groups: list[dict[str, dict[Hashable, Any]]] = []
+    holders = defaultdict[str, list[int]](list)
     for trait, system in sorted(found, key=lambda each: -each[1]["statistic"]):
         families = system["members"]
-        shared = Counter(row for family in families for row in holders[family])
-        row = min((r for r, n in shared.items() if 2 * n >= len(families)), default=len(rows))
-        if row == len(rows):
-            rows.append({})
-            names.append(system["name"])
-            members.append(",".join(families))
+        shared = Counter(group for family in families for group in holders[family])
+        group = min((g for g, n in shared.items() if 2 * n >= len(families)), default=len(groups))
+        if group == len(groups):
+            groups.append({})
             for family in families:
-                holders[family].append(row)
+                holders[family].append(group)
         sign = 1 if system["direction"] == "present" else -1
-        rows[row].setdefault(trait, sign * system["statistic"])
-    sides = pd.DataFrame({"system": names, "families": members, "traits": list(map(len, rows))})
-    return pd.concat([sides, pd.DataFrame(rows, columns=list(systems), dtype=float)], axis=1)
+        groups[group].setdefault(trait, system | {"signed": sign * system["statistic"]})
+    return groups
+
+
+def shared_systems(systems: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """A row for each group of `alike_systems`, with its signed statistic for each trait."""
+    groups = alike_systems(systems)
+    leaders = [next(iter(group.values())) for group in groups]
+    sides = {
+        "system": [leader["name"] for leader in leaders],
+        "families": [",".join(leader["members"]) for leader in leaders],
+        "traits": list(map(len, groups)),
+    }
+    rows = [{trait: system["signed"] for trait, system in group.items()} for group in groups]
+    cells = pd.DataFrame(rows, columns=list(systems), dtype=float)
+    return pd.concat([pd.DataFrame(sides), cells], axis=1)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -71,7 +72,7 @@ class Tables:
             best_member=pd.array(best, "str"),
             best_member_statistic=best_statistics,
             beats_best_member=statistics > best_statistics + ROUNDING,
-            profile=self._profiles.reindex(rows).array,
+            profile=self._profiles.reindex(rows, fill_value="").array,
         )
         if self.across.traits > 1:
             after = list(table.columns).index("p_adjusted") + 1
@@ -135,7 +136,7 @@ class Tables:
         owner = np.repeat(np.arange(len(sets)), np.diff(sets.start))
         strength = signs[best][owner] * self._alone[sets.members]
         order = np.lexsort((-strength, owner))
-        strengths: list[Floats] = np.split(strength[order], sets.start[1:])[:-1]
+        strengths: list[Floats] = [strength[order[a:b]] for a, b in pairwise(sets.start)]
         return replace(sets, members=sets.members[order]), best, strengths
 
     def _named(self, sets: FamilySets, strengths: list[Floats]) -> pd.DataFrame:

@@ -94,6 +94,7 @@ def explain(tested: Tested, across: Across, runner: Runner) -> Explanation:
         "exceptions": organisms[~trait.positive & covered].tolist(),
     }
     shared = {name: fact for name, fact in tested.facts.items() if name != "null_maxima"}
+    facts |= {"traits_tested": across.traits} if across.traits > 1 else {}
     return Explanation(table, families, carriers, shared | facts)
 
 

@@ -57,6 +57,7 @@ class Describer:
             "route": np.arange(1, len(routes) + 1),
             "families": _texts(map(_ids, members)),
             "genes": _texts(" and ".join(self._named(own)) for own in members),
+            "description": _texts(map(self._described, members)),
             "linked": np.array(
                 [len(m) > len(r) for m, r in zip(members, routes, strict=True)], bool
             ),
@@ -135,6 +136,10 @@ class Describer:
     def _first(self, term: int) -> tuple[int, int]:
         """Presence is named before absence, and the rarer before the commoner."""
         return term % 2, int(count(self.fit.carriers((term,))))
+
+    def _described(self, members: list[Member]) -> str:
+        names = self.tested.dataset.families["name"]
+        return "; ".join(names[[family for family, _ in members]].dropna())
 
     def _named(self, members: list[Member]) -> list[str]:
         labels = self.tested.dataset.labels

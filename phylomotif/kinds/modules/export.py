@@ -4,8 +4,9 @@ from phylomotif.cypher import results as stored
 from phylomotif.data.newick import to_newick
 from phylomotif.files import writing
 from phylomotif.kinds.exporting import Export
-from phylomotif.kinds.modules.hits import best_hits, tree_to_show
+from phylomotif.kinds.modules.hits import best_hits
 from phylomotif.kinds.modules.storage import systems
+from phylomotif.kinds.reporting import Subject
 from phylomotif.outputs import exports, figures
 from phylomotif.outputs.tables import write_tsv
 
@@ -25,15 +26,16 @@ def write(export: Export) -> None:
 
 
 def _write_itol(export: Export) -> None:
-    study, run, dataset = export.study, export.run, export.dataset
-    (trait,), (_, tree) = dataset.traits, tree_to_show(study, run, dataset)
+    subject = Subject(export.study, export.run, export.dataset)
+    (trait,), tree = export.dataset.traits, subject.tree.tree
+    found = stored.nodes(export.study.db, export.run.id, "System")
     with writing(export.file("-itol-tree.nwk")) as stream:
         stream.write(to_newick(tree).encode())
     fields = [(trait.caption, trait.positive)]
     exports.write_itol(
         export.file("-itol-trait.txt"), trait.caption, figures.ORANGE, tree.tips, fields
     )
-    for hit in best_hits(study, run, dataset, _ITOL_HITS if export.top is None else export.top):
+    for hit in best_hits(subject, found, _ITOL_HITS if export.top is None else export.top):
         fields = [("carrier", hit.carriers), *zip(hit.labels, hit.present, strict=True)]
         path = export.file(f"-itol-{hit.kind}-{hit.rank}.txt")
         exports.write_itol(path, hit.name, figures.BLUE, tree.tips, fields)

@@ -1,69 +1,80 @@
-"""Joining the best systems or modules of a run to the data."""
+"""Joining the systems, modules and near misses of a run to the data."""
+
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from phylomotif.compute.arrays import Bools, count, pack
-from phylomotif.cypher import reads, results
-from phylomotif.cypher.runs import Run
-from phylomotif.cypher.store_tables import INFERRED
-from phylomotif.data.tree import Tree
-from phylomotif.descent.model import Descent
+from phylomotif.compute.arrays import Bits, count, pack, unpack
+from phylomotif.cypher import results
+from phylomotif.data.dataset import Dataset
+from phylomotif.kinds.reporting import Subject, p_text
 from phylomotif.outputs.hits import Hit
-from phylomotif.study.datasets import StoredDataset
-from phylomotif.study.opening import Study
-from phylomotif.study.selection import stored_tree
+from phylomotif.outputs.text import with_bounds
 
 
-def tree_to_show(study: Study, run: Run, dataset: StoredDataset) -> tuple[str, Tree]:
-    """The name and tree of a run's figures: the test's, or else a stored one with all its tips."""
-    cohort = dataset.profiles.organisms
-    if run.has_significance or not dataset.tree:
-        stored = {} if run.has_significance else reads.trees(study.db)
-        for name, node in stored.items():
-            if set((tree := stored_tree(node)).tips).issuperset(cohort):
-                return name, tree.of_organisms(cohort)
-        descent = Descent.fit(dataset.profiles, dataset.tree)
-        name = str(dataset.selection.tree) if descent.backbone else INFERRED
-        if descent.backbone and descent.familiar_tree is descent.tree:
-            name += ", completed by gene content"
-        return name, descent.familiar_tree
-    return str(dataset.selection.tree), dataset.tree
-
-
-def best_hits(study: Study, run: Run, dataset: StoredDataset, top: int) -> list[Hit]:
-    """The best `top` systems of a run, or its best modules if it has no systems."""
-    label, table = "System", results.nodes(study.db, run.id, "System")
-    if table.empty:
-        label, table = "Module", results.nodes(study.db, run.id, "Module")
-    carriers = results.carriers(study.db, run.id, label, top)
-    row_of = {family: i for i, family in enumerate(dataset.profiles.families)}
-    labels, hits = dataset.labels, []
-    for found in table.head(top).to_dict("records"):
-        rows = [row_of[family] for family in found["families"]]
-        names = [labels[family] for family in found["families"]]
-        is_absent = found.get("direction") == "absent"
-        hit = Hit(
+def best_hits(subject: Subject, systems: pd.DataFrame, top: int) -> list[Hit]:
+    """The best `top` of a run's `systems`, or its best modules if it has none."""
+    label, table = ("System", systems) if len(systems) else ("Module", subject.stored)
+    carriers = results.carriers(subject.study.db, subject.run.id, label, top)
+    return [
+        subject.hit(
+            row["families"],
+            carriers[row["rank"]],
             kind=label.lower(),
-            rank=found["rank"],
-            name=found.get("name") or ", ".join(names),
-            families=found["families"],
-            labels=names,
-            present=dataset.profiles.where(np.array(rows)).present,
-            carriers=np.array([o in carriers[found["rank"]] for o in dataset.profiles.organisms]),
-            edges=_edges(dataset, rows, dataset.traits[0].positive ^ is_absent),
-            is_absent=is_absent,
+            rank=row["rank"],
+            name=row.get("name") or ", ".join(subject.dataset.labels[f] for f in row["families"]),
+            is_absent=row.get("direction") == "absent",
+            verdict=_verdict(row),
+        )
+        for row in with_bounds(table.head(top), subject.replicates).to_dict("records")
+    ]
+
+
+def near_hits(subject: Subject, near: pd.DataFrame) -> list[Hit]:
+    """Each near miss has the families of its system, and the carriers of its best candidate."""
+    dataset, hits = subject.dataset, []
+    for rank, row in enumerate(with_bounds(near, subject.replicates).to_dict("records"), 1):
+        own = subject.ids(row["families"])
+        rows = dataset.families.index.get_indexer(pd.Index(own))
+        bits = np.bitwise_and.reduce(
+            np.vstack([dataset.profiles.bits[rows], _links(dataset, own)[1]])
+        )
+        hit = subject.hit(
+            subject.ids(row.get("members", row["families"])),
+            dataset.organisms.index[unpack(bits, len(dataset.organisms))],
+            kind="near miss",
+            rank=rank,
+            name=row.get("name", row["genes"]),
+            is_absent=row.get("direction") == "absent",
+            passes=False,
+            verdict=f"NOT significant: adjusted {p_text(row)}. Its carriers are those of its best "
+            f"candidate, {row['genes']}.",
         )
         hits.append(hit)
     return hits
 
 
-def _edges(dataset: StoredDataset, rows: list[int], counted: Bools) -> pd.DataFrame:
+def edges(hit: Hit, dataset: Dataset) -> pd.DataFrame:
+    """How many `organisms` link `a` and `b`: of the positives, or for an absence the negatives."""
+    pairs, carriers = _links(dataset, hit.families)
+    organisms = count(carriers & pack(dataset.traits[0].positive ^ hit.is_absent))
+    return pairs.assign(organisms=organisms)[organisms > 0]
+
+
+def _links(dataset: Dataset, families: Sequence[str]) -> tuple[pd.DataFrame, Bits]:
+    """The linked pairs among some families, and the organisms that link each."""
     if dataset.networks is None:
-        return pd.DataFrame(columns=["a", "b", "organisms"])
-    member = np.zeros(len(dataset.networks.families), bool)
-    member[rows] = True
-    inside = member[dataset.networks.pairs].all(axis=1)
-    a, b = np.array(dataset.networks.families, object)[dataset.networks.pairs[inside].T]
-    organisms = count(dataset.networks.carriers[inside] & pack(counted))
-    return pd.DataFrame({"a": a, "b": b, "organisms": organisms})[organisms > 0]
+        return pd.DataFrame(columns=["a", "b"]), dataset.profiles.bits[:0]
+    inside = dataset.families.index.isin(families)[dataset.networks.pairs].all(axis=1)
+    ends = np.array(dataset.networks.families, object)[dataset.networks.pairs[inside]]
+    return pd.DataFrame(ends, columns=["a", "b"]), dataset.networks.carriers[inside]
+
+
+def _verdict(row: dict[Any, Any]) -> str:
+    if "p_adjusted" not in row:
+        return (
+            f"The hypergeometric p, which ignores descent and the search, is {row['p_value']:.2g}."
+        )
+    return f"Significant beyond descent: adjusted {p_text(row)}."

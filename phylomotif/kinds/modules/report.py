@@ -1,185 +1,148 @@
 """The report's chapter on a run of `modules`."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
 
-import numpy as np
 import pandas as pd
 
-from phylomotif.arguments import as_flags
-from phylomotif.cypher import reads
-from phylomotif.cypher.runs import Run
-from phylomotif.data.tree import Tree
-from phylomotif.kinds.modules.hits import best_hits, tree_to_show
+from phylomotif.kinds.modules import portraits
+from phylomotif.kinds.modules.hits import best_hits, near_hits
+from phylomotif.kinds.modules.methods import paper_methods, tree_test_methods
 from phylomotif.kinds.modules.storage import systems
-from phylomotif.kinds.reporting import best_results, listing, outline
-from phylomotif.notices import track
+from phylomotif.kinds.reporting import MOST_ROWS, Subject, cells, p_text, why_nothing
 from phylomotif.outputs import hit_plots
+from phylomotif.outputs.chapters import Chapter, Families, Listing, Sentence
+from phylomotif.outputs.figures import Picture
 from phylomotif.outputs.hits import Hit
-from phylomotif.outputs.report import Chapter, Listing, Picture, Portrait
-from phylomotif.study.datasets import StoredDataset
-from phylomotif.study.opening import Study
+from phylomotif.outputs.text import one_row_each, with_bounds
 
-_CARRIERS_DRAWN = 4
+_COUNTS = ["direction", "positives", "negatives", "gains", "p_adjusted", "p_across_traits"]
+#: The answer names so many systems and near misses. Beside a finding, a near miss needs this p.
+_MOST_TOLD, _NEAR = 3, 0.1
 
 
-def chapter(study: Study, run: Run, dataset: StoredDataset, draw: int) -> Chapter:
-    (trait,), facts, modules = dataset.traits, run.facts, best_results(study, run, dataset)
-    outlined = outline(study, run, dataset, f"Modules for the trait “{trait.title}”")
-    tree_name, tree = tree_to_show(study, run, dataset)
-    found = systems(study.db, run)
-    found["function of the first family"] = [
-        dataset.families.loc[own[0], "name"] for own in found["families"]
-    ]
-    positives, negatives = int(trait.positive.sum()), int((~trait.positive).sum())
-    carriers = (
-        "Positives and negatives count carriers with and without the trait, "
-        f"of {positives:,} and {negatives:,}. The direction says "
-        "whether the trait goes with their presence or their absence."
+def chapter(subject: Subject) -> Chapter:
+    run, (trait,) = subject.run, subject.dataset.traits
+    outlined, found = subject.outline("Systems and modules"), systems(subject.study.db, run)
+    near = pd.DataFrame(run.facts.get("near_misses", []))
+    hits, misses = best_hits(subject, found, MOST_ROWS), near_hits(subject, near)
+    sides = (
+        f"Positives and negatives count the carriers among {trait.positive.sum():,} organisms with "
+        f"the trait and {(~trait.positive).sum():,} without."
     )
     if trait.kind == "numeric":
-        carriers += (
-            f" The numbers themselves were tested; positives are those from {trait.split} up."
-        )
-    total = found.attrs["found"]
-    unlisted = " Only the systems of the stored modules are listed." if total is None else ""
-    counts = [
-        "direction",
-        "size",
-        "positives",
-        "negatives",
-        "gains",
-        "p_adjusted",
-        "p_across_traits",
-    ]
-    listings = [
-        listing(
-            study,
-            run,
-            "Systems",
-            f"Overlapping modules, gathered; size counts families. {carriers} Gains are "
-            "independent origins on the tree. P adjusted accounts for descent and for the "
-            f"search. The best {min(draw, len(found))} are drawn below.{unlisted}",
-            found,
-            ["rank", "name", "function of the first family", "modules", *counts],
-            total or 0,
-        ),
-        listing(
-            study,
-            run,
-            "Modules",
-            f"Families that are linked to each other in their carriers. {carriers} P value is "
-            "the uncorrected hypergeometric one.",
-            modules,
-            ["rank", "genes", "system", *counts, "q_value", "effect", "statistic", "p_value"],
-            run.found,
-        ),
-    ]
-    if near := facts.get("near_misses"):
-        note = "These are NOT significant. They are the best candidates that did not pass."
-        listings.append(
-            Listing("Near misses", note, pd.DataFrame(near).filter(["genes", *counts, "q_value"]))
-        )
-    pictures = []
-    if facts.get("null_maxima"):
-        figure = hit_plots.against_null(
-            facts["null_maxima"], list(modules.get("statistic", [])), facts["level"]
-        )
-        caption = (
-            "The stored modules, against what the same search finds for traits that were "
-            "simulated on the tree and have no cause."
-        )
-        pictures.append(Picture(f"{run.id}-null", caption, figure))
-    proteins = cache(partial(reads.proteins, study.db))
-    hits = best_hits(study, run, dataset, draw)
-    lack = "the absence of " if hits and hits[0].is_absent else ""
-    best = f" The best {hits[0].kind} is {lack}“{hits[0].name}”." if hits else ""
+        sides += f" The numbers themselves were tested; positives are those from {trait.split} up."
+    drawn = (hits or misses)[: subject.draw]
     return replace(
         outlined,
-        summary=outlined.summary + best,
-        cautions=outlined.cautions + _cautions(run),
-        listings=listings,
-        pictures=pictures,
-        portraits=[
-            _portrait(run, hit, tree, tree_name, dataset, proteins)
-            for hit in track(hits, "Drawing", len(hits))
+        answer=_answer(subject, found, hits, near, misses),
+        methods=outlined.methods
+        + (tree_test_methods(subject) if run.has_significance else paper_methods(subject)),
+        listings=[
+            _systems(subject, found, hits, sides),
+            _near_misses(subject, near, misses, is_folded=bool(hits)),
+            _modules(subject, hits, sides),
         ],
+        pictures=_against_null(subject),
+        tree=subject.tree,
+        hits=hits + misses,
+        portraits=portraits.of(subject, drawn),
     )
 
 
-def _cautions(run: Run) -> list[str]:
-    facts = run.facts
-    cautions = {
-        as_flags(f"No modules: {facts.get('empty')}"): facts.get("empty"),
-        "The trait changed too few times on the tree for any test to tell cause from descent.": (
-            facts.get("too_few_changes")
-        ),
-        "The trait tracks gene count, so results may reflect genome size or quality.": (
-            facts.get("gene_count_p", 1) <= 0.05
-        ),
-        "Some neighbourhoods were too dense to search in full; the parameters below name them.": (
-            facts.get("narrowed")
-        ),
-    }
-    return [text for text, applies in cautions.items() if applies]
+def _answer(
+    subject: Subject, found: pd.DataFrame, hits: list[Hit], near: pd.DataFrame, misses: list[Hit]
+) -> list[Sentence]:
+    run, positive = subject.run, subject.dataset.traits[0].positive
+    answer: list[Sentence] = []
+    if not hits:
+        answer.append(["No module was stored (--top)." if run.found else why_nothing(run)])
+    else:
+        best, total = hits[0], found.attrs["found"] or len(found) or run.found
+        first = with_bounds(found.head(1), subject.replicates).to_dict("records")
+        about = "".join(f" ({row['description']})" for row in first if row.get("description"))
+        sure = "".join(f"; adjusted {p_text(row)}" for row in first)
+        counts = [(best.carriers & side).sum() for side in (positive, ~positive)]
+        told: list[str | Hit] = [
+            f"{total:,} {best.kind}s go with the trait. The strongest is "
+            if total > 1
+            else f"The one {best.kind} that goes with the trait is ",
+            "the absence of " * best.is_absent,
+            best,
+            f"{about * (':' not in best.name)}, which is in {counts[0]:,} of {positive.sum():,} "
+            f"positives and {counts[1]:,} of {(~positive).sum():,} negatives{sure}.",
+        ]
+        for i, hit in enumerate(hits[1:_MOST_TOLD]):
+            told += ["; then " if i else " Next is ", "the absence of " * hit.is_absent, hit]
+        answer.append([*told, "." * (len(hits) > 1)])
+    rows, nearest = with_bounds(near, subject.replicates).to_dict("records"), list[str | Hit]()
+    for row, p, miss in zip(rows[:_MOST_TOLD], near.get("p_adjusted", ()), misses, strict=False):
+        if p <= _NEAR or (not hits and p < 1):
+            lead = "; " if nearest else "Nearest misses, which are NOT significant: "
+            nearest += [lead, "the absence of " * miss.is_absent, miss, f" ({p_text(row)})"]
+    return [*answer, [*nearest, "."]] if nearest else answer
 
 
-def _portrait(
-    run: Run,
-    hit: Hit,
-    tree: Tree,
-    tree_name: str,
-    dataset: StoredDataset,
-    proteins: Callable[[str], pd.DataFrame],
-) -> Portrait:
-    stem, trait = f"{run.id}-{hit.kind}-{hit.rank}", dataset.traits[0].positive
-    cut = len(hit.families) > hit_plots.MOST_FAMILIES
-    first = f" The first {hit_plots.MOST_FAMILIES} families are drawn." if cut else ""
-    pictures = [
-        Picture(
-            f"{stem}-presence",
-            f"Each column is an organism, ordered by the tree “{tree_name}”.{first}",
-            hit_plots.presence(hit, dataset, tree),
-        )
-    ]
-    if not hit.edges.empty:
-        caption = (
-            "Links between the families. A line widens with the "
-            f"{'negatives' if hit.is_absent else 'positives'} that have it, up to "
-            f"{hit.edges['organisms'].max():,}.{first}"
-        )
-        pictures.append(Picture(f"{stem}-network", caption, hit_plots.network(hit)))
-    stretches = [
-        (name, stretch)
-        for organism, name in _spread_carriers(hit, tree, dataset)
-        if len(stretch := hit_plots.richest_stretch(proteins(organism), hit.families))
-    ]
-    if stretches:
-        caption = (
-            "Gene order in carriers from across the tree: the stretch with the most of these "
-            "families (blue). A gap is a gene that was not loaded."
-        )
-        figure = hit_plots.neighbourhoods(hit, stretches, dataset.labels)
-        pictures.append(Picture(f"{stem}-genes", caption, figure))
-    families = dataset.families.loc[hit.families].rename_axis("family").reset_index()
-    return Portrait(
-        title=f"{hit.kind.capitalize()} {hit.rank} – {hit.name}{' (absent)' * hit.is_absent}",
-        summary=f"Carried by {(hit.carriers & trait).sum():,} of {trait.sum():,} organisms with "
-        f"the trait and {(hit.carriers & ~trait).sum():,} of {(~trait).sum():,} without it.",
-        families=families.dropna(axis=1, how="all").assign(
-            positives=hit.present[:, trait].sum(axis=1),
-            negatives=hit.present[:, ~trait].sum(axis=1),
-        ),
-        pictures=pictures,
+def _systems(subject: Subject, found: pd.DataFrame, hits: list[Hit], sides: str) -> Listing:
+    note = (
+        f"A system is the families that come and go together. {sides} The direction says whether "
+        "the trait goes with their presence or absence. Gains are independent origins."
     )
+    if (total := found.attrs["found"]) is None:
+        note += " Only the systems of the stored modules are listed."
+    elif total > min(len(found), MOST_ROWS):
+        note += (
+            f" These are the best {min(len(found), MOST_ROWS):,} of {total:,}; --top stores more."
+        )
+    table = found.head(MOST_ROWS).assign(system=cells(hits if len(found) else []))
+    table = table.rename(columns={"families": "ids", "size": "families"})
+    columns = ["rank", "system", "description", "families", *_COUNTS]
+    return subject.listing("Systems", note, table.filter(columns), label="System")
 
 
-def _spread_carriers(hit: Hit, tree: Tree, dataset: StoredDataset) -> list[tuple[str, str]]:
-    """The ids and names of a few carriers on the expected side, evenly spaced along the tree."""
-    order = tree.tip_order()
-    parts = np.array_split(
-        order[(hit.carriers & (dataset.traits[0].positive ^ hit.is_absent))[order]], _CARRIERS_DRAWN
+def _near_misses(
+    subject: Subject, near: pd.DataFrame, misses: list[Hit], *, is_folded: bool
+) -> Listing:
+    note = (
+        "These are NOT significant: they are leads. Each is the best candidate of its system that "
+        "did not pass. The q value is the share of false leads to expect down to that candidate."
     )
-    chosen = dataset.organisms["name"].iloc[[part[len(part) // 2] for part in parts if len(part)]]
-    return [(str(o), name if isinstance(name, str) else str(o)) for o, name in chosen.items()]
+    table = near.assign(system=cells(misses), members=cells([Families(m.families) for m in misses]))
+    table = table.filter(["system", "description", "members", *_COUNTS, "q_value"])
+    listing = subject.listing("Near misses", note, table.rename(columns={"members": "families"}))
+    return replace(listing, passing=0, address=None, is_folded=is_folded)
+
+
+def _modules(subject: Subject, hits: list[Hit], sides: str) -> Listing:
+    run, stored = subject.run, subject.stored.head(MOST_ROWS)
+    note = f"Single families, and sets that are linked to each other in their carriers. {sides}"
+    if len(stored) < run.found:
+        note += f" These are the best {len(stored):,} of {run.found:,}; --out writes all."
+    table = one_row_each(stored)
+    if len(table) < len(stored):
+        note += " Where a row of size 1 has several families, their profiles are identical."
+        alike = stored.groupby("profile")["families"].sum()
+        rows = zip(table["profile"], table["families"], strict=True)
+        table["families"] = cells([alike[profile] if profile else own for profile, own in rows])
+    table = table.assign(families=cells(list(map(Families, table["families"]))))
+    if run.has_significance:
+        by_rank = {hit.rank: hit for hit in hits}
+        table["system"] = cells([by_rank.get(rank) for rank in table.get("system", ())])
+        columns = ["rank", "families", "size", "system", *_COUNTS, "effect", "statistic"]
+    else:
+        table["module"] = cells(hits)
+        columns = ["rank", "module", "size", *_COUNTS, "p_value"]
+    listing = subject.listing("Modules", note, table.filter(columns))
+    return replace(listing, is_folded=run.has_significance)
+
+
+def _against_null(subject: Subject) -> list[Picture]:
+    facts = subject.run.facts
+    if not facts.get("null_maxima"):
+        return []
+    observed = list(subject.stored.get("statistic", []))
+    caption = (
+        "The stored modules, against what the same search finds for traits that were simulated on "
+        "the tree and have no cause."
+    )
+    figure = hit_plots.against_null(facts["null_maxima"], observed, facts["level"])
+    return [Picture(f"{subject.run.id}-null", caption, figure)]

@@ -3,14 +3,12 @@
 from dataclasses import replace
 
 from phylomotif.analysis.predict.accuracy import summary
-from phylomotif.cypher.runs import Run
-from phylomotif.kinds.predict.storage import read
-from phylomotif.kinds.reporting import listing, outline
+from phylomotif.kinds.reporting import UNTESTED, Subject
 from phylomotif.outputs.calibration_plot import calibration_plot
-from phylomotif.outputs.report import Chapter, Picture
-from phylomotif.study.datasets import StoredDataset
-from phylomotif.study.opening import Study
+from phylomotif.outputs.chapters import Chapter
+from phylomotif.outputs.figures import Picture
 
+_COLUMNS = ["rank", "name", "organism", "prediction", "probability", "observed", "suspect", "far"]
 _NOTE = (
     "Organisms with no label come first, and then those whose label is suspect. A labelled one is "
     "predicted by a model that saw none of its clade. One that is far is unlike any that was "
@@ -18,16 +16,36 @@ _NOTE = (
 )
 
 
-def chapter(study: Study, run: Run, dataset: StoredDataset, draw: int) -> Chapter:
-    table, pictures = read(study.db, run.id), []
+def chapter(subject: Subject) -> Chapter:
+    run, stored, outlined = subject.run, subject.stored, subject.outline("Predictions")
+    unlabelled, suspect = int(stored["fold"].isna().sum()), int(stored["suspect"].sum())
+    table, note = stored.head(max(unlabelled + suspect, UNTESTED)), _NOTE
+    if len(table) < run.found:
+        note += f" These are the first {len(table):,} of {run.found:,}; --out writes all."
+    names = subject.organisms(table["organism"].tolist())
+    table = names.join(table.drop(columns=names.columns, errors="ignore"))
+    pictures = []
     if bins := run.facts.get("calibration"):
         caption = (
             "How often the held-out predictions came true, by the chance that they were given."
         )
         pictures.append(Picture(f"{run.id}-calibration", caption, calibration_plot({"": bins})))
+    told = "Prediction " + summary("", run.facts).removeprefix(": ")
+    if run.stored == run.found:
+        told += f" Organisms with no label that get a prediction: {unlabelled:,}." * bool(
+            unlabelled
+        )
+        told += f" Labels that look wrong: {suspect:,}." * bool(suspect)
+    method = (
+        "Traits were predicted by a blend of four ridge regressions on the families, weighted by "
+        "their association beyond descent, and accuracy was measured in five folds with "
+        f"{run.facts['held_out']} held out (seed {run.seed})."
+    )
+    listing = subject.listing("Predictions", note, table.filter([*_COLUMNS, "evidence"]))
     return replace(
-        outline(study, run, dataset, f"Predictions of the trait “{run.trait}”"),
-        summary=summary(str(run.trait), run.facts),
-        listings=[listing(study, run, "Predictions", _NOTE, table, list(table.columns), run.found)],
+        outlined,
+        answer=[[told]],
+        methods=[*outlined.methods, method],
+        listings=[replace(listing, is_folded=not unlabelled + suspect)],
         pictures=pictures,
     )

@@ -2,25 +2,33 @@
 
 from dataclasses import replace
 
-from phylomotif.cypher.runs import Run
-from phylomotif.kinds.reporting import best_results, listing, outline
-from phylomotif.outputs.report import Chapter
-from phylomotif.study.datasets import StoredDataset
-from phylomotif.study.opening import Study
+from phylomotif.kinds.pairs.report import TREE_METHOD
+from phylomotif.kinds.reporting import LEVEL, MOST_ROWS, Subject, cells
+from phylomotif.outputs.chapters import Chapter, Families
 
-_COLUMNS = ["rank", "group", "gene_a", "gene_b", "gene_c", "score", "q_value", "only_a", "only_b"]
-_COLUMNS += ["both", "neither", "gaps", "candidate_genes"]
+_COLUMNS = ["rank", "group", "a", "b", "partner", "score", "q_value", "only_a", "only_b", "both"]
+_COLUMNS += ["neither", "gaps", "candidates"]
 _NOTE = (
-    "One of a and b tends to go where the other comes, and c needs one of them. Pairs of one group "
-    "are two systems that replace each other. Gaps have c but neither a nor b, and the candidates "
-    "may do the job there. Only rows with a q value of 0.05 or less are significant."
+    "One of a and b tends to go where the other comes, and the partner needs one of them. Pairs of "
+    "one group are two systems that replace each other. Gaps have the partner but neither a nor b, "
+    "and the candidates may do the job there."
 )
+_METHOD = "Significant pairs with a negative score were taken as replacements."
 
 
-def chapter(study: Study, run: Run, dataset: StoredDataset, draw: int) -> Chapter:
-    table = best_results(study, run, dataset)
+def chapter(subject: Subject) -> Chapter:
+    table, outlined = subject.stored.head(MOST_ROWS), subject.outline("Replacements")
+    told = subject.significance("pairs that stand in for each other")
+    if len(table) and len(best := table[table["q_value"] <= LEVEL].drop_duplicates("group")[:3]):
+        told += f" The best are {'; '.join(best['gene_a'] + ' or ' + best['gene_b'])}."
+    families = {
+        name: cells([Families(subject.ids(text)) for text in column.fillna("")])
+        for name, column in table.filter(["a", "b", "partner", "candidates"]).items()
+    }
+    table = table.assign(**{str(name): own for name, own in families.items()}).filter(_COLUMNS)
     return replace(
-        outline(study, run, dataset, "Replacements"),
-        summary=f"{run.facts['significant']:,} pairs have a q value of 0.05 or less.",
-        listings=[listing(study, run, "Replacements", _NOTE, table, _COLUMNS, run.found)],
+        outlined,
+        answer=[[told]],
+        methods=[*outlined.methods, TREE_METHOD, _METHOD],
+        listings=[subject.ranked_listing("Replacements", _NOTE, table)],
     )

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ import pytest
 from phylomotif.analysis.triplets import Settings, find_triplets, one_per_taxon, thin
 from phylomotif.compute.blocks import ONE_THREAD
 from phylomotif.data.profiles import Profiles
+from phylomotif.descent.simulation import random_tree
 from phylomotif.errors import PhylomotifError
 from tests import awkward
 from tests.analysis.triplets import naive
@@ -44,11 +46,13 @@ def test_each_type_is_found_and_reads_as_a_rule(kind, rule):
 @pytest.mark.parametrize("kind", range(1, 9))
 def test_a_rule_names_c_a_and_b_in_that_order_and_its_counts_agree(kind, test):
     rng = np.random.default_rng(kind)
-    rows = dict(zip([f"g{i}" for i in range(12)], rng.random((12, 160)) < 0.5, strict=True))
+    rows = dict(zip([f"g{i}" for i in range(40)], rng.random((40, 160)) < 0.5, strict=True))
     rows["g2"] = np.array(naive.RULES[kind](rows["g7"], rows["g4"]), bool) ^ (
         rng.random(160) < 0.02
     )
-    table = find_triplets(matrix(**rows), settings=Settings(test=test))
+    profiles = matrix(**rows)
+    tree = replace(random_tree(profiles.organisms, rng), trusted=True) if test == "tree" else None
+    table = find_triplets(profiles, tree, settings=Settings(test=test))
     assert {"g2", "g4", "g7"} == set(table.loc[0, ["a", "b", "c"]])
     for row in table.itertuples():
         assert re.findall(r"g\d+", row.rule) == [row.c, row.a, row.b]

@@ -1,0 +1,163 @@
+"""The analyses of `analyse`: which suit the data, and the tables that they write."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from phylomotif.analysis.modules.find import tested_together
+from phylomotif.analysis.modules.options import Options
+from phylomotif.analysis.routes.find import explain
+from phylomotif.analysis.triplets.settings import Settings
+from phylomotif.api import pairs as pairs_api
+from phylomotif.api.explain import keep_routes
+from phylomotif.api.modules import keep_modules
+from phylomotif.api.predict import predict
+from phylomotif.api.replacements import replacements
+from phylomotif.api.triplets import triplets
+from phylomotif.errors import PhylomotifError
+from phylomotif.kinds.modules.preparing import prepared, selection_for
+from phylomotif.notices import log, silenced
+from phylomotif.outputs.tables import write_tsv
+from phylomotif.study.datasets import read_dataset, read_each
+from phylomotif.study.opening import Study, uses_server
+from phylomotif.study.resuming import run_once
+from phylomotif.study.running import running
+from phylomotif.study.selection import Selection
+from phylomotif.study.traits import selections
+
+#: The fewest organisms in which each analysis can find something, and the most families for which
+#: it takes well under a minute.
+SUITED = {"pairs": (30, 10_000), "replacements": (100, 10_000), "triplets": (100, 10_000)}
+_OF_TRAITS = ("routes", "misfits", "systems", "modules", "ranking", "systems-by-trait")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to analyse, and the `folder` for the tables."""
+
+    organisms: list[str]
+    traits: list[str]
+    tree: str
+    covariates: Sequence[str]
+    options: Options
+    top: int | None
+    folder: Path
+
+    def file(self, name: str) -> Path:
+        return self.folder / f"{name}.tsv"
+
+
+@uses_server
+def run_analyses(study: Study, plan: Plan) -> list[str]:
+    """The ids of the runs. An analysis that does not suit is left out, with a notice."""
+
+    def once(
+        title: str, tables: Sequence[str], run: Callable[[Study, Plan], list[str]]
+    ) -> list[str]:
+        log.info("%s", title)
+        files = list(map(plan.file, tables))
+        return run_once(study, [title, repr(asdict(plan))], files, lambda: run(study, plan))
+
+    def optional(name: str, run: Callable[[Study, Plan], list[str]]) -> list[str]:
+        try:
+            return once(f"Looking for {name}.", [name], run)
+        except PhylomotifError as fault:
+            log.warning("No %s: %s", name, fault)
+            return []
+
+    ids = once("Explaining the traits.", _OF_TRAITS, _explain) + optional("predictions", _predict)
+    with silenced():
+        families, organisms = read_dataset(
+            study, Selection(organisms=plan.organisms)
+        ).profiles.shape
+    for name, run in {
+        "pairs": _pairs,
+        "replacements": _replacements,
+        "triplets": _triplets,
+    }.items():
+        fewest, most = SUITED[name]
+        if organisms >= fewest and families <= most:
+            ids += optional(name, run)
+            continue
+        reason = f"under {fewest} organisms" if organisms < fewest else f"over {most:,} families"
+        log.info("No %s are sought in %s; `phylomotif %s` does so.", name, reason, name)
+    return ids
+
+
+def _explain(study: Study, plan: Plan) -> list[str]:
+    """`explain` and `modules` share the test of each trait."""
+    options, traits = plan.options, [t for t in plan.traits if t not in plan.covariates]
+    base = selection_for(None, options, plan.organisms, None, None, plan.tree, plan.covariates)
+    datasets = read_each(study, selections(study.db, base, traits, all_traits=False))
+    ready, routes, findings = [prepared(dataset, options) for dataset in datasets], {}, {}
+    with running(study, "analyse", asdict(options), *datasets) as runner:
+        for i, tested, across in tested_together(ready, options, runner):
+            routes[i], findings[i] = explain(tested, across, runner), tested.findings(across)
+        first = keep_routes(
+            study, datasets, options, routes, plan.top, *map(plan.file, _OF_TRAITS[:2])
+        )
+        second = keep_modules(
+            study, datasets, options, findings, plan.top, *map(plan.file, _OF_TRAITS[3:])
+        )
+    write_tsv(
+        plan.file("systems"),
+        pd.concat(each.systems.table for each in findings.values() if each.systems),
+    )
+    return [
+        *first.attrs["runs"].values(),
+        *second.attrs.get("runs", {"": second.attrs["run"]}).values(),
+    ]
+
+
+def _predict(study: Study, plan: Plan) -> list[str]:
+    found = predict(
+        study,
+        plan.traits,
+        organisms=plan.organisms,
+        tree=plan.tree,
+        seed=plan.options.seed,
+        top=plan.top,
+        out=plan.file("predictions"),
+    )
+    return list(found.attrs["runs"].values())
+
+
+def _pairs(study: Study, plan: Plan) -> list[str]:
+    """The table of all pairs would be as large as the square of the families."""
+    top = pairs_api.DEFAULT_TOP if plan.top is None else plan.top
+    best = pairs_api.pairs(
+        study, organisms=plan.organisms, tree=plan.tree, seed=plan.options.seed, top=top
+    )
+    write_tsv(plan.file("pairs"), best)
+    if len(best) < best.attrs["significant"]:
+        log.warning(
+            "%s has the best %s of %s significant pairs; `phylomotif pairs --out` writes all.",
+            *(plan.file("pairs"), f"{len(best):,}", f"{best.attrs['significant']:,}"),
+        )
+    return [best.attrs["run"]]
+
+
+def _replacements(study: Study, plan: Plan) -> list[str]:
+    found = replacements(
+        study,
+        organisms=plan.organisms,
+        tree=plan.tree,
+        seed=plan.options.seed,
+        top=plan.top,
+        out=plan.file("replacements"),
+    )
+    return [found.attrs["run"]]
+
+
+def _triplets(study: Study, plan: Plan) -> list[str]:
+    found = triplets(
+        study,
+        Settings(seed=plan.options.seed),
+        organisms=plan.organisms,
+        tree=plan.tree,
+        top=plan.top,
+        out=plan.file("triplets"),
+    )
+    return [found.attrs["run"]]

@@ -1,0 +1,99 @@
+"""`phylomotif analyse`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from phylomotif.cli import load_options as shared
+from phylomotif.cli import options
+from phylomotif.cli.terminal import say
+
+
+def analyse(
+    ctx: typer.Context,
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(metavar="INPUT...", help="Genomes, as files or folders; or matrices."),
+    ],
+    traits: Annotated[Path, typer.Option(metavar="SHEET", help="The organisms and their traits.")],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder for the report, tables and study.")
+    ],
+    tree: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A tree. [default: inferred from genes]")
+    ] = None,
+    families: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="TABLE", help="A pangenome table for the genomes, or descriptions of families."
+        ),
+    ] = None,
+    metadata: Annotated[
+        Path | None,
+        typer.Option(metavar="TABLE", help="The organisms' names, taxonomy, phylogroup or ST."),
+    ] = None,
+    trait: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Only this column of the sheet. Repeatable."),
+    ] = None,
+    covariate: options.Covariates = None,
+    organisms: options.Organisms = None,
+    scheme: shared.Scheme = None,
+    trusted: Annotated[
+        bool, typer.Option("--trusted", help="Keep the tree even where gene content disagrees.")
+    ] = False,
+    seed: options.Seed = 0,
+    top: Annotated[
+        int | None, typer.Option(min=0, help="How many results of each analysis to store.")
+    ] = None,
+    ignore: shared.Ignore = None,
+    keep: shared.Keep = None,
+    missing_as_absent: shared.MissingAsAbsent = False,
+    rename: shared.Rename = None,
+    strip_prefix: shared.Prefixes = None,
+    strip_suffix: shared.Suffixes = None,
+    encoding: shared.Encoding = None,
+    sheet: shared.Sheet = None,
+    replace: shared.Replace = False,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Go from files to a report: load them, and run the analyses that suit them.
+
+    A repeat takes up where the last one stopped.
+
+    Example: phylomotif analyse genomes --traits traits.xlsx --out results
+    """
+    from phylomotif.study.warming import start_compiling
+
+    start_compiling(at_once=True)
+    from phylomotif.api.analyse import analyse
+
+    done = analyse(
+        inputs,
+        traits,
+        out,
+        tree=tree,
+        families=families,
+        metadata=metadata,
+        trait=trait or (),
+        covariates=covariate or (),
+        organisms=options.organism_list(organisms),
+        scheme=scheme,
+        trusted=trusted,
+        seed=seed,
+        top=top,
+        reading=shared.reading(
+            encoding, sheet, rename, strip_prefix, strip_suffix, ignore, keep, missing_as_absent
+        ),
+        replace=replace,
+        workspace=ctx.obj.workspace,
+        threads=ctx.obj.threads,
+        scheduler=scheduler or ctx.obj.scheduler,
+    )
+    for topic, answer in done.answers.items():
+        say(f"\n{topic}", style="bold")
+        say(answer)
+    say(f"\nOpen {done.report}. The tables and figures lie beside it.", style="bold")
+    say(f"For the graph: phylomotif --workspace {shlex.quote(str(done.workspace))} db browser")
