@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from phylomotif.analysis.modules.options import Options
@@ -16,7 +17,10 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.notices import each_notice_once, log
 from phylomotif.server import lifecycle
 from phylomotif.study.opening import Study
+from phylomotif.study.resuming import checksum, work_once
 from phylomotif.study.storing import check_top
+
+_PAGE = "report.html"
 
 
 @dataclass(frozen=True)
@@ -91,10 +95,20 @@ def analyse(
                 loaded = load_files(study, files, texts(trait), chosen, scheme, trusted, replace)
                 plan = Plan(*loaded, texts(covariates), options, top, folder / "tables")
                 runs = run_analyses(study, plan)
-                log.info("Writing the report and its figures.")
-                page = folder / "report.html"
-                answers = report(study, page, run=runs, figure_folder=folder / "figures")
+                answers = _report(study, runs, folder)
         finally:
             if not was_running and own.exists():
                 stop_server(study)
-    return Analysis(answers, runs, page, Path(place))
+    return Analysis(answers, runs, folder / _PAGE, Path(place))
+
+
+def _report(study: Study, runs: list[str], folder: Path) -> dict[str, str]:
+    page, figures = folder / _PAGE, folder / "figures"
+    log.info("Writing the report and its figures.")
+    texts = work_once(
+        study,
+        ["report", runs],
+        lambda: list(chain(*report(study, page, run=runs, figure_folder=figures).items())),
+        lambda _: checksum([page, *sorted(figures.glob("*"))]),
+    )
+    return dict(zip(texts[::2], texts[1::2], strict=True))

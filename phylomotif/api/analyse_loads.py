@@ -1,7 +1,7 @@
 """The loads of `analyse`."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from phylomotif.loaders.traits import read_traits
 from phylomotif.loaders.trees import read_tree
 from phylomotif.notices import log, silenced
 from phylomotif.study.opening import Study, uses_server
-from phylomotif.study.resuming import checksums, load_once
+from phylomotif.study.resuming import checksum, load_once
 
 
 @dataclass(frozen=True)
@@ -132,9 +132,10 @@ def load_files(
     inputs = [
         f for path in files.inputs for f in (files_in(path, deep=True) if path.is_dir() else [path])
     ]
-    given = [repr(astuple(reading)), repr(organisms), checksums(files.of_genes)]
-    cohort = load_once(study, "content", [*given, scheme, checksums(inputs)], content)
+    # A genome may be named for its folder.
+    given = [repr((reading, organisms, inputs)), checksum(files.of_genes)]
+    cohort = load_once(study, "content", [*given, scheme, checksum(inputs)], content)
     traits = load_once(
-        study, "tables", [*given, repr(columns), trusted, checksums(files.tables)], tables
+        study, "tables", [*given, repr(columns), trusted, checksum(files.tables)], tables
     )
     return Loaded(cohort, traits, tree.name if tree else str(files.tree or LINEAGES))

@@ -1,7 +1,7 @@
 """The analyses of `analyse`: which suit the data, and the tables that they write."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -16,13 +16,14 @@ from phylomotif.api.modules import keep_modules
 from phylomotif.api.predict import predict
 from phylomotif.api.replacements import replacements
 from phylomotif.api.triplets import triplets
+from phylomotif.cypher import runs
 from phylomotif.errors import PhylomotifError
 from phylomotif.kinds.modules.preparing import prepared, selection_for
 from phylomotif.notices import log, silenced
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import read_dataset, read_each
 from phylomotif.study.opening import Study, uses_server
-from phylomotif.study.resuming import run_once
+from phylomotif.study.resuming import checksum, work_once
 from phylomotif.study.running import running
 from phylomotif.study.selection import Selection
 from phylomotif.study.traits import selections
@@ -43,7 +44,7 @@ class Plan:
     covariates: Sequence[str]
     options: Options
     top: int | None
-    folder: Path
+    folder: Path = field(repr=False)
 
     def file(self, name: str) -> Path:
         return self.folder / f"{name}.tsv"
@@ -56,9 +57,12 @@ def run_analyses(study: Study, plan: Plan) -> list[str]:
     def once(
         title: str, tables: Sequence[str], run: Callable[[Study, Plan], list[str]]
     ) -> list[str]:
+        def outcome(ids: list[str]) -> str:
+            stored = [each.id for each in runs.every(study.db) if each.id in ids]
+            return repr((stored, checksum(map(plan.file, tables))))
+
         log.info("%s", title)
-        files = list(map(plan.file, tables))
-        return run_once(study, [title, repr(asdict(plan))], files, lambda: run(study, plan))
+        return work_once(study, [title, repr(plan)], lambda: run(study, plan), outcome)
 
     def optional(name: str, run: Callable[[Study, Plan], list[str]]) -> list[str]:
         try:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from phylomotif.cypher import checks, loads, reads, results, runs
+from phylomotif.cypher import checks, loads, reads, runs
 from phylomotif.cypher.cookbook import recipes
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.files import check_writable, is_stream
-from phylomotif.kinds.links import browser_link_to, ports
+from phylomotif.kinds.links import browser_link_to, check_rank, ports
 from phylomotif.server import backup, browser, lifecycle, repair
 from phylomotif.study.opening import Study
 
@@ -51,13 +51,10 @@ def browser_link(
     if run is None:
         return browser.address(*ports(study))
     found = runs.find(study.db, run)
-    systems = len(results.nodes(study.db, found.id, "System"))
-    if system and not systems:
-        raise PhylomotifError(f"The run {run} stores no system. Leave out --system.")
-    if rank is not None and not 1 <= rank <= (stored := systems if system else found.stored):
-        held = f"ranks 1 to {stored}" if stored else "no rank at all"
-        raise PhylomotifError(f"The run {run} stores {held}, not {rank}.")
-    label = "System" if system or (systems and rank is None) else ""
+    has_systems = found.has_significance and found.kind == "modules" and found.stored
+    label = "System" if system or (has_systems and rank is None) else ""
+    if system or rank is not None:
+        check_rank(study, found, label, 1 if rank is None else rank)
     return browser_link_to(study, found, rank, label)
 
 

@@ -13,6 +13,7 @@ from phylomotif.cypher import checks, reads, runs
 from phylomotif.cypher.cookbook import Recipe, recipes
 from phylomotif.cypher.runs import Run
 from phylomotif.errors import PhylomotifError, some
+from phylomotif.kinds.links import check_rank
 from phylomotif.notices import log
 from phylomotif.study.opening import Study
 from phylomotif.study.staleness import refuse_stale
@@ -21,6 +22,7 @@ from phylomotif.values import number
 if TYPE_CHECKING:
     import py2neo
 
+_RANKED = re.compile(r":(\w+) \{rank: \$rank\}")
 _JOINS_DATA = re.compile("PRESENT_IN|IN_FAMILY")
 
 
@@ -117,6 +119,8 @@ def _prepare(study: Study, cypher: str, given: Mapping[str, Any]) -> tuple[str, 
     if "run" in values:
         run = _run_for(study, recipe, values["run"])
         values["run"] = run.id
+        if ranked := _RANKED.search(recipe.text):
+            check_rank(study, run, ranked[1], values["rank"])
         if _JOINS_DATA.search(recipe.text):
             refuse_stale(study, run)
     return recipe.text, values

@@ -85,7 +85,7 @@ def browser(
         str | None, typer.Option(metavar="ID", help="Draw the best results of this run.")
     ] = None,
     rank: Annotated[int | None, typer.Option(help="Draw only its result of this rank.")] = None,
-    system: Annotated[bool, typer.Option("--system", help="Draw systems, not modules.")] = False,
+    system: Annotated[bool, typer.Option("--system", help="--rank is that of a system.")] = False,
     launch: Annotated[bool, typer.Option("--open/--no-open", help="Open a window.")] = True,
 ) -> None:
     """Open Neo4j Browser, with captions, colours and a guide.

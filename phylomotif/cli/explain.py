@@ -83,7 +83,7 @@ def show_routes(table: "pd.DataFrame") -> None:
             terminal.say()
             continue
         counts = ["positives", "negatives", "new_positives"]
-        columns = ["route", "genes", "description", *counts, "effect", *shared.P_VALUES]
+        columns = ["route", "genes", *counts, "effect", *shared.P_VALUES, "description"]
         terminal.show(shared.described(own.filter(columns)))
         for row in own.to_dict("records"):
             for column, said in (

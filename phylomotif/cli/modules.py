@@ -161,7 +161,7 @@ def _show_traits(table: "pd.DataFrame") -> None:
     if len(systems):
         systems["trait"] = titles(systems)
         systems["of"] = systems.groupby("trait")["rank"].transform("size")
-        columns = ["trait", "rank", "of", "name", "description", "direction", "effect", *P_VALUES]
+        columns = ["trait", "rank", "of", "name", "direction", "effect", *P_VALUES, "description"]
         terminal.show(
             described(systems[systems["rank"] <= 3].filter(columns)), "Best systems of each trait"
         )
@@ -187,7 +187,7 @@ def show_modules(table: "pd.DataFrame") -> None:
     bounded = partial(with_bounds, replicates=table.attrs["replicates"])
     table = pd.DataFrame(table)  # Without its attrs, which pandas copies at every step.
     if systems:
-        columns = ["rank", "name", "description", "size", *counts, "effect", "p_adjusted"]
+        columns = ["rank", "name", "size", *counts, "effect", "p_adjusted", "description"]
         title = f"Systems of {titles(table)[0]}" if "class" in table else "Systems"
         terminal.show(described(bounded(pd.DataFrame(systems)[columns])), title, rows=10)
     if table.empty:
@@ -202,7 +202,7 @@ def show_modules(table: "pd.DataFrame") -> None:
         terminal.show(table[["rank", "genes", *counts[1:], "p_value"]], "Modules", rows=15)
         terminal.say("These p-values ignore descent and the search; --test tree corrects for both.")
     if near_misses:
-        columns = ["name", "description", *counts, "p_adjusted", "q_value"]
+        columns = ["name", *counts, "p_adjusted", "q_value", "description"]
         nearest = described(pd.DataFrame(near_misses)[columns])
         title = "Near misses: not significant (--ranking writes every candidate)"
         terminal.show(nearest.head(3) if len(table) else nearest, title)

@@ -31,6 +31,7 @@ class Transaction:
 
     inner: neo4j.Transaction
     entities: int = 0
+    sets_new_values: bool = False
 
     def run(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         result = self.inner.run(query, parameters)
@@ -151,8 +152,8 @@ class Database:
                 self.check_room("The next write", tx.entities)
                 self._confirm_lock()
             # Setting a property to its own value counts as an update but commits nothing, and the
-            # bookmark is then somebody else's. Only what makes or deletes is sure to commit.
-            if self.cache and tx.entities:
+            # bookmark is then somebody else's. What makes or deletes is sure to commit.
+            if self.cache and (tx.entities or tx.sets_new_values):
                 self.cache.note_own_commit(_bookmark(session), changes)
 
     @contextmanager

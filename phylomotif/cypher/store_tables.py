@@ -60,6 +60,7 @@ def _store_nodes(db: Database, label: str, table: pd.DataFrame, replace: bool) -
         db.check_fits("This table", len(new_rows), "Split the file.")
         with db.transaction("tables") as tx:
             tx.batches(_CYPHER["merge_nodes"] % label, new_rows)
+            tx.sets_new_values = bool(new_rows)
     removed = Counter({"values": overwritten.total()})
     return Stored(
         len(new_rows) - len(changed), len(rows) - len(new_rows), len(changed), removed=removed

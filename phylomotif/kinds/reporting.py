@@ -192,13 +192,15 @@ def _is_blank(cell: Any) -> bool:
 
 
 def _trait_cautions(facts: dict[str, Any]) -> list[str]:
+    # Completeness is estimated wherever the matrix holds whole genomes.
+    bias = "results may reflect genome size or quality"
+    if "adjusted_for" in facts and not facts["completeness_adjusted"]:
+        bias = "a system may only travel with a cause"
     cautions = {
         "The trait changed too few times on the tree for any test to tell cause from descent.": (
             facts.get("too_few_changes")
         ),
-        "The trait tracks gene count, so results may reflect genome size or quality.": (
-            facts.get("gene_count_p", 1) <= LEVEL
-        ),
+        f"The trait tracks gene count, so {bias}.": facts.get("gene_count_p", 1) <= LEVEL,
         "Some neighbourhoods were too dense to search in full; the run's record names them.": (
             facts.get("narrowed")
         ),

@@ -80,7 +80,9 @@ def of_same_organisms(parts: Mapping[Source, Counts]) -> Counts:
         rows = pd.Index(families["id"]).get_indexer(pd.Index(part.families["id"]))
         columns = pd.Index(part.organisms).get_indexer(pd.Index(organisms))
         copies[rows] = np.maximum(copies[rows], part.copies.take(columns, axis=1))
-    return Counts(" and ".join(part.kind for part in parts.values()), families, organisms, copies)
+    return Counts(
+        " and ".join({part.kind: None for part in parts.values()}), families, organisms, copies
+    )
 
 
 def empty_matrix(where: object, families: int, organisms: int) -> Ints:

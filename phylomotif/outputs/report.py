@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 import jinja2
@@ -46,10 +47,25 @@ class Report:
         return [*traits, *others]
 
     @cached_property
+    def traits(self) -> int:
+        """How many of the topics are traits."""
+        return sum(own[0].run.trait is not None for _, own in self.topics)
+
+    @cached_property
     def common_cautions(self) -> list[str]:
-        """Those that hold for every topic, and so are said once."""
-        times = Counter(text for _, own in self.topics for text in self.cautions(own))
-        return [text for text, n in times.items() if n == len(self.topics) > 1]
+        """Those that hold for all of several traits, and so are said once."""
+        times = Counter(
+            text for _, own in self.topics[: self.traits] for text in self.cautions(own)
+        )
+        return [text for text, n in times.items() if n == self.traits > 1]
+
+    def own_cautions(self, chapters: Sequence[Chapter]) -> list[str]:
+        """All but the common ones. Under several topics, one on the tree is said only once."""
+        said = self.common_cautions
+        if chapters[0].run.trait is None and chapters[0].run.allows_for_descent:
+            before = takewhile(lambda topic: topic[1] is not chapters, self.topics)
+            said = [text for _, own in before for text in self.cautions(own)]
+        return [text for text in self.cautions(chapters) if text not in said]
 
     @staticmethod
     def cautions(chapters: Sequence[Chapter]) -> list[str]:

@@ -1,60 +1,54 @@
 """Neo4j Browser, with this project's captions, colours and guide."""
 
 import json
+import re
 import shutil
-from html import escape
 from pathlib import Path
 from urllib.parse import quote
 from zipfile import ZipFile
 
 from phylomotif.cypher import queries
-from phylomotif.cypher.cookbook import Recipe, recipes
+from phylomotif.server.guide import guide
 
 _CYPHER = queries.load("browser")
 
-_FIRST = (
-    "system-graph",
-    "route-graph",
-    "systems",
-    "pairs-graph",
-    "triplets",
-    "family",
-    "module-missing",
-)
-
-_WELCOME = """Each page of this guide holds one query. Click it to copy it into the editor, put your
-own value in place of any "?", and press the play button. This one draws your latest run."""
+_PAGE = "browser/index.html"
 
 
 def with_guide(jars: list[Path], copy: Path) -> list[Path]:
-    """Swap Browser's jar for a `copy` that holds the guide; it serves nothing from other jars.
+    """Swap Browser's jar for a `copy` that holds our files; it serves nothing from other jars.
 
     The copy is listed by its name alone, as the server runs in its folder.
     """
     (original,) = [jar for jar in jars if jar.name.startswith("neo4j-browser")]
     copy.parent.mkdir(exist_ok=True)
     shutil.copyfile(original, copy)
-    named = recipes()
-    slides = [_recipe_slide(named[name]) for name in dict.fromkeys([*_FIRST, *named])]
-    pages = "".join([_slide("phylomotif", [_WELCOME], _CYPHER["latest"]), *slides])
     with ZipFile(copy, "a") as jar:
-        jar.write(Path(__file__).with_name("style.grass"), "browser/phylomotif/style.grass")
-        jar.writestr("browser/phylomotif/guide.html", f"<article>{pages}</article>")
+        page = jar.read(_PAGE).replace(
+            b"<script", b'<script src="phylomotif/start.js"></script><script', 1
+        )
+        jar.filelist.remove(jar.NameToInfo.pop(_PAGE))
+        jar.writestr(_PAGE, page)
+        jar.writestr("browser/phylomotif/start.js", _start_script())
+        jar.writestr("browser/phylomotif/guide.html", guide())
     return [Path(copy.name) if jar == original else jar for jar in jars]
 
 
-def _recipe_slide(recipe: Recipe) -> str:
-    required = {name: "?" for name in recipe.meanings if name not in recipe.defaults}
-    needs = [f'"?" is {recipe.meanings[name]}.' for name in required]
-    return _slide(recipe.name, [recipe.description, *needs], recipe.filled_in(required))
-
-
-def _slide(title: str, paragraphs: list[str], query: str) -> str:
-    text = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in paragraphs)
-    return (
-        f'<slide><div style="padding: 0 18px"><h3>{title}</h3>{text}'
-        f'<pre class="runnable code">{escape(query)}</pre></div></slide>'
-    )
+def _start_script() -> str:
+    rules = re.findall(r"(\S+) \{(.*)\}", Path(__file__).with_name("style.grass").read_text())
+    drawings = [
+        re.escape(result_query("RUN", label, rank)).replace("\\ ", " ")
+        for label in ("LABEL", "Label")
+        for rank in (None, "RANK")
+    ]
+    words = {"RUN": r"[a-z]+-\d+", "LABEL": "[A-Z]+", "Label": "!?[A-Za-z]+", "RANK": r"\d+"}
+    settings = {
+        "style": {selector: dict(re.findall(r"(\S+): '?(.*?)'?;", own)) for selector, own in rules},
+        "drawings": [re.sub("|".join(words), lambda word: words[word[0]], d) for d in drawings],
+        "latest": _CYPHER["latest"],
+    }
+    script = Path(__file__).with_name("browser.js").read_text()
+    return f"{{\nconst phylomotif = {json.dumps(settings)};\n{script}}}\n"
 
 
 def result_query(run: str, label: str, rank: int | str | None = None) -> str:
@@ -66,6 +60,6 @@ def result_query(run: str, label: str, rank: int | str | None = None) -> str:
 
 
 def address(http: int, bolt: int, query: str | None = None) -> str:
-    """A link that fills in Browser's login, all but the password, and its editor."""
+    """A link that fills in Browser's login, all but the password, and its query."""
     link = f"http://localhost:{http}/browser/?dbms=bolt://neo4j@localhost:{bolt}&db=neo4j"
     return f"{link}&cmd=edit&arg={quote(query, safe=':=')}" if query else link

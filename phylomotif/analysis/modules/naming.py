@@ -24,9 +24,10 @@ _VAGUE = re.compile(
 )
 #: A theme needs a word besides these, which unrelated families share.
 _GENERAL = re.compile(
-    r"(acid|assembly|ATPase|biosynthesis|complex|dehydrogenase|enzyme|factor|Fe-S|hydrolase|kinase"
-    r"|maturation|membrane|oxidase|oxidoreductase|permease|phosphatase|reductase|regulator"
-    r"|regulatory|resistance|synthase|synthetase|transcriptional|transferase|transport|transporter)"
+    r"(acid|assembly|ATPase|biosynthesis|cell|complex|dehydrogenase|enzyme|factor|Fe-S|hydrolase"
+    r"|kinase|maturation|membrane|modification|oxidase|oxide|oxidoreductase|permease|phosphatase"
+    r"|reductase|regulator|regulatory|resistance|synthase|synthetase|transcriptional|transferase"
+    r"|transport|transporter)"
 )
 
 
@@ -44,21 +45,29 @@ class Namer:
         drivers.sort(key=lambda family: theme not in self._phrases(family))
         named = list(dict.fromkeys(self.labels[family] for family in drivers[:_MOST_NAMED]))
         rest, first = len(families) - len(named), self.descriptions[drivers[0]]
-        name = f"{theme}: " * bool(theme) + ", ".join(named) + f" and {rest} more" * (rest > 0)
+        name = (
+            f"{theme}: " * (theme not in ("", *named))
+            + ", ".join(named)
+            + f" and {rest} more" * (rest > 0)
+        )
         return name, first if isinstance(first, str) else ""
 
     def _theme(self, drivers: list[int], strength: Floats) -> str:
         """The phrase that best describes two or more, if there is one. Ties go to the earliest."""
         shares = {
             phrase: share
-            for phrase, share in self.themes(np.array(drivers), strength).items()
+            for phrase, share in self._themes(np.array(drivers), strength).items()
             if sum(phrase in self._phrases(family) for family in drivers) > 1
         }
         core = max(shares, key=shares.__getitem__, default="")
         longer = (p for p in shares if core in p and shares[p] >= MOSTLY * shares[core])
         return max(longer, key=len, default="")
 
-    def themes(self, families: Ints, strength: Floats) -> dict[str, float]:
+    def stems(self, families: Ints, strength: Floats) -> set[str]:
+        """The themes without their endings, which makes "flagellar" and "flagellin" one."""
+        return {re.sub("(a|ar|in|um|s)$", "", theme) for theme in self._themes(families, strength)}
+
+    def _themes(self, families: Ints, strength: Floats) -> dict[str, float]:
         """The phrases that describe much of these families and few others, with their shares."""
         weights, times = defaultdict[str, float](float), Counter[str]()
         squares = np.maximum(strength, 1e-3) ** 2

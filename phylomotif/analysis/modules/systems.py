@@ -12,7 +12,7 @@ from phylomotif.compute.arrays import Bits, Floats, Ints, count, pack, unpack
 OVERLAPPING, TWINS = 0.5, 0.9
 #: Correlations of contrasts: with a part of a system whose theme is the same, with the system's
 #: first part, and with any part.
-KINDRED, FOLLOWING, INSEPARABLE = 0.4, 0.7, 0.8
+KINDRED, FOLLOWING, INSEPARABLE = 0.3, 0.7, 0.8
 _ROWS_AT_ONCE = 512
 
 

@@ -124,7 +124,7 @@ class Tables:
         part = systems.gather(modules.sets, signs, organisms)
         sets, best, strengths = self._outlined(modules.sets, signs, part)
         changes = normalise(self.among.contrasts(unpack(modules.sets.carriers[best], organisms)))
-        themes = [self._namer.themes(sets[i], own) for i, own in enumerate(strengths)]
+        themes = [self._namer.stems(sets[i], own) for i, own in enumerate(strengths)]
         return signs, systems.unite(changes, signs[best], themes)[part]
 
     def _outlined(

@@ -6,7 +6,6 @@ A file begins with comment lines: its description, then one line for each parame
 
 import json
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,11 +22,6 @@ class Recipe:
     meanings: dict[str, str]
     #: The values of the parameters that are optional.
     defaults: dict[str, Any]
-
-    def filled_in(self, values: Mapping[str, Any]) -> str:
-        """The query with literals in place of its parameters, to paste into Browser."""
-        literals = {name: json.dumps(value) for name, value in {**self.defaults, **values}.items()}
-        return re.sub(r"\$(\w+)", lambda match: literals[match[1]], self.text)
 
 
 def recipes() -> dict[str, Recipe]:

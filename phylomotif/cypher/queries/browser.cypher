@@ -1,17 +1,13 @@
 // name: latest
-MATCH (run:Run)
-WITH run ORDER BY run.number DESC LIMIT 1
-RETURN COLLECT {
-  MATCH (run)-[:FOUND]->(n) WHERE n.rank <= 5
-  MATCH path = (n)-->(:Family) RETURN path
-  UNION
-  MATCH path = ()-[c:COEVOLVES]->()
-  WHERE c.run = run.id AND c.rank <= 50
-  RETURN path
-} AS best
+// The best systems or routes of each trait
+MATCH (run:Run)-[:FOUND]->(:Route|System)
+WITH DISTINCT run ORDER BY run.number DESC
+WITH run.trait AS trait, run.class AS class, collect(run)[0] AS run LIMIT 10
+MATCH path = (run)-[:FOUND]->(n:Route|System)-[:CONTAINS]->() WHERE n.rank <= 3
+RETURN path
 
 // name: draw_relationships
 MATCH p=()-[n:%s {run:%s}]->() WHERE %s RETURN p
 
 // name: draw_nodes
-MATCH (:Run {id:%s})-->(n:%s) WHERE %s MATCH p=(n)-->(:Family) RETURN p
+MATCH p=(:Run {id:%s})-->(n:%s)-->(:Family) WHERE %s RETURN p

@@ -58,7 +58,7 @@ def chapter(subject: Subject) -> Chapter:
         listings.append(Listing(title, note, subject.organisms(run.facts[fact]), is_folded=True))
     return replace(
         outlined,
-        answer=_answer(subject, rows, routes),
+        answer=_answer(subject, rows, routes, whole),
         listings=listings,
         tree=subject.tree,
         hits=list(dict.fromkeys([whole, *routes])),
@@ -66,16 +66,18 @@ def chapter(subject: Subject) -> Chapter:
     )
 
 
-def _answer(subject: Subject, rows: list[dict[Any, Any]], routes: list[Hit]) -> list[Sentence]:
+def _answer(
+    subject: Subject, rows: list[dict[Any, Any]], routes: list[Hit], whole: Hit
+) -> list[Sentence]:
     run = subject.run
     told = f"Only {run.stored} of its {run.found} routes were stored (--top)."
     if run.stored == run.found:
         told = summary(str(run.trait), subject.stored, run.facts)
     sure: list[str | Hit] = []
     for row, route in zip(rows, routes, strict=True):
-        sure += ["; " if sure else "Beyond descent and the search: ", route]
+        sure += ["; " if sure else "Allowing for descent and the search, ", route]
         sure.append(f" adds {row['new_positives']:,} positives ({p_text(row)})")
-    return [[told], [*sure, "."]]
+    return [[told, " ", replace(whole, name="See which organisms"), "."], [*sure, "."]]
 
 
 def _route(subject: Subject, row: dict[Any, Any], carriers: set[str]) -> Hit:

@@ -22,7 +22,10 @@ _MOST_TOLD, _NEAR = 3, 0.1
 
 def chapter(subject: Subject) -> Chapter:
     run, (trait,) = subject.run, subject.dataset.traits
-    outlined, found = subject.outline("Systems and modules"), systems(subject.study.db, run)
+    outlined, found = (
+        subject.outline("Systems" if run.has_significance else "Modules"),
+        systems(subject.study.db, run),
+    )
     near = pd.DataFrame(run.facts.get("near_misses", []))
     hits, misses = best_hits(subject, found, MOST_ROWS), near_hits(subject, near)
     sides = (

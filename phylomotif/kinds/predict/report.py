@@ -30,7 +30,7 @@ def chapter(subject: Subject) -> Chapter:
             "How often the held-out predictions came true, by the chance that they were given."
         )
         pictures.append(Picture(f"{run.id}-calibration", caption, calibration_plot({"": bins})))
-    told = "Prediction " + summary("", run.facts).removeprefix(": ")
+    told = summary("Prediction", run.facts)
     if run.stored == run.found:
         told += f" Organisms with no label that get a prediction: {unlabelled:,}." * bool(
             unlabelled

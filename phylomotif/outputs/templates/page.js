@@ -12,6 +12,7 @@ let turn = 0;
 
 async function show() {
   const [own, here] = [++turn, place()];
+  sought = new Set();
   const content = await contentAt(here);
   if (own !== turn) return;
   if (here.has("search") || !content) box.value = here.get("search") ?? "";

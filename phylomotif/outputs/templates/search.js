@@ -64,6 +64,8 @@ function searchView(query) {
     if (isName) return best === WHOLE ? WHOLE : Infinity;
     return Math.min(best, row.some((cell) => typeof cell === "string" && start.test(cell)) ? DESCRIBED : Infinity);
   };
+  const named = ({ found, isName }) => [...found.keys()].filter((f) => !isName || found.get(f) === WHOLE);
+  sought = new Set(words.flatMap(named));
   const mark = (family) => words.reduce((sum, { found }) => sum + (found.get(family) ?? Infinity), 0);
   const matches = [...(words[0]?.found.keys() ?? [])].filter((family) => mark(family) < Infinity);
   matches.sort((a, b) => mark(a) - mark(b) || a - b);

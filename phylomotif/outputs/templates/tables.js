@@ -10,9 +10,13 @@ function textOf(cell) {
   return cell.marked ?? cell.text ?? data.hits[cell.hit].name;
 }
 
+/** The families that were searched for, which come first in their cells. */
+let sought = new Set();
+
 function familyLinks(list) {
   return list.flatMap((family, i) => {
     const link = linkTo({ family: families.ids[family] }, labelOf(family));
+    link.classList.toggle("sought", sought.has(family));
     link.title = `${families.ids[family]} ${families.name[family]}`;
     return i ? [", ", link] : [link];
   });
@@ -25,7 +29,8 @@ function contentOf(cell, isWhole) {
   if (isWhole || cell.length <= FIRST_FAMILIES + 1) return familyLinks(cell);
   const more = element("button", {}, `and ${cell.length - FIRST_FAMILIES} more`);
   more.onclick = () => more.parentElement.replaceChildren(...familyLinks(cell));
-  return [...familyLinks(cell.slice(0, FIRST_FAMILIES)), " ", more];
+  const first = [...cell].sort((a, b) => sought.has(b) - sought.has(a)).slice(0, FIRST_FAMILIES);
+  return [...familyLinks(first), " ", more];
 }
 
 /** `chosen` are positions among the rows. Those from `passing` on are not significant. */

@@ -72,6 +72,7 @@ async function resultView(key) {
 async function familyView(id, run) {
   const family = families.ids.indexOf(id);
   const present = await presenceOf(family);
+  sought = new Set([family]);
   const facts = { Id: id, Description: families.name[family], Category: families.category[family], Pathway: families.pathway[family] };
   const known = Object.entries(facts).filter(([, text]) => text).map(([name, text]) => `${name}: ${text}.`);
   const parts = [

@@ -49,7 +49,7 @@ def naive_unite(changes, signs, themes):
         whole.append(s)
         for t in sorted(range(s), key=lambda t: -round(row @ changes[t], 3)):
             r, is_kin = round(row @ changes[t], 3), themes[s] & (themes[t] | themes[whole[t]])
-            if signs[s] == signs[t] and r >= (0.4 if is_kin else 0.7 if whole[t] == t else 0.8):
+            if signs[s] == signs[t] and r >= (0.3 if is_kin else 0.7 if whole[t] == t else 0.8):
                 whole[s] = whole[t]
                 break
     return [sorted(set(whole)).index(each) for each in whole]

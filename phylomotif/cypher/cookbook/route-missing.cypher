@@ -1,0 +1,13 @@
+// The organisms with the trait that lack a route, and which other routes they have.
+// $run = null: an explain run; the latest by default
+// $rank = 1: the number of the route in that run
+MATCH (run:Run {kind: 'explain'}) WHERE run.id = coalesce($run, run.id)
+WITH run ORDER BY run.number DESC LIMIT 1
+MATCH (run)-[:FOUND]->(r:Route {rank: $rank})
+MATCH (run)-[used:USED]->(o)
+WHERE coalesce(used.positive, used.value) = true AND NOT (r)-[:EXPLAINS]->(o)
+RETURN o.id AS organism, o.name AS name,
+       COLLECT { MATCH (run)-[:FOUND]->(other)-[:EXPLAINS]->(o) RETURN other.genes ORDER BY other.rank }
+         AS other_routes,
+       run.id AS run
+ORDER BY size(other_routes), organism

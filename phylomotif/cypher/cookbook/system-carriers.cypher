@@ -1,0 +1,10 @@
+// The organisms that carry a system, with the trait value that the run saw.
+// $run = null: a modules run with the tree test; the latest by default
+// $rank = 1: the rank of the system in that run
+MATCH (run:Run {kind: 'modules'})
+WHERE run.id = coalesce($run, run.id) AND run.parameters CONTAINS '"test": "tree"'
+WITH run ORDER BY run.number DESC LIMIT 1
+MATCH (run)-[:FOUND]->(:System {rank: $rank})-[:CONSERVED_IN]->(o)<-[used:USED]-(run)
+RETURN o.id AS organism, o.name AS name, coalesce(used.positive, used.value) AS has_trait,
+       run.id AS run
+ORDER BY has_trait DESC, organism
