@@ -1,11 +1,13 @@
 """Time the way from files to an answer, beside another installed version and Scoary2.
 
     python -m benchmarks.from_files DATA_FOLDER PROGRAM [PROGRAM ...] [--scoary PROGRAM]
-                                    [--parts demo pangenome cog huge answers]
+                                    [--parts demo pangenome cog huge answers analyse]
 
-Each PROGRAM is an installed `phylomotif`; the last two parts take the first. Each begins in an
-empty folder, and `demo` and `pangenome` also with no compiled code. Neo4j's jars are downloaded
-beforehand. Memory is the peak resident size of Python and of Java, sampled every 0.2 s.
+Each PROGRAM is an installed `phylomotif`; the last three parts take the first. Each begins in an
+empty folder, and `demo`, `pangenome` and the first `analyse` also with no compiled code. Neo4j's
+jars are downloaded beforehand.
+
+Memory is the peak resident size of Python and of Java, sampled every 0.2 s.
 """
 
 import argparse
@@ -24,10 +26,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psutil
+from playwright.sync_api import sync_playwright
 
 from benchmarks.scale import GB, write_pangenome
 
-PARTS = ("demo", "pangenome", "cog", "huge", "answers")
+PARTS = ("demo", "pangenome", "cog", "huge", "answers", "analyse")
 SCOARY_SECONDS = 900
 
 
@@ -148,6 +151,35 @@ def many_traits(opened: Workspace, data: Path) -> None:
     opened.run("modules", "--all-traits", label="modules --all-traits")
 
 
+def analyse(opened: Workspace, folder: Path) -> None:
+    mills, norm = folder / "ecoli-mills", folder / "ecoli-norm"
+    for label, data, inputs, out in (
+        ("ecoli-mills, first after an install", mills, ["amrfinder.tsv.gz"], "first"),
+        ("ecoli-mills", mills, ["amrfinder.tsv.gz"], "mills"),
+        ("ecoli-mills, repeated", mills, ["amrfinder.tsv.gz"], "mills"),
+        ("ecoli-norm", norm, ["genes.Rtab.gz", "resistance-genes.Rtab.gz"], "norm"),
+    ):
+        sheets = "--traits", data / "traits.tsv", "--metadata", data / "metadata.tsv"
+        opened.run("analyse", *(data / name for name in inputs), *sheets, "--out", out, label=label)
+    time_report(opened.folder / "norm/report.html")
+
+
+def time_report(path: Path) -> None:
+    """Until its tables stand in Chromium, and until a search and a system's map do."""
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        print(f"| the report has {path.stat().st_size / 1e6:.1f} MB | | | | |")
+        for label, act, shown in (
+            ("opening it", lambda: page.goto(path.as_uri()), ".listing"),
+            ("a search", lambda: page.get_by_label("Search").fill("bla"), "#view .listing"),
+            ("a map", lambda: page.locator("#view a[href*=result]").first.click(), "g.ytick"),
+        ):
+            began = time.perf_counter()
+            act()
+            page.locator(shown).first.wait_for()
+            print(f"| {label} | {time.perf_counter() - began:.2f} | | | |", flush=True)
+
+
 def huge(opened: Workspace, size: int = 20_000) -> None:
     """The trait follows one family, but for a random twentieth of the genomes."""
     genomes, present = write_pangenome(opened.folder / "genes.Rtab", size, size)
@@ -210,6 +242,9 @@ def main() -> None:
                     resistance(opened, norm)
                 with workspace("83 traits", program, compiled) as opened:
                     many_traits(opened, given.data)
+            if "analyse" in given.parts and program == given.programs[0]:
+                with workspace("one command", program, Path(name, "analyse")) as opened:
+                    analyse(opened, given.data / "pangenomes")
     if given.scoary:
         scoary(given.scoary, norm)
 

@@ -32,6 +32,9 @@ for name in [name for name in os.environ if name.startswith(("NEO4J_", "PHYLOMOT
     del os.environ[name]
 
 
+HOSTILE = ["<script>window.ran=1</script>", "=1+1", 'it\'s "`$x^`$"', "<img src=x>&amp;"]
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """With `-n`, a file's tests share a process, and so do all that read the demo's study."""
@@ -162,6 +165,17 @@ def chromium():
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def page(chromium):
+    """A page that records its errors and every address that it asks for."""
+    page = chromium.new_page(viewport={"width": 1400, "height": 1000})
+    page.errors, page.addresses = [], []
+    page.on("pageerror", lambda error: page.errors.append(error))
+    page.on("requestfinished", lambda request: page.addresses.append(request.url))
+    yield page
+    page.close()
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """The figures of a modules run: the family network, the gene order and the null."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -122,9 +123,10 @@ def against_null(null_maxima: Sequence[float], observed: Sequence[float], level:
     figure = Figure(figsize=(7, 2.6), layout="constrained")
     axes = figure.subplots()
     bins = np.histogram_bin_edges([*null_maxima, *observed], 60).tolist()
-    axes.hist(null_maxima, bins, color=SKY, label="best candidate of each trait with no cause")
+    bars = partial(axes.hist, bins=bins, histtype="stepfilled")
+    bars(null_maxima, color=SKY, label="best candidate of each trait with no cause")
     if len(observed):
-        axes.hist(observed, bins, color=VERMILION, alpha=0.8, label="modules of the real trait")
+        bars(observed, color=VERMILION, alpha=0.8, label="modules of the real trait")
         axes.annotate(
             "best",
             (max(observed), 0),

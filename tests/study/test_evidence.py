@@ -89,7 +89,7 @@ def test_systems_beyond_the_stored_modules_are_kept_or_counted(
     monkeypatch.setattr(storage, "TOP", 2)
     assert "best 2 of 3 systems" in cli("modules", "--trait", "x", "--replicates", 99).err
     assert "only 2 of 3 systems" in cli("report", "--out", "r.html", "--draw", 0).err
-    assert (tmp_path / "r.html").read_text().count("These are the best 2 of 3.") == 2
+    assert (tmp_path / "r.html").read_text().count("These are the best 2 of 3;") == 2
     three_causes.db.write("""MATCH (r:Run) SET r.facts = replace(r.facts, '"systems"', '"x"')""")
     cli("report", "--out", "r.html", "--draw", 0)  # As for a run of 0.1.0, which kept no count.
     assert "Only the systems of the stored modules" in (tmp_path / "r.html").read_text()

@@ -71,7 +71,7 @@ def test_the_tree_test_stores_modules_and_systems(linked, cli, tmp_path):
             assert node[name] == pytest.approx(row[name])
     assert (stored[0]["contains"], stored[0]["carriers"]) == (PLASMID, carriers)
     (system,) = linked.db.column(RESULTS, run="modules-1", label="System")
-    assert (system["contains"], system["name"]) == (PLASMID, "tetA, [b]R, =rep")
+    assert (system["contains"], system["name"]) == (PLASMID, "=rep, tetA, [b]R")
     assert system["modules"] == len(written) and set(carriers) <= set(system["carriers"])
     run = runs.find(linked.db, None)
     assert (run.found, run.stored, run.seed) == (len(written), 3, 0)
@@ -106,7 +106,8 @@ def test_absence_near_misses_and_the_whole_ranking(strains, cli, tmp_path):
     assert "when absent: tetA" in cli("query", "family", "--param", "family=tetA").out
     cli("report", "--out", "r.html", "--draw", 1)
     assert "is the absence of" in (tmp_path / "r.html").read_text()
-    assert ranking["genes"][3] in (tmp_path / "r.html").read_text().partition("Near misses")[2]
+    assert f'"name":"{ranking["genes"][3]}' in (tmp_path / "r.html").read_text()
+    assert "≤0.01" in done.out
     assert "No modules" in cli(*command, "--direction", "present").out
     assert "two files" in cli(*command, "--out", "m.tsv", "--ranking", "m.tsv", code=1).err
     assert "--p-value is 2" in cli(*command, "--p-value", 2, code=1).err
@@ -135,7 +136,7 @@ def test_lineages_serve_as_a_tree_and_a_wrong_tree_is_set_aside(study, cli, tmp_
         assert "was set aside" in cli(*analysis).err
         assert runs.find(study.db, None).facts["tree_set_aside"]
     cli("report", "--out", "r.html", "--draw", 0)
-    assert (tmp_path / "r.html").read_text().count("loaded with --trusted") == 2
+    assert (tmp_path / "r.html").read_text().count("loaded with --trusted") == 1
     assert "--replace" in cli("load", "tree", "wrong.nwk", "--trusted", code=1).err
     cli("load", "tree", "wrong.nwk", "--trusted", "--replace")
     assert "set aside" not in cli(*command).err

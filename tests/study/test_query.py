@@ -1,4 +1,6 @@
 import json
+import re
+from html import unescape
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,7 @@ import phylomotif as pm
 from phylomotif.api.demo_study import MODULE, simulate_study
 from phylomotif.cypher import cookbook
 from phylomotif.cypher.cookbook import recipes
+from phylomotif.server.guide import guide
 from tests.awkward import NAMES
 
 SIMULATED = simulate_study()
@@ -35,7 +38,10 @@ def test_every_recipe_answers_with_parameters_and_as_browser_gets_it(demo, recip
     if recipe.name == "replacements":
         given |= {"level": 1}
     answer = ask(demo, recipe.name, **given)
-    assert len(answer) == len(pm.query(demo.study, recipe.filled_in(given)))
+    (shown,) = re.findall(f'">{recipe.name}[ <].*?<pre.*?>(.*?)</pre>', guide(), re.S)
+    typed = re.sub(r'<span value-key="(\w+)"></span>', lambda key: given.get(key[1], ""), shown)
+    unchanged = {name: value for name, value in given.items() if name in examples}
+    assert len(pm.query(demo.study, unescape(typed))) == len(ask(demo, recipe.name, **unchanged))
     assert len(answer) or recipe.name == "groups"  # The demo has none. test_logic.py has one.
 
 
@@ -51,6 +57,13 @@ def test_recipes_agree_with_the_simulated_data(demo):
     missing = ask(demo, "module-missing").set_index("organism")["absent_families"]
     assert set(missing.index) == {o for o in MOTILE if MOTILE[o]} - carriers
     assert all(set(absent) == members - CONTENT[o] for o, absent in missing.items())
+
+    carriers = ask(demo, "system-carriers").query("has_trait")["organism"]
+    assert {*carriers, *ask(demo, "system-missing")["organism"]} == {o for o in MOTILE if MOTILE[o]}
+    assert len(carriers) == pm.systems(demo.study, "modules-2")["positives"][0]
+    others = ask(demo, "route-missing").set_index("organism")["other_routes"]
+    assert set(others.index[others.str.len() == 0]) == set(ask(demo, "unexplained")["organism"])
+    assert others.str.len().sum() == ask(demo, "routes")["new_positives"][1]
 
     assert "nextC iff isoA or isoB" in set(ask(demo, "family", family="nextC")["detail"])
     assert (

@@ -1,7 +1,6 @@
 """The report, the exports and Neo4j Browser."""
 
-import base64
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 from xml.etree import ElementTree
 
 import igraph
@@ -12,38 +11,29 @@ import phylomotif as pm
 from phylomotif.api.demo import write_files
 from phylomotif.api.demo_study import MODULE, simulate_study
 from tests import awkward
-
-HOSTILE = ["<script>window.ran=1</script>", "=1+1", 'it\'s "`$x^`$"', "<img src=x>&amp;"]
+from tests.conftest import HOSTILE
 
 
 def read(path):
     return pd.read_csv(path, sep="\t", keep_default_na=False)
 
 
-@pytest.fixture
-def page(chromium):
-    """A page that records its errors and every address that it asks for."""
-    page = chromium.new_page(viewport={"width": 1400, "height": 1000})
-    page.errors, page.addresses = [], []
-    page.on("pageerror", lambda error: page.errors.append(error))
-    page.on("requestfinished", lambda request: page.addresses.append(request.url))
-    yield page
-    page.close()
-
-
 def check_report(page, path):
     page.goto(path.as_uri())
-    assert page.addresses == [path.as_uri()] and not page.errors
-    assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
+    page.wait_for_function("""() => !document.querySelector("[data-picture]")
+        && [...document.images].every((image) => image.naturalWidth > 0)""")
+    fetched = [address for address in page.addresses if not address.startswith("blob:")]
+    assert fetched == [path.as_uri()] and not page.errors
 
 
 def test_the_report_can_be_searched_sorted_and_saved_from(demo, page, tmp_path):
     pm.report(demo.study, tmp_path / "r.html", figure_folder=tmp_path / "figures")
     check_report(page, tmp_path / "r.html")
-    assert page.locator("section").count() == 6
+    assert page.locator("section[id*='-']").count() == 6
     names = {path.name for path in (tmp_path / "figures").iterdir()}
-    drawn = ("null", "system-1-presence", "system-1-network", "system-1-genes")
-    stems = ["predict-6-calibration", *(f"modules-2-{name}" for name in drawn)]
+    drawn = ("presence", "presence-named", "network", "genes")
+    stems = ["predict-6-calibration", "modules-2-null", *(f"modules-2-system-1-{n}" for n in drawn)]
+    stems += [f"explain-5-any-route-{name}" for name in drawn[:2]]
     assert names == {f"{stem}.{ending}" for stem in stems for ending in ("svg", "png")}
     assert demo.study.workspace.password not in (tmp_path / "r.html").read_text()
 
@@ -51,8 +41,8 @@ def test_the_report_can_be_searched_sorted_and_saved_from(demo, page, tmp_path):
     pairs.get_by_role("button", name="score").click()
     scores = [float(text) for text in pairs.locator("td:nth-child(4)").all_text_contents()]
     assert scores == sorted(scores) and scores[0] < scores[-1]
-    pairs.locator("input").fill("duob DUOA")
-    assert pairs.locator("tbody tr:visible").count() == 1
+    pairs.get_by_text("Show all").click()
+    assert pairs.locator("tbody tr").count() >= 100 > pairs.locator("tbody tr:not(.weak)").count()
 
     best = pm.results(demo.study, "triplets-4").iloc[0]
     shaded = page.locator("#triplets-4 tbody tr").first.locator(".breaks").all_text_contents()
@@ -60,6 +50,8 @@ def test_the_report_can_be_searched_sorted_and_saved_from(demo, page, tmp_path):
     with page.expect_download() as download:
         page.get_by_role("button", name="PNG").first.click()
     assert download.value.path().read_bytes().startswith(b"\x89PNG")
+    page.get_by_label("Search").fill("duob DUOA")
+    assert page.locator("#view details", has_text="Pairs (").locator("tbody tr").count() == 1
 
 
 def test_exports_agree_with_the_graph(demo, tmp_path):
@@ -96,8 +88,9 @@ def test_hostile_names_stay_text_and_a_stale_run_is_refused(study, cli, page, tm
     cli("report", "--out", "r.html")
     check_report(page, tmp_path / "r.html")
     assert page.evaluate("window.ran") is None and page.locator("img[src=x]").count() == 0
-    svg = base64.b64decode(page.locator("img").first.get_attribute("src").partition(",")[2])
-    drawn = "".join(ElementTree.fromstring(svg).itertext())
+    with page.expect_download() as download:
+        page.get_by_role("button", name="SVG").first.click()
+    drawn = "".join(ElementTree.parse(download.value.path()).getroot().itertext())
     assert all(name in page.text_content("body") and name in printed for name in HOSTILE)
     assert HOSTILE[2] in drawn
     cli("export", "--out", ".")
@@ -134,24 +127,45 @@ def test_empty_runs_on_profiles_alone_are_reported_and_exported(study, cli, tmp_
         cli("export", "--out", ".")
     cli("report", "--out", "r.html")
     text = (tmp_path / "r.html").read_text()
-    assert "No modules" in text and "System 1 – F005" in text and text.count("<section") == 4
+    assert "Nothing significant explains it" in text and text.count("Record of the run") == 4
+    assert 'is <a href="#result=modules-1-system-1">F005</a>' in text
     assert read(tmp_path / "modules-1-loci.tsv").empty and read(tmp_path / "triplets-4.tsv").empty
 
 
-def test_browser_logs_in_and_draws_captioned_graphs(demo, page):
+def test_browser_opens_on_the_systems_and_its_guide_takes_a_value(demo, page):
     page.set_default_timeout(90_000)
-    page.goto(pm.browser_link(demo.study, "triplets-4", 1))
+    link = pm.browser_link(demo.study, "modules-2")
+    page.goto(link)
     page.get_by_test_id("password").fill(demo.study.workspace.password)
     page.get_by_test_id("connect").click()
-    page.get_by_text("Each page of this guide").wait_for()
-    page.get_by_test_id("editor-Run").first.click()
-    page.locator("g.node", has_text="nextC").first.wait_for()
+    page.get_by_test_id("frame").first.locator("g.node", has_text="motC").first.wait_for()
+    assert page.get_by_text("System (1)").count() == 1 and not page.get_by_text(":style").count()
 
-    page.get_by_text("Next", exact=True).click()
-    page.locator("pre.runnable", has_text="PART_OF").click()
+    page.get_by_label("family", exact=True).press_sequentially("nextC")
+    page.get_by_text("family-roles").click()
+    page.locator("details[open] pre").click()
     page.get_by_test_id("editor-Run").first.click()
-    page.locator("g.node", has_text="motC").first.wait_for()
+    page.get_by_text("nextC iff isoA or isoB").first.wait_for()
     assert {urlsplit(address).hostname for address in page.addresses} <= {"localhost", None}
+
+    # A link that is not ours waits in the editor.
+    start = "JSON.parse(localStorage['neo4j.settings']).initCmd"
+    assert page.evaluate(start).endswith("n.rank <= 10 RETURN p")
+    page.goto(link + quote(", 'foreign' AS x"))
+    assert "foreign" not in page.evaluate(start) and len(pm.query(demo.study, page.evaluate(start)))
+
+
+def test_a_rank_that_does_not_exist_is_refused(demo):
+    for run, rank, system in (
+        ("modules-2", 2, True),
+        ("explain-5", 9, False),
+        ("pairs-3", None, True),
+    ):
+        with pytest.raises(pm.PhylomotifError, match=f"{run} stores"):
+            pm.browser_link(demo.study, run, rank, system=system)
+    for name in ("system-carriers", "route-missing", "module-carriers"):
+        with pytest.raises(pm.PhylomotifError, match="not 99"):
+            pm.query(demo.study, name, {"rank": 99})
 
 
 def test_the_report_of_real_motility_is_small_and_shows_the_flagellum(
@@ -167,4 +181,4 @@ def test_the_report_of_real_motility_is_small_and_shows_the_flagellum(
     pm.report(study, tmp_path / "r.html")
     check_report(page, tmp_path / "r.html")
     assert (tmp_path / "r.html").stat().st_size < 10e6
-    assert "FlgC, FlgB" in page.locator("tbody tr").first.text_content()
+    assert "FlgC, FlgB" in page.locator(".listing tbody tr").first.text_content()

@@ -13,9 +13,14 @@ _ROWS = 30
 
 
 def heat_map(db: Database, chapters: Sequence[Chapter]) -> HeatMap | None:
-    """None unless several traits were tested, and one has a system."""
+    """None unless several traits were tested, and one has a system.
+
+    Runs of format 1 have their statistics on another scale, and get no column.
+    """
     tested = {
-        str(c.run.trait): c for c in chapters if c.run.kind == "modules" and c.run.has_significance
+        str(c.run.trait): c
+        for c in chapters
+        if c.run.kind == "modules" and c.run.has_significance and c.run.format > 1
     }
     tables = {trait: results.nodes(db, c.run.id, "System") for trait, c in tested.items()}
     groups = alike_systems({t: own.assign(members=own["families"]) for t, own in tables.items()})
