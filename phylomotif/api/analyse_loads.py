@@ -1,6 +1,7 @@
 """The loads of `analyse`."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -124,10 +125,13 @@ def load_files(
             load.load_tree(
                 study, tree, name=tree.name, trusted=trusted, reading=reading, replace=replace
             )
-        if files.metadata:
+        if not files.metadata:
+            return list(sheet["trait"])
+        # Of one sheet that serves twice, this load would say that the traits are not used.
+        is_both = Path(files.metadata).samefile(files.traits)
+        with silenced() if is_both else nullcontext():
             load.load_organisms(study, files.metadata, reading=reading, replace=replace)
-        is_both = files.metadata and Path(files.metadata).samefile(files.traits) and not columns
-        return [name for name in sheet["trait"] if not (is_both and describes_organisms(name))]
+        return [t for t in sheet["trait"] if columns or not (is_both and describes_organisms(t))]
 
     inputs = [
         f for path in files.inputs for f in (files_in(path, deep=True) if path.is_dir() else [path])

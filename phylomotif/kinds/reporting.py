@@ -33,6 +33,10 @@ MOST_ROWS, FEWEST_ROWS, UNTESTED = 10_000, 100, 2000
 MOST_IN_TALL_FIGURE = 1000
 LEVEL = 0.05
 _TOO_LONG = ("null_maxima", "left_out", "near_misses", "unexplained", "exceptions", "calibration")
+_MOVED = (
+    "Some organisms are unlike their neighbours on the tree, and were moved to where their gene "
+    "content belongs. A run's record lists them as tree_moved: check their names and their purity."
+)
 _NO_DESCENT = (
     "This run treats related genomes as independent, so lineage markers can rank high. "
     "The default, tree-aware analysis accounts for descent."
@@ -77,7 +81,9 @@ class Subject:
         run, record = self.run, describe_run(self.study, self.run).dropna()
         names = [self.dataset.labels.get(name, name) for name in run.narrowed_to]
         title = f"{title} of {', '.join(names)} only" if names else title
-        cautions = TreeCheck.from_facts(run.facts).cautions() + _trait_cautions(run.facts)
+        check = TreeCheck.from_facts(run.facts)
+        cautions = check.cautions() if check.set_aside else [_MOVED] * bool(check.moved)
+        cautions += _trait_cautions(run.facts)
         return Chapter(
             run=run,
             dataset=self.dataset,
@@ -91,6 +97,8 @@ class Subject:
     def listing(self, title: str, note: str, table: pd.DataFrame, *, label: str = "") -> Listing:
         """Rows with a `rank`, each with its link to Browser. Blank columns are left out."""
         table = with_bounds(table, self.replicates)
+        if "p_across_traits" in table and table["p_across_traits"].equals(table["p_adjusted"]):
+            table = table.drop(columns="p_across_traits")
         table = table[[name for name, own in table.items() if not all(map(_is_blank, own))]]
         has_server = self.study.workspace is not None
         address = browser_link_to(self.study, self.run, RANK, label) if has_server else None
@@ -153,7 +161,7 @@ class Subject:
             f"on {self.tree.description}. Each row is an organism. Gains and losses are a most "
             "parsimonious history of its carriers."
         )
-        if len(hit.families) > presence_plot.MOST_FAMILIES:
+        if len(hit.parts or hit.families) > presence_plot.MOST_FAMILIES:
             caption += f" The first {presence_plot.MOST_FAMILIES} families are drawn."
         is_tall = hit.passes and presence_plot.MOST_NAMED < len(hit.carriers) <= MOST_IN_TALL_FIGURE
         return [

@@ -1,6 +1,7 @@
 """The look that all figures share, and saving them."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, BLACK = "#CC79A7", "#56B4E9", "#000000"
 ABSENT = "#EEEEEE"
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK)
+_DIGITS = re.compile(rb"(?<=\.\d\d)\d+| (?=\n)")
 
 
 def styled() -> AbstractContextManager[None]:
@@ -68,7 +70,10 @@ class Picture:
     def svg(self) -> bytes:
         stream = io.BytesIO()
         self.figure.savefig(stream, format="svg", metadata={"Date": None, "Creator": None})
-        return stream.getvalue()
+        # A hundredth of a point is finer than print, and halves the size of a large tree.
+        return re.sub(
+            rb'<path d="[^"]*"', lambda path: _DIGITS.sub(b"", path[0]), stream.getvalue()
+        )
 
     def save(self, folder: Path) -> None:
         """Write it as SVG and PNG."""

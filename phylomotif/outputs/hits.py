@@ -1,6 +1,6 @@
 """A system, route or module with all that figures, exports and the report show of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from phylomotif.compute.arrays import Bools
@@ -12,6 +12,7 @@ class Hit:
 
     `present` has a row for each of `families`. If `is_absent`, the trait goes with not carrying it.
     `related` gives the roles of families that are not its own. `verdict` says how sure it is.
+    One that has `parts` is drawn as those, and not as its families.
     """
 
     run: str
@@ -25,6 +26,7 @@ class Hit:
     is_absent: bool = False
     passes: bool = True
     verdict: str = ""
+    parts: Sequence["Hit"] = ()
     related: Mapping[str, str] = field(default_factory=dict)
 
     @property

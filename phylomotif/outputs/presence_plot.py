@@ -39,7 +39,8 @@ def presence(hit: Hit, dataset: Dataset, shown: ShownTree, *, name_all: bool = F
     if len(hit.families) > 1 or (hit.carriers != hit.present[0]).any():
         columns.append((hit.title, hit.carriers, GREEN))
     leading = len(columns)
-    columns += [(*each, BLUE) for each in zip(hit.labels, hit.present, strict=True)][:MOST_FAMILIES]
+    members = [(p.name, p.carriers) for p in hit.parts] or zip(hit.labels, hit.present, strict=True)
+    columns += [(name, cells, BLUE) for name, cells in members][:MOST_FAMILIES]
     headings = [figures.label(name, 30) for name, _, _ in columns]
     step = float(np.clip(2.5 / len(columns), _LINE, 0.22))
     lefts = (
@@ -65,7 +66,8 @@ def presence(hit: Hit, dataset: Dataset, shown: ShownTree, *, name_all: bool = F
         if not is_named:
             axes.plot((right + 0.03,) * 2, ends, color="black", lw=1.5, solid_capstyle="butt")
         axes.text(right + 0.08, sum(ends) / 2, name, va="center", size=_POINTS, style=style)
-    keys = {ORANGE: "has the trait", GREEN: "carrier", BLUE: "family present", ABSENT: "absent"}
+    present = f"has the {hit.parts[0].kind if hit.parts else 'family'}"
+    keys = {ORANGE: "has the trait", GREEN: "carrier", BLUE: present, ABSENT: "does not"}
     used = {ABSENT, *(colour for *_, colour in columns)}
     handles = [*changes, *(Patch(color=c, label=key) for c, key in keys.items() if c in used)]
     axes.legend(handles=handles, loc="lower left", ncols=3, fontsize=7)

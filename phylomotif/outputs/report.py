@@ -36,15 +36,22 @@ class Report:
 
     @cached_property
     def topics(self) -> list[tuple[str, list[Chapter]]]:
-        """The chapters of each trait, and then each of the others by itself."""
-        by_trait = defaultdict[str, list[Chapter]](list)
+        """The chapters of each trait or class, and then each of the others by itself.
+
+        Where only one class of a trait was tested, as of R and S, the trait's chapters join it.
+        """
+        by_name = defaultdict[str, list[Chapter]](list)
         for chapter in self.chapters:
             if chapter.run.trait is not None:
-                by_trait[chapter.run.trait].append(chapter)
-        others = [(each.title, [each]) for each in self.chapters if each.run.trait is None]
-        names = list(dict.fromkeys(own[0].run.selection["trait"] for own in by_trait.values()))
-        traits = sorted(by_trait.items(), key=lambda t: names.index(t[1][0].run.selection["trait"]))
-        return [*traits, *others]
+                by_name[chapter.run.selection["trait"]].append(chapter)
+        topics = []
+        for name, own in by_name.items():
+            titles = list(dict.fromkeys(str(chapter.run.trait) for chapter in own))
+            if len([title for title in titles if title != name]) == 1:
+                topics.append((max(titles, key=len), own))
+            else:
+                topics += [(t, [c for c in own if c.run.trait == t]) for t in titles]
+        return topics + [(each.title, [each]) for each in self.chapters if each.run.trait is None]
 
     @cached_property
     def traits(self) -> int:
@@ -90,11 +97,12 @@ class Report:
 
     @cached_property
     def answers(self) -> dict[str, str]:
-        """Each topic's answer as plain text."""
+        """Each topic's answer as plain text, without the lines that are only a link."""
         return {
-            title: " ".join(
+            title: "\n".join(
                 "".join(part if isinstance(part, str) else part.name for part in sentence)
                 for sentence in self.answer(chapters)
+                if isinstance(sentence[0], str)
             )
             for title, chapters in self.topics
         }

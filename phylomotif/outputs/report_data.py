@@ -110,6 +110,7 @@ class ReportData:
                 **{name: getattr(hit, name) for name in ("run", "title", "name", "verdict")},
                 "absent": hit.is_absent,
                 "passes": hit.passes,
+                "parts": [part.key for part in hit.parts],
                 "families": self._rows(hit.families),
                 "related": list(zip(self._rows(hit.related), hit.related.values(), strict=True)),
                 "states": _bits(own),

@@ -40,6 +40,7 @@ def chapter(subject: Subject) -> Chapter:
             set().union(*carriers.values()),
             kind="any route",
             rank=None,
+            parts=routes,
             name=", or ".join(route.name for route in routes),
             verdict="Each route is significant given the others.",
         )
@@ -77,7 +78,7 @@ def _answer(
     for row, route in zip(rows, routes, strict=True):
         sure += ["; " if sure else "Allowing for descent and the search, ", route]
         sure.append(f" adds {row['new_positives']:,} positives ({p_text(row)})")
-    return [[told, " ", replace(whole, name="See which organisms"), "."], [*sure, "."]]
+    return [[told], [*sure, "."], [replace(whole, name="See who is unexplained, on the tree")]]
 
 
 def _route(subject: Subject, row: dict[Any, Any], carriers: set[str]) -> Hit:

@@ -16,8 +16,9 @@ from phylomotif.outputs.hits import Hit
 from phylomotif.outputs.text import one_row_each, with_bounds
 
 _COUNTS = ["direction", "positives", "negatives", "gains", "p_adjusted", "p_across_traits"]
-#: The answer names so many systems and near misses. Beside a finding, a near miss needs this p.
-_MOST_TOLD, _NEAR = 3, 0.1
+#: The answer names so many systems and near misses. Beside findings, a near miss needs this p,
+#: and beside so many it is left to its table.
+_MOST_TOLD, _NEAR, _MANY = 3, 0.1, 10
 
 
 def chapter(subject: Subject) -> Chapter:
@@ -37,7 +38,7 @@ def chapter(subject: Subject) -> Chapter:
     drawn = (hits or misses)[: subject.draw]
     return replace(
         outlined,
-        answer=_answer(subject, found, hits, near, misses),
+        answer=[_answer(subject, found, hits), *_nearest(subject, near, misses, len(hits))],
         methods=outlined.methods
         + (tree_test_methods(subject) if run.has_significance else paper_methods(subject)),
         listings=[
@@ -52,37 +53,44 @@ def chapter(subject: Subject) -> Chapter:
     )
 
 
-def _answer(
-    subject: Subject, found: pd.DataFrame, hits: list[Hit], near: pd.DataFrame, misses: list[Hit]
-) -> list[Sentence]:
-    run, positive = subject.run, subject.dataset.traits[0].positive
-    answer: list[Sentence] = []
+def _answer(subject: Subject, found: pd.DataFrame, hits: list[Hit]) -> Sentence:
+    run = subject.run
     if not hits:
-        answer.append(["No module was stored (--top)." if run.found else why_nothing(run)])
-    else:
-        best, total = hits[0], found.attrs["found"] or len(found) or run.found
-        first = with_bounds(found.head(1), subject.replicates).to_dict("records")
-        about = "".join(f" ({row['description']})" for row in first if row.get("description"))
-        sure = "".join(f"; adjusted {p_text(row)}" for row in first)
-        counts = [(best.carriers & side).sum() for side in (positive, ~positive)]
-        told: list[str | Hit] = [
-            f"{total:,} {best.kind}s go with the trait. The strongest is "
-            if total > 1
-            else f"The one {best.kind} that goes with the trait is ",
-            "the absence of " * best.is_absent,
-            best,
-            f"{about * (':' not in best.name)}, which is in {counts[0]:,} of {positive.sum():,} "
-            f"positives and {counts[1]:,} of {(~positive).sum():,} negatives{sure}.",
-        ]
-        for i, hit in enumerate(hits[1:_MOST_TOLD]):
-            told += ["; then " if i else " Next is ", "the absence of " * hit.is_absent, hit]
-        answer.append([*told, "." * (len(hits) > 1)])
-    rows, nearest = with_bounds(near, subject.replicates).to_dict("records"), list[str | Hit]()
+        return ["No module was stored (--top)." if run.found else why_nothing(run)]
+    best, total = hits[0], found.attrs["found"] or len(found) or run.found
+    first = with_bounds(found.head(1), subject.replicates).to_dict("records")
+    about = "".join(f" ({row['description']})" for row in first if row.get("description"))
+    sure = "".join(f"; adjusted {p_text(row)}" for row in first)
+    told: list[str | Hit] = [
+        f"{total:,} {best.kind}s go with the trait. The strongest is "
+        if total > 1
+        else f"The one {best.kind} that goes with the trait is ",
+        *_named(best),
+        f"{about * (': ' not in best.name)}, which is {_counted(subject, best)}{sure}.",
+    ]
+    for i, hit in enumerate(hits[1:_MOST_TOLD]):
+        told += ["; then " if i else " Next is ", *_named(hit)]
+    return [*told, "." * (len(hits) > 1)]
+
+
+def _nearest(subject: Subject, near: pd.DataFrame, misses: list[Hit], found: int) -> list[Sentence]:
+    """The more was `found`, the less a near miss deserves a place in the answer."""
+    rows, told = with_bounds(near, subject.replicates).to_dict("records"), list[str | Hit]()
     for row, p, miss in zip(rows[:_MOST_TOLD], near.get("p_adjusted", ()), misses, strict=False):
-        if p <= _NEAR or (not hits and p < 1):
-            lead = "; " if nearest else "Nearest misses, which are NOT significant: "
-            nearest += [lead, "the absence of " * miss.is_absent, miss, f" ({p_text(row)})"]
-    return [*answer, [*nearest, "."]] if nearest else answer
+        if (p <= _NEAR and found < _MANY) or (not found and p < 1):
+            told += ["; " if told else "Nearest misses, which are NOT significant: ", *_named(miss)]
+            told.append(f" ({_counted(subject, miss)}; {p_text(row)})")
+    return [[*told, "."]] if told else []
+
+
+def _named(hit: Hit) -> Sentence:
+    return ["the absence of " * hit.is_absent, hit]
+
+
+def _counted(subject: Subject, hit: Hit) -> str:
+    positive = subject.dataset.traits[0].positive
+    sides = [f"{(hit.carriers & side).sum():,} of {side.sum():,}" for side in (positive, ~positive)]
+    return f"{'present ' * hit.is_absent}in {sides[0]} positives and {sides[1]} negatives"
 
 
 def _systems(subject: Subject, found: pd.DataFrame, hits: list[Hit], sides: str) -> Listing:

@@ -32,9 +32,7 @@ def chapter(subject: Subject) -> Chapter:
         pictures.append(Picture(f"{run.id}-calibration", caption, calibration_plot({"": bins})))
     told = summary("Prediction", run.facts)
     if run.stored == run.found:
-        told += f" Organisms with no label that get a prediction: {unlabelled:,}." * bool(
-            unlabelled
-        )
+        told += f" Unlabelled organisms predicted: {unlabelled:,}." * bool(unlabelled)
         told += f" Labels that look wrong: {suspect:,}." * bool(suspect)
     method = (
         "Traits were predicted by a blend of four ridge regressions on the families, weighted by "

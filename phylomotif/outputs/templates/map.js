@@ -92,7 +92,7 @@ function presenceMap(cohort, shown, states) {
       Plotly.relayout(map, { "yaxis.tickvals": tickvals, "yaxis.ticktext": ticktext });
     });
   };
-  const keys = [["■", COLOURS.trait, "has the trait"], ["■", COLOURS.family, "family present"]];
+  const keys = [["■", COLOURS.trait, "has the trait"], ["■", COLOURS.family, "present"]];
   if (shown[0].kind === "carrier") keys.push(["■", COLOURS.carrier, "carrier"]);
   if (states) keys.push(["●", COLOURS.carrier, "gained"], ["✖", LOSS, "lost"]);
   const legend = keys.map(([mark, colour, text]) =>
@@ -100,6 +100,6 @@ function presenceMap(cohort, shown, states) {
   );
   const cut = shown.length > MOST_COLUMNS ? ` The first ${MOST_COLUMNS} columns are drawn.` : "";
   const note = `Each row is an organism, on ${tree.description}. Point at a cell for its name. ` +
-    `Drag up or down to zoom in until all are named; double-click to go back.${cut}`;
+    `Drag up or down to zoom in until all are ${order.length > height ? "drawn and " : ""}named; double-click to go back.${cut}`;
   return [element("p", { className: "note" }, note), element("p", {}, legend), map];
 }

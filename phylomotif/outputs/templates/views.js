@@ -17,7 +17,7 @@ function organismLists(cohort, carriers, isAbsent, members) {
   const tip = new Map(tips.map((organism, j) => [organism, j]));
   const has = (organism) => members.filter(({ flags }) => flags[tip.get(organism)]).map(({ family }) => family);
   const parts = members.length > 1 ? { "families present": (o) => has(o).length, which: has } : {};
-  const value = { [cohort.trait]: (o) => cohort.values?.[tip.get(o)] ?? (cohort.positive[tip.get(o)] ? "yes" : "no") };
+  const value = { trait: (o) => cohort.values?.[tip.get(o)] ?? (cohort.positive[tip.get(o)] ? "yes" : "no") };
   const [forPositives, forNegatives] = isAbsent ? ["have", "lack"] : ["lack", "have"];
   const fits = (j) => (carriers[j] !== isAbsent) === cohort.positive[j];
   return [
@@ -56,14 +56,17 @@ async function resultView(key) {
     positives: (_, i) => cohort.sides(columns[i].flags)[0],
     negatives: (_, i) => cohort.sides(columns[i].flags)[1],
   };
+  const parts = hit.parts.map((key) => data.hits[key]).map((part) => (
+    { name: part.name, kind: "family", flags: flagsOf(bytesOf(part.states), carriers.length) }
+  ));
   const absence = hit.absent ? " The trait goes with its absence." : "";
   const figures = await Promise.all(hit.pictures.map(picture));
   return [
     element("h1", {}, hit.name, " ", element("small", {}, `${hit.title} of ${cohort.topic}`)),
     element("p", { className: hit.passes ? "" : "caution" }, hit.verdict),
     element("p", {}, shares(cohort, carriers) + absence),
-    ...presenceMap(cohort, [...whole, ...members], states),
-    ...organismLists(cohort, carriers, hit.absent, members),
+    ...presenceMap(cohort, [...whole, ...(parts.length ? parts : members)], states),
+    ...organismLists(cohort, carriers, hit.absent, parts.length ? [] : members),
     folder(`Families (${count(listed.length)})`, true, familyTable(listed, extra)),
     ...(figures.length ? [folder(`Figures for a paper (${figures.length})`, false, figures)] : []),
   ];
