@@ -24,7 +24,7 @@ def settings(db: Database) -> Clustering | None:
     except TypeError as error:
         raise PhylomotifError(
             f"The Clustering node has the properties {some(sorted(held[0]), 8)}. Give it identity, "
-            "coverage, sensitivity and program, as docs/graph.md shows."
+            "coverage, sensitivity and program, as docs/reference/graph.md shows."
         ) from error
 
 

@@ -79,5 +79,5 @@ def _unclosed(source: Source, line: int) -> Exception:
     return source.fault(
         line,
         'a cell opens with a quote (") and does not close with one. Mend it if this is a table; '
-        "docs/formats.md lists the other formats that are read.",
+        "docs/reference/formats.md lists the other formats that are read.",
     )

@@ -132,7 +132,7 @@ class _Members:
                 f"{len(lacking):,} of the {len(genome.proteins):,} genes in {source} are not in "
                 f"{self.source}. The first has {some(lacking, 3)}; the second has "
                 f"{some(self.members, 3)}. Give the clusters of these genomes' proteins, or a "
-                "pangenome table that docs/formats.md lists."
+                "pangenome table that docs/reference/formats.md lists."
             )
         for gene, families in zip(annotation.genes, genome.proteins["families"], strict=True):
             for family in families:

@@ -140,7 +140,7 @@ def with_header(source: Source, first: list[Row], rest: Iterator[Row]) -> Table:
         raise source.fault(
             line,
             f"the rows have from {min(widths):,} to {max(widths):,} cells, so this is no table. "
-            "docs/formats.md lists the formats that are read.",
+            "docs/reference/formats.md lists the formats that are read.",
         )
     if at:
         log.info("%s: the header is on line %d; what stands above it is skipped.", source, line)

@@ -96,7 +96,7 @@ def read_members(source: Source, first: list[Row], rest: Iterator[Row]) -> dict[
             raise source.fault(
                 line,
                 "this is no family beside one of its genes. Mend the row, or give a pangenome "
-                "table that docs/formats.md lists.",
+                "table that docs/reference/formats.md lists.",
             )
         own = families.setdefault(cells[family], cells[family])
         if cells[2] not in ("", "F") and members.setdefault(cells[2], own) != own:

@@ -1,4 +1,4 @@
-"""Runs the commands of docs/your-data.md on generated genomes with one planted module."""
+"""Runs the commands of docs/guides/your-data.md on generated genomes with one planted module."""
 
 import re
 import shlex
@@ -18,7 +18,7 @@ from tests.loaders.written import (
     tsv,
 )
 
-PAGE = (Path(__file__).parents[2] / "docs/your-data.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/guides/your-data.md").read_text()
 RECIPES = {
     section.partition("\n")[0]: commands.splitlines()
     for section in PAGE.split("\n## ")
