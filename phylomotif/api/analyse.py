@@ -16,6 +16,7 @@ from phylomotif.arguments import Names, optional_texts, texts
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import each_notice_once, log
 from phylomotif.server import lifecycle
+from phylomotif.study.datasets import keeping_datasets
 from phylomotif.study.opening import Study
 from phylomotif.study.resuming import checksum, work_once
 from phylomotif.study.storing import check_top
@@ -90,7 +91,7 @@ def analyse(
         own = study.own_workspace
         was_running = own.exists() and lifecycle.running(own)
         try:
-            with each_notice_once():
+            with each_notice_once(), keeping_datasets():
                 chosen = optional_texts(organisms)
                 loaded = load_files(study, files, texts(trait), chosen, scheme, trusted, replace)
                 plan = Plan(*loaded, texts(covariates), options, top, folder / "tables")
@@ -108,7 +109,9 @@ def _report(study: Study, runs: list[str], folder: Path) -> dict[str, str]:
     texts = work_once(
         study,
         ["report", runs],
-        lambda: list(chain(*report(study, page, run=runs, figure_folder=figures).items())),
+        lambda: list(
+            chain(*report(study, page, run=runs, figure_folder=figures, png=False).items())
+        ),
         lambda _: checksum([page, *sorted(figures.glob("*"))]),
     )
     return dict(zip(texts[::2], texts[1::2], strict=True))

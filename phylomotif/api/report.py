@@ -6,7 +6,7 @@ from pathlib import Path
 from phylomotif import kinds
 from phylomotif.arguments import Names, texts
 from phylomotif.cypher import catalogue, runs
-from phylomotif.cypher.runs import Run, as_json
+from phylomotif.cypher.runs import Run
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.files import check_writable
 from phylomotif.kinds.modules.across import heat_map
@@ -16,7 +16,7 @@ from phylomotif.outputs import figures
 from phylomotif.outputs.chapters import Chapter
 from phylomotif.outputs.report import Report
 from phylomotif.outputs.tree_layout import ShownTree
-from phylomotif.study.datasets import StoredDataset, dataset_of, read_dataset
+from phylomotif.study.datasets import dataset_of, keeping_datasets, read_dataset
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.selection import Selection
 
@@ -32,11 +32,13 @@ def report(
     run: Names = (),
     draw: int | None = None,
     figure_folder: Path | str | None = None,
+    png: bool = True,
 ) -> dict[str, str]:
     """Write one HTML file on these runs; by default the latest of each analysis and trait.
 
     The best `draw` systems of each modules run get vector figures: by default ten, or three if
-    there are several traits. `figure_folder` also receives all figures as SVG and PNG.
+    there are several traits. `figure_folder` also receives all figures as SVG, and with `png`
+    as PNG.
 
     Returns
     -------
@@ -49,7 +51,7 @@ def report(
     if draw is None:
         traits = {each.trait for each in chosen if each.kind == "modules"}
         draw = DRAWN if len(traits) < 2 else DRAWN_OF_SEVERAL
-    with figures.styled():
+    with figures.styled(), keeping_datasets():
         chapters = _chapters(study, chosen, draw)
         cohort = {organism for each in chapters for organism in each.dataset.profiles.organisms}
         with silenced():
@@ -61,19 +63,15 @@ def report(
         if figure_folder is not None:
             Path(figure_folder).mkdir(parents=True, exist_ok=True)
             for picture in track(written.pictures, "Saving figures", len(written.pictures)):
-                picture.save(Path(figure_folder))
+                picture.save(Path(figure_folder), png=png)
     return written.answers
 
 
 def _chapters(study: Study, chosen: Sequence[Run], draw: int) -> list[Chapter]:
-    """Runs that read the same data share it."""
-    datasets: dict[tuple[str, str], StoredDataset] = {}
     trees: dict[object, ShownTree] = {}
     chapters = []
     for run in track(chosen, "Reporting", len(chosen)):
-        if (key := (run.fingerprint, as_json(run.selection))) not in datasets:
-            datasets[key] = dataset_of(study, run)
-        subject = Subject(study, run, datasets[key], draw, trees)
+        subject = Subject(study, run, dataset_of(study, run), draw, trees)
         chapters.append(kinds.part(run.kind, "report").chapter(subject))
     return chapters
 

@@ -44,10 +44,10 @@ class Tree:
 
     def depths(self) -> Floats:
         """Each node's distance from the root."""
-        depth = np.zeros(len(self.parent))
+        parent, length, depth = self.parent.tolist(), self.length.tolist(), [0.0] * len(self.parent)
         for node in range(len(depth) - 2, -1, -1):
-            depth[node] = depth[self.parent[node]] + self.length[node]
-        return depth
+            depth[node] = depth[parent[node]] + length[node]
+        return np.array(depth)
 
     def sizes(self) -> Ints:
         """The number of tips below each node."""

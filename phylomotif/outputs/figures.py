@@ -75,12 +75,13 @@ class Picture:
             rb'<path d="[^"]*"', lambda path: _DIGITS.sub(b"", path[0]), stream.getvalue()
         )
 
-    def save(self, folder: Path) -> None:
-        """Write it as SVG and PNG."""
+    def save(self, folder: Path, *, png: bool = True) -> None:
+        """Write it as SVG, and perhaps as PNG."""
         with writing(folder / f"{self.name}.svg") as stream:
             stream.write(self.svg)
-        with writing(folder / f"{self.name}.png") as stream:
-            self.figure.savefig(stream, format="png", dpi=150)
+        if png:
+            with writing(folder / f"{self.name}.png") as stream:
+                self.figure.savefig(stream, format="png", dpi=150)
 
 
 def save(figure: Figure, stem: Path) -> None:

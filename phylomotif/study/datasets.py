@@ -1,6 +1,8 @@
 """Reading the dataset of an analysis, or of a stored run, from the graph."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -43,6 +45,24 @@ class StoredDataset(Dataset):
     fingerprint: str
 
 
+_kept: ContextVar[dict[object, StoredDataset] | None] = ContextVar("kept", default=None)
+
+
+@contextmanager
+def keeping_datasets() -> Iterator[None]:
+    """Let `dataset_of` take what was read inside this, while the graph's data stays the same."""
+    token = _kept.set(_kept.get() or {})
+    try:
+        yield
+    finally:
+        _kept.reset(token)
+
+
+def _edition(study: Study) -> object:
+    """What changes with the graph's data, or None if that is not known."""
+    return study.cache.shelf(reads.signal(study.db), "tables")
+
+
 def read_dataset(study: Study, selection: Selection) -> StoredDataset:
     """Read the organisms that have all that `selection` needs, and count and name the rest."""
     dataset = _read(study, selection)
@@ -83,6 +103,9 @@ def dataset_of(study: Study, run: Run) -> StoredDataset:
     with study.db.locked():
         refuse_unfinished(study.db)
         selection = Selection(organisms=list(runs.used(study.db, run.id)), **run.selection)
+        key = _edition(study), run.fingerprint, replace(selection, organisms=None)
+        if known := (_kept.get() or {}).get(key):
+            return known
         try:
             dataset = _read(study, selection)
         except PhylomotifError as error:
@@ -93,6 +116,14 @@ def dataset_of(study: Study, run: Run) -> StoredDataset:
 
 
 def _read(study: Study, selection: Selection) -> StoredDataset:
+    kept = _kept.get()
+    edition, dataset = kept is not None and _edition(study), _from_graph(study, selection)
+    if kept is not None and edition:
+        kept[edition, dataset.fingerprint, replace(dataset.selection, organisms=None)] = dataset
+    return dataset
+
+
+def _from_graph(study: Study, selection: Selection) -> StoredDataset:
     db = study.db
     with db.locked():
         refuse_unfinished(db)

@@ -5,6 +5,7 @@ your-data.md has a test of its own.
 """
 
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -25,6 +26,7 @@ from phylomotif.api.demo import write_files
 from phylomotif.api.demo_study import simulate_study
 from phylomotif.cli.main import app
 from phylomotif.cypher.cookbook import recipes
+from phylomotif.server import lifecycle
 from phylomotif.server.distribution import VERSION
 from tests.conftest import empty, stopped_afterwards
 from tests.loaders.test_go import OBO, row
@@ -32,7 +34,12 @@ from tests.loaders.written import cog_csv, eggnog, plain_gff, save
 from validation import sequences
 
 ROOT = Path(__file__).parents[2]
-PAGES = {path.stem: path for path in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
+PAGES = {
+    path.stem
+    if path.parent.name in ("guides", "reference")
+    else f"{path.parent.name}/{path.stem}": path
+    for path in ROOT.glob("docs/*/*.md")
+} | {"README": ROOT / "README.md"}
 E_COLI = "GCF_000005845.2"
 SIMULATED = simulate_study(organisms=70, operons=20)
 
@@ -82,12 +89,12 @@ def filled(own, tmp_path):
 
 
 def test_every_page_with_commands_is_run():
-    tested = "README cluster cookbook explain graph modules pairs predict replacements sharing"
-    tested += " traits triplets"
+    tested = "README cluster cookbook explain graph modules pairs predict replacements report"
+    tested += " resistance traits triplets validation/pairs"
     assert {page for page in PAGES if blocks(page, "sh")} == {
         *tested.split(),
         "sequences",
-        "tutorial",
+        "motility",
         "workspace",
         "your-data",
     }
@@ -101,6 +108,7 @@ def test_the_pages_of_the_analyses(filled, run_cli):
         before = len(pm.list_runs(filled))
         run_page(page, run_cli)
         assert pm.list_runs(filled)["id"][before].startswith(page.replace("traits", "modules"))
+    assert "runs" in run_page("validation/pairs", run_cli)[0]
 
 
 def test_the_pages_on_results_and_workspaces(filled, run_cli, tmp_path):
@@ -108,7 +116,7 @@ def test_the_pages_on_results_and_workspaces(filled, run_cli, tmp_path):
     pm.modules(filled, "motile")
     pm.pairs(filled)
     with stopped_afterwards(tmp_path / "restored"):
-        for page in ("cookbook", "sharing", "graph", "workspace"):
+        for page in ("cookbook", "report", "graph", "workspace"):
             run_page(page, run_cli)
         for query in ("overview", "systems", "module-missing", "pairs"):
             assert (
@@ -133,7 +141,6 @@ def test_the_cluster_page(filled, run_cli, tmp_path, monkeypatch):
     ).read_text()
 
 
-@pytest.mark.usefixtures("own")
 def test_the_readme(run_cli, tmp_path):
     for organism, families in SIMULATED.genes.items():
         genes = {f"{organism}_{i:03}": int(family[3:]) for i, family in enumerate(families)}
@@ -141,12 +148,29 @@ def test_the_readme(run_cli, tmp_path):
         save(tmp_path / f"genomes/{organism}.emapper.annotations", eggnog(genes))
     sheet = pd.DataFrame({"organism": SIMULATED.tree.tips, "motile": SIMULATED.motile})
     sheet.to_excel(tmp_path / "traits.xlsx", index=False)
-    run_page("README", run_cli)
-    assert "COG0001" in (tmp_path / "modules.tsv").read_text()
+    with stopped_afterwards(tmp_path / "results/phylomotif-data") as workspace:
+        (printed,) = run_page("README", run_cli)
+        assert "motile goes with COG0001" in printed and not lifecycle.running(workspace)
+    assert "COG0001" in (tmp_path / "results/tables/modules.tsv").read_text()
+
+
+def test_the_tutorial_on_resistance(own, run_cli, tmp_path):
+    with chdir(tmp_path):
+        runpy.run_path(ROOT / "examples/resistance.py")
+    (analyse,), (carriers, held, _) = map(commands, blocks("resistance", "sh"))
+    here = "--workspace", own.workspace.path  # This spares starting another server.
+    printed = run_cli(*here, *analyse).out
+    assert blocks("resistance", "text")[0].strip() in printed
+    assert "goes with blaTEM-1, or blaCTX-M-15." in printed
+    assert "catA1" in (tmp_path / "resistance/tables/systems.tsv").read_text()
+    routes = pd.read_csv(tmp_path / "resistance/tables/routes.tsv", sep="\t", index_col="genes")
+    assert routes.loc["tet(B)", "passengers"] == "catA1"
+    assert re.search(r"E\d+ +False", run_cli(*here, *carriers[2:]).out)
+    assert "catA1" not in run_cli(*here, *held[2:]).out.partition("Near misses")[0]
 
 
 @pytest.mark.usefixtures("own")
-def test_the_tutorial(shared, run_cli, tmp_path, monkeypatch, file_server):
+def test_the_tutorial_on_motility(shared, run_cli, tmp_path, monkeypatch, file_server):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     data, site = shared / "cog2020", tmp_path / "site"
     rows = [
@@ -160,7 +184,7 @@ def test_the_tutorial(shared, run_cli, tmp_path, monkeypatch, file_server):
     shutil.copy(data / "cog-20.def.tab.gz", site / "cog-20.def.tab")
     monkeypatch.setenv("PHYLOMOTIF_COG_MIRROR", file_server(site))
     monkeypatch.setenv("PHYLOMOTIF_CACHE", str(tmp_path / "cache"))
-    assert re.search(r"^ +1 +flagellar", "".join(run_page("tutorial", run_cli)), re.M)
+    assert re.search(r"^ +1 +flagellar", "".join(run_page("motility", run_cli)), re.M)
 
 
 @pytest.mark.usefixtures("own", "mmseqs")
@@ -192,8 +216,12 @@ def test_the_cookbook_page_lists_every_recipe():
 def test_links_and_benchmarks_exist():
     for path in PAGES.values():
         text = path.read_text()
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]*)", text):
-            assert (path.parent / target).exists(), f"{path.name}: {target}"
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", text):
+            target = path.parent / name if name else path
+            assert target.exists(), f"{path}: {name}"
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M) if anchor else [""]
+            slugs = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+            assert anchor in slugs, f"{path}: {name}#{anchor}"
         for folder, name in re.findall(r"-m (benchmarks|validation)\.(\w+)", text):
             assert (ROOT / f"{folder}/{name}.py").exists()
 

@@ -21,7 +21,7 @@ from tests.loaders.written import (
 PAGE = (Path(__file__).parents[2] / "docs/guides/your-data.md").read_text()
 RECIPES = {
     section.partition("\n")[0]: commands.splitlines()
-    for section in PAGE.split("\n## ")
+    for section in PAGE.split("\n### ")
     for commands in re.findall(r"```sh\n(.*?)```", section, re.S)
 }
 PLANTED = [1, 2, 3]
