@@ -37,7 +37,11 @@ HOSTILE = ["<script>window.ran=1</script>", "=1+1", 'it\'s "`$x^`$"', "<img src=
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """With `-n`, a file's tests share a process, and so do all that read the demo's study."""
+    """With `-n`, a file's tests share a process, and so do all that read the demo's study.
+
+    Those that need a server come first, so that short ones are left to even out the end.
+    """
+    items.sort(key=lambda item: item.path.parent.name != "study")
     readers = {item.path for item in items if "demo" in item.fixturenames}
     for item in items:
         group = "demo" if item.path in readers else f"{item.path.parent.name}-{item.path.stem}"

@@ -16,7 +16,9 @@ from phylomotif.data.traits import Trait
 from phylomotif.errors import PhylomotifError
 from phylomotif.outputs import figures, hit_plots
 from phylomotif.outputs.hits import Hit
+from phylomotif.outputs.presence_plot import presence
 from phylomotif.outputs.tables import as_tsv, write_tsv
+from phylomotif.outputs.tree_layout import ShownTree
 from tests import awkward
 
 TABLE = pd.DataFrame({"x": [1]})
@@ -73,13 +75,16 @@ def test_a_strand_is_written_as_it_is():
 def test_control_characters_leave_a_figure_valid():
     names, trait = ["a\x01b", "\ufffe"], np.arange(4) < 2
     edges = pd.DataFrame({"a": names[:1], "b": names[1:], "organisms": [2]})
-    hit = Hit("module", 1, "x", names, names, np.ones((2, 4), bool), trait, edges)
+    present = np.ones((2, 4), bool)
+    fields = {"families": names, "labels": names, "present": present, "carriers": trait}
+    hit = Hit(run="modules-1", kind="module", rank=1, name="x", **fields)
     dataset = Dataset(
         profiles=awkward.profiles(4, 4),
-        organisms=pd.DataFrame({"phylum": "\x02"}, awkward.organisms(4)),
+        organisms=pd.DataFrame({"name": "\x02"}, awkward.organisms(4)),
         traits=(Trait("\x1b[0m", "binary", trait),),
     )
     with figures.styled():
-        for figure in (hit_plots.presence(hit, dataset, awkward.tree(4)), hit_plots.network(hit)):
+        shown = ShownTree(awkward.tree(4), "a tree", None)
+        for figure in (presence(hit, dataset, shown), hit_plots.network(hit, edges)):
             figure.savefig(svg := io.BytesIO(), format="svg")
             assert "a\\x01b" in "".join(ElementTree.fromstring(svg.getvalue()).itertext())

@@ -27,7 +27,7 @@ from phylomotif.api.demo_study import simulate_study
 from phylomotif.cli.main import app
 from phylomotif.cypher.cookbook import recipes
 from phylomotif.server import lifecycle
-from phylomotif.server.distribution import VERSION
+from phylomotif.server.distribution import VERSION, downloads
 from tests.conftest import empty, stopped_afterwards
 from tests.loaders.test_go import OBO, row
 from tests.loaders.written import cog_csv, eggnog, plain_gff, save
@@ -169,7 +169,6 @@ def test_the_tutorial_on_resistance(own, run_cli, tmp_path):
     assert "catA1" not in run_cli(*here, *held[2:]).out.partition("Near misses")[0]
 
 
-@pytest.mark.usefixtures("own")
 def test_the_tutorial_on_motility(shared, run_cli, tmp_path, monkeypatch, file_server):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     data, site = shared / "cog2020", tmp_path / "site"
@@ -183,8 +182,12 @@ def test_the_tutorial_on_motility(shared, run_cli, tmp_path, monkeypatch, file_s
     shutil.copy(data / "cog-20.org.csv", site)
     shutil.copy(data / "cog-20.def.tab.gz", site / "cog-20.def.tab")
     monkeypatch.setenv("PHYLOMOTIF_COG_MIRROR", file_server(site))
+    (tmp_path / "cache").mkdir()
+    for kept in (*downloads().glob("neo4j*"), downloads() / "compiled"):
+        (tmp_path / "cache" / kept.name).symlink_to(kept)
     monkeypatch.setenv("PHYLOMOTIF_CACHE", str(tmp_path / "cache"))
-    assert re.search(r"^ +1 +flagellar", "".join(run_page("motility", run_cli)), re.M)
+    with stopped_afterwards(tmp_path / "phylomotif-data"):
+        assert re.search(r"^ +1 +flagellar", "".join(run_page("motility", run_cli)), re.M)
 
 
 @pytest.mark.usefixtures("own", "mmseqs")

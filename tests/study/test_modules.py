@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from phylomotif.analysis.modules.find import find_modules
-from phylomotif.analysis.modules.options import Options
 from phylomotif.api.modules import modules
 from phylomotif.cypher import runs
 from phylomotif.cypher.store_tables import (
@@ -16,7 +15,7 @@ from phylomotif.cypher.store_tables import (
 )
 from phylomotif.data.newick import to_newick
 from phylomotif.study.loading import store_profiles
-from validation import cog, poor_trees
+from validation import poor_trees
 from validation.simulators import clonal_species, covariance
 
 PROFILES, NETWORKS, TREE = clonal_species(80, 45, np.random.default_rng(0))
@@ -163,14 +162,3 @@ def test_sweep_chooses_the_first_threshold_with_the_known_families(linked, cli, 
     assert len(runs.find(linked.db, None, "sweep").facts["thresholds"]) == 7
     (tmp_path / "known.txt").write_text("fliC\n")
     assert "'fliC'" in cli(*sweep, code=1).err
-
-
-def test_seventeen_real_genomes(study, cli, shared):
-    folder = shared / "cog2020"
-    cli("load", "genes", folder / "genes", "--organisms", folder / "cohorts/motility-17.txt")
-    cli("load", "traits", folder / "traits.tsv")
-    assert len(modules(study, "motile", Options(test="paper"))) == 11
-    best = study.db.column(RESULTS, run="modules-1", label="Module")[0]
-    organisms = cog.cohort(folder, "motility-17")
-    assert best["contains"] == ["COG1558", "COG1815"]
-    assert best["carriers"] == np.array(organisms)[cog.trait(folder, "motile", organisms)].tolist()

@@ -1,5 +1,6 @@
 """The report, the exports and Neo4j Browser."""
 
+from itertools import compress
 from urllib.parse import quote, urlsplit
 from xml.etree import ElementTree
 
@@ -12,6 +13,7 @@ from phylomotif.api.demo import write_files
 from phylomotif.api.demo_study import MODULE, simulate_study
 from tests import awkward
 from tests.conftest import HOSTILE
+from validation import cog
 
 
 def read(path):
@@ -168,17 +170,19 @@ def test_a_rank_that_does_not_exist_is_refused(demo):
             pm.query(demo.study, name, {"rank": 99})
 
 
-def test_the_report_of_real_motility_is_small_and_shows_the_flagellum(
-    study, shared, page, tmp_path
+def test_seventeen_real_genomes_give_the_flagellum_and_a_small_report(
+    study, cli, shared, page, tmp_path
 ):
-    data = shared / "cog2020"
-    pm.load_genes(
-        study, data / "genes", organisms=(data / "cohorts/motility-17.txt").read_text().split()
-    )
-    pm.load_families(study, data / "cog-20.def.tab.gz")
-    pm.load_traits(study, data / "traits.tsv")
-    pm.modules(study, "motile", pm.Options(test="paper"))
-    pm.report(study, tmp_path / "r.html")
+    folder = shared / "cog2020"
+    cli("load", "genes", folder / "genes", "--organisms", folder / "cohorts/motility-17.txt")
+    cli("load", "families", folder / "cog-20.def.tab.gz")
+    cli("load", "traits", folder / "traits.tsv")
+    assert len(pm.modules(study, "motile", pm.Options(test="paper"))) == 11
+    assert pm.results(study)["families"][0] == ["COG1558", "COG1815"]
+    organisms = cog.cohort(folder, "motility-17")
+    motile = compress(organisms, cog.trait(folder, "motile", organisms))
+    assert pm.query(study, "module-carriers")["organism"].tolist() == list(motile)
+    pm.report(study, tmp_path / "r.html", draw=2)
     check_report(page, tmp_path / "r.html")
     assert (tmp_path / "r.html").stat().st_size < 10e6
     assert "FlgC, FlgB" in page.locator(".listing tbody tr").first.text_content()
