@@ -46,6 +46,7 @@ def analyse(
     covariates: Names = (),
     organisms: Names | None = None,
     scheme: FamilyScheme | None = None,
+    identity: float | None = None,
     trusted: bool = False,
     seed: int = 0,
     top: int | None = None,
@@ -81,7 +82,7 @@ def analyse(
     check_top(top)
     options, folder = Options(seed=seed), Path(out)
     paths = [Path(each) for each in ([inputs] if isinstance(inputs, File) else inputs)]
-    files = Files(paths, Path(traits), tree, families, metadata, reading)
+    files = Files(paths, Path(traits), tree, families, metadata, reading, scheme, identity, trusted)
     if folder.exists() and not folder.is_dir():
         raise PhylomotifError(f"{folder} is a file. Give --out a folder.")
     files.check(folder, texts(trait))
@@ -93,7 +94,7 @@ def analyse(
         try:
             with each_notice_once(), keeping_datasets():
                 chosen = optional_texts(organisms)
-                loaded = load_files(study, files, texts(trait), chosen, scheme, trusted, replace)
+                loaded = load_files(study, files, texts(trait), chosen, replace)
                 plan = Plan(*loaded, texts(covariates), options, top, folder / "tables")
                 runs = run_analyses(study, plan)
                 answers = _report(study, runs, folder)

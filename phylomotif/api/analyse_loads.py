@@ -31,6 +31,9 @@ class Files:
     families: File | None
     metadata: File | None
     reading: Reading
+    scheme: FamilyScheme | None
+    identity: float | None
+    trusted: bool
 
     @property
     def tree_file(self) -> Path | None:
@@ -79,8 +82,6 @@ def load_files(
     files: Files,
     columns: Sequence[str],
     organisms: Sequence[str] | None,
-    scheme: FamilyScheme | None,
-    trusted: bool,
     replace: bool,
 ) -> Loaded:
     """Load the genomes first, since the names in all other files are compared with theirs."""
@@ -88,8 +89,9 @@ def load_files(
     found = recognise(
         reading.sources(files.inputs), reading.source(files.families) if files.families else None
     )
-    if scheme and not found.has_genes:
-        raise PhylomotifError("--scheme is for genomes, and a matrix has its families. Drop it.")
+    if (files.scheme or files.identity is not None) and not found.has_genes:
+        option = "--scheme" if files.scheme else "--identity"
+        raise PhylomotifError(f"{option} is for genomes, and a matrix has its families. Drop it.")
 
     def content() -> list[str]:
         if found.has_genes:
@@ -99,7 +101,8 @@ def load_files(
                 files.inputs,
                 organisms=organisms,
                 families=assigning,
-                scheme=scheme,
+                scheme=files.scheme,
+                identity=files.identity,
                 reading=reading,
                 replace=replace,
             )
@@ -123,7 +126,7 @@ def load_files(
         )
         if tree:
             load.load_tree(
-                study, tree, name=tree.name, trusted=trusted, reading=reading, replace=replace
+                study, tree, name=tree.name, trusted=files.trusted, reading=reading, replace=replace
             )
         if not files.metadata:
             return list(sheet["trait"])
@@ -138,8 +141,10 @@ def load_files(
     ]
     # A genome may be named for its folder.
     given = [repr((reading, organisms, inputs)), checksum(files.of_genes)]
-    cohort = load_once(study, "content", [*given, scheme, checksum(inputs)], content)
+    cohort = load_once(
+        study, "content", [*given, files.scheme, files.identity, checksum(inputs)], content
+    )
     traits = load_once(
-        study, "tables", [*given, repr(columns), trusted, checksum(files.tables)], tables
+        study, "tables", [*given, repr(columns), files.trusted, checksum(files.tables)], tables
     )
     return Loaded(cohort, traits, tree.name if tree else str(files.tree or LINEAGES))

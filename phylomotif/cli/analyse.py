@@ -1,14 +1,19 @@
 """`phylomotif analyse`."""
 
+import re
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from phylomotif.arguments import as_flags
 from phylomotif.cli import load_options as shared
 from phylomotif.cli import options
 from phylomotif.cli.terminal import say
+from phylomotif.errors import PhylomotifError
 
 
 def analyse(
@@ -41,6 +46,7 @@ def analyse(
     covariate: options.Covariates = None,
     organisms: options.Organisms = None,
     scheme: shared.Scheme = None,
+    identity: shared.Identity = None,
     trusted: Annotated[
         bool, typer.Option("--trusted", help="Keep the tree even where gene content disagrees.")
     ] = False,
@@ -70,30 +76,48 @@ def analyse(
     start_compiling(at_once=True)
     from phylomotif.api.analyse import analyse
 
-    done = analyse(
-        inputs,
-        traits,
-        out,
-        tree=tree,
-        families=families,
-        metadata=metadata,
-        trait=trait or (),
-        covariates=covariate or (),
-        organisms=options.organism_list(organisms),
-        scheme=scheme,
-        trusted=trusted,
-        seed=seed,
-        top=top,
-        reading=shared.reading(
-            encoding, sheet, rename, strip_prefix, strip_suffix, ignore, keep, missing_as_absent
-        ),
-        replace=replace,
-        workspace=ctx.obj.workspace,
-        threads=ctx.obj.threads,
-        scheduler=scheduler or ctx.obj.scheduler,
-    )
+    with _naming_other_commands(ctx):
+        done = analyse(
+            inputs,
+            traits,
+            out,
+            tree=tree,
+            families=families,
+            metadata=metadata,
+            trait=trait or (),
+            covariates=covariate or (),
+            organisms=options.organism_list(organisms),
+            scheme=scheme,
+            identity=identity,
+            trusted=trusted,
+            seed=seed,
+            top=top,
+            reading=shared.reading(
+                encoding, sheet, rename, strip_prefix, strip_suffix, ignore, keep, missing_as_absent
+            ),
+            replace=replace,
+            workspace=ctx.obj.workspace,
+            threads=ctx.obj.threads,
+            scheduler=scheduler or ctx.obj.scheduler,
+        )
     for topic, answer in done.answers.items():
         say(f"\n{topic}", style="bold")
         say(answer)
     say(f"\nOpen {done.report}. The tables and figures lie beside it.", style="bold")
     say(f"For the graph: phylomotif --workspace {shlex.quote(str(done.workspace))} db browser")
+
+
+@contextmanager
+def _naming_other_commands(ctx: typer.Context) -> Iterator[None]:
+    """An error's way out may be an option that only a load or a single analysis has."""
+    try:
+        yield
+    except PhylomotifError as error:
+        own = {flag for c in (ctx, ctx.find_root()) for p in c.command.params for flag in p.opts}
+        outside_commands = re.sub("`[^`]*`", "", as_flags(str(error)))
+        if others := sorted(set(re.findall("(?<= )--[a-z-]+", outside_commands)) - own):
+            raise PhylomotifError(
+                f"{error}\nanalyse does not take {' or '.join(others)}. For that, go step by step: "
+                "`phylomotif load`, then `explain`, `modules` and `report`."
+            ) from error
+        raise

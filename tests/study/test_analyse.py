@@ -232,11 +232,13 @@ def test_a_repeat_does_only_what_is_missing_or_has_changed(done, monkeypatch):
         (("matrix.csv", "--trait", "smell"), "'smell'"),
         (("matrix.csv", "genome.gff"), "either genomes or matrices"),
         (("matrix.csv", "--scheme", "ko"), "--scheme is for genomes"),
+        (("twice.csv",), "does not take --merge-repeats"),
         ((".",), "lies in the input"),
     ],
 )
 def test_faulty_input_is_refused_before_a_study_is_made(run_cli, tmp_path, arguments, message):
     write_files(tmp_path)
     (tmp_path / "genome.gff").write_text("##gff-version 3\n")
+    (tmp_path / "twice.csv").write_text("family,a,b\nF1,1,0\nF1,0,1\nF2,1,1\n")
     said = run_cli("analyse", *arguments, "--traits", "traits.csv", "--out", "out", code=1).err
     assert message in said and not (tmp_path / "out/phylomotif-data").exists()
