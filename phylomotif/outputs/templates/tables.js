@@ -22,11 +22,11 @@ function familyLinks(list) {
   });
 }
 
-function contentOf(cell, isWhole) {
+function contentOf(cell) {
   if (cell.hit) return linkTo({ result: cell.hit }, textOf(cell));
   if (cell.place) return linkTo(cell.place, cell.text);
   if (!Array.isArray(cell)) return textOf(cell);
-  if (isWhole || cell.length <= FIRST_FAMILIES + 1) return familyLinks(cell);
+  if (cell.length <= FIRST_FAMILIES + 1) return familyLinks(cell);
   const more = element("button", {}, `and ${cell.length - FIRST_FAMILIES} more`);
   more.onclick = () => more.parentElement.replaceChildren(...familyLinks(cell));
   const first = [...cell].sort((a, b) => sought.has(b) - sought.has(a)).slice(0, FIRST_FAMILIES);
@@ -42,12 +42,12 @@ function table({ columns, rows, passing = rows.length, address }, chosen, first 
   const [body, more] = [element("tbody"), element("button")];
   let shown = order.length > first + 3 ? first : order.length;
 
-  function line(i, isWhole) {
+  function line(i, isPrinted) {
     const cells = rows[i].map((cell, c) => {
       const className = `${isNumber[c] ? "number" : ""} ${cell.marked ? "breaks" : ""}`;
-      return element("td", { className }, contentOf(cell, isWhole));
+      return element("td", { className }, isPrinted ? textOf(cell) : contentOf(cell));
     });
-    if (address) {
+    if (address && !isPrinted) {
       const href = address.replace("RANK", rows[i][0]);
       const title = "Needs this study's server to run on your machine";
       cells.push(element("td", { className: "browser" }, element("a", { href, title }, "Browser")));
@@ -56,9 +56,14 @@ function table({ columns, rows, passing = rows.length, address }, chosen, first 
     return element("tr", i < passing ? {} : weak, cells);
   }
 
-  function draw(isWhole = false) {
+  /** Paper gets all rows as plain text: links print slowly, and buttons not on every page. */
+  function draw(isPrinted = false) {
     body.replaceChildren();
-    for (const i of isWhole ? order : order.slice(0, shown)) body.append(line(i, isWhole));
+    for (const i of isPrinted ? order : order.slice(0, shown)) body.append(line(i, isPrinted));
+    heads.forEach((head, c) => {
+      const content = isPrinted ? columns[c] : buttons[c];
+      if (head.firstChild !== content) head.replaceChildren(content);
+    });
     more.textContent = `Show all ${count(order.length)} rows`;
     more.hidden = shown >= order.length;
   }
@@ -73,10 +78,8 @@ function table({ columns, rows, passing = rows.length, address }, chosen, first 
     draw();
   }
 
-  const heads = columns.map((name, c) => {
-    const button = element("button", { onclick: () => sort(heads[c], c) }, name);
-    return element("th", { className: isNumber[c] ? "number" : "" }, button);
-  });
+  const heads = isNumber.map((is) => element("th", { className: is ? "number" : "" }));
+  const buttons = columns.map((name, c) => element("button", { onclick: () => sort(heads[c], c) }, name));
   more.onclick = () => {
     shown = order.length;
     draw();
