@@ -1,6 +1,7 @@
 """The systems that go with each of several traits."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from matplotlib.colors import CenteredNorm, LinearSegmentedColormap
@@ -18,7 +19,7 @@ class HeatMap:
     rows: list[tuple[str, dict[str, tuple[Hit, float]]]]
     note: str
 
-    @property
+    @cached_property
     def strongest(self) -> float:
         return max(abs(value) for _, cells in self.rows for _, value in cells.values())
 
