@@ -38,6 +38,11 @@ class Across:
         factor = traits / max(int(passes(q_values, level).sum()), 1)
         return [cls(float(q), factor, traits) for q in q_values]
 
+    @property
+    def facts(self) -> dict[str, int]:
+        """What a run records of this correction, which is nothing for a trait by itself."""
+        return {"traits_tested": self.traits} if self.traits > 1 else {}
+
     def __call__(self, p_adjusted: Floats) -> Floats:
         return np.asarray(np.minimum(np.maximum(p_adjusted * self.factor, self.least), 1))
 

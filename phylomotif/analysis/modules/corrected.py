@@ -89,7 +89,7 @@ class Tested:
         passed = passes(across(self.verdict.p_adjusted), level)
         modules = tables.ranked(np.flatnonzero(passed))
         gathered, near_misses = tables.systems(modules), tables.near_misses(passed)
-        facts = self.facts | ({"traits_tested": across.traits} if across.traits > 1 else {})
+        facts = self.facts | across.facts
         if not passed.any():
             facts["empty"] = self.why_empty(across)
         return Findings(modules, facts, gathered, near_misses, tables.ranking)

@@ -148,11 +148,16 @@ class Tables:
         return Namer(list(self.dataset.labels.values()), list(self.dataset.families["name"]))
 
     @cached_property
+    def _singles(self) -> tuple[Ints, Ints]:
+        """The candidates that are one family each, and those families."""
+        rows = np.flatnonzero(np.diff(self.among.sets.start) == 1)
+        return rows, self.among.sets.take(rows).members
+
+    @cached_property
     def _profiles(self) -> "pd.Series[str]":
         """For each single family among the candidates, the first that has the same profile."""
-        sets = self.among.sets
-        singles = np.flatnonzero(np.diff(sets.start) == 1)
-        ids = np.array(self.dataset.profiles.families, object)[sets.take(singles).members]
+        singles, families = self._singles
+        ids = np.array(self.dataset.profiles.families, object)[families]
         return (
             pd.Series(ids, singles, "str").groupby(self.among.pattern[singles]).transform("first")
         )
@@ -160,10 +165,9 @@ class Tables:
     @cached_property
     def _alone(self) -> Floats:
         """Each family's signed statistic by itself."""
-        sets = self.among.sets
-        singles = np.flatnonzero(np.diff(sets.start) == 1)
+        singles, families = self._singles
         alone = np.zeros(len(self.dataset.families))
-        alone[sets.take(singles).members] = self.verdict.statistics[singles]
+        alone[families] = self.verdict.statistics[singles]
         return alone
 
     def in_order(self, rows: Ints) -> Ints:

@@ -94,8 +94,7 @@ def explain(tested: Tested, across: Across, runner: Runner) -> Explanation:
         "exceptions": organisms[~trait.positive & covered].tolist(),
     }
     shared = {name: fact for name, fact in tested.facts.items() if name != "null_maxima"}
-    facts |= {"traits_tested": across.traits} if across.traits > 1 else {}
-    return Explanation(table, families, carriers, shared | facts)
+    return Explanation(table, families, carriers, shared | facts | across.facts)
 
 
 def summary(title: str, routes: pd.DataFrame, facts: dict[str, Any]) -> str:
