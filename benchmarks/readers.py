@@ -22,18 +22,18 @@ from pathlib import Path
 
 import numpy as np
 
-from phylomotif.loaders.blast import read_blast
-from phylomotif.loaders.families import read_families
-from phylomotif.loaders.family_links import read_family_links
-from phylomotif.loaders.folders import find_genes
-from phylomotif.loaders.genome_files import by_genome
-from phylomotif.loaders.genomes import read_genomes
-from phylomotif.loaders.organisms import read_organisms
-from phylomotif.loaders.profiles import read_profiles
-from phylomotif.loaders.source import Source
-from phylomotif.loaders.string import find_files, read_string
-from phylomotif.loaders.traits import read_traits
-from phylomotif.loaders.trees import read_tree
+from phylomotif.loaders.annotations.families import read_families
+from phylomotif.loaders.annotations.organisms import read_organisms
+from phylomotif.loaders.annotations.trees import read_tree
+from phylomotif.loaders.genomes.file_search import find_genes
+from phylomotif.loaders.genomes.genome_files import by_genome
+from phylomotif.loaders.genomes.read_genomes import read_genomes
+from phylomotif.loaders.matrices.blast import read_blast
+from phylomotif.loaders.matrices.read_profiles import read_profiles
+from phylomotif.loaders.networks.family_links import read_family_links
+from phylomotif.loaders.networks.string import find_files, read_string
+from phylomotif.loaders.reading.source import Source
+from phylomotif.loaders.traits.read_traits import read_traits
 from validation import sequences
 
 GENES = range(4000)

@@ -1,9 +1,9 @@
+from .analysis.explain.find import find_routes
 from .analysis.modules.find import find_modules
 from .analysis.modules.options import Options
 from .analysis.pairs.scoring import find_pairs
 from .analysis.predict.find import predict_trait
 from .analysis.replacements.find import find_replacements
-from .analysis.routes.find import find_routes
 from .analysis.triplets.find import find_triplets
 from .analysis.triplets.settings import Settings
 from .api.analyse.command import analyse
@@ -17,28 +17,28 @@ from .api.db import (
 )
 from .api.demo import demo
 from .api.evaluate import evaluate
-from .api.explain import explain
+from .api.explain.run import explain
 from .api.export import export
-from .api.extend import extend
-from .api.fetch import fetch_cog, fetch_string
-from .api.go import load_go
-from .api.inter_edges import load_inter_edges
-from .api.load import load_families, load_family_links, load_organisms, load_tree
-from .api.load_common import Reading
-from .api.load_genomes import load_genes, representatives
-from .api.load_profiles import load_blast, load_profiles
-from .api.load_string import load_string
-from .api.load_traits import load_traits
-from .api.modules import modules
-from .api.pairs import pairs
-from .api.predict import predict
+from .api.extend.run import extend
+from .api.load.common import Reading
+from .api.load.fetch import fetch_cog, fetch_string
+from .api.load.genomes import load_genes, representatives
+from .api.load.go import load_go
+from .api.load.inter_edges import load_inter_edges
+from .api.load.profiles import load_blast, load_profiles
+from .api.load.string import load_string
+from .api.load.tables import load_families, load_family_links, load_organisms, load_tree
+from .api.load.traits import load_traits
+from .api.modules.run import modules
+from .api.pairs.run import pairs
+from .api.predict.run import predict
 from .api.query import cookbook, query, subgraph
-from .api.replacements import replacements
+from .api.replacements.run import replacements
 from .api.report import report
 from .api.results import results, systems
 from .api.runs import delete_run, list_runs, show_run
-from .api.sweep import sweep
-from .api.triplets import triplets
+from .api.sweep.run import sweep
+from .api.triplets.run import triplets
 from .compute.blocks import Threads
 from .data.networks import Networks
 from .data.newick import parse_newick

@@ -21,8 +21,8 @@ from playwright.sync_api import sync_playwright
 
 import docker
 from phylomotif.api import report
-from phylomotif.api.predict import predict
-from phylomotif.api.replacements import replacements
+from phylomotif.api.predict.run import predict
+from phylomotif.api.replacements.run import replacements
 from phylomotif.cli.main import main
 from phylomotif.server import lifecycle
 from phylomotif.server.distribution import VERSION

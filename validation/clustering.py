@@ -13,9 +13,9 @@ import pandas as pd
 
 from phylomotif.compute.budget import cores
 from phylomotif.data.catalogue import Catalogue
-from phylomotif.loaders.gene_choices import Choices
-from phylomotif.loaders.genomes import Genomes, read_genomes
-from phylomotif.loaders.source import Source
+from phylomotif.loaders.genomes.gene_options import Choices
+from phylomotif.loaders.genomes.read_genomes import Genomes, read_genomes
+from phylomotif.loaders.reading.source import Source
 from validation.real_answers import Check
 
 

@@ -27,7 +27,7 @@ from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
 from phylomotif.descent.model import Descent
 from phylomotif.descent.parsimony import ancestors
-from phylomotif.loaders.go import read_annotations, read_ontology
+from phylomotif.loaders.annotations.go import read_annotations, read_ontology
 from validation import cog
 
 E_COLI = "GCF_000005845.2"

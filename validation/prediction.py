@@ -22,9 +22,9 @@ from threadpoolctl import threadpool_limits
 
 from phylomotif.analysis.predict.accuracy import calibration
 from phylomotif.analysis.predict.find import predict_trait
+from phylomotif.api.predict.calibration_plot import calibration_plot
 from phylomotif.compute.budget import cores
 from phylomotif.outputs import figures
-from phylomotif.outputs.calibration_plot import calibration_plot
 from validation import cog
 
 PEERS = {

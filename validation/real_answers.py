@@ -13,8 +13,8 @@ from phylomotif.data.dataset import Dataset
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
 from phylomotif.descent.backbone import lineage_tree
-from phylomotif.loaders.organisms import read_organisms
-from phylomotif.loaders.source import Source
+from phylomotif.loaders.annotations.organisms import read_organisms
+from phylomotif.loaders.reading.source import Source
 from validation import cog, pairs_accuracy
 
 #: What was checked, what came out, and whether that is as it should be.

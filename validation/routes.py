@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from phylomotif.analysis.explain.find import Explanation, explain, find_routes
 from phylomotif.analysis.modules.across import ALONE, passes
 from phylomotif.analysis.modules.candidates import Candidates
 from phylomotif.analysis.modules.corrected import Tested
 from phylomotif.analysis.modules.find import find_modules
 from phylomotif.analysis.modules.options import Options
 from phylomotif.analysis.modules.significance import judge
-from phylomotif.analysis.routes.find import Explanation, explain, find_routes
 from phylomotif.compute.arrays import Bools
 from phylomotif.compute.blocks import ONE_THREAD
 from phylomotif.compute.budget import cores

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from phylomotif.api.common.browser_links import browser_link_to, check_rank, ports
 from phylomotif.cypher import checks, loads, reads, runs
 from phylomotif.cypher.cookbook import recipes
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.files import check_writable, is_stream
-from phylomotif.kinds.links import browser_link_to, check_rank, ports
 from phylomotif.server import backup, browser, lifecycle, repair
 from phylomotif.study.opening import Study
 

@@ -7,13 +7,13 @@ import pandas as pd
 
 from phylomotif.analysis.modules.options import Options
 from phylomotif.api.demo_study import SimulatedStudy, simulate_study
-from phylomotif.api.explain import explain
-from phylomotif.api.load import load_families, load_organisms, load_tree
-from phylomotif.api.load_genomes import load_genes
-from phylomotif.api.load_traits import load_traits
-from phylomotif.api.modules import modules
-from phylomotif.api.pairs import pairs
-from phylomotif.api.triplets import triplets
+from phylomotif.api.explain.run import explain
+from phylomotif.api.load.genomes import load_genes
+from phylomotif.api.load.tables import load_families, load_organisms, load_tree
+from phylomotif.api.load.traits import load_traits
+from phylomotif.api.modules.run import modules
+from phylomotif.api.pairs.run import pairs
+from phylomotif.api.triplets.run import triplets
 from phylomotif.cypher import reads
 from phylomotif.data.newick import to_newick
 from phylomotif.errors import PhylomotifError

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from phylomotif import kinds
+from phylomotif.api import registry
 from phylomotif.arguments import Names, texts
 from phylomotif.cypher import runs
 from phylomotif.cypher.runs import Run
@@ -24,7 +24,7 @@ def evaluate(
     defaults to ``evaluate-<run>``. Several runs of pairs are drawn over each other.
     """
     chosen = [
-        runs.find(study.db, name, *kinds.having("evaluate"))
+        runs.find(study.db, name, *registry.having("evaluate"))
         for name in dict.fromkeys(texts(run or ()))
     ]
     chosen = chosen or [_latest(study)]
@@ -37,7 +37,7 @@ def evaluate(
     if len(chosen) == 1:
         tables = _checked(study, chosen[0], folder)
     else:
-        from phylomotif.kinds.pairs.evaluate import overlay
+        from phylomotif.api.pairs.evaluate import overlay
 
         tables = overlay(
             [(each, _checked(study, each, folder / each.id)) for each in chosen], folder
@@ -48,7 +48,10 @@ def evaluate(
 
 def _latest(study: Study) -> Run:
     """The latest run that has checks. A later one of another analysis is named as passed over."""
-    chosen, newest = runs.find(study.db, None, *kinds.having("evaluate")), runs.find(study.db, None)
+    chosen, newest = (
+        runs.find(study.db, None, *registry.having("evaluate")),
+        runs.find(study.db, None),
+    )
     if newest.id != chosen.id:
         log.warning(
             "The latest run, %s, has no checks to apply, so %s is evaluated. --run picks another.",
@@ -66,4 +69,4 @@ def _checked(study: Study, run: Run, folder: Path) -> dict[str, pd.DataFrame]:
             "test, whose ranking can differ from the stored one.",
             run.id,
         )
-    return kinds.part(run.kind, "evaluate").evaluate(study, run, out=folder)
+    return registry.part(run.kind, "evaluate").evaluate(study, run, out=folder)

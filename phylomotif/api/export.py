@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from phylomotif import kinds
+from phylomotif.api import registry
+from phylomotif.api.common.exporting import Export
 from phylomotif.api.results import results
 from phylomotif.arguments import Names, texts
 from phylomotif.cypher import runs
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.kinds.exporting import Export
 from phylomotif.notices import log
 from phylomotif.study.datasets import dataset_of
 from phylomotif.study.opening import Study, uses_server
@@ -33,8 +33,8 @@ def export(
     formats = texts(formats)
     if unknown := set(formats) - set(FORMATS):
         raise PhylomotifError(f"There is no format {some(unknown)}. Choose from {some(FORMATS)}.")
-    found = runs.find(study.db, run, *kinds.having("export"))
-    exporter = kinds.part(found.kind, "export")
+    found = runs.find(study.db, run, *registry.having("export"))
+    exporter = registry.part(found.kind, "export")
     if unsuited := set(formats) - set(exporter.FORMATS):
         raise PhylomotifError(
             f"The format {some(unsuited)} is not for a {found.kind} run. Name another with --run."

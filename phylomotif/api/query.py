@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from neo4j import graph
 
+from phylomotif.api.common.browser_links import check_rank
 from phylomotif.arguments import optional_text
 from phylomotif.cypher import checks, reads, runs
 from phylomotif.cypher.cookbook import Recipe, recipes
 from phylomotif.cypher.runs import Run
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.kinds.links import check_rank
 from phylomotif.notices import log
 from phylomotif.study.opening import Study
 from phylomotif.study.staleness import refuse_stale

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from phylomotif import kinds
+from phylomotif.api import registry
+from phylomotif.api.modules import storage as modules
 from phylomotif.cypher import runs
-from phylomotif.kinds.modules import storage as modules
 from phylomotif.study.opening import Study
 
 
@@ -13,8 +13,8 @@ def results(study: Study, run: str | None = None) -> pd.DataFrame:
 
     `attrs` give the `run`, and how many results it `found`.
     """
-    found = runs.find(study.db, run, *kinds.having("storage"))
-    table = kinds.part(found.kind, "storage").read(study.db, found.id)
+    found = runs.find(study.db, run, *registry.having("storage"))
+    table = registry.part(found.kind, "storage").read(study.db, found.id)
     table.attrs.update(run=found.id, found=found.found)
     return table
 

@@ -42,7 +42,7 @@ def explain(
 
     Example: phylomotif explain --trait tetracycline --out routes.tsv
     """
-    from phylomotif.api.explain import explain
+    from phylomotif.api.explain.run import explain
 
     chosen = Options(
         direction=direction,

@@ -32,7 +32,7 @@ def extend(
 
     Example: phylomotif extend --system 1 --organism GCF_000005845.2 --gamma 0.5 --mu 0.5
     """
-    from phylomotif.api.extend import extend
+    from phylomotif.api.extend.run import extend
 
     study = options.opened(ctx)
     table = extend(

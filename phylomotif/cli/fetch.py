@@ -47,7 +47,7 @@ def string(
 
     Example: phylomotif fetch string 511145 224308 --min-score 700
     """
-    from phylomotif.api import fetch
+    from phylomotif.api.load import fetch
 
     if download_only:
         files = fetch.download_string(
@@ -93,7 +93,7 @@ def cog(
 
     Example: phylomotif fetch cog --organisms assemblies.txt
     """
-    from phylomotif.api import fetch
+    from phylomotif.api.load import fetch
 
     if download_only:
         files = fetch.download_cog(folder=folder, mirror=mirror, refresh=refresh)

@@ -24,7 +24,7 @@ def go(
 
     Example: phylomotif load go ecocyc.gaf.gz go-basic.obo
     """
-    from phylomotif.api.go import load_go
+    from phylomotif.api.load.go import load_go
 
     if ".obo" in annotations.suffixes:
         raise PhylomotifError(f"{annotations} is the ontology. Give the GAF file first.")

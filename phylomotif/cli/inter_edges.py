@@ -32,7 +32,7 @@ def inter_edges(
 
     Example: phylomotif load inter-edges --module 1
     """
-    from phylomotif.api.inter_edges import load_inter_edges
+    from phylomotif.api.load.inter_edges import load_inter_edges
 
     table = load_inter_edges(
         options.opened(ctx),

@@ -38,7 +38,7 @@ def tree(
 
     Example: phylomotif load tree bac120.tree --name gtdb --strip-prefix RS_ --strip-prefix GB_
     """
-    from phylomotif.api.load import load_tree
+    from phylomotif.api.load.tables import load_tree
 
     reading = shared.reading(encoding, None, rename, strip_prefix, strip_suffix)
     study = options.opened(ctx, create=True)
@@ -67,7 +67,7 @@ def organisms(
 
     Example: phylomotif load organisms quality_report.tsv --strip-suffix .fa
     """
-    from phylomotif.api.load import load_organisms
+    from phylomotif.api.load.tables import load_organisms
 
     table = load_organisms(
         options.opened(ctx, create=True),
@@ -95,7 +95,7 @@ def families(
 
     Example: phylomotif load families cog-20.def.tab
     """
-    from phylomotif.api.load import load_families
+    from phylomotif.api.load.tables import load_families
 
     study, reading = options.opened(ctx, create=True), shared.reading(encoding, sheet)
     shared.finish(load_families(study, file, format=format, reading=reading, replace=replace))
@@ -125,7 +125,7 @@ def family_links(
 
     Example: phylomotif load family-links COG.links.v12.0.txt.gz --min-score 700 --known-families
     """
-    from phylomotif.api.load import load_family_links
+    from phylomotif.api.load.tables import load_family_links
 
     table = load_family_links(
         options.opened(ctx, create=True),

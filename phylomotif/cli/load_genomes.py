@@ -55,7 +55,7 @@ def genes(
 
     Example: phylomotif load genes genomes/ --families panaroo/gene_presence_absence.csv
     """
-    from phylomotif.api.load_genomes import load_genes
+    from phylomotif.api.load.genomes import load_genes
 
     table = load_genes(
         options.opened(ctx, create=True),
@@ -108,7 +108,7 @@ def string(
 
     Example: phylomotif load string string/ --min-score 700 --drop-channel cooccurence
     """
-    from phylomotif.api.load_string import load_string
+    from phylomotif.api.load.string import load_string
 
     table = load_string(
         options.opened(ctx, create=True),
@@ -157,7 +157,7 @@ def blast(
 
     Example: phylomotif load blast hits/ --evalue 1e-5
     """
-    from phylomotif.api.load_profiles import load_blast
+    from phylomotif.api.load.profiles import load_blast
 
     table = load_blast(
         options.opened(ctx, create=True),

@@ -10,7 +10,7 @@ from phylomotif.cli import terminal
 if TYPE_CHECKING:
     import pandas as pd
 
-    from phylomotif.api.load_common import Reading
+    from phylomotif.api.load.common import Reading
 
 File = Annotated[Path, typer.Argument(metavar="FILE")]
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...")]
@@ -101,7 +101,7 @@ def reading(
     keep: list[str] | None = None,
     missing_as_absent: bool = False,
 ) -> "Reading":
-    from phylomotif.api.load_common import Reading
+    from phylomotif.api.load.common import Reading
 
     return Reading(
         encoding=encoding,

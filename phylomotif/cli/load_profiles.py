@@ -46,7 +46,7 @@ def profiles(
 
     Example: phylomotif load profiles gene_presence_absence.Rtab
     """
-    from phylomotif.api.load_profiles import load_profiles
+    from phylomotif.api.load.profiles import load_profiles
 
     table = load_profiles(
         options.opened(ctx, create=True),

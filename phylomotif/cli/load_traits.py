@@ -46,7 +46,7 @@ def traits(
 
     Example: phylomotif load traits sheet.xlsx --trait oxygen --positive aerobe --negative anaerobe
     """
-    from phylomotif.api.load_traits import load_traits
+    from phylomotif.api.load.traits import load_traits
 
     table = load_traits(
         options.opened(ctx, create=True),

@@ -105,7 +105,7 @@ def modules(
 
     Example: phylomotif modules --trait motile --out motility.tsv
     """
-    from phylomotif.api.modules import modules
+    from phylomotif.api.modules.run import modules
 
     chosen = Options(
         test=test,

@@ -94,7 +94,7 @@ def opened(ctx: typer.Context, *, create: bool = False, scheduler: str | None = 
 
 
 def organism_list(path: Path | None) -> list[str] | None:
-    from phylomotif.loaders.organisms import read_organism_list
+    from phylomotif.loaders.annotations.organisms import read_organism_list
 
     return None if path is None else read_organism_list(path)
 

@@ -50,7 +50,7 @@ def pairs(
     """
     import pandas as pd
 
-    from phylomotif.api import pairs as api
+    from phylomotif.api.pairs import run as api
 
     study = options.opened(ctx, scheduler=scheduler)
     best = api.pairs(

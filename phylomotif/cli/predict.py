@@ -32,7 +32,7 @@ def predict(
     """
     import pandas as pd
 
-    from phylomotif.api.predict import predict
+    from phylomotif.api.predict.run import predict
 
     found = predict(
         options.opened(ctx, scheduler=scheduler),

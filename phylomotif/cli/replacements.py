@@ -26,8 +26,8 @@ def replacements(
 
     Example: phylomotif replacements --out replacements.tsv
     """
-    from phylomotif.api.replacements import replacements
-    from phylomotif.kinds.replacements.storage import by_group
+    from phylomotif.api.replacements.run import replacements
+    from phylomotif.api.replacements.storage import by_group
 
     study = options.opened(ctx, scheduler=scheduler)
     chosen = options.organism_list(organisms)

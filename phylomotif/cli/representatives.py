@@ -21,6 +21,6 @@ def representatives(
 
     Example: phylomotif representatives --out families.faa
     """
-    from phylomotif.api.load_genomes import representatives
+    from phylomotif.api.load.genomes import representatives
 
     representatives(options.opened(ctx), family or None, out=out)

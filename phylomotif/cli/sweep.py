@@ -36,8 +36,8 @@ def sweep(
 
     Example: phylomotif sweep --trait motile --network string --known flagellum.txt
     """
-    from phylomotif.api.sweep import sweep
-    from phylomotif.loaders.text import lines
+    from phylomotif.api.sweep.run import sweep
+    from phylomotif.loaders.reading.text import lines
 
     chosen = Options(
         test=test,

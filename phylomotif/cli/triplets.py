@@ -75,8 +75,8 @@ def triplets(
     Example: phylomotif triplets --family kdsA --out triplets.tsv
     """
     from phylomotif.analysis.triplets import Settings
-    from phylomotif.api import triplets as api
-    from phylomotif.kinds.triplets.storage import SIGNIFICANT
+    from phylomotif.api.triplets import run as api
+    from phylomotif.api.triplets.storage import SIGNIFICANT
 
     settings = Settings(
         min_delta_u=min_delta_u,

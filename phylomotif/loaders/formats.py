@@ -11,26 +11,21 @@ from itertools import islice
 from typing import Protocol
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders import (
+from phylomotif.loaders.genomes import dram, eggnog, fasta, genbank, gff, kofam
+from phylomotif.loaders.genomes.annotation import Annotation, Assignments, Scheme
+from phylomotif.loaders.matrices import (
     anvio,
     ariba,
-    dram,
-    eggnog,
-    fasta,
-    foreign,
-    genbank,
-    gff,
     hamronization,
-    kofam,
     pangenome,
     pirate,
     proteinortho,
     resistance,
 )
-from phylomotif.loaders.annotation import Annotation, Assignments, Scheme
-from phylomotif.loaders.counts import Counts
-from phylomotif.loaders.source import Row, Source
-from phylomotif.loaders.table import Table, is_workbook, peek, with_header
+from phylomotif.loaders.matrices.counts import Counts
+from phylomotif.loaders.reading import unsupported_formats
+from phylomotif.loaders.reading.source import Row, Source
+from phylomotif.loaders.reading.table import Table, is_workbook, peek, with_header
 
 #: So many lines are looked at for how a file begins.
 _HEAD = 200
@@ -92,9 +87,9 @@ def _columns(*names: str) -> Callable[[Table], bool]:
 FORMATS = {format.name: format for format in (
     Format("eggnog", "eggNOG-mapper annotations", eggnog.BEGINS, assignments=eggnog.read_eggnog),
     Format("gff", "GFF3", gff.BEGINS, annotation=gff.read_gff),
-    Format("genbank", "GenBank", foreign.GENBANK, annotation=genbank.read_genbank),
-    Format("embl", "EMBL", foreign.EMBL, annotation=genbank.read_genbank),
-    Format("fasta", "FASTA", foreign.FASTA, annotation=fasta.read_fasta),
+    Format("genbank", "GenBank", unsupported_formats.GENBANK, annotation=genbank.read_genbank),
+    Format("embl", "EMBL", unsupported_formats.EMBL, annotation=genbank.read_genbank),
+    Format("fasta", "FASTA", unsupported_formats.FASTA, annotation=fasta.read_fasta),
     Format("ptt", "ptt", r"^Location\tStrand\t"),
     Format("cog-csv", "NCBI's COG assignments, with gene order inferred from locus tags",
            r"^([^,\t\n]*,){6}COG\d{4}(,[^,\n]*){6}"),
@@ -146,7 +141,7 @@ def as_report(source: Source, first: list[Row], rest: Iterator[Row]) -> tuple[Fo
     """The tool and the table of a resistance report, which has no rows if there was no hit."""
     tools = [format for format in FORMATS.values() if format.reports]
     for at, (line, cells) in enumerate(first[:_TITLE_ROWS]):
-        if len(cells) > foreign.WIDEST_REPORT:
+        if len(cells) > unsupported_formats.WIDEST_REPORT:
             break
         bare = Table(source, line, cells, [], iter(()))
         if tool := next((tool for tool in tools if tool.has and tool.has(bare)), None):

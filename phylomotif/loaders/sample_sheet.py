@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from phylomotif.errors import some
-from phylomotif.loaders.columns import ORGANISM_COLUMNS, key
 from phylomotif.loaders.file_names import GENOME_FILES, REPORTS, ends_in
-from phylomotif.loaders.source import Source
-from phylomotif.loaders.table import read_table
+from phylomotif.loaders.reading.column_roles import ORGANISM_COLUMNS, key
+from phylomotif.loaders.reading.source import Source
+from phylomotif.loaders.reading.table import read_table
 from phylomotif.notices import log
 from phylomotif.values import is_unset
 

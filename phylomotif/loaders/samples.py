@@ -15,8 +15,8 @@ from typing import NamedTuple
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import file_names
 from phylomotif.loaders.file_names import extends, sample_part
+from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.sample_sheet import SampleSheet, read_sample_sheet
-from phylomotif.loaders.source import Source
 from phylomotif.notices import log, silenced
 
 #: The way out that every refusal about names offers.

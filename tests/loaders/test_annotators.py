@@ -7,13 +7,13 @@ import pytest
 from Bio.Seq import reverse_complement
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders import dram
-from phylomotif.loaders.fasta import read_fasta
-from phylomotif.loaders.genbank import read_genbank
-from phylomotif.loaders.genes import read_gene_table
-from phylomotif.loaders.gff import read_gff
-from phylomotif.loaders.joining import rows_of
-from phylomotif.loaders.table import read_table
+from phylomotif.loaders.genomes import dram
+from phylomotif.loaders.genomes.family_assignment import rows_of
+from phylomotif.loaders.genomes.fasta import read_fasta
+from phylomotif.loaders.genomes.genbank import read_genbank
+from phylomotif.loaders.genomes.gene_tables import read_gene_table
+from phylomotif.loaders.genomes.gff import read_gff
+from phylomotif.loaders.reading.table import read_table
 from tests.loaders.written import save, tsv
 from validation.sequences import contig, fasta, genbank, proteins
 

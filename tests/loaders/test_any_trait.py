@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.traits import read_traits
+from phylomotif.loaders.traits.read_traits import read_traits
 from phylomotif.values import Measured
 from tests.loaders.test_sheets import trait
 from tests.loaders.written import save, tsv

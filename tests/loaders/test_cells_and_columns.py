@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.genomes import read_genomes
-from phylomotif.loaders.profiles import read_profiles
+from phylomotif.loaders.genomes.read_genomes import read_genomes
+from phylomotif.loaders.matrices.read_profiles import read_profiles
 from tests.loaders.test_genomes import families
 from tests.loaders.test_profiles import frame
 from tests.loaders.written import plain_gff, save, tsv

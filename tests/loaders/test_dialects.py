@@ -4,12 +4,12 @@ import pandas as pd
 import pytest
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.blast import read_blast
-from phylomotif.loaders.gene_choices import Choices
-from phylomotif.loaders.genomes import read_genomes
-from phylomotif.loaders.organisms import read_organisms
-from phylomotif.loaders.source import Source
-from phylomotif.loaders.traits import read_traits
+from phylomotif.loaders.annotations.organisms import read_organisms
+from phylomotif.loaders.genomes.gene_options import Choices
+from phylomotif.loaders.genomes.read_genomes import read_genomes
+from phylomotif.loaders.matrices.blast import read_blast
+from phylomotif.loaders.reading.source import Source
+from phylomotif.loaders.traits.read_traits import read_traits
 from tests.loaders.test_genomes import families
 from tests.loaders.test_profiles import frame
 from tests.loaders.test_sheets import trait

@@ -6,11 +6,11 @@ import zipfile
 import pytest
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.blast import read_blast
-from phylomotif.loaders.genomes import read_genomes
-from phylomotif.loaders.organisms import read_organisms
-from phylomotif.loaders.profiles import read_profiles
-from phylomotif.loaders.trees import read_tree
+from phylomotif.loaders.annotations.organisms import read_organisms
+from phylomotif.loaders.annotations.trees import read_tree
+from phylomotif.loaders.genomes.read_genomes import read_genomes
+from phylomotif.loaders.matrices.blast import read_blast
+from phylomotif.loaders.matrices.read_profiles import read_profiles
 from tests.loaders.written import save
 
 

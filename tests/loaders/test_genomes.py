@@ -4,10 +4,10 @@ import pytest
 
 from phylomotif.data.genome import neighbourhood
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.gene_choices import Choices
-from phylomotif.loaders.genomes import read_genomes
-from phylomotif.loaders.names import Renaming
-from phylomotif.loaders.source import Source
+from phylomotif.loaders.genomes.gene_options import Choices
+from phylomotif.loaders.genomes.read_genomes import read_genomes
+from phylomotif.loaders.organism_names import Renaming
+from phylomotif.loaders.reading.source import Source
 from tests import awkward
 from tests.loaders.written import cds, cog_csv, eggnog, gff, plain_gff, save, tsv
 

@@ -5,7 +5,7 @@ import pytest
 
 from phylomotif.data.ontology import match_proteins, share_a_term, term_bits
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.go import read_annotations, read_ontology
+from phylomotif.loaders.annotations.go import read_annotations, read_ontology
 
 
 def go(number):

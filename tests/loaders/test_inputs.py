@@ -3,10 +3,10 @@
 import pytest
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.inputs import recognise
-from phylomotif.loaders.names import Renaming
-from phylomotif.loaders.profiles import read_profiles, read_together
-from phylomotif.loaders.source import Source
+from phylomotif.loaders.input_kinds import recognise
+from phylomotif.loaders.matrices.read_profiles import read_profiles, read_together
+from phylomotif.loaders.organism_names import Renaming
+from phylomotif.loaders.reading.source import Source
 from tests.loaders.written import save
 
 REPORT = "Element symbol\tElement name\n"

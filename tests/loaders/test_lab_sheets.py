@@ -2,7 +2,7 @@
 
 import pytest
 
-from phylomotif.api.load_traits import read_sheet
+from phylomotif.api.load.traits import read_sheet
 from phylomotif.errors import PhylomotifError
 from phylomotif.values import Measured
 from tests.loaders.written import save, tsv

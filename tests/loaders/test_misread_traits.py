@@ -2,11 +2,11 @@
 
 import pytest
 
-from phylomotif.api.load_traits import read_sheet
+from phylomotif.api.load.traits import read_sheet
 from phylomotif.data.covariates import as_declared, settled_covariate
 from phylomotif.data.metadata import default_traits
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.organisms import read_organisms
+from phylomotif.loaders.annotations.organisms import read_organisms
 from phylomotif.values import Measured, measured
 from tests.loaders.written import save, tsv
 

@@ -3,7 +3,7 @@
 import pytest
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.trees import read_tree
+from phylomotif.loaders.annotations.trees import read_tree
 from tests.loaders.written import save
 
 TAXA = "begin taxa; dimensions ntax=3; taxlabels {}; end;\n"

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.blast import read_blast
-from phylomotif.loaders.profiles import read_profiles
-from phylomotif.loaders.source import Source
+from phylomotif.loaders.matrices.blast import read_blast
+from phylomotif.loaders.matrices.read_profiles import read_profiles
+from phylomotif.loaders.reading.source import Source
 from tests import awkward
 from tests.loaders.written import save, tsv
 
@@ -92,7 +92,7 @@ def test_bad_profiles_are_refused(tmp_path, content, message):
 
 @pytest.mark.parametrize("layout", ["families as rows", "long"])
 def test_the_limit_on_cells(tmp_path, monkeypatch, layout):
-    monkeypatch.setattr("phylomotif.loaders.counts.MOST_CELLS", 3)
+    monkeypatch.setattr("phylomotif.loaders.matrices.counts.MOST_CELLS", 3)
     with pytest.raises(PhylomotifError, match="over 3 pairs"):
         read_profiles(save(tmp_path / "p.txt", LAYOUTS[layout]))
 

@@ -8,17 +8,17 @@ import pandas as pd
 import pytest
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.blast import read_blast
-from phylomotif.loaders.families import read_families
-from phylomotif.loaders.gene_choices import Choices
-from phylomotif.loaders.genomes import read_genomes
-from phylomotif.loaders.gff import read_gff
-from phylomotif.loaders.organisms import read_organisms
-from phylomotif.loaders.profiles import read_profiles
-from phylomotif.loaders.source import Source
-from phylomotif.loaders.string import find_files, read_string
-from phylomotif.loaders.traits import read_traits
-from phylomotif.loaders.trees import read_tree
+from phylomotif.loaders.annotations.families import read_families
+from phylomotif.loaders.annotations.organisms import read_organisms
+from phylomotif.loaders.annotations.trees import read_tree
+from phylomotif.loaders.genomes.gene_options import Choices
+from phylomotif.loaders.genomes.gff import read_gff
+from phylomotif.loaders.genomes.read_genomes import read_genomes
+from phylomotif.loaders.matrices.blast import read_blast
+from phylomotif.loaders.matrices.read_profiles import read_profiles
+from phylomotif.loaders.networks.string import find_files, read_string
+from phylomotif.loaders.reading.source import Source
+from phylomotif.loaders.traits.read_traits import read_traits
 
 
 @pytest.fixture

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from phylomotif.api.load_common import Known, Reading
-from phylomotif.api.load_profiles import read_counts
+from phylomotif.api.load.common import Known, Reading
+from phylomotif.api.load.profiles import read_counts
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.inputs import recognise
-from phylomotif.loaders.source import Source
+from phylomotif.loaders.input_kinds import recognise
+from phylomotif.loaders.reading.source import Source
 from tests.loaders.written import save, tsv
 
 HAMRONIZED = (

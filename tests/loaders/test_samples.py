@@ -2,14 +2,14 @@
 
 import pytest
 
-from phylomotif.api.load_common import Known
-from phylomotif.api.load_genomes import read_genes
+from phylomotif.api.load.common import Known
+from phylomotif.api.load.genomes import read_genes
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.folders import find_genes
-from phylomotif.loaders.genome_files import by_genome
-from phylomotif.loaders.inputs import recognise
+from phylomotif.loaders.genomes.file_search import find_genes
+from phylomotif.loaders.genomes.genome_files import by_genome
+from phylomotif.loaders.input_kinds import recognise
+from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.samples import files_named, show
-from phylomotif.loaders.source import Source
 from tests.loaders.written import cds, eggnog, gff, plain_gff, save, tsv
 
 DNA, PROTEIN = ">c1\nACGTACGT\n", ">p1\nMKLVFW\n"

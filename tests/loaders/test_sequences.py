@@ -9,14 +9,14 @@ from Bio import SeqIO
 
 from phylomotif.data.catalogue import Clustering
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders import dna, relatedness
-from phylomotif.loaders.descriptions import Descriptions
-from phylomotif.loaders.folders import find_genes
-from phylomotif.loaders.gene_choices import Choices
-from phylomotif.loaders.genome_files import by_genome
-from phylomotif.loaders.genomes import read_genomes
-from phylomotif.loaders.mmseqs import MMseqs
-from phylomotif.loaders.source import Source
+from phylomotif.loaders.genomes.descriptions import Descriptions
+from phylomotif.loaders.genomes.file_search import find_genes
+from phylomotif.loaders.genomes.gene_options import Choices
+from phylomotif.loaders.genomes.genome_files import by_genome
+from phylomotif.loaders.genomes.read_genomes import read_genomes
+from phylomotif.loaders.reading.source import Source
+from phylomotif.sequences import gene_calling, relatedness
+from phylomotif.sequences.mmseqs import MMseqs
 from tests.loaders.written import save, tsv
 from validation.sequences import CODON, coding, contig, fasta, genbank, mutated, proteins
 
@@ -160,7 +160,7 @@ def test_damage_is_refused_with_its_line(tmp_path, files, message):
 
 
 def test_more_than_a_genome_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(dna, "MOST_BASES", 100)
+    monkeypatch.setattr(gene_calling, "MOST_BASES", 100)
     with pytest.raises(PhylomotifError, match="line 3: over 100 letters"):
         annotation(tmp_path, {"o.fna": fasta({"c1": BASES})})
 

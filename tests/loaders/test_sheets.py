@@ -4,12 +4,12 @@ import pandas as pd
 import pytest
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders import names
-from phylomotif.loaders.families import read_families
-from phylomotif.loaders.names import Renaming
-from phylomotif.loaders.organisms import read_organism_list, read_organisms
-from phylomotif.loaders.traits import read_traits
-from phylomotif.loaders.trees import read_tree
+from phylomotif.loaders import organism_names
+from phylomotif.loaders.annotations.families import read_families
+from phylomotif.loaders.annotations.organisms import read_organism_list, read_organisms
+from phylomotif.loaders.annotations.trees import read_tree
+from phylomotif.loaders.organism_names import Renaming
+from phylomotif.loaders.traits.read_traits import read_traits
 from tests.loaders.written import save, tsv
 
 
@@ -170,5 +170,5 @@ def test_tree_tips_are_renamed_but_never_merged(tmp_path):
 )
 def test_no_overlap_shows_both_sides_and_a_hint(given, known, advice):
     with pytest.raises(PhylomotifError) as raised:
-        names.compare([given], [known], what="organisms", where="f", fate="are left out")
+        organism_names.compare([given], [known], what="organisms", where="f", fate="are left out")
     assert all(part in str(raised.value) for part in (repr(given), repr(known), advice))

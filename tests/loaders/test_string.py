@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders import scores, text
-from phylomotif.loaders.family_links import read_family_links
-from phylomotif.loaders.source import Source
-from phylomotif.loaders.string import find_files, read_string
+from phylomotif.loaders.networks import string_scores
+from phylomotif.loaders.networks.family_links import read_family_links
+from phylomotif.loaders.networks.string import find_files, read_string
+from phylomotif.loaders.reading import text
+from phylomotif.loaders.reading.source import Source
 from phylomotif.outputs.tables import write_tsv
 from tests.loaders.written import (
     save,
@@ -64,7 +65,7 @@ def test_files_without_a_taxid_in_their_names_are_all_read(tmp_path):
 
 
 def test_channels_combine_as_string_does():
-    assert scores.combine(np.array([[53, 176, 128], [0, 0, 700], [0, 0, 0]])).tolist() == [
+    assert string_scores.combine(np.array([[53, 176, 128], [0, 0, 700], [0, 0, 0]])).tolist() == [
         260,
         700,
         0,

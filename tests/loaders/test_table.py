@@ -5,9 +5,9 @@ import openpyxl
 import pytest
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders import table, text
-from phylomotif.loaders.source import Source
-from phylomotif.loaders.table import read_table
+from phylomotif.loaders.reading import table, text
+from phylomotif.loaders.reading.source import Source
+from phylomotif.loaders.reading.table import read_table
 from tests import awkward
 from tests.loaders.written import save, tsv
 

@@ -4,13 +4,13 @@ import pandas as pd
 import pytest
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders import names
-from phylomotif.loaders.families import read_families
-from phylomotif.loaders.gene_choices import Choices
-from phylomotif.loaders.genomes import read_genomes
-from phylomotif.loaders.profiles import read_profiles
-from phylomotif.loaders.source import Source
-from phylomotif.loaders.trees import read_tree
+from phylomotif.loaders import organism_names
+from phylomotif.loaders.annotations.families import read_families
+from phylomotif.loaders.annotations.trees import read_tree
+from phylomotif.loaders.genomes.gene_options import Choices
+from phylomotif.loaders.genomes.read_genomes import read_genomes
+from phylomotif.loaders.matrices.read_profiles import read_profiles
+from phylomotif.loaders.reading.source import Source
 from tests.loaders.written import cds, eggnog, gff, plain_gff, save, tsv
 
 AMR_3 = ("Name", "Protein identifier", "Contig id", "Gene symbol", "Sequence name", "Method")
@@ -271,4 +271,4 @@ def test_nexus_trees_are_translated(tmp_path):
 
 def test_only_tips_that_fit_one_name_are_matched():
     known = ["a#1", "b#1", "b+1", "c-1", "d_1", "d#1", "e_1"]
-    assert names.as_in_trees(["a_1", "b_1", "c_1", "d_1", "e#1"], known) == {"a_1": "a#1"}
+    assert organism_names.as_in_trees(["a_1", "b_1", "c_1", "d_1", "e#1"], known) == {"a_1": "a#1"}

@@ -2,7 +2,7 @@
 
 import gzip
 
-from phylomotif.loaders.source import Source
+from phylomotif.loaders.reading.source import Source
 
 EGGNOG_HEADER = (
     "#query seed_ortholog evalue score eggNOG_OGs max_annot_lvl COG_category Description "

@@ -90,7 +90,7 @@ def test_stopping_waits_for_an_analysis_that_is_computing(own, managed, tmp_path
         stopping.start()
         stopping.join(1)
 
-    monkeypatch.setattr("phylomotif.api.pairs.write_tsv", slowly)
+    monkeypatch.setattr("phylomotif.api.pairs.run.write_tsv", slowly)
     pm.pairs(own, method="jaccard", out=tmp_path / "pairs.tsv")
     stopping.join()
     assert runs_at_stop == [1]

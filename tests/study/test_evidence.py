@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import phylomotif as pm
+from phylomotif.api.modules import storage
 from phylomotif.cypher.cookbook import recipes
 from phylomotif.cypher.store_tables import store_traits, store_tree
 from phylomotif.descent.simulation import random_tree
-from phylomotif.kinds.modules import storage
 from phylomotif.study.loading import store_profiles
 
 RESULTS = """

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from phylomotif.loaders import download
+from phylomotif.loaders.reading import download
 from tests.loaders.written import (
     cog_csv,
     string_info,

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from phylomotif.analysis.modules.options import Options
-from phylomotif.api.inter_edges import load_inter_edges
-from phylomotif.api.modules import modules
+from phylomotif.api.load.inter_edges import load_inter_edges
+from phylomotif.api.modules.run import modules
 from phylomotif.cypher.store_tables import store_traits
 from phylomotif.data.genome import Genome
 from phylomotif.study.loading import store_genomes

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from phylomotif.analysis.modules.find import find_modules
-from phylomotif.api.modules import modules
+from phylomotif.api.modules.run import modules
 from phylomotif.cypher import runs
 from phylomotif.cypher.store_tables import (
     store_families,

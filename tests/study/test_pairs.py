@@ -6,7 +6,7 @@ import pytest
 
 from phylomotif.analysis.pairs.scoring import METHODS, find_pairs
 from phylomotif.api.evaluate import evaluate
-from phylomotif.api.pairs import pairs
+from phylomotif.api.pairs.run import pairs
 from phylomotif.cypher import runs
 from phylomotif.cypher.go import store_terms
 from phylomotif.cypher.store_tables import store_families, store_traits, store_tree

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import phylomotif as pm
+from phylomotif.api.predict import routes
 from phylomotif.cypher import runs
 from phylomotif.cypher.store_tables import store_traits
-from phylomotif.kinds.predict import routes
 from phylomotif.study.loading import store_profiles
 
 ORGANISMS = [f"o{j:03}" for j in range(300)]

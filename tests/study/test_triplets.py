@@ -11,7 +11,7 @@ from phylomotif.analysis.triplets import Settings, find_triplets, search
 from phylomotif.analysis.triplets.by_tree import TreeSearch
 from phylomotif.analysis.triplets.paper import PaperSearch
 from phylomotif.api.evaluate import evaluate
-from phylomotif.api.triplets import triplets
+from phylomotif.api.triplets.run import triplets
 from phylomotif.compute import sorting
 from phylomotif.cypher import runs
 from phylomotif.cypher.go import store_terms

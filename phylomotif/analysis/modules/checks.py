@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.modules.dense import find_extensions
+from phylomotif.analysis.extend.dense import find_extensions
 from phylomotif.analysis.modules.findings import carrier_counts
 from phylomotif.analysis.modules.options import Options
 from phylomotif.analysis.modules.search import search

@@ -11,7 +11,7 @@ from phylomotif.compute.arrays import Array, Bools, Floats, Ints
 from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
 from phylomotif.data.tree import Tree
 from phylomotif.descent.contrasts import Contrasts, normalise, span, without
-from phylomotif.descent.imitation import MODELS, Model, imitate, imitate_ranks
+from phylomotif.descent.matched_traits import MODELS, Model, imitate, imitate_ranks
 from phylomotif.descent.parsimony import changes
 
 #: Statistics are computed in single precision. Closer ones than this count as equal.

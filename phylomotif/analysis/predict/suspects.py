@@ -12,10 +12,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from phylomotif.analysis.explain.find import explain_each
 from phylomotif.analysis.modules.find import by_class
 from phylomotif.analysis.modules.options import Options
 from phylomotif.analysis.predict.accuracy import balanced_calls, halves_error_of_guess
-from phylomotif.analysis.routes.find import explain_each
 from phylomotif.compute.arrays import Array, Bools, Floats
 from phylomotif.compute.blocks import Runner
 from phylomotif.data.dataset import Dataset

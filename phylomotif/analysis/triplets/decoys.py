@@ -13,7 +13,7 @@ import numpy as np
 
 from phylomotif.compute.arrays import Bools, Floats, Ints, pack
 from phylomotif.data.tree import Tree
-from phylomotif.descent.imitation import imitate
+from phylomotif.descent.matched_traits import imitate
 from phylomotif.descent.model import Descent
 from phylomotif.descent.parsimony import changes, turnover
 

@@ -11,8 +11,8 @@ from phylomotif.api.analyse.folder import ResultsFolder
 from phylomotif.api.analyse.loading import read_files, refuse_other_loads, store_files
 from phylomotif.api.analyse.runs import Plan, run_analyses
 from phylomotif.api.db import stop_server
-from phylomotif.api.load_common import AS_IS, File, Reading
-from phylomotif.api.load_genomes import FamilyScheme
+from phylomotif.api.load.common import AS_IS, File, Reading
+from phylomotif.api.load.genomes import FamilyScheme
 from phylomotif.api.report import report
 from phylomotif.arguments import Names, optional_texts, texts
 from phylomotif.errors import PhylomotifError

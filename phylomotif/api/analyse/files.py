@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from phylomotif.api.load_common import Reading
-from phylomotif.api.load_genomes import FamilyScheme
+from phylomotif.api.load.common import Reading
+from phylomotif.api.load.genomes import FamilyScheme
 from phylomotif.compute.memo import digest
 from phylomotif.cypher.store_tables import INFERRED, LINEAGES
 from phylomotif.errors import PhylomotifError

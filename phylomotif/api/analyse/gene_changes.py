@@ -9,7 +9,7 @@ import pandas as pd
 from phylomotif.api.analyse.differences import Differences
 from phylomotif.api.analyse.files import Files
 from phylomotif.api.analyse.genes import NETWORK_PARAMETERS, Genes
-from phylomotif.api.load_genomes import DEFAULT_NETWORK
+from phylomotif.api.load.genomes import DEFAULT_NETWORK
 from phylomotif.cypher import catalogue, input_record, reads, removal, store_tables
 from phylomotif.cypher.compare import changes
 from phylomotif.cypher.connection import Database
@@ -18,7 +18,7 @@ from phylomotif.cypher.loads import unfinished
 from phylomotif.data.catalogue import Catalogue
 from phylomotif.data.names import display_names
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.genomes import Genomes
+from phylomotif.loaders.genomes.read_genomes import Genomes
 from phylomotif.notices import log, track
 from phylomotif.study.loading import finish_loads, store_genomes, store_profiles
 from phylomotif.study.opening import Study

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.api.analyse.files import Files
-from phylomotif.api.load_common import Known
-from phylomotif.api.load_genomes import DEFAULT_WINDOW, read_genes
-from phylomotif.api.load_profiles import read_counts
+from phylomotif.api.load.common import Known
+from phylomotif.api.load.genomes import DEFAULT_WINDOW, read_genes
+from phylomotif.api.load.profiles import read_counts
 from phylomotif.compute.arrays import batches
 from phylomotif.compute.memo import digest
 from phylomotif.cypher import catalogue
@@ -16,8 +16,8 @@ from phylomotif.cypher.input_record import PROVENANCE, Record
 from phylomotif.cypher.organism_record import OrganismRecord
 from phylomotif.cypher.store_tables import rows_by_id
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.genomes import Genomes
-from phylomotif.loaders.inputs import Inputs, recognise
+from phylomotif.loaders.genomes.read_genomes import Genomes
+from phylomotif.loaders.input_kinds import Inputs, recognise
 from phylomotif.notices import collecting_warnings, log, repeat_warnings
 from phylomotif.study.loading import Reader, matrix_reader
 from phylomotif.study.opening import Study

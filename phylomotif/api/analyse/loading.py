@@ -9,7 +9,7 @@ from phylomotif.api.analyse.gene_changes import compare_genes, store_gene_change
 from phylomotif.api.analyse.genes import Genes, read_gene_content, recognise_inputs
 from phylomotif.api.analyse.table_changes import compare_tables, store_table_changes
 from phylomotif.api.analyse.tables import Tables, check_small_files, read_tables
-from phylomotif.api.load_genomes import DEFAULT_NETWORK
+from phylomotif.api.load.genomes import DEFAULT_NETWORK
 from phylomotif.cypher import input_record, reads
 from phylomotif.cypher.input_record import Record
 from phylomotif.errors import PhylomotifError, some

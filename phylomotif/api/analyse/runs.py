@@ -6,20 +6,20 @@ from functools import partial
 
 import pandas as pd
 
+from phylomotif.analysis.explain.find import explain
 from phylomotif.analysis.modules.find import tested_together
 from phylomotif.analysis.modules.options import Options
-from phylomotif.analysis.routes.find import explain
 from phylomotif.analysis.triplets.settings import Settings
-from phylomotif.api import pairs as pairs_api
 from phylomotif.api.analyse.folder import TRAIT_TABLES, ResultsFolder
-from phylomotif.api.explain import keep_routes
-from phylomotif.api.modules import keep_modules
-from phylomotif.api.predict import predict
-from phylomotif.api.replacements import replacements
-from phylomotif.api.triplets import triplets
+from phylomotif.api.explain.run import keep_routes
+from phylomotif.api.modules.preparing import prepared, selection_for
+from phylomotif.api.modules.run import keep_modules
+from phylomotif.api.pairs import run as pairs_api
+from phylomotif.api.predict.run import predict
+from phylomotif.api.replacements.run import replacements
+from phylomotif.api.triplets.run import triplets
 from phylomotif.cypher import runs
 from phylomotif.errors import PhylomotifError
-from phylomotif.kinds.modules.preparing import prepared, selection_for
 from phylomotif.notices import log, silenced
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import read_dataset, read_each

@@ -10,21 +10,21 @@ import pandas as pd
 
 from phylomotif.api.analyse.files import Files
 from phylomotif.api.analyse.genes import Summary
-from phylomotif.api.load import read_family_table, read_matched_tree, read_organism_table
-from phylomotif.api.load_traits import read_sheet
+from phylomotif.api.load.tables import read_family_table, read_matched_tree, read_organism_table
+from phylomotif.api.load.traits import read_sheet
 from phylomotif.cypher.store_tables import rows_by_id
 from phylomotif.data.covariates import covariate_column
 from phylomotif.data.dataset import FAMILY_COLUMNS, ORGANISM_COLUMNS
 from phylomotif.data.metadata import default_traits
 from phylomotif.data.tree import Tree
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders import names
+from phylomotif.loaders import organism_names
+from phylomotif.loaders.annotations.organisms import describes_organisms
 from phylomotif.loaders.file_names import GENOME_FILES, ends_in
-from phylomotif.loaders.inputs import Inputs
-from phylomotif.loaders.lost_labels import Sheet
-from phylomotif.loaders.organisms import describes_organisms
+from phylomotif.loaders.input_kinds import Inputs
 from phylomotif.loaders.samples import by_path
-from phylomotif.loaders.traits import read_traits
+from phylomotif.loaders.traits.read_traits import read_traits
+from phylomotif.loaders.traits.unmatched_labels import Sheet
 from phylomotif.notices import silenced
 
 #: For each property, the value of every organism or family. None says that it must have none.
@@ -144,7 +144,7 @@ def _matched_rows(
 ) -> dict[str, dict[str, Any]]:
     """The rows by id. A table that has none of the `wanted` ids is refused."""
     rows = rows_by_id(table)
-    names.compare(list(rows), wanted, what=what, where=path, fate="are left out")
+    organism_names.compare(list(rows), wanted, what=what, where=path, fate="are left out")
     return rows
 
 

@@ -9,7 +9,7 @@ from phylomotif.analysis.modules.diversity import spread
 from phylomotif.analysis.modules.find import analyse, find_modules
 from phylomotif.analysis.modules.options import Options
 from phylomotif.analysis.modules.search import joined
-from phylomotif.analysis.modules.sweep import compare_thresholds
+from phylomotif.analysis.sweep.thresholds import compare_thresholds
 from phylomotif.compute.arrays import pack, unpack
 from phylomotif.compute.blocks import Threads
 from phylomotif.data.dataset import Dataset

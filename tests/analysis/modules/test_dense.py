@@ -4,7 +4,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from phylomotif.analysis.modules.dense import find_extensions
+from phylomotif.analysis.extend.dense import find_extensions
 from phylomotif.data.networks import Networks
 from phylomotif.errors import PhylomotifError
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from phylomotif.analysis.explain.find import find_routes
 from phylomotif.analysis.predict import accuracy, suspects
 from phylomotif.analysis.predict.find import predict_trait
 from phylomotif.analysis.predict.suspects import RouteCoverage
 from phylomotif.analysis.predict.verdict import summary
-from phylomotif.analysis.routes.find import find_routes
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.traits import Trait
 from phylomotif.errors import PhylomotifError

@@ -1,0 +1,1 @@
+"""The fewest independent routes to a trait."""

@@ -1,1 +1,0 @@
-"""The few independent routes to a trait."""

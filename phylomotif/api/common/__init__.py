@@ -1,0 +1,1 @@
+"""What the analyses share in running, reporting and exporting."""

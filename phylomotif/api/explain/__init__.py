@@ -1,0 +1,1 @@
+"""The analysis `explain` on a study."""

@@ -1,0 +1,1 @@
+"""The analysis `extend` on a study."""

@@ -1,0 +1,1 @@
+"""The analysis `modules` on a study."""

@@ -1,0 +1,1 @@
+"""The analysis `pairs` on a study."""

@@ -1,0 +1,1 @@
+"""The analysis `sweep` on a study."""

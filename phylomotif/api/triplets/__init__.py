@@ -1,0 +1,1 @@
+"""The analysis `triplets` on a study."""

@@ -1,0 +1,1 @@
+"""Readers of what describes organisms and families: metadata, trees, definitions and GO terms."""

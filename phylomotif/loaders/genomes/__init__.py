@@ -1,0 +1,1 @@
+"""Readers of genomes: sequences, annotations and lists of genes."""

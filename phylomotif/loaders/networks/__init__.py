@@ -1,0 +1,1 @@
+"""Readers of networks between proteins or families."""

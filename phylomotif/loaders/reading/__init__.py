@@ -1,0 +1,1 @@
+"""The machinery that all readers share: files, text, tables and their columns."""

@@ -1,0 +1,1 @@
+"""Readers of trait sheets."""

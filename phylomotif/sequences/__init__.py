@@ -1,0 +1,1 @@
+"""Work on DNA and protein sequences: gene calling and clustering into families."""
