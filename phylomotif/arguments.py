@@ -1,6 +1,5 @@
 """Taking the ids and values that Python callers pass, in any of their usual forms."""
 
-import re
 from collections.abc import Iterable
 from numbers import Real
 from pathlib import PurePath
@@ -33,16 +32,3 @@ def optional_text(name: object) -> str | None:
 
 def optional_texts(names: Names | None) -> tuple[str, ...] | None:
     return None if names is None else texts(names)
-
-
-_OPTION = re.compile(
-    "`(alpha|beta|budget|direction|families|gamma|min_cell|min_delta_u|min_score|min_support|mu"
-    "|p_value|replicates|seed|support|test|thin|trusted|work_limit)`"
-)
-
-
-def as_flags(message: str) -> str:
-    """A message with the options that it names in Python's spelling given as command-line flags."""
-    return _OPTION.sub(
-        lambda name: "--" + name[1].replace("_", "-").replace("families", "family"), message
-    )

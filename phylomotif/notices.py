@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
 
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import OptionMessage, PhylomotifError, with_flags
 
 T = TypeVar("T")
 
@@ -28,6 +28,12 @@ def track(items: Iterable[T], label: str, total: int) -> Iterator[T]:
         progress(label, done, total)
 
 
+def notice_text(record: logging.LogRecord) -> str:
+    """Return a notice as the terminal and the report show it, with options spelled as flags."""
+    arguments = [with_flags(a) if isinstance(a, OptionMessage) else a for a in record.args or ()]
+    return str(record.msg) % tuple(arguments) if arguments else str(record.msg)
+
+
 @contextmanager
 def _filtered(keeps: Callable[[logging.LogRecord], bool]) -> Iterator[None]:
     """Filter the notices. The innermost filter comes first, so an outer one sees its outcome."""
@@ -45,7 +51,7 @@ def collecting_warnings() -> Iterator[list[str]]:
 
     def collect(record: logging.LogRecord) -> bool:
         if record.levelno >= logging.WARNING:
-            warnings.append(record.getMessage())
+            warnings.append(notice_text(record))
         return True
 
     with _filtered(collect):
@@ -79,7 +85,8 @@ def about(subject: str, among: int) -> AbstractContextManager[None]:
 
     def prefix(record: logging.LogRecord) -> bool:
         if among > 1:
-            record.msg, record.args = f"{subject}: {record.getMessage()}", ()
+            template = record.msg if record.args else str(record.msg).replace("%", "%%")
+            record.msg, record.args = f"%s: {template}", (subject, *(record.args or ()))
         return among <= MOST_IN_DETAIL or record.levelno >= logging.WARNING
 
     return _filtered(prefix)

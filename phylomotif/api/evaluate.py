@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from phylomotif.api import registry
+from phylomotif import registry
 from phylomotif.arguments import Names, texts
 from phylomotif.cypher import runs
 from phylomotif.cypher.runs import Run
@@ -24,7 +24,7 @@ def evaluate(
     defaults to ``evaluate-<run>``. Several runs of pairs are drawn over each other.
     """
     chosen = [
-        runs.find(study.db, name, *registry.having("evaluate"))
+        runs.find(study.db, name, *registry.names_with("evaluate"))
         for name in dict.fromkeys(texts(run or ()))
     ]
     chosen = chosen or [_latest(study)]
@@ -49,7 +49,7 @@ def evaluate(
 def _latest(study: Study) -> Run:
     """The latest run that has checks. A later one of another analysis is named as passed over."""
     chosen, newest = (
-        runs.find(study.db, None, *registry.having("evaluate")),
+        runs.find(study.db, None, *registry.names_with("evaluate")),
         runs.find(study.db, None),
     )
     if newest.id != chosen.id:
@@ -69,4 +69,4 @@ def _checked(study: Study, run: Run, folder: Path) -> dict[str, pd.DataFrame]:
             "test, whose ranking can differ from the stored one.",
             run.id,
         )
-    return registry.part(run.kind, "evaluate").evaluate(study, run, out=folder)
+    return dict(registry.ANALYSES[run.kind].module("evaluate").evaluate(study, run, out=folder))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from phylomotif.api import registry
+from phylomotif import registry
 from phylomotif.api.common.exporting import Export
 from phylomotif.api.results import results
 from phylomotif.arguments import Names, texts
@@ -33,8 +33,8 @@ def export(
     formats = texts(formats)
     if unknown := set(formats) - set(FORMATS):
         raise PhylomotifError(f"There is no format {some(unknown)}. Choose from {some(FORMATS)}.")
-    found = runs.find(study.db, run, *registry.having("export"))
-    exporter = registry.part(found.kind, "export")
+    found = runs.find(study.db, run, *registry.names_with("export"))
+    exporter = registry.ANALYSES[found.kind].module("export")
     if unsuited := set(formats) - set(exporter.FORMATS):
         raise PhylomotifError(
             f"The format {some(unsuited)} is not for a {found.kind} run. Name another with --run."

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from phylomotif.api import registry
+from phylomotif import registry
 from phylomotif.api.common.reporting import Subject
 from phylomotif.api.modules.shared_systems import heat_map
 from phylomotif.arguments import Names, texts
@@ -46,7 +46,7 @@ def report(
     The answer with which the report opens, for each trait and for each other analysis.
     """
     check_writable(out)
-    reportable = registry.having("report")
+    reportable = registry.names_with("report")
     chosen = [runs.find(study.db, name, *reportable) for name in dict.fromkeys(texts(run))]
     chosen = chosen or _latest(study)
     if draw is None:
@@ -78,13 +78,13 @@ def _chapters(study: Study, chosen: Sequence[Run], draw: int) -> list[Chapter]:
     for run in track(chosen, "Reporting", len(chosen)):
         siblings = [other for other in chosen if other is not run and other.trait == run.trait]
         subject = Subject(study, run, dataset_of(study, run), draw, trees, siblings)
-        chapters.append(registry.part(run.kind, "report").chapter(subject))
+        chapters.append(registry.ANALYSES[run.kind].module("report").chapter(subject))
     return chapters
 
 
 def _latest(study: Study) -> list[Run]:
     """The latest whole search of each analysis and trait, and a narrower one that came after."""
-    every = [run for run in runs.every(study.db) if run.kind in registry.having("report")]
+    every = [run for run in runs.every(study.db) if run.kind in registry.names_with("report")]
     if not every:
         raise PhylomotifError(
             "There is nothing to report. Run explain, modules, pairs or triplets first."
@@ -95,4 +95,6 @@ def _latest(study: Study) -> list[Run]:
     others = [run.id for run in every if run.id not in chosen]
     rest = f" Earlier runs need --run: {some(others, 10)}." if others else ""
     log.info("Reporting the runs %s.%s", some(chosen, 100), rest)
-    return sorted(chosen.values(), key=lambda run: (registry.NAMES.index(run.kind), run.number))
+    return sorted(
+        chosen.values(), key=lambda run: (list(registry.ANALYSES).index(run.kind), run.number)
+    )

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from phylomotif.api import registry
+from phylomotif import registry
+from phylomotif.api.common.stored_results import read_results
 from phylomotif.api.modules import storage as modules
 from phylomotif.cypher import runs
 from phylomotif.study.opening import Study
@@ -13,8 +14,10 @@ def results(study: Study, run: str | None = None) -> pd.DataFrame:
 
     `attrs` give the `run`, and how many results it `found`.
     """
-    found = runs.find(study.db, run, *registry.having("storage"))
-    table = registry.part(found.kind, "storage").read(study.db, found.id)
+    found = runs.find(
+        study.db, run, *(name for name, analysis in registry.ANALYSES.items() if analysis.label)
+    )
+    table = read_results(study.db, found)
     table.attrs.update(run=found.id, found=found.found)
     return table
 

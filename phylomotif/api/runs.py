@@ -5,6 +5,7 @@ import pandas as pd
 from phylomotif.cypher import runs
 from phylomotif.cypher.runs import Run
 from phylomotif.notices import log
+from phylomotif.registry import ANALYSES
 from phylomotif.study.opening import Study
 from phylomotif.study.storing import describe_run
 
@@ -26,5 +27,6 @@ def show_run(study: Study, run: str | None = None) -> pd.DataFrame:
 
 def delete_run(study: Study, run: str) -> None:
     """Delete a run and its results. Loaded data stays."""
-    runs.delete(study.db, runs.find(study.db, run).id)
+    found = runs.find(study.db, run)
+    runs.delete(study.db, found.id, ANALYSES[found.kind].relationship_type)
     log.info("Deleted the run %s.", run)

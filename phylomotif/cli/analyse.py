@@ -9,11 +9,10 @@ from typing import Annotated
 
 import typer
 
-from phylomotif.arguments import as_flags
 from phylomotif.cli import load_options as shared
 from phylomotif.cli import options
 from phylomotif.cli.terminal import say
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, with_flags
 
 
 def analyse(
@@ -119,10 +118,10 @@ def _naming_other_commands(ctx: typer.Context) -> Iterator[None]:
         yield
     except PhylomotifError as error:
         own = {flag for c in (ctx, ctx.find_root()) for p in c.command.params for flag in p.opts}
-        outside_commands = re.sub("`[^`]*`", "", as_flags(str(error)))
+        outside_commands = re.sub("`[^`]*`", "", with_flags(error))
         if others := sorted(set(re.findall("(?<= )--[a-z-]+", outside_commands)) - own):
             raise PhylomotifError(
-                f"{error}\nanalyse does not take {' or '.join(others)}. For that, go step by step: "
-                "`phylomotif load`, then `explain`, `modules` and `report`."
+                f"{with_flags(error)}\nanalyse does not take {' or '.join(others)}. For that, go "
+                "step by step: `phylomotif load`, then `explain`, `modules` and `report`."
             ) from error
         raise

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from phylomotif.analysis.modules.options import REPLICATES, Options
-from phylomotif.arguments import as_flags
 from phylomotif.cli import modules as shared
 from phylomotif.cli import options, terminal
-from phylomotif.errors import some
+from phylomotif.errors import some, with_flags
 from phylomotif.outputs.text import with_bounds
 
 if TYPE_CHECKING:
@@ -78,7 +77,7 @@ def show_routes(table: "pd.DataFrame") -> None:
     summaries, misfits = table.attrs["summary"], table.attrs["misfits"]
     table = with_bounds(pd.DataFrame(table), table.attrs["replicates"])
     for title, summary in summaries.items():
-        terminal.say(as_flags(summary), style="bold")
+        terminal.say(with_flags(summary), style="bold")
         if (own := table[shared.titles(table) == title]).empty:
             terminal.say()
             continue

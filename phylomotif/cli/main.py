@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,28 +16,21 @@ from phylomotif.cli import (
     db,
     demo,
     evaluate,
-    explain,
     export,
-    extend,
     fetch,
     go,
     inter_edges,
     keep,
     load,
-    modules,
     options,
-    pairs,
-    predict,
     query,
-    replacements,
     report,
     representatives,
     runs,
-    sweep,
     terminal,
-    triplets,
 )
-from phylomotif.errors import PhylomotifError, is_disk_full
+from phylomotif.errors import PhylomotifError, is_disk_full, with_flags
+from phylomotif.registry import ANALYSES
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -79,23 +73,17 @@ def _settings(
 
 for _loader in (go.go, inter_edges.inter_edges, keep.keep):
     load.app.command()(_loader)
-for _command in (
+_COMMANDS: list[Any] = [
     analyse.analyse,
     demo.demo,
-    explain.explain,
-    modules.modules,
-    predict.predict,
-    pairs.pairs,
-    triplets.triplets,
-    replacements.replacements,
-    extend.extend,
-    sweep.sweep,
+    *(getattr(import_module(f"phylomotif.cli.{name}"), name) for name in ANALYSES),
     evaluate.evaluate,
     query.query,
     report.report,
     export.export,
     representatives.representatives,
-):
+]
+for _command in _COMMANDS:
     app.command()(_command)
 for _name, _group in {"load": load, "fetch": fetch, "runs": runs, "db": db}.items():
     app.add_typer(_group.app, name=_name)
@@ -147,7 +135,9 @@ def main(arguments: list[str] | None = None) -> None:
             command(arguments, prog_name="phylomotif")
     except (PhylomotifError, OSError) as error:
         is_full = is_disk_full(error)
-        terminal.complain(f"The disk is full: {error}. Free some space." if is_full else str(error))
+        terminal.complain(
+            f"The disk is full: {error}. Free some space." if is_full else with_flags(error)
+        )
         sys.exit(1)
     except MemoryError:
         terminal.complain("Out of memory. Use fewer organisms (--organisms) or a larger machine.")

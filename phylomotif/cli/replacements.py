@@ -5,18 +5,21 @@ from typing import Annotated
 import typer
 
 from phylomotif.cli import options, terminal
+from phylomotif.cli.expansion import with_option_flags
+from phylomotif.options import ProfileCohort
 
 _SHOWN = 25
 
 
+@with_option_flags
 def replacements(
     ctx: typer.Context,
+    *,
     family: Annotated[
         list[str] | None,
         typer.Option(metavar="ID", help="Only what replaces this family or gene. Repeatable."),
     ] = None,
-    organisms: options.Organisms = None,
-    tree: options.TreeName = None,
+    cohort: ProfileCohort,
     seed: options.Seed = 0,
     top: options.TopOrAll = None,
     out: options.Out = None,
@@ -30,10 +33,7 @@ def replacements(
     from phylomotif.api.replacements.storage import by_group
 
     study = options.opened(ctx, scheduler=scheduler)
-    chosen = options.organism_list(organisms)
-    table = replacements(
-        study, families=family or (), organisms=chosen, tree=tree, seed=seed, top=top, out=out
-    )
+    table = replacements(study, families=family or (), cohort=cohort, seed=seed, top=top, out=out)
     if significant := table.attrs["significant"]:
         title = f"{significant:,} pairs have q <= 0.05. The best groups:"
         terminal.show(by_group(table.head(significant)), title, rows=_SHOWN)

@@ -12,8 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from phylomotif.arguments import as_flags
-from phylomotif.notices import log, progress_log
+from phylomotif.notices import log, notice_text, progress_log
 from phylomotif.outputs.text import printable
 
 if TYPE_CHECKING:
@@ -31,7 +30,7 @@ def say(text: str = "", *, style: str = "") -> None:
 
 
 def complain(text: str) -> None:
-    Console(stderr=True).print(Text("Error: ", "bold red") + plain(as_flags(text)), soft_wrap=True)
+    Console(stderr=True).print(Text("Error: ", "bold red") + plain(text), soft_wrap=True)
 
 
 def _cell(value: object) -> str:
@@ -85,7 +84,7 @@ class _Notices(logging.Handler):
             self._advance(*cast(tuple[str, int, int], record.args))
         else:
             style = "yellow" if record.levelno >= logging.WARNING else None
-            self.console.print(plain(as_flags(record.getMessage())), style=style, soft_wrap=True)
+            self.console.print(plain(notice_text(record)), style=style, soft_wrap=True)
 
     def _advance(self, label: str, done: int, total: int) -> None:
         now = time.monotonic()

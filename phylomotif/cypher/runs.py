@@ -2,13 +2,16 @@
 
 import json
 from dataclasses import asdict, dataclass, fields
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from phylomotif.cypher import checks, queries
 from phylomotif.cypher.connection import Database, Transaction
 from phylomotif.errors import PhylomotifError, some
+from phylomotif.records import from_record
+
+T = TypeVar("T")
 
 _CYPHER = queries.load("runs")
 
@@ -35,6 +38,10 @@ class Run:
     parameters: dict[str, Any]
     selection: dict[str, Any]
     facts: dict[str, Any]
+
+    def facts_as(self, facts_type: type[T]) -> T:
+        """Return the recorded facts as a dataclass, which may ask for only some of them."""
+        return from_record(facts_type, self.facts)
 
     @property
     def has_significance(self) -> bool:
@@ -111,9 +118,10 @@ def used(db: Database, run: str) -> dict[str, Any]:
     return dict(sorted((organism, value) for organism, value in rows))
 
 
-def delete(db: Database, run: str) -> None:
+def delete(db: Database, run: str, relationship_type: str | None) -> None:
+    """Delete a run with its result nodes, and with its relationships of this type if it has any."""
     with db.locked(), db.transaction("results") as tx:
-        tx.run(_CYPHER["delete_pairs"], run=run)
-        tx.run(_CYPHER["delete_others"], run=run)
+        if relationship_type:
+            tx.run(_CYPHER["delete_relationships"] % relationship_type, run=run)
         tx.run(_CYPHER["delete_results"], run=run)
         tx.run(_CYPHER["delete_run"], run=run)

@@ -60,7 +60,7 @@ class TreeCheck:
 
     def cautions(self) -> list[str]:
         """What the user should look into."""
-        way_out = "Check the tips' names. A tree that is loaded with `trusted` is kept as it is."
+        way_out = "Check the tips' names. A tree that is loaded with --trusted is kept as it is."
         if self.set_aside:
             share = max(self.explained or 0, 0)
             weak = f" and explains {share:.0%} of its descent" if share < LEAST_EXPLAINED else ""

@@ -4,13 +4,14 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from phylomotif.arguments import Names, optional_text, optional_texts, texts
+from phylomotif.arguments import optional_text, texts
 from phylomotif.cypher import reads
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.store_tables import INFERRED, LINEAGES
 from phylomotif.data.newick import parse_newick
 from phylomotif.data.tree import Tree
 from phylomotif.errors import PhylomotifError, some
+from phylomotif.options import Cohort
 
 
 class TooFewOrganisms(PhylomotifError):
@@ -18,33 +19,37 @@ class TooFewOrganisms(PhylomotifError):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Selection:
-    """What an analysis needs. Profiles are always read.
+class Selection(Cohort):
+    """The user's cohort options, together with the data that an analysis needs.
 
-    A network or tree needs a name only when the study has several. `needs_network=None` takes a
-    network if there is one. With `needs_tree` and no tree loaded, the organisms' lineages serve as
-    one, or else gene content alone. `whole_tree` leaves out the organisms that a tree lacks.
-    `of_class` makes a trait of classes yes or no, and `unlabelled` keeps the organisms that lack a
-    value for it.
+    Profiles are always read. A network or tree needs a name only when the study has several.
+
+    Attributes
+    ----------
+    trait, of_class
+        The trait to read. With `of_class`, a trait of classes is read as yes for that class and
+        no for the others.
+    unlabelled
+        Whether to keep the organisms that have no value for the trait.
+    needs_network
+        Whether to read a network. None reads one if the study has any.
+    needs_tree
+        Whether to read a tree. If none is loaded, the organisms' lineages serve as one, and
+        failing that, gene content alone.
+    whole_tree
+        Whether to leave out the organisms that the tree lacks.
     """
 
-    organisms: Names | None = None
     trait: str | None = None
     of_class: str | None = None
     unlabelled: bool = False
-    covariates: Names = ()
     needs_network: bool | None = False
-    network: str | None = None
-    min_score: int | None = None
     needs_tree: bool = False
-    tree: str | None = None
     whole_tree: bool = False
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "organisms", optional_texts(self.organisms))
-        object.__setattr__(self, "covariates", tuple(dict.fromkeys(texts(self.covariates))))
-        for name in ("trait", "network", "tree"):
-            object.__setattr__(self, name, optional_text(getattr(self, name)))
+        super().__post_init__()
+        object.__setattr__(self, "trait", optional_text(self.trait))
 
 
 def choose(kind: str, name: str | None, known: Collection[str]) -> str:

@@ -14,6 +14,7 @@ from phylomotif.cypher.runs import Run
 from phylomotif.cypher.schema import FORMAT
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
+from phylomotif.records import to_record
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
 from phylomotif.values import Measured
@@ -32,7 +33,7 @@ def store_run(
     kind: str,
     parameters: Mapping[str, Any],
     seed: int | None,
-    facts: Mapping[str, Any],
+    facts: object,
     found: int,
     stored: int,
     entities: int,
@@ -61,7 +62,10 @@ def store_run(
             stored=int(stored),
             parameters=dict(parameters),
             selection={k: v for k, v in asdict(dataset.selection).items() if k != "organisms"},
-            facts={**facts, "left_out": dataset.left_out},
+            facts={
+                **(facts if isinstance(facts, Mapping) else to_record(facts)),
+                "left_out": dataset.left_out,
+            },
         )
         runs.create(tx, run, dict(zip(cohort, _seen(dataset), strict=True)))
         write(tx, run.id)

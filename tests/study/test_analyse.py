@@ -1,6 +1,7 @@
 """From files to a report in one command, and that report in Chromium."""
 
 import re
+from dataclasses import replace
 from types import SimpleNamespace
 from xml.etree import ElementTree
 
@@ -9,10 +10,11 @@ import pandas as pd
 import pytest
 
 import phylomotif as pm
-from phylomotif.api.analyse import runs as analyse_runs
 from phylomotif.api.demo_study import simulate_study
+from phylomotif.api.pairs import run as pairs_run
 from phylomotif.data.newick import to_newick
 from phylomotif.outputs import report_data
+from phylomotif.registry import ANALYSES, AnalyseStep
 from tests.conftest import HOSTILE, empty
 
 SIMULATED = simulate_study(organisms=120, operons=25)
@@ -207,7 +209,7 @@ def test_a_repeat_does_only_what_is_missing_or_has_changed(done, monkeypatch):
     pm.delete_run(done.study, "predict-6")
     (done.folder / "out/tables/pairs.tsv").unlink()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(analyse_runs, "_pairs", interrupted)
+        patch.setattr(pairs_run, "run_for_analyse", interrupted)
         done.again()
     before = set(pm.list_runs(done.study)["id"])
     runs = done.again().runs
@@ -218,7 +220,9 @@ def test_a_repeat_does_only_what_is_missing_or_has_changed(done, monkeypatch):
     sheet[1:].to_csv(done.folder / "traits.csv", index=False)
     with pytest.raises(pm.PhylomotifError, match="--replace"):
         done.again()
-    monkeypatch.setattr(analyse_runs, "SUITED", dict.fromkeys(analyse_runs.SUITED, (500, 0)))
+    for name in ("pairs", "replacements", "triplets"):
+        unsuited = replace(ANALYSES[name], analyse_step=AnalyseStep(name, min_organisms=500))
+        monkeypatch.setitem(ANALYSES, name, unsuited)
     changed = done.again(replace=True, trait="resistant")
     assert list(changed.answers) == ["resistant"] and len(changed.runs) == 3
     assert "119 labelled" in changed.answers["resistant"]

@@ -21,7 +21,7 @@ from phylomotif.data.dataset import Dataset
 from phylomotif.data.networks import Networks
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import OptionError
 from phylomotif.notices import log
 
 #: Why a trait has no route, although some candidate is significant.
@@ -66,7 +66,7 @@ def explain_each(
 ) -> Iterator[tuple[int, Explanation]]:
     """Explain the trait of each dataset, given by its position, with errors held across them."""
     if options.test != "tree":
-        raise PhylomotifError("Routes are always corrected for descent. Drop `test` paper.")
+        raise OptionError("Routes are always corrected for descent. Drop {test} paper.")
     for i, tested, across in tested_together(datasets, options, runner):
         yield i, explain(tested, across, runner)
 

@@ -13,17 +13,17 @@ import pandas as pd
 
 from phylomotif.analysis.modules.options import WORK_LIMIT
 from phylomotif.data.networks import Networks
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import OptionError, PhylomotifError, some
 from phylomotif.notices import log
 
 
 def check_options(gamma: float, mu: float, work_limit: int) -> None:
     if not 0.5 <= gamma <= 1:
-        raise PhylomotifError(f"`gamma` is {gamma}. Give a value from 0.5 to 1.")
+        raise OptionError("{gamma} is {value}. Give a value from 0.5 to 1.", value=gamma)
     if not 0 < mu <= 1:
-        raise PhylomotifError(f"`mu` is {mu}. Give a value above 0 and up to 1.")
+        raise OptionError("{mu} is {value}. Give a value above 0 and up to 1.", value=mu)
     if work_limit < 1:
-        raise PhylomotifError(f"`work_limit` is {work_limit}. Give 1 or more.")
+        raise OptionError("{work_limit} is {value}. Give 1 or more.", value=work_limit)
 
 
 def find_extensions(

@@ -20,7 +20,7 @@ from phylomotif.data.profiles import Profiles
 from phylomotif.data.traits import Trait, tested_classes
 from phylomotif.data.tree import Tree
 from phylomotif.descent.model import Descent
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import OptionError, PhylomotifError, some
 from phylomotif.notices import MOST_IN_DETAIL, about, leaving_out, log
 
 
@@ -125,8 +125,8 @@ def analyse_each(
     for i, dataset in enumerate(datasets):
         (trait,) = dataset.traits
         if trait.kind != "binary" or dataset.covariates or len(datasets) > 1:
-            raise PhylomotifError(
-                "`test` paper takes one trait of yes or no, and no covariate. Drop it, or load the "
+            raise OptionError(
+                "{test} paper takes one trait of yes or no, and no covariate. Drop it, or load the "
                 "trait with --threshold or --positive."
             )
         trait.check_varies()
@@ -143,8 +143,10 @@ def tested_together(
     level, tested = options.level(0), {}
     if options.replicates < (needed := fewest_replicates(len(datasets), level)):
         if options.replicates != REPLICATES:
-            raise PhylomotifError(
-                f"{len(datasets)} traits or classes need {needed:,} replicates. Raise `replicates`."
+            raise OptionError(
+                "{value} traits or classes need {limit:,} replicates. Raise {replicates}.",
+                value=len(datasets),
+                limit=needed,
             )
         options = replace(options, replicates=needed)
         log.info("Using %s replicates, as %d traits need.", f"{needed:,}", len(datasets))

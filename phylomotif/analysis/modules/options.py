@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from math import sqrt
 from typing import Any, Literal, get_args
 
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import OptionError, PhylomotifError
 
 Support = Literal["whole", "partial"]
 Test = Literal["tree", "paper"]
@@ -56,26 +56,28 @@ class Options:
                 way = f"{low} or more" if value < low else f"at most {high:,}"
                 raise PhylomotifError(f"`{name}` is {value}. Give {way}.")
         if self.p_value is not None and not 0 < self.p_value <= 1:
-            raise PhylomotifError(f"`p_value` is {self.p_value}. Give one above 0 and up to 1.")
+            raise OptionError(
+                "{p_value} is {value}. Give one above 0 and up to 1.", value=self.p_value
+            )
         if (self.alpha is None) != (self.beta is None):
-            raise PhylomotifError("`alpha` and `beta` go together. Give both, or `p_value`.")
+            raise OptionError("{alpha} and {beta} go together. Give both, or {p_value}.")
         if self.alpha is not None and self.p_value is not None:
-            raise PhylomotifError("`alpha` and `beta` replace `p_value`. Give one or the other.")
+            raise OptionError("{alpha} and {beta} replace {p_value}. Give one or the other.")
         if self.test == "paper" and (self.min_support or self.replicates != REPLICATES):
-            raise PhylomotifError(
-                "`min_support` and `replicates` belong to `test` tree. Drop them, or `test` paper."
+            raise OptionError(
+                "{min_support} and {replicates} belong to {test} tree. Drop them, or {test} paper."
             )
         if self.test == "paper" and self.direction == "absent":
-            raise PhylomotifError("`test` paper finds presence only. Drop it, or `direction`.")
+            raise OptionError("{test} paper finds presence only. Drop it, or {direction}.")
         if self.test == "tree" and self.alpha is not None:
-            raise PhylomotifError(
-                "`alpha` and `beta` select by the paper's test. Add `test` paper."
-            )
+            raise OptionError("{alpha} and {beta} select by the paper's test. Add {test} paper.")
         if self.test == "tree" and (self.replicates + 1) * (self.p_value or 0.05) < 1 - 1e-9:
-            raise PhylomotifError(
-                f"{self.replicates:,} replicates cannot give an adjusted p of "
-                f"{self.p_value or 0.05:g}. Raise `replicates` or `p_value`, or for the "
-                "hypergeometric p add `test` paper."
+            raise OptionError(
+                "{value:,} replicates cannot give an adjusted p of "
+                "{limit:g}. Raise {replicates} or {p_value}, or for the "
+                "hypergeometric p add {test} paper.",
+                value=self.replicates,
+                limit=self.p_value or 0.05,
             )
 
     def recorded(self) -> dict[str, Any]:

@@ -19,14 +19,14 @@ from phylomotif.compute.arrays import Bools, count, pack
 from phylomotif.compute.blocks import Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.networks import Networks
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import OptionError
 from phylomotif.notices import log
 
 
 def by_paper(dataset: Dataset, trait: Bools, options: Options, runner: Runner) -> Findings:
     """The modules that meet an (α, β) pair, by rising hypergeometric p."""
     if dataset.networks is None:
-        raise PhylomotifError("`test` paper needs a network. Load one, or use `test` tree.")
+        raise OptionError("{test} paper needs a network. Load one, or use {test} tree.")
     organisms, positives = len(trait), int(trait.sum())
     facts: dict[str, Any] = {}
     if options.alpha is not None and options.beta is not None:

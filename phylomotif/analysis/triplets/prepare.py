@@ -10,7 +10,7 @@ import numpy as np
 from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.compute.arrays import Bits, Bools, Floats, count, pack, transpose
 from phylomotif.data.profiles import Profiles
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import OptionError, some
 from phylomotif.notices import log
 
 
@@ -32,7 +32,9 @@ def one_per_taxon(
 
 def check_thinning(share: float) -> None:
     if not 0 <= share < 1:
-        raise PhylomotifError(f"`thin` is {share}. Give a share from 0 to below 1, such as 0.05.")
+        raise OptionError(
+            "{thin} is {value}. Give a share from 0 to below 1, such as 0.05.", value=share
+        )
 
 
 def thin(profiles: Profiles, share: float) -> Profiles:
@@ -85,19 +87,27 @@ def usable(profiles: Profiles, settings: Settings, min_cell: int) -> Usable:
     """The profiles that vary enough, identical ones merged. A chosen family names its row."""
     wanted, genomes = set(settings.families), len(profiles.organisms)
     if 4 * min_cell > genomes:
-        raise PhylomotifError(
-            f"Four cells of {min_cell} need {4 * min_cell} organisms, and there are "
-            f"{genomes}. Add organisms{' or lower `min_cell`' if min_cell > 1 else ''}."
+        way_out = "Add organisms or lower {min_cell}." if min_cell > 1 else "Add organisms."
+        raise OptionError(
+            "Four cells of {size} need {needed} organisms, and there are {genomes}. " + way_out,
+            size=min_cell,
+            needed=4 * min_cell,
+            genomes=genomes,
         )
     if unknown := sorted(wanted.difference(profiles.families)):
-        raise PhylomotifError(f"There is no family {some(unknown)}. Give `families` a family id.")
+        raise OptionError(
+            "There is no family {value}. Give {families} a family id.", value=some(unknown)
+        )
     profiles = profiles.of_reference(settings.reference)
     kept = profiles.where(varies(profiles.present, min_cell))
     if flat := sorted(wanted.difference(kept.families)):
-        raise PhylomotifError(
-            f"{some(flat)}: present in, or absent from, fewer than {min_cell} organisms"
-            f"{', or not in the reference' * bool(settings.reference)}, and so in no triplet. "
-            "Lower `min_cell`, or choose another `families`."
+        raise OptionError(
+            "{value}: present in, or absent from, fewer than {limit} organisms"
+            "{or_reference}, and so in no triplet. "
+            "Lower {min_cell}, or choose another {families}.",
+            value=some(flat),
+            limit=min_cell,
+            or_reference=", or not in the reference" * bool(settings.reference),
         )
     groups = defaultdict[bytes | int, list[int]](list)
     for row, bits in enumerate(kept.bits):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from phylomotif.arguments import optional_text, texts
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import OptionError
 
 MOST_REPLICATES = 1000
 
@@ -27,18 +27,21 @@ class Settings:
         object.__setattr__(self, "families", texts(self.families))
         object.__setattr__(self, "reference", optional_text(self.reference))
         if self.min_delta_u is not None and not -1 <= self.min_delta_u <= 1:
-            raise PhylomotifError(
-                f"`min_delta_u` is {self.min_delta_u}. Give a value from -1 to 1, such as 0.3."
+            raise OptionError(
+                "{min_delta_u} is {value}. Give a value from -1 to 1, such as 0.3.",
+                value=self.min_delta_u,
             )
         if self.min_cell is not None and self.min_cell < 1:
-            raise PhylomotifError(f"`min_cell` is {self.min_cell}. Give 1 or more.")
+            raise OptionError("{min_cell} is {value}. Give 1 or more.", value=self.min_cell)
         if self.test not in ("tree", "paper"):
-            raise PhylomotifError(f"`test` is {self.test!r}. Give 'tree' or 'paper'.")
+            raise OptionError("{test} is {value!r}. Give 'tree' or 'paper'.", value=self.test)
         if self.replicates is not None and self.test == "paper":
-            raise PhylomotifError("`test` paper simulates nothing. Leave out `replicates`.")
+            raise OptionError("{test} paper simulates nothing. Leave out {replicates}.")
         if self.replicates is not None and not 1 <= self.replicates <= MOST_REPLICATES:
-            raise PhylomotifError(
-                f"`replicates` is {self.replicates}. Give 1 to {MOST_REPLICATES:,}."
+            raise OptionError(
+                "{replicates} is {value}. Give 1 to {limit:,}.",
+                value=self.replicates,
+                limit=MOST_REPLICATES,
             )
         if self.seed < 0:
-            raise PhylomotifError(f"`seed` is {self.seed}. Give 0 or more.")
+            raise OptionError("{seed} is {value}. Give 0 or more.", value=self.seed)

@@ -5,18 +5,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from phylomotif.analysis.modules.options import Options
 from phylomotif.api.analyse.files import Files
 from phylomotif.api.analyse.folder import ResultsFolder
 from phylomotif.api.analyse.loading import read_files, refuse_other_loads, store_files
-from phylomotif.api.analyse.runs import Plan, run_analyses
+from phylomotif.api.analyse.runs import run_analyses
+from phylomotif.api.common.analyse_plan import AnalysePlan
 from phylomotif.api.db import stop_server
 from phylomotif.api.load.common import AS_IS, File, Reading
 from phylomotif.api.load.genomes import FamilyScheme
 from phylomotif.api.report import report
 from phylomotif.arguments import Names, optional_texts, texts
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, check_range
 from phylomotif.notices import collecting_warnings, each_notice_once, log
+from phylomotif.options import MAX_INTEGER, Cohort
 from phylomotif.server import lifecycle
 from phylomotif.study.datasets import keeping_datasets
 from phylomotif.study.opening import Study
@@ -85,7 +86,8 @@ def analyse(
         Another place for the study.
     """
     check_top(top)
-    options, folder = Options(seed=seed), ResultsFolder(Path(out))
+    check_range("seed", seed, 0, MAX_INTEGER)
+    folder = ResultsFolder(Path(out))
     files = Files(
         inputs=[Path(each) for each in ([inputs] if isinstance(inputs, File) else inputs)],
         samples=_optional_path(samples),
@@ -119,17 +121,14 @@ def analyse(
             owns_study = study.own_workspace.path == folder.workspace.resolve()
             loaded = store_files(study, files, contents, replace=replace, owns_study=owns_study)
             del contents  # The analyses need the memory that the genomes take.
-            plan = Plan(
-                loaded.organisms,
-                loaded.traits,
-                loaded.tree,
-                loaded.network,
-                files.covariates,
-                options,
-                top,
-                folder,
+            cohort = Cohort(
+                organisms=loaded.organisms,
+                tree=loaded.tree,
+                covariates=files.covariates,
+                network=loaded.network,
             )
-            runs = run_analyses(study, plan)
+            plan = AnalysePlan(cohort, loaded.traits, seed, top, folder.tables)
+            runs = run_analyses(study, plan, folder)
             refuse_other_loads(study, loaded)
             answers = _report(study, runs, folder, files.without_folders(warnings, folder.path))
     return Analysis(answers, runs, folder.report, place)

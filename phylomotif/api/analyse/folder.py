@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from phylomotif.registry import ANALYSES
+
 #: The tables of `explain` and `modules`, and those of the analyses that may be left out.
 TRAIT_TABLES = ("routes", "misfits", "systems", "modules", "ranking", "systems-by-trait")
-OPTIONAL_TABLES = ("predictions", "pairs", "replacements", "triplets")
+OPTIONAL_TABLES = [row.analyse_step.table for row in ANALYSES.values() if row.analyse_step]
 
 _FIGURE = re.compile(
     r"systems-by-trait\.svg"

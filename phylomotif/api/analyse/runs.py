@@ -1,27 +1,25 @@
-"""The analyses of `analyse`: which suit the data, and the tables that they write."""
+"""Running the analyses that suit the data, and skipping those that an earlier call finished."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
 
 from phylomotif.analysis.explain.find import explain
 from phylomotif.analysis.modules.find import tested_together
 from phylomotif.analysis.modules.options import Options
-from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.api.analyse.folder import TRAIT_TABLES, ResultsFolder
+from phylomotif.api.common.analyse_plan import AnalysePlan
 from phylomotif.api.explain.run import keep_routes
 from phylomotif.api.modules.preparing import prepared, selection_for
 from phylomotif.api.modules.run import keep_modules
-from phylomotif.api.pairs import run as pairs_api
-from phylomotif.api.predict.run import predict
-from phylomotif.api.replacements.run import replacements
-from phylomotif.api.triplets.run import triplets
 from phylomotif.cypher import runs
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log, silenced
 from phylomotif.outputs.tables import write_tsv
+from phylomotif.registry import ANALYSES, Analysis
 from phylomotif.study.datasets import read_dataset, read_each
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.resuming import checksum, work_once
@@ -29,80 +27,79 @@ from phylomotif.study.running import running
 from phylomotif.study.selection import Selection
 from phylomotif.study.traits import selections
 
-#: The fewest organisms in which each analysis can find something, and the most families for which
-#: it takes well under a minute.
-SUITED = {"pairs": (30, 10_000), "replacements": (100, 10_000), "triplets": (100, 10_000)}
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What to analyse, and the `folder` for the tables."""
-
-    organisms: list[str]
-    traits: list[str]
-    tree: str
-    network: str | None
-    covariates: Sequence[str]
-    options: Options
-    top: int | None
-    folder: ResultsFolder = field(repr=False)
-
 
 @uses_server
-def run_analyses(study: Study, plan: Plan) -> list[str]:
-    """The ids of the runs. An analysis that does not suit is left out, with a notice."""
-
-    def once(
-        title: str, tables: Sequence[str], run: Callable[[Study, Plan], list[str]]
-    ) -> list[str]:
-        def outcome(ids: list[str]) -> str:
-            stored = [each.id for each in runs.every(study.db) if each.id in ids]
-            return repr((stored, checksum(map(plan.folder.table, tables))))
-
-        log.info("%s", title)
-        return work_once(study, [title, repr(plan)], lambda: run(study, plan), outcome)
-
-    def optional(name: str, run: Callable[[Study, Plan], list[str]]) -> list[str]:
-        try:
-            return once(f"Looking for {name}.", [name], run)
-        except PhylomotifError as fault:
-            log.warning("No %s: %s", name, fault)
-            plan.folder.table(name).unlink(missing_ok=True)
-            return []
-
-    ids = once("Explaining the traits.", TRAIT_TABLES, _explain)
-    explain_runs = [
-        run.id for run in runs.every(study.db) if run.id in ids and run.kind == "explain"
-    ]
-    ids += optional("predictions", partial(_predict, explain_runs=explain_runs))
+def run_analyses(study: Study, plan: AnalysePlan, folder: ResultsFolder) -> list[str]:
+    """Return the ids of the runs. An analysis that does not suit is left out, with a notice."""
+    explain_traits = partial(_explain_traits, folder=folder)
+    run_ids = _run_once(study, plan, "Explaining the traits.", TRAIT_TABLES, explain_traits)
+    # Only `explain` and `modules` use a network or covariates.
+    cohort = replace(plan.cohort, covariates=(), network=None)
+    plan = replace(plan, cohort=cohort, earlier_runs=tuple(run_ids))
     with silenced():
-        whole = read_dataset(study, Selection(organisms=plan.organisms))
-    families, organisms = whole.profiles.shape
-    searches = {"pairs": _pairs, "replacements": _replacements, "triplets": _triplets}
-    for name, run in searches.items():
-        fewest, most = SUITED[name]
-        if organisms >= fewest and families <= most:
-            ids += optional(name, run)
-            continue
-        reason = f"under {fewest} organisms" if organisms < fewest else f"over {most:,} families"
-        log.info("No %s are sought in %s; `phylomotif %s` does so.", name, reason, name)
-        plan.folder.table(name).unlink(missing_ok=True)
-    return ids
+        families, organisms = read_dataset(study, Selection(**vars(cohort))).profiles.shape
+    for analysis in ANALYSES.values():
+        run_ids += _run_if_suited(study, plan, analysis, families, organisms)
+    return run_ids
 
 
-def _explain(study: Study, plan: Plan) -> list[str]:
-    """`explain` and `modules` share the test of each trait."""
-    options, table = plan.options, plan.folder.table
+def _run_if_suited(
+    study: Study, plan: AnalysePlan, analysis: Analysis, families: int, organisms: int
+) -> list[str]:
+    """Run an analysis's step. If it is left out or fails, remove the table of an earlier call."""
+    if (step := analysis.analyse_step) is None:
+        return []
+    if organisms >= step.min_organisms and families <= step.max_families:
+        run = analysis.module("run").run_for_analyse
+        try:
+            return _run_once(study, plan, f"Looking for {step.table}.", [step.table], run)
+        except PhylomotifError as error:
+            log.warning("No %s: %s", step.table, error)
+    else:
+        too_few, too_many = (
+            f"under {step.min_organisms} organisms",
+            f"over {step.max_families:,} families",
+        )
+        reason = too_few if organisms < step.min_organisms else too_many
+        log.info(
+            "No %s are sought in %s; `phylomotif %s` does so.", step.table, reason, analysis.name
+        )
+    plan.table(step.table).unlink(missing_ok=True)
+    return []
+
+
+def _run_once(
+    study: Study,
+    plan: AnalysePlan,
+    title: str,
+    tables: Sequence[str],
+    run: Callable[[Study, AnalysePlan], list[str]],
+) -> list[str]:
+    """Run a step, unless its runs and tables from an earlier call are all still there."""
+
+    def outcome(run_ids: list[str]) -> str:
+        stored = [stored.id for stored in runs.every(study.db) if stored.id in run_ids]
+        return repr((stored, checksum(map(plan.table, tables))))
+
+    log.info("%s", title)
+    # The folder may have been moved since, and the tables with it.
+    key = [title, repr(replace(plan, table_folder=Path(), earlier_runs=()))]
+    return work_once(study, key, lambda: run(study, plan), outcome)
+
+
+def _explain_traits(study: Study, plan: AnalysePlan, *, folder: ResultsFolder) -> list[str]:
+    """Run `explain` and `modules` together, since they share the test of each trait."""
+    options, table, cohort = Options(seed=plan.seed), plan.table, plan.cohort
     base = selection_for(
-        None, options, plan.organisms, plan.network, None, plan.tree, plan.covariates
+        None, options, cohort.organisms, cohort.network, None, cohort.tree, cohort.covariates
     )
-    base = replace(base, needs_network=plan.network is not None)
+    base = replace(base, needs_network=cohort.network is not None)
     datasets = read_each(study, selections(study.db, base, plan.traits, all_traits=False))
     ready, routes, findings = [prepared(dataset, options) for dataset in datasets], {}, {}
     with running(study, "analyse", asdict(options), *datasets) as runner:
         for i, tested, across in tested_together(ready, options, runner):
             routes[i], findings[i] = explain(tested, across, runner), tested.findings(across)
-        plan.folder.remove_results()
+        folder.remove_results()
         first = keep_routes(
             study, datasets, options, routes, plan.top, table("routes"), table("misfits")
         )
@@ -116,56 +113,3 @@ def _explain(study: Study, plan: Plan) -> list[str]:
         *first.attrs["runs"].values(),
         *second.attrs.get("runs", {"": second.attrs["run"]}).values(),
     ]
-
-
-def _predict(study: Study, plan: Plan, *, explain_runs: list[str]) -> list[str]:
-    found = predict(
-        study,
-        plan.traits,
-        organisms=plan.organisms,
-        tree=plan.tree,
-        explain_runs=explain_runs,
-        seed=plan.options.seed,
-        top=plan.top,
-        out=plan.folder.table("predictions"),
-    )
-    return list(found.attrs["runs"].values())
-
-
-def _pairs(study: Study, plan: Plan) -> list[str]:
-    """The table of all pairs would be as large as the square of the families."""
-    top = pairs_api.DEFAULT_TOP if plan.top is None else plan.top
-    best = pairs_api.pairs(
-        study, organisms=plan.organisms, tree=plan.tree, seed=plan.options.seed, top=top
-    )
-    write_tsv(plan.folder.table("pairs"), best)
-    if len(best) < best.attrs["significant"]:
-        log.warning(
-            "%s has the best %s of %s significant pairs; `phylomotif pairs --out` writes all.",
-            *(plan.folder.table("pairs"), f"{len(best):,}", f"{best.attrs['significant']:,}"),
-        )
-    return [best.attrs["run"]]
-
-
-def _replacements(study: Study, plan: Plan) -> list[str]:
-    found = replacements(
-        study,
-        organisms=plan.organisms,
-        tree=plan.tree,
-        seed=plan.options.seed,
-        top=plan.top,
-        out=plan.folder.table("replacements"),
-    )
-    return [found.attrs["run"]]
-
-
-def _triplets(study: Study, plan: Plan) -> list[str]:
-    found = triplets(
-        study,
-        Settings(seed=plan.options.seed),
-        organisms=plan.organisms,
-        tree=plan.tree,
-        top=plan.top,
-        out=plan.folder.table("triplets"),
-    )
-    return [found.attrs["run"]]

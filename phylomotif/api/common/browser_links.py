@@ -1,6 +1,6 @@
 """Addresses that open results in Neo4j Browser."""
 
-from phylomotif.api import registry
+from phylomotif import registry
 from phylomotif.cypher import results
 from phylomotif.cypher.runs import Run
 from phylomotif.errors import PhylomotifError
@@ -10,7 +10,7 @@ from phylomotif.study.opening import Study
 
 def browser_link_to(study: Study, run: Run, rank: int | str | None, label: str = "") -> str:
     """A link to a run's result of one rank, or its best ten. `label` is that of other nodes."""
-    own = registry.part(run.kind, "storage").LABEL if run.kind in registry.NAMES else "!System"
+    own = registry.ANALYSES[run.kind].label or "!System"
     return browser.address(*ports(study), browser.result_query(run.id, label or own, rank))
 
 

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from phylomotif.api import registry
 from phylomotif.api.common.browser_links import browser_link_to
 from phylomotif.api.common.drawn_tree import tree_to_show
-from phylomotif.arguments import as_flags
+from phylomotif.api.common.stored_results import read_results
 from phylomotif.compute.arrays import Array, Bools
 from phylomotif.cypher.runs import Run
 from phylomotif.cypher.store_tables import LINEAGES
 from phylomotif.data.names import Term
 from phylomotif.descent.model import TreeCheck
+from phylomotif.errors import with_flags
 from phylomotif.outputs import presence_plot
 from phylomotif.outputs.chapters import RANK, Chapter, Listing
 from phylomotif.outputs.figures import Picture
@@ -66,7 +66,7 @@ class Subject:
 
     @cached_property
     def stored(self) -> pd.DataFrame:
-        return registry.part(self.run.kind, "storage").read(self.study.db, self.run.id)
+        return read_results(self.study.db, self.run)
 
     @property
     def tree(self) -> ShownTree:
@@ -98,7 +98,7 @@ class Subject:
             title=title,
             answer=[],
             record=record[~record["name"].isin(_TOO_LONG)],
-            cautions=list(map(as_flags, cautions)) if run.allows_for_descent else [_NO_DESCENT],
+            cautions=list(map(with_flags, cautions)) if run.allows_for_descent else [_NO_DESCENT],
             methods=_descent_methods(run) if run.allows_for_descent else [],
         )
 
@@ -206,7 +206,7 @@ def cells(values: Sequence[object]) -> Array:
 
 def why_nothing(run: Run) -> str:
     """The answer of a run on a trait that found nothing."""
-    return as_flags(
+    return with_flags(
         f"Nothing significant explains it: {run.facts.get('empty', 'no module passes.')}"
     )
 

@@ -2,24 +2,14 @@
 
 from itertools import compress
 
-import pandas as pd
-
 from phylomotif.analysis.explain.find import Explanation
 from phylomotif.analysis.modules.options import Options
 from phylomotif.api.modules.storage import records
 from phylomotif.cypher import explanations
-from phylomotif.cypher import results as stored
-from phylomotif.cypher.connection import Database
 from phylomotif.cypher.runs import Run
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
 from phylomotif.study.storing import store_run
-
-LABEL = "Route"
-
-
-def read(db: Database, run: str) -> pd.DataFrame:
-    return stored.nodes(db, run, LABEL)
 
 
 def store(

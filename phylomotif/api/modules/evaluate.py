@@ -8,9 +8,9 @@ import pandas as pd
 from phylomotif.analysis.modules import checks
 from phylomotif.analysis.modules.find import analyse
 from phylomotif.analysis.modules.options import Options
+from phylomotif.api.common.stored_results import read_results
 from phylomotif.api.modules import evaluation_plots
 from phylomotif.api.modules.preparing import prepared
-from phylomotif.api.modules.storage import read
 from phylomotif.cypher.runs import Run
 from phylomotif.data.dataset import Dataset
 from phylomotif.notices import log, silenced
@@ -28,7 +28,7 @@ def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
     given = {f.name: run.parameters[f.name] for f in fields(Options) if f.name in run.parameters}
     options = Options(**given, seed=run.seed or 0)
     dataset = prepared(stored := dataset_of(study, run), options)
-    modules = [frozenset(own) for own in read(study.db, run.id)["families"]]
+    modules = [frozenset(own) for own in read_results(study.db, run)["families"]]
     # Fewer organisms pass a level less easily, and only the order is compared.
     if options.test == "tree":
         ranking = replace(options, p_value=None, replicates=_REPLICATES)

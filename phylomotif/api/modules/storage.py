@@ -22,11 +22,6 @@ from phylomotif.study.storing import store_run
 
 #: Unless told otherwise, a run stores `TOP` modules and systems, or as many as have these carriers:
 TOP_CARRIERS = 150_000
-LABEL = "Module"
-
-
-def read(db: Database, run: str) -> pd.DataFrame:
-    return stored.nodes(db, run, LABEL)
 
 
 def systems(db: Database, found: Run) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from phylomotif.cypher.connection import Database, Transaction
 from phylomotif.cypher.result_nodes import Result, create
 from phylomotif.notices import track
 
-_CYPHER = queries.load("pairs")
+_CYPHER = queries.load("queries", beside=__file__)
 
 
 def write_pairs(

@@ -8,12 +8,14 @@ import pandas as pd
 
 from phylomotif.analysis.pairs import scoring
 from phylomotif.analysis.pairs.exact import MOST_GENOMES
+from phylomotif.api.common.analyse_plan import AnalysePlan
 from phylomotif.api.pairs.queries import write_pairs
 from phylomotif.api.pairs.scoring import check_cost, described_groups, frames, with_genes
 from phylomotif.arguments import Names, optional_text
 from phylomotif.data.dataset import family_ids
 from phylomotif.errors import PhylomotifError
 from phylomotif.files import check_outputs
+from phylomotif.notices import log
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import read_dataset
 from phylomotif.study.opening import Study, uses_server
@@ -99,3 +101,18 @@ def pairs(
         facts, run=run.id, found=run.found, stored=run.stored, groups=blocks.to_dict("records")
     )
     return best
+
+
+def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
+    """Write only the best pairs, since a table of all grows as the square of the families."""
+    top, table = DEFAULT_TOP if plan.top is None else plan.top, plan.table("pairs")
+    best = pairs(
+        study, organisms=plan.cohort.organisms, tree=plan.cohort.tree, seed=plan.seed, top=top
+    )
+    write_tsv(table, best)
+    if len(best) < best.attrs["significant"]:
+        log.warning(
+            "%s has the best %s of %s significant pairs; `phylomotif pairs --out` writes all.",
+            *(table, f"{len(best):,}", f"{best.attrs['significant']:,}"),
+        )
+    return [best.attrs["run"]]

@@ -6,12 +6,14 @@ import pandas as pd
 
 from phylomotif.analysis.predict.find import cost, predictions
 from phylomotif.analysis.predict.verdict import summary
+from phylomotif.api.common.analyse_plan import AnalysePlan
 from phylomotif.api.predict.routes import named_routes, route_source
 from phylomotif.api.predict.storage import store
 from phylomotif.arguments import Names
 from phylomotif.compute import budget
+from phylomotif.cypher import runs
 from phylomotif.data.dataset import LINEAGE
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import OptionError, PhylomotifError, some
 from phylomotif.files import check_writable
 from phylomotif.notices import about, leaving_out
 from phylomotif.outputs.tables import write_tsv
@@ -54,7 +56,7 @@ def predict(
     check_top(top)
     check_writable(out)
     if seed < 0:
-        raise PhylomotifError(f"`seed` is {seed}. Give 0 or more.")
+        raise OptionError("{seed} is {value}. Give 0 or more.", value=seed)
     if hold_out is not None and (hold_out := hold_out.lower()) not in LINEAGE:
         raise PhylomotifError(f"--hold-out is {hold_out!r}. Choose from {some(LINEAGE, 20)}.")
     base = Selection(organisms=organisms, unlabelled=True, needs_tree=True, tree=tree)
@@ -87,3 +89,19 @@ def predict(
         "summary": {name: summary(name, facts) for name, (_, _, facts) in found.items()},
     }
     return table
+
+
+def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
+    """Predict the traits as a step of `analyse`, with the routes that it has just found."""
+    earlier = [run for run in runs.every(study.db) if run.id in plan.earlier_runs]
+    found = predict(
+        study,
+        plan.traits,
+        organisms=plan.cohort.organisms,
+        tree=plan.cohort.tree,
+        explain_runs=[run.id for run in earlier if run.kind == "explain"],
+        seed=plan.seed,
+        top=plan.top,
+        out=plan.table("predictions"),
+    )
+    return list(found.attrs["runs"].values())

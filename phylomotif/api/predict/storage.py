@@ -6,21 +6,13 @@ import pandas as pd
 
 from phylomotif.api.modules.storage import records
 from phylomotif.cypher import explanations
-from phylomotif.cypher.connection import Database
 from phylomotif.cypher.runs import Run
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
 from phylomotif.study.storing import store_run
 
-LABEL = "PREDICTED"
 _COLUMNS = ["rank", "organism", "name", "prediction", "probability", "observed", "evidence", "far"]
 _COLUMNS += ["suspect", "distance", "fold"]
-
-
-def read(db: Database, run: str) -> pd.DataFrame:
-    table = pd.DataFrame(explanations.predictions(db, run), columns=_COLUMNS)
-    unused = [name for name in ("name", "probability") if table[name].isna().all()]
-    return table.drop(columns=unused).astype({"fold": "Int64"})
 
 
 def store(

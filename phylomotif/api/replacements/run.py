@@ -6,11 +6,13 @@ from pathlib import Path
 import pandas as pd
 
 from phylomotif.analysis.replacements import find
+from phylomotif.api.common.analyse_plan import AnalysePlan
 from phylomotif.api.pairs.queries import write_replacements
 from phylomotif.api.pairs.scoring import check_cost
 from phylomotif.arguments import Names
 from phylomotif.data.dataset import family_ids
 from phylomotif.files import check_writable
+from phylomotif.options import ProfileCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import read_dataset
 from phylomotif.study.opening import Study, uses_server
@@ -20,12 +22,12 @@ from phylomotif.study.storing import check_top, store_run
 
 
 @uses_server
+@expand_options
 def replacements(
     study: Study,
     *,
     families: Names = (),
-    organisms: Names | None = None,
-    tree: str | None = None,
+    cohort: ProfileCohort,
     seed: int = 0,
     top: int | None = None,
     out: Path | str | None = None,
@@ -38,7 +40,7 @@ def replacements(
     """
     check_top(top)
     check_writable(out)
-    dataset = read_dataset(study, Selection(organisms=organisms, needs_tree=True, tree=tree))
+    dataset = read_dataset(study, Selection(**vars(cohort), needs_tree=True))
     chosen = sorted(set(family_ids(dataset.families, families)))
     parameters = {"method": "tree", "families": chosen}
     check_cost(study, dataset, parameters | {"reference": None})
@@ -61,3 +63,10 @@ def replacements(
     )
     table.attrs.update(facts, run=run.id)
     return table
+
+
+def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
+    """Run the analysis as a step of `analyse`, and return the id of its run."""
+    table = plan.table("replacements")
+    found = replacements(study, cohort=plan.cohort, seed=plan.seed, top=plan.top, out=table)
+    return [found.attrs["run"]]

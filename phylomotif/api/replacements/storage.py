@@ -2,15 +2,7 @@
 
 import pandas as pd
 
-from phylomotif.cypher import results as stored
-from phylomotif.cypher.connection import Database
-
-LABEL = "REPLACES"
 _MOST_NAMED = 6
-
-
-def read(db: Database, run: str) -> pd.DataFrame:
-    return stored.pairs(db, run, LABEL)
 
 
 def by_group(table: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import Any
 from phylomotif.cypher import queries
 from phylomotif.cypher.connection import Transaction
 
-_CYPHER = queries.load("triplets")
+_CYPHER = queries.load("queries", beside=__file__)
 
 
 def write_triplets(tx: Transaction, run: str, rows: Sequence[dict[str, Any]]) -> None:

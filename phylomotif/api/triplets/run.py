@@ -8,6 +8,7 @@ import pandas as pd
 
 from phylomotif.analysis.triplets import prepare
 from phylomotif.analysis.triplets.settings import Settings
+from phylomotif.api.common.analyse_plan import AnalysePlan
 from phylomotif.api.triplets import preparing, searching, storage
 from phylomotif.api.triplets.queries import write_triplets
 from phylomotif.arguments import Names
@@ -74,3 +75,16 @@ def triplets(
     )
     found.frame.attrs.update(found.facts, run=run.id, found=run.found, stored=run.stored)
     return found.frame
+
+
+def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
+    """Run the analysis as a step of `analyse`, and return the id of its run."""
+    found = triplets(
+        study,
+        Settings(seed=plan.seed),
+        organisms=plan.cohort.organisms,
+        tree=plan.cohort.tree,
+        top=plan.top,
+        out=plan.table("triplets"),
+    )
+    return [found.attrs["run"]]

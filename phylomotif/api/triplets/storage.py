@@ -6,22 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from phylomotif.cypher import results as stored
-from phylomotif.cypher.connection import Database
-
 DEFAULT_TOP = 1000
 SIGNIFICANT = 0.05
-LABEL = "Triplet"
 
 #: The families of the profiles a, b and c.
 Members = Sequence[Sequence[str]]
 
 # The default run stays one quick transaction even if profiles merge hundreds of families each.
 _DEFAULT_ENTITIES = 100_000
-
-
-def read(db: Database, run: str) -> pd.DataFrame:
-    return stored.nodes(db, run, LABEL)
 
 
 def to_store(

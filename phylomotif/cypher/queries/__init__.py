@@ -8,9 +8,12 @@ import re
 from pathlib import Path
 
 
-def load(file: str) -> dict[str, str]:
-    """A file's queries by name, in order and without their comments."""
-    text = Path(__file__).with_name(f"{file}.cypher").read_text()
+def load(file: str, beside: str = __file__) -> dict[str, str]:
+    """Return the queries of ``FILE.cypher`` by name, in order and without their comments.
+
+    The file lies in this folder, or in that of the module whose path is given as `beside`.
+    """
+    text = Path(beside).with_name(f"{file}.cypher").read_text()
     _, *parts = re.split(r"(?m)^// name: (\w+)$", text)
     bodies = (re.sub(r"(?m)^//.*\n", "", body).strip() for body in parts[1::2])
     return dict(zip(parts[::2], bodies, strict=True))

@@ -11,11 +11,8 @@ CREATE (r)-[used:USED]->(o) SET used = row[1]
 // name: used
 MATCH (:Run {id: $run})-[u:USED]->(o) RETURN collect([o.id, u.value])
 
-// name: delete_pairs
-MATCH ()-[c:COEVOLVES {run: $run}]->() DELETE c
-
-// name: delete_others
-MATCH ()-[r:PREDICTED|REPLACES {run: $run}]->() DELETE r
+// name: delete_relationships
+MATCH ()-[result:%s {run: $run}]->() DELETE result
 
 // name: delete_results
 MATCH (:Run {id: $run})-[:FOUND]->(result) DETACH DELETE result

@@ -1,0 +1,61 @@
+"""Turning the groups of options that `phylomotif.options` describes into a command's flags."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, get_args
+
+import typer
+
+from phylomotif.arguments import Names
+from phylomotif.errors import flag_of
+from phylomotif.options import Help, expand_options
+
+#: Python takes a value in several forms, and the command line takes it in one.
+_COMMAND_LINE_TYPES: dict[Any, Any] = {
+    Names: list[str] | None,
+    tuple[str, ...]: list[str] | None,
+    Path | str | None: Path | None,
+}
+
+
+def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command a flag for each option that has a `Help`, in a group or by itself."""
+    expanded = expand_options(command)
+    signature = inspect.signature(expanded)
+    helps = {
+        name: note
+        for name, parameter in signature.parameters.items()
+        for note in get_args(parameter.annotation)
+        if isinstance(note, Help)
+    }
+
+    @wraps(command)
+    def with_flags(**values: Any) -> None:
+        for name, note in helps.items():
+            if values[name] is None:
+                values[name] = signature.parameters[name].default
+            elif note.listed_in_file:
+                from phylomotif.loaders.annotations.organisms import read_organism_list
+
+                values[name] = read_organism_list(values[name])
+        expanded(**values)
+
+    flags = [
+        _flag(p, helps[p.name]) if p.name in helps else p for p in signature.parameters.values()
+    ]
+    vars(with_flags)["__signature__"] = signature.replace(parameters=flags)
+    with_flags.__annotations__ = {parameter.name: parameter.annotation for parameter in flags}
+    return with_flags
+
+
+def _flag(parameter: inspect.Parameter, note: Help) -> inspect.Parameter:
+    """Describe one option to Typer."""
+    value_type = get_args(parameter.annotation)[0]
+    value_type = (
+        Path | None if note.listed_in_file else _COMMAND_LINE_TYPES.get(value_type, value_type)
+    )
+    option = typer.Option(flag_of(parameter.name), help=note.text, metavar=note.metavar)
+    default = None if parameter.default == () else parameter.default
+    return parameter.replace(annotation=Annotated[value_type, option], default=default)

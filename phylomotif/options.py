@@ -1,0 +1,112 @@
+"""Declaring a group of options once, for both Python and the command line.
+
+A group is a frozen dataclass, and each of its fields is annotated with its `Help`. A function
+takes the group as one parameter, and `expand_options` shows its fields to callers as keywords.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import wraps
+from typing import Annotated, Any, TypeVar, get_args
+
+from phylomotif.arguments import Names, optional_text, optional_texts, texts
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Help:
+    """What ``--help`` says of an option. `metavar` is the placeholder for its value.
+
+    If `listed_in_file` is true, the command line takes a file that lists the option's values.
+    """
+
+    text: str
+    metavar: str | None = None
+    listed_in_file: bool = False
+
+
+class Expanded:
+    """Marks a parameter as a group of options. The function does not offer those in `without`."""
+
+    def __init__(self, without: tuple[str, ...] = ()) -> None:
+        self.without = without
+
+
+def expand_options(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Replace each `Expanded` parameter of a function by a keyword for each field of its group.
+
+    The function receives the group, built from the keywords that were given. A caller that
+    already has the group may pass it under the parameter's name instead.
+    """
+    parameters: list[inspect.Parameter] = []
+    groups: dict[str, tuple[type, list[str]]] = {}
+    signature = inspect.signature(function)
+    for parameter in signature.parameters.values():
+        group, marker, *_ = (*get_args(parameter.annotation), None, None)
+        if not isinstance(marker, Expanded):
+            parameters.append(parameter)
+            continue
+        offered = [field for field in fields(group) if field.name not in marker.without]
+        groups[parameter.name] = group, [field.name for field in offered]
+        parameters += [
+            parameter.replace(name=field.name, default=field.default, annotation=field.type)
+            for field in offered
+        ]
+
+    @wraps(function)
+    def with_keywords(*arguments: Any, **keywords: Any) -> Result:
+        for name, (group, options) in groups.items():
+            if name not in keywords:
+                keywords[name] = group(**{o: keywords.pop(o) for o in options if o in keywords})
+        return function(*arguments, **keywords)
+
+    vars(with_keywords)["__signature__"] = signature.replace(parameters=parameters)
+    return with_keywords
+
+
+#: Neo4j stores a run's seed as a signed 64-bit integer.
+MAX_INTEGER = 2**63 - 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cohort:
+    """The options that choose which of a study's data an analysis uses.
+
+    A field that is added here becomes a keyword of every analysis, a flag of its command and a
+    part of its run's record. `study.datasets` applies it.
+    """
+
+    organisms: Annotated[
+        Names | None, Help("Use only the organisms that are listed.", "LIST", listed_in_file=True)
+    ] = None
+    tree: Annotated[
+        str | None, Help("Which tree to use if there are several, or lineages or inferred.", "NAME")
+    ] = None
+    covariates: Annotated[
+        Names,
+        Help(
+            "Hold constant a trait, a column of the organisms, a family or gene-count. NAME:class "
+            "or NAME:number says what whole numbers are. Repeatable.",
+            "NAME",
+        ),
+    ] = ()
+    network: Annotated[str | None, Help("Which network to use if there are several.", "NAME")] = (
+        None
+    )
+    min_score: Annotated[
+        int | None, Help("Use only the edges with at least this score, from 0 to 1000.")
+    ] = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "organisms", optional_texts(self.organisms))
+        object.__setattr__(self, "covariates", tuple(dict.fromkeys(texts(self.covariates))))
+        for name in ("network", "tree"):
+            object.__setattr__(self, name, optional_text(getattr(self, name)))
+
+
+#: The cohort options of an analysis that tests a trait against families and modules.
+TraitCohort = Annotated[Cohort, Expanded()]
+#: The cohort options of an analysis that uses neither a network nor covariates.
+ProfileCohort = Annotated[Cohort, Expanded(without=("covariates", "network", "min_score"))]

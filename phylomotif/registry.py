@@ -1,0 +1,87 @@
+"""The list of analyses. The commands, the report, the export and `analyse` all work from it.
+
+An analysis has one name, and lives in three places under it: `analysis/NAME/` computes,
+`api/NAME/` runs it on a study, and `cli/NAME.py` holds its command. In `api/NAME/`, shared code
+looks for the modules below, and imports each only when it is needed. All but `run` are optional.
+
+``run``
+    ``NAME(study, ...)`` is the public function. If `analyse` runs the analysis,
+    ``run_for_analyse(study, plan)`` does so and returns the ids of its runs.
+``reading``
+    ``read(db, run_id)`` returns the stored results by rank. Without this module, they are read as
+    the nodes, or the relationships between families, that have the analysis's `label`.
+``report``
+    ``chapter(context)`` returns a run's answer and its section of the report.
+``export``
+    ``write(export)`` writes the `FORMATS` that suit the analysis. Those in `ON_REQUEST` are so
+    large that they are written only if the user names them.
+``evaluate``
+    ``evaluate(study, run, out=folder)`` applies the checks of the method's paper to a run.
+"""
+
+from dataclasses import dataclass
+from importlib import import_module
+from math import inf
+from pathlib import Path
+from types import ModuleType
+from typing import Literal
+
+Part = Literal["run", "reading", "report", "export", "evaluate"]
+
+
+@dataclass(frozen=True)
+class AnalyseStep:
+    """How `analyse` runs an analysis: the `table` that it writes, and the data that suits it."""
+
+    table: str
+    min_organisms: int = 0
+    max_families: float = inf
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """One row of the registry.
+
+    `label` is the label of the analysis's result nodes or, in capitals, the type of its result
+    relationships. It is None if a run stores nothing but its record.
+    """
+
+    name: str
+    label: str | None
+    analyse_step: AnalyseStep | None = None
+
+    @property
+    def relationship_type(self) -> str | None:
+        """The type of the result relationships, or None if the results are not relationships."""
+        return self.label if self.label and self.label.isupper() else None
+
+    def has(self, part: Part) -> bool:
+        """Tell whether the analysis has this module in its folder."""
+        return (Path(__file__).parent / "api" / self.name / f"{part}.py").exists()
+
+    def module(self, part: Part) -> ModuleType:
+        """Import one module of the analysis's folder."""
+        return import_module(f"phylomotif.api.{self.name}.{part}")
+
+
+#: The analyses by name, in the order of the report. Below a step's `min_organisms` its test can
+#: hardly find anything, and up to its `max_families` it takes well under a minute. `analyse` runs
+#: `explain` and `modules` together, because they share the test of each trait.
+ANALYSES = {
+    analysis.name: analysis
+    for analysis in (
+        Analysis("explain", "Route"),
+        Analysis("modules", "Module"),
+        Analysis("predict", "PREDICTED", AnalyseStep("predictions")),
+        Analysis("pairs", "COEVOLVES", AnalyseStep("pairs", 30, 10_000)),
+        Analysis("replacements", "REPLACES", AnalyseStep("replacements", 100, 10_000)),
+        Analysis("triplets", "Triplet", AnalyseStep("triplets", 100, 10_000)),
+        Analysis("extend", "Extension"),
+        Analysis("sweep", None),
+    )
+}
+
+
+def names_with(part: Part) -> list[str]:
+    """Return the names of the analyses that have this module."""
+    return [name for name, analysis in ANALYSES.items() if analysis.has(part)]
