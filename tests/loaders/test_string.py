@@ -30,8 +30,8 @@ def links(genome):
     return sorted(zip(pairs, genome.links.scores.tolist(), strict=True))
 
 
-def read(folder, **options):
-    return list(read_string(find_files([Source(folder)]), ["11"], **options))
+def read(folder, dropped=(), **options):
+    return list(read_string(find_files([Source(folder)]), ["11"], without=dropped, **options))
 
 
 @pytest.mark.parametrize("block", [7, 200, 1 << 18])
@@ -39,13 +39,13 @@ def read(folder, **options):
 def test_links_are_kept_once_from_the_threshold(tmp_path, monkeypatch, all_species, block):
     monkeypatch.setattr(text, "_BLOCK", block)
     if all_species:
-        own = string_links(11, SCORES).partition("\n")[2]
-        save(tmp_path / "protein.links.v12.0.txt", string_links(1, SCORES) + own)
+        rows_of_11 = string_links(11, SCORES).partition("\n")[2]
+        save(tmp_path / "protein.links.v12.0.txt", string_links(1, SCORES) + rows_of_11)
         save(tmp_path / "COG.mappings.v11.5.txt.gz", "#" + string_mappings(GROUPS))
     else:
         save(tmp_path / "11.protein.links.v12.0.txt.gz", string_links(11, SCORES))
-        own = [row for row in GROUPS if row[0].startswith("11.")]
-        save(tmp_path / "11.protein.orthology.v12.0.txt", string_orthology(own))
+        groups_of_11 = [row for row in GROUPS if row[0].startswith("11.")]
+        save(tmp_path / "11.protein.orthology.v12.0.txt", string_orthology(groups_of_11))
     save(tmp_path / "11.protein.info.v12.0.txt", string_info(11, ["a.1", "b", "e"]))
     (genome,) = read(tmp_path)
     proteins = genome.proteins.set_index("id")
@@ -65,11 +65,8 @@ def test_files_without_a_taxid_in_their_names_are_all_read(tmp_path):
 
 
 def test_channels_combine_as_string_does():
-    assert string_scores.combine(np.array([[53, 176, 128], [0, 0, 700], [0, 0, 0]])).tolist() == [
-        260,
-        700,
-        0,
-    ]
+    channels = np.array([[53, 176, 128], [0, 0, 700], [0, 0, 0]])
+    assert string_scores.combine_channels(channels).tolist() == [260, 700, 0]
 
 
 def test_dropping_a_channel_drops_its_transferred_part_and_homology_never_counts(tmp_path):
@@ -80,7 +77,7 @@ def test_dropping_a_channel_drops_its_transferred_part_and_homology_never_counts
         "11.a 11.b 900 53 176 800 800 960\n11.a 11.c 900 0 0 0 800 800\n",
     )
     expected = round(1000 * (1 - (1 - 0.053) * (1 - 0.176) / (1 - 0.041)))
-    assert links(*read(tmp_path, min_score=0, without=["textmining"])) == [(("a", "b"), expected)]
+    assert links(*read(tmp_path, min_score=0, dropped=["textmining"])) == [(("a", "b"), expected)]
 
 
 @pytest.mark.parametrize(
@@ -93,8 +90,8 @@ def test_dropping_a_channel_drops_its_transferred_part_and_homology_never_counts
         ("11.a 12.b 500\n", {}, "line 2: '12.b' is no protein of 11"),
         ("11.a 11.b 500\n<html>\n", {}, "line 3: '<html>' lacks a taxid"),
         ("", {}, "line 1: there are no rows"),
-        ("11.a 11.b 500\n", {"without": ["fusion"]}, "no channels to drop"),
-        ("11.a 11.b 500\n", {"without": ["homology"]}, "'homology' is no channel"),
+        ("11.a 11.b 500\n", {"dropped": ["fusion"]}, "no channels to drop"),
+        ("11.a 11.b 500\n", {"dropped": ["homology"]}, "'homology' is no channel"),
         ("11.a 11.b 500\n", {"min_score": 0.7}, "700 for 0.7"),
     ],
 )
@@ -107,8 +104,8 @@ def test_bad_links_are_refused(tmp_path, rows, options, message):
 def test_family_links_keep_each_pair_once(tmp_path):
     content = "group1 group2 combined_score\nA B 500\nB A 600\nA A 900\nB C 300\nC D 450\n"
     source = save(tmp_path / "COG.links.txt.gz", content)
-    _, found = read_family_links(source, min_score=400)
-    assert found.to_numpy().tolist() == [["A", "B", 600], ["C", "D", 450]]
+    _, network = read_family_links(source, min_score=400)
+    assert network.to_numpy().tolist() == [["A", "B", 600], ["C", "D", 450]]
     assert len(read_family_links(source)[1]) == 3
     assert len(read_family_links(source, families={"A", "B", "C"})[1]) == 2
 
@@ -123,8 +120,8 @@ def test_exported_pairs_need_a_cut_and_get_their_ids_back(tmp_path):
     write_tsv(tmp_path / "pairs.tsv", pairs)
     source = Source(tmp_path / "pairs.tsv")
     for cut in ({"min_score": 2}, {"top": 2}):
-        format, found = read_family_links(source, **cut)
+        format, network = read_family_links(source, **cut)
         assert format == "pairs"
-        assert found.to_numpy().tolist() == [["=1+1", "@z", 1000], ["'-y", "'q", 1000]]
+        assert network.to_numpy().tolist() == [["=1+1", "@z", 1000], ["'-y", "'q", 1000]]
     with pytest.raises(PhylomotifError, match="needs a cut"):
         read_family_links(source)

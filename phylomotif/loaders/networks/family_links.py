@@ -1,4 +1,10 @@
-"""A network on families, from STRING's COG links or from a table of scored pairs."""
+"""A network of families, which all organisms share, from one of two formats.
+
+- "pairs" is the table that the command `pairs` writes. It is recognised by the columns `a`, `b` and
+  `score`. Its scores have no fixed scale.
+- "string" is any other table. It is read as STRING's links between COGs, with columns such as
+  `group1`, `group2` and `combined_score`, and scores from 0 to 1000.
+"""
 
 import heapq
 import math
@@ -20,9 +26,15 @@ from phylomotif.values import number
 
 LinkFormat = Literal["string", "pairs"]
 
-MOST_LINKS = 10_000_000
-_BATCH = 500
-_DEFUSED = re.compile(r"'+\s*[=+\-@]")
+#: The links are held in memory and stored in one transaction, so their number needs a limit. The
+#: value is a judgement.
+MAX_LINKS = 10_000_000
+#: Rows are converted to arrays this many at a time. The value affects the order of the links, and
+#: which family of a link comes first, but not which links are kept.
+_BATCH_ROWS = 500
+#: Our exported tables put an apostrophe before text that a spreadsheet would run as a formula.
+_ESCAPED_FORMULA = re.compile(r"'+\s*[=+\-@]")
+#: A batch of links: the first family of each, the second family of each, and their scores.
 _Batch = tuple[list[str], list[str], Ints]
 
 
@@ -35,81 +47,98 @@ def read_family_links(
     without: Collection[str] = (),
     families: Collection[str] | None = None,
 ) -> tuple[LinkFormat, pd.DataFrame]:
-    """The format, and the columns `a`, `b` and `score`, each pair once with its best score.
+    """Return the file's format, and its links as the columns `a`, `b` and `score`.
 
-    A pairs table has scores on no fixed scale. It needs `min_score` or `top` (ties go to the
-    earlier row), and every link that passes scores 1000. `families` keeps links among those only.
+    Each pair of families is returned once, with its highest score. A table of pairs needs
+    `min_score` or `top`, and each of its links that passes gets the score 1000.
+
+    Parameters
+    ----------
+    format
+        The format, which with None is recognised.
+    min_score
+        The lowest score to keep, on the file's own scale.
+    top
+        How many of the best rows of a table of pairs to keep. In a tie the earlier row wins.
+    drop_channels
+        The channels of STRING's evidence to leave out of the scores.
+    families
+        If this is given, only the links between two of these families are kept.
     """
     table = read_table(source)
     is_pairs = all(table.find(name) is not None for name in ("a", "b", "score"))
     format = format or ("pairs" if is_pairs else "string")
     if format == "pairs":
-        batches = _pairs(table, min_score, top, without)
+        batches = _read_pairs(table, min_score, top, without)
+    elif top is None:
+        batches = _read_string_links(table, min_score or 0, without)
     else:
-        batches = _string(table, min_score or 0, top, without)
+        raise PhylomotifError("--top cuts a table from `pairs`. For this file use --min-score.")
     index: dict[str, int] = {}
-    parts, kept, foreign = [], 0, 0
-    for a, b, score in batches:
-        ends = np.array([[index.setdefault(n, len(index)) for n in side] for side in (a, b)], int).T
+    parts, row_count, unknown_rows = [], 0, 0
+    for firsts, seconds, scores in batches:
+        indices = [index.setdefault(family, len(index)) for family in firsts + seconds]
+        ends = np.array(indices, int).reshape(2, -1).T
         if families is not None:
-            keep = np.array(
-                [x in families and y in families for x, y in zip(a, b, strict=True)], bool
-            )
-            ends, score, foreign = ends[keep], score[keep], foreign + int((~keep).sum())
-        parts.append((ends, score))
-        if (kept := kept + len(score)) > MOST_LINKS:
+            pairs = zip(firsts, seconds, strict=True)
+            is_inside = np.array([a in families and b in families for a, b in pairs], bool)
+            ends, scores = ends[is_inside], scores[is_inside]
+            unknown_rows += len(firsts) - len(scores)
+        parts.append((ends, scores))
+        row_count += len(scores)
+        if row_count > MAX_LINKS:
             raise PhylomotifError(
-                f"{source} has over {MOST_LINKS:,} rows to keep. Raise --min-score, or keep the "
+                f"{source} has over {MAX_LINKS:,} rows to keep. Raise --min-score, or keep the "
                 "study's families with --known-families."
             )
-    ends, score = string_scores.each_once(*map(np.concatenate, zip(*parts, strict=True)))
-    if foreign:
-        log.info("%s rows name a family that the study lacks, and are left out.", f"{foreign:,}")
-    if kept > len(score):
-        log.info("%s rows repeat a pair or link a family to itself.", f"{kept - len(score):,}")
-    if not len(score):
+    ends, scores = string_scores.each_once(*map(np.concatenate, zip(*parts, strict=True)))
+    if unknown_rows:
+        log.info(f"{unknown_rows:,} rows name a family that the study lacks, and are left out.")
+    if repeat_count := row_count - len(scores):
+        log.info(f"{repeat_count:,} rows repeat a pair or link a family to itself.")
+    if not len(scores):
         raise PhylomotifError(f"No link of {source} is left. Lower --min-score, or check the file.")
     names = np.array(list(index), object)
-    return format, pd.DataFrame({"a": names[ends[:, 0]], "b": names[ends[:, 1]], "score": score})
+    return format, pd.DataFrame({"a": names[ends[:, 0]], "b": names[ends[:, 1]], "score": scores})
 
 
-def _string(
-    table: Table, min_score: float, top: int | None, without: Collection[str]
+def _read_string_links(
+    table: Table, min_score: float, drop_channels: Collection[str]
 ) -> Iterator[_Batch]:
-    if top is not None:
-        raise PhylomotifError("--top cuts a table from `pairs`. For this file use --min-score.")
-    string_scores.check_options(min_score, without)
+    """Yield the links of a table in STRING's format that reach `min_score`."""
+    string_scores.check_options(min_score, drop_channels)
     if table.find("protein1") is not None:
         raise table.source.fault(table.line, "these links join proteins. Use `load string`.")
-    scoring = string_scores.Scoring.of(table.source, table.header, without)
-    a, b = (
-        table.find(f"group{n}", f"family{n}", f"cog{n}", f"node{n}", letter, f"family {letter}")
-        for n, letter in ((1, "a"), (2, "b"))
-    )
-    if a is None or b is None:
-        if min(scoring.columns) < 2:
-            table.need("group1" if a is None else "group2")
-        a, b = 0, 1
-    weak = 0
-    while batch := list(islice(table.rows, _BATCH)):
+    reader = string_scores.ScoreReader(table.source, table.header, min_score, drop_channels)
+    column_a = table.find("group1", "family1", "cog1", "node1", "a", "family a")
+    column_b = table.find("group2", "family2", "cog2", "node2", "b", "family b")
+    if column_a is None or column_b is None:
+        # The first two columns are taken for the families. If one holds scores, `need` refuses.
+        if min(reader.columns) < 2:
+            table.need("group1" if column_a is None else "group2")
+        column_a, column_b = 0, 1
+    weak_count = 0
+    while batch := list(islice(table.rows, _BATCH_ROWS)):
         lines, rows = zip(*batch, strict=True)
-        cells = list(zip(*rows, strict=True))
-        for side in (cells[a], cells[b]):
+        columns = list(zip(*rows, strict=True))
+        firsts, seconds = columns[column_a], columns[column_b]
+        for side in (firsts, seconds):
             if "" in side:
                 raise table.source.fault(lines[side.index("")], "a family is missing. Fill it in.")
-        score = scoring.scores(lines, [cells[column] for column in scoring.columns])
-        keep = np.flatnonzero(score >= max(min_score, scoring.recombined)).tolist()
-        weak += len(score) - len(keep)
-        yield [cells[a][i] for i in keep], [cells[b][i] for i in keep], score[keep]
-    if weak:
-        log.info("%s rows score under %d, and are left out.", f"{weak:,}", max(min_score, 1))
+        scores = reader.scores(lines, [columns[i] for i in reader.columns])
+        passing = np.flatnonzero(scores >= reader.min_score).tolist()
+        weak_count += len(scores) - len(passing)
+        yield [firsts[i] for i in passing], [seconds[i] for i in passing], scores[passing]
+    if weak_count:
+        log.info(f"{weak_count:,} rows score under {reader.min_score:.0f}, and are left out.")
 
 
-def _pairs(
-    table: Table, min_score: float | None, top: int | None, without: Collection[str]
+def _read_pairs(
+    table: Table, min_score: float | None, top: int | None, drop_channels: Collection[str]
 ) -> Iterator[_Batch]:
+    """Yield the links of a table of pairs that pass the cut, except those with a negative sign."""
     source = table.source
-    if without:
+    if drop_channels:
         raise PhylomotifError(f"{source} is a table of pairs, which has no channels to drop.")
     if min_score is None and top is None:
         raise PhylomotifError(
@@ -118,35 +147,37 @@ def _pairs(
         )
     if (top is not None and top < 1) or math.isnan(min_score or 0):
         raise PhylomotifError("Give --top a number from 1 up, and --min-score a number.")
-    a, b, at = table.need("a"), table.need("b"), table.need("score")
-    sign = table.find("sign")
-    read = kept = opposed = 0
+    column_a, column_b, score_column = map(table.need, ("a", "b", "score"))
+    sign_column = table.find("sign")
+    row_count = link_count = negatives = 0
 
-    def passing() -> Iterator[tuple[float, str, str]]:
-        nonlocal read, opposed
+    def passing_rows() -> Iterator[tuple[float, str, str]]:
+        nonlocal row_count, negatives
         for line, cells in table.rows:
-            read += 1
-            score = float(cells[at]) if cells[at] in ("inf", "-inf") else number(_plain(cells[at]))
-            if score is None or not cells[a] or not cells[b]:
+            row_count += 1
+            text = cells[score_column]
+            score = float(text) if text in ("inf", "-inf") else number(_unescape(text))
+            if score is None or not cells[column_a] or not cells[column_b]:
                 raise source.fault(line, "not two families and a number. Mend the row.")
-            if sign is not None and _plain(cells[sign]).startswith("-"):
-                opposed += 1
+            if sign_column is not None and _unescape(cells[sign_column]).startswith("-"):
+                negatives += 1
             elif min_score is None or score >= min_score:
-                yield score, _plain(cells[a]), _plain(cells[b])
+                yield score, _unescape(cells[column_a]), _unescape(cells[column_b])
 
-    rows = passing() if top is None else iter(heapq.nlargest(top, passing(), lambda row: row[0]))
-    while batch := list(islice(rows, _BATCH)):
-        kept += len(batch)
-        yield [row[1] for row in batch], [row[2] for row in batch], np.full(len(batch), 1000)
-    if opposed:
-        log.info(
-            "%s pairs have the sign -1, so avoid each other, and are left out.", f"{opposed:,}"
-        )
-    if not kept:
+    rows = passing_rows()
+    if top is not None:
+        rows = iter(heapq.nlargest(top, rows, key=lambda row: row[0]))
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        link_count += len(batch)
+        scores = np.full(len(batch), string_scores.MAX_SCORE)
+        yield [a for _, a, _ in batch], [b for _, _, b in batch], scores
+    if negatives:
+        log.info(f"{negatives:,} pairs have the sign -1, so avoid each other, and are left out.")
+    if not link_count:
         raise PhylomotifError(f"No pair in {source} passes the cut. Lower --min-score.")
-    log.info("%s of %s pairs pass the cut.", f"{kept:,}", f"{read:,}")
+    log.info(f"{link_count:,} of {row_count:,} pairs pass the cut.")
 
 
-def _plain(cell: str) -> str:
-    """Take off the apostrophe that keeps exported text from being a spreadsheet's formula."""
-    return cell[1:] if _DEFUSED.match(cell) else cell
+def _unescape(cell: str) -> str:
+    """Remove the apostrophe that keeps a spreadsheet from running a cell as a formula."""
+    return cell[1:] if _ESCAPED_FORMULA.match(cell) else cell

@@ -1,18 +1,33 @@
-"""STRING's proteins, families and links, streamed one species at a time."""
+"""STRING's protein networks, read one species at a time.
+
+STRING's downloads are recognised by their headers. Four kinds of file are read:
+
+- `protein.links` and `protein.physical.links` begin with `protein1` and `protein2`, and score each
+  link. The "detailed" and "full" variants add a score for each channel of evidence.
+- `protein.info` has the column `preferred_name`, and describes each protein.
+- `COG.mappings` has the column `orthologous_group`, and gives each protein's families.
+- `protein.orthology` has the columns `orthologous_group_or_ortholog` and `taxonomy_level`, and
+  gives each protein's families at each taxonomic level.
+
+A file whose name begins with a taxid holds that species. Any other may hold all of them, and be far
+too large for memory. Every row begins with a protein's id, which begins with its taxid, as in
+``511145.b0002``. So a file can be cut into chunks of one species without parsing its rows.
+"""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from phylomotif.data.genome import Genome, Links
 from phylomotif.errors import PhylomotifError, some
+from phylomotif.loaders.file_names import ends_in
 from phylomotif.loaders.genomes.gene_tables import COG, protein_frame
-from phylomotif.loaders.networks import string_scores
+from phylomotif.loaders.networks.string_scores import ScoreReader, check_options, each_once
 from phylomotif.loaders.reading import text
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.spool import Spool
@@ -20,26 +35,39 @@ from phylomotif.loaders.reading.table import check_ids
 from phylomotif.loaders.samples import files_in
 from phylomotif.notices import log, track
 
+#: STRING's two networks: all functional associations, or only physical interactions.
 Network = Literal["functional", "physical"]
 
-_PER_SPECIES = re.compile(r"(\d+|STRG\w+)\.(?:protein|COG)\.")
-#: Lines of one species that follow each other in a file, with the number of the first.
-_Run = tuple[int, str]
+#: The start of the name of one species' file. Proteomes that users upload have ids with STRG.
+_SPECIES_PREFIX = re.compile(r"(\d+|STRG\w+)\.(?:protein|COG)\.")
+#: A file with such a name must have a known header. Other files in a folder are passed over.
+_EXPECTED_NAME = re.compile(r"protein\..*(links|info|orthology)|COG\.map")
+#: Consecutive lines of one species: the number of the first, and their text with its line ends.
+_Chunk = tuple[int, str]
 
 
-@dataclass(frozen=True)
-class _File:
-    """`taxid` is set if the file's name says that it holds one species."""
+class _File(NamedTuple):
+    """One of STRING's files. `taxid` is None unless its name says that it holds one species."""
 
     source: Source
     header: list[str]
-    kind: str
+    kind: Network | Literal["info", "mappings", "orthology"]
     taxid: str | None
 
 
 @dataclass(frozen=True)
 class Folder:
-    """STRING's files, told apart by their headers. Within a kind, the preferred come first."""
+    """The files to read for one network. Where several hold a species, the first of a list is used.
+
+    Attributes
+    ----------
+    links
+        The files of the network's links.
+    info
+        The files that describe proteins.
+    groups
+        The files that give the proteins' orthologous groups, which become their families.
+    """
 
     network: Network
     links: list[_File]
@@ -53,80 +81,90 @@ class Folder:
 
     @property
     def all_species(self) -> bool:
-        """Whether a file of links may hold any species."""
+        """Whether a file of links has no taxid in its name, and so may hold any species."""
         return len(self.taxids) < len(self.links)
 
 
 def find_files(
     sources: Sequence[Source], *, network: Network | None = None, channels: bool = False
 ) -> Folder:
-    """Choose among files and folders: one kind of network, and the smallest file that serves.
+    """Choose which of STRING's files to read, among these files and folders.
 
-    Without `network`, it is the kind that covers more species, and functional in a tie.
+    Without `network`, the one that covers more species is chosen, or the functional one in a tie.
+    Of several files of links for a species, that with the fewest columns is chosen, and then the
+    newest. With `needs_channels`, files that score each channel come before those that do not.
     """
     files, skipped = [], []
     for given in sources:
         is_folder = given.path.is_dir()
         for source in map(given.at, files_in(given.path)) if is_folder else [given]:
             name = source.path.name
-            if is_folder and not name.lower().removesuffix(".gz").endswith((".txt", ".tsv")):
+            if is_folder and not ends_in(source.path, (".txt", ".tsv")):
                 skipped.append(name)
-            elif file := _recognise(source):
+            elif file := _recognise_file(source):
                 files.append(file)
-            elif is_folder and not re.search(r"protein\..*(links|info|orthology)|COG\.map", name):
+            elif is_folder and not _EXPECTED_NAME.search(name):
                 skipped.append(name)
             else:
                 raise source.fault(1, "no header of STRING's links, info or groups. Get it again.")
     if skipped:
         log.info("%d other files are not read: %s.", len(skipped), some(skipped))
-    kinds: tuple[Network, ...] = ("functional", "physical")
-    covered = {kind: {file.taxid for file in files if file.kind == kind} for kind in kinds}
-    network = network or max(kinds, key=lambda kind: (None in covered[kind], len(covered[kind])))
-    if not covered[network]:
+    by_kind = defaultdict(list)
+    for file in sorted(files, key=_version, reverse=True):
+        by_kind[file.kind].append(file)
+    networks: tuple[Network, ...] = ("functional", "physical")
+    # The taxid None stands for a file of all species, which outweighs any number of single ones.
+    taxids = {kind: {file.taxid for file in by_kind[kind]} for kind in networks}
+    network = network or max(networks, key=lambda kind: (None in taxids[kind], len(taxids[kind])))
+    if not taxids[network]:
         raise PhylomotifError(
             f"{some(sources)} has no {network} links. Add files such as "
             "511145.protein.links.v12.0.txt.gz, or change --links."
         )
-    if lacking := sorted(filter(None, set.union(*covered.values()) - covered[network])):
+    if lacking := sorted(filter(None, set.union(*taxids.values()) - taxids[network])):
         log.warning("Reading %s links, which %s lack; see --links.", network, some(lacking))
-    links = [file for file in files if file.kind == network]
-    links.sort(key=lambda file: (channels and len(file.header) < 4, len(file.header), _age(file)))
-    best = {file.taxid: file for file in reversed(links) if file.taxid}
-    shared = [file for file in links if not file.taxid]
-    groups = [file for file in files if file.kind == "mappings"]
-    return Folder(
-        network,
-        [best[taxid] for taxid in sorted(best)]
-        + [f for f in shared if f.header == shared[0].header],
-        sorted((file for file in files if file.kind == "info"), key=_age),
-        sorted(groups or (file for file in files if file.kind == "orthology"), key=_age),
-    )
+    links = by_kind[network]
+    links.sort(key=lambda file: (channels and not _has_channels(file.header), len(file.header)))
+    best_of_species = {file.taxid: file for file in reversed(links) if file.taxid}
+    of_any_species = [file for file in links if not file.taxid]
+    links = [best_of_species[taxid] for taxid in sorted(best_of_species)]
+    links += [file for file in of_any_species if file.header == of_any_species[0].header]
+    return Folder(network, links, by_kind["info"], by_kind["mappings"] or by_kind["orthology"])
 
 
-def _age(file: _File) -> float:
+def _version(file: _File) -> float:
+    """Return the version of STRING in a file's name, or 0 if it has none."""
     version = re.search(r"\.v(\d+\.\d+)", file.source.path.name)
-    return -float(version[1]) if version else 0
+    return float(version[1]) if version else 0
 
 
-def _recognise(source: Source) -> _File | None:
-    header = next(source.lines(), (1, ""))[1].lstrip("# ").split()
-    species = _PER_SPECIES.match(source.path.name)
+def _has_channels(header: list[str]) -> bool:
+    """Tell whether a file of links has more than the two proteins and their combined score."""
+    return len(header) > 3
+
+
+def _recognise_file(source: Source) -> _File | None:
+    """Return what a file is, or None if its header is none of STRING's."""
+    _, first_line = next(source.lines(), (1, ""))
+    header = first_line.lstrip("# ").split()
+    prefix = _SPECIES_PREFIX.match(source.path.name)
+    taxid = prefix[1] if prefix else None
     if header[:2] == ["protein1", "protein2"]:
-        physical = "physical" in source.path.name or (len(header) > 3 and "fusion" not in header)
-        kind = "physical" if physical else "functional"
-    elif "preferred_name" in header:
-        kind = "info"
-    elif "orthologous_group" in header:
-        kind = "mappings"
-    elif "orthologous_group_or_ortholog" in header and "taxonomy_level" in header:
-        kind = "orthology"
-    else:
-        return None
-    return _File(source, header, kind, species[1] if species else None)
+        # The physical network has no channel for gene fusions.
+        lacks_fusion = _has_channels(header) and "fusion" not in header
+        is_physical = "physical" in source.path.name or lacks_fusion
+        return _File(source, header, "physical" if is_physical else "functional", taxid)
+    if "preferred_name" in header:
+        return _File(source, header, "info", taxid)
+    if "orthologous_group" in header:
+        return _File(source, header, "mappings", taxid)
+    if "orthologous_group_or_ortholog" in header and "taxonomy_level" in header:
+        return _File(source, header, "orthology", taxid)
+    return None
 
 
 def read_string(
-    folder: Folder,
+    files: Folder,
     taxids: Collection[str],
     *,
     min_score: int = 400,
@@ -135,152 +173,177 @@ def read_string(
 ) -> Iterator[Genome]:
     """Yield a genome for each taxid that has links. Protein ids lose their ``taxid.`` prefix.
 
-    `level` picks the groups of one taxonomic level from orthology files, in place of COGs.
+    Parameters
+    ----------
+    min_score
+        The lowest score of a link to keep. The default is what STRING calls medium confidence.
+    drop_channels
+        The channels of evidence to leave out of the scores.
+    level
+        The taxid of the level whose groups are taken from orthology files. None takes the COGs.
     """
-    string_scores.check_options(min_score, without)
-    if level and not any(file.kind == "orthology" for file in folder.groups):
+    check_options(min_score, without)
+    if level and not any(file.kind == "orthology" for file in files.groups):
         raise PhylomotifError("--level needs protein.orthology files, and no COG.mappings.")
-    for file in folder.links:
-        string_scores.Scoring.of(file.source, file.header, without)
-    links, info, groups = (
-        _Species(files, taxids) for files in (folder.links, folder.info, folder.groups)
-    )
-    counted = Counter[str]()
+    # Making the readers checks every header, before any large file is read.
+    readers = {
+        file.source: ScoreReader(file.source, file.header, min_score, without)
+        for file in files.links
+    }
+    link_index = _SpeciesIndex(files.links, taxids)
+    info_index = _SpeciesIndex(files.info, taxids)
+    group_index = _SpeciesIndex(files.groups, taxids)
+    row_counts = Counter[str]()
     for taxid in track(taxids, "Reading species", len(taxids)):
-        if found := links.of(taxid):
-            products = _products(*about) if (about := info.of(taxid)) else {}
-            families = _families(*own, level) if (own := groups.of(taxid)) else {}
-            rows = {name: row for row, name in enumerate(products | families)}
-            edges = _links(taxid, *found, rows, min_score, without, counted)
+        if link_file := link_index.files.get(taxid):
+            products = _read_products(info_index, taxid) if taxid in info_index.files else {}
+            families = _read_groups(group_index, taxid, level) if taxid in group_index.files else {}
+            proteins = {name: i for i, name in enumerate(products | families)}
+            links = _read_links(link_index, taxid, readers[link_file.source], proteins, row_counts)
             columns = {
-                "id": [name[len(taxid) + 1 :] for name in rows],
-                "families": [tuple(families.get(name, ())) for name in rows],
-                "product": list(map(products.get, rows)),
+                "id": [name[len(taxid) + 1 :] for name in proteins],
+                "families": [tuple(families.get(name, ())) for name in proteins],
+                "product": list(map(products.get, proteins)),
             }
-            yield Genome(taxid, protein_frame(columns), links=edges)
+            yield Genome(taxid, protein_frame(columns), links=links)
     log.info(
-        "Of %s rows of %s links, %s score under %d, and %s repeat a pair.",
-        *(f"{counted['rows']:,}", folder.network, f"{counted['weak']:,}", min_score),
-        f"{counted['repeated']:,}",
+        f"Of {row_counts['all']:,} rows of {files.network} links, {row_counts['weak']:,} score "
+        f"under {min_score:.0f}, and {row_counts['repeated']:,} repeat a pair."
     )
 
 
-class _Species:
-    """Files of one kind, by species. Those of all species are sifted once, onto disk."""
+class _SpeciesIndex:
+    """Gives each species' lines, from files of one kind.
+
+    `files` holds the file of each species that has one. A species' own file is read when its lines
+    are asked for. A file of all species is read once, at the start, and the lines of the wanted
+    `taxids` wait in a temporary file.
+    """
 
     def __init__(self, files: list[_File], taxids: Collection[str]) -> None:
-        self._own = {file.taxid: file for file in reversed(files) if file.taxid}
-        self._shared: dict[str, _File] = {}
-        self._spool: Spool[_Run] = Spool()
+        self.files = {file.taxid: file for file in reversed(files) if file.taxid}
+        self._spool: Spool[_Chunk] = Spool()
         for file in files:
-            wanted = set(taxids).difference(self._own, self._shared)
+            wanted = set(taxids).difference(self.files)
             if file.taxid is None and wanted:
                 log.info("Sifting %s for %d species.", file.source, len(wanted))
-                for taxid, run in _runs(file):
+                for taxid, chunk in _split_by_species(file.source):
                     if taxid in wanted:
-                        self._shared[taxid] = file
-                        self._spool.add(taxid, run)
+                        self.files[taxid] = file
+                        self._spool.add(taxid, chunk)
 
-    def of(self, taxid: str) -> tuple[_File, Iterator[_Run]] | None:
-        if file := self._own.get(taxid):
-            return file, _only(file, taxid)
-        return (self._shared[taxid], self._spool.get(taxid)) if taxid in self._shared else None
+    def chunks(self, taxid: str) -> Iterator[_Chunk]:
+        """Yield a species' lines in chunks. Its own file must have some, and no other species'."""
+        if self.files[taxid].taxid is None:
+            yield from self._spool.get(taxid)
+            return
+        source, is_empty = self.files[taxid].source, True
+        for species, (line, chunk) in _split_by_species(source):
+            if species != taxid:
+                problem = f"a protein of {species!r}, not of {taxid}. Mend the file."
+                raise source.fault(line, problem)
+            is_empty = False
+            yield line, chunk
+        if is_empty:
+            raise source.fault(1, "there are no rows below the header. Get the file again.")
+
+    def rows(self, taxid: str, min_cells: int) -> Iterator[tuple[int, list[str]]]:
+        """Yield the line number and the tab-separated cells of each of a species' rows."""
+        for first_line, chunk in self.chunks(taxid):
+            for line, row in enumerate(chunk[:-1].split("\n"), first_line):
+                if len(cells := row.split("\t")) < min_cells:
+                    raise _width_error(self.files[taxid], line, len(cells))
+                yield line, cells
 
 
-def _only(file: _File, taxid: str) -> Iterator[_Run]:
-    run = None
-    for found, run in _runs(file):
-        if found != taxid:
-            raise file.source.fault(
-                run[0], f"a protein of {found!r}, not of {taxid}. Mend the file."
-            )
-        yield run
-    if run is None:
-        raise file.source.fault(1, "there are no rows below the header. Get the file again.")
-
-
-def _runs(file: _File) -> Iterator[tuple[str, _Run]]:
-    """Cut a file into runs of lines by the taxid that begins them, without parsing the rest."""
-    blocks = text.blocks(file.source.path, encoding=file.source.encoding, whole=True)
-    _, top = next(blocks)
-    for line, block in chain([(2, top.partition("\n")[2])], blocks):
+def _split_by_species(source: Source) -> Iterator[tuple[str, _Chunk]]:
+    """Yield the lines below a file's header in chunks, each with the taxid that its lines share."""
+    blocks = text.blocks(source.path, encoding=source.encoding, whole=True)
+    _, first_block = next(blocks)
+    below_header = first_block.partition("\n")[2]
+    for line, block in chain([(2, below_header)], blocks):
+        # Fast path: most blocks hold one species, which counting shows without splitting them.
         taxid = block.partition(".")[0]
         if taxid.isalnum() and block.count(f"\n{taxid}.") == block.count("\n") - 1:
             yield taxid, (line, block)
             continue
         for taxid, group in groupby(block.split("\n")[:-1], lambda row: row.partition(".")[0]):
             rows = list(group)
+            # A row without a dot would be its own taxid. Blank lines and comments are skipped.
             if taxid.isalnum() and taxid not in rows:
                 yield taxid, (line, "\n".join(rows) + "\n")
             elif taxid.strip() and not taxid.startswith("#"):
-                raise file.source.fault(
-                    line, f"{rows[0][:60]!r} lacks a taxid. Get the file again."
-                )
+                raise source.fault(line, f"{rows[0][:60]!r} lacks a taxid. Get the file again.")
             line += len(rows)
 
 
-def _rows(file: _File, runs: Iterator[_Run], needed: int) -> Iterator[tuple[int, list[str]]]:
-    for first, run in runs:
-        for line, row in enumerate(run[:-1].split("\n"), first):
-            if len(cells := row.split("\t")) < needed:
-                raise _misshapen(file, line, len(cells))
-            yield line, cells
-
-
-def _misshapen(file: _File, line: int, cells: int) -> PhylomotifError:
-    problem = f"{cells} columns, where the header has {len(file.header)}. Get the file again."
+def _width_error(file: _File, line: int, cell_count: int) -> PhylomotifError:
+    problem = f"{cell_count} columns, where the header has {len(file.header)}. Get the file again."
     return file.source.fault(line, problem)
 
 
-def _products(file: _File, runs: Iterator[_Run]) -> dict[str, str | None]:
-    rows = list(_rows(file, runs, len(file.header)))
-    check_ids(file.source, (line for line, _ in rows), [cells[0] for _, cells in rows], "protein")
-    return {cells[0]: cells[len(file.header) - 1].partition("; ")[0] or None for _, cells in rows}
+def _read_products(index: _SpeciesIndex, taxid: str) -> dict[str, str | None]:
+    """Return each protein's product, which is its annotation up to the first semicolon."""
+    source, width = index.files[taxid].source, len(index.files[taxid].header)
+    rows = list(index.rows(taxid, width))
+    check_ids(source, (line for line, _ in rows), [cells[0] for _, cells in rows], "protein")
+    return {cells[0]: cells[width - 1].partition("; ")[0] or None for _, cells in rows}
 
 
-def _families(file: _File, runs: Iterator[_Run], level: str | None) -> dict[str, dict[str, None]]:
-    mapped = file.kind == "mappings"
-    group = file.header.index("orthologous_group" if mapped else "orthologous_group_or_ortholog")
-    at = 0 if mapped else file.header.index("taxonomy_level")
+def _read_groups(index: _SpeciesIndex, taxid: str, level: str | None) -> dict[str, dict[str, None]]:
+    """Return each protein's orthologous groups, as a dictionary's keys, which keep their order.
+
+    Every group in `COG.mappings` counts. Of an orthology file, the groups at the taxonomic `level`
+    count, or else the COGs.
+    """
+    file = index.files[taxid]
+    is_mappings = file.kind == "mappings"
+    group_name = "orthologous_group" if is_mappings else "orthologous_group_or_ortholog"
+    group_column = file.header.index(group_name)
+    level_column = 0 if is_mappings else file.header.index("taxonomy_level")
     families: dict[str, dict[str, None]] = defaultdict(dict)
-    for line, cells in _rows(file, runs, max(group, at) + 1):
-        if not cells[group]:
+    for line, cells in index.rows(taxid, max(group_column, level_column) + 1):
+        protein, group = cells[0], cells[group_column]
+        if not group:
             raise file.source.fault(line, "the group is missing. Get the file again.")
-        if mapped or (cells[at] == level if level else COG.fullmatch(cells[group])):
-            families[cells[0]][cells[group]] = None
+        if is_mappings or (cells[level_column] == level if level else COG.fullmatch(group)):
+            families[protein][group] = None
     return families
 
 
-def _links(
+def _read_links(
+    index: _SpeciesIndex,
     taxid: str,
-    file: _File,
-    runs: Iterator[_Run],
-    rows: dict[str, int],
-    min_score: int,
-    without: Collection[str],
-    counted: Counter[str],
+    reader: ScoreReader,
+    proteins: dict[str, int],
+    row_counts: Counter[str],
 ) -> Links:
-    """The links at or above `min_score`. Proteins that only they name are added to `rows`."""
-    scoring, width = string_scores.Scoring.of(file.source, file.header, without), len(file.header)
-    parts = []
-    for first, run in runs:
-        cells, lines = run.split(), range(first, first + run.count("\n"))
+    """Return a species' links that reach the minimum score, with each pair once.
+
+    `proteins` holds each protein's index, and gains the proteins that only the links name.
+    `row_counts` gains the numbers of "all" rows, of "weak" ones and of "repeated" ones.
+    """
+    file = index.files[taxid]
+    width, parts = len(file.header), []
+    for first_line, chunk in index.chunks(taxid):
+        # For speed the whole chunk is split at once, so column j is cells[j::width].
+        cells, lines = chunk.split(), range(first_line, first_line + chunk.count("\n"))
         if len(cells) != width * len(lines):
-            for line, row in zip(lines, run.split("\n"), strict=False):
+            for line, row in zip(lines, chunk.split("\n"), strict=False):
                 if len(row.split()) != width:
-                    raise _misshapen(file, line, len(row.split()))
-        score = scoring.scores(lines, [cells[column::width] for column in scoring.columns])
+                    raise _width_error(file, line, len(row.split()))
+        scores = reader.scores(lines, [cells[j::width] for j in reader.columns])
         sides = cells[::width], cells[1::width]
-        for name in sorted(set(chain(*sides)).difference(rows)):
+        for name in sorted(set(chain(*sides)).difference(proteins)):
             if not name.startswith(f"{taxid}."):
                 line = lines[cells.index(name) // width]
                 raise file.source.fault(line, f"{name!r} is no protein of {taxid}. Mend the file.")
-            rows[name] = len(rows)
-        ends = np.array([list(map(rows.__getitem__, side)) for side in sides], np.int32).T
-        strong = score >= max(min_score, scoring.recombined)
-        parts.append((ends[strong], score[strong]))
-        counted.update(rows=len(lines), weak=int((~strong).sum()))
-    ends, score = map(np.concatenate, zip(*parts, strict=True))
-    links = Links(*string_scores.each_once(ends, score))
-    counted.update(repeated=len(score) - len(links.scores))
+            proteins[name] = len(proteins)
+        ends = np.array([list(map(proteins.__getitem__, side)) for side in sides], np.int32).T
+        is_strong = scores >= reader.min_score
+        parts.append((ends[is_strong], scores[is_strong]))
+        row_counts.update(all=len(lines), weak=int((~is_strong).sum()))
+    ends, scores = map(np.concatenate, zip(*parts, strict=True))
+    links = Links(*each_once(ends, scores))
+    row_counts.update(repeated=len(scores) - len(links.scores))
     return links

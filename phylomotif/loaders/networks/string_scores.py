@@ -1,7 +1,11 @@
-"""STRING's files of links, between proteins or between families, and its combined score."""
+"""The scores in STRING's files of links, whether between proteins or between families.
+
+STRING scores each kind of evidence for a link, which it calls a channel, and combines the channels
+into one score. A score is a probability times 1000. When the user drops a channel, the combined
+score is computed again from the other channels.
+"""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,84 +14,112 @@ from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders.reading.source import Source
 from phylomotif.values import whole_number
 
-CHANNELS = (
+#: The top of STRING's scale, which stands for a probability of 1.
+MAX_SCORE = 1000
+#: The channels, spelled as STRING's detailed files spell them.
+_CHANNELS = (
     *("neighborhood", "fusion", "cooccurence", "coexpression"),
     *("experimental", "database", "textmining"),
 )
-PRIOR = 0.041
-_SPELLINGS = {
+_CHANNEL_SYNONYMS = {
     "experiments": "experimental",
     "cooccurrence": "cooccurence",
     "neighbourhood": "neighborhood",
 }
+#: STRING's prior probability that two proteins are linked. A test on one of STRING's files checks
+#: that this value gives its own combined scores to within 2 points of the 1000.
+_PRIOR = 0.041
 
 
 def channel(name: str) -> str:
-    """The channel of a column or an option: ``experiments_transferred`` is ``experimental``."""
+    """Return the channel that a column or an option means, in its standard spelling.
+
+    Evidence transferred from other species counts with its channel, so ``experiments_transferred``
+    gives ``experimental``. A name that is no channel comes back in lower case.
+    """
     name = name.lower().removesuffix("_transferred")
-    return _SPELLINGS.get(name, name)
+    return _CHANNEL_SYNONYMS.get(name, name)
 
 
-def check_options(min_score: float, without: Collection[str]) -> None:
-    """Refuse a score off STRING's scale, and a channel that it lacks."""
-    if not 0 <= min_score <= 1000 or min_score != int(min_score):
+def check_options(min_score: float, drop_channels: Collection[str]) -> None:
+    """Refuse a minimum score that is not on STRING's scale, and a channel that STRING lacks."""
+    if not 0 <= min_score <= MAX_SCORE or min_score != int(min_score):
         raise PhylomotifError(
             f"--min-score is {min_score}. Give a whole number from 0 to 1000, such as 700 for 0.7."
         )
-    if unknown := [name for name in without if channel(name) not in CHANNELS]:
-        raise PhylomotifError(f"{some(unknown)} is no channel. Choose from {', '.join(CHANNELS)}.")
+    if unknown := [name for name in drop_channels if channel(name) not in _CHANNELS]:
+        raise PhylomotifError(f"{some(unknown)} is no channel. Choose from {', '.join(_CHANNELS)}.")
 
 
-def combine(channels: Ints) -> Ints:
-    """STRING's combined score of each row of channel scores, or 0 where none has evidence."""
-    above_prior = np.maximum(0, channels / 1000 - PRIOR) / (1 - PRIOR)
+def combine_channels(scores: Ints) -> Ints:
+    """Return STRING's combined score for each row of an array of shape (links, channels).
+
+    With the prior p, each channel's score s becomes s' = max(0, s / 1000 - p) / (1 - p). The link
+    then scores 1000 (p + (1 - p)(1 - prod(1 - s'))), or 0 if no channel is above the prior.
+    """
+    above_prior = np.maximum(0, scores / MAX_SCORE - _PRIOR) / (1 - _PRIOR)
     evidence = 1 - np.prod(1 - above_prior, axis=1)
-    return np.where(evidence > 0, np.rint(1000 * (PRIOR + (1 - PRIOR) * evidence)), 0).astype(int)
+    combined = np.rint(MAX_SCORE * (_PRIOR + (1 - _PRIOR) * evidence))
+    return np.where(evidence > 0, combined, 0).astype(int)
 
 
-@dataclass(frozen=True)
-class Scoring:
-    """The columns that give a link's score: the combined score, or the channels to combine."""
+class ScoreReader:
+    """Reads the scores of one file's links, without the `dropped` channels.
 
-    source: Source
-    columns: list[int]
-    recombined: bool
+    Attributes
+    ----------
+    is_recombined
+        Whether the file has a dropped channel, so that scores are combined from the other ones.
+    columns
+        The indices of the columns to read: those channels, or else the file's own combined score.
+    min_score
+        The lowest score of a link that is kept. If scores are recombined it is at least 1, since
+        a link that had only dropped evidence scores 0.
+    """
 
-    @classmethod
-    def of(cls, source: Source, header: Sequence[str], without: Collection[str]) -> "Scoring":
-        """Find the columns by name, leaving out the channels in `without`."""
-        names, dropped = [channel(name) for name in header], set(map(channel, without))
-        if dropped and set(CHANNELS).isdisjoint(names):
+    def __init__(
+        self, source: Source, header: Sequence[str], min_score: float, dropped: Collection[str]
+    ) -> None:
+        names, dropped = list(map(channel, header)), set(map(channel, dropped))
+        if dropped and set(_CHANNELS).isdisjoint(names):
             raise source.fault(1, "the file has no channels to drop. Use a detailed or full file.")
-        if dropped.intersection(names):
-            kept = [i for i, name in enumerate(names) if name in CHANNELS and name not in dropped]
-            if not kept:
-                raise source.fault(1, "no channel of this file would be left. Drop fewer.")
-            return cls(source, kept, True)
-        for name in ("combined_score", "association_score", "score", "weight"):
-            if name in names:
-                return cls(source, [names.index(name)], False)
-        raise source.fault(1, f"no column is called 'combined_score' among {some(header)}. Add it.")
+        self.source = source
+        self.is_recombined = not dropped.isdisjoint(names)
+        self.min_score = max(min_score, 1) if self.is_recombined else min_score
+        if self.is_recombined:
+            self.columns = [i for i, name in enumerate(names) if name in set(_CHANNELS) - dropped]
+            problem = "no channel of this file would be left. Drop fewer."
+        else:
+            score_names = ("combined_score", "association_score", "score", "weight")
+            self.columns = [names.index(name) for name in score_names if name in names][:1]
+            problem = f"no column is called 'combined_score' among {some(header)}. Add it."
+        if not self.columns:
+            raise source.fault(1, problem)
 
     def scores(self, lines: Sequence[int], columns: Sequence[Sequence[str]]) -> Ints:
-        """The score of each row, given the cells of `self.columns`."""
-        values = []
+        """Return each row's score, given the rows' line numbers and the cells of `self.columns`."""
+        parsed = []
         for cells in columns:
-            meaning = {cell: whole_number(cell) for cell in dict.fromkeys(cells)}
-            for cell, value in meaning.items():
-                if value is None or value > 1000:
+            score_of = {cell: whole_number(cell) for cell in dict.fromkeys(cells)}
+            for cell, score in score_of.items():
+                if score is None or score > MAX_SCORE:
                     raise self.source.fault(
                         lines[cells.index(cell)],
                         f"the score {cell[:40]!r} is no whole number from 0 to 1000. Mend it.",
                     )
-            values.append(np.fromiter(map(meaning.__getitem__, cells), np.int64, len(cells)))
-        return combine(np.column_stack(values)) if self.recombined else values[0]
+            parsed.append(np.fromiter(map(score_of.__getitem__, cells), np.int64, len(cells)))
+        return combine_channels(np.column_stack(parsed)) if self.is_recombined else parsed[0]
 
 
 def each_once(ends: Ints, scores: Ints) -> tuple[Ints, Ints]:
-    """Each unordered pair once, sorted, with its best score. Loops are left out."""
+    """Return each undirected link once, with its highest score, and without any link to itself.
+
+    `ends` has the shape (links, 2), and holds the indices of the two nodes. In the result the lower
+    index comes first, and the links are sorted.
+    """
     low, high = np.sort(ends.astype(np.int64), axis=1).T
-    codes = low << 32 | high
-    order = np.lexsort((-scores, codes))
-    order = order[(np.diff(codes[order], prepend=-1) != 0) & (low != high)[order]]
+    pair_keys = low << 32 | high
+    order = np.lexsort((-scores, pair_keys))
+    is_best_of_pair = np.diff(pair_keys[order], prepend=-1) != 0
+    order = order[is_best_of_pair & (low != high)[order]]
     return np.column_stack([low[order], high[order]]), scores[order]
