@@ -1,6 +1,11 @@
-"""The formats of genes and profiles: how each is recognised, and what reads it.
+"""The formats of genomes and of profiles: how each is recognised, and which function reads it.
 
-A new format is a module with its reader, and a row in `FORMATS`.
+To add a format, write a module in `genomes/` or `matrices/` with one of the readers that `Format`
+describes, and add a row to `FORMATS`. The loads and `analyse` then recognise it.
+
+Plain matrices, long tables and Coinfinder's two columns have no row, because no fixed column name
+identifies them. `matrices/read_profiles.py` tries them when no format here fits. BLAST hits have a
+command of their own.
 """
 
 import re
@@ -14,32 +19,36 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.genomes import dram, eggnog, fasta, genbank, gff, kofam
 from phylomotif.loaders.genomes.annotation import Annotation, Assignments, Scheme
 from phylomotif.loaders.matrices import (
+    abricate,
+    amrfinder,
     anvio,
     ariba,
     hamronization,
     pangenome,
     pirate,
     proteinortho,
-    resistance,
 )
 from phylomotif.loaders.matrices.counts import Counts
+from phylomotif.loaders.matrices.resistance_report import Report
 from phylomotif.loaders.reading import unsupported_formats
 from phylomotif.loaders.reading.source import Row, Source
 from phylomotif.loaders.reading.table import Table, is_workbook, peek, with_header
 
-#: So many lines are looked at for how a file begins.
-_HEAD = 200
-#: A report's header is looked for among so many rows, since titles may stand above it.
-_TITLE_ROWS = 6
+#: A signature is searched for in this many lines, each cut to this many characters. Both are
+#: judgements: they leave room for opening comments, and keep the search of a wide table quick.
+_MAX_SIGNATURE_LINES, _MAX_SIGNATURE_WIDTH = 200, 2000
+#: A resistance report's header must be among this many rows. The value is a judgement, which
+#: leaves room for a few titles above the header.
+_MAX_HEADER_ROW = 6
 
 
-class _Annotating(Protocol):
+class _AnnotationReader(Protocol):
     def __call__(
         self, source: Source, organism: str, *, scheme: Scheme, with_sequences: bool
     ) -> Annotation: ...
 
 
-class _Assigning(Protocol):
+class _AssignmentReader(Protocol):
     def __call__(
         self, source: Source, *, scheme: Scheme | None, level: str | None
     ) -> Assignments: ...
@@ -47,43 +56,64 @@ class _Assigning(Protocol):
 
 @dataclass(frozen=True)
 class Format:
-    """A format is known by a pattern for how it `begins`, or by what its table `has`.
+    """One file format, with its signature and at most one of six kinds of reader.
 
-    Its reader gives one of these, and the format is for `load genes` if that is among the first
-    three or if it has none.
+    The kind of reader decides which command takes the file. `load genes` takes the first three
+    kinds, and `load profiles` takes the last three. The formats "ptt" and "cog-csv" have no reader
+    here: `load genes` reads them with the functions in `genomes/gene_tables.py`.
 
-    annotation
-        One genome's genes, with their places or their sequences.
-    assignments
-        The families of one genome's genes.
-    gene_table
-        The genes of many genomes, under the columns of a gene table.
-    gene_lists
-        The genes of each family in each genome, for profiles and for ``--families``.
-    counts
-        Profiles from one table.
-    reports
-        The hits of a search for resistance genes, in one genome or in many.
+    Attributes
+    ----------
+    name
+        The key in `FORMATS`. Where the option --format offers the format, this is its value.
+    title
+        What messages call a file of this format.
+    signature
+        How the format is recognised: either a regular expression that is searched for in the
+        file's first lines, or a function that tells from a table's header and first rows. The
+        last four kinds of reader take a table, and need such a function. The signature is None
+        only for plain gene tables, which are the fallback of `load genes`.
+    read_annotation
+        Reads one genome's genes, with their positions or their sequences.
+    read_assignments
+        Reads the families that a tool assigned to one genome's genes.
+    to_gene_table
+        Gives a tool's table the columns of a plain gene table, which may hold many genomes.
+    open_pangenome
+        Opens a table that lists the genes of each family in each genome. Such a table gives
+        profiles by itself, and beside genomes it gives their genes' families.
+    read_counts
+        Reads the profiles of many organisms from one table.
+    read_report
+        Reads the hits of a search for resistance genes, in one genome or in many.
     """
 
     name: str
     title: str
-    begins: str | None = None
-    has: Callable[[Table], bool] | None = None
-    annotation: _Annotating | None = None
-    assignments: _Assigning | None = None
+    signature: str | Callable[[Table], bool] | None = None
+    annotation: _AnnotationReader | None = None
+    assignments: _AssignmentReader | None = None
     gene_table: Callable[[Table, Scheme | None], Table] | None = None
     gene_lists: Callable[[Table], pangenome.Pangenome] | None = None
     counts: Callable[[Table], Counts] | None = None
-    reports: Callable[[Table], resistance.Report] | None = None
+    reports: Callable[[Table], Report] | None = None
+
+    def fits_text(self, text: str) -> bool:
+        """Tell whether the first lines of a file hold this format's signature."""
+        return isinstance(self.signature, str) and bool(re.search(self.signature, text, re.M))
+
+    def fits_table(self, table: Table) -> bool:
+        """Tell whether a table has this format's signature."""
+        return callable(self.signature) and self.signature(table)
 
 
-def _columns(*names: str) -> Callable[[Table], bool]:
+def _has_columns(*names: str) -> Callable[[Table], bool]:
+    """Return the signature of a format whose tables have all of these columns."""
     return lambda table: table.has(*names)
 
 
 # fmt: off
-#: The first that fits is taken.
+#: Every format, by name. The order matters, because a file gets the first format that fits it.
 FORMATS = {format.name: format for format in (
     Format("eggnog", "eggNOG-mapper annotations", eggnog.BEGINS, assignments=eggnog.read_eggnog),
     Format("gff", "GFF3", gff.BEGINS, annotation=gff.read_gff),
@@ -92,66 +122,76 @@ FORMATS = {format.name: format for format in (
     Format("fasta", "FASTA", unsupported_formats.FASTA, annotation=fasta.read_fasta),
     Format("ptt", "ptt", r"^Location\tStrand\t"),
     Format("cog-csv", "NCBI's COG assignments, with gene order inferred from locus tags",
-           r"^([^,\t\n]*,){6}COG\d{4}(,[^,\n]*){6}"),
+           r"^([^,\t\n]*,){6}COG\d{4}(,[^,\n]*){6}"),  # 13 fields, of which the 7th is a COG.
     Format("kofam", "KofamScan's results", kofam.BEGINS, assignments=kofam.read_kofam),
-    Format("dram", "annotations from DRAM", has=dram.is_dram, gene_table=dram.as_gene_table),
-    Format("amrfinder", "a report from AMRFinderPlus", has=resistance.is_amrfinder,
-           reports=resistance.read_amrfinder),
-    Format("abricate", "a report from abricate", has=_columns("#FILE", "SEQUENCE", "GENE"),
-           reports=resistance.read_abricate),
-    Format("abricate-summary", "a summary from abricate", has=_columns("#FILE", "NUM_FOUND"),
-           counts=resistance.read_abricate_summary),
-    Format("hamronization", "a table from hAMRonization", has=hamronization.is_hamronized,
-           reports=hamronization.read_hamronization),
-    Format("ariba", "a summary from ARIBA", has=ariba.is_summary, counts=ariba.read_summary),
-    Format("anvio", "a summary from anvi'o", has=_columns("gene_cluster_id", "genome_name"),
-           counts=anvio.read_anvio),
-    Format("pirate", "a table from PIRATE", has=pirate.is_pirate, gene_lists=pirate.open_pirate),
-    Format("proteinortho", "a table from Proteinortho", has=_columns("Genes", "Alg.-Conn."),
+    Format("dram", "annotations from DRAM", dram.is_dram, gene_table=dram.as_gene_table),
+    Format("amrfinder", "a report from AMRFinderPlus", amrfinder.is_report,
+           reports=amrfinder.read_report),
+    Format("abricate", "a report from abricate", _has_columns("#FILE", "SEQUENCE", "GENE"),
+           reports=abricate.read_report),
+    Format("abricate-summary", "a summary from abricate", _has_columns("#FILE", "NUM_FOUND"),
+           counts=abricate.read_summary),
+    Format("hamronization", "a table from hAMRonization",
+           _has_columns("input_file_name", "gene_symbol"), reports=hamronization.read_report),
+    Format("ariba", "a summary from ARIBA", ariba.is_summary, counts=ariba.read_summary),
+    Format("anvio", "a summary from anvi'o", _has_columns("gene_cluster_id", "genome_name"),
+           counts=anvio.read_summary),
+    Format("pirate", "a table from PIRATE", pirate.is_pirate, gene_lists=pirate.open_pirate),
+    Format("proteinortho", "a table from Proteinortho", _has_columns("Genes", "Alg.-Conn."),
            gene_lists=proteinortho.open_proteinortho),
-    Format("roary", "a table from Roary", has=pangenome.is_roary, gene_lists=pangenome.open_roary),
-    Format("panaroo", "a table from Panaroo", has=_columns("Non-unique Gene name"),
+    Format("roary", "a table from Roary", pangenome.is_roary, gene_lists=pangenome.open_roary),
+    Format("panaroo", "a table from Panaroo", _has_columns("Non-unique Gene name"),
            gene_lists=pangenome.open_roary),
-    Format("orthofinder", "a table from OrthoFinder", has=pangenome.is_orthofinder,
+    Format("orthofinder", "a table from OrthoFinder", pangenome.is_orthofinder,
            gene_lists=pangenome.open_orthofinder),
-    Format("table", "gene tables", gene_table=lambda table, _: table),
+    Format("table", "gene tables", gene_table=lambda table, _scheme: table),
 )}
 # fmt: on
 
 
 def by_beginning(source: Source) -> Format | None:
-    """The format that a file's first lines show, if they show one."""
+    """Return the format that a file's first lines identify, or None if they identify none."""
     if is_workbook(source.path):
-        lines = ["\t".join(cells) for _, cells in peek(source)[0]]
+        # Of the formats that first lines identify, only KofamScan's is read from a workbook.
+        first_rows, _ = peek(source)
+        lines = ["\t".join(cells) for _, cells in first_rows]
         candidates = [FORMATS["kofam"]]
     else:
-        lines = [text[:2000] for _, text in islice(source.lines(is_table=False), _HEAD)]
+        first_lines = islice(source.lines(is_table=False), _MAX_SIGNATURE_LINES)
+        lines = [text[:_MAX_SIGNATURE_WIDTH] for _, text in first_lines]
         candidates = list(FORMATS.values())
-    head = "\n".join([*lines, ""])
-    fitting = (f for f in candidates if f.begins and re.search(f.begins, head, re.MULTILINE))
-    return next(fitting, None)
+    beginning = "\n".join([*lines, ""])
+    return next((format for format in candidates if format.fits_text(beginning)), None)
 
 
 def by_columns(table: Table) -> Format | None:
-    """The tool that wrote a table, if its columns show one."""
-    return next((format for format in FORMATS.values() if format.has and format.has(table)), None)
+    """Return the format that a table's columns identify, or None if they identify none."""
+    return next((format for format in FORMATS.values() if format.fits_table(table)), None)
 
 
-def as_report(source: Source, first: list[Row], rest: Iterator[Row]) -> tuple[Format, Table] | None:
-    """The tool and the table of a resistance report, which has no rows if there was no hit."""
-    tools = [format for format in FORMATS.values() if format.reports]
-    for at, (line, cells) in enumerate(first[:_TITLE_ROWS]):
+def open_report(
+    source: Source, first_rows: list[Row], later_rows: Iterator[Row]
+) -> tuple[Format, Table] | None:
+    """Return the format and the table of a resistance report, or None for any other file.
+
+    A report on a genome with no hit is a header alone. Other tables are refused if they have no
+    rows, so the header is searched for here, and such a report gets a table without rows.
+    """
+    for i, (line, cells) in enumerate(first_rows[:_MAX_HEADER_ROW]):
         if len(cells) > unsupported_formats.WIDEST_REPORT:
             break
-        bare = Table(source, line, cells, [], iter(()))
-        if tool := next((tool for tool in tools if tool.has and tool.has(bare)), None):
-            return tool, with_header(source, first, rest) if first[at + 1 :] else bare
+        header_only = Table(source, line, cells, [], iter(()))
+        has_rows = i + 1 < len(first_rows)
+        for format in FORMATS.values():
+            if format.reports and format.fits_table(header_only):
+                table = with_header(source, first_rows, later_rows) if has_rows else header_only
+                return format, table
     return None
 
 
 def report_format(source: Source) -> Format | None:
-    """The tool whose resistance report this is, if it is one that can be read."""
+    """Return the format of a resistance report, or None for a folder or any other file."""
     with suppress(PhylomotifError):
-        found = None if source.path.is_dir() else as_report(source, *peek(source))
-        return found[0] if found else None
+        if not source.path.is_dir() and (opened := open_report(source, *peek(source))):
+            return opened[0]
     return None

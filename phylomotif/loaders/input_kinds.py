@@ -1,4 +1,8 @@
-"""Telling which load a path is for, where the user has not said."""
+"""Deciding whether the inputs of `analyse` are genomes or profiles.
+
+`load genes` and `load profiles` are told what they read. `analyse` takes the paths of either, and
+asks here which of the two loads to run.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,12 +20,19 @@ from phylomotif.loaders.sample_sheet import read_sample_sheet
 from phylomotif.loaders.samples import files_in
 from phylomotif.notices import silenced
 
-#: A pangenome's table gives profiles alone, and beside genes their families.
-_Content = Literal["genes", "profiles", "pangenome"]
-
 
 class Inputs(NamedTuple):
-    """`assigning` gives genes their families, and `describing` says what families are."""
+    """Which load the inputs need, and what the table given to --families is for.
+
+    Attributes
+    ----------
+    has_genes
+        True if the inputs are genomes, and False if they are profiles.
+    family_assignments
+        The table given to --families, if it says which family each gene belongs to.
+    family_descriptions
+        The table given to --families, if instead it gives the families' names and descriptions.
+    """
 
     has_genes: bool
     assigning: Source | None
@@ -31,33 +42,42 @@ class Inputs(NamedTuple):
 def recognise(
     sources: Sequence[Source], families: Source | None, samples: Source | None = None
 ) -> Inputs:
-    """Whether these are genomes or profiles, and what a table of `families` adds to them.
+    """Decide whether the `sources` are genomes or profiles, and refuse a mixture of the two.
 
-    A sheet of `samples` that names both genomes and resistance reports gives genomes.
+    `families` is the table given to --families. With a sheet of `samples`, the files that it names
+    decide, and a sheet that names both genomes and resistance reports counts as genomes.
     """
+    # The load reads the files again, and gives their notices then.
     with silenced():
-        contents = {source: _content(source) for source in sources}
-        has_genes = "genes" in contents.values()
+        kinds = {source: _input_kind(source) for source in sources}
+        has_genes = "genes" in kinds.values()
         if samples:
             entries = read_sample_sheet(samples, sources).entries
-            has_genes = any(_content(samples.at(path)) == "genes" for _, path in entries)
-            contents = {s: content for s, content in contents.items() if not s.path.is_dir()}
-        if has_genes and (others := [s for s, own in contents.items() if own == "profiles"]):
+            has_genes = any(_input_kind(samples.at(path)) == "genes" for _, path in entries)
+            # Beside a sheet, a folder only says where the sheet's relative paths start.
+            kinds = {source: kind for source, kind in kinds.items() if not source.path.is_dir()}
+        profiles = [source for source, kind in kinds.items() if kind == "profiles"]
+        if has_genes and profiles:
             raise PhylomotifError(
-                f"{some(others)} is no file of genes, and cannot go with genomes. Give either "
+                f"{some(profiles)} is no file of genes, and cannot go with genomes. Give either "
                 "genomes or matrices; --traits, --tree, --families and --metadata take the rest."
             )
-        if has_genes and families and not _describes(families):
-            return Inputs(has_genes, families, None)
-    return Inputs(has_genes, None, families)
+        if has_genes and families and _assigns_families(families):
+            return Inputs(has_genes, assigning=families, describing=None)
+    return Inputs(has_genes, assigning=None, describing=families)
 
 
-def _describes(table: Source) -> bool:
-    return describes_families(table) and _content(table) != "pangenome"
+def _assigns_families(source: Source) -> bool:
+    """Tell whether a table lists the genes of families, and does not merely describe families."""
+    return not describes_families(source) or _input_kind(source) == "pangenome"
 
 
-def _content(source: Source) -> _Content:
-    """What cannot be read here is left to its likeliest reader, which will name the fault."""
+def _input_kind(source: Source) -> Literal["genes", "profiles", "pangenome"]:
+    """Return what a file or a folder holds.
+
+    A pangenome table is a kind of its own, because it may go with genomes or with profiles. An
+    unreadable file counts as profiles, so that the reader of profiles reports what is wrong.
+    """
     if source.path.is_dir():
         files = files_in(source.path, deep=True)
         tables = (source.at(path) for path in files if ends_in(path, REPORTS))
@@ -68,15 +88,19 @@ def _content(source: Source) -> _Content:
     if _is_report(source):
         return "profiles"
     with suppress(PhylomotifError):
-        if tool := by_beginning(source) or by_columns(table := read_table(source)):
-            is_counted = tool.counts or tool.reports
-            return "pangenome" if tool.gene_lists else "profiles" if is_counted else "genes"
-        return "genes" if is_gene_table(table) else "profiles"
+        if by_beginning(source):
+            return "genes"
+        table = read_table(source)
+        if (format := by_columns(table)) is None:
+            return "genes" if is_gene_table(table) else "profiles"
+        if format.gene_lists:
+            return "pangenome"
+        return "profiles" if format.counts or format.reports else "genes"
     return "profiles"
 
 
 def _is_report(source: Source) -> bool:
-    """Whether a resistance tool wrote this table, even one whose table is refused."""
+    """Tell whether a resistance tool wrote this file, even a tool whose reports are refused."""
     with suppress(PhylomotifError):
         return bool(
             report_format(source) or unsupported_formats.unread_report(source.path, peek(source)[0])

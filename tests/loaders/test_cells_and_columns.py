@@ -11,7 +11,7 @@ from tests.loaders.test_genomes import families
 from tests.loaders.test_profiles import frame
 from tests.loaders.written import plain_gff, save, tsv
 
-#: In each, the genome `a` has the family `f2` as the blank to fill in says.
+#: In each layout, ``{}`` is the cell that says whether the genome `a` has the family `f2`.
 LAYOUTS = {
     "Roary": "Gene,Annotation,No. isolates,a,b\nf1,kinase,2,a_1,b_1\nf2,toxin,1,{},b_2\n",
     "Roary with counts": "Gene,Annotation,No. isolates,a,b\nf1,kinase,2,1,1\nf2,toxin,1,{},1\n",
@@ -21,14 +21,14 @@ LAYOUTS = {
     "matrix": "gene,a,b\nf1,1,1\nf2,{},1\n",
     "long": "family,genome,detected\nf1,a,1\nf1,b,1\nf2,a,{}\nf2,b,1\n",
 }
-WITHOUT = {"a": {"f1": 1, "f2": 0}, "b": {"f1": 1, "f2": 1}}
+A_LACKS_F2 = {"a": {"f1": 1, "f2": 0}, "b": {"f1": 1, "f2": 1}}
 
 
 @pytest.fixture
 def profiles(tmp_path):
-    def read(content, *, options=None, **settled):
+    def read(content, *, options=None, **source_options):
         source = save(tmp_path / "p.txt", content)
-        return frame(read_profiles(replace(source, **settled), **options or {})).to_dict()
+        return frame(read_profiles(replace(source, **source_options), **options or {})).to_dict()
 
     return read
 
@@ -36,7 +36,7 @@ def profiles(tmp_path):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_no_is_absent_and_yes_is_present_in_every_layout(profiles, layout):
     for cell in ("0", "0.0", "FALSE", "no", "-", "absent", "Not detected"):
-        assert profiles(LAYOUTS[layout].format(cell)) == WITHOUT
+        assert profiles(LAYOUTS[layout].format(cell)) == A_LACKS_F2
     for cell in ("1", "1.0", "TRUE", "+"):
         assert profiles(LAYOUTS[layout].format(cell))["a"] == {"f1": 1, "f2": 1}
 
@@ -46,12 +46,12 @@ def test_no_is_absent_and_yes_is_present_in_every_layout(profiles, layout):
 def test_unknown_is_refused_in_every_layout_unless_it_means_absent(profiles, layout, cell):
     with pytest.raises(PhylomotifError, match=r"line [34]: .* missing value.*--missing-as-absent"):
         profiles(LAYOUTS[layout].format(cell))
-    assert profiles(LAYOUTS[layout].format(cell), missing_as_absent=True) == WITHOUT
+    assert profiles(LAYOUTS[layout].format(cell), missing_as_absent=True) == A_LACKS_F2
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("cell", ["*", "[]", "-1", "0.5", "nil", "no gene", "NA;NA"])
-def test_a_mark_of_no_fixed_meaning_is_no_gene(profiles, layout, cell):
+def test_a_marker_of_unknown_meaning_is_refused(profiles, layout, cell):
     with pytest.raises(PhylomotifError, match=r"'a'|'detected'"):
         profiles(LAYOUTS[layout].format(cell))
 
@@ -78,25 +78,25 @@ def test_a_zero_in_a_long_table_is_not_overlooked(profiles, column):
 
 def test_a_wildcard_never_hides_the_counts(profiles):
     content = "genome,family,score,count\na,f1,9,1\na,f2,0,0\nb,f1,9,1\nb,f2,9,1\n"
-    assert profiles(content, ignore=("*",)) == WITHOUT
+    assert profiles(content, ignore=("*",)) == A_LACKS_F2
 
 
 def test_a_group_of_organisms_is_not_taken_for_their_family(profiles):
     content = "genome,group,gene\na,case,f1\nb,control,f1\nb,control,f2\n"
     with pytest.raises(PhylomotifError, match="each organism has one 'group'"):
         profiles(content)
-    assert profiles(content, ignore=("group",)) == WITHOUT
+    assert profiles(content, ignore=("group",)) == A_LACKS_F2
 
 
-def test_a_short_column_of_sums_is_in_doubt(profiles):
+def test_a_short_column_of_sums_stops_the_load(profiles):
     with pytest.raises(PhylomotifError, match=r"'seen' may be .* it sums up"):
         profiles("gene,a,b,c,seen\nf1,1,1,1,3\nf2,1,0,0,1\nf3,0,1,1,2\n")
 
 
 def test_a_blank_in_roary_is_absent_however_late_it_comes(profiles):
     core = [(f"c{i}", 2, 1, 1) for i in range(60)]
-    found = profiles(tsv(("Gene", "No. isolates", "a", "b"), *core, ("rare", 1, "", 1)))
-    assert (found["a"]["rare"], found["b"]["rare"], found["a"]["c59"]) == (0, 1, 1)
+    copies = profiles(tsv(("Gene", "No. isolates", "a", "b"), *core, ("rare", 1, "", 1)))
+    assert (copies["a"]["rare"], copies["b"]["rare"], copies["a"]["c59"]) == (0, 1, 1)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_a_blank_in_roary_is_absent_however_late_it_comes(profiles):
     ],
 )
 def test_metadata_that_says_what_it_is_is_left_out(profiles, content):
-    assert profiles(content) == WITHOUT
+    assert profiles(content) == A_LACKS_F2
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_metadata_that_says_what_it_is_is_left_out(profiles, content):
 def test_an_uncertain_column_stops_the_load_until_it_is_settled(profiles, content, column):
     with pytest.raises(PhylomotifError, match=r"p\.txt, line 1: .*--ignore"):
         profiles(content)
-    assert profiles(content, ignore=(column,)) == WITHOUT
+    assert profiles(content, ignore=(column,)) == A_LACKS_F2
     with pytest.raises(PhylomotifError, match="names none of"):
         profiles(content, ignore=(column, "typo"))
 
@@ -158,8 +158,8 @@ def test_a_row_that_was_not_detected_is_no_gene(profiles):
     content = "genome,family,contig,call\na,f1,c,present\na,f2,c,absent\nb,f1,c,yes\nb,f2,c,1\n"
     with pytest.raises(PhylomotifError, match=r"'call' may change.*--count-column call"):
         profiles(content)
-    assert profiles(content, options={"count_column": "call"}) == WITHOUT
-    assert profiles(content.replace("call", "Detected")) == WITHOUT
+    assert profiles(content, options={"count_column": "call"}) == A_LACKS_F2
+    assert profiles(content.replace("call", "Detected")) == A_LACKS_F2
     with pytest.raises(PhylomotifError, match="line 3: 'absent' in the column 'note'"):
         profiles(content.replace("call", "note"))
     with pytest.raises(PhylomotifError, match="line 3: 'NA' in the column 'protein'"):
@@ -169,7 +169,7 @@ def test_a_row_that_was_not_detected_is_no_gene(profiles):
 @pytest.mark.parametrize(
     "extra", ["pseudo\ng1,F1,0\ng2,F2,1", "check\ng1,F1,ok\ng2,F2,not detected"]
 )
-def test_a_gene_table_stops_at_a_verdict(tmp_path, extra):
+def test_a_gene_table_stops_at_a_column_that_may_deny_a_gene(tmp_path, extra):
     source = save(tmp_path / "o.csv", f"gene,families,{extra}\n")
     with pytest.raises(PhylomotifError, match="may change what a row means"):
         read_genomes([source])
@@ -190,8 +190,8 @@ def test_a_repeated_family_is_added_up_on_request(profiles):
 
 
 def test_orthofinder_is_known_by_its_ids(profiles):
-    found = profiles("\ta\tb\nOG0000000\ta1, a2\tb1\nOG0000001\t\tb2\n")
-    assert [list(own.values()) for own in found.values()] == [[2, 0], [1, 1]]
+    copies = profiles("\ta\tb\nOG0000000\ta1, a2\tb1\nOG0000001\t\tb2\n")
+    assert [list(column.values()) for column in copies.values()] == [[2, 0], [1, 1]]
 
 
 def test_ppanggolin(tmp_path):
@@ -216,4 +216,4 @@ def test_a_panaroo_table_gives_one_profile_in_both_commands(tmp_path):
     genomes = read_genomes(gffs, families=table)
     assert {g.organism: sorted(f for (f,) in families(g).values()) for g in genomes} == expected
     counts = frame(read_profiles(table))
-    assert {o: list(own.index.repeat(own)) for o, own in counts.items()} == expected
+    assert {name: list(copies.index.repeat(copies)) for name, copies in counts.items()} == expected

@@ -46,20 +46,20 @@ def source(tmp_path):
 )
 def test_each_input_finds_its_load(source, inputs, families, has_genes, assigns):
     table = source(families)
-    found = recognise(list(map(source, inputs.split())), table)
-    assert found == ((has_genes, table, None) if assigns else (has_genes, None, table))
+    recognised = recognise(list(map(source, inputs.split())), table)
+    assert recognised == ((has_genes, table, None) if assigns else (has_genes, None, table))
 
 
-def together(source, *names):
+def read_joined(source, *names):
     counts = read_together(list(map(source, names)), read_profiles, Renaming())
     return counts.organisms, dict(zip(counts.families["id"], counts.copies.tolist(), strict=True))
 
 
 def test_tables_add_families_and_reports_add_organisms(source, caplog):
-    both = together(source, "matrix.csv", "more.csv")
+    both = read_joined(source, "matrix.csv", "more.csv")
     assert both == (["a", "b"], {"F1": [1, 0], "F2": [1, 1], "F3": [0, 2]})
     assert "a table lacks: 'c'" in caplog.text and "'F2' are in several" in caplog.text
-    assert together(source, "reports/a.tsv", "reports/b.tsv") == (["a", "b"], {"tet(A)": [1, 0]})
-    assert together(source, "more.csv", "reports")[1]["tet(A)"] == [0, 1]
+    assert read_joined(source, "reports/a.tsv", "reports/b.tsv") == (["a", "b"], {"tet(A)": [1, 0]})
+    assert read_joined(source, "more.csv", "reports")[1]["tet(A)"] == [0, 1]
     with pytest.raises(PhylomotifError, match="no organism in common"):
-        together(source, "matrix.csv", "others.csv")
+        read_joined(source, "matrix.csv", "others.csv")

@@ -61,10 +61,10 @@ def test_a_wide_matrix_that_names_neither_side_is_refused(tmp_path):
     assert read_profiles(source, rows="organisms").organisms == ["a", "b"]
 
 
-@pytest.mark.parametrize("most", [2, 10, 1000])
+@pytest.mark.parametrize("limit", [2, 10, 1000])
 @pytest.mark.parametrize("separator", ",\t")
-def test_random_matrices_equal_what_pandas_wrote(tmp_path, most, separator):
-    copies = np.random.default_rng(most).integers(0, most, (70, len(awkward.NAMES)))
+def test_random_matrices_equal_what_pandas_wrote(tmp_path, limit, separator):
+    copies = np.random.default_rng(limit).integers(0, limit, (70, len(awkward.NAMES)))
     written = pd.DataFrame(copies, [*awkward.NAMES, *map(str, range(60))], awkward.NAMES)
     written.rename_axis("family").to_csv(tmp_path / "p.txt", sep=separator)
     assert frame(read_profiles(Source(tmp_path / "p.txt"))).astype(int).equals(written)
@@ -92,36 +92,41 @@ def test_bad_profiles_are_refused(tmp_path, content, message):
 
 @pytest.mark.parametrize("layout", ["families as rows", "long"])
 def test_the_limit_on_cells(tmp_path, monkeypatch, layout):
-    monkeypatch.setattr("phylomotif.loaders.matrices.counts.MOST_CELLS", 3)
+    monkeypatch.setattr("phylomotif.loaders.matrices.counts.MAX_MATRIX_CELLS", 3)
     with pytest.raises(PhylomotifError, match="over 3 pairs"):
         read_profiles(save(tmp_path / "p.txt", LAYOUTS[layout]))
 
 
 def hits(*rows):
+    """Return the text of -outfmt 6 for (query, subject, e-value) triples."""
     return tsv(*((q, s, 50, 9, 0, 0, 1, 9, 1, 9, e, " 40") for q, s, e in rows))
 
 
-A = [("f1", "a|p", 0.0), ("f1", "a|p", 1e-9), ("f1", "a|q", 0.01), ("f2", "a|p", 0.011)]
-B = [("f1", "b|r", 1e-5), ("f2", "b|s", 1e-5)]
+HITS_IN_A = [("f1", "a|p", 0.0), ("f1", "a|p", 1e-9), ("f1", "a|q", 0.01), ("f2", "a|p", 0.011)]
+HITS_IN_B = [("f1", "b|r", 1e-5), ("f2", "b|s", 1e-5)]
 
 
 def test_blast_counts_distinct_subjects_within_the_cut(tmp_path):
-    save(tmp_path / "hits/a.m8.gz", hits(*A))
-    seven = "# BLASTP\n# Fields: evalue, query id, subject id\n" + tsv(
-        *((e, q, s) for q, s, e in B)
+    save(tmp_path / "hits/a.m8.gz", hits(*HITS_IN_A))
+    outfmt_7 = "# BLASTP\n# Fields: evalue, query id, subject id\n" + tsv(
+        *((e, q, s) for q, s, e in HITS_IN_B)
     )
-    save(tmp_path / "hits/b.tsv", seven)
-    together = [save(tmp_path / "all.tsv", hits(*A, *B))]
+    save(tmp_path / "hits/b.tsv", outfmt_7)
+    one_file = [save(tmp_path / "all.tsv", hits(*HITS_IN_A, *HITS_IN_B))]
     assert frame(read_blast([Source(tmp_path / "hits")])).to_dict() == EXPECTED
-    assert frame(read_blast(together, separator="|")).to_dict() == EXPECTED
-    subjects = {subject: subject[0] for _, subject, _ in A + B}
-    assert frame(read_blast(together, subjects=subjects)).to_dict() == EXPECTED
-    assert frame(read_blast(together, subjects=subjects, evalue=1e-6)).sum().tolist() == [1, 0]
+    assert frame(read_blast(one_file, separator="|")).to_dict() == EXPECTED
+    subjects = {subject: subject[0] for _, subject, _ in HITS_IN_A + HITS_IN_B}
+    assert frame(read_blast(one_file, subjects=subjects)).to_dict() == EXPECTED
+    assert frame(read_blast(one_file, subjects=subjects, evalue=1e-6)).sum().tolist() == [1, 0]
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("", "line 1: no hits"), (hits(*B)[:-2], "line 2: .*cut short"), ("q\ts\t1\n", "line 1: not")],
+    [
+        ("", "line 1: no hits"),
+        (hits(*HITS_IN_B)[:-2], "line 2: .*cut short"),
+        ("q\ts\t1\n", "line 1: not"),
+    ],
 )
 def test_bad_hits_are_refused(tmp_path, content, message):
     with pytest.raises(PhylomotifError, match=message):

@@ -36,22 +36,24 @@ def cells(path, sep="\t", **options):
 
 
 def assert_counts(counts, expected):
-    found = pd.DataFrame(counts.copies, counts.families["id"].tolist(), counts.organisms)
-    assert found.shape == expected.shape
-    assert (found.loc[expected.index, expected.columns].to_numpy() == expected.to_numpy()).all()
+    actual = pd.DataFrame(counts.copies, counts.families["id"].tolist(), counts.organisms)
+    assert actual.shape == expected.shape
+    assert (actual.loc[expected.index, expected.columns].to_numpy() == expected.to_numpy()).all()
 
 
 @pytest.mark.parametrize(
-    ("name", "sep", "first", "mark"),
+    ("name", "sep", "first_genome", "gene_separator"),
     [
         ("roary/gene_presence_absence.csv", ",", 13, "\t"),
         ("panaroo/gene_presence_absence.csv.gz", ",", 2, ";"),
         ("orthofinder/Orthogroups.tsv.gz", "\t", 0, ","),
     ],
 )
-def test_gene_lists(formats, name, sep, first, mark):
-    listed = cells(formats / name, sep, index_col=0).iloc[:, first:]
-    expected = listed.map(lambda cell: cell.count(mark) + 1 - cell.count("_stop") if cell else 0)
+def test_gene_lists(formats, name, sep, first_genome, gene_separator):
+    listed = cells(formats / name, sep, index_col=0).iloc[:, first_genome:]
+    expected = listed.map(
+        lambda cell: cell.count(gene_separator) + 1 - cell.count("_stop") if cell else 0
+    )
     assert_counts(read_profiles(Source(formats / name)), expected)
 
 
@@ -116,19 +118,19 @@ def test_trees(formats, name):
 @pytest.mark.parametrize("name", ["formats/ncbi/cog-24.def.tab.gz", "cog2020/cog-20.def.tab.gz"])
 def test_definitions(shared, name):
     expected = cells(shared / name, header=None, encoding="cp1252", quoting=3)[[0, 2, 3, 1, 4]]
-    found = read_families(Source(shared / name))[1].fillna("")
-    assert found.to_numpy().tolist() == expected.map(str.strip).to_numpy().tolist()
+    actual = read_families(Source(shared / name))[1].fillna("")
+    assert actual.to_numpy().tolist() == expected.map(str.strip).to_numpy().tolist()
 
 
 def test_ncbi_organisms(shared):
     path = shared / "cog2020/cog-20.org.csv"
-    found = read_organisms(Source(path)).table
-    assert found.to_numpy().tolist() == pd.read_csv(path, header=None).to_numpy().tolist()
+    actual = read_organisms(Source(path)).table
+    assert actual.to_numpy().tolist() == pd.read_csv(path, header=None).to_numpy().tolist()
 
 
 def families(genome):
     pairs = zip(genome.proteins["id"], genome.proteins["families"], strict=True)
-    return {(gene, family) for gene, own in pairs for family in own}
+    return {(gene, family) for gene, assigned in pairs for family in assigned}
 
 
 @pytest.mark.parametrize("name", ["bacillus_subtilis", "escherichia_coli"])
@@ -156,12 +158,12 @@ def coding(path):
 )
 def test_gff(formats, name):
     genes, pseudo = coding(path := formats / f"gff/{name}.gz")
-    found = read_gff(Source(path), "o")
-    assert (found.genome.proteins["id"].tolist(), found.left_out) == (list(genes), len(pseudo))
+    actual = read_gff(Source(path), "o")
+    assert (actual.genome.proteins["id"].tolist(), actual.left_out) == (list(genes), len(pseudo))
     inline = {(tag, cog) for tag in genes for cog in re.findall(r"COG:(COG\d+)", genes[tag])}
-    assert families(found.genome) == inline
+    assert families(actual.genome) == inline
     sizes = Counter(line.split("\t")[0] for line in genes.values())
-    assert found.genome.circular == ({} if "prokka" in name else sizes)
+    assert actual.genome.circular == ({} if "prokka" in name else sizes)
 
 
 @pytest.mark.parametrize(("version", "groups", "kos"), [("2.0", 18, 8), ("2.1.12", 4, 11)])
@@ -210,8 +212,8 @@ def test_recombining_channels_gives_strings_own_score(formats):
     (genome,) = read_string(
         find_files([Source(path)]), ["511145"], min_score=0, without=["textmining"]
     )
-    found = edges(genome)
-    assert max(abs(found[min(a, b), max(a, b)] - s) for a, b, *_, s in rows.to_numpy()) <= 2
+    actual = edges(genome)
+    assert max(abs(actual[min(a, b), max(a, b)] - s) for a, b, *_, s in rows.to_numpy()) <= 2
 
 
 def test_a_folder_of_mixed_string_files(formats):

@@ -42,7 +42,8 @@ def profiles(folder, files, **options):
 MUTATIONS = amrfinder(
     ("gyrA_S83S", "GyrA [WILDTYPE]", "POINTX"), ("gyrA_D1E", "[UNKNOWN]", "POINTX")
 )
-#: The path of the report on the sample @, and its text for some genes.
+#: For each layout: a report's path, in which @ stands for the sample's name, and a function that
+#: writes its text from that name and the sample's genes.
 LAYOUTS = {
     "rows name the genome": ("@_amr_2024.tsv", lambda name, *genes: amrfinder(*genes, name=name)),
     "a prefix on disk": ("amr-@.tsv.gz", lambda name, *genes: amrfinder(*genes, name=name)),
@@ -122,7 +123,7 @@ def test_a_sheet_overrides_the_names_in_reports(tmp_path):
     assert not recognise([], None, Source(tmp_path / "sheet.csv")).has_genes
 
 
-def test_a_sheet_counts_in_the_genome_that_a_joint_table_has_no_row_for(tmp_path):
+def test_a_sheet_includes_a_genome_that_has_no_row_in_a_joint_table(tmp_path):
     joint = {"all.tab": abricate("A.fa", "x") + abricate("B.fa", "y")}
     sheet = "organism,report\nA,all.tab\nB,all.tab\nC,all.tab\n"
     assert profiles(tmp_path, joint | {"sheet.csv": sheet}) == {

@@ -56,23 +56,23 @@ PROFILES = {
     ],
     "coinfinder": HITS,
 }
-SAVED = {
+EXPORT_STYLES = {
     "tabs": lambda rows: tsv(*rows),
     "semicolons": lambda rows: tsv(*([f'"{c}"' for c in r] for r in rows), separator=";"),
     "a title and gaps": lambda rows: "My results\n\n" + tsv(*rows).replace("\n", "\r\n\r\n"),
 }
 
 
-@pytest.mark.parametrize("form", SAVED)
+@pytest.mark.parametrize("form", EXPORT_STYLES)
 @pytest.mark.parametrize("tool", PROFILES)
 def test_each_tool_gives_the_same_profiles(tmp_path, tool, form):
-    found = read_profiles(save(tmp_path / "table.txt.gz", SAVED[form](PROFILES[tool])))
-    assert found.organisms == ["o1", "o2"]
-    assert found.copies.tolist() == [[2, 1], [0, 1], [1, 0]]
+    counts = read_profiles(save(tmp_path / "table.txt.gz", EXPORT_STYLES[form](PROFILES[tool])))
+    assert counts.organisms == ["o1", "o2"]
+    assert counts.copies.tolist() == [[2, 1], [0, 1], [1, 0]]
     ids = ["group_1", "group_2", "group_3"] if tool == "proteinortho" else ["F1", "F2", "F3"]
-    assert found.families["id"].tolist() == ids
+    assert counts.families["id"].tolist() == ids
     if tool in ("amrfinder", "abricate", "anvio", "pirate"):
-        assert found.families["name"].tolist() == [f"enzyme {family}" for family in ids]
+        assert counts.families["name"].tolist() == [f"enzyme {family}" for family in ids]
 
 
 @pytest.mark.parametrize("tool", PROFILES)
@@ -98,10 +98,10 @@ def test_what_may_mislead_is_refused(tmp_path, rows, message):
         read_profiles(save(tmp_path / "table.tsv", tsv(*rows)))
 
 
-@pytest.mark.parametrize("told", [{"rows": "organisms"}, {"organisms": ["o2"]}])
-def test_two_columns_may_have_the_genome_first(tmp_path, told):
-    found = read_profiles(save(tmp_path / "t.tsv", tsv(*((o, f) for f, o in HITS))), **told)
-    assert (found.organisms, found.copies.tolist()) == (["o1", "o2"], [[2, 1], [0, 1], [1, 0]])
+@pytest.mark.parametrize("options", [{"rows": "organisms"}, {"organisms": ["o2"]}])
+def test_two_columns_may_have_the_genome_first(tmp_path, options):
+    counts = read_profiles(save(tmp_path / "t.tsv", tsv(*((o, f) for f, o in HITS))), **options)
+    assert (counts.organisms, counts.copies.tolist()) == (["o1", "o2"], [[2, 1], [0, 1], [1, 0]])
 
 
 @pytest.mark.parametrize(
@@ -115,24 +115,24 @@ def test_a_folder_of_reports_keeps_the_genome_that_has_no_hit(tmp_path, header, 
     save(tmp_path / "o1.tsv", tsv(header))
     save(tmp_path / "o2.tsv", tsv(header, hit))
     save(tmp_path / "traits.csv", "organism,resistant\no1,0\n")
-    found = read_profiles(Source(tmp_path))
-    assert (found.organisms, found.copies.tolist()) == (["o1", "o2"], [[0, 1]])
+    counts = read_profiles(Source(tmp_path))
+    assert (counts.organisms, counts.copies.tolist()) == (["o1", "o2"], [[0, 1]])
 
 
 def test_the_raw_table_of_mills_gives_their_matrix(shared):
     folder = shared / "pangenomes/ecoli-mills"
-    found = read_profiles(Source(folder / "amrfinder.tsv.gz"))
-    ours = pd.DataFrame(found.copies > 0, found.families["id"].tolist(), found.organisms)
+    counts = read_profiles(Source(folder / "amrfinder.tsv.gz"))
+    ours = pd.DataFrame(counts.copies > 0, counts.families["id"].tolist(), counts.organisms)
     theirs = pd.read_csv(folder / "genes.Rtab.gz", sep="\t", index_col=0) > 0
     assert ours.shape == theirs.shape and ours.reindex_like(theirs).equals(theirs)
 
 
 def families_of(genomes):
     return {
-        gene: own
+        gene: families
         for genome in genomes
-        for gene, own in genome.proteins[["id", "families"]].to_numpy()
-        if own
+        for gene, families in genome.proteins[["id", "families"]].to_numpy()
+        if families
     }
 
 

@@ -1,4 +1,4 @@
-"""Small files in the layouts of the tools that users run, written for the tests."""
+"""Functions that write small test files in the formats of the tools that users run."""
 
 import gzip
 
@@ -12,7 +12,7 @@ EGGNOG_HEADER = (
 
 
 def save(path, content):
-    """Write text or bytes, packed if the name ends in .gz."""
+    """Write text or bytes, compressed if the name ends in .gz, and return the file's `Source`."""
     data = content if isinstance(content, bytes) else content.encode()
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(gzip.compress(data) if path.suffix == ".gz" else data)
@@ -32,12 +32,12 @@ def gff(*features):
 
 
 def plain_gff(tags):
-    """One contig with these locus tags in order."""
+    """Return a GFF3 file of one contig, with a gene for each of these locus tags in order."""
     return gff(*(cds("c1", 1 + 400 * i, f"ID={t};locus_tag={t}") for i, t in enumerate(tags)))
 
 
 def eggnog(cogs):
-    """Annotations for a map from query to the number of its COG."""
+    """Return eggNOG-mapper's annotations, given the number of each query's COG."""
     rows = [
         (
             query,
@@ -62,7 +62,7 @@ def eggnog(cogs):
 
 
 def string_links(taxid, scores):
-    """A detailed file, with each pair in both directions and all its evidence in `database`."""
+    """Return a detailed file of links, in both directions and with all evidence in `database`."""
     header = "protein1 protein2 neighborhood fusion cooccurence coexpression experimental database"
     rows = [
         (f"{taxid}.{x}", f"{taxid}.{y}", 0, 0, 0, 0, 0, score, 0, score)
@@ -78,7 +78,7 @@ def string_info(taxid, proteins):
 
 
 def string_mappings(groups):
-    """COG.mappings for (protein with its taxid, group) pairs."""
+    """Return a COG.mappings file for (protein with its taxid, group) pairs."""
     header = "#protein start_position end_position orthologous_group protein_annotation"
     return tsv(header.split(), *((protein, 1, 99, group, "a note") for protein, group in groups))
 
@@ -90,7 +90,7 @@ def string_orthology(groups):
 
 
 def cog_csv(genes):
-    """cog-20.cog.csv for (gene, assembly, COG) triples."""
+    """Return a cog-20.cog.csv file for (gene, assembly, COG) triples."""
     rest = (0, "99.5", "1e-30", 100, "1-100")
     rows = [(g, o, "WP_1.1", 100, "1-100", 100, cog, cog, *rest) for g, o, cog in genes]
     return tsv(*rows, separator=",")

@@ -1,4 +1,8 @@
-"""Refusing tables of allele numbers, which look like matrices of copies."""
+"""Refusing tables of allele numbers, as MLST and cgMLST give them.
+
+Such a table looks like a matrix of copies, but its numbers are names: allele 7 is not seven copies.
+It is recognised by the notation of allele callers, or else by the pattern of its numbers.
+"""
 
 import re
 from collections.abc import Sequence
@@ -12,69 +16,85 @@ from phylomotif.loaders.reading.column_roles import FAMILY_COLUMNS, FAMILY_ID, k
 from phylomotif.loaders.reading.table import Table
 
 #: chewBBACA's classes of a call, and a locus with its allele as mlst writes it: ``adk(12)``.
-_CALL = re.compile(r"INF-\*?\d+|LNF|PLOT[35]|NIPH(EM)?|LOTSC|PAMA|\w+\(~?\d+\??\)")
-_WAY_OUT = (
+_ALLELE_CALL = re.compile(r"INF-\*?\d+|LNF|PLOT[35]|NIPH(EM)?|LOTSC|PAMA|\w+\(~?\d+\??\)")
+_ADVICE = (
     "An allele's number is a name, and would be counted as so many copies. Give the genomes to "
     "`load genes`, or make a matrix of 0 and 1 with a column for each locus or each allele."
 )
-#: The numbers of this many rows and columns are examined.
-_SAMPLE = 500
-#: A smaller matrix, or one with only lower numbers, gives too little evidence.
-_MIN_CELLS, _MIN_HIGHEST = 20, 5
-#: Nearly every genome has every locus of a typing scheme.
-_MAX_SHARE_OF_ZEROS = 0.2
-_MIN_ORDERED_LOCI = 10
+
+# The limits below are judgements, and were not fitted to data. They only ever cause a refusal,
+# which the user can override with --keep.
+#: At most this many rows and columns are examined, which keeps the check quick.
+_MAX_SAMPLE = 500
+#: A matrix with fewer cells, or whose largest number is lower, gives too little evidence.
+_MIN_CELLS, _MIN_LARGEST_NUMBER = 20, 5
+#: Nearly every genome has every locus of a typing scheme, and seldom its first allele. Most gene
+#: families, in contrast, are absent or have one copy.
+_MAX_SHARE_OF_ZEROS, _MIN_SHARE_ABOVE_ONE = 0.2, 0.5
+#: A locus with fewer alleles than this counts upwards by chance too often to be evidence.
+_MIN_ALLELES = 3
+#: Of the loci that have enough alleles, this many and this share must count upwards.
+_MIN_ORDERED_LOCI, _MIN_ORDERED_SHARE = 10, 0.9
 
 
 def refuse_allele_calls(table: Table) -> None:
-    """Refuse a table whose cells are written as allele callers write them."""
+    """Refuse a table whose first rows hold cells in the notation of chewBBACA or mlst.
+
+    One such cell in a row could be a gene's name, so it takes two, or one that begins ``INF-``.
+    """
     for cells in table.sample:
-        calls = [cell for cell in set(cells[1:]) if _CALL.fullmatch(cell)]
+        calls = [cell for cell in set(cells[1:]) if _ALLELE_CALL.fullmatch(cell)]
         if sum(map(cells.count, calls)) > 1 or any(call.startswith("INF-") for call in calls):
             raise table.source.fault(
                 table.line,
                 f"the table holds allele calls such as {min(calls)!r}, as chewBBACA and mlst "
-                f"write them. {_WAY_OUT}",
+                f"write them. {_ADVICE}",
             )
 
 
 def refuse_allele_numbers(
-    table: Table, corner: str, rows: Sequence[str], columns: Sequence[str], copies: Ints
+    table: Table, corner: str, row_ids: Sequence[str], column_ids: Sequence[str], numbers: Ints
 ) -> None:
-    """Refuse a matrix of whole numbers if its header or its numbers are those of alleles.
+    """Refuse a matrix of whole numbers if its header or its numbers are typical of alleles.
 
-    Allele callers write no ids such as ``COG0001``, and no `corner` cell such as ``family``.
+    `corner` is the header of the column of ids, and `numbers` has the shape (rows, columns).
     """
-    if key(corner) in FAMILY_COLUMNS or any(FAMILY_ID.fullmatch(ids[0]) for ids in (rows, columns)):
+    # Allele callers write no ids such as COG0001, and no corner such as "family".
+    if key(corner) in FAMILY_COLUMNS or any(map(FAMILY_ID.fullmatch, (row_ids[0], column_ids[0]))):
         return
-    first = copies[:_SAMPLE, :_SAMPLE].astype(int)
-    spread = copies[:: 1 + len(rows) // _SAMPLE, :: 1 + len(columns) // _SAMPLE]
-    if first.max() <= 1:
+    top_left = numbers[:_MAX_SAMPLE, :_MAX_SAMPLE].astype(int)
+    even_sample = numbers[:: 1 + len(row_ids) // _MAX_SAMPLE, :: 1 + len(column_ids) // _MAX_SAMPLE]
+    if top_left.max() <= 1:
         return
-    if key(corner) == "file" and all(ends_in(PurePath(name), FASTA) for name in columns):
+    if key(corner) == "file" and all(ends_in(PurePath(name), FASTA) for name in column_ids):
         evidence = "the header is that of chewBBACA"
-    elif _lacks_absences(spread):
+    elif _is_mostly_above_one(even_sample):
         evidence = "most cells are above 1 and hardly any is 0"
-    elif _is_numbered_in_order(first) or _is_numbered_in_order(first.T):
+    elif _is_numbered_in_order(top_left) or _is_numbered_in_order(top_left.T):
         evidence = "each locus counts up from 1 in the order of the genomes"
     else:
         return
     raise table.source.fault(
         table.line,
         f"the cells seem to be allele numbers, as in MLST or cgMLST, because {evidence}. "
-        f"{_WAY_OUT} If the cells are copies, say --keep '*'.",
+        f"{_ADVICE} If the cells are copies, say --keep '*'.",
     )
 
 
-def _lacks_absences(cells: Ints) -> bool:
-    if cells.size < _MIN_CELLS or cells.max() < _MIN_HIGHEST:
+def _is_mostly_above_one(numbers: Ints) -> bool:
+    """Tell whether most numbers are above 1, and few are 0."""
+    if numbers.size < _MIN_CELLS or numbers.max() < _MIN_LARGEST_NUMBER:
         return False
-    return bool(np.mean(cells == 0) <= _MAX_SHARE_OF_ZEROS and np.mean(cells > 1) > 0.5)
+    has_few_zeros = np.mean(numbers == 0) <= _MAX_SHARE_OF_ZEROS
+    return bool(has_few_zeros and np.mean(numbers > 1) > _MIN_SHARE_ABOVE_ONE)
 
 
-def _is_numbered_in_order(cells: Ints) -> bool:
-    """Whether each new number in a column is the next one, as when a scheme is made anew."""
-    varied = cells[:, cells.max(axis=0) >= 3]
-    steps = np.diff(np.maximum.accumulate(varied, axis=0), axis=0, prepend=0)
-    ordered = np.count_nonzero((steps <= 1).all(axis=0))
-    return bool(ordered >= max(_MIN_ORDERED_LOCI, 0.9 * varied.shape[1]))
+def _is_numbered_in_order(numbers: Ints) -> bool:
+    """Tell whether, down nearly every column, the highest number so far never rises by over 1.
+
+    A new typing scheme looks like this, because it numbers the alleles as it meets them.
+    """
+    loci = numbers[:, numbers.max(axis=0) >= _MIN_ALLELES]
+    rises = np.diff(np.maximum.accumulate(loci, axis=0), axis=0, prepend=0)
+    ordered_count = np.count_nonzero((rises <= 1).all(axis=0))
+    return bool(ordered_count >= max(_MIN_ORDERED_LOCI, _MIN_ORDERED_SHARE * loci.shape[1]))

@@ -1,23 +1,31 @@
-"""The summary of gene clusters that anvi-summarize writes for a pangenome."""
+"""The summary of gene clusters that anvi'o's `anvi-summarize` writes for a pangenome.
 
-from phylomotif.loaders.matrices.counts import Counts, Tally
+It has a row for each gene, and is recognised by the columns `gene_cluster_id` and `genome_name`.
+Each source of functions adds two columns, such as `COG20_FUNCTION` and `COG20_FUNCTION_ACC`.
+"""
+
+from phylomotif.loaders.matrices.counts import Counts, GeneCounter
 from phylomotif.loaders.reading.table import Table
 
+#: Sources whose names end like this give a broad class, which would not do as a family's name.
+_BROAD_SOURCES = ("CATEGORY", "PATHWAY", "CLASS", "MODULE", "BRITE")
 
-def read_anvio(table: Table) -> Counts:
-    """A copy for each row. A family is named from the first source of functions."""
-    family, organism = table.need("gene_cluster_id"), table.need("genome_name")
-    sources = [
-        at
-        for at, name in enumerate(table.header)
-        if table.has(f"{name}_ACC")
-        and not name.upper().endswith(("CATEGORY", "PATHWAY", "CLASS", "MODULE", "BRITE"))
+
+def read_summary(table: Table) -> Counts:
+    """Count each row as one copy of its cluster, and name clusters by their genes' functions."""
+    family_column, organism_column = table.need("gene_cluster_id"), table.need("genome_name")
+    function_columns = [
+        i
+        for i, name in enumerate(table.header)
+        if table.has(f"{name}_ACC") and not name.upper().endswith(_BROAD_SOURCES)
     ]
-    tally = Tally()
+    counter = GeneCounter()
     for line, cells in table.rows:
-        if not cells[family] or not cells[organism]:
+        family, organism = cells[family_column], cells[organism_column]
+        if not family or not organism:
             raise table.source.fault(line, "the row lacks its cluster or its genome. Fill it in.")
-        tally.add(cells[family], cells[organism])
-        functions = (cells[at].partition("!!!")[0] for at in sources)
-        tally.about.add(cells[family], name=next(filter(None, functions), None))
-    return tally.counts(table.source, "a summary of gene clusters from anvi'o")
+        counter.add(family, organism)
+        # anvi'o separates a gene's functions with "!!!". The first of the first source is used.
+        functions = (cells[i].partition("!!!")[0] for i in function_columns)
+        counter.descriptions.add(family, name=next(filter(None, functions), None))
+    return counter.counts(table.source, "a summary of gene clusters from anvi'o")

@@ -1,47 +1,50 @@
-"""The table of `ariba summary`, with a row for each report and columns for each cluster."""
+"""The table that `ariba summary` writes, with a row for each sample's report.
 
-import numpy as np
+Each cluster of reference genes has columns such as `sul1.match` and `sul1.assembled`. The table is
+recognised by the column `name`, which holds the report's path, beside at least one of those.
+"""
+
 import pandas as pd
 
-from phylomotif.compute.arrays import Ints
 from phylomotif.loaders import samples
-from phylomotif.loaders.matrices.counts import Counts, stack
-from phylomotif.loaders.matrices.presence import Presence
+from phylomotif.loaders.matrices.counts import Counts, stack_rows
+from phylomotif.loaders.matrices.presence import CellReader
 from phylomotif.loaders.reading.table import Table, check_ids
 
-#: ARIBA matches a cluster only if it is assembled whole. These are its other words for assembly.
-_ASSEMBLED = {"yes_nonunique": "yes", "interrupted": "no", "fragmented": "no", "partial": "no"}
+#: What the values of `assembled` other than yes and no count as. Only a whole gene is present.
+_YES_OR_NO = {"yes_nonunique": "yes", "interrupted": "no", "fragmented": "no", "partial": "no"}
 
 
 def is_summary(table: Table) -> bool:
-    return table.has("name") and bool(_clusters(table))
+    """Tell whether a table is a summary from ARIBA."""
+    return table.has("name") and bool(_presence_columns(table))
 
 
-def _clusters(table: Table) -> dict[str, int]:
-    """The column that says whether each cluster is present: its `match`, or else `assembled`."""
+def _presence_columns(table: Table) -> dict[str, int]:
+    """Return the index of each cluster's column `match`, or else of its column `assembled`."""
     columns = {}
-    for wanted in ("assembled", "match"):
-        for at, name in enumerate(table.header):
-            cluster, _, content = name.rpartition(".")
-            if cluster and content.lower() == wanted:
-                columns[cluster] = at
+    for wanted_suffix in ("assembled", "match"):
+        for i, name in enumerate(table.header):
+            cluster, _, suffix = name.rpartition(".")
+            if cluster and suffix.lower() == wanted_suffix:
+                columns[cluster] = i
     return columns
 
 
 def read_summary(table: Table) -> Counts:
-    """One copy of each cluster that matches, in the organism that the report is named for."""
-    source, owner, clusters = table.source, table.need("name"), _clusters(table)
-    table.report_unused({owner, *clusters.values()})
-    header, presence = [table.header[at] for at in clusters.values()], Presence(source)
-    lines, reports = [], []
+    """Give each organism one copy of each cluster that it has. Its report's path names it."""
+    source, path_column, clusters = table.source, table.need("name"), _presence_columns(table)
+    table.report_unused({path_column, *clusters.values()})
+    column_names, reader = [table.header[i] for i in clusters.values()], CellReader(source)
 
-    def copies(line: int, cells: list[str]) -> Ints:
-        lines.append(line)
-        reports.append(cells[owner])
-        calls = [_ASSEMBLED.get(cells[at].lower(), cells[at]) for at in clusters.values()]
-        return presence.row(line, header, calls)
+    def calls(cells: list[str]) -> list[str]:
+        return [_YES_OR_NO.get(cells[i].lower(), cells[i]) for i in clusters.values()]
 
-    matrix = stack(source, (copies(*row) for row in table.rows), len(clusters))
-    check_ids(source, lines, reports, "genome")
+    rows = (
+        (line, cells[path_column], reader.row_copies(line, column_names, calls(cells)))
+        for line, cells in table.rows
+    )
+    lines, paths, copies = stack_rows(source, rows)
+    check_ids(source, lines, paths, "genome")
     families = pd.DataFrame({"id": list(clusters), "gene": list(clusters)})
-    return Counts("a summary from ARIBA", families, samples.of_files(reports), np.transpose(matrix))
+    return Counts("a summary from ARIBA", families, samples.of_files(paths), copies.T)

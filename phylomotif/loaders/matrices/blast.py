@@ -1,4 +1,12 @@
-"""Profiles from tabular BLAST or DIAMOND hits: each query protein is a family."""
+"""Profiles from the tabular hits of BLAST or DIAMOND, in which each query protein is a family.
+
+The user searches one proteome against each genome. The files are not recognised by their content,
+because `load blast` is a command of its own. They may have the twelve standard columns of
+``-outfmt 6``, or any columns that a header or the comments of ``-outfmt 7`` name.
+
+OrthoFinder's files are recognised by names such as `Blast0_3.txt`, which holds the hits of proteome
+0 in proteome 3. Their proteomes and proteins have numbers, which two files beside them explain.
+"""
 
 import math
 import re
@@ -11,17 +19,21 @@ import pandas as pd
 
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import samples
-from phylomotif.loaders.matrices.counts import Counts, empty_matrix
-from phylomotif.loaders.matrices.presence import MOST_COPIES
+from phylomotif.loaders.matrices.counts import Counts, repeated_ids, zero_matrix
+from phylomotif.loaders.matrices.presence import MAX_COPIES
 from phylomotif.loaders.organism_names import Renaming
 from phylomotif.loaders.reading.source import Source
 from phylomotif.notices import log, track
 
-_ORTHOFINDER = re.compile(r"Blast(\d+)_(\d+)\.txt(\.gz)?")
-_COMPANIONS = ("SpeciesIDs.txt", "SequenceIDs.txt")
-#: How BLAST and DIAMOND name the columns of the query, the subject and the e-value.
+_ORTHOFINDER_HITS = re.compile(r"Blast(?P<query>\d+)_(?P<subject>\d+)\.txt(\.gz)?")
+_ORTHOFINDER_ID_FILES = ("SpeciesIDs.txt", "SequenceIDs.txt")
+#: How the names of the query's, the subject's and the e-value's columns may begin.
 _FIELDS = (("query", "qseqid"), ("subject", "sseqid"), ("evalue", "e-value", "expected value"))
+#: Files that often lie in a folder of hits: id lists, sequences, databases, logs and notes.
 _NOT_HITS = re.compile(r"(IDs\.txt|\.(fa|faa|fasta|dmnd|log|md|p[a-z]{2}))(\.gz)?$", re.IGNORECASE)
+#: A larger number suggests that the column holds something else, such as a position or a score.
+#: The value is a judgement: it is 100 times the cut-off that BLAST applies by default.
+_MAX_PLAUSIBLE_EVALUE = 1000
 
 
 def read_blast(
@@ -32,143 +44,171 @@ def read_blast(
     separator: str | None = None,
     renaming: Renaming | None = None,
 ) -> Counts:
-    """Count each query's distinct subjects with an e-value at or under `evalue`, by organism.
+    """Count, for each query and organism, the distinct subjects that the query hits.
 
-    A subject's organism is given by `subjects`, or stands before `separator` in its id, or else
-    is the name of its file. OrthoFinder's numbers are replaced by the names listed beside them.
+    A subject's organism is the one that its file is named for, unless `subjects` or `separator`
+    is given.
+
+    Parameters
+    ----------
+    sources
+        Files of hits, or folders of them.
+    evalue
+        The highest e-value that counts as a hit. The default is the one used in the paper that
+        `pairs` follows (see docs/methods/pairs.md).
+    subjects
+        The organism of each subject, by the subject's id.
+    separator
+        The text that follows the organism's name in a subject's id, as in ``genome|protein``.
+    renaming
+        The changes to make to the organisms' names.
     """
     if not 0 <= evalue < math.inf:
         raise PhylomotifError(f"--evalue is {evalue}. Give a number from 0 up, such as 1e-5.")
     if subjects and separator:
         raise PhylomotifError("Give --subjects or --separator, not both.")
-    files = _files(sources)
-    species, proteins = _orthofinder_names(files)
-    queries: dict[str, int] = {}
-    columns: dict[str, Counter[int]] = defaultdict(Counter)
-    owners: dict[str, Source] = {}
-    hits = weak = 0
-    by_path = samples.by_path([source.path for source in files])
+    is_named_by_file = not (subjects or separator)
+    files = _find_hit_files(sources)
+    orthofinder_organisms, query_headers = _orthofinder_names(files)
+    owners = samples.by_path([source.path for source in files])
+    query_rows: dict[str, int] = {}
+    # For each organism: its number of subjects, by the row of the query.
+    subject_counts: dict[str, Counter[int]] = defaultdict(Counter)
+    file_of: dict[str, Source] = {}
+    hits = weak_hits = 0
     for source in track(files, "Reading hits", len(files)):
-        own = species.get(source.path) or by_path[source.path].organism
-        if not (subjects or separator) and owners.setdefault(own, source) is not source:
+        organism = orthofinder_organisms.get(source.path) or owners[source.path].organism
+        if is_named_by_file and file_of.setdefault(organism, source) is not source:
             raise PhylomotifError(
-                f"{owners[own]} and {source} are both {own!r}. Keep one, or name each file for "
-                "its organism."
+                f"{file_of[organism]} and {source} are both {organism!r}. Keep one, or name each "
+                "file for its organism."
             )
-        found: dict[str, set[tuple[int, str]]] = defaultdict(set)
-        if not (subjects or separator):
-            found[own] = set()
-        for line, query, subject, value in _hits(source):
-            organism = own
-            if subjects or separator:
-                organism = _owner(source, line, subject, subjects, separator)
-            row, hits = queries.setdefault(query, len(queries)), hits + 1
-            passed = found[organism]
-            if value <= evalue:
-                passed.add((row, subject))
+        # For each organism: the pairs of a query's row and a subject. A set counts several
+        # alignments of one pair once. An organism with no good hit still gets its empty set.
+        pairs_of: dict[str, set[tuple[int, str]]] = defaultdict(set)
+        if is_named_by_file:
+            pairs_of[organism] = set()
+        for line, query, subject, hit_evalue in _read_hits(source):
+            if not is_named_by_file:
+                organism = _organism_of_subject(source, line, subject, subjects, separator)
+            row, pairs = query_rows.setdefault(query, len(query_rows)), pairs_of[organism]
+            hits += 1
+            if hit_evalue <= evalue:
+                pairs.add((row, subject))
             else:
-                weak += 1
-        for organism, passed in found.items():
-            columns[organism].update(row for row, _ in passed)
-    if len(files) == 1 and not (subjects or separator):
-        log.warning("All hits count for %r. If not, use --subjects or --separator.", own)
-    log.info(
-        "%s of %s hits have an e-value over %g, and are left out.", f"{weak:,}", f"{hits:,}", evalue
-    )
-    if weak == hits:
+                weak_hits += 1
+        for name, pairs in pairs_of.items():
+            subject_counts[name].update(row for row, _ in pairs)
+    if len(files) == 1 and is_named_by_file:
+        log.warning("All hits count for %r. If not, use --subjects or --separator.", organism)
+    log.info(f"{weak_hits:,} of {hits:,} hits have an e-value over {evalue:g}, and are left out.")
+    if weak_hits == hits:
         raise PhylomotifError(f"No hit has an e-value of {evalue:g} or less. Raise --evalue.")
-    copies = empty_matrix("The table of hits", len(queries), len(columns))
-    for j, counts in enumerate(columns.values()):
-        copies[list(counts), j] = np.minimum(list(counts.values()), MOST_COPIES)
-    about = [
-        proteins.get(query, query).partition(" ") if proteins else (query, "", "")
-        for query in queries
-    ]
-    families = pd.DataFrame({"id": [a[0] for a in about], "name": [a[2] or None for a in about]})
-    if (twice := families["id"][families["id"].duplicated()]).size:
+    copies = zero_matrix("The table of hits", len(query_rows), len(subject_counts))
+    for j, counts in enumerate(subject_counts.values()):
+        copies[list(counts), j] = np.minimum(list(counts.values()), MAX_COPIES)
+    families = _describe_queries(list(query_rows), query_headers)
+    organisms = (renaming or Renaming()).all(subject_counts, "The hits")
+    return Counts("tabular hits", families, organisms, copies)
+
+
+def _describe_queries(queries: list[str], headers: dict[str, str]) -> pd.DataFrame:
+    """Return each query's `id` and `name`, from OrthoFinder's FASTA `headers` if there are any."""
+    if not headers:
+        return pd.DataFrame({"id": queries, "name": None})
+    split_headers = (headers.get(query, query).partition(" ") for query in queries)
+    ids, _, names = zip(*split_headers, strict=True)
+    if repeats := repeated_ids(ids):
         raise PhylomotifError(
-            f"SequenceIDs.txt repeats {some(twice)}. Give each query its own name."
+            f"SequenceIDs.txt repeats {some(repeats)}. Give each query its own name."
         )
-    return Counts(
-        "tabular hits", families, (renaming or Renaming()).all(columns, "The hits"), copies
-    )
+    return pd.DataFrame({"id": ids, "name": [name or None for name in names]})
 
 
-def _files(sources: Sequence[Source]) -> list[Source]:
+def _find_hit_files(sources: Sequence[Source]) -> list[Source]:
+    """Return each file of hits once. From a folder that has OrthoFinder's, only those count."""
     files: dict[Path, Source] = {}
     for source in sources:
         paths = [source.path]
         if source.path.is_dir():
-            everything = samples.files_in(source.path)
-            paths = [path for path in everything if _ORTHOFINDER.fullmatch(path.name)]
-            paths = paths or [path for path in everything if not _NOT_HITS.search(path.name)]
-            if others := sorted({path.name for path in set(everything).difference(paths)}):
+            all_paths = samples.files_in(source.path)
+            paths = [path for path in all_paths if _ORTHOFINDER_HITS.fullmatch(path.name)]
+            paths = paths or [path for path in all_paths if not _NOT_HITS.search(path.name)]
+            if others := sorted({path.name for path in set(all_paths).difference(paths)}):
                 log.info("%s: %s are not files of hits.", source, some(others))
-        hits = [path for path in paths if not path.name.startswith(_COMPANIONS)]
-        files.update({path.resolve(): source.at(path) for path in hits})
+        paths = [path for path in paths if not path.name.startswith(_ORTHOFINDER_ID_FILES)]
+        files.update({path.resolve(): source.at(path) for path in paths})
     if not files:
         raise PhylomotifError(f"No file of hits in {some(sources)}. Name BLAST's tabular output.")
     return list(files.values())
 
 
 def _orthofinder_names(files: list[Source]) -> tuple[dict[Path, str], dict[str, str]]:
-    """The organism of each file named Blast<query>_<subject>.txt, and the header of each query."""
-    numbered = {f.path: match for f in files if (match := _ORTHOFINDER.fullmatch(f.path.name))}
-    if not numbered:
+    """Return the organism of each of OrthoFinder's files, and the FASTA header of each query.
+
+    Both are empty if no file is OrthoFinder's. An organism is "" if no list of ids names it.
+    """
+    matches = {file.path: _ORTHOFINDER_HITS.fullmatch(file.path.name) for file in files}
+    numbers = {path: match for path, match in matches.items() if match}
+    if not numbers:
         return {}, {}
-    if len(searched := {match[1] for match in numbered.values()}) > 1:
+    query_proteome, *others = {match["query"] for match in numbers.values()}
+    if others:
         raise PhylomotifError("These hits have several query proteomes. Name one: Blast0_*.txt.")
-    lists: list[dict[str, str]] = [{}, {}]
-    for name, entries in zip(_COMPANIONS, lists, strict=True):
-        for path in sorted(next(iter(numbered)).parent.glob(f"{name}*"))[:1]:
+
+    def read_ids(file_name: str) -> Iterator[tuple[str, str]]:
+        """Yield lines such as ``3: coli.faa`` or ``0_12: header``. Skip subjects' proteins."""
+        for path in sorted(next(iter(numbers)).parent.glob(f"{file_name}*"))[:1]:
             for _, line in files[0].at(path).lines(whole=True):
-                number, _, value = line.partition(": ")
-                if "_" not in number or number.partition("_")[0] in searched:
-                    entries[number] = value.strip()
-    species = {
-        path: lists[0].get(match[2], "").rsplit(".", 1)[0] for path, match in numbered.items()
-    }
-    return species, lists[1]
+                number, _, name = line.partition(": ")
+                if "_" not in number or number.startswith(f"{query_proteome}_"):
+                    yield number, name.strip()
+
+    proteome_files, headers = (dict(read_ids(name)) for name in _ORTHOFINDER_ID_FILES)
+    file_names = {path: proteome_files.get(match["subject"], "") for path, match in numbers.items()}
+    return {path: name.rsplit(".", 1)[0] for path, name in file_names.items()}, headers
 
 
-def _owner(
+def _organism_of_subject(
     source: Source, line: int, subject: str, subjects: dict[str, str] | None, separator: str | None
 ) -> str:
     if separator and separator in subject[1:]:
         return subject.partition(separator)[0]
     if subjects and subject in subjects:
         return subjects[subject]
-    lack = f"has no {separator!r}" if separator else "is not in the --subjects table"
-    raise source.fault(line, f"the subject {subject!r} {lack}, so its organism is not known.")
+    problem = f"has no {separator!r}" if separator else "is not in the --subjects table"
+    raise source.fault(line, f"the subject {subject!r} {problem}, so its organism is not known.")
 
 
-def _hits(source: Source) -> Iterator[tuple[int, str, str, float]]:
-    """The twelve standard columns of -outfmt 6, or those that -outfmt 7 or a header names."""
-    query, subject, evalue, width, any_hit = 0, 1, 10, 12, False
+def _read_hits(source: Source) -> Iterator[tuple[int, str, str, float]]:
+    """Yield each hit's line number, query, subject and e-value."""
+    # These are the columns of -outfmt 6. A header, if there is one, replaces them.
+    query_column, subject_column, evalue_column, width = 0, 1, 10, 12
+    has_rows = False
     for line, cells in source.records():
         if cells[0].startswith("# Fields: ") or cells[0] in ("qseqid", "#qseqid"):
-            listed = ", ".join(cells).removeprefix("# Fields: ").lstrip("#")
-            fields = listed.lower().split(", ")
-            found = [[i for i, name in enumerate(fields) if name.startswith(s)] for s in _FIELDS]
-            if not all(found):
+            names = ", ".join(cells).removeprefix("# Fields: ").lstrip("#").lower().split(", ")
+            matches = [[i for i, name in enumerate(names) if name.startswith(f)] for f in _FIELDS]
+            if not all(matches):
                 raise source.fault(line, "the fields lack the query, subject or evalue. Add them.")
-            (query, subject, evalue), width = (at[0] for at in found), len(fields)
+            query_column, subject_column, evalue_column = map(min, matches)
+            width = len(names)
         elif not cells[0].startswith("#"):
-            any_hit = True
-            if len(cells) >= width and cells[subject] == "*":
-                continue  # DIAMOND's row for a query with no hit.
+            has_rows = True
+            if len(cells) >= width and cells[subject_column] == "*":
+                continue  # This is DIAMOND's row for a query with no hit.
             try:
-                value = float(cells[evalue]) if len(cells) >= width else math.nan
+                evalue = float(cells[evalue_column]) if len(cells) >= width else math.nan
             except ValueError:
-                value = math.nan
-            if not 0 <= value <= 1000 or not cells[query]:
+                evalue = math.nan
+            if not 0 <= evalue <= _MAX_PLAUSIBLE_EVALUE or not cells[query_column]:
                 raise source.fault(
                     line,
-                    f"not {width} columns with an e-value in column {evalue + 1}. Search with "
-                    "-outfmt 6 and its standard columns, or with -outfmt 7.",
+                    f"not {width} columns with an e-value in column {evalue_column + 1}. Search "
+                    "with -outfmt 6 and its standard columns, or with -outfmt 7.",
                 )
-            yield line, cells[query], cells[subject], value
-    if not any_hit:
+            yield line, cells[query_column], cells[subject_column], evalue
+    if not has_rows:
         raise source.fault(
             1, "no hits, as a failed search leaves. Search again, or remove the file."
         )

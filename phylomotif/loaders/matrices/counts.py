@@ -1,8 +1,11 @@
-"""The copies of each family in each organism, which every reader of profiles gives."""
+"""`Counts`, which every reader of profiles returns, and the ways to build and join them.
+
+Several functions take `where`, which is the file or other text that an error message should name.
+"""
 
 from array import array
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,18 +13,30 @@ import pandas as pd
 from phylomotif.compute.arrays import Ints
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders.genomes.descriptions import Descriptions
-from phylomotif.loaders.matrices.presence import MOST_COPIES
+from phylomotif.loaders.matrices.presence import MAX_COPIES
 from phylomotif.loaders.reading.source import Source
 from phylomotif.notices import log
 
-MOST_CELLS = 1_000_000_000
+#: The largest matrix of families by organisms that one load takes. A cell takes 2 bytes, so this
+#: is 2 GB of memory. The value is a judgement.
+MAX_MATRIX_CELLS = 1_000_000_000
 
 
 @dataclass(frozen=True)
 class Counts:
-    """`copies[i, j]` genes of the family in row i of `families` are in `organisms[j]`.
+    """The number of genes (copies) that each organism has of each family.
 
-    `families` has `id`, and whatever else the file says of them. `kind` describes the file.
+    Attributes
+    ----------
+    description
+        What kind of file was read, for the user, such as "a table from Roary".
+    families
+        A row for each family. It has the column `id`, and any of `name`, `gene` and `pathway`
+        that the file gives.
+    organisms
+        The organisms' names.
+    copies
+        An array of shape (families, organisms), in the order of those two.
     """
 
     kind: str
@@ -30,82 +45,105 @@ class Counts:
     copies: Ints
 
 
-@dataclass
-class Tally:
-    """Counts from a table with a row for each gene, and what its rows say of their families."""
+class GeneCounter:
+    """Builds `Counts` from a table that has a row for each gene.
 
-    organisms: dict[str, int] = field(default_factory=dict)
-    _families: dict[str, int] = field(default_factory=dict)
-    _entries: "array[int]" = field(default_factory=lambda: array("i"))
-    about: Descriptions = field(default_factory=Descriptions)
+    A reader may add what the rows say about their families to `descriptions`.
+    """
+
+    def __init__(self) -> None:
+        self.descriptions = Descriptions()
+        self._family_rows: dict[str, int] = {}
+        self._organism_columns: dict[str, int] = {}
+        # Each gene adds its row and its column. An `array` takes far less memory than a list.
+        self._positions = array("i")
 
     def add(self, family: str, organism: str) -> None:
-        row = self._families.setdefault(family, len(self._families))
-        column = self.organisms.setdefault(organism, len(self.organisms))
-        self._entries.extend((row, column))
+        """Count one gene of this family in this organism."""
+        row = self._family_rows.setdefault(family, len(self._family_rows))
+        column = self._organism_columns.setdefault(organism, len(self._organism_columns))
+        self._positions.extend((row, column))
 
-    def counts(self, where: object, kind: str) -> Counts:
-        copies = empty_matrix(where, len(self._families), len(self.organisms))
-        down, across = np.frombuffer(self._entries, np.int32).reshape(-1, 2).T
-        cells, totals = np.unique(down * len(self.organisms) + across, return_counts=True)
-        copies.flat[cells] = totals.clip(0, MOST_COPIES)
-        families = self.about.table(list(self._families))
-        return Counts(kind, families, list(self.organisms), copies)
+    def counts(self, where: object, description: str) -> Counts:
+        """Return the counts, with families and organisms in the order of their first genes."""
+        families, organisms = list(self._family_rows), list(self._organism_columns)
+        copies = zero_matrix(where, len(families), len(organisms))
+        rows, columns = np.frombuffer(self._positions, np.int32).reshape(-1, 2).T
+        flat_indices, totals = np.unique(rows * len(organisms) + columns, return_counts=True)
+        copies.flat[flat_indices] = totals.clip(0, MAX_COPIES)
+        return Counts(description, self.descriptions.table(families), organisms, copies)
 
 
-def of_same_organisms(parts: Mapping[Source, Counts]) -> Counts:
-    """All families, in the organisms that all tables have. One that several name has its most."""
-    listed = dict.fromkeys(organism for part in parts.values() for organism in part.organisms)
-    common = set(listed).intersection(*(part.organisms for part in parts.values()))
-    if not common:
+def join_families(tables: Mapping[Source, Counts]) -> Counts:
+    """Join the families of several tables, for the organisms that all the tables have.
+
+    An organism that one table lacks was not measured for its families, and so is left out. A
+    family that several tables name gets the highest of their counts in each organism.
+    """
+    parts = list(tables.values())
+    if len(parts) == 1:
+        return parts[0]
+    all_organisms = dict.fromkeys(organism for part in parts for organism in part.organisms)
+    shared = set(all_organisms).intersection(*(part.organisms for part in parts))
+    if not shared:
         raise PhylomotifError(
-            f"{some(parts)} have no organism in common, and are joined as more families of the "
+            f"{some(tables)} have no organism in common, and are joined as more families of the "
             "same organisms. Check the names, or make one table of them."
         )
-    if lacking := [organism for organism in listed if organism not in common]:
-        log.warning("Left out %d organisms that a table lacks: %s.", len(lacking), some(lacking))
-    organisms = [organism for organism in listed if organism in common]
-    families = pd.concat([part.families for part in parts.values()], ignore_index=True)
-    if repeated := families["id"][families["id"].duplicated()].unique().tolist():
-        log.warning(
-            "%s are in several tables, and count as present if any says so.", some(repeated)
-        )
+    if left_out := [organism for organism in all_organisms if organism not in shared]:
+        log.warning("Left out %d organisms that a table lacks: %s.", len(left_out), some(left_out))
+    organisms = [organism for organism in all_organisms if organism in shared]
+    families = pd.concat([part.families for part in parts], ignore_index=True)
+    if repeats := repeated_ids(families["id"]):
+        log.warning("%s are in several tables, and count as present if any says so.", some(repeats))
     families = families.groupby("id", sort=False, as_index=False).first()
-    copies = empty_matrix(some(parts), len(families), len(organisms))
-    for part in parts.values():
+    copies = zero_matrix(some(tables), len(families), len(organisms))
+    for part in parts:
         rows = pd.Index(families["id"]).get_indexer(pd.Index(part.families["id"]))
         columns = pd.Index(part.organisms).get_indexer(pd.Index(organisms))
         copies[rows] = np.maximum(copies[rows], part.copies.take(columns, axis=1))
-    return Counts(
-        " and ".join({part.kind: None for part in parts.values()}), families, organisms, copies
-    )
+    description = " and ".join(dict.fromkeys(part.kind for part in parts))
+    return Counts(description, families, organisms, copies)
 
 
-def merge_families(families: list[str], copies: Ints) -> tuple[list[str], Ints]:
-    """Add up the rows that have one name."""
+def repeated_ids(ids: Iterable[str]) -> list[str]:
+    """Return the ids that occur more than once."""
+    index = pd.Index(list(ids))
+    return index[index.duplicated()].unique().tolist()
+
+
+def sum_repeats(families: list[str], copies: Ints) -> tuple[list[str], Ints]:
+    """Add up the rows of `copies` that have the same family, and return the families and sums."""
     sums = pd.DataFrame(copies.astype(np.uint32)).groupby(pd.Index(families), sort=False).sum()
-    return sums.index.tolist(), sums.to_numpy().clip(0, MOST_COPIES).astype(np.uint16)
+    return sums.index.tolist(), sums.to_numpy().clip(0, MAX_COPIES).astype(np.uint16)
 
 
-def empty_matrix(where: object, families: int, organisms: int) -> Ints:
-    """A matrix of zeros, unless it would pass the limit."""
-    if families * organisms > MOST_CELLS:
-        raise _too_large(where)
-    return np.zeros((families, organisms), np.uint16)
+def zero_matrix(where: object, family_count: int, organism_count: int) -> Ints:
+    """Return a matrix of zeros to hold copies, or refuse one that is too large."""
+    _check_size(where, family_count * organism_count)
+    return np.zeros((family_count, organism_count), np.uint16)
 
 
-def stack(where: object, rows: Iterable[Ints], width: int) -> Ints:
-    """The matrix of these rows, unless it would pass the limit."""
-    cells = array("H")
-    for row in rows:
-        cells.frombytes(row.astype(np.uint16).tobytes())
-        if len(cells) > MOST_CELLS:
-            raise _too_large(where)
-    return np.frombuffer(cells, np.uint16).reshape(-1, width)
+def stack_rows(
+    where: object, rows: Iterable[tuple[int, str, Ints]]
+) -> tuple[list[int], list[str], Ints]:
+    """Collect a table's rows into a matrix, and stop as soon as it grows too large.
+
+    Each row is its line number, its id and its copies. The result is all the line numbers, all the
+    ids, and the matrix.
+    """
+    lines, ids, cells = [], [], array("H")
+    for line, row_id, copies in rows:
+        lines.append(line)
+        ids.append(row_id)
+        cells.frombytes(copies.astype(np.uint16).tobytes())
+        _check_size(where, len(cells))
+    return lines, ids, np.frombuffer(cells, np.uint16).reshape(len(ids), -1)
 
 
-def _too_large(where: object) -> PhylomotifError:
-    return PhylomotifError(
-        f"{where} has over {MOST_CELLS:,} pairs of a family and an organism. "
-        "Split it by organism, and load the parts one by one."
-    )
+def _check_size(where: object, cell_count: int) -> None:
+    if cell_count > MAX_MATRIX_CELLS:
+        raise PhylomotifError(
+            f"{where} has over {MAX_MATRIX_CELLS:,} pairs of a family and an organism. "
+            "Split it by organism, and load the parts one by one."
+        )

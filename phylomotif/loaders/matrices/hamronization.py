@@ -1,50 +1,51 @@
-"""hAMRonization's table, which gives the hits of many resistance tools under one header."""
+"""hAMRonization's table, which gives the hits of many resistance tools in one common layout.
+
+It has a row for each hit, and is recognised by the columns `input_file_name` and `gene_symbol`.
+"""
 
 import re
 
-from phylomotif.loaders.matrices.resistance import Report, cells_at
+from phylomotif.loaders.matrices.resistance_report import Report, cells_at
 from phylomotif.loaders.reading.table import Table
 from phylomotif.values import is_unset
 
-#: These tools map reads, and give a row for each variant or drug of a gene, not for each copy.
+#: These tools work on reads. They give a row for each variant or drug of a gene, not for each copy.
 _READ_MAPPERS = ("ariba", "mykrobe", "tb-profiler", "tbprofiler", "srst2", "groot")
 
 
-def is_hamronized(table: Table) -> bool:
-    return table.has("input_file_name", "gene_symbol")
-
-
-def read_hamronization(table: Table) -> Report:
-    """A copy for each gene that is found. Each mutation is a family, such as ``gyrA_S83L``."""
-    report, gene = Report(table.source, names_files=True), table.need("gene_symbol")
-    tool, database = table.find("analysis_software_name"), table.find("reference_database_name")
-    described = [table.find(name) for name in ("gene_name", "drug_class")]
-    changed = [table.find("amino_acid_mutation", "mutation"), table.find("nucleotide_mutation")]
-    variation = table.find("genetic_variation_type")
-    located = [table.find(name) for name in ("input_sequence_id", "input_gene_start")]
-    seen = set()
-    for genome, search, cells in report.rows(
-        table, gene, table.need("input_file_name"), tool, database
-    ):
-        software, database_name, kind = cells_at(cells, tool, database, variation)
-        symbol = report.gene_of(cells[gene], database_name)
-        changes = _changes(*cells_at(cells, *changed))
-        if not changes and re.search("variant|mutation", kind, re.IGNORECASE):
-            changes = ["mutated"]
+def read_report(table: Table) -> Report:
+    """Read a hit for each copy of a gene. Each mutation is a family, such as ``gyrA_S83L``."""
+    report, gene_column = Report(table.source), table.need("gene_symbol")
+    search_columns = table.find("analysis_software_name"), table.find("reference_database_name")
+    description_columns = table.find("gene_name"), table.find("drug_class")
+    protein_column = table.find("amino_acid_mutation", "mutation")
+    dna_column = table.find("nucleotide_mutation")
+    variation_column = table.find("genetic_variation_type")
+    position_columns = table.find("input_sequence_id"), table.find("input_gene_start")
+    rows = report.read_rows(table, gene_column, table.need("input_file_name"), *search_columns)
+    counted_copies = set()
+    for genome, search, cells in rows:
+        software, database, variation = cells_at(cells, *search_columns, variation_column)
+        symbol = report.gene_symbol(cells[gene_column], database)
+        mutations = _mutations(*cells_at(cells, protein_column, dna_column))
+        if not mutations and re.search("variant|mutation", variation, re.IGNORECASE):
+            mutations = ["mutated"]
         maps_reads = software.lower() in _READ_MAPPERS
-        contig, start = ("", "") if maps_reads else cells_at(cells, *located)
-        for family in [f"{symbol}_{change}" for change in changes] or [symbol]:
-            # Kleborate repeats a hit for each class of drug.
-            if (hit := (genome, search, family, contig, start)) not in seen:
-                report.add(genome, search, family, *cells_at(cells, *described))
+        contig, start = ("", "") if maps_reads else cells_at(cells, *position_columns)
+        for family in [f"{symbol}_{mutation}" for mutation in mutations] or [symbol]:
+            # Rows at one position are one copy: Kleborate repeats a hit for each class of drug.
+            # Rows without a position count separately, unless they are from a read mapper.
+            copy = (genome, search, family, contig, start)
+            if copy not in counted_copies:
+                report.add_hit(genome, search, family, *cells_at(cells, *description_columns))
             if maps_reads or start.isdigit():
-                seen.add(hit)
+                counted_copies.add(copy)
     return report
 
 
-def _changes(of_protein: str, of_dna: str) -> list[str]:
-    """The mutations that a row lists, in the protein if it says so. ``p.S83L`` is ``S83L``."""
-    for cell in (of_protein, of_dna):
+def _mutations(protein_cell: str, dna_cell: str) -> list[str]:
+    """Return a row's changes to the protein, or else to the DNA. ``p.S83L`` becomes ``S83L``."""
+    for cell in (protein_cell, dna_cell):
         # Mykrobe's rows have "(None,)" for no change.
         if not is_unset(cell.strip("(,)")):
             return re.findall(r"(?:p\.\s*)?([^\s,;]+)", cell)

@@ -1,4 +1,10 @@
-"""Long tables, in which a row names a family and an organism that has it."""
+"""Long tables, in which each row names a family and an organism that has it.
+
+A row is one gene, unless a column gives the pair's number of copies. A pair that has no row is
+absent. The table is recognised by a column with a usual name for families, such as `family` or
+`ko`, beside one with a usual name for organisms, such as `genome`. PhyloProfile's input, with the
+columns `geneID`, `ncbiID` and `orthoID`, is such a table.
+"""
 
 import re
 from array import array
@@ -10,115 +16,129 @@ import pandas as pd
 from phylomotif.compute.arrays import Ints
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import organism_names
-from phylomotif.loaders.matrices.counts import Counts, empty_matrix
-from phylomotif.loaders.matrices.presence import MOST_COPIES, Presence, no_family
+from phylomotif.loaders.matrices.counts import Counts, zero_matrix
+from phylomotif.loaders.matrices.presence import MAX_COPIES, CellReader, no_family
 from phylomotif.loaders.reading import ambiguous_columns
 from phylomotif.loaders.reading.column_roles import FAMILY_COLUMNS, ORGANISM_COLUMNS, key, role
 from phylomotif.loaders.reading.table import Table
 from phylomotif.notices import log
 from phylomotif.values import is_text
 
-_COUNTS = (
+#: The usual names of a column of copies, or of yes and no, in order of preference.
+_COUNT_COLUMNS = (
     *("copies", "copynumber", "count", "counts", "present", "presence", "detected", "found"),
     *("hits", "freq", "value", "n"),
 )
-_IDS = FAMILY_COLUMNS + ORGANISM_COLUMNS
-_PHYLOPROFILE = ["geneid", "ncbiid", "orthoid"]
 
 
 def is_long(table: Table) -> bool:
-    """Whether a table has a column of families and one of organisms, and is no matrix.
+    """Tell whether a table has a column of families and one of organisms, and is not a matrix.
 
-    A matrix may have both too, but it has several columns of counts and names each row once.
+    A matrix may have columns of both names too. But it has several numeric columns, none of them
+    with a name such as `count`, and a column of ids in which no id repeats.
     """
-    keys = [key(name) for name in table.header]
-    if set(keys).isdisjoint(FAMILY_COLUMNS) or set(keys).isdisjoint(ORGANISM_COLUMNS):
+    names = [key(name) for name in table.header]
+    if set(names).isdisjoint(FAMILY_COLUMNS) or set(names).isdisjoint(ORGANISM_COLUMNS):
         return False
-    sample = list(zip(*table.sample, strict=True))
-    counted = [
-        name
-        for name, cells in zip(table.header, sample, strict=True)
-        if name and role(name) is None and not any(map(is_text, cells))
-    ]
-    ids = [cells for name, cells in zip(keys, sample, strict=True) if name in _IDS]
-    return (
-        len(counted) <= 1
-        or not {"orthoid", *_COUNTS}.isdisjoint(keys)
-        or all(len(set(cells)) < len(cells) for cells in ids)
+    columns = list(zip(table.header, zip(*table.sample, strict=True), strict=True))
+    numeric_count = sum(
+        name != "" and role(name) is None and not any(map(is_text, cells))
+        for name, cells in columns
     )
+    ids = [cells for name, cells in columns if key(name) in FAMILY_COLUMNS + ORGANISM_COLUMNS]
+    has_count_column = not {"orthoid", *_COUNT_COLUMNS}.isdisjoint(names)
+    return numeric_count <= 1 or has_count_column or all(len(set(col)) < len(col) for col in ids)
 
 
 def read_long(table: Table, count_column: str | None) -> Counts:
-    """Read a row for each gene, or a row for each pair with its copies. No row is absent."""
-    source = table.source
-    family = table.need(*_unless_ignored(table, FAMILY_COLUMNS))
-    organism = table.need(*_unless_ignored(table, ORGANISM_COLUMNS))
-    if [key(name) for name in table.header[:3]] == _PHYLOPROFILE and not count_column:
-        # PhyloProfile writes NA where it found no ortholog, and then scores of its own choosing.
-        value: int | None = 2
-        presence = Presence(
-            replace(source, missing_as_absent=True), re.compile("\t"), numbered=True, worded=True
-        )
+    """Read a long table. `count_column` names its column of copies, if that has no usual name."""
+    source, header = table.source, table.header
+    family_column = table.need(*_not_ignored(table, FAMILY_COLUMNS))
+    organism_column = table.need(*_not_ignored(table, ORGANISM_COLUMNS))
+    is_phyloprofile = list(map(key, header[:3])) == ["geneid", "ncbiid", "orthoid"]
+    if is_phyloprofile and not count_column:
+        # The third column has one ortholog's id, or NA for none. Later columns hold scores.
+        value_column: int | None = 2
+        lenient, tab = replace(source, missing_as_absent=True), re.compile("\t")
+        reader = CellReader(lenient, tab, has_numeric_ids=True, has_ids_without_digits=True)
         rows = table.rows
     else:
-        named = _unless_ignored(table, _COUNTS)
-        value = table.need(count_column) if count_column else table.find(*named)
-        presence = Presence(source)
+        usual_names = _not_ignored(table, _COUNT_COLUMNS)
+        value_column = table.need(count_column) if count_column else table.find(*usual_names)
+        reader = CellReader(source)
+        used = (family_column, organism_column, value_column)
         rows = ambiguous_columns.rows_that_stand(
-            table, (family, organism, value), strict=True, counted=value is not None
+            table, used, strict=True, counted=value_column is not None
         )
-    families: dict[str, int] = {}
-    organisms: dict[str, int] = {}
+
+    family_index: dict[str, int] = {}
+    organism_index: dict[str, int] = {}
+    # Each row adds four numbers. An `array` takes far less memory than a list.
     entries = array("i")
     for line, cells in rows:
-        if not cells[family] or not cells[organism]:
+        family, organism, count = cells[family_column], cells[organism_column], 1
+        if not family or not organism:
             raise source.fault(line, "the row lacks its family or its organism. Fill it in.")
-        count = 1 if value is None else presence.copies(line, table.header[value], cells[value])
-        i = families.setdefault(cells[family], len(families))
-        entries.extend((i, organisms.setdefault(cells[organism], len(organisms)), count, line))
-    copies = empty_matrix(source, len(families), len(organisms))
-    down, across, counts, lines = np.frombuffer(entries, np.int32).reshape(-1, 4).T
-    table.report_unused((family, organism, value))
-    _point_out_twins(table, "family", list(families), down, lines)
-    _point_out_twins(table, "organism", list(organisms), across, lines)
-    codes, which = np.unique(down * len(organisms) + across, return_inverse=True)
-    if value is not None and not presence.mark and len(codes) < len(down):
-        at = int(pd.Series(which).duplicated().argmax())
+        if value_column is not None:
+            count = reader.copies(line, header[value_column], cells[value_column])
+        i = family_index.setdefault(family, len(family_index))
+        j = organism_index.setdefault(organism, len(organism_index))
+        entries.extend((i, j, count, line))
+    families, organisms = list(family_index), list(organism_index)
+    copies = zero_matrix(source, len(families), len(organisms))
+    # Each of these four arrays has an element for each row of the file.
+    family_of, organism_of, counts, lines = np.frombuffer(entries, np.int32).reshape(-1, 4).T
+    table.report_unused((family_column, organism_column, value_column))
+    _warn_of_spellings(table, "family", families, family_of, lines)
+    _warn_of_spellings(table, "organism", organisms, organism_of, lines)
+
+    # A pair of a family and an organism is known by its index in the flattened matrix.
+    pairs, pair_of = np.unique(family_of * len(organisms) + organism_of, return_inverse=True)
+    has_repeats = len(pairs) < len(lines)
+    if has_repeats and value_column is not None and not reader.gene_separator:
+        repeat = int(pd.Series(pair_of).duplicated().argmax())
         raise source.fault(
-            lines[at],
-            f"{list(families)[down[at]]!r} in {list(organisms)[across[at]]!r} is on line "
-            f"{lines[np.argmax(which == which[at])]} too. Give each pair one count.",
+            lines[repeat],
+            f"{families[family_of[repeat]]!r} in {organisms[organism_of[repeat]]!r} is on line "
+            f"{lines[np.argmax(pair_of == pair_of[repeat])]} too. Give each pair one count.",
         )
-    rivals = [name for name in table.header if key(name) in FAMILY_COLUMNS]
-    if len(rivals) > 1 and len(codes) == len(organisms) < len(down) and not source.ignore:
+    # With the columns `group` and `gene`, say, `group` is chosen, but may hold case and control.
+    candidates = [name for name in header if key(name) in FAMILY_COLUMNS]
+    if len(candidates) > 1 and has_repeats and len(pairs) == len(organisms) and not source.ignore:
         raise source.fault(
             table.line,
-            f"each organism has one {table.header[family]!r}, so that column may describe it. Say "
-            f"--ignore with whichever of {some(rivals)} does not hold the gene families.",
+            f"each organism has one {header[family_column]!r}, so that column may describe it. Say "
+            f"--ignore with whichever of {some(candidates)} does not hold the gene families.",
         )
-    totals = np.bincount(which, counts)
-    if totals.max() > MOST_COPIES:
-        raise PhylomotifError(f"{source} lists one pair over {MOST_COPIES:,} times. Keep fewer.")
-    copies.flat[codes] = totals
-    kind = f"a long table of {table.header[family]!r} in {table.header[organism]!r}"
-    ids = pd.Index(list(families))
-    if gaps := no_family(families):
-        log.info("%s: rows with the family %s count as no gene.", source, some(sorted(gaps)))
-        kept = ~ids.isin(gaps)
-        ids, copies = ids[kept], copies[kept]
-    return Counts(kind, pd.DataFrame({"id": ids}), list(organisms), copies)
+    totals = np.bincount(pair_of, counts)
+    if totals.max() > MAX_COPIES:
+        raise PhylomotifError(f"{source} lists one pair over {MAX_COPIES:,} times. Keep fewer.")
+    copies.flat[pairs] = totals
+
+    family_ids = pd.Index(families)
+    if markers := no_family(families):
+        log.info("%s: rows with the family %s count as no gene.", source, some(sorted(markers)))
+        is_family = ~family_ids.isin(markers)
+        family_ids, copies = family_ids[is_family], copies[is_family]
+    description = f"a long table of {header[family_column]!r} in {header[organism_column]!r}"
+    return Counts(description, pd.DataFrame({"id": family_ids}), organisms, copies)
 
 
-def _unless_ignored(table: Table, spellings: tuple[str, ...]) -> list[str]:
-    """A wildcard is for the columns without a role, so only its name sets one of these aside."""
+def _not_ignored(table: Table, names: tuple[str, ...]) -> list[str]:
+    """Return the column names that --ignore does not spell out.
+
+    Wildcards do not count here, so that ``--ignore '*'`` never hides the ids or the counts.
+    """
     ignored = set(map(key, table.source.ignore))
-    return [name for name in spellings if name not in ignored]
+    return [name for name in names if name not in ignored]
 
 
-def _point_out_twins(table: Table, what: str, ids: list[str], of_rows: Ints, lines: Ints) -> None:
-    first_lines = lines[np.unique(of_rows, return_index=True)[1]].tolist()
-    if twins := organism_names.twins(first_lines, ids):
-        line, spellings = twins
-        log.warning(
-            "%s, line %d: the %s %s. They count as two.", table.source, line, what, spellings
-        )
+def _warn_of_spellings(table: Table, noun: str, ids: list[str], codes: Ints, lines: Ints) -> None:
+    """Warn of two ids that look like spellings of one name, such as ``narG`` and ``NARG``.
+
+    For each row of the file, `codes` holds an index into `ids`, and `lines` the line number.
+    """
+    _, first_rows = np.unique(codes, return_index=True)
+    if clash := organism_names.twins(lines[first_rows].tolist(), ids):
+        line, problem = clash
+        log.warning("%s, line %d: the %s %s. They count as two.", table.source, line, noun, problem)

@@ -1,8 +1,16 @@
-"""Matrices of counts or flags, with families as their rows or as their columns."""
+"""Plain matrices of counts or of yes and no, such as Roary's Rtab file or a spreadsheet.
+
+A matrix has no signature: a table is read as one when it fits no other layout. Families may be its
+rows or its columns, and columns of metadata may stand among the counts. Most of this module tells
+those cases apart, and stops with a question where it cannot be sure.
+
+The "corner" is the header of the column of ids. "Study ids" are the names of the organisms and
+families that are already known, which are always taken for data.
+"""
 
 from collections.abc import Sequence
 from pathlib import PurePath
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,10 +19,14 @@ from phylomotif.compute.arrays import Ints
 from phylomotif.errors import some
 from phylomotif.loaders.file_names import GENOME_FILES, REPORTS, ends_in
 from phylomotif.loaders.matrices import alleles
-from phylomotif.loaders.matrices.counts import Counts, merge_families, stack
-from phylomotif.loaders.matrices.presence import Presence
+from phylomotif.loaders.matrices.counts import Counts, repeated_ids, stack_rows, sum_repeats
+from phylomotif.loaders.matrices.presence import CellReader
 from phylomotif.loaders.organism_names import Renaming
-from phylomotif.loaders.reading import ambiguous_columns
+from phylomotif.loaders.reading.ambiguous_columns import (
+    refuse_outsized,
+    refuse_uncertain,
+    report_metadata,
+)
 from phylomotif.loaders.reading.column_roles import (
     FAMILY_COLUMNS,
     FAMILY_ID,
@@ -27,203 +39,229 @@ from phylomotif.loaders.reading.table import Table, check_ids
 from phylomotif.notices import log
 from phylomotif.values import flag, is_text, is_unset
 
+#: What the rows of a matrix are.
 Rows = Literal["families", "organisms"]
 
-#: A column that sums up the others in so many rows does not do so by chance.
-_BEYOND_CHANCE = 10
+# These four limits are judgements, and were not fitted to data.
+#: A column is suspected of holding totals only beside this many other columns, and only if this
+#: many of its cells are above 1. With fewer, a genome may well equal the others' sum by chance.
+_MIN_SUMMED_COLUMNS, _MIN_TOTALS_TO_SUSPECT = 3, 2
+#: With this many cells above 1, chance is ruled out, and the column is dropped without asking.
+_MIN_TOTALS_TO_DROP = 10
+#: Shorter text may be a marker of presence, such as ``X``, or a gene's symbol, such as ``recA``.
+_MIN_WORD_LENGTH = 5
+
+
+class StudyNames(NamedTuple):
+    """The names that are already known, and how a file's organisms are renamed to match them."""
+
+    organisms: set[str]
+    families: set[str]
+    renaming: Renaming
+
+
+class _Axis(NamedTuple):
+    """The ids along one side of a matrix, with their line numbers, and "row" or "column"."""
+
+    lines: list[int]
+    ids: list[str]
+    noun: str
 
 
 def read_matrix(
-    table: Table,
-    rows: Rows | None,
-    organisms: set[str],
-    families: set[str],
-    renaming: Renaming,
-    *,
-    merge_repeats: bool,
-    holds_copies: bool,
+    table: Table, rows: Rows | None, study: StudyNames, *, merge_repeats: bool, holds_copies: bool
 ) -> Counts:
-    """Read a matrix. The `organisms` and `families` that are known tell its orientation.
+    """Read a matrix, and turn it if need be so that families are the rows of the result.
 
-    Numbers that look like those of alleles are refused, unless the matrix `holds_copies`.
+    Parameters
+    ----------
+    rows
+        What the file's rows are. With None it is inferred.
+    merge_repeats
+        Whether to add up the copies of a family that is named twice, which is otherwise refused.
+    holds_copies
+        Whether the user has vouched that the numbers are copies, even if they look like alleles.
     """
-    source, known = table.source, organisms | families
+    source, study_ids = table.source, study.organisms | study.families
     alleles.refuse_allele_calls(table)
-    ids, columns = _columns(table, known)
-    across = [table.header[column] for column in columns]
-    if len(across) > 1 and set(across) <= {"0", "1"}:
+    id_column, count_columns = _choose_columns(table, study_ids)
+    corner, column_ids = table.header[id_column], [table.header[i] for i in count_columns]
+    if len(column_ids) > 1 and set(column_ids) <= {"0", "1"}:
         raise source.fault(table.line, "this is a row of values. Put a header of names above it.")
-    presence = Presence(source)
-    lines, down = [], []
+    reader = CellReader(source)
+    parsed_rows = (
+        (line, cells[id_column], reader.row_copies(line, column_ids, count_cells))
+        for line, cells, count_cells in table.rows_with(count_columns)
+    )
+    lines, row_ids, copies = stack_rows(source, parsed_rows)
 
-    def counts(line: int, cells: list[str], chosen: list[str]) -> Ints:
-        lines.append(line)
-        down.append(cells[ids])
-        return presence.row(line, across, chosen)
-
-    copies = stack(source, (counts(*row) for row in table.rows_with(columns)), len(columns))
-    for j, others in ((-1, slice(None, -1)), (0, slice(1, None))):
-        is_settled = across[j] in known or source.keeps(across[j])
-        if not is_settled and _is_margin(copies[:, j], copies[:, others]):
-            if np.count_nonzero(copies[:, j] > 1) < _BEYOND_CHANCE:
-                ambiguous_columns.refuse_uncertain(
-                    table, [across[j]], "it sums up the other columns"
-                )
-            log.warning("%s: the column %r sums up the others, and is left out.", source, across[j])
-            across, copies = across[others], copies[:, others]
-    if not holds_copies and not all(map(source.keeps, across)):
-        alleles.refuse_allele_numbers(table, table.header[ids], down, across, copies)
-    ambiguous_columns.refuse_outsized(table, across, copies, known)
-    _refuse_strangers(table, across, known)
-    for line, name in zip(lines, down, strict=True):
-        if name not in known and role(name) == "measure" and not source.keeps(name):
+    column_ids, copies = _drop_totals(table, column_ids, copies, study_ids)
+    if not holds_copies and not all(map(source.keeps, column_ids)):
+        alleles.refuse_allele_numbers(table, corner, row_ids, column_ids, copies)
+    refuse_outsized(table, column_ids, copies, study_ids)
+    _refuse_words_among_family_ids(table, column_ids, study_ids)
+    for line, name in zip(lines, row_ids, strict=True):
+        if name not in study_ids and role(name) == "measure" and not source.keeps(name):
             raise source.fault(
                 line, f"the row {name!r} looks like metadata. Remove it, or say --keep {name!r}."
             )
-    rows = rows or _orientation(table, ids, down, across, organisms, families, renaming)
-    sides = [(lines, down, "row"), ([table.line] * len(across), across, "column")]
+
+    rows = rows or _infer_rows(table, corner, row_ids, column_ids, study)
+    family_axis = _Axis(lines, row_ids, "row")
+    organism_axis = _Axis([table.line] * len(column_ids), column_ids, "column")
     if rows == "organisms":
-        sides, copies = sides[::-1], copies.T
-    check_ids(source, *sides[1])
-    lines, names, what = sides[0]
-    if merge_repeats and "" not in names:
-        names, copies = _merged(table, names, copies)
+        family_axis, organism_axis, copies = organism_axis, family_axis, copies.T
+    check_ids(source, *organism_axis)
+    family_ids = family_axis.ids
+    if merge_repeats and "" not in family_ids:
+        if repeats := repeated_ids(family_ids):
+            log.info("%s: added up the repeats of %s.", source, some(repeats))
+        family_ids, copies = sum_repeats(family_ids, copies)
     else:
-        check_ids(source, lines, names, what, "Keep one, or add them up with --merge-repeats.")
-    return Counts(f"a matrix with {rows} as rows", pd.DataFrame({"id": names}), sides[1][1], copies)
+        check_ids(source, *family_axis, "Keep one, or add them up with --merge-repeats.")
+    description = f"a matrix with {rows} as rows"
+    return Counts(description, pd.DataFrame({"id": family_ids}), organism_axis.ids, copies)
 
 
-def _merged(table: Table, families: list[str], copies: Ints) -> tuple[list[str], Ints]:
-    index = pd.Index(families)
-    if repeated := index[index.duplicated()].unique().tolist():
-        log.info("%s: added up the repeats of %s.", table.source, some(repeated))
-    return merge_families(families, copies)
+def _choose_columns(table: Table, study_ids: set[str]) -> tuple[int, list[int]]:
+    """Return the index of the column of ids, and the indices of the columns of counts.
 
-
-def _is_margin(column: Ints, others: Ints) -> bool:
-    """Does a column give each row's total, or its cells above zero, and not only as 0 or 1?"""
-    if others.shape[1] < 3 or np.count_nonzero(column > 1) < 2:
-        return False
-    return any(
-        all(value == summary(row) for value, row in zip(column, others, strict=True))
-        for summary in (np.sum, np.count_nonzero)
-    )
-
-
-def _refuse_strangers(table: Table, names: list[str], known: set[str]) -> None:
-    """Stop at a plain word among ids such as K00001, which is likely a trait."""
-    words = [name for name in names if not any(map(str.isdigit, name)) and name not in known]
-    schemed = [name for name in names if FAMILY_ID.fullmatch(name) and "group_" not in name]
-    if len(schemed) > max(1, len(words)) and len(schemed) + len(words) == len(names):
-        ambiguous_columns.refuse_uncertain(
-            table, words, f"the other columns are ids such as {schemed[0]!r}"
+    Any other column is left out as metadata if its name and its cells both say so, or if it holds
+    ordinary words and columns of counts are in the majority. Otherwise the user is asked.
+    """
+    source, header = table.source, table.header
+    first_cells = list(zip(*table.sample, strict=True))
+    has_text = [_holds_text(cells) for cells in first_cells]
+    id_column, id_headers = 0, (*FAMILY_COLUMNS, *ORGANISM_COLUMNS, "id")
+    if not has_text[0] and key(header[0]) not in id_headers:
+        # The first column shows no sign of ids, so a later one with a fitting name may hold them.
+        later = table.find(*id_headers)
+        id_column = later if later is not None and (header[0] or has_text[later]) else 0
+    count_columns, metadata, unexplained_text, named_like_metadata = [], [], [], []
+    for i, name in enumerate(header):
+        # A first column with no name that does not hold the ids is taken for row numbers.
+        is_filler = not name and (i == 0 or not any(first_cells[i]))
+        if i == id_column or source.ignores(name) or is_filler:
+            continue
+        if name in study_ids or source.keeps(name) or (role(name) is None and not has_text[i]):
+            count_columns.append(i)
+        elif role(name) is None:
+            unexplained_text.append(i)
+        elif has_text[i] or _holds_metadata(name, first_cells[i]):
+            metadata.append(name)
+        else:
+            named_like_metadata.append(name)
+    if not count_columns and not named_like_metadata:
+        raise source.fault(
+            table.line,
+            f"no column holds counts; the header has {some(header)}. If its cells list genes, say "
+            "--format roary or --format orthofinder.",
         )
+    text_names = [header[i] for i in unexplained_text]
+    are_words = all(_holds_words(first_cells[i]) for i in unexplained_text)
+    if are_words and len(unexplained_text) < len(count_columns):
+        metadata += text_names
+    else:
+        refuse_uncertain(table, text_names, "the cells hold text (gene lists need --format roary)")
+    refuse_uncertain(table, named_like_metadata, "the name suggests metadata and the cells do not")
+    report_metadata(table, metadata)
+    return id_column, count_columns
 
 
 def _holds_text(cells: Sequence[str]) -> bool:
-    filled = {cell for cell in set(cells) if not is_unset(cell)}
-    return bool(filled) and all(map(is_text, filled))
-
-
-def _columns(table: Table, known: set[str]) -> tuple[int, list[int]]:
-    """The column of ids, and those of counts.
-
-    Any other is left out as metadata only if both its name and its cells say so, or if it holds
-    plain words beside more columns of counts.
-    """
-    source, header = table.source, table.header
-    sample = list(zip(*table.sample, strict=True))
-    texts = {i for i, cells in enumerate(sample) if _holds_text(cells)}
-    ids = 0
-    if 0 not in texts and key(header[0]) not in ("id", *FAMILY_COLUMNS, *ORGANISM_COLUMNS):
-        named = table.find(*FAMILY_COLUMNS, *ORGANISM_COLUMNS, "id")
-        ids = named if named is not None and (header[0] or named in texts) else 0
-    columns, metadata, odd_cells, odd_names = [], [], [], []
-    for i, name in enumerate(header):
-        if i == ids or source.ignores(name) or not (name or (i and any(sample[i]))):
-            continue
-        if name in known or source.keeps(name) or (role(name) is None and i not in texts):
-            columns.append(i)
-        elif role(name) is None:
-            odd_cells.append(i)
-        elif i in texts or _holds_metadata(name, sample[i]):
-            metadata.append(name)
-        else:
-            odd_names.append(name)
-    if not columns and not odd_names:
-        raise source.fault(table.line, _no_counts(header))
-    if len(odd_cells) < len(columns) and all(_holds_words(sample[i]) for i in odd_cells):
-        metadata, odd_cells = metadata + [header[i] for i in odd_cells], []
-    odd = [header[i] for i in odd_cells]
-    ambiguous_columns.refuse_uncertain(
-        table, odd, "the cells hold text (gene lists need --format roary)"
-    )
-    ambiguous_columns.refuse_uncertain(
-        table, odd_names, "the name suggests metadata and the cells do not"
-    )
-    ambiguous_columns.report_metadata(table, metadata)
-    return ids, columns
+    """Tell whether a column has values, and none of them is a number or a yes or no."""
+    values = {cell for cell in set(cells) if not is_unset(cell)}
+    return bool(values) and all(map(is_text, values))
 
 
 def _holds_words(cells: Sequence[str]) -> bool:
-    """Whether text is neither gene ids, which have digits, nor short marks such as X."""
-    words = [word for cell in cells for word in cell.split()]
-    return 2 * sum(len(w) > 4 and not any(map(str.isdigit, w)) for w in words) >= len(words)
+    """Tell whether at least half of a column's text is ordinary words. Gene ids have digits."""
+    tokens = [token for cell in cells for token in cell.split()]
+    long_tokens = (token for token in tokens if len(token) >= _MIN_WORD_LENGTH)
+    return sum(not any(map(str.isdigit, token)) for token in long_tokens) >= len(tokens) / 2
 
 
 def _holds_metadata(name: str, cells: Sequence[str]) -> bool:
-    filled = [cell for cell in cells if not is_unset(cell)]
-    return not filled or (role(name) == "measure" and any(flag(cell) is None for cell in filled))
+    """Tell whether a column is empty, or is named for a quantity and holds more than yes and no."""
+    values = [cell for cell in cells if not is_unset(cell)]
+    return not values or (role(name) == "measure" and any(flag(cell) is None for cell in values))
 
 
-def _no_counts(header: list[str]) -> str:
-    advice = "If its cells list genes, say --format roary or --format orthofinder."
-    return f"no column holds counts; the header has {some(header)}. {advice}"
+def _drop_totals(
+    table: Table, column_ids: list[str], copies: Ints, study_ids: set[str]
+) -> tuple[list[str], Ints]:
+    """Return the columns' ids and the matrix, without a last or first column of row totals."""
+    source = table.source
+    for edge, others in ((-1, slice(None, -1)), (0, slice(1, None))):
+        name = column_ids[edge]
+        is_data = name in study_ids or source.keeps(name)
+        if not is_data and _holds_totals(copies[:, edge], copies[:, others]):
+            if np.count_nonzero(copies[:, edge] > 1) < _MIN_TOTALS_TO_DROP:
+                refuse_uncertain(table, [name], "it sums up the other columns")
+            log.warning("%s: the column %r sums up the others, and is left out.", source, name)
+            column_ids, copies = column_ids[others], copies[:, others]
+    return column_ids, copies
 
 
-def _orientation(
-    table: Table,
-    ids: int,
-    down: list[str],
-    across: list[str],
-    organisms: set[str],
-    families: set[str],
-    renaming: Renaming,
+def _holds_totals(column: Ints, others: Ints) -> bool:
+    """Tell whether a column gives the sum of each row of `others`, or its count of non-zeros."""
+    has_enough_totals = np.count_nonzero(column > 1) >= _MIN_TOTALS_TO_SUSPECT
+    if others.shape[1] < _MIN_SUMMED_COLUMNS or not has_enough_totals:
+        return False
+    return any(
+        all(value == total_of(row) for value, row in zip(column, others, strict=True))
+        for total_of in (np.sum, np.count_nonzero)
+    )
+
+
+def _refuse_words_among_family_ids(table: Table, names: list[str], study_ids: set[str]) -> None:
+    """Ask about a column such as ``motile`` among ones such as ``K00001``: it may be a trait."""
+    words = [name for name in names if not any(map(str.isdigit, name)) and name not in study_ids]
+    # Roary mixes ids such as group_12 with genes' names, so words beside those are no surprise.
+    standard = [name for name in names if FAMILY_ID.fullmatch(name) and "group_" not in name]
+    if len(standard) > max(1, len(words)) and len(standard) + len(words) == len(names):
+        refuse_uncertain(table, words, f"the other columns are ids such as {standard[0]!r}")
+
+
+def _infer_rows(
+    table: Table, corner: str, row_ids: list[str], column_ids: list[str], study: StudyNames
 ) -> Rows:
-    """Go by the names that the study knows, then by the corner cell, then by the look of ids.
+    """Decide whether the rows of a matrix are families or organisms.
 
-    Failing those, rows are families if they are the longer side, as families nearly always are.
+    The first of these clues that favours one reading decides: the names that are already known,
+    the corner, standard ids such as ``COG0001`` or ``GCF_000005845.2``, and names of files. If
+    none does, the rows are families, unless they are fewer than the columns. Families nearly
+    always outnumber organisms, so in that case the user is asked.
     """
 
-    def known(names: list[str], others: list[str]) -> int:
-        return len(organisms.intersection(map(renaming.one, names))) + len(families & set(others))
+    def clues(families: list[str], organisms: list[str], corners: Sequence[str]) -> list[int]:
+        """Score each clue, supposing that these ids are the families and those the organisms."""
+        renamed = map(study.renaming.one, organisms)
+        return [
+            len(study.organisms.intersection(renamed)) + len(study.families.intersection(families)),
+            key(corner) in corners,
+            has_standard_ids(families, organisms),
+            all(ends_in(PurePath(name), GENOME_FILES + REPORTS) for name in organisms),
+        ]
 
-    def looks(names: list[str], others: list[str]) -> bool:
-        return all(map(ORGANISM_ID.fullmatch, names)) or all(map(FAMILY_ID.fullmatch, others))
-
-    def are_files(names: list[str]) -> bool:
-        return all(ends_in(PurePath(name), GENOME_FILES + REPORTS) for name in names)
-
-    corner = key(table.header[ids])
-    for as_families, as_organisms in (
-        (known(across, down), known(down, across)),
-        (corner in FAMILY_COLUMNS, corner in (*ORGANISM_COLUMNS, "species", "file")),
-        (looks(across, down), looks(down, across)),
-        (are_files(across), are_files(down)),
-    ):
-        if as_families != as_organisms:
-            return "families" if as_families > as_organisms else "organisms"
-    if len(across) > len(down):
+    for_families = clues(row_ids, column_ids, FAMILY_COLUMNS)
+    for_organisms = clues(column_ids, row_ids, (*ORGANISM_COLUMNS, "species", "file"))
+    if for_families != for_organisms:
+        return "families" if for_families > for_organisms else "organisms"
+    if len(column_ids) > len(row_ids):
         raise table.source.fault(
             table.line,
-            f"nothing tells whether the {len(down):,} rows ({some(down, 3)}) or the "
-            f"{len(across):,} columns ({some(across, 3)}) are the families. Say --rows families "
-            "or --rows organisms.",
+            f"nothing tells whether the {len(row_ids):,} rows ({some(row_ids, 3)}) or the "
+            f"{len(column_ids):,} columns ({some(column_ids, 3)}) are the families. Say "
+            "--rows families or --rows organisms.",
         )
     log.warning(
-        "%s: nothing tells which side is which, so the rows (%s) are taken for families. "
-        "Say --rows organisms if they are not.",
-        table.source,
-        some(down, 3),
+        f"{table.source}: nothing tells which side is which, so the rows ({some(row_ids, 3)}) are "
+        "taken for families. Say --rows organisms if they are not."
     )
     return "families"
+
+
+def has_standard_ids(families: list[str], organisms: list[str]) -> bool:
+    """Tell whether all the families have ids such as ``K00001``, or all organisms accessions."""
+    return all(map(FAMILY_ID.fullmatch, families)) or all(map(ORGANISM_ID.fullmatch, organisms))

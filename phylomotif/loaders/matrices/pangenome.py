@@ -1,159 +1,173 @@
-"""Tables from Roary, Panaroo and OrthoFinder that list each family's genes in each genome."""
+"""Pangenome tables, which have a row for each family and list its genes in each genome's column.
+
+- Roary's `gene_presence_absence.csv` is recognised by any of its columns of statistics, such as
+  `No. isolates`. PPanGGOLiN's `matrix.csv` has the same layout.
+- Panaroo's `gene_presence_absence.csv` has no statistics, and is recognised by the column
+  `Non-unique Gene name`.
+- OrthoFinder's `N0.tsv` is recognised by the column `Gene Tree Parent Clade`. Its `Orthogroups.tsv`
+  is recognised by lists of genes beside the column `Orthogroup`, or beside ids such as `OG0000001`.
+
+`pirate.py` and `proteinortho.py` convert those tools' tables, and then open them here.
+"""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
 
-from phylomotif.loaders.matrices.counts import Counts, stack
-from phylomotif.loaders.matrices.presence import Presence
+from phylomotif.loaders.matrices.counts import Counts, stack_rows
+from phylomotif.loaders.matrices.presence import CellReader
 from phylomotif.loaders.reading import ambiguous_columns
 from phylomotif.loaders.reading.column_roles import FAMILY_ID, ORGANISM_COLUMNS, key, role
 from phylomotif.loaders.reading.table import Table, check_ids
 from phylomotif.notices import log
 from phylomotif.values import flag, is_text, is_unset
 
-#: Columns that only Roary's layout has, so that any of them identifies it.
-_ROARY = {
+# Column names are given here in lower case and without punctuation.
+#: Columns that only Roary's layout has, so that any one of them identifies it.
+_ROARY_COLUMNS = {
     *("noisolates", "nosequences", "avgsequencesperisolate", "genomefragment"),
     *("orderwithinfragment", "accessoryfragment", "accessoryorderwithfragment"),
     *("mingroupsizenuc", "maxgroupsizenuc", "avggroupsizenuc"),
 }
-_METADATA = {
-    *("gene", "nonuniquegenename", "annotation", "qc", "inference", *_ROARY),
+#: The columns that the tools write beside the genomes. They are left out without a notice.
+_TOOL_COLUMNS = {
+    *("gene", "nonuniquegenename", "annotation", "qc", "inference", *_ROARY_COLUMNS),
     *("orthogroup", "hog", "og", "genetreeparentclade", "total", "genesymbol"),
 }
-ROARY_MARK, ORTHOFINDER_MARK = re.compile(r'[\s;,"]+'), re.compile(r",\s*")
-#: PPanGGOLiN writes Roary's layout, with a family's partition in place of its gene name.
+#: PPanGGOLiN writes a family's partition where Roary writes its gene name.
 _PARTITION = r"persistent|shell(_S?\d+)?|cloud|undefined"
 
 
 @dataclass(frozen=True)
 class Pangenome:
-    """A table, the columns that hold its genomes, and the reader of their cells."""
+    """An open pangenome table, whose rows can be read once, by `rows` or by `counts`.
+
+    `id_column` and `genome_columns` are indices into the header of `table`.
+    """
 
     table: Table
-    columns: list[int]
-    presence: Presence
+    id_column: int
+    genome_columns: list[int]
+    presence: CellReader
     _families: list[dict[str, str | None]] = field(default_factory=list)
 
     @property
     def organisms(self) -> list[str]:
         """The names of the genome columns."""
-        return [self.table.header[column] for column in self.columns]
+        return [self.table.header[i] for i in self.genome_columns]
 
     def rows(self) -> Iterator[tuple[int, str, list[str]]]:
-        """Yield each family's line, id and genome cells. They can be read once."""
+        """Yield each family's line number, its id, and its cell in each genome column."""
         table, lines = self.table, []
-        ids = _id_column(table)
-        symbols = table.find("non-unique gene name", "gene symbol")
-        named = {"name": table.find("annotation"), "gene": symbols}
-        for line, cells, chosen in table.rows_with(self.columns):
+        symbol_column = table.find("non-unique gene name", "gene symbol")
+        properties = {"name": table.find("annotation"), "gene": symbol_column}
+        for line, cells, genome_cells in table.rows_with(self.genome_columns):
             lines.append(line)
-            about = {name: cells[at] for name, at in named.items() if at is not None}
-            about = {name: "" if is_unset(text) else text for name, text in about.items()}
-            self._families.append({"id": cells[ids]} | {n: t or None for n, t in about.items()})
-            yield line, cells[ids], chosen
+            texts = {name: cells[i] for name, i in properties.items() if i is not None}
+            values = {name: None if is_unset(text) else text for name, text in texts.items()}
+            self._families.append({"id": cells[self.id_column], **values})
+            yield line, cells[self.id_column], genome_cells
         check_ids(table.source, lines, [str(family["id"]) for family in self._families], "family")
 
     def definitions(self) -> pd.DataFrame:
-        """What the rows that were read say of their families. One named for its gene keeps that."""
-        frame = pd.DataFrame(self._families, dtype="str")
+        """Return the families read so far: `id`, and `name` and `gene` if the table gives them."""
+        families = pd.DataFrame(self._families, dtype="str")
         if self.table.find("non-unique gene name") is None:
-            return frame
-        if frame["gene"].str.fullmatch(_PARTITION).all():
-            return frame.drop(columns="gene")
-        own = frame["id"].where(~frame["id"].str.fullmatch(r"group_\d+"))
-        return frame.assign(gene=frame["gene"].str.extract("([^;]+)")[0].fillna(own))
+            return families
+        if families["gene"].str.fullmatch(_PARTITION).all():
+            return families.drop(columns="gene")
+        # Roary and Panaroo use a gene's symbol as the family's id, or else an id such as group_12.
+        symbol_in_id = families["id"].where(~families["id"].str.fullmatch(r"group_\d+"))
+        first_symbol = families["gene"].str.extract("([^;]+)")[0]
+        return families.assign(gene=first_symbol.fillna(symbol_in_id))
 
-    def counts(self, kind: str) -> Counts:
-        """Read the copies of each family in each genome."""
-        organisms = self.organisms
-        rows = (self.presence.row(line, organisms, cells) for line, _, cells in self.rows())
-        copies = stack(self.table.source, rows, len(organisms))
-        if not self.presence.numbered:
+    def counts(self, description: str) -> Counts:
+        """Read all rows, and return the copies of each family in each genome."""
+        organisms, row_copies = self.organisms, self.presence.row_copies
+        rows = ((line, id, row_copies(line, organisms, cells)) for line, id, cells in self.rows())
+        _, _, copies = stack_rows(self.table.source, rows)
+        if not self.presence.has_numeric_ids:
+            # The cells hold counts, so a numeric column of metadata could pass for a genome.
             ambiguous_columns.refuse_outsized(self.table, organisms, copies, set())
         self.report_broken()
-        return Counts(kind, self.definitions(), organisms, copies)
+        return Counts(description, self.definitions(), organisms, copies)
 
     def report_broken(self) -> None:
-        if broken := self.presence.broken:
-            log.warning(
-                "%s genes that Panaroo refound are pseudogenes, and are left out.", f"{broken:,}"
-            )
+        """Warn of the pseudogenes that were left out of the cells read so far."""
+        if count := self.presence.pseudogene_count:
+            log.warning(f"{count:,} genes that Panaroo refound are pseudogenes, and are left out.")
 
 
 def is_roary(table: Table) -> bool:
-    return not _ROARY.isdisjoint(map(key, table.header))
+    """Tell whether a table has Roary's layout."""
+    return not _ROARY_COLUMNS.isdisjoint(map(key, table.header))
 
 
 def is_orthofinder(table: Table) -> bool:
-    """Whether genes are listed under the columns, or beside the ids, that OrthoFinder writes."""
+    """Tell whether a table is one of OrthoFinder's lists of genes. Its gene counts are a matrix."""
     names = set(map(key, table.header))
     if "genetreeparentclade" in names:
         return True
-    ids, *others = zip(*table.sample, strict=True)
-    has_groups = key(table.header[0]) == "orthogroup" or all(re.match(r"OG\d{7}$", i) for i in ids)
-    listed = [
-        any(map(is_text, cells))
-        for name, cells in zip(table.header[1:], others, strict=True)
-        if role(name) is None
-    ]
+    ids, *other_columns = zip(*table.sample, strict=True)
+    has_group_ids = all(re.match(r"OG\d{7}$", family) for family in ids)
+    lists_genes = any(
+        role(name) is None and any(map(is_text, cells))
+        for name, cells in zip(table.header[1:], other_columns, strict=True)
+    )
     is_long = not names.isdisjoint(ORGANISM_COLUMNS)
-    return has_groups and any(listed) and not is_long
+    return (key(table.header[0]) == "orthogroup" or has_group_ids) and lists_genes and not is_long
 
 
 def open_roary(table: Table) -> Pangenome:
-    return open_pangenome(table, ROARY_MARK)
+    """Open a table from Roary, Panaroo or PPanGGOLiN, which separate genes in different ways."""
+    return open_gene_lists(table, re.compile(r'[\s;,"]+'))
 
 
 def open_orthofinder(table: Table) -> Pangenome:
-    return open_pangenome(table, ORTHOFINDER_MARK)
+    """Open a table from OrthoFinder, which separates genes with commas."""
+    return open_gene_lists(table, re.compile(r",\s*"))
 
 
-def open_pangenome(table: Table, mark: re.Pattern[str]) -> Pangenome:
-    """Tell the genomes from the metadata by name, and stop at a column unlike the others.
+def open_gene_lists(table: Table, gene_separator: re.Pattern[str]) -> Pangenome:
+    """Open a pangenome table in which `gene_separator` stands between the genes of a cell.
 
-    `mark` parts the genes in a cell.
+    Names tell the genome columns from those of metadata. If a supposed genome column holds another
+    type of cell than most of them do, the user is asked about it.
     """
-    source, ids = table.source, _id_column(table)
-    columns, metadata = [], []
+    source, id_column = table.source, table.find("hog", "orthogroup", "gene") or 0
+    genome_columns, metadata = [], []
     for i, name in enumerate(table.header):
-        if i == ids or source.ignores(name) or not (i or name):
+        if i == id_column or source.ignores(name) or (i == 0 and not name):
             continue
-        if source.keeps(name) or not (key(name) in _METADATA or role(name)):
-            columns.append(i)
-        elif key(name) not in _METADATA:
+        if source.keeps(name) or not (key(name) in _TOOL_COLUMNS or role(name)):
+            genome_columns.append(i)
+        elif key(name) not in _TOOL_COLUMNS:
             metadata.append(name)
-    if not columns:
+    if not genome_columns:
         raise source.fault(table.line, "no column names a genome. Is this the right file?")
-    names = [table.header[column] for column in columns]
+    names = [table.header[i] for i in genome_columns]
     check_ids(source, [table.line] * len(names), names, "genome column")
-    contents = [_content([row[column] for row in table.sample], mark) for column in columns]
-    tally = Counter(contents)
-    usual = max(("gene ids", "numbers", "other text"), key=tally.__getitem__)
-    odd = [name for name, own in zip(names, contents, strict=True) if own not in (usual, None)]
-    ambiguous_columns.refuse_uncertain(
-        table, odd, f"the cells are unlike the other columns' {usual}"
-    )
+    types = [_cell_type([row[i] for row in table.sample], gene_separator) for i in genome_columns]
+    usual = max(("gene ids", "numbers", "other text"), key=types.count)
+    unusual = [name for name, type in zip(names, types, strict=True) if type not in (usual, None)]
+    reason = f"the cells are unlike the other columns' {usual}"
+    ambiguous_columns.refuse_uncertain(table, unusual, reason)
     ambiguous_columns.report_metadata(table, metadata)
-    presence = Presence(source, mark, numbered=usual != "numbers", worded=usual == "other text")
-    return Pangenome(table, columns, presence)
+    has_numeric_ids, has_ids_without_digits = usual != "numbers", usual == "other text"
+    reader = CellReader(source, gene_separator, has_numeric_ids, has_ids_without_digits)
+    return Pangenome(table, id_column, genome_columns, reader)
 
 
-def _id_column(table: Table) -> int:
-    return table.find("hog", "orthogroup", "gene") or 0
+def _cell_type(cells: Sequence[str], separator: re.Pattern[str]) -> str | None:
+    """Return "gene ids", "numbers" or "other text" for a column, or None if it shows no gene.
 
-
-def _content(cells: Sequence[str], mark: re.Pattern[str]) -> str | None:
-    """What a column's first cells hold. Gene ids have digits, and seldom repeat."""
-    filled = [cell for cell in cells if not is_unset(cell) and flag(cell) is not False]
-    if not filled:
-        return None
-    if not any(map(is_text, filled)):
-        return "numbers"
-    words = [word for cell in filled if is_text(cell) for word in mark.split(cell) if word]
-    ids = {w for w in words if any(map(str.isdigit, w)) and not FAMILY_ID.fullmatch(w)}
-    return "gene ids" if 2 * len(ids) > len(words) else "other text"
+    The cells hold gene ids if most of their words have a digit, are no family's id, and differ.
+    """
+    values = [cell for cell in cells if not is_unset(cell) and flag(cell) is not False]
+    if not any(map(is_text, values)):
+        return "numbers" if values else None
+    words = [word for cell in filter(is_text, values) for word in separator.split(cell) if word]
+    ids = {word for word in words if any(map(str.isdigit, word)) and not FAMILY_ID.fullmatch(word)}
+    return "gene ids" if len(ids) > len(words) / 2 else "other text"

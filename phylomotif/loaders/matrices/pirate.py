@@ -1,11 +1,17 @@
-"""PIRATE.gene_families.tsv. Semicolons part a cell's copies, and (a:b) is one in pieces."""
+"""PIRATE's pangenome table, `PIRATE.gene_families.tsv`.
+
+It has a row for each family, about twenty columns of metadata, and a column for each genome. It is
+recognised by the column `allele_name` beside `gene_family` or `cluster_family`. Semicolons separate
+the genes in a cell, and ``(a:b)`` is one gene that is split into the pieces a and b.
+"""
 
 import re
 
-from phylomotif.loaders.matrices.pangenome import Pangenome, open_pangenome
+from phylomotif.loaders.matrices.pangenome import Pangenome, open_gene_lists
 from phylomotif.loaders.reading.column_roles import key
 from phylomotif.loaders.reading.table import Table
 
+#: The columns that are not genomes, in lower case and without punctuation.
 _METADATA = {
     *("allelename", "genefamily", "clusterfamily", "consensusgenename", "consensusproduct"),
     *("threshold", "allelesatmaximumthreshold", "numbergenomes", "averagedose", "mindose"),
@@ -16,18 +22,19 @@ _METADATA = {
 
 
 def is_pirate(table: Table) -> bool:
+    """Tell whether a table is from PIRATE."""
     return table.has("allele_name", "gene_family") or table.has("allele_name", "cluster_family")
 
 
 def open_pirate(table: Table) -> Pangenome:
-    named = {
+    """Open PIRATE's table, by giving it the column names that `open_gene_lists` knows."""
+    renamed = {
         "Gene": table.need("gene_family", "cluster_family"),
         "Gene symbol": table.find("consensus_gene_name"),
         "Annotation": table.find("consensus_product"),
     }
-    header = [name for name, at in named.items() if at is not None]
-    genomes = [at for at, name in enumerate(table.header) if key(name) not in _METADATA]
-    columns = [at for at in named.values() if at is not None] + genomes
-    header += [table.header[at] for at in genomes]
-    kept = table.rewritten(header, lambda _, cells: [cells[at] for at in columns])
-    return open_pangenome(kept, re.compile(r"[;\s]+"))
+    columns = [(name, i) for name, i in renamed.items() if i is not None]
+    columns += [(name, i) for i, name in enumerate(table.header) if key(name) not in _METADATA]
+    header, indices = zip(*columns, strict=True)
+    converted = table.rewritten(list(header), lambda _, cells: [cells[i] for i in indices])
+    return open_gene_lists(converted, re.compile(r"[;\s]+"))

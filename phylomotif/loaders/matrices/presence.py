@@ -1,4 +1,4 @@
-"""The one rule that reads a cell as present, absent or unknown, in every layout of profiles."""
+"""The rule that reads a table's cell as a number of gene copies, in every layout of profiles."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -12,107 +12,128 @@ from phylomotif.loaders.reading.column_roles import FAMILY_ID
 from phylomotif.loaders.reading.source import Source
 from phylomotif.values import flag, is_text, is_unset, whole_number
 
-MOST_COPIES = 65_535
+#: Copies are held as unsigned 16-bit integers, and this is the largest of those.
+MAX_COPIES = 65_535
 
-#: A locus tag, which is one gene whatever the table.
+#: A cell that is a single locus tag, such as ``ECO_00123``, needs no further checks.
 _LOCUS_TAG = re.compile(r"[^\s,;\"]*_\d+")
-_BROKEN_REFOUND = re.compile(r"_refound_\d+.*_(stop|pseudo)")
+#: Panaroo's id for a gene that the annotation missed, and that it "refound" as a pseudogene.
+_REFOUND_PSEUDOGENE = re.compile(r"_refound_\d+.*_(stop|pseudo)")
 
 
 def no_family(names: Collection[str]) -> set[str]:
-    """Those of a column's distinct family names that say that there is none.
+    """Return those of a column's family names that mean "no family", such as ``-`` or ``none``.
 
-    ``NA``, ``0`` and other short ones do so only if all others are of a usual scheme, as COGs are.
+    A marker of one or two letters or digits, such as ``NA`` or ``0``, could be a family's real
+    name. It counts as a marker only if all the real names are standard ids, such as ``COG0001``.
+    The letters F and N, which elsewhere mean false and no, always count as names.
     """
-    others = {name for name in names if not FAMILY_ID.fullmatch(name)}
-    gaps = {name for name in others if is_unset(name) or flag(name) is False} - set("FNfn")
-    return gaps if gaps == others else {gap for gap in gaps if len(gap) > 2 or not gap.isalnum()}
+    nonstandard = {name for name in names if not FAMILY_ID.fullmatch(name)}
+    markers = {name for name in nonstandard if is_unset(name) or flag(name) is False} - set("FNfn")
+    if markers == nonstandard:
+        return markers
+    return {marker for marker in markers if len(marker) > 2 or not marker.isalnum()}
 
 
 @dataclass
-class Presence:
-    """Reads the cells of one table.
+class CellReader:
+    """Reads the cells of one table as numbers of copies.
 
-    A whole number counts copies, yes is one and no is none. Blank, NA and the like are unknown,
-    which is refused unless the source says that they mean absent. In a table that lists genes,
-    `mark` parts them, and a blank is the empty list. `numbered` says that its genes may have
-    numbers for ids, and `worded` that they may have ids without digits. `broken` counts the
-    pseudogenes that Panaroo refound, which are no copies.
+    A whole number is that many copies, a word for yes is one copy, and a word for no is none. A
+    missing value, such as a blank or ``NA``, is refused unless the user has said that it means
+    absent. In a table that lists genes, each gene is a copy, and a blank is an empty list.
+
+    The methods take a cell's line number and column name in order to put them in error messages.
+
+    Attributes
+    ----------
+    gene_separator
+        What separates the genes in a cell. It is None if the table does not list genes.
+    has_numeric_ids
+        Whether a number above 1 is a gene's id, and so one copy.
+    has_ids_without_digits
+        Whether a word without any digit may be a gene's id.
+    pseudogene_count
+        How many of Panaroo's refound pseudogenes have been left out so far.
     """
 
     source: Source
-    mark: re.Pattern[str] | None = None
-    numbered: bool = False
-    worded: bool = False
-    broken: int = 0
-    _words: set[tuple[str, str]] = field(default_factory=set)
-    _counts: dict[str, int] = field(default_factory=dict)
+    gene_separator: re.Pattern[str] | None = None
+    has_numeric_ids: bool = False
+    has_ids_without_digits: bool = False
+    pseudogene_count: int = 0
+    _seen_words: set[tuple[str, str]] = field(default_factory=set)
+    _copies_by_cell: dict[str, int] = field(default_factory=dict)
 
-    def row(self, line: int, columns: Sequence[str], cells: list[str]) -> Ints:
-        """The copies in each cell of one row."""
-        if self.mark:
-            return np.array(
-                [
-                    1 if _LOCUS_TAG.fullmatch(cell) else self.copies(line, column, cell)
-                    for column, cell in zip(columns, cells, strict=True)
-                ]
-            )
-        spaced = np.frombuffer(" ".join(cells).encode(), np.uint8)
-        if len(spaced) == 2 * len(cells) - 1 and (digits := spaced[::2] - ord("0")).max() <= 9:
+    def row_copies(self, line: int, columns: Sequence[str], cells: list[str]) -> Ints:
+        """Return the copies in each cell of one row, given the names of the cells' columns."""
+        if self.gene_separator:
+            copies = [
+                1 if _LOCUS_TAG.fullmatch(cell) else self.copies(line, column, cell)
+                for column, cell in zip(columns, cells, strict=True)
+            ]
+            return np.array(copies)
+        # Fast path: if every cell is one digit, then every second byte of the joined row is one.
+        joined = np.frombuffer(" ".join(cells).encode(), np.uint8)
+        if len(joined) == 2 * len(cells) - 1 and (digits := joined[::2] - ord("0")).max() <= 9:
             return digits
-        for cell in sorted(set(cells).difference(self._counts), key=cells.index):
+        # Each new text is parsed once, from left to right, so that an error names the first.
+        for cell in sorted(set(cells).difference(self._copies_by_cell), key=cells.index):
             self.copies(line, columns[cells.index(cell)], cell)
-        return np.fromiter(map(self._counts.__getitem__, cells), np.uint16, len(cells))
+        return np.fromiter(map(self._copies_by_cell.__getitem__, cells), np.uint16, len(cells))
 
     def copies(self, line: int, column: str, cell: str) -> int:
-        """The copies in one cell."""
-        if (count := self._counts.get(cell)) is not None:
+        """Return the copies in one cell."""
+        if (count := self._copies_by_cell.get(cell)) is not None:
             return count
-        if self._lists_genes(cell):
-            return min(len(self._listed(line, column, cell)), MOST_COPIES)
-        count = flag(cell) if (whole := whole_number(cell)) is None else whole
+        if self._is_gene_list(cell):
+            return min(len(self._split_gene_list(line, column, cell)), MAX_COPIES)
+        if (count := whole_number(cell)) is None:
+            count = flag(cell)
         if count is None and is_unset(cell):
-            count = 0 if self.source.missing_as_absent or (self.mark and not cell) else None
-        if count is None or count > MOST_COPIES:
-            raise self._fault(line, column, cell)
-        return self._counts.setdefault(cell, int(count))
+            is_empty_list = self.gene_separator is not None and not cell
+            count = 0 if self.source.missing_as_absent or is_empty_list else None
+        if count is None or count > MAX_COPIES:
+            raise self._cell_error(line, column, cell)
+        return self._copies_by_cell.setdefault(cell, int(count))
 
     def genes(self, line: int, column: str, cell: str) -> list[str]:
-        """The genes that one cell lists."""
-        if not _LOCUS_TAG.fullmatch(cell):
-            if self._lists_genes(cell):
-                return self._listed(line, column, cell)
-            if not self.copies(line, column, cell):
-                return []
-        return [cell]
+        """Return the ids of the genes that one cell lists."""
+        if _LOCUS_TAG.fullmatch(cell):
+            return [cell]
+        if self._is_gene_list(cell):
+            return self._split_gene_list(line, column, cell)
+        return [cell] if self.copies(line, column, cell) else []
 
-    def _lists_genes(self, cell: str) -> bool:
-        if self.mark is None or not any(map(str.isalnum, cell)):
+    def _is_gene_list(self, cell: str) -> bool:
+        if self.gene_separator is None or not any(map(str.isalnum, cell)):
             return False
-        return is_text(cell) or (self.numbered and (whole_number(cell) or 0) > 1)
+        return is_text(cell) or (self.has_numeric_ids and (whole_number(cell) or 0) > 1)
 
-    def _listed(self, line: int, column: str, cell: str) -> list[str]:
-        assert self.mark
+    def _split_gene_list(self, line: int, column: str, cell: str) -> list[str]:
+        """Return the genes of a list, without Panaroo's pseudogenes."""
+        assert self.gene_separator
         if not any(map(str.isdigit, cell)) and not self.source.keeps(column):
-            # A genome names a gene once, so a word that comes again is a mark of unknown meaning.
-            if not self.worded or (column, cell) in self._words:
-                raise self._fault(line, column, cell)
-            self._words.add((column, cell))
-        genes = list(filter(None, self.mark.split(cell)))
-        whole = [gene for gene in genes if not _BROKEN_REFOUND.search(gene)]
-        self.broken += len(genes) - len(whole)
-        return whole
+            # A gene's id occurs once in its genome. A word that recurs in a column is therefore
+            # some marker, such as "nil", whose meaning we do not know.
+            if not self.has_ids_without_digits or (column, cell) in self._seen_words:
+                raise self._cell_error(line, column, cell)
+            self._seen_words.add((column, cell))
+        genes = list(filter(None, self.gene_separator.split(cell)))
+        intact = [gene for gene in genes if not _REFOUND_PSEUDOGENE.search(gene)]
+        self.pseudogene_count += len(genes) - len(intact)
+        return intact
 
-    def _fault(self, line: int, column: str, cell: str) -> PhylomotifError:
+    def _cell_error(self, line: int, column: str, cell: str) -> PhylomotifError:
+        problem = (
+            f"no count from 0 to {MAX_COPIES:,}. Mend it, or leave out a column of metadata with "
+            "--ignore."
+        )
         if is_unset(cell):
             problem = (
-                "is a missing value, and not measured is not absent. Add --missing-as-absent if "
+                "a missing value, and not measured is not absent. Add --missing-as-absent if "
                 "such cells mean absent, or leave out an organism that was not measured."
             )
-        else:
-            problem = (
-                f"is no {'gene and no ' if self.mark else ''}count from 0 to {MOST_COPIES:,}. "
-                "Mend it, or leave out a column of metadata with --ignore."
-                + (" If it is a gene's id, name its column with --keep." if self.mark else "")
-            )
-        return self.source.fault(line, f"{cell[:80]!r} in the column {column!r} {problem}")
+        elif self.gene_separator:
+            problem = f"no gene and {problem} If it is a gene's id, name its column with --keep."
+        return self.source.fault(line, f"{cell[:80]!r} in the column {column!r} is {problem}")

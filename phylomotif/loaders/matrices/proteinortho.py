@@ -1,4 +1,9 @@
-"""Proteinortho's table of groups, which have no ids. A star stands for no gene."""
+"""Proteinortho's table of orthologous groups.
+
+It has a row for each group, three columns of statistics, and a column for each proteome's file. It
+is recognised by the columns `Genes` and `Alg.-Conn.`. Commas separate the genes in a cell, and a
+star stands for no gene.
+"""
 
 from phylomotif.loaders import samples
 from phylomotif.loaders.matrices.pangenome import Pangenome, open_orthofinder
@@ -6,12 +11,12 @@ from phylomotif.loaders.reading.table import Table
 
 
 def open_proteinortho(table: Table) -> Pangenome:
-    """The group in the n-th row is called ``group_n``."""
-    totals = {table.find(name) for name in ("# Species", "Genes", "Alg.-Conn.")}
-    genomes = [at for at in range(len(table.header)) if at not in totals]
-    header = ["Orthogroup", *samples.of_files([table.header[at] for at in genomes])]
+    """Open the table as one of OrthoFinder's. Groups have no ids, so row n becomes ``group_n``."""
+    statistics = {table.find(name) for name in ("# Species", "Genes", "Alg.-Conn.")}
+    genome_columns = [i for i in range(len(table.header)) if i not in statistics]
+    header = ["Orthogroup", *samples.of_files([table.header[i] for i in genome_columns])]
 
-    def row(count: int, cells: list[str]) -> list[str]:
-        return [f"group_{count}", *("" if cells[at] == "*" else cells[at] for at in genomes)]
+    def convert_row(number: int, cells: list[str]) -> list[str]:
+        return [f"group_{number}", *("" if cells[i] == "*" else cells[i] for i in genome_columns)]
 
-    return open_orthofinder(table.rewritten(header, row))
+    return open_orthofinder(table.rewritten(header, convert_row))

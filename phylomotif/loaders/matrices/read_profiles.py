@@ -1,15 +1,19 @@
-"""Telling a matrix, a long table and a tool's table apart, and reading any of them."""
+"""The entry point for reading profiles: it recognises a table's layout, and calls its reader.
+
+The layouts are tried in this order: resistance reports, the other tools' formats that `formats.py`
+lists, a long table, Coinfinder's two columns, and last a plain matrix.
+"""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, get_args
 
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders.formats import FORMATS, Format, by_columns, report_format
-from phylomotif.loaders.matrices import two_columns
-from phylomotif.loaders.matrices.counts import Counts, of_same_organisms
+from phylomotif.loaders.matrices.coinfinder import is_coinfinder, read_coinfinder
+from phylomotif.loaders.matrices.counts import Counts, join_families
 from phylomotif.loaders.matrices.long_table import is_long, read_long
-from phylomotif.loaders.matrices.matrix import Rows, read_matrix
+from phylomotif.loaders.matrices.matrix import Rows, StudyNames, read_matrix
 from phylomotif.loaders.matrices.read_reports import read_reports
 from phylomotif.loaders.organism_names import Renaming
 from phylomotif.loaders.reading import ambiguous_columns, unsupported_formats
@@ -18,6 +22,7 @@ from phylomotif.loaders.reading.table import Table, peek, with_header
 from phylomotif.loaders.sample_sheet import SampleSheet
 from phylomotif.notices import silenced
 
+#: The values of --format: the layouts that can be mistaken for each other. "pairs" is Coinfinder's.
 ProfileFormat = Literal["matrix", "long", "roary", "panaroo", "orthofinder", "pairs"]
 
 
@@ -32,40 +37,47 @@ def read_profiles(
     families: Collection[str] = (),
     renaming: Renaming | None = None,
 ) -> Counts:
-    """Read a table of any layout, or a folder with a report for each genome.
+    """Read a table of any layout, or a folder with a resistance report for each genome.
 
-    Known `organisms` and `families` tell a matrix's orientation. `count_column` is the column of a
-    long table that holds copies. `merge_repeats` adds up the copies of a family that a matrix
-    names more than once. `format` settles the layouts that can be taken for each other.
+    Parameters
+    ----------
+    format
+        The layout, which with None is recognised. It cannot override a tool's format that
+        `ProfileFormat` does not list, because those are unmistakable.
+    rows
+        What the rows of a matrix are, or what the first of two columns holds.
+    count_column
+        The column of a long table that holds the copies.
+    merge_repeats
+        Whether to add up the copies of a family that a matrix names more than once.
+    organisms, families
+        The names that are already known. They help to tell which side of a table is which.
+    renaming
+        The changes to make to the organisms' names.
     """
     renaming = renaming or Renaming()
-    if _is_reports(source):
-        return _checked(read_reports([source]), source, renaming)
-    first, rest = peek(source)
-    if refusal := unsupported_formats.unread_report(source.path, first):
+    if _holds_reports(source):
+        return _check_and_rename(read_reports([source]), source, renaming)
+    first_rows, later_rows = peek(source)
+    if refusal := unsupported_formats.unread_report(source.path, first_rows):
         raise refusal
-    table = with_header(source, first, rest)
+    table = with_header(source, first_rows, later_rows)
     ambiguous_columns.check_settled(table)
-    tool = by_columns(table)
-    if format and (tool is None or tool.name in ("roary", "panaroo", "orthofinder")):
-        tool = FORMATS.get(format)
-    if tool:
-        counts = _from_tool(tool, table)
+    tool_format = by_columns(table)
+    if format and (tool_format is None or tool_format.name in get_args(ProfileFormat)):
+        tool_format = FORMATS.get(format)
+    if tool_format:
+        counts = _read_tool_table(tool_format, table)
     elif format == "long" or (not format and (count_column or is_long(table))):
         counts = read_long(table, count_column)
-    elif format == "pairs" or (not format and two_columns.is_pairs(table)):
-        counts = two_columns.read_carriers(table, rows, organisms)
+    elif format == "pairs" or (not format and is_coinfinder(table)):
+        counts = read_coinfinder(table, rows, organisms)
     else:
+        study_names = StudyNames(set(organisms), set(families), renaming)
         counts = read_matrix(
-            table,
-            rows,
-            set(organisms),
-            set(families),
-            renaming,
-            merge_repeats=merge_repeats,
-            holds_copies=format == "matrix",
+            table, rows, study_names, merge_repeats=merge_repeats, holds_copies=format == "matrix"
         )
-    return _checked(counts, source, renaming)
+    return _check_and_rename(counts, source, renaming)
 
 
 def read_together(
@@ -76,42 +88,56 @@ def read_together(
     sheet: SampleSheet | None = None,
     chosen: Collection[str] | None = None,
 ) -> Counts:
-    """Join resistance reports as more organisms, and other tables as more families of them.
+    """Read several files or folders as one set of profiles.
 
-    With a `sheet`, the reports are those that it names. `chosen` are the organisms that are wanted.
+    Each resistance report adds organisms. Each other table adds families to the same organisms.
+
+    Parameters
+    ----------
+    read
+        Reads one table. It is `read_profiles` with the user's options.
+    sheet
+        A sample sheet. If there is one, the reports that are read are those that it names.
+    selected_organisms
+        The organisms that the caller will keep, or None for all. Only these are checked for
+        repeated reports. The result still holds the others.
     """
-    holds_reports = {source: _is_reports(source) for source in sources}
-    reports = [source for source in sources if holds_reports[source]]
-    parts = {source: read(source) for source in sources if not holds_reports[source]}
+    holds_reports = {source: _holds_reports(source) for source in sources}
+    report_sources = [source for source in sources if holds_reports[source]]
+    tables = {source: read(source) for source in sources if not holds_reports[source]}
 
-    def is_chosen(organism: str) -> bool:
+    def is_selected(organism: str) -> bool:
         return chosen is None or renaming.one(organism) in chosen
 
-    if reports or sheet:
-        counts = read_reports(reports, sheet, is_chosen)
-        where = sheet.source if sheet else reports[0]
-        named = some(reports, 2) if len(reports) > 1 and not sheet else where
-        parts[where] = _checked(counts, named, renaming)
-        parts = {source: parts[source] for source in (*sources, where) if source in parts}
-    return of_same_organisms(parts) if len(parts) > 1 else next(iter(parts.values()))
+    if report_sources or sheet:
+        counts = read_reports(report_sources, sheet, is_selected)
+        origin = sheet.source if sheet else report_sources[0]
+        where = some(report_sources, 2) if len(report_sources) > 1 and not sheet else origin
+        tables[origin] = _check_and_rename(counts, where, renaming)
+        # The families keep the order in which the user gave the files.
+        tables = {source: tables[source] for source in (*sources, origin) if source in tables}
+    return join_families(tables)
 
 
-def _is_reports(source: Source) -> bool:
+def _holds_reports(source: Source) -> bool:
+    """Tell whether a source is a resistance report, or a folder, which can only hold reports."""
     with silenced():
         return source.path.is_dir() or report_format(source) is not None
 
 
-def _checked(counts: Counts, where: object, renaming: Renaming) -> Counts:
+def _check_and_rename(counts: Counts, where: object, renaming: Renaming) -> Counts:
+    """Refuse counts that are all zero, and rename the organisms. Errors name `where`."""
     if not counts.copies.any():
         raise PhylomotifError(f"{where}: no family is present in any organism. Export it again.")
     return replace(counts, organisms=renaming.all(counts.organisms, where))
 
 
-def _from_tool(tool: Format, table: Table) -> Counts:
-    if tool.gene_lists:
-        return tool.gene_lists(table).counts(tool.title)
-    if tool.reports:
+def _read_tool_table(format: Format, table: Table) -> Counts:
+    """Read a table with its format's reader, or refuse a format that is for `load genes`."""
+    if format.gene_lists:
+        return format.gene_lists(table).counts(format.title)
+    if format.reports:
         return read_reports([table.source])
-    if tool.counts:
-        return tool.counts(table)
-    raise unsupported_formats.misplaced(table.source.path, tool.title, "genes")
+    if format.counts:
+        return format.counts(table)
+    raise unsupported_formats.misplaced(table.source.path, format.title, "genes")

@@ -1,0 +1,53 @@
+"""Reports from AMRFinderPlus 3 and 4, with a row for each gene or point mutation that it found.
+
+A report is recognised by the column `Element symbol` (`Gene symbol` before version 4) beside one of
+a few other typical columns. It names its genome only if it was run with --name.
+"""
+
+from phylomotif.loaders.matrices.resistance_report import Report, cells_at
+from phylomotif.loaders.reading.table import Table
+
+_SYMBOL_COLUMNS = ("Element symbol", "Gene symbol")
+#: No one of these is in every report: version 4 renamed most columns, and a search of proteins
+#: alone has no contigs.
+_TYPICAL_COLUMNS = ("Contig id", "Protein identifier", "Element subtype", "Element name")
+#: The values of `Method` that mean a broken gene, each with its notice to the user.
+_BROKEN_GENE_NOTICES = {
+    "INTERNAL_STOP": "hits have an internal stop codon, and are left out",
+    "FRAMESHIFT": "hits have a frameshift, and are left out",
+}
+#: The tags that end the name of an allele with no known resistance, each with its notice.
+_WILD_TYPE_NOTICES = {
+    "[WILDTYPE]": "rows give a wild-type allele, and are left out",
+    "[UNKNOWN]": "rows give a mutation of unknown effect, and are left out",
+}
+_PARTIAL_NOTICE = "hits cover only part of their gene, and count as present"
+
+
+def is_report(table: Table) -> bool:
+    """Tell whether a table is a report from AMRFinderPlus."""
+    return any(map(table.has, _SYMBOL_COLUMNS)) and any(map(table.has, _TYPICAL_COLUMNS))
+
+
+def read_report(table: Table) -> Report:
+    """Read each row as a hit, except for broken genes and alleles with no known resistance."""
+    report = Report(table.source, genomes_are_paths=False, has_databases=False, has_genes=False)
+    symbol_column = table.need(*_SYMBOL_COLUMNS)
+    columns = [table.find("Element name", "Sequence name"), table.find("Class")]
+    columns += [table.find("Method"), table.find("Subtype", "Element subtype")]
+    for genome, search, cells in report.read_rows(table, symbol_column, table.find("Name")):
+        name, drug_class, method, subtype = cells_at(cells, *columns)
+        method = method.upper()
+        if notice := _WILD_TYPE_NOTICES.get(name[name.rfind("[") :]):
+            report.notices[notice] += 1
+            report.has_wild_type_rows = True
+            continue
+        is_mutation = subtype.startswith("POINT") or method.startswith("POINT")
+        report.has_genes |= not is_mutation
+        # A resistance mutation may itself be a stop codon or a frameshift, and then it counts.
+        if method in _BROKEN_GENE_NOTICES and not is_mutation:
+            report.notices[_BROKEN_GENE_NOTICES[method]] += 1
+        else:
+            report.notices[_PARTIAL_NOTICE] += int(method.startswith("PARTIAL"))
+            report.add_hit(genome, search, cells[symbol_column], name, drug_class)
+    return report
