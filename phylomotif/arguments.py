@@ -1,4 +1,8 @@
-"""Taking the ids and values that Python callers pass, in any of their usual forms."""
+"""Normalising the ids and names that Python callers pass to the public functions.
+
+A study stores every id as text. A caller may pass one id or several, and may pass a number, such
+as a taxid taken from a data frame, in place of its digits.
+"""
 
 from collections.abc import Iterable
 from numbers import Real
@@ -11,7 +15,7 @@ Names = str | int | Iterable[str | int]
 
 
 def text(name: object) -> str:
-    """One id or name as the study keeps it. A whole number is its digits, however it is typed."""
+    """Return one id or name as text. Both ``562`` and ``562.0`` become ``"562"``."""
     if isinstance(name, Iterable | PurePath) and not isinstance(name, str):
         raise PhylomotifError(f"{name!r} is no id or name. Give text or a number.")
     if isinstance(name, Real) and not isinstance(name, bool) and float(name).is_integer():
@@ -20,15 +24,17 @@ def text(name: object) -> str:
 
 
 def texts(names: Names) -> tuple[str, ...]:
-    """One id or several, as a tuple. Text is one id, never its letters."""
+    """Return one id or several as a tuple of texts. A string is one id, not a list of letters."""
     if isinstance(names, str | bytes) or not isinstance(names, Iterable):
         return (text(names),)
     return tuple(map(text, names))
 
 
 def optional_text(name: object) -> str | None:
+    """Return one id or name as text, or None if none was given."""
     return None if name is None else text(name)
 
 
 def optional_texts(names: Names | None) -> tuple[str, ...] | None:
+    """Return one id or several as a tuple of texts, or None if none was given."""
     return None if names is None else texts(names)

@@ -1,4 +1,8 @@
-"""Millions of cells as lines of delimited text, quickly."""
+"""Formatting columns as the lines of a CSV or TSV file, fast enough for millions of cells.
+
+Result tables and the files for Neo4j's bulk import are written with these functions. They work on
+whole columns, and produce bytes.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -9,36 +13,44 @@ from numpy.typing import NDArray
 
 
 def number_cells(values: NDArray[Any]) -> list[bytes]:
-    """The text of each number. NaN is an empty cell."""
-    # orjson writes the shortest exact digits of a whole array, in one call.
-    listed = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
-    cells = listed[1:-1].replace(b"null", b"").split(b",")[: len(values)]
+    """Return the text of each number in a one-dimensional array. NaN becomes an empty cell."""
+    # orjson writes the shortest exact digits of a whole array in one call, as b"[1.5,null,2.0]".
+    json_list = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
+    # The last slice drops the one empty cell that an empty array would give.
+    cells = json_list[1:-1].replace(b"null", b"").split(b",")[: len(values)]
+    # JSON has no infinity, so orjson wrote null for that too.
     for row in np.flatnonzero(np.isinf(values)):
         cells[row] = str(values[row]).encode()
     return cells
 
 
 def quoted(text: str) -> str:
-    """A cell in quotes, which may then hold any separator."""
+    """Return a cell in double quotes, inside which it may hold any separator."""
     return '"' + text.replace('"', '""') + '"'
 
 
 def lines(columns: Sequence[Iterable[bytes]], separator: bytes) -> bytes:
-    """A line for each row of these columns of cells."""
+    """Join columns of cells into one line for each row. Every line ends in a line feed."""
     return b"\n".join([*map(separator.join, zip(*columns, strict=True)), b""])
 
 
 def number_lines(columns: Sequence[NDArray[Any]], ending: bytes = b"") -> bytes:
-    """A line for each row of whole numbers from 0 up, parted by commas and followed by `ending`.
+    """Format columns of non-negative integers as comma-separated lines.
 
-    Zeros pad each column to one width, so that all its rows are written at once.
+    `ending` is appended to every line, before its line feed. Leading zeros pad each column to one
+    width. All lines then have the same length, so the text is a matrix of bytes, of shape (rows,
+    line length), in which one decimal place of all rows is filled in at a time.
     """
     widths = [len(str(column.max(initial=0))) for column in columns]
-    blank = b",".join(b"0" * width for width in widths) + ending + b"\n"
-    text = np.frombuffer(bytearray(blank * len(columns[0])), np.uint8).reshape(-1, len(blank))
-    for column, width, end in zip(columns, widths, np.cumsum(np.add(widths, 1)) - 1, strict=True):
-        rest: NDArray[Any] = column.astype(np.uint32 if width < 10 else np.uint64)
-        for place in range(end - 1, end - 1 - width, -1):
-            tens = rest // 10
-            text[:, place], rest = (rest - 10 * tens).astype(np.uint8) + ord("0"), tens
+    template = b",".join(b"0" * width for width in widths) + ending + b"\n"
+    text = np.frombuffer(bytearray(template * len(columns[0])), np.uint8).reshape(-1, len(template))
+    # A column's digits end just before these positions. Each column is followed by one comma.
+    ends = np.cumsum(np.add(widths, 1)) - 1
+    for column, width, end in zip(columns, widths, ends, strict=True):
+        # Nine digits always fit into 32 bits, in which division is faster.
+        remaining: NDArray[Any] = column.astype(np.uint32 if width <= 9 else np.uint64)
+        for position in reversed(range(end - width, end)):
+            tens = remaining // 10
+            text[:, position] = (remaining - 10 * tens).astype(np.uint8) + ord("0")
+            remaining = tens
     return text.tobytes()

@@ -1,4 +1,8 @@
-"""Writing a file whole or not at all, and writing to a stream without replacing it."""
+"""Checking output paths, and writing to them safely.
+
+A regular file is written under a temporary name and then renamed, so that a failure never leaves
+half a file. A stream, such as a pipe or /dev/stdout, is written to directly.
+"""
 
 import os
 import secrets
@@ -10,11 +14,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from phylomotif.errors import PhylomotifError, is_disk_full
+from phylomotif.errors import PhylomotifError, flag_of, is_disk_full
 
 
 def check_writable(path: Path | str | None) -> None:
-    """Refuse an output path before any work is spent on it."""
+    """Refuse an output path that cannot be written, before any work is done. None passes."""
     if path is None:
         return
     path = Path(path)
@@ -27,29 +31,37 @@ def check_writable(path: Path | str | None) -> None:
 
 
 def check_outputs(**paths: Path | str | None) -> None:
-    """Refuse the paths of an analysis's options unless each is its own, and can be written."""
-    seen: dict[Path, str] = {}
-    for name, path in paths.items():
-        option = "--" + name.replace("_", "-")
-        if path is not None and (other := seen.setdefault(Path(path).resolve(), option)) != option:
-            raise PhylomotifError(f"{other} and {option} are both {path}. Give two files.")
+    """Refuse output paths that cannot be written, or of which two name the same file.
+
+    Each keyword is the name of the option that gave the path.
+    """
+    flag_by_file: dict[Path, str] = {}
+    for option, path in paths.items():
+        flag = flag_of(option)
+        first_flag = flag if path is None else flag_by_file.setdefault(Path(path).resolve(), flag)
+        if first_flag != flag:
+            raise PhylomotifError(f"{first_flag} and {flag} are both {path}. Give two files.")
         check_writable(path)
 
 
 def is_stream(path: Path | str) -> bool:
-    """Whether a path is a pipe, a device or an open descriptor, which must not be replaced."""
+    """Tell whether a path is a pipe, a device or an open descriptor, which must not be replaced."""
     path = Path(path)
-    return _descriptor(path) is not None or (path.exists() and not path.is_file())
+    return _open_descriptor(path) is not None or (path.exists() and not path.is_file())
 
 
-def _descriptor(path: Path) -> int | None:
-    """The open descriptor that a path such as /dev/stdout names, or whose file it is."""
+def _open_descriptor(path: Path) -> int | None:
+    """Return the file descriptor of this process that a path refers to, or None if there is none.
+
+    The path either leads into /dev/fd through symbolic links, as /dev/stdout does, or it is the
+    very file to which the shell has redirected the standard output or error.
+    """
     if not path.exists():
         return None
     link = path
     while link.parent.resolve() != Path("/dev/fd").resolve():
         if not link.is_symlink():
-            for descriptor in (1, 2):
+            for descriptor in (1, 2):  # The standard output and the standard error.
                 with suppress(OSError):
                     if os.path.samestat(path.stat(), os.fstat(descriptor)):
                         return descriptor
@@ -60,21 +72,20 @@ def _descriptor(path: Path) -> int | None:
 
 @contextmanager
 def writing(path: Path | str, *, private: bool = False) -> Iterator[BinaryIO]:
-    """Open a draft that becomes `path` if nothing fails. A stream is written where it stands.
+    """Open an output for writing bytes. A regular file appears only if the block succeeds.
 
-    A file that is replaced keeps its permissions; a `private` one is for its owner alone.
+    A file that is replaced keeps its permissions, unless `private` is set: then only its owner may
+    read and write it.
     """
     path = Path(path)
     try:
-        if (descriptor := _descriptor(path)) is not None:
+        if (descriptor := _open_descriptor(path)) is not None:
+            # What has been printed so far must come before these bytes.
             sys.stdout.flush()
             with os.fdopen(os.dup(descriptor), "wb") as stream:
                 yield stream
-        elif is_stream(path):
-            with path.open("wb") as stream:
-                yield stream
         else:
-            with _drafting(path.resolve(), private) as stream:
+            with path.open("wb") if is_stream(path) else _open_draft(path, private) as stream:
                 yield stream
     except OSError as error:
         if not is_disk_full(error):
@@ -85,7 +96,10 @@ def writing(path: Path | str, *, private: bool = False) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def _drafting(path: Path, private: bool) -> Iterator[BinaryIO]:
+def _open_draft(path: Path, private: bool) -> Iterator[BinaryIO]:
+    """Open a hidden file beside `path`, which replaces `path` if the block succeeds."""
+    # If the path is a symbolic link, its target is replaced and the link stays.
+    path = path.resolve()
     draft = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
     try:
         with draft.open("wb") as stream:

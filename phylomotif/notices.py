@@ -1,4 +1,9 @@
-"""Notices and progress, as records of the ``phylomotif`` logger. The CLI decides how they look."""
+"""Notices to the user and reports of progress.
+
+A notice is a record of the ``phylomotif`` logger, at the level INFO or WARNING. The library only
+logs, and `cli.terminal` decides how the records look. The context managers here filter, collect or
+reword the notices that are logged inside their block.
+"""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +14,8 @@ from phylomotif.errors import OptionMessage, PhylomotifError, with_flags
 
 T = TypeVar("T")
 
+#: When more traits than this are analysed together, only their warnings are shown, so that these
+#: are not lost among routine notices. The number is a judgement of what is readable.
 MOST_IN_DETAIL = 3
 
 log = logging.getLogger("phylomotif")
@@ -16,12 +23,12 @@ progress_log = logging.getLogger("phylomotif.progress")
 
 
 def progress(label: str, done: int, total: int) -> None:
-    """Report that `done` of `total` equal steps of a task are finished."""
+    """Report that `done` of the `total` equal steps of the task called `label` are finished."""
     progress_log.debug("%s: %d of %d", label, done, total)
 
 
 def track(items: Iterable[T], label: str, total: int) -> Iterator[T]:
-    """Yield `items`, reporting progress as the caller finishes each one."""
+    """Yield `items`, of which there are `total`, and report progress after each one."""
     progress(label, 0, total)
     for done, item in enumerate(items, 1):
         yield item
@@ -30,23 +37,26 @@ def track(items: Iterable[T], label: str, total: int) -> Iterator[T]:
 
 def notice_text(record: logging.LogRecord) -> str:
     """Return a notice as the terminal and the report show it, with options spelled as flags."""
-    arguments = [with_flags(a) if isinstance(a, OptionMessage) else a for a in record.args or ()]
-    return str(record.msg) % tuple(arguments) if arguments else str(record.msg)
+    args = [with_flags(arg) if isinstance(arg, OptionMessage) else arg for arg in record.args or ()]
+    return str(record.msg) % tuple(args) if args else str(record.msg)
 
 
 @contextmanager
-def _filtered(keeps: Callable[[logging.LogRecord], bool]) -> Iterator[None]:
-    """Filter the notices. The innermost filter comes first, so an outer one sees its outcome."""
-    log.filters.insert(0, keeps)
+def _filtering(should_show: Callable[[logging.LogRecord], bool]) -> Iterator[None]:
+    """Pass each notice to a function, which may change it, and drop it if that returns False.
+
+    The filter of an inner block runs first, so an outer block sees the notice as it was changed.
+    """
+    log.filters.insert(0, should_show)
     try:
         yield
     finally:
-        log.removeFilter(keeps)
+        log.removeFilter(should_show)
 
 
 @contextmanager
 def collecting_warnings() -> Iterator[list[str]]:
-    """Yield a list that receives the text of each warning, which is shown as usual."""
+    """Yield a list that receives the text of each warning. The warnings are still shown."""
     warnings: list[str] = []
 
     def collect(record: logging.LogRecord) -> bool:
@@ -54,50 +64,59 @@ def collecting_warnings() -> Iterator[list[str]]:
             warnings.append(notice_text(record))
         return True
 
-    with _filtered(collect):
+    with _filtering(collect):
         yield warnings
 
 
 def repeat_warnings(warnings: Iterable[str]) -> None:
-    """Give again the warnings of a step whose work is reused."""
+    """Log again the collected warnings of a step whose earlier result is being reused."""
     for warning in warnings:
         log.warning("%s", warning)
 
 
 def silenced() -> AbstractContextManager[None]:
-    """Give no notices, for work that is done a second time."""
-    return _filtered(lambda _: False)
+    """Drop all notices inside the block, as when work that was reported once is done again."""
+    return _filtering(lambda _: False)
 
 
 def each_notice_once() -> AbstractContextManager[None]:
-    said: set[str] = set()
+    """Drop each notice whose text has already been logged inside the block."""
+    messages: set[str] = set()
 
-    def is_new(record: logging.LogRecord) -> bool:
-        new = record.getMessage() not in said
-        said.add(record.getMessage())
-        return new
+    def is_first_time(record: logging.LogRecord) -> bool:
+        is_new = record.getMessage() not in messages
+        messages.add(record.getMessage())
+        return is_new
 
-    return _filtered(is_new)
+    return _filtering(is_first_time)
 
 
-def about(subject: str, among: int) -> AbstractContextManager[None]:
-    """Begin each notice with its subject, if that is one `among` several. Of many, only warn."""
+def about(trait: str, trait_count: int) -> AbstractContextManager[None]:
+    """Begin each notice with the name of the trait, if several traits are being analysed.
 
-    def prefix(record: logging.LogRecord) -> bool:
-        if among > 1:
+    If `trait_count` is above `MAX_TRAITS_IN_DETAIL`, notices that are not warnings are dropped.
+    """
+
+    def add_prefix(record: logging.LogRecord) -> bool:
+        if trait_count > 1:
+            # A message without arguments is no template yet, so its percent signs need escaping.
             template = record.msg if record.args else str(record.msg).replace("%", "%%")
-            record.msg, record.args = f"%s: {template}", (subject, *(record.args or ()))
-        return among <= MOST_IN_DETAIL or record.levelno >= logging.WARNING
+            record.msg = f"%s: {template}"
+            record.args = (trait, *(record.args or ()))
+        return trait_count <= MOST_IN_DETAIL or record.levelno >= logging.WARNING
 
-    return _filtered(prefix)
+    return _filtering(add_prefix)
 
 
 @contextmanager
 def leaving_out(*, is_one_of_several: bool) -> Iterator[None]:
-    """Let a fault of one among several traits be a warning, so that the others go on."""
+    """Turn an error in the work on one trait into a warning, so that the other traits go on.
+
+    The rest of the block is then skipped. If the trait is the only one, the error is raised.
+    """
     try:
         yield
-    except PhylomotifError as fault:
+    except PhylomotifError as error:
         if not is_one_of_several:
             raise
-        log.warning("Left out. %s", fault)
+        log.warning("Left out. %s", error)

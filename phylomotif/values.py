@@ -1,4 +1,10 @@
-"""What a value can mean as people and programs write it: a number, yes or no, or unknown."""
+"""Parsing one cell of a table as a number, as yes or no, or as a missing value.
+
+The functions accept the many spellings that people and programs use. Each looks at a single cell,
+whose surrounding spaces have already been removed. What depends on a whole column is decided in
+`loaders.traits.trait_columns`. Several are cached, because a large table repeats few distinct
+cells; the size of a cache affects only speed.
+"""
 
 import math
 import re
@@ -6,16 +12,19 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+#: The hyphen, the minus sign and the en dash. Alone in a cell, each means either "no" or "unknown".
 DASHES = frozenset("-−–")
 
 _YES = ("1", "yes", "y", "true", "t", "+", "positive", "pos", "present", "detected", "found")
 _NO = (
-    *("0", "no", "n", "false", "f", *DASHES, "negative", "neg", "absent"),
-    *("not present", "not detected", "undetected", "not found", "no hit", "no hits"),
-)
-_FLAGS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
-#: The spelled-out results of a susceptibility test, with their letters.
-_CALLS = {"resistant": "r", "intermediate": "i", "susceptible": "s", "sensitive": "s"}
+    "0", "no", "n", "false", "f", "negative", "neg", "absent", "not present", "not detected",
+    "undetected", "not found", "no hit", "no hits", *DASHES,
+)  # fmt: skip
+_YES_NO_WORDS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+#: The spelled-out results of a susceptibility test, with the letters that abbreviate them.
+_SIR_LETTERS = {"resistant": "r", "intermediate": "i", "susceptible": "s", "sensitive": "s"}
+#: The ways to say that nothing was measured. The first alternative is the empty cell, and those
+#: that begin with ``#`` are the error values of spreadsheets.
 _UNKNOWN = re.compile(
     r"|\?+|\.+|--+|_+|\\n|n ?[./]? ?[adt]\.?|<na>|nan|null|unk|tbd|pending"
     r"|missing\b.*|restricted access"
@@ -27,75 +36,100 @@ _UNKNOWN = re.compile(
     r"|interpretable|evaluable|sure)"
 )
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?")
-#: The signs of a censored number, each with the form in which it is kept.
-SIGNS = {"": "", "=": "", "==": "", "<": "<", ">": ">"}
-SIGNS |= dict.fromkeys(("<=", "=<", "≤"), "<=") | dict.fromkeys((">=", "=>", "≥"), ">=")
-_MEASURED = re.compile(r"(<=|=<|>=|=>|==|[≤≥<>=])?\s*([^/\s]+)(?:\s*/\s*(\S+))?")
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+#: A number such as ``1,234``, whose comma may mark either thousands or decimals.
+_AMBIGUOUS_COMMA = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+#: A float holds every whole number of up to this many digits exactly.
+_MAX_EXACT_DIGITS = 15
+#: Each sign that may stand before a number, with its stored form. "" means an exact value.
+CENSORING_SIGNS = {
+    "": "", "=": "", "==": "", "<": "<", ">": ">",
+    "<=": "<=", "=<": "<=", "≤": "<=", ">=": ">=", "=>": ">=", "≥": ">=",
+}  # fmt: skip
+#: The groups are the sign, the number, and the second number of a pair such as ``8/4``.
+_MEASUREMENT = re.compile(r"(<=|=<|>=|=>|==|[≤≥<>=])?\s*([^/\s]+)(?:\s*/\s*(\S+))?")
+#: Straight and typographic quotation marks.
 _QUOTES = "\"'`\u2018\u2019\u201c\u201d\u201e"
-_QUOTED = re.compile(rf"=?[{_QUOTES}]+\s*([^{_QUOTES}]*?)\s*([{_QUOTES}]*)")
-_CONCENTRATION = re.compile(r"\s*(mg/l|(u|µ|μ|mc)g/ml)$", re.IGNORECASE)
+_QUOTED = re.compile(rf"=?[{_QUOTES}]+\s*(?P<content>[^{_QUOTES}]*?)\s*(?P<closing>[{_QUOTES}]*)")
+_CONCENTRATION_UNIT = re.compile(r"\s*(mg/l|(u|µ|μ|mc)g/ml)$", re.IGNORECASE)
 
 
 def label(cell: str) -> str:
-    """A cell without letter case, and with one form for each accented or wide letter."""
+    """Return the text in lower case and in one Unicode form (NFKC), for comparing spellings."""
     return unicodedata.normalize("NFKC", cell).casefold().strip()
 
 
 def class_key(cell: str) -> str:
-    """What the spellings of one class share, as ``R``, ``r`` and ``Resistant`` do."""
-    return _CALLS.get(label(cell), label(cell))
+    """Return a key that is equal for all spellings of a class, such as ``R`` and ``resistant``."""
+    return _SIR_LETTERS.get(label(cell), label(cell))
 
 
-def _phrase(cell: str) -> str:
+def _as_phrase(cell: str) -> str:
+    """Return the cell in lower case with one space between words: ``Not_Done`` is ``not done``."""
     return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", cell.lower())
 
 
-@lru_cache(1 << 12)
+@lru_cache(maxsize=4096)
 def is_unknown(cell: str) -> bool:
-    """Whether a cell is blank, or says in any usual way that nothing was measured."""
-    return _UNKNOWN.fullmatch(_phrase(cell)) is not None
+    """Tell whether a cell is blank, or says in any usual way that nothing was measured."""
+    return _UNKNOWN.fullmatch(_as_phrase(cell)) is not None
 
 
 def is_unset(cell: str) -> bool:
-    """Whether a cell that should hold a number or a name has none, as a dash also says."""
+    """Tell whether a cell is unknown, a dash or the word "none".
+
+    Use this for a cell that should hold a number or a name. In a trait, a dash may mean "no" and
+    "none" may be a class, so `is_unknown` counts neither.
+    """
     return is_unknown(cell) or cell in DASHES or cell.lower() == "none"
 
 
 def number(cell: str) -> float | None:
-    """The finite number in a cell, with a decimal point or comma. ``1,234`` is ambiguous: None."""
-    if not _NUMBER.fullmatch(cell) or _THOUSANDS.fullmatch(cell):
+    """Return the finite number in a cell, or None if it holds none.
+
+    The decimal mark may be a point or a comma. ``1,234`` is therefore ambiguous, and gives None.
+    """
+    if not _NUMBER.fullmatch(cell) or _AMBIGUOUS_COMMA.fullmatch(cell):
         return None
     value = float(cell.replace(",", "."))
     return value if math.isfinite(value) else None
 
 
-@lru_cache(1 << 14)
+@lru_cache(maxsize=16384)
 def whole_number(cell: str) -> int | None:
-    """The whole number in a cell, however written (``12``, ``12.0``), if from 0 to 10^15.
+    """Return the whole number from 0 to 10^15 in a cell, or None if it holds none.
 
-    ``12.000`` may mean twelve thousand, and gives None.
+    ``12.0`` gives 12, but ``12.000`` gives None, because it may mean twelve thousand.
     """
-    if cell.isascii() and cell.isdigit() and len(cell) < 16:
+    if cell.isascii() and cell.isdigit() and len(cell) <= _MAX_EXACT_DIGITS:
         return int(cell)
-    value = None if _THOUSANDS.fullmatch(cell.replace(".", ",")) else number(cell)
-    return int(value) if value is not None and value.is_integer() and 0 <= value <= 1e15 else None
+    value = None if _AMBIGUOUS_COMMA.fullmatch(cell.replace(".", ",")) else number(cell)
+    if value is None or not value.is_integer():
+        return None
+    return int(value) if 0 <= value <= 10**_MAX_EXACT_DIGITS else None
 
 
-@lru_cache(1 << 12)
+@lru_cache(maxsize=4096)
 def flag(cell: str) -> bool | None:
-    """True or False for a cell that says yes or no in any usual way, and None for any other."""
+    """Return True if a cell says yes in any usual way, False if it says no, and otherwise None."""
     value = number(cell)
-    return bool(value) if value in (0, 1) else _FLAGS.get(_phrase(cell))
+    return bool(value) if value in (0, 1) else _YES_NO_WORDS.get(_as_phrase(cell))
 
 
 def is_text(cell: str) -> bool:
-    """Whether a cell holds something other than a number, yes or no, or a mark for unknown."""
+    """Tell whether a cell holds something other than a number, yes or no, or a missing value."""
     return not is_unset(cell) and number(cell) is None and flag(cell) is None
 
 
 class Measured(NamedTuple):
-    """A number, with the sign that stood before it if it is `censored`: <, <=, >= or >."""
+    """A number that may be censored, as a minimum inhibitory concentration (MIC) of ``>16`` is.
+
+    Attributes
+    ----------
+    value
+        The number as it was written. If it is censored, this is a limit of the true value.
+    censored
+        The sign before the number: "<", "<=", ">=" or ">", or "" if the value is exact.
+    """
 
     value: float
     censored: str = ""
@@ -105,36 +139,41 @@ class Measured(NamedTuple):
 
     @property
     def bounds(self) -> tuple[float, float]:
-        """The least and the most that it can be."""
+        """The lowest and the highest possible true value, inclusive. An open end is infinite."""
         below, above = (math.nextafter(self.value, end) for end in (-math.inf, math.inf))
         low = {"": self.value, ">=": self.value, ">": above}.get(self.censored, -math.inf)
         high = {"": self.value, "<=": self.value, "<": below}.get(self.censored, math.inf)
         return low, high
 
 
-#: What a trait can be in one organism: yes or no, a number, or a class.
+#: The value of a trait in one organism: yes or no, a number, or the name of a class.
 Value = bool | Measured | str
 
 
-@lru_cache(1 << 12)
+@lru_cache(maxsize=4096)
 def measured(cell: str) -> Measured | None:
-    """The number in a cell, which may be censored as in ``<=0.5``.
+    """Return the number in a cell with its censoring sign, as in ``<=0.5``, or None if it has none.
 
-    Of the MIC of a combination of drugs, such as ``8/4``, it is the first drug's.
+    For the MIC of a combination of two drugs, such as ``8/4``, the first drug's number is returned.
+    The result is a tuple, so it is true in a condition even if its number is 0.
     """
-    match = _MEASURED.fullmatch(cell)
-    if match is None or (value := number(match[2])) is None:
+    if (match := _MEASUREMENT.fullmatch(cell)) is None:
         return None
-    return None if match[3] and number(match[3]) is None else Measured(value, SIGNS[match[1] or ""])
+    sign, first, second = match.groups(default="")
+    if (value := number(first)) is None or (second and number(second) is None):
+        return None
+    return Measured(value, CENSORING_SIGNS[sign])
 
 
 def unwrapped(cell: str) -> str:
-    """A trait's cell without the quotes that keep a spreadsheet from changing it, or an MIC's unit.
+    """Return a trait's cell without protective quotes, and without the unit of an MIC.
 
-    ``"8/4"``, ``'8/4``, ``="8/4"`` and ``8/4 mg/L`` are all ``8/4``.
-    A typeset minus becomes a hyphen.
+    People quote a cell to keep a spreadsheet from turning it into a date. ``"8/4"``, ``'8/4``,
+    ``="8/4"`` and ``8/4 mg/L`` all become ``8/4``. A quote that is never closed is removed only
+    from a number. A typeset minus sign in a number becomes a hyphen.
     """
-    if (quoted := _QUOTED.fullmatch(cell)) and (quoted[2] or measured(quoted[1]) is not None):
-        cell = quoted[1]
-    bare = _CONCENTRATION.sub("", cell).replace("\N{MINUS SIGN}", "-")
-    return cell if measured(bare) is None else bare
+    quoted = _QUOTED.fullmatch(cell)
+    if quoted and (quoted["closing"] or measured(quoted["content"]) is not None):
+        cell = quoted["content"]
+    without_unit = _CONCENTRATION_UNIT.sub("", cell).replace("\N{MINUS SIGN}", "-")
+    return cell if measured(without_unit) is None else without_unit

@@ -9,6 +9,7 @@ from phylomotif.descent.simulation import random_tree
 #: Cohort sizes on both sides of a 64-bit word.
 SIZES = (63, 64, 65)
 
+#: Ids that a careless reader or writer would take for a number, a missing value or markup.
 NAMES = (
     "007",
     "NA",
@@ -22,6 +23,7 @@ NAMES = (
     "`x`",
 )
 
+#: Trees of the organisms a to f, with unusual shapes or branch lengths.
 TREES = {
     "star": "(a:1,b:1,c:1,d:1,e:1,f:1);",
     "polytomy": "((a:1,b:2,c:1):1,(d:1,e:1):2,f:3);",
@@ -36,19 +38,26 @@ TREES = {
 
 
 def odd_tree(name):
+    """Return one of `TREES`, pruned to the organisms a to f."""
     return parse_newick(TREES[name]).of_organisms("abcdef")
 
 
 def organisms(count):
+    """Return this many organism ids: o000, o001 and so on."""
     return tuple(f"o{j:03}" for j in range(count))
 
 
 def tree(count, seed=0):
+    """Return a random tree of `organisms(count)`."""
     return random_tree(organisms(count), np.random.default_rng(seed))
 
 
 def profiles(families, count, seed=0):
-    """Random profiles whose first rows are all 0, all 1 and a duplicated pair."""
+    """Return random profiles of `families` families in `count` organisms.
+
+    The first family is absent everywhere, the second is present everywhere, and the next two are
+    identical.
+    """
     rng = np.random.default_rng(seed)
     present = rng.random((families, count)) < rng.uniform(0.2, 0.8, (families, 1))
     present[0], present[1], present[2] = False, True, present[3]
@@ -56,7 +65,7 @@ def profiles(families, count, seed=0):
 
 
 def changed(original, rows, organisms=None):
-    """These profiles with some rows, given by index, replaced; and with other organisms' names."""
+    """Return the profiles with `rows`, a mapping by index, replaced. `organisms` renames all."""
     present = original.present.copy()
     for index, row in rows.items():
         present[index] = row

@@ -1,4 +1,9 @@
-"""Joining names that differ between files, and showing those that do not match."""
+"""Matching the names of organisms between files.
+
+One genome is often ``iso1`` in the trait sheet and ``iso1.fasta`` in the matrix. `Renaming` applies
+the changes that the user asks for. The functions report the names that still do not match, and
+suggest why. Some of them also serve for the names of families, contigs and proteins.
+"""
 
 import re
 import unicodedata
@@ -13,39 +18,56 @@ from phylomotif.loaders.reading.table import check_ids, peek, without_header
 from phylomotif.notices import log
 from phylomotif.values import label
 
-_ENDING = re.compile(r"(\.[A-Za-z]\w*)+$")
-_START = re.compile(r"^(RS|GB)_")
+#: File extensions such as ``.fna.gz``, and the prefixes that GTDB puts before accessions.
+_EXTENSIONS_AND_GTDB_PREFIX = re.compile(r"(\.[A-Za-z]\w*)+$|^(RS|GB)_")
+#: How many names of each side are cut up in the search for a hint. This only bounds the time: a
+#: systematic difference between two files shows in their first names.
+_MAX_NAMES_TO_CUT = 1000
 
 
 @dataclass(frozen=True)
 class Renaming:
-    """A name in `table` is replaced. Any other loses a prefix and a suffix, and is tried again."""
+    """The changes that --rename, --strip-prefix and --strip-suffix make to names.
+
+    `table` maps old names to new ones. A name that is not in it loses one of the `prefixes` and
+    one of the `suffixes`, and is then looked up again.
+    """
 
     table: dict[str, str] = field(default_factory=dict)
     prefixes: tuple[str, ...] = ()
     suffixes: tuple[str, ...] = ()
 
     def one(self, name: str) -> str:
-        """The new name. Of several prefixes or suffixes that fit, the longest is removed."""
+        """Return the new name.
+
+        Of several prefixes or suffixes that fit, the longest is removed, if any name remains.
+        """
         if name not in self.table:
-            name = min((name.removeprefix(p) for p in self.prefixes), key=len, default=name) or name
-            name = min((name.removesuffix(s) for s in self.suffixes), key=len, default=name) or name
+            name = min(map(name.removeprefix, self.prefixes), key=len, default=name) or name
+            name = min(map(name.removesuffix, self.suffixes), key=len, default=name) or name
         return self.table.get(name, name)
 
-    def all(self, names: Iterable[str], where: object) -> list[str]:
-        """Rename distinct names, which must stay distinct."""
-        old: dict[str, str] = {}
+    def all(self, names: Iterable[str], origin: object) -> list[str]:
+        """Return the new names of distinct names, and refuse if two of them become the same.
+
+        `origin` is the file that the names came from, for the error message.
+        """
+        old_by_new: dict[str, str] = {}
         for name in names:
-            if (first := old.setdefault(new := self.one(name), name)) != name:
+            renamed = self.one(name)
+            if (earlier := old_by_new.setdefault(renamed, name)) != name:
                 raise PhylomotifError(
-                    f"{where}: {first!r} and {name!r} would both be called {new!r}. "
+                    f"{origin}: {earlier!r} and {name!r} would both be called {renamed!r}. "
                     "Change the renaming, or remove one of them."
                 )
-        return list(old)
+        return list(old_by_new)
 
 
 def read_pairs(source: Source) -> dict[str, str]:
-    """Read a table of two columns, such as old and new names. A header does no harm."""
+    """Read two columns, such as old and new names, as a mapping from the first to the second.
+
+    A header is read as one more entry, which does no harm.
+    """
     table = without_header(source, *peek(source), ["from", "to"], needed=2)
     lines, (old, new) = table.columns()
     check_ids(source, lines, old, "entry")
@@ -54,26 +76,27 @@ def read_pairs(source: Source) -> dict[str, str]:
     return dict(zip(old, new, strict=True))
 
 
-def as_in_trees(tips: Collection[str], known: Collection[str]) -> dict[str, str]:
-    """The known name of each tip in which a tree builder wrote ``_`` for a mark such as ``#``.
+def as_in_trees(tips: Collection[str], organisms: Collection[str]) -> dict[str, str]:
+    """Map to its organism each tip in whose name a tree builder wrote ``_`` for ``#`` or the like.
 
-    Only a tip that fits one name, which fits no other tip, is matched.
+    A tip is matched only if it fits one organism, and that organism fits no other tip.
     """
-    alike: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-    for side, names in enumerate((set(tips) - set(known), set(known) - set(tips))):
-        for name in names:
-            alike[re.sub(r"[^A-Za-z0-9.-]", "_", name)][side].append(name)
-    pairs = [(*own, *theirs) for own, theirs in alike.values() if len(own) == len(theirs) == 1]
-    return {
-        tip: name
-        for tip, name in sorted(pairs)
-        if all(a in (b, "_") for a, b in zip(tip, name, strict=True))
-    }
+    similar_names = defaultdict[str, list[str]](list)
+    tip_names = set(tips)
+    for name in tip_names.symmetric_difference(organisms):
+        similar_names[re.sub(r"[^A-Za-z0-9.-]", "_", name)].append(name)
+    matches = {}
+    for names in similar_names.values():
+        if len(names) == 2 and len(tip_names.intersection(names)) == 1:
+            tip, organism = names if names[0] in tip_names else names[::-1]
+            if all(letter in (organism[i], "_") for i, letter in enumerate(tip)):
+                matches[tip] = organism
+    return dict(sorted(matches.items()))
 
 
 def compare(
-    given: Collection[str],
-    known: Collection[str],
+    names: Collection[str],
+    other_names: Collection[str],
     *,
     what: str,
     where: object,
@@ -81,69 +104,100 @@ def compare(
     fate: str,
     remedy: str = "Join the names with --rename, --strip-prefix or --strip-suffix.",
 ) -> None:
-    """Show the names that only one side has, and refuse if the sides share none.
+    """Report the names that only one of two collections has, and refuse if they share none.
 
-    `what` is the plural noun, and `fate` says what becomes of the names found only in `where`.
+    Parameters
+    ----------
+    noun
+        What the names stand for, in the plural, such as "organisms".
+    origin, other_origin
+        Where `names` and `other_names` come from, such as a file's path and "the study".
+    consequence
+        What happens to the `names` that have no match, such as "are left out".
+    remedy
+        The last sentence of the refusal.
     """
-    ours, theirs = set(given), set(known)
-    extra = [name for name in given if name not in theirs]
-    lacking = [name for name in known if name not in ours]
+    shared = set(names).intersection(other_names)
+    extra = [name for name in names if name not in shared]
+    lacking = [name for name in other_names if name not in shared]
     advice = hint(extra, lacking)
-    if len(extra) == len(given):
+    if not shared:
         raise PhylomotifError(
             f"None of the {what} in {where} is in {other}. The first has {some(extra)}; the "
             f"second has {some(lacking)}. {advice}{remedy}"
         )
     if extra:
         log.warning(
-            "%s of %s %s in %s are not in %s, and %s: %s. %s",
-            *(f"{len(extra):,}", f"{len(given):,}", what, where, other, fate, some(extra), advice),
+            f"{len(extra):,} of {len(names):,} {what} in {where} are not in {other}, and {fate}: "
+            f"{some(extra)}. {advice}"
         )
     if lacking:
         log.info(
-            "%s of %s %s in %s are not in %s: %s.",
-            *(f"{len(lacking):,}", f"{len(known):,}", what, other, where, some(lacking)),
+            f"{len(lacking):,} of {len(other_names):,} {what} in {other} are not in {where}: "
+            f"{some(lacking)}."
         )
 
 
 def twins(lines: Sequence[int], cells: Sequence[str | None]) -> tuple[int, str] | None:
-    """The line of the first name that looks like another in a second spelling, and the two."""
-    seen: dict[str, str] = {}
+    """Find the first name that repeats an earlier one but for case, Unicode form or a final dot.
+
+    `lines` gives the line number of each cell. Return the line of the second spelling and a phrase
+    that quotes both, or None if every name has one spelling.
+    """
+    spellings: dict[str, str] = {}
     for cell in filter(None, dict.fromkeys(cells)):
-        if (first := seen.setdefault(label(cell).rstrip("."), cell)) != cell:
-            earlier = lines[cells.index(first)]
-            return lines[cells.index(cell)], f"{cell!a} is spelled {first!a} on line {earlier}"
+        if (first := spellings.setdefault(label(cell).rstrip("."), cell)) != cell:
+            first_line = lines[cells.index(first)]
+            return lines[cells.index(cell)], f"{cell!a} is spelled {first!a} on line {first_line}"
     return None
 
 
 def aliases(protein: str) -> list[str]:
-    """The names that other files may give a query of BLAST, such as ``sp|P0A7B8|HSLV_ECOLI``."""
+    """Return the names that other files may use for a protein such as ``sp|P0A7B8|HSLV_ECOLI``.
+
+    They are the whole name and each field after a bar, and then each of those without STRING's
+    taxid in front (``511145.``), or without a version at the end (``.1``).
+    """
     parts = [protein, *filter(None, protein.split("|")[1:])]
     shorter = [re.sub(pattern, "", part) for part in parts for pattern in (r"^\d+\.", r"\.\d+$")]
     return list(dict.fromkeys([*parts, *shorter]))
 
 
-def hint(given: Collection[str], known: Collection[str]) -> str:
-    """A sentence on two names that nearly match, or nothing if no two do."""
-    plain = {_plain(name): name for name in known}
-    for name in given:
-        if near := plain.get(_plain(name)):
-            return _difference(name, near)
-    for names, others, flipped in ((given, set(known), False), (known, set(given), True)):
-        for name in sorted(names)[:1000]:
-            cuts = [match.start() for match in re.finditer(r"[\W_]", name)]
-            for part in chain((name[:i] for i in cuts), (name[i + 1 :] for i in cuts)):
-                if part in others and len(part) > 1:
-                    return _difference(part, name) if flipped else _difference(name, part)
+def hint(names: Collection[str], other_names: Collection[str]) -> str:
+    """Return a sentence on how one of `names` nearly matches one of `other_names`, or else "".
+
+    Two names nearly match if they agree after `_simplify`, or if one is the start or the end of
+    the other, cut at a punctuation mark. The sentence ends in a space, so that another can follow.
+    """
+    other_by_simplified = {_simplify(name): name for name in other_names}
+    for name in names:
+        if other_name := other_by_simplified.get(_simplify(name)):
+            return _describe_difference(name, other_name)
+    if match := _find_name_with_part(names, set(other_names)):
+        return _describe_difference(*match)
+    if match := _find_name_with_part(other_names, set(names)):
+        return _describe_difference(*reversed(match))
     return ""
 
 
-def _plain(name: str) -> str:
-    name = _START.sub("", _ENDING.sub("", unicodedata.normalize("NFKD", name)))
+def _find_name_with_part(names: Collection[str], parts: set[str]) -> tuple[str, str] | None:
+    """Return the first name that gives one of `parts` when cut at punctuation, and that part."""
+    for name in sorted(names)[:_MAX_NAMES_TO_CUT]:
+        cuts = [match.start() for match in re.finditer(r"[\W_]", name)]
+        for part in chain((name[:i] for i in cuts), (name[i + 1 :] for i in cuts)):
+            if part in parts and len(part) > 1:
+                return name, part
+    return None
+
+
+def _simplify(name: str) -> str:
+    """Remove extensions, GTDB's prefix, case, accents, punctuation and leading zeros."""
+    name = _EXTENSIONS_AND_GTDB_PREFIX.sub("", unicodedata.normalize("NFKD", name))
     return re.sub(r"[\W_]+", "", name.casefold()).lstrip("0")
 
 
-def _difference(name: str, near: str) -> str:
+def _describe_difference(name: str, near: str) -> str:
+    """Say how a name differs from the one that is `near` to it, and which option would help."""
     if name.startswith(near):
         return f"{name!r} is {near!r} with a suffix: try --strip-suffix {name[len(near) :]!r}. "
     if near.startswith(name):

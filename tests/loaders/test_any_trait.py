@@ -1,4 +1,4 @@
-"""Numbers, classes and long sheets."""
+"""Reading traits that are numbers or classes, and sheets in the long layout."""
 
 import pandas as pd
 import pytest
@@ -20,7 +20,8 @@ ANTIBIOGRAM = tsv(
 )
 
 
-def known(frame):
+def known_values(frame):
+    """Return each trait's values by organism, without the unknown ones."""
     return {name: column.dropna().to_dict() for name, column in frame.items()}
 
 
@@ -54,7 +55,7 @@ def test_an_odd_column_is_named_and_stops_no_other(tmp_path, caplog):
 
 def test_one_class_makes_every_drug_of_a_sheet_yes_or_no(tmp_path):
     source = save(tmp_path / "t.csv", "id,AMP,GEN,site\na,R,S,gut\nb,S,R,gut\nc,I,S,blood\n")
-    assert known(read_traits(source, positive=["R"], negative=["S"])) == {
+    assert known_values(read_traits(source, positive=["R"], negative=["S"])) == {
         "AMP": {"a": True, "b": False},
         "GEN": {"a": False, "b": True, "c": False},
     }
@@ -62,7 +63,7 @@ def test_one_class_makes_every_drug_of_a_sheet_yes_or_no(tmp_path):
 
 def test_a_long_sheet_gives_a_trait_for_each_drug(tmp_path):
     source = save(tmp_path / "t.tsv", ANTIBIOGRAM)
-    assert known(read_traits(source)) == {
+    assert known_values(read_traits(source)) == {
         "meropenem": {"a": "Resistant", "b": "Susceptible", "c": "Susceptible"},
         "gentamicin": {"a": "Susceptible"},
         "meropenem Measurement Value": {"a": (16, ">="), "b": (0.25, ""), "c": (2, "")},
@@ -70,8 +71,8 @@ def test_a_long_sheet_gives_a_trait_for_each_drug(tmp_path):
     }
     calls = {"meropenem": {"a": True, "b": False, "c": False}, "gentamicin": {"a": False}}
     for columns in ([], ["resistant phenotype"]):
-        assert known(read_traits(source, columns=columns, positive=["resistant"])) == calls
-    assert known(read_traits(source, columns=["gentamicin"], threshold=4)) == {
+        assert known_values(read_traits(source, columns=columns, positive=["resistant"])) == calls
+    assert known_values(read_traits(source, columns=["gentamicin"], threshold=4)) == {
         "gentamicin": {"a": False, "b": True}
     }
 
@@ -84,7 +85,10 @@ def test_rows_that_disagree_are_unknown_and_units_stay_apart(tmp_path, caplog):
         ("b", "x", 21, "mm"),
     ]
     source = save(tmp_path / "t.tsv", tsv(("isolate", "drug", "value", "unit"), *rows))
-    assert known(read_traits(source)) == {"x (mg/l)": {"b": (2, "")}, "x (mm)": {"b": (21, "")}}
+    assert known_values(read_traits(source)) == {
+        "x (mg/l)": {"b": (2, "")},
+        "x (mm)": {"b": (21, "")},
+    }
     assert "a, x (line 3)" in caplog.text
 
 

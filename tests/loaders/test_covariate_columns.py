@@ -26,12 +26,10 @@ def test_a_covariate_is_read_though_it_would_be_left_out(sheet):
         read_sheet(sheet, ORGANISMS, covariates=["shipment:number"])
 
 
-def test_a_covariate_is_neither_converted_nor_renamed(sheet):
-    read = read_sheet(
-        sheet, ORGANISMS, covariates=["age", "shipment:class"], threshold=4, name="resistant"
-    )
+def test_a_covariate_is_not_converted(sheet):
+    read = read_sheet(sheet, ORGANISMS, covariates=["age", "shipment:class"], threshold=4)
     assert {name: values["o2"] for name, values in read.items()} == {
-        "resistant": True,
+        "mic": True,
         "age": Measured(32),
         "shipment": "3",
     }

@@ -1,3 +1,5 @@
+"""Reading the Gene Ontology and its annotations, and matching proteins to them."""
+
 import gzip
 
 import numpy as np
@@ -13,6 +15,7 @@ def go(number):
 
 
 def stanza(number, *lines, namespace="biological_process"):
+    """Return the block of an OBO file that defines one term."""
     head = ["[Term]", f"id: {go(number)}", f"name: term {number}", f"namespace: {namespace}"]
     return "\n".join([*head, *lines]) + "\n\n"
 
@@ -36,6 +39,7 @@ OBO = "".join(
 
 
 def row(gene, term, *, symbol="", qualifier="", aspect="P", synonyms=""):
+    """Return one line of a GAF file."""
     fields = ["DB", gene, symbol or gene, qualifier, go(term), "PMID:1", "IDA", "", aspect, ""]
     return "\t".join([*fields, synonyms, "protein", "taxon:1", "20200101", "DB", "", ""]) + "\n"
 
@@ -54,7 +58,7 @@ def annotations(tmp_path, ontology, *rows):
 
 
 @pytest.mark.parametrize(
-    ("own", "expected"),
+    ("annotated", "expected"),
     [
         ([6], [4, 5, 6]),
         ([66], [4, 5, 6]),
@@ -65,8 +69,8 @@ def annotations(tmp_path, ontology, *rows):
         ([0, 9, 10, 99], []),
     ],
 )
-def test_a_gene_has_its_own_terms_and_their_deep_ancestors(ontology, own, expected):
-    assert ontology.processes(map(go, own)) == set(map(go, expected))
+def test_a_gene_has_its_own_terms_and_their_deep_ancestors(ontology, annotated, expected):
+    assert ontology.processes(map(go, annotated)) == set(map(go, expected))
 
 
 def test_rows_that_give_no_process_are_left_out_and_counted(tmp_path, ontology, caplog):

@@ -13,11 +13,11 @@ SIGNS = ["<=", "≤", "=", "", ">", "=", "=", "="]
 
 
 def read(folder, columns, **options):
+    """Write these columns as a sheet, and return each trait's values as they are read back."""
     rows = zip(ORGANISMS, *columns.values(), strict=True)
     path = save(folder / "t.tsv", tsv(("isolate", *columns), *rows)).path
-    return {
-        name: list(own.values()) for name, own in read_sheet(path, ORGANISMS, **options).items()
-    }
+    sheet = read_sheet(path, ORGANISMS, **options)
+    return {name: list(values.values()) for name, values in sheet.items()}
 
 
 def test_a_call_and_its_letter_are_one_class(tmp_path):
@@ -30,9 +30,18 @@ def test_a_call_and_its_letter_are_one_class(tmp_path):
 @pytest.mark.parametrize("order", [("age", "CIP sign", "CIP MIC"), ("CIP MIC", "CIP sign", "age")])
 def test_a_column_of_signs_censors_the_mics_beside_it(tmp_path, order):
     columns = {"age": [31, 47, 22, 68, 54, 39, 75, 29], "CIP sign": SIGNS, "CIP MIC": MICS}
-    found = read(tmp_path, {name: columns[name] for name in order})
-    assert list(map(str, found.pop("CIP MIC"))) == ["<=0.5", "<=0.5", "1", "2", ">4", "4", "1", "2"]
-    assert found == {"age": list(map(Measured, columns["age"]))}
+    traits = read(tmp_path, {name: columns[name] for name in order})
+    assert list(map(str, traits.pop("CIP MIC"))) == [
+        "<=0.5",
+        "<=0.5",
+        "1",
+        "2",
+        ">4",
+        "4",
+        "1",
+        "2",
+    ]
+    assert traits == {"age": list(map(Measured, columns["age"]))}
 
 
 def test_signs_between_two_columns_of_numbers_must_name_theirs(tmp_path):
@@ -47,6 +56,6 @@ def test_row_numbers_are_no_trait_but_ranks_are(tmp_path):
 
 
 def test_nine_is_unknown_only_beside_two_answers(tmp_path):
-    found = read(tmp_path, {"tet": [1, 0, 9, 1, 0, 9, 0, 0], "flagella": [1, 0, 9, 1, 4, 9, 0, 2]})
-    assert found["tet"] == [True, False, None, True, False, None, False, False]
-    assert found["flagella"][2] == Measured(9)
+    traits = read(tmp_path, {"tet": [1, 0, 9, 1, 0, 9, 0, 0], "flagella": [1, 0, 9, 1, 4, 9, 0, 2]})
+    assert traits["tet"] == [True, False, None, True, False, None, False, False]
+    assert traits["flagella"][2] == Measured(9)

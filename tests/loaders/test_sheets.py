@@ -14,6 +14,7 @@ from tests.loaders.written import save, tsv
 
 
 def trait(tmp_path, cells, **options):
+    """Write cells as the one trait of a sheet, and return their values, with None for unknown."""
     rows = [(f"o{i}", cell) for i, cell in enumerate(cells)]
     frame = read_traits(save(tmp_path / "t.tsv", tsv(("organism", "x"), *rows)), **options)
     return [None if value is pd.NA else value for value in frame["x"].tolist()]
@@ -125,8 +126,9 @@ RANKS["species"] = "Bacillus subtilis"
     ],
 )
 def test_checkm_and_gtdb(tmp_path, format, content, expected):
-    found = read_organisms(save(tmp_path / "o.tsv", content))
-    assert (found.format, found.table.to_dict("records")) == (format, [{"id": "b 1"} | expected])
+    organisms = read_organisms(save(tmp_path / "o.tsv", content))
+    assert organisms.format == format
+    assert organisms.table.to_dict("records") == [{"id": "b 1"} | expected]
 
 
 @pytest.mark.parametrize(
@@ -158,7 +160,7 @@ def test_tree_tips_are_renamed_but_never_merged(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("given", "known", "advice"),
+    ("name", "other", "advice"),
     [
         ("bin1.fa", "bin1", "--strip-suffix '.fa'"),
         ("bin1", "bin1.fa", "without the suffix '.fa'"),
@@ -168,7 +170,7 @@ def test_tree_tips_are_renamed_but_never_merged(tmp_path):
         ("7", "007", "'007'"),
     ],
 )
-def test_no_overlap_shows_both_sides_and_a_hint(given, known, advice):
+def test_no_overlap_shows_both_sides_and_a_hint(name, other, advice):
     with pytest.raises(PhylomotifError) as raised:
-        organism_names.compare([given], [known], what="organisms", where="f", fate="are left out")
-    assert all(part in str(raised.value) for part in (repr(given), repr(known), advice))
+        organism_names.compare([name], [other], what="organisms", where="f", fate="are left out")
+    assert all(part in str(raised.value) for part in (repr(name), repr(other), advice))

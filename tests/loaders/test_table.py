@@ -1,3 +1,5 @@
+"""Reading text files and workbooks as tables, however they were saved."""
+
 import gzip
 import io
 
@@ -13,7 +15,7 @@ from tests.loaders.written import save, tsv
 
 ROWS = [["organism", "motile", "size"], ["007", "1", "2"], ["café", "0", "3"], ["NA", "1", "4"]]
 CLEAN = tsv(*ROWS)
-SAVED = {
+WAYS_TO_SAVE = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
     "Windows": CLEAN.replace("\n", "\r\n"),
@@ -35,6 +37,7 @@ SAVED = {
 
 
 def cells(source):
+    """Return the header and the rows of a table."""
     opened = read_table(source)
     return [opened.header, *(row for _, row in opened.rows)]
 
@@ -55,9 +58,9 @@ def test_a_workbooks_notes_give_way_to_its_data(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["t.txt", "t.txt.gz"])
-@pytest.mark.parametrize("way", SAVED)
+@pytest.mark.parametrize("way", WAYS_TO_SAVE)
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path, way, name):
-    assert cells(save(tmp_path / name, SAVED[way])) == ROWS
+    assert cells(save(tmp_path / name, WAYS_TO_SAVE[way])) == ROWS
 
 
 def test_awkward_ids_come_back_unchanged(tmp_path):
@@ -131,7 +134,7 @@ def test_limits_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(table, "MOST_CELLS", 6)
     with pytest.raises(PhylomotifError, match="line 4: over 6 cells"):
         read_table(save(tmp_path / "t.tsv", CLEAN)).columns()
-    monkeypatch.setattr(text, "LONGEST_LINE", 10)
+    monkeypatch.setattr(text, "MAX_LINE_LENGTH", 10)
     with pytest.raises(PhylomotifError, match="line 2: over 10 characters"):
         list(save(tmp_path / "t.tsv", "a\n" + "x" * 11).lines())
 

@@ -1,4 +1,4 @@
-"""Definitions of gene families."""
+"""Reading a table that describes gene families: their names, gene symbols and functions."""
 
 import re
 from dataclasses import replace
@@ -10,55 +10,69 @@ from phylomotif.loaders.reading.column_roles import FAMILY_COLUMNS, key
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.table import check_ids, peek, with_header, without_header
 
+#: A "table" has a header. "ncbi" is the COG database's ``cog-20.def.tab``, which has none.
 FamilyFormat = Literal["table", "ncbi"]
 
-_NCBI = ["id", "category", "name", "gene", "pathway"]
-_COLUMNS = {
+#: The seven columns of NCBI's file, of which the last two are not read. A row needs only the first
+#: three.
+_NCBI_HEADER = ["id", "category", "name", "gene", "pathway", "", ""]
+#: The headings under which each property of a family may stand, in order of preference.
+_HEADINGS = {
     "name": (
-        "name",
-        "description",
-        "annotation",
-        "product",
-        "function",
-        "definition",
-        "sequence name",
+        "name", "description", "annotation", "product", "function", "definition", "sequence name",
         "element name",
     ),
     "gene": ("gene", "gene name", "symbol", "preferred name"),
     "category": ("category", "cog category", "func"),
     "pathway": ("pathway",),
-}
+}  # fmt: skip
 
 
 def describes_families(source: Source) -> bool:
-    """Whether a table says what families are, where another might say which genes they have."""
-    if "def.tab" in source.path.name.lower():
+    """Tell whether a table describes families, rather than listing the genes that belong to them.
+
+    It does if it is named as NCBI's file is, or if it has a heading for the families' names. The
+    first ten rows are searched for that, since titles may stand above the header.
+    """
+    if _has_ncbi_name(source):
         return True
-    heads = {key(cell) for _, cells in peek(source)[0][:10] for cell in cells}
-    return not heads.isdisjoint(map(key, _COLUMNS["name"]))
+    first_rows, _ = peek(source)
+    cell_keys = {key(cell) for _, cells in first_rows[:10] for cell in cells}
+    return not cell_keys.isdisjoint(map(key, _HEADINGS["name"]))
 
 
 def read_families(
     source: Source, *, format: FamilyFormat | None = None
 ) -> tuple[FamilyFormat, pd.DataFrame]:
-    """The format, and a table with `id` and any of `name`, `gene`, `category` and `pathway`."""
-    if not source.encoding and (format == "ncbi" or "def.tab" in source.path.name.lower()):
-        source = replace(source, encoding="windows-1252")  # As NCBI publishes it.
-    first, rest = peek(source, spaces=False)
-    if format == "ncbi" or (not format and re.fullmatch(r"(ar)?[CK]OG\d+", first[0][1][0])):
-        format, width = "ncbi", max(7, len(first[0][1]))
-        header = _NCBI + [""] * (width - len(_NCBI))
-        table = without_header(source, first, rest, header, needed=3)
+    """Read the descriptions of families. Without a `format`, the first row decides it.
+
+    Return the format, and a frame with the column `id` and any of `name`, `gene`, `category` and
+    `pathway`. An empty cell is missing in the frame.
+    """
+    if not source.encoding and (format == "ncbi" or _has_ncbi_name(source)):
+        source = replace(source, encoding="windows-1252")  # NCBI publishes it in this encoding.
+    first_rows, rest = peek(source, spaces=False)
+    _, top_cells = first_rows[0]
+    if format == "ncbi" or (not format and re.fullmatch(r"(ar)?[CK]OG\d+", top_cells[0])):
+        header = _NCBI_HEADER + [""] * (len(top_cells) - len(_NCBI_HEADER))
+        format, table = "ncbi", without_header(source, first_rows, rest, header, needed=3)
     else:
-        format, table = "table", with_header(source, first, rest)
-    used = {"id": table.need("id", *FAMILY_COLUMNS, "query")}
-    for name, spellings in _COLUMNS.items():
-        if (column := table.find(*spellings)) is not None:
-            used[name] = column
-    table.report_unused(used.values())
+        format, table = "table", with_header(source, first_rows, rest)
+    positions = {"id": table.need("id", *FAMILY_COLUMNS, "query")}
+    for name, headings in _HEADINGS.items():
+        if (position := table.find(*headings)) is not None:
+            positions[name] = position
+    table.report_unused(positions.values())
     lines, columns = table.columns()
-    check_ids(source, lines, columns[used["id"]], "family")
-    cells = {name: [cell or None for cell in columns[column]] for name, column in used.items()}
-    if table.has("query", "seed ortholog"):  # eggNOG-mapper writes a dash for nothing.
-        cells = {name: [None if c == "-" else c for c in own] for name, own in cells.items()}
+    check_ids(source, lines, columns[positions["id"]], "family")
+    # eggNOG-mapper, whose table has these two columns, writes a dash for nothing.
+    blanks = ("", "-") if table.has("query", "seed ortholog") else ("",)
+    cells = {
+        name: [None if cell in blanks else cell for cell in columns[position]]
+        for name, position in positions.items()
+    }
     return format, pd.DataFrame(cells)
+
+
+def _has_ncbi_name(source: Source) -> bool:
+    return "def.tab" in source.path.name.lower()

@@ -1,4 +1,8 @@
-"""The Gene Ontology (OBO) and its annotations (GAF 2), for biological processes only."""
+"""Reading the Gene Ontology (GO) and its annotations, of which only biological processes are kept.
+
+The ontology comes as an OBO file, with a block of "tag: value" lines (a stanza) for each term. The
+annotations come as a GO Annotation File (GAF 2), with a row for each pair of a gene and a term.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -8,106 +12,114 @@ from pathlib import Path
 from phylomotif.data.ontology import AnnotatedGene, Ontology
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders.reading.source import Source
-from phylomotif.loaders.reading.text import fault, lines
 from phylomotif.notices import log
 
 _GO_ID = re.compile(r"GO:\d{7}")
-_GAF_COLUMNS = 15
+#: A GAF 2 row has 17 columns, but the last two are optional.
+_MIN_GAF_COLUMNS = 15
 
 
 def read_ontology(path: Path) -> Ontology:
     """Read the biological processes of an OBO file.
 
-    Parents are those by is_a and part_of, the two relations that carry an annotation upwards.
+    A term's parents are those by is_a and part_of, the two relations along which an annotation
+    also holds for the more general term.
     """
     from obonet.read import get_sections
 
-    reached = 0
+    last_line = 0
 
-    def text() -> Iterator[str]:
-        nonlocal reached
-        for number, line in lines(path, whole=True):
-            reached = number if line.strip() else reached
-            yield line
+    def lines_for_parser() -> Iterator[str]:
+        """Yield the lines, and note how far the parser has come, which its errors do not say."""
+        nonlocal last_line
+        for line, text in Source(path).lines(whole=True):
+            last_line = line if text.strip() else last_line
+            yield text
 
     try:
-        stanzas = get_sections(text())[1]
+        stanzas = get_sections(lines_for_parser())[1]
     except ValueError as error:
-        bad = str(error).splitlines()[-1][:80]
+        bad_text = str(error).splitlines()[-1][:80]
         raise PhylomotifError(
-            f"{path}, stanza ending on line {reached}: {bad!r} is not an OBO 'tag: value' line. "
-            "Give the ontology as OBO, such as go-basic.obo."
+            f"{path}, stanza ending on line {last_line}: {bad_text!r} is not an OBO 'tag: value' "
+            "line. Give the ontology as OBO, such as go-basic.obo."
         ) from error
-    terms = [t for t in stanzas if "id" in t and t.get("namespace") == "biological_process"]
-    live = {term["id"]: term for term in terms if term.get("is_obsolete") != "true"}
-    if not live:
+    processes = (term for term in stanzas if term.get("namespace") == "biological_process")
+    terms = [term for term in processes if "id" in term]
+    current = {term["id"]: term for term in terms if term.get("is_obsolete") != "true"}
+    if not current:
         raise PhylomotifError(
             f"{path} has no term of the namespace biological_process. Give the Gene Ontology as "
             "OBO, such as go-basic.obo."
         )
-    parents, successors = {}, {}
+    # An obsolete or alternative id maps to the current ids that stand for it.
+    successors = {}
     for term in terms:
-        current = [term["id"]] if term["id"] in live else term.get("replaced_by", [])
-        for old in (term["id"], *term.get("alt_id", [])):
-            if old not in live:
-                successors[old] = tuple(new for new in current if new in live)
-    for name, term in live.items():
+        new_ids = [term["id"]] if term["id"] in current else term.get("replaced_by", [])
+        for old_id in (term["id"], *term.get("alt_id", [])):
+            if old_id not in current:
+                successors[old_id] = tuple(new_id for new_id in new_ids if new_id in current)
+    parents = {}
+    for go_id, term in current.items():
         relations = (relation.partition(" ") for relation in term.get("relationship", []))
-        above = term.get("is_a", []) + [to for kind, _, to in relations if kind == "part_of"]
-        parents[name] = tuple(parent for parent in above if parent in live)
-    return Ontology({id: term.get("name", id) for id, term in live.items()}, parents, successors)
+        part_of = [target for kind, _, target in relations if kind == "part_of"]
+        parent_ids = term.get("is_a", []) + part_of
+        parents[go_id] = tuple(parent for parent in parent_ids if parent in current)
+    names = {go_id: term.get("name", go_id) for go_id, term in current.items()}
+    return Ontology(names, parents, successors)
 
 
 def read_annotations(
     path: Path, ontology: Ontology, *, encoding: str | None = None
 ) -> list[AnnotatedGene]:
-    """Read the genes of a GAF file, with their process terms as the ontology now names them.
+    """Read the genes of a GAF file, each with the current ids of its biological processes.
 
-    A gene has the names of all its rows. NOT rows, and rows whose term the ontology lacks, give
-    no term, and are counted in a notice. Every evidence code counts.
+    A gene gets the symbols and synonyms of all its rows. A row gives no term if its qualifier is
+    NOT or if the ontology lacks its term, and notices count such rows. Every evidence code is
+    accepted.
     """
+    source = Source(path, encoding)
     symbols, synonyms, terms = (defaultdict[str, set[str]](set) for _ in range(3))
-    negated, unknown = 0, Counter[str]()
-    for number, fields in Source(path, encoding).records():
-        if fields[0].startswith("!"):
+    negated_count = 0
+    unknown_terms = Counter[str]()
+    for line, cells in source.records():
+        if cells[0].startswith("!"):
             continue
-        if len(fields) < _GAF_COLUMNS:
-            raise fault(
-                path,
-                number,
-                f"{len(fields)} tab-separated columns, where a GAF row has 17. Give the "
+        if len(cells) < _MIN_GAF_COLUMNS:
+            raise source.fault(
+                line,
+                f"{len(cells)} tab-separated columns, where a GAF row has 17. Give the "
                 "annotations as GAF 2, not GPAD or gene2go.",
             )
-        gene, symbol, qualifier, term, aspect = *fields[1:5], fields[8]
+        _, gene, symbol, qualifier, term, _, _, _, aspect, _, synonym_list, *_ = cells
+        # The aspect is P for a biological process, F for a function and C for a cellular component.
         if not _GO_ID.fullmatch(term) or aspect not in ("P", "F", "C"):
-            raise fault(
-                path,
-                number,
+            raise source.fault(
+                line,
                 f"{term!r} and {aspect!r} are not a GO id and an aspect (P, F or C). Check "
                 "columns 5 and 9.",
             )
         symbols[gene].add(symbol)
-        synonyms[gene].update(filter(None, fields[10].split("|")))
+        synonyms[gene].update(filter(None, synonym_list.split("|")))
         if aspect != "P":
             continue
         if "NOT" in qualifier.upper().split("|"):
-            negated += 1
-        elif current := ontology.current(term):
-            terms[gene].update(current)
+            negated_count += 1
+        elif current_ids := ontology.current(term):
+            terms[gene].update(current_ids)
         else:
-            unknown[term] += 1
+            unknown_terms[term] += 1
     if not terms:
         raise PhylomotifError(
             f"{path} annotates no gene with a biological process of the ontology. Check that it "
             "is a GAF file with aspect P rows, and that the ontology is the full one."
         )
-    if negated:
-        log.info("Left out %d NOT annotations.", negated)
-    if unknown:
+    if negated_count:
+        log.info("Left out %d NOT annotations.", negated_count)
+    if unknown_terms:
         log.info(
-            "Left out %d annotations to terms that are obsolete or not in the ontology: %s.",
-            unknown.total(),
-            some(unknown),
+            f"Left out {unknown_terms.total()} annotations to terms that are obsolete or not in "
+            f"the ontology: {some(unknown_terms)}."
         )
     return [
         AnnotatedGene(gene, frozenset(names), frozenset(synonyms[gene]), frozenset(terms[gene]))

@@ -1,4 +1,8 @@
-"""Lists of organisms, and tables of their names, lineage and completeness."""
+"""Reading lists of organisms, and tables of their names, lineage and completeness.
+
+The tables may be the user's own, or come from NCBI's COG database, from CheckM (which estimates how
+complete a genome is) or from GTDB (the Genome Taxonomy Database).
+"""
 
 import re
 from collections.abc import Sequence
@@ -17,146 +21,180 @@ from phylomotif.loaders.reading.table import Table, check_ids, peek, with_header
 from phylomotif.notices import log
 from phylomotif.values import is_unknown, is_unset, number, whole_number
 
+#: A "list" has one id on each line, and "ncbi" is the COG database's ``cog-20.org.csv``.
 OrganismFormat = Literal["table", "list", "ncbi", "checkm", "gtdb"]
 
-_IDS = ("id", *ORGANISM_COLUMNS, "name", "taxonid", "taxid")
-_NAMES = ("name", "organism name", "ncbi organism name", "scientific name", "official name ncbi")
-_TAXIDS = ("taxid", "ncbi taxid", "taxon id", "taxonomy id")
-_COMPLETENESS = ("completeness", "checkm2 completeness", "checkm completeness")
-_CHECKM2 = ("completeness general", "completeness specific", "completeness model used")
-_PHYLOGROUPS = ("phylogroup", "phylotype", "clermont type", "clermont phylogroup")
-_TYPES = ("st", "mlst", "sequence type", "mlst st")
-#: What typing programs write for a genome that fits no known type, or none for certain.
+_ID_HEADINGS = ("id", *ORGANISM_COLUMNS, "name", "taxonid", "taxid")
+#: The headings under which each property of an organism may stand, in order of preference.
+#: "lineage" holds all ranks in one cell, and "st" is the sequence type.
+_HEADINGS = {
+    "name": (
+        "name",
+        "organism name",
+        "ncbi organism name",
+        "scientific name",
+        "official name ncbi",
+    ),
+    "taxid": ("taxid", "ncbi taxid", "taxon id", "taxonomy id"),
+    "completeness": ("completeness", "checkm2 completeness", "checkm completeness"),
+    "lineage": ("gtdb taxonomy", "classification", "lineage", "taxonomy"),
+    **{rank: (rank,) for rank in RANKS},
+    "phylogroup": ("phylogroup", "phylotype", "clermont type", "clermont phylogroup"),
+    "st": ("st", "mlst", "sequence type", "mlst st"),
+}
+#: CheckM2 may write the estimates of two models, and a third column that says which one to use.
+_CHECKM2_HEADINGS = ("completeness general", "completeness specific", "completeness model used")
+#: The first columns of NCBI's file, which has no header. Any further ones are not read.
+_NCBI_HEADER = ["id", "name", "taxid", "phylum"]
+#: What typing programs write for a genome that fits no known type, or none with certainty.
 _UNTYPED = re.compile(r"(?i)novel|new|nf\*?|nt|u|non?[ -]?type?able|untype?(able|d)|0|.*[*?~].*")
-_LINEAGES = ("gtdb taxonomy", "classification", "lineage", "taxonomy")
 
 
 @dataclass(frozen=True)
-class Organisms:
-    """`table` has `id` and any of `name`, `taxid`, `completeness` (percent) and `LINEAGE`."""
+class OrganismTable:
+    """A file of organisms as it was read.
+
+    `table` has the column `id`, and any of `name`, `taxid`, `completeness` (in percent) and the
+    columns in `LINEAGE`.
+    """
 
     format: OrganismFormat
     table: pd.DataFrame
 
 
 def read_organism_list(path: Path, *, encoding: str | None = None) -> list[str]:
-    """The ids in a list, or in a table's id column, in order and each once."""
-    table, _ = _open(Source(Path(path), encoding), None)
-    column = table.need(*_IDS)
-    ids = [cells[column] for _, cells in table.rows]
-    return list(dict.fromkeys(name for name in ids if name))
+    """Return the distinct ids in a list, or in the id column of a table, in their order there."""
+    table, _ = _open_table(Source(Path(path), encoding), None)
+    position = table.need(*_ID_HEADINGS)
+    return list(dict.fromkeys(cells[position] for _, cells in table.rows if cells[position]))
 
 
-def describes_organisms(column: str) -> bool:
-    """Whether `read_organisms` takes a column of this name."""
-    names = (*_NAMES, *_TAXIDS, *_COMPLETENESS, *_LINEAGES, *RANKS, *_PHYLOGROUPS, *_TYPES)
-    return key(column) in map(key, names)
+def describes_organisms(heading: str) -> bool:
+    """Tell whether `read_organisms` reads a column with this heading as a property of organisms."""
+    return key(heading) in map(key, chain(*_HEADINGS.values()))
 
 
-def read_organisms(source: Source, *, format: OrganismFormat | None = None) -> Organisms:
-    """Read a list or table of organisms, NCBI's org.csv, or a table from CheckM or GTDB."""
-    table, format = _open(source, format)
-    named = {
-        "id": table.need(*_IDS),
-        "name": table.find(*_NAMES),
-        "taxid": table.find(*_TAXIDS),
-        **_completeness_columns(table, format),
-        "lineage": table.find(*_LINEAGES),
-        **{rank: table.find(rank) for rank in RANKS},
-        "phylogroup": table.find(*_PHYLOGROUPS),
-        "st": table.find(*_TYPES),
-    }
-    if named["name"] == named["id"]:
-        named["name"] = None
-    used = {name: column for name, column in named.items() if column is not None}
-    table.report_unused(used.values())
-    kept = [(line, *(cells[column] for column in used.values())) for line, cells in table.rows]
-    lines, *cells = zip(*kept, strict=True)
-    columns: dict[str, Sequence[str]] = dict(zip(used, cells, strict=True))
+def read_organisms(source: Source, *, format: OrganismFormat | None = None) -> OrganismTable:
+    """Read a list or a table of organisms. Without a `format`, the first rows decide it."""
+    table, format = _open_table(source, format)
+    positions = _find_columns(table, format)
+    table.report_unused(positions.values())
+    # Only the used cells are kept, since GTDB's table is very large and has many other columns.
+    rows = [(line, *(cells[i] for i in positions.values())) for line, cells in table.rows]
+    lines, *used_columns = zip(*rows, strict=True)
+    columns: dict[str, Sequence[str]] = dict(zip(positions, used_columns, strict=True))
     check_ids(source, lines, columns["id"], "organism")
     if "model" in columns:
-        models = zip(*map(columns.pop, ("model", "completeness", "specific")), strict=True)
+        models, specific = columns.pop("model"), columns.pop("specific")
         columns["completeness"] = [
-            specific if "specific" in model.lower() else general
-            for model, general, specific in models
+            specific[i] if "specific" in models[i].lower() else general
+            for i, general in enumerate(columns.pop("completeness"))
         ]
     lineages = columns.pop("lineage", [""] * len(lines))
-    frame = pd.DataFrame([_lineage(cell) for cell in lineages])
+    frame = pd.DataFrame([_parse_lineage(cell) for cell in lineages])
     if frame.empty and not all(map(is_unset, lineages)):
         log.warning("%s: the lineages lack ranks such as 'p__', and are not used.", source)
-    for name, values in columns.items():
-        if name == "id":
-            frame.insert(0, "id", values)
-        elif name == "taxid":
-            frame[name] = pd.array(_taxids(source, lines, values), dtype="Int64")
+    frame.insert(0, "id", columns.pop("id"))
+    for name, cells in columns.items():
+        if name == "taxid":
+            frame[name] = pd.array(_parse_taxids(source, lines, cells), dtype="Int64")
         elif name == "completeness":
-            frame[name] = pd.Series(_percentages(source, lines, values), dtype=float)
-        elif name in LINEAGE and name not in RANKS:
-            frame[name] = [_type(value) for value in values]
+            frame[name] = pd.Series(_parse_completeness(source, lines, cells), dtype=float)
+        elif name in RANKS:
+            frame[name] = [None if is_unknown(cell) else cell for cell in cells]
+        elif name in LINEAGE:
+            frame[name] = [_parse_type(cell) for cell in cells]
         else:
-            frame[name] = [None if name in RANKS and is_unknown(v) else v or None for v in values]
-    return Organisms(format, frame)
+            frame[name] = [cell or None for cell in cells]
+    return OrganismTable(format, frame)
 
 
-def _completeness_columns(table: Table, format: OrganismFormat) -> dict[str, int | None]:
-    """CheckM2 may write the estimates of two models, and then says which suits each genome."""
-    general, specific, model = map(table.find, _CHECKM2)
-    if (plain := table.find(*_COMPLETENESS)) is not None:
-        return {"completeness": plain}
+def _find_columns(table: Table, format: OrganismFormat) -> dict[str, int]:
+    """Return the position of the id column and of each property that the table has."""
+    positions: dict[str, int | None] = {"id": table.need(*_ID_HEADINGS)}
+    for name, headings in _HEADINGS.items():
+        if name == "completeness":
+            positions |= _find_completeness(table, format)
+        else:
+            positions[name] = table.find(*headings)
+    if positions["name"] == positions["id"]:
+        del positions["name"]
+    return {name: position for name, position in positions.items() if position is not None}
+
+
+def _find_completeness(table: Table, format: OrganismFormat) -> dict[str, int | None]:
+    """Return the position of the completeness, or None, under the key "completeness".
+
+    For CheckM2's two models, "completeness" is the position of the general model's estimate,
+    "specific" that of the other's, and "model" that of the column which chooses between them.
+    """
+    general, specific, model = map(table.find, _CHECKM2_HEADINGS)
+    if (position := table.find(*_HEADINGS["completeness"])) is not None:
+        return {"completeness": position}
     if None not in (general, specific, model):
         return {"completeness": general, "specific": specific, "model": model}
-    named = [i for i, name in enumerate(table.header) if "completeness" in key(name) and i != model]
-    if len(named) > 1 or (format == "checkm" and not named):
-        found = some([table.header[i] for i in named] or table.header, 12)
-        raise table.source.fault(
-            table.line, f"which of {found} is the completeness? Call that column 'completeness'."
+    header = table.header
+    matches = [i for i, name in enumerate(header) if "completeness" in key(name) and i != model]
+    if len(matches) > 1 or (format == "checkm" and not matches):
+        raise table.header_error(
+            f"which of {some([header[i] for i in matches] or header, 12)} is the completeness? "
+            "Call that column 'completeness'."
         )
-    return {"completeness": named[0] if named else None}
+    return {"completeness": matches[0] if matches else None}
 
 
-def _open(source: Source, format: OrganismFormat | None) -> tuple[Table, OrganismFormat]:
-    first, rest = peek(source, spaces=False)
-    top = first[0][1]
-    headed = any(key(cell) in _IDS for _, cells in first[:10] for cell in cells)
-    if format == "list" or (not format and not any(any(cells[1:]) for _, cells in first)):
-        rows = [row for row in chain(first, rest) if not row[1][0].startswith(("#", "```"))]
-        heads = [i for i, (_, cells) in enumerate(rows[:5]) if key(cells[0]) in _IDS]
-        if heads and not format:
-            log.info("%s: line %d is taken for a header.", source, rows[heads[0]][0])
-            rows = rows[heads[0] + 1 :]
+def _open_table(source: Source, format: OrganismFormat | None) -> tuple[Table, OrganismFormat]:
+    """Open a file of organisms as a table, with a header supplied if it has none.
+
+    Return the table and its format. A header is looked for in the first few rows, not only in the
+    first, because titles may stand above it.
+    """
+    first_rows, rest = peek(source, spaces=False)
+    if format == "list" or (not format and not any(any(cells[1:]) for _, cells in first_rows)):
+        rows = [row for row in chain(first_rows, rest) if not row[1][0].startswith(("#", "```"))]
+        headers = [i for i, (_, cells) in enumerate(rows[:5]) if key(cells[0]) in _ID_HEADINGS]
+        if headers and not format:
+            log.info("%s: line %d is taken for a header.", source, rows[headers[0]][0])
+            rows = rows[headers[0] + 1 :]
         if not rows:
-            raise source.fault(first[-1][0], "the file names no organism. Write one id a line.")
+            last_line, _ = first_rows[-1]
+            raise source.fault(last_line, "the file names no organism. Write one id a line.")
         return without_header(source, rows, iter(()), ["id"], needed=1), "list"
-    if not headed and (format == "ncbi" or (len(top) >= 4 and re.match(r"GC[AF]_\d", top[0]))):
-        header = ["id", "name", "taxid", "phylum", *[""] * (len(top) - 4)]
-        return without_header(source, first, rest, header, needed=4), "ncbi"
-    if not headed and len(top) == 2 and top[1].startswith("d__"):
-        return without_header(source, first, rest, ["id", "lineage"], needed=2), "gtdb"
-    table = with_header(source, first, rest)
+    if not any(key(cell) in _ID_HEADINGS for _, cells in first_rows[:10] for cell in cells):
+        _, top_cells = first_rows[0]
+        width = len(_NCBI_HEADER)
+        if format == "ncbi" or (len(top_cells) >= width and re.match(r"GC[AF]_\d", top_cells[0])):
+            header = _NCBI_HEADER + [""] * (len(top_cells) - width)
+            return without_header(source, first_rows, rest, header, needed=width), "ncbi"
+        if len(top_cells) == 2 and top_cells[1].startswith("d__"):
+            return without_header(source, first_rows, rest, ["id", "lineage"], needed=2), "gtdb"
+    table = with_header(source, first_rows, rest)
     if not table.header[0] and table.find("id", *ORGANISM_COLUMNS) is None:
         table.header[0] = "id"
     if table.find("gtdb taxonomy", "user genome") is not None:
         return table, format or "gtdb"
-    if table.find("marker lineage", "bin id", *_CHECKM2) is not None:
+    if table.find("marker lineage", "bin id", *_CHECKM2_HEADINGS) is not None:
         return table, format or "checkm"
     return table, format or "table"
 
 
-def _lineage(cell: str) -> dict[str, str]:
-    """The ranks of ``d__Bacteria;p__Bacillota;...``."""
+def _parse_lineage(cell: str) -> dict[str, str]:
+    """Return the taxon at each rank of a lineage such as ``d__Bacteria;p__Bacillota``."""
+    # Some tools write the domain as a kingdom, ``k__Bacteria``.
     ranks = {"k": "domain"} | {rank[0]: rank for rank in RANKS}
     parts = (part.strip().partition("__") for part in cell.split(";"))
-    return {ranks[letter]: name for letter, _, name in parts if name and letter in ranks}
+    return {ranks[letter]: taxon for letter, _, taxon in parts if taxon and letter in ranks}
 
 
-def _type(cell: str) -> str | None:
-    """A phylogroup or sequence type: ``ST131``, ``131`` and ``131.0`` are one."""
+def _parse_type(cell: str) -> str | None:
+    """Return a phylogroup or sequence type, or None. ``ST131`` and ``131.0`` become ``131``."""
     if is_unset(cell) or _UNTYPED.fullmatch(cell):
         return None
     return re.sub(r"(?i)^(?:ST[ _-]?)?(\d+)(?:\.0)?$", r"\1", cell)
 
 
-def _taxids(source: Source, lines: Sequence[int], cells: Sequence[str]) -> list[int | None]:
+def _parse_taxids(source: Source, lines: Sequence[int], cells: Sequence[str]) -> list[int | None]:
+    """Return each cell as an NCBI taxonomy id, or as None if it is unknown."""
     taxids = [whole_number(cell) for cell in cells]
     for line, cell, taxid in zip(lines, cells, taxids, strict=True):
         if taxid is None and not is_unset(cell):
@@ -164,15 +202,16 @@ def _taxids(source: Source, lines: Sequence[int], cells: Sequence[str]) -> list[
     return taxids
 
 
-def _percentages(source: Source, lines: Sequence[int], cells: Sequence[str]) -> list[float | None]:
+def _parse_completeness(
+    source: Source, lines: Sequence[int], cells: Sequence[str]
+) -> list[float | None]:
+    """Return each cell as a percentage, or as None if it is unknown. Fractions of 1 are refused."""
     values = [number(cell.removesuffix("%").strip()) for cell in cells]
     for line, cell, value in zip(lines, cells, values, strict=True):
         if not is_unset(cell) and (value is None or not 0 <= value <= 100):
-            raise source.fault(
-                line, f"the completeness {cell!r} is no percentage from 0 to 100. Mend or clear it."
-            )
+            problem = f"the completeness {cell!r} is no percentage from 0 to 100. Mend or clear it."
+            raise source.fault(line, problem)
     if 0 < max((value for value in values if value is not None), default=0) <= 1:
-        raise source.fault(
-            lines[0], "no completeness is above 1. Write percentages, such as 98.5 for 0.985."
-        )
+        problem = "no completeness is above 1. Write percentages, such as 98.5 for 0.985."
+        raise source.fault(lines[0], problem)
     return values

@@ -1,4 +1,4 @@
-"""Trees in Newick and NEXUS files."""
+"""Reading a tree from a Newick or NEXUS file. The parser itself is in `data.newick`."""
 
 import re
 from dataclasses import replace
@@ -10,20 +10,24 @@ from phylomotif.loaders.organism_names import Renaming
 from phylomotif.loaders.reading import text, unsupported_formats
 from phylomotif.loaders.reading.source import Source
 
-MOST_TIPS = 500_000
+#: A larger tree is refused while it is being read, which bounds the parser's time and memory. The
+#: limit is a judgement, far above the number of organisms in a study.
+_MAX_TIPS = 500_000
 
 
 def read_tree(source: Source, renaming: Renaming | None = None) -> Tree:
     """Read the one tree in a file, and rename its tips."""
-    blocks, commas, is_nexus = [], 0, False
+    blocks, comma_count, is_nexus = [], 0, False
     for line, block in text.blocks(source.path, encoding=source.encoding, is_table=False):
         blocks.append(block)
-        # NEXUS may list the tips once more, to number them.
         is_nexus = bool(re.match(unsupported_formats.NEXUS, blocks[0]))
-        if (commas := commas + block.count(",")) >= MOST_TIPS * (1 + is_nexus):
-            raise source.fault(line, f"over {MOST_TIPS:,} tips. Prune the tree to your organisms.")
+        # A tree of n tips has n - 1 commas. NEXUS may list the tips once more, to number them.
+        comma_count += block.count(",")
+        if comma_count >= (2 * _MAX_TIPS if is_nexus else _MAX_TIPS):
+            raise source.fault(line, f"over {_MAX_TIPS:,} tips. Prune the tree to your organisms.")
     if blocks and not is_nexus:
-        unsupported_formats.refuse(source.path, blocks[0].encode(), is_table=True)
+        # NEXUS had to pass above, and files of sequences passed with it. They are refused now.
+        unsupported_formats.refuse_unsupported(source.path, blocks[0].encode(), is_table=True)
     try:
         tree = parse_newick("".join(blocks), is_nexus=is_nexus)
     except PhylomotifError as error:

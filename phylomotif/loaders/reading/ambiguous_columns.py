@@ -1,4 +1,9 @@
-"""Stopping at a column whose role is uncertain, until --ignore or --keep settles it."""
+"""Refusing a table of genes in which the role of a column is ambiguous.
+
+A column of lengths that is read as a genome, or a column ``status`` that is overlooked, would give
+wrong profiles without any sign. So the load stops, until the user names the column with --ignore
+(it is metadata) or --keep (it is a genome or a family).
+"""
 
 import re
 import shlex
@@ -9,110 +14,147 @@ import numpy as np
 from phylomotif.compute.arrays import Ints
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders.reading.column_roles import FAMILY_ID, ORGANISM_ID, key, role
-from phylomotif.loaders.reading.source import Row, matches
+from phylomotif.loaders.reading.source import Row, matches_pattern
 from phylomotif.loaders.reading.table import Table
 from phylomotif.notices import log
 from phylomotif.values import flag, is_unset
 
-_VERDICT_COLUMN = re.compile(
+#: Part of the heading of a column that may say whether the row's gene is really there.
+_STATUS_HEADING = re.compile(
     "detect|found|presen|absen|status|signific|pseudo|partial|truncat|fragment|frameshift"
     "|^(call|result|pass|passed|hit)$"
 )
-_VERDICT = re.compile(
+#: A cell which says that the row's gene is missing or broken.
+_BAD_STATUS = re.compile(
     r"(?i)pseudo(gene)?|partial|truncated|fragment(ed)?|disrupted|frameshift(ed)?|fail(ed)?"
     r"|miss(ing)?|lost|deleted|rejected|(not|below)\b.*"
 )
-_TALLY_COLUMN = re.compile("count|num|freq|total|sum|prevalence|genes$")
-_OF_A_GENE = {"gene", "geneid", "protein", "proteinid", "locus", "locustag", "orthoid", "contig"}
-
-
-def _options(option: str, columns: Sequence[str]) -> str:
-    shown = " ".join(f"{option} {shlex.quote(name)}" for name in columns[:3])
-    return shown if len(columns) <= 3 else f"{shown} and so on (wildcards work)"
+#: A longer cell is taken for a description rather than a status. The length is a judgement.
+_MAX_STATUS_LENGTH = 29
+#: Part of the heading of a column that may count the gene's copies, which could be 0.
+_COUNT_HEADING = re.compile("count|num|freq|total|sum|prevalence|genes$")
+#: The headings of columns that identify or locate the row's gene.
+_GENE_IDS = {"gene", "geneid", "protein", "proteinid", "locus", "locustag", "orthoid", "contig"}
+#: Columns are outsized if their medians exceed this many times the largest cell of all others.
+#: Lengths and totals do so, and copy numbers rarely do. The factor is a judgement, not fitted.
+_MIN_OUTSIZED_RATIO = 3
+#: A table is not expected to have more columns of numeric metadata than this. It is a judgement.
+_MAX_OUTSIZED_COLUMNS = 20
 
 
 def check_settled(table: Table) -> None:
     """Refuse an --ignore that names no column, since the column that was meant would be read."""
+    header = table.header
     for pattern in table.source.ignore:
-        if not any(matches(name, pattern) for name in table.header):
-            raise table.source.fault(
-                table.line, f"--ignore {pattern!r} names none of {some(table.header, 12)}."
-            )
+        if not any(matches_pattern(name, pattern) for name in header):
+            raise table.header_error(f"--ignore {pattern!r} names none of {some(header, 12)}.")
 
 
 def refuse_uncertain(table: Table, columns: Sequence[str], reason: str) -> None:
-    """Stop at columns that may be data or metadata. `reason` says why, after 'because'."""
-    if columns := [name for name in columns if not table.source.keeps(name)]:
-        raise table.source.fault(
-            table.line,
-            f"{some(columns)} may be metadata or data, because {reason}. Say "
-            f"{_options('--ignore', columns)} for metadata, or {_options('--keep', columns)} for "
-            "a genome or a family.",
+    """Refuse columns that may be either data or metadata, unless --keep names them.
+
+    `reason` completes the sentence "... may be metadata or data, because".
+    """
+    if unsettled := [name for name in columns if not table.source.keeps(name)]:
+        raise table.header_error(
+            f"{some(unsettled)} may be metadata or data, because {reason}. Say "
+            f"{_spell_flags('--ignore', unsettled)} for metadata, or "
+            f"{_spell_flags('--keep', unsettled)} for a genome or a family."
         )
 
 
 def report_metadata(table: Table, columns: Sequence[str]) -> None:
+    """Warn that these columns, if there are any, were taken for metadata and left out."""
     if columns:
-        log.warning(
-            "%s: the columns %s are metadata, and are left out.", table.source, some(columns, 20)
-        )
+        names = some(columns, 20)
+        log.warning(f"{table.source}: the columns {names} are metadata, and are left out.")
 
 
-def refuse_outsized(table: Table, names: Sequence[str], copies: Ints, known: set[str]) -> None:
-    """Stop at the few columns, if any, whose usual value dwarfs every cell of the others."""
-    highest = copies.max(axis=0).astype(int)
-    order, lowest_median = np.argsort(-highest, kind="stable"), np.inf
-    for taken, column in enumerate(order[: min(len(order) - 1, 20)], 1):
+def refuse_outsized(table: Table, names: Sequence[str], copies: Ints, known_ids: set[str]) -> None:
+    """Refuse the few columns, if any, whose numbers are far larger than those of all the others.
+
+    `copies` has the shape (rows, columns), and `names` names its columns. The columns are taken in
+    order of their largest cell. The search ends at one whose name is in `known_ids` or looks like
+    the id of a family or an organism, because that column is data.
+    """
+    maxima = copies.max(axis=0).astype(int)
+    order = np.argsort(-maxima, kind="stable")
+    lowest_median = np.inf
+    for count, column in enumerate(order[:-1][:_MAX_OUTSIZED_COLUMNS], 1):
         name = names[column]
-        if name in known or FAMILY_ID.fullmatch(name) or ORGANISM_ID.fullmatch(name):
+        if name in known_ids or FAMILY_ID.fullmatch(name) or ORGANISM_ID.fullmatch(name):
             return
         lowest_median = min(lowest_median, float(np.median(copies[:, column])))
-        if lowest_median > 3 * max(highest[order[taken]], 1) and len(copies) > 1:
-            outsized = [names[j] for j in sorted(order[:taken])]
+        if lowest_median > _MIN_OUTSIZED_RATIO * max(maxima[order[count]], 1) and len(copies) > 1:
+            outsized = [names[j] for j in sorted(order[:count])]
             refuse_uncertain(table, outsized, "the other columns hold far smaller numbers")
 
 
 def rows_that_stand(
     table: Table, used: Collection[int | None], *, strict: bool, counted: bool = False
 ) -> Iterator[Row]:
-    """The rows of a table in which a row says that a gene is there, unless a column may deny it.
+    """Yield the rows of a table in which each row says that an organism has a gene.
 
-    An unused column stops the reading if its name or a cell sounds like a verdict. With `strict`,
-    so does any column that is not known to describe the gene or the organism, and unless the rows
-    are `counted`, a gene that lacks its id, place or length.
+    The table is refused if a column that the reader does not use may contradict that, because its
+    heading suggests a status, or because one of its cells says "no", "pseudogene" or the like.
+
+    Parameters
+    ----------
+    used
+        The positions of the columns that the reader uses. None entries are ignored.
+    strict
+        Also refuse a column that may hold counts, and any column that is not known to describe the
+        gene or the organism. The refusal then offers --count-column.
+    has_count_column
+        Whether a used column gives each row's copies. If none does, `strict` also refuses a row
+        whose gene has no id, position or length, since it may stand for a gene that was not found.
     """
-    source, watched = table.source, {}
+    # For each column whose cells are checked, whether they must also be filled in.
+    must_be_filled: dict[int, bool] = {}
     for i, name in enumerate(table.header):
-        if i in used or source.ignores(name) or not (name or i):
+        is_row_index = i == 0 and not name
+        if i in used or table.source.ignores(name) or is_row_index:
             continue
-        is_of_gene = key(name) in _OF_A_GENE or role(name) == "measure"
-        watched[i] = strict and is_of_gene and not counted
-        if is_of_gene or role(name):
-            is_doubtful = strict and _TALLY_COLUMN.search(key(name)) is not None
+        describes_gene = key(name) in _GENE_IDS or role(name) == "measure"
+        must_be_filled[i] = strict and describes_gene and not counted
+        if describes_gene or role(name):
+            is_ambiguous = strict and _COUNT_HEADING.search(key(name)) is not None
         else:
-            is_doubtful = strict or _VERDICT_COLUMN.search(key(name)) is not None
-        if is_doubtful:
-            raise _may_deny(table, table.line, f"the column {name!r}", i, strict)
+            is_ambiguous = strict or _STATUS_HEADING.search(key(name)) is not None
+        if is_ambiguous:
+            raise _contradiction_error(table, table.line, f"the column {name!r}", i, strict)
     for line, cells in table.rows:
-        for i, is_needed in watched.items():
-            if _denies(cells[i]) or (is_needed and (is_unset(cells[i]) or cells[i] == "0")):
-                what = f"{cells[i]!r} in the column {table.header[i]!r}"
-                raise _may_deny(table, line, what, i, strict)
+        for i, is_required in must_be_filled.items():
+            if _denies_gene(cells[i]) or (is_required and (is_unset(cells[i]) or cells[i] == "0")):
+                culprit = f"{cells[i]!r} in the column {table.header[i]!r}"
+                raise _contradiction_error(table, line, culprit, i, strict)
         yield line, cells
 
 
-def _denies(cell: str) -> bool:
-    """Whether a cell is a word for no, or for a gene that is not whole. 0 and - may be anything."""
-    is_word = 1 < len(cell) < 30 and cell[0].isalpha()
-    return is_word and (flag(cell) is False or _VERDICT.fullmatch(cell) is not None)
+def _denies_gene(cell: str) -> bool:
+    """Tell whether a cell is a word for "no", or for a missing or broken gene.
+
+    ``0``, ``-`` and single letters do not count, since they may be a phase, a strand or a category.
+    """
+    is_word = 1 < len(cell) <= _MAX_STATUS_LENGTH and cell[0].isalpha()
+    return is_word and (flag(cell) is False or _BAD_STATUS.fullmatch(cell) is not None)
 
 
-def _may_deny(table: Table, line: int, what: str, column: int, counts: bool) -> PhylomotifError:
-    name = [table.header[column]]
-    counting = f", {_options('--count-column', name)} if it holds the copies or yes and no"
+def _contradiction_error(
+    table: Table, line: int, culprit: str, column: int, offer_count_column: bool
+) -> PhylomotifError:
+    """Return the error for a column or cell, described by `culprit`, that may deny a row's gene."""
+    name = shlex.quote(table.header[column])
+    offer = f", --count-column {name} if it holds the copies or yes and no"
     return table.source.fault(
         line,
-        f"{what} may change what a row means, and each row would count as a gene. Say "
-        f"{_options('--ignore', name)} if every row does{counting if counts else ''}, or first "
+        f"{culprit} may change what a row means, and each row would count as a gene. Say "
+        f"--ignore {name} if every row does{offer if offer_count_column else ''}, or first "
         "remove the rows that do not. --ignore '*' covers all such columns.",
     )
+
+
+def _spell_flags(option: str, columns: Sequence[str]) -> str:
+    """Return the option as the user would type it for each of the first three columns."""
+    flags = " ".join(f"{option} {shlex.quote(name)}" for name in columns[:3])
+    return flags if len(columns) <= 3 else f"{flags} and so on (wildcards work)"

@@ -1,4 +1,4 @@
-"""The rows of a text table whose separator and quoting are not known beforehand."""
+"""Splitting a text table into rows of cells, when its separator and quoting are not known."""
 
 import csv
 import re
@@ -8,76 +8,86 @@ from itertools import chain, islice
 
 from phylomotif.loaders.reading.source import Row, Source
 
-_SAMPLE = 50
+#: The separator and the header of a table are inferred from this many of its first lines. The
+#: number is a judgement: enough that a few lines of titles are a minority.
+PREVIEW_LINES = 50
+_UNCLOSED_QUOTE = (
+    'a cell opens with a quote (") and does not close with one. Mend it if this is a table; '
+    "docs/reference/formats.md lists the other formats that are read."
+)
 
 
-def text_rows(source: Source, spaces: bool) -> Iterator[Row]:
-    """The rows that are not empty. `spaces` lets single spaces separate the columns."""
-    rest = (line for _, line in source.lines())
-    first = list(islice(rest, _SAMPLE))
-    lines: Iterator[str] = chain(first, rest)
-    filled = [line for line in first if line.strip()]
-    if any(re.fullmatch("-{20,}", line.strip()) for line in filled[:3]) and "\t" not in filled[-1]:
-        # CheckM prints its columns aligned, between rules of dashes.
-        lines = (re.sub(r" {2,}|^-+$", "\t", line.strip()) for line in lines)
+def text_rows(source: Source, split_on_spaces: bool) -> Iterator[Row]:
+    """Return the rows that are not empty, with the spaces around each cell removed.
+
+    With `split_on_spaces`, spaces are tried as the separator if no tab, semicolon or comma fits.
+    """
+    lines: Iterator[str] = (text for _, text in source.lines())
+    first_lines = list(islice(lines, PREVIEW_LINES))
+    lines = chain(first_lines, lines)
+    preview = [text for text in first_lines if text.strip()]
+    # CheckM aligns its columns with runs of spaces, and puts a long rule of dashes near the top.
+    has_rule = any(re.fullmatch("-{20,}", text.strip()) for text in preview[:3])
+    if has_rule and "\t" not in preview[-1]:
+        lines = (re.sub(r" {2,}|^-+$", "\t", text.strip()) for text in lines)
         separator = "\t"
-    elif (separator := _separator(filled, spaces)) == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
-    return (row for row in _parsed(source, lines, separator) if any(row[1]))
+    elif (separator := _infer_separator(preview, split_on_spaces)) == " ":
+        lines = (text.replace("\t", " ").strip() for text in lines)
+    return (row for row in _split_lines(source, lines, separator) if any(row[1]))
 
 
-def _separator(lines: list[str], spaces: bool) -> str:
-    """The mark that most lines hold outside quotes. A tab wins ties, then the more regular."""
-    bare = [re.sub('"[^"]*"', "x", line) for line in lines if not line.startswith("# ")]
+def _infer_separator(lines: list[str], split_on_spaces: bool) -> str:
+    """Return the separator that more than half of the lines hold outside quotes and comments.
 
-    def merit(mark: str) -> tuple[int, bool, int]:
-        widths = Counter(line.count(mark) for line in bare if mark in line)
-        return widths.total(), mark == "\t", max(widths.values(), default=0)
+    If there is none, return a space if that is allowed and fits, and otherwise a tab.
+    """
+    unquoted = [re.sub('"[^"]*"', "x", text) for text in lines if not text.startswith("# ")]
 
-    best = max("\t;,", key=merit)
-    if 2 * merit(best)[0] > len(bare):
+    def rank(separator: str) -> tuple[int, bool, int]:
+        """Prefer what most lines hold, then a tab, then what gives most lines the same width."""
+        widths = Counter(text.count(separator) for text in unquoted if separator in text)
+        return widths.total(), separator == "\t", max(widths.values(), default=0)
+
+    best = max("\t;,", key=rank)
+    if sum(best in text for text in unquoted) > len(unquoted) / 2:
         return best
-    return " " if spaces and all(" " in line.strip() for line in bare[1:]) else "\t"
+    return " " if split_on_spaces and all(" " in text.strip() for text in unquoted[1:]) else "\t"
 
 
-def _parsed(source: Source, lines: Iterator[str], separator: str) -> Iterator[Row]:
-    numbered = enumerate(lines, 1)
-    for line, text in numbered:
+def _split_lines(source: Source, lines: Iterator[str], separator: str) -> Iterator[Row]:
+    """Yield the cells of each line. The slow CSV parser sees only the lines that need it."""
+    numbered_lines = enumerate(lines, 1)
+    for line, text in numbered_lines:
         if '"' in text or separator == " ":
-            yield line, [cell.strip() for cell in _quoted(source, line, text, numbered, separator)]
+            cells = _split_quoted(source, line, text, numbered_lines, separator)
+            needs_strip = True
         else:
             cells = text.split(separator)
-            is_padded = " " in text or not text.isascii() or (separator != "\t" and "\t" in text)
-            yield line, [cell.strip() for cell in cells] if is_padded else cells
+            needs_strip = " " in text or not text.isascii() or (separator != "\t" and "\t" in text)
+        yield line, [cell.strip() for cell in cells] if needs_strip else cells
 
 
-def _quoted(
-    source: Source, line: int, text: str, below: Iterator[tuple[int, str]], separator: str
+def _split_quoted(
+    source: Source, line: int, text: str, lines_below: Iterator[tuple[int, str]], separator: str
 ) -> list[str]:
-    """The cells of a row that begins with this line, and whose quotes may take in those below."""
-    ended = (f"{each}\n" for _, each in chain([(line, text)], below))
-    reader = csv.reader(ended, delimiter=separator, strict=True, skipinitialspace=True)
+    """Return the cells of the row that begins with `text`.
+
+    A quoted cell may span several lines, which are then taken from `lines_below`.
+    """
+    row_lines = (f"{part}\n" for _, part in chain([(line, text)], lines_below))
+    reader = csv.reader(row_lines, delimiter=separator, strict=True, skipinitialspace=True)
     try:
         cells = next(reader)
     except csv.Error as error:
         if reader.line_num > 1 or (separator != "\t" and text.count('"') % 2):
-            raise _unclosed(source, line) from error
-        # Programs that write tabs never quote, and PPanGGOLiN writes "a" "b" in one cell.
+            raise source.fault(line, _UNCLOSED_QUOTE) from error
+        # The line is not strict CSV, so it is read leniently. Between tabs, such quotes are part of
+        # the text: PPanGGOLiN, for one, writes "a" "b" in one cell.
         quote = None if separator == "\t" else '"'
         return next(csv.reader([text], delimiter=separator, quotechar=quote))
-    if reader.line_num > 1 and any(_holds_a_row(c, separator, len(cells)) for c in cells):
-        raise _unclosed(source, line)
+    # Two stray quotes make one cell of all the rows between them. The later lines of such a cell
+    # hold as many separators as a whole row does.
+    separator_counts = (part.count(separator) for cell in cells for part in cell.split("\n")[1:])
+    if reader.line_num > 1 and any(0 < len(cells) - 1 <= count for count in separator_counts):
+        raise source.fault(line, _UNCLOSED_QUOTE)
     return cells
-
-
-def _holds_a_row(cell: str, separator: str, width: int) -> bool:
-    """Whether two stray quotes have made one cell of the rows between them."""
-    return any(0 < width - 1 <= part.count(separator) for part in cell.split("\n")[1:])
-
-
-def _unclosed(source: Source, line: int) -> Exception:
-    return source.fault(
-        line,
-        'a cell opens with a quote (") and does not close with one. Mend it if this is a table; '
-        "docs/reference/formats.md lists the other formats that are read.",
-    )

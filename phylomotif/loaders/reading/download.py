@@ -1,17 +1,19 @@
-"""Downloading public files, whole or not at all, into a folder that keeps them."""
+"""Downloading public files into a cache folder. A file appears there only when it is complete."""
 
 import logging
 from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.reading import text
 from phylomotif.notices import log, progress
 
+#: How often a failed download is tried again, and how long a silent server is waited for. Both are
+#: conventions, meant to ride out a brief fault of the network.
 RETRIES = 2
+_TIMEOUT_SECONDS = 60
 
 
 class NotOnServer(PhylomotifError):
@@ -19,8 +21,11 @@ class NotOnServer(PhylomotifError):
 
 
 @dataclass
-class _Meter:
-    """The progress bar that pooch expects."""
+class _ProgressBar:
+    """Reports progress through the methods that pooch calls on a progress bar.
+
+    `total` and `done` are in bytes. pooch sets `total` when it learns the file's size.
+    """
 
     label: str
     total: int = 0
@@ -38,42 +43,45 @@ class _Meter:
 
 
 def download(urls: list[str], folder: Path, *, refresh: bool = False) -> list[Path]:
-    """Fetch the files that `folder` lacks, or all with `refresh`. A failure is tried again."""
+    """Download the text files that `folder` lacks, or all with `refresh`. Return their paths."""
     import pooch
 
-    def fetch(url: str, draft: str, owner: Any) -> None:
+    def fetch_and_check(url: str, draft: str, registry: object) -> None:
+        """Download one file to the path `draft`. A ValueError makes pooch try again."""
         name = url.rpartition("/")[2]
         log.info("Downloading %s.", url)
-        meter = _Meter(name)
+        fetch = pooch.HTTPDownloader(_ProgressBar(name), chunk_size=2**20, timeout=_TIMEOUT_SECONDS)
         try:
-            pooch.HTTPDownloader(meter, chunk_size=1 << 20, timeout=60)(url, draft, owner)
+            fetch(url, draft, registry)
         except OSError as error:
             if getattr(getattr(error, "response", None), "status_code", None) == 404:
                 raise NotOnServer(f"There is no {url} (404). Check the address.") from error
             raise
         try:
+            # Reading to the end reveals damaged gzip data, or a web page in place of the file. In
+            # this encoding every byte is valid, and the deque keeps only the last block in memory.
             if not deque(text.blocks(Path(draft), encoding="iso-8859-15"), maxlen=1):
                 raise ValueError("the server sent nothing in place of the file")
         except PhylomotifError as error:
             raise ValueError(str(error).replace(draft, name)) from error
 
     pooch.get_logger().setLevel(logging.ERROR)
-    named = {url.rpartition("/")[2]: url for url in urls}
-    for name, url in named.items():
+    url_by_name = {url.rpartition("/")[2]: url for url in urls}
+    for name, url in url_by_name.items():
         if (folder / name).exists() and not refresh:
             continue
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            # A file that is kept stays until its successor is whole.
+            # With a folder for drafts, an earlier copy stays until the new one is complete.
             with TemporaryDirectory(dir=folder, prefix=".") as drafts:
-                files = pooch.create(
-                    drafts, "", registry={name: None}, urls=named, retry_if_failed=RETRIES
+                registry = pooch.create(
+                    drafts, "", registry={name: None}, urls=url_by_name, retry_if_failed=RETRIES
                 )
-                Path(files.fetch(name, downloader=fetch)).replace(folder / name)
+                Path(registry.fetch(name, downloader=fetch_and_check)).replace(folder / name)
         except (OSError, ValueError) as error:
             raise PhylomotifError(
                 f"Could not download {url}: {error}\nCheck the address, and repeat "
                 f"the command; finished files are kept in {folder}. Without a network, fetch "
                 "elsewhere with --download-only and copy the folder."
             ) from error
-    return [folder / name for name in named]
+    return [folder / name for name in url_by_name]

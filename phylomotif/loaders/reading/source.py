@@ -1,4 +1,4 @@
-"""A file to read, and what its owner has said about reading it."""
+"""An input file, together with the options that say how to read it."""
 
 import csv
 from collections.abc import Iterator
@@ -9,17 +9,30 @@ from pathlib import Path
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.reading import text
 
-#: A line number, and the cells that begin on that line.
+#: A row of a table: the number of the line on which it begins, counted from 1, and its cells.
 Row = tuple[int, list[str]]
 
-csv.field_size_limit(max(csv.field_size_limit(), text.LONGEST_LINE))
+# A cell that lists a family's genes can exceed the csv module's default limit.
+csv.field_size_limit(max(csv.field_size_limit(), text.MAX_LINE_LENGTH))
 
 
 @dataclass(frozen=True)
 class Source:
-    """`encoding` applies to text, and `sheet` to a workbook. The rest settle a table's doubts.
+    """A file to read. Every reader takes one in place of a path, and it prints as its path.
 
-    `ignore` names columns to leave out and `keep` columns that are data; both take wildcards.
+    Attributes
+    ----------
+    encoding
+        The encoding of a text file that has no byte-order mark. None means UTF-8.
+    sheet
+        The name of the sheet to read from a workbook. With None, the reader chooses one.
+    ignore
+        The names of columns to leave out. They may hold wildcards such as ``*``.
+    keep
+        The names of columns that are data though they look like metadata. They may hold wildcards
+        too, and they override `ignore`.
+    missing_as_absent
+        Whether a blank or NA in a table of profiles means that the family is absent.
     """
 
     path: Path
@@ -33,30 +46,36 @@ class Source:
         return str(self.path)
 
     def at(self, path: Path | str) -> "Source":
-        """Another file, read in the same way."""
+        """Return a source for another file, with the same options."""
         return replace(self, path=Path(path))
 
     def fault(self, line: int, problem: str) -> PhylomotifError:
-        """The error for a problem on one line of this file."""
-        return text.fault(self.path, line, problem)
+        """Return the error for a problem on one line of this file, for the caller to raise."""
+        return text.line_error(self.path, line, problem)
 
     def ignores(self, column: str) -> bool:
-        return any(matches(column, pattern) for pattern in self.ignore) and not self.keeps(column)
+        """Tell whether the user asked to leave out the column of this name."""
+        is_named = any(matches_pattern(column, pattern) for pattern in self.ignore)
+        return is_named and not self.keeps(column)
 
     def keeps(self, column: str) -> bool:
-        return any(matches(column, pattern) for pattern in self.keep)
+        """Tell whether the user declared that the column of this name is data."""
+        return any(matches_pattern(column, pattern) for pattern in self.keep)
 
     def lines(self, *, whole: bool = False, is_table: bool = True) -> Iterator[tuple[int, str]]:
-        """The numbered lines of a text file."""
+        """Return each line's number and text. `text.read_blocks` explains the options."""
         return text.lines(self.path, encoding=self.encoding, whole=whole, is_table=is_table)
 
     def records(self, delimiter: str = "\t") -> Iterator[Row]:
-        """The rows of a table as a program writes it: one delimiter, and no quoting."""
+        """Return the non-empty rows of a table that a program wrote without any quoting.
+
+        Unlike `table.read_table`, this infers nothing, and does not look for a header.
+        """
         lines = (line for _, line in self.lines(whole=True))
         rows = enumerate(csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_NONE), 1)
         return (row for row in rows if any(map(str.strip, row[1])))
 
 
-def matches(name: str, pattern: str) -> bool:
-    """Whether a name is the one given, or fits it as a pattern with wildcards."""
+def matches_pattern(name: str, pattern: str) -> bool:
+    """Tell whether a name equals a pattern, or fits it when its wildcards are expanded."""
     return name == pattern or fnmatchcase(name, pattern)

@@ -1,4 +1,4 @@
-"""Parking what has been read on disk, so that memory does not grow with the input."""
+"""Keeping parsed input in a temporary file, so that memory does not grow with the input."""
 
 import os
 import pickle
@@ -13,17 +13,20 @@ T = TypeVar("T")
 
 
 class Spool(Generic[T]):
-    """Values filed under names, in a temporary file that no other process can open by name."""
+    """A mapping from each name to a list of values, which are pickled into a temporary file.
+
+    The file has no name by which another process could open it. It vanishes with the spool.
+    """
 
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
-        self._places: dict[str, list[int]] = {}
+        self._offsets: dict[str, list[int]] = {}
         weakref.finalize(self, self._file.close)
 
     def add(self, name: str, value: T) -> None:
-        """File one more value under `name`."""
+        """Append a value to those that are stored under `name`."""
         try:
-            self._places.setdefault(name, []).append(self._file.seek(0, os.SEEK_END))
+            self._offsets.setdefault(name, []).append(self._file.seek(0, os.SEEK_END))
             pickle.dump(value, self._file, pickle.HIGHEST_PROTOCOL)
             self._file.flush()
         except OSError as error:
@@ -33,11 +36,11 @@ class Spool(Generic[T]):
             ) from error
 
     def get(self, name: str) -> Iterator[T]:
-        """The values filed under `name`, in order."""
-        for place in self._places.get(name, []):
-            self._file.seek(place)
+        """Yield the values that are stored under `name`, in the order in which they were added."""
+        for offset in self._offsets.get(name, []):
+            self._file.seek(offset)
             yield pickle.load(self._file)
 
     def names(self) -> KeysView[str]:
-        """The names that have a value, in order of first use."""
-        return self._places.keys()
+        """Return the names that have a value, in the order in which they were first used."""
+        return self._offsets.keys()

@@ -1,7 +1,9 @@
-"""Tables as people and spreadsheets save them, read row by row with their line numbers."""
+"""Reading tables as people and spreadsheets save them, row by row and with line numbers.
 
-import io
-import zlib
+`read_table` is the usual entry point. A reader that must first see whether its file has a header
+calls `peek_rows`, and passes the result to `table_with_header` or `table_without_header`.
+"""
+
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,31 +11,40 @@ from itertools import chain, islice
 from pathlib import Path
 from statistics import median_low
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
-
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.reading import text
 from phylomotif.loaders.reading.column_roles import FAMILY_COLUMNS, ORGANISM_COLUMNS, key
-from phylomotif.loaders.reading.delimited import text_rows
+from phylomotif.loaders.reading.delimited import PREVIEW_LINES, text_rows
 from phylomotif.loaders.reading.source import Row, Source
+from phylomotif.loaders.reading.workbook import workbook_rows
 from phylomotif.loaders.traits.mlst import refuse_mlst_output
 from phylomotif.notices import log
 from phylomotif.values import flag, is_unknown
 
-LARGEST_WORKBOOK = 50 << 20
-_NOTE_SHEETS = ("readme", "notes", "legend", "key", "info", "about", "instructions", "contents")
+#: The largest table that is held in memory whole. The limit is a judgement, and is there so that
+#: a wrong file gives an error before it exhausts the memory.
 MOST_CELLS = 20_000_000
-_SAMPLE = 50
-_TOTALS = ("total", "totals", "total:", "grand total", "sum")
-_ID_NAMES = {"id", "name", "species", *FAMILY_COLUMNS, *ORGANISM_COLUMNS}
-_APPENDICES = ("references", "reference", "sources", "notes", "legend", "footnotes")
+#: A row with one of these cells is likely to be the header.
+_ID_HEADINGS = {"id", "name", "species", *FAMILY_COLUMNS, *ORGANISM_COLUMNS}
+#: A last row that begins with one of these holds the sums of the columns.
+_TOTAL_LABELS = ("total", "totals", "total:", "grand total", "sum")
+#: A short row with only one of these words ends the table, if no full row follows it.
+_APPENDIX_TITLES = ("references", "reference", "sources", "notes", "legend", "footnotes")
 
 
 @dataclass(frozen=True)
 class Table:
-    """A header and the rows below it, each exactly as wide. `rows` can be read once.
+    """A header and the rows below it.
 
-    `sample` holds the first rows as they stand in the file, for telling what a column contains.
+    Attributes
+    ----------
+    header_line
+        The number of the header's line, or of the first row's if the file has no header.
+    header
+        The name of each column.
+    preview
+        The cells of the first rows, for judging what a column holds without consuming `rows`.
+    rows
+        All rows below the header, each exactly as wide as it. They can be read only once.
     """
 
     source: Source
@@ -42,241 +53,239 @@ class Table:
     sample: list[list[str]]
     rows: Iterator[Row]
 
+    def header_error(self, problem: str) -> PhylomotifError:
+        """Return the error for a problem with the header or with whole columns."""
+        return self.source.fault(self.line, problem)
+
     def find(self, *names: str) -> int | None:
-        """The column with the first of these names, whatever its letter case and punctuation."""
-        keys = [key(name) for name in self.header]
+        """Return the position of the column with the earliest of these names, or None.
+
+        Letter case, spaces and punctuation do not matter. Two columns of that name are refused.
+        """
+        headings = [key(heading) for heading in self.header]
         for name in map(key, names):
-            if keys.count(name) > 1:
-                raise self.source.fault(
-                    self.line,
-                    f"two columns are called {self.header[keys.index(name)]!r}. Keep one.",
-                )
-            if name in keys:
-                return keys.index(name)
+            if headings.count(name) > 1:
+                repeated = self.header[headings.index(name)]
+                raise self.header_error(f"two columns are called {repeated!r}. Keep one.")
+            if name in headings:
+                return headings.index(name)
         return None
 
     def need(self, *names: str) -> int:
-        """As `find`, for a column that must be there."""
-        if (column := self.find(*names)) is None:
-            raise self.source.fault(
-                self.line,
+        """Return a column's position as `find_column` does, but refuse a table that lacks it."""
+        if (position := self.find(*names)) is None:
+            raise self.header_error(
                 f"no column is called {names[0]!r}; the header has {some(self.header, 12)}. "
-                "Name the columns on the first line.",
+                "Name the columns on the first line."
             )
-        return column
+        return position
 
     def has(self, *names: str) -> bool:
-        """Whether each of these names heads a column."""
+        """Tell whether every one of these names heads a column."""
         return set(map(key, names)) <= set(map(key, self.header))
 
-    def rewritten(self, header: list[str], row: Callable[[int, list[str]], list[str]]) -> "Table":
-        """The same table in another layout. `row` takes a row's count from 1, and its cells."""
-        sample = [row(count, cells) for count, cells in enumerate(self.sample, 1)]
-        rows = ((line, row(count, cells)) for count, (line, cells) in enumerate(self.rows, 1))
-        return Table(self.source, self.line, header, sample, rows)
+    def rewritten(self, header: list[str], adapt: Callable[[int, list[str]], list[str]]) -> "Table":
+        """Return this table with a new header, and with each row converted to fit it.
+
+        `adapt` takes a row's ordinal number, from 1, and its cells, and returns the new cells.
+        """
+        first_rows = [adapt(i, cells) for i, cells in enumerate(self.sample, 1)]
+        rows = ((line, adapt(i, cells)) for i, (line, cells) in enumerate(self.rows, 1))
+        return Table(self.source, self.line, header, first_rows, rows)
 
     def unused(self, used: Collection[int | None]) -> list[str]:
-        """The names of the columns other than these."""
+        """Return the names of the named columns whose positions are not in `used`."""
         return [name for i, name in enumerate(self.header) if name and i not in used]
 
     def report_unused(self, used: Collection[int | None]) -> None:
-        if unused := self.unused(used):
-            log.info("%s: the columns %s are not used.", self.source, some(unused))
+        """Tell the user which columns are not read, given the positions of those that are."""
+        if names := self.unused(used):
+            log.info("%s: the columns %s are not used.", self.source, some(names))
 
-    def rows_with(self, columns: Sequence[int]) -> Iterator[tuple[int, list[str], list[str]]]:
-        """Each row's line, its cells, and those of them that are in these rising columns."""
-        first, end = columns[0], columns[-1] + 1
-        together = end - first == len(columns)
+    def rows_with(self, positions: Sequence[int]) -> Iterator[tuple[int, list[str], list[str]]]:
+        """Yield each row's line number, all its cells, and those at the ascending `positions`."""
+        start, stop = positions[0], positions[-1] + 1
+        # Adjacent columns are taken as a slice, which is faster in a wide matrix.
+        are_adjacent = stop - start == len(positions)
         for line, cells in self.rows:
-            yield line, cells, cells[first:end] if together else [cells[i] for i in columns]
+            yield line, cells, cells[start:stop] if are_adjacent else [cells[i] for i in positions]
 
     def columns(self) -> tuple[Sequence[int], list[Sequence[str]]]:
-        """Read all rows, and give their line numbers and the cells of each column."""
+        """Read all rows, and return their line numbers and the cells of each column."""
         rows = list(islice(self.rows, MOST_CELLS // len(self.header)))
-        if beyond := next(self.rows, None):
-            raise self.source.fault(beyond[0], f"over {MOST_CELLS:,} cells. Split the table.")
+        if excess_row := next(self.rows, None):
+            raise self.source.fault(excess_row[0], f"over {MOST_CELLS:,} cells. Split the table.")
         lines, cells = zip(*rows, strict=True)
         return lines, list(zip(*cells, strict=True))
 
 
 def is_workbook(path: Path) -> bool:
-    """Is this a spreadsheet's own file, by its name?"""
+    """Tell by its extension whether a file is an Excel or OpenDocument workbook."""
     return path.name.lower().removesuffix(".gz").endswith((".xlsx", ".xlsm", ".xls", ".ods"))
 
 
 def read_table(source: Source, *, spaces: bool = True) -> Table:
-    """Read a table with a header. `spaces` lets single spaces separate its columns."""
+    """Open a table that has a header. With `split_on_spaces`, spaces may separate its columns."""
     return with_header(source, *peek(source, spaces=spaces))
 
 
 def peek(source: Source, *, spaces: bool = True) -> tuple[list[Row], Iterator[Row]]:
-    """The first rows that are not empty, and the rest. Cells lose the spaces around them."""
-    rows = _sheet_rows(source) if is_workbook(source.path) else text_rows(source, spaces)
-    if not (first := list(islice(rows, _SAMPLE))):
-        raise source.fault(1, "the file is empty. Export it again.")
-    return first, rows
+    """Return a list of the first rows of a text table or workbook, and an iterator over the rest.
 
-
-def with_header(source: Source, first: list[Row], rest: Iterator[Row]) -> Table:
-    """Find the header among the first rows, below any titles.
-
-    It is the first row that is as full as the rows usually are. A header that leaves out the
-    name of the first column, as R writes it, is moved one column to the right.
+    Empty rows are skipped, and cells lose the spaces around them. With `split_on_spaces`, spaces
+    may separate the columns of a text table.
     """
-    refuse_mlst_output(source, first)
-    usual = median_low(_filled(cells) for _, cells in first[len(first) // 2 :])
-    for at, (line, header) in enumerate(first):  # noqa: B007
-        below = [cells for _, cells in first[at + 1 :]]
-        named = any(key(name) in _ID_NAMES for name in header)
-        if not named and _lacks_corner(header, below):
+    rows = workbook_rows(source) if is_workbook(source.path) else text_rows(source, spaces)
+    if not (first_rows := list(islice(rows, PREVIEW_LINES))):
+        raise source.fault(1, "the file is empty. Export it again.")
+    return first_rows, rows
+
+
+def with_header(source: Source, first_rows: list[Row], rest: Iterator[Row]) -> Table:
+    """Make a table from the result of `peek_rows`, finding the header below any titles.
+
+    The header is the first row that has as many filled cells as the rows usually have, or that
+    names an id column and stands above values. A header that leaves out the name of the first
+    column, as R writes it, is moved one column to the right.
+    """
+    refuse_mlst_output(source, first_rows)
+    # Titles stand at the top, so the lower half of the first rows shows what is usual.
+    lower_half = first_rows[len(first_rows) // 2 :]
+    usual_filled = median_low(_count_filled(cells) for _, cells in lower_half)
+    # The loop stops at the header, and leaves its variables set for the code below.
+    for index in range(len(first_rows)):
+        line, header = first_rows[index]
+        below = [cells for _, cells in first_rows[index + 1 :]]
+        names_ids = any(key(name) in _ID_HEADINGS for name in header)
+        if not names_ids and _lacks_first_heading(header, below):
             log.warning(
-                "%s: the header is one name short, so %r is taken to head the second column.",
-                source,
-                header[0],
+                f"{source}: the header is one name short, so {header[0]!r} is taken to head the "
+                "second column."
             )
             header = ["", *header]
-        heads_data = named and _filled(header) > 1 and below and any(_values(below))
-        if _filled(header) + (not header[0]) >= usual or heads_data:
+        heads_values = names_ids and _count_filled(header) > 1 and _begins_with_values(below)
+        # The first cell counts as filled, because a matrix often has an empty corner.
+        if 1 + _count_filled(header[1:]) >= usual_filled or heads_values:
             break
     widths = Counter(len(cells) for cells in (header, *below))
-    if len(widths) > 2 and 2 * max(widths.values()) <= widths.total():
+    # A table may have a few odd rows, but not three widths of which none has a majority.
+    if len(widths) > 2 and max(widths.values()) <= widths.total() / 2:
         raise source.fault(
             line,
             f"the rows have from {min(widths):,} to {max(widths):,} cells, so this is no table. "
             "docs/reference/formats.md lists the formats that are read.",
         )
-    if at:
+    if index > 0:
         log.info("%s: the header is on line %d; what stands above it is skipped.", source, line)
     if not below:
         raise source.fault(line, "there are no rows below the header. Export the table again.")
-    header = header[: max(i for i, name in enumerate(header) if name) + 1]
-    rows = _squared(source, chain(first[at + 1 :], rest), len(header), len(header))
-    sample = [(cells + [""] * len(header))[: len(header)] for cells in below]
-    return Table(source, line, header, sample, rows)
+    # Trailing separators give the header empty cells, which are no columns.
+    width = max(i for i, name in enumerate(header) if name) + 1
+    rows = _data_rows(source, chain(first_rows[index + 1 :], rest), width, min_cells=width)
+    return Table(source, line, header[:width], [_fit_width(cells, width) for cells in below], rows)
 
 
 def without_header(
-    source: Source, first: list[Row], rest: Iterator[Row], header: list[str], *, needed: int
+    source: Source, first_rows: list[Row], rest: Iterator[Row], header: list[str], *, needed: int
 ) -> Table:
-    """Give `header` to a table that has none. Its rows may stop after `needed` cells."""
-    rows = _squared(source, chain(first, rest), len(header), needed)
-    return Table(source, first[0][0], header, [cells for _, cells in first], rows)
+    """Make a table from the result of `peek_rows` for a file that has no header of its own.
+
+    `header` names the columns. A row may end after `min_cells` cells, and is then padded.
+    """
+    rows = _data_rows(source, chain(first_rows, rest), len(header), needed)
+    return Table(source, first_rows[0][0], header, [cells for _, cells in first_rows], rows)
 
 
 def check_ids(
     source: Source,
     lines: Iterable[int],
     ids: Collection[str],
-    what: str,
+    noun: str,
     remedy: str = "Keep one, or rename one.",
 ) -> None:
-    """Refuse an id that is empty or repeated."""
-    if len(distinct := set(ids)) == len(ids) and "" not in distinct:
+    """Refuse an id that is empty or repeated.
+
+    `lines` gives the line number of each id. `noun` says what an id names, such as "organism", and
+    `remedy` ends the message about a repeat.
+    """
+    if len(set(ids)) == len(ids) and "" not in ids:
         return
-    seen: dict[str, int] = {}
+    line_by_id: dict[str, int] = {}
     for line, name in zip(lines, ids, strict=True):
         if not name:
-            raise source.fault(
-                line,
-                f"the {what} has no name. Name it, or remove it if it only holds units or notes.",
-            )
-        if name in seen:
-            where = "twice" if seen[name] == line else f"on line {seen[name]} too"
-            others = [other for other, n in Counter(ids).items() if n > 1 and other != name]
-            more = f" Also repeated: {some(others)}." if others else ""
-            raise source.fault(line, f"the {what} {name!r} is {where}.{more} {remedy}")
-        seen[name] = line
+            advice = "Name it, or remove it if it only holds units or notes."
+            raise source.fault(line, f"the {noun} has no name. {advice}")
+        if name in line_by_id:
+            place = "twice" if line_by_id[name] == line else f"on line {line_by_id[name]} too"
+            others = [other for other, count in Counter(ids).items() if count > 1 and other != name]
+            also = f" Also repeated: {some(others)}." if others else ""
+            raise source.fault(line, f"the {noun} {name!r} is {place}.{also} {remedy}")
+        line_by_id[name] = line
 
 
-def _filled(cells: list[str]) -> int:
+def _count_filled(cells: list[str]) -> int:
     return len(cells) - cells.count("")
 
 
-def _values(rows: list[list[str]]) -> Iterator[bool]:
-    """For each cell of the first row but its id: is it a value, and so no column's name?"""
-    for i, cell in enumerate(rows[0][1:], 1):
-        if cell:
-            known = flag(cell) is not None or is_unknown(cell) or cell[0].isdigit()
-            yield known or any(cells[i : i + 1] == [cell] for cells in rows[1:])
+def _fit_width(cells: list[str], width: int) -> list[str]:
+    """Return a row cut, or padded with empty cells, to this width."""
+    return (cells + [""] * width)[:width]
 
 
-def _lacks_corner(header: list[str], below: list[list[str]]) -> bool:
-    return (
-        all(header)
-        and all(len(cells) == len(header) + 1 for cells in below)
-        and any(cells[-1] for cells in below)
-        and any(_values(below))
-    )
+def _begins_with_values(rows: list[list[str]]) -> bool:
+    """Tell whether the first of these rows holds a value after its id, and so is no header.
+
+    A value is yes or no, a mark for unknown, a cell that begins with a digit, or a cell that recurs
+    lower in its column.
+    """
+    for i, cell in enumerate(rows[0][1:] if rows else [], 1):
+        is_value = flag(cell) is not None or is_unknown(cell) or cell[0].isdigit()
+        if cell and (is_value or any(cells[i : i + 1] == [cell] for cells in rows[1:])):
+            return True
+    return False
 
 
-def _squared(source: Source, rows: Iterator[Row], width: int, needed: int) -> Iterator[Row]:
-    held: Row | None = None
-    earlier = False
+def _lacks_first_heading(header: list[str], below: list[list[str]]) -> bool:
+    """Tell whether a header is one cell shorter than every row of values, as R writes it."""
+    is_one_short = all(header) and all(len(cells) == len(header) + 1 for cells in below)
+    return is_one_short and any(cells[-1] for cells in below) and _begins_with_values(below)
+
+
+def _data_rows(source: Source, rows: Iterator[Row], width: int, min_cells: int) -> Iterator[Row]:
+    """Yield the rows at exactly `width` cells, without comments, an appendix or a row of totals.
+
+    A row is refused if it has fewer than `min_cells` cells, or a filled cell beyond `width`.
+    """
+    # Each row is yielded only when the next has been read, since the last one may hold totals.
+    previous: Row | None = None
+    has_several_rows = False
     for line, cells in rows:
         if len(cells) != width:
             if len(cells) == 1 and cells[0].startswith(("#", "```")):
                 continue
-            if len(cells) < needed or any(cells[width:]):
-                heads_appendix = held is not None and key("".join(cells)) in _APPENDICES
-                below = [len(row[1]) for row in islice(rows, None if heads_appendix else 1)]
-                if heads_appendix and width not in below:
+            if len(cells) < min_cells or any(cells[width:]):
+                is_title = previous is not None and key("".join(cells)) in _APPENDIX_TITLES
+                # Below a title all the rows are looked at, and otherwise only the next one.
+                widths_below = [len(row[1]) for row in islice(rows, None if is_title else 1)]
+                if is_title and width not in widths_below:
                     log.info("%s: the %s from line %d on are left out.", source, cells[0], line)
                     break
-                may_be_cut = held is not None and not below and len(cells) < width
-                way = "get the file again if it was cut short" if may_be_cut else "the header"
+                may_be_cut = previous is not None and not widths_below and len(cells) < width
+                remedy = "get the file again if it was cut short" if may_be_cut else "the header"
                 raise source.fault(
                     line,
                     f"{len(cells):,} cells, beginning {cells[0][:60]!r}, where the table has "
-                    f"{width:,} columns. Mend the row, or {way}.",
+                    f"{width:,} columns. Mend the row, or {remedy}.",
                 )
-            cells = (cells + [""] * width)[:width]
-        if held:
-            earlier = True
-            yield held
-        held = line, cells
-    if held is None:
+            cells = _fit_width(cells, width)
+        if previous:
+            has_several_rows = True
+            yield previous
+        previous = line, cells
+    if previous is None:
         raise PhylomotifError(f"{source} has only comments below its header. Export it again.")
-    if earlier and held[1][0].lower() in _TOTALS:
-        log.info("%s: line %d holds totals, and is left out.", source, held[0])
+    line, cells = previous
+    if has_several_rows and cells[0].lower() in _TOTAL_LABELS:
+        log.info("%s: line %d holds totals, and is left out.", source, line)
     else:
-        yield held
-
-
-def _promise(sheet: CalamineSheet) -> tuple[int, bool]:
-    """A sheet with rows and columns comes before a list, and one named for notes after others."""
-    return min(sheet.height, sheet.width, 2), key(sheet.name) not in _NOTE_SHEETS
-
-
-def _sheet_rows(source: Source) -> Iterator[Row]:
-    try:
-        with text.unpacked(source.path) as file:
-            data = file.read(LARGEST_WORKBOOK + 1)
-        if len(data) > LARGEST_WORKBOOK:
-            raise PhylomotifError(f"{source} is over {LARGEST_WORKBOOK >> 20} MB. Save it as CSV.")
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = book.sheet_names
-        if source.sheet is not None and source.sheet not in names:
-            raise PhylomotifError(
-                f"{source} has no sheet {source.sheet!r}. Give --sheet one of {some(names, 20)}."
-            )
-        wanted = [source.sheet] if source.sheet else names
-        sheet = max(
-            (book.get_sheet_by_name(n, load_merged_cells=False) for n in wanted), key=_promise
-        )
-        name, rows = sheet.name, sheet.to_python(skip_empty_area=False)
-    except (CalamineError, EOFError, zlib.error) as error:
-        raise PhylomotifError(
-            f"{source} is damaged, or is no workbook ({error}). Save it again as xlsx or CSV."
-        ) from error
-    if source.sheet is None and len(names) > 1:
-        log.info(
-            "%s: reading the sheet %r of %s; --sheet picks another.", source, name, some(names)
-        )
-    margin = min((next(i for i, v in enumerate([*row, 0]) if v != "") for row in rows), default=0)
-    for number, row in enumerate(rows, 1):
-        cells = [
-            str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
-            for value in row[margin:]
-        ]
-        if any(cells):
-            yield number, cells
+        yield previous

@@ -1,4 +1,4 @@
-"""Reading text files, packed with gzip or not, with damage reported by file and line."""
+"""Reading text files, plain or packed with gzip. Damage is reported with its file and line."""
 
 import gzip
 import io
@@ -12,21 +12,25 @@ import webencodings
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.reading import unsupported_formats
 
-LONGEST_LINE = 64 << 20
-_BLOCK = 1 << 18
+#: The longest line that is read, in characters. The limit keeps a file without line ends from
+#: filling the memory. It is a judgement, and lets a bacterial chromosome stand on one line.
+MAX_LINE_LENGTH = 64 * 2**20
+#: How many bytes are read at a time.
+_BLOCK = 256 * 2**10
+_GZIP_SIGNATURE = b"\x1f\x8b"
 
 
-def fault(path: Path, line: int, problem: str) -> PhylomotifError:
-    """The error for a problem on one line of a file."""
+def line_error(path: Path, line: int, problem: str) -> PhylomotifError:
+    """Return the error for a problem on one line of a file, for the caller to raise."""
     return PhylomotifError(f"{path}, line {line}: {problem}")
 
 
 @contextmanager
-def unpacked(path: Path) -> Iterator[io.BufferedIOBase]:
-    """Open a file for its bytes, through gzip if it is packed."""
+def open_unpacked(path: Path) -> Iterator[io.BufferedIOBase]:
+    """Open a file for reading bytes, through gzip if its first bytes show that it is packed."""
     try:
         with path.open("rb") as file:
-            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP_SIGNATURE else file
     except OSError as error:
         raise PhylomotifError(
             f"Cannot read {path}: {error.strerror or error}. Check the path and its permissions."
@@ -36,11 +40,19 @@ def unpacked(path: Path) -> Iterator[io.BufferedIOBase]:
 def blocks(
     path: Path, *, encoding: str | None = None, whole: bool = False, is_table: bool = True
 ) -> Iterator[tuple[int, str]]:
-    """Yield runs of whole lines, each run with the number of its first line.
+    """Yield a file's text in blocks of complete lines, each after the number of its first line.
 
-    Every line ends in a line feed. The encoding is the one that a byte-order mark names, or else
-    `encoding`, or else UTF-8. `whole` refuses a last line with no end, which in a file that a
-    program wrote means that the file was cut short. `is_table` refuses sequences and NEXUS.
+    Every line of a block ends in a line feed, whichever line ends the file has. A file in one of
+    the `unsupported_formats` is refused.
+
+    Parameters
+    ----------
+    encoding
+        The encoding, unless a byte-order mark names another. None means UTF-8.
+    require_line_end
+        Refuse a last line without a line end. In a program's output, that shows a truncated file.
+    is_table
+        Whether a table is expected. If so, files of sequences and NEXUS trees are refused too.
     """
     if encoding and not webencodings.lookup(encoding):
         raise PhylomotifError(
@@ -48,16 +60,18 @@ def blocks(
         )
     decoder = webencodings.IncrementalDecoder(encoding or "utf-8", errors="strict")
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    line, rest, ended = 1, io.StringIO(), False
-    with unpacked(path) as file:
-        while not ended:
+    # `unfinished` holds the start of the line numbered `line`, whose end has not yet been read.
+    line, unfinished, is_at_end = 1, io.StringIO(), False
+    with open_unpacked(path) as file:
+        while not is_at_end:
             try:
-                ended = not (data := file.read1(_BLOCK))
-                if line == 1 and not rest.tell():
-                    unsupported_formats.refuse(path, data, is_table=is_table)
-                text = newlines.decode(decoder.decode(data, ended), ended)
+                data = file.read1(_BLOCK)
+                is_at_end = not data
+                if line == 1 and not unfinished.tell():
+                    unsupported_formats.refuse_unsupported(path, data, is_table=is_table)
+                text = newlines.decode(decoder.decode(data, is_at_end), is_at_end)
             except UnicodeDecodeError as error:
-                raise fault(
+                raise line_error(
                     path,
                     line + error.object.count(b"\n", 0, error.start),
                     f"the byte {error.object[error.start]:#x} is not {error.encoding} text. Save "
@@ -65,37 +79,37 @@ def blocks(
                     "--encoding windows-1252.",
                 ) from error
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-                raise fault(
-                    path, line, f"the gzip data is damaged or cut short ({error}). Get it again."
-                ) from error
-            if (zero := text.find("\0")) >= 0:
-                raise fault(
+                problem = f"the gzip data is damaged or cut short ({error}). Get it again."
+                raise line_error(path, line, problem) from error
+            if (zero_position := text.find("\0")) >= 0:
+                raise line_error(
                     path,
-                    line + text.count("\n", 0, zero),
+                    line + text.count("\n", 0, zero_position),
                     "a zero byte: the file is damaged, or is not text. Save it again as UTF-8.",
                 )
-            if end := text.rfind("\n") + 1:
-                yield line, rest.getvalue() + text[:end]
-                line, rest = line + text.count("\n"), io.StringIO()
-            rest.write(text[end:])
-            if rest.tell() > LONGEST_LINE:
-                raise fault(
-                    path, line, f"over {LONGEST_LINE:,} characters long. Is this the right file?"
-                )
-    if rest.getvalue().strip():
+            complete_length = text.rfind("\n") + 1
+            if complete_length:
+                yield line, unfinished.getvalue() + text[:complete_length]
+                line += text.count("\n")
+                unfinished = io.StringIO()
+            unfinished.write(text[complete_length:])
+            if unfinished.tell() > MAX_LINE_LENGTH:
+                problem = f"over {MAX_LINE_LENGTH:,} characters long. Is this the right file?"
+                raise line_error(path, line, problem)
+    if unfinished.getvalue().strip():
         if whole:
-            raise fault(
+            raise line_error(
                 path,
                 line,
                 "the file ends in the middle of a line, so it was cut short. Get it again, or "
                 "end the line if it is complete.",
             )
-        yield line, rest.getvalue() + "\n"
+        yield line, unfinished.getvalue() + "\n"
 
 
 def lines(
     path: Path, *, encoding: str | None = None, whole: bool = False, is_table: bool = True
 ) -> Iterator[tuple[int, str]]:
-    """Yield each line's number and its text, without the line end. Options as for `blocks`."""
-    for first, block in blocks(path, encoding=encoding, whole=whole, is_table=is_table):
-        yield from enumerate(block[:-1].split("\n"), first)
+    """Yield each line's number and its text, without the line end. See `read_blocks`."""
+    for first_line, block in blocks(path, encoding=encoding, whole=whole, is_table=is_table):
+        yield from enumerate(block[:-1].split("\n"), first_line)

@@ -1,1 +1,4 @@
-"""Readers of trait sheets."""
+"""Reading sheets of traits. `read_traits` is the entry point, and lists the steps.
+
+An MIC, which many of these modules mention, is a drug's minimum inhibitory concentration.
+"""

@@ -1,4 +1,9 @@
-"""Recognising the dates that a spreadsheet makes of MICs such as ``8/4``."""
+"""Recognising the dates that a spreadsheet makes of MICs.
+
+The minimum inhibitory concentration (MIC) of two combined drugs is written like ``8/4``, which a
+spreadsheet turns into ``04-Aug`` or into that day's serial number. The original cannot be recovered
+safely, so `trait_columns` refuses such a cell.
+"""
 
 import re
 from collections.abc import Mapping
@@ -7,40 +12,49 @@ from datetime import date, timedelta
 from phylomotif.data.measurements import is_dilution_series
 from phylomotif.values import measured, whole_number
 
-#: How the names of months begin in English, German, French, Spanish, Italian and Dutch.
+#: The name of a month, or its abbreviation, in English, German, French, Spanish, Italian or Dutch.
 _MONTH = (
     "(jan|ene|gen|f[eé][bv]|m[aä]r|mrz|mrt|a[pbv]r|ma[yig]|mei|ju[nli]|giu|lug|aug|ago|ao[uû]|se[pt]"
     r"|o[ckt]t|nov|d[eéi][cz])[a-zé]*\.?"
 )
+#: A date such as ``04-Aug``, ``Aug-04``, ``2024-08-04`` or ``8/4/24``. A time of day may follow.
 _DATE = re.compile(
     rf"(\d\d?\.?[-/ ]?{_MONTH}([-/ ]\d{{2,4}})?|{_MONTH}[-/ ]\d{{1,4}}(,? \d{{4}})?"
     r"|\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d)([ T]\d\d?:\d\d.*)?",
     re.IGNORECASE,
 )
-#: A spreadsheet stores a date as the days since this one. These serials are 1927 to 2064.
-_EPOCH, _SERIALS = date(1899, 12, 30), range(10_000, 60_000)
-_DILUTIONS = {1, 2, 4, 8, 16}
+#: A spreadsheet stores a date as a serial number: the count of days since this one.
+_EPOCH = date(1899, 12, 30)
+#: The serial numbers of the years 1927 to 2064. The round limits are a judgement.
+_PLAUSIBLE_SERIALS = range(10_000, 60_000)
+#: The twofold dilutions that can pass for the day or the month of a date.
+_DILUTIONS_IN_DATES = {1, 2, 4, 8, 16}
 
 
 def is_date(cell: str) -> bool:
-    """Whether a cell is written as a date, such as ``04-Aug`` or ``2024-08-04``."""
+    """Tell whether a cell is written as a date, such as ``04-Aug`` or ``2024-08-04``."""
     return _DATE.fullmatch(cell) is not None
 
 
-def date_serials(cells: Mapping[str, int]) -> list[str]:
-    """The counted cells that hold a date's serial number, such as 45508, where MICs should be.
+def find_date_serials(cell_counts: Mapping[str, int]) -> list[str]:
+    """Return the cells of a column that are MICs turned into a date's serial number, such as 45508.
 
-    Either the other cells are plainly MICs, or each serial's day and month are dilutions.
+    `cell_counts` says how often each distinct cell occurs. The column's other numbers, if any, must
+    be a dilution series. Besides, either they are plainly MICs (one is censored, below 1 or a pair
+    like ``16/8``), or the day and the month of every suspected date are dilutions.
     """
-    serials = {c: days for c in cells if (days := whole_number(c) or 0) in _SERIALS}
-    # A titre may be 16,384 or 32,768.
-    serials = {cell: days for cell, days in serials.items() if days.bit_count() > 1}
-    others = {c: number for c in cells if c not in serials and (number := measured(c)) is not None}
-    if not serials or (
-        others
-        and not is_dilution_series([n.value for c, n in others.items() for _ in range(cells[c])])
-    ):
+    dates = {
+        cell: _EPOCH + timedelta(days)
+        for cell in cell_counts
+        # A power of two, which has one bit set, may be a real titre: 16,384 or 32,768.
+        if (days := whole_number(cell) or 0) in _PLAUSIBLE_SERIALS and days.bit_count() > 1
+    }
+    if not dates:
         return []
-    are_mics = any(n.censored or n.value < 1 or "/" in cell for cell, n in others.items())
-    dates = [_EPOCH + timedelta(days) for days in serials.values()]
-    return list(serials) if are_mics or all({d.day, d.month} <= _DILUTIONS for d in dates) else []
+    others = {cell: mic for cell in cell_counts if cell not in dates and (mic := measured(cell))}
+    values = [mic.value for cell, mic in others.items() for _ in range(cell_counts[cell])]
+    if values and not is_dilution_series(values):
+        return []
+    has_mics = any(mic.censored or mic.value < 1 or "/" in cell for cell, mic in others.items())
+    fit_dilutions = all({when.day, when.month} <= _DILUTIONS_IN_DATES for when in dates.values())
+    return list(dates) if has_mics or fit_dilutions else []

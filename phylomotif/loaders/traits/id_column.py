@@ -7,75 +7,94 @@ from phylomotif.errors import some
 from phylomotif.loaders.organism_names import Renaming
 from phylomotif.loaders.reading.column_roles import ORGANISM_COLUMNS, key
 from phylomotif.loaders.reading.table import Table
-from phylomotif.loaders.traits.long_traits import trait_column
+from phylomotif.loaders.traits.long_traits import MIN_SHARE_DISTINCT, find_drug_column
 from phylomotif.notices import log
 from phylomotif.values import flag, is_text, is_unknown, measured
 
-_ID_NAMES = (*ORGANISM_COLUMNS, "id", "name")
+_ID_HEADINGS = (*ORGANISM_COLUMNS, "id", "name")
+#: The name of a species, such as ``Escherichia coli`` or ``E. coli``.
 _SPECIES = re.compile(r"[A-Z](\. ?|[a-z]+[ _])[a-z]+\.?")
 
 
-def id_column(
+def find_id_column(
     table: Table, cells: list[Sequence[str]], organisms: Collection[str], renaming: Renaming
 ) -> int:
-    """The column that holds most of `organisms`, or else the one that looks most like ids."""
-    known = set(organisms)
-    shared = [len(known.intersection(map(renaming.one, set(column)))) for column in cells]
-    ids = (table.find(*_ID_NAMES) if table.header[0] else 0) or 0
-    if not any(shared):
-        ids = _telling_rows_apart(table, cells, ids)
-    elif shared[ids] < max(shared):
-        ids = shared.index(max(shared))
-    names = [name for i, name in enumerate(table.header) if i != ids]
-    are_values = names and all(is_unknown(name) or flag(name) is not None for name in names)
-    are_values = are_values or not {"0", "1"}.isdisjoint(names)
-    is_named = key(table.header[ids]) in ("", *_ID_NAMES)
-    if (are_values and not is_named) or renaming.one(table.header[ids]) in known:
-        raise table.source.fault(
-            table.line,
-            f"{some(table.header)} is a row of values. Put a header above it that names the "
-            "traits, such as: organism, motile.",
-        )
-    return ids
+    """Return the position of the column that names the organisms.
 
-
-def _telling_rows_apart(table: Table, cells: list[Sequence[str]], expected: int) -> int:
-    """The `expected` column, unless it holds groups, as species or sites are, and another has ids.
-
-    In a long sheet, ids tell apart the rows of each drug.
+    `cells` holds the cells of each column. The column that has the largest number of `organisms`
+    after renaming is chosen. If none has any, as in an empty study, the headings and the cells
+    decide. A sheet whose first row is data rather than a header is refused.
     """
-    rows, drugs = len(cells[0]), trait_column(table)
+    organisms = set(organisms)
+    match_counts = [len(organisms.intersection(map(renaming.one, set(column)))) for column in cells]
+    # The default is the column with an id's heading, but an unnamed first column goes before that.
+    position = (table.find(*_ID_HEADINGS) or 0) if table.header[0] else 0
+    if not any(match_counts):
+        position = _column_that_tells_rows_apart(table, cells, position)
+    elif match_counts[position] < max(match_counts):
+        position = match_counts.index(max(match_counts))
+    heading = table.header[position]
+    others = [name for i, name in enumerate(table.header) if i != position]
+    are_yes_no = others and all(is_unknown(name) or flag(name) is not None for name in others)
+    are_values = are_yes_no or "0" in others or "1" in others
+    if (are_values and not _may_head_ids(heading)) or renaming.one(heading) in organisms:
+        raise table.header_error(
+            f"{some(table.header)} is a row of values. Put a header above it that names the "
+            "traits, such as: organism, motile."
+        )
+    return position
 
-    def distinct_rows(column: int) -> int:
-        return len(set(zip(cells[column], cells[column if drugs is None else drugs], strict=True)))
 
-    holds_species = all(map(_SPECIES.fullmatch, filter(None, set(cells[expected]))))
-    is_named = key(table.header[expected]) in ("", *_ID_NAMES)
-    distinct = distinct_rows(expected)
-    if distinct == rows or (2 * distinct > rows and is_named and not holds_species):
-        return expected
+def _may_head_ids(heading: str) -> bool:
+    """Tell whether a heading is a usual one for ids, or is empty, as above the row names of R."""
+    return key(heading) in ("", *_ID_HEADINGS)
 
-    def may_hold_ids(column: int) -> bool:
-        name, values = key(table.header[column]), set(cells[column])
-        if column == drugs or "" in values or distinct_rows(column) <= distinct:
+
+def _column_that_tells_rows_apart(table: Table, cells: list[Sequence[str]], default: int) -> int:
+    """Return the position `default`, unless that column holds groups and another holds ids.
+
+    A column called "organism" may hold species, and a first column may hold sites. Such groups
+    repeat, whereas ids are distinct. In a long sheet, ids are distinct among the rows of one drug.
+    The comparisons with a half and a double below are judgements, and were not fitted.
+    """
+    row_count = len(cells[0])
+    drug_position = find_drug_column(table)
+
+    def count_distinct(position: int) -> int:
+        if drug_position is None:
+            return len(set(cells[position]))
+        return len(set(zip(cells[position], cells[drug_position], strict=True)))
+
+    holds_species = all(_SPECIES.fullmatch(cell) for cell in set(cells[default]) if cell)
+    is_default_doubtful = holds_species or not _may_head_ids(table.header[default])
+    default_count = count_distinct(default)
+    is_mostly_distinct = default_count > row_count / 2
+    # A few repeats in a plausible id column are mistakes, which the caller reports as such.
+    if default_count == row_count or (is_mostly_distinct and not is_default_doubtful):
+        return default
+
+    def holds_better_ids(position: int) -> bool:
+        heading, values = key(table.header[position]), set(cells[position])
+        count = count_distinct(position)
+        if position == drug_position or "" in values or count <= default_count:
             return False
-        if name in _ID_NAMES or name.endswith(("id", "sample", "accession")):
-            return holds_species or distinct_rows(column) >= max(0.9 * rows, 2 * distinct)
+        if heading in _ID_HEADINGS or heading.endswith(("id", "sample", "accession")):
+            return holds_species or count >= max(MIN_SHARE_DISTINCT * row_count, 2 * default_count)
         are_names = all(is_text(value) and measured(value) is None for value in values)
-        return are_names and distinct_rows(column) == rows and (holds_species or not is_named)
+        return are_names and count == row_count and is_default_doubtful
 
-    # A column that is named as ids are goes before one that only looks like them.
-    others = sorted(range(len(cells)), key=lambda i: key(table.header[i]) not in _ID_NAMES)
-    if (ids := next(filter(may_hold_ids, others), None)) is not None:
-        log.info(
-            "%s: the column %r repeats its values, so %r is taken to name the organisms.",
-            *(table.source, table.header[expected], table.header[ids]),
+    # The columns that have an id's heading are tried first.
+    positions = sorted(range(len(cells)), key=lambda i: key(table.header[i]) not in _ID_HEADINGS)
+    for position in positions:
+        if holds_better_ids(position):
+            log.info(
+                f"{table.source}: the column {table.header[default]!r} repeats its values, so "
+                f"{table.header[position]!r} is taken to name the organisms."
+            )
+            return position
+    if holds_species and drug_position is not None and not is_mostly_distinct:
+        raise table.header_error(
+            f"the column {table.header[default]!r} holds species ({some(set(cells[default]))}), "
+            "and no column tells their isolates apart. Add one that is called 'isolate'."
         )
-        return ids
-    if holds_species and drugs is not None and 2 * distinct <= rows:
-        raise table.source.fault(
-            table.line,
-            f"the column {table.header[expected]!r} holds species ({some(set(cells[expected]))}), "
-            "and no column tells their isolates apart. Add one that is called 'isolate'.",
-        )
-    return expected
+    return default

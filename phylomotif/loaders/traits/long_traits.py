@@ -1,4 +1,9 @@
-"""Sheets with a row for each organism and trait, as antibiograms have one for each drug."""
+"""Reading long sheets, which have one row for each pair of an organism and a trait.
+
+An antibiogram is the usual example: its columns are the isolate, the drug and the result. Such a
+sheet is pivoted into one `Column` for each drug, and is then read like any other. The names here
+say "drug", but the column may name traits of any kind.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -7,141 +12,169 @@ from functools import cached_property
 
 from phylomotif.data.measurements import standard_dilution
 from phylomotif.errors import some
-from phylomotif.loaders.reading.column_roles import key
 from phylomotif.loaders.reading.table import Table, check_ids
-from phylomotif.loaders.traits.sign_columns import with_sign
+from phylomotif.loaders.traits.sign_columns import prepend_sign
 from phylomotif.loaders.traits.trait_columns import Column
 from phylomotif.notices import log
 from phylomotif.values import class_key, is_text, is_unknown, label, measured
 
 _DRUGS = ("antibiotic", "antimicrobial", "drug", "agent", "antifungal", "compound", "abx", "ab")
-_TRAITS = (
+#: The headings of the column that names each row's drug or other trait, in order of preference.
+_DRUG_HEADINGS = (
     *(f"{drug} {suffix}" for drug in _DRUGS for suffix in ("", "name", "agent", "code", "tested")),
-    *("genome_drug.antibiotic", "trait", "variable"),
-)
-_CALLS = ("resistant phenotype", "resistance phenotype", "phenotype", "interpretation", "sir")
-_NUMBERS = ("measurement value", "measurement", "mic", "mic (mg/L)", "value", "result")
+    "genome_drug.antibiotic", "trait", "variable",
+)  # fmt: skip
+#: The headings of a column of interpretations: susceptible, intermediate or resistant (SIR).
+_SIR_COLUMNS = ("resistant phenotype", "resistance phenotype", "phenotype", "interpretation", "sir")
+_NUMBER_COLUMNS = ("measurement value", "measurement", "mic", "mic (mg/L)", "value", "result")
+#: Columns identify the rows if their cells are distinct in this share of them. It is below 1
+#: because some tests are repeated. The value is a judgement, and was not fitted.
+MIN_SHARE_DISTINCT = 0.9
 
 
-def trait_column(table: Table) -> int | None:
-    """The column whose name says that it names each row's drug or other trait."""
-    return table.find(*_TRAITS)
+def find_drug_column(table: Table) -> int | None:
+    """Return the position of the column whose heading says that it names drugs or other traits."""
+    return table.find(*_DRUG_HEADINGS)
 
 
-def _comparable(cell: str) -> object:
-    """What two cells share if they agree, as 0.12 and 0.125 do, or R and r."""
-    number = measured(cell)
-    return class_key(cell) if number is None else (standard_dilution(number.value), number.censored)
+def find_pivot_column(table: Table, cells: list[Sequence[str]], id_position: int) -> int | None:
+    """Return the position of the column that names each row's drug, or None if the sheet is wide.
+
+    `cells` holds the cells of each column. With a usual heading for drugs, one repeated organism
+    makes the sheet long. Without one, most rows must share their organism with another row, and
+    some column of recurring text must tell an organism's rows apart.
+    """
+    ids = cells[id_position]
+    repeated_rows = sum(count for count in Counter(ids).values() if count > 1)
+    position = find_drug_column(table)
+    has_drugs = position is not None and any(map(is_text, cells[position]))
+    if has_drugs and position != id_position and repeated_rows:
+        return position
+    # Two rows of one organism, even in a tiny sheet, are more likely a mistake.
+    if repeated_rows > max(2, len(ids) / 2):
+        for position, column in enumerate(cells):
+            separates = len(set(zip(ids, column, strict=True))) >= MIN_SHARE_DISTINCT * len(ids)
+            if separates and len(set(column)) < len(ids) and any(map(is_text, column)):
+                return position
+    return None
 
 
 @dataclass(frozen=True)
 class LongSheet:
-    """The column `ids` names each row's organism, and the column `traits` its trait."""
+    """The rows of a long sheet.
+
+    Attributes
+    ----------
+    lines
+        The line number of each row.
+    cells
+        The cells of each column.
+    id_position, drug_position
+        The positions of the columns that name each row's organism and its drug.
+    """
 
     table: Table
     lines: Sequence[int]
     cells: list[Sequence[str]]
-    ids: int
-    traits: int
-
-    @classmethod
-    def of(
-        cls, table: Table, lines: Sequence[int], cells: list[Sequence[str]], ids: int
-    ) -> "LongSheet | None":
-        """The sheet, if most of its organisms repeat: once for each value of some column."""
-        rows, named = len(lines), trait_column(table)
-        repeats = sum(times for times in Counter(cells[ids]).values() if times > 1)
-        if named is not None and named != ids and repeats and any(map(is_text, cells[named])):
-            return cls(table, lines, cells, ids, named)
-        for i, column in enumerate(cells if repeats > max(2, rows / 2) else ()):
-            pairs = len(set(zip(cells[ids], column, strict=True)))
-            if pairs >= 0.9 * rows and len(set(column)) < rows and any(map(is_text, column)):
-                return cls(table, lines, cells, ids, i)
-        return None
+    id_position: int
+    drug_position: int
 
     @cached_property
     def organisms(self) -> list[str]:
-        return list(dict.fromkeys(self.cells[self.ids]))
+        """The distinct organisms in the order of their first rows, as in each pivoted column."""
+        return list(dict.fromkeys(self.cells[self.id_position]))
 
-    def holders(self, candidates: Collection[int]) -> list[int]:
-        """The candidate columns that hold values, by their names or as the only one left."""
-        found = [i for names in (_CALLS, _NUMBERS) if (i := self.table.find(*names)) is not None]
-        others = [i for i in candidates if any(self.cells[i])]
-        found = found or others
-        found = [i for i in found if i in others and i not in (self.ids, self.traits)]
-        if not found or (
-            len(found) > 1 and key(self.table.header[found[0]]) not in map(key, _CALLS)
-        ):
-            raise self.table.source.fault(
-                self.table.line,
-                f"the sheet has a row for each {self.table.header[self.ids]!r} and "
-                f"{self.table.header[self.traits]!r}. Say with --trait which of "
-                f"{some(self.table.unused((self.ids, self.traits)), 20)} holds the values.",
+    def find_value_columns(self, candidates: Collection[int]) -> list[int]:
+        """Return the positions, out of `candidates`, of the columns that hold the traits' values.
+
+        They are a column of interpretations and one of numbers, if the headings show either.
+        Otherwise there must be exactly one candidate that is not empty.
+        """
+        header, key_positions = self.table.header, (self.id_position, self.drug_position)
+        matches = [self.table.find(*_SIR_COLUMNS), self.table.find(*_NUMBER_COLUMNS)]
+        by_heading = [i for i in matches if i is not None]
+        usable = [i for i in candidates if any(self.cells[i]) and i not in key_positions]
+        positions = [i for i in by_heading if i in usable] if by_heading else usable
+        if not positions or (len(positions) > 1 and not by_heading):
+            raise self.table.header_error(
+                f"the sheet has a row for each {header[self.id_position]!r} and "
+                f"{header[self.drug_position]!r}. Say with --trait which of "
+                f"{some(self.table.unused(key_positions), 20)} holds the values."
             )
-        return found
+        return positions
 
-    def pivoted(self, holder: int, *, suffixed: bool) -> list[Column]:
-        """A column for each trait. A `suffixed` one is also named for the column that held it."""
-        source, header = self.table.source, self.table.header
-        for column, what in ((self.ids, "organism"), (self.traits, "trait")):
-            if "" in self.cells[column]:
-                check_ids(source, [self.lines[self.cells[column].index("")]], [""], what)
-        signs = self._beside("measurement sign", "sign", "operator")
-        units = self._beside("measurement unit", "measurement units", "unit", "units")
-        spelt = Column(source, "", self.lines, self.cells[self.traits]).classes()
-        found = defaultdict[tuple[str, str], dict[str, tuple[int, str]]](dict)
-        clashes = []
-        own = self.cells[self.ids], self.cells[self.traits], self.cells[holder]
-        for line, organism, trait, cell, sign, unit in zip(
-            self.lines, *own, signs, units, strict=True
-        ):
+    def pivot(self, value_position: int, *, add_heading: bool) -> list[Column]:
+        """Turn one column of values into a column for each drug, with a cell for each organism.
+
+        Numbers in different units give separate columns, whose names end in the unit. With
+        `add_heading`, each name also has the heading of the values, as in "meropenem MIC". Where
+        repeated rows disagree, the organism's value is unknown.
+        """
+        source, heading = self.table.source, self.table.header[value_position]
+        ids, drugs = self.cells[self.id_position], self.cells[self.drug_position]
+        for names, noun in ((ids, "organism"), (drugs, "trait")):
+            # Names repeat in a long sheet, so only an empty one is passed on to be refused.
+            if "" in names:
+                check_ids(source, [self.lines[names.index("")]], [""], noun)
+        signs = self._optional_column("measurement sign", "sign", "operator")
+        units = self._optional_column("measurement unit", "measurement units", "unit", "units")
+        usual_spelling = Column(source, "", self.lines, drugs).as_classes()
+        # For each drug and unit, this holds each organism's line number and cell.
+        groups = defaultdict[tuple[str, str], dict[str, tuple[int, str]]](dict)
+        conflicts = []
+        rows = zip(self.lines, ids, drugs, self.cells[value_position], signs, units, strict=True)
+        for line, organism, drug, cell, sign, unit in rows:
             if is_unknown(cell):
                 continue
-            is_number = measured(cell) is not None
-            cell = with_sign(sign, cell)
-            values = found[spelt.get(trait, trait), label(unit) * is_number]
-            earlier = values.setdefault(organism, (line, cell))[1]
-            if _comparable(earlier) != _comparable(cell):
-                clashes.append(f"{organism}, {trait} (line {line})")
-                values[organism] = line, ""
-        if clashes:
+            unit = "" if measured(cell) is None else label(unit)
+            cell = prepend_sign(sign, cell)
+            group = groups[usual_spelling.get(drug, drug), unit]
+            _, earlier_cell = group.setdefault(organism, (line, cell))
+            if _comparison_key(earlier_cell) != _comparison_key(cell):
+                conflicts.append(f"{organism}, {drug} (line {line})")
+                group[organism] = line, ""
+        if conflicts:
             log.warning(
-                "%s: repeated rows disagree on %r, so these are unknown: %s.",
-                *(source, header[holder], some(clashes)),
+                f"{source}: repeated rows disagree on {heading!r}, so these are unknown: "
+                f"{some(conflicts)}."
             )
-        times = Counter(trait for trait, _ in found)
-        return [
-            self._column(
-                trait
-                + f" {header[holder]}" * suffixed
-                + f" ({unit})" * (times[trait] > 1 and unit > ""),
-                values,
-            )
-            for (trait, unit), values in found.items()
-        ]
+        unit_counts = Counter(drug for drug, _ in groups)
+        columns = []
+        for (drug, unit), group in groups.items():
+            name = f"{drug} {heading}" if add_heading else drug
+            unit_suffix = f" ({unit})" if unit and unit_counts[drug] > 1 else ""
+            columns.append(self._make_column(name + unit_suffix, group))
+        return columns
 
-    def per_organism(self, column: Column) -> Column:
-        """A column that describes the organisms, as a batch does, with one cell for each."""
-        first: dict[str, tuple[int, str]] = {}
-        for organism, line, cell in zip(
-            self.cells[self.ids], self.lines, column.cells, strict=True
-        ):
+    def collapse(self, column: Column) -> Column:
+        """Reduce a column that describes the organisms, such as a batch, to one cell for each."""
+        first_cells: dict[str, tuple[int, str]] = {}
+        ids = self.cells[self.id_position]
+        for organism, line, cell in zip(ids, self.lines, column.cells, strict=True):
             if is_unknown(cell):
                 continue
-            earlier_line, earlier = first.setdefault(organism, (line, cell))
-            if label(earlier) != label(cell):
+            first_line, first_cell = first_cells.setdefault(organism, (line, cell))
+            if label(first_cell) != label(cell):
                 raise column.source.fault(
                     line,
-                    f"{organism!r} has {cell!r} in the column {column.name!r}, but {earlier!r} on "
-                    f"line {earlier_line}. Give each organism one value of a covariate.",
+                    f"{organism!r} has {cell!r} in the column {column.name!r}, but {first_cell!r} "
+                    f"on line {first_line}. Give each organism one value of a covariate.",
                 )
-        return self._column(column.name, first)
+        return self._make_column(column.name, first_cells)
 
-    def _column(self, name: str, cells: Mapping[str, tuple[int, str]]) -> Column:
-        """The column with these lines and cells by organism, and blanks for the others."""
-        rows = (cells.get(organism, (self.table.line, "")) for organism in self.organisms)
-        return Column(self.table.source, name, *zip(*rows, strict=True))
+    def _make_column(self, name: str, by_organism: Mapping[str, tuple[int, str]]) -> Column:
+        """Make a column from each organism's line number and cell. Other organisms get a blank."""
+        rows = (by_organism.get(organism, (self.table.line, "")) for organism in self.organisms)
+        lines, cells = zip(*rows, strict=True)
+        return Column(self.table.source, name, lines, cells)
 
-    def _beside(self, *names: str) -> Sequence[str]:
-        column = self.table.find(*names)
-        return [""] * len(self.lines) if column is None else self.cells[column]
+    def _optional_column(self, *headings: str) -> Sequence[str]:
+        """Return the cells of the column with one of these headings, or blanks if there is none."""
+        position = self.table.find(*headings)
+        return [""] * len(self.lines) if position is None else self.cells[position]
+
+
+def _comparison_key(cell: str) -> str | tuple[float, str]:
+    """Return a key that is equal for cells that agree, such as 0.12 and 0.125, or R and r."""
+    mic = measured(cell)
+    return class_key(cell) if mic is None else (standard_dilution(mic.value), mic.censored)

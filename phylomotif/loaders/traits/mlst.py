@@ -1,4 +1,8 @@
-"""The output of the program mlst, which would pass for a sheet of traits or organisms."""
+"""Recognising the output of the program mlst, which could pass for a sheet of traits or organisms.
+
+mlst does multi-locus sequence typing. It writes one row for each assembly: the file's name, the
+typing scheme, the sequence type (ST), and then the allele of each locus.
+"""
 
 import re
 from collections.abc import Sequence
@@ -6,24 +10,33 @@ from collections.abc import Sequence
 from phylomotif.loaders.reading.column_roles import key
 from phylomotif.loaders.reading.source import Row, Source
 
-#: A locus and its allele, which may be novel, partial, missing or several: ``adk(~53)``.
+#: The columns that stand before the alleles.
+_FIRST_HEADINGS = ["file", "scheme", "st"]
+#: A locus and its allele, which may be novel, partial, missing or multiple: ``adk(~53)``.
 _ALLELE = re.compile(r"[A-Za-z][\w'.-]+\([\d~?,-]+\)")
+#: One or two cells of that form could be other things, such as the gene ``aac(3)``. A scheme
+#: usually has seven loci. The limit between them is a judgement.
+_MIN_ALLELES = 3
 
 
-def refuse_mlst_output(source: Source, first: Sequence[Row]) -> None:
-    """Refuse rows of a file, a scheme, an ST and alleles that have no header above them."""
-    has_alleles = any(sum(bool(_ALLELE.fullmatch(c)) for c in cells[3:]) > 2 for _, cells in first)
-    has_header = any("st" in map(key, cells) for _, cells in first)
-    if has_alleles and not has_header:
+def refuse_mlst_output(source: Source, first_rows: Sequence[Row]) -> None:
+    """Refuse a table whose first rows are the default output of mlst, which has no header."""
+    loci_by_row = (cells[len(_FIRST_HEADINGS) :] for _, cells in first_rows)
+    allele_counts = (sum(map(bool, map(_ALLELE.fullmatch, loci))) for loci in loci_by_row)
+    has_header = any("st" in map(key, cells) for _, cells in first_rows)
+    if max(allele_counts) >= _MIN_ALLELES and not has_header:
         raise source.fault(
-            first[0][0],
+            first_rows[0][0],
             "this is the output of mlst, which has no header and names files, not organisms. Keep "
             "its first and third columns under the header 'organism' and 'ST', with the organisms' "
             "names in the first, and give that to `load organisms` or --metadata.",
         )
 
 
-def mlst_details(header: Sequence[str]) -> range:
-    """The columns after ST in mlst's output with a header. They hold alleles and scores."""
-    is_mlst = list(map(key, header[:3])) == ["file", "scheme", "st"]
-    return range(3, len(header) if is_mlst else 3)
+def mlst_allele_headings(header: Sequence[str]) -> Sequence[str]:
+    """Return the headings after ST if this is the header of mlst's output, and otherwise none.
+
+    Those columns hold alleles and scores, which are not traits.
+    """
+    count = len(_FIRST_HEADINGS)
+    return header[count:] if list(map(key, header[:count])) == _FIRST_HEADINGS else []

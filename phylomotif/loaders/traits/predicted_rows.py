@@ -1,4 +1,8 @@
-"""Leaving out the rows of an antibiogram that a program predicted from the genome."""
+"""Leaving out the rows of an antibiogram that a program predicted from the genome.
+
+The BV-BRC database exports predicted and measured phenotypes in one table. To test genes against
+predictions that were made from those genes would be circular.
+"""
 
 import re
 from collections.abc import Sequence
@@ -12,19 +16,20 @@ from phylomotif.values import is_unset
 _PREDICTION = re.compile(r"computational|predict|in[ _-]?silico|classifier|xgboost", re.IGNORECASE)
 
 
-def measured_rows(
+def drop_predicted_rows(
     table: Table, lines: Sequence[int], cells: list[Sequence[str]]
 ) -> tuple[Sequence[int], list[Sequence[str]]]:
-    """The line numbers and columns of the rows that were measured in a laboratory.
+    """Return the rows' line numbers and each column's cells, without the predicted rows.
 
-    BV-BRC marks a prediction as "Computational Method" under Evidence, and names the program
-    under Computational Method. Its older tables have "Computational Prediction" as typing method.
+    BV-BRC marks a prediction with "Computational Method" in the column Evidence, and names the
+    program in the column Computational Method. Its older tables have "Computational Prediction" as
+    the laboratory typing method.
     """
     predicted: set[int] = set()
-    for name, column in zip(map(key, table.header), cells, strict=True):
-        if name.endswith("computationalmethod"):
+    for heading, column in zip(map(key, table.header), cells, strict=True):
+        if heading.endswith("computationalmethod"):
             marks = {cell for cell in set(column) if not is_unset(cell)}
-        elif name.endswith(("evidence", "method")):
+        elif heading.endswith(("evidence", "method")):
             marks = set(filter(_PREDICTION.search, set(column)))
         else:
             continue
@@ -38,9 +43,8 @@ def measured_rows(
             "compared with another program's reading of them. Export the laboratory's results.",
         )
     log.warning(
-        "%s: %s of %s rows are computational predictions, not measurements, and are left out. The "
-        "first is on line %d.",
-        *(table.source, f"{len(predicted):,}", f"{len(lines):,}", min(predicted)),
+        f"{table.source}: {len(predicted):,} of {len(lines):,} rows are computational predictions, "
+        f"not measurements, and are left out. The first is on line {min(predicted)}."
     )
-    kept = [line not in predicted for line in lines]
-    return list(compress(lines, kept)), [list(compress(column, kept)) for column in cells]
+    is_kept = [line not in predicted for line in lines]
+    return list(compress(lines, is_kept)), [list(compress(column, is_kept)) for column in cells]

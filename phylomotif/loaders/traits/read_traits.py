@@ -1,9 +1,18 @@
-"""Trait sheets: flags, numbers or classes for each organism."""
+"""Reading a sheet of traits into a frame with one row for each organism.
+
+`read_traits` takes these steps:
+
+1. It reads the table, and finds the column that names the organisms (`id_column`).
+2. It brings the sheet into one column for each trait. A wide sheet has that form already, but for
+   any columns of censoring signs (`sign_columns`). A long sheet is pivoted (`long_traits`).
+3. It chooses the columns that were asked for, or else all that look like traits.
+4. It turns the cells of each column into values (`trait_columns`).
+"""
 
 import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -15,50 +24,48 @@ from phylomotif.loaders.organism_names import Renaming
 from phylomotif.loaders.reading.column_roles import key, role
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.table import Table, check_ids, read_table
-from phylomotif.loaders.traits.id_column import id_column
-from phylomotif.loaders.traits.long_traits import LongSheet, trait_column
-from phylomotif.loaders.traits.mlst import mlst_details
-from phylomotif.loaders.traits.predicted_rows import measured_rows
-from phylomotif.loaders.traits.sign_columns import with_signs_joined
+from phylomotif.loaders.traits.id_column import find_id_column
+from phylomotif.loaders.traits.long_traits import LongSheet, find_drug_column, find_pivot_column
+from phylomotif.loaders.traits.mlst import mlst_allele_headings
+from phylomotif.loaders.traits.predicted_rows import drop_predicted_rows
+from phylomotif.loaders.traits.sign_columns import join_sign_columns
 from phylomotif.loaders.traits.trait_columns import Column
 from phylomotif.notices import log
 from phylomotif.values import DASHES, Value, class_key, is_unknown, label, measured, unwrapped
 
-#: Unless it is asked for, a column of text with more classes is not taken for a trait.
-MOST_CLASSES = 20
+#: A column of text with more classes than this is taken for names or notes, and is read only if it
+#: is asked for. The number is a judgement, and was not fitted.
+_MAX_CLASSES = 20
+#: The headings of columns whose numbers are ids. "Unnamed: 0" is an index that pandas wrote.
+_NUMERIC_ID_HEADINGS = ("taxid", "ncbitaxid", "taxonid", "index", "unnamed0")
 
 
 @dataclass(frozen=True)
-class _Request:
-    """How values become yes or no. With none of these, they are kept as they were measured."""
+class _Conversion:
+    """How the user wants values turned into yes or no. `read_traits` explains the fields."""
 
     positive: Sequence[str]
     negative: Sequence[str]
     threshold: float | None
 
-    def suits(self, column: Column) -> bool:
-        if self.positive:
-            return not set(map(class_key, self.positive)).isdisjoint(map(class_key, column.known))
-        if self.threshold is not None:
-            return column.kind == "numeric"
-        if column.kind == "binary":
-            return bool(column.known)
-        if column.numbers_the_rows:
-            return False
-        classes = len(set(map(class_key, column.known)) - DASHES)
-        is_identifier = role(column.name) == "description" or "id" in label(column.name).split("_")
-        is_free_text = classes > min(MOST_CLASSES, max(column.known.total() / 2, 2))
-        if holds_groups(column.name, column.known) and any(map(measured, column.known)):
-            # A study may have hundreds of STs, and they serve as a covariate.
-            is_free_text = False
-        is_identifier |= key(column.name) in ("taxid", "ncbitaxid", "taxonid", "index", "unnamed0")
-        return classes > 1 and not is_identifier and not (column.kind == "class" and is_free_text)
+    @property
+    def is_requested(self) -> bool:
+        """Whether values are converted at all. If not, they are kept as they were measured."""
+        return bool(self.positive) or self.threshold is not None
 
-    def meaning(self, column: Column) -> Mapping[str, Value]:
+    def suits(self, column: Column) -> bool:
+        """Tell whether a column is one to read when the user has named none."""
         if self.positive:
-            return column.among(self.positive, self.negative)
+            classes = map(class_key, column.cell_counts)
+            return not set(map(class_key, self.positive)).isdisjoint(classes)
+        return _looks_like_trait(column) if self.threshold is None else column.kind == "numeric"
+
+    def apply(self, column: Column) -> Mapping[str, Value]:
+        """Return the value of each distinct cell of a column that is not unknown."""
+        if self.positive:
+            return column.as_membership(self.positive, self.negative)
         if self.threshold is not None:
-            return column.at_least(self.threshold)
+            return column.as_at_least(self.threshold)
         return column.as_measured()
 
 
@@ -73,182 +80,241 @@ def read_traits(
     organisms: Collection[str] = (),
     renaming: Renaming | None = None,
 ) -> pd.DataFrame:
-    """A frame of organisms by traits, holding booleans, `Measured` numbers, classes or NA.
+    """Read a sheet of traits, in the wide or the long layout.
 
-    With `positive`, classes become yes or no. Without `negative`, every other class is then
-    negative; with it, other classes are unknown. With `threshold`, a number at or above it is
-    positive. Without `columns`, all that suit are read, and one that is faulty is left out. The id
-    column is the one that holds most of `organisms`, or else the one that looks most like ids.
+    Parameters
+    ----------
+    columns
+        The traits to read. For a long sheet, a name may also be that of a column of values. With no
+        names, every suitable column is read, and one with a bad cell is left out with a warning.
+    covariates
+        Further columns to read, which are never converted to yes or no. A name may end in
+        ``:class`` or ``:number``. One that the sheet lacks is passed over, since a covariate may
+        also be a family or a property of the organisms.
+    positive, negative
+        The classes that become yes, and those that become no. Any other class is unknown if
+        `negative` is given, and otherwise becomes no.
+    threshold
+        A number at or above this becomes yes, and one below it no.
+    organisms
+        The organisms of the study. They only help to find the id column; no row is left out.
+    renaming
+        The changes to make to the organisms' names.
 
-    The columns that `covariates` name follow the traits, as they were measured. A covariate that
-    is no column of the sheet is passed over, since it may be a family or a property of organisms.
+    Returns
+    -------
+    A frame indexed by organism, with the traits and then the covariates as its columns. Each holds
+    booleans, `Measurement` numbers or the names of classes, with NA for unknown.
     """
     _check_options(positive, negative, threshold)
-    request, renaming = _Request(positive, negative, threshold), renaming or Renaming()
+    conversion = _Conversion(positive, negative, threshold)
+    renaming = renaming or Renaming()
     table = read_table(source)
     lines, cells = table.columns()
-    ids = id_column(table, cells, organisms, renaming)
-    cells = [column if i == ids else _unwrapped(column) for i, column in enumerate(cells)]
-    long = LongSheet.of(table, lines, cells, ids)
-    if long or trait_column(table) is not None:
-        lines, cells = measured_rows(table, lines, cells)
-        long = long and replace(long, lines=lines, cells=cells)
-    found = {
+    id_position = find_id_column(table, cells, organisms, renaming)
+    cells = [column if i == id_position else _clean_cells(column) for i, column in enumerate(cells)]
+    pivot_position = find_pivot_column(table, cells, id_position)
+    # An antibiogram of a single drug needs no pivoting, but may still have predicted rows.
+    if pivot_position is not None or find_drug_column(table) is not None:
+        lines, cells = drop_predicted_rows(table, lines, cells)
+    candidates = {
         i: Column(source, name, lines, cells[i])
         for i, name in enumerate(table.header)
-        if i != ids and (name or any(cells[i]))
+        if i != id_position and (name or any(cells[i]))
     }
-    if not long:
-        found = with_signs_joined(found, table.line)
+    if pivot_position is None:
+        candidates = join_sign_columns(table, candidates)
+
     covariate_names = set(map(covariate_column, covariates)) - set(columns)
-    beside = [found.pop(i) for i in list(found) if found[i].name in covariate_names]
-    if long:
-        index, beside = long.organisms, list(map(long.per_organism, beside))
-        chosen, is_named, drugs = _from_long(long, found, columns, covariate_names, request)
-        beside += drugs
+    covariate_positions = [i for i, column in candidates.items() if column.name in covariate_names]
+    covariate_columns = [candidates.pop(i) for i in covariate_positions]
+    if pivot_position is None:
+        row_names, trait_names = cells[id_position], columns
+        check_ids(source, lines, row_names, "organism")
+        traits = _named_columns(table, candidates.values(), trait_names)
+        traits = traits or _suitable_columns(table, candidates.values(), conversion)
     else:
-        check_ids(source, lines, cells[ids], "organism")
-        index, is_named = list(cells[ids]), bool(columns)
-        chosen = [_named(table, list(found.values()), name) for name in dict.fromkeys(columns)]
-        chosen = chosen or _suitable(table, list(found.values()), request)
-    _check_classes(source, chosen, request)
-    traits, faults, times = {}, [], Counter(column.name for column in chosen)
-    for column in chosen:
-        try:
-            check_ids(
-                source, [table.line] * 2, [column.name] * min(times[column.name], 2), "trait column"
-            )
-            traits[column.name] = _series(table, column, request.meaning(column))
-        except PhylomotifError as fault:
-            faults.append(fault)
-    if faults and (is_named or not traits):
-        raise faults[0]
-    for message in dict.fromkeys(map(str, faults)):
-        log.warning("%s That column is left out.", message)
-    check_ids(source, [table.line] * len(beside), [c.name for c in beside], "covariate column")
-    for column in beside:
-        traits[column.name] = _series(table, column, _covariate_meaning(column, covariates))
-    return pd.DataFrame(traits).set_axis(renaming.all(index, source))
+        sheet = LongSheet(table, lines, cells, id_position, pivot_position)
+        row_names = sheet.organisms
+        covariate_columns = [sheet.collapse(column) for column in covariate_columns]
+        pivoted, trait_names = _pivot_values(sheet, candidates, columns, conversion)
+        covariate_columns += [column for column in pivoted if column.name in covariate_names]
+        traits = [column for column in pivoted if column.name not in covariate_names]
+        if not traits:
+            raise table.header_error("the sheet has no value. Fill it in.")
+        traits = _named_columns(table, traits, trait_names) or traits
+
+    _check_classes_occur(source, traits, [*positive, *negative])
+    series = _convert_traits(table, traits, conversion, were_named=bool(trait_names))
+    _check_headings(table, [column.name for column in covariate_columns], "covariate column")
+    for column in covariate_columns:
+        series[column.name] = _make_series(table, column, _covariate_values(column, covariates))
+    return pd.DataFrame(series).set_axis(renaming.all(row_names, source))
 
 
-def _unwrapped(cells: Sequence[str]) -> list[str]:
-    plain = {cell: unwrapped(cell) for cell in set(cells)}
-    return [plain[cell] for cell in cells]
-
-
-def _series(table: Table, column: Column, meaning: Mapping[str, Value]) -> "pd.Series[Any]":
-    if not meaning:
-        raise table.source.fault(
-            table.line, f"the column {column.name!r} has no value. Fill it in."
-        )
-    column.warn_of_missing_codes()
-    kind = "boolean" if isinstance(next(iter(meaning.values())), bool) else object
-    return pd.Series([meaning.get(cell, pd.NA) for cell in column.cells], dtype=kind)
-
-
-def _covariate_meaning(column: Column, covariates: Sequence[str]) -> Mapping[str, Value]:
-    """What is stored does not depend on ``:class``, unless it could not be read without that."""
-    try:
-        return column.as_measured()
-    except PhylomotifError:
-        if any(declares_classes(c) and covariate_column(c) == column.name for c in covariates):
-            return column.classes()
-        raise
-
-
-def _from_long(
-    sheet: LongSheet,
-    found: Mapping[int, Column],
-    names: Sequence[str],
-    covariate_names: Collection[str],
-    request: _Request,
-) -> tuple[list[Column], bool, list[Column]]:
-    """The traits of a long sheet, whether they were named, and the traits that are covariates.
-
-    `names` may be of columns too.
-    """
-    asked = [i for i, column in found.items() if key(column.name) in map(key, names)]
-    holders = asked or sheet.holders(found)
-    if not asked and (request.positive or request.threshold is not None):
-        holders = [i for i in holders if request.suits(found[i])][:1] or holders[:1]
-    log.info(
-        "%s: reading %s as one trait for each %r.",
-        *(
-            sheet.table.source,
-            some([found[i].name for i in holders]),
-            sheet.table.header[sheet.traits],
-        ),
-    )
-    traits = [c for i in holders for c in sheet.pivoted(i, suffixed=i != holders[0])]
-    covariates = [column for column in traits if column.name in covariate_names]
-    if not (traits := [column for column in traits if column.name not in covariate_names]):
-        raise sheet.table.source.fault(sheet.table.line, "the sheet has no value. Fill it in.")
-    picked = [name for name in names if key(name) not in [key(found[i].name) for i in asked]]
-    named = [_named(sheet.table, traits, name) for name in dict.fromkeys(picked)]
-    return named or traits, bool(named), covariates
-
-
-def _check_options(
-    positive: Sequence[str], negative: Sequence[str], threshold: float | None
-) -> None:
-    if threshold is not None and (positive or negative):
+def _check_options(positive: Sequence[str], negative: Sequence[str], cutoff: float | None) -> None:
+    """Refuse a conversion to yes or no that contradicts itself. `cutoff` is the threshold."""
+    if cutoff is not None and (positive or negative):
         raise PhylomotifError("Give --threshold for numbers or --positive for classes, not both.")
-    if threshold is not None and not math.isfinite(threshold):
-        raise PhylomotifError(f"--threshold is {threshold}. Give a finite number.")
+    if cutoff is not None and not math.isfinite(cutoff):
+        raise PhylomotifError(f"--threshold is {cutoff}. Give a finite number.")
     if negative and not positive:
         raise PhylomotifError("--negative needs --positive: name the class that has the trait.")
     if both := set(map(class_key, positive)) & set(map(class_key, negative)):
         raise PhylomotifError(f"{some(both)} cannot be both --positive and --negative. Choose one.")
 
 
-def _named(table: Table, found: list[Column], name: str) -> Column:
-    matches = [column for column in found if column.name == name]
-    matches = matches or [column for column in found if key(column.name) == key(name)]
-    if len(matches) != 1:
-        raise table.source.fault(
-            table.line,
-            f"{len(matches) or 'no'} columns are called {name!r}. Give --trait one of "
-            f"{some([column.name for column in found], 20)}.",
-        )
-    return matches[0]
+def _clean_cells(cells: Sequence[str]) -> list[str]:
+    """Return the cells without protective quotes and units. Each distinct cell is parsed once."""
+    cleaned = {cell: unwrapped(cell) for cell in set(cells)}
+    return [cleaned[cell] for cell in cells]
 
 
-def _suitable(table: Table, found: list[Column], request: _Request) -> list[Column]:
-    """The columns to read if none is named. The others are listed."""
-    alleles = {table.header[i] for i in mlst_details(table.header)}
-    suits = [request.suits(column) and column.name not in alleles for column in found]
-    chosen = [column for column, is_suitable in zip(found, suits, strict=True) if is_suitable]
-    others = [column for column, is_suitable in zip(found, suits, strict=True) if not is_suitable]
-    held = "; ".join(f"{c.name!r} holds {some(c.known, 4)}" for c in others[:8])
-    held += f"; and {len(others) - 8:,} more" if len(others) > 8 else ""
-    is_plain = not request.positive and request.threshold is None
-    if not chosen:
-        wanted = "a trait" if is_plain else "the classes or numbers asked for"
-        raise table.source.fault(
-            table.line,
-            f"no column holds {wanted}: {held or 'there is no other column'}. --trait names one.",
-        )
-    if request.threshold is not None and len(chosen) > 1:
-        names = some([column.name for column in chosen], 20)
-        raise table.source.fault(table.line, f"the columns {names} all fit. Choose with --trait.")
-    if others and is_plain:
+def _pivot_values(
+    sheet: LongSheet,
+    candidates: Mapping[int, Column],
+    names: Sequence[str],
+    conversion: _Conversion,
+) -> tuple[list[Column], list[str]]:
+    """Choose the columns of values in a long sheet, and pivot them into one column for each drug.
+
+    `candidates` are the sheet's columns by position. Each of the user's `names` means either one
+    of those or a drug. Return the pivoted columns, and the names that mean drugs.
+    """
+    positions = [i for i, column in candidates.items() if key(column.name) in map(key, names)]
+    named_headings = {key(candidates[i].name) for i in positions}
+    if not positions:
+        positions = sheet.find_value_columns(candidates)
+        if conversion.is_requested:
+            # A conversion applies to the interpretations or to the numbers, not to both.
+            suitable = [i for i in positions if conversion.suits(candidates[i])]
+            positions = (suitable or positions)[:1]
+    log.info(
+        f"{sheet.table.source}: reading {some([candidates[i].name for i in positions])} as one "
+        f"trait for each {sheet.table.header[sheet.drug_position]!r}."
+    )
+    pivoted = sheet.pivot(positions[0], add_heading=False)
+    pivoted += [column for i in positions[1:] for column in sheet.pivot(i, add_heading=True)]
+    return pivoted, [name for name in names if key(name) not in named_headings]
+
+
+def _named_columns(table: Table, columns: Collection[Column], names: Sequence[str]) -> list[Column]:
+    """Return the column of each name. Without an exact match, case and punctuation are ignored."""
+    named = []
+    for name in dict.fromkeys(names):
+        matches = [column for column in columns if column.name == name]
+        matches = matches or [column for column in columns if key(column.name) == key(name)]
+        if len(matches) != 1:
+            raise table.header_error(
+                f"{len(matches) or 'no'} columns are called {name!r}. Give --trait one of "
+                f"{some([column.name for column in columns], 20)}."
+            )
+        named.append(matches[0])
+    return named
+
+
+def _suitable_columns(
+    table: Table, columns: Collection[Column], conversion: _Conversion
+) -> list[Column]:
+    """Return the columns of a wide sheet to read when the user has named none."""
+    allele_headings = set(mlst_allele_headings(table.header))
+    suitable, others = [], []
+    for column in columns:
+        if conversion.suits(column) and column.name not in allele_headings:
+            suitable.append(column)
+        else:
+            others.append(column)
+    examples = [f"{column.name!r} holds {some(column.cell_counts, 4)}" for column in others[:8]]
+    if len(others) > len(examples):
+        examples.append(f"and {len(others) - len(examples):,} more")
+    summary = "; ".join(examples) or "there is no other column"
+    if not suitable:
+        wanted = "the classes or numbers asked for" if conversion.is_requested else "a trait"
+        raise table.header_error(f"no column holds {wanted}: {summary}. --trait names one.")
+    if conversion.threshold is not None and len(suitable) > 1:
+        names = some([column.name for column in suitable], 20)
+        raise table.header_error(f"the columns {names} all fit. Choose with --trait.")
+    if others and not conversion.is_requested:
         log.warning(
-            "%s: columns that look like ids or notes, or do not vary, are left out: %s. --trait "
-            "loads any column.",
-            *(table.source, held),
+            f"{table.source}: columns that look like ids or notes, or do not vary, are left out: "
+            f"{summary}. --trait loads any column."
         )
-    return chosen
+    return suitable
 
 
-def _check_classes(source: Source, chosen: list[Column], request: _Request) -> None:
-    """Refuse a class that no column has, which is likely misspelt."""
-    cells = {cell: None for column in chosen for cell in column.cells}
-    if absent := [
-        n
-        for n in (*request.positive, *request.negative)
-        if class_key(n) not in map(class_key, cells)
-    ]:
+def _looks_like_trait(column: Column) -> bool:
+    """Tell whether a column holds a trait, rather than ids, row numbers, notes or a constant."""
+    name, counts = column.name, column.cell_counts
+    if column.kind == "binary":
+        return bool(counts)
+    is_id = key(name) in _NUMERIC_ID_HEADINGS or "id" in label(name).split("_")
+    if is_id or role(name) == "description" or column.holds_row_numbers:
+        return False
+    class_count = len(set(map(class_key, counts)) - DASHES)
+    # Text is taken for notes if a class has under two rows on average. Two classes always pass.
+    is_free_text = class_count > min(_MAX_CLASSES, max(counts.total() / 2, 2))
+    # A study may have hundreds of numbered sequence types, and they are useful as a covariate.
+    holds_types = holds_groups(name, counts) and any(map(measured, counts))
+    return class_count > 1 and (column.kind == "numeric" or holds_types or not is_free_text)
+
+
+def _check_classes_occur(source: Source, columns: list[Column], classes: list[str]) -> None:
+    """Refuse a class that the user named and no column has, since it is probably misspelt."""
+    cells = dict.fromkeys(cell for column in columns for cell in column.cells)
+    if absent := [name for name in classes if class_key(name) not in map(class_key, cells)]:
         raise PhylomotifError(
-            f"{source}: {some([column.name for column in chosen])} has no class {some(absent)}. "
+            f"{source}: {some([column.name for column in columns])} has no class {some(absent)}. "
             f"Choose from {some([cell for cell in cells if not is_unknown(cell)], 20)}."
         )
+
+
+def _check_headings(table: Table, headings: list[str], noun: str) -> None:
+    """Refuse a heading that is empty or repeated."""
+    check_ids(table.source, [table.line] * len(headings), headings, noun)
+
+
+def _convert_traits(
+    table: Table, columns: list[Column], conversion: _Conversion, *, were_named: bool
+) -> dict[str, "pd.Series[Any]"]:
+    """Return the values of each trait column, by its name.
+
+    A column that cannot be read is left out with a warning. It is an error instead if the columns
+    `were_named` by the user, or if no column can be read.
+    """
+    series, errors = {}, []
+    name_counts = Counter(column.name for column in columns)
+    for column in columns:
+        try:
+            # Only this column's name is checked, so that a repeated heading stops no other column.
+            _check_headings(table, [column.name] * name_counts[column.name], "trait column")
+            series[column.name] = _make_series(table, column, conversion.apply(column))
+        except PhylomotifError as error:
+            errors.append(error)
+    if errors and (were_named or not series):
+        raise errors[0]
+    for message in dict.fromkeys(map(str, errors)):
+        log.warning("%s That column is left out.", message)
+    return series
+
+
+def _covariate_values(column: Column, covariates: Sequence[str]) -> Mapping[str, Value]:
+    """Return the value of each distinct cell of a covariate's column.
+
+    The column is read as measured even if it was declared as ``NAME:class``, so that what is stored
+    does not depend on the declaration. Only a column that fails that way is read as classes.
+    """
+    try:
+        return column.as_measured()
+    except PhylomotifError:
+        if column.name in map(covariate_column, filter(declares_classes, covariates)):
+            return column.as_classes()
+        raise
+
+
+def _make_series(table: Table, column: Column, values: Mapping[str, Value]) -> "pd.Series[Any]":
+    """Return each row's value, given the `values` of the distinct cells. Any other cell is NA."""
+    if not values:
+        raise table.header_error(f"the column {column.name!r} has no value. Fill it in.")
+    column.warn_of_missing_codes()
+    dtype = "boolean" if isinstance(next(iter(values.values())), bool) else object
+    return pd.Series([values.get(cell, pd.NA) for cell in column.cells], dtype=dtype)

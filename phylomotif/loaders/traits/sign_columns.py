@@ -1,55 +1,69 @@
-"""Sheets that keep the signs of MICs, such as <= and >, in a column beside the numbers."""
+"""Joining a column of censoring signs, such as <= and >, to the column of numbers beside it.
+
+Some laboratories write a minimum inhibitory concentration of ``<=0.5`` in two cells, under
+headings such as "CIP sign" and "CIP MIC".
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from difflib import SequenceMatcher
 
 from phylomotif.loaders.reading.column_roles import key
+from phylomotif.loaders.reading.table import Table
 from phylomotif.loaders.traits.trait_columns import Column
 from phylomotif.notices import log
-from phylomotif.values import SIGNS, is_unknown, measured
+from phylomotif.values import CENSORING_SIGNS, is_unknown, measured
+
+#: Two headings are related if they share a run of this many characters, which is the length of a
+#: drug's usual code, such as CIP. A shorter run is often shared by chance. This is a judgement.
+_MIN_SHARED_LENGTH = 3
 
 
-def with_sign(sign: str, cell: str) -> str:
-    """A number with its sign before it. Any other cell is returned as it is."""
-    return sign + cell if measured(cell) is not None and measured(sign + cell) else cell
+def prepend_sign(sign: str, cell: str) -> str:
+    """Return a number with the sign before it. If that is no valid measurement, return the cell."""
+    return sign + cell if measured(cell) and measured(sign + cell) else cell
 
 
-def with_signs_joined(columns: Mapping[int, Column], header_line: int) -> dict[int, Column]:
-    """The columns by position, with each column of signs merged into the numbers beside it."""
+def join_sign_columns(table: Table, columns: Mapping[int, Column]) -> dict[int, Column]:
+    """Return the columns by their position, with each column of signs merged into its numbers."""
     joined = dict(columns)
     for position, signs in columns.items():
-        if not (all(cell in SIGNS or is_unknown(cell) for cell in signs.cells) and signs.known):
+        has_only_signs = all(cell in CENSORING_SIGNS or is_unknown(cell) for cell in signs.cells)
+        if not has_only_signs or not signs.cell_counts:
             continue
-        if (partner := _partner(columns, position, header_line)) is not None:
-            numbers = joined[partner]
-            joined[partner] = replace(
-                numbers, cells=list(map(with_sign, signs.cells, numbers.cells))
-            )
+        if (neighbour := _find_numbers(table, columns, position)) is not None:
+            numbers = joined[neighbour]
+            signed_cells = list(map(prepend_sign, signs.cells, numbers.cells))
+            joined[neighbour] = replace(numbers, cells=signed_cells)
             del joined[position]
             log.info("%s: %r gives the signs of %r.", signs.source, signs.name, numbers.name)
     return joined
 
 
-def _partner(columns: Mapping[int, Column], position: int, header_line: int) -> int | None:
-    """The neighbour that holds numbers. Of two, it is the one that the signs are named for."""
-    signs = columns[position]
-    likeness = {
-        at: _shared_length(key(signs.name), key(columns[at].name))
-        for at in (position - 1, position + 1)
-        if at in columns and columns[at].kind == "numeric" and not columns[at].numbers_the_rows
+def _find_numbers(table: Table, columns: Mapping[int, Column], sign_position: int) -> int | None:
+    """Return the position of the column of numbers next to a column of signs, if there is one.
+
+    If both neighbours hold numbers, it is the one whose heading is more like that of the signs.
+    """
+    sign_heading = columns[sign_position].name
+    similarity = {
+        i: _shared_length(key(sign_heading), key(columns[i].name))
+        for i in (sign_position - 1, sign_position + 1)
+        if i in columns and columns[i].kind == "numeric" and not columns[i].holds_row_numbers
     }
-    if len(likeness) == 2 and len(set(likeness.values())) == 1:
-        before, after = (columns[at].name for at in likeness)
-        raise signs.source.fault(
-            header_line,
-            f"the signs in the column {signs.name!r} may belong to {before!r} or to {after!r}. "
-            f"Name it for its numbers, as in {after + ' sign'!r}.",
+    if len(similarity) == 2 and len(set(similarity.values())) == 1:
+        before, after = (columns[i].name for i in similarity)
+        raise table.header_error(
+            f"the signs in the column {sign_heading!r} may belong to {before!r} or to {after!r}. "
+            f"Name it for its numbers, as in {after + ' sign'!r}."
         )
-    return max(likeness, key=likeness.__getitem__, default=None)
+    return max(similarity, key=lambda i: similarity[i], default=None)
 
 
-def _shared_length(first: str, second: str) -> int:
-    """The length of the longest text in both names, unless it is short enough to be chance."""
-    length = SequenceMatcher(None, first, second).find_longest_match().size
-    return length if length >= min(3, len(second)) else 0
+def _shared_length(sign_heading: str, number_heading: str) -> int:
+    """Return the length of the longest text in both headings, or 0 if it may be there by chance.
+
+    A short text still counts if it is the whole heading of the numbers.
+    """
+    length = SequenceMatcher(None, sign_heading, number_heading).find_longest_match().size
+    return length if length >= min(_MIN_SHARED_LENGTH, len(number_heading)) else 0

@@ -1,4 +1,8 @@
-"""What the cells of one trait mean: flags, numbers or classes."""
+"""Interpreting the cells of one trait column as yes or no, as numbers, or as classes.
+
+Each `as_...` method of `Column` returns a mapping from the column's distinct cells to their values.
+A cell that the mapping lacks is unknown. An MIC is a drug's minimum inhibitory concentration.
+"""
 
 import re
 from collections import Counter
@@ -20,7 +24,7 @@ from phylomotif.data.traits import TraitKind, kind_of_cells
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders.reading.column_roles import key
 from phylomotif.loaders.reading.source import Source
-from phylomotif.loaders.traits.dates import date_serials, is_date
+from phylomotif.loaders.traits.dates import find_date_serials, is_date
 from phylomotif.notices import log
 from phylomotif.values import (
     DASHES,
@@ -33,22 +37,22 @@ from phylomotif.values import (
     whole_number,
 )
 
-#: A class that may say that nothing is known, in words that `is_unknown` does not list.
-_HEDGED = re.compile(
+#: A class that must not silently count as negative, such as "not readable" or "nonsusceptible".
+_DOUBTFUL_CLASS = re.compile(
     r"(?i)(not?|cannot|can't|to be)[\s_-].*|un[a-z]+(ed|able)|.*\?|\+/-|±|fail.*|contaminated"
     r"|ns|non[\s_-]?(susceptible|sensitive)"
 )
 #: An MIC that shares its cell with its interpretation, as in ``<=0.5 S`` and ``R (>16)``.
-_MIC_WITH_CALL = re.compile(r"[<>=≤≥ ]*[\d.,/]+[ (]+[SIR]\)?|[SIR][ (]+[<>=≤≥ ]*[\d.,/]+\)?")
-#: The headings of a column that numbers the rows. That of ``#`` is empty.
-_ROW_NUMBERS = ("", "no", "nr", "num", "number", "row", "sno", "serial", "serialno")
-#: Fewer measurements could be 1, 2, 3 by chance.
-_FEWEST_NUMBERED = 6
+_MIC_WITH_SIR = re.compile(r"[<>=≤≥ ]*[\d.,/]+[ (]+[SIR]\)?|[SIR][ (]+[<>=≤≥ ]*[\d.,/]+\)?")
+#: The headings of a column of row numbers, as `name_key` writes them. It turns ``#`` into "".
+_ROW_NUMBER_HEADINGS = ("", "no", "nr", "num", "number", "row", "sno", "serial", "serialno")
+#: In a shorter column, real measurements could be 1, 2, 3 by chance. The limit is a judgement.
+_MIN_NUMBERED_ROWS = 6
 
 
 @dataclass(frozen=True)
 class Column:
-    """A cell for each organism of a sheet, and the line that it stands on."""
+    """One column of a trait sheet. `lines` gives the line number of each of the `cells`."""
 
     source: Source
     name: str
@@ -56,175 +60,211 @@ class Column:
     cells: Sequence[str]
 
     @cached_property
-    def known(self) -> Counter[str]:
-        """How often each cell occurs that is not unknown."""
-        codes = self.missing_codes
-        return Counter({c: n for c, n in self._filled.items() if c not in codes})
+    def cell_counts(self) -> Counter[str]:
+        """How often each distinct cell occurs, without unknown cells and missing-value codes."""
+        counts = self._counts_with_codes
+        return Counter({cell: counts[cell] for cell in counts if cell not in self._missing_codes})
 
     @cached_property
-    def _filled(self) -> dict[str, int]:
-        return {cell: n for cell, n in Counter(self.cells).items() if not is_unknown(cell)}
+    def _counts_with_codes(self) -> dict[str, int]:
+        return {cell: count for cell, count in Counter(self.cells).items() if not is_unknown(cell)}
 
     @cached_property
-    def holds_codes(self) -> bool:
-        """Whether the column's name says that its numbers stand for classes, as those of ST do."""
-        return holds_codes(self.name, self._filled)
+    def _numbers_are_classes(self) -> bool:
+        """Whether the heading says that numbers stand for classes, as sequence types (ST) do."""
+        return holds_codes(self.name, self._counts_with_codes)
 
     @cached_property
-    def missing_codes(self) -> list[str]:
-        """The cells that hold a number for "not measured", such as -999."""
-        numbers = {cell: n for cell in self._filled if (n := measured(cell)) is not None}
-        if self.holds_codes:
-            return [c for c, n in numbers.items() if n.value < 0 and looks_like_missing_code(n)]
-        codes = missing_value_codes(numbers.values())
+    def _missing_codes(self) -> list[str]:
+        """The distinct cells that hold a number for "not measured", such as -999."""
+        numbers = {cell: number for cell in self._counts_with_codes if (number := measured(cell))}
+        if self._numbers_are_classes:
+            # 99 and 999 may be real sequence types, so only a negative number can be such a code.
+            negatives = (number for number in numbers.values() if number.value < 0)
+            codes = set(filter(looks_like_missing_code, negatives))
+        else:
+            codes = missing_value_codes(numbers.values())
         return [cell for cell, number in numbers.items() if number in codes]
 
     @cached_property
     def kind(self) -> TraitKind:
-        """Damaged MICs count as numbers, so that they are refused and do not become classes."""
-        if self.holds_codes:
+        """Whether the column holds yes and no, numbers or classes, judged by most of its cells.
+
+        An MIC that became a date, or that shares its cell with S, I or R, counts as a number. The
+        column is then refused by `as_numbers`, instead of being read as classes.
+        """
+        if self._numbers_are_classes:
             return "class"
-        if (kind := kind_of_cells(self.known)) != "class" or is_metadata(self.name, self.known):
+        kind = kind_of_cells(self.cell_counts)
+        if kind != "class" or is_metadata(self.name, self.cell_counts):
             return kind
-        mics = sum(
-            times
-            for cell, times in self.known.items()
-            if measured(cell) is not None or is_date(cell) or _MIC_WITH_CALL.fullmatch(cell)
+        mic_count = sum(
+            count
+            for cell, count in self.cell_counts.items()
+            if measured(cell) or is_date(cell) or _MIC_WITH_SIR.fullmatch(cell)
         )
-        return "numeric" if 2 * mics >= self.known.total() else kind
+        return "numeric" if mic_count >= self.cell_counts.total() / 2 else "class"
 
     @property
-    def numbers_the_rows(self) -> bool:
-        """Whether the column counts the rows: 1, 2, 3, or in any order under a name like No."""
-        numbers = [n for cell in self.cells if (n := whole_number(cell)) is not None]
-        if not _FEWEST_NUMBERED <= len(self.cells) == len(set(numbers)):
+    def holds_row_numbers(self) -> bool:
+        """Whether the cells count up from 0 or 1, or are distinct integers headed "No." or so."""
+        numbers = [number for number in map(whole_number, self.cells) if number is not None]
+        if len(self.cells) < _MIN_NUMBERED_ROWS or len(set(numbers)) < len(self.cells):
             return False
-        is_in_order = numbers[0] <= 1 and all(b == a + 1 for a, b in pairwise(numbers))
-        return is_in_order or key(self.name) in _ROW_NUMBERS
+        counts_up = numbers[0] <= 1 and all(low + 1 == high for low, high in pairwise(numbers))
+        return counts_up or key(self.name) in _ROW_NUMBER_HEADINGS
 
     def warn_of_missing_codes(self) -> None:
-        if codes := self.missing_codes:
+        """Warn if any numbers of the column, such as -999, are read as unknown."""
+        if codes := self._missing_codes:
+            row_count = sum(self._counts_with_codes[code] for code in codes)
             log.warning(
-                "%s: in %r, %s is taken for a code for a missing value, and is read as unknown in "
-                "%s rows. The first is on line %d.",
-                *(self.source, self.name, some(codes), f"{sum(self._filled[c] for c in codes):,}"),
-                self.lines[self.cells.index(codes[0])],
+                f"{self.source}: in {self.name!r}, {some(codes)} is taken for a code for a missing "
+                f"value, and is read as unknown in {row_count:,} rows. The first is on line "
+                f"{self.lines[self.cells.index(codes[0])]}."
             )
-
-    def fault(self, cell: str, problem: str) -> PhylomotifError:
-        line = self.lines[self.cells.index(cell)]
-        return self.source.fault(line, f"{cell[:80]!r} in the column {self.name!r} {problem}")
 
     def as_measured(self) -> Mapping[str, Value]:
-        """The meaning of each cell that is known, by the column's kind."""
+        """Read the cells as the column's `kind`, without converting them to yes or no."""
         if self.kind == "binary":
-            return self.flags()
-        return self.numbers() if self.kind == "numeric" else self.classes()
+            return self.as_yes_no()
+        return self.as_numbers() if self.kind == "numeric" else self.as_classes()
 
-    def flags(self) -> dict[str, bool]:
-        """A dash is negative beside a plus. Among other flags it marks a gap, and is unknown."""
-        meaning, cells = {}, set(self.known)
+    def as_yes_no(self) -> dict[str, bool]:
+        """Read the cells as yes or no.
+
+        A dash means no if the column also has a plus, or has only dashes. Among other spellings,
+        such as 1 and 0, it marks a gap and is unknown.
+        """
+        cells = set(self.cell_counts)
         gaps = DASHES & cells if "+" not in cells and cells - DASHES else set()
         if gaps:
-            log.info(
-                "%s: %r has no '+', so its dashes are read as unknown.", self.source, self.name
-            )
-        for cell in self.known:
+            log.info(f"{self.source}: {self.name!r} has no '+', so its dashes are read as unknown.")
+        values = {}
+        for cell in self.cell_counts:
             if (value := flag(cell)) is None:
-                raise self.fault(
+                raise self._cell_error(
                     cell,
                     "is not yes or no. Write 1 or 0, or leave it blank if unknown; or say with "
                     "--trait, --positive and --negative which is which.",
                 )
             if cell not in gaps:
-                meaning[cell] = value
-        return meaning
+                values[cell] = value
+        return values
 
-    def numbers(self) -> dict[str, Measured]:
-        """Where MICs spell one dilution in two ways, as 0.12 and 0.125, it gets one value."""
-        if dates := [*filter(is_date, self.known), *date_serials(self.known)]:
-            raise self.fault(
+    def as_numbers(self) -> dict[str, Measured]:
+        """Read the cells as numbers, which may be censored. A dash is unknown.
+
+        If a column of MICs spells one dilution in two ways, as 0.12 and 0.125, both get one value.
+        """
+        if dates := [*filter(is_date, self.cell_counts), *find_date_serials(self.cell_counts)]:
+            raise self._cell_error(
                 dates[0],
                 f"is {'a date' if is_date(dates[0]) else 'the serial number of a date'}. "
                 "Spreadsheets turn MICs such as 8/4 into dates: format the column as text, and "
                 "enter or import it again. If it should hold dates, end its name in 'date'.",
             )
-        meaning = {}
-        for cell in self.known:
-            if (value := measured(cell)) is not None:
-                meaning[cell] = value
+        numbers = {}
+        for cell in self.cell_counts:
+            if (number := measured(cell)) is not None:
+                numbers[cell] = number
             elif cell not in DASHES:
-                raise self.fault(
+                raise self._cell_error(
                     cell,
                     "is not a plain number. Write it like 1234.5, with no thousands mark or unit, "
                     "or leave it blank if unknown.",
                 )
-        points = [cell for cell in meaning if "." in cell]
-        if points and (commas := [cell for cell in meaning if "," in cell]):
-            raise self.fault(points[0], f"has a point, but {commas[0]!r} a comma. Use one of them.")
-        if combined := [cell for cell in meaning if "/" in cell]:
-            log.info(
-                "%s: in %r, an MIC such as %r counts as its first number.",
-                *(self.source, self.name, combined[0]),
-            )
-        if merged := merged_dilutions(self._each_number(meaning)):
+        with_point = [cell for cell in numbers if "." in cell]
+        with_comma = [cell for cell in numbers if "," in cell]
+        if with_point and with_comma:
+            problem = f"has a point, but {with_comma[0]!r} a comma. Use one of them."
+            raise self._cell_error(with_point[0], problem)
+        if combinations := [cell for cell in numbers if "/" in cell]:
+            self._report(f"an MIC such as {combinations[0]!r} counts as its first number.")
+        if merged := merged_dilutions(self._values_by_row(numbers)):
             pairs = [f"{spelling:g} as {usual:g}" for spelling, usual in sorted(merged.items())]
             log.info(
-                "%s: %r spells some dilutions in several ways. Reading %s.",
-                *(self.source, self.name, ", ".join(pairs)),
+                f"{self.source}: {self.name!r} spells some dilutions in several ways. "
+                f"Reading {', '.join(pairs)}."
             )
-        return {c: n._replace(value=merged.get(n.value, n.value)) for c, n in meaning.items()}
+        for cell, (value, sign) in numbers.items():
+            numbers[cell] = Measured(merged.get(value, value), sign)
+        return numbers
 
-    def _each_number(self, meaning: Mapping[str, Measured]) -> list[float]:
-        return [meaning[cell].value for cell in self.cells if cell in meaning]
+    def as_at_least(self, threshold: float) -> dict[str, bool]:
+        """Read the cells as numbers, and return whether each is at or above `threshold`.
 
-    def at_least(self, threshold: float) -> dict[str, bool]:
-        """Whether each number reaches a threshold. MICs are compared by their dilutions."""
-        meaning, numbers = {}, self.numbers()
-        are_mics = is_dilution_series(self._each_number(numbers))
-        least = standard_dilution(threshold) if are_mics else threshold
-        for cell, value in numbers.items():
-            low, high = dilution_bounds(value) if are_mics else value.bounds
-            if low < least <= high:
-                raise self.fault(
+        MICs are compared as dilutions, so ``>16`` means 32 or more. A censored number that may lie
+        on either side of the threshold is refused.
+        """
+        numbers = self.as_numbers()
+        are_mics = is_dilution_series(self._values_by_row(numbers))
+        cutoff = standard_dilution(threshold) if are_mics else threshold
+        values = {}
+        for cell, number in numbers.items():
+            low, high = dilution_bounds(number) if are_mics else number.bounds
+            if low < cutoff <= high:
+                raise self._cell_error(
                     cell,
                     f"may lie on either side of {threshold:g}. Choose a --threshold within the "
                     "range that was measured.",
                 )
-            meaning[cell] = low >= least
-        return meaning
+            values[cell] = low >= cutoff
+        return values
 
-    def classes(self) -> dict[str, str]:
-        """Each class under its commonest spelling, whatever the letter case.
+    def as_classes(self) -> dict[str, str]:
+        """Read the cells as classes, each under its commonest spelling. A dash is unknown.
 
-        ``R`` and ``Resistant`` are one class. Among codes, ``131.0`` is ``131``.
+        ``R``, ``r`` and ``Resistant`` are one class. Where numbers stand for classes, ``131.0`` is
+        the class ``131``.
         """
-        spelt: dict[str, str] = {}
-        for cell in sorted(self.known.keys() - DASHES, key=lambda c: (-self.known[c], c)):
-            spelt.setdefault(class_key(cell), cell)
-        meaning = {cell: spelt[class_key(cell)] for cell in self.known if cell not in DASHES}
-        if self.holds_codes:
-            meaning |= {c: str(n) for c in meaning if (n := whole_number(c)) is not None}
-        return meaning
+        cells = [cell for cell in self.cell_counts if cell not in DASHES]
+        commonest: dict[str, str] = {}
+        for cell in sorted(cells, key=lambda cell: (-self.cell_counts[cell], cell)):
+            commonest.setdefault(class_key(cell), cell)
+        classes = {cell: commonest[class_key(cell)] for cell in cells}
+        if self._numbers_are_classes:
+            codes = {cell: whole_number(cell) for cell in cells}
+            classes |= {cell: str(code) for cell, code in codes.items() if code is not None}
+        return classes
 
-    def among(self, positive: Sequence[str], negative: Sequence[str]) -> dict[str, bool]:
-        """Whether each class is positive. Without `negative`, all others are negative."""
-        labels = {cell: class_key(cell) for cell in set(self.cells)}
-        given = {class_key(name): name in positive for name in (*positive, *negative)}
-        meaning = {cell: given[own] for cell, own in labels.items() if own in given}
-        others = [cell for cell in self.known if cell not in meaning and cell not in DASHES]
-        near = {key(name): name for name in (*positive, *negative) if key(name)}
+    def as_membership(self, positive: Sequence[str], negative: Sequence[str]) -> dict[str, bool]:
+        """Read the cells as classes, and return whether each is one of the `positive` ones.
+
+        A class in neither list is unknown if `negative` is given, and otherwise negative.
+        """
+        named = (*positive, *negative)
+        by_class = {class_key(name): name in positive for name in named}
+        cells = [cell for cell in set(self.cells) if class_key(cell) in by_class]
+        values = {cell: by_class[class_key(cell)] for cell in cells}
+        others = [cell for cell in self.cell_counts if cell not in values and cell not in DASHES]
+        # A named class with a stray full stop or comma after it must not count as another class.
+        name_by_key = {key(name): name for name in named if key(name)}
         for cell in others:
-            if key(cell) in near and cell.rstrip(".,;") != cell:
-                raise self.fault(cell, f"is nearly {near[key(cell)]!r}. Spell the class one way.")
-        hedged = [cell for cell in others if _HEDGED.fullmatch(cell)]
-        if hedged and not negative and len(set(map(class_key, others))) > 1:
-            raise self.fault(
-                hedged[0],
-                f"may be unknown rather than negative. Name the negative classes with --negative, "
+            if key(cell) in name_by_key and cell.endswith((".", ",", ";")):
+                problem = f"is nearly {name_by_key[key(cell)]!r}. Spell the class one way."
+                raise self._cell_error(cell, problem)
+        # If there is only one other class, it is the negative one, whatever it is called.
+        doubtful = [cell for cell in others if _DOUBTFUL_CLASS.fullmatch(cell)]
+        if doubtful and not negative and len(set(map(class_key, others))) > 1:
+            raise self._cell_error(
+                doubtful[0],
+                "may be unknown rather than negative. Name the negative classes with --negative, "
                 f"from {some(others, 20)}.",
             )
         if others:
-            fate = "unknown" if negative else "negative (--negative narrows this)"
-            log.info("%s: in %r, %s count as %s.", self.source, self.name, some(others, 20), fate)
-        return meaning if negative else meaning | dict.fromkeys(others, False)
+            outcome = "unknown" if negative else "negative (--negative narrows this)"
+            self._report(f"{some(others, 20)} count as {outcome}.")
+        return values if negative else values | dict.fromkeys(others, False)
+
+    def _values_by_row(self, numbers: Mapping[str, Measured]) -> list[float]:
+        """Return the number of each row that has one, given the number of each distinct cell."""
+        return [numbers[cell].value for cell in self.cells if cell in numbers]
+
+    def _report(self, notice: str) -> None:
+        log.info("%s: in %r, %s", self.source, self.name, notice)
+
+    def _cell_error(self, cell: str, problem: str) -> PhylomotifError:
+        """Return the error for a problem with a cell, at the first line on which it occurs."""
+        line = self.lines[self.cells.index(cell)]
+        return self.source.fault(line, f"{cell[:80]!r} in the column {self.name!r} {problem}")

@@ -1,4 +1,10 @@
-"""Refusing a trait sheet whose unmatched rows would bias an analysis."""
+"""Refusing a trait sheet if leaving out its unmatched rows would bias an analysis.
+
+A row that names no organism of the study is left out, and its labels (its trait values) are lost.
+That is harmless if the sheet simply covers more organisms. It is not if the names are spelled
+differently, or if mostly one class is lost, as when genomes without a resistance gene are missing
+from a table of hits. The thresholds below are judgements, and were not fitted.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -12,89 +18,99 @@ from phylomotif.loaders import organism_names
 from phylomotif.notices import log
 from phylomotif.values import Value
 
-#: Each trait's value by organism, with None for unknown.
+#: The value of each trait in each organism, as ``values[trait][organism]``. None means unknown.
 Sheet = dict[str, dict[str, Value | None]]
 
 JOIN_NAMES = (
     "Say which files belong to which organism with --samples SHEET, or join the names with "
     "--rename, --strip-prefix or --strip-suffix."
 )
-_WAYS_OUT = (
-    f"{JOIN_NAMES} If those rows are left out on purpose, list the organisms to use with "
-    "--organisms."
-)
-#: A loss falls mainly on one class if that loses this share of its labels, and more than chance
-#: would give at this level.
-_MIN_SHARE_LOST, _LEVEL = 0.1, 0.01
-#: Its rate of loss must also be this many times that of the other classes, or this much higher.
-_MIN_RATE_RATIO, _MIN_RATE_DIFFERENCE = 4, 0.5
-#: Any choice of organisms is uneven in a few of many traits. A fault in the inputs shows in more.
+#: A loss is uneven only if one class loses at least this share of its labels.
+_MIN_SHARE_LOST = 0.1
+#: That share must also be this many times the share that the other classes lose, or exceed it by
+#: this difference. The difference catches a heavy loss, which cannot be four times the others'.
+_MIN_LOSS_RATIO = 4
+_MIN_LOSS_DIFFERENCE = 0.5
+#: The significance level of the test for an uneven loss, before it is divided among the traits.
+_ALPHA = 0.01
+#: Any subset of the organisms is uneven in a few of many traits, whereas a fault in the inputs
+#: shows in many. So an uneven loss in this share of the traits is always refused.
 _MIN_SHARE_OF_TRAITS = 0.25
 
 
-def check_lost_labels(sheet: Sheet, organisms: Collection[str], where: object) -> None:
-    """Stop if rows match no organism because names differ, or if they are mainly of one class.
+def check_lost_labels(sheet: Sheet, organisms: Collection[str], origin: object) -> None:
+    """Refuse a sheet whose unmatched rows are misspelt organisms, or are mainly of one class.
 
-    A sheet that merely covers more organisms than there are passes.
+    `organisms` are those of the study, and `origin` names the sheet in messages. An uneven loss in
+    only a few traits gives a warning instead, provided that few organisms lack a row.
     """
-    known, rows = set(organisms), list(next(iter(sheet.values()), ()))
-    lost = [row for row in rows if row not in known and _has_value(sheet, row)]
+    organisms = set(organisms)
+    # Every trait has an entry for every row, so the first trait's keys are the rows' names.
+    rows = list(next(iter(sheet.values()), ()))
+    unmatched = (row for row in rows if row not in organisms)
+    lost = [row for row in unmatched if any(values[row] is not None for values in sheet.values())]
     if not lost:
         return
-    without_row = sorted(known.difference(rows))
+    without_row = sorted(organisms.difference(rows))
     uneven = [
         f"{trait!r} would lose {loss}"
         for trait, values in sheet.items()
-        if (loss := _uneven_loss(values, known, _LEVEL / len(sheet)))
+        if (loss := _describe_uneven_loss(values, organisms, _ALPHA / len(sheet)))
     ]
-    # One or two odd names in a large study are named in a warning, like any row that is left out.
-    enough = max(min(FEWEST, len(known) // 10), 1)
-    is_mismatch = len(list(islice(_nearly_named(lost, without_row), enough))) == enough
-    may_be_the_same = 2 * len(without_row) >= len(lost)
-    is_biased = uneven and (may_be_the_same or len(uneven) >= _MIN_SHARE_OF_TRAITS * len(sheet))
-    if is_mismatch or is_biased:
-        problem = f"{where}: {len(lost):,} of {len(rows):,} rows match no organism: {some(lost)}. "
+    # One or two misspelt names are tolerated in a large study, and the caller warns of them. In a
+    # small study, a tenth of the organisms is enough to refuse.
+    min_misspelt = max(min(FEWEST, len(organisms) // 10), 1)
+    misspelt = list(islice(_nearly_matching(lost, without_row), min_misspelt))
+    # If many organisms lack a row, the lost rows may be theirs, under quite different names.
+    may_be_renamed = len(without_row) >= len(lost) / 2
+    is_biased = uneven and (may_be_renamed or len(uneven) >= _MIN_SHARE_OF_TRAITS * len(sheet))
+    if len(misspelt) == min_misspelt or is_biased:
+        problem = f"{origin}: {len(lost):,} of {len(rows):,} rows match no organism: {some(lost)}. "
         if uneven:
             problem += f"The loss falls mainly on one class: {uneven[0]}. "
         if without_row:
             problem += f"{len(without_row):,} organisms have no row: {some(without_row)}. "
         else:
             problem += "A combined table of hits has no row for a genome without a hit. "
-        raise PhylomotifError(problem + organism_names.hint(lost, without_row) + _WAYS_OUT)
+        raise PhylomotifError(
+            f"{problem}{organism_names.hint(lost, without_row)}{JOIN_NAMES} If those rows are "
+            "left out on purpose, list the organisms to use with --organisms."
+        )
     if uneven:
-        log.warning("%s: the rows that match no organism are uneven: %s.", where, "; ".join(uneven))
+        log.warning(f"{origin}: the rows that match no organism are uneven: {'; '.join(uneven)}.")
 
 
-def _has_value(sheet: Sheet, row: str) -> bool:
-    return any(values[row] is not None for values in sheet.values())
+def _describe_uneven_loss(
+    values: Mapping[str, Value | None], organisms: set[str], alpha: float
+) -> str | None:
+    """Describe the loss of a class that loses too many of one trait's labels, or return None.
 
-
-def _uneven_loss(values: Mapping[str, Value | None], known: set[str], level: float) -> str | None:
-    """The loss of the class that bears most of it, in words, by Fisher's exact test."""
+    Each class is compared with all the others by a one-sided Fisher's exact test at level `alpha`.
+    """
     from scipy.stats import hypergeom
 
-    classes = _classes({row: value for row, value in values.items() if value is not None})
+    classes = _class_by_row({row: value for row, value in values.items() if value is not None})
     sizes = Counter(classes.values())
-    lost = Counter(name for row, name in classes.items() if row not in known)
-    if not lost or len(sizes) < 2:
+    losses = Counter(name for row, name in classes.items() if row not in organisms)
+    if len(sizes) < 2:
         return None
-    for name, class_lost in lost.most_common():
-        others_lost, others = lost.total() - class_lost, sizes.total() - sizes[name]
-        rate, others_rate = class_lost / sizes[name], others_lost / others
-        is_large = rate >= min(_MIN_RATE_RATIO * others_rate, others_rate + _MIN_RATE_DIFFERENCE)
-        p_value = hypergeom.sf(class_lost - 1, sizes.total(), sizes[name], lost.total())
-        # A small study cannot reach the level, yet has nothing left to test if a class is gone.
-        is_wiped_out = rate == 1 and not others_lost and len(sizes) == 2 and class_lost >= FEWEST
-        if is_wiped_out or (is_large and rate >= _MIN_SHARE_LOST and p_value <= level):
+    for name, lost in losses.most_common():
+        others_lost, others_size = losses.total() - lost, sizes.total() - sizes[name]
+        share, others_share = lost / sizes[name], others_lost / others_size
+        is_large = share >= min(_MIN_LOSS_RATIO * others_share, others_share + _MIN_LOSS_DIFFERENCE)
+        p_value = hypergeom.sf(lost - 1, sizes.total(), sizes[name], losses.total())
+        # A small study cannot reach significance, but one class alone leaves nothing to analyse.
+        is_wiped_out = share == 1 and not others_lost and len(sizes) == 2 and lost >= FEWEST
+        if is_wiped_out or (is_large and share >= _MIN_SHARE_LOST and p_value <= alpha):
             return (
-                f"{class_lost:,} of its {sizes[name]:,} labels {name}, and {others_lost:,} of the "
-                f"{others:,} others"
+                f"{lost:,} of its {sizes[name]:,} labels {name}, and {others_lost:,} of the "
+                f"{others_size:,} others"
             )
     return None
 
 
-def _classes(values: Mapping[str, Value]) -> dict[str, str]:
-    """Each organism's class in words. Numbers are split in two, as for routes."""
+def _class_by_row(values: Mapping[str, Value]) -> dict[str, str]:
+    """Return each row's class, as a message words it. Numbers are split in two by `Trait.split`."""
     trait = Trait.of("", list(values.values()))
     if trait.kind == "binary":
         return {row: "'yes'" if value else "'no'" for row, value in values.items()}
@@ -104,11 +120,14 @@ def _classes(values: Mapping[str, Value]) -> dict[str, str]:
     return dict(zip(values, sides.tolist(), strict=True))
 
 
-def _nearly_named(rows: Sequence[str], organisms: Collection[str]) -> Iterator[str]:
-    """The rows whose name is nearly an organism's. Halving spares a search for each row."""
+def _nearly_matching(rows: Sequence[str], organisms: Collection[str]) -> Iterator[str]:
+    """Yield the rows whose name nearly matches an organism's.
+
+    One search tells whether any of many rows does, so bisection is faster than a search for each.
+    """
     if rows and organism_names.hint(rows, organisms):
         if len(rows) == 1:
             yield rows[0]
         else:
-            yield from _nearly_named(rows[: len(rows) // 2], organisms)
-            yield from _nearly_named(rows[len(rows) // 2 :], organisms)
+            yield from _nearly_matching(rows[: len(rows) // 2], organisms)
+            yield from _nearly_matching(rows[len(rows) // 2 :], organisms)

@@ -8,13 +8,14 @@ from tests.loaders.written import save, tsv
 
 
 def sheet(tmp_path, cells):
+    """Write a sheet of one trait, and return its path and the names of its rows."""
     names = [f"iso{i:03}" for i in range(len(cells))]
     rows = zip(names, cells, strict=True)
     return save(tmp_path / "t.tsv", tsv(("isolate", "res"), *rows)).path, names
 
 
 @pytest.mark.parametrize(
-    ("cells", "kept", "loss"),
+    ("cells", "in_study", "loss"),
     [
         ([1] * 20 + [0] * 20, slice(24), "16 of its 20 labels 'no', and 0 of the 20 others"),
         (["R"] * 4 + ["S"] * 4, slice(4), "4 of its 4 labels 'S'"),
@@ -23,11 +24,12 @@ def sheet(tmp_path, cells):
         (["R"] * 40 + ["S"] * 40, slice(12, 44), "36 of its 40 labels 'S', and 12 of the 40"),
     ],
 )
-def test_a_loss_that_falls_mainly_on_one_class_is_refused(tmp_path, cells, kept, loss):
+def test_a_loss_that_falls_mainly_on_one_class_is_refused(tmp_path, cells, in_study, loss):
     path, names = sheet(tmp_path, cells)
     with pytest.raises(PhylomotifError, match=f"mainly on one class.*{loss}.*--samples"):
-        read_sheet(path, names[kept])
-    assert list(read_sheet(path, names[kept], cohort=names[kept])["res"]) == names[kept]
+        read_sheet(path, names[in_study])
+    cohort = names[in_study]
+    assert list(read_sheet(path, cohort, cohort=cohort)["res"]) == cohort
 
 
 def test_a_sheet_may_cover_more_organisms_than_the_study(tmp_path, caplog):

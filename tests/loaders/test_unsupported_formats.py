@@ -1,4 +1,4 @@
-"""Formats that are not read, and the edges of Newick."""
+"""Refusing unsupported formats by name, and reading unusual Newick files."""
 
 import io
 import zipfile
@@ -20,13 +20,13 @@ def zipped():
     return data.getvalue()
 
 
-NO_TABLES = {
+NON_TABLE_FILES = {
     "GenBank": 'LOCUS       c1    900 bp    DNA\n     CDS   1..9\n   /translation="MKK\n   LL"\n',
     "EMBL": "ID   c1; SV 1; linear; DNA; 900 BP.\nFT   CDS   1..9\n",
     "FASTA": ">p1 a kinase\nMKKL\n>p2\nMAA",
     "NEXUS": "#NEXUS\nbegin trees;\n tree t = (a,b);\nend;\n",
 }
-NOT_READ = {
+UNSUPPORTED_FILES = {
     "FASTQ": "@read1\nACGT\n+\nIIII\n",
     "OrthoXML": '<?xml version="1.0"?>\n<orthoXML version="0.3">\n</orthoXML>',
     "JSON": '{"id": "x", "format": "Biological Observation Matrix"}',
@@ -37,9 +37,9 @@ NOT_READ = {
 }
 
 
-@pytest.mark.parametrize("name", NOT_READ)
+@pytest.mark.parametrize("name", UNSUPPORTED_FILES)
 def test_a_format_that_is_not_read_is_named_by_every_reader(tmp_path, name):
-    source = save(tmp_path / "input.txt.gz", NOT_READ[name])
+    source = save(tmp_path / "input.txt.gz", UNSUPPORTED_FILES[name])
     for read in (
         read_profiles,
         lambda source: read_profiles(source, format="roary"),
@@ -52,9 +52,9 @@ def test_a_format_that_is_not_read_is_named_by_every_reader(tmp_path, name):
         assert "cut short" not in str(raised.value) and "quote" not in str(raised.value)
 
 
-@pytest.mark.parametrize("name", NO_TABLES)
+@pytest.mark.parametrize("name", NON_TABLE_FILES)
 def test_sequences_and_trees_are_sent_to_their_load(tmp_path, name):
-    source, command = save(tmp_path / "input", NO_TABLES[name]), "genes"
+    source, command = save(tmp_path / "input", NON_TABLE_FILES[name]), "genes"
     other = read_tree
     if name == "NEXUS":
         command, other = "tree", lambda source: read_genomes([source])
