@@ -1,34 +1,42 @@
-"""What the name of one file or folder says about the genome that it belongs to."""
+"""What the name of a single file or folder says about the genome that it belongs to.
+
+This module holds the extensions and the naming habits of common tools. `samples.py` uses them to
+compare many names and to decide which files belong to which organism.
+"""
 
 import re
 from functools import lru_cache
 from pathlib import PurePath
 
-#: The extensions of annotated sequences, and those of FASTA with the most informative first.
-RECORDS = (".gbk", ".gbff", ".gbf", ".gb", ".genbank", ".embl")
-PROTEINS = (".faa", ".pep")
-FASTA = (*PROTEINS, ".fna", ".fasta", ".fa", ".fas", ".fsa", ".ffn")
-FEATURES = (".gff", ".gff3", ".ptt")
-EGGNOG = (".annotations", ".annotations.tsv")
-GENOME_FILES = FEATURES + EGGNOG + RECORDS + FASTA
-TABLES = (".tsv", ".csv", ".txt", ".tab", ".xlsx")
-REPORTS = (*TABLES, ".out")
+#: GenBank and EMBL files are called flat files. They hold both the genes and the DNA.
+FLAT_FILE_EXTENSIONS = (".gbk", ".gbff", ".gbf", ".gb", ".genbank", ".embl")
+PROTEIN_EXTENSIONS = (".faa", ".pep")
+#: If a genome has FASTA files that differ only in extension, the earlier extension is preferred.
+FASTA = (*PROTEIN_EXTENSIONS, ".fna", ".fasta", ".fa", ".fas", ".fsa", ".ffn")
+#: These files list the coordinates of genes.
+FEATURE_EXTENSIONS = (".gff", ".gff3", ".ptt")
+EGGNOG_EXTENSIONS = (".annotations", ".annotations.tsv")
+GENOME_FILES = FEATURE_EXTENSIONS + EGGNOG_EXTENSIONS + FLAT_FILE_EXTENSIONS + FASTA
+TABLE_EXTENSIONS = (".tsv", ".csv", ".txt", ".tab", ".xlsx")
+#: The reports of tools that search for resistance genes, such as AMRFinderPlus, end in these.
+REPORTS = (*TABLE_EXTENSIONS, ".out")
 
-_SEQUENCES = "|".join(map(re.escape, RECORDS + FASTA))
+_SEQUENCE_EXTENSIONS = "|".join(map(re.escape, FLAT_FILE_EXTENSIONS + FASTA))
 _EXTENSION = re.compile(
     r"(\.emapper(\.\w+)*|\.annotations|(\.kofam(scan)?)?\.(tsv|csv|txt|tab|xlsx)"
-    rf"|\.(gff3?|ptt|m8|b6|out|blast|blastp)|{_SEQUENCES})?(\.gz)?$",
+    rf"|\.(gff3?|ptt|m8|b6|out|blast|blastp)|{_SEQUENCE_EXTENSIONS})?(\.gz)?$",
     re.IGNORECASE,
 )
 
+# These words occur in the names of files and folders, and never name a sample.
 _ASSEMBLERS = "spades|skesa|megahit|velvet|shovill|unicycler|flye"
 _ANNOTATORS = "prokka|bakta|pgap|prodigal"
-_SEARCHES = (
+_SEARCH_TOOLS = (
     "amrfinder(plus)?|abricate|abritamr|ariba|rgi|staramr|hamronized|eggnog|emapper|kofam(scan)?"
 )
 _DATABASES = "ncbi|resfinder|card|argannot|megares|vfdb|plasmidfinder|ecoh|ecoli_vf"
 _MUTATIONS = "(all[._-]|point[._-])?mutations?([._-]all)?"
-_ANY_OUTPUT = "out|output|results?|reports?"
+_OUTPUT = "out|output|results?|reports?"
 
 #: The words that tools and pipelines put after a sample's name, to say what a file holds.
 _CONTENT_SUFFIX = re.compile(
@@ -36,79 +44,79 @@ _CONTENT_SUFFIX = re.compile(
     "genomic|proteins?|genes|(translated_)?cds|(cds|rna)_from_genomic|with_genomic_fasta"
     "|hypotheticals|annot(ations?)?|contigs|scaffolds|assembly|final|filtered|polished"
     "|fna|faa|fa|fasta|tsv|txt"
-    f"|{_ASSEMBLERS}|{_ANNOTATORS}|{_SEARCHES}|{_DATABASES}|{_MUTATIONS}|{_ANY_OUTPUT}"
+    f"|{_ASSEMBLERS}|{_ANNOTATORS}|{_SEARCH_TOOLS}|{_DATABASES}|{_MUTATIONS}|{_OUTPUT}"
     "))+$",
     re.IGNORECASE,
 )
-#: The default names of tools' files, which are the same for every sample.
-_DEFAULT = "|genomic|annot|out|contigs|scaffolds|assembly|final"
-_DEFAULT_OF_GENOMES = re.compile(
-    f"{_DEFAULT}|proteins?|genes|genome|annotation|consensus|(cds|rna)(_from)?|before_rr"
+#: The default names of tools' files, which are the same for every sample. The leading bar makes
+#: an empty name one of them.
+_DEFAULT_NAMES = "|genomic|annot|out|contigs|scaffolds|assembly|final"
+_DEFAULT_GENOME_NAME = re.compile(
+    f"{_DEFAULT_NAMES}|proteins?|genes|genome|annotation|consensus|(cds|rna)(_from)?|before_rr"
     f"|first_pe|{_ASSEMBLERS}",
     re.IGNORECASE,
 )
-_DEFAULT_OF_TABLES = re.compile(
-    f"{_DEFAULT}|user_ko|{_SEARCHES}|{_DATABASES}|{_MUTATIONS}|{_ANY_OUTPUT}", re.IGNORECASE
+_DEFAULT_TABLE_NAME = re.compile(
+    f"{_DEFAULT_NAMES}|user_ko|{_SEARCH_TOOLS}|{_DATABASES}|{_MUTATIONS}|{_OUTPUT}", re.IGNORECASE
 )
-#: A folder that is named for a step of a pipeline.
-_STEP = re.compile(
-    rf"\.*|assembly|annotations?|amr|{_ASSEMBLERS}|{_ANNOTATORS}|{_SEARCHES}|{_ANY_OUTPUT}",
+#: A folder that is named for a step of a pipeline, or whose name is empty or only dots.
+_PIPELINE_STEP = re.compile(
+    rf"\.*|assembly|annotations?|amr|{_ASSEMBLERS}|{_ANNOTATORS}|{_SEARCH_TOOLS}|{_OUTPUT}",
     re.IGNORECASE,
 )
 
-#: Prokka's default prefix, which is the date of the run.
-DATED = re.compile(r"PROKKA_\d{8}")
+#: Prokka's default prefix, which holds the date of the run.
+PROKKA_DEFAULT_NAME = re.compile(r"PROKKA_\d{8}")
 #: The subfolders in which SPAdes, Unicycler, MEGAHIT and Flye keep intermediate sequences.
 WORKING_FOLDER = re.compile(
     r"K\d+|misc|tmp|corrected|mismatch_corrector|split_input|intermediate_contigs|\d0-[a-z]+"
     r"|(spades|miniasm)_assembly|pilon_polish|read_alignment|simple_bridging|blast_files"
 )
-#: Part of a genome, which NCBI and Bakta write beside the whole.
+#: A file of sequences that NCBI or Bakta extracts from a genome, and writes beside the whole.
 EXTRACT = re.compile(
     r"(from_genomic\.fna|translated_cds\.faa|hypotheticals\.faa|^rna\.fna)(\.gz)?$", re.IGNORECASE
 )
-#: A version of an assembly that gives way to the contigs. Shovill names its uncorrected
-#: contigs for the assembler.
-SECOND_CHOICE = re.compile(
+#: A version of an assembly to which the final contigs are preferred: scaffolds, an earlier stage,
+#: or shovill's uncorrected contigs, which it names for the assembler.
+ALTERNATIVE_ASSEMBLY = re.compile(
     r"(scaffolds|before_rr|first_pe_contigs)$|^(spades|skesa|megahit|velvet)$", re.IGNORECASE
 )
 #: What people call the file of AMRFinderPlus's option --mutation_all, or its folder.
 MUTATION_LIST = re.compile(rf"(^|[._-]){_MUTATIONS}$", re.IGNORECASE)
 
 
-def ends_in(path: PurePath, extensions: tuple[str, ...]) -> bool:
-    """Whether a file has one of these extensions, with or without gzip's."""
+def ends_in(path: PurePath, extensions: str | tuple[str, ...]) -> bool:
+    """Tell whether a file has one of these extensions, in any letter case and before any .gz."""
     return path.name.lower().removesuffix(".gz").endswith(extensions)
 
 
 def stem(path: PurePath) -> str:
-    """A file's name without its extension."""
+    """Return a file's name without its extension, if that is one of a format that is read."""
     return _EXTENSION.sub("", path.name, count=1)
 
 
 @lru_cache(maxsize=1 << 15)
-def sample_part(name: str) -> str:
-    """A name without the closing words that describe content: ``iso1`` of ``iso1_contigs``."""
+def sample_name(name: str) -> str:
+    """Remove the last words of a name that describe content: ``iso1_contigs`` gives ``iso1``."""
     return _CONTENT_SUFFIX.sub("", name)
 
 
 def is_default(path: PurePath) -> bool:
-    """Whether a file has a tool's default name, such as ``contigs.fa`` or ``amrfinder.out``."""
-    defaults = _DEFAULT_OF_GENOMES if ends_in(path, GENOME_FILES) else _DEFAULT_OF_TABLES
-    return defaults.fullmatch(sample_part(stem(path))) is not None
-
-
-def sample_folders(path: PurePath) -> tuple[PurePath, ...]:
-    """The folders above a file that may be named for a sample, with the nearest first."""
-    return _from_folder_up(path.parent)
+    """Tell whether a file has a tool's default name, such as ``contigs.fa`` or ``rgi.txt``."""
+    default_name = _DEFAULT_GENOME_NAME if ends_in(path, GENOME_FILES) else _DEFAULT_TABLE_NAME
+    return default_name.fullmatch(sample_name(stem(path))) is not None
 
 
 @lru_cache(maxsize=256)
-def _from_folder_up(start: PurePath) -> tuple[PurePath, ...]:
+def sample_folders(start: PurePath) -> tuple[PurePath, ...]:
+    """Return the folders that may be named for a sample, going up from `start` and including it."""
     folders = (start, *start.parents)
-    return tuple(folder for folder in folders if not _STEP.fullmatch(sample_part(folder.name)))
+    return tuple(path for path in folders if not _PIPELINE_STEP.fullmatch(sample_name(path.name)))
 
 
-def extends(name: str, start: str) -> bool:
-    """Whether a name is `start`, alone or followed by a separator and more."""
-    return name.startswith(start) and not name[len(start) : len(start) + 1].isalnum()
+def has_prefix(name: str, prefix: str) -> bool:
+    """Tell whether a name is `prefix`, alone or followed by a separator and more.
+
+    So ``iso1_contigs`` has the prefix ``iso1``, and ``iso10`` does not.
+    """
+    return name.startswith(prefix) and not name[len(prefix) : len(prefix) + 1].isalnum()

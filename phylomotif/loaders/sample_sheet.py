@@ -1,8 +1,12 @@
-"""A sample sheet, in which the user says which files belong to which organism."""
+"""Reading a sample sheet, in which the user says which files belong to which organism.
+
+A sheet is a table with a column of organisms and one or more columns of paths. The columns of paths
+are recognised by their cells, so they may have any name. Other columns are passed over.
+"""
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,15 +18,15 @@ from phylomotif.loaders.reading.table import read_table
 from phylomotif.notices import log
 from phylomotif.values import is_unset
 
-#: Files that pipelines' sheets list beside genomes, and that no load of a sheet reads.
-_OTHER_FILES = (
+#: Pipelines' sheets list such files beside the genomes. No load reads them from a sheet.
+_UNREAD_EXTENSIONS = (
     *(".fastq", ".fq", ".bam", ".cram", ".sam", ".vcf", ".bcf", ".gfa"),
     *(".pdf", ".png", ".jpg", ".html", ".json", ".log"),
 )
-_NAMES_FOLDERS = re.compile("path|folder|dir")
+_FOLDER_HEADER = re.compile("path|folder|dir")
 
 
-class Entry(NamedTuple):
+class SheetEntry(NamedTuple):
     """A file or a folder that a sheet gives to an organism."""
 
     organism: str
@@ -30,81 +34,86 @@ class Entry(NamedTuple):
 
 
 class SampleSheet(NamedTuple):
-    """`organisms` has every organism of the sheet in order, including those with no file."""
+    """A sheet that has been read. `organisms` includes those with no entry, in the rows' order."""
 
     source: Source
     organisms: list[str]
-    entries: list[Entry]
+    entries: list[SheetEntry]
 
 
 def read_sample_sheet(source: Source, inputs: Sequence[Source] = ()) -> SampleSheet:
     """Read the column of organisms and every column of paths. An organism may have several rows.
 
-    A relative path starts at the sheet's folder or, if it is not there, at a folder of `inputs`.
+    A relative path starts at the sheet's folder. If it does not exist there, it is looked for in
+    the folders among `inputs`, which are the other paths that the user gave.
     """
     table = read_table(source)
-    owner = table.need(*ORGANISM_COLUMNS, "id", "name")
+    organism_column = table.need(*ORGANISM_COLUMNS, "id", "name")
     lines, columns = table.columns()
-    organisms = columns[owner]
+    organisms = columns[organism_column]
     if "" in organisms:
         raise source.fault(lines[organisms.index("")], "the row has no organism. Fill it in.")
-    starts = [source.path.parent, *(given.path for given in inputs if given.path.is_dir())]
+    roots = [source.path.parent, *(given.path for given in inputs if given.path.is_dir())]
+    # Every filled cell is first taken for a path, by column and row, unless its column has URLs.
     paths = {
-        at: {row: _locate(cell, starts) for row, cell in enumerate(cells) if not is_unset(cell)}
-        for at, cells in enumerate(columns)
-        if at != owner and not source.ignores(table.header[at])
+        column: {row: _locate(cell, roots) for row, cell in enumerate(cells) if not is_unset(cell)}
+        for column, cells in enumerate(columns)
+        if column != organism_column and not source.ignores(table.header[column])
         if not any("://" in cell for cell in cells)
     }
-    of_files = [at for at, found in paths.items() if _holds_files(list(found.values()))]
-    # A column of species or batches may happen to match the names of folders.
-    of_folders = [
-        at
-        for at, found in paths.items()
-        if any(_exists(path) and path.is_dir() for path in found.values())
-        and (not of_files or _NAMES_FOLDERS.search(key(table.header[at])))
+    file_columns = [column for column in paths if _are_mostly_files(paths[column].values())]
+    # A column of species or batches may happen to match the names of folders. So beside a column
+    # of files, a column of folders counts only if its header says that it holds paths.
+    folder_columns = [
+        column
+        for column in paths
+        if any(_exists(path) and path.is_dir() for path in paths[column].values())
+        and (not file_columns or _FOLDER_HEADER.search(key(table.header[column])))
     ]
-    if not (used := sorted({*of_files, *of_folders})):
+    headers = {column: table.header[column] for column in sorted(file_columns + folder_columns)}
+    if not headers:
         raise source.fault(
             table.line,
             f"none of the columns {some(table.header, 12)} holds paths of genomes or reports. Add "
-            f"a column with each organism's file. Relative paths start at {starts[0].absolute()}.",
+            f"a column with each organism's file. Relative paths start at {roots[0].absolute()}.",
         )
     entries = []
     for row, (line, organism) in enumerate(zip(lines, organisms, strict=True)):
-        for at in used:
-            if (path := paths[at].get(row)) is None:
+        for column, header in headers.items():
+            if row not in paths[column]:
                 continue
-            if not _exists(path):
+            if not _exists(paths[column][row]):
                 raise source.fault(
                     line,
-                    f"{columns[at][row]!r} in the column {table.header[at]!r} does not exist. "
-                    f"Relative paths start at {starts[0].absolute()}. Correct the path, or clear "
-                    "the cell.",
+                    f"{columns[column][row]!r} in the column {header!r} does not exist. Relative "
+                    f"paths start at {roots[0].absolute()}. Correct the path, or clear the cell.",
                 )
-            entries.append(Entry(organism, path))
-    log.info("%s: the files are those of %s.", source, some([table.header[at] for at in used]))
+            entries.append(SheetEntry(organism, paths[column][row]))
+    log.info("%s: the files are those of %s.", source, some(headers.values()))
     return SampleSheet(source, list(dict.fromkeys(organisms)), list(dict.fromkeys(entries)))
 
 
 def _exists(path: Path) -> bool:
-    """Unlike `Path.exists`, this takes a cell of free text that is too long to be a path."""
+    """Tell whether a path exists. `Path.exists` would fail on a long cell of free text."""
     return os.access(path, os.F_OK)
 
 
-def _locate(cell: str, starts: Sequence[Path]) -> Path:
-    """The first place where a cell's path exists, or else the place where it was expected."""
-    written = Path(cell.replace("\\", "/"))
-    written = written.expanduser() if written.parts[:1] == ("~",) else written
-    places = [start / written for start in starts]
-    return next(filter(_exists, places), places[0])
+def _locate(cell: str, roots: Sequence[Path]) -> Path:
+    """Return a cell's path under the first root where it exists, or else under the first root."""
+    path = Path(cell.replace("\\", "/"))
+    path = path.expanduser() if path.parts[:1] == ("~",) else path
+    candidates = [root / path for root in roots]
+    return next(filter(_exists, candidates), candidates[0])
 
 
-def _holds_files(paths: Sequence[Path]) -> bool:
-    """Whether at least half of a column's filled cells are files, or have the extension of one."""
-    files = [
-        path
+def _are_mostly_files(paths: Collection[Path]) -> bool:
+    """Tell whether at least half of these paths are files to read, or have the extension of one.
+
+    Half is enough, so that a column with a few wrong paths is refused and not passed over.
+    """
+    file_count = sum(
+        ends_in(path, GENOME_FILES + REPORTS)
+        or (_exists(path) and not path.is_dir() and not ends_in(path, _UNREAD_EXTENSIONS))
         for path in paths
-        if ends_in(path, GENOME_FILES + REPORTS)
-        or (_exists(path) and not path.is_dir() and not ends_in(path, _OTHER_FILES))
-    ]
-    return bool(files) and 2 * len(files) >= len(paths)
+    )
+    return file_count > 0 and file_count >= len(paths) / 2

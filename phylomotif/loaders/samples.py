@@ -1,8 +1,10 @@
-"""The one step that decides which files belong to which organism, checks that, and shows it.
+"""Deciding which files belong to which organism, checking that decision, and showing it.
 
-A sample sheet settles the question. Without one, an organism has the name that a report's rows
-give it, or else its file's name, or its folder's if the file has a tool's default name. Files
-whose names differ only in words about their content belong to one organism.
+Every reader of genomes and of resistance reports names its organisms here. A sample sheet (see
+`sample_sheet.py`) settles the question. Without one, an organism has the name that a report's rows
+give it, or else its file's name, or its folder's name if the file has a tool's default name. Files
+whose names differ only in words about their content, as ``iso1_contigs.fa`` and ``iso1.gff`` do,
+belong to one organism.
 """
 
 import os
@@ -14,209 +16,244 @@ from typing import NamedTuple
 
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import file_names
-from phylomotif.loaders.file_names import extends, sample_part
+from phylomotif.loaders.file_names import has_prefix, sample_name
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.sample_sheet import SampleSheet, read_sample_sheet
 from phylomotif.notices import log, silenced
 
-#: The way out that every refusal about names offers.
+#: Every refusal about names ends with this advice.
 USE_A_SHEET = "give --samples SHEET, a table with the column 'organism' and each organism's files"
 
+#: An assembly's accession at NCBI. Its nine digits are the same in GenBank (GCA) and RefSeq (GCF).
 ASSEMBLY_ACCESSION = re.compile(r"GC[AF]_(\d{9})\.\d+")
-#: What browsers and file managers add to the name of a second file.
-_COPY = re.compile(r" \(\d\)$|( -)? copy( \d+)?$", re.IGNORECASE)
-_SHOWN = 3
-_ENOUGH_EXAMPLES = 100
+#: What browsers and file managers add to the name of a second copy of a file.
+_COPY_SUFFIX = re.compile(r" \(\d\)$|( -)? copy( \d+)?$", re.IGNORECASE)
+#: Hidden files, the lock files of Excel, and the folder that macOS adds to a zip file begin so.
+_HIDDEN_PREFIXES = (".", "~$", "__MACOSX")
+#: A notice shows the files of this many organisms, which is enough to see the pattern.
+_MAX_SHOWN = 3
+#: The rule for naming reports is learnt from at most this many of them, to bound the time.
+_MAX_EXAMPLES = 100
 
 
-class Owner(NamedTuple):
-    """The organism of a file, and the `folder` that gave its name if the file itself did not."""
+class OrganismName(NamedTuple):
+    """The organism of a file. `folder` is the folder that gave the name, if the file did not."""
 
     organism: str
     folder: PurePath | None = None
 
 
 def files_in(folder: Path, *, deep: bool = False) -> list[Path]:
-    """The files of a folder that are not hidden, in order of name."""
-    found = sorted(folder.rglob("*") if deep else folder.glob("*"))
-    hidden = (".", "~$", "__MACOSX")
+    """Return the files of a folder that are not hidden, sorted. `deep` includes subfolders."""
     return [
         path
-        for path in found
+        for path in sorted(folder.rglob("*") if deep else folder.glob("*"))
         if not path.is_dir()
-        and not any(part.startswith(hidden) for part in path.relative_to(folder).parts)
+        and not any(part.startswith(_HIDDEN_PREFIXES) for part in path.relative_to(folder).parts)
     ]
 
 
 def files_at(paths: Iterable[Path]) -> list[Path]:
-    """These paths, with each folder replaced by its files at any depth."""
-    return [
-        file for path in paths for file in (files_in(path, deep=True) if path.is_dir() else [path])
-    ]
+    """Return these paths, with each folder replaced by its files at any depth."""
+    groups = (files_in(path, deep=True) if path.is_dir() else [path] for path in paths)
+    return [file for group in groups for file in group]
 
 
 def files_named(sheet: Source, inputs: Sequence[Source] = ()) -> list[Path]:
-    """Every file that a sample sheet names, including the files of the folders that it names."""
+    """Return every file that a sample sheet names, including those in the folders that it names."""
     with silenced():
         paths = [entry.path for entry in read_sample_sheet(sheet, inputs).entries]
     return list(dict.fromkeys(files_at(paths)))
 
 
-def by_path(paths: Sequence[Path], supporting: Sequence[Path] = ()) -> dict[Path, Owner]:
-    """The organism of each file on disk.
+def by_path(paths: Sequence[Path], supporting: Sequence[Path] = ()) -> dict[Path, OrganismName]:
+    """Return the organism of each file on disk, judging by the paths alone.
 
-    Of an organism's `paths`, the first has most say in its name. The `supporting` files join
-    these organisms, and do not change their names.
+    If an organism's `paths` spell its name in several ways, the first of them is followed. The
+    `supporting` files are given to these organisms too, but do not affect their names.
     """
     absolute = {path: _absolute(path) for path in (*paths, *supporting)}
-    owners = _owners(list(absolute.values()), {absolute[path] for path in paths})
-    return {path: owners[whole] for path, whole in absolute.items()}
-
-
-def _absolute(path: Path) -> PurePath:
-    """The whole path, without following links, since a link's own name is the one to use."""
-    return PurePath(os.path.normpath(path.absolute()))
+    names = _name_organisms(list(absolute.values()), {absolute[path] for path in paths})
+    return {path: names[absolute[path]] for path in absolute}
 
 
 def by_mention(paths: Iterable[str]) -> dict[str, str]:
-    """The organism of each file that a table mentions. It is "" for a bare default name."""
-    parsed = {path: PurePath(path.replace("\\", "/")) for path in paths}
-    owners = _owners(list(parsed.values()), set(parsed.values()))
-    return {path: owners[pure].organism for path, pure in parsed.items()}
+    """Return the organism of each path that is written in a table. The files need not exist.
+
+    The organism is "" if nothing in the path names one, as in ``contigs.fa``.
+    """
+    parsed = {text: PurePath(text.replace("\\", "/")) for text in paths}
+    names = _name_organisms(list(parsed.values()), set(parsed.values()))
+    return {text: names[path].organism for text, path in parsed.items()}
 
 
 def of_files(paths: Sequence[str]) -> list[str]:
-    """The organisms of a table that has one file for each. Paths stay whole if names clash."""
-    mentioned = by_mention(paths)
+    """Name the organisms of a table in which each path stands for a different organism.
+
+    If the usual names would not be distinct, the files' stems are used, or else the whole paths.
+    """
+    usual_names = by_mention(paths)
     stems = [file_names.stem(PurePath(path)) for path in paths]
-    for organisms in ([mentioned[path] for path in paths], stems):
+    for organisms in ([usual_names[path] for path in paths], stems):
         if "" not in organisms and len(set(organisms)) == len(set(paths)):
             return organisms
     return list(paths)
 
 
-def _owners(paths: Sequence[PurePath], leading: Collection[PurePath]) -> dict[PurePath, Owner]:
-    named = _nearest_names(paths, leading)
-    joined = _in_sample_folders(named)
-    if any(named[path].folder for path in leading):
-        named |= joined
-    samples = {path: sample_part(joined.get(path, named[path]).organism) for path in paths}
+def _absolute(path: Path) -> PurePath:
+    """Return the absolute path without following links, since the link's name is the one to use."""
+    return PurePath(os.path.normpath(path.absolute()))
+
+
+def _name_organisms(paths: list[PurePath], primary: set[PurePath]) -> dict[PurePath, OrganismName]:
+    """Group files by sample, and name each group's organism after its `primary` files."""
+    names = _nearest_names(paths, primary)
+    folder_names = _names_from_sample_folders(names)
+    if any(names[path].folder for path in primary):
+        names |= folder_names
+    sample_of = {path: sample_name(name.organism) for path, name in (names | folder_names).items()}
     spellings: dict[str, list[str]] = defaultdict(list)
     for path in paths:
-        if path in leading:
-            spellings[samples[path]].append(named[path].organism)
-    # Whole names are kept where they agree, since tools such as Panaroo head columns with them.
-    agree = all(
-        len({name.removesuffix("_protein").removesuffix("_genomic") for name in names}) == 1
-        for names in spellings.values()
+        if path in primary:
+            spellings[sample_of[path]].append(names[path].organism)
+    # Tools such as Panaroo head their columns with whole file names. So the words about content
+    # stay in the names, unless the primary files of some sample disagree about them.
+    spellings_agree = all(
+        len({name.removesuffix("_protein").removesuffix("_genomic") for name in group}) == 1
+        for group in spellings.values()
     )
-    whole = {sample: names[0] for sample, names in spellings.items() if agree}
-    return {path: Owner(whole.get(s, s), named[path].folder) for path, s in samples.items()}
+    whole_names = {sample: group[0] for sample, group in spellings.items() if spellings_agree}
+    return {
+        path: OrganismName(whole_names.get(sample, sample), names[path].folder)
+        for path, sample in sample_of.items()
+    }
 
 
-def _nearest_names(
-    paths: Sequence[PurePath], leading: Collection[PurePath]
-) -> dict[PurePath, Owner]:
-    """The part of each path that is nearest to the file and tells samples apart."""
+def _nearest_names(paths: list[PurePath], primary: set[PurePath]) -> dict[PurePath, OrganismName]:
+    """Return the part of each path that tells samples apart and is nearest to the file.
+
+    The candidates are the file's own name, then the names of its folders going up, and last "".
+    """
     stems = {path: file_names.stem(path) for path in paths}
-    dated = {(path.parent, s) for path, s in stems.items() if file_names.DATED.fullmatch(s)}
-    dates = Counter(folder for folder, _ in dated)
-    choices = {}
+    # Prokka's dated name is a default name, unless it tells apart several runs in one folder.
+    prokka_runs = defaultdict(set)
     for path, stem in stems.items():
-        is_only_run = (path.parent, stem) in dated and dates[path.parent] == 1
-        own_name = [] if is_only_run or file_names.is_default(path) else [Owner(stem)]
-        folders = [Owner(folder.name, folder) for folder in file_names.sample_folders(path)]
-        choices[path] = [*own_name, *folders, Owner("")]
+        if file_names.PROKKA_DEFAULT_NAME.fullmatch(stem):
+            prokka_runs[path.parent].add(stem)
+    candidates = {}
+    for path, stem in stems.items():
+        folders = file_names.sample_folders(path.parent)
+        candidates[path] = [*(OrganismName(up.name, up) for up in folders), OrganismName("")]
+        if prokka_runs.get(path.parent) != {stem} and not file_names.is_default(path):
+            candidates[path].insert(0, OrganismName(stem))
 
-    def drop_shared_name(among: Sequence[PurePath]) -> bool:
-        """Pass over a name that all these files have, as in iso1/draft.fa and iso2/draft.fa."""
-        shared = {sample_part(choices[path][0].organism) for path in among}
+    def drop_shared_name(files: Collection[PurePath]) -> bool:
+        """Drop a first candidate that all these files share, and tell whether there was one.
+
+        Such a name is the user's own default, as in ``iso1/draft.fa`` and ``iso2/draft.fa``.
+        """
+        shared = {sample_name(candidates[path][0].organism) for path in files}
         if len(shared) != 1 or "" in shared:
             return False
-        # Two files called iso1.fa are more likely one sample twice than a default name.
-        enough = 3 if re.search(r"\d", min(shared)) else 2
-        if max(Counter(path.name for path in among).values()) < enough:
+        # A digit suggests a sample. Two files called iso1.fa are more likely one sample twice than
+        # two samples with a default name, so it takes three files to drop such a name.
+        min_repeats = 3 if any(re.search(r"\d", name) for name in shared) else 2
+        if max(Counter(path.name for path in files).values()) < min_repeats:
             return False
-        for options in choices.values():
-            if sample_part(options[0].organism) in shared:
-                del options[0]
+        for names in candidates.values():
+            if sample_name(names[0].organism) in shared:
+                del names[0]
         return True
 
-    drop_shared_name([path for path in leading if choices[path][0].folder is None])
-    while drop_shared_name(list(leading)):
+    drop_shared_name([path for path in primary if candidates[path][0].folder is None])
+    while drop_shared_name(primary):
         continue
-    return {path: options[0] for path, options in choices.items()}
+    return {path: names[0] for path, names in candidates.items()}
 
 
-def _in_sample_folders(named: Mapping[PurePath, Owner]) -> dict[PurePath, Owner]:
-    """The files that are named after their sample's folder, beside files with default names.
+def _names_from_sample_folders(names: dict[PurePath, OrganismName]) -> dict[PurePath, OrganismName]:
+    """Return the folder's name for each file that is named after its folder.
 
-    NCBI Datasets puts ``GCF_1.1_ASM1v1_genomic.fna`` and ``protein.faa`` in ``GCF_1.1``.
+    NCBI Datasets puts ``GCF_1.1_ASM1v1_genomic.fna`` and ``protein.faa`` in ``GCF_1.1``. The second
+    has a default name and so takes the folder's, and the first must take it too. The result is
+    empty unless some folder mixes the two kinds of file in this way.
     """
-    contents: dict[PurePath, list[PurePath]] = defaultdict(list)
-    for path, owner in named.items():
-        if owner.folder is None and (folders := file_names.sample_folders(path)):
-            contents[folders[0]].append(path)
-    joined: dict[PurePath, Owner] = {}
-    for folder, paths in contents.items():
-        sample, *others = {sample_part(named[path].organism) for path in paths}
-        name = sample_part(folder.name)
-        if not others and (extends(sample, name) or extends(name, sample)):
-            joined |= dict.fromkeys(paths, Owner(folder.name, folder))
-    with_defaults = {owner.folder for owner in named.values()}
-    return joined if any(owner.folder in with_defaults for owner in joined.values()) else {}
+    files_by_folder: dict[PurePath, list[PurePath]] = defaultdict(list)
+    for path, name in names.items():
+        if name.folder is None and (folders := file_names.sample_folders(path.parent)):
+            files_by_folder[folders[0]].append(path)
+    renamed: dict[PurePath, OrganismName] = {}
+    for folder, paths in files_by_folder.items():
+        sample, *others = {sample_name(names[path].organism) for path in paths}
+        folder_name = sample_name(folder.name)
+        if not others and (has_prefix(sample, folder_name) or has_prefix(folder_name, sample)):
+            renamed |= dict.fromkeys(paths, OrganismName(folder.name, folder))
+    folders_in_use = {name.folder for name in names.values()}
+    return renamed if any(name.folder in folders_in_use for name in renamed.values()) else {}
 
 
-class _Edit(NamedTuple):
-    """How a report's name on disk is turned into the name that its rows give."""
+class _NamingRule(NamedTuple):
+    """Turns a report's name on disk into the name that its rows give, by swapping its two ends.
 
-    cut_start: str
-    cut_end: str
-    add_start: str
-    add_end: str
+    The rule that turns ``iso1_amr`` into ``S_iso1`` has the old suffix ``_amr`` and the new prefix
+    ``S_``.
+    """
+
+    old_prefix: str
+    old_suffix: str
+    new_prefix: str
+    new_suffix: str
 
     @classmethod
-    def between(cls, on_disk: str, in_rows: str) -> "_Edit | None":
-        starts = [in_rows[: mark.start()] for mark in re.finditer(r"[._-]", in_rows)]
+    def infer(cls, on_disk: str, in_rows: str) -> "_NamingRule | None":
+        """Return the rule that keeps what two names have in common, or None if that is nothing.
+
+        The common part is one of the names, or else the longest start of the name in the rows. It
+        must consist of whole words in both.
+        """
+        starts = [in_rows[: separator.start()] for separator in re.finditer(r"[._-]", in_rows)]
         for common in filter(None, (in_rows, on_disk, *reversed(starts))):
-            word = rf"(?<![^\W_]){re.escape(common)}(?![^\W_])"
-            if re.search(word, on_disk) and re.search(word, in_rows):
-                return cls(
-                    *re.split(word, on_disk, maxsplit=1), *re.split(word, in_rows, maxsplit=1)
-                )
+            words = re.compile(rf"(?<![^\W_]){re.escape(common)}(?![^\W_])")
+            if words.search(on_disk) and words.search(in_rows):
+                return cls(*words.split(on_disk, maxsplit=1), *words.split(in_rows, maxsplit=1))
         return None
 
-    def apply(self, on_disk: str) -> str | None:
-        kept = re.fullmatch(f"{re.escape(self.cut_start)}(.+){re.escape(self.cut_end)}", on_disk)
-        return kept and f"{self.add_start}{kept[1]}{self.add_end}"
+    def apply(self, name: str) -> str | None:
+        """Return the new name, or None if this name lacks the old prefix or the old suffix."""
+        match = re.fullmatch(f"{re.escape(self.old_prefix)}(.+){re.escape(self.old_suffix)}", name)
+        return f"{self.new_prefix}{match[1]}{self.new_suffix}" if match else None
 
 
 def of_reports(stated: Mapping[Path, str]) -> dict[Path, str]:
-    """The organism of each report of one genome, given the name that its rows state, if any.
+    """Return the organism of each resistance report, where a report covers one genome.
 
-    A report that states none, as one without hits cannot, is named as the others are: if
-    ``iso1_amr.tsv`` states ``iso1``, then ``iso2_amr.tsv`` is ``iso2``.
+    `stated` has the name that each report's rows give, or "" if they give none, as in a report
+    without hits. Such a report is named by the rule that the others follow: if ``iso1_amr.tsv``
+    states ``iso1``, then ``iso2_amr.tsv`` is ``iso2``.
     """
     if all(stated.values()):
         return dict(stated)
-    owners = by_path(list(stated))
-    on_disk = {path: owner.organism for path, owner in owners.items()}
+    path_names = by_path(list(stated))
+    on_disk = {path: name.organism for path, name in path_names.items()}
     examples = {path: name for path, name in stated.items() if name}
     if not examples:
-        refuse_unclear(owners)
+        refuse_ambiguous_names(path_names)
         return on_disk
-    partners = {on_disk[path]: name for path, name in examples.items()}
-    unnamed = [path for path in stated if on_disk[path] not in partners]
-    found = {path: name or partners.get(on_disk[path], "") for path, name in stated.items()}
-    some_examples = list(examples.items())[:: 1 + len(examples) // _ENOUGH_EXAMPLES]
-    for name_of in (on_disk.__getitem__, lambda path: _absolute(path).parent.name):
-        edits = _usual_edits([(name_of(path), name) for path, name in some_examples])
+    # Another report of the same sample may state its name.
+    stated_by_sample = {on_disk[path]: name for path, name in examples.items()}
+    organisms = {path: stated[path] or stated_by_sample.get(on_disk[path], "") for path in stated}
+    unnamed = [path for path in stated if on_disk[path] not in stated_by_sample]
+    few_examples = list(examples)[:: 1 + len(examples) // _MAX_EXAMPLES]
+    folder_names = {path: _absolute(path).parent.name for path in few_examples + unnamed}
+    for old_names in (on_disk, folder_names):
+        rules = _common_rules([(old_names[path], stated[path]) for path in few_examples])
         for path in unnamed:
-            results = filter(None, (edit.apply(name_of(path)) for edit in edits))
-            found[path] = found[path] or next(results, "")
-    if not (unnamed := [path for path in unnamed if not found[path]]):
-        return found
-    if all(extends(name, on_disk[path]) for path, name in examples.items()):
+            new_names = filter(None, (rule.apply(old_names[path]) for rule in rules))
+            organisms[path] = organisms[path] or next(new_names, "")
+    unnamed = [path for path in unnamed if not organisms[path]]
+    if not unnamed:
+        return organisms
+    if all(has_prefix(name, on_disk[path]) for path, name in examples.items()):
         return on_disk
     path, name = next(iter(examples.items()))
     raise PhylomotifError(
@@ -227,66 +264,77 @@ def of_reports(stated: Mapping[Path, str]) -> dict[Path, str]:
 
 
 def are_related(on_disk: str, in_rows: str) -> bool:
-    """Whether a file's name and the name in its rows have a word in common."""
-    return _Edit.between(on_disk, in_rows) is not None
+    """Tell whether one name contains the other, or `on_disk` has the first words of `in_rows`."""
+    return _NamingRule.infer(on_disk, in_rows) is not None
 
 
-def _usual_edits(examples: Sequence[tuple[str, str]]) -> list[_Edit]:
-    """The edits that these pairs of names follow, with those that cut most first."""
-    counts = Counter(filter(None, (_Edit.between(*pair) for pair in examples)))
+def _common_rules(examples: Sequence[tuple[str, str]]) -> list[_NamingRule]:
+    """Return the rules that these pairs of a name on disk and a name in the rows follow.
+
+    The rules that remove the most come first. There are none unless together they explain more
+    than half of the pairs.
+    """
+    counts = Counter(filter(None, (_NamingRule.infer(*pair) for pair in examples)))
+    half = len(examples) / 2
     # Added digits, as in _ASM584v2, are particular to one genome unless most examples have them.
-    usual = [
-        edit
-        for edit, count in counts.most_common()
-        if not re.search(r"\d", edit.add_start + edit.add_end) or count > max(1, len(examples) / 2)
+    rules = [
+        rule
+        for rule, count in counts.most_common()
+        if not re.search(r"\d", rule.new_prefix + rule.new_suffix) or count > max(1, half)
     ]
-    if 2 * sum(counts[edit] for edit in usual) <= len(examples):
+    if sum(counts[rule] for rule in rules) <= half:
         return []
-    return sorted(usual, key=lambda edit: -len(edit.cut_start + edit.cut_end))
+    return sorted(rules, key=lambda rule: -len(rule.old_prefix + rule.old_suffix))
 
 
 def twice(organism: str, first: object, second: object) -> PhylomotifError:
-    """The error for two files that each give all of one organism."""
+    """Return the error for two files that each claim to hold the whole of one organism."""
     return PhylomotifError(
         f"{first} and {second} are both {organism!r}. Keep one, or {USE_A_SHEET}. "
         "List only one of the two files there, or give them different organisms."
     )
 
 
-def refuse_unclear(owners: Mapping[Path, Owner]) -> None:
-    """Refuse a file that is named for a folder in which another organism's files lie too."""
-    claimed = {owner.folder: path for path, owner in owners.items() if owner.folder}
-    eponyms = {p.parent: p for p, owner in owners.items() if owner.organism == p.parent.name}
-    for path, owner in owners.items():
-        # Such as iso1/iso1.plasmids.fasta, beside iso1/iso1.fasta.
-        is_part = owner.organism != path.parent.name and extends(owner.organism, path.parent.name)
-        if is_part and path.parent in eponyms:
+def refuse_ambiguous_names(names: Mapping[Path, OrganismName]) -> None:
+    """Refuse a file that has no organism, and two files that may be one genome or two."""
+    # Both map a folder to one file: one that took the folder's name for want of its own, and one
+    # whose organism is called as the folder that it lies in.
+    named_by_folder = {name.folder: path for path, name in names.items() if name.folder}
+    main_files = {path.parent: path for path in names if names[path].organism == path.parent.name}
+    advice = f"Name only the files that are wanted, or {USE_A_SHEET}."
+    for path, (organism, _) in names.items():
+        # An example is iso1/iso1.plasmids.fasta, beside iso1/iso1.fasta.
+        may_be_part = organism != path.parent.name and has_prefix(organism, path.parent.name)
+        if may_be_part and path.parent in main_files:
             raise PhylomotifError(
-                f"{path} may be part of the genome in {eponyms[path.parent]}, or another genome. "
-                f"Name only the files that are wanted, or {USE_A_SHEET}."
+                f"{path} may be part of the genome in {main_files[path.parent]}, or another "
+                f"genome. {advice}"
             )
-        if not owner.organism:
+        if not organism:
             raise PhylomotifError(
                 f"Neither {path} nor its folder is named for an organism. Rename it, or "
                 f"{USE_A_SHEET}."
             )
-        for folder in _absolute(path).parents if claimed else ():
-            if folder in claimed and owners[claimed[folder]].organism != owner.organism:
+        for folder in _absolute(path).parents if named_by_folder else ():
+            other = named_by_folder.get(folder)
+            if other and names[other].organism != organism:
                 raise PhylomotifError(
-                    f"{claimed[folder]} has a tool's default name, so it is named for the folder "
+                    f"{other} has a tool's default name, so it is named for the folder "
                     f"{folder.name!r}, which also holds {path}. They may be one genome or two. "
-                    f"Name only the files that are wanted, or {USE_A_SHEET}."
+                    f"{advice}"
                 )
 
 
 def refuse_repeated_genomes(organisms: Collection[str]) -> None:
-    """Refuse organisms that are versions of one NCBI assembly, or a file and its copy."""
-    seen: dict[str, str] = {}
+    """Refuse organisms whose names show two versions of an NCBI assembly, or a copy of a file."""
+    by_accession: dict[str, str] = {}
     for organism in organisms:
-        if (original := _COPY.sub("", organism)) != organism and original in organisms:
+        original = _COPY_SUFFIX.sub("", organism)
+        if original != organism and original in organisms:
             raise twice(original, f"The file of {original!r}", f"its copy {organism!r}")
         accession = ASSEMBLY_ACCESSION.match(organism)
-        if accession and (first := seen.setdefault(accession[1], organism)) != organism:
+        first = by_accession.setdefault(accession[1], organism) if accession else organism
+        if first != organism:
             raise PhylomotifError(
                 f"{first!r} and {organism!r} are one NCBI assembly, from both GenBank and RefSeq "
                 "or in two versions, so that genome would count twice. Remove one, choose the "
@@ -295,10 +343,11 @@ def refuse_repeated_genomes(organisms: Collection[str]) -> None:
 
 
 def refuse_shared_files(files: Mapping[str, Path]) -> None:
-    """Refuse organisms that have one file, as links or a slip in a sample sheet give them."""
-    seen: dict[Path, str] = {}
+    """Refuse two organisms with the same file, as links or a slip in a sample sheet may cause."""
+    by_file: dict[Path, str] = {}
     for organism, path in files.items():
-        if (first := seen.setdefault(path.resolve(), organism)) != organism:
+        first = by_file.setdefault(path.resolve(), organism)
+        if first != organism:
             raise PhylomotifError(
                 f"{first!r} and {organism!r} both have the file {path.resolve()}, so that genome "
                 f"would count twice. Remove one, or {USE_A_SHEET}, with a different file for each."
@@ -306,44 +355,45 @@ def refuse_shared_files(files: Mapping[str, Path]) -> None:
 
 
 def check_sheet(
-    sheet: SampleSheet, found: Iterable[str], inputs: Iterable[Path], what: str
+    sheet: SampleSheet, organisms_with_files: Iterable[str], inputs: Iterable[Path], file_kind: str
 ) -> None:
-    """Say which organisms of a sheet were not `found`, and which of the `inputs` it leaves out."""
-    if not (organisms := set(found)):
+    """Warn of the sheet's organisms that have no file, and of the `inputs` that it does not list.
+
+    `file_kind` says in the warning what was looked for, such as "report". Nothing is said if no
+    organism has a file, because the caller then refuses the sheet.
+    """
+    organisms = set(organisms_with_files)
+    if not organisms:
         return
-    if lacking := [organism for organism in sheet.organisms if organism not in organisms]:
-        log.warning(
-            "%s: %d organisms have no %s, and are left out: %s.",
-            *(sheet.source, len(lacking), what, some(lacking)),
-        )
-    listed = {entry.path.resolve() for entry in sheet.entries}
-    listed.add(sheet.source.path.resolve())
+    if missing := [organism for organism in sheet.organisms if organism not in organisms]:
+        message = "%s: %d organisms have no %s, and are left out: %s."
+        log.warning(message, sheet.source, len(missing), file_kind, some(missing))
+    listed = {sheet.source.path.resolve(), *(entry.path.resolve() for entry in sheet.entries)}
     unlisted = [
         path
         for path in files_at(inputs)
         if listed.isdisjoint([path.resolve(), *path.resolve().parents])
     ]
     if unlisted:
-        log.warning(
-            "%d files are not in %s, and are not read: %s.",
-            *(len(unlisted), sheet.source, some(unlisted)),
-        )
+        message = "%d files are not in %s, and are not read: %s."
+        log.warning(message, len(unlisted), sheet.source, some(unlisted))
 
 
 def show(files: Mapping[str, Sequence[object]], set_aside: Collection[object] = ()) -> None:
-    """Say which files give the first organisms, and which would only repeat their genomes."""
+    """Tell the user which files the first few organisms are read from.
+
+    `files` has the files of each organism. Those `set_aside` describe the same genomes again.
+    """
     if not files:
         return
-    # One table that names all its organisms leaves nothing to show.
+    # If one table names all the organisms, no decision was made that the user should check.
     if len(files) == 1 or len({tuple(paths) for paths in files.values()}) > 1:
-        first = [
+        examples = "; ".join(
             f"{organism!r} from {' and '.join(map(str, files[organism]))}"
-            for organism in list(files)[:_SHOWN]
-        ]
-        more = f"; and {len(files) - _SHOWN:,} more" if len(files) > _SHOWN else ""
-        log.info("Organisms and their files: %s%s.", "; ".join(first), more)
-    if set_aside:
-        log.info(
-            "%s more files describe the same genomes, and are not read: %s.",
-            *(f"{len(set_aside):,}", some(set_aside, _SHOWN)),
+            for organism in list(files)[:_MAX_SHOWN]
         )
+        more = f"; and {len(files) - _MAX_SHOWN:,} more" if len(files) > _MAX_SHOWN else ""
+        log.info("Organisms and their files: %s%s.", examples, more)
+    if set_aside:
+        message = "%s more files describe the same genomes, and are not read: %s."
+        log.info(message, f"{len(set_aside):,}", some(set_aside, _MAX_SHOWN))

@@ -1,124 +1,129 @@
-"""From DNA to proteins: translating genes that are annotated, and finding those that are not."""
+"""Getting proteins from DNA, by translating annotated genes or by finding an assembly's genes.
 
-import re
+Genes are found by pyrodigal (Larralde 2022), which implements Prodigal (Hyatt et al. 2010). It is
+an optional dependency, because its licence is the GPL.
+"""
+
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Literal
-
-from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.genomes.annotation import Annotation, Gene, annotation_of
-from phylomotif.loaders.reading.source import Source
-from phylomotif.notices import log
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     import pyrodigal
 
-MOST_BASES = 50_000_000
-#: Prodigal's authors ask for so many bases to train on. Less gets its ready-made models.
-_TO_TRAIN = 100_000
-#: Genes that cover less of a genome than this suggest that it reads TGA as tryptophan.
-_USUAL_DENSITY = 0.8
-#: A circular contig is continued by so many bases at each end, which is more than a gene's length.
-_WRAP = 60_000
+#: NCBI's genetic code 11 is that of most prokaryotes. Code 4 is that of mycoplasmas, and differs
+#: in reading TGA as tryptophan instead of as a stop.
+GeneticCode = Literal[4, 11]
+
+#: Prodigal's authors ask for this many bases to train on. Less DNA gets its ready-made models.
+_MIN_BASES_TO_TRAIN = 100_000
+#: Genes usually cover close to 90% of a prokaryote's DNA. Under the wrong genetic code they break
+#: at each TGA and cover much less. So code 4 is tried if the coding density is below the first
+#: value, and is taken if it adds more than the second and exceeds the third. The three values
+#: are judgements, and were not fitted.
+_MIN_USUAL_DENSITY = 0.8
+_MIN_DENSITY_GAIN = 0.05
+_MIN_DENSITY_UNDER_CODE_4 = 0.7
+#: A circular contig is continued by this many bases at each end, so that a gene across its origin
+#: is seen whole. The value only has to exceed the length of that gene.
+_CIRCULAR_MARGIN = 60_000
 
 
-def translated(coding: str, *, is_reversed: bool = False, phase: int = 0) -> str:
-    """The protein of a CDS, without its stop.
+class CalledGene(NamedTuple):
+    """A gene that was found on a contig.
 
-    Inside a gene that is annotated, TGA can only be an amino acid, so one table serves all.
+    `start` and `end` count bases from 1, and include both ends. A gene across the origin of a
+    circular contig ends past the contig's length. A gene that runs off its contig `is_partial`.
+    """
+
+    start: int
+    end: int
+    strand: str
+    protein: str
+    is_partial: bool
+
+
+class GeneCalls(NamedTuple):
+    """The genes of each contig in order, and the name and version of the program that found them.
+
+    `genetic_code` is None if the assembly was too short to train on, so that Prodigal chose among
+    its ready-made models.
+    """
+
+    genes: dict[str, list[CalledGene]]
+    genetic_code: GeneticCode | None
+    program: str
+
+
+def translate_cds(bases: str, *, is_reversed: bool = False, phase: int = 0) -> str:
+    """Return the protein of a coding sequence, without its stop codon.
+
+    `is_reversed` says that the gene lies on the other strand, and `phase` is the number of bases
+    before its first whole codon. Inside an annotated gene TGA can only be an amino acid, so
+    genetic code 4 serves for all genomes.
     """
     from Bio.Seq import reverse_complement, translate
 
-    coding = (reverse_complement(coding) if is_reversed else coding)[phase:].upper()
-    coding = coding[: len(coding) // 3 * 3].removesuffix("TGA")
-    protein = str(translate(coding, table=4)).removesuffix("*")
-    return "M" + protein[1:] if coding.startswith(("GTG", "TTG")) else protein
+    bases = (reverse_complement(bases) if is_reversed else bases)[phase:].upper()
+    whole_codons = bases[: len(bases) // 3 * 3].removesuffix("TGA")
+    protein = str(translate(whole_codons, table=4)).removesuffix("*")
+    # As start codons, GTG and TTG give methionine too.
+    return "M" + protein[1:] if whole_codons.startswith(("GTG", "TTG")) else protein
 
 
-def call_genes(
-    source: Source, organism: str, contigs: Mapping[str, str], circular: Collection[str] = ()
-) -> Annotation:
-    """Find the coding genes with Prodigal's method, and name them as it does: ``contig_12``.
+def call_genes(contigs: Mapping[str, str], circular: Collection[str]) -> GeneCalls:
+    """Find the coding genes of an assembly, under the genetic code that fits it.
 
-    A gene across the origin of a `circular` contig is its last, and ends past its length.
+    `contigs` gives the bases of each contig by name, and `circular` names the circular ones.
+    ImportError is raised if pyrodigal is not installed.
     """
-    try:
-        import pyrodigal  # noqa: F401
-    except ImportError as error:
-        raise PhylomotifError(
-            f"{source} is DNA, and finding its genes needs pyrodigal (GPL): pip install pyrodigal"
-        ) from error
     size = sum(map(len, contigs.values()))
-    found = _found(contigs, circular, 11 if size >= _TO_TRAIN else None)
-    if size >= _TO_TRAIN and _covered(found) < _USUAL_DENSITY * size:
-        other = _found(contigs, circular, 4)
-        if _covered(other) - _covered(found) > 0.05 * size and _covered(other) > 0.7 * size:
-            log.info("%s reads TGA as tryptophan, as mycoplasmas do (genetic code 4).", source)
-            found = other
-    genes = {
-        f"{contig}_{count}": gene
-        for contig, on_contig in found.items()
-        for count, gene in enumerate(on_contig, 1)
-    }
-    if not genes:
-        raise source.fault(1, f"no gene is found in its {size:,} bases. Is this an assembly?")
-    annotation = annotation_of(source, organism, genes, circular)
-    return replace(annotation, caller=f"pyrodigal {version('pyrodigal')}")
+    if size < _MIN_BASES_TO_TRAIN:
+        return _call_with_code(contigs, circular, None)
+    usual_calls = _call_with_code(contigs, circular, 11)
+    if _coding_bases(usual_calls) >= _MIN_USUAL_DENSITY * size:
+        return usual_calls
+    code_4_calls = _call_with_code(contigs, circular, 4)
+    is_dense = _coding_bases(code_4_calls) > _MIN_DENSITY_UNDER_CODE_4 * size
+    gain = _coding_bases(code_4_calls) - _coding_bases(usual_calls)
+    return code_4_calls if is_dense and gain > _MIN_DENSITY_GAIN * size else usual_calls
 
 
-def check_bases(source: Source, line: int, name: str, letters: str) -> None:
-    if odd := re.search("[^ACGTUNRYKMSWBDHV]", letters):
-        raise source.fault(line, f"{name!r} holds {odd[0]!r}, which is no base. Mend it.")
-
-
-def too_long(source: Source, line: int) -> PhylomotifError:
-    return source.fault(line, f"over {MOST_BASES:,} letters of sequence. Give one file a genome.")
-
-
-def _found(
-    contigs: Mapping[str, str], circular: Collection[str], code: Literal[4, 11] | None
-) -> dict[str, list[Gene]]:
+def _call_with_code(
+    contigs: Mapping[str, str], circular: Collection[str], genetic_code: GeneticCode | None
+) -> GeneCalls:
+    """Train on the contigs under this genetic code, or not at all if it is None, and find genes."""
     import pyrodigal
 
-    finder = pyrodigal.GeneFinder(meta=code is None, mask=True)
-    if code:
-        # Training joins the contigs, so their order in the file would sway it.
+    finder = pyrodigal.GeneFinder(meta=genetic_code is None, mask=True)
+    if genetic_code:
+        # Training joins the contigs, so they are sorted to keep their given order from mattering.
         first, *others = sorted(contigs.values())
-        finder.train(first, *others, translation_table=code)
-    return {
-        name: _genes_on(finder, name, bases, is_circular=name in circular)
-        for name, bases in contigs.items()
-    }
+        finder.train(first, *others, translation_table=genetic_code)
+    genes = {name: _genes_on(finder, bases, name in circular) for name, bases in contigs.items()}
+    return GeneCalls(genes, genetic_code, f"pyrodigal {version('pyrodigal')}")
 
 
-def _genes_on(
-    finder: "pyrodigal.GeneFinder", contig: str, bases: str, *, is_circular: bool
-) -> list[Gene]:
-    """The genes of one contig, in order.
+def _genes_on(finder: "pyrodigal.GeneFinder", bases: str, is_circular: bool) -> list[CalledGene]:
+    """Return the genes of one contig, in order.
 
-    A circular contig is searched with its end put before it and its start after it. Of a gene
-    that is thus found twice, the copy counts whose stop codon ends within the contig itself.
+    A circular contig is searched with its end put before it and its start after it. Some genes are
+    thus found twice, and the copy is kept whose stop codon ends within the contig itself.
     """
-    margin = min(len(bases), _WRAP) if is_circular else 0
+    margin = min(len(bases), _CIRCULAR_MARGIN) if is_circular else 0
     genes = []
     for gene in finder.find_genes(bases[len(bases) - margin :] + bases + bases[:margin]):
-        if margin < (gene.end if gene.strand > 0 else gene.begin) <= margin + len(bases):
+        strand = "+" if gene.strand > 0 else "-"
+        end_of_stop_codon = gene.end if strand == "+" else gene.begin
+        if margin < end_of_stop_codon <= margin + len(bases):
             start = (gene.begin - margin - 1) % len(bases) + 1
-            genes.append(
-                Gene(
-                    1,
-                    contig,
-                    start,
-                    start + gene.end - gene.begin,
-                    "+" if gene.strand > 0 else "-",
-                    sequence=gene.translate(include_stop=False),
-                    partial=gene.partial_begin or gene.partial_end,
-                )
-            )
-    return sorted(genes, key=lambda gene: gene.start or 0) if is_circular else genes
+            end = start + gene.end - gene.begin
+            protein = gene.translate(include_stop=False)
+            is_partial = gene.partial_begin or gene.partial_end
+            genes.append(CalledGene(start, end, strand, protein, is_partial))
+    return sorted(genes, key=lambda gene: gene.start) if is_circular else genes
 
 
-def _covered(found: Mapping[str, list[Gene]]) -> int:
-    """The number of bases in genes."""
-    return sum((g.end or 0) - (g.start or 0) + 1 for genes in found.values() for g in genes)
+def _coding_bases(calls: GeneCalls) -> int:
+    """Return the summed length of all genes."""
+    return sum(gene.end - gene.start + 1 for genes in calls.genes.values() for gene in genes)

@@ -1,4 +1,4 @@
-"""Running MMseqs2 (Steinegger and Söding 2017) on proteins."""
+"""Running the program MMseqs2 (Steinegger and Söding 2017) to cluster and to search proteins."""
 
 import shutil
 import subprocess
@@ -17,85 +17,90 @@ from phylomotif.data.catalogue import Clustering
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import progress
 
-#: A name and a sequence.
-Named = tuple[str, str]
+#: Pairs of a protein's name and its sequence.
+NamedProteins = Iterable[tuple[str, str]]
 
-#: The stages that take the time. MMseqs2 prints each one's command line as it begins.
-_STAGES = ("kmermatcher t", "prefilter t", "align t")
-#: Stands before each name, since MMseqs2 trims a start that it takes for a database's, as "uc".
-_SHIELD = "P_"
-#: From this identity up, MMseqs2 clusters in one round; below it, in three.
-_ONE_ROUND = 70
+#: MMseqs2 prints each stage's command line as the stage begins. These stages take the time, so
+#: they advance the progress bar. The "t" is the start of a path in the folder ``tmp``.
+_SLOW_STAGES = ("kmermatcher t", "prefilter t", "align t")
+#: This is put before each name, because MMseqs2 trims a start such as "uc", which it takes
+#: for the prefix of a database.
+_NAME_PREFIX = "P_"
+#: From this identity (in percent) up, one round of clustering is asked for. Below it, three rounds
+#: are, since distant homologues need a more sensitive search. The value was not fitted.
+_MIN_IDENTITY_FOR_ONE_ROUND = 70
+#: MMseqs2 splits its index to fit into half of our memory budget, but is allowed at least this
+#: much. The value is a judgement.
+_MIN_MEMORY_MB = 2000
 #: MMseqs2 masks repeats, and version 14 fails if that leaves it nothing to index. So every index
 #: also gets this made-up sequence, which resembles no protein and is dropped from the results.
-_FILLER = ("filler", "MWHCYKPFDNWQMCHEYRWTGCMFHIWNCYPDHMVWKCFQYHLEWCSMNAYHRCWFPMDY")
+_FILLER = {"filler": "MWHCYKPFDNWQMCHEYRWTGCMFHIWNCYPDHMVWKCFQYHLEWCSMNAYHRCWFPMDY"}
 
 
 def version() -> str:
-    """The program's name and version, or an error that says how to get it."""
+    """Return the program's name and version. If it is not installed, say how to get it."""
     if shutil.which("mmseqs") is None:
         raise PhylomotifError(
             "Making families from sequences needs MMseqs2: `apt install mmseqs2`, `brew install "
             "mmseqs2`, or see github.com/soedinglab/MMseqs2."
         )
-    done = subprocess.run(["mmseqs", "version"], capture_output=True, text=True, check=False)
-    return f"MMseqs2 {done.stdout.strip()}"
+    process = subprocess.run(["mmseqs", "version"], capture_output=True, text=True, check=False)
+    return f"MMseqs2 {process.stdout.strip()}"
 
 
 @dataclass(frozen=True)
 class MMseqs:
+    """Runs MMseqs2 with the identity, coverage and sensitivity of `settings`."""
+
     settings: Clustering
     threads: int
 
-    def cluster(self, proteins: Iterable[Named]) -> dict[str, list[str]]:
-        """The members of each cluster, under the name of its representative."""
-        rounds = 1 if self.settings.identity >= _ONE_ROUND else 3
+    def cluster(self, proteins: NamedProteins) -> dict[str, list[str]]:
+        """Return the names of each cluster's members, under the name of its representative."""
+        rounds = 1 if self.settings.identity >= _MIN_IDENTITY_FOR_ONE_ROUND else 3
+        command = f"easy-cluster proteins result tmp --cluster-steps {rounds}"
         clusters: dict[str, list[str]] = {}
-        with _folder(proteins=chain(proteins, [_FILLER])) as folder:
-            command = ["easy-cluster", "proteins", "found", "tmp", "--cluster-steps", str(rounds)]
-            self._run(folder, command, "Clustering proteins", 3 + 2 * rounds)
-            for representative, member in _rows(folder / "found_cluster.tsv"):
+        with _fasta_folder(proteins=chain(proteins, _FILLER.items())) as folder:
+            # A fast first pass has three slow stages, and each round has two more.
+            self._run(folder, command, "Clustering proteins", stage_count=3 + 2 * rounds)
+            for representative, member in _read_result(folder / "result_cluster.tsv"):
                 clusters.setdefault(representative, []).append(member)
         return clusters
 
     def best_hits(
-        self, proteins: Iterable[Named], targets: Iterable[Named], *, are_partial: bool
+        self, queries: NamedProteins, targets: NamedProteins, *, are_partial: bool
     ) -> dict[str, str]:
-        """The target that each protein matches best. A partial one need not cover its target."""
-        best: dict[str, tuple[float, str]] = {}
-        with _folder(proteins=proteins, targets=chain(targets, [_FILLER])) as folder:
-            command = [
-                "easy-search",
-                "proteins",
-                "targets",
-                "found",
-                "tmp",
-                "--alignment-mode",
-                "3",
-            ]
-            command += ["--cov-mode", "2" if are_partial else "0"]
-            command += ["--format-output", "query,target,bits"]
-            self._run(folder, command, "Matching partial genes" if are_partial else "Matching", 2)
-            for protein, target, bits in _rows(folder / "found"):
-                hit = -float(bits), target
-                best[protein] = min(best.get(protein, hit), hit)
-        return {protein: target for protein, (_, target) in best.items()}
+        """Return the name of the target with the highest bit score, for each query that has a hit.
 
-    def _run(self, folder: Path, command: list[str], label: str, stages: int) -> None:
-        options = {
-            "--min-seq-id": self.settings.identity / 100,
-            "-c": self.settings.coverage / 100,
-            "-s": self.settings.sensitivity,
-            "--dbtype": 1,
-            "--threads": self.threads,
-            "--split-memory-limit": f"{max(budget.memory() // budget.MB // 2, 2000)}M",
-        }
-        words = ["mmseqs", *command, *(str(word) for pair in options.items() for word in pair)]
-        last, begun = deque[str](maxlen=4), 0
-        progress(label, 0, stages)
-        # Its scripts do not quote paths, so it is given only plain names within its folder.
+        A tie goes to the target whose name sorts first. The alignment must cover both proteins,
+        or only the query if the queries `are_partial`.
+        """
+        # Alignment mode 3 counts the identical residues, where the others estimate them.
+        command = "easy-search queries targets result tmp --alignment-mode 3 "
+        command += f"--cov-mode {2 if are_partial else 0} --format-output query,target,bits"
+        label = "Matching partial genes" if are_partial else "Matching"
+        best: dict[str, tuple[float, str]] = {}
+        with _fasta_folder(queries=queries, targets=chain(targets, _FILLER.items())) as folder:
+            self._run(folder, command, label, stage_count=2)
+            for query, target, bit_score in _read_result(folder / "result"):
+                hit = (-float(bit_score), target)
+                best[query] = min(best.get(query, hit), hit)
+        return {query: target for query, (_, target) in best.items()}
+
+    def _run(self, folder: Path, command: str, label: str, stage_count: int) -> None:
+        """Run one command in `folder`, and report its progress under `label`."""
+        memory_mb = max(budget.memory() // budget.MB // 2, _MIN_MEMORY_MB)
+        options = (
+            f"--min-seq-id {self.settings.identity / 100} -c {self.settings.coverage / 100} "
+            f"-s {self.settings.sensitivity} --threads {self.threads} "
+            f"--split-memory-limit {memory_mb}M --dbtype 1"  # Type 1 means amino acids.
+        )
+        last_lines: deque[str] = deque(maxlen=4)
+        stages_begun = 0
+        progress(label, 0, stage_count)
+        # The scripts of MMseqs2 do not quote paths, so it gets only plain names within its folder.
         with subprocess.Popen(
-            words,
+            ["mmseqs", *command.split(), *options.split()],
             cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -105,36 +110,39 @@ class MMseqs:
         ) as process:
             try:
                 for line in process.stdout or ():
-                    last += filter(None, [line.strip()[:200]])
-                    if line.startswith(_STAGES):
-                        progress(label, min(begun, stages - 1), stages)
-                        begun += 1
+                    if line.strip():
+                        last_lines.append(line.strip()[:200])
+                    if line.startswith(_SLOW_STAGES):
+                        progress(label, min(stages_begun, stage_count - 1), stage_count)
+                        stages_begun += 1
             except BaseException:
+                # MMseqs2 runs its stages as child processes, which would outlive an interrupt.
                 with suppress(psutil.Error):
-                    own = psutil.Process(process.pid)
-                    for each in (*own.children(recursive=True), own):
-                        each.kill()
+                    parent = psutil.Process(process.pid)
+                    for running in (*parent.children(recursive=True), parent):
+                        running.kill()
                 raise
         if process.returncode:
             raise PhylomotifError(
-                f"MMseqs2 failed: {' / '.join(last)}. Check that it has enough memory, and room in "
-                f"{gettempdir()} (or TMPDIR), where it must be allowed to run scripts. Nothing was "
-                "written."
+                f"MMseqs2 failed: {' / '.join(last_lines)}. Check that it has enough memory, and "
+                f"room in {gettempdir()} (or TMPDIR), where it must be allowed to run scripts. "
+                "Nothing was written."
             )
-        progress(label, stages, stages)
+        progress(label, stage_count, stage_count)
 
 
 @contextmanager
-def _folder(**files: Iterable[Named]) -> Iterator[Path]:
-    """A temporary folder with these FASTA files in it."""
+def _fasta_folder(**files: NamedProteins) -> Iterator[Path]:
+    """Make a temporary folder with one FASTA file for each keyword, which is the file's name."""
     with TemporaryDirectory(prefix="phylomotif-", ignore_cleanup_errors=True) as folder:
-        for name, proteins in files.items():
-            with Path(folder, name).open("w") as file:
-                file.writelines(f">{_SHIELD}{title}\n{letters}\n" for title, letters in proteins)
+        for file_name, proteins in files.items():
+            with Path(folder, file_name).open("w") as file:
+                file.writelines(f">{_NAME_PREFIX}{name}\n{protein}\n" for name, protein in proteins)
         yield Path(folder)
 
 
-def _rows(path: Path) -> Iterator[list[str]]:
+def _read_result(path: Path) -> Iterator[list[str]]:
+    """Yield the rows of a table from MMseqs2, with the original names and without the filler."""
     with path.open() as file:
-        rows = (line.replace(_SHIELD, "").split() for line in file)
-        yield from (row for row in rows if _FILLER[0] not in row)
+        rows = (line.replace(_NAME_PREFIX, "").split() for line in file)
+        yield from filter(_FILLER.keys().isdisjoint, rows)

@@ -8,10 +8,10 @@ from Bio.Seq import reverse_complement
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.genomes import dram
-from phylomotif.loaders.genomes.family_assignment import rows_of
+from phylomotif.loaders.genomes.family_assignment import match_gene_names
 from phylomotif.loaders.genomes.fasta import read_fasta
 from phylomotif.loaders.genomes.genbank import read_genbank
-from phylomotif.loaders.genomes.gene_tables import read_gene_table
+from phylomotif.loaders.genomes.gene_table import read_gene_table
 from phylomotif.loaders.genomes.gff import read_gff
 from phylomotif.loaders.reading.table import read_table
 from tests.loaders.written import save, tsv
@@ -32,10 +32,10 @@ class Cds(NamedTuple):
     location: str | None = None
 
 
-def plain(*more):
-    """The three genes, each with the further qualifiers given for it."""
+def three_genes(*extra):
+    """Return the three genes, each with the further qualifiers given for it."""
     return [
-        Cds(*place, {"locus_tag": f"t{n}"} | (more[n] if n < len(more) else {}))
+        Cds(*place, {"locus_tag": f"t{n}"} | (extra[n] if n < len(extra) else {}))
         for n, place in enumerate(PLACES)
     ]
 
@@ -80,20 +80,20 @@ def column(annotation, name):
 @pytest.mark.parametrize("form", FORMATS)
 @pytest.mark.parametrize(("scheme", "family"), [("cog", "COG0001"), ("ko", "K00001")])
 def test_notes_give_families_but_their_sentences_do_not(tmp_path, form, scheme, family):
-    features = plain(
+    features = three_genes(
         {"note": "COG:COG0001,COG:H,KEGG:K00001"},
         {"note": "similar to COG0002 and to the GenBank entry K00002"},
     )
-    found = read(tmp_path, form, features, scheme=scheme)
-    assert column(found, "families") == [(family,), (), ()]
+    annotation = read(tmp_path, form, features, scheme=scheme)
+    assert column(annotation, "families") == [(family,), (), ()]
 
 
 def cut_at_both_ends(**marks):
-    """A contig that begins inside the first gene, and ends a base after a codon of the third."""
+    """Return the genes and bases of a contig that cuts off the first gene and the third."""
     first, last = PLACES[0][0] + 28, PLACES[2][1] - 29
     a, b, c = (
         feature._replace(start=feature.start - first + 1, end=feature.end - first + 1)
-        for feature in plain(marks, {"pseudo": "True"}, marks)
+        for feature in three_genes(marks, {"pseudo": "True"}, marks)
     )
     bases = BASES[first - 1 : last]
     a = a._replace(start=3, location=f"<3..{a.end}")
@@ -104,11 +104,13 @@ def cut_at_both_ends(**marks):
 @pytest.mark.parametrize("form", FORMATS)
 @pytest.mark.parametrize("with_sequences", [False, True])
 def test_a_gene_that_the_contig_cuts_is_present(tmp_path, form, with_sequences):
-    found = read(tmp_path, form, *cut_at_both_ends(pseudo="True"), with_sequences=with_sequences)
-    assert (column(found, "id"), found.left_out) == (["t0", "t2"], 1)
-    assert all(gene.partial for gene in found.genes)
+    annotation = read(
+        tmp_path, form, *cut_at_both_ends(pseudo="True"), with_sequences=with_sequences
+    )
+    assert (column(annotation, "id"), annotation.left_out) == (["t0", "t2"], 1)
+    assert all(gene.is_partial for gene in annotation.genes)
     if with_sequences:
-        assert [gene.sequence for gene in found.genes] == [PROTEINS[0][10:], PROTEINS[2][:-9]]
+        assert [gene.protein for gene in annotation.genes] == [PROTEINS[0][10:], PROTEINS[2][:-9]]
 
 
 @pytest.mark.parametrize("form", FORMATS)
@@ -121,44 +123,46 @@ def test_a_gene_that_the_contig_cuts_is_present(tmp_path, form, with_sequences):
 )
 def test_a_pseudogene_at_the_contigs_end_is_left_out(tmp_path, form, marks):
     (a, b, c), bases = cut_at_both_ends(**marks)
-    found = read(tmp_path, form, [a, b._replace(qualifiers={"locus_tag": "t1"}), c], bases)
-    assert (column(found, "id"), found.left_out) == (["t1"], 2)
+    annotation = read(tmp_path, form, [a, b._replace(qualifiers={"locus_tag": "t1"}), c], bases)
+    assert (column(annotation, "id"), annotation.left_out) == (["t1"], 2)
 
 
 @pytest.mark.parametrize(
-    ("version", "kept"), [("1.9.4", ["t1"]), ("1.10.0", ["t0", "t1", "t2"])], ids=str
+    ("version", "expected_ids"), [("1.9.4", ["t1"]), ("1.10.0", ["t0", "t1", "t2"])], ids=str
 )
-def test_early_bakta_means_a_pseudogene_by_pseudo(tmp_path, version, kept):
+def test_early_bakta_means_a_pseudogene_by_pseudo(tmp_path, version, expected_ids):
     (a, b, c), bases = cut_at_both_ends(pseudo="True")
     header = f"# Annotated with Bakta\n# Software: v{version}\n"
     header += f"##sequence-region c1 1 {len(bases)}\n"
     text = as_gff([a, b._replace(qualifiers={"locus_tag": "t1"}), c], "", header)
-    assert column(read_gff(save(tmp_path / "o", text), "o"), "id") == kept
+    assert column(read_gff(save(tmp_path / "o", text), "o"), "id") == expected_ids
 
 
 @pytest.mark.parametrize("form", FORMATS)
 def test_pfams_must_come_from_a_search_of_all_proteins(tmp_path, form):
     unknown = {"product": "hypothetical protein"}
     pfam = {"db_xref": "PFAM:PF01234.5"}
-    from_bakta = plain(unknown | pfam, unknown | pfam, {"product": "kinase"})
+    from_bakta = three_genes(unknown | pfam, unknown | pfam, {"product": "kinase"})
     with pytest.raises(PhylomotifError, match=r"'kinase' has no Pfam.*hypothetical proteins only"):
         read(tmp_path, form, from_bakta, scheme="pfam")
     assert column(read(tmp_path, form, from_bakta), "id") == ["t0", "t1", "t2"]
-    searched = read(tmp_path, form, plain(unknown, unknown, {"product": "x"} | pfam), scheme="pfam")
+    searched = read(
+        tmp_path, form, three_genes(unknown, unknown, {"product": "x"} | pfam), scheme="pfam"
+    )
     assert column(searched, "families") == [(), (), ("PF01234",)]
 
 
 @pytest.mark.parametrize("form", FORMATS)
 def test_isoforms_are_one_protein_that_answers_to_all_their_names(tmp_path, form):
-    first, *others = plain({"protein_id": "NP_1.1", "db_xref": "COG:COG0001"})
+    first, *others = three_genes({"protein_id": "NP_1.1", "db_xref": "COG:COG0001"})
     qualifiers = {"locus_tag": "t0", "protein_id": "YP_9.1", "db_xref": "COG:COG0009"}
     second = first._replace(start=first.start + 30, qualifiers=qualifiers)
-    found = read(tmp_path, form, [first, second, *others], with_sequences=True)
-    assert [gene.sequence for gene in found.genes] == PROTEINS
-    assert column(found, "families")[0] == ("COG0001", "COG0009")
-    assert found.aliases["NP_1.1"] == found.aliases["YP_9.1"] == [0]
+    annotation = read(tmp_path, form, [first, second, *others], with_sequences=True)
+    assert [gene.protein for gene in annotation.genes] == PROTEINS
+    assert column(annotation, "families")[0] == ("COG0001", "COG0009")
+    assert annotation.rows_by_name["NP_1.1"] == annotation.rows_by_name["YP_9.1"] == [0]
     with pytest.raises(PhylomotifError, match="the gene 't0' is on line"):
-        read(tmp_path, form, plain({}, {}, {"locus_tag": "t0"}))
+        read(tmp_path, form, three_genes({}, {}, {"locus_tag": "t0"}))
 
 
 @pytest.mark.parametrize("key", ["locus_tag", "gene"])
@@ -168,18 +172,20 @@ def test_the_parts_of_one_gene_feature_are_one_protein(tmp_path, key):
     if key == "locus_tag":
         features[2][1][key] = "b"
     text = genbank(BASES, features).replace("     CDS", f"{gene}     CDS", 1)
-    found = read_genbank(save(tmp_path / "o", text), "o")
-    assert (column(found, "start"), column(found, "end")) == ([1, 300], [190, 390])
+    annotation = read_genbank(save(tmp_path / "o", text), "o")
+    assert (column(annotation, "start"), column(annotation, "end")) == ([1, 300], [190, 390])
 
 
 @pytest.mark.parametrize("form", FORMATS)
 def test_genes_answer_to_their_ids_at_rast(tmp_path, form):
     ids = [f"fig|6666666.1.peg.{n}" for n in (1, 2, 3)]
-    features = [Cds(*at, {"db_xref": f"SEED:{id_}"}) for at, id_ in zip(PLACES, ids, strict=True)]
-    found = read(tmp_path, form, features)
+    features = [
+        Cds(*place, {"db_xref": f"SEED:{id_}"}) for place, id_ in zip(PLACES, ids, strict=True)
+    ]
+    annotation = read(tmp_path, form, features)
     listed = [ids[0], ids[1], f"{ids[2]}|Rv0003|"]
-    assert list(rows_of(found, "o", listed, "table").values()) == [[0], [1], [2]]
-    assert form == "GFF3" or column(found, "id") == ids
+    assert list(match_gene_names(annotation, listed, "table").values()) == [[0], [1], [2]]
+    assert form == "GFF3" or column(annotation, "id") == ids
 
 
 @pytest.mark.parametrize(
@@ -193,11 +199,11 @@ def test_genes_answer_to_their_ids_at_rast(tmp_path, form):
 def test_a_submission_to_ena_names_its_contigs(tmp_path, head, names):
     text = "".join(
         as_embl([feature], BASES, head.replace("NAME", name))
-        for feature, name in zip(plain(), ["a.1", "b"], strict=False)
+        for feature, name in zip(three_genes(), ["a.1", "b"], strict=False)
     )
-    found = read_genbank(save(tmp_path / "o", text), "o")
-    assert column(found, "contig") == list(found.genome.circular) == names
-    assert [gene.sequence for gene in found.genes] == PROTEINS[:2]
+    annotation = read_genbank(save(tmp_path / "o", text), "o")
+    assert column(annotation, "contig") == list(annotation.genome.circular) == names
+    assert [gene.protein for gene in annotation.genes] == PROTEINS[:2]
 
 
 @pytest.mark.parametrize("is_reversed", [False, True])
@@ -206,18 +212,18 @@ def test_the_genes_found_on_a_circular_contig_do_not_depend_on_its_origin(tmp_pa
     start, end, _ = places[2]
 
     def genes(origin, title="c1 circular=true"):
-        turned = bases[origin:] + bases[:origin]
-        turned = reverse_complement(turned) if is_reversed else turned
-        return read_fasta(save(tmp_path / "o", fasta({title: turned})), "o").genes
+        rotated = bases[origin:] + bases[:origin]
+        rotated = reverse_complement(rotated) if is_reversed else rotated
+        return read_fasta(save(tmp_path / "o", fasta({title: rotated})), "o").genes
 
-    whole = sorted(gene.sequence for gene in genes(0))
+    whole = sorted(gene.protein for gene in genes(0))
     assert len(whole) == 6
     for origin in (start - 1, start, start + 100, end - 2, end):
-        found = genes(origin)
-        assert sorted(gene.sequence for gene in found) == whole
-        assert not any(gene.partial for gene in found)
-        assert (found[-1].start <= len(bases) < found[-1].end) == (start <= origin < end)
-    assert sum(gene.partial for gene in genes(start + 200, "c1")) == 2
+        called = genes(origin)
+        assert sorted(gene.protein for gene in called) == whole
+        assert not any(gene.is_partial for gene in called)
+        assert (called[-1].start <= len(bases) < called[-1].end) == (start <= origin < end)
+    assert sum(gene.is_partial for gene in genes(start + 200, "c1")) == 2
 
 
 @pytest.mark.parametrize("owner", ["input_fasta", "sample"])

@@ -39,8 +39,8 @@ def test_pgap_names_its_files_and_proteins_its_own_way(tmp_path):
         gene = cds("c", 1, f"ID=cds-{o}_1;locus_tag={o}_1;protein_id=extdb:{o}_1")
         save(tmp_path / o / "annot.gff", gff(gene))
         save(tmp_path / o / "annot.emapper.annotations", eggnog({f"gnl|extdb|{o}_1": 7}))
-    found = {genome.organism: families(genome) for genome in read_genomes([Source(tmp_path)])}
-    assert found == {o: {f"{o}_1": ("COG0007",)} for o in "ab"}
+    by_organism = {genome.organism: families(genome) for genome in read_genomes([Source(tmp_path)])}
+    assert by_organism == {o: {f"{o}_1": ("COG0007",)} for o in "ab"}
 
 
 def test_a_pseudogene_in_pieces_is_left_out_once(tmp_path):

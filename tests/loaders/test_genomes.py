@@ -103,7 +103,7 @@ def test_eggnog_gives_the_families_by_any_name_of_a_gene(tmp_path, choices, expe
     save(tmp_path / "o.emapper.annotations", eggnog({"WP_1.1": 7, "b": 7, "p": 9}))
     save(tmp_path / "traits.csv", "organism,x\no,1\n")
     (genome,) = read_genomes([Source(tmp_path)], Choices(**choices))
-    assigned = {gene: own for gene, own in families(genome).items() if own}
+    assigned = {gene: ids for gene, ids in families(genome).items() if ids}
     assert (genome.organism, assigned) == ("o", {"a": expected, "b": expected})
 
 

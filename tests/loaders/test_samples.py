@@ -27,7 +27,7 @@ def write(folder, paths):
         save(folder / path, "notes\n" if is_text else CONTENT.get(extension, DNA))
 
 
-def genes(*paths, **options):
+def gene_ids(*paths, **options):
     genomes, _ = read_genes(Known(None), paths, **options)
     return {genome.organism: genome.proteins["id"].tolist() for genome in genomes}
 
@@ -63,8 +63,8 @@ LAYOUTS = {
 def test_each_tools_folders_give_each_genome_once(tmp_path, layout, names):
     paths = {name: LAYOUTS[layout].replace("@", name).split() for name in names}
     write(tmp_path, [path for listed in paths.values() for path in listed])
-    found = by_genome(find_genes([Source(tmp_path)], None)[0], str)
-    best = {name: files.best.source.path for name, files in found.items()}
+    genomes = by_genome(find_genes([Source(tmp_path)], None)[0], str)
+    best = {name: files.best.source.path for name, files in genomes.items()}
     assert best == {name: tmp_path / listed[0] for name, listed in paths.items()}
 
 
@@ -81,14 +81,14 @@ def test_each_tools_folders_give_each_genome_once(tmp_path, layout, names):
 def test_a_genome_that_may_count_twice_is_refused(tmp_path, paths, message):
     write(tmp_path, paths.split())
     with pytest.raises(PhylomotifError, match=f"{message}.*--samples SHEET"):
-        genes(tmp_path)
+        gene_ids(tmp_path)
 
 
 def test_two_links_to_one_file_are_refused(tmp_path):
     write(tmp_path, ["a.gff"])
     (tmp_path / "b.gff").symlink_to("a.gff")
     with pytest.raises(PhylomotifError, match="'a' and 'b' both have the file"):
-        genes(tmp_path)
+        gene_ids(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -103,11 +103,11 @@ def test_a_sheet_names_and_pairs_files(tmp_path, sheet, caplog):
         save(tmp_path / run / "x.gff", plain_gff([f"{name}1"]))
         save(tmp_path / f"{name}.annotations", eggnog({f"{name}1": 1}))
     source = save(tmp_path / "sheet.csv", sheet)
-    assert genes(samples=source.path) == {"A": ["a1"], "B": ["b1"]}
+    assert gene_ids(samples=source.path) == {"A": ["a1"], "B": ["b1"]}
     assert recognise([], None, source).has_genes
     assert len(files_named(source)) == 4
     save(tmp_path / "stray.gff", GFF)
-    assert list(genes(tmp_path, samples=source.path)) == ["A", "B"]
+    assert list(gene_ids(tmp_path, samples=source.path)) == ["A", "B"]
     assert "1 files are not in" in caplog.text and "stray.gff" in caplog.text
 
 
@@ -124,15 +124,15 @@ def test_a_sheet_names_and_pairs_files(tmp_path, sheet, caplog):
 def test_a_faulty_sheet_is_refused(tmp_path, rows, message):
     write(tmp_path, ["a.gff", "b.gff"])
     with pytest.raises(PhylomotifError, match=message):
-        genes(samples=save(tmp_path / "sheet.csv", f"organism,file\n{rows}").path)
+        gene_ids(samples=save(tmp_path / "sheet.csv", f"organism,file\n{rows}").path)
 
 
 def test_a_load_needs_paths_or_a_sheet():
     with pytest.raises(PhylomotifError, match="No file is given"):
-        genes()
+        gene_ids()
 
 
-def kos(prefixes, families):
+def kofam_text(prefixes, families):
     return tsv(*((f"{p}{n}", ko) for p in prefixes for n, ko in enumerate(families, 1)))
 
 
@@ -149,24 +149,24 @@ def kos(prefixes, families):
     ],
 )
 def test_annotations_of_many_genomes_are_split(tmp_path, prefixes, families, organisms):
-    found = genes(save(tmp_path / "kos.txt", kos(prefixes, families)).path)
-    assert list(found) == organisms
-    assert {len(ids) for ids in found.values()} == {2 * len(families) // len(organisms)}
+    genomes = gene_ids(save(tmp_path / "kos.txt", kofam_text(prefixes, families)).path)
+    assert list(genomes) == organisms
+    assert {len(ids) for ids in genomes.values()} == {2 * len(families) // len(organisms)}
 
 
 def test_one_set_of_ribosomal_proteins_is_one_genome(tmp_path):
-    text = kos(["sampleA_"], RIBOSOME) + kos(["sampleB_"], ["K00001", "K00002"])
-    assert list(genes(save(tmp_path / "o.txt", text).path)) == ["o"]
+    text = kofam_text(["sampleA_"], RIBOSOME) + kofam_text(["sampleB_"], ["K00001", "K00002"])
+    assert list(gene_ids(save(tmp_path / "o.txt", text).path)) == ["o"]
 
 
 def test_a_sheet_settles_ids_that_may_name_genomes(tmp_path):
-    path = save(tmp_path / "kos.txt", kos(["left_", "right_"], ["K00001", "K00002"])).path
+    path = save(tmp_path / "kos.txt", kofam_text(["left_", "right_"], ["K00001", "K00002"])).path
     with pytest.raises(PhylomotifError, match=r"begin with 'left', 'right'.*--samples"):
-        genes(path)
+        gene_ids(path)
     one = save(tmp_path / "one.csv", "organism,file\no,kos.txt\n").path
-    assert genes(samples=one) == {"o": ["left_1", "left_2", "right_1", "right_2"]}
+    assert gene_ids(samples=one) == {"o": ["left_1", "left_2", "right_1", "right_2"]}
     two = save(tmp_path / "two.csv", "organism,file\nleft,kos.txt\nright,kos.txt\n").path
-    assert genes(samples=two) == {"left": ["left_1", "left_2"], "right": ["right_1", "right_2"]}
+    assert gene_ids(samples=two) == {"left": ["left_1", "left_2"], "right": ["right_1", "right_2"]}
 
 
 @pytest.mark.parametrize(
@@ -174,13 +174,13 @@ def test_a_sheet_settles_ids_that_may_name_genomes(tmp_path):
     [
         ("all.faa", "".join(f">{g}|p{n}\nMKLVFW\n" for g in "AB" for n in (1, 2)), "with 'A', 'B'"),
         ("all.faa", ">WP_1.1\nMKNADFDGDW\n>WP_2.1\nMLNADFDGDF\n", "has 2 copies"),
-        ("all.txt", kos(["contig1_", "contig2_", "contig3_"], RIBOSOME), "has 3 copies"),
+        ("all.txt", kofam_text(["contig1_", "contig2_", "contig3_"], RIBOSOME), "has 3 copies"),
         ("all.tsv", "gene\tfamilies\tstrain\na\tF\tA\nb\tF\tB\n", "'strain' seems to name"),
     ],
 )
 def test_many_genomes_do_not_load_as_one(tmp_path, name, text, message):
     with pytest.raises(PhylomotifError, match=message):
-        genes(save(tmp_path / name, text).path)
+        gene_ids(save(tmp_path / name, text).path)
 
 
 def test_a_file_of_all_the_others_is_refused(tmp_path):
@@ -190,7 +190,7 @@ def test_a_file_of_all_the_others_is_refused(tmp_path):
     for name in ("a", "b", "ab"):
         save(tmp_path / f"{name}.gff", gff(*(row for part in name for row in features(part))))
     with pytest.raises(PhylomotifError, match=r"ab.gff has several genomes, and as many genes"):
-        genes(tmp_path, scheme="ko")
+        gene_ids(tmp_path, scheme="ko")
 
 
 def test_a_sheet_renames_a_table_of_one_genome_and_chooses_from_one_of_many(tmp_path):
@@ -198,7 +198,7 @@ def test_a_sheet_renames_a_table_of_one_genome_and_chooses_from_one_of_many(tmp_
     save(tmp_path / "one.tsv", tsv(header, ("x", "x1", "F")))
     save(tmp_path / "many.tsv", tsv(header, ("B", "b1", "F"), ("C", "c1", "F")))
     sheet = save(tmp_path / "sheet.csv", "organism,file\nA,one.tsv\nB,many.tsv\n")
-    assert genes(samples=sheet.path) == {"A": ["x1"], "B": ["b1"]}
+    assert gene_ids(samples=sheet.path) == {"A": ["x1"], "B": ["b1"]}
 
 
 def test_dram_2_places_genes_by_their_ids(tmp_path):

@@ -9,16 +9,17 @@ from Bio import SeqIO
 
 from phylomotif.data.catalogue import Clustering
 from phylomotif.errors import PhylomotifError
+from phylomotif.loaders.genomes import assemblies
 from phylomotif.loaders.genomes.descriptions import Descriptions
 from phylomotif.loaders.genomes.file_search import find_genes
 from phylomotif.loaders.genomes.gene_options import Choices
 from phylomotif.loaders.genomes.genome_files import by_genome
 from phylomotif.loaders.genomes.read_genomes import read_genomes
 from phylomotif.loaders.reading.source import Source
-from phylomotif.sequences import gene_calling, relatedness
+from phylomotif.sequences import relatedness
 from phylomotif.sequences.mmseqs import MMseqs
 from tests.loaders.written import save, tsv
-from validation.sequences import CODON, coding, contig, fasta, genbank, mutated, proteins
+from validation.sequences import CODON, coding_sequence, contig, fasta, genbank, mutated, proteins
 
 PROTEINS = proteins(3, length=40)
 BASES, PLACES = contig(PROTEINS)
@@ -36,9 +37,9 @@ def flat_file(*, translated, **options):
         (
             f"{start}..{end}" if strand == "+" else f"complement({start}..{end})",
             {"locus_tag": tag, "product": f"enzyme {tag}"}
-            | ({"translation": own} if translated else {}),
+            | ({"translation": protein} if translated else {}),
         )
-        for tag, own, (start, end, strand) in zip(TAGS, PROTEINS, PLACES, strict=True)
+        for tag, protein, (start, end, strand) in zip(TAGS, PROTEINS, PLACES, strict=True)
     ]
     return genbank(BASES, features, **options)
 
@@ -59,25 +60,27 @@ FORMS = {
     "GFF3 beside proteins": {"o_genomic.gff": GFF, "o_protein.faa": FAA, "pan.fa": ">x\nACGT\n"},
     "proteins": {"o.faa": FAA.replace("\n", "\r\n\r\n"), "o.fna": fasta({"c1": BASES})},
     "genes": {
-        "o.ffn": fasta({f"{t} enzyme {t}": coding(p) for t, p in zip(TAGS, PROTEINS, strict=True)})
+        "o.ffn": fasta(
+            {f"{t} enzyme {t}": coding_sequence(p) for t, p in zip(TAGS, PROTEINS, strict=True)}
+        )
     },
 }
 
 
-def annotation(folder, files):
+def read_files(folder, files):
     for name, content in files.items():
         save(folder / name, content)
-    ((organism, own),) = by_genome(find_genes([Source(folder)], None)[0], str).items()
-    return own.read(organism, "cog", with_sequences=True)
+    ((organism, genome_files),) = by_genome(find_genes([Source(folder)], None)[0], str).items()
+    return genome_files.read(organism, "cog", with_sequences=True)
 
 
 @pytest.mark.parametrize("form", [*FORMS, "EMBL"])
 @pytest.mark.filterwarnings("ignore::Bio.BiopythonParserWarning")
 def test_each_form_gives_the_same_proteins(tmp_path, form):
-    found = annotation(tmp_path, FORMS.get(form) or {"o.embl": as_embl(GBK)})
-    assert [gene.sequence for gene in found.genes] == PROTEINS
-    assert not any(gene.partial for gene in found.genes)
-    table = found.genome.proteins
+    annotation = read_files(tmp_path, FORMS.get(form) or {"o.embl": as_embl(GBK)})
+    assert [gene.protein for gene in annotation.genes] == PROTEINS
+    assert not any(gene.is_partial for gene in annotation.genes)
+    table = annotation.genome.proteins
     assert table[["id", "product"]].to_numpy().tolist() == [[t, f"enzyme {t}"] for t in TAGS]
     if form not in ("proteins", "genes"):
         assert list(map(tuple, table[["start", "end", "strand"]].to_numpy())) == PLACES
@@ -90,24 +93,28 @@ def test_genbank_keeps_old_tags_and_leaves_pseudogenes_out(tmp_path):
         (f"join(400..{len(BASES)},1..6)", {"protein_id": "WP_1.1"}),
         ("<200..300", {"protein_id": "WP_1.1"}),
     ]
-    found = annotation(tmp_path, {"o.gb": genbank(BASES, features, shape="circular")})
-    table = found.genome.proteins
+    annotation = read_files(tmp_path, {"o.gb": genbank(BASES, features, shape="circular")})
+    table = annotation.genome.proteins
     assert table["id"].tolist() == ["A_RS1", "WP_1.1", "c1_4"]
-    assert table["position"].tolist() == [1, 3, 2] and found.genome.circular == {"c1": 3}
+    assert table["position"].tolist() == [1, 3, 2] and annotation.genome.circular == {"c1": 3}
     assert (table["old_locus_tag"][0], table["families"][0]) == ("A_1", ("COG0001",))
-    assert found.left_out == 1 and [gene.partial for gene in found.genes] == [False, False, True]
+    assert annotation.left_out == 1 and [gene.is_partial for gene in annotation.genes] == [
+        False,
+        False,
+        True,
+    ]
 
 
 @pytest.mark.parametrize("is_split", [False, True])
 def test_a_gene_may_span_the_origin(tmp_path, is_split):
-    gene = coding(PROTEINS[0])
+    gene = coding_sequence(PROTEINS[0])
     bases = gene[50:] + "C" * 30 + gene[:50]
     start, size = len(bases) - 49, len(bases)
     spans = [(1, len(gene) - 50), (start, size)] if is_split else [(start, start + len(gene) - 1)]
     rows = [("c1", "x", "CDS", *span, ".", "+", 0, "ID=a") for span in spans]
     text = tsv(("c1", "x", "region", 1, size, ".", "+", ".", "Is_circular=true"), *rows)
-    found = annotation(tmp_path, {"o.gff": text + fasta({"c1": bases})})
-    assert found.genes[0].sequence == PROTEINS[0]
+    annotation = read_files(tmp_path, {"o.gff": text + fasta({"c1": bases})})
+    assert annotation.genes[0].protein == PROTEINS[0]
 
 
 def test_a_ptt_file_needs_none_of_the_sequences_beside_it(tmp_path):
@@ -119,20 +126,20 @@ def test_a_ptt_file_needs_none_of_the_sequences_beside_it(tmp_path):
 
 def test_prodigal_headers_place_proteins(tmp_path):
     titles = ["k_7_1 # 2 # 124 # -1 # ID=1_1;partial=10", "k_7_2 # 200 # 322 # 1 # partial=00"]
-    found = annotation(tmp_path, {"o.faa": fasta(dict(zip(titles, PROTEINS, strict=False)))})
-    places = found.genome.proteins[["contig", "position", "strand"]].to_numpy().tolist()
+    annotation = read_files(tmp_path, {"o.faa": fasta(dict(zip(titles, PROTEINS, strict=False)))})
+    places = annotation.genome.proteins[["contig", "position", "strand"]].to_numpy().tolist()
     assert places == [["k_7", 1, "-"], ["k_7", 2, "+"]]
-    assert [gene.partial for gene in found.genes] == [True, False]
+    assert [gene.is_partial for gene in annotation.genes] == [True, False]
 
 
 @pytest.mark.parametrize("tryptophan", ["TGG", "TGA"])
 def test_the_genes_of_an_assembly_are_found_under_its_genetic_code(tmp_path, tryptophan):
     planted = proteins(130, length=300)
     bases, _ = contig(planted, CODON | {"W": tryptophan})
-    found = annotation(tmp_path, {"o.fa": fasta({"c1 circular=true": bases})})
-    tails = {gene.sequence[-150:] for gene in found.genes}
+    annotation = read_files(tmp_path, {"o.fa": fasta({"c1 circular=true": bases})})
+    tails = {gene.protein[-150:] for gene in annotation.genes}
     assert sum(protein[-150:] in tails for protein in planted) >= 125
-    assert found.genome.proteins["id"][0] == "c1_1" and "c1" in found.genome.circular
+    assert annotation.genome.proteins["id"][0] == "c1_1" and "c1" in annotation.genome.circular
 
 
 @pytest.mark.parametrize(
@@ -156,19 +163,19 @@ def test_the_genes_of_an_assembly_are_found_under_its_genetic_code(tmp_path, try
 )
 def test_damage_is_refused_with_its_line(tmp_path, files, message):
     with pytest.raises(PhylomotifError, match=message):
-        annotation(tmp_path, files)
+        read_files(tmp_path, files)
 
 
 def test_more_than_a_genome_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(gene_calling, "MOST_BASES", 100)
+    monkeypatch.setattr(assemblies, "MAX_LETTERS", 100)
     with pytest.raises(PhylomotifError, match="line 3: over 100 letters"):
-        annotation(tmp_path, {"o.fna": fasta({"c1": BASES})})
+        read_files(tmp_path, {"o.fna": fasta({"c1": BASES})})
 
 
 def test_a_missing_program_is_named_in_one_line(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyrodigal", None)
     with pytest.raises(PhylomotifError, match=r"\A.*pip install pyrodigal\Z"):
-        annotation(tmp_path, {"o.fna": fasta({"c1": BASES})})
+        read_files(tmp_path, {"o.fna": fasta({"c1": BASES})})
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(PhylomotifError, match=r"\A.*apt install mmseqs2.*\Z"):
         read_genomes([Source(tmp_path)])
@@ -179,17 +186,17 @@ def test_relatedness_follows_the_share_of_identical_amino_acids(change):
     rng, ancestor = np.random.default_rng(1), proteins(1000)
     a, b = ([mutated(protein, change, rng) for protein in ancestor] for _ in "ab")
     counted = np.mean(np.array(list("".join(a))) == np.array(list("".join(b))))
-    estimate = relatedness.identity([relatedness.sketch(a), relatedness.sketch(b)])
+    estimate = relatedness.estimate_identity([relatedness.sketch(a), relatedness.sketch(b)])
     assert estimate == pytest.approx(100 * counted, abs=2)
-    assert relatedness.identity([relatedness.sketch(a)]) is None
+    assert relatedness.estimate_identity([relatedness.sketch(a)]) is None
 
 
 def test_a_family_is_named_for_its_commonest_product_that_says_something():
-    about = Descriptions()
+    descriptions = Descriptions()
     for product in ("hypothetical protein",) * 3 + ("pump", "kinase", "kinase"):
-        about.add("F1", name=product)
-    about.add("F2", name="Hypothetical protein")
-    assert about.table(["F1", "F2"])["name"].tolist() == ["kinase", "Hypothetical protein"]
+        descriptions.add("F1", name=product)
+    descriptions.add("F2", name="Hypothetical protein")
+    assert descriptions.table(["F1", "F2"])["name"].tolist() == ["kinase", "Hypothetical protein"]
 
 
 @pytest.mark.usefixtures("mmseqs")
@@ -203,7 +210,7 @@ def test_mmseqs_may_be_given_nothing_but_a_repeat_which_it_masks():
 def test_families_do_not_depend_on_the_order_of_files_or_on_threads(tmp_path):
     rng, ancestors, sources = np.random.default_rng(3), proteins(30, length=120), []
     for organism in "abcde":
-        # Relatives are about 70% alike, so a family's members depend on its representative.
+        # Relatives are descriptions 70% alike, so a family's members depend on its representative.
         records = {f"p{n}": mutated(protein, 0.17, rng) for n, protein in enumerate(ancestors)}
         sources.append(save(tmp_path / f"{organism}.faa", fasta(records)))
 
@@ -219,5 +226,5 @@ def test_families_do_not_depend_on_the_order_of_files_or_on_threads(tmp_path):
 @pytest.mark.usefixtures("mmseqs")
 def test_three_chlamydiae_share_most_of_their_families(shared):
     genomes = read_genomes([Source(shared / "sequences/chlamydia/dna")], Choices(threads=2))
-    owned = [set().union(*genome.proteins["families"]) for genome in genomes]
-    assert 800 <= len(set.intersection(*owned)) <= 950
+    family_sets = [set().union(*genome.proteins["families"]) for genome in genomes]
+    assert 800 <= len(set.intersection(*family_sets)) <= 950

@@ -12,7 +12,7 @@ MARKER, NOVEL = 60, 61
 FAMILIES = "MATCH (o)<-[:IN_ORGANISM]-(p)-[:IN_FAMILY]->(f) RETURN o.id, p.id, f.id"
 
 
-def write(folder, name, numbers, seed):
+def write_proteome(folder, name, numbers, seed):
     rng = np.random.default_rng(seed)
     records = {f"p{n} enzyme {n}": mutated(PLANTED[n], 0.02, rng) for n in numbers}
     return save(folder / f"{name}.faa", fasta(records)).path
@@ -26,8 +26,9 @@ def families(study):
 def test_later_genomes_join_the_families_and_are_predicted(cli, study, tmp_path):
     rng = np.random.default_rng(0)
     for j in range(24):
-        own = [*range(40), *np.flatnonzero(rng.random(20) < 0.5) + 40, *[MARKER] * (j % 2)]
-        write(tmp_path / "first", f"o{j:02}", own, j)
+        accessory = np.flatnonzero(rng.random(20) < 0.5) + 40
+        marker = [MARKER] if j % 2 else []
+        write_proteome(tmp_path / "first", f"o{j:02}", [*range(40), *accessory, *marker], j)
     save(
         tmp_path / "traits.csv",
         "organism,fast\n" + "".join(f"o{j:02},{j % 2}\n" for j in range(24)),
@@ -40,7 +41,7 @@ def test_later_genomes_join_the_families_and_are_predicted(cli, study, tmp_path)
 
     # As if the load had been killed between its genomes and their representatives.
     study.db.write("MATCH (r:Representative) DETACH DELETE r")
-    later = write(tmp_path, "later", [*range(1, 40), MARKER, NOVEL], 99)
+    later = write_proteome(tmp_path, "later", [*range(1, 40), MARKER, NOVEL], 99)
     later.write_text(later.read_text() + fasta({"p0 enzyme 0, partial": PLANTED[0][:80]}))
     assert "Load those genomes again" in cli("load", "genes", later, code=1).err
     assert "24 unchanged" in cli("load", "genes", "first").out
@@ -69,12 +70,12 @@ def test_later_genomes_join_the_families_and_are_predicted(cli, study, tmp_path)
         id=marker,
     )
     cli("load", "genes", save(tmp_path / "twin.faa", later.read_text()).path)
-    own = families(study).pivot(index="gene", columns="organism", values="family")
-    assert own["twin"].equals(own["later"]) and own["twin"]["p1"] == marker
+    by_gene = families(study).pivot(index="gene", columns="organism", values="family")
+    assert by_gene["twin"].equals(by_gene["later"]) and by_gene["twin"]["p1"] == marker
 
 
 def test_sequences_cannot_join_families_of_another_kind(cli, study, tmp_path):
     cli("load", "profiles", save(tmp_path / "m.tsv", "gene\ta\nCOG0001\t1\n").path)
-    done = cli("load", "genes", write(tmp_path, "b", range(3), 0), code=1)
+    done = cli("load", "genes", write_proteome(tmp_path, "b", range(3), 0), code=1)
     assert "were not made from sequences" in done.err
     assert "so it has none" in cli("representatives", code=1).err

@@ -1,1 +1,17 @@
-"""Readers of genomes: sequences, annotations and lists of genes."""
+"""Reading genomes gene by gene, from annotations, sequences and lists of genes.
+
+`read_genomes.py` is the entry point. It finds the files (`file_search.py`), chooses the best file
+of each genome (`genome_files.py`), has it read by the module of its format, and gives the genes
+their families. The formats are listed in `phylomotif/loaders/formats.py`.
+
+Four kinds of file are told apart throughout this package:
+
+annotation
+    One genome's genes with their coordinates or their sequences: GFF3, GenBank, EMBL or FASTA.
+search
+    The families that a database search gave to one genome's genes: eggNOG-mapper or KofamScan.
+gene list
+    A table with both the genes and their families: a gene table, DRAM, ptt, or NCBI's COG table.
+family table
+    The families of the genes in many annotations: a pangenome table, or a table of clusters.
+"""

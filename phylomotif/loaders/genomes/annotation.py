@@ -1,36 +1,50 @@
-"""A genome's coding genes, as every reader of annotations and sequences gives them."""
+"""The results that the readers of annotations and of searches share.
+
+The readers of GFF3, GenBank, EMBL and FASTA collect a `Gene` for each coding gene, and return an
+`Annotation`. The readers of eggNOG-mapper's and KofamScan's results return `SearchAssignments`.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal, Self
 
 from phylomotif.data.genome import Genome
-from phylomotif.loaders.genomes.gene_tables import (
-    COG,
-    MOST_GENES,
-    in_order,
-    protein_frame,
-    too_many,
-)
+from phylomotif.loaders.genomes.gene_tables import COG, limit_genes, ordered_genome, protein_frame
 from phylomotif.loaders.reading.source import Source
 
+#: A public system of gene families: COGs, KEGG orthologues (KOs) or Pfam domains.
 Scheme = Literal["cog", "ko", "pfam"]
 
-#: The ids of each scheme's families, as cross-references hold them.
-INLINE = {
+#: These patterns find the ids of each scheme's families within a longer text.
+FAMILY_ID_PATTERNS = {
     "cog": COG,
     "ko": re.compile(r"(?<![A-Za-z0-9])K\d{5}(?!\d)"),
     "pfam": re.compile(r"(?<![A-Za-z0-9])PF\d{5}(?!\d)"),
 }
+#: OrthoFinder replaces these characters in the names of genes.
+_ORTHOFINDER_REPLACEMENTS = str.maketrans(":,()", "____")
 
 
 @dataclass
 class Gene:
-    """One coding gene. `names` are those by which other files may call it.
+    """One coding gene, as far as its file describes it.
 
-    `sequence` is its protein, if that was asked for. A gene that runs off its contig is `partial`.
+    Attributes
+    ----------
+    line
+        The line on which the file gives the gene, for use in messages.
+    start, end
+        The first and the last base on the contig, counted from 1.
+    product, symbol
+        The description of the protein, and the gene's short name, such as ``dnaA``.
+    names
+        Every id by which another file may refer to the gene, such as its protein's accession.
+    protein
+        The amino-acid sequence. It may be None if sequences were not asked for.
+    is_partial
+        Whether the gene is incomplete because it runs off its contig.
     """
 
     line: int
@@ -41,22 +55,22 @@ class Gene:
     product: str | None = None
     symbol: str | None = None
     old_locus_tag: str | None = None
-    pseudo: bool = False
+    is_pseudogene: bool = False
     families: list[str] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
-    sequence: str | None = None
-    partial: bool = False
+    protein: str | None = None
+    is_partial: bool = False
 
     def overlaps(self, other: "Gene") -> bool:
-        """Whether the two share bases on one strand, as the isoforms of a gene do."""
+        """Tell whether the two share bases on one strand, as the isoforms of a gene do."""
         if self.start is None or self.end is None or other.start is None or other.end is None:
             return False
         is_same_strand = (self.contig, self.strand) == (other.contig, other.strand)
         return is_same_strand and self.start <= other.end and other.start <= self.end
 
-    def absorb(self, other: "Gene") -> None:
-        """Take in a further part or isoform of this gene. The protein stays the first one's."""
-        self.pseudo |= other.pseudo
+    def merge(self, other: "Gene") -> None:
+        """Add a further part or isoform to this gene. The protein is not changed."""
+        self.is_pseudogene |= other.is_pseudogene
         self.names |= other.names
         self.families += other.families
         if self.contig == other.contig and self.start and self.end and other.start and other.end:
@@ -65,76 +79,88 @@ class Gene:
 
 @dataclass(frozen=True)
 class Annotation:
-    """A genome, with the `genes` that are the rows of its proteins.
+    """The genome that was read from `source`, with what is needed to give its genes families.
 
-    `aliases` gives the rows that bear a name. `pseudogenes` has every name of the genes that were
-    left out, and `left_out` their number. `has_sequences` says that the file could give proteins,
-    and `caller` names the program that found the genes, if they had to be found. `translate`
-    gives the genes their proteins from contigs in another file, if the format allows that.
+    Attributes
+    ----------
+    genes
+        The gene of each row of ``genome.proteins``. Pseudogenes are in neither.
+    rows_by_name
+        The rows of the genes that each name may refer to.
+    pseudogene_names, pseudogene_count
+        Every name of the pseudogenes that were left out, and the number of those pseudogenes.
+    has_sequences
+        Whether proteins can be had for this genome, even if they were not asked for.
+    gene_caller
+        The name and version of the program that found the genes, if the file held only DNA.
+    translate
+        For GFF3, a function that sets the protein of each gene. It takes a file of DNA, which it
+        names in errors, and the bases of each contig in that file.
     """
 
+    source: Source
     genome: Genome
     genes: list[Gene]
-    aliases: dict[str, list[int]]
-    pseudogenes: set[str]
+    rows_by_name: dict[str, list[int]]
+    pseudogene_names: set[str]
     left_out: int
     has_sequences: bool = True
-    caller: str | None = None
+    gene_caller: str | None = None
     translate: Callable[[Source, Mapping[str, str]], None] | None = None
+
+    @classmethod
+    def from_genes(
+        cls, source: Source, organism: str, genes: Mapping[str, Gene], circular: Iterable[str] = ()
+    ) -> Self:
+        """Leave out the pseudogenes, and number the other genes along their contigs.
+
+        `genes` has each gene under its id, and `circular` names the circular contigs.
+        """
+        coding = {gene_id: gene for gene_id, gene in genes.items() if not gene.is_pseudogene}
+        if not coding:
+            problem = "the file has no CDS features. Annotate the genome's coding genes."
+            raise source.fault(1, problem)
+        families = [tuple(dict.fromkeys(gene.families)) for gene in coding.values()]
+        columns: dict[str, object] = {"id": list(coding), "families": families}
+        for name in ("contig", "start", "end", "strand", "product", "old_locus_tag"):
+            columns[name] = [getattr(gene, name) for gene in coding.values()]
+        genome = ordered_genome(organism, protein_frame(columns), circular)
+        rows_by_name = defaultdict(list)
+        for row, (gene_id, gene) in enumerate(coding.items()):
+            for name in _spellings({gene_id, *gene.names}):
+                rows_by_name[name].append(row)
+        # A gene's id refers to that gene alone, even if it is also a further name of another.
+        rows = dict(rows_by_name) | {gene_id: [row] for row, gene_id in enumerate(coding)}
+        pseudogenes = [gene for gene in genes.values() if gene.is_pseudogene]
+        left_out_names = {name for gene in pseudogenes for name in _spellings(gene.names)}
+        return cls(source, genome, list(coding.values()), rows, left_out_names, len(pseudogenes))
 
 
 @dataclass(frozen=True)
 class Assignments:
-    """The families and the description of each query of a search."""
+    """The families and the description that a database search gave to each gene, by its id."""
 
     families: dict[str, tuple[str, ...]]
     descriptions: dict[str, str | None]
 
 
-def add_gene(source: Source, genes: dict[str, Gene], name: str, gene: Gene) -> Gene:
-    """File a gene under a name that no other has. Only the pieces of a pseudogene share one."""
-    first = genes.setdefault(name, gene)
-    if first is not gene and not (first.pseudo and gene.pseudo):
-        raise source.fault(gene.line, f"the gene {name!r} is on line {first.line} too. Rename one.")
-    if len(genes) > MOST_GENES:
-        raise too_many(source, gene.line)
+def add_gene(source: Source, genes: dict[str, Gene], gene_id: str, gene: Gene) -> None:
+    """Add a gene to `genes`. A repeated id is refused, except among the pieces of a pseudogene."""
+    first = genes.setdefault(gene_id, gene)
+    if first is not gene and not (first.is_pseudogene and gene.is_pseudogene):
+        problem = f"the gene {gene_id!r} is on line {first.line} too. Rename one."
+        raise source.fault(gene.line, problem)
+    limit_genes(source, gene.line, len(genes))
     first.names |= gene.names
-    return first
-
-
-def annotation_of(
-    source: Source, organism: str, genes: Mapping[str, Gene], circular: Iterable[str] = ()
-) -> Annotation:
-    """Leave the pseudogenes out, and number the others along their contigs."""
-    kept = {name: gene for name, gene in genes.items() if not gene.pseudo}
-    if not kept:
-        raise source.fault(1, "the file has no CDS features. Annotate the genome's coding genes.")
-    columns: dict[str, Any] = {
-        "id": list(kept),
-        "families": [tuple(dict.fromkeys(gene.families)) for gene in kept.values()],
-    }
-    for name in ("contig", "start", "end", "strand", "product", "old_locus_tag"):
-        columns[name] = [getattr(gene, name) for gene in kept.values()]
-    aliases = defaultdict(list)
-    for row, (own, gene) in enumerate(kept.items()):
-        for name in _spellings({own, *gene.names}):
-            aliases[name].append(row)
-    return Annotation(
-        in_order(organism, protein_frame(columns), circular),
-        list(kept.values()),
-        aliases | {name: [row] for row, name in enumerate(kept)},
-        {name for gene in genes.values() if gene.pseudo for name in _spellings(gene.names)},
-        len(genes) - len(kept),
-    )
-
-
-_AS_ORTHOFINDER = str.maketrans(":,()", "____")
 
 
 def _spellings(names: set[str]) -> set[str]:
-    """The names, and what PGAP's FASTA and OrthoFinder's tables make of them."""
-    marked = [name for name in names if ":" in name or "(" in name or "," in name]
+    """Return these names, together with the forms that OrthoFinder and PGAP give them.
+
+    OrthoFinder writes ``extdb:a_1`` as ``extdb_a_1``, and PGAP's FASTA as ``gnl|extdb|a_1``.
+    """
+    punctuated = [name for name in names if ":" in name or "(" in name or "," in name]
     return names.union(
-        (name.translate(_AS_ORTHOFINDER) for name in marked),
-        ("gnl|" + name.replace(":", "|", 1) for name in marked if ":" in name),
+        (name.translate(_ORTHOFINDER_REPLACEMENTS) for name in punctuated),
+        ("gnl|" + name.replace(":", "|", 1) for name in punctuated if ":" in name),
     )

@@ -1,4 +1,4 @@
-"""Describing a family by what most of its genes are called."""
+"""Describing each family by the product or the name that most of its genes have."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,38 +8,46 @@ import pandas as pd
 
 from phylomotif.values import is_unset
 
-_SAYS_NOTHING = re.compile(
+_UNKNOWN_FUNCTION = re.compile(
     r"(?i)((conserved|unique|putative|predicted) )*"
     r"((hypothetical|uncharacteri[sz]ed|unknown) protein|protein of unknown function)"
 )
 
 
 def is_informative(product: str) -> bool:
-    """Whether a product says more than "hypothetical protein" does."""
-    return not _SAYS_NOTHING.fullmatch(product)
+    """Tell whether a product says more than "hypothetical protein" does."""
+    return not _UNKNOWN_FUNCTION.fullmatch(product)
 
 
 class Descriptions:
-    """Counts the texts that genes give for the properties of their families."""
+    """Counts the texts that genes offer for their families' properties, such as ``name``."""
 
     def __init__(self) -> None:
-        self._said: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        # For each property, this counts the genes with each pair of a family and a text.
+        self._counts: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
 
-    def add(self, family: str, times: int = 1, /, **texts: str | None) -> None:
-        for name, text in texts.items():
+    def add(self, family: str, gene_count: int = 1, /, **texts: str | None) -> None:
+        """Count the texts of one or more genes of a family. Each keyword names a property."""
+        for property_name, text in texts.items():
             if text:
-                self._said[name][family, text] += times
+                self._counts[property_name][family, text] += gene_count
 
     def table(self, families: Sequence[str]) -> pd.DataFrame:
-        """`id`, and the commonest text of each property. "Hypothetical protein" comes last."""
+        """Return a row for each family, with its ``id`` and the commonest text of each property.
+
+        A text such as "hypothetical protein" is taken only if there is no other. A tie goes to the
+        text that sorts first.
+        """
         columns: dict[str, Sequence[str | None]] = {"id": families}
-        for name, said in self._said.items():
-            vague = {
-                text: not is_informative(text)
-                for text in {text for _, text in said}
-                if not is_unset(text)
-            }
-            ranked = sorted((vague[t], -n, t, f) for (f, t), n in said.items() if t in vague)
-            best = {family: text for _, _, text, family in reversed(ranked)}
-            columns[name] = list(map(best.get, families))
+        for property_name, counts in self._counts.items():
+            texts = {text for _, text in counts}
+            is_vague = {text: not is_informative(text) for text in texts if not is_unset(text)}
+            best_first = sorted(
+                (is_vague[text], -count, text, family)
+                for (family, text), count in counts.items()
+                if text in is_vague
+            )
+            # A family's best text comes last here, and so overwrites its others.
+            best = {family: text for _, _, text, family in reversed(best_first)}
+            columns[property_name] = list(map(best.get, families))
         return pd.DataFrame(columns, dtype="str")

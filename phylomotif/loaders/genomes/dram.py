@@ -1,13 +1,19 @@
-"""DRAM's annotations.tsv and DRAM 2's raw-annotations.tsv, which hold the genes of many genomes."""
+"""Reading the annotations of DRAM (``annotations.tsv``) and DRAM 2 (``raw-annotations.tsv``).
+
+Both are tables with a row for each gene of many genomes, and with columns for the hits in each
+database that was searched. `is_dram` recognises them by their columns. They are read by rewriting
+them as a gene table, which `gene_table.py` then reads.
+"""
 
 import re
 
-from phylomotif.loaders.genomes.annotation import INLINE, Scheme
+from phylomotif.loaders.genomes.annotation import FAMILY_ID_PATTERNS, Scheme
 from phylomotif.loaders.reading.table import Table
 
-#: The columns that may hold each scheme's families. DRAM 2 has one for each database searched.
-_FAMILIES = {"ko": ("ko_id", "kegg_id", "kofam_id"), "pfam": ("pfam_hits", "pfam_id")}
-_COLUMNS = {
+#: The columns that may hold each scheme's families. All that are present are read.
+_FAMILY_HEADERS = {"ko": ("ko_id", "kegg_id", "kofam_id"), "pfam": ("pfam_hits", "pfam_id")}
+#: What the versions of DRAM call each column of a gene table.
+_HEADERS = {
     "organism": ("fasta", "input_fasta", "sample"),
     "contig": ("scaffold",),
     "position": ("gene_position",),
@@ -16,49 +22,48 @@ _COLUMNS = {
     "strand": ("strandedness",),
     "product": ("kegg_hit", "kegg_description", "kofam_description", "kofam_definition"),
 }
+#: Prodigal names a gene for its contig and its position there, as in ``contig7_12``.
 _PRODIGAL_ID = re.compile(r"(.+)_(\d{1,9})")
 
 
 def is_dram(table: Table) -> bool:
-    """Whether the table has the columns of either version of DRAM."""
-    return table.has("fasta", "scaffold", "gene_position") or (
-        table.has("query_id", "strandedness") and any(map(table.has, _COLUMNS["organism"]))
+    """Tell whether the table has the columns of either version of DRAM."""
+    return table.has("fasta", "scaffold", "gene_position") or any(
+        table.has("query_id", "strandedness", header) for header in _HEADERS["organism"]
     )
 
 
 def as_gene_table(table: Table, scheme: Scheme | None) -> Table:
-    """The same genes under the columns of a gene table, with KOs unless `scheme` says Pfams.
+    """Return the same genes as a gene table. The families are KOs, unless `scheme` says Pfams.
 
-    DRAM 2's genes are placed by their ids, which are Prodigal's: ``contig_12``. Its column
-    `gene_number` will not do, since it counts rows that are sorted as text, with 10 before 2.
+    DRAM 2 has no column of positions, so its genes are placed by their ids. Its `gene_number` will
+    not do, because it counts rows that are sorted as text, with 10 before 2.
     """
     scheme = scheme or "ko"
-    if scheme not in _FAMILIES:
+    if scheme not in _FAMILY_HEADERS:
         raise table.source.fault(table.line, "DRAM gives no COGs. Say --scheme ko or pfam.")
-    found = {name: table.find(*spellings) for name, spellings in _COLUMNS.items()}
-    columns = {name: at for name, at in found.items() if at is not None}
-    gene = table.find("query id", "gene", "gene id") or 0
-    hits = [at for at in map(table.find, _FAMILIES[scheme]) if at is not None]
-    if not hits:
+    indices = {name: table.find(*headers) for name, headers in _HEADERS.items()}
+    copied = {name: index for name, index in indices.items() if index is not None}
+    # The first version of DRAM has the ids in its first column, which has no header.
+    id_column = table.find("query id", "gene", "gene id") or 0
+    hit_columns = [index for index in map(table.find, _FAMILY_HEADERS[scheme]) if index is not None]
+    if not hit_columns:
         raise table.source.fault(
             table.line,
-            f"DRAM's table has no column {' or '.join(_FAMILIES[scheme])}. Annotate with that "
-            "database, or choose another --scheme.",
+            f"DRAM's table has no column {' or '.join(_FAMILY_HEADERS[scheme])}. Annotate with "
+            "that database, or choose another --scheme.",
         )
-    if gene in columns.values():
+    if id_column in copied.values():
         raise table.source.fault(table.line, "the first column, of gene ids, is gone. Restore it.")
-    from_id = [] if "position" in columns else ["contig", "position"]
-    columns = {name: at for name, at in columns.items() if name not in from_id}
+    taken_from_id = [] if "position" in copied else ["contig", "position"]
+    copied = {name: index for name, index in copied.items() if name not in taken_from_id}
 
-    def row(_: int, cells: list[str]) -> list[str]:
-        families = ",".join(INLINE[scheme].findall(" ".join(cells[at] for at in hits)))
-        place = _place_of(cells[gene]) if from_id else ()
-        return [cells[gene], families, *place, *(cells[at] for at in columns.values())]
+    def rewrite_row(_: int, cells: list[str]) -> list[str]:
+        hits = " ".join(cells[index] for index in hit_columns)
+        row = [cells[id_column], ",".join(FAMILY_ID_PATTERNS[scheme].findall(hits))]
+        if taken_from_id:
+            prodigal_id = _PRODIGAL_ID.fullmatch(cells[id_column])
+            row += prodigal_id.groups() if prodigal_id else ("", "")
+        return row + [cells[index] for index in copied.values()]
 
-    return table.rewritten(["gene", "families", *from_id, *columns], row)
-
-
-def _place_of(gene_id: str) -> tuple[str, ...]:
-    """The contig and the position in an id, which are blank if Prodigal did not name the gene."""
-    parts = _PRODIGAL_ID.fullmatch(gene_id)
-    return parts.groups() if parts else ("", "")
+    return table.rewritten(["gene", "families", *taken_from_id, *copied], rewrite_row)

@@ -1,101 +1,125 @@
-"""Annotations from eggNOG-mapper 2 and 3."""
+"""Reading the ``.emapper.annotations`` files of eggNOG-mapper 2.0, 2.1 and 3.
+
+Such a file is a tab-separated table with a row for each protein (query) that had a hit. Comments
+begin with ``#``, and so may the header. The file is recognised by a header that begins with the
+columns ``query`` and ``seed_...``, or by a comment that begins with ``emapper``.
+
+Version 3 differs from version 2 in three ways. It has the COGs in the column ``COG_category``, it
+writes a domain's coordinates after the name of its Pfam, and it needs the part after the bar to
+tell apart orthologous groups of one name and level.
+"""
 
 import re
 
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders.genomes.annotation import Assignments, Scheme
-from phylomotif.loaders.genomes.gene_tables import COG, MOST_GENES, too_many
-from phylomotif.loaders.reading.source import Source
+from phylomotif.loaders.genomes.gene_tables import COG, limit_genes
+from phylomotif.loaders.reading.source import Row, Source
 from phylomotif.loaders.reading.table import check_ids
 
+#: One of the file's first lines matches this pattern.
 BEGINS = r"^(#?query(_name)?\tseed_|#+ emapper[- ])"
 
-#: Version 2.0 writes these after the 17 columns that its header names.
-_UNNAMED = ("taxonomic scope", "eggNOG_OGs", "best OG", "COG_category", "Description")
-_SPELLINGS = {"eggNOG OGs": "eggNOG_OGs", "eggNOG free text desc.": "Description"}
-_COLUMNS = {"cog": "eggNOG_OGs", "ko": "KEGG_ko", "pfam": "PFAMs"}
+#: The header of version 2.0 may name only this many columns, although its rows have five more.
+_SHORT_HEADER_WIDTH = 17
+_UNNAMED_COLUMNS = ("taxonomic scope", "eggNOG_OGs", "best OG", "COG_category", "Description")
+_OLDER_HEADERS = {"eggNOG OGs": "eggNOG_OGs", "eggNOG free text desc.": "Description"}
+_FAMILY_HEADERS = {"cog": "eggNOG_OGs", "ko": "KEGG_ko", "pfam": "PFAMs"}
+_VERSION_3_HEADERS = {"tax_ceiling", "annotation_confidence"}
+#: An orthologous group is written ``COG0001@2|Bacteria`` in version 2, and ``P53@7742|HX-17`` in
+#: version 3. The three parts are its name, the taxid of its level, and what follows the bar.
 _GROUP = re.compile(r"([^,@]+)@(\d+)(?:\|([^,]*))?")
-#: Only version 3 has these. It moves COGs to another column, writes a domain's coordinates after
-#: its Pfam, and tells the groups of one name and level apart by what follows the bar.
-_VERSION_3 = {"tax_ceiling", "annotation_confidence"}
 
 
-def read_eggnog(
-    source: Source, *, scheme: Scheme | None = None, level: str | None = None
-) -> Assignments:
-    """Read COGs, KOs or Pfams, or with `level` (a taxid or a name) the groups at that level."""
+def read_eggnog(source: Source, *, scheme: Scheme | None, level: str | None) -> Assignments:
+    """Read the families of `scheme`, which are COGs by default, and each query's description.
+
+    With a taxonomic `level`, the families are eggNOG's orthologous groups at that level instead.
+    It is a taxid or, for version 2, the name of a taxon.
+    """
     scheme = scheme or "cog"
-    header, lines, rows = _rows(source)
-    third = not _VERSION_3.isdisjoint(header)
-    name = "COG_category" if third and scheme == "cog" and not level else _COLUMNS[scheme]
-    if name not in header:
+    header, rows = _read_rows(source)
+    is_version_3 = not _VERSION_3_HEADERS.isdisjoint(header)
+    family_header = _FAMILY_HEADERS[scheme]
+    if is_version_3 and scheme == "cog" and not level:
+        family_header = "COG_category"
+    if family_header not in header:
         raise PhylomotifError(
-            f"{source} has no column {name}. Choose another --scheme, or use eggNOG-mapper 2.1."
+            f"{source} has no column {family_header}. Choose another --scheme, or use "
+            "eggNOG-mapper 2.1."
         )
-    at = header.index(name)
-    queries = [cells[0] for cells in rows]
-    check_ids(source, lines, queries, "query")
-    meaning = {c: _families(c, scheme, level, third) for c in {cells[at] for cells in rows}}
-    if level and not any(meaning.values()):
+    queries = [cells[0] for _, cells in rows]
+    check_ids(source, (line for line, _ in rows), queries, "query")
+
+    def read_column(name: str) -> dict[str, str]:
+        index = header.index(name)
+        return {cells[0]: cells[index] for _, cells in rows}
+
+    family_cells = read_column(family_header)
+    distinct_cells = set(family_cells.values())
+    parsed = {cell: _families(cell, scheme, level, is_version_3) for cell in distinct_cells}
+    if level and not any(parsed.values()):
         levels = {
-            taxid if third else f"{taxid} {name}".strip()
-            for cell in meaning
-            for _, taxid, name in _GROUP.findall(cell)
+            taxid if is_version_3 else f"{taxid} {taxon}".strip()
+            for cell in parsed
+            for _, taxid, taxon in _GROUP.findall(cell)
         }
-        shown = some(sorted(levels, key=lambda level: int(level.split()[0])), 12)
+        by_taxid = sorted(levels, key=lambda text: int(text.split()[0]))
         raise PhylomotifError(
             f"{source} has no group at the level {level!r}. Give --level a taxid that covers "
-            f"every genome; this one has {shown}."
+            f"every genome; this one has {some(by_taxid, 12)}."
         )
-    about = header.index("Description") if "Description" in header else None
-    return Assignments(
-        {cells[0]: meaning[cells[at]] for cells in rows},
-        {c[0]: None if about is None or c[about] in ("", "-") else c[about] for c in rows},
-    )
+    texts = read_column("Description") if "Description" in header else dict.fromkeys(queries, "")
+    descriptions = {query: None if text in ("", "-") else text for query, text in texts.items()}
+    return Assignments({query: parsed[cell] for query, cell in family_cells.items()}, descriptions)
 
 
-def _families(cell: str, scheme: Scheme, level: str | None, third: bool) -> tuple[str, ...]:
-    if level and third:
-        found = [group[0] for group in _GROUP.finditer(cell) if group[2] == level]
+def _families(cell: str, scheme: Scheme, level: str | None, is_version_3: bool) -> tuple[str, ...]:
+    """Return the distinct families in one cell."""
+    if level and is_version_3:
+        names = [group[0] for group in _GROUP.finditer(cell) if group[2] == level]
     elif level:
         groups = _GROUP.findall(cell)
-        found = [og for og, taxid, name in groups if level.lower() in (taxid, name.lower())]
+        names = [name for name, taxid, taxon in groups if level.lower() in (taxid, taxon.lower())]
     elif scheme == "cog":
-        found = COG.findall(cell)
+        names = COG.findall(cell)
     else:
-        found = [name.removeprefix("ko:") for name in cell.split(",") if name not in ("", "-")]
-        if third and scheme == "pfam":
-            found = [re.sub(r"_\d+_\d+$", "", name) for name in found]
-    return tuple(dict.fromkeys(found))
+        names = [name.removeprefix("ko:") for name in cell.split(",") if name not in ("", "-")]
+        if is_version_3 and scheme == "pfam":
+            names = [re.sub(r"_\d+_\d+$", "", name) for name in names]
+    return tuple(dict.fromkeys(names))
 
 
-def _rows(source: Source) -> tuple[list[str], list[int], list[list[str]]]:
+def _read_rows(source: Source) -> tuple[list[str], list[Row]]:
+    """Return the header, in the spelling of version 2.1, and the rows of the queries.
+
+    A run writes its command line in a comment at the top, and its count of queries in one at the
+    end. A file that has the first without the second is incomplete, and is refused.
+    """
     header: list[str] = []
-    lines: list[int] = []
-    rows: list[list[str]] = []
-    running, line = False, 1
+    rows: list[Row] = []
+    is_unfinished = False
+    line = 1
     for line, cells in source.records():
         if cells[0].startswith("#query") or cells[0] == "query":
-            header = [_SPELLINGS.get(name, name) for name in cells if name]
-            if len(header) == 17 and "eggNOG_OGs" not in header:
-                header += _UNNAMED
+            header = [_OLDER_HEADERS.get(name, name) for name in cells if name]
+            if len(header) == _SHORT_HEADER_WIDTH and "eggNOG_OGs" not in header:
+                header += _UNNAMED_COLUMNS
         elif cells[0].startswith("#"):
-            running = "emapper.py " in cells[0] or (running and "queries scanned" not in cells[0])
+            if "emapper.py " in cells[0] or "queries scanned" in cells[0]:
+                is_unfinished = "emapper.py " in cells[0]
+        elif not header:
+            raise source.fault(line, "no '#query' header above. Keep eggNOG-mapper's header.")
+        elif len(cells) < len(header) or any(cells[len(header) :]):
+            problem = f"{len(cells)} columns, where the header has {len(header)}. Mend the row."
+            raise source.fault(line, problem)
         else:
-            if not header:
-                raise source.fault(line, "no '#query' header above. Keep eggNOG-mapper's header.")
-            if len(cells) < len(header) or any(cells[len(header) :]):
-                raise source.fault(
-                    line, f"{len(cells)} columns, where the header has {len(header)}. Mend the row."
-                )
-            if len(rows) == MOST_GENES:
-                raise too_many(source, line)
-            lines.append(line)
-            rows.append(cells)
-    if running or not rows:
+            rows.append((line, cells))
+            limit_genes(source, line, len(rows))
+    if is_unfinished or not rows:
         raise source.fault(
             line,
             "the file stops before eggNOG-mapper's closing count of queries, so the job or the "
             "copy did not finish. Get it again; if you cut it yourself, delete its '##' lines.",
         )
-    return header, lines, rows
+    return header, rows

@@ -1,196 +1,213 @@
-"""Giving annotated genes the families that another file lists for them."""
+"""Giving the genes of an annotation the families that another file lists for them.
+
+The other file is a search of one genome, or a family table that covers all the genomes. It may call
+a gene by any of its names, such as its locus tag or its protein's accession.
+"""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import islice
-from typing import Protocol
+from itertools import chain, islice
 
 import pandas as pd
 
 from phylomotif.data.genome import Genome
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import formats, organism_names, samples
-from phylomotif.loaders.genomes import gene_tables
 from phylomotif.loaders.genomes.annotation import Annotation
 from phylomotif.loaders.genomes.descriptions import Descriptions
-from phylomotif.loaders.genomes.qualifiers import SEED_ID
+from phylomotif.loaders.genomes.gene_options import Choices
+from phylomotif.loaders.genomes.gene_tables import protein_frame, with_column
+from phylomotif.loaders.genomes.qualifiers import RAST_ID
 from phylomotif.loaders.matrices import two_columns
 from phylomotif.loaders.matrices.pangenome import Pangenome
-from phylomotif.loaders.organism_names import Renaming
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.spool import Spool
 from phylomotif.loaders.reading.table import peek, with_header
 from phylomotif.notices import log
 
-#: What NCBI's CDS files, BV-BRC's FASTA files, Panaroo and Roary add to the name of a gene.
-_DRESSED = re.compile(
-    r"lcl\|.*_(?:prot|cds)_(.+)_\d+"
-    rf"|({SEED_ID.pattern})\|.*"
-    r"|(.+?)(?:_len|_stop|_pseudo|___\d+)+"
+#: The advice for two sets of files whose organisms' names do not match.
+MATCH_THE_NAMES = (
+    "Join the names with --rename or --strip-suffix, choose the genomes with --organisms, or "
+    f"{samples.USE_A_SHEET}."
 )
+#: Some tools add to a gene's name. Each alternative captures the name without the additions.
+_DECORATED_NAME = re.compile(
+    r"lcl\|.*_(?:prot|cds)_(.+)_\d+"  # NCBI's files of coding sequences
+    rf"|({RAST_ID.pattern})\|.*"  # BV-BRC's FASTA files
+    r"|(.+?)(?:_len|_stop|_pseudo|___\d+)+"  # Panaroo and Roary
+)
+#: A table of clusters has a family and a gene on each row, and PPanGGOLiN adds a few more cells.
+#: A wider table is taken for a pangenome table, so a problem with its header is reported.
+_MAX_CLUSTER_TABLE_WIDTH = 4
+#: About this many cells of a pangenome table are held in memory at once.
+_BATCH_CELLS = 1_000_000
 
 
-class FamilyTable(Protocol):
-    """A table that gives the families of many genomes' genes."""
-
-    def join(self, annotation: Annotation, source: Source, counted: Counter[str]) -> Genome:
-        """The genome with its families. `counted` gathers what deserves a notice."""
-
-    def definitions(self) -> pd.DataFrame:
-        """What is known of the families, once all genomes are joined."""
-
-
-def open_families(
-    source: Source, genomes: Collection[str], renaming: Renaming, chosen: Collection[str] | None
-) -> FamilyTable:
-    """Open a pangenome table or a table of clusters, for these `genomes` among the `chosen`."""
-    first, rest = peek(source)
-    tool = None
-    if len(first) > 1 and any(len(list(filter(None, cells))) > 1 for _, cells in first):
+def open_family_table(
+    source: Source, organisms: Collection[str], options: Choices
+) -> "PangenomeFamilies | ClusterFamilies":
+    """Open a pangenome table or a table of clusters, to give families to these organisms' genes."""
+    first_rows, other_rows = peek(source)
+    format = None
+    if len(first_rows) > 1 and any(sum(map(bool, cells)) > 1 for _, cells in first_rows):
         try:
-            tool = formats.by_columns(table := with_header(source, first, rest))
+            table = with_header(source, first_rows, other_rows)
+            format = formats.by_columns(table)
         except PhylomotifError:
-            if max(len(cells) for _, cells in first) > 4:
+            if max(len(cells) for _, cells in first_rows) > _MAX_CLUSTER_TABLE_WIDTH:
                 raise
-    if tool is None:
+    if format is None:
         log.info("Reading %s as a family and one of its genes on each row.", source)
-        return _Members(source, two_columns.read_members(source, first, rest))
-    if tool.gene_lists is None:
-        raise source.fault(table.line, f"{tool.title} names no genes. Give it to `load profiles`.")
-    log.info("Reading %s, %s, for the families.", source, tool.title)
-    return _GeneLists.of(tool.gene_lists(table), genomes, renaming, chosen)
+        return ClusterFamilies(source, two_columns.read_members(source, first_rows, other_rows))
+    if format.gene_lists is None:
+        problem = f"{format.title} names no genes. Give it to `load profiles`."
+        raise source.fault(table.line, problem)
+    log.info("Reading %s, %s, for the families.", source, format.title)
+    return PangenomeFamilies(format.gene_lists(table), organisms, options)
 
 
-@dataclass(frozen=True)
-class _GeneLists:
-    """A pangenome table, turned on disk into (family, genes) pairs for each organism."""
+class PangenomeFamilies:
+    """The families of a pangenome table, which has a row for a family and a column for a genome.
 
-    table: Pangenome
-    genes: Spool[list[tuple[str, list[str]]]]
+    Genomes are read one at a time, so the table is first regrouped by genome, on disk.
+    """
 
-    @classmethod
-    def of(
-        cls,
-        table: Pangenome,
-        genomes: Collection[str],
-        renaming: Renaming,
-        chosen: Collection[str] | None,
-    ) -> "_GeneLists":
-        source = table.table.source
-        organisms = renaming.all(table.organisms, source)
-        spare = [o for o in organisms if o not in genomes and o in (chosen or [o])]
-        if bare := sorted(set(genomes) - set(organisms)):
+    def __init__(self, table: Pangenome, organisms: Collection[str], options: Choices) -> None:
+        self._table = table
+        self._source = table.table.source
+        # Under each organism, this has lists of pairs of a family and its genes in that organism.
+        self._members: Spool[list[tuple[str, list[str]]]] = Spool()
+        columns = options.renaming.all(table.organisms, self._source)
+        unused = [name for name in columns if name not in organisms]
+        if options.organisms:
+            unused = [name for name in unused if name in options.organisms]
+        if missing := sorted(set(organisms).difference(columns)):
             raise PhylomotifError(
-                f"{source} has no column for the files {some(bare)}; its unused columns are "
-                f"{some(spare)}. {organism_names.hint(spare, bare)}Join the names with --rename or "
-                f"--strip-suffix, choose the genomes with --organisms, or {samples.USE_A_SHEET}."
+                f"{self._source} has no column for the files {some(missing)}; its unused columns "
+                f"are {some(unused)}. {organism_names.hint(unused, missing)}{MATCH_THE_NAMES}"
             )
-        if spare:
-            log.warning("%s: %d columns have no GFF3 file: %s.", source, len(spare), some(spare))
-        spool: Spool[list[tuple[str, list[str]]]] = Spool()
-        rows, listed = table.rows(), table.presence.genes
-        while batch := list(islice(rows, 1 + 1_000_000 // len(organisms))):
-            for j, (organism, column) in enumerate(zip(organisms, table.organisms, strict=True)):
-                if organism in genomes:
-                    own = [(f, listed(line, column, row[j])) for line, f, row in batch if row[j]]
-                    spool.add(organism, own)
+        if unused:
+            message = "%s: %d columns have no GFF3 file: %s."
+            log.warning(message, self._source, len(unused), some(unused))
+        rows = table.rows()
+        while batch := list(islice(rows, 1 + _BATCH_CELLS // len(columns))):
+            for j, (organism, header) in enumerate(zip(columns, table.organisms, strict=True)):
+                if organism in organisms:
+                    members = [
+                        (family, table.presence.genes(line, header, cells[j]))
+                        for line, family, cells in batch
+                        if cells[j]
+                    ]
+                    self._members.add(organism, members)
         table.report_broken()
-        return cls(table, spool)
 
-    def join(self, annotation: Annotation, source: Source, counted: Counter[str]) -> Genome:
-        """A gene that Panaroo found again, which no GFF3 has, is kept without a place."""
+    def assign(self, annotation: Annotation, warnings: Counter[str]) -> Genome:
+        """Return the genome with its families, and count in `warnings` the genes that were added.
+
+        Panaroo "refinds" genes that the annotation missed. They are added without a position.
+        """
         families: dict[str, tuple[str, ...]] = defaultdict(tuple)
-        for part in self.genes.get(annotation.genome.organism):
-            for family, listed in part:
-                for gene in listed:
-                    # PIRATE writes the pieces of a split gene as (a:b).
-                    for piece in gene[1:-1].split(":") if gene[0] + gene[-1] == "()" else [gene]:
-                        families[piece] += (family,)
+        for family, genes in chain.from_iterable(self._members.get(annotation.genome.organism)):
+            for gene in genes:
+                # PIRATE writes the pieces of a split gene as (a:b).
+                is_split = gene.startswith("(") and gene.endswith(")")
+                for piece in gene[1:-1].split(":") if is_split else [gene]:
+                    families[piece] += (family,)
         refound = {gene: families.pop(gene) for gene in list(families) if "_refound_" in gene}
-        genome = joined(annotation, source, families, self.table.table.source)
+        genome = with_families(annotation, families, self._source)
         if not refound:
             return genome
-        note = "genes that Panaroo refound count as present, but have no position"
-        counted[note] += len(refound)
-        more = gene_tables.protein_frame({"id": list(refound), "families": list(refound.values())})
-        return replace(genome, proteins=pd.concat([genome.proteins, more], ignore_index=True))
+        warning = "genes that Panaroo refound count as present, but have no position"
+        warnings[warning] += len(refound)
+        added = protein_frame({"id": list(refound), "families": list(refound.values())})
+        return replace(genome, proteins=pd.concat([genome.proteins, added], ignore_index=True))
 
     def definitions(self) -> pd.DataFrame:
-        return self.table.definitions()
+        """Return each family's id, with the product and the gene name that the table gives it."""
+        return self._table.definitions()
 
 
 @dataclass(frozen=True)
-class _Members:
-    """A table that gives each gene's family, and does not say whose gene it is."""
+class ClusterFamilies:
+    """The families of a table of clusters, which does not say which genome a gene belongs to."""
 
     source: Source
-    members: dict[str, str]
-    _about: Descriptions = field(default_factory=Descriptions)
-    _used: set[str] = field(default_factory=set)
+    family_by_gene: dict[str, str]
+    _descriptions: Descriptions = field(default_factory=Descriptions)
+    _used_families: set[str] = field(default_factory=set)
 
-    def join(self, annotation: Annotation, source: Source, counted: Counter[str]) -> Genome:
-        own = {name: (self.members[name],) for name in annotation.aliases if name in self.members}
-        genome = joined(annotation, source, own, self.source)
-        lacking = genome.proteins["id"][~genome.proteins["families"].astype(bool)]
-        if 2 * len(lacking) > len(genome.proteins):
+    def assign(self, annotation: Annotation, warnings: Counter[str]) -> Genome:
+        """Return the genome with its families. `warnings` is not used for this kind of table.
+
+        If most of the genes are not in the table, it was made from other genomes and is refused.
+        """
+        names = [name for name in annotation.rows_by_name if name in self.family_by_gene]
+        listed = {name: (self.family_by_gene[name],) for name in names}
+        genome = with_families(annotation, listed, self.source)
+        unlisted = genome.proteins["id"][~genome.proteins["families"].astype(bool)]
+        if len(unlisted) > len(genome.proteins) / 2:
             raise PhylomotifError(
-                f"{len(lacking):,} of the {len(genome.proteins):,} genes in {source} are not in "
-                f"{self.source}. The first has {some(lacking, 3)}; the second has "
-                f"{some(self.members, 3)}. Give the clusters of these genomes' proteins, or a "
-                "pangenome table that docs/reference/formats.md lists."
+                f"{len(unlisted):,} of the {len(genome.proteins):,} genes in {annotation.source} "
+                f"are not in {self.source}. The first has {some(unlisted, 3)}; the second has "
+                f"{some(self.family_by_gene, 3)}. Give the clusters of these genomes' proteins, or "
+                "a pangenome table that docs/reference/formats.md lists."
             )
         for gene, families in zip(annotation.genes, genome.proteins["families"], strict=True):
             for family in families:
-                self._used.add(family)
-                self._about.add(family, name=gene.product, gene=gene.symbol)
+                self._used_families.add(family)
+                self._descriptions.add(family, name=gene.product, gene=gene.symbol)
         return genome
 
     def definitions(self) -> pd.DataFrame:
-        if unused := sorted(set(self.members.values()) - self._used):
-            log.warning(
-                "%s: %s families have no gene in these genomes, and are left out: %s.",
-                *(self.source, f"{len(unused):,}", some(unused)),
-            )
-        return self._about.table(sorted(self._used))
+        """Return each family's commonest product and gene name, once all genomes are assigned."""
+        if unused := sorted(set(self.family_by_gene.values()) - self._used_families):
+            message = "%s: %s families have no gene in these genomes, and are left out: %s."
+            log.warning(message, self.source, f"{len(unused):,}", some(unused))
+        return self._descriptions.table(sorted(self._used_families))
 
 
-def joined(
-    annotation: Annotation, source: Source, families: Mapping[str, tuple[str, ...]], giver: Source
+def with_families(
+    annotation: Annotation, families: Mapping[str, tuple[str, ...]], listed_in: Source
 ) -> Genome:
-    """Give the genes the families that `giver` lists under any of their names."""
-    own: list[tuple[str, ...]] = [()] * len(annotation.genes)
-    for name, rows in rows_of(annotation, source, families, giver).items():
+    """Return the genome in which each gene has the `families` that are listed under its names.
+
+    These replace any families that the annotation itself names.
+    """
+    column: list[tuple[str, ...]] = [()] * len(annotation.genes)
+    for name, rows in match_gene_names(annotation, families, listed_in).items():
         for row in rows:
-            own[row] = tuple(dict.fromkeys(own[row] + families[name]))
-    proteins = annotation.genome.proteins.assign(families=pd.Series(own, dtype=object))
-    return replace(annotation.genome, proteins=proteins)
+            column[row] = tuple(dict.fromkeys(column[row] + families[name]))
+    return with_column(annotation.genome, "families", column)
 
 
-def rows_of(
-    annotation: Annotation, source: Source, listed: Collection[str], giver: Source
+def match_gene_names(
+    annotation: Annotation, names: Collection[str], listed_in: Source
 ) -> dict[str, list[int]]:
-    """The genes that bear each name that `giver` lists. Most names must be some gene's."""
-    rows, lost = {}, []
-    for given in listed:
-        name = given
-        if name not in annotation.aliases and (dressed := _DRESSED.fullmatch(name)):
-            name = dressed[1] or dressed[2] or dressed[3]
-        if name in annotation.aliases:
-            rows[given] = annotation.aliases[name]
-        elif name not in annotation.pseudogenes:
-            lost.append(given)
-    if 2 * len(lost) > len(listed):
+    """Return the rows of the annotation's genes that each of another file's `names` refers to.
+
+    A name of a pseudogene is dropped silently, and an unknown name with a warning. If most names
+    are unknown, the two files describe different annotations and are refused.
+    """
+    rows = {}
+    unknown = []
+    for written in names:
+        name = written
+        if name not in annotation.rows_by_name and (decorated := _DECORATED_NAME.fullmatch(name)):
+            name = next(filter(None, decorated.groups()))
+        if name in annotation.rows_by_name:
+            rows[written] = annotation.rows_by_name[name]
+        elif name not in annotation.pseudogene_names:
+            unknown.append(written)
+    if len(unknown) > len(names) / 2:
         raise PhylomotifError(
-            f"{len(lost):,} of the {len(listed):,} genes of {annotation.genome.organism!r} in "
-            f"{giver} are not in {source}. The first has {some(lost, 3)}; the second has "
-            f"{some(annotation.genome.proteins['id'], 3)}. Give the annotation that those "
-            "proteins came from."
+            f"{len(unknown):,} of the {len(names):,} genes of {annotation.genome.organism!r} in "
+            f"{listed_in} are not in {annotation.source}. The first has {some(unknown, 3)}; the "
+            f"second has {some(annotation.genome.proteins['id'], 3)}. Give the annotation that "
+            "those proteins came from."
         )
-    if lost:
-        log.warning(
-            "%s: %d genes are not in %s, and are left out: %s.",
-            *(giver, len(lost), source, some(lost)),
-        )
+    if unknown:
+        message = "%s: %d genes are not in %s, and are left out: %s."
+        log.warning(message, listed_in, len(unknown), annotation.source, some(unknown))
     return rows

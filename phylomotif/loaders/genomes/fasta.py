@@ -1,119 +1,141 @@
-"""FASTA files: the proteins of a genome, the DNA of its genes, or its assembly."""
+"""Reading FASTA files, which hold a genome's proteins, the DNA of its genes, or its assembly.
+
+A record is a header line that begins with ``>``, followed by lines of letters, and a file is
+recognised by such a pair of lines. The header's first word is the record's name, and the rest is
+its description. Which of the three contents a file has is told from the sequences themselves.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from phylomotif.loaders.genomes.annotation import Annotation, Gene, Scheme, add_gene, annotation_of
+from phylomotif.loaders.genomes import assemblies
+from phylomotif.loaders.genomes.annotation import Annotation, Gene, Scheme, add_gene
 from phylomotif.loaders.reading.source import Source
-from phylomotif.sequences import gene_calling
+from phylomotif.sequences.gene_calling import translate_cds
 
-_NO_RESIDUE = re.compile(r"[^A-Z*]")
-_PRODIGAL = re.compile(r"# (\d{1,12}) # (\d{1,12}) # (-?1) # .*")
-#: NCBI's files of coding sequences give qualifiers in brackets, and UniProt's as ``GN=dnaA``.
-_QUALIFIER = re.compile(r"\[(\w+)=(.*?)\](?= \[|$)")
-_ORIGIN = re.compile(r"^MULTISPECIES: |\s+(\[[A-Z'\[].*\]|OS=.*)$")
-_RING = re.compile(r"(?i)circular=(true|yes|y)\b|topology=circular")
-_CODING = re.compile(r"[AGT]TG(...)*(TAA|TAG|TGA)")
+#: A file's content is judged by this many records, and its alphabet by this many letters of each.
+#: The value only bounds the time.
+_SAMPLE_SIZE = 200
+#: The sequences are DNA if this share of their letters is A, C, G, T, U or N. In proteins these
+#: letters make up about a quarter, and in DNA nearly all, so the exact value matters little.
+_MIN_BASE_SHARE = 0.9
+
+_INVALID_LETTER = re.compile(r"[^A-Z*]")
+#: The DNA of a complete gene runs from a start codon to a stop codon in the same frame.
+_COMPLETE_CDS = re.compile(r"[AGT]TG(...)*(TAA|TAG|TGA)")
+#: Prodigal describes a protein by its start, its end, and its strand as 1 or -1.
+_PRODIGAL_DESCRIPTION = re.compile(r"# (\d{1,12}) # (\d{1,12}) # (-?1) # .*")
+#: NCBI's files of coding sequences describe them by qualifiers such as ``[gene=dnaA]``.
+_NCBI_QUALIFIER = re.compile(r"\[(\w+)=(.*?)\](?= \[|$)")
+#: What RefSeq and UniProt add to a product to say which organism it comes from.
+_ORGANISM_NOTE = re.compile(r"^MULTISPECIES: |\s+(\[[A-Z'\[].*\]|OS=.*)$")
+_UNIPROT_SYMBOL = re.compile(r" GN=(\S+)")
+_PARTIAL = re.compile(r"partial=(1|01|[35]')|, partial\b")
+_CIRCULAR = re.compile(r"(?i)circular=(true|yes|y)\b|topology=circular")
 
 
-class Record(NamedTuple):
-    """One sequence in capitals, and the line of its header."""
+class FastaRecord(NamedTuple):
+    """One sequence, in capitals. `line` is the number of its header's line."""
 
     line: int
     name: str
     description: str
-    letters: str
-
-
-def records(source: Source, lines: Iterable[tuple[int, str]]) -> list[Record]:
-    """The sequences on these lines of a file. Each must have letters and a name of its own."""
-    from Bio.SeqIO.FastaIO import SimpleFastaParser
-
-    starts: list[int] = []
-
-    def checked() -> Iterator[str]:
-        size = 0
-        for line, text in lines:
-            if text.startswith(">"):
-                starts.append(line)
-            elif text.startswith(("#", ";")) or not starts:
-                continue
-            elif not (text.isascii() and text.isalpha()) and (
-                odd := _NO_RESIDUE.search(text := "".join(text.upper().split()))
-            ):
-                raise source.fault(
-                    line, f"{odd[0]!r} is no base and no amino acid. Give unaligned sequences."
-                )
-            if (size := size + len(text)) > gene_calling.MOST_BASES:
-                raise gene_calling.too_long(source, line)
-            yield f"{text}\n"
-
-    found: dict[str, Record] = {}
-    for count, (title, letters) in enumerate(SimpleFastaParser(checked())):
-        name, description = [*title.split(None, 1), "", ""][:2]
-        if not name or not letters:
-            raise source.fault(starts[count], "the record lacks its name or its sequence. Mend it.")
-        if name in found:
-            raise source.fault(
-                starts[count], f"{name!r} is on line {found[name].line} too. Rename one."
-            )
-        found[name] = Record(starts[count], name, description, letters.upper())
-    return list(found.values())
-
-
-def read_records(source: Source) -> list[Record]:
-    if not (found := records(source, source.lines(whole=True, is_table=False))):
-        raise source.fault(1, "no sequence begins with '>'. Is this a FASTA file?")
-    return found
-
-
-def is_dna(source: Source, found: list[Record]) -> bool:
-    """Whether the records are DNA. Then none may hold a letter that is no base."""
-    sample = "".join(record.letters[:200] for record in found[:200])
-    if sum(map(sample.count, "ACGTUN")) < 0.9 * len(sample):
-        return False
-    for record in found:
-        gene_calling.check_bases(source, record.line, record.name, record.letters)
-    return True
+    sequence: str
 
 
 def read_fasta(
     source: Source, organism: str, *, scheme: Scheme = "cog", with_sequences: bool = True
 ) -> Annotation:
-    """Read proteins or genes as they are, and find the genes of an assembly.
+    """Read proteins as they are, translate the DNA of genes, or find the genes of an assembly.
 
-    Only Prodigal's headers say where a protein lies. No header gives a family.
+    DNA is taken for genes if there are several records and most are complete coding sequences.
+    The two options, which all readers of annotations take, have no effect here: no header gives a
+    family, and the sequences are always read.
     """
-    found = read_records(source)
-    if is_dna(source, found):
-        coding = sum(bool(_CODING.fullmatch(record.letters)) for record in found[:200])
-        if 2 * coding <= len(found[:200]) or len(found) == 1:
-            rings = [record.name for record in found if _RING.search(record.description)]
-            return gene_calling.call_genes(
-                source, organism, {r.name: r.letters for r in found}, rings
-            )
-        found = [
-            record._replace(letters=gene_calling.translated(record.letters)) for record in found
-        ]
+    records = read_records(source)
+    if check_if_dna(source, records):
+        sample = records[:_SAMPLE_SIZE]
+        cds_count = sum(bool(_COMPLETE_CDS.fullmatch(record.sequence)) for record in sample)
+        if cds_count <= len(sample) / 2 or len(records) == 1:
+            contigs = {record.name: record.sequence for record in records}
+            circular = [record.name for record in records if _CIRCULAR.search(record.description)]
+            return assemblies.annotate_assembly(source, organism, contigs, circular)
+        records = [record._replace(sequence=translate_cds(record.sequence)) for record in records]
     genes: dict[str, Gene] = {}
-    for record in found:
-        add_gene(source, genes, record.name, _gene(record))
-    return annotation_of(source, organism, genes)
+    for record in records:
+        add_gene(source, genes, record.name, _describe_gene(record))
+    return Annotation.from_genes(source, organism, genes)
 
 
-def _gene(record: Record) -> Gene:
-    gene = Gene(record.line, sequence=record.letters.removesuffix("*"), names={record.name})
-    text = record.description
-    gene.partial = bool(re.search(r"partial=(1|01|[35]')|, partial\b", text))
-    if place := _PRODIGAL.fullmatch(text):
-        gene.contig, gene.strand = record.name.rpartition("_")[0], "+-"[place[3] != "1"]
-        gene.start, gene.end = int(place[1]), int(place[2])
-    elif "protein" in (qualifiers := dict(_QUALIFIER.findall(text))):
-        gene.product, gene.symbol = qualifiers["protein"], qualifiers.get("gene")
-        gene.pseudo = qualifiers.get("pseudo") == "true"
+def read_records(source: Source) -> list[FastaRecord]:
+    """Read the records of a file, which must have at least one."""
+    records = parse_records(source, source.lines(whole=True, is_table=False))
+    if not records:
+        raise source.fault(1, "no sequence begins with '>'. Is this a FASTA file?")
+    return records
+
+
+def parse_records(source: Source, lines: Iterable[tuple[int, str]]) -> list[FastaRecord]:
+    """Parse these numbered lines. Every record must have a sequence and a name of its own."""
+    from Bio.SeqIO.FastaIO import SimpleFastaParser
+
+    # Biopython does not count lines, so those of the headers are noted as they pass.
+    header_lines: list[int] = []
+
+    def checked_lines() -> Iterator[str]:
+        size = 0
+        for line, text in lines:
+            if text.startswith(">"):
+                header_lines.append(line)
+            elif text.startswith(("#", ";")) or not header_lines:
+                continue
+            elif not (text.isascii() and text.isalpha()):
+                text = "".join(text.upper().split())
+                if invalid := _INVALID_LETTER.search(text):
+                    problem = f"{invalid[0]!r} is no base and no amino acid."
+                    raise source.fault(line, f"{problem} Give unaligned sequences.")
+            size += len(text)
+            assemblies.limit_letters(source, line, size)
+            yield f"{text}\n"
+
+    records: dict[str, FastaRecord] = {}
+    for index, (header, sequence) in enumerate(SimpleFastaParser(checked_lines())):
+        line = header_lines[index]
+        if not header.strip() or not sequence:
+            raise source.fault(line, "the record lacks its name or its sequence. Mend it.")
+        name, *description = header.split(maxsplit=1)
+        if name in records:
+            raise source.fault(line, f"{name!r} is on line {records[name].line} too. Rename one.")
+        records[name] = FastaRecord(line, name, "".join(description), sequence.upper())
+    return list(records.values())
+
+
+def check_if_dna(source: Source, records: list[FastaRecord]) -> bool:
+    """Tell whether the records are DNA. If they are, refuse any letter that is no base."""
+    letters = "".join(record.sequence[:_SAMPLE_SIZE] for record in records[:_SAMPLE_SIZE])
+    if sum(map(letters.count, "ACGTUN")) < _MIN_BASE_SHARE * len(letters):
+        return False
+    for record in records:
+        assemblies.check_bases(source, record.line, record.name, record.sequence)
+    return True
+
+
+def _describe_gene(record: FastaRecord) -> Gene:
+    """Make the gene of a protein's record. Only Prodigal's headers say where the gene lies."""
+    gene = Gene(record.line, protein=record.sequence.removesuffix("*"), names={record.name})
+    gene.is_partial = bool(_PARTIAL.search(record.description))
+    if location := _PRODIGAL_DESCRIPTION.fullmatch(record.description):
+        gene.contig = record.name.rpartition("_")[0]
+        gene.start, gene.end = int(location[1]), int(location[2])
+        gene.strand = "+" if location[3] == "1" else "-"
+    elif "protein" in (qualifiers := dict(_NCBI_QUALIFIER.findall(record.description))):
+        gene.product = qualifiers["protein"]
+        gene.symbol = qualifiers.get("gene")
+        gene.is_pseudogene = qualifiers.get("pseudo") == "true"
         gene.names |= {qualifiers[key] for key in ("locus_tag", "protein_id") if key in qualifiers}
     else:
-        gene.product = _ORIGIN.sub("", text) or None
-        gene.symbol = (re.findall(r" GN=(\S+)", text) or [None])[0]
+        gene.product = _ORGANISM_NOTE.sub("", record.description) or None
+        if symbol := _UNIPROT_SYMBOL.search(record.description):
+            gene.symbol = symbol[1]
     return gene

@@ -1,28 +1,39 @@
-"""Finding the files of genes among paths or in a sample sheet, and telling their formats."""
+"""Finding the files of genes among the user's paths or in a sample sheet.
 
-from collections import defaultdict
+This is the first step of reading genomes. It gives each file its format and its organism, and reads
+no more than the files' beginnings. The folders of annotation tools hold many files besides the
+annotation, so most of the work is in deciding which files of a folder to take.
+"""
+
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import file_names, samples
-from phylomotif.loaders.file_names import EGGNOG, FASTA, FEATURES, RECORDS, TABLES, ends_in
+from phylomotif.loaders.file_names import FASTA, FLAT_FILE_EXTENSIONS, ends_in
 from phylomotif.loaders.formats import FORMATS, Format, by_beginning, by_columns, report_format
-from phylomotif.loaders.genomes.gene_tables import FAMILY_LISTS, GENE_COLUMNS
+from phylomotif.loaders.genomes.gene_table import FAMILY_HEADERS, GENE_HEADERS
 from phylomotif.loaders.reading import unsupported_formats
 from phylomotif.loaders.reading.column_roles import ORGANISM_COLUMNS
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.table import Table, peek, read_table
 from phylomotif.loaders.sample_sheet import SampleSheet
-from phylomotif.loaders.samples import files_in
 from phylomotif.notices import log
 
+#: The formats that the option --format may name.
 GeneFormat = Literal["table", "gff", "eggnog", "ptt", "cog-csv", "genbank", "fasta", "kofam"]
+
+#: What a file may hold, from the most informative about a genome's genes to the least.
+_GFF, _GENBANK_OR_EMBL, _PROTEINS, _ASSEMBLY, _DNA_OF_GENES = range(5)
 
 
 class GeneFile(NamedTuple):
-    """A file of genes. One that `is_supporting` only gives sequences to an annotation."""
+    """A file of genes, with its format and the name of its organism before any renaming.
+
+    A file `is_supporting` if it is a file of sequences that was found in a folder beside other
+    files of genes. It is then not a genome in its own right, but may give one its sequences.
+    """
 
     source: Source
     format: Format
@@ -30,31 +41,47 @@ class GeneFile(NamedTuple):
     is_supporting: bool = False
 
 
-class Rank(NamedTuple):
-    """Of several files of one genome, the lowest says most about its genes."""
+class FileRank(NamedTuple):
+    """A sort key for the files of one genome. The file with the lowest key is the one to read.
+
+    Attributes
+    ----------
+    is_extract
+        Whether the file holds only sequences that a tool extracted from the genome.
+    content
+        What the file holds: GFF3 comes first, then GenBank or EMBL, proteins, an assembly, and
+        the DNA of genes.
+    is_alternative
+        Whether the file is a tool's second version of that content, such as scaffolds.
+    extension
+        The order of preference among extensions for the same content.
+    """
 
     is_extract: bool
     content: int
-    is_second_choice: bool
+    is_alternative: bool
     extension: int
 
 
-def rank(file: GeneFile) -> Rank:
-    """GFF3 comes before GenBank and EMBL, then proteins, an assembly, and the DNA of genes."""
+def rank(file: GeneFile) -> FileRank:
+    """Rank a file by its format and its name."""
     path = file.source.path
     stem = file_names.stem(path).lower()
+    is_extract = bool(file_names.EXTRACT.search(path.name))
     if file.format.name != "fasta":
-        content = int(file.format.name != "gff")
-        extension = int(ends_in(path, (".embl",)))
-        # PGAP writes its GFF3 with sequences and without.
-        is_second_choice = stem.endswith("with_genomic_fasta")
+        content = _GFF if file.format.name == "gff" else _GENBANK_OR_EMBL
+        # PGAP writes its GFF3 twice, with the sequences and without.
+        is_alternative = stem.endswith("with_genomic_fasta")
+        return FileRank(is_extract, content, is_alternative, int(ends_in(path, ".embl")))
+    if ends_in(path, file_names.PROTEIN_EXTENSIONS) or stem.endswith(("protein", "proteins")):
+        content = _PROTEINS
+    elif ends_in(path, ".ffn") or stem.endswith(("genes", "cds")):
+        content = _DNA_OF_GENES
     else:
-        is_protein = ends_in(path, file_names.PROTEINS) or stem.endswith(("protein", "proteins"))
-        is_coding = ends_in(path, (".ffn",)) or stem.endswith(("genes", "cds"))
-        content = 2 if is_protein else 4 if is_coding else 3
-        extension = next((at for at, e in enumerate(FASTA) if ends_in(path, (e,))), 0)
-        is_second_choice = bool(file_names.SECOND_CHOICE.search(stem))
-    return Rank(bool(file_names.EXTRACT.search(path.name)), content, is_second_choice, extension)
+        content = _ASSEMBLY
+    is_alternative = bool(file_names.ALTERNATIVE_ASSEMBLY.search(stem))
+    extensions = (index for index, extension in enumerate(FASTA) if ends_in(path, extension))
+    return FileRank(is_extract, content, is_alternative, next(extensions, 0))
 
 
 def find_genes(
@@ -62,65 +89,86 @@ def find_genes(
     format: GeneFormat | None,
     *,
     wants_kos: bool = False,
-    has_families: bool = False,
+    needs_annotation: bool = False,
     sheet: SampleSheet | None = None,
 ) -> tuple[list[GeneFile], list[Source]]:
-    """The files of genes with their formats and organisms, and any pangenome tables.
+    """Return the files of genes, and any pangenome tables, among these files and folders.
 
-    With a `sheet`, the files of genes are those that it names. `has_families` says that a table
-    gives the families, so that a genome without an annotation cannot be loaded.
+    Parameters
+    ----------
+    format
+        The format that the user chose, or None to recognise each file's format.
+    wants_kos
+        Whether the families are to be KOs. Only then are KofamScan's tables looked for in a folder
+        that also has GFF3.
+    needs_annotation
+        Whether the families come from a table or from the files' cross-references, so that a bare
+        assembly is of no use.
+    sheet
+        A sample sheet. With one, the files of genes are those that it names.
     """
-    given = FORMATS[format] if format else None
+    forced = FORMATS[format] if format else None
     files: list[GeneFile] = []
     if sheet:
-        pangenomes = [s for s in sources if not s.path.is_dir() and _named(s, None).gene_lists]
-        files = _in_sheet(sheet, given, wants_kos)
-        others = [source.path for source in sources if source not in pangenomes]
-        samples.check_sheet(sheet, [file.organism for file in files], others, "file of genes")
+        named_files = [source for source in sources if not source.path.is_dir()]
+        pangenomes = [source for source in named_files if _recognise(source).gene_lists]
+        files = _files_in_sheet(sheet, forced, wants_kos)
+        inputs = [source.path for source in sources if source not in pangenomes]
+        samples.check_sheet(sheet, [file.organism for file in files], inputs, "file of genes")
     else:
         for source in sources:
-            is_folder = source.path.is_dir()
-            files += _in_folder(source, given, wants_kos) if is_folder else [_file(source, given)]
+            if source.path.is_dir():
+                files += _files_in_folder(source, forced, wants_kos, lists_unread=True)
+            else:
+                files.append(_named_file(source, forced))
         pangenomes = [file.source for file in files if file.format.gene_lists]
-        files = _with_organisms([file for file in files if not file.format.gene_lists])
+        files = _name_organisms([file for file in files if not file.format.gene_lists])
     if not files:
-        where = sheet.source if sheet else some(sources) if sources else "the paths given"
+        searched = some(sources) if sources else "the paths given"
         raise PhylomotifError(
-            f"No genes in {where}. Name the GFF3 files too, or load a pangenome table or "
-            "resistance reports with `load profiles`."
+            f"No genes in {sheet.source if sheet else searched}. Name the GFF3 files too, or load "
+            "a pangenome table or resistance reports with `load profiles`."
         )
-    distinct = {(file.organism, file.source.path.resolve()): file for file in files}
-    return _needed(list(distinct.values()), has_families or bool(pangenomes)), pangenomes
+    files = list({(file.organism, file.source.path.resolve()): file for file in files}.values())
+    return _drop_unneeded_sequences(files, needs_annotation or bool(pangenomes)), pangenomes
 
 
-def _named(source: Source, given: Format | None) -> Format:
-    """The format of a file that the user named."""
-    if kind := given or by_beginning(source) or report_format(source):
-        return kind
-    if refusal := unsupported_formats.unread_report(source.path, peek(source)[0]):
-        raise refusal
+def is_gene_table(table: Table) -> bool:
+    """Tell whether a table has a column of genes and a column of families."""
+    return table.find(*GENE_HEADERS) is not None and table.find(*FAMILY_HEADERS) is not None
+
+
+def _recognise(source: Source) -> Format:
+    """Return the format of a file that the user named. By default it is a gene table."""
+    if format := by_beginning(source) or report_format(source):
+        return format
+    first_rows, _ = peek(source)
+    if error := unsupported_formats.unread_report(source.path, first_rows):
+        raise error
     return by_columns(read_table(source)) or FORMATS["table"]
 
 
-def _file(source: Source, given: Format | None) -> GeneFile:
-    kind = _named(source, given)
-    if kind.counts or kind.reports:
-        raise unsupported_formats.misplaced(source.path, kind.title, "profiles")
-    return GeneFile(source, kind)
+def _named_file(source: Source, forced: Format | None) -> GeneFile:
+    """Take a file that the user named, unless it is one for ``load profiles``."""
+    format = forced or _recognise(source)
+    if format.counts or format.reports:
+        raise unsupported_formats.misplaced(source.path, format.title, "profiles")
+    return GeneFile(source, format)
 
 
-def _in_sheet(sheet: SampleSheet, given: Format | None, wants_kos: bool) -> list[GeneFile]:
-    """The files of genes in a sheet, which may list resistance reports too."""
-    files, reports = [], []
+def _files_in_sheet(sheet: SampleSheet, forced: Format | None, wants_kos: bool) -> list[GeneFile]:
+    """Return the files of genes that a sheet lists, and pass over its resistance reports."""
+    files = []
+    reports = []
     for organism, path in sheet.entries:
         source = sheet.source.at(path)
         if path.is_dir():
-            found = _in_folder(source, given, wants_kos, is_quiet=True)
-            files += [file._replace(organism=organism) for file in found]
+            in_folder = _files_in_folder(source, forced, wants_kos, lists_unread=False)
+            files += [file._replace(organism=organism) for file in in_folder]
         elif not ends_in(path, file_names.GENOME_FILES) and report_format(source):
             reports.append(path)
         else:
-            files.append(_file(source, given)._replace(organism=organism))
+            files.append(_named_file(source, forced)._replace(organism=organism))
             if files[-1].format.gene_lists:
                 raise PhylomotifError(
                     f"{sheet.source} gives {organism!r} the file {path}, which is "
@@ -131,91 +179,129 @@ def _in_sheet(sheet: SampleSheet, given: Format | None, wants_kos: bool) -> list
     return files
 
 
-def _with_organisms(files: list[GeneFile]) -> list[GeneFile]:
-    leading = [file for file in files if not file.is_supporting]
-    leading.sort(key=lambda file: (not file.format.annotation, rank(file)))
-    owners = samples.by_path(
-        [file.source.path for file in leading],
-        [file.source.path for file in files if file.is_supporting],
-    )
-    annotations = [file.source.path for file in leading if file.format.annotation]
-    searches = [file.source.path for file in leading if file.format.assignments]
+def _name_organisms(files: list[GeneFile]) -> list[GeneFile]:
+    """Give each file its organism. An organism's best annotation decides how it is spelled."""
+    primary = [file for file in files if not file.is_supporting]
+    primary.sort(key=lambda file: (not file.format.annotation, rank(file)))
+    supporting = [file.source.path for file in files if file.is_supporting]
+    names = samples.by_path([file.source.path for file in primary], supporting)
+    annotations = [file.source.path for file in primary if file.format.annotation]
+    searches = [file.source.path for file in primary if file.format.assignments]
     for paths in (annotations, searches):
-        samples.refuse_unclear({path: owners[path] for path in paths})
-    return [file._replace(organism=owners[file.source.path].organism) for file in files]
+        samples.refuse_ambiguous_names({path: names[path] for path in paths})
+    return [file._replace(organism=names[file.source.path].organism) for file in files]
 
 
-def _in_folder(
-    folder: Source, given: Format | None, wants_kos: bool, *, is_quiet: bool = False
+def _files_in_folder(
+    folder: Source, forced: Format | None, wants_kos: bool, *, lists_unread: bool
 ) -> list[GeneFile]:
-    """Annotations at any depth; or else the folder's own gene tables; or else its sequences.
+    """Return the files of genes in a folder. `lists_unread` also names the others in a notice.
+
+    The folder gives the first of these that it has:
+
+    1. GFF3, ptt and eggNOG-mapper files, at any depth.
+    2. Gene tables and the tables of KofamScan or DRAM, in the folder itself.
+    3. GenBank, EMBL and FASTA files, at any depth.
+    4. The tables of step 2, in its subfolders.
 
     Annotation tools write tables and sequences beside their GFF3, and pangenome tools write
-    sequences that are no genome. So sequences beside annotations only support them.
+    sequences that are no genome. So sequences that lie beside other files of genes only support
+    those.
     """
-    everything = files_in(folder.path, deep=True)
-    finished = _without_working_files(everything, folder.path)
+    all_paths = samples.files_in(folder.path, deep=True)
+    paths = _without_working_files(all_paths, folder.path)
+    paths = [path for path in paths if not file_names.EXTRACT.search(path.name)]
 
-    def ending(extensions: tuple[str, ...]) -> list[Path]:
-        found = (path for path in finished if ends_in(path, extensions))
-        return [path for path in found if not file_names.EXTRACT.search(path.name)]
+    def sources_with(extensions: tuple[str, ...]) -> list[Source]:
+        return [folder.at(path) for path in paths if ends_in(path, extensions)]
 
-    def known(path: Path) -> GeneFile:
-        if not (kind := given or by_beginning(folder.at(path))):
-            raise folder.at(path).fault(
-                1, "empty, or not what its name says. Get it again, or remove it."
-            )
-        return GeneFile(folder.at(path), kind)
-
-    features, searches, sequences = ending(FEATURES), ending(EGGNOG), ending(RECORDS + FASTA)
-    files = [known(path) for path in features + searches]
+    features = sources_with(file_names.FEATURE_EXTENSIONS)
+    searches = sources_with(file_names.EGGNOG_EXTENSIONS)
+    sequences = sources_with(FLAT_FILE_EXTENSIONS + FASTA)
+    files = [_genome_file(source, forced) for source in features + searches]
     if not searches and (wants_kos or not features):
-        tables = [folder.at(path) for path in ending(TABLES) if path.parent == folder.path]
-        forced = None if given and given.annotation else given
-        kinds = (forced or _of_table(table, is_alone=not features + sequences) for table in tables)
-        files += [
-            GeneFile(table, kind)
-            for table, kind in zip(tables, kinds, strict=True)
-            if kind and (kind.assignments or not features)
-        ]
+        tables = sources_with(file_names.TABLE_EXTENSIONS)
+        forced_on_tables = None if forced and forced.annotation else forced
+        has_only_tables = not features and not sequences
+        for table in (table for table in tables if table.path.parent == folder.path):
+            format = forced_on_tables or _table_format(table, has_only_tables)
+            # Beside GFF3, a table is of use only if it gives those genes their KOs.
+            if format and (format.assignments or not features):
+                files.append(GeneFile(table, format))
         if not files and not sequences:
-            deeper = [folder.at(path) for path in ending(TABLES) if path.parent != folder.path]
-            files = [GeneFile(t, kind) for t in deeper if (kind := _of_table(t, is_alone=False))]
+            for table in (table for table in tables if table.path.parent != folder.path):
+                if format := _table_format(table, is_expected=False):
+                    files.append(GeneFile(table, format))
     if files:
-        files += [GeneFile(folder.at(p), _by_ending(p), is_supporting=True) for p in sequences]
+        for source in sequences:
+            format = FORMATS["genbank" if ends_in(source.path, FLAT_FILE_EXTENSIONS) else "fasta"]
+            files.append(GeneFile(source, format, is_supporting=True))
     else:
-        files = [known(path) for path in sequences]
+        files = [_genome_file(source, forced) for source in sequences]
+    used = {file.source.path for file in files}
+    unread = [path.name for path in all_paths if path not in used]
     if not files:
         raise PhylomotifError(
             f"{folder} holds no GFF3, GenBank, FASTA, ptt or eggNOG-mapper file, and no table with "
-            f"the columns 'gene' and 'families'. It holds {some([p.name for p in everything])}."
+            f"the columns 'gene' and 'families'. It holds {some(unread)}."
         )
-    used = {file.source.path for file in files}
-    if not is_quiet and (others := [path.name for path in everything if path not in used]):
-        log.info("%s: %d other files are not read: %s.", folder, len(others), some(others))
+    if unread and lists_unread:
+        log.info("%s: %d other files are not read: %s.", folder, len(unread), some(unread))
     return files
 
 
+def _genome_file(source: Source, forced: Format | None) -> GeneFile:
+    """Take a file whose extension promises genes. Its first lines must show a format."""
+    if format := forced or by_beginning(source):
+        return GeneFile(source, format)
+    raise source.fault(1, "empty, or not what its name says. Get it again, or remove it.")
+
+
+def _table_format(source: Source, is_expected: bool) -> Format | None:
+    """Return the format of a table in a folder, or None if it holds no genes.
+
+    A table `is_expected` to hold genes if the folder has nothing else that could. It then counts
+    as a gene table unless it describes organisms, so that its errors are reported and not hidden.
+    """
+    if "readme" in source.path.name.lower():
+        return None
+    try:
+        if format := by_beginning(source):
+            return format
+        table = read_table(source)
+    except PhylomotifError:
+        if is_expected:
+            raise
+        return None
+    if format := by_columns(table):
+        return format if format.gene_table else None
+    has_genes = is_gene_table(table) or (is_expected and table.find(*ORGANISM_COLUMNS) is None)
+    return FORMATS["table"] if has_genes else None
+
+
 def _without_working_files(paths: list[Path], root: Path) -> list[Path]:
-    """Leave out what lies in an assembler's working folders, such as SPAdes' ``K55``."""
+    """Leave out the files in an assembler's working folders, such as SPAdes' ``K55``.
+
+    A sample could have such a name too. So a working folder counts as one only within the folder
+    of an assembler's run. That is a folder whose FASTA file has a default name or the folder's
+    name, or one in which a run stopped before it wrote the assembly.
+    """
     sequences = [path for path in paths if ends_in(path, FASTA)]
-    runs = {path.parent for path in sequences if file_names.is_default(path)}
-    unfinished = {
+    unfinished_runs = {
         path.parent.parent
         for path in sequences
         if file_names.stem(path) in ("final_contigs", "simplified_contigs")
         and file_names.WORKING_FOLDER.fullmatch(path.parent.name)
         and path.parent != root
     }.difference(path.parent for path in sequences)
-    if unfinished:
-        log.warning(
-            "%s hold an assembler's working files and no assembly, and are left out.",
-            some(sorted(unfinished)),
-        )
-    runs |= unfinished | {
+    if unfinished_runs:
+        message = "%s hold an assembler's working files and no assembly, and are left out."
+        log.warning(message, some(sorted(unfinished_runs)))
+    runs = unfinished_runs | {
         path.parent
         for path in sequences
-        if file_names.extends(path.name, path.parent.name) and path.parent != root
+        if file_names.is_default(path)
+        or (file_names.has_prefix(path.name, path.parent.name) and path.parent != root)
     }
     working = {
         folder
@@ -225,66 +311,40 @@ def _without_working_files(paths: list[Path], root: Path) -> list[Path]:
     return [path for path in paths if working.isdisjoint(path.parents)] if working else paths
 
 
-def _needed(files: list[GeneFile], has_families: bool) -> list[GeneFile]:
-    """Keep the supporting sequences that are of use.
+def _drop_unneeded_sequences(files: list[GeneFile], needs_annotation: bool) -> list[GeneFile]:
+    """Drop the supporting files that are of no use, and warn of those that may be genomes.
 
-    Those are the sequences of an annotation, GenBank files if each search has one, and the
-    assemblies that NCBI has not annotated, in a download in which it has annotated others.
+    A supporting file is kept in three cases:
+
+    - Its organism has an annotation, to which it can give sequences.
+    - It is a GenBank or EMBL file, no organism has another annotation, and every organism with a
+      search has such a file. It then gives the order of the searched genes.
+    - It is an assembly that NCBI has not annotated, in a download in which NCBI has annotated
+      others, and the families may come from clustering.
     """
-    leading: dict[str, list[Format]] = defaultdict(list)
-    for file in files:
-        if not file.is_supporting:
-            leading[file.organism].append(file.format)
-    annotated = {name for name, kinds in leading.items() if any(k.annotation for k in kinds)}
-    searched = {name for name, kinds in leading.items() if any(k.assignments for k in kinds)}
-    with_records = {file.organism for file in files if file.format.name == "genbank"}
-    reads_records = not annotated and searched <= with_records
-    reads_assemblies = bool(annotated) and not (searched or has_families)
-    kept, unread = [], []
+    primary = [file for file in files if not file.is_supporting]
+    organisms = {file.organism for file in primary}
+    annotated = {file.organism for file in primary if file.format.annotation}
+    searched = {file.organism for file in primary if file.format.assignments}
+    with_flat_file = {file.organism for file in files if file.format.name == "genbank"}
+    uses_flat_files = not annotated and searched <= with_flat_file
+    uses_assemblies = bool(annotated) and not (searched or needs_annotation)
+    needed = []
+    unread = []
     for file in files:
         path = file.source.path
         if not file.is_supporting or file.organism in annotated:
-            kept.append(file)
-        elif file.organism in leading:
-            is_read = reads_records and file.organism in searched and ends_in(path, RECORDS)
-            kept += [file] * is_read
-        elif reads_assemblies and samples.ASSEMBLY_ACCESSION.fullmatch(path.parent.name):
-            kept.append(file)
+            needed.append(file)
+        elif file.organism in organisms:
+            if uses_flat_files and file.organism in searched and file.format.name == "genbank":
+                needed.append(file)
+        elif uses_assemblies and samples.ASSEMBLY_ACCESSION.fullmatch(path.parent.name):
+            needed.append(file)
         else:
             unread.append(path)
     if unread:
         log.warning(
-            "The sequences %s have no annotation of their name, and are not read. If they are "
-            "genomes, name the files themselves, or %s.",
-            *(some(unread), samples.USE_A_SHEET),
+            f"The sequences {some(unread)} have no annotation of their name, and are not read. If "
+            f"they are genomes, name the files themselves, or {samples.USE_A_SHEET}."
         )
-    return kept
-
-
-def _by_ending(path: Path) -> Format:
-    return FORMATS["genbank" if ends_in(path, RECORDS) else "fasta"]
-
-
-def _of_table(source: Source, *, is_alone: bool) -> Format | None:
-    """The format of a table in a folder, or None if it holds no genes.
-
-    Where tables are alone, any that does not describe organisms counts, so that its faults show.
-    """
-    if "readme" in source.path.name.lower():
-        return None
-    try:
-        if kind := by_beginning(source):
-            return kind
-        table = read_table(source)
-    except PhylomotifError:
-        if is_alone:
-            raise
-        return None
-    if kind := by_columns(table):
-        return kind if kind.gene_table else None
-    has_genes = is_gene_table(table) or (is_alone and table.find(*ORGANISM_COLUMNS) is None)
-    return FORMATS["table"] if has_genes else None
-
-
-def is_gene_table(table: Table) -> bool:
-    return table.find(*GENE_COLUMNS) is not None and table.find(*FAMILY_LISTS) is not None
+    return needed

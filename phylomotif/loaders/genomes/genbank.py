@@ -1,4 +1,11 @@
-"""GenBank and EMBL flat files, with a record for each contig."""
+"""Reading GenBank and EMBL flat files.
+
+A file has a record for each contig. A record has a first line that names it, a table of features
+with their qualifiers, usually the DNA, and a closing ``//``. GenBank is recognised by a line that
+begins with ``LOCUS`` and gives a length, and EMBL by a first line that begins with ``ID``.
+
+Biopython parses the records. They are handed to it one at a time, so that errors can name a line.
+"""
 
 import io
 import re
@@ -6,18 +13,33 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 
-from phylomotif.loaders.genomes import qualifiers
-from phylomotif.loaders.genomes.annotation import Annotation, Gene, Scheme, add_gene, annotation_of
+from phylomotif.loaders.genomes import assemblies, qualifiers
+from phylomotif.loaders.genomes.annotation import Annotation, Gene, Scheme, add_gene
 from phylomotif.loaders.reading.source import Source
-from phylomotif.sequences import gene_calling
+from phylomotif.sequences.gene_calling import translate_cds
 
-_CDS = re.compile(r"(FT|  )   CDS\b")
-_LOCUS = re.compile(r"LOCUS +(\S+?)(?: +(\d+))? +bp\b")
-#: A file for submission to ENA has this for all that ENA assigns, and names a contig in `AC *`.
-_PLACEHOLDER = "XXX"
-_ENTRY_NAME = re.compile(r"\nAC +\* +_?([^\s;]+)")
+if TYPE_CHECKING:
+    from Bio.SeqFeature import CompoundLocation, SeqFeature, SimpleLocation
+
+_CDS_LINE = re.compile(r"(FT|  )   CDS\b")
+_LOCUS_LINE = re.compile(r"LOCUS +(?P<name>\S+?)(?: +(?P<length>\d+))? +bp\b")
+_VERSIONED_ACCESSION = re.compile(r"\w+\.\d+")
+#: A file for submission to ENA has this in place of all that ENA assigns, such as the accession.
+_ENA_PLACEHOLDER = "XXX"
+#: Such a file names its contig on a line that begins with ``AC *``.
+_ENA_ENTRY_NAME = re.compile(r"\nAC +\* +_?([^\s;]+)")
+
+
+class _Record(NamedTuple):
+    """One contig. `bases` is empty if the record gives a length but no DNA."""
+
+    name: str
+    length: int
+    bases: str
+    is_circular: bool
+    features: list["SeqFeature"]
 
 
 def read_genbank(
@@ -26,171 +48,200 @@ def read_genbank(
     """Read the coding genes, with the families of `scheme` that their cross-references name.
 
     A gene's id is its locus tag, or else its protein's id at NCBI or RAST, or else its contig and
-    its count there. The parts and isoforms of one gene are one protein. In a file with no CDS,
-    the genes are found from the DNA.
+    its number there. The parts and isoforms of one gene count as one protein. `with_sequences`
+    translates the genes that the file gives no protein for. A file with no CDS is an assembly,
+    whose genes are found from the DNA.
     """
     genes: dict[str, Gene] = {}
-    contigs, circular, size, seen = {}, set(), 0, dict[str, int]()
-    for first, lines in _records(source):
-        record = _parsed(source, first, lines)
-        contig = record.id if re.fullmatch(r"\w+\.\d+", record.id) else record.name
-        if contig == _PLACEHOLDER:
-            contig = f"contig_{len(seen) + 1}"
-        if seen.setdefault(contig, first) != first:
-            raise source.fault(first, f"{contig!r} is on line {seen[contig]} too. Keep one.")
-        if (size := size + len(record)) > gene_calling.MOST_BASES:
-            raise gene_calling.too_long(source, first)
-        if record.seq.defined and len(record):
-            contigs[contig] = str(record.seq)
-            gene_calling.check_bases(source, first, contig, contigs[contig])
-        if record.annotations.get("topology") == "circular":
-            circular.add(contig)
-        coding = [feature for feature in record.features if feature.type == "CDS"]
-        starts = [line for line, text in enumerate(lines, first) if _CDS.match(text)]
-        if len(starts) != len(coding):
-            raise source.fault(first, "the record's features are damaged. Get the file again.")
-        loci = _Loci(record)
-        for count, (line, feature) in enumerate(zip(starts, coding, strict=True), 1):
-            if feature.location is None:
-                raise source.fault(line, "the CDS has no location that can be read. Mend it.")
-            gene = _gene(line, contig, len(record), feature, scheme)
-            if loci.absorbs(gene, feature):
+    contigs: dict[str, str] = {}
+    circular = set()
+    for record, coding_features in _read_contigs(source):
+        if record.bases:
+            contigs[record.name] = record.bases
+        if record.is_circular:
+            circular.add(record.name)
+        merger = _GeneMerger(record)
+        for number, (line, feature) in enumerate(coding_features, 1):
+            gene = _describe_gene(source, line, record, feature, scheme)
+            if merger.merge_into_earlier(gene, feature):
                 continue
-            if with_sequences and not (gene.sequence or gene.pseudo) and contig in contigs:
-                phase = {"2": 1, "3": 2}.get(feature.qualifiers.get("codon_start", "1")[0], 0)
-                gene.sequence = gene_calling.translated(
-                    feature.extract(contigs[contig]), phase=phase
-                )
-            names = feature.qualifiers.get("locus_tag", []) or [
-                name for name in _protein_ids(feature) if name not in genes
-            ]
-            add_gene(source, genes, next(filter(None, names), f"{contig}_{count}"), gene)
+            if with_sequences and record.bases and not (gene.protein or gene.is_pseudogene):
+                phase = {"2": 1, "3": 2}.get(_qualifier(feature, "codon_start") or "1", 0)
+                gene.protein = translate_cds(feature.extract(record.bases), phase=phase)
+            # Identical proteins share an accession at NCBI, so only the first gene can take it.
+            unused_ids = [name for name in _protein_ids(feature) if name not in genes]
+            ids = filter(None, feature.qualifiers.get("locus_tag") or unused_ids)
+            add_gene(source, genes, next(ids, f"{record.name}_{number}"), gene)
     if contigs and not genes:
-        return gene_calling.call_genes(source, organism, contigs, circular)
+        return assemblies.annotate_assembly(source, organism, contigs, circular)
     if scheme == "pfam":
         qualifiers.check_pfam_coverage(source, genes.values())
-    has_sequences = bool(contigs) or any(gene.sequence for gene in genes.values())
-    return replace(annotation_of(source, organism, genes, circular), has_sequences=has_sequences)
+    has_sequences = bool(contigs) or any(gene.protein for gene in genes.values())
+    annotation = Annotation.from_genes(source, organism, genes, circular)
+    return replace(annotation, has_sequences=has_sequences)
 
 
-class _Loci:
-    """Finds the CDS features of one record that are parts or isoforms of one gene.
-
-    They share a locus tag, or a gene name if they have no tag. They also overlap on one strand, or
-    lie within one gene feature of that tag or name: otherwise they are two genes with one name.
-    """
-
-    def __init__(self, record: Any) -> None:
-        self._latest: dict[str, Gene] = {}
-        self._spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        for feature in record.features:
-            if feature.type == "gene" and feature.location is not None:
-                self._spans[self._locus(feature)].append(_span(feature.location))
-
-    def absorbs(self, gene: Gene, feature: Any) -> bool:
-        """Merge the CDS into an earlier one of the same gene, and say whether there was one."""
-        if not (locus := self._locus(feature)):
-            return False
-        earlier = self._latest.get(locus)
-        if earlier and (earlier.overlaps(gene) or self._lie_in_one_gene(locus, earlier, gene)):
-            earlier.absorb(gene)
-            return True
-        self._latest[locus] = gene
-        return False
-
-    def _lie_in_one_gene(self, locus: str, *parts: Gene) -> bool:
-        return any(
-            all(start <= (part.start or 0) <= end for part in parts)
-            for start, end in self._spans[locus]
-        )
-
-    @staticmethod
-    def _locus(feature: Any) -> str:
-        return str((feature.qualifiers.get("locus_tag") or feature.qualifiers.get("gene", [""]))[0])
+def _read_contigs(source: Source) -> Iterator[tuple[_Record, list[tuple[int, "SeqFeature"]]]]:
+    """Check and yield each record, together with the line and the feature of each of its CDS."""
+    first_lines: dict[str, int] = {}
+    size = 0
+    for line, texts in _split_records(source):
+        record = _parse_record(source, line, texts)
+        if record.name == _ENA_PLACEHOLDER:
+            record = record._replace(name=f"contig_{len(first_lines) + 1}")
+        earlier_line = first_lines.setdefault(record.name, line)
+        if earlier_line != line:
+            raise source.fault(line, f"{record.name!r} is on line {earlier_line} too. Keep one.")
+        size += record.length
+        assemblies.limit_letters(source, line, size)
+        assemblies.check_bases(source, line, record.name, record.bases)
+        features = [feature for feature in record.features if feature.type == "CDS"]
+        cds_lines = [number for number, text in enumerate(texts, line) if _CDS_LINE.match(text)]
+        if len(cds_lines) != len(features):
+            raise source.fault(line, "the record's features are damaged. Get the file again.")
+        yield record, list(zip(cds_lines, features, strict=True))
 
 
-def _records(source: Source) -> Iterator[tuple[int, list[str]]]:
-    """The lines of each record, with the number of the first."""
-    first, line, lines = 0, 1, list[str]()
+def _split_records(source: Source) -> Iterator[tuple[int, list[str]]]:
+    """Yield the number of each record's first line, and the text of its lines."""
+    first_line = 0
+    line = 1
+    texts: list[str] = []
     for line, text in source.lines(is_table=False):
         if text.startswith(("LOCUS ", "ID   ")):
-            if lines:
-                break
-            first, lines = line, [text]
-        elif lines:
-            lines.append(text)
+            if texts:
+                break  # The previous record was not closed.
+            first_line = line
+            texts = [text]
+        elif texts:
+            texts.append(text)
             if text.startswith("//"):
-                yield first, lines
-                lines = []
-        elif first and text.strip():
+                yield first_line, texts
+                texts = []
+        elif first_line and text.strip():
             raise source.fault(line, f"{text[:60]!r} is in no record. Get the file again.")
-    if lines or not first:
-        raise source.fault(
-            line, "a record stops before its closing '//', so it was cut short. Get it again."
-        )
+    if texts or not first_line:
+        problem = "a record stops before its closing '//', so it was cut short. Get it again."
+        raise source.fault(line, problem)
 
 
-def _parsed(source: Source, first: int, lines: list[str]) -> Any:
+def _parse_record(source: Source, line: int, texts: list[str]) -> _Record:
+    """Parse one record, whose first line is replaced by one that Biopython accepts if need be.
+
+    The record is named by its accession if that has a version, as at NCBI, or else by its name.
+    """
     from Bio import BiopythonParserWarning, SeqIO
 
-    head, *rest = lines
-    is_embl = head.startswith("ID")
-    shape = "circular" if re.search(r"(?i)\bcircular\b", head) else "linear"
-    if locus := _LOCUS.match(head):
-        # Writers set this line's fields in many ways, and Prokka runs a long name into the length.
-        head = f"LOCUS{'contig':>13}{locus[2] or 1:>22} bp    DNA     {shape:<8} UNK 01-JAN-1980"
-    elif is_embl and re.search(rf"[ ;]{_PLACEHOLDER}\b", head):
+    header, *body = texts
+    is_embl = header.startswith("ID")
+    shape = "circular" if re.search(r"(?i)\bcircular\b", header) else "linear"
+    if locus := _LOCUS_LINE.match(header):
+        # Tools lay this line out in many ways, and Prokka runs a long name into the length.
+        length = locus["length"] or 1
+        header = f"LOCUS{'contig':>13}{length:>22} bp    DNA     {shape:<8} UNK 01-JAN-1980"
+    elif is_embl and re.search(rf"[ ;]{_ENA_PLACEHOLDER}\b", header):
         # A submission may leave even the type of molecule and the length for ENA to fill in.
-        head = f"{head.partition(';')[0]}; ; {shape}; DNA; ; UNC; 1 BP."
-    text = "\n".join([head, *filter(str.strip, rest), ""])
+        header = f"{header.partition(';')[0]}; ; {shape}; DNA; ; UNC; 1 BP."
+    text = "\n".join([header, *filter(str.strip, body), ""])
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", BiopythonParserWarning)
             record = SeqIO.read(io.StringIO(text), "embl" if is_embl else "genbank")
     except (ValueError, AssertionError, IndexError, AttributeError) as error:
         problem = " ".join(str(error).split())[:200]
-        raise source.fault(first, f"the record is damaged ({problem}). Get it again.") from error
-    if is_embl and (entry := _ENTRY_NAME.search(text)):
-        record.id = record.name = entry[1]
-    if locus:
-        record.name = locus[1]
-        if locus[2] and len(record) not in (0, int(locus[2])):
-            raise source.fault(
-                first, f"the record has {len(record):,} of its {locus[2]} bases. Get it again."
-            )
-    return record
+        raise source.fault(line, f"the record is damaged ({problem}). Get it again.") from error
+    if locus and locus["length"] and len(record) not in (0, int(locus["length"])):
+        problem = f"the record has {len(record):,} of its {locus['length']} bases. Get it again."
+        raise source.fault(line, problem)
+    if is_embl and (entry_name := _ENA_ENTRY_NAME.search(text)):
+        name = entry_name[1]
+    elif _VERSIONED_ACCESSION.fullmatch(record.id):
+        name = record.id
+    else:
+        name = locus["name"] if locus else record.name
+    bases = str(record.seq) if record.seq.defined else ""
+    is_circular = record.annotations.get("topology") == "circular"
+    return _Record(name, len(record), bases, is_circular, record.features)
 
 
-def _span(place: Any) -> tuple[int, int]:
-    """The first and the last base of a location."""
-    start, end = int(place.start) + 1, int(place.end)
-    parts = place.parts[:: place.strand or 1]
-    if parts[0].start > parts[-1].start and start == 1:  # It spans the origin, as GFF3 writes it.
-        start, end = int(parts[0].start) + 1, end + int(parts[-1].end)
-    return start, end
+class _GeneMerger:
+    """Merges the CDS features of one record that are parts or isoforms of one gene.
+
+    Such features share a locus, which is their locus tag, or their gene name if they have no tag.
+    They must also overlap on one strand, or begin within one gene feature of that locus. Otherwise
+    they are two genes with one name.
+    """
+
+    def __init__(self, record: _Record) -> None:
+        self._latest_genes: dict[str, Gene] = {}
+        self._gene_spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        for feature in record.features:
+            if feature.type == "gene" and feature.location is not None:
+                self._gene_spans[_locus(feature)].append(_span(feature.location))
+
+    def merge_into_earlier(self, gene: Gene, feature: "SeqFeature") -> bool:
+        """Merge this CDS into an earlier one of the same gene, and tell whether there was one."""
+        locus = _locus(feature)
+        earlier = self._latest_genes.get(locus) if locus else None
+        if earlier and (earlier.overlaps(gene) or self._begin_in_one_gene(locus, earlier, gene)):
+            earlier.merge(gene)
+            return True
+        self._latest_genes[locus] = gene
+        return False
+
+    def _begin_in_one_gene(self, locus: str, *parts: Gene) -> bool:
+        spans = self._gene_spans[locus]
+        return any(all(start <= (part.start or 0) <= end for part in parts) for start, end in spans)
 
 
-def _protein_ids(feature: Any) -> list[str]:
-    references = " ".join(feature.qualifiers.get("db_xref", ()))
-    return [*feature.qualifiers.get("protein_id", ()), *qualifiers.SEED_ID.findall(references)]
-
-
-def _gene(line: int, contig: str, contig_length: int, feature: Any, scheme: Scheme) -> Gene:
-    said, place = feature.qualifiers, feature.location
-    notes = "; ".join(said.get("note", ()))
-    gene = Gene(line, contig, *_span(place), {1: "+", -1: "-"}.get(place.strand))
-    gene.product, gene.symbol, gene.sequence = (
-        said.get(name, [None])[0] or None for name in ("product", "gene", "translation")
-    )
-    gene.old_locus_tag = ",".join(said.get("old_locus_tag", ())) or None
-    gene.partial = "<" in str(place) or ">" in str(place)
-    is_cut = gene.partial and qualifiers.is_cut_by_contig_end(gene, notes, contig_length)
-    gene.pseudo = "pseudogene" in said or ("pseudo" in said and not is_cut)
-    gene.names = {
-        *said.get("locus_tag", ()),
-        *said.get("old_locus_tag", ()),
-        *_protein_ids(feature),
-    }
-    references = " ".join([*said.get("db_xref", ()), *said.get("inference", ())])
-    gene.families = qualifiers.families_in(scheme, references, notes)
+def _describe_gene(
+    source: Source, line: int, record: _Record, feature: "SeqFeature", scheme: Scheme
+) -> Gene:
+    """Return the gene that one CDS feature describes."""
+    location = feature.location
+    if location is None:
+        raise source.fault(line, "the CDS has no location that can be read. Mend it.")
+    values = feature.qualifiers
+    notes = "; ".join(values.get("note", ()))
+    gene = Gene(line, record.name, *_span(location), {1: "+", -1: "-"}.get(location.strand))
+    gene.product = _qualifier(feature, "product")
+    gene.symbol = _qualifier(feature, "gene")
+    gene.protein = _qualifier(feature, "translation")
+    gene.old_locus_tag = ",".join(values.get("old_locus_tag", ())) or None
+    # A location marks an open end with an angle bracket, as in <1..300.
+    gene.is_partial = "<" in str(location) or ">" in str(location)
+    is_cut = gene.is_partial and qualifiers.is_cut_by_contig_end(gene, notes, record.length)
+    gene.is_pseudogene = "pseudogene" in values or ("pseudo" in values and not is_cut)
+    tags = [*values.get("locus_tag", ()), *values.get("old_locus_tag", ())]
+    gene.names = {*tags, *_protein_ids(feature)}
+    references = " ".join([*values.get("db_xref", ()), *values.get("inference", ())])
+    gene.families = qualifiers.find_families(scheme, references, notes)
     return gene
+
+
+def _span(location: "SimpleLocation | CompoundLocation") -> tuple[int, int]:
+    """Return a location's first and last base, counted from 1.
+
+    A feature across the origin of a circular contig ends past the contig's length, as in GFF3.
+    """
+    start, end = int(location.start) + 1, int(location.end)
+    # Biopython lists the parts of a feature on the minus strand in reverse.
+    parts = location.parts[:: location.strand or 1]
+    crosses_origin = parts[0].start > parts[-1].start and start == 1
+    return (int(parts[0].start) + 1, end + int(parts[-1].end)) if crosses_origin else (start, end)
+
+
+def _qualifier(feature: "SeqFeature", key: str) -> str | None:
+    """Return the first value of a qualifier, or None if it is missing or empty."""
+    return feature.qualifiers.get(key, [""])[0] or None
+
+
+def _locus(feature: "SeqFeature") -> str:
+    """Return the locus tag, or else the gene name, or else an empty string."""
+    return _qualifier(feature, "locus_tag" if "locus_tag" in feature.qualifiers else "gene") or ""
+
+
+def _protein_ids(feature: "SeqFeature") -> list[str]:
+    """Return the ids of a CDS's protein at NCBI and at RAST."""
+    references = " ".join(feature.qualifiers.get("db_xref", ()))
+    return [*feature.qualifiers.get("protein_id", ()), *qualifiers.RAST_ID.findall(references)]

@@ -1,4 +1,4 @@
-"""The options of a load of genes."""
+"""The options of ``load genes`` that decide how files are read into genomes."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -12,10 +12,25 @@ from phylomotif.loaders.sample_sheet import SampleSheet
 
 @dataclass(frozen=True)
 class Choices:
-    """How to read genes. `organisms` keeps only those; `scheme` and `level` pick the families.
+    """How to read genes. An option that is None is decided from the files.
 
-    With no `scheme`, they are the usual ones of the files, and else come from clustering at
-    `identity` percent, or at one that suits the genomes. A `sheet` gives the files and organisms.
+    Attributes
+    ----------
+    format
+        The format of the files, if it is not to be recognised.
+    scheme
+        The kind of families. By default they are the usual ones of the files' format, and they are
+        made by clustering if the files name none.
+    level
+        A taxonomic level, whose orthologous groups in eggNOG are to be the families.
+    order_from_ids
+        Whether to infer gene order from the ids in a search that has no annotation beside it.
+    organisms
+        The organisms to keep, by their names after `renaming`. None keeps all.
+    identity
+        The identity in percent at which proteins are clustered.
+    sheet
+        A sample sheet that gives the files and their organisms.
     """
 
     format: GeneFormat | None = None
@@ -29,6 +44,6 @@ class Choices:
     sheet: SampleSheet | None = None
 
     @property
-    def named(self) -> Scheme | None:
-        """The scheme, if it is one that files name."""
+    def scheme_in_files(self) -> Scheme | None:
+        """The scheme whose families are to be read from the files, if the user chose one."""
         return None if self.scheme == "cluster" else self.scheme

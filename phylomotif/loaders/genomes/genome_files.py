@@ -1,96 +1,108 @@
-"""The files that describe one genome, and reading its genes from the best of them."""
+"""Choosing the best of each genome's files, and reading its annotation from them.
 
+An annotator writes one genome in several formats. Only the most informative file is read for the
+genes. If that file lacks sequences, as GFF3 may, the next best file supplies them.
+"""
+
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from phylomotif.compute.blocks import in_order
 from phylomotif.loaders import file_names, samples
-from phylomotif.loaders.genomes import family_assignment, fasta
+from phylomotif.loaders.genomes import fasta
 from phylomotif.loaders.genomes.annotation import Annotation, Scheme
+from phylomotif.loaders.genomes.family_assignment import match_gene_names
 from phylomotif.loaders.genomes.file_search import GeneFile, rank
-from phylomotif.loaders.reading.source import Source
 from phylomotif.notices import track
 
 
 @dataclass(frozen=True)
 class GenomeFiles:
-    """The `best` file of a genome, and any other that gives `sequences` to a GFF3 without."""
+    """The `best` file of a genome, and any file that can supply the `sequences` that it lacks."""
 
     best: GeneFile
     sequences: GeneFile | None = None
 
-    def read(self, organism: str, scheme: Scheme, *, with_sequences: bool) -> Annotation:
-        source, read = self.best.source, self.best.format.annotation
+    def read(self, organism: str, scheme: Scheme = "cog", *, with_sequences: bool) -> Annotation:
+        """Read the genes, with the families of `scheme` that the best file names for them."""
+        read = self.best.format.annotation
         assert read
-        found = read(source, organism, scheme=scheme, with_sequences=with_sequences)
-        if found.has_sequences or self.sequences is None:
-            return found
+        annotation = read(self.best.source, organism, scheme=scheme, with_sequences=with_sequences)
+        if annotation.has_sequences or self.sequences is None:
+            return annotation
         if with_sequences:
-            _give_sequences(found, source, self.sequences)
-        return replace(found, has_sequences=True)
+            _add_proteins(annotation, self.sequences)
+        return replace(annotation, has_sequences=True)
 
 
 def by_genome(files: Iterable[GeneFile], rename: Callable[[str], str]) -> dict[str, GenomeFiles]:
-    """Choose the best of each organism's files. Two that are equally good are refused."""
-    groups: dict[str, list[GeneFile]] = {}
+    """Choose each organism's files, and return them under the name that `rename` gives it.
+
+    An organism whose two best files are equally good is refused, since they may be two genomes.
+    """
+    files_by_name = defaultdict(list)
     for file in files:
-        groups.setdefault(file.organism, []).append(file)
+        files_by_name[file.organism].append(file)
     genomes: dict[str, GenomeFiles] = {}
-    for name, group in groups.items():
-        best, *others = sorted(group, key=rank)
+    for name, candidates in files_by_name.items():
+        best, *others = sorted(candidates, key=rank)
         organism = rename(name)
         if organism in genomes:
             raise samples.twice(organism, genomes[organism].best.source, best.source)
-        if others and _are_rivals(best, others[0]):
+        if others and _are_equally_good(best, others[0]):
             raise samples.twice(organism, best.source, others[0].source)
         # A second GFF3 has the same genes as the first, so it serves only if nothing else can.
         others.sort(key=lambda file: (rank(file).is_extract, file.format.name == "gff"))
-        serves = others and best.format.name in ("gff", "genbank", "embl")
-        genomes[organism] = GenomeFiles(best, others[0] if serves else None)
+        may_lack_sequences = best.format.name in ("gff", "genbank", "embl")
+        genomes[organism] = GenomeFiles(best, others[0] if others and may_lack_sequences else None)
     return genomes
 
 
-def _are_rivals(best: GeneFile, other: GeneFile) -> bool:
-    """Whether nothing says which file to prefer. An extension does, if the rest is the same."""
-    if best.format.assignments:
-        return True
-    first, second = rank(best), rank(other)
-    places = {(f.source.path.parent, file_names.stem(f.source.path)) for f in (best, other)}
-    return first == second or (
-        first._replace(extension=second.extension) == second and len(places) > 1
-    )
-
-
-def read_each(
+def read_annotations(
     genomes: Mapping[str, GenomeFiles], scheme: Scheme, threads: int, *, with_sequences: bool
-) -> Iterator[tuple[Source, Annotation]]:
-    """Each genome's best file and its genes, in order. Only finding genes gains from threads."""
+) -> Iterator[Annotation]:
+    """Yield each genome's annotation, in order, and report the progress.
 
-    def read(organism: str) -> tuple[Source, Annotation]:
-        own = genomes[organism]
-        return own.best.source, own.read(organism, scheme, with_sequences=with_sequences)
+    Only gene calling gains from threads, so they are used only if some genome is a FASTA file.
+    """
 
-    if not any(own.best.format.name == "fasta" for own in genomes.values()):
+    def read(organism: str) -> Annotation:
+        return genomes[organism].read(organism, scheme, with_sequences=with_sequences)
+
+    if not any(files.best.format.name == "fasta" for files in genomes.values()):
         yield from track(map(read, genomes), "Reading genomes", len(genomes))
         return
     with ThreadPoolExecutor(threads) as pool:
-        found = in_order((pool.submit(read, organism) for organism in genomes), threads + 1)
-        yield from track(found, "Finding genes", len(genomes))
+        annotations = in_order((pool.submit(read, organism) for organism in genomes), threads + 1)
+        yield from track(annotations, "Finding genes", len(genomes))
 
 
-def _give_sequences(annotation: Annotation, source: Source, other: GeneFile) -> None:
-    """Translate the genes from the other file's contigs, or take its proteins by their names."""
-    if other.format.name == "fasta":
-        records = fasta.read_records(other.source)
-        contigs = {gene.contig for gene in annotation.genes}
-        if annotation.translate and any(record.name in contigs for record in records):
-            fasta.is_dna(other.source, records)
-            annotation.translate(other.source, {r.name: r.letters for r in records})
+def _are_equally_good(best: GeneFile, other: GeneFile) -> bool:
+    """Tell whether nothing says which of two files to prefer.
+
+    Two searches always tie. The extension decides only between files of one folder and one stem.
+    """
+    if best.format.assignments or rank(best) == rank(other):
+        return True
+    ranks = {rank(file)._replace(extension=0) for file in (best, other)}
+    names = {(file.source.path.parent, file_names.stem(file.source.path)) for file in (best, other)}
+    return len(ranks) == 1 and len(names) == 2
+
+
+def _add_proteins(annotation: Annotation, file: GeneFile) -> None:
+    """Translate the genes from the contigs in `file`, or else take its proteins by their names."""
+    if file.format.name == "fasta":
+        records = fasta.read_records(file.source)
+        sequences = {record.name: record.sequence for record in records}
+        if annotation.translate and any(gene.contig in sequences for gene in annotation.genes):
+            fasta.check_if_dna(file.source, records)
+            annotation.translate(file.source, sequences)
             return
-    theirs = GenomeFiles(other).read(annotation.genome.organism, "cog", with_sequences=True)
-    proteins = dict(zip(theirs.genome.proteins["id"], theirs.genes, strict=True))
-    for name, rows in family_assignment.rows_of(annotation, source, proteins, other.source).items():
+    donor = GenomeFiles(file).read(annotation.genome.organism, with_sequences=True)
+    donor_genes = dict(zip(donor.genome.proteins["id"], donor.genes, strict=True))
+    for name, rows in match_gene_names(annotation, donor_genes, file.source).items():
         for row in rows:
-            annotation.genes[row].sequence = proteins[name].sequence
-            annotation.genes[row].partial |= proteins[name].partial
+            annotation.genes[row].protein = donor_genes[name].protein
+            annotation.genes[row].is_partial |= donor_genes[name].is_partial

@@ -1,36 +1,56 @@
-"""GFF3 as NCBI, Prokka, Bakta and Prodigal write it."""
+"""Reading GFF3, as NCBI, Prokka, Bakta and Prodigal write it.
+
+A file has a row for each feature, in nine tab-separated columns: contig, source, type, start, end,
+score, strand, phase, and attributes such as ``ID=a;product=b``. The contigs' DNA may follow as
+FASTA. A file is recognised by the directive ``##gff-version`` or ``##sequence-region``, or else by
+a row with those columns.
+
+Only CDS rows become genes. A CDS may have a transcript as its parent, and that a gene. A gene with
+several exons or isoforms has several CDS rows.
+"""
 
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from phylomotif.loaders.genomes import fasta, qualifiers
-from phylomotif.loaders.genomes.annotation import Annotation, Gene, Scheme, add_gene, annotation_of
-from phylomotif.loaders.reading.source import Row, Source
-from phylomotif.sequences import gene_calling
+from phylomotif.loaders.genomes.annotation import Annotation, Gene, Scheme, add_gene
+from phylomotif.loaders.genomes.qualifiers import CODON_LENGTH
+from phylomotif.loaders.reading.source import Source
+from phylomotif.sequences.gene_calling import translate_cds
 
+#: One of the file's first lines matches this pattern.
 BEGINS = r"^(##gff-version|##sequence-region|([^\t\n]*\t){3}\d+\t\d+\t[^\t\n]*\t[-+.?]\t[.012]\t)"
 
-_REFERENCES = ("Dbxref", "db_xref", "dbxref", "cog", "COG", "inference", "em_OGs", "em_KEGG_ko")
+#: The attributes that may name a gene's families. eggNOG-mapper adds those that begin with em_.
+_REFERENCE_KEYS = ("Dbxref", "db_xref", "dbxref", "cog", "COG", "inference", "em_OGs", "em_KEGG_ko")
 _ATTRIBUTE = re.compile(r"([^=;\s]+)=([^;]*)")
-_PARENTS = ("gene", "pseudogene", "mRNA", "transcript")
 _SEQUENCE_REGION = re.compile(r"##sequence-region\s+(\S+)\s+1\s+(\d{1,12})\b")
-#: The header of Bakta before 1.10, in whose files `pseudo` always means a pseudogene.
+#: No contig has a coordinate of more than 12 digits, and a longer number could overflow later.
+_COORDINATE = re.compile(r"\d{1,12}")
+#: The header of Bakta before version 1.10, in whose files `pseudo` always means a pseudogene.
 _EARLY_BAKTA = re.compile(r"# Annotated with Bakta\n# Software: v(0|1\.\d)\.")
 
+_Attributes = dict[str, str]
 
-class _Piece(NamedTuple):
-    """One row of a CDS. `lineage` has its attributes, then its transcript's and its gene's."""
 
+class _Cds(NamedTuple):
+    """One CDS row. `phase` is the number of bases before its first whole codon.
+
+    `lineage` has the row's attributes, followed by those of its parent and its grandparent as far
+    as the file has them. `root_id` is the ID of its topmost ancestor, or its own if it has none.
+    """
+
+    contig: str
     start: int
     end: int
     phase: int
-    contig: str
-    lineage: list[dict[str, str]]
+    lineage: list[_Attributes]
+    root_id: str | None
 
 
 def read_gff(
@@ -38,201 +58,210 @@ def read_gff(
 ) -> Annotation:
     """Read the coding genes, with the families of `scheme` that their cross-references name.
 
-    A gene's id is its locus tag, or else its ID. The parts and isoforms of one gene are one
-    protein. Positions count the coding genes that are kept, with a family or without.
-    `with_sequences` translates the genes, if the file ends in their DNA.
+    A gene's id is its locus tag, or else its ID. The parts and isoforms of one gene count as one
+    protein. `with_sequences` translates the genes, if the file ends with their DNA.
     """
     lines = source.lines(whole=True)
-    features, comments, first_of_dna = _features(source, lines)
-    lengths = {unquote(name): int(end) for name, end in _SEQUENCE_REGION.findall(comments)}
-    parents, parts, circular = {}, [], set()
-    for line, cells in features:
-        kind, text = cells[2], cells[8]
-        if "is_circular=true" in text.lower():
-            circular.add(unquote(cells[0]))
-        if kind == "CDS":
-            parts.append((line, cells, dict(_ATTRIBUTE.findall(text))))
-        elif kind in _PARENTS:
-            attributes = dict(_ATTRIBUTE.findall(text))
-            parents[attributes.get("ID", "")] = attributes | (
-                {"pseudogene": "unknown"} if kind == "pseudogene" else {}
-            )
-        elif kind == "region" and cells[3] == "1" and cells[4].isdecimal() and len(cells[4]) < 13:
-            lengths.setdefault(unquote(cells[0]), int(cells[4]))
-    parents.pop("", None)
-    genes: dict[str, Gene] = {}
-    pieces: dict[str, list[_Piece]] = defaultdict(list)
-    for line, cells, attributes in parts:
-        _add(source, line, cells, _lineage(attributes, parents), genes, pieces, scheme)
-    doubtful = [] if _EARLY_BAKTA.search(comments) else _marked_only_pseudo(genes, pieces)
+    features = _Features(source, scheme)
+    fasta_start = features.read(lines)
+    comments = "\n".join(features.comments)
+    declared = {unquote(contig): int(end) for contig, end in _SEQUENCE_REGION.findall(comments)}
+    lengths = features.contig_lengths | declared
+    maybe_cut = [] if _EARLY_BAKTA.search(comments) else features.marked_only_pseudo()
+    # Parsing the DNA is slow, so it is done only for its proteins or for a contig's length.
+    needs_dna = with_sequences or any(cds.contig not in lengths for _, cds in maybe_cut)
     contigs = {}
-    if first_of_dna and (with_sequences or any(g.contig not in lengths for g, _ in doubtful)):
-        records = fasta.records(source, chain(first_of_dna, lines))
-        if fasta.is_dna(source, records):
-            contigs = {record.name: record.letters for record in records}
-            lengths = {name: len(bases) for name, bases in contigs.items()} | lengths
-    for gene, piece in doubtful:
-        length = lengths.get(piece.contig)
-        if qualifiers.is_cut_by_contig_end(gene, _notes(piece.lineage[0]), length):
-            gene.pseudo, gene.partial = False, True
+    if fasta_start and needs_dna:
+        records = fasta.parse_records(source, chain([fasta_start], lines))
+        if fasta.check_if_dna(source, records):
+            contigs = {record.name: record.sequence for record in records}
+            lengths = {contig: len(bases) for contig, bases in contigs.items()} | lengths
+    for gene, cds in maybe_cut:
+        if qualifiers.is_cut_by_contig_end(gene, _notes(cds.lineage[0]), lengths.get(cds.contig)):
+            gene.is_pseudogene = False
+            gene.is_partial = True
     if scheme == "pfam":
-        qualifiers.check_pfam_coverage(source, genes.values())
-    found = annotation_of(source, organism, genes, circular)
-    childless = {id_ for id_, about in parents.items() if about.get("gene_biotype") == "pseudogene"}
-    childless -= {_root(own[0].lineage) for own in pieces.values()}
-
-    def translate(where: Source, contigs: Mapping[str, str]) -> None:
-        _translate(source, where, genes, pieces, contigs, circular)
-
+        qualifiers.check_pfam_coverage(source, features.genes.values())
+    annotation = Annotation.from_genes(source, organism, features.genes, features.circular)
     if with_sequences and contigs:
-        translate(source, contigs)
-    deque(lines, maxlen=0)  # Damage to a gzip file shows only at its end.
+        features.translate(source, contigs)
+    deque(lines, maxlen=0)  # Read to the end, because damage to a gzip file shows only there.
     return replace(
-        found,
-        left_out=found.left_out + len(childless),
-        has_sequences=bool(first_of_dna),
-        translate=translate,
+        annotation,
+        left_out=annotation.left_out + features.count_pseudogenes_without_cds(),
+        has_sequences=fasta_start is not None,
+        translate=features.translate,
     )
 
 
-def _features(
-    source: Source, lines: Iterator[tuple[int, str]]
-) -> tuple[list[Row], str, list[tuple[int, str]]]:
-    """Read the features and the comments. If sequences follow, also give their first line."""
-    features: list[Row] = []
-    comments: list[str] = []
-    for line, text in lines:
-        if text.startswith(">"):
-            return features, "\n".join(comments), [(line, text)]
-        if text.startswith("#"):
-            comments.append(text)
-        elif text.strip():
-            if len(cells := text.rstrip(" ").split("\t", 8)) < 9:
-                raise source.fault(
-                    line, f"{len(cells)} columns, where GFF3 has 9 with tabs between. Mend the row."
+@dataclass
+class _Features:
+    """The features of one file, gathered into genes.
+
+    `genes` and `cds_rows` are both keyed by the gene's id. `parents` has the attributes of each
+    gene and transcript row by its ID. `contig_lengths` has the lengths that ``region`` rows give.
+    """
+
+    source: Source
+    scheme: Scheme
+    genes: dict[str, Gene] = field(default_factory=dict)
+    cds_rows: dict[str, list[_Cds]] = field(default_factory=lambda: defaultdict(list))
+    parents: dict[str, _Attributes] = field(default_factory=dict)
+    contig_lengths: dict[str, int] = field(default_factory=dict)
+    circular: set[str] = field(default_factory=set)
+    comments: list[str] = field(default_factory=list)
+
+    def read(self, lines: Iterator[tuple[int, str]]) -> tuple[int, str] | None:
+        """Read `lines` up to the first FASTA header. Return that numbered line, if there is one."""
+        cds_rows = []
+        fasta_start = None
+        for line, text in lines:
+            if text.startswith(">"):
+                fasta_start = (line, text)
+                break
+            if text.startswith("#"):
+                self.comments.append(text)
+            elif text.strip():
+                cells = text.rstrip(" ").split("\t", 8)
+                if len(cells) < 9:
+                    problem = f"{len(cells)} columns, where GFF3 has 9 with tabs between."
+                    raise self.source.fault(line, f"{problem} Mend the row.")
+                if self._note_row(cells) == "CDS":
+                    cds_rows.append((line, cells))
+        # The CDS rows are added last, because a parent may follow its child.
+        for line, cells in cds_rows:
+            self._add_cds(line, cells)
+        return fasta_start
+
+    def _note_row(self, cells: list[str]) -> str:
+        """Note what a row says about its contig or as a parent, and return its feature's type."""
+        contig, _, feature_type, start, end, _, _, _, attribute_text = cells
+        if "is_circular=true" in attribute_text.lower():
+            self.circular.add(unquote(contig))
+        if feature_type in ("gene", "pseudogene", "mRNA", "transcript"):
+            attributes = dict(_ATTRIBUTE.findall(attribute_text))
+            if feature_type == "pseudogene":
+                attributes["pseudogene"] = "unknown"
+            if attributes.get("ID"):
+                self.parents[attributes["ID"]] = attributes
+        elif feature_type == "region" and start == "1" and _COORDINATE.fullmatch(end):
+            self.contig_lengths.setdefault(unquote(contig), int(end))
+        return feature_type
+
+    def _add_cds(self, line: int, cells: list[str]) -> None:
+        """Add a CDS row as a new gene, or as a further part or isoform of an earlier one."""
+        contig, _, _, start, end, _, strand, phase, attribute_text = cells
+        if not (_COORDINATE.fullmatch(start) and _COORDINATE.fullmatch(end)):
+            raise self.source.fault(line, f"{start!r} to {end!r} are no coordinates. Mend them.")
+        lineage = [dict(_ATTRIBUTE.findall(attribute_text))]
+        for _generation in ("parent", "grandparent"):
+            if parent := self.parents.get(lineage[-1].get("Parent", "").partition(",")[0]):
+                lineage.append(parent)
+        root_id = lineage[-1].get("Parent") or lineage[-1].get("ID")
+        offset = int(phase) if phase in ("1", "2") else 0
+        cds = _Cds(unquote(contig), int(start), int(end), offset, lineage, root_id)
+        gene_id, gene = _describe_gene(line, cds, strand, self.scheme)
+        if not gene_id:
+            problem = "the CDS has no ID or locus_tag. Give GFF3, not GTF or GFF2."
+            raise self.source.fault(line, problem)
+        earlier = self.cds_rows[gene_id]
+        # Rows on two contigs are parts of one gene only if a parent row says so.
+        has_same_root = bool(earlier) and earlier[0].root_id == root_id
+        if has_same_root and (earlier[0].contig == cds.contig or len(lineage) > 1):
+            self.genes[gene_id].merge(gene)
+            earlier.append(cds)
+        elif earlier and self.genes[gene_id].overlaps(gene):
+            # This is an isoform with no parent in common, so it is no part of the first protein.
+            self.genes[gene_id].merge(gene)
+        else:
+            add_gene(self.source, self.genes, gene_id, gene)
+            earlier.append(cds)
+
+    def marked_only_pseudo(self) -> list[tuple[Gene, _Cds]]:
+        """Return each gene of one row that is marked `pseudo` but not `pseudogene`, and the row."""
+        return [
+            (self.genes[gene_id], rows[0])
+            for gene_id, rows in self.cds_rows.items()
+            if self.genes[gene_id].is_pseudogene and len(rows) == 1
+            if not any("pseudogene" in attributes for attributes in rows[0].lineage)
+        ]
+
+    def count_pseudogenes_without_cds(self) -> int:
+        """Count the pseudogenes that have a gene row but no CDS row, as NCBI writes some."""
+        with_cds = {rows[0].root_id for rows in self.cds_rows.values()}
+        without_cds = (self.parents[id_] for id_ in self.parents.keys() - with_cds)
+        return sum(attributes.get("gene_biotype") == "pseudogene" for attributes in without_cds)
+
+    def translate(self, dna_source: Source, contigs: Mapping[str, str]) -> None:
+        """Give each gene the protein of its first isoform, from the `contigs` of `dna_source`.
+
+        If most proteins then hold a stop codon, this is not the DNA that was annotated.
+        """
+        coding = {gene_id: gene for gene_id, gene in self.genes.items() if not gene.is_pseudogene}
+        for gene_id, gene in coding.items():
+            exons = _first_isoform(self.cds_rows[gene_id])
+            bases = contigs.get(exons[0].contig, "")
+            is_circular = exons[0].contig in self.circular
+            # A gene across the origin is written either with an end past the contig's length, or
+            # as two rows that reach the contig's two ends.
+            if max(exon.end for exon in exons) > (2 * len(bases) if is_circular else len(bases)):
+                raise self.source.fault(
+                    gene.line,
+                    f"{gene_id!r} ends at {gene.end:,}, and {dna_source} has {len(bases):,} bases "
+                    f"of {exons[0].contig!r}. Give the whole DNA that was annotated.",
                 )
-            features.append((line, cells))
-    return features, "\n".join(comments), []
-
-
-def _lineage(
-    attributes: dict[str, str], parents: dict[str, dict[str, str]]
-) -> list[dict[str, str]]:
-    """The attributes of a CDS, of its transcript if it has one, and of its gene."""
-    lineage = [attributes]
-    for _ in range(2):
-        if parent := parents.get(lineage[-1].get("Parent", "").partition(",")[0]):
-            lineage.append(parent)
-    return lineage
-
-
-def _root(lineage: list[dict[str, str]]) -> str | None:
-    return lineage[-1].get("Parent") or lineage[-1].get("ID")
-
-
-def _notes(attributes: Mapping[str, str]) -> str:
-    return unquote(attributes.get("Note") or attributes.get("note", ""))
-
-
-def _marked_only_pseudo(
-    genes: Mapping[str, Gene], pieces: Mapping[str, list[_Piece]]
-) -> list[tuple[Gene, _Piece]]:
-    """The genes of one row that are marked `pseudo` but not `pseudogene`, each with its row."""
-    return [
-        (gene, pieces[name][0])
-        for name, gene in genes.items()
-        if gene.pseudo
-        and len(pieces[name]) == 1
-        and not any("pseudogene" in attributes for attributes in pieces[name][0].lineage)
-    ]
-
-
-def _add(
-    source: Source,
-    line: int,
-    cells: list[str],
-    lineage: list[dict[str, str]],
-    genes: dict[str, Gene],
-    pieces: dict[str, list[_Piece]],
-    scheme: Scheme,
-) -> None:
-    own, contig = lineage[0], unquote(cells[0])
-    if not all(cell.isdecimal() and len(cell) < 13 for cell in cells[3:5]):
-        raise source.fault(line, f"{cells[3]!r} to {cells[4]!r} are no coordinates. Mend them.")
-    start, end, root = int(cells[3]), int(cells[4]), _root(lineage)
-    said = {key: value for about in reversed(lineage) for key, value in about.items() if value}
-    name = unquote(said.get("locus_tag") or root or own.get("protein_id", ""))
-    if not name:
-        raise source.fault(line, "the CDS has no ID or locus_tag. Give GFF3, not GTF or GFF2.")
-    gene = Gene(line, contig, start, end, cells[6] if cells[6] in ("+", "-") else None)
-    gene.product = unquote(own.get("product", "")) or None
-    gene.symbol = unquote(said.get("gene", "")) or None
-    gene.old_locus_tag = unquote(said.get("old_locus_tag", "")) or None
-    gene.pseudo = any(
-        "pseudogene" in about or about.get("pseudo", "false").lower() != "false"
-        for about in lineage
-    )
-    gene.partial = own.get("partial", "00") not in ("00", "false")
-    for about in lineage:
-        for attribute in ("ID", "locus_tag", "protein_id", "old_locus_tag"):
-            if given := about.get(attribute):
-                gene.names.update(unquote(given).split(","))
-    if name[0].isdigit() and (numbered := re.fullmatch(r"\d+_(\d+)", name)):
-        gene.names.add(f"{contig}_{numbered[1]}")  # Prodigal's name for the protein.
-    references = unquote(" ".join(own[attribute] for attribute in _REFERENCES if attribute in own))
-    gene.names.update(qualifiers.SEED_ID.findall(references))
-    gene.families = qualifiers.families_in(scheme, references, _notes(own))
-    earlier = pieces[name]
-    if (
-        earlier
-        and _root(earlier[0].lineage) == root
-        and (earlier[0].contig == contig or lineage[1:])
-    ):
-        genes[name].absorb(gene)
-    elif earlier and genes[name].overlaps(gene):
-        genes[name].absorb(gene)
-        return  # It is an isoform with no parent in common, and no part of the first protein.
-    else:
-        add_gene(source, genes, name, gene)
-    earlier.append(_Piece(start, end, {"1": 1, "2": 2}.get(cells[7], 0), contig, lineage))
-
-
-def _translate(
-    source: Source,
-    where: Source,
-    genes: Mapping[str, Gene],
-    pieces: Mapping[str, list[_Piece]],
-    contigs: Mapping[str, str],
-    circular: set[str],
-) -> None:
-    """Give each gene the protein of its first isoform, from the `contigs` in the file `where`."""
-    kept = {name: gene for name, gene in genes.items() if not gene.pseudo}
-    for name, gene in kept.items():
-        first = pieces[name][0]
-        isoform = first.contig, first.lineage[0].get("Parent")
-        own = [p for p in pieces[name] if (p.contig, p.lineage[0].get("Parent")) == isoform]
-        own.sort(key=lambda piece: piece.start)
-        bases, is_ring = contigs.get(first.contig, ""), first.contig in circular
-        if max(piece.end for piece in own) > len(bases) * (1 + is_ring):
-            raise source.fault(
-                gene.line,
-                f"{name!r} ends at {gene.end:,}, and {where} has {len(bases):,} bases of "
-                f"{first.contig!r}. Give the whole DNA that was annotated.",
+            if is_circular and exons[0].start == 1 and exons[-1].end == len(bases):
+                exons = [*exons[1:], exons[0]]
+            spliced = "".join(
+                bases[exon.start - 1 : exon.end] + bases[: max(exon.end - len(bases), 0)]
+                for exon in exons
             )
-        if is_ring and own[0].start == 1 and own[-1].end == len(bases):
-            own = [*own[1:], own[0]]
-        coding = "".join(
-            bases[piece.start - 1 : piece.end] + bases[: max(piece.end - len(bases), 0)]
-            for piece in own
-        )
-        is_reversed = gene.strand == "-"
-        phase = own[-1 if is_reversed else 0].phase
-        gene.sequence = gene_calling.translated(coding, is_reversed=is_reversed, phase=phase)
-        gene.partial |= not is_ring and (own[0].start <= 3 or own[-1].end > len(bases) - 3)
-    stopped = [gene for gene in kept.values() if "*" in (gene.sequence or "")]
-    if 2 * len(stopped) > len(kept):
-        raise source.fault(
-            stopped[0].line,
-            f"this gene and {len(stopped) - 1:,} more hold stop codons in the DNA of {where}. Give "
-            "the DNA that was annotated.",
-        )
+            is_reversed = gene.strand == "-"
+            phase = exons[-1 if is_reversed else 0].phase
+            gene.protein = translate_cds(spliced, is_reversed=is_reversed, phase=phase)
+            bases_to_edge = min(exons[0].start - 1, len(bases) - exons[-1].end)
+            gene.is_partial |= not is_circular and bases_to_edge < CODON_LENGTH
+        with_stops = [gene for gene in coding.values() if "*" in (gene.protein or "")]
+        if len(with_stops) > len(coding) / 2:
+            raise self.source.fault(
+                with_stops[0].line,
+                f"this gene and {len(with_stops) - 1:,} more hold stop codons in the DNA of "
+                f"{dna_source}. Give the DNA that was annotated.",
+            )
+
+
+def _describe_gene(line: int, cds: _Cds, strand: str, scheme: Scheme) -> tuple[str, Gene]:
+    """Return the id and the gene that one CDS row describes. The id is "" if the row has none."""
+    attributes = cds.lineage[0]
+    # An attribute that the row lacks is taken from its nearest ancestor that has it.
+    inherited = {key: text for row in reversed(cds.lineage) for key, text in row.items() if text}
+    gene_id = unquote(inherited.get("locus_tag") or cds.root_id or attributes.get("protein_id", ""))
+    gene = Gene(line, cds.contig, cds.start, cds.end, strand if strand in ("+", "-") else None)
+    gene.product = unquote(attributes.get("product", "")) or None
+    gene.symbol = unquote(inherited.get("gene", "")) or None
+    gene.old_locus_tag = unquote(inherited.get("old_locus_tag", "")) or None
+    # Prodigal writes partial=00 for a gene that has both its ends.
+    gene.is_partial = attributes.get("partial", "00") not in ("00", "false")
+    for row in cds.lineage:
+        gene.is_pseudogene |= "pseudogene" in row or row.get("pseudo", "false").lower() != "false"
+        for key in ("ID", "locus_tag", "protein_id", "old_locus_tag"):
+            if names := row.get(key):
+                gene.names.update(unquote(names).split(","))
+    # Prodigal calls a gene 3_12 here, and names its protein for the third contig: contig3_12.
+    if gene_id[:1].isdigit() and (prodigal_id := re.fullmatch(r"\d+_(\d+)", gene_id)):
+        gene.names.add(f"{cds.contig}_{prodigal_id[1]}")
+    references = unquote(" ".join(attributes[key] for key in _REFERENCE_KEYS if key in attributes))
+    gene.names.update(qualifiers.RAST_ID.findall(references))
+    gene.families = qualifiers.find_families(scheme, references, _notes(attributes))
+    return gene_id, gene
+
+
+def _first_isoform(rows: list[_Cds]) -> list[_Cds]:
+    """Return a gene's rows that have the contig and the parent of its first row, by their start."""
+    isoform = (rows[0].contig, rows[0].lineage[0].get("Parent"))
+    exons = [cds for cds in rows if (cds.contig, cds.lineage[0].get("Parent")) == isoform]
+    return sorted(exons, key=lambda exon: exon.start)
+
+
+def _notes(attributes: _Attributes) -> str:
+    return unquote(attributes.get("Note") or attributes.get("note", ""))

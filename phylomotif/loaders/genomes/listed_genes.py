@@ -1,16 +1,18 @@
-"""Genomes from files that list genes with their families: gene tables, and searches alone."""
+"""Reading genomes that have no annotation, from files that list genes with their families.
+
+These files are the gene lists (gene tables, DRAM, ptt and NCBI's COG table), and the searches of
+eggNOG-mapper or KofamScan when they come alone. One such file may hold many genomes.
+
+Both readers yield each wanted genome together with its file.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
-import pandas as pd
-
 from phylomotif.data.genome import Genome
-from phylomotif.errors import PhylomotifError, some
 from phylomotif.loaders import samples
-from phylomotif.loaders.formats import Format
-from phylomotif.loaders.genomes import gene_tables, multi_genome_files
+from phylomotif.loaders.genomes import cog_csv, gene_table, gene_tables, multi_genome_files, ptt
 from phylomotif.loaders.genomes.annotation import Assignments
 from phylomotif.loaders.genomes.file_search import GeneFile
 from phylomotif.loaders.genomes.gene_options import Choices
@@ -18,98 +20,97 @@ from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.table import read_table
 from phylomotif.notices import log, track
 
+#: Tells by an organism's name, after any renaming, whether it is to be loaded.
+_Filter = Callable[[str], bool]
 
-def from_tables(
-    files: list[GeneFile], choices: Choices, wanted: Callable[[str], bool], counted: Counter[str]
+
+def read_gene_lists(
+    files: list[GeneFile], options: Choices, is_wanted: _Filter, warnings: Counter[str]
 ) -> Iterator[tuple[Source, Genome]]:
-    """The wanted genomes of ptt files, NCBI's COG assignments and gene tables."""
-    rename, replicons = choices.renaming.one, defaultdict[str, list[Source]](list)
-    owners = defaultdict[tuple[Source, Format], list[str]](list)
+    """Yield the genomes of gene lists. `warnings` is as in `gene_table.read_gene_table`."""
+    rename = options.renaming.one
+    # A sample sheet may give one file to several organisms, and it is read only once.
+    organisms_by_file = defaultdict(list)
     for file in files:
-        owners[file.source, file.format].append(file.organism)
-    read = defaultdict[str, list[Source]](list)
-    for (source, format), organisms in track(owners.items(), "Reading genes", len(owners)):
-        table = format.gene_table(read_table(source), choices.named) if format.gene_table else None
-        if format.name == "cog-csv" or (
-            table and table.find(*gene_tables.OWNER_COLUMNS) is not None
-        ):
-            genomes = (
-                gene_tables.read_gene_table(table, organisms[0], counted)
-                if table
-                else gene_tables.read_cog_csv(source, lambda name: wanted(rename(name)))
-            )
-            if choices.sheet:
-                genomes = multi_genome_files.listed(genomes, source, organisms)
-        else:
+        organisms_by_file[file.source, file.format].append(file.organism)
+    sources_read = defaultdict(list)
+    ptt_files = defaultdict(list)
+    steps = track(organisms_by_file.items(), "Reading genes", len(organisms_by_file))
+    for (source, format), organisms in steps:
+        table = None
+        if format.gene_table:
+            table = format.gene_table(read_table(source), options.scheme_in_files)
+        rows_name_organisms = format.name == "cog-csv" or (
+            table is not None and table.find(*gene_table.ORGANISM_HEADERS) is not None
+        )
+        if not rows_name_organisms:
             samples.refuse_shared_files(dict.fromkeys(organisms, source.path))
-            if not wanted(organism := rename(organisms[0])):
+            if not is_wanted(rename(organisms[0])):
                 continue
-            if table is None:
-                replicons[organism].append(source)
-                continue
-            genomes = gene_tables.read_gene_table(table, organisms[0], counted)
-        for genome in genomes:
-            if wanted(organism := rename(genome.organism)):
-                read[organism].append(source)
-                yield source, replace(genome, organism=organism)
-    for organism, sources in replicons.items():
-        yield sources[0], _replicons(organism, sources)
-    samples.show(read | replicons)
-
-
-def from_searches(
-    searches: Mapping[str, GeneFile],
-    choices: Choices,
-    wanted: Callable[[str], bool],
-    *,
-    is_only_file: bool,
-) -> Iterator[tuple[Source, Genome]]:
-    """The genomes of annotations that have no GFF3. A file of several is split by its ids."""
-    read = {}
-    by_source = {search.source: (organism, search) for organism, search in searches.items()}
-    listed = defaultdict(list)
-    for entry in choices.sheet.entries if choices.sheet else ():
-        listed[entry.path].append(entry.organism)
-    for source, (organism, search) in track(
-        by_source.items(), "Reading annotations", len(by_source)
-    ):
-        genome = _mapped_alone(search, organism, choices)
-        if not choices.sheet:
-            owners = multi_genome_files.owners(genome, source, is_only_file=is_only_file)
-        elif len(listed[source.path]) > 1:
-            owners = multi_genome_files.owners_among(genome, source, listed[source.path])
+        if table:
+            genomes = gene_table.read_gene_table(table, organisms[0], warnings)
+        elif format.name == "cog-csv":
+            genomes = cog_csv.read_cog_csv(source, lambda name: is_wanted(rename(name)))
         else:
-            owners = []
-        if owners:
+            # Each replicon has its own ptt file, so all of an organism's are gathered first.
+            ptt_files[rename(organisms[0])].append(source)
+            continue
+        if rows_name_organisms and options.sheet:
+            genomes = multi_genome_files.select_by_sheet(genomes, source, organisms)
+        for genome in genomes:
+            organism = rename(genome.organism)
+            if is_wanted(organism):
+                sources_read[organism].append(source)
+                yield source, replace(genome, organism=organism)
+    for organism, sources in ptt_files.items():
+        yield sources[0], ptt.read_ptt(sources, organism)
+    samples.show(sources_read | ptt_files)
+
+
+def read_searches_alone(
+    searches: Mapping[str, GeneFile], options: Choices, is_wanted: _Filter, is_only_file: bool
+) -> Iterator[tuple[Source, Genome]]:
+    """Yield the genomes of searches, which are given by organism.
+
+    A search of several genomes is split by the prefixes of its genes' ids. That takes less
+    evidence if it `is_only_file` of the load.
+    """
+    sources_read = {}
+    by_source = {search.source: (organism, search) for organism, search in searches.items()}
+    sheet_organisms = defaultdict(list)
+    for entry in options.sheet.entries if options.sheet else ():
+        sheet_organisms[entry.path].append(entry.organism)
+    for organism, search in track(by_source.values(), "Reading annotations", len(by_source)):
+        source = search.source
+        whole = _genome_of_search(search, organism, options)
+        gene_organisms = []
+        if not options.sheet:
+            gene_organisms = multi_genome_files.infer_organisms(whole, source, is_only_file)
+        elif len(listed := sheet_organisms[source.path]) > 1:
+            gene_organisms = multi_genome_files.match_organisms(whole, source, listed)
+        genomes = [(organism, whole)]
+        if gene_organisms:
             log.info("%s holds several genomes, which the beginnings of its ids name.", source)
-        for part in multi_genome_files.split(genome, owners) if owners else [genome]:
-            name = choices.renaming.one(part.organism) if owners else organism
-            if wanted(name):
-                read[name] = [source]
-                yield source, replace(part, organism=name)
-    samples.show(read)
+            parts = multi_genome_files.split(whole, gene_organisms)
+            genomes = [(options.renaming.one(part.organism), part) for part in parts]
+        for name, genome in genomes:
+            if is_wanted(name):
+                sources_read[name] = [source]
+                yield source, replace(genome, organism=name)
+    samples.show(sources_read)
 
 
-def assignments(search: GeneFile, choices: Choices) -> Assignments:
-    assert search.format.assignments
-    return search.format.assignments(search.source, scheme=choices.named, level=choices.level)
+def read_search(search: GeneFile, options: Choices) -> Assignments:
+    """Read a search with the reader of its format, for the scheme and the level of `options`."""
+    reader = search.format.assignments
+    assert reader
+    return reader(search.source, scheme=options.scheme_in_files, level=options.level)
 
 
-def _mapped_alone(search: GeneFile, organism: str, choices: Choices) -> Genome:
-    found = assignments(search, choices)
-    ids = list(found.families)
-    columns = {
-        "id": ids,
-        "families": found.families.values(),
-        "product": found.descriptions.values(),
-    }
-    order = gene_tables.order_from_ids(ids) if choices.order_from_ids else {}
+def _genome_of_search(search: GeneFile, organism: str, options: Choices) -> Genome:
+    """Make one genome from all the genes of a search. They have an order only if it is inferred."""
+    hits = read_search(search, options)
+    ids = list(hits.families)
+    columns = {"id": ids, "families": hits.families.values(), "product": hits.descriptions.values()}
+    order = gene_tables.infer_order_from_ids(ids) if options.order_from_ids else {}
     return Genome(organism, gene_tables.protein_frame(columns | order))
-
-
-def _replicons(organism: str, sources: list[Source]) -> Genome:
-    parts = [gene_tables.read_ptt(source, organism).proteins for source in sources]
-    proteins = pd.concat(parts, ignore_index=True)
-    if (twice := proteins["id"][proteins["id"].duplicated()]).size:
-        raise PhylomotifError(f"{some(sources)} share the genes {some(twice)}. Keep each once.")
-    return Genome(organism, proteins)

@@ -1,6 +1,9 @@
-"""Telling whether one file holds the genes of several genomes, and whose each gene is.
+"""Telling whether one file holds several genomes, and which genome each gene belongs to.
 
-The evidence is the copies of genes that a prokaryote has once, and the prefixes of the genes' ids.
+Several genomes that are read as one would give an organism that has every family, so such a file
+must be split or refused. There are two kinds of evidence. One is the number of copies of marker
+genes, which a prokaryote has once. The other is the prefixes of the genes' ids, as in ``binA_7``
+and ``binB_7``. A sample sheet overrides both.
 """
 
 import re
@@ -15,13 +18,13 @@ import numpy as np
 
 from phylomotif.data.genome import Genome
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.file_names import extends
-from phylomotif.loaders.genomes.annotation import Annotation
+from phylomotif.loaders.file_names import has_prefix
+from phylomotif.loaders.genomes.annotation import Annotation, Gene
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.samples import USE_A_SHEET
 from phylomotif.notices import log
 
-#: Universal single-copy ribosomal proteins, with their COG and KO.
+#: The markers are universal single-copy ribosomal proteins. Each has its COG and its KO here.
 _MARKERS = {
     "L1": ("COG0081", "K02863"),
     "L2": ("COG0090", "K02886"),
@@ -34,155 +37,181 @@ _MARKERS = {
     "S9": ("COG0103", "K02996"),
 }
 _MARKER_OF_FAMILY = {family: name for name, families in _MARKERS.items() for family in families}
-_RIBOSOMAL = re.compile(r"ribosomal (?:subunit )?protein u?([LS]\d+)p?(?: \(.*\))?$")
-#: The active site of RNA polymerase's largest subunit, which finds it among unnamed proteins.
+#: This captures the marker's name in a product such as "50S ribosomal protein L2".
+_RIBOSOMAL_PRODUCT = re.compile(r"ribosomal (?:subunit )?protein u?([LS]\d+)p?(?: \(.*\))?$")
+#: The active site of RNA polymerase's largest subunit is the marker among unnamed proteins.
 _POLYMERASE_MOTIF = "NADFDGD"
+#: A file that joins all the others has as many genes as they have together. They may differ by
+#: this fraction, since genes that are called twice are not quite the same. It is a judgement.
+_JOINED_FILE_TOLERANCE = 0.02
 
 _CONTIG_WORDS = r"contig|scaf|node|ctg|tig|edge|chr|plasmid|k\d{2,3}_"
-#: Where an id may give its genome: ``binA|gene7``, ``binA_contig3_7`` and ``binA_7``.
-_PREFIXES = (
+#: These capture the genome in ids such as ``binA|gene7``, ``binA_contig3_7`` and ``binA_7``.
+_PREFIX_PATTERNS = (
     re.compile(r"(?:gnl\|)?([^|#]+)[|#].+"),
     re.compile(rf"(.+?)[_.-](?:{_CONTIG_WORDS}).*", re.IGNORECASE),
     re.compile(r"(.+)_\d+"),
 )
-#: A prefix that names a contig, a plasmid, an accession or a database.
-_NO_GENOME = re.compile(
+#: A prefix of this form names a contig, a plasmid, an accession or a database, and not a genome.
+_NOT_A_GENOME = re.compile(
     rf"(?i:(.*[_.|-])?({_CONTIG_WORDS}).*|(c|k|u|utg|seq|sequence|fragment)?[_.-]?\d+[lc]?)"
     r"|p[A-Z\d].*|([A-Z]{2}_)?[A-Z]{0,6}\d{5,}\.\d+|[A-Z]P|sp|tr|gi|lcl|ref|gb|emb|dbj|fig"
 )
+#: A prefix that begins so names a genome, even if no marker confirms it.
 _GENOME_WORD = re.compile(r"bin|mag|genome|iso|strain|sample|GC[AF]_", re.IGNORECASE)
 
 
-def owners(
-    genome: Genome, source: Source, *, is_only_file: bool, proteins: Iterable[str] = ()
+def infer_organisms(
+    genome: Genome, source: Source, is_only_file: bool, genes: Iterable[Gene] = ()
 ) -> list[str]:
-    """The genome of each gene if the ids show several, or else an empty list.
+    """Return the organism of each gene if the ids show several genomes, or else an empty list.
 
-    A file among others is likely to be one genome, so it needs more evidence than an only file.
-    An only file that has several genomes, and whose ids do not tell them apart, is refused.
+    A file among others is likely to be one genome, and is taken for one unless its ids show
+    otherwise. The only file of a load is refused if it seems to hold several genomes that cannot
+    be told apart. The proteins of `genes` are searched if no family or product names a marker.
     """
     ids = genome.proteins["id"].tolist()
-    readings = list(filter(None, (_prefixes(ids, form, genome.organism) for form in _PREFIXES)))
-    if not readings and not is_only_file:
+    attempts = (_genome_prefixes(ids, pattern, genome.organism) for pattern in _PREFIX_PATTERNS)
+    candidates = list(filter(None, attempts))
+    if not candidates and not is_only_file:
         return []
-    copies = _genomes_in(genome, proteins)
-    for prefixes in readings:
+    copies = _count_marker_copies(genome, genes)
+    for prefixes in candidates:
         names = set(prefixes)
-        # Genomes from metagenomes may each lack half of the markers.
+        # The two counts need agree only within about a factor of two, because genomes from
+        # metagenomes may each lack half of the markers. The factor is a judgement.
         if copies > 1 and copies / 2 <= len(names) <= 2 * copies + 1:
             return prefixes
         if copies == 0 and all(map(_GENOME_WORD.match, names)):
             return prefixes
-    if copies == 0 and readings and is_only_file:
-        raise _several(source, _beginnings(readings[0]))
+    if copies == 0 and candidates and is_only_file:
+        raise _several_genomes_error(source, _describe_prefixes(candidates[0]))
     if copies > 1 and is_only_file:
-        raise _several(source, f"it has {copies:,} copies of genes that a prokaryote has once")
+        evidence = f"it has {copies:,} copies of genes that a prokaryote has once"
+        raise _several_genomes_error(source, evidence)
     return []
 
 
-def checked(
-    annotations: Iterable[tuple[Source, Annotation]], *, is_only_file: bool
-) -> Iterator[tuple[Source, Annotation]]:
-    """Pass on annotations, and refuse one that has several genomes or is all the others joined."""
-    sizes, largest = [], None
-    for source, annotation in annotations:
-        genome, proteins = annotation.genome, _proteins(annotation)
-        if found := owners(genome, source, is_only_file=is_only_file, proteins=proteins):
-            raise _several(source, _beginnings(found))
-        sizes.append(len(annotation.genes))
-        if largest is None or sizes[-1] > len(largest[1].genes):
-            largest = source, annotation
-        yield source, annotation
-    if largest and len(sizes) > 2 and isclose(2 * max(sizes), sum(sizes), rel_tol=0.02):
-        source, annotation = largest
-        if _genomes_in(annotation.genome, _proteins(annotation)) > 1:
-            raise PhylomotifError(
-                f"{source} has several genomes, and as many genes as the other files together, so "
-                f"each genome would count twice. Remove it, or {USE_A_SHEET}."
-            )
+def require_single_genomes(
+    annotations: Iterable[Annotation], is_only_file: bool
+) -> Iterator[Annotation]:
+    """Yield the annotations, and refuse one that holds several genomes.
 
-
-def _proteins(annotation: Annotation) -> Iterator[str]:
-    return (gene.sequence for gene in annotation.genes if gene.sequence)
-
-
-def owners_among(genome: Genome, source: Source, organisms: Collection[str]) -> list[str]:
-    """The organism that begins each gene's id, in a file that a sheet gives to several."""
-    found = []
-    for gene in genome.proteins["id"]:
-        starts = (gene[: mark.start()] for mark in re.finditer(r"[\W_]", gene))
-        found.append(max((start for start in starts if start in organisms), key=len, default=""))
-    if strangers := found.count(""):
-        log.warning(
-            "%s: %d genes are of no organism in the sheet, and are left out.", source, strangers
+    After the last, the largest is also refused if it seems to be all the others joined together.
+    """
+    gene_counts = []
+    largest = None
+    for annotation in annotations:
+        source = annotation.source
+        if prefixes := infer_organisms(annotation.genome, source, is_only_file, annotation.genes):
+            raise _several_genomes_error(source, _describe_prefixes(prefixes))
+        gene_counts.append(len(annotation.genes))
+        if largest is None or len(annotation.genes) > len(largest.genes):
+            largest = annotation
+        yield annotation
+    # Of only two files, the larger has about half of all genes without being a join.
+    if largest is None or len(gene_counts) <= 2:
+        return
+    has_half = isclose(2 * len(largest.genes), sum(gene_counts), rel_tol=_JOINED_FILE_TOLERANCE)
+    if has_half and _count_marker_copies(largest.genome, largest.genes) > 1:
+        raise PhylomotifError(
+            f"{largest.source} has several genomes, and as many genes as the other files together, "
+            f"so each genome would count twice. Remove it, or {USE_A_SHEET}."
         )
-    if lacking := sorted(set(organisms).difference(found)):
+
+
+def match_organisms(genome: Genome, source: Source, organisms: Collection[str]) -> list[str]:
+    """Return the organism of each gene, in a file that a sample sheet gives to several `organisms`.
+
+    It is the longest of their names that begins the gene's id and is followed by a separator, or
+    "" if there is none.
+    """
+    matches = []
+    for gene_id in genome.proteins["id"]:
+        prefixes = (gene_id[: separator.start()] for separator in re.finditer(r"[\W_]", gene_id))
+        matches.append(max((name for name in prefixes if name in organisms), key=len, default=""))
+    if unmatched_count := matches.count(""):
+        message = "%s: %d genes are of no organism in the sheet, and are left out."
+        log.warning(message, source, unmatched_count)
+    if missing := sorted(set(organisms).difference(matches)):
         raise PhylomotifError(
             f"The sample sheet gives {source} to several organisms, but no gene's id begins with "
-            f"{some(lacking)}. Give each organism its own file, or the name that begins its ids."
+            f"{some(missing)}. Give each organism its own file, or the name that begins its ids."
         )
-    return found
+    return matches
 
 
-def split(genome: Genome, organisms: Sequence[str]) -> Iterator[Genome]:
-    """A genome for each of the genes' `organisms`, among which "" stands for none."""
-    for organism, proteins in genome.proteins.groupby(np.array(organisms), sort=False):
+def split(genome: Genome, gene_organisms: Sequence[str]) -> Iterator[Genome]:
+    """Split a genome by the organism of each gene. A gene whose organism is "" is dropped."""
+    for organism, proteins in genome.proteins.groupby(np.array(gene_organisms), sort=False):
         if organism:
             yield Genome(str(organism), proteins.reset_index(drop=True))
 
 
-def listed(genomes: Iterable[Genome], source: Source, organisms: Sequence[str]) -> Iterator[Genome]:
-    """The genomes of a table with a column of organisms, which a sheet gives to `organisms`.
+def select_by_sheet(
+    genomes: Iterable[Genome], source: Source, organisms: Sequence[str]
+) -> Iterator[Genome]:
+    """Yield those genomes of a table that a sample sheet asks for, by giving it to `organisms`.
 
-    A table of one genome takes the sheet's name. Of a table of several, the sheet chooses some.
+    The table's rows name its genomes. If it has only one, and the sheet gives it to only one
+    organism, the sheet's name replaces the table's.
     """
-    found = []
+    names = []
     for genome in genomes:
-        found.append(genome.organism)
+        names.append(genome.organism)
         if genome.organism in organisms:
             yield genome
-    if len(found) == len(organisms) == 1 and found != organisms:
+    if len(names) == len(organisms) == 1 and names != organisms:
         yield replace(genome, organism=organisms[0])
-    elif lacking := [organism for organism in organisms if organism not in found]:
+    elif missing := [organism for organism in organisms if organism not in names]:
         raise PhylomotifError(
-            f"The sample sheet gives {source} to {some(lacking, 3)}, but its rows name "
-            f"{some(found, 3)}. Give each organism its own file, or the name that the rows have."
+            f"The sample sheet gives {source} to {some(missing, 3)}, but its rows name "
+            f"{some(names, 3)}. Give each organism its own file, or the name that the rows have."
         )
-    elif others := [organism for organism in found if organism not in organisms]:
-        log.warning("%s: %s are not in the sheet, and are left out.", source, some(others))
+    elif unlisted := [name for name in names if name not in organisms]:
+        log.warning("%s: %s are not in the sheet, and are left out.", source, some(unlisted))
 
 
-def _beginnings(prefixes: Sequence[str]) -> str:
+def _genome_prefixes(ids: Sequence[str], pattern: re.Pattern[str], organism: str) -> list[str]:
+    """Return the prefix that `pattern` finds in each id, if these may name several genomes.
+
+    The list is empty if some id does not match, or if the prefixes seem to name something else.
+    """
+    prefixes = []
+    for gene_id in ids:
+        match = pattern.fullmatch(gene_id)
+        if not match:
+            return []
+        prefixes.append(match[1])
+    names = set(prefixes)
+    are_parts_of_organism = all(has_prefix(name, organism) for name in names)
+    are_contigs = are_parts_of_organism or any(map(_NOT_A_GENOME.fullmatch, names))
+    # An id such as ``dnaA|b3702`` begins with its own gene's name, so that few prefixes repeat.
+    are_genes = len(names) > len(ids) / 2
+    return [] if len(names) < 2 or are_contigs or are_genes else prefixes
+
+
+def _count_marker_copies(genome: Genome, genes: Iterable[Gene]) -> int:
+    """Estimate the number of genomes as the median number of copies of the markers.
+
+    Markers are found by their families, or else by their products. If that gives 0, the proteins
+    with the polymerase's motif are counted. A result of 0 means that there is no evidence.
+    """
+    families = chain.from_iterable(genome.proteins["families"])
+    counts = Counter(filter(None, map(_MARKER_OF_FAMILY.get, families)))
+    if not counts and "product" in genome.proteins:
+        matches = map(_RIBOSOMAL_PRODUCT.search, genome.proteins["product"].dropna())
+        counts = Counter(match[1] for match in matches if match)
+    copies = median_low(counts[marker] for marker in _MARKERS)
+    return copies or sum(_POLYMERASE_MOTIF in gene.protein for gene in genes if gene.protein)
+
+
+def _describe_prefixes(prefixes: Sequence[str]) -> str:
     return f"its genes' ids begin with {some(dict.fromkeys(prefixes), 3)}"
 
 
-def _several(source: Source, evidence: str) -> PhylomotifError:
+def _several_genomes_error(source: Source, evidence: str) -> PhylomotifError:
     return PhylomotifError(
         f"{source} seems to hold several genomes, because {evidence}. Split it into a file for "
         f"each genome. If it is one genome, {USE_A_SHEET}."
     )
-
-
-def _prefixes(ids: Sequence[str], form: re.Pattern[str], organism: str) -> list[str]:
-    """The prefix of each id, if all have one of this form and these may name several genomes."""
-    prefixes = []
-    for gene in ids:
-        if not (parts := form.fullmatch(gene)):
-            return []
-        prefixes.append(parts[1])
-    names = set(prefixes)
-    are_contigs = any(map(_NO_GENOME.fullmatch, names)) or all(extends(n, organism) for n in names)
-    # An id such as ``dnaA|b3702`` begins with its own gene's name.
-    are_genes = 2 * len(names) > len(ids)
-    return [] if len(names) < 2 or are_contigs or are_genes else prefixes
-
-
-def _genomes_in(genome: Genome, proteins: Iterable[str]) -> int:
-    """The median number of copies of the markers, by families, products or else sequences."""
-    families = chain.from_iterable(genome.proteins["families"])
-    counts = Counter(filter(None, map(_MARKER_OF_FAMILY.get, families)))
-    if not counts and "product" in genome.proteins:
-        named = map(_RIBOSOMAL.search, genome.proteins["product"].dropna())
-        counts = Counter(name[1] for name in named if name)
-    copies = median_low(counts[marker] for marker in _MARKERS)
-    return copies or sum(_POLYMERASE_MOTIF in protein for protein in proteins)

@@ -1,55 +1,62 @@
-"""What the qualifiers of a CDS mean. Annotators write the same ones in GFF3, GenBank and EMBL."""
+"""Interpreting the qualifiers of a CDS, such as its cross-references and notes.
+
+Annotators write the same qualifiers in GFF3, GenBank and EMBL, so those readers share this module.
+"""
 
 import re
 from collections.abc import Iterable
 
-from phylomotif.loaders.genomes.annotation import INLINE, Gene, Scheme
+from phylomotif.loaders.genomes.annotation import FAMILY_ID_PATTERNS, Gene, Scheme
 from phylomotif.loaders.genomes.descriptions import is_informative
 from phylomotif.loaders.reading.source import Source
 
 #: The id that RAST and BV-BRC give a protein. Their GenBank files have it only in a db_xref.
-SEED_ID = re.compile(r"fig\|\d+\.\d+\.(?:peg|CDS)\.\d+")
+RAST_ID = re.compile(r"fig\|\d+\.\d+\.(?:peg|CDS)\.\d+")
+CODON_LENGTH = 3
 
-#: The first word of a note, or of an item or a value in it.
-_NOTED = re.compile(r"(?:^|[:;,=(\[])\s*(\w+)")
-#: The reasons that NCBI's PGAP notes on the CDS that it calls pseudogenes.
-_DEFECT = re.compile(r"(?i)frameshift|internal stop|incomplete")
+#: This captures the first word of a note, and of each item or value within it.
+_LEADING_WORD = re.compile(r"(?:^|[:;,=(\[])\s*(\w+)")
+#: The reasons that NCBI's PGAP notes on a CDS that it calls a pseudogene.
+_PSEUDOGENE_REASON = re.compile(r"(?i)frameshift|internal stop|incomplete")
 
 
-def families_in(scheme: Scheme, references: str, notes: str) -> list[str]:
-    """The families that a CDS's cross-references and notes name.
+def find_families(scheme: Scheme, references: str, notes: str) -> list[str]:
+    """Return the families of `scheme` that a CDS's cross-references and notes name.
 
-    Bakta's --compliant moves the cross-references into notes, as ``COG:COG0001``. An id within
-    a sentence, as in "similar to COG0001", assigns nothing.
+    Notes count because Bakta's --compliant moves the cross-references there, as ``COG:COG0001``.
+    An id within a sentence, as in "similar to COG0001", does not count.
     """
-    return INLINE[scheme].findall(" ".join([references, *_NOTED.findall(notes)]))
+    return FAMILY_ID_PATTERNS[scheme].findall(" ".join([references, *_LEADING_WORD.findall(notes)]))
 
 
 def is_cut_by_contig_end(gene: Gene, notes: str, contig_length: int | None) -> bool:
-    """Whether a CDS that is marked `pseudo`, but not `pseudogene`, merely runs off its contig.
+    """Tell whether a CDS that is marked `pseudo`, but not `pseudogene`, only runs off its contig.
 
-    Bakta marks such genes so since version 1.10. They end at the contig's last whole codon.
+    Bakta has marked such genes so since version 1.10. They reach the contig's first or last whole
+    codon. The far end cannot be checked if `contig_length` is None.
     """
-    if gene.start is None or gene.end is None or _DEFECT.search(notes):
+    if gene.start is None or gene.end is None or _PSEUDOGENE_REASON.search(notes):
         return False
-    return gene.start <= 3 or (contig_length is not None and 0 <= contig_length - gene.end < 3)
+    reaches_end = contig_length is not None and 0 <= contig_length - gene.end < CODON_LENGTH
+    return gene.start <= CODON_LENGTH or reaches_end
 
 
 def check_pfam_coverage(source: Source, genes: Iterable[Gene]) -> None:
     """Refuse Pfams that do not come from a search of all the genome's proteins.
 
-    Such a search finds a domain in most proteins of known function. Bakta searches only its
-    hypothetical proteins, and Prokka and PGAP cite a Pfam only where it named the product.
+    Such a search finds a domain in most proteins of known function, so the file is refused if more
+    than half of them have none. Bakta searches only its hypothetical proteins, and Prokka and PGAP
+    cite a Pfam only where it named the product.
     """
-    coding = [gene for gene in genes if not gene.pseudo]
-    named = [gene for gene in coding if gene.product and is_informative(gene.product)]
-    lacking = [gene for gene in named if not gene.families]
-    if 2 * len(lacking) > len(named):
+    coding = [gene for gene in genes if not gene.is_pseudogene]
+    characterised = [gene for gene in coding if gene.product and is_informative(gene.product)]
+    without_pfam = [gene for gene in characterised if not gene.families]
+    if len(without_pfam) > len(characterised) / 2:
         raise source.fault(
-            lacking[0].line,
-            f"{lacking[0].product!r} has no Pfam, like {len(lacking):,} of the {len(named):,} "
-            "genes of known function, so their domains would wrongly count as absent. Bakta gives "
-            "Pfams to hypothetical proteins only, and Prokka and PGAP only where nothing else "
-            "names the product. Add eggNOG-mapper's annotations of the proteins, or choose "
-            "--scheme cog or --scheme cluster.",
+            without_pfam[0].line,
+            f"{without_pfam[0].product!r} has no Pfam, like {len(without_pfam):,} of the "
+            f"{len(characterised):,} genes of known function, so their domains would wrongly count "
+            "as absent. Bakta gives Pfams to hypothetical proteins only, and Prokka and PGAP only "
+            "where nothing else names the product. Add eggNOG-mapper's annotations of the "
+            "proteins, or choose --scheme cog or --scheme cluster.",
         )

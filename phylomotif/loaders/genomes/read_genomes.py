@@ -1,9 +1,20 @@
-"""Joining files of genes, and the files that give their families, into checked genomes."""
+"""Reading all the genomes of a load, giving their genes families, and checking the result.
+
+Nothing is written to the study here. The package's docstring explains the kinds of file. The genes
+of annotations get their families from the first of these that applies:
+
+1. A family table.
+2. A search of each genome.
+3. The annotations' own cross-references, unless clustering is asked for or they are too few.
+4. Clustering the proteins.
+
+Gene lists, and searches that come without annotations, give both the genes and their families.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import pandas as pd
 
@@ -15,32 +26,54 @@ from phylomotif.loaders.genomes import family_assignment, listed_genes, multi_ge
 from phylomotif.loaders.genomes.annotation import Annotation, Scheme
 from phylomotif.loaders.genomes.file_search import GeneFile, find_genes
 from phylomotif.loaders.genomes.gene_options import Choices
-from phylomotif.loaders.genomes.genome_files import GenomeFiles, by_genome, read_each
+from phylomotif.loaders.genomes.genome_files import GenomeFiles, by_genome, read_annotations
+from phylomotif.loaders.genomes.proteomes import Proteomes
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.spool import Spool
 from phylomotif.notices import log
-from phylomotif.sequences.clustering import Proteomes
 
-#: Cross-references that name the families of fewer of a genome's genes are no annotation.
-_STRAY = 0.1
+#: If a smaller fraction of a genome's genes has a COG, these are taken for stray cross-references
+#: and not for a search of all its proteins, which are then clustered. The value is a judgement.
+_MIN_FRACTION_WITH_COG = 0.1
+
+#: The files of each annotated genome, by organism.
+_Annotated = Mapping[str, GenomeFiles]
 
 
-class Clustered(Protocol):
-    """What a study has from earlier clustering."""
+class EarlierClustering(Protocol):
+    """The families that earlier loads made by clustering, as a study offers them."""
 
     def is_in_use(self) -> bool:
-        """Whether its genomes' families were made so."""
+        """Tell whether the study's genomes have such families."""
 
     def catalogue(self, organisms: Collection[str]) -> Catalogue:
-        """What a load of these organisms must join. Refuses if its families cannot be joined."""
+        """Return the families that these organisms must join, or refuse if they cannot."""
+
+
+class _GeneCounts(NamedTuple):
+    """One row of `Genomes.summary`."""
+
+    organism: str
+    genes: int
+    assigned: int
+    placed: int
+    pseudogenes: int
 
 
 @dataclass
 class Genomes:
-    """Genomes that have passed every check, parked on disk.
+    """The genomes of a load, kept on disk. They can be iterated over, or looked up by organism.
 
-    `families` has any definitions, and `catalogue` any representatives that clustering added.
-    `copies` has each organism's sum of copies of families.
+    Attributes
+    ----------
+    families
+        The ids, names and gene names of the families, if a family table or clustering gave them.
+    catalogue
+        The settings and the new representatives, if the families were made by clustering.
+    family_ids
+        Every family that some gene has.
+    copies
+        The sum of each organism's copy numbers. A gene with two families counts twice.
     """
 
     families: pd.DataFrame | None = None
@@ -48,232 +81,255 @@ class Genomes:
     family_ids: set[str] = field(default_factory=set)
     copies: dict[str, int] = field(default_factory=dict)
     _spool: Spool[Genome] = field(default_factory=Spool)
-    _counts: list[tuple[str, int, int, int, int]] = field(default_factory=list)
+    _counts: list[_GeneCounts] = field(default_factory=list)
 
     def add(self, genome: Genome, pseudogenes: int = 0) -> None:
-        """Keep one more genome."""
-        proteins, families = genome.proteins, genome.proteins["families"].tolist()
+        """Keep a genome. `pseudogenes` is the number of those that were left out of it."""
+        families = genome.proteins["families"].tolist()
         assigned = sum(map(bool, families))
-        placed = int((proteins["position"].notna() & proteins["contig"].notna()).sum())
+        placed = len(genome.proteins[["contig", "position"]].dropna())
         self.family_ids.update(*set(families))
         self.copies[genome.organism] = sum(map(len, families))
         self._spool.add(genome.organism, genome)
-        self._counts.append((genome.organism, len(proteins), assigned, placed, pseudogenes))
+        counts = _GeneCounts(genome.organism, len(families), assigned, placed, pseudogenes)
+        self._counts.append(counts)
+
+    def add_checked(self, genome: Genome, source: Source, pseudogenes: int = 0) -> None:
+        """Keep a genome, unless its organism is here already or none of its genes has a family."""
+        if genome.organism in self._spool.names():
+            raise samples.twice(genome.organism, source, "an earlier file")
+        if not any(genome.proteins["families"]):
+            raise PhylomotifError(
+                f"No gene of {genome.organism!r} in {source} has a family, so every family would "
+                "count as absent. Add its sequences or its eggNOG-mapper file, give --families "
+                "TABLE or another --scheme, or leave it out with --organisms."
+            )
+        self.add(genome, pseudogenes)
 
     def __getitem__(self, organism: str) -> Genome:
         return next(self._spool.get(organism))
-
-    def __contains__(self, organism: str) -> bool:
-        return organism in self._spool.names()
 
     def __iter__(self) -> Iterator[Genome]:
         return map(self.__getitem__, self._spool.names())
 
     def summary(self) -> pd.DataFrame:
-        """Each organism's genes, those with a family, those with a position, and pseudogenes."""
-        columns = ["organism", "genes", "assigned", "placed", "pseudogenes"]
-        frame = pd.DataFrame(self._counts, columns=columns)
+        """Return each organism's numbers of genes and of pseudogenes.
+
+        Of its genes, ``assigned`` have a family, and ``placed`` have a position on a contig.
+        """
+        frame = pd.DataFrame(self._counts, columns=list(_GeneCounts._fields))
         frame.insert(3, "assigned_share", (frame["assigned"] / frame["genes"]).round(3))
         return frame
 
 
 def read_genomes(
     sources: Sequence[Source],
-    choices: Choices | None = None,
+    options: Choices | None = None,
     *,
     families: Source | None = None,
-    clustered: Clustered | None = None,
+    clustered: EarlierClustering | None = None,
 ) -> Genomes:
-    """Read and check every genome. `families` is a pangenome table, or a table of clusters."""
-    choices = choices or Choices()
-    if choices.level and choices.scheme not in (None, "cog"):
-        raise PhylomotifError("--level picks eggNOG's groups, so it cannot go with --scheme.")
-    files, tables = find_genes(
-        sources,
-        choices.format,
-        wants_kos=choices.scheme == "ko",
-        has_families=families is not None or choices.named is not None,
-        sheet=choices.sheet,
-    )
-    if len(tables := [*tables, *filter(None, [families])]) > 1:
-        raise PhylomotifError(f"{some(tables)} all give families. Name one of them.")
-    if choices.level and not any(file.format.name == "eggnog" for file in files):
-        raise PhylomotifError("--level needs eggNOG-mapper annotations. Name their files too.")
-    rename, counted, seen = choices.renaming.one, Counter[str](), dict[str, None]()
+    """Read and check every genome in these files and folders.
 
-    def wanted(organism: str) -> bool:
-        seen[organism] = None
-        return choices.organisms is None or organism in choices.organisms
+    `families` is a pangenome table or a table of clusters. `earlier_clustering` offers the
+    families of the study that the genomes are for, and is None for a new study.
+    """
+    options = options or Choices()
+    files, family_table = _find_files(sources, options, families)
+    # The organisms that the files offer are noted as they are asked about, because a gene list
+    # names its organisms only while it is being read.
+    offered: dict[str, None] = {}
 
-    everyone = by_genome((file for file in files if file.format.annotation), rename)
-    searches = by_genome((file for file in files if file.format.assignments), rename)
-    rest = [file for file in files if not (file.format.annotation or file.format.assignments)]
-    firsts = [own.best for own in (*everyone.values(), *searches.values())]
-    for title, count in Counter(file.format.title for file in firsts + rest).items():
+    def is_wanted(organism: str) -> bool:
+        offered[organism] = None
+        return options.organisms is None or organism in options.organisms
+
+    rename = options.renaming.one
+    all_annotated = by_genome((file for file in files if file.format.annotation), rename)
+    all_searched = by_genome((file for file in files if file.format.assignments), rename)
+    gene_lists = [file for file in files if not (file.format.annotation or file.format.assignments)]
+    best_files = [genome.best for genome in (*all_annotated.values(), *all_searched.values())]
+    for title, count in Counter(file.format.title for file in best_files + gene_lists).items():
         log.info("Reading %s %s as %s.", f"{count:,}", "files" if count > 1 else "file", title)
-    annotated = {name: own for name, own in everyone.items() if wanted(name)}
-    mapped = {name: search for name, search in _best(searches).items() if wanted(name)}
-    _check_samples(files, annotated, mapped, choices)
-    if tables and (mapped or not everyone):
-        raise PhylomotifError(f"{tables[0]} gives families to GFF3 genes. Name GFF3 files alone.")
-    must_cluster = choices.scheme == "cluster" or choices.identity is not None
-    if must_cluster and (giver := [*tables, *(f.source for f in (*mapped.values(), *rest))]):
+    all_searches = {organism: genome.best for organism, genome in all_searched.items()}
+    annotated = {name: genome for name, genome in all_annotated.items() if is_wanted(name)}
+    searches = {name: search for name, search in all_searches.items() if is_wanted(name)}
+    _check_and_show_files(files, annotated, searches, options)
+    if family_table and (searches or not all_annotated):
         raise PhylomotifError(
-            f"{giver[0]} gives families already. To cluster, name only the files with sequences."
+            f"{family_table} gives families to GFF3 genes. Name GFF3 files alone."
         )
-    result = Genomes()
-    if tables and annotated:
-        table = family_assignment.open_families(
-            tables[0], annotated, choices.renaming, choices.organisms
+    must_cluster = options.scheme == "cluster" or options.identity is not None
+    if must_cluster and (family_table or searches or gene_lists):
+        source = family_table or [*searches.values(), *gene_lists][0].source
+        raise PhylomotifError(
+            f"{source} gives families already. To cluster, name only the files with sequences."
         )
-        for source, own in read_each(annotated, "cog", choices.threads, with_sequences=False):
-            _keep(result, table.join(own, source, counted), source, own.left_out)
-        result.families = table.definitions()
-    elif annotated and mapped:
-        mapped = _paired(annotated, mapped)
-        for source, own in _annotations(annotated, "cog", choices, with_sequences=False):
-            search = mapped[own.genome.organism]
-            genome = family_assignment.joined(
-                own, source, listed_genes.assignments(search, choices).families, search.source
-            )
-            _keep(result, genome, source, own.left_out)
+
+    genomes = Genomes()
+    # Each key is a warning that is given once, after the number of times that it applies.
+    warnings: Counter[str] = Counter()
+    if annotated and family_table:
+        table = family_assignment.open_family_table(family_table, annotated, options)
+        for annotation in read_annotations(annotated, "cog", options.threads, with_sequences=False):
+            genome = table.assign(annotation, warnings)
+            genomes.add_checked(genome, annotation.source, annotation.left_out)
+        genomes.families = table.definitions()
+    elif annotated and searches:
+        searches = _pair_searches(annotated, searches)
+        for annotation in _read_checked(annotated, options, with_sequences=False):
+            search = searches[annotation.genome.organism]
+            hits = listed_genes.read_search(search, options)
+            genome = family_assignment.with_families(annotation, hits.families, search.source)
+            genomes.add_checked(genome, annotation.source, annotation.left_out)
     elif annotated:
-        may_cluster = choices.named is None and not rest
-        joins = may_cluster and clustered is not None and clustered.is_in_use()
-        own_families = (
-            None if must_cluster or joins else _as_annotated(annotated, choices, may_cluster)
-        )
-        result = own_families or _from_sequences(annotated, choices, clustered)
+        may_cluster = options.scheme_in_files is None and not gene_lists
+        joins_clusters = may_cluster and clustered is not None and clustered.is_in_use()
+        as_annotated = None
+        if not (must_cluster or joins_clusters):
+            as_annotated = _read_with_cross_references(annotated, options, may_cluster)
+        genomes = as_annotated or _read_and_cluster(annotated, options, clustered)
     else:
-        # An only file may hold the wanted genomes under a name of its own.
+        # A load's only file may hold the wanted genomes, although its own name is not wanted.
         is_only_file = len(files) == 1
-        unplaced = _best(searches) if is_only_file else mapped
-        for source, genome in listed_genes.from_searches(
-            unplaced, choices, wanted, is_only_file=is_only_file
-        ):
-            _keep(result, genome, source)
-    for source, genome in listed_genes.from_tables(rest, choices, wanted, counted):
-        _keep(result, genome, source)
-    if choices.organisms is not None:
+        searches = all_searches if is_only_file else searches
+        searched = listed_genes.read_searches_alone(searches, options, is_wanted, is_only_file)
+        for source, genome in searched:
+            genomes.add_checked(genome, source)
+    for source, genome in listed_genes.read_gene_lists(gene_lists, options, is_wanted, warnings):
+        genomes.add_checked(genome, source)
+
+    if options.organisms is not None:
         organism_names.compare(
-            choices.organisms,
-            seen,
+            options.organisms,
+            offered,
             what="organisms",
             where="--organisms",
             other="the files",
             fate="are not loaded",
         )
-    for note, count in counted.items():
-        log.warning("%s %s.", f"{count:,}", note)
-    return result
+    for warning, count in warnings.items():
+        log.warning("%s %s.", f"{count:,}", warning)
+    return genomes
 
 
-def _best(genomes: Mapping[str, GenomeFiles]) -> dict[str, GeneFile]:
-    return {organism: files.best for organism, files in genomes.items()}
-
-
-def _check_samples(
-    files: Sequence[GeneFile],
-    annotated: Mapping[str, GenomeFiles],
-    mapped: Mapping[str, GeneFile],
-    choices: Choices,
-) -> None:
-    """Refuse a genome that would count twice, and show which files give which organism."""
-    samples.refuse_shared_files(
-        {name: chosen.best.source.path for name, chosen in annotated.items()}
+def _find_files(
+    sources: Sequence[Source], options: Choices, family_table: Source | None
+) -> tuple[list[GeneFile], Source | None]:
+    """Return the files of genes, and the family table, which may also be among `sources`."""
+    if options.level and options.scheme not in (None, "cog"):
+        raise PhylomotifError("--level picks eggNOG's groups, so it cannot go with --scheme.")
+    files, tables = find_genes(
+        sources,
+        options.format,
+        wants_kos=options.scheme == "ko",
+        needs_annotation=family_table is not None or options.scheme_in_files is not None,
+        sheet=options.sheet,
     )
-    if not choices.sheet:
-        samples.refuse_repeated_genomes({**annotated, **mapped})
-    read = {
-        organism: [file.source for file in (chosen.best, chosen.sequences) if file]
-        for organism, chosen in annotated.items()
+    if family_table:
+        tables.append(family_table)
+    if len(tables) > 1:
+        raise PhylomotifError(f"{some(tables)} all give families. Name one of them.")
+    if options.level and not any(file.format.name == "eggnog" for file in files):
+        raise PhylomotifError("--level needs eggNOG-mapper annotations. Name their files too.")
+    return files, tables[0] if tables else None
+
+
+def _check_and_show_files(
+    files: list[GeneFile], annotated: _Annotated, searches: dict[str, GeneFile], options: Choices
+) -> None:
+    """Refuse a genome that would count twice, and show which files give each annotated genome."""
+    samples.refuse_shared_files({name: annotated[name].best.source.path for name in annotated})
+    if not options.sheet:
+        samples.refuse_repeated_genomes({**annotated, **searches})
+    sources_by_organism = {
+        name: [file.source for file in (genome.best, genome.sequences, searches.get(name)) if file]
+        for name, genome in annotated.items()
     }
-    for organism, search in mapped.items() if annotated else ():
-        read.get(organism, []).append(search.source)
-    used = set().union(*read.values())
-    spare = [
-        file.source
-        for file in files
-        if file.format.annotation and choices.renaming.one(file.organism) in read
-        if file.source not in used
-    ]
-    samples.show(read, spare)
+    used = set().union(*sources_by_organism.values())
+    unused = [file for file in files if file.format.annotation and file.source not in used]
+    set_aside = [file.source for file in unused if options.renaming.one(file.organism) in annotated]
+    samples.show(sources_by_organism, set_aside)
 
 
-def _annotations(
-    annotated: Mapping[str, GenomeFiles], scheme: Scheme, choices: Choices, *, with_sequences: bool
-) -> Iterator[tuple[Source, Annotation]]:
-    """Read each genome's file. Unless a sheet says so, check that it holds only one genome."""
-    found = read_each(annotated, scheme, choices.threads, with_sequences=with_sequences)
-    is_only_file = len(annotated) == 1 and choices.organisms is None
-    return found if choices.sheet else multi_genome_files.checked(found, is_only_file=is_only_file)
+def _read_checked(
+    annotated: _Annotated, options: Choices, scheme: Scheme = "cog", *, with_sequences: bool
+) -> Iterator[Annotation]:
+    """Read each annotation, and check that it holds one genome unless a sample sheet says so."""
+    annotations = read_annotations(
+        annotated, scheme, options.threads, with_sequences=with_sequences
+    )
+    if options.sheet:
+        return annotations
+    is_only_file = len(annotated) == 1 and options.organisms is None
+    return multi_genome_files.require_single_genomes(annotations, is_only_file)
 
 
-def _keep(result: Genomes, genome: Genome, where: object, pseudogenes: int = 0) -> None:
-    if genome.organism in result:
-        raise samples.twice(genome.organism, where, "an earlier file")
-    if not any(genome.proteins["families"]):
-        raise PhylomotifError(
-            f"No gene of {genome.organism!r} in {where} has a family, so every family would count "
-            "as absent. Add its sequences or its eggNOG-mapper file, give --families TABLE or "
-            "another --scheme, or leave it out with --organisms."
-        )
-    result.add(genome, pseudogenes)
-
-
-def _as_annotated(
-    annotated: Mapping[str, GenomeFiles], choices: Choices, may_cluster: bool
+def _read_with_cross_references(
+    annotated: _Annotated, options: Choices, may_cluster: bool
 ) -> Genomes | None:
-    """The genomes with the families of their cross-references, or None if one needs clustering."""
-    if may_cluster and any(own.best.format.name == "fasta" for own in annotated.values()):
+    """Read the genomes with the families that their annotations name.
+
+    If the load `may_cluster`, the result is None as soon as a genome with sequences names too few.
+    """
+    if may_cluster and any(files.best.format.name == "fasta" for files in annotated.values()):
         return None
-    result, scheme = Genomes(), choices.named or "cog"
-    for source, own in _annotations(annotated, scheme, choices, with_sequences=False):
-        assigned = sum(bool(gene.families) for gene in own.genes)
-        if may_cluster and own.has_sequences and assigned < _STRAY * len(own.genes):
-            log.info("%s gives %d of its genes a COG, so proteins are clustered.", source, assigned)
+    genomes = Genomes()
+    scheme = options.scheme_in_files or "cog"
+    for annotation in _read_checked(annotated, options, scheme, with_sequences=False):
+        assigned = sum(bool(gene.families) for gene in annotation.genes)
+        has_too_few = assigned < _MIN_FRACTION_WITH_COG * len(annotation.genes)
+        if may_cluster and annotation.has_sequences and has_too_few:
+            message = "%s gives %d of its genes a COG, so proteins are clustered."
+            log.info(message, annotation.source, assigned)
             return None
-        _keep(result, own.genome, source, own.left_out)
-    return result
+        genomes.add_checked(annotation.genome, annotation.source, annotation.left_out)
+    return genomes
 
 
-def _from_sequences(
-    annotated: Mapping[str, GenomeFiles], choices: Choices, clustered: Clustered | None
+def _read_and_cluster(
+    annotated: _Annotated, options: Choices, earlier: EarlierClustering | None
 ) -> Genomes:
-    held = clustered.catalogue(annotated) if clustered else Catalogue()
-    proteomes = Proteomes(held, choices.identity, choices.threads)
-    for source, own in _annotations(annotated, "cog", choices, with_sequences=True):
-        _check_sequences(source, own)
-        proteomes.add(own)
-    result = Genomes(catalogue=proteomes.assign())
-    for genome, pseudogenes in proteomes.genomes():
-        _keep(result, genome, annotated[genome.organism].best.source, pseudogenes)
-    result.families = proteomes.definitions()
-    return result
+    """Read the genomes with their proteins, and give them families by clustering.
+
+    A few genes may lack a sequence. If most of a genome's do, its sequences are missing.
+    """
+    catalogue = earlier.catalogue(annotated) if earlier else Catalogue()
+    proteomes = Proteomes(catalogue, options.identity)
+    for annotation in _read_checked(annotated, options, with_sequences=True):
+        missing = [gene for gene in annotation.genes if not gene.protein]
+        if len(missing) > len(annotation.genes) / 2:
+            raise annotation.source.fault(
+                missing[0].line,
+                f"{len(missing):,} genes have no sequence, which making families needs. Put the "
+                "genome's FASTA file beside this one under the same name, or give --families "
+                "TABLE.",
+            )
+        if missing:
+            message = "%s: %d genes have no sequence, and so no family."
+            log.warning(message, annotation.source, len(missing))
+        proteomes.add(annotation)
+    genomes = Genomes(catalogue=proteomes.cluster(options.threads))
+    for genome, pseudogene_count in proteomes.genomes():
+        genomes.add_checked(genome, annotated[genome.organism].best.source, pseudogene_count)
+    genomes.families = proteomes.definitions()
+    return genomes
 
 
-def _check_sequences(source: Source, annotation: Annotation) -> None:
-    bare = [gene for gene in annotation.genes if not gene.sequence]
-    if 2 * len(bare) > len(annotation.genes):
-        raise source.fault(
-            bare[0].line,
-            f"{len(bare):,} genes have no sequence, which making families needs. Put the genome's "
-            "FASTA file beside this one under the same name, or give --families TABLE.",
-        )
-    if bare:
-        log.warning("%s: %d genes have no sequence, and so no family.", source, len(bare))
+def _pair_searches(annotated: _Annotated, searches: dict[str, GeneFile]) -> dict[str, GeneFile]:
+    """Return the search of each annotated organism.
 
-
-def _paired(annotated: Collection[str], mapped: dict[str, GeneFile]) -> dict[str, GeneFile]:
-    """Each genome needs the annotations of its name. Two files alone belong together."""
-    if len(annotated) == len(mapped) == 1:
-        return dict(zip(annotated, mapped.values(), strict=True))
-    if set(annotated) != mapped.keys():
-        bare, spare = sorted(set(annotated) - mapped.keys()), sorted(mapped.keys() - annotated)
+    They pair by name, but a single annotation and a single search always belong together.
+    """
+    if len(annotated) == len(searches) == 1:
+        return dict(zip(annotated, searches.values(), strict=True))
+    without_search = sorted(annotated.keys() - searches.keys())
+    without_annotation = sorted(searches.keys() - annotated.keys())
+    if without_search or without_annotation:
+        hint = organism_names.hint(without_annotation, without_search)
         raise PhylomotifError(
-            f"Genomes and their annotations pair by name. Without annotations: {some(bare)}. "
-            f"Without GFF3: {some(spare)}. {organism_names.hint(spare, bare)}Join the names with "
-            "--rename or --strip-suffix, choose the genomes with --organisms, or "
-            f"{samples.USE_A_SHEET}."
+            "Genomes and their annotations pair by name. Without annotations: "
+            f"{some(without_search)}. Without GFF3: {some(without_annotation)}. "
+            f"{hint}{family_assignment.MATCH_THE_NAMES}"
         )
-    return mapped
+    return searches

@@ -1,0 +1,147 @@
+"""Giving genomes their families by clustering, when no file names the families.
+
+This module keeps the genomes and their proteins on disk while all of them are read. The clustering
+itself is in `phylomotif.sequences.clustering`.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import pandas as pd
+
+from phylomotif.compute.arrays import Array
+from phylomotif.data.catalogue import Catalogue
+from phylomotif.data.genome import Genome
+from phylomotif.errors import PhylomotifError, some
+from phylomotif.loaders.genomes.annotation import Annotation
+from phylomotif.loaders.genomes.descriptions import Descriptions
+from phylomotif.loaders.genomes.gene_tables import with_column
+from phylomotif.loaders.reading.spool import Spool
+from phylomotif.notices import log
+from phylomotif.sequences import clustering, mmseqs, relatedness
+
+#: The checksums of all distinct proteins are held in memory. This round number bounds that memory.
+MAX_DISTINCT_PROTEINS = 5_000_000
+#: A genome that shares a smaller fraction of its genes with the others draws a warning, since it
+#: may be of another species than was meant. The value is a judgement.
+_MIN_SHARED_FRACTION = 1 / 3
+
+
+class _StoredGenome(NamedTuple):
+    """A genome that awaits its families. `symbols` has the gene name of each of its proteins."""
+
+    genome: Genome
+    symbols: list[str | None]
+    pseudogene_count: int
+
+
+class Proteomes:
+    """Gathers the proteins of many genomes, and gives the genomes families.
+
+    Call `add` for each genome, then `cluster`, then `genomes`, and last `definitions`.
+
+    `catalogue` has the families that the study already has, if any. `identity` is the threshold in
+    percent, or None to take the study's or one that suits the genomes.
+    """
+
+    def __init__(self, catalogue: Catalogue, identity: float | None) -> None:
+        if identity and catalogue.settings and identity != catalogue.settings.identity:
+            raise PhylomotifError(
+                f"The study's families were made at {catalogue.settings.identity:g}% identity, and "
+                "new genomes join them at the same. Leave --identity out, or use another "
+                "--workspace."
+            )
+        self._catalogue = catalogue
+        self._identity = identity
+        # Asking now makes a missing MMseqs2 show before the genomes are read, which is slow.
+        self._program = mmseqs.version()
+        self._gene_caller: str | None = None
+        self._descriptions = Descriptions()
+        # These two are keyed by organism.
+        self._genomes: Spool[_StoredGenome] = Spool()
+        self._sketches: dict[str, Array] = {}
+        # These three are keyed by a protein's checksum. A protein is complete if some gene that
+        # has it does not run off its contig.
+        self._proteins: Spool[str] = Spool()
+        self._complete: set[str] = set()
+        self._families: dict[str, str] = {}
+
+    def add(self, annotation: Annotation) -> None:
+        """Keep a genome, and those of its proteins that no earlier genome has."""
+        genes = annotation.genes
+        organism = annotation.genome.organism
+        proteins = [re.sub("[^A-Z]", "X", (gene.protein or "").upper()) for gene in genes]
+        checksums: list[str | None] = [None] * len(genes)
+        for row, protein in enumerate(proteins):
+            if len(protein) >= clustering.MIN_PROTEIN_LENGTH:
+                checksums[row] = checksum = clustering.protein_checksum(protein)
+                if checksum not in self._proteins.names():
+                    self._proteins.add(checksum, protein)
+                if not genes[row].is_partial:
+                    self._complete.add(checksum)
+        if len(self._proteins.names()) > MAX_DISTINCT_PROTEINS:
+            raise PhylomotifError(
+                f"With {organism!r}, this load has over {MAX_DISTINCT_PROTEINS:,} distinct "
+                "proteins. Load the genomes in batches: later ones join the first's families."
+            )
+        genome = with_column(annotation.genome, "checksum", checksums)
+        symbols = [gene.symbol for gene in genes]
+        self._genomes.add(organism, _StoredGenome(genome, symbols, annotation.left_out))
+        self._sketches[organism] = relatedness.sketch(proteins)
+        self._gene_caller = self._gene_caller or annotation.gene_caller
+
+    def cluster(self, threads: int) -> Catalogue:
+        """Find every protein's family. Return the settings, and the representatives to store."""
+        settings = self._catalogue.settings
+        if settings is None:
+            sketches = [self._sketches[organism] for organism in sorted(self._sketches)]
+            settings = clustering.choose_settings(self._identity, sketches, self._program)
+        program = mmseqs.MMseqs(settings, threads)
+        assigner = clustering.FamilyAssigner(self._catalogue, program, self._read_protein)
+        assigner.assign(self._proteins.names(), self._complete)
+        self._families = assigner.families
+        family_count = len(set(self._families.values()))
+        log.info(
+            f"{len(self._families):,} distinct proteins are in {family_count:,} families, "
+            f"{len(assigner.new_representatives):,} of them new ({self._program}; "
+            f"{settings.identity:g}% identity over {settings.coverage:g}% of their length)."
+        )
+        settings = replace(settings, caller=settings.caller or self._gene_caller)
+        return Catalogue(settings, assigner.new_representatives)
+
+    def genomes(self) -> Iterator[tuple[Genome, int]]:
+        """Yield each genome with its families, together with its number of pseudogenes."""
+        genome_counts: Counter[str | None] = Counter()
+        for genome, _, _ in self._stored_genomes():
+            genome_counts.update(set(map(self._families.get, genome.proteins["checksum"].tolist())))
+        shared = {family for family, count in genome_counts.items() if family and count > 1}
+        shared.update(self._catalogue.representatives)
+        outliers = []
+        for genome, symbols, pseudogene_count in self._stored_genomes():
+            families = list(map(self._families.get, genome.proteins["checksum"].tolist()))
+            products = genome.proteins["product"].tolist()
+            for family, product, symbol in zip(families, products, symbols, strict=True):
+                if family:
+                    self._descriptions.add(family, name=product, gene=symbol)
+            if sum(family in shared for family in families) / len(families) < _MIN_SHARED_FRACTION:
+                outliers.append(genome.organism)
+            column = [(family,) if family else () for family in families]
+            yield with_column(genome, "families", column), pseudogene_count
+        if outliers and (len(self._sketches) > 1 or self._catalogue.representatives):
+            log.warning(
+                f"Most genes of {some(outliers)} are in no other genome's families. Check that "
+                "they are what they should be; a new study with a lower --identity would join more."
+            )
+
+    def definitions(self) -> pd.DataFrame:
+        """Return each family's id, with the commonest product and gene name of its members."""
+        return self._descriptions.table(sorted(set(self._families.values())))
+
+    def _stored_genomes(self) -> Iterator[_StoredGenome]:
+        return (next(self._genomes.get(organism)) for organism in self._genomes.names())
+
+    def _read_protein(self, checksum: str) -> str:
+        return next(self._proteins.get(checksum))
