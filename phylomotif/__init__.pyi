@@ -20,11 +20,11 @@ from .api.evaluate import evaluate
 from .api.explain.run import explain
 from .api.export import export
 from .api.extend.run import extend
-from .api.load.common import Reading
 from .api.load.fetch import fetch_cog, fetch_string
-from .api.load.genomes import load_genes, representatives
+from .api.load.genomes import load_genes
 from .api.load.go import load_go
 from .api.load.inter_edges import load_inter_edges
+from .api.load.options import Reading
 from .api.load.profiles import load_blast, load_profiles
 from .api.load.string import load_string
 from .api.load.tables import load_families, load_family_links, load_organisms, load_tree
@@ -35,6 +35,7 @@ from .api.predict.run import predict
 from .api.query import cookbook, query, subgraph
 from .api.replacements.run import replacements
 from .api.report import report
+from .api.representatives import representatives
 from .api.results import results, systems
 from .api.runs import delete_run, list_runs, show_run
 from .api.sweep.run import sweep

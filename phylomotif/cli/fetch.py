@@ -1,112 +1,89 @@
-"""`phylomotif fetch`."""
+"""The commands `phylomotif fetch string` and `phylomotif fetch cog`, which download and load."""
 
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from phylomotif.cli import load_options as shared
+from phylomotif.api.load import options as load_options
 from phylomotif.cli import options, terminal
+from phylomotif.cli.expansion import with_option_flags
+from phylomotif.cli.load import common
+from phylomotif.options import Help
 
 app = typer.Typer(
     no_args_is_help=True, help="Download and load public data.\n\nExample: phylomotif fetch cog"
 )
 
-Folder = Annotated[
-    Path | None,
-    typer.Option(metavar="DIR", help="Keep the files here. [default: the user's cache]"),
-]
-Mirror = Annotated[str | None, typer.Option(metavar="URL", help="Download from this mirror.")]
-Refresh = Annotated[bool, typer.Option("--refresh", help="Download even the files already kept.")]
-Only = Annotated[
-    bool, typer.Option("--download-only", help="Print the files' paths; load nothing.")
-]
+DownloadOnly = Annotated[bool, Help("Print the files' paths; load nothing.")]
 
 
 @app.command()
+@with_option_flags
 def string(
     ctx: typer.Context,
     taxids: Annotated[list[str] | None, typer.Argument(metavar="[TAXID]...")] = None,
-    links: Annotated[shared.Links, typer.Option(help="Which of STRING's networks.")] = "functional",
+    *,
+    links: Annotated[
+        load_options.StringNetwork, Help("Which of STRING's networks.")
+    ] = "functional",
     groups: Annotated[
-        Literal["orthology", "mappings", "loaded"],
-        typer.Option(
-            help="Families from protein.orthology, COG.mappings (755 MB) or loaded genes."
-        ),
+        load_options.StringFamilySource,
+        Help("Families from protein.orthology, COG.mappings (755 MB) or loaded genes."),
     ] = "orthology",
-    min_score: shared.MinScore = 400,
-    drop_channel: shared.Channels = None,
-    download_only: Only = False,
-    folder: Folder = None,
-    mirror: Mirror = None,
-    refresh: Refresh = False,
-    all_new: shared.AllNew = False,
-    replace: shared.Replace = False,
+    min_score: load_options.MinStringScore = load_options.DEFAULT_STRING_SCORE,
+    drop_channels: common.DropChannels = None,
+    download_only: DownloadOnly = False,
+    downloading: load_options.ExpandedDownloadOptions,
+    storing: load_options.ExpandedStoreOptions,
 ) -> None:
     """Fetch STRING 12 for these taxids, or for those of the study's organisms.
 
     Example: phylomotif fetch string 511145 224308 --min-score 700
     """
-    from phylomotif.api.load import fetch
+    from phylomotif.api.load.fetch import download_string, fetch_string, study_taxids
 
     if download_only:
-        files = fetch.download_string(
-            taxids or fetch.study_taxids(options.opened(ctx)),
-            links=links,
-            groups=groups,
-            channels=bool(drop_channel),
-            folder=folder,
-            mirror=mirror,
-            refresh=refresh,
+        taxids = taxids or study_taxids(options.opened(ctx))
+        files = download_string(
+            taxids, links, groups, downloading, with_channels=bool(drop_channels)
         )
         terminal.say("\n".join(map(str, files)))
         return
-    table = fetch.fetch_string(
+    table = fetch_string(
         options.opened(ctx, create=True),
         taxids or (),
         links=links,
         groups=groups,
         min_score=min_score,
-        drop_channels=drop_channel or (),
-        folder=folder,
-        mirror=mirror,
-        refresh=refresh,
-        all_new=all_new,
-        replace=replace,
+        drop_channels=drop_channels or (),
+        downloading=downloading,
+        storing=storing,
     )
-    shared.finish(table, rows=None)
+    common.print_result(table)
 
 
 @app.command()
+@with_option_flags
 def cog(
     ctx: typer.Context,
-    organisms: options.Organisms = None,
-    window: shared.Window = 5,
-    download_only: Only = False,
-    folder: Folder = None,
-    mirror: Mirror = None,
-    refresh: Refresh = False,
-    all_new: shared.AllNew = False,
-    replace: shared.Replace = False,
+    *,
+    organisms: load_options.Organisms = None,
+    window: load_options.Window = load_options.DEFAULT_WINDOW,
+    download_only: DownloadOnly = False,
+    downloading: load_options.ExpandedDownloadOptions,
+    storing: load_options.ExpandedStoreOptions,
 ) -> None:
     """Fetch NCBI's COG 2020: 1,309 genomes, or the assemblies listed.
 
     Example: phylomotif fetch cog --organisms assemblies.txt
     """
-    from phylomotif.api.load import fetch
+    from phylomotif.api.load.fetch import download_cog, fetch_cog
 
     if download_only:
-        files = fetch.download_cog(folder=folder, mirror=mirror, refresh=refresh)
-        terminal.say("\n".join(map(str, files)))
+        terminal.say("\n".join(map(str, download_cog(downloading))))
         return
-    table = fetch.fetch_cog(
-        options.opened(ctx, create=True),
-        organisms=options.organism_list(organisms),
-        window=window,
-        folder=folder,
-        mirror=mirror,
-        refresh=refresh,
-        all_new=all_new,
-        replace=replace,
+    study = options.opened(ctx, create=True)
+    table = fetch_cog(
+        study, organisms=organisms, window=window, downloading=downloading, storing=storing
     )
-    shared.finish(table, rows=20)
+    common.print_result(table, max_rows=20)

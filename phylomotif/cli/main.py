@@ -1,36 +1,33 @@
-"""The `phylomotif` command. Commands import the API when they run, which keeps --help quick."""
+"""The entry point of the `phylomotif` program: its global options, commands and exit codes.
+
+A command imports its function from `api/` only when it runs. That keeps numpy, pandas and the
+Neo4j driver out of ``--help``, which stays quick.
+"""
 
 import atexit
 import gc
 import sys
 from importlib import import_module
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from phylomotif import __version__
-from phylomotif.cli import (
-    analyse,
-    db,
-    demo,
-    evaluate,
-    export,
-    fetch,
-    go,
-    inter_edges,
-    keep,
-    load,
-    options,
-    query,
-    report,
-    representatives,
-    runs,
-    terminal,
-)
+from phylomotif.cli import options, terminal
 from phylomotif.errors import PhylomotifError, is_disk_full, with_flags
 from phylomotif.registry import ANALYSES
+
+_RESULT_COMMANDS = ("evaluate", "query", "report", "export", "representatives")
+#: The commands, in the order of the help. The command NAME is the function NAME in cli/NAME.py.
+_COMMANDS = ("analyse", "demo", *ANALYSES, *_RESULT_COMMANDS)
+#: The commands that have subcommands. Each is the Typer `app` of the module with its name.
+_COMMAND_GROUPS = ("load", "fetch", "runs", "db")
+#: The global options that a user may also write after the command's name.
+_MOVABLE_FLAGS = ("--workspace", "--threads")
+#: How many new objects Python may make between searches for reference cycles. With the far lower
+#: default, those searches slow the import of the libraries. The value is a judgement.
+_GARBAGE_COLLECTION_THRESHOLD = 200_000
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -40,14 +37,14 @@ app = typer.Typer(
 )
 
 
-def _version(asked: bool) -> None:
-    if asked:
+def _print_version(is_requested: bool) -> None:
+    if is_requested:
         terminal.say(f"phylomotif {__version__}")
         raise typer.Exit
 
 
 @app.callback()
-def _settings(
+def _read_global_options(
     ctx: typer.Context,
     workspace: Annotated[
         Path | None,
@@ -61,7 +58,10 @@ def _settings(
     ] = None,
     scheduler: options.Scheduler = None,
     _: Annotated[
-        bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
     ] = False,
 ) -> None:
     """Explain and predict traits, and find genes that evolve together or follow a logic.
@@ -71,73 +71,70 @@ def _settings(
     ctx.obj = options.GlobalOptions(workspace, threads, scheduler)
 
 
-for _loader in (go.go, inter_edges.inter_edges, keep.keep):
-    load.app.command()(_loader)
-_COMMANDS: list[Any] = [
-    analyse.analyse,
-    demo.demo,
-    *(getattr(import_module(f"phylomotif.cli.{name}"), name) for name in ANALYSES),
-    evaluate.evaluate,
-    query.query,
-    report.report,
-    export.export,
-    representatives.representatives,
-]
-for _command in _COMMANDS:
-    app.command()(_command)
-for _name, _group in {"load": load, "fetch": fetch, "runs": runs, "db": db}.items():
-    app.add_typer(_group.app, name=_name)
+for _name in _COMMANDS:
+    app.command()(getattr(import_module(f"phylomotif.cli.{_name}"), _name))
+for _name in _COMMAND_GROUPS:
+    app.add_typer(import_module(f"phylomotif.cli.{_name}").app, name=_name)
 
 
-def _settings_first(arguments: list[str]) -> list[str]:
-    """Let --workspace and --threads stand after the command too."""
-    settings, others, words = [], [], iter(arguments)
-    for word in words:
-        if word.partition("=")[0] in ("--workspace", "--threads"):
-            value = [] if "=" in word else list(islice(words, 1))
-            if "=" not in word and not value:
-                return [word]
-            settings += [word, *value]
-        else:
-            others.append(word)
-    return settings + others
-
-
-def _refuse_repeats(command: Any, arguments: list[str]) -> None:
-    """Refuse an option of one value that is given twice, since the last would silently win."""
-    given: set[str] = set()
+def _move_global_options_first(arguments: list[str]) -> list[str]:
+    """Move the `_MOVABLE_FLAGS` and their values to the front, where Typer expects them."""
+    global_words, other_words = [], []
     words = iter(arguments)
     for word in words:
-        flag, equals, _ = word.partition("=")
-        option = next((p for p in command.params if flag in p.opts and flag[0] == "-"), None)
+        flag, equals_sign, _ = word.partition("=")
+        if flag not in _MOVABLE_FLAGS:
+            other_words.append(word)
+        elif equals_sign:
+            global_words.append(word)
+        elif (value := next(words, None)) is not None:
+            global_words += [flag, value]
+        else:
+            return [flag]  # Given the flag alone, Typer says that it needs a value.
+    return global_words + other_words
+
+
+def _refuse_repeated_options(command: Any, arguments: list[str]) -> None:
+    """Exit if an option that takes one value is given twice, since Typer would keep only the last.
+
+    `command` is Typer's description of the program. The walk follows it into each subcommand.
+    """
+    seen_options: set[str] = set()
+    words = iter(arguments)
+    for word in words:
+        flag, equals_sign, _ = word.partition("=")
+        option = next((param for param in command.params if flag in param.opts), None)
         if word in getattr(command, "commands", ()):
-            command, given = command.commands[word], set()
-        elif option and not option.is_flag:
-            if option.name in given and not option.multiple:
+            command = command.commands[word]
+            seen_options = set()
+        elif option and flag.startswith("-") and not option.is_flag:
+            if option.name in seen_options and not option.multiple:
                 terminal.complain(f"{flag} is given twice, and takes one value. Give it once.")
                 sys.exit(2)
-            given.add(option.name)
-            if not equals:
-                next(words, None)
+            seen_options.add(option.name)
+            if not equals_sign:
+                next(words, None)  # The next word is the option's value.
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Run one command and exit: 0 on success, 1 on an error, 2 on wrong usage, 130 on Ctrl-C."""
+    """Run one command and exit: 0 on success, 1 on an error, 2 on wrong usage, 130 on Ctrl-C.
+
+    Without `arguments`, this is the program itself, and it reads them from the command line.
+    """
     if arguments is None:
-        # Looking for cycles among the libraries' many objects slows a short command.
-        gc.set_threshold(200_000)
-        atexit.register(gc.freeze)
+        gc.set_threshold(_GARBAGE_COLLECTION_THRESHOLD)
+        atexit.register(gc.freeze)  # This skips the last search for cycles, at exit.
     command = typer.main.get_command(app)
-    arguments = _settings_first(sys.argv[1:] if arguments is None else arguments)
-    _refuse_repeats(command, arguments)
+    arguments = _move_global_options_first(sys.argv[1:] if arguments is None else arguments)
+    _refuse_repeated_options(command, arguments)
     try:
         with terminal.showing_notices():
             command(arguments, prog_name="phylomotif")
     except (PhylomotifError, OSError) as error:
-        is_full = is_disk_full(error)
-        terminal.complain(
-            f"The disk is full: {error}. Free some space." if is_full else with_flags(error)
-        )
+        if is_disk_full(error):
+            terminal.complain(f"The disk is full: {error}. Free some space.")
+        else:
+            terminal.complain(with_flags(error))
         sys.exit(1)
     except MemoryError:
         terminal.complain("Out of memory. Use fewer organisms (--organisms) or a larger machine.")

@@ -1,4 +1,4 @@
-"""`phylomotif representatives`."""
+"""The command `phylomotif representatives`, which writes FASTA for the clustered families."""
 
 from pathlib import Path
 from typing import Annotated
@@ -21,6 +21,6 @@ def representatives(
 
     Example: phylomotif representatives --out families.faa
     """
-    from phylomotif.api.load.genomes import representatives
+    from phylomotif.api.representatives import representatives
 
     representatives(options.opened(ctx), family or None, out=out)

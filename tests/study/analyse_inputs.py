@@ -25,7 +25,7 @@ class Inputs:
     organisms: list[str]
     tips: list[str]
     layout: str = "pangenome"
-    given: set[str] = field(default_factory=set)
+    optional_files: set[str] = field(default_factory=set)
     options: dict = field(default_factory=dict)
 
     @classmethod
@@ -53,7 +53,7 @@ class Inputs:
             list(ORGANISMS),
         )
 
-    def analyse(self, folder, out, workspace, **more):
+    def analyse(self, folder, out, workspace, **extra_options):
         """Write the files, always under the same names, and analyse them."""
         folder.mkdir(exist_ok=True)
         self.sheet.to_csv(folder / "traits.csv", index_label="organism")
@@ -62,7 +62,9 @@ class Inputs:
         save(folder / "families.tsv", tsv(("id", "description"), *described))
         save(folder / "tree.nwk", _balanced(self.tips) + ";")
         optional = {"metadata": "metadata.csv", "families": "families.tsv", "tree": "tree.nwk"}
-        files = {name: folder / file for name, file in optional.items() if name in self.given}
+        files = {
+            name: folder / file for name, file in optional.items() if name in self.optional_files
+        }
         content = save(folder / "genes.tsv", self._gene_content()).path
         return pm.analyse(
             content,
@@ -71,7 +73,7 @@ class Inputs:
             workspace=workspace,
             **files,
             **self.options,
-            **more,
+            **extra_options,
         )
 
     def _gene_content(self):
@@ -105,9 +107,9 @@ def _balanced(tips):
     return f"({_balanced(tips[:half])},{_balanced(tips[half:])}):1"
 
 
-def results(done):
+def results(result):
     """The answers, the tables and the names of the figures, without the numbers of the runs."""
-    out = done.report.parent
+    out = result.report.parent
     tables = {path.name: path.read_text() for path in (out / "tables").iterdir()}
     figures = [re.sub(r"^([a-z]+)-\d+", r"\1", path.name) for path in (out / "figures").iterdir()]
-    return {"answers": done.answers, "figures": sorted(figures), **tables}
+    return {"answers": result.answers, "figures": sorted(figures), **tables}

@@ -26,7 +26,9 @@ TRAIT = f"motile {HOSTILE[0]}"
 def write_files(folder):
     """`twin` has the profile of isoA, and `rotor` nearly that of the trait."""
     ids = dict(zip(SIMULATED.families["gene"], SIMULATED.families["id"], strict=True))
-    matrix = pd.DataFrame({o: dict.fromkeys(own, 1) for o, own in SIMULATED.genes.items()})
+    matrix = pd.DataFrame(
+        {o: dict.fromkeys(families, 1) for o, families in SIMULATED.genes.items()}
+    )
     matrix = matrix.fillna(0).astype(int)
     rotor = SIMULATED.motile & (np.arange(120) % 17 > 0)
     more = {"twin": matrix.loc[ids["isoA"]], "rotor": rotor * 1, "rotor2": rotor * 1}
@@ -48,7 +50,7 @@ def write_files(folder):
 
 
 @pytest.fixture(scope="module")
-def done(managed, tmp_path_factory):
+def analysed(managed, tmp_path_factory):
     folder = tmp_path_factory.mktemp("analyse")
     rotor = write_files(folder)
 
@@ -71,8 +73,8 @@ def done(managed, tmp_path_factory):
 
 
 @pytest.fixture
-def report(done, page):
-    page.goto(done.first.report.as_uri())
+def report(analysed, page):
+    page.goto(analysed.first.report.as_uri())
     page.locator("figure:visible").first.wait_for()
     yield page
     assert not page.errors and page.evaluate("window.ran") is None
@@ -84,41 +86,41 @@ def listing(page, title):
     return page.locator("main:visible details", has=page.locator("summary", has_text=title))
 
 
-def test_it_runs_what_suits_and_leaves_tables_and_vector_figures(done):
-    kinds = [run.rpartition("-")[0] for run in done.first.runs]
+def test_it_runs_what_suits_and_leaves_tables_and_vector_figures(analysed):
+    kinds = [run.rpartition("-")[0] for run in analysed.first.runs]
     assert kinds == [
         *np.repeat(["explain", "modules", "predict"], 2),
         "pairs",
         "replacements",
         "triplets",
     ]
-    assert "resA" in done.first.answers["resistant"].partition(".")[0]
-    routes = pd.read_csv(done.folder / "out/tables/routes.tsv", sep="\t")
+    assert "resA" in analysed.first.answers["resistant"].partition(".")[0]
+    routes = pd.read_csv(analysed.folder / "out/tables/routes.tsv", sep="\t")
     assert routes.query("trait == @TRAIT")["families"].tolist()[:1] == ["rotor"]
-    alone = pm.modules(done.study, [TRAIT, "resistant"], out=done.folder / "modules.tsv")
-    assert (done.folder / "modules.tsv").read_text() == (
-        done.folder / "out/tables/modules.tsv"
+    alone = pm.modules(analysed.study, [TRAIT, "resistant"], out=analysed.folder / "modules.tsv")
+    assert (analysed.folder / "modules.tsv").read_text() == (
+        analysed.folder / "out/tables/modules.tsv"
     ).read_text()
     for run in alone.attrs["runs"].values():
-        pm.delete_run(done.study, run)
+        pm.delete_run(analysed.study, run)
 
-    figures = {path.stem: path.read_text() for path in done.folder.glob("out/figures/*.svg")}
+    figures = {path.stem: path.read_text() for path in analysed.folder.glob("out/figures/*.svg")}
     assert "systems-by-trait" in figures and not any("<image" in svg for svg in figures.values())
     tall = ElementTree.fromstring(figures["modules-3-system-1-presence-named"])
     texts = {text.strip() for text in tall.itertext()}
     assert {name.replace("_", " ") for name in NAMES.values()} <= texts
-    gains = pm.systems(done.study, "modules-3")["gains"][0]
+    gains = pm.systems(analysed.study, "modules-3")["gains"][0]
     assert {f"gains ({gains})", "has the trait", HOSTILE[3]} <= texts
     assert any(
         re.fullmatch(r"[\d.,]+ (branch-length units|gene gains and losses)", t) for t in texts
     )
 
 
-def test_the_terminal_describes_systems_and_joins_identical_profiles(done, run_cli):
+def test_the_terminal_describes_systems_and_joins_identical_profiles(analysed, run_cli):
     printed = run_cli(
-        "--workspace", done.first.workspace, "modules", "--trait", TRAIT, "--top", 0
+        "--workspace", analysed.first.workspace, "modules", "--trait", TRAIT, "--top", 0
     ).out
-    pm.delete_run(done.study, pm.list_runs(done.study)["id"].iloc[-1])
+    pm.delete_run(analysed.study, pm.list_runs(analysed.study)["id"].iloc[-1])
     assert f"fliF = {HOSTILE[3]}" in printed and re.search("≤0.001 +Rotor ring", printed)
 
 
@@ -135,16 +137,16 @@ def test_the_report_opens_with_the_answers_and_ends_with_the_methods(report):
     report.locator("#view h1", has_text="system 1").wait_for()
 
 
-def test_a_search_leads_to_a_system_and_to_the_organisms_that_lack_it(report, done):
+def test_a_search_leads_to_a_system_and_to_the_organisms_that_lack_it(report, analysed):
     report.get_by_label("Search").fill("FLIF")
-    found = listing(report, "Families (").locator("tbody td:first-child")
-    assert found.all_inner_texts() == ["fliF", "duoA"]
+    family_cells = listing(report, "Families (").locator("tbody td:first-child")
+    assert family_cells.all_inner_texts() == ["fliF", "duoA"]
     assert "duoA" not in listing(report, "Pairs (").locator(".sought").all_inner_texts()
     listing(report, "Systems of").locator("a[href*=result]").click()
 
     lacking = listing(report, "Positives that lack it")
     lacking.wait_for()
-    names = set(pm.query(done.study, "system-missing", {"run": "modules-3"})["name"])
+    names = set(pm.query(analysed.study, "system-missing", {"run": "modules-3"})["name"])
     shown = lacking.locator("tbody td:first-child").all_inner_texts()
     assert set(shown) == {name.replace("_", " ") for name in names} and names
 
@@ -164,7 +166,7 @@ def test_a_search_leads_to_a_system_and_to_the_organisms_that_lack_it(report, do
     report.locator("#view h1", has_text="Search: FLIF").wait_for()
     assert report.get_by_label("Search").input_value() == "FLIF"
     report.get_by_label("Search").fill("mota")  # It is in "chemotaxis" too.
-    assert found.all_inner_texts() == ["motA"]
+    assert family_cells.all_inner_texts() == ["motA"]
     report.get_by_label("Search").fill(HOSTILE[0] + "(")
     assert report.locator("#view h1").inner_text() == f"Search: {HOSTILE[0]}("
 
@@ -176,7 +178,7 @@ def test_a_merged_family_has_its_triplets_and_its_carriers(report):
     rules = listing(report, "Triplets (").locator("tbody tr").first
     assert "nextC iff isoA or isoB" in rules.inner_text() and "isoA, twin" in rules.inner_text()
     iso_a = SIMULATED.families.query("gene == 'isoA'")["id"].item()
-    carriers = sum(iso_a in own for own in SIMULATED.genes.values())
+    carriers = sum(iso_a in families for families in SIMULATED.genes.values())
     assert listing(report, f"Carriers ({carriers})").count() == 1
 
 
@@ -191,39 +193,43 @@ def test_tables_are_printed_whole(report):
     assert rows.count() == 10
 
 
-def test_a_large_study_keeps_only_the_profiles_of_its_results(done, page, tmp_path, monkeypatch):
+def test_a_large_study_keeps_only_the_profiles_of_its_results(
+    analysed, page, tmp_path, monkeypatch
+):
     monkeypatch.setattr(report_data, "MOST_CELLS", 100)
-    pm.report(done.study, tmp_path / "r.html", run="explain-1", draw=0)
-    for family, text in (("rotor", f"Carriers ({done.rotor.sum()})"), ("twin", "too large")):
+    pm.report(analysed.study, tmp_path / "r.html", run="explain-1", draw=0)
+    for family, text in (("rotor", f"Carriers ({analysed.rotor.sum()})"), ("twin", "too large")):
         page.goto(f"{(tmp_path / 'r.html').as_uri()}#family={family}")
         page.get_by_text(text).wait_for()
 
 
-def test_a_repeat_does_only_what_is_missing_or_has_changed(done, monkeypatch):
-    written = done.first.report.stat().st_mtime_ns
-    assert done.again() == done.first and done.first.report.stat().st_mtime_ns == written
+def test_a_repeat_does_only_what_is_missing_or_has_changed(analysed, monkeypatch):
+    written = analysed.first.report.stat().st_mtime_ns
+    assert (
+        analysed.again() == analysed.first and analysed.first.report.stat().st_mtime_ns == written
+    )
 
     def interrupted(*_):
         raise KeyboardInterrupt
 
-    pm.delete_run(done.study, "predict-6")
-    (done.folder / "out/tables/pairs.tsv").unlink()
+    pm.delete_run(analysed.study, "predict-6")
+    (analysed.folder / "out/tables/pairs.tsv").unlink()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(pairs_run, "run_for_analyse", interrupted)
-        done.again()
-    before = set(pm.list_runs(done.study)["id"])
-    runs = done.again().runs
+        analysed.again()
+    before = set(pm.list_runs(analysed.study)["id"])
+    runs = analysed.again().runs
     assert [run.partition("-")[0] for run in runs if run not in before] == ["pairs"]
-    assert runs[:4] == done.first.runs[:4] and "predict-5" not in runs
+    assert runs[:4] == analysed.first.runs[:4] and "predict-5" not in runs
 
-    sheet = pd.read_csv(done.folder / "traits.csv")
-    sheet[1:].to_csv(done.folder / "traits.csv", index=False)
+    sheet = pd.read_csv(analysed.folder / "traits.csv")
+    sheet[1:].to_csv(analysed.folder / "traits.csv", index=False)
     with pytest.raises(pm.PhylomotifError, match="--replace"):
-        done.again()
+        analysed.again()
     for name in ("pairs", "replacements", "triplets"):
         unsuited = replace(ANALYSES[name], analyse_step=AnalyseStep(name, min_organisms=500))
         monkeypatch.setitem(ANALYSES, name, unsuited)
-    changed = done.again(replace=True, trait="resistant")
+    changed = analysed.again(replace=True, trait="resistant")
     assert list(changed.answers) == ["resistant"] and len(changed.runs) == 3
     assert "119 labelled" in changed.answers["resistant"]
 
@@ -244,5 +250,5 @@ def test_faulty_input_is_refused_before_a_study_is_made(run_cli, tmp_path, argum
     write_files(tmp_path)
     (tmp_path / "genome.gff").write_text("##gff-version 3\n")
     (tmp_path / "twice.csv").write_text("family,a,b\nF1,1,0\nF1,0,1\nF2,1,1\n")
-    said = run_cli("analyse", *arguments, "--traits", "traits.csv", "--out", "out", code=1).err
-    assert message in said and not (tmp_path / "out/phylomotif-data").exists()
+    errors = run_cli("analyse", *arguments, "--traits", "traits.csv", "--out", "out", code=1).err
+    assert message in errors and not (tmp_path / "out/phylomotif-data").exists()

@@ -64,15 +64,15 @@ def test_new_genomes_and_labels_are_added_and_edits_are_kept(study, inputs, anal
     study.db.write(FLIP)
     study.db.write("MATCH (:Organism {id: 'iso04'})<-[r:PRESENT_IN]-({gene: 'gyrA'}) DELETE r")
     inputs.organisms, inputs.sheet.loc["iso05", "tet"] = ORGANISMS, "no"
-    done = analyse()
-    assert "28 labelled" in done.answers["tet"] and reads.trait(study.db, "tet")["iso03"]
+    result = analyse()
+    assert "28 labelled" in result.answers["tet"] and reads.trait(study.db, "tet")["iso03"]
     assert "Adding the gene content for 'iso24'" in caplog.text
     assert "Adding the column 'tet' for 'iso05'" in caplog.text
-    for text in (caplog.text, done.report.read_text().replace("&#39;", "'")):
+    for text in (caplog.text, result.report.read_text().replace("&#39;", "'")):
         assert "edits made in Cypher to the column 'tet' for 'iso03'" in text
         assert "edits made in Cypher to the gene content for 'iso04'" in text
 
-    assert analyse() == done and "gene content for 'iso04'" in caplog.text
+    assert analyse() == result and "gene content for 'iso04'" in caplog.text
     undone = analyse(replace=True)
     assert not reads.trait(study.db, "tet")["iso03"]
     assert "Cypher to the" not in undone.report.read_text()
@@ -88,7 +88,7 @@ def renumber(inputs):
     [
         (renumber, "change the families' 'gene' for 'group_0', 'group_2'"),
         (lambda i: i.organisms.pop(), "remove the earlier gene content of 'iso23'"),
-        (lambda i: i.given.remove("metadata"), "change the metadata 'st' for 'iso00'"),
+        (lambda i: i.optional_files.remove("metadata"), "change the metadata 'st' for 'iso00'"),
         (lambda i: i.tips.insert(9, i.tips.pop()), "change the stored tree"),
         (
             lambda i: setattr(i, "sheet", i.sheet.drop("iso00")),
@@ -101,7 +101,7 @@ def renumber(inputs):
     ],
 )
 def test_any_other_difference_stops_it_and_is_listed(study, inputs, analyse, change, listed):
-    inputs.given, inputs.options["covariates"] = {"metadata", "tree"}, ["ward"]
+    inputs.optional_files, inputs.options["covariates"] = {"metadata", "tree"}, ["ward"]
     with loading_only():
         analyse()
     study.db.write(FLIP)
@@ -143,7 +143,7 @@ def test_a_covariate_comes_from_the_files_and_not_from_an_earlier_sheet(study, i
     with loading_only():
         analyse()
     inputs.sheet = inputs.sheet.drop(columns=["ward", "ST"])
-    inputs.given.add("metadata")
+    inputs.optional_files.add("metadata")
     for replace in (False, True):
         with pytest.raises(pm.PhylomotifError, match="The covariate 'ward' is no column"):
             analyse(replace=replace)
@@ -187,11 +187,12 @@ def test_two_calls_at_once_keep_their_own_labels(study, inputs, tmp_path):
     other.sheet["tet"], other.options = np.where(other.present.loc["sul1"], 1, 0), inputs.options
     answers = {}
 
-    def call(name, given):
-        done = given.analyse(
+    def call(name, call_inputs):
+        result = call_inputs.analyse(
             tmp_path / name, tmp_path / f"{name}-out", study.workspace.path, replace=True
         )
-        answers[name] = pd.read_csv(done.report.parent / "tables/routes.tsv", sep="\t")["genes"][0]
+        routes = pd.read_csv(result.report.parent / "tables/routes.tsv", sep="\t")
+        answers[name] = routes["genes"][0]
 
     threads = [threading.Thread(target=call, args=a) for a in (("a", inputs), ("b", other))]
     for thread in threads:

@@ -60,16 +60,16 @@ def correct_covariate(inputs, rng):
 def correct_metadata(inputs, rng):
     inputs.metadata["ST"] = rng.choice([10, 73, 131, None], len(ORGANISMS))
     inputs.metadata.loc[pick(rng, inputs.organisms), "completeness"] = None
-    inputs.given.add("metadata")
+    inputs.optional_files.add("metadata")
 
 
 def correct_tree(inputs, rng):
     inputs.tips = rng.permutation(ORGANISMS).tolist()
-    inputs.given.add("tree")
+    inputs.optional_files.add("tree")
 
 
 def add_or_drop_file(inputs, rng):
-    inputs.given ^= {pick(rng, ["metadata", "families", "tree"])}
+    inputs.optional_files ^= {pick(rng, ["metadata", "families", "tree"])}
 
 
 def change_option(inputs, rng):
@@ -115,9 +115,9 @@ def test_replace_gives_the_results_of_a_fresh_folder(managed, tmp_path, seed):
                 CHANGES[number](inputs, rng)
             if rng.random() < 0.5:
                 study.db.write(pick(rng, EDITS), id=pick(rng, inputs.organisms))
-            done = inputs.analyse(files, tmp_path / "reused", managed.path, replace=True)
-            history.append((copy.deepcopy(inputs), results(done)))
-            earlier_runs.update(done.runs)
+            result = inputs.analyse(files, tmp_path / "reused", managed.path, replace=True)
+            history.append((copy.deepcopy(inputs), results(result)))
+            earlier_runs.update(result.runs)
         assert earlier_runs <= set(pm.list_runs(study)["id"])
 
         for call, (inputs, reused) in enumerate(history):

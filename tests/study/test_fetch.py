@@ -35,17 +35,17 @@ FILES = {path: gzip.compress(text.encode()) for path, text in PACKED.items()} | 
 
 @pytest.fixture
 def site():
-    """`faults` holds (body, stated length) pairs, which are sent before any true answer."""
-    state = SimpleNamespace(asked=[], faults=[])
+    """`bad_replies` holds (body, stated length) pairs, which are sent before any true answer."""
+    state = SimpleNamespace(requests=[], bad_replies=[])
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            state.asked.append(self.path)
+            state.requests.append(self.path)
             if self.path not in FILES:
                 self.send_error(404)
                 return
             body = FILES[self.path]
-            body, length = state.faults.pop() if state.faults else (body, len(body))
+            body, length = state.bad_replies.pop() if state.bad_replies else (body, len(body))
             self.send_response(200)
             self.send_header("Content-Length", str(length))
             self.end_headers()
@@ -64,19 +64,19 @@ def site():
 @pytest.mark.parametrize("groups", ["orthology", "mappings"])
 def test_string_is_downloaded_once_and_loaded(cli, study, site, groups):
     cli("fetch", "string", 7, "--groups", groups, *site.options)
-    found = study.db.read(
+    links = study.db.read(
         "MATCH (o:Organism {taxid: 7})<-[:IN_ORGANISM]-()-[r:ASSOCIATED]->(), "
         "(f)-[:PRESENT_IN]->(o) RETURN f.id, r.score ORDER BY f.id"
     )
-    assert list(map(tuple, found)) == [("COG0001", 700), ("COG0002", 700)]
+    assert list(map(tuple, links)) == [("COG0001", 700), ("COG0002", 700)]
     assert "1 unchanged" in cli("fetch", "string", "--groups", groups, *site.options).out
-    assert len(site.asked) == 3
+    assert len(site.requests) == 3
 
 
 def test_taxids_that_string_lacks_are_skipped_and_listed(cli, study, site):
     assert "skipped: 8, 9." in cli("fetch", "string", 8, 7, 9, *site.options).err
     assert study.db.column("MATCH (o:Organism) RETURN o.taxid") == [7]
-    assert len(site.asked) == 5
+    assert len(site.requests) == 5
 
 
 def test_cog_loads_the_organisms_listed(cli, study, site, tmp_path):
@@ -88,15 +88,15 @@ def test_cog_loads_the_organisms_listed(cli, study, site, tmp_path):
 
 
 def test_a_broken_download_is_tried_again_and_needs_no_workspace(run_cli, site, tmp_path):
-    site.faults.append((FILES[LINKS][:20], len(FILES[LINKS])))
+    site.bad_replies.append((FILES[LINKS][:20], len(FILES[LINKS])))
     paths = run_cli("fetch", "string", 7, "--download-only", *site.options).out.splitlines()
     assert (tmp_path / paths[0]).read_bytes() == FILES[LINKS]
-    assert site.asked[:2] == [LINKS, LINKS]
+    assert site.requests[:2] == [LINKS, LINKS]
     assert [path.name for path in tmp_path.iterdir()] == ["kept"]
 
 
 @pytest.mark.parametrize(
-    ("taxid", "fault", "message"),
+    ("taxid", "bad_reply", "message"),
     [
         (8, None, "404"),
         (7, (FILES[LINKS][:20], 20), "cut short"),
@@ -105,10 +105,10 @@ def test_a_broken_download_is_tried_again_and_needs_no_workspace(run_cli, site, 
     ],
 )
 def test_a_failed_download_keeps_nothing(
-    run_cli, site, tmp_path, monkeypatch, taxid, fault, message
+    run_cli, site, tmp_path, monkeypatch, taxid, bad_reply, message
 ):
     monkeypatch.setattr(download, "RETRIES", 0)
-    site.faults += filter(None, [fault])
+    site.bad_replies += filter(None, [bad_reply])
     assert (
         message in run_cli("fetch", "string", taxid, "--download-only", *site.options, code=1).err
     )
@@ -119,7 +119,7 @@ def test_a_refresh_that_fails_keeps_the_good_file(run_cli, site, tmp_path, monke
     monkeypatch.setattr(download, "RETRIES", 0)
     fetch = ("fetch", "cog", "--download-only", *site.options)
     run_cli(*fetch)
-    site.faults.append((b"GCF", 100))
+    site.bad_replies.append((b"GCF", 100))
     assert "Could not download" in run_cli(*fetch, "--refresh", code=1).err
-    kept = {f"/{path.name}": path.read_bytes() for path in (tmp_path / "kept").iterdir()}
-    assert kept == {name: body for name, body in FILES.items() if "cog-20" in name}
+    saved = {f"/{path.name}": path.read_bytes() for path in (tmp_path / "kept").iterdir()}
+    assert saved == {name: body for name, body in FILES.items() if "cog-20" in name}

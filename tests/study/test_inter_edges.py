@@ -52,10 +52,14 @@ def test_igraph_on_the_written_edges_equals_partial_support(study, db, cli):
     assert len(db.read(BETWEEN)) == counted
 
     edges = {tuple(sorted([(i, a), (j, b)])) for i, a, j, b in db.read(BETWEEN) + db.read(WITHIN)}
-    cliques = {members: held for members, held in maximal_cliques(edges).items() if held != {"o5"}}
+    cliques = {
+        members: carriers
+        for members, carriers in maximal_cliques(edges).items()
+        if carriers != {"o5"}
+    }
     modules(study, "t", EVERYTHING)
-    found = db.read("MATCH (m:Module)-[:CONSERVED_IN]->(o) RETURN m.families, collect(o.id)")
-    assert len(cliques) > 30 and {tuple(f): set(held) for f, held in found} == cliques
+    stored = db.read("MATCH (m:Module)-[:CONSERVED_IN]->(o) RETURN m.families, collect(o.id)")
+    assert len(cliques) > 30 and {tuple(f): set(carriers) for f, carriers in stored} == cliques
 
 
 def test_a_modules_edges_and_those_that_no_longer_apply(study, db, cli):

@@ -66,13 +66,13 @@ def test_names_that_differ_are_shown_and_can_be_joined(cli, study, file):
     cli("load", "profiles", file("p.csv", "gene,a,b,c\nf,1,1,0\ng,0,1,1\n"))
     traits = file("t.csv", "id,x\na.fa,1\nb.fa,0\nz.fa,1\n")
     assert "try --strip-suffix '.fa'" in cli("load", "traits", traits, code=1).err
-    said = cli("load", "traits", traits, "--strip-suffix", ".fa").err
-    assert "'z'" in said and "'c'" in said
+    notices = cli("load", "traits", traits, "--strip-suffix", ".fa").err
+    assert "'z'" in notices and "'c'" in notices
     cli("load", "traits", traits, "--strip-suffix", ".fa", "--rename", file("r.csv", "z,c\n"))
     assert rows(study, TRAITS) == [("a", "x", True), ("b", "x", False), ("c", "x", True)]
     cli("load", "organisms", file("q.tsv", "Bin Id\tCompleteness\na\t91.5\nelse\t50\n"))
-    found = rows(study, "MATCH (o:Organism) RETURN o.id, o.completeness")
-    assert found == [("a", 91.5), ("b", None), ("c", None)]
+    completeness = rows(study, "MATCH (o:Organism) RETURN o.id, o.completeness")
+    assert completeness == [("a", 91.5), ("b", None), ("c", None)]
 
 
 def test_a_refused_load_leaves_the_study_as_it_was(cli, study, file, tmp_path):
@@ -97,14 +97,14 @@ def test_a_refused_load_leaves_the_study_as_it_was(cli, study, file, tmp_path):
 
 
 def test_a_bad_file_makes_no_workspace(run_cli, file, tmp_path):
-    done = run_cli("--workspace", "new", "load", "traits", file("t.csv", "id,x\na,1\nb"), code=1)
-    assert "t.csv, line 3" in done.err
+    result = run_cli("--workspace", "new", "load", "traits", file("t.csv", "id,x\na,1\nb"), code=1)
+    assert "t.csv, line 3" in result.err
     assert not (tmp_path / "new").exists()
 
 
 def test_genes_without_order_get_a_profile_and_no_network(cli, study, file):
-    done = cli("load", "genes", file("o.emapper.annotations", eggnog({"p1": 1, "p2": 1})))
-    assert "no gene order" in done.err
+    result = cli("load", "genes", file("o.emapper.annotations", eggnog({"p1": 1, "p2": 1})))
+    assert "no gene order" in result.err
     assert rows(study, PROFILES) == [("COG0001", "o", 2)]
     assert rows(study, "MATCH (o)-[:HAS_NETWORK]->() RETURN o.id") == []
 
@@ -128,8 +128,8 @@ def test_string_links_join_genes_already_loaded(cli, study, file, tmp_path):
     file("s/7.protein.info.v12.0.txt", string_info(7, ["b1", "b2", "b9"]))
     cli("load", "genes", file("a.tsv", GENES))
     assert "Nothing gives the families" in cli("load", "string", tmp_path / "s", code=1).err
-    done = cli("load", "string", tmp_path / "s", "--rename", file("r.tsv", "7\ta\n"))
-    assert "1 of the 2 links" in done.err
+    result = cli("load", "string", tmp_path / "s", "--rename", file("r.tsv", "7\ta\n"))
+    assert "1 of the 2 links" in result.err
     assert rows(study, LINKS) == [("a", "b_1", "b_2", 700)]
     assert rows(study, "MATCH (n:Network) RETURN n.name") == [("neighbourhood",), ("string",)]
 

@@ -1,23 +1,25 @@
-"""`analyse`: from files to a report, by the loads and the analyses that suit them."""
+"""The public function `analyse`: load the files, run the analyses that suit them, and report."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
-from phylomotif.api.analyse.files import Files
 from phylomotif.api.analyse.folder import ResultsFolder
-from phylomotif.api.analyse.loading import read_files, refuse_other_loads, store_files
+from phylomotif.api.analyse.loading import read_files, refuse_concurrent_load, store_files
+from phylomotif.api.analyse.options import AnalyseCohort, InputOptions
+from phylomotif.api.analyse.request import LoadRequest
 from phylomotif.api.analyse.runs import run_analyses
 from phylomotif.api.common.analyse_plan import AnalysePlan
 from phylomotif.api.db import stop_server
-from phylomotif.api.load.common import AS_IS, File, Reading
-from phylomotif.api.load.genomes import FamilyScheme
+from phylomotif.api.load.options import DEFAULT_READING, File, Reading
+from phylomotif.api.load.sources import as_paths
 from phylomotif.api.report import report
-from phylomotif.arguments import Names, optional_texts, texts
+from phylomotif.arguments import optional_texts, texts
 from phylomotif.errors import PhylomotifError, check_range
 from phylomotif.notices import collecting_warnings, each_notice_once, log
-from phylomotif.options import MAX_INTEGER, Cohort
+from phylomotif.options import MAX_INTEGER, Expanded, expand_options
 from phylomotif.server import lifecycle
 from phylomotif.study.datasets import keeping_datasets
 from phylomotif.study.opening import Study
@@ -25,9 +27,19 @@ from phylomotif.study.resuming import checksum, work_once
 from phylomotif.study.storing import check_top
 
 
-@dataclass(frozen=True)
-class Analysis:
-    """The `answers` in words by trait or analysis, the ids of their `runs`, and where all is."""
+@dataclasses.dataclass(frozen=True)
+class AnalyseResult:
+    """What `analyse` returns.
+
+    Attributes
+    ----------
+    answers
+        The findings in words, by the name of a trait or an analysis.
+    runs
+        The ids of the runs that the report shows.
+    report, workspace
+        The paths of the report and of the study.
+    """
 
     answers: dict[str, str]
     runs: list[str]
@@ -35,112 +47,95 @@ class Analysis:
     workspace: Path
 
 
+@expand_options
 def analyse(
     inputs: File | Sequence[File],
     traits: File,
     out: File,
     *,
-    samples: File | None = None,
-    tree: File | None = None,
-    families: File | None = None,
-    metadata: File | None = None,
-    trait: Names = (),
-    covariates: Names = (),
-    organisms: Names | None = None,
-    scheme: FamilyScheme | None = None,
-    identity: float | None = None,
-    trusted: bool = False,
+    options: Annotated[InputOptions, Expanded()],
+    cohort: AnalyseCohort,
     seed: int = 0,
     top: int | None = None,
-    reading: Reading = AS_IS,
-    replace: bool = False,
+    reading: Reading = DEFAULT_READING,
     workspace: File | None = None,
     threads: int | None = None,
     scheduler: str | None = None,
-) -> Analysis:
+) -> AnalyseResult:
     """Load genomes or matrices and their traits, analyse them, and write a report.
 
-    A repeat skips what is done. The server is stopped at the end, unless it ran before.
+    A repeated call skips the steps that are done. The server is stopped at the end, unless it was
+    running before.
 
     Parameters
     ----------
     inputs
-        What `load_genes` takes, or what `load_profiles` takes.
-    samples
-        A sheet that lists the files of each organism. With it, `inputs` may be empty.
+        The files and folders that `load_genes` takes, or those that `load_profiles` takes.
     traits, trait
-        The sheet of traits, and which of its columns to analyse; by default all.
+        The sheet of traits, and the columns of it to analyse. By default all traits are analysed.
     out
         The folder for `report.html`, `tables`, `figures` and the study, `phylomotif-data`.
+    samples
+        A sheet that lists the files of each organism. With it, `inputs` may be empty.
     tree
-        A Newick or NEXUS file, or "inferred". By default any lineages in `metadata` serve.
+        A Newick or NEXUS file, or "inferred" for a tree from gene content. By default, any
+        lineages in `metadata` are used.
     families
-        A pangenome's table that gives the genomes' genes their families, or descriptions.
+        A pangenome table that assigns the genes to families, or a table that describes families.
     metadata
         The organisms' names, lineages and completeness, as `load_organisms` takes them.
     replace
-        Give what a fresh folder would give, overwriting whatever differs in the study. Without
-        it, new genomes and labels are added, edits made in Cypher are kept, and any other
-        difference is an error that lists what `replace` would change.
+        Give the results that a fresh folder would give, by overwriting whatever differs in the
+        study. Without it, new genomes and labels are added, edits made in Cypher are kept, and any
+        other difference is an error that lists what `replace` would change.
+    top
+        How many results of each analysis to store in the study.
     workspace
-        Another place for the study.
+        A folder for the study, in place of the one in `out`.
     """
     check_top(top)
     check_range("seed", seed, 0, MAX_INTEGER)
     folder = ResultsFolder(Path(out))
-    files = Files(
-        inputs=[Path(each) for each in ([inputs] if isinstance(inputs, File) else inputs)],
-        samples=_optional_path(samples),
-        traits=Path(traits),
-        tree=_optional_path(tree),
-        families=_optional_path(families),
-        metadata=_optional_path(metadata),
-        columns=texts(trait),
-        covariates=texts(covariates),
-        organisms=optional_texts(organisms),
+    request = LoadRequest(
+        **vars(options),
+        inputs=as_paths(inputs),
+        trait_file=Path(traits),
+        covariates=texts(cohort.covariates),
+        organisms=optional_texts(cohort.organisms),
         reading=reading,
-        scheme=scheme,
-        identity=identity,
-        trusted=trusted,
     )
     if folder.path.exists() and not folder.path.is_dir():
         raise PhylomotifError(f"{folder.path} is a file. Give --out a folder.")
-    files.check(folder.path)
+    request.check_paths(folder.path)
     folder.tables.mkdir(parents=True, exist_ok=True)
-    place = Path(workspace or folder.workspace)
+    workspace = Path(workspace or folder.workspace)
     with (
-        Study(place, create=True, threads=threads, scheduler=scheduler) as study,
+        Study(workspace, create=True, threads=threads, scheduler=scheduler) as study,
         each_notice_once(),
         collecting_warnings() as warnings,
         keeping_datasets(),
     ):
         # Faulty files must leave no workspace behind, so they are read before it is made.
-        contents = read_files(study, files, replace=replace) if study.is_new else None
-        with _having_alone(study):
-            contents = contents or read_files(study, files, replace=replace)
+        contents = read_files(study, request) if study.is_new else None
+        with _exclusive_use(study):
+            contents = contents or read_files(study, request)
             owns_study = study.own_workspace.path == folder.workspace.resolve()
-            loaded = store_files(study, files, contents, replace=replace, owns_study=owns_study)
+            loaded = store_files(study, request, contents, owns_study=owns_study)
             del contents  # The analyses need the memory that the genomes take.
-            cohort = Cohort(
-                organisms=loaded.organisms,
-                tree=loaded.tree,
-                covariates=files.covariates,
-                network=loaded.network,
+            cohort = dataclasses.replace(
+                cohort, organisms=loaded.organisms, tree=request.tree_name, network=loaded.network
             )
             plan = AnalysePlan(cohort, loaded.traits, seed, top, folder.tables)
             runs = run_analyses(study, plan, folder)
-            refuse_other_loads(study, loaded)
-            answers = _report(study, runs, folder, files.without_folders(warnings, folder.path))
-    return Analysis(answers, runs, folder.report, place)
-
-
-def _optional_path(file: File | None) -> Path | None:
-    return None if file is None else Path(file)
+            refuse_concurrent_load(study, loaded)
+            notices = request.strip_folders(warnings, folder.path)
+            answers = _write_report(study, runs, folder, notices)
+    return AnalyseResult(answers, runs, folder.report, workspace)
 
 
 @contextmanager
-def _having_alone(study: Study) -> Iterator[None]:
-    """Wait for any other `analyse` on the workspace, and leave its server as it was found."""
+def _exclusive_use(study: Study) -> Iterator[None]:
+    """Wait for any other `analyse` on the workspace, and afterwards stop a server that was off."""
     workspace = study.own_workspace
     workspace.create()
     with workspace.analysing():
@@ -152,9 +147,11 @@ def _having_alone(study: Study) -> Iterator[None]:
                 stop_server(study)
 
 
-def _report(
+def _write_report(
     study: Study, runs: list[str], folder: ResultsFolder, notices: list[str]
 ) -> dict[str, str]:
+    """Write the report, unless an earlier call left the same one, and return its answers."""
+
     def write() -> dict[str, str]:
         folder.remove_report()
         return report(

@@ -1,10 +1,15 @@
-"""Keeping a covariate of `analyse` from being read out of data that the files do not give."""
+"""Making sure that each covariate of `analyse` is taken from its files, and not from older data.
 
-from dataclasses import replace as with_fields
+An analysis looks a covariate's name up among the traits first, then among the organisms'
+properties, and last among the families. A trait left from an earlier sheet could therefore hide
+the column of the metadata, or the family, that the user now means.
+"""
+
+import dataclasses
 
 import pandas as pd
 
-from phylomotif.api.analyse.files import Files
+from phylomotif.api.analyse.request import LoadRequest
 from phylomotif.api.analyse.tables import Tables
 from phylomotif.cypher import reads
 from phylomotif.cypher.connection import Database
@@ -16,43 +21,44 @@ from phylomotif.notices import log
 from phylomotif.study.traits import covariate_values, property_key
 
 
-def settle_covariates(
-    db: Database | None, files: Files, tables: Tables, record: Record, *, replace: bool
+def resolve_covariates(
+    db: Database | None, request: LoadRequest, tables: Tables, record: Record
 ) -> Tables:
-    """The tables, with an empty column for each stored trait that would hide a covariate.
+    """Return the tables, with an empty column for each stored trait that would hide a covariate.
 
-    A covariate that the files lack is refused, unless it was added to the study by other means
-    and --replace was not given.
+    Storing an empty column clears the trait. A covariate that no file gives is refused, unless it
+    was added to the study by other means than `analyse`, and --replace is not given.
     """
-    sheet, stored_traits = dict(tables.sheet), reads.trait_kinds(db) if db else {}
-    for name in map(covariate_column, files.covariates):
+    sheet = dict(tables.sheet)
+    stored_traits = reads.trait_kinds(db) if db else {}
+    for name in map(covariate_column, request.covariates):
         if name in sheet:
             continue
-        if (problem := _why_not_in_files(name, tables)) is None:
+        problem = _why_not_in_files(name, tables)
+        may_use_study = not request.replace and Column("Trait", name) not in record
+        if problem is None:
             if name in stored_traits:
                 sheet[name] = {}
-        elif (
-            db
-            and not replace
-            and Column("Trait", name) not in record
-            and covariate_values(db, name, None)
-        ):
+        elif db and may_use_study and covariate_values(db, name, None):
             log.warning("The covariate %r is taken from the study, since no file gives it.", name)
         else:
             raise PhylomotifError(
-                f"The covariate {name!r} is no column of {files.traits} or of --metadata, and not "
-                f"'gene count'. {problem}"
+                f"The covariate {name!r} is no column of {request.trait_file} or of --metadata, "
+                f"and not 'gene count'. {problem}"
             )
-    return with_fields(tables, sheet=sheet)
+    return dataclasses.replace(tables, sheet=sheet)
 
 
 def _why_not_in_files(name: str, tables: Tables) -> str | None:
-    """None if a name is the gene count, a column of the metadata or exactly one family."""
+    """Return None if a name is the gene count, a column of the metadata or exactly one family.
+
+    Otherwise return the sentence that says why it is not a family.
+    """
     key = property_key(name)
     if key == "genes" or any(value is not None for value in tables.organisms.get(key, {}).values()):
         return None
     try:
         family_ids(pd.DataFrame(tables.families), name)
-    except PhylomotifError as fault:
-        return str(fault)
+    except PhylomotifError as error:
+        return str(error)
     return None

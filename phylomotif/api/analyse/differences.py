@@ -1,4 +1,9 @@
-"""Comparing the files of `analyse` with the study, and with what the files gave last time."""
+"""Classifying the differences between the files of `analyse` and the study, and reporting them.
+
+The input record says what the files gave last time, and so tells which side has changed. An
+addition is always written. An edit made in Cypher is kept, and a conflict stops the command,
+unless --replace is given, which overwrites both.
+"""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -6,26 +11,26 @@ from dataclasses import dataclass, field
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.notices import log
 
-#: The text of each organism's or family's value in one column, or None where it has no value.
+#: One column's values as text, by the id of the organism or family. None means no value.
 Cells = Mapping[str, str | None]
 
 
 @dataclass
 class Differences:
-    """The ids for which the files and the study differ in one column.
+    """The ids of the organisms or families for which the files and the study differ in one column.
 
     Attributes
     ----------
     subject
-        The column in words, such as "the trait 'motile'".
+        The column in words, such as "the column 'motile'".
     added
-        The study has no value, and never had one from the files.
+        The ids for which the study has no value, and never had one from the files.
     edited
-        The files are as they were, and the study was edited in Cypher.
+        The ids for which the files are as they were, so that the study must have been edited.
     conflicting
-        Any other difference, which only --replace may overwrite.
+        The ids with any other difference.
     example
-        The first conflict in words, if the values can be shown.
+        The two values of the first conflict, in parentheses, if they can be shown.
     """
 
     subject: str
@@ -34,37 +39,39 @@ class Differences:
     conflicting: list[str] = field(default_factory=list)
     example: str = ""
 
-    def to_write(self, *, replace: bool) -> list[str]:
+    def ids_to_write(self, *, replace: bool) -> list[str]:
+        """Return the ids that take the files' values. Any conflicts have been allowed by now."""
         return [*self.added, *self.conflicting, *(self.edited if replace else ())]
 
 
-def compare(subject: str, given: Cells, stored: Cells, recorded: Cells) -> Differences:
-    """Compare what the files have `given` with what is `stored`, knowing what was `recorded`."""
-    found = Differences(subject)
-    for name, value in sorted(given.items()):
-        if stored.get(name) == value:
+def compare_cells(subject: str, in_files: Cells, in_study: Cells, in_record: Cells) -> Differences:
+    """Classify each value that the files give for a column and the study does not have."""
+    differences = Differences(subject)
+    for name, value in sorted(in_files.items()):
+        if in_study.get(name) == value:
             continue
-        if name in recorded and recorded[name] == value:
-            found.edited.append(name)
-        elif stored.get(name) is None and recorded.get(name) is None:
-            found.added.append(name)
+        if name in in_record and in_record[name] == value:
+            differences.edited.append(name)
+        elif in_study.get(name) is None and in_record.get(name) is None:
+            differences.added.append(name)
         else:
-            found.conflicting.append(name)
-    return found
+            differences.conflicting.append(name)
+    return differences
 
 
-def refuse_conflicts(differences: Collection[Differences], removals: Collection[str]) -> None:
-    """Stop with a list of all that --replace would change, if anything needs it."""
-    changes = [
-        *removals,
-        *(
-            f"change {found.subject} for {some(found.conflicting)}{found.example}"
-            for found in differences
-            if found.conflicting
-        ),
-    ]
+def refuse_conflicts(columns: Collection[Differences], removals: Collection[str]) -> None:
+    """If there is a conflict or a removal, raise an error that lists all that --replace would do.
+
+    Each of the `removals` is a phrase that begins with a verb.
+    """
+    changes = list(removals)
+    for column in columns:
+        if column.conflicting:
+            changes.append(
+                f"change {column.subject} for {some(column.conflicting)}{column.example}"
+            )
     if changes:
-        changes += [f"undo {edit}" for edit in _edits(differences)]
+        changes += [f"undo {edit}" for edit in _describe_edits(columns)]
         raise PhylomotifError(
             "These files and options differ from what the study holds, so nothing was written. "
             "With --replace, analyse would:\n"
@@ -74,27 +81,27 @@ def refuse_conflicts(differences: Collection[Differences], removals: Collection[
         )
 
 
-def announce(
-    differences: Collection[Differences], removals: Collection[str], *, replace: bool
+def announce_changes(
+    columns: Collection[Differences], removals: Collection[str] = (), *, replace: bool
 ) -> None:
     """Say what is about to be written to a study that holds data, and which edits are kept."""
     for removal in removals:
         log.info("--replace will %s.", removal)
-    for found in differences:
-        if found.added:
-            log.info("Adding %s for %s.", found.subject, some(found.added))
-        if found.conflicting:
-            log.info("Changing %s for %s.", found.subject, some(found.conflicting))
-    for edit in _edits(differences):
+    for column in columns:
+        if column.added:
+            log.info("Adding %s for %s.", column.subject, some(column.added))
+        if column.conflicting:
+            log.info("Changing %s for %s.", column.subject, some(column.conflicting))
+    for edit in _describe_edits(columns):
         if replace:
             log.info("Undoing %s.", edit)
         else:
             log.warning("These results include %s. --replace would undo them.", edit)
 
 
-def _edits(differences: Collection[Differences]) -> list[str]:
+def _describe_edits(columns: Collection[Differences]) -> list[str]:
     return [
-        f"the edits made in Cypher to {found.subject} for {some(found.edited)}"
-        for found in differences
-        if found.edited
+        f"the edits made in Cypher to {column.subject} for {some(column.edited)}"
+        for column in columns
+        if column.edited
     ]

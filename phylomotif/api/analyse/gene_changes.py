@@ -1,15 +1,19 @@
-"""What must change in the study's gene content for it to be that of the files."""
+"""Finding and making the changes that give the study the gene content of the files of `analyse`.
+
+`analyse` removes only gene content that it loaded itself. To know which that is, it keeps a
+`Provenance` in the input record.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypedDict, cast
 
 import pandas as pd
 
 from phylomotif.api.analyse.differences import Differences
-from phylomotif.api.analyse.files import Files
-from phylomotif.api.analyse.genes import NETWORK_PARAMETERS, Genes
-from phylomotif.api.load.genomes import DEFAULT_NETWORK
+from phylomotif.api.analyse.genes import NETWORK_PARAMETERS, GeneContent
+from phylomotif.api.analyse.request import LoadRequest
+from phylomotif.api.load.options import NEIGHBOURHOOD_NETWORK
 from phylomotif.cypher import catalogue, input_record, reads, removal, store_tables
 from phylomotif.cypher.compare import changes
 from phylomotif.cypher.connection import Database
@@ -24,34 +28,62 @@ from phylomotif.study.loading import finish_loads, store_genomes, store_profiles
 from phylomotif.study.opening import Study
 
 
-@dataclass
-class GeneChanges:
-    """The differences between the files' gene content and the study's.
+class Provenance(TypedDict, total=False):
+    """What `analyse` has loaded, as the input record stores it. A new study has none of the keys.
 
     Attributes
     ----------
-    obsolete
-        Organisms that `analyse` loaded earlier, and whose gene content must go.
-    remakes_families
-        Whether the study has clustered families that are not those of the files.
-    loaded_earlier
-        All organisms whose gene content `analyse` has loaded, or set out to load.
-    is_extended
-        Whether genomes have joined clustered families, which clustering them all might not give.
+    organisms
+        The organisms whose gene content `analyse` has loaded, or has begun to load.
+    with_proteins
+        Those of them that were loaded from genomes, and not from profiles.
+    scheme, identity
+        The options with which the families were made.
+    extended
+        Whether genomes were added to families that had been clustered without them.
     """
 
-    genes: Genes
+    organisms: list[str]
+    with_proteins: list[str]
+    scheme: str | None
+    identity: float | None
+    extended: bool
+
+
+@dataclass
+class GeneChanges:
+    """How the gene content of the study differs from that of the files.
+
+    Attributes
+    ----------
+    differences
+        The organisms of the files whose gene content is added, edited or conflicting.
+    fingerprints
+        A hash of each organism's genes in the files, for the input record.
+    loaded_earlier
+        The organisms whose gene content `analyse` has loaded, or begun to load, in earlier calls.
+    obsolete
+        Those of them whose gene content must be removed.
+    discards_clusters
+        Whether the study has clustered families that are not those of the files.
+    extends_clusters
+        Whether genomes join, or have joined, families that were clustered without them.
+    """
+
+    genes: GeneContent
     differences: Differences = field(default_factory=lambda: Differences("the gene content"))
     fingerprints: dict[str, str] = field(default_factory=dict)
-    obsolete: set[str] = field(default_factory=set)
-    remakes_families: bool = False
     loaded_earlier: set[str] = field(default_factory=set)
-    is_extended: bool = False
+    obsolete: set[str] = field(default_factory=set)
+    discards_clusters: bool = False
+    extends_clusters: bool = False
 
     @property
     def removals(self) -> list[str]:
-        """What only --replace may do, in words."""
-        removals = ["discard the families that were clustered earlier"] * self.remakes_families
+        """A phrase for each removal that is needed. Only --replace allows these."""
+        removals = []
+        if self.discards_clusters:
+            removals.append("discard the families that were clustered earlier")
         if self.obsolete:
             removals.append(f"remove the earlier gene content of {some(sorted(self.obsolete))}")
         return removals
@@ -59,175 +91,187 @@ class GeneChanges:
 
 def compare_genes(
     study: Study,
-    files: Files,
-    genes: Genes,
+    request: LoadRequest,
+    genes: GeneContent,
     gene_names: Mapping[str, object],
     record: Record,
-    *,
     owns_study: bool,
-    replace: bool,
 ) -> GeneChanges:
-    """Compare each organism with the graph. `gene_names` are those that the files give families.
+    """Compare the gene content of the files with the study's, without writing anything.
 
-    With `owns_study`, a study that has no record is taken to have been loaded by `analyse`.
+    `gene_names` has the gene name that the files give each family. `owns_study` says that the
+    study lies in the results folder. If such a study has no provenance, all its gene content is
+    taken to have come from `analyse`.
     """
-    if genes.content is None:
+    if genes.data is None:
         return GeneChanges(genes)
-    found, cohort = GeneChanges(genes, fingerprints=genes.fingerprints()), genes.summary.organisms
+    plan = GeneChanges(genes, fingerprints=genes.fingerprints())
+    differences = plan.differences
+    organisms = genes.summary.gene_counts.keys()
     if study.is_new:
-        found.differences.added = list(cohort)
-        return found
-    db, provenance = study.db, record.get(PROVENANCE, {})
+        differences.added = list(organisms)
+        return plan
+    db = study.db
+    provenance = cast(Provenance, record.get(PROVENANCE, {}))
     profiled = reads.profiled(db)
-    unrecorded = profiled.union(*(pending for _, pending in unfinished(db))) if owns_study else ()
-    found.loaded_earlier = set(provenance.get("organisms", unrecorded))
-    earlier = found.loaded_earlier & profiled
-    _compare_organisms(db, found, profiled, record.get(FINGERPRINTS, {}))
+    if "organisms" in provenance:
+        plan.loaded_earlier = set(provenance["organisms"])
+    elif owns_study:
+        plan.loaded_earlier = profiled.union(*(pending for _, pending in unfinished(db)))
+    _compare_organisms(db, plan, profiled, record.get(FINGERPRINTS, {}))
 
-    clustering = genes.content.catalogue if isinstance(genes.content, Genomes) else None
-    if genes.joins_study:
-        found.is_extended = bool(found.differences.added or provenance.get("extended", True))
+    clusters = genes.data.catalogue if isinstance(genes.data, Genomes) else None
+    if genes.joins_clusters:
+        # Clusters that `analyse` did not make may have been extended by another load.
+        plan.extends_clusters = bool(differences.added) or provenance.get("extended", True)
     else:
-        found.remakes_families = _is_other_clustering(db, clustering)
-        if found.remakes_families or (clustering and provenance.get("extended")):
-            # Unchanged proteins now fall into other families, and that is no edit.
-            found.differences.conflicting += found.differences.edited
-            found.differences.edited = []
+        plan.discards_clusters = _has_other_clusters(db, clusters)
+        if plan.discards_clusters or (clusters and provenance.get("extended")):
+            # Unchanged proteins now fall into other families, which is no edit by the user.
+            differences.conflicting += differences.edited
+            differences.edited = []
+
+    removable = plan.loaded_earlier & profiled
     # Organisms that --organisms leaves out may stay, as long as they have no bearing on the rest.
     if (
-        files.organisms is None
-        or clustering
-        or found.remakes_families
-        or found.differences.conflicting
-        or (replace and _has_namesakes(db, gene_names))
+        request.organisms is None
+        or clusters
+        or plan.discards_clusters
+        or differences.conflicting
+        or (request.replace and _would_change_display_names(db, gene_names))
     ):
-        found.obsolete = earlier.difference(cohort)
-    if isinstance(genes.content, pd.DataFrame):
-        found.obsolete |= earlier.intersection(cohort, provenance.get("with_proteins", ()))
-    if others := sorted(profiled.difference(cohort, earlier)):
-        is_clustered_afresh = bool(clustering) and not genes.joins_study
-        _check_other_loads(db, found, others, is_clustered_afresh=is_clustered_afresh)
-    return found
+        plan.obsolete = removable.difference(organisms)
+    if isinstance(genes.data, pd.DataFrame):
+        # A profile takes the place of a genome, so that genome's proteins must go first.
+        plan.obsolete |= removable.intersection(organisms, provenance.get("with_proteins", ()))
+    if from_other_loads := sorted(profiled.difference(organisms, removable)):
+        is_clustered_anew = bool(clusters) and not genes.joins_clusters
+        _refuse_mixed_schemes(db, plan, from_other_loads, is_clustered_anew=is_clustered_anew)
+    return plan
 
 
 def _compare_organisms(
-    db: Database, found: GeneChanges, profiled: set[str], recorded: dict[str, Any]
+    db: Database, plan: GeneChanges, profiled: set[str], recorded_fingerprints: Mapping[str, str]
 ) -> None:
-    counts, read = found.genes.summary.organisms, found.genes.reader()
-    stored = profiled | reads.with_proteins(db)
+    """Enter in `plan.differences` each organism whose gene content is not that of the study."""
+    gene_counts = plan.genes.summary.gene_counts
+    read_organism = plan.genes.organism_reader()
+    with_content = profiled | reads.with_proteins(db)
     nodes = store_tables.properties_by_id(db, "Organism")
-
-    def state(organism: str) -> str:
-        if organism not in stored:
-            return "added"
-        needed = changes(db, read(organism), DEFAULT_NETWORK, profiled=organism in profiled)
-        if needed.remove or nodes[organism].get("genes") != counts[organism]:
-            return "conflicting"
-        return "added" if needed.write else "same"
-
-    differences = found.differences
-    for organism in track(counts, "Comparing with the study", len(counts)):
-        if (outcome := state(organism)) == "same":
-            continue
-        if recorded.get(organism) == found.fingerprints[organism]:
-            differences.edited.append(organism)
-        elif outcome == "added":
-            differences.added.append(organism)
+    for organism in track(gene_counts, "Comparing with the study", len(gene_counts)):
+        overwrites = False
+        if organism in with_content:
+            content = read_organism(organism)
+            needed = changes(db, content, NEIGHBOURHOOD_NETWORK, profiled=organism in profiled)
+            has_other_count = nodes[organism].get("genes") != gene_counts[organism]
+            overwrites = bool(needed.remove) or has_other_count
+            if not (overwrites or needed.write):
+                continue
+        if recorded_fingerprints.get(organism) == plan.fingerprints[organism]:
+            plan.differences.edited.append(organism)
+        elif overwrites:
+            plan.differences.conflicting.append(organism)
         else:
-            differences.conflicting.append(organism)
+            plan.differences.added.append(organism)
 
 
-def _is_other_clustering(db: Database, clustering: Catalogue | None) -> bool:
+def _has_other_clusters(db: Database, clusters: Catalogue | None) -> bool:
+    """Tell whether the study has clustered families that differ from the files' `clusters`."""
     settings = catalogue.settings(db)
     return settings is not None and (
-        clustering is None
-        or clustering.settings != settings
-        or clustering.representatives != catalogue.representatives(db)
+        clusters is None
+        or clusters.settings != settings
+        or clusters.representatives != catalogue.representatives(db)
     )
 
 
-def _has_namesakes(db: Database, gene_names: Mapping[str, object]) -> bool:
-    """Whether the study's other families would change what those of the files are called."""
+def _would_change_display_names(db: Database, gene_names: Mapping[str, object]) -> bool:
+    """Tell whether the study's other families would change how those of the files are shown.
+
+    They would if they have the same gene names, since a shown name must be unique.
+    """
     nodes = store_tables.properties_by_id(db, "Family")
-    stored = {family: nodes[family].get("gene") for family in reads.occurring_families(db)}
-    return not display_names(gene_names).items() <= display_names({**stored, **gene_names}).items()
+    stored_names = {family: nodes[family].get("gene") for family in reads.occurring_families(db)}
+    with_others = display_names({**stored_names, **gene_names})
+    return not display_names(gene_names).items() <= with_others.items()
 
 
-def _check_other_loads(
-    db: Database, found: GeneChanges, others: list[str], *, is_clustered_afresh: bool
+def _refuse_mixed_schemes(
+    db: Database, plan: GeneChanges, from_other_loads: list[str], *, is_clustered_anew: bool
 ) -> None:
-    """Refuse to mix two schemes of families, or to remove what another command loaded."""
-    is_new_scheme = reads.occurring_families(db).isdisjoint(found.genes.summary.families)
-    has_other_clusters = is_clustered_afresh and catalogue.settings(db) is None
-    if found.remakes_families or is_new_scheme or has_other_clusters:
+    """Refuse a new scheme of families, which the organisms `from_other_loads` would not share."""
+    shares_no_family = reads.occurring_families(db).isdisjoint(plan.genes.summary.families)
+    begins_clustering = is_clustered_anew and catalogue.settings(db) is None
+    if plan.discards_clusters or shares_no_family or begins_clustering:
         raise PhylomotifError(
-            f"The study also holds {some(others)}, which `phylomotif load` put there, and their "
-            "families are not those that these files give. Nothing was written. A study has one "
-            "scheme of families: add those genomes to the inputs, or use another --workspace."
+            f"The study also holds {some(from_other_loads)}, which `phylomotif load` put there, "
+            "and their families are not those that these files give. Nothing was written. A study "
+            "has one scheme of families: add those genomes to the inputs, or use another "
+            "--workspace."
         )
 
 
 def store_gene_changes(
-    study: Study, files: Files, found: GeneChanges, record: Record, *, replace: bool
+    study: Study, request: LoadRequest, plan: GeneChanges, record: Record
 ) -> None:
-    """Make the changes. A kill at any point leaves a study that a repeat completes."""
-    genes = found.genes
-    if genes.content is None:
-        return
-    cohort = genes.summary.organisms
-    claimed = sorted(found.loaded_earlier.union(cohort))
+    """Make the changes. If the process is killed at any point, a repeated call completes them."""
+    summary = plan.genes.summary
+    # The organisms are recorded first, so that a later call may remove any that are half loaded.
+    organisms = sorted(plan.loaded_earlier.union(summary.gene_counts))
     if not study.is_new:
-        input_record.update(study.db, {PROVENANCE: {"organisms": claimed}})
-    if found.obsolete:
-        removal.remove_gene_content(study.db, sorted(found.obsolete))
-    if found.remakes_families:
+        input_record.update(study.db, {PROVENANCE: Provenance(organisms=organisms)})
+    if plan.obsolete:
+        removal.remove_gene_content(study.db, sorted(plan.obsolete))
+    if plan.discards_clusters:
         removal.remove_catalogue(study.db)
-    writing = found.obsolete.union(found.differences.to_write(replace=replace))
-    _store(study, genes.content, [organism for organism in cohort if organism in writing])
-    finish_loads(study.db, claimed, DEFAULT_NETWORK)
-    if replace:
-        counts = {organism: {"genes": count} for organism, count in cohort.items()}
+    changed = plan.obsolete.union(plan.differences.ids_to_write(replace=request.replace))
+    to_store = [organism for organism in summary.gene_counts if organism in changed]
+    _store_organisms(study, plan.genes.data, to_store)
+    finish_loads(study.db, organisms, NEIGHBOURHOOD_NETWORK)
+    if request.replace:
+        counts = {organism: {"genes": count} for organism, count in summary.gene_counts.items()}
         store_tables.set_properties(study.db, "Organism", counts)
-        if unused := record.get(Column("Family", "name"), {}).keys() - genes.summary.families:
-            removal.remove_unused_families(study.db, unused)
-    provenance = _provenance(study.db, files, found, record.get(PROVENANCE, {}))
-    input_record.update(study.db, {FINGERPRINTS: found.fingerprints, PROVENANCE: provenance})
+        # The record's column of names has a cell for every family that the files ever gave.
+        if old_families := record.get(Column("Family", "name"), {}).keys() - summary.families:
+            removal.remove_unused_families(study.db, old_families)
+    provenance = _new_provenance(study.db, request, plan, record)
+    input_record.update(study.db, {FINGERPRINTS: plan.fingerprints, PROVENANCE: provenance})
 
 
-def _store(study: Study, content: Genomes | pd.DataFrame, organisms: list[str]) -> None:
-    if isinstance(content, pd.DataFrame):
-        if organisms:
-            chosen = content if len(organisms) == content.shape[1] else content[organisms]
-            stored = store_profiles(study, chosen, replace=True, drop_others=True)
-            log.info("Profiles: %s.", stored)
-        return
-    if organisms:
-        stored = store_genomes(
-            study,
-            organisms,
-            content.__getitem__,
-            network=DEFAULT_NETWORK,
-            parameters=NETWORK_PARAMETERS,
-            replace=True,
-        )
-        log.info("Genomes: %s.", stored)
-    if content.catalogue:
-        catalogue.store(study.db, content.catalogue)
+def _store_organisms(study: Study, data: Genomes | pd.DataFrame | None, names: list[str]) -> None:
+    """Store the gene content of the organisms with these `names`, and any clustered families."""
+    if names and isinstance(data, pd.DataFrame):
+        # Selecting columns would copy the matrix, which may be very large.
+        matrix = data if len(names) == data.shape[1] else data[names]
+        log.info("Profiles: %s.", store_profiles(study, matrix, replace=True, drop_others=True))
+    elif isinstance(data, Genomes):
+        if names:
+            stored = store_genomes(
+                study,
+                names,
+                data.__getitem__,
+                network=NEIGHBOURHOOD_NETWORK,
+                parameters=NETWORK_PARAMETERS,
+                replace=True,
+            )
+            log.info("Genomes: %s.", stored)
+        if data.catalogue:
+            catalogue.store(study.db, data.catalogue)
 
 
-def _provenance(
-    db: Database, files: Files, found: GeneChanges, earlier: Mapping[str, Any]
-) -> dict[str, Any]:
-    """Which organisms `analyse` has loaded by now, and how their families were made."""
-    cohort = found.genes.summary.organisms
-    kept = (found.loaded_earlier - found.obsolete) & reads.profiled(db)
-    with_proteins = kept.intersection(earlier.get("with_proteins", ()))
-    if isinstance(found.genes.content, Genomes):
-        with_proteins.update(cohort)
-    return {
-        "organisms": sorted(kept.union(cohort)),
-        "with_proteins": sorted(with_proteins),
-        "scheme": files.scheme,
-        "identity": files.identity,
-        "extended": found.is_extended,
-    }
+def _new_provenance(
+    db: Database, request: LoadRequest, plan: GeneChanges, record: Record
+) -> Provenance:
+    """Return the provenance as it is after the changes have been made."""
+    organisms = plan.genes.summary.gene_counts.keys()
+    remaining = (plan.loaded_earlier - plan.obsolete) & reads.profiled(db)
+    with_proteins = remaining.intersection(record.get(PROVENANCE, {}).get("with_proteins", ()))
+    if isinstance(plan.genes.data, Genomes):
+        with_proteins.update(organisms)
+    return Provenance(
+        organisms=sorted(remaining.union(organisms)),
+        with_proteins=sorted(with_proteins),
+        scheme=request.scheme,
+        identity=request.identity,
+        extended=plan.extends_clusters,
+    )

@@ -1,14 +1,20 @@
-"""Reading the genomes or profiles of `analyse`, without changing the study."""
+"""Reading the gene content for `analyse`, from genomes or profiles, without changing the study.
+
+Reading genomes may take hours, since genes are called and clustered. So once they are stored, a
+summary is cached under a checksum of the files, and a repeated call reads only that summary.
+"""
 
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from phylomotif.api.analyse.files import Files
+from phylomotif.api.analyse.request import LoadRequest
 from phylomotif.api.load.common import Known
-from phylomotif.api.load.genomes import DEFAULT_WINDOW, read_genes
+from phylomotif.api.load.genomes import read_genes
+from phylomotif.api.load.options import DEFAULT_WINDOW, GeneLoadOptions, ProfileLoadOptions
 from phylomotif.api.load.profiles import read_counts
+from phylomotif.api.load.sources import as_source, as_sources
 from phylomotif.compute.arrays import batches
 from phylomotif.compute.memo import digest
 from phylomotif.cypher import catalogue
@@ -23,154 +29,184 @@ from phylomotif.study.loading import Reader, matrix_reader
 from phylomotif.study.opening import Study
 from phylomotif.study.resuming import recall, remember
 
+#: `analyse` always makes the neighbourhood network with the default window.
 NETWORK_PARAMETERS = {"window": DEFAULT_WINDOW}
 
 
 @dataclass(frozen=True)
-class Summary:
-    """What the later steps need to know of the gene content.
+class GeneSummary:
+    """What the later steps need to know of the gene content. It is cached as JSON.
 
     Attributes
     ----------
-    organisms
-        Each organism's count of genes.
+    gene_counts
+        Each organism's number of genes, as the sum of its copies of all families.
     families
-        What the files say in passing of each family that occurs, such as its name.
+        Every family that occurs, with the properties, such as a name, that the gene files give it.
     has_network
-        Whether any genome has its genes in order.
+        Whether any genome has its genes in order, and so has a neighbourhood network.
     warnings
-        Those that reading gave, for a repeat that does not read again.
+        The warnings that were given, so that a call that skips the reading can repeat them.
     """
 
-    organisms: dict[str, int]
+    gene_counts: dict[str, int]
     families: dict[str, dict[str, str]]
     has_network: bool
     warnings: list[str]
 
 
 @dataclass(frozen=True)
-class Genes:
+class GeneContent:
     """The gene content of the files.
 
     Attributes
     ----------
-    content
-        Genomes, or copies of families by organisms. None if the study is known to hold them.
-    joins_study
-        Whether proteins were matched to the study's families, and not clustered afresh.
+    data
+        The genomes, or a matrix of copies with a row for each family and a column for each
+        organism. It is None if the files were not read, because the study already holds them.
+    checksum
+        A hash of the files and options that gave this content.
+    joins_clusters
+        Whether the proteins were matched to the study's clustered families, and not clustered anew.
     """
 
-    summary: Summary
-    content: Genomes | pd.DataFrame | None
+    summary: GeneSummary
+    data: Genomes | pd.DataFrame | None
     checksum: str
-    joins_study: bool = False
+    joins_clusters: bool = False
 
-    def reader(self) -> Reader:
-        """What a load would store for an organism."""
-        content = self.content
-        assert content is not None
-        if isinstance(content, pd.DataFrame):
-            return matrix_reader(content)
-        return lambda name: OrganismRecord.of(content[name], NETWORK_PARAMETERS, links_only=False)
+    def organism_reader(self) -> Reader:
+        """Return a function that gives what a load would store for an organism."""
+        data = self.data
+        assert data is not None
+        if isinstance(data, pd.DataFrame):
+            return matrix_reader(data)
+        return lambda name: OrganismRecord.of(data[name], NETWORK_PARAMETERS, links_only=False)
 
     def fingerprints(self) -> dict[str, str]:
-        """A hash of each organism's genes that other organisms and row order do not change."""
-        if isinstance(self.content, pd.DataFrame):
-            return _fingerprints_of_profiles(self.content)
-        assert self.content is not None
-        # Clustered families come from the study, and the proteins' checksums stand for them.
-        derived = ["families"] if self.content.catalogue else []
+        """Return a hash of each organism's genes, which does not depend on the other organisms."""
+        if isinstance(self.data, pd.DataFrame):
+            return _profile_fingerprints(self.data)
+        assert self.data is not None
+        # Clustered families depend on the other genomes, so they are left out. The checksums of
+        # the proteins' sequences remain.
+        left_out = ["families"] if self.data.catalogue else []
         return {
             genome.organism: digest(
-                genome.proteins.drop(columns=derived).to_json(orient="values"), genome.circular
+                genome.proteins.drop(columns=left_out).to_json(orient="values"), genome.circular
             )
-            for genome in self.content
+            for genome in self.data
         }
 
-    def remember(self, study: Study, *, is_as_fresh: bool, warnings: list[str]) -> None:
-        """Let a repeat skip these files. With --replace, it may only if all `is_as_fresh`."""
+    def mark_as_loaded(self, study: Study, warnings: list[str], *, equals_fresh_load: bool) -> None:
+        """Cache the summary with these further `warnings`, so that a repeat can skip the files.
+
+        `equals_fresh_load` says that the study's gene content is what a new study would get from
+        the files. Only then may a call with --replace skip them too.
+        """
         summary = replace(self.summary, warnings=[*self.summary.warnings, *warnings])
-        remember(study, "content", ["genes", self.checksum, is_as_fresh], asdict(summary))
+        remember(study, "content", ["genes", self.checksum, equals_fresh_load], asdict(summary))
 
 
-def recognise_inputs(files: Files) -> Inputs:
-    reading = files.reading
-    families, samples = (reading.source(p) if p else None for p in (files.families, files.samples))
-    found = recognise(reading.sources(files.inputs), families, samples)
-    if (files.scheme or files.identity is not None) and not found.has_genes:
-        option = "--scheme" if files.scheme else "--identity"
-        raise PhylomotifError(f"{option} is for genomes, and a matrix has its families. Drop it.")
-    return found
+def recognise_inputs(request: LoadRequest) -> Inputs:
+    """Tell whether the inputs are genomes or profiles, and what the table of --families is for."""
+    reading = request.reading
+    families = as_source(request.families, reading) if request.families else None
+    samples = as_source(request.samples, reading) if request.samples else None
+    inputs = recognise(as_sources(request.inputs, reading), families, samples)
+    if (request.scheme or request.identity is not None) and not inputs.has_genes:
+        flag = "--scheme" if request.scheme else "--identity"
+        raise PhylomotifError(f"{flag} is for genomes, and a matrix has its families. Drop it.")
+    return inputs
 
 
 def read_gene_content(
-    study: Study, files: Files, inputs: Inputs, record: Record, *, replace: bool
-) -> Genes:
-    """Read the files as for a new study, unless new genomes are to join its clustered families."""
-    checksum = files.checksum_of_genes()
-    for is_as_fresh in (True,) if replace else (True, False):
-        if not study.is_new and (
-            kept := recall(study, "content", ["genes", checksum, is_as_fresh])
-        ):
-            log.info("The genomes are loaded already.")
-            repeat_warnings(kept["warnings"])
-            return Genes(Summary(**kept), None, checksum)
+    study: Study, request: LoadRequest, inputs: Inputs, record: Record
+) -> GeneContent:
+    """Read the genomes or profiles, unless the study is known to hold them already.
+
+    The files are read as if the study were empty, with one exception: without --replace, proteins
+    join the study's clustered families if those were made with the same options.
+    """
+    checksum = request.gene_checksum()
+    if summary := _cached_summary(study, checksum, needs_fresh_load=request.replace):
+        log.info("The genomes are loaded already.")
+        repeat_warnings(summary.warnings)
+        return GeneContent(summary, None, checksum)
     if not inputs.has_genes:
-        return _read_profiles(files, checksum)
-    may_join = not (replace or study.is_new) and _has_same_clustering(study, files, record)
+        return _read_profiles(request, checksum)
+
+    may_join = _may_join_clusters(study, request, record)
+    contents = Known(study.db if may_join else None)
+    options = GeneLoadOptions(
+        samples=request.samples,
+        organisms=request.organisms,
+        families=inputs.assigning.path if inputs.assigning else None,
+        scheme=request.scheme,
+        identity=request.identity,
+    )
     with collecting_warnings() as warnings:
         genomes, _ = read_genes(
-            Known(study.db if may_join else None),
-            files.inputs,
-            samples=files.samples,
-            organisms=files.organisms,
-            families=inputs.assigning.path if inputs.assigning else None,
-            scheme=files.scheme,
-            identity=files.identity,
-            reading=files.reading,
+            contents,
+            request.inputs,
+            options=options,
+            reading=request.reading,
             threads=study.threads,
         )
-    families = _descriptions(genomes.families, sorted(genomes.family_ids))
-    summary = Summary(genomes.copies, families, bool(genomes.summary()["placed"].any()), warnings)
-    return Genes(summary, genomes, checksum, joins_study=may_join and bool(genomes.catalogue))
+    families = _properties_by_family(genomes.families, sorted(genomes.family_ids))
+    has_network = bool(genomes.summary()["placed"].any())
+    summary = GeneSummary(genomes.copies, families, has_network, warnings)
+    return GeneContent(summary, genomes, checksum, may_join and bool(genomes.catalogue))
 
 
-def _has_same_clustering(study: Study, files: Files, record: Record) -> bool:
-    """Whether the study's families were clustered, and with the options that are given now."""
-    settings = catalogue.settings(study.db)
+def _cached_summary(study: Study, checksum: str, *, needs_fresh_load: bool) -> GeneSummary | None:
+    """Return the summary that `GeneContent.mark_as_loaded` cached, if it is still valid."""
+    if study.is_new:
+        return None
+    cached = recall(study, "content", ["genes", checksum, True])
+    if not (cached or needs_fresh_load):
+        cached = recall(study, "content", ["genes", checksum, False])
+    return GeneSummary(**cached) if cached else None
+
+
+def _may_join_clusters(study: Study, request: LoadRequest, record: Record) -> bool:
+    """Tell whether the study has clustered families that stay, and were made with these options."""
+    settings = None if request.replace or study.is_new else catalogue.settings(study.db)
     if settings is None or not catalogue.StoredClusters(study.db).is_in_use():
         return False
-    if files.identity is not None:
-        return files.identity == settings.identity
-    earlier = record.get(PROVENANCE, {})
-    return earlier.get("identity") is None and earlier.get("scheme", files.scheme) == files.scheme
+    if request.identity is not None:
+        return request.identity == settings.identity
+    earlier = record.get(PROVENANCE, {})  # `gene_changes.Provenance` describes its keys.
+    has_same_scheme = bool(earlier.get("scheme", request.scheme) == request.scheme)
+    return has_same_scheme and earlier.get("identity") is None
 
 
-def _read_profiles(files: Files, checksum: str) -> Genes:
+def _read_profiles(request: LoadRequest, checksum: str) -> GeneContent:
+    options = ProfileLoadOptions(samples=request.samples, organisms=request.organisms)
     with collecting_warnings() as warnings:
         counts, _ = read_counts(
-            Known(None),
-            files.inputs,
-            samples=files.samples,
-            organisms=files.organisms,
-            reading=files.reading,
+            Known(None), request.inputs, options=options, reading=request.reading
         )
-    ids = counts.families["id"]
-    matrix = pd.DataFrame(counts.copies, ids.tolist(), counts.organisms, copy=False)
-    genes = dict(zip(counts.organisms, counts.copies.sum(0, np.int64).tolist(), strict=True))
-    families = _descriptions(
-        counts.families, ids.iloc[np.flatnonzero(counts.copies.any(axis=1))].tolist()
-    )
-    return Genes(Summary(genes, families, False, warnings), matrix, checksum)
+    family_ids = counts.families["id"]
+    matrix = pd.DataFrame(counts.copies, family_ids.tolist(), counts.organisms, copy=False)
+    totals = counts.copies.sum(axis=0, dtype=np.int64).tolist()
+    gene_counts = dict(zip(counts.organisms, totals, strict=True))
+    occurring = family_ids.iloc[np.flatnonzero(counts.copies.any(axis=1))].tolist()
+    families = _properties_by_family(counts.families, occurring)
+    summary = GeneSummary(gene_counts, families, has_network=False, warnings=warnings)
+    return GeneContent(summary, matrix, checksum)
 
 
-def _descriptions(table: pd.DataFrame | None, families: list[str]) -> dict[str, dict[str, str]]:
-    described = rows_by_id(table) if table is not None else {}
-    return {family: described.get(family, {}) for family in families}
+def _properties_by_family(table: pd.DataFrame | None, ids: list[str]) -> dict[str, dict[str, str]]:
+    rows = {} if table is None else rows_by_id(table)
+    return {family: rows.get(family, {}) for family in ids}
 
 
-def _fingerprints_of_profiles(matrix: pd.DataFrame) -> dict[str, str]:
-    """The sum, modulo 2**64, of a hash of the family's id for each of an organism's genes."""
+def _profile_fingerprints(matrix: pd.DataFrame) -> dict[str, str]:
+    """Return each organism's sum of copies times the hash of the family's id, modulo 2**64.
+
+    Such a sum depends neither on the order of the rows nor on families that the organism lacks.
+    """
     hashes = pd.util.hash_array(matrix.index.to_numpy(object))
     sums = np.zeros(matrix.shape[1], np.uint64)
     for weights, copies in zip(batches(hashes), batches(matrix.to_numpy()), strict=True):

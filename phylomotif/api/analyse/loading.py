@@ -1,15 +1,19 @@
-"""Making the study hold what the files of `analyse` give: read all, compare all, and then write."""
+"""Making the study hold what the files of `analyse` give.
+
+Every file is read (`genes.py`, `tables.py`) and compared with the study (`gene_changes.py`,
+`table_changes.py`) before anything is written, so a refused call leaves the study as it was.
+"""
 
 from dataclasses import dataclass
 
-from phylomotif.api.analyse.covariates import settle_covariates
-from phylomotif.api.analyse.differences import announce, refuse_conflicts
-from phylomotif.api.analyse.files import Files
+from phylomotif.api.analyse.covariates import resolve_covariates
+from phylomotif.api.analyse.differences import announce_changes, refuse_conflicts
 from phylomotif.api.analyse.gene_changes import compare_genes, store_gene_changes
-from phylomotif.api.analyse.genes import Genes, read_gene_content, recognise_inputs
+from phylomotif.api.analyse.genes import GeneContent, read_gene_content, recognise_inputs
+from phylomotif.api.analyse.request import LoadRequest
 from phylomotif.api.analyse.table_changes import compare_tables, store_table_changes
-from phylomotif.api.analyse.tables import Tables, check_small_files, read_tables
-from phylomotif.api.load.genomes import DEFAULT_NETWORK
+from phylomotif.api.analyse.tables import Tables, check_tables_early, read_tables
+from phylomotif.api.load.options import NEIGHBOURHOOD_NETWORK
 from phylomotif.cypher import input_record, reads
 from phylomotif.cypher.input_record import Record
 from phylomotif.errors import PhylomotifError, some
@@ -18,83 +22,92 @@ from phylomotif.study.opening import Study, uses_server
 
 
 @dataclass(frozen=True)
-class Contents:
-    """What the files hold."""
+class FileContents:
+    """Everything that was read from the files."""
 
-    genes: Genes
+    genes: GeneContent
     tables: Tables
 
 
 @dataclass(frozen=True)
-class Loaded:
-    """The part of the study that the files gave, and the `record` of it."""
+class LoadedData:
+    """The part of the study that the files gave, and that is to be analysed.
+
+    `network` is None if the genes have no order. `record` is the input record after the load.
+    """
 
     organisms: list[str]
     traits: list[str]
-    tree: str
     network: str | None
     record: Record
 
 
 @uses_server
-def read_files(study: Study, files: Files, *, replace: bool) -> Contents:
-    """Read and check every file. A study that does not exist yet is not made for this."""
-    inputs = recognise_inputs(files)
+def read_files(study: Study, request: LoadRequest) -> FileContents:
+    """Read and check every file, without creating a study that does not exist yet."""
+    inputs = recognise_inputs(request)
     if inputs.has_genes:
-        check_small_files(files)
+        check_tables_early(request)
     record = {} if study.is_new else input_record.read(study.db)
-    genes = read_gene_content(study, files, inputs, record, replace=replace)
-    tables = read_tables(files, inputs, genes.summary)
+    genes = read_gene_content(study, request, inputs, record)
+    tables = read_tables(request, inputs, genes.summary)
     if study.is_new:
-        settle_covariates(None, files, tables, record, replace=replace)
-    return Contents(genes, tables)
+        # This refuses an unknown covariate now, before the workspace is made.
+        resolve_covariates(None, request, tables, record)
+    return FileContents(genes, tables)
 
 
 @uses_server
 def store_files(
-    study: Study, files: Files, contents: Contents, *, replace: bool, owns_study: bool
-) -> Loaded:
-    """Write what the study lacks. Whatever would overwrite or remove its data needs `replace`."""
+    study: Study, request: LoadRequest, contents: FileContents, *, owns_study: bool
+) -> LoadedData:
+    """Write what the study lacks. Overwriting or removing any of its data needs --replace.
+
+    `owns_study` says that the study lies in the results folder, and was not named by the user.
+    """
     db = None if study.is_new else study.db
-    record, genes = input_record.read(db) if db else {}, contents.genes
-    tables = settle_covariates(db, files, contents.tables, record, replace=replace)
-    in_genes = compare_genes(
-        study, files, genes, tables.families["gene"], record, owns_study=owns_study, replace=replace
-    )
-    adds_genomes = bool(in_genes.differences.added) and not in_genes.differences.conflicting
-    in_tables = compare_tables(db, files, tables, record, adds_genomes=adds_genomes)
+    record = input_record.read(db) if db else {}
+    genes = contents.genes
+    replace = request.replace
+    tables = resolve_covariates(db, request, contents.tables, record)
+    gene_changes = compare_genes(study, request, genes, tables.families["gene"], record, owns_study)
+    genomes = gene_changes.differences
+    only_adds_genomes = bool(genomes.added) and not genomes.conflicting
+    table_changes = compare_tables(db, request, tables, record, only_adds_genomes=only_adds_genomes)
     if not replace:
-        refuse_conflicts([in_genes.differences, *in_tables.differences.values()], in_genes.removals)
+        refuse_conflicts([genomes, *table_changes.differences.values()], gene_changes.removals)
 
     holds_data = db is not None and reads.holds_data(db)
+    # A repeated call does not compare the genes again, so it must be given these warnings.
     with collecting_warnings() as gene_warnings:
         if holds_data:
-            announce([in_genes.differences], in_genes.removals, replace=replace)
-        if in_genes.is_extended:
+            announce_changes([genomes], gene_changes.removals, replace=replace)
+        if gene_changes.extends_clusters:
             log.warning(
                 "Some genomes were added to families that had been clustered without them. "
                 "--replace clusters all genomes together, which may give other families."
             )
     if holds_data:
-        announce(in_tables.differences.values(), (), replace=replace)
-    store_gene_changes(study, files, in_genes, record, replace=replace)
-    record = store_table_changes(study.db, files, in_tables, replace=replace)
-    if genes.content is not None:
-        is_as_fresh = replace or not (gene_warnings or files.organisms)
-        genes.remember(study, is_as_fresh=is_as_fresh, warnings=gene_warnings)
+        announce_changes(table_changes.differences.values(), replace=replace)
+    if genes.data is not None:
+        store_gene_changes(study, request, gene_changes, record)
+    record = store_table_changes(study.db, request, table_changes)
+    if genes.data is not None:
+        equals_fresh_load = replace or not (gene_warnings or request.organisms)
+        genes.mark_as_loaded(study, gene_warnings, equals_fresh_load=equals_fresh_load)
 
-    network = DEFAULT_NETWORK if genes.summary.has_network else None
-    if others := [name for name in reads.network_names(study.db) if name != network]:
+    network = NEIGHBOURHOOD_NETWORK if genes.summary.has_network else None
+    if unused_networks := [name for name in reads.network_names(study.db) if name != network]:
         log.info(
             "The study's networks %s do not come from these files, and are not used. "
             "`phylomotif explain --network` uses one.",
-            some(others),
+            some(unused_networks),
         )
-    return Loaded(list(genes.summary.organisms), tables.tested, files.tree_name, network, record)
+    return LoadedData(list(genes.summary.gene_counts), tables.tested_traits, network, record)
 
 
-def refuse_other_loads(study: Study, loaded: Loaded) -> None:
-    """Fail if another command has overwritten what the files gave since they were stored."""
+def refuse_concurrent_load(study: Study, loaded: LoadedData) -> None:
+    """Fail if another load has since overwritten the files' data, which changes the record."""
     if input_record.read(study.db) != loaded.record:
         raise PhylomotifError(
             "Another command loaded data into this study during the analysis, so the results may "

@@ -1,15 +1,12 @@
-"""Reading the traits, metadata, descriptions and tree of `analyse`, without changing the study."""
+"""Reading the traits, metadata, family descriptions and tree for `analyse`. Nothing is written."""
 
 from collections.abc import Collection
 from contextlib import nullcontext
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
-import pandas as pd
-
-from phylomotif.api.analyse.files import Files
-from phylomotif.api.analyse.genes import Summary
+from phylomotif.api.analyse.genes import GeneSummary
+from phylomotif.api.analyse.request import LoadRequest
+from phylomotif.api.load.sources import as_source, find_inputs, read_renaming
 from phylomotif.api.load.tables import read_family_table, read_matched_tree, read_organism_table
 from phylomotif.api.load.traits import read_sheet
 from phylomotif.cypher.store_tables import rows_by_id
@@ -27,126 +24,131 @@ from phylomotif.loaders.traits.read_traits import read_traits
 from phylomotif.loaders.traits.unmatched_labels import Sheet
 from phylomotif.notices import silenced
 
-#: For each property, the value of every organism or family. None says that it must have none.
-Properties = dict[str, dict[str, Any]]
+#: Values by the id of an organism or family, and then by the name of a property.
+Rows = dict[str, dict[str, object]]
+#: Values by the name of a property, and then by id. None says that the node must have no value.
+Properties = dict[str, dict[str, object]]
 
 
 @dataclass(frozen=True)
 class Tables:
-    """All that the files say beside gene content, for their own organisms and families.
+    """All that the files give beside gene content, for the organisms and families that it has.
 
     Attributes
     ----------
     sheet
         The columns of traits and covariates, with None for each organism that has no value.
-    tested
-        The columns of the sheet to analyse.
+    tested_traits
+        The columns of the sheet that are to be analysed.
+    organisms, families
+        Their properties, such as an organism's lineage or a family's name.
     """
 
     sheet: Sheet
-    tested: list[str]
+    tested_traits: list[str]
     organisms: Properties
     families: Properties
     tree: Tree | None
 
 
-def check_small_files(files: Files) -> None:
-    """Find the faults that can be found before genes are called, which may take hours."""
+def check_tables_early(request: LoadRequest) -> None:
+    """Read the small files once to find their errors, before gene calling takes hours."""
+    reading = request.reading
     with silenced():
-        if files.tree_file:
-            read_matched_tree(files.tree_file, (), trusted=files.trusted, reading=files.reading)
-        if files.metadata:
-            read_organism_table(files.metadata, reading=files.reading)
-        if genomes := [path for path in files.gene_files() if ends_in(path, GENOME_FILES)]:
-            reading, renaming = files.reading, files.reading.renaming()
-            sheet = reading.sample_sheet(files.samples, reading.sources(files.inputs))
-            named = sheet.organisms if sheet else [o.organism for o in by_path(genomes).values()]
+        _read_tree(request, organisms=[])
+        if request.metadata_file:
+            read_organism_table(request.metadata_file, reading=reading)
+        if genome_files := [path for path in request.gene_files() if ends_in(path, GENOME_FILES)]:
+            renaming = read_renaming(reading)
+            if samples := find_inputs(request.inputs, request.samples, reading).sample_sheet:
+                names = list(samples.organisms)
+            else:
+                names = [owner.organism for owner in by_path(genome_files).values()]
             # These names only serve to find the sheet's column of ids.
             read_traits(
-                reading.source(files.traits),
-                columns=files.columns,
-                organisms=set(map(renaming.one, named)),
+                as_source(request.trait_file, reading),
+                columns=request.trait_columns,
+                organisms=set(map(renaming.one, names)),
                 renaming=renaming,
             )
 
 
-def read_tables(files: Files, inputs: Inputs, genes: Summary) -> Tables:
-    """Read the tables, and compare the names in them with those of the genomes."""
-    cohort = list(genes.organisms)
-    covariates = [covariate_column(covariate) for covariate in files.covariates]
+def read_tables(request: LoadRequest, inputs: Inputs, genes: GeneSummary) -> Tables:
+    """Read the tables, and match their ids to the organisms and families of the gene content."""
+    organisms = list(genes.gene_counts)
     sheet = read_sheet(
-        files.traits,
-        cohort,
-        traits=files.columns,
-        covariates=files.covariates,
-        cohort=files.organisms,
-        reading=files.reading,
+        request.trait_file,
+        organisms,
+        traits=request.trait_columns,
+        covariates=request.covariates,
+        cohort=request.organisms,
+        reading=request.reading,
     )
-    sheet = {name: {o: values.get(o) for o in cohort} for name, values in sheet.items()}
-    tree = None
-    if files.tree_file:
-        tree = read_matched_tree(
-            files.tree_file, cohort, trusted=files.trusted, reading=files.reading
-        )
+    sheet = {trait: {name: sheet[trait].get(name) for name in organisms} for trait in sheet}
+    tree = _read_tree(request, organisms)
     return Tables(
-        sheet,
-        _tested(files, sheet, covariates),
-        _by_property(_metadata(files, cohort), ORGANISM_COLUMNS),
-        _by_property(_descriptions(files, inputs, genes), FAMILY_COLUMNS),
-        tree,
+        sheet=sheet,
+        tested_traits=_traits_to_test(request, sheet),
+        organisms=_by_property(_organism_rows(request, organisms), ORGANISM_COLUMNS),
+        families=_by_property(_family_rows(request, inputs, genes), FAMILY_COLUMNS),
+        tree=tree,
     )
 
 
-def _tested(files: Files, sheet: Sheet, covariates: Collection[str]) -> list[str]:
-    candidates = {name: values for name, values in sheet.items() if name not in covariates}
-    if files.columns:
-        tested = list(candidates)
-    else:
-        is_metadata = describes_organisms if _sheet_is_metadata(files) else lambda _: False
-        tested = default_traits(
-            {n: values for n, values in candidates.items() if not is_metadata(n)}
-        )
-    if not tested:
+def _read_tree(request: LoadRequest, organisms: list[str]) -> Tree | None:
+    if (path := request.tree_file) is None:
+        return None
+    return read_matched_tree(path, organisms, trusted=request.trusted, reading=request.reading)
+
+
+def _traits_to_test(request: LoadRequest, sheet: Sheet) -> list[str]:
+    """Return the columns that --trait names, or else all but the covariates and the metadata."""
+    covariates = set(map(covariate_column, request.covariates))
+    traits = [column for column in sheet if column not in covariates]
+    if not request.trait_columns:
+        if _sheet_is_also_metadata(request):
+            traits = [column for column in traits if not describes_organisms(column)]
+        traits = default_traits({column: sheet[column] for column in traits})
+    if not traits:
         raise PhylomotifError(
-            f"{files.traits} has no trait beside its covariates and metadata. "
+            f"{request.trait_file} has no trait beside its covariates and metadata. "
             "Name one with --trait."
         )
-    return tested
+    return traits
 
 
-def _sheet_is_metadata(files: Files) -> bool:
-    return files.metadata is not None and files.metadata.samefile(files.traits)
+def _sheet_is_also_metadata(request: LoadRequest) -> bool:
+    return request.metadata_file is not None and request.metadata_file.samefile(request.trait_file)
 
 
-def _metadata(files: Files, cohort: list[str]) -> dict[str, dict[str, Any]]:
-    rows: dict[str, dict[str, Any]] = {}
-    if files.metadata:
-        # Of one sheet that serves twice, this reader would say that the traits are not used.
-        with silenced() if _sheet_is_metadata(files) else nullcontext():
-            _, table = read_organism_table(files.metadata, reading=files.reading)
-            rows = _matched_rows(table, cohort, "organisms", files.metadata)
-    return {organism: rows.get(organism, {}) for organism in cohort}
+def _organism_rows(request: LoadRequest, organisms: list[str]) -> Rows:
+    """Return the properties that the metadata gives each organism."""
+    rows: Rows = {}
+    if path := request.metadata_file:
+        # If one sheet serves twice, this reader would wrongly say that its traits are not used.
+        with silenced() if _sheet_is_also_metadata(request) else nullcontext():
+            _, table = read_organism_table(path, reading=request.reading)
+            rows = rows_by_id(table)
+            organism_names.compare(
+                rows, organisms, what="organisms", where=path, fate="are left out"
+            )
+    return {organism: rows.get(organism, {}) for organism in organisms}
 
 
-def _descriptions(files: Files, inputs: Inputs, genes: Summary) -> dict[str, dict[str, Any]]:
-    """What a table of families says counts for more than what other files say in passing."""
-    rows: dict[str, dict[str, Any]] = {}
+def _family_rows(request: LoadRequest, inputs: Inputs, genes: GeneSummary) -> Rows:
+    """Return each family's properties. A table of descriptions overrides the gene files."""
+    rows: Rows = {}
     if inputs.describing:
-        table = read_family_table(inputs.describing.path, reading=files.reading)
-        # A catalogue such as COG's describes many families that no genome here has.
+        path = inputs.describing.path
+        rows = rows_by_id(read_family_table(path, reading=request.reading))
+        # A table that shares no family with the genes is refused. A partial match needs no
+        # warning, since a catalogue such as COG's describes many families that no genome here has.
         with silenced():
-            rows = _matched_rows(table, genes.families, "families", inputs.describing.path)
-    return {family: given | rows.get(family, {}) for family, given in genes.families.items()}
+            organism_names.compare(
+                rows, genes.families, what="families", where=path, fate="are left out"
+            )
+    return {name: {**row, **rows.get(name, {})} for name, row in genes.families.items()}
 
 
-def _matched_rows(
-    table: pd.DataFrame, wanted: Collection[str], what: str, path: Path
-) -> dict[str, dict[str, Any]]:
-    """The rows by id. A table that has none of the `wanted` ids is refused."""
-    rows = rows_by_id(table)
-    organism_names.compare(list(rows), wanted, what=what, where=path, fate="are left out")
-    return rows
-
-
-def _by_property(rows: dict[str, dict[str, Any]], columns: Collection[str]) -> Properties:
-    return {column: {name: row.get(column) for name, row in rows.items()} for column in columns}
+def _by_property(rows: Rows, properties: Collection[str]) -> Properties:
+    return {key: {name: row.get(key) for name, row in rows.items()} for key in properties}

@@ -1,1 +1,6 @@
-"""The loads, each of which reads files, checks them against the study and stores them."""
+"""The loads: the public functions that read files and store their data in a study.
+
+Every load takes three steps. It reads and checks its files with a parser from `loaders`, compares
+the names in them with the study's, and only then writes. `options.py` declares the options, and
+`result.py` makes the frame that a load returns.
+"""

@@ -1,187 +1,147 @@
-"""What the loads share: how files are read, and checking their names against the study."""
+"""Comparing the organisms and families of a load with those that the study already holds.
 
-from collections.abc import Collection, Sequence
+Files from different tools often spell one organism differently. These checks refuse a load whose
+names match none of the study's, since it would otherwise add a second set of nodes in silence.
+"""
+
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from typing import Self
 
 import pandas as pd
 
-from phylomotif.arguments import Names, texts
+from phylomotif.api.load.options import Reading as Reading
+from phylomotif.api.load.options import StoreOptions
 from phylomotif.cypher import reads
 from phylomotif.cypher.connection import Database
-from phylomotif.cypher.loads import Stored
 from phylomotif.cypher.store_tables import store_families, store_organisms
 from phylomotif.data.dataset import FAMILY_COLUMNS, ORGANISM_COLUMNS
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError
 from phylomotif.loaders import organism_names
-from phylomotif.loaders.organism_names import Renaming
-from phylomotif.loaders.reading.source import Source
-from phylomotif.loaders.sample_sheet import SampleSheet, read_sample_sheet
-from phylomotif.notices import log
 from phylomotif.study.opening import Study
-
-File = Path | str
-
-_ALL_NEW = "If they really are all new, add --all-new."
-
-
-@dataclass(frozen=True, kw_only=True)
-class Reading:
-    """How files are read, and how the organisms in them are renamed.
-
-    `rename` is a table of old and new names. `sheet` picks a workbook's sheet. `ignore` names
-    columns to leave out and `keep` columns that are data, with wildcards if need be.
-    `missing_as_absent` reads a blank or NA among profiles as absent.
-    """
-
-    encoding: str | None = None
-    sheet: str | None = None
-    rename: File | None = None
-    strip_prefix: Names = ()
-    strip_suffix: Names = ()
-    ignore: Names = ()
-    keep: Names = ()
-    missing_as_absent: bool = False
-
-    def source(self, path: File) -> Source:
-        return Source(
-            Path(path),
-            self.encoding,
-            self.sheet,
-            texts(self.ignore),
-            texts(self.keep),
-            self.missing_as_absent,
-        )
-
-    def sources(self, paths: File | Sequence[File]) -> list[Source]:
-        return [self.source(path) for path in ([paths] if isinstance(paths, File) else paths)]
-
-    def sample_sheet(self, path: File | None, inputs: Sequence[Source]) -> SampleSheet | None:
-        """The sheet at `path`, if any. A load needs either that or `inputs`."""
-        if path is None and not inputs:
-            raise PhylomotifError(
-                "No file is given. Name files or folders, or give --samples SHEET."
-            )
-        return None if path is None else read_sample_sheet(self.source(path), inputs)
-
-    def renaming(self) -> Renaming:
-        table = (
-            organism_names.read_pairs(Source(Path(self.rename), self.encoding))
-            if self.rename
-            else {}
-        )
-        return Renaming(table, texts(self.strip_prefix), texts(self.strip_suffix))
-
-
-AS_IS: Reading = Reading()
 
 
 @dataclass(frozen=True)
 class Known:
-    """What a study holds already, read when it is first needed."""
+    """The organisms and families of a study, which are read when they are first needed.
+
+    `db` is None for a study that holds nothing. The checks take the ids in a load, and its
+    `origin`, which is how messages refer to its files.
+    """
 
     db: Database | None
 
     @classmethod
-    def of(cls, study: Study) -> "Known":
-        """A study that does not exist yet is not created for this."""
+    def of(cls, study: Study) -> Self:
+        """Return the contents of a study, without creating one that does not exist yet."""
         return cls(None if study.is_new else study.db)
 
     @cached_property
     def organisms(self) -> pd.DataFrame:
+        """The properties of the organisms, indexed by id."""
         return reads.organisms(self.db) if self.db else pd.DataFrame(columns=list(ORGANISM_COLUMNS))
 
     @cached_property
     def families(self) -> pd.DataFrame:
+        """The properties of the families, indexed by id."""
         return reads.families(self.db) if self.db else pd.DataFrame(columns=list(FAMILY_COLUMNS))
 
     @cached_property
-    def profiled(self) -> set[str]:
-        """The organisms with gene content."""
+    def profiled_organisms(self) -> set[str]:
+        """The ids of the organisms whose gene content has been loaded."""
         return reads.profiled(self.db) if self.db else set()
 
     @property
     def organism_ids(self) -> list[str]:
+        """The ids of all organisms."""
         return list(self.organisms.index.tolist())
 
     @property
     def family_ids(self) -> list[str]:
+        """The ids of all families."""
         return list(self.families.index.tolist())
 
-    def check_organisms(self, given: Collection[str], where: object, *, all_new: bool) -> None:
-        """Compare organisms that a load may add.
+    def check_organisms(self, organisms: Collection[str], origin: object, all_new: bool) -> None:
+        """Report the organisms that only one side has, and refuse a likely mismatch of names.
 
-        They may all be new if none of the study's still waits for its genes, and no name is nearly
-        one of the study's.
+        A load that shares no organism with the study needs `all_new` if an organism of the study
+        still lacks its gene content, or if a name nearly matches one of the study's.
         """
-        known = self.organism_ids
-        expected = set(known) - self.profiled or organism_names.hint(given, known)
-        if set(given).isdisjoint(known) and (all_new or not expected):
-            return
-        remedy = f"Join the names with --rename, --strip-prefix or --strip-suffix. {_ALL_NEW}"
+        stored_ids = self.organism_ids
+        if set(organisms).isdisjoint(stored_ids):
+            awaits_genes = not self.profiled_organisms.issuperset(stored_ids)
+            if all_new or not (awaits_genes or organism_names.hint(organisms, stored_ids)):
+                return
+        remedy = (
+            "Join the names with --rename, --strip-prefix or --strip-suffix. If they really are "
+            "all new, add --all-new."
+        )
         organism_names.compare(
-            given, known, what="organisms", where=where, fate="are added", remedy=remedy
+            organisms, stored_ids, what="organisms", where=origin, fate="are added", remedy=remedy
         )
 
-    def check_families(
-        self, given: Collection[str], where: object, *, all_new: bool = False
-    ) -> None:
-        """Compare families that a load may add. A study has one scheme of families."""
-        if (known := self.family_ids) and not (all_new and set(given).isdisjoint(known)):
+    def check_families(self, families: Collection[str], origin: object) -> None:
+        """Report the families that only one side has, and refuse a load that shares none.
+
+        Such a load would mix two schemes of families, such as COGs and KOs.
+        """
+        if stored_ids := self.family_ids:
             remedy = "A study has one scheme of families: use the same, or another --workspace."
             organism_names.compare(
-                given, known, what="families", where=where, fate="are added", remedy=remedy
+                families, stored_ids, what="families", where=origin, fate="are added", remedy=remedy
             )
 
-    def check_content(
+    def check_gene_content(
         self,
         organisms: Collection[str],
         families: Collection[str],
-        where: object,
-        *,
-        all_new: bool,
-        replace: bool,
+        origin: object,
+        storing: StoreOptions,
     ) -> None:
-        """Compare a load of gene content. Its scheme may be new only if no other would remain."""
-        self.check_organisms(organisms, where, all_new=all_new)
-        alone = self.profiled <= set(organisms)
-        self.check_families(families, where, all_new=alone and (all_new or replace))
+        """Check both the organisms and the families of a load of gene content.
+
+        With `all_new` or `replace`, the load may bring a new scheme of families, provided that it
+        covers every organism that has gene content, so that none keeps the old scheme.
+        """
+        self.check_organisms(organisms, origin, storing.all_new)
+        covers_study = self.profiled_organisms.issubset(organisms)
+        may_change_scheme = covers_study and (storing.all_new or storing.replace)
+        if not (may_change_scheme and set(families).isdisjoint(self.family_ids)):
+            self.check_families(families, origin)
 
 
-def describe_families(study: Study, table: pd.DataFrame | None) -> None:
-    """Store what a file says in passing of its families, where the study says nothing."""
+def fill_family_properties(study: Study, table: pd.DataFrame | None) -> None:
+    """Store the names and other properties of families that the study has no value for yet.
+
+    `table` has a column ``id``, and a column for each property.
+    """
     if table is not None and len(table.columns) > 1:
         with study.db.locked():
-            store_families(study.db, _gaps(table, reads.families(study.db)))
+            store_families(study.db, _values_not_stored(table, reads.families(study.db)))
 
 
-def describe_organisms(study: Study, table: pd.DataFrame) -> None:
-    """Store what a file says in passing of its organisms, where the study says nothing."""
+def fill_organism_properties(study: Study, table: pd.DataFrame) -> None:
+    """Store the taxids and other properties of organisms that the study has no value for yet."""
     with study.db.locked():
-        store_organisms(study.db, _gaps(table, reads.organisms(study.db)))
+        store_organisms(study.db, _values_not_stored(table, reads.organisms(study.db)))
 
 
-def _gaps(table: pd.DataFrame, held: pd.DataFrame) -> pd.DataFrame:
+def _values_not_stored(table: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFrame:
+    """Blank each cell of `table` that has a value in `stored`, and drop the rows left empty."""
     table = table.set_index("id").astype(object)
-    unset = held.reindex(index=table.index, columns=table.columns).isna()
-    return table.where(unset).dropna(how="all").reset_index()
+    is_unset = stored.reindex(index=table.index, columns=table.columns).isna()
+    return table.where(is_unset).dropna(how="all").reset_index()
 
 
-def check_name(name: str | None, option: str = "--name") -> None:
+def check_requested_ids(organisms: Collection[str], ids: Collection[str], origin: str) -> None:
+    """Report those of --organisms that are not among a file's `ids`, and refuse if none is."""
+    organism_names.compare(
+        organisms, ids, what="organisms", where="--organisms", other=origin, fate="are not loaded"
+    )
+
+
+def check_name(name: str | None) -> None:
+    """Refuse a blank name for a network, a tree or a trait."""
     if name is not None and not name.strip():
-        raise PhylomotifError(f"{option} is empty. Give a name.")
-
-
-def describe(sources: Sequence[Source]) -> str:
-    return str(sources[0]) if len(sources) == 1 else some(sources, 2)
-
-
-def say_read(source: object, kind: str) -> None:
-    log.info("Read %s as %s.", source, kind)
-
-
-def outcome(table: pd.DataFrame, what: str, stored: Stored) -> pd.DataFrame:
-    """Attach to a load's table the `Stored` counts, and a sentence that gives them."""
-    table.attrs.update(stored=stored, summary=f"{what}: {stored}.")
-    return table
+        raise PhylomotifError("--name is empty. Give a name.")

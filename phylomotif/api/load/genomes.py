@@ -1,215 +1,163 @@
-"""Loading the user's own genomes: their proteins, families and neighbours."""
+"""Loading genomes: their genes, the genes' families, and the network of neighbouring genes."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Annotated
 
 import pandas as pd
 
-from phylomotif.api.load.common import (
-    AS_IS,
+from phylomotif.api.load.common import Known, check_name, fill_family_properties
+from phylomotif.api.load.options import (
+    DEFAULT_READING,
+    DEFAULT_WINDOW,
+    NEIGHBOURHOOD_NETWORK,
+    ExpandedStoreOptions,
     File,
-    Known,
+    GeneLoadOptions,
     Reading,
-    check_name,
-    describe,
-    describe_families,
-    outcome,
 )
-from phylomotif.arguments import Names, optional_text, optional_texts, texts
-from phylomotif.cypher import catalogue, reads
+from phylomotif.api.load.result import LoadResult
+from phylomotif.api.load.sources import as_source, find_inputs, read_renaming
+from phylomotif.arguments import optional_text, texts
+from phylomotif.cypher import catalogue
 from phylomotif.errors import PhylomotifError, some
-from phylomotif.files import check_writable, writing
-from phylomotif.loaders.genomes.annotation import Scheme
-from phylomotif.loaders.genomes.file_search import GeneFormat
 from phylomotif.loaders.genomes.gene_options import Choices
 from phylomotif.loaders.genomes.read_genomes import Genomes, read_genomes
 from phylomotif.notices import log
+from phylomotif.options import Expanded, expand_options
 from phylomotif.study.loading import store_genomes
 from phylomotif.study.opening import Study, uses_server
 
-DEFAULT_NETWORK = "neighbourhood"
-DEFAULT_WINDOW = 5
-WIDEST_WINDOW = 100
-FamilyScheme = Scheme | Literal["cluster"]
+#: A genome has about `window` links for each gene, so a mistyped window could fill the disk. The
+#: limit is a judgement: it lies well above the length of an operon.
+MAX_WINDOW = 100
+#: The lowest percent identity for clustering. It is a judgement, far below where homology can be
+#: told from identity, and it catches a fraction such as 0.7 that was meant as 70%.
+MIN_IDENTITY = 10
 
 
 @uses_server
+@expand_options
 def load_genes(
     study: Study,
     paths: File | Sequence[File] = (),
     *,
-    samples: File | None = None,
-    organisms: Names | None = None,
+    options: Annotated[GeneLoadOptions, Expanded()],
     window: int = DEFAULT_WINDOW,
-    families: File | None = None,
-    scheme: FamilyScheme | None = None,
-    identity: float | None = None,
-    level: str | int | None = None,
-    order_from_ids: bool = False,
-    format: GeneFormat | None = None,
-    name: str = DEFAULT_NETWORK,
-    reading: Reading = AS_IS,
-    all_new: bool = False,
-    replace: bool = False,
+    name: str = NEIGHBOURHOOD_NETWORK,
+    reading: Reading = DEFAULT_READING,
+    storing: ExpandedStoreOptions,
 ) -> pd.DataFrame:
-    """Load genes from files and folders, with their profiles and their neighbourhood network.
+    """Load genomes from files and folders, with their profiles and their neighbourhood network.
 
     `samples` is a sheet with the column ``organism`` and columns of paths, which says which files
     belong to which organism. With it, `paths` is optional.
 
-    Families come from `families`, a pangenome table or a table of clusters; or from annotations,
-    by `scheme`; or else from clustering the proteins at `identity` percent, by default one that
-    suits the genomes. Later genomes join families that were made so.
+    Families come from `families`, which is a pangenome table or a table of clusters; or from the
+    annotations that `scheme` names; or else from clustering the proteins at `identity` percent.
+    Genomes that are loaded later join the families that were clustered.
+
+    The network is called `name`, and links the genes that lie at most `window` positions apart.
 
     Returns
     -------
-    Each organism's genes, those assigned to a family, those placed on a contig, and pseudogenes.
+    A row for each `organism`. It counts the `genes`, those `assigned` to a family (also as an
+    `assigned_share`), those `placed` on a contig, and the `pseudogenes`, which are left out.
     """
     check_name(name)
     check_window(window)
-    known = Known.of(study)
-    genomes, where = read_genes(
-        known,
-        paths,
-        samples=samples,
-        organisms=organisms,
-        families=families,
-        scheme=scheme,
-        identity=identity,
-        level=level,
-        order_from_ids=order_from_ids,
-        format=format,
-        reading=reading,
-        threads=study.threads,
+    contents = Known.of(study)
+    genomes, origin = read_genes(
+        contents, paths, options=options, reading=reading, threads=study.threads
     )
-    return store_genes(
-        study, known, genomes, where, name=name, window=window, all_new=all_new, replace=replace
-    )
-
-
-def read_genes(
-    known: Known,
-    paths: File | Sequence[File] = (),
-    *,
-    samples: File | None = None,
-    organisms: Names | None = None,
-    families: File | None = None,
-    scheme: FamilyScheme | None = None,
-    identity: float | None = None,
-    level: str | int | None = None,
-    order_from_ids: bool = False,
-    format: GeneFormat | None = None,
-    reading: Reading = AS_IS,
-    threads: int = 1,
-) -> tuple[Genomes, str]:
-    """Read and check genomes without writing anything. The text says where they came from."""
-    if identity is not None and not 10 <= identity <= 100:
-        raise PhylomotifError(f"--identity is {identity:g}. Give a percentage from 10 to 100.")
-    if identity is not None and scheme not in (None, "cluster"):
-        raise PhylomotifError(
-            f"--identity is for clustering, so it cannot go with --scheme {scheme}."
-        )
-    sources = reading.sources(paths)
-    sheet = reading.sample_sheet(samples, sources)
-    wanted = None if organisms is None else dict.fromkeys(texts(organisms))
-    choices = Choices(
-        format,
-        scheme,
-        optional_text(level),
-        order_from_ids,
-        wanted,
-        reading.renaming(),
-        identity,
-        threads,
-        sheet,
-    )
-    genomes = read_genomes(
-        sources,
-        choices,
-        families=reading.source(families) if families else None,
-        clustered=catalogue.StoredClusters(known.db) if known.db else None,
-    )
-    _report(genomes.summary())
-    where = describe([sheet.source] if sheet else sources)
-    return genomes, where if organisms is None else f"the chosen part of {where}"
-
-
-def store_genes(
-    study: Study,
-    known: Known,
-    genomes: Genomes,
-    where: str,
-    *,
-    name: str = DEFAULT_NETWORK,
-    window: int = DEFAULT_WINDOW,
-    all_new: bool = False,
-    replace: bool = False,
-) -> pd.DataFrame:
-    """Compare the names in `genomes` with those that are `known`, and store the genes."""
     table = genomes.summary()
-    ids = table["organism"].tolist()
+    organisms = table["organism"].tolist()
     if genomes.catalogue:
-        known.check_organisms(ids, where, all_new=all_new)
+        # Clustering has made these families, so there are no ids from a file to compare.
+        contents.check_organisms(organisms, origin, storing.all_new)
     else:
-        known.check_content(
-            ids, sorted(genomes.family_ids), where, all_new=all_new, replace=replace
-        )
+        contents.check_gene_content(organisms, sorted(genomes.family_ids), origin, storing)
     stored = store_genomes(
         study,
-        ids,
+        organisms,
         genomes.__getitem__,
         network=name,
         parameters={"window": window},
-        replace=replace,
+        replace=storing.replace,
     )
     if genomes.catalogue:
         catalogue.store(study.db, genomes.catalogue)
-    describe_families(study, genomes.families)
-    return outcome(table, "Genomes", stored)
+    fill_family_properties(study, genomes.families)
+    return LoadResult(table, stored, "Genomes").to_frame()
 
 
-@uses_server
-def representatives(
-    study: Study, families: Names | None = None, *, out: File | None = None
-) -> pd.DataFrame:
-    """The protein that stands for each family that was clustered, or for each of `families`.
+@expand_options
+def read_genes(
+    contents: Known,
+    paths: File | Sequence[File] = (),
+    *,
+    options: Annotated[GeneLoadOptions, Expanded()],
+    reading: Reading = DEFAULT_READING,
+    threads: int = 1,
+) -> tuple[Genomes, str]:
+    """Read and check genomes without writing anything. Both `load_genes` and `analyse` do this.
 
-    `out` is written as FASTA, for a search that names the families.
+    If the study in `contents` has clustered families, the proteins are matched to those. Return
+    the genomes, and the words by which messages refer to their files.
     """
-    check_writable(out)
-    wanted = optional_texts(families)
-    found = catalogue.representatives(study.db, wanted and list(wanted))
-    if lacking := [family for family in wanted or () if family not in found]:
-        raise PhylomotifError(f"{some(lacking)} is no id of a family that was clustered here.")
-    if not found:
-        raise PhylomotifError("The study's families were not made from sequences, so it has none.")
-    table = reads.families(study.db).loc[list(found), ["gene", "name"]].reset_index()
-    table["sequence"] = [sequences[0] for sequences in found.values()]
-    if out is not None:
-        with writing(out) as file:
-            for family, _, name, sequence in (
-                table.astype(object).fillna("").itertuples(index=False)
-            ):
-                title = " ".join(f"{family} {name}".split())
-                file.write(f">{title}\n{sequence}\n".encode())
-    return table
+    _check_identity(options)
+    inputs = find_inputs(paths, options.samples, reading)
+    parser_options = Choices(
+        format=options.format,
+        scheme=options.scheme,
+        level=optional_text(options.level),
+        order_from_ids=options.order_from_ids,
+        # A dictionary keeps the order for messages, and is quick to search.
+        organisms=None if options.organisms is None else dict.fromkeys(texts(options.organisms)),
+        renaming=read_renaming(reading),
+        identity=options.identity,
+        threads=threads,
+        sheet=inputs.sample_sheet,
+    )
+    genomes = read_genomes(
+        inputs.sources,
+        parser_options,
+        families=as_source(options.families, reading) if options.families else None,
+        clustered=catalogue.StoredClusters(contents.db) if contents.db else None,
+    )
+    _log_gene_counts(genomes.summary())
+    origin = inputs.origin if options.organisms is None else f"the chosen part of {inputs.origin}"
+    return genomes, origin
 
 
 def check_window(window: int) -> None:
-    if not 0 <= window <= WIDEST_WINDOW:
-        raise PhylomotifError(f"--window is {window}. Give a number from 0 to {WIDEST_WINDOW}.")
+    """Refuse a neighbourhood window that is negative or too wide."""
+    if not 0 <= window <= MAX_WINDOW:
+        raise PhylomotifError(f"--window is {window}. Give a number from 0 to {MAX_WINDOW}.")
 
 
-def _report(table: pd.DataFrame) -> None:
-    genes, assigned, placed, pseudogenes = (
-        table[column].sum() for column in ("genes", "assigned", "placed", "pseudogenes")
-    )
+def _check_identity(options: GeneLoadOptions) -> None:
+    if options.identity is None:
+        return
+    if not MIN_IDENTITY <= options.identity <= 100:
+        raise PhylomotifError(
+            f"--identity is {options.identity:g}. Give a percentage from {MIN_IDENTITY} to 100."
+        )
+    if options.scheme not in (None, "cluster"):
+        raise PhylomotifError(
+            f"--identity is for clustering, so it cannot go with --scheme {options.scheme}."
+        )
+
+
+def _log_gene_counts(counts: pd.DataFrame) -> None:
+    """Say how many genes were read, and warn of genomes whose genes have no order."""
+    genes = counts["genes"].sum()
     log.info(
-        "Read %s genes of %s organisms: %s have no family and %s no position. %s pseudogenes are "
-        "left out.",
-        *(f"{n:,}" for n in (genes, len(table), genes - assigned, genes - placed, pseudogenes)),
+        f"Read {genes:,} genes of {len(counts):,} organisms: "
+        f"{genes - counts['assigned'].sum():,} have no family and "
+        f"{genes - counts['placed'].sum():,} no position. "
+        f"{counts['pseudogenes'].sum():,} pseudogenes are left out."
     )
-    if unordered := table["organism"][table["placed"] == 0].tolist():
+    if unordered := counts["organism"][counts["placed"] == 0].tolist():
         log.warning(
             "%s have no gene order, so they get a profile but no network. Order comes from GFF3, "
             "GenBank, DNA, a column 'position', or --order-from-ids for annotations alone.",

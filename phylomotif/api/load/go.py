@@ -1,4 +1,8 @@
-"""The `load go` command: give families the processes of one organism's genes."""
+"""Loading Gene Ontology (GO) processes, against which `evaluate` checks results.
+
+A GAF file annotates the genes of one organism. Each family takes the biological processes of its
+members in that organism.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,7 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from phylomotif.api.load.common import outcome
+from phylomotif.api.load.options import File
+from phylomotif.api.load.result import LoadResult
 from phylomotif.arguments import optional_text
 from phylomotif.cypher import reads
 from phylomotif.cypher.connection import Database
@@ -23,8 +28,8 @@ from phylomotif.study.opening import Study, uses_server
 @uses_server
 def load_go(
     study: Study,
-    annotations: Path | str,
-    ontology: Path | str,
+    annotations: File,
+    ontology: File,
     *,
     organism: str | int | None = None,
     encoding: str | None = None,
@@ -32,59 +37,66 @@ def load_go(
 ) -> pd.DataFrame:
     """Load a GAF file and its OBO ontology, and return each annotated `family` with its `terms`.
 
-    Genes reach families through the proteins of `organism`, which may be left out if only one
-    organism has proteins that the file names. In a study with no proteins, as after `load_blast`,
-    the families themselves are the genes.
+    The file's genes are matched by name to the proteins of `organism`, which may be left out if
+    only one organism has proteins that the file names. In a study with no proteins, as after
+    `load_blast`, the genes are matched to the ids of the families.
     """
-    processes = read_ontology(Path(ontology))
-    genes = read_annotations(Path(annotations), processes, encoding=encoding)
+    go_graph = read_ontology(Path(ontology))
+    genes = read_annotations(Path(annotations), go_graph, encoding=encoding)
+    organism = optional_text(organism)
     db = study.db
     with db.locked():
         refuse_unfinished(db)
         if reads.with_proteins(db):
-            organism = optional_text(organism) or _only_match(db, genes, annotations)
+            organism = organism or _annotated_organism(db, genes, annotations)
             proteins = reads.proteins(db, organism)
         else:
-            organism, ids = optional_text(organism) or "the reference", reads.families(db).index
-            proteins = pd.DataFrame(
-                [(a, (f,)) for f in ids for a in aliases(f)], columns=["id", "families"]
-            )
+            organism = organism or "the reference"
+            proteins = _families_as_proteins(db)
         if proteins.empty:
             raise PhylomotifError(
                 f"The study has no proteins of {organism!r}. Check the id, or load its genes."
             )
-        matched = match_proteins(genes, proteins["id"])
-        terms = defaultdict[str, frozenset[str]](frozenset)
+        terms_by_protein = match_proteins(genes, proteins["id"])
+        terms_by_family = defaultdict[str, frozenset[str]](frozenset)
         for protein, families in zip(proteins["id"], proteins["families"], strict=True):
-            if own := processes.processes(matched.get(protein, ())):
+            if processes := go_graph.processes(terms_by_protein.get(protein, ())):
                 for family in families:
-                    terms[family] |= own
-        if not terms:
+                    terms_by_family[family] |= processes
+        if not terms_by_family:
             raise PhylomotifError(
                 f"{annotations} gives no process to a family of {organism!r}. Its genes have "
                 f"names like {some(genes[0].names, 4)}, and the proteins have ids like "
                 f"{some(proteins['id'], 3)}. Choose another --organism or GAF file."
             )
-        stored = store_terms(db, organism, terms, processes.names, replace=replace)
+        stored = store_terms(db, organism, terms_by_family, go_graph.names, replace=replace)
     log.info(
-        "The file gives a process to %s genes, and through %s proteins of %s to %s families.",
-        *(f"{sum(bool(gene.terms) for gene in genes):,}", f"{len(matched):,}"),
-        *(organism, f"{len(terms):,}"),
+        f"The file gives a process to {sum(bool(gene.terms) for gene in genes):,} genes, and "
+        f"through {len(terms_by_protein):,} proteins of {organism} to "
+        f"{len(terms_by_family):,} families."
     )
-    rows = [(family, sorted(terms[family])) for family in sorted(terms)]
+    rows = [(family, sorted(terms_by_family[family])) for family in sorted(terms_by_family)]
     table = pd.DataFrame(rows, columns=["family", "terms"])
-    return outcome(table, f"GO processes of {len(terms):,} families", stored)
+    return LoadResult(table, stored, f"GO processes of {len(table):,} families").to_frame()
 
 
-def _only_match(db: Database, genes: Sequence[AnnotatedGene], path: Path | str) -> str:
-    matches = organisms_with_proteins(db, [name for gene in genes for name in gene.names])
-    if not matches:
+def _families_as_proteins(db: Database) -> pd.DataFrame:
+    """Return a table of proteins in which each alias of a family's id is a protein of it."""
+    rows = [(alias, (family,)) for family in reads.families(db).index for alias in aliases(family)]
+    return pd.DataFrame(rows, columns=["id", "families"])
+
+
+def _annotated_organism(db: Database, genes: Sequence[AnnotatedGene], path: File) -> str:
+    """Return the one organism that has proteins with the names of these genes."""
+    organisms = organisms_with_proteins(db, [name for gene in genes for name in gene.names])
+    if not organisms:
         raise PhylomotifError(
             f"No protein of the study has an id that {path} uses, such as "
             f"{some(genes[0].names, 4)}. Load that organism's genes first."
         )
-    if len(matches) > 1:
+    if len(organisms) > 1:
         raise PhylomotifError(
-            f"{path} names proteins of {some(matches)}, the most first. Choose with --organism."
+            f"{path} names proteins of {some(organisms)} (the best match is first). "
+            "Choose with --organism."
         )
-    return matches[0]
+    return organisms[0]

@@ -1,21 +1,30 @@
-"""`load inter-edges`: write edges between organisms, for looking at and querying."""
+"""Storing the edges between organisms of Schmidt et al. (2011), for queries and pictures.
 
+An ORTHOLOGOUS edge joins the proteins of one family in two organisms. Where two families are
+linked in both organisms, a CONSERVED edge joins each family in the one to the other family in the
+other. No analysis reads these edges, and their number grows with the square of the organisms.
+"""
+
+import dataclasses
 from collections import Counter
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.modules.divided import count_edges, list_edges
 from phylomotif.analysis.modules.options import MOST_INTER_EDGES
+from phylomotif.api.load.result import LoadResult
 from phylomotif.api.modules.storage import stored_families
 from phylomotif.arguments import Names, texts
 from phylomotif.compute.arrays import Bools
-from phylomotif.cypher import inter_edges as graph
-from phylomotif.cypher import runs
+from phylomotif.cypher import inter_edges, runs
+from phylomotif.cypher.connection import Database
 from phylomotif.cypher.loads import Stored
 from phylomotif.data.dataset import family_ids
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.notices import log, track
+from phylomotif.options import Cohort, Expanded, expand_options
 from phylomotif.study.datasets import StoredDataset, read_dataset
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.selection import Selection
@@ -24,6 +33,7 @@ _REMEDY = "Choose fewer with --module, --system, --family or --organisms."
 
 
 @uses_server
+@expand_options
 def load_inter_edges(
     study: Study,
     *,
@@ -31,80 +41,92 @@ def load_inter_edges(
     module: int | None = None,
     system: int | None = None,
     families: Names = (),
-    organisms: Names | None = None,
-    network: str | None = None,
-    min_score: int | None = None,
+    cohort: Annotated[Cohort, Expanded(without=("tree", "covariates"))],
     limit: int = MOST_INTER_EDGES,
     count_only: bool = False,
     replace: bool = False,
 ) -> pd.DataFrame:
     """Store the edges of some `families`, of a run's `module` or `system`, or of every family.
 
-    A run also supplies the organisms and network that are not given. The edges are counted first,
-    and more than `limit` are refused. Those already stored are kept; any that the network no
-    longer supports need `replace`. Returns the number of `edges` of each `relationship`, with a
-    `summary` of the load in `attrs`.
+    `module` and `system` are ranks in a run of `modules`, which also supplies the organisms and
+    the network unless they are given. The edges are counted first, and more than `limit` are
+    refused. Edges that are already stored stay. If the network no longer supports some of them,
+    the load needs `replace`, and removes those.
+
+    Returns
+    -------
+    The number of `edges` of each `relationship`, with a `summary` of the load in `attrs`.
     """
     families = texts(families)
-    from_run = (run, module, system) != (None, None, None)
-    if families and from_run:
+    uses_run = (run, module, system) != (None, None, None)
+    if families and uses_run:
         raise PhylomotifError("--family replaces --run, --module and --system. Give one choice.")
     with study.db.locked():
-        if from_run:
-            families, origin, source = stored_families(study, run, module=module, system=system)
-            log.info("Taking the %d families of %s.", len(families), origin)
-            organisms = list(runs.used(study.db, source.id)) if organisms is None else organisms
-            if network is None:
-                network = source.selection["network"]
-                min_score = source.selection["min_score"] if min_score is None else min_score
-        selection = Selection(
-            organisms=organisms, needs_network=True, network=network, min_score=min_score
-        )
-        dataset = read_dataset(study, selection)
+        if uses_run:
+            families, title, stored_run = stored_families(study, run, module=module, system=system)
+            log.info("Taking the %d families of %s.", len(families), title)
+            cohort = _with_defaults_from_run(study.db, cohort, stored_run)
+        dataset = read_dataset(study, Selection(**vars(cohort), needs_network=True))
         assert dataset.networks is not None
-        known = dataset.families.index
-        named = families if from_run else family_ids(dataset.families, families)
-        chosen = known.isin(named) if families else np.ones(len(known), bool)
-        counts = count_edges(dataset.profiles, dataset.networks, chosen)
+        is_wanted = np.ones(len(dataset.families), bool)
+        if families:
+            wanted_ids = families if uses_run else family_ids(dataset.families, families)
+            is_wanted = dataset.families.index.isin(wanted_ids)
+        counts = count_edges(dataset.profiles, dataset.networks, is_wanted)
         table = pd.DataFrame({"relationship": ["ORTHOLOGOUS", "CONSERVED"], "edges": counts})
-        table.attrs["summary"] = "counted, and nothing written"
         if count_only:
-            return table
+            return LoadResult(table, stored=None).to_frame()
         if sum(counts) > limit:
             raise PhylomotifError(
                 f"That is {sum(counts):,} inter-organismal edges, above the --limit of {limit:,}. "
                 f"`modules` does not need them. {_REMEDY}"
             )
         study.db.check_fits("This load", sum(counts), _REMEDY)
-        table.attrs["summary"] = str(_store(study, dataset, chosen, replace))
-    return table
+        return LoadResult(table, _store_edges(study.db, dataset, is_wanted, replace)).to_frame()
 
 
-def _store(study: Study, dataset: StoredDataset, chosen: Bools, replace: bool) -> Stored:
-    db, profiles, network = study.db, dataset.profiles, dataset.selection.network
+def _with_defaults_from_run(db: Database, cohort: Cohort, run: runs.Run) -> Cohort:
+    """Fill in the organisms and the network that a run used, where the user has chosen none."""
+    if cohort.organisms is None:
+        cohort = dataclasses.replace(cohort, organisms=list(runs.used(db, run.id)))
+    if cohort.network is None:
+        min_score = run.selection["min_score"] if cohort.min_score is None else cohort.min_score
+        cohort = dataclasses.replace(cohort, network=run.selection["network"], min_score=min_score)
+    return cohort
+
+
+def _store_edges(db: Database, dataset: StoredDataset, is_wanted: Bools, replace: bool) -> Stored:
+    """Write the missing edges among the families that `is_wanted` marks, and remove stale ones."""
+    profiles = dataset.profiles
+    network = dataset.selection.network
     assert dataset.networks is not None and network is not None
-    names, organisms = profiles.families, profiles.organisms
-    families = [names[i] for i in np.flatnonzero(chosen)]
+    families = profiles.families
+    organisms = profiles.organisms
+    wanted_families = [families[i] for i in np.flatnonzero(is_wanted)]
+    # For each organism, the node of the one protein that stands for each of its families.
     nodes = [
-        graph.representatives(db, organism, families)
+        inter_edges.representatives(db, organism, wanted_families)
         for organism in track(organisms, "Choosing proteins", len(organisms))
     ]
-    holds = profiles.present[chosen].sum(axis=0)
-    if bare := [o for o, own, n in zip(organisms, nodes, holds, strict=True) if len(own) < n]:
+    family_counts = profiles.present[is_wanted].sum(axis=0)
+    incomplete = [organisms[i] for i, count in enumerate(family_counts) if len(nodes[i]) < count]
+    if incomplete:
         raise PhylomotifError(
-            f"These edges join proteins, and {some(bare)} have families without any. "
+            f"These edges join proteins, and {some(incomplete)} have families without any. "
             "Load their genes, or leave them out with --organisms."
         )
-    wanted = [
-        graph.Edge(nodes[i][names[a]], nodes[j][names[b]], names[a], names[b])
-        for i, a, j, b in list_edges(profiles, dataset.networks, chosen).tolist()
+    # An edge runs from family a in organism i to family b in organism j.
+    edges = [
+        inter_edges.Edge(nodes[i][families[a]], nodes[j][families[b]], families[a], families[b])
+        for i, a, j, b in list_edges(profiles, dataset.networks, is_wanted).tolist()
     ]
-    known = graph.stored(db, network, organisms, set(families))
-    new = [edge for edge in wanted if known.pop(edge, None) is None]
-    if known and not replace:
+    # Each wanted edge is taken out of the stored ones, so that only the stale ones remain.
+    stale = inter_edges.stored(db, network, organisms, set(wanted_families))
+    new_edges = [edge for edge in edges if stale.pop(edge, None) is None]
+    if stale and not replace:
         raise PhylomotifError(
-            f"The study holds {len(known):,} edges among these families that this network and "
+            f"The study holds {len(stale):,} edges among these families that this network and "
             "--min-score do not give. Nothing was written. Add --replace to remove them."
         )
-    graph.write(db, network, new, list(known.values()))
-    return Stored(len(new), len(wanted) - len(new), removed=Counter(edges=len(known)))
+    inter_edges.write(db, network, new_edges, list(stale.values()))
+    return Stored(len(new_edges), len(edges) - len(new_edges), removed=Counter(edges=len(stale)))

@@ -1,22 +1,27 @@
-"""Loading profiles: which organisms have which families."""
+"""Loading profiles, which say how many copies of each family each organism has.
+
+Unlike a load of genomes, a load of profiles stores no single genes and no network.
+"""
 
 import dataclasses
 from collections.abc import Sequence
-from functools import partial
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 
-from phylomotif.api.load.common import (
-    AS_IS,
+from phylomotif.api.load import sources
+from phylomotif.api.load.common import Known, check_requested_ids, fill_family_properties
+from phylomotif.api.load.options import (
+    DEFAULT_EVALUE,
+    DEFAULT_READING,
+    ExpandedStoreOptions,
     File,
-    Known,
+    ProfileLoadOptions,
     Reading,
-    describe,
-    describe_families,
-    outcome,
-    say_read,
+    StoreOptions,
 )
+from phylomotif.api.load.result import LoadResult
 from phylomotif.arguments import Names, optional_texts
 from phylomotif.compute.arrays import batches
 from phylomotif.cypher import store_tables
@@ -24,161 +29,158 @@ from phylomotif.errors import some
 from phylomotif.loaders import organism_names
 from phylomotif.loaders.matrices.blast import read_blast
 from phylomotif.loaders.matrices.counts import Counts
-from phylomotif.loaders.matrices.matrix import Rows
-from phylomotif.loaders.matrices.read_profiles import ProfileFormat, read_profiles, read_together
+from phylomotif.loaders.matrices.read_profiles import read_profiles, read_together
+from phylomotif.loaders.reading.source import Source
 from phylomotif.notices import log
+from phylomotif.options import Expanded, expand_options
 from phylomotif.study.loading import store_profiles
 from phylomotif.study.opening import Study, uses_server
 
 
 @uses_server
+@expand_options
 def load_profiles(
     study: Study,
     path: File | Sequence[File] = (),
     *,
-    samples: File | None = None,
-    format: ProfileFormat | None = None,
-    rows: Rows | None = None,
-    count_column: str | None = None,
-    merge_repeats: bool = False,
-    organisms: Names | None = None,
-    reading: Reading = AS_IS,
-    all_new: bool = False,
-    replace: bool = False,
+    options: Annotated[ProfileLoadOptions, Expanded()],
+    reading: Reading = DEFAULT_READING,
+    storing: ExpandedStoreOptions,
     drop_others: bool | None = None,
 ) -> pd.DataFrame:
-    """Load a matrix or a tool's table, for all its organisms or for `organisms`.
+    """Load a matrix, a long table or a tool's table, for all its organisms or for `organisms`.
 
     `path` may be a folder or a list of reports from AMRFinderPlus, abricate or hAMRonization, or a
     list of tables with more families of the same organisms. `samples` is a sheet with the column
     ``organism`` and columns with the paths of its reports. With it, `path` is optional.
 
-    The result counts each organism's families and genes. See `loaders.profiles.read_profiles` for
-    the layouts, and `study.loading.store_profiles` for `drop_others`.
+    An organism may already have families that the file does not list. With `replace`, it loses
+    them if `drop_others` is true, and keeps them if it is false. By default it loses them, but the
+    load is refused if they are most of what is stored.
+
+    Returns
+    -------
+    A row for each `organism`, which counts its `families`, and their copies as `genes`.
     """
-    known = Known.of(study)
-    counts, where = read_counts(
-        known,
-        path,
-        samples=samples,
-        format=format,
-        rows=rows,
-        count_column=count_column,
-        merge_repeats=merge_repeats,
-        organisms=optional_texts(organisms),
-        reading=reading,
-    )
-    return store_counts(
-        study, known, counts, where, all_new=all_new, replace=replace, drop_others=drop_others
-    )
+    contents = Known.of(study)
+    counts, origin = read_counts(contents, path, options=options, reading=reading)
+    return _store_counts(study, contents, counts, origin, storing, drop_others).to_frame()
 
 
+@expand_options
 def read_counts(
-    known: Known,
-    path: File | Sequence[File] = (),
+    contents: Known,
+    paths: File | Sequence[File] = (),
     *,
-    samples: File | None = None,
-    format: ProfileFormat | None = None,
-    rows: Rows | None = None,
-    count_column: str | None = None,
-    merge_repeats: bool = False,
-    organisms: Sequence[str] | None = None,
-    reading: Reading = AS_IS,
+    options: Annotated[ProfileLoadOptions, Expanded()],
+    reading: Reading = DEFAULT_READING,
 ) -> tuple[Counts, str]:
-    """Read and check profiles without writing anything. The text says where they came from."""
-    read = partial(
-        read_profiles,
-        format=format,
-        rows=rows,
-        count_column=count_column,
-        merge_repeats=merge_repeats,
-        organisms=[*known.organism_ids, *(organisms or ())],
-        families=known.family_ids,
-        renaming=reading.renaming(),
+    """Read and check profiles without writing anything. `load_profiles` and `analyse` do this.
+
+    The ids in `contents` help to tell whether a matrix's rows are families or organisms. Return
+    the counts, and the words by which messages refer to their files.
+    """
+    organisms = optional_texts(options.organisms)
+    renaming = sources.read_renaming(reading)
+
+    def read_one_table(source: Source) -> Counts:
+        return read_profiles(
+            source,
+            format=options.format,
+            rows=options.rows,
+            count_column=options.count_column,
+            merge_repeats=options.merge_repeats,
+            organisms=[*contents.organism_ids, *(organisms or ())],
+            families=contents.family_ids,
+            renaming=renaming,
+        )
+
+    inputs = sources.find_inputs(paths, options.samples, reading)
+    wanted = None if organisms is None else set(organisms)
+    counts = read_together(
+        inputs.sources, read_one_table, renaming, sheet=inputs.sample_sheet, chosen=wanted
     )
-    sources = reading.sources(path)
-    sheet = reading.sample_sheet(samples, sources)
-    chosen = None if organisms is None else set(organisms)
-    counts = read_together(sources, read, reading.renaming(), sheet=sheet, chosen=chosen)
-    return _select_organisms(counts, describe([sheet.source] if sheet else sources), organisms)
+    return _select_organisms(counts, inputs.origin, organisms)
 
 
 @uses_server
+@expand_options
 def load_blast(
     study: Study,
     paths: File | Sequence[File],
     *,
-    evalue: float = 0.01,
+    evalue: float = DEFAULT_EVALUE,
     subjects: File | None = None,
     separator: str | None = None,
     organisms: Names | None = None,
-    reading: Reading = AS_IS,
-    all_new: bool = False,
-    replace: bool = False,
+    reading: Reading = DEFAULT_READING,
+    storing: ExpandedStoreOptions,
     drop_others: bool | None = None,
 ) -> pd.DataFrame:
-    """Load profiles from the hits of one proteome; see `loaders.blast.read_blast`."""
-    sources = reading.sources(paths)
+    """Load profiles from the BLAST or DIAMOND hits of one proteome in other organisms.
+
+    Each query becomes a family, with a copy for each subject that it hits at or under `evalue`. A
+    subject's organism comes from the table `subjects`, or stands before `separator` in its id, or
+    else is the name of its file. See `load_profiles` for `drop_others` and the result.
+    """
+    inputs = sources.InputFiles(sources.as_sources(paths, reading))
+    organism_by_subject = None
+    if subjects:
+        organism_by_subject = organism_names.read_pairs(sources.as_source(subjects, reading))
     counts = read_blast(
-        sources,
+        inputs.sources,
         evalue=evalue,
-        subjects=organism_names.read_pairs(reading.source(subjects)) if subjects else None,
+        subjects=organism_by_subject,
         separator=separator,
-        renaming=reading.renaming(),
+        renaming=sources.read_renaming(reading),
     )
-    counts, where = _select_organisms(counts, describe(sources), optional_texts(organisms))
-    known = Known.of(study)
-    return store_counts(
-        study, known, counts, where, all_new=all_new, replace=replace, drop_others=drop_others
-    )
+    counts, origin = _select_organisms(counts, inputs.origin, optional_texts(organisms))
+    return _store_counts(study, Known.of(study), counts, origin, storing, drop_others).to_frame()
 
 
 def _select_organisms(
-    counts: Counts, where: str, organisms: Sequence[str] | None
+    counts: Counts, origin: str, organisms: Sequence[str] | None
 ) -> tuple[Counts, str]:
-    """Say what was read, and keep the columns of `organisms`."""
+    """Say what was read, and keep only `organisms` if they are given, amending `origin` to suit."""
     ids = counts.organisms
-    say_read(where, f"{counts.kind}: {len(counts.families):,} families in {len(ids):,} organisms")
+    size = f"{len(counts.families):,} families in {len(ids):,} organisms"
+    log.info("Read %s as %s: %s.", origin, counts.kind, size)
     if organisms is not None:
-        counts, where = _chosen_part(counts, where, organisms), f"the chosen part of {where}"
+        check_requested_ids(organisms, ids, origin)
+        columns = np.flatnonzero(pd.Index(ids).isin(organisms))
+        counts = dataclasses.replace(
+            counts, organisms=[ids[j] for j in columns], copies=counts.copies[:, columns]
+        )
+        origin = f"the chosen part of {origin}"
     if empty := [counts.organisms[j] for j in np.flatnonzero(~counts.copies.any(axis=0))]:
         log.warning(
             "%s have no family at all. Leave them out if they were not measured.", some(empty)
         )
-    return counts, where
+    return counts, origin
 
 
-def _chosen_part(counts: Counts, where: str, organisms: Sequence[str]) -> Counts:
-    ids = counts.organisms
-    organism_names.compare(
-        organisms, ids, what="organisms", where="--organisms", other=where, fate="are not loaded"
-    )
-    keep = np.flatnonzero(pd.Index(ids).isin(organisms))
-    return dataclasses.replace(
-        counts, organisms=[ids[j] for j in keep], copies=counts.copies[:, keep]
-    )
-
-
-def store_counts(
+def _store_counts(
     study: Study,
-    known: Known,
+    contents: Known,
     counts: Counts,
-    where: str,
-    *,
-    all_new: bool,
-    replace: bool,
+    origin: str,
+    storing: StoreOptions,
     drop_others: bool | None,
-) -> pd.DataFrame:
-    """Compare the names in `counts` with those that are `known`, and store the profiles."""
-    families, ids, copies = counts.families["id"].tolist(), counts.organisms, counts.copies
-    sizes = sum(np.count_nonzero(rows, axis=0) for rows in batches(copies))
-    table = pd.DataFrame({"organism": ids, "families": sizes, "genes": copies.sum(0, np.int64)})
+) -> LoadResult:
+    """Compare the ids in `counts` with the study's, and store the profiles."""
+    families = counts.families["id"].tolist()
+    copies = counts.copies  # The rows are families, and the columns are organisms.
     if absent := [families[i] for i in np.flatnonzero(~copies.any(axis=1))]:
         log.info("%s families are in no organism: %s.", f"{len(absent):,}", some(absent))
-    known.check_content(ids, families, where, all_new=all_new, replace=replace)
-    frame = pd.DataFrame(copies, index=families, columns=ids, copy=False)
-    stored = store_profiles(study, frame, replace=replace, drop_others=drop_others)
+    contents.check_gene_content(counts.organisms, families, origin, storing)
+    matrix = pd.DataFrame(copies, index=families, columns=counts.organisms, copy=False)
+    stored = store_profiles(study, matrix, replace=storing.replace, drop_others=drop_others)
     if absent:
+        # Storing the profiles makes a node only for a family that occurs.
         store_tables.store_families(study.db, pd.DataFrame({"id": absent}))
-    describe_families(study, counts.families)
-    return outcome(table, "Profiles", stored)
+    fill_family_properties(study, counts.families)
+    table = pd.DataFrame({"organism": counts.organisms})
+    # Counting in batches avoids a temporary array as large as the matrix.
+    table["families"] = sum(np.count_nonzero(rows, axis=0) for rows in batches(copies))
+    table["genes"] = copies.sum(axis=0, dtype=np.int64)
+    return LoadResult(table, stored, "Profiles")

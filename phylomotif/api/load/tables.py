@@ -1,7 +1,6 @@
-"""Loading organisms, families, trees and family links.
+"""Loading the small inputs: organisms, descriptions of families, trees and links between families.
 
-Each function reads and checks all of its input before it writes, and returns a table of what it
-read. `attrs["stored"]` counts what was added, unchanged and replaced.
+The ``read_`` functions write nothing, and `analyse` uses them too.
 """
 
 import dataclasses
@@ -10,16 +9,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from phylomotif.api.load.common import (
-    AS_IS,
-    File,
-    Known,
-    Reading,
-    check_name,
-    outcome,
-    say_read,
-)
-from phylomotif.arguments import texts
+from phylomotif.api.load.common import Known, check_name
+from phylomotif.api.load.options import DEFAULT_READING, ExpandedStoreOptions, File, Reading
+from phylomotif.api.load.result import LoadResult
+from phylomotif.api.load.sources import as_source, read_renaming
+from phylomotif.arguments import Names, texts
 from phylomotif.cypher import store_tables
 from phylomotif.data.tree import Tree
 from phylomotif.loaders import organism_names
@@ -29,9 +23,10 @@ from phylomotif.loaders.annotations.trees import read_tree
 from phylomotif.loaders.networks import string_scores
 from phylomotif.loaders.networks.family_links import LinkFormat, read_family_links
 from phylomotif.notices import log
+from phylomotif.options import expand_options
 from phylomotif.study.opening import Study, uses_server
 
-_ORGANISM_KINDS = {
+_ORGANISM_FORMAT_TITLES = {
     "table": "a table of organisms",
     "list": "a list of organism ids",
     "ncbi": "NCBI's list of COG genomes",
@@ -41,45 +36,47 @@ _ORGANISM_KINDS = {
 
 
 @uses_server
+@expand_options
 def load_organisms(
     study: Study,
     path: File,
     *,
     format: OrganismFormat | None = None,
-    reading: Reading = AS_IS,
-    all_new: bool = False,
-    replace: bool = False,
+    reading: Reading = DEFAULT_READING,
+    storing: ExpandedStoreOptions,
 ) -> pd.DataFrame:
-    """Load names, taxids, lineage and completeness.
+    """Load the names, taxids, lineages and completeness of organisms, and return those rows.
 
-    A table from CheckM or GTDB describes the organisms that the study has, and adds its own only
-    to an empty study or with `all_new`.
+    A table from CheckM or GTDB often covers many more genomes than the study. Its other rows are
+    left out, unless the study has no organisms yet or `all_new` is given.
     """
     format, table = read_organism_table(path, format=format, reading=reading)
-    known, ids = Known.of(study), table["id"].tolist()
-    if format in ("checkm", "gtdb") and known.organism_ids and not all_new:
-        organism_names.compare(
-            ids, known.organism_ids, what="organisms", where=path, fate="are left out"
-        )
-        table = table[table["id"].isin(known.organism_ids)]
-    elif known.organism_ids and not all_new:
-        remedy = "Join the names with --rename or --strip-suffix, or add them with --all-new."
-        organism_names.compare(
-            ids, known.organism_ids, what="organisms", where=path, fate="are added", remedy=remedy
-        )
-    return outcome(
-        table, "Organisms", store_tables.store_organisms(study.db, table, replace=replace)
-    )
+    ids = table["id"].tolist()
+    stored_ids = Known.of(study).organism_ids
+    if stored_ids and not storing.all_new:
+        if format in ("checkm", "gtdb"):
+            organism_names.compare(
+                ids, stored_ids, what="organisms", where=path, fate="are left out"
+            )
+            table = table[table["id"].isin(stored_ids)]
+        else:
+            remedy = "Join the names with --rename or --strip-suffix, or add them with --all-new."
+            organism_names.compare(
+                ids, stored_ids, what="organisms", where=path, fate="are added", remedy=remedy
+            )
+    stored = store_tables.store_organisms(study.db, table, replace=storing.replace)
+    return LoadResult(table, stored, "Organisms").to_frame()
 
 
 def read_organism_table(
     path: File, *, format: OrganismFormat | None = None, reading: Reading
 ) -> tuple[OrganismFormat, pd.DataFrame]:
-    """Read a table of organisms under their new names, and tell its format."""
-    found = read_organisms(reading.source(path), format=format)
-    table = found.table.assign(id=reading.renaming().all(found.table["id"].tolist(), path))
-    say_read(path, f"{_ORGANISM_KINDS[found.format]}: {len(table):,} organisms")
-    return found.format, table
+    """Return the format of a table of organisms, and its rows with the organisms renamed."""
+    parsed = read_organisms(as_source(path, reading), format=format)
+    new_ids = read_renaming(reading).all(parsed.table["id"].tolist(), path)
+    title = _ORGANISM_FORMAT_TITLES[parsed.format]
+    log.info(f"Read {path} as {title}: {len(new_ids):,} organisms.")
+    return parsed.format, parsed.table.assign(id=new_ids)
 
 
 @uses_server
@@ -88,22 +85,23 @@ def load_families(
     path: File,
     *,
     format: FamilyFormat | None = None,
-    reading: Reading = AS_IS,
+    reading: Reading = DEFAULT_READING,
     replace: bool = False,
 ) -> pd.DataFrame:
-    """Load the name, gene, category and pathway of each family."""
+    """Load the name, gene, category and pathway of each family, and return those rows."""
     table = read_family_table(path, format=format, reading=reading)
     Known.of(study).check_families(table["id"].tolist(), path)
-    return outcome(table, "Families", store_tables.store_families(study.db, table, replace=replace))
+    stored = store_tables.store_families(study.db, table, replace=replace)
+    return LoadResult(table, stored, "Families").to_frame()
 
 
 def read_family_table(
     path: File, *, format: FamilyFormat | None = None, reading: Reading
 ) -> pd.DataFrame:
     """Read a table that describes families."""
-    format, table = read_families(reading.source(path), format=format)
-    kind = "NCBI's COG definitions" if format == "ncbi" else "a table of families"
-    say_read(path, f"{kind}: {len(table):,} families")
+    format, table = read_families(as_source(path, reading), format=format)
+    title = "NCBI's COG definitions" if format == "ncbi" else "a table of families"
+    log.info(f"Read {path} as {title}: {len(table):,} families.")
     return table
 
 
@@ -114,39 +112,41 @@ def load_tree(
     *,
     name: str | None = None,
     trusted: bool = False,
-    reading: Reading = AS_IS,
+    reading: Reading = DEFAULT_READING,
     replace: bool = False,
 ) -> pd.DataFrame:
-    """Load a Newick or NEXUS tree under `name`, by default the file's. The result lists its tips.
+    """Load a Newick or NEXUS tree, and return a row for each `tip`.
 
-    Analyses keep a `trusted` tree even where gene content contradicts it.
+    The tree is stored under `name`, by default the file's name without its extension. Analyses
+    keep a `trusted` tree even where gene content contradicts it.
     """
     check_name(name)
     name = name or Path(Path(path).name.removesuffix(".gz")).stem
     tree = read_matched_tree(path, Known.of(study).organism_ids, trusted=trusted, reading=reading)
     stored = store_tables.store_tree(study.db, name, tree, replace=replace)
-    return outcome(pd.DataFrame({"tip": tree.tips}), f"Tree {name!r}", stored)
+    return LoadResult(pd.DataFrame({"tip": tree.tips}), stored, f"Tree {name!r}").to_frame()
 
 
 def read_matched_tree(
     path: File, organisms: Sequence[str], *, trusted: bool, reading: Reading
 ) -> Tree:
-    """Read a tree, and compare its tips with the `organisms`, if any are known."""
-    tree = read_tree(reading.source(path), reading.renaming())
-    say_read(path, f"a tree: {len(tree.tips):,} tips")
+    """Read a tree, and match its tips to the ids in `organisms`, unless there are none."""
+    tree = read_tree(as_source(path, reading), read_renaming(reading))
+    log.info(f"Read {path} as a tree: {len(tree.tips):,} tips.")
+    tips = tree.tips
     if organisms:
-        if matched := organism_names.as_in_trees(tree.tips, organisms):
+        if organism_by_tip := organism_names.as_in_trees(tips, organisms):
+            first_tip = next(iter(organism_by_tip))
             log.warning(
-                "%s tips have '_' for a mark in an organism's name, as IQ-TREE writes them, and "
-                "take that name: %r is %r.",
-                f"{len(matched):,}",
-                *next(iter(matched.items())),
+                f"{len(organism_by_tip):,} tips have '_' for a mark in an organism's name, as "
+                "IQ-TREE writes them, and take that name: "
+                f"{first_tip!r} is {organism_by_tip[first_tip]!r}."
             )
-            tree = dataclasses.replace(tree, tips=tuple(matched.get(t, t) for t in tree.tips))
+            tips = tuple(organism_by_tip.get(tip, tip) for tip in tips)
         organism_names.compare(
-            tree.tips, organisms, what="organisms", where=path, fate="stay in the tree unused"
+            tips, organisms, what="organisms", where=path, fate="stay in the tree unused"
         )
-    return dataclasses.replace(tree, trusted=trusted)
+    return dataclasses.replace(tree, tips=tips, trusted=trusted)
 
 
 @uses_server
@@ -158,29 +158,40 @@ def load_family_links(
     format: LinkFormat | None = None,
     min_score: float | None = None,
     top: int | None = None,
-    drop_channels: Sequence[str] = (),
+    drop_channels: Names = (),
     known_families: bool = False,
-    reading: Reading = AS_IS,
+    reading: Reading = DEFAULT_READING,
     replace: bool = False,
 ) -> pd.DataFrame:
-    """Load one network for all organisms; see `loaders.family_links.read_family_links`."""
+    """Load one network of families that all organisms share, and return its `a`, `b` and `score`.
+
+    The file holds either STRING's links between COGs, which `drop_channels` scores anew without
+    some channels of evidence, or the table that `pairs` wrote. The latter has no fixed scale, so it
+    needs `min_score` or `top`, and each link that passes gets the score 1000. `known_families`
+    keeps only the links between families that the study already has.
+    """
     check_name(name)
-    known, without = Known.of(study), texts(drop_channels)
+    contents = Known.of(study)
+    dropped_channels = texts(drop_channels)
     format, links = read_family_links(
-        reading.source(path),
+        as_source(path, reading),
         format=format,
         min_score=min_score,
         top=top,
-        without=without,
-        families=set(known.family_ids) if known_families else None,
+        without=dropped_channels,
+        families=set(contents.family_ids) if known_families else None,
     )
-    kind = "a table of scored pairs" if format == "pairs" else "links scored from 0 to 1000"
-    say_read(path, f"{kind}: {len(links):,} links")
-    known.check_families(sorted({*links["a"].tolist(), *links["b"].tolist()}), path)
-    parameters: dict[str, object] = {"min_score": int(min_score or 0) if format == "string" else 0}
+    title = "a table of scored pairs" if format == "pairs" else "links scored from 0 to 1000"
+    log.info(f"Read {path} as {title}: {len(links):,} links.")
+    contents.check_families(sorted({*links["a"].tolist(), *links["b"].tolist()}), path)
+    # These are stored with the network. Their "min_score" is always on STRING's scale, so the
+    # threshold of a table of pairs goes under "cut".
+    parameters: dict[str, object]
     if format == "pairs":
-        parameters |= {"cut": str(min_score), "top": top}
-    elif without:
-        parameters["without"] = sorted(set(map(string_scores.channel, without)))
+        parameters = {"min_score": 0, "cut": str(min_score), "top": top}
+    else:
+        parameters = {"min_score": int(min_score or 0)}
+        if dropped_channels:
+            parameters["without"] = sorted(set(map(string_scores.channel, dropped_channels)))
     stored = store_tables.store_family_links(study.db, name, links, parameters, replace=replace)
-    return outcome(links, f"Network {name!r}", stored)
+    return LoadResult(links, stored, f"Network {name!r}").to_frame()

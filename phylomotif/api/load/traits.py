@@ -1,21 +1,19 @@
-"""Loading sheets of traits."""
+"""Loading a sheet of traits: a value of each trait for each organism.
+
+A trait is binary (yes or no), numeric (which includes MICs) or a set of classes.
+"""
 
 from collections import Counter
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Sequence
+from typing import Annotated, NamedTuple
 
 import pandas as pd
 
-from phylomotif.api.load.common import (
-    AS_IS,
-    File,
-    Known,
-    Reading,
-    check_name,
-    outcome,
-    say_read,
-)
-from phylomotif.arguments import Names, optional_texts, texts
+from phylomotif.api.load.common import Known, check_name
+from phylomotif.api.load.options import DEFAULT_READING, File, Reading, TraitLoadOptions
+from phylomotif.api.load.result import LoadResult
+from phylomotif.api.load.sources import as_source, read_renaming
+from phylomotif.arguments import Names, texts
 from phylomotif.cypher import reads, store_tables
 from phylomotif.data.covariates import covariate_column
 from phylomotif.data.metadata import default_traits
@@ -25,101 +23,134 @@ from phylomotif.loaders import organism_names
 from phylomotif.loaders.traits.read_traits import read_traits
 from phylomotif.loaders.traits.unmatched_labels import JOIN_NAMES, Sheet, check_lost_labels
 from phylomotif.notices import log, silenced
+from phylomotif.options import Expanded, expand_options
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.values import Measured, Value
 
-_COUNTS = ["trait", "positives", "negatives", "unknown", "kind", "values"]
+
+class TraitCounts(NamedTuple):
+    """One row of the table that `load_traits` returns.
+
+    A binary trait has `positives` and `negatives`. Any other has `values`, which gives the range
+    of its numbers or the sizes of its classes in words.
+    """
+
+    trait: str
+    positives: int | None
+    negatives: int | None
+    unknown: int
+    kind: str
+    values: str | None
 
 
 @uses_server
+@expand_options
 def load_traits(
     study: Study,
     path: File,
     *,
     traits: Names = (),
-    positive: Names = (),
-    negative: Names = (),
-    threshold: float | None = None,
-    name: str | None = None,
+    options: Annotated[TraitLoadOptions, Expanded()],
     organisms: Names | None = None,
-    reading: Reading = AS_IS,
+    reading: Reading = DEFAULT_READING,
     replace: bool = False,
     drop_others: bool = False,
 ) -> pd.DataFrame:
     """Load the columns named in `traits`, or all that hold traits, and count their values.
 
-    See `read_sheet`. Organisms that the study lacks are left out, unless it has none at all, and
-    so are those outside a list of `organisms`. Those that the file lacks keep their values, unless
-    `drop_others`.
+    Values are stored as they were measured, unless `positive` and `negative` classes or a
+    `threshold` make them binary. A row is left out if its organism is not among `organisms`, or is
+    not in a study that has organisms. An organism that the file lacks keeps its stored value,
+    unless `drop_others` is given.
+
+    Returns
+    -------
+    A row for each `trait`, with its `kind` and its count of `unknown` values. A binary trait has
+    its `positives` and `negatives` counted, and any other has its `values` described.
     """
-    check_name(name)
-    known, columns = Known.of(study).organism_ids, texts(traits)
-    given = read_sheet(
-        path,
-        known,
-        traits=columns,
-        positive=positive,
-        negative=negative,
-        threshold=threshold,
-        name=name,
-        cohort=organisms,
-        reading=reading,
+    check_name(options.name)
+    columns = texts(traits)
+    stored_ids = Known.of(study).organism_ids
+    sheet = read_sheet(
+        path, stored_ids, traits=columns, options=options, cohort=organisms, reading=reading
     )
-    held = reads.trait_kinds(study.db)
-    is_binary = {trait: kind_of(values.values()) == "binary" for trait, values in given.items()}
-    if not (columns or replace) and (
-        kept := [t for t in given if held.get(t) == "binary" and not is_binary[t]]
-    ):
-        log.warning("%s stay yes or no; --replace stores them as measured.", some(kept))
-        given = {trait: own for trait, own in given.items() if trait not in kept}
+    stored_kinds = reads.trait_kinds(study.db)
+    if not (columns or replace):
+        # Loading the whole sheet again must not undo an earlier --positive or --threshold.
+        binary = [trait for trait in sheet if stored_kinds.get(trait) == "binary"]
+        if skipped := [trait for trait in binary if kind_of(sheet[trait].values()) != "binary"]:
+            log.warning("%s stay yes or no; --replace stores them as measured.", some(skipped))
+            sheet = {trait: values for trait, values in sheet.items() if trait not in skipped}
+
+    # A stored trait may become binary without --replace if the file still has all its values.
     converted = []
-    is_converting = bool(texts(positive)) or threshold is not None
-    if is_converting and (measured := [t for t in given if held.get(t, "binary") != "binary"]):
-        # What is stored is then in the file, so making it yes or no loses nothing.
-        with suppress(PhylomotifError), silenced():
-            source, renaming = reading.source(path), reading.renaming()
-            raw = _by_trait(
-                read_traits(source, columns=columns, organisms=known, renaming=renaming)
-            )
-            converted = [
-                t for t in measured if reads.trait(study.db, t).items() <= raw.get(t, {}).items()
-            ]
+    measured = [trait for trait in sheet if stored_kinds.get(trait, "binary") != "binary"]
+    if measured and (texts(options.positive) or options.threshold is not None):
+        converted = _traits_still_in_file(study, measured, path, columns, stored_ids, reading)
     stored = store_tables.store_traits(
-        study.db, given, replace=replace, drop_others=drop_others, converted=converted
+        study.db, sheet, replace=replace, drop_others=drop_others, converted=converted
     )
     if converted:
         log.warning(
             "%s are now yes or no. With --name, the values as measured stay too.", some(converted)
         )
-    table = pd.DataFrame([_counted(trait, own) for trait, own in given.items()], columns=_COUNTS)
-    unclear = table["trait"][table["positives"] * table["negatives"] == 0]
-    if one_sided := [t for t in unclear if len(set(reads.trait(study.db, t).values())) < 2]:
-        log.warning("%s lack positives or negatives, and an analysis needs both.", some(one_sided))
-    return outcome(table, "Trait values", stored)
+
+    rows = [_count_values(trait, values) for trait, values in sheet.items()]
+    one_sided = [row.trait for row in rows if 0 in (row.positives, row.negatives)]
+    # An earlier load may have supplied the class that this file lacks.
+    constant = [name for name in one_sided if len(set(reads.trait(study.db, name).values())) < 2]
+    if constant:
+        log.warning("%s lack positives or negatives, and an analysis needs both.", some(constant))
+    table = pd.DataFrame(rows, columns=list(TraitCounts._fields))
+    return LoadResult(table, stored, "Trait values").to_frame()
 
 
+def _traits_still_in_file(
+    study: Study,
+    traits: Sequence[str],
+    path: File,
+    columns: Sequence[str],
+    organisms: Collection[str],
+    reading: Reading,
+) -> list[str]:
+    """Return the `traits` whose stored values are all in the file, when it is read as measured."""
+    try:
+        with silenced():
+            source = as_source(path, reading)
+            renaming = read_renaming(reading)
+            table = read_traits(source, columns=columns, organisms=organisms, renaming=renaming)
+            sheet = _as_sheet(table)
+            return [
+                trait
+                for trait in traits
+                if reads.trait(study.db, trait).items() <= sheet.get(trait, {}).items()
+            ]
+    except PhylomotifError:
+        return []
+
+
+@expand_options
 def read_sheet(
     path: File,
     organisms: Collection[str],
     *,
     traits: Names = (),
     covariates: Names = (),
-    positive: Names = (),
-    negative: Names = (),
-    threshold: float | None = None,
-    name: str | None = None,
+    options: Annotated[TraitLoadOptions, Expanded()],
     cohort: Names | None = None,
-    reading: Reading = AS_IS,
+    reading: Reading = DEFAULT_READING,
 ) -> Sheet:
-    """Read and check a sheet of traits without touching a study.
+    """Read and check a sheet of traits without writing anything, for `load_traits` or `analyse`.
 
     Parameters
     ----------
     organisms
-        Those that have genomes. Other rows are left out, unless that loses labels unevenly or
-        comes from a mismatch of names, which is an error. With no organisms, all rows are kept.
-    traits, covariates, positive, negative, threshold
-        See `loaders.traits.read_traits`.
+        The ids to match the rows with. Other rows are left out, but it is an error if that loses
+        mainly one class or comes from a mismatch of names. If there are none, all rows are kept.
+    traits
+        The columns to read. By default they are all that hold traits.
+    covariates
+        Further columns to read, which are neither made binary nor renamed.
     cohort
         The organisms that the user chose. Other rows are left out on purpose, and are not checked.
 
@@ -127,78 +158,95 @@ def read_sheet(
     -------
     Each trait's value by organism, with None for unknown. The covariates' columns come last.
     """
-    values = read_traits(
-        reading.source(path),
-        columns=texts(traits),
-        covariates=texts(covariates),
-        positive=texts(positive),
-        negative=texts(negative),
-        threshold=threshold,
+    traits = texts(traits)
+    covariates = texts(covariates)
+    table = read_traits(
+        as_source(path, reading),
+        columns=traits,
+        covariates=covariates,
+        positive=texts(options.positive),
+        negative=texts(options.negative),
+        threshold=options.threshold,
         organisms=organisms,
-        renaming=reading.renaming(),
+        renaming=read_renaming(reading),
     )
-    covariate_names = set(map(covariate_column, texts(covariates))) - set(texts(traits))
-    beside = [column for column in values if column in covariate_names]
-    if name:
-        renamed = _renamed(values.drop(columns=beside), name, is_chosen=bool(texts(traits)))
-        values = pd.concat([renamed, values[beside]], axis="columns")
-    say_read(path, f"a sheet of traits: {len(values):,} organisms by {len(values.columns):,}")
-    if (chosen := optional_texts(cohort)) is not None:
-        if not (is_chosen := values.index.isin(chosen)).any():
-            raise PhylomotifError(
-                f"{path} has none of the organisms chosen with --organisms. It has "
-                f"{some(values.index)}, and the list has {some(chosen)}. Join them with --rename."
-            )
-        if not is_chosen.all():
-            log.info("%s: --organisms leaves out %s rows.", path, f"{(~is_chosen).sum():,}")
-        values = values[is_chosen]
+    covariate_names = set(map(covariate_column, covariates)) - set(traits)
+    covariate_columns = [column for column in table if column in covariate_names]
+    if options.name:
+        trait = _single_trait(table.drop(columns=covariate_columns), were_named=bool(traits))
+        trait = trait.set_axis([options.name], axis="columns")
+        table = pd.concat([trait, table[covariate_columns]], axis="columns")
+    log.info(f"Read {path} as a sheet of traits: {len(table):,} organisms by {table.shape[1]:,}.")
+    if cohort is not None:
+        table = _rows_of_cohort(table, texts(cohort), path)
     if not organisms:
-        return _by_trait(values)
-    if (is_known := values.index.isin(list(organisms))).any():
-        sheet = _by_trait(values.drop(columns=beside))
+        return _as_sheet(table)
+
+    is_matched = table.index.isin(list(organisms))
+    if is_matched.any():
+        sheet = _as_sheet(table.drop(columns=covariate_columns))
         with silenced():
-            tested = list(sheet) if texts(traits) else default_traits(sheet)
-        check_lost_labels({trait: sheet[trait] for trait in tested}, organisms, path)
+            tested_traits = list(sheet) if traits else default_traits(sheet)
+        check_lost_labels({name: sheet[name] for name in tested_traits}, organisms, path)
     organism_names.compare(
-        values.index.tolist(),
+        table.index.tolist(),
         organisms,
         what="organisms",
         where=path,
         fate="are left out (load the traits again after their genes)",
         remedy=JOIN_NAMES,
     )
-    return _by_trait(values[is_known])
+    return _as_sheet(table[is_matched])
 
 
-def _renamed(values: pd.DataFrame, name: str, *, is_chosen: bool) -> pd.DataFrame:
-    """The one trait that --name can mean, under that name."""
-    if len(values.columns) > 1:
-        if is_chosen or len((flags := values.select_dtypes("boolean")).columns) != 1:
+def _single_trait(table: pd.DataFrame, *, were_named: bool) -> pd.DataFrame:
+    """Return the column that --name applies to: the only one, or else the only binary one.
+
+    If the columns `were_named` by the user, none of them may be left out.
+    """
+    if len(table.columns) > 1:
+        binary = table.select_dtypes("boolean")
+        if were_named or len(binary.columns) != 1:
             raise PhylomotifError(
-                f"--name fits one trait. Pick one of {some(values.columns)} with --trait."
+                f"--name fits one trait. Pick one of {some(table.columns)} with --trait."
             )
-        log.info("--name goes to %r, and the other columns are left out.", flags.columns[0])
-        values = flags
-    return values.set_axis([name], axis="columns")
+        log.info("--name goes to %r, and the other columns are left out.", binary.columns[0])
+        return binary
+    return table
 
 
-def _by_trait(values: pd.DataFrame) -> Sheet:
+def _rows_of_cohort(table: pd.DataFrame, cohort: Sequence[str], path: File) -> pd.DataFrame:
+    in_cohort = table.index.isin(cohort)
+    if not in_cohort.any():
+        raise PhylomotifError(
+            f"{path} has none of the organisms chosen with --organisms. It has "
+            f"{some(table.index)}, and the list has {some(cohort)}. Join them with --rename."
+        )
+    if not in_cohort.all():
+        log.info("%s: --organisms leaves out %s rows.", path, f"{(~in_cohort).sum():,}")
+    return table[in_cohort]
+
+
+def _as_sheet(table: pd.DataFrame) -> Sheet:
+    """Turn a frame of organisms by traits into each trait's values by organism."""
     return {
         str(trait): {
-            str(o): None if value is pd.NA else value
-            for o, value in zip(column.index, column.tolist(), strict=True)
+            str(organism): None if value is pd.NA else value
+            for organism, value in zip(column.index, column.tolist(), strict=True)
         }
-        for trait, column in values.items()
+        for trait, column in table.items()
     }
 
 
-def _counted(name: str, values: dict[str, Value | None]) -> list[object]:
-    """One row of `_COUNTS`."""
+def _count_values(trait: str, values: dict[str, Value | None]) -> TraitCounts:
     counts = Counter(values.values())
-    unknown, kind = counts.pop(None, 0), kind_of(counts)
+    unknown = counts.pop(None, 0)
+    kind = kind_of(counts)
     if kind == "binary":
-        return [name, counts[True], counts[False], unknown, kind, None]
-    told = ", ".join(f"{value} {times:,}" for value, times in counts.most_common())
-    if numbers := sorted((v for v in counts if isinstance(v, Measured)), key=lambda v: v.bounds):
-        told = f"{counts.total():,} from {numbers[0]} to {numbers[-1]}"
-    return [name, None, None, unknown, kind, told]
+        return TraitCounts(trait, counts[True], counts[False], unknown, kind, None)
+    if numbers := [value for value in counts if isinstance(value, Measured)]:
+        numbers.sort(key=lambda number: number.bounds)
+        description = f"{counts.total():,} from {numbers[0]} to {numbers[-1]}"
+    else:
+        description = ", ".join(f"{value} {count:,}" for value, count in counts.most_common())
+    return TraitCounts(trait, None, None, unknown, kind, description)

@@ -1,4 +1,4 @@
-"""`phylomotif load inter-edges`."""
+"""The command `phylomotif load inter-edges`, which stores the edges between organisms."""
 
 from typing import Annotated
 
@@ -6,25 +6,25 @@ import typer
 
 from phylomotif.analysis.modules.options import MOST_INTER_EDGES
 from phylomotif.cli import options, terminal
+from phylomotif.cli.expansion import with_option_flags
 from phylomotif.cli.modules import Families, ModuleRank, SystemRank
+from phylomotif.options import Cohort, Expanded, Help
 
 
+@with_option_flags
 def inter_edges(
     ctx: typer.Context,
+    *,
     run: options.RunId = None,
     module: ModuleRank = None,
     system: SystemRank = None,
-    family: Families = None,
-    organisms: options.Organisms = None,
-    network: options.NetworkName = None,
-    min_score: options.MinScore = None,
+    families: Families = None,
+    cohort: Annotated[Cohort, Expanded(without=("tree", "covariates"))],
     limit: Annotated[
         int, typer.Option(min=0, help="Refuse to write more edges than this.")
     ] = MOST_INTER_EDGES,
-    count: Annotated[bool, typer.Option("--count", help="Count them and write nothing.")] = False,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Remove stored edges that no longer apply.")
-    ] = False,
+    count: Annotated[bool, Help("Count the edges and write nothing.")] = False,
+    replace: Annotated[bool, Help("Remove stored edges that no longer apply.")] = False,
 ) -> None:
     """Write the edges between organisms, for a module, some families or a whole small study.
 
@@ -39,10 +39,8 @@ def inter_edges(
         run=run,
         module=module,
         system=system,
-        families=family or (),
-        organisms=options.organism_list(organisms),
-        network=network,
-        min_score=min_score,
+        families=families or (),
+        cohort=cohort,
         limit=limit,
         count_only=count,
         replace=replace,

@@ -1,24 +1,28 @@
-"""`phylomotif load go`."""
+"""The command `phylomotif load go`, which loads Gene Ontology annotations."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from phylomotif.cli import load_options, options
+from phylomotif.api.load.options import Encoding, Replace
+from phylomotif.cli.expansion import with_option_flags
+from phylomotif.cli.load import common
+from phylomotif.cli.options import opened
 from phylomotif.errors import PhylomotifError
+from phylomotif.options import Help
 
 
+@with_option_flags
 def go(
     ctx: typer.Context,
     annotations: Annotated[Path, typer.Argument(metavar="GAF")],
     ontology: Annotated[Path, typer.Argument(metavar="OBO")],
     organism: Annotated[
-        str | None,
-        typer.Option(metavar="ID", help="Whose proteins the file names, if several could be."),
+        str | None, Help("The organism that the GAF file annotates, if several match it.", "ID")
     ] = None,
-    encoding: load_options.Encoding = None,
-    replace: load_options.Replace = False,
+    encoding: Encoding = None,
+    replace: Replace = False,
 ) -> None:
     """Give families the GO processes of one loaded organism's genes, for `evaluate`.
 
@@ -28,7 +32,7 @@ def go(
 
     if ".obo" in annotations.suffixes:
         raise PhylomotifError(f"{annotations} is the ontology. Give the GAF file first.")
-    study = options.opened(ctx)
-    load_options.finish(
-        load_go(study, annotations, ontology, organism=organism, encoding=encoding, replace=replace)
+    table = load_go(
+        opened(ctx), annotations, ontology, organism=organism, encoding=encoding, replace=replace
     )
+    common.print_summary(table)

@@ -1,4 +1,4 @@
-"""`phylomotif load keep`."""
+"""The command `phylomotif load keep`, which accepts a load that was interrupted."""
 
 import typer
 
@@ -13,5 +13,5 @@ def keep(ctx: typer.Context) -> None:
     """
     from phylomotif.api.db import keep_unfinished_loads
 
-    kept = keep_unfinished_loads(options.opened(ctx))
-    say("Kept the organisms that were committed." if kept else "No load is unfinished.")
+    load_count = keep_unfinished_loads(options.opened(ctx))
+    say("Kept the organisms that were committed." if load_count else "No load is unfinished.")

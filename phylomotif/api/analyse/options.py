@@ -1,0 +1,28 @@
+"""The options of `analyse`. The command imports this for its help, so it imports nothing heavy."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from phylomotif.api.load.options import ClusterIdentity, FamilyScheme, File, Samples
+from phylomotif.arguments import Names
+from phylomotif.options import Cohort, Expanded, Help
+
+#: The cohort options that `analyse` offers. The tree and the network come from its files.
+AnalyseCohort = Annotated[Cohort, Expanded(without=("tree", "network", "min_score"))]
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputOptions:
+    """The optional files of `analyse`, and the options that say what to load from its files."""
+
+    samples: Samples = None
+    tree: Annotated[File | None, Help("A tree. [default: inferred from genes]", "FILE")] = None
+    #: A pangenome table, or descriptions of families. The command declares this flag itself,
+    #: because a field called `families` would become the repeatable flag ``--family``.
+    families: File | None = None
+    metadata: Annotated[File | None, Help("Organisms' names, taxonomy or ST.", "TABLE")] = None
+    trait: Annotated[Names, Help("Only this column of the sheet. Repeatable.", "NAME")] = ()
+    scheme: FamilyScheme = None
+    identity: ClusterIdentity = None
+    trusted: Annotated[bool, Help("Keep the tree even where gene content disagrees.")] = False
+    replace: Annotated[bool, Help("Give what a fresh folder would, and keep earlier runs.")] = False
