@@ -1,1 +1,1 @@
-"""Arrays, compiled kernels, and sharing blocks of work among threads or a cluster."""
+"""Machinery for computing that knows no biology: bit arrays, parallel work and the disk cache."""

@@ -1,4 +1,8 @@
-"""Array types, bit packing and the compiler that the kernels share."""
+"""Array types, yes-or-no matrices packed into bits, and the Numba decorators of the kernels.
+
+A *kernel* is a function that Numba compiles to machine code. A *packed* row holds 64 yes-or-no
+items in each 64-bit word: item i is bit i % 64 of word i // 64, and the unused bits are 0.
+"""
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -17,6 +21,7 @@ from phylomotif.notices import log
 
 Array = NDArray[Any]
 Bools = NDArray[np.bool_]
+#: Packed rows, as `pack` makes them.
 Bits = NDArray[np.uint64]
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -25,42 +30,44 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def compiled(function: F) -> F:
-    """Compile for this machine's CPU, free of the interpreter lock.
+    """Make a function a kernel, which is compiled at its first call and releases Python's GIL.
 
-    The code is cached on disk, unless Numba finds no folder that it can write to. Plain loops
-    compile much faster than operations on whole arrays, and assigning an array is the slowest.
+    The machine code is cached on disk, unless Numba finds no folder that it can write to. Division
+    by zero raises no error, as in NumPy. Write plain loops in a kernel: they compile much faster
+    than operations on whole arrays, of which assigning to a slice is the slowest.
     """
     compiler = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     try:
         kernel: Any = compiler(cache=True)(function)
     except RuntimeError:
-        _say_uncached()
+        _warn_once_of_no_cache()
         return cast(F, compiler()(function))
-    lock = Path(kernel.stats.cache_path, f"{function.__module__}.{function.__name__}.lock")
-    kernel.compile = partial(_in_turn, lock, kernel.compile)
+    lock_file = Path(kernel.stats.cache_path, f"{function.__module__}.{function.__name__}.lock")
+    kernel.compile = partial(_compile_under_lock, lock_file, kernel.compile)
     return cast(F, kernel)
 
 
-#: For a function that only compiled code calls, and which needs no entry from Python.
-inner: Callable[[F], F] = register_jitable(error_model="numpy", no_cfunc_wrapper=True)
-#: The same for one that makes no array. It counts no references, and so compiles and runs faster.
-light: Callable[[F], F] = register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
-#: The same for a sum whose terms may be added in any order, and so several at a time.
-summing: Callable[[F], F] = register_jitable(
-    no_cfunc_wrapper=True, _nrt=False, fastmath={"reassoc"}
-)
+_helper = partial(register_jitable, no_cfunc_wrapper=True)
+#: A decorator for a function that kernels call. Called from Python, it runs uncompiled.
+inner: Callable[[F], F] = _helper(error_model="numpy")
+#: The same for a function that allocates no array. It does without Numba's reference counting, and
+#: so compiles and runs faster.
+light: Callable[[F], F] = _helper(error_model="numpy", _nrt=False)
+#: The same for a sum that allocates no array. The compiler may reorder its terms, to add several
+#: in one instruction.
+summing: Callable[[F], F] = _helper(_nrt=False, fastmath={"reassoc"})
 
 
-def _in_turn(lock: Path, compile_for: Callable[[Any], Any], signature: Any) -> Any:
-    """Wait for a process that is compiling the same function, whose result is then cached."""
-    with global_compiler_lock, ExitStack() as held:
+def _compile_under_lock(lock_file: Path, compile_for: Callable[[Any], Any], signature: Any) -> Any:
+    """Compile a kernel after any other process that is doing so, whose result is then cached."""
+    with global_compiler_lock, ExitStack() as locks:
         with suppress(OSError):
-            held.enter_context(FileLock(lock))
+            locks.enter_context(FileLock(lock_file))
         return compile_for(signature)
 
 
 @cache
-def _say_uncached() -> None:
+def _warn_once_of_no_cache() -> None:
     log.warning(
         "No folder for compiled code can be written, so each command compiles anew. Set "
         "NUMBA_CACHE_DIR to one that can."
@@ -68,18 +75,20 @@ def _say_uncached() -> None:
 
 
 def _popcount(_context: Any, word: Any) -> Any:
+    """Return the signature and the LLVM code generator from which Numba builds `popcount`."""
+
     def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.ctpop(arguments[0])
 
     return numba.int64(numba.uint64), generate
 
 
-#: Set bits of one 64-bit word, for use inside compiled functions. LLVM picks the instruction.
+#: The number of 1 bits in one 64-bit word. Only compiled code can call it.
 popcount = cast(Callable[[Any], int], intrinsic(_popcount))
 
 
 def pack(rows: Bools) -> Bits:
-    """Pack the last axis into 64-bit words: item i is bit i % 64 of word i // 64."""
+    """Pack the last axis of a boolean array into 64-bit words."""
     words = (rows.shape[-1] + 63) // 64
     packed = np.zeros((*rows.shape[:-1], words * 8), np.uint8)
     packed[..., : (rows.shape[-1] + 7) // 8] = np.packbits(rows, axis=-1, bitorder="little")
@@ -87,43 +96,55 @@ def pack(rows: Bools) -> Bits:
 
 
 def unpack(bits: Bits, size: int) -> Bools:
-    """Undo `pack`, for rows of `size` items."""
-    octets = np.ascontiguousarray(bits).view(np.uint8)
-    return np.unpackbits(octets, axis=-1, count=size, bitorder="little").view(np.bool_)
+    """Return packed rows as booleans, with `size` items in each row."""
+    as_bytes = np.ascontiguousarray(bits).view(np.uint8)
+    return np.unpackbits(as_bytes, axis=-1, count=size, bitorder="little").view(np.bool_)
 
 
 def batches(rows: Array, size: int = 1024) -> list[Array]:
-    """One or more views of at most `size` rows, so that work on them needs little memory."""
+    """Split an array into views of at most `size` rows, to limit the memory that work on it takes.
+
+    An empty array gives one empty view.
+    """
     return [rows[start : start + size] for start in range(0, len(rows) or 1, size)]
 
 
 def count(bits: Bits) -> Ints:
-    """Set bits in each packed row."""
+    """Return the number of 1 bits in each packed row."""
     return np.asarray(np.bitwise_count(bits).sum(axis=-1, dtype=np.int64))
 
 
 def take_columns(bits: Bits, columns: Ints) -> Bits:
-    """Packed rows of these items alone, in the order given."""
+    """Return packed rows that have only the items at these positions, in the order given."""
     size = 64 * bits.shape[1]
     return np.concatenate([pack(unpack(part, size).take(columns, 1)) for part in batches(bits)])
 
 
 def transpose(bits: Bits, size: int) -> Bits:
-    """The packed columns of packed rows of `size` items."""
-    octets = np.zeros((-(-len(bits) // 64) * 64, 8 * bits.shape[1]), np.uint8)
-    octets[: len(bits)] = np.ascontiguousarray(bits).view(np.uint8)
-    # Each word now holds a square of 8 by 8 bits, which three swaps mirror (Warren 2012, 7-3).
-    squares = np.ascontiguousarray(octets.T).view(np.uint64)
+    """Transpose a packed matrix that has `size` columns, without unpacking it.
+
+    References
+    ----------
+    Warren (2012), Hacker's Delight, section 7-3, gives the three swaps and their masks.
+    """
+    padded_rows = (len(bits) + 63) // 64 * 64
+    as_bytes = np.zeros((padded_rows, 8 * bits.shape[1]), np.uint8)
+    as_bytes[: len(bits)] = np.ascontiguousarray(bits).view(np.uint8)
+    # With the bytes transposed, each word holds a square of 8 by 8 bits, which is then transposed.
+    squares = np.ascontiguousarray(as_bytes.T).view(np.uint64)
     for rows in batches(squares, 8):
-        for step, mask in ((7, 0xAA00AA00AA00AA), (14, 0xCCCC0000CCCC), (28, 0xF0F0F0F0)):
-            swapped = (rows ^ (rows >> step)) & mask
-            rows ^= swapped ^ (swapped << step)
+        for shift, mask in ((7, 0xAA00AA00AA00AA), (14, 0xCCCC0000CCCC), (28, 0xF0F0F0F0)):
+            swapped = (rows ^ (rows >> shift)) & mask
+            rows ^= swapped ^ (swapped << shift)
     columns = squares.view(np.uint8).reshape(*squares.shape, 8).swapaxes(1, 2)
     return np.ascontiguousarray(columns).reshape(8 * len(squares), -1)[:size].view(np.uint64)
 
 
 def distinct(bits: Bits) -> tuple[Bits, Ints]:
-    """The different rows, in an order that their contents fix, and which of them each row is."""
+    """Return the unique packed rows, and for each given row its position among them.
+
+    The unique rows are sorted by their bytes, so their order does not depend on that of the input.
+    """
     rows = np.ascontiguousarray(bits).view(f"V{bits.shape[1] * 8}").ravel()
-    _, first, which = np.unique(rows, return_index=True, return_inverse=True)
-    return bits[first], which
+    _, first_occurrences, positions = np.unique(rows, return_index=True, return_inverse=True)
+    return bits[first_occurrences], positions

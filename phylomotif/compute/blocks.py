@@ -1,9 +1,13 @@
-"""Long analyses as independent blocks, so that threads or a cluster can share them."""
+"""Running a long computation as independent blocks, which threads or a cluster can share.
+
+An analysis cuts its work into numbered blocks and hands them to a `Runner`. It does not know
+whether they run on threads (here) or on Dask (cluster.py), or come from an interrupted run
+(checkpoints.py). Results arrive in the order of the blocks, so they do not depend on the runner.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from itertools import islice
@@ -15,26 +19,41 @@ from phylomotif.compute.context import holding
 from phylomotif.compute.memo import Arrays
 from phylomotif.notices import track
 
+#: The input that all blocks of one computation share.
 Shared = TypeVar("Shared")
 Result = TypeVar("Result")
+#: The result of one block. It is plain arrays, so that it can be kept on disk.
 Block = Arrays
+
+#: So many blocks are queued for each thread. The value is a judgement: enough that one slow block
+#: leaves no thread idle, and so few that the waiting results take little memory.
+QUEUED_PER_THREAD = 4
+
+#: How many threads `parallel_map` may use. An API function sets it while it runs.
+allowed_threads: ContextVar[int] = ContextVar("threads", default=1)
 
 
 class Runner(Protocol):
+    """Anything that computes the blocks of a computation, and yields their results in order."""
+
     def __call__(
         self, label: str, work: Callable[[Shared, int], Block], shared: Shared, blocks: int
     ) -> Iterator[Block]:
         """Yield `work(shared, i)` for i from 0 to `blocks` - 1, in that order.
 
-        `work` is a module-level function whose result, plain arrays, depends on its arguments
-        alone. Blocks are of about equal cost and at most a second or two each, since Ctrl-C
-        waits for them. `label` is shown as progress and is unique within an analysis.
+        `work` must be a module-level function whose result depends on its arguments alone. Blocks
+        should be of about equal cost and take at most a second or two each, since Ctrl-C waits for
+        them. `label` names the computation in the progress bar.
         """
         ...
 
 
 def in_order(futures: Iterator["Future[Result]"], ahead: int) -> Iterator[Result]:
-    """Yield results in order, drawing at most `ahead` futures before they are needed."""
+    """Yield the futures' results in order, and cancel the rest if the caller stops early.
+
+    `futures` should submit each task only when it is asked for the next. At most `ahead` tasks are
+    then pending at any time.
+    """
     pending = deque(islice(futures, ahead))
     try:
         while pending:
@@ -48,7 +67,7 @@ def in_order(futures: Iterator["Future[Result]"], ahead: int) -> Iterator[Result
 
 @dataclass(frozen=True)
 class Threads:
-    """Run blocks on this machine. Each block gets one thread, for linear algebra too."""
+    """A `Runner` on `count` threads of this machine. Linear algebra gets one thread per block."""
 
     count: int = 1
 
@@ -57,7 +76,7 @@ class Threads:
     ) -> Iterator[Block]:
         with threadpool_limits(1), ThreadPoolExecutor(self.count) as pool:
             futures = (pool.submit(work, shared, i) for i in range(blocks))
-            yield from track(in_order(futures, 4 * self.count), label, blocks)
+            yield from track(in_order(futures, QUEUED_PER_THREAD * self.count), label, blocks)
 
 
 ONE_THREAD = Threads()
@@ -66,22 +85,19 @@ ONE_THREAD = Threads()
 def in_this_thread(
     label: str, work: Callable[[Shared, int], Block], shared: Shared, blocks: int
 ) -> Iterator[Block]:
-    """A runner for work that is itself one block, and so shows no progress."""
+    """Run blocks in the calling thread, with no progress bar: a `Runner` for use inside a block."""
     return (work(shared, i) for i in range(blocks))
 
 
-_spare_threads: ContextVar[int] = ContextVar("threads", default=1)
-
-
-def with_threads(count: int) -> AbstractContextManager[None]:
-    """Let `side_by_side` use so many threads of this machine."""
-    return holding(_spare_threads, count)
-
-
 def side_by_side(work: Callable[[Shared], Result], items: Sequence[Shared]) -> list[Result]:
-    """`work` on each item, for steps that share too much memory to be blocks."""
-    if (count := _spare_threads.get()) == 1:
+    """Return `work(item)` for each item, computed on the `allowed_threads` of this machine.
+
+    This is for steps that share too much memory to be sent to a cluster as blocks. A nested call
+    runs on one thread.
+    """
+    threads = allowed_threads.get()
+    if threads == 1:
         return list(map(work, items))
-    with with_threads(1), ThreadPoolExecutor(count) as pool:
+    with holding(allowed_threads, 1), ThreadPoolExecutor(threads) as pool:
         futures = (pool.submit(copy_context().run, work, item) for item in items)
-        return list(in_order(futures, 2 * count))
+        return list(in_order(futures, 2 * threads))

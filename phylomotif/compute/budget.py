@@ -1,4 +1,4 @@
-"""What this process may use, and refusing work that cannot fit."""
+"""The cores, memory and disk that this process may use, and refusing work that cannot fit."""
 
 import os
 import shutil
@@ -12,46 +12,60 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
 
 MB, GB = 1 << 20, 1 << 30
+#: Work is announced if it takes this long, or a gigabyte. It is a judgement of what users notice.
+_MIN_SECONDS_TO_ANNOUNCE = 10
 
 
 def cores() -> int:
-    """The cores allotted to this process, by its affinity, its control group or its batch job."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    limits = [allowed or 1]
-    limits += _numbers("SLURM_CPUS_PER_TASK", "NCPUS", "NSLOTS", "LSB_DJOB_NUMPROC")
-    for quota, period in _control_group("cpu.max"):
-        limits.append(max(1, int(quota) // int(period)))
-    return min(limits)
+    """Return the fewest cores that the CPU affinity, the control group or a batch job allows."""
+    affinity = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    # These variables are set by Slurm, PBS, Grid Engine and LSF.
+    limits = _environment_limits("SLURM_CPUS_PER_TASK", "NCPUS", "NSLOTS", "LSB_DJOB_NUMPROC")
+    limits += [max(1, int(quota) // int(period)) for quota, period in _cgroup_limits("cpu.max")]
+    return min([affinity or 1, *limits])
 
 
 def memory() -> int:
-    """The bytes allotted to this process, by the machine, its control group or its batch job."""
+    """Return the fewest bytes that the machine, the control group or a batch job allows."""
     limits = [int(psutil.virtual_memory().total)]
-    limits += [int(limit) for (limit,) in _control_group("memory.max")]
-    limits += [mb << 20 for mb in _numbers("SLURM_MEM_PER_NODE", "PHYLOMOTIF_MEMORY_MB")]
-    limits += [cores() * mb << 20 for mb in _numbers("SLURM_MEM_PER_CPU")]
+    limits += [int(limit) for (limit,) in _cgroup_limits("memory.max")]
+    limits += [mb * MB for mb in _environment_limits("SLURM_MEM_PER_NODE", "PHYLOMOTIF_MEMORY_MB")]
+    limits += [cores() * mb * MB for mb in _environment_limits("SLURM_MEM_PER_CPU")]
     return min(limits)
 
 
 def check(task: str, *, seconds: float, size: float, remedy: str) -> None:
-    """Announce heavy work, and refuse it if `size` bytes exceed the memory allotted.
+    """Refuse a task that needs more memory than is available, and announce a heavy one.
 
-    `seconds` is a rough estimate for one core. `remedy` names the option that shrinks the work.
+    Parameters
+    ----------
+    task
+        The subject of the message, such as "Finding modules".
+    seconds
+        A rough estimate of the time on one core. It is only shown, and never refuses anything.
+    size
+        The bytes of memory that the task needs.
+    remedy
+        A sentence that tells the user how to make the task smaller.
     """
     if size > memory():
         raise PhylomotifError(
             f"{task} needs about {size / GB:.1f} GB, and this job has {memory() / GB:.1f} GB. "
             f"{remedy}"
         )
-    if seconds >= 10 or size >= GB:
-        time = f"{seconds / 60:,.0f} minutes" if seconds >= 120 else f"{seconds:.0f} s"
-        log.info("%s: about %s of one core, and %.1f GB.", task, time, size / GB)
+    if seconds >= _MIN_SECONDS_TO_ANNOUNCE or size >= GB:
+        duration = f"{seconds / 60:,.0f} minutes" if seconds >= 120 else f"{seconds:.0f} s"
+        log.info("%s: about %s of one core, and %.1f GB.", task, duration, size / GB)
 
 
 def check_disk(task: str, needs: Sequence[tuple[Path, float]], remedy: str) -> None:
-    """Refuse work that would write more bytes into these folders than their disks have free."""
+    """Refuse a task that would fill a disk.
+
+    `needs` pairs each folder with the bytes that will be written to it. The needs of folders on the
+    same disk are added up.
+    """
     for folder, _ in needs:
-        size = sum(need for at, need in needs if at.stat().st_dev == folder.stat().st_dev)
+        size = sum(need for other, need in needs if other.stat().st_dev == folder.stat().st_dev)
         if size > (free := shutil.disk_usage(folder).free):
             raise PhylomotifError(
                 f"{task} needs about {in_units(size)} on the disk of {folder}, which has "
@@ -60,16 +74,21 @@ def check_disk(task: str, needs: Sequence[tuple[Path, float]], remedy: str) -> N
 
 
 def in_units(size: float) -> str:
+    """Return a number of bytes as text, such as "1.5 GB" or "300 MB"."""
     return f"{size / GB:,.1f} GB" if size >= GB else f"{size / MB:,.0f} MB"
 
 
-def _numbers(*variables: str) -> list[int]:
+def _environment_limits(*variables: str) -> list[int]:
+    """Return the values of those environment variables that hold a positive whole number."""
     values = (os.environ.get(variable, "") for variable in variables)
     return [int(value) for value in values if value.isdecimal() and int(value) > 0]
 
 
-def _control_group(setting: str) -> list[list[str]]:
-    """The limits set on this process's Linux control group and on those above it."""
+def _cgroup_limits(setting: str) -> list[list[str]]:
+    """Return the fields of a setting in this process's Linux control group and in its ancestors.
+
+    Containers are limited in this way. A group whose setting is "max" has no limit, and is skipped.
+    """
     limits = []
     with suppress(OSError):
         group = Path(Path("/proc/self/cgroup").read_text().rpartition("::")[2].strip())

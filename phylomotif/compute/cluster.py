@@ -1,22 +1,25 @@
-"""Running blocks on a Dask cluster."""
+"""Running an analysis's blocks on a Dask cluster, for the option --scheduler."""
 
 import pickle
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from phylomotif.compute.blocks import Block, Runner, Shared, in_order
+from phylomotif.compute.blocks import QUEUED_PER_THREAD, Block, Runner, Shared, in_order
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log, track
 
+#: How long to wait for the scheduler to answer. The value is a judgement.
+_CONNECT_SECONDS = 10
+
 
 @contextmanager
-def connected(scheduler: str) -> Iterator[Runner]:
-    """A runner on the cluster whose scheduler has this address."""
+def dask_runner(scheduler: str) -> Iterator[Runner]:
+    """Connect to the Dask scheduler at this address, and yield a `Runner` on its workers."""
     try:
         import distributed
     except ImportError as error:
@@ -24,7 +27,7 @@ def connected(scheduler: str) -> Iterator[Runner]:
             "--scheduler needs Dask. Install phylomotif with its `dask` extra."
         ) from error
     try:
-        client = distributed.Client(scheduler, timeout=10, set_as_default=False)
+        client = distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise PhylomotifError(
             f"No Dask scheduler answers at {scheduler!r}. Start one, or drop --scheduler."
@@ -33,28 +36,27 @@ def connected(scheduler: str) -> Iterator[Runner]:
         if not client.nthreads():
             log.info("Waiting for a Dask worker to join.")
         try:
-            yield _Cluster(client)
+            yield partial(_run_blocks, client)
         except (distributed.KilledWorker, distributed.client.FutureCancelledError) as error:
             raise PhylomotifError(
                 f"The Dask cluster failed: {error} Repeat the command to resume."
             ) from error
 
 
-@dataclass(frozen=True)
-class _Cluster:
-    client: Any
-
-    def __call__(
-        self, label: str, work: Callable[[Shared, int], Block], shared: Shared, blocks: int
-    ) -> Iterator[Block]:
-        # As a task's result, unlike scattered data, the input survives the loss of its worker.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            data = self.client.submit(pickle.loads, pickle.dumps(shared), pure=False)
-        futures = (self.client.submit(_on_worker, work, data, i, pure=False) for i in range(blocks))
-        ahead = 4 * max(2, sum(self.client.nthreads().values()))
-        yield from track(in_order(futures, ahead), label, blocks)
+def _run_blocks(
+    client: Any, label: str, work: Callable[[Shared, int], Block], shared: Shared, blocks: int
+) -> Iterator[Block]:
+    """Act as a `Runner` on the workers of a Dask client."""
+    # The shared input is sent as a task, because Dask repeats a task whose worker dies, whereas
+    # data sent by `scatter` would be lost. Dask's warning about a large task is therefore muted.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        remote_input = client.submit(pickle.loads, pickle.dumps(shared), pure=False)
+    futures = (client.submit(_run_block, work, remote_input, i, pure=False) for i in range(blocks))
+    threads = max(2, sum(client.nthreads().values()))  # Workers may be yet to join.
+    yield from track(in_order(futures, QUEUED_PER_THREAD * threads), label, blocks)
 
 
-def _on_worker(work: Callable[[Shared, int], Block], shared: Shared, i: int) -> Block:
+def _run_block(work: Callable[[Shared, int], Block], shared: Shared, i: int) -> Block:
+    """Compute one block on a worker, with one thread for linear algebra."""
     threadpool_limits(1)
     return work(shared, i)

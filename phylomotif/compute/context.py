@@ -1,4 +1,4 @@
-"""Settings that hold for the length of one command."""
+"""Setting a context variable for the length of a `with` statement."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 @contextmanager
 def holding(variable: ContextVar[T], value: T) -> Iterator[None]:
-    """Give a variable this value until the `with` ends."""
+    """Give a context variable this value, and restore its earlier one when the `with` ends."""
     token = variable.set(value)
     try:
         yield

@@ -1,41 +1,62 @@
-"""Remembering costly arrays by what they were made from, so that traits can share them."""
+"""How earlier work is reused, and the part of that scheme that analyses see.
+
+All reusable work is kept in a `DiskCache` (compute/disk_cache.py), under a key that lists what the
+work depends on. An entry is arrays or a JSON value. Any entry may be deleted or damaged at any
+time. The work is then done again, so a cache never changes a result. The uses differ only in their
+keys and their folders, which are given here for a workspace:
+
+Costly searches, in ``cache/work``
+    `cached_result` below keeps inferred trees and candidate modules. The key is the code and the
+    input arrays, so traits that are known in the same organisms share an entry.
+Finished blocks of a long analysis, in ``scratch``
+    compute/checkpoints.py keeps them, so that an interrupted run resumes. The key is the code, the
+    dataset, the options and the block's number. They are deleted when the run succeeds.
+What was read from the graph or checked against it, in ``cache/graph``
+    That is profiles and networks (study/content.py), the finished steps of `analyse`
+    (study/steps.py), and the finding that a run's data is unchanged (study/staleness.py).
+
+The graph is too large to be part of a key, and users may edit it in Cypher. So the last use needs
+one more rule, which tells from Neo4j's bookmarks whether the graph has changed: cypher/cache.py.
+
+This module touches no file, so that analyses may import it.
+"""
 
 import hashlib
 import json
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from phylomotif.compute.context import holding
-
 Arrays = tuple[NDArray[Any], ...]
-#: Takes the inputs of some work and the work itself, and gives its result.
-Memory = Callable[[Sequence[object], Callable[[], Arrays]], Arrays]
+#: All that some work depends on, as values that `digest` accepts.
+Key = Sequence[object]
 
-_memory: ContextVar[Memory | None] = ContextVar("memory", default=None)
+#: The `DiskCache.get_or_compute` that `cached_result` uses. An API function sets it while it runs.
+active_cache: ContextVar[Callable[[Key, Callable[[], Arrays]], Arrays]] = ContextVar("cache")
 
 
 def digest(*parts: object) -> str:
-    """A hash of JSON values, bytes or arrays."""
-    hashed = hashlib.sha256()
+    """Return a hash of JSON values, bytes or arrays, as 32 hexadecimal digits.
+
+    Of an array, only the bytes count, and not the shape or dtype. Stored runs hold such hashes as
+    their fingerprints, so the value for given parts must never change.
+    """
+    combined = hashlib.sha256()
     for part in parts:
         if not isinstance(part, bytes | np.ndarray):
             part = json.dumps(part, sort_keys=True).encode()
         data = part if isinstance(part, bytes) else np.ascontiguousarray(part).ravel().data
-        hashed.update(hashlib.sha256(data).digest())
-    return hashed.hexdigest()[:32]
+        combined.update(hashlib.sha256(data).digest())
+    return combined.hexdigest()[:32]
 
 
-def remembered(inputs: Sequence[object], work: Callable[[], Arrays]) -> Arrays:
-    """`work()`, or within `remembering` its earlier result. `inputs` are all that it depends on."""
-    memory = _memory.get()
-    return memory(inputs, work) if memory else work()
+def remembered(key: Key, compute: Callable[[], Arrays]) -> Arrays:
+    """Return `compute()`, or its earlier result if a cache is active and has this key.
 
-
-def remembering(memory: Memory) -> AbstractContextManager[None]:
-    """Let `remembered` use this memory."""
-    return holding(_memory, memory)
+    The key must hold everything that the result depends on.
+    """
+    get_or_compute = active_cache.get(None)
+    return get_or_compute(key, compute) if get_or_compute else compute()

@@ -1,4 +1,8 @@
-"""Sorting more records than memory holds, through sorted runs in a file."""
+"""External merge sort, for more records than memory holds, such as all the triplets of a search.
+
+Records are the items of a NumPy structured array. They are sorted in memory a *run* at a time, the
+runs are written to a file, and the runs are then merged.
+"""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,65 +15,70 @@ import numpy as np
 
 from phylomotif.compute.arrays import Array
 
-#: Gives the columns to sort records by, the most important first.
-Key = Callable[[Any], tuple[Array, ...]]
+#: A function that returns the fields to sort by, the most significant first. It is given either an
+#: array of records or a single record.
+SortKey = Callable[[Any], tuple[Array, ...]]
 
-#: The most records that are sorted at once.
+#: About so many records are sorted in memory at once. The value is a judgement that bounds the
+#: memory used, and it has no effect on the order.
 RUN = 1 << 21
 
 
-def in_order(batches: Sequence[Array], key: Key) -> Array:
-    """The records of all batches, sorted in memory."""
+def in_order(batches: Sequence[Array], key: SortKey) -> Array:
+    """Return the records of all batches as one sorted array."""
     records = np.concatenate(batches)
     return np.asarray(records[np.lexsort(key(records)[::-1])])
 
 
 @contextmanager
-def sorted_on_disk(batches: Iterable[Array], key: Key, folder: Path) -> Iterator[Iterator[Array]]:
-    """Consume `batches`, and then give all their records in pieces, sorted.
+def sorted_on_disk(
+    batches: Iterable[Array], key: SortKey, folder: Path
+) -> Iterator[Iterator[Array]]:
+    """Consume all batches, and then yield an iterator over their records in sorted chunks.
 
-    They wait in a nameless file in `folder`, which no crash can leave behind.
+    The runs wait in a nameless file in `folder`, which no crash can leave behind.
     """
     with TemporaryFile(dir=folder) as file:
         extents = []
         for run in _sorted_runs(batches, key):
             extents.append((file.tell(), len(run), run.dtype))
             file.write(run.view(np.uint8).data)
-        piece = max(1, RUN // max(len(extents), 1))
-        yield _merge((_pieces(file, *extent, piece) for extent in extents), key)
+        chunk_size = max(1, RUN // max(len(extents), 1))
+        yield _merge((_read_chunks(file, *extent, chunk_size) for extent in extents), key)
 
 
-def _pieces(
-    file: IO[bytes], offset: int, size: int, kind: np.dtype[Any], piece: int
+def _read_chunks(
+    file: IO[bytes], offset: int, records: int, dtype: np.dtype[Any], chunk_size: int
 ) -> Iterator[Array]:
-    for first in range(0, size, piece):
-        file.seek(offset + first * kind.itemsize)
-        yield np.frombuffer(file.read(min(piece, size - first) * kind.itemsize), kind)
+    """Yield the run of so many `records` that starts at byte `offset`, a chunk at a time."""
+    for first in range(0, records, chunk_size):
+        file.seek(offset + first * dtype.itemsize)
+        yield np.frombuffer(file.read(min(chunk_size, records - first) * dtype.itemsize), dtype)
 
 
-def _sorted_runs(batches: Iterable[Array], key: Key) -> Iterator[Array]:
-    """Gather the batches into sorted runs of about `RUN` records."""
-    waiting, size = list[Array](), 0
+def _sorted_runs(batches: Iterable[Array], key: SortKey) -> Iterator[Array]:
+    """Gather the batches into sorted runs of about `RECORDS_PER_RUN` records."""
+    waiting, records = list[Array](), 0
     for batch in batches:
         waiting.append(batch)
-        size += len(batch)
-        if size >= RUN:
+        records += len(batch)
+        if records >= RUN:
             yield in_order(waiting, key)
-            waiting, size = [], 0
-    if size:
+            waiting, records = [], 0
+    if records:
         yield in_order(waiting, key)
 
 
-def _merge(runs: Iterable[Iterator[Array]], key: Key) -> Iterator[Array]:
-    """Merge sorted runs, each read in non-empty pieces. One piece of each run is held."""
-    heads = [(head, run) for run in runs if (head := next(run, None)) is not None]
-    while heads:
-        # Whatever is still unread comes after the end of the piece that ends first.
-        last = min(key(head[-1]) for head, _ in heads)
-        cuts = [bisect_right(head, last, key=key) for head, _ in heads]
-        yield in_order([head[:cut] for (head, _), cut in zip(heads, cuts, strict=True)], key)
-        heads = [
-            (rest, run)
-            for (head, run), cut in zip(heads, cuts, strict=True)
-            if (rest := head[cut:] if cut < len(head) else next(run, None)) is not None
-        ]
+def _merge(runs: Iterable[Iterator[Array]], key: SortKey) -> Iterator[Array]:
+    """Merge sorted runs, which come in chunks that are not empty. One chunk of each is held."""
+    current_chunks = {run: next(run) for run in runs}
+    while current_chunks:
+        # No unread record sorts before this bound, so all records up to it can be yielded.
+        bound = min(key(chunk[-1]) for chunk in current_chunks.values())
+        ready = []
+        for run, chunk in list(current_chunks.items()):
+            cut = bisect_right(chunk, bound, key=key)
+            ready.append(chunk[:cut])
+            current_chunks[run] = chunk[cut:] if cut < len(chunk) else next(run, chunk[:0])
+        current_chunks = {run: chunk for run, chunk in current_chunks.items() if len(chunk)}
+        yield in_order(ready, key)

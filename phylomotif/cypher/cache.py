@@ -1,9 +1,13 @@
-"""Telling whether what was read from the graph still holds.
+"""The rule that tells whether what was cached from the graph still holds.
 
-Neo4j's bookmark changes with every commit, and any change of it makes the cache worthless. The one
-exception is our own commit that directly follows the last one seen: we know what it left alone.
+compute/reuse.py explains the whole scheme of reuse, of which this is one part.
 
-A database that is put back from a copy counts the same commit numbers a second time. That can only
+Neo4j names its latest commit by a *bookmark*. The cache records the bookmark at which it was valid,
+and any other bookmark makes it worthless, since a user may have edited anything in Cypher. There is
+one exception. If phylomotif's own commit directly follows the recorded one, we know which part of
+the graph it changed, and the entries that depend only on the other parts stay valid.
+
+A database that is put back from a copy uses the same commit numbers a second time. That can only
 happen while it is stopped, so the cache outlives a restart only if no file changed in between.
 """
 
@@ -12,86 +16,98 @@ import secrets
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-from phylomotif.compute.shelf import Shelf, pack_names, unpack_names
+from phylomotif.compute.disk_cache import DiskCache
 
-#: The parts of the graph, from the deepest: profiles, proteins and networks; then the properties
-#: of organisms and families, traits and trees; then runs.
-Part = Literal["content", "tables", "results"]
+#: What a cache entry depends on. "content" is the profiles, proteins and networks. "tables" is
+#: that content and also the traits, the trees, and the properties of organisms and families.
+Dependency = Literal["content", "tables"]
+#: What a commit may change. "content" means anything, "tables" anything but the content, and
+#: "results" only runs and their results, on which no cache entry depends.
+Part = Dependency | Literal["results"]
 
 
 class Signal(NamedTuple):
-    """The latest commit, and the store that it was made to."""
+    """A state of the graph: the bookmark of its latest commit, and the id of its database."""
 
     bookmark: str
-    store: str
+    database_id: str
 
 
-class _State(NamedTuple):
-    """At this signal, `content` and `tables` are the editions of the shelves that hold true."""
+class _Validity(NamedTuple):
+    """The state of the graph that was last seen, and the cache versions that are valid in it.
+
+    A version is a random text. Drawing a new one makes all entries of the old one unreachable.
+    """
 
     bookmark: str
-    store: str
-    content: str
-    tables: str
+    database_id: str
+    versions: dict[Dependency, str]
 
 
 def commit_number(bookmark: str) -> int | None:
-    """The number of the commit that a bookmark names, if it has the form that Neo4j 5 gives it."""
-    octets = base64.b64decode(bookmark[3:] + "==") if bookmark.startswith("FB:") else b""
-    # In PackStream: a list of one database's 16 bytes and its number, and then an empty list.
-    if not (
-        octets.startswith(b"\x91\xcc\x10") and octets.endswith(b"\x90") and " " not in bookmark
-    ):
+    """Return the number of the commit that a bookmark names, or None if its form is unknown.
+
+    Neo4j 5 writes "FB:" and then, in base64 of its PackStream encoding, a list that has one
+    database's 16-byte id and commit number, followed by an empty list.
+    """
+    packed = base64.b64decode(bookmark[3:] + "==") if bookmark.startswith("FB:") else b""
+    is_several_bookmarks = " " in bookmark
+    if is_several_bookmarks or not packed.startswith(b"\x91\xcc\x10") or packed[-1:] != b"\x90":
         return None
-    return int.from_bytes(octets[20:-1] or octets[19:20])
+    # Byte 19 is the number itself if that is small. Otherwise it marks the bytes that follow.
+    return int.from_bytes(packed[20:-1] or packed[19:20])
 
 
 @dataclass(frozen=True)
 class Cache:
-    """What was read from one database, in a folder of its own."""
+    """The cache of one database. What was read from its graph lies in `folder`/graph."""
 
     folder: Path
 
-    def shelf(self, signal: Signal, part: Literal["content", "tables"]) -> Shelf | None:
-        """The shelf for what depends on no shallower part, unless others have committed since."""
-        state = self._state()
-        if state is None or state[:2] != signal:
+    def valid_at(self, state: Signal, depends_on: Dependency) -> DiskCache | None:
+        """Return the entries that hold in this state, or None if the graph may have been edited."""
+        validity = self._validity()
+        if validity is None or Signal(validity.bookmark, validity.database_id) != state:
             return None
-        return Shelf(self.folder / "graph", getattr(state, part))
+        return DiskCache(self._bookkeeping.folder, validity.versions[depends_on])
 
-    def renew(self, signal: Signal) -> Shelf:
-        """Discard all that was read, and give an empty shelf for the content at this signal."""
+    def renew(self, state: Signal, depends_on: Dependency) -> DiskCache:
+        """Discard all entries, and return an empty cache that is valid in this state."""
         self.clear()
-        self._keep(state := _State(*signal, secrets.token_hex(), secrets.token_hex()))
-        return Shelf(self.folder / "graph", state.content)
+        validity = _Validity(*state, {part: secrets.token_hex() for part in get_args(Dependency)})
+        self._bookkeeping.put_json(["validity"], validity)
+        return DiskCache(self._bookkeeping.folder, validity.versions[depends_on])
 
     def clear(self) -> None:
-        """Discard all that was read."""
-        shutil.rmtree(self.folder / "graph", ignore_errors=True)
+        """Discard all that was read from the graph."""
+        shutil.rmtree(self._bookkeeping.folder, ignore_errors=True)
 
     def note_stop(self, database_files: str) -> None:
-        """Remember a fingerprint of the files that the database left when it stopped."""
-        Shelf(self.folder / "graph", "").put(["stopped with", database_files], ())
+        """Record a hash of the files that the database left when it stopped."""
+        self._bookkeeping.put(["stopped with", database_files], ())
 
     def note_start(self, database_files: str) -> None:
-        """Discard all that was read, unless the database starts on the files that it left."""
-        if Shelf(self.folder / "graph", "").get(["stopped with", database_files]) is None:
+        """Discard all entries, unless this hash of the database's files was recorded at a stop."""
+        if self._bookkeeping.get(["stopped with", database_files]) is None:
             self.clear()
 
     def note_own_commit(self, bookmark: str, changes: Part) -> None:
-        """Keep what a commit left alone, unless another came before it."""
-        if changes == "content" or (state := self._state()) is None:
+        """Keep valid what phylomotif's own commit left alone, unless another commit came first."""
+        if changes == "content" or (validity := self._validity()) is None:
             return
-        last = commit_number(state.bookmark)
-        if last is not None and commit_number(bookmark) == last + 1:
-            tables = state.tables if changes == "results" else secrets.token_hex()
-            self._keep(state._replace(bookmark=bookmark, tables=tables))
+        last_seen = commit_number(validity.bookmark)
+        if last_seen is not None and commit_number(bookmark) == last_seen + 1:
+            if changes == "tables":
+                validity.versions["tables"] = secrets.token_hex()
+            self._bookkeeping.put_json(["validity"], validity._replace(bookmark=bookmark))
 
-    def _state(self) -> _State | None:
-        kept = Shelf(self.folder / "graph", "").get(["state"])
-        return _State(*unpack_names(kept[0])) if kept else None
+    @property
+    def _bookkeeping(self) -> DiskCache:
+        """The rule's own records. They lie among the entries, and so are deleted with them."""
+        return DiskCache(self.folder / "graph")
 
-    def _keep(self, state: _State) -> None:
-        Shelf(self.folder / "graph", "").put(["state"], (pack_names(state),))
+    def _validity(self) -> _Validity | None:
+        fields = self._bookkeeping.get_json(["validity"])
+        return _Validity(*fields) if fields else None

@@ -1,1 +1,1 @@
-"""A study's graph as analyses see it: datasets to read, and runs to store."""
+"""A study's graph as the API uses it: opening it, loading it, reading datasets and storing runs."""

@@ -1,4 +1,11 @@
-"""Loading by Neo4j's offline importer, which rebuilds a managed study with the new data in it."""
+"""Storing a large load with Neo4j's offline importer, which is much quicker than transactions.
+
+The importer can only make a new database. So it is given all that the study holds together with the
+new data, and the new database then takes the old one's place. That needs a workspace's managed
+server, which is stopped meanwhile. Whenever this cannot be done, loading.py uses transactions.
+
+An *entity* is a node or a relationship.
+"""
 
 import shutil
 from collections.abc import Callable, Iterable
@@ -14,32 +21,47 @@ from phylomotif.notices import log
 from phylomotif.server import importing, lifecycle, swapping
 from phylomotif.study.opening import Study
 
-#: Transactions write so many nodes and relationships in the time that the importer takes to start,
-#: or that it takes with a restart of the server.
-TO_START, TO_RESTART = 150_000, 700_000
-#: Bytes for each node and relationship in the importer's files, and for the log that it makes.
-_IN_FILES, _LOG = 40, 300 * MB
+#: The smallest load for the importer, in a new study and in one whose server must be restarted.
+#: Transactions write about so many entities in the time that starting the importer takes, or that
+#: and the restart. The choice affects only speed, since both ways give the same graph.
+MIN_ENTITIES_IF_NEW, MIN_ENTITIES_WITH_RESTART = 150_000, 700_000
+#: Estimates of the disk space for each entity in the importer's input files, and for the
+#: transaction log that it makes.
+_FILE_BYTES_PER_ENTITY, _LOG_BYTES = 40, 300 * MB
 
 
 def is_quicker(study: Study, db: Database | None, entities: int) -> bool:
-    """Whether the importer suits a load of this size. It must copy all that `db` holds."""
-    if study.workspace is None or entities < (TO_RESTART if db else TO_START):
+    """Tell whether the importer would store so many entities sooner, and has the disk space to.
+
+    `db` is None if the study has no database yet. Otherwise all that it holds must be copied, so
+    the load must be over twice as large as that.
+    """
+    min_entities = MIN_ENTITIES_WITH_RESTART if db else MIN_ENTITIES_IF_NEW
+    if study.workspace is None or entities < min_entities:
         return False
-    held = graph_size(db) if db else 0
-    size = disk.RESERVE + _LOG + (disk.STORED + _IN_FILES) * (held + entities)
-    existing = next(p for p in (study.workspace.path, *study.workspace.path.parents) if p.exists())
-    return entities > 2 * held and size < shutil.disk_usage(existing).free
+    stored = graph_size(db) if db else 0
+    size = disk.RESERVE + _LOG_BYTES + (disk.STORED + _FILE_BYTES_PER_ENTITY) * (stored + entities)
+    folder = study.workspace.path
+    nearest_existing = next(path for path in (folder, *folder.parents) if path.exists())
+    return entities > 2 * stored and size < shutil.disk_usage(nearest_existing).free
 
 
 def load(
-    study: Study, seen: str | None, batches: Iterable[Batch], if_first: Callable[[], None]
+    study: Study, bookmark: str | None, batches: Iterable[Batch], on_first_load: Callable[[], None]
 ) -> bool:
-    """Store all batches or none, and tell which.
+    """Import all the batches and return True, or leave the study as it was and return False.
 
-    They were checked against the graph at the bookmark `seen`, or against no database at all. Then
-    `if_first` is called once the new server runs, before any other command can reach it.
+    Parameters
+    ----------
+    bookmark
+        Names the commit at which the batches were checked against the graph. It is None if the
+        study had no database. If the graph has changed since, nothing is imported.
+    on_first_load
+        Is called if this load made the study's database, as soon as its server runs and before any
+        other command can reach it.
     """
-    workspace, db = study.own_workspace, study.db if seen else None
+    workspace = study.own_workspace
+    db = study.db if bookmark else None
     if study.create:
         workspace.create()
     workspace.require()
@@ -48,28 +70,32 @@ def load(
             log.info("Another command is using the server, so this load takes longer.")
             return False
         with workspace.managing():
-            is_loaded = bool(db or study.is_new) and _load(study, db, seen, batches)
+            # Another command may have made a database since the batches were checked against none.
+            is_loaded = bool(db or study.is_new) and _import(study, db, bookmark, batches)
             if is_loaded and not db:
                 study.start()
-                if_first()
+                on_first_load()
             return is_loaded
 
 
-def _load(study: Study, db: Database | None, seen: str | None, batches: Iterable[Batch]) -> bool:
+def _import(
+    study: Study, db: Database | None, bookmark: str | None, batches: Iterable[Batch]
+) -> bool:
+    """Build a database from `db` and the batches, swap it in, and tell whether that succeeded."""
     workspace = study.own_workspace
-    with swapping.staging(workspace) as staged:
-        files = ImportFiles(staged)
+    with swapping.staging(workspace) as staging_folder:
+        files = ImportFiles(staging_folder)
         try:
             if db:
                 files.copy(db)
             else:
                 files.create("Workspace", {"tool": ["phylomotif"], "format": [schema.FORMAT]})
-            statements = schema.statements_of(db) if db else schema.STATEMENTS
-            families: dict[str, int] = {}
+            schema_statements = schema.statements_of(db) if db else schema.STATEMENTS
+            family_nodes: dict[str, int] = {}
             for batch in batches:
                 batch.write_own(files)
-                batch.write_shared(files, families)
-            arguments = files.finish()
+                batch.write_shared(files, family_nodes)
+            importer_arguments = files.finish()
         except NotImportable as obstacle:
             log.info("Neo4j's importer cannot keep %s, so this load takes longer.", obstacle)
             return False
@@ -77,13 +103,14 @@ def _load(study: Study, db: Database | None, seen: str | None, batches: Iterable
         study.close()
         lifecycle.stop(workspace)
         try:
-            # Only a stopped server takes no more edits, so this is checked last.
-            if seen and importing.last_commit(workspace) != (commit_number(seen) or -1):
+            # Edits are looked for only now that the server is stopped and can take no more. A
+            # bookmark that cannot be read counts as an edit, since no commit has the number -1.
+            if bookmark and importing.last_commit(workspace) != (commit_number(bookmark) or -1):
                 log.info("The graph was edited meanwhile, so this load takes longer.")
                 return False
-            importing.build(staged, arguments)
+            importing.build(staging_folder, importer_arguments)
         except PhylomotifError as error:
             log.warning("%s\nThe study is as it was. Loading in the slower way.", error)
             return False
-        swapping.commit(workspace, staged, statements, sorted(files.corrections))
+        swapping.commit(workspace, staging_folder, schema_statements, sorted(files.corrections))
     return True

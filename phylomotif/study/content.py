@@ -1,124 +1,133 @@
-"""The profiles and networks of a cohort: from the cache where it holds, and else from the graph."""
+"""Reading gene content (profiles and networks) and the table of families, through the disk cache.
 
-from collections.abc import Callable, Sequence
+Reading these from Neo4j is the slow part of reading a dataset, so each organism is read only once
+until the graph changes. compute/reuse.py explains the whole scheme of reuse.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
 from phylomotif.compute.arrays import Array, pack, transpose
-from phylomotif.compute.blocks import Block
-from phylomotif.compute.shelf import Shelf, pack_names, unpack_names
+from phylomotif.compute.disk_cache import DiskCache, decode_json, encode_json
+from phylomotif.compute.memo import Arrays, Key
 from phylomotif.cypher import reads, schema
-from phylomotif.data.dataset import FAMILY_COLUMNS
+from phylomotif.cypher.cache import Dependency
 from phylomotif.data.networks import Networks
 from phylomotif.data.profiles import Profiles
 from phylomotif.study.opening import Study
 
 
+def current_cache(study: Study, depends_on: Dependency) -> DiskCache:
+    """Return the cache that is valid for the graph as it is now. After an edit, it is empty."""
+    with study.db.locked():
+        if cache := study.cache.valid_at(reads.signal(study.db), depends_on):
+            return cache
+        schema.declare_names(study.db)  # This may commit, so the graph's state is read again.
+        return study.cache.renew(reads.signal(study.db), depends_on)
+
+
 def gene_content(
     study: Study, cohort: list[str], network: reads.Network | None, min_score: int | None
 ) -> tuple[Profiles, Networks | None]:
-    """The families that occur in a cohort, and the edges between them. Callers hold the lock."""
-    db, shelf = study.db, current_shelf(study)
-    families, index = _families(study, shelf)
+    """Return the profiles of the families that occur in a cohort, and the links between them.
 
-    def profile(organism: str) -> Array:
+    The links are None if no `network` is given. The caller must hold the study's lock.
+    """
+    db, cache = study.db, current_cache(study, "content")
+    families, index = _all_families(study, cache)
+
+    def read_profile(organism: str) -> Array:
         present = np.zeros(len(families), bool)
         present[reads.profile(db, index, organism)] = True
         return pack(present)
 
-    content = np.stack(_of_each(study, shelf, ["profiles"], cohort, profile))
-    profiles = Profiles.from_bits(families, tuple(cohort), transpose(content, len(families)))
+    by_organism = np.stack(_read_by_organism(study, cache, ["profiles"], cohort, read_profile))
+    profiles = Profiles.from_bits(families, tuple(cohort), transpose(by_organism, len(families)))
     occurs = profiles.carriers > 0
     if network is None:
         return profiles.where(occurs), None
     key = ["networks", network.name, min_score]
 
-    def edges(organism: str) -> Array:
+    def read_edges(organism: str) -> Array:
         return reads.family_edges(db, index, organism, network.name, min_score)
 
-    def joined() -> Block:
-        whole = Networks.from_edges(families, cohort, _of_each(study, shelf, key, cohort, edges))
-        return whole.pairs, whole.carriers
+    def join_networks() -> Arrays:
+        edges = _read_by_organism(study, cache, key, cohort, read_edges)
+        joined = Networks.from_edges(families, cohort, edges)
+        return joined.pairs, joined.carriers
 
     if network.shared:
-        (links,) = shelf(
+        (links,) = cache.get_or_compute(
             [*key, "shared"], lambda: (reads.family_links(db, index, network.name, min_score),)
         )
         networks = Networks.from_shared(profiles, links)
     else:
-        networks = Networks(families, profiles.organisms, *shelf([*key, cohort], joined))
-        networks = networks.within(profiles)
+        pairs, carriers = cache.get_or_compute([*key, cohort], join_networks)
+        networks = Networks(families, profiles.organisms, pairs, carriers).within(profiles)
     profiles = profiles.where(occurs)
+    # Dropping the families that do not occur gives the others new row numbers.
     pairs = (np.cumsum(occurs, dtype=np.int32) - 1)[networks.pairs]
     return profiles, Networks(profiles.families, profiles.organisms, pairs, networks.carriers)
 
 
 def family_table(study: Study) -> pd.DataFrame:
-    """The families that some organism has, from the cache where it holds.
+    """Return the properties, by id, of the families that at least one organism has.
 
-    A family that an earlier load left behind must not change what the others are called.
+    The others are left out because display names are made unique within this table. A family that
+    an earlier load left behind must not change what the rest are called.
     """
-
-    def from_graph() -> pd.DataFrame:
+    cache = current_cache(study, "tables")
+    if (columns := cache.get_json(["family table"])) is None:
         table = reads.families(study.db)
-        return table[table.index.isin(reads.occurring_families(study.db))]
-
-    current_shelf(study)
-    if (shelf := study.cache.shelf(reads.signal(study.db), "tables")) is None:
-        return from_graph()
-
-    def as_text() -> Block:
-        table = from_graph().reset_index()
-        return tuple(pack_names(column.tolist()) for _, column in table.items())
-
-    columns = map(unpack_names, shelf(["occurring families"], as_text))
-    return pd.DataFrame(dict(zip(["id", *FAMILY_COLUMNS], columns, strict=True))).set_index("id")
+        table = table[table.index.isin(reads.occurring_families(study.db))].reset_index()
+        columns = {name: column.tolist() for name, column in table.items()}
+        cache.put_json(["family table"], columns)
+    return pd.DataFrame(columns).set_index("id")
 
 
-def remember_profiles(study: Study, profiles: Profiles) -> None:
-    """Spare the first analysis from reading back what the caller knows the graph to hold."""
-    shelf = current_shelf(study)
-    rows = pd.Index(profiles.families).get_indexer(pd.Index(_families(study, shelf)[0]))
-    content = profiles.where(rows).content
-    _keep_each(shelf, ["profiles"], dict(zip(profiles.organisms, content, strict=True)))
+def cache_profiles(study: Study, profiles: Profiles) -> None:
+    """Cache the profiles that were just loaded, so that no analysis needs to read them back."""
+    cache = current_cache(study, "content")
+    families, _ = _all_families(study, cache)
+    rows = pd.Index(profiles.families).get_indexer(pd.Index(families))
+    by_organism = dict(zip(profiles.organisms, profiles.where(rows).content, strict=True))
+    _put_by_organism(cache, ["profiles"], by_organism)
 
 
-def _families(study: Study, shelf: Shelf) -> tuple[tuple[str, ...], reads.FamilyIndex]:
-    def family_nodes() -> Block:
+def _all_families(study: Study, cache: DiskCache) -> tuple[tuple[str, ...], reads.FamilyIndex]:
+    """Return the ids of all families in the graph, and the index from their nodes to their rows."""
+
+    def read_families() -> Arrays:
         ids, nodes = reads.family_nodes(study.db)
-        return pack_names(ids), nodes
+        return encode_json(ids), nodes
 
-    names, nodes = shelf(["families"], family_nodes)
-    return tuple(unpack_names(names)), reads.FamilyIndex(nodes)
-
-
-def current_shelf(study: Study) -> Shelf:
-    if shelf := study.cache.shelf(reads.signal(study.db), "content"):
-        return shelf
-    schema.declare_names(study.db)
-    return study.cache.renew(reads.signal(study.db))
+    ids, nodes = cache.get_or_compute(["families"], read_families)
+    return tuple(decode_json(ids)), reads.FamilyIndex(nodes)
 
 
-def _of_each(
-    study: Study,
-    shelf: Shelf,
-    key: Sequence[object],
-    cohort: list[str],
-    read: Callable[[str], Array],
+def _read_by_organism(
+    study: Study, cache: DiskCache, key: Key, cohort: list[str], read: Callable[[str], Array]
 ) -> list[Array]:
-    """`read(organism)` for a cohort. One entry gathers the organisms of all cohorts so far."""
-    known: dict[str, Array] = {}
-    if kept := shelf.get(key):
-        names, ends, rows = kept
-        known = dict(zip(unpack_names(names), np.split(rows, ends[:-1]), strict=True))
-    if unread := [organism for organism in cohort if organism not in known]:
-        parts = reads.each_organism(read, unread, f"Reading {key[0]}", study.threads)
-        known.update(zip(unread, parts, strict=True))
-        _keep_each(shelf, key, known)
-    return [known[organism] for organism in cohort]
+    """Return `read(organism)` for each organism of a cohort, reading only those not yet cached.
+
+    One cache entry gathers the organisms of all the cohorts that were read so far. The first part
+    of its key names the data in the progress bar.
+    """
+    by_organism: dict[str, Array] = {}
+    if entry := cache.get(key):
+        organisms, ends, rows = entry
+        by_organism = dict(zip(decode_json(organisms), np.split(rows, ends[:-1]), strict=True))
+    if unread := [organism for organism in cohort if organism not in by_organism]:
+        arrays = reads.each_organism(read, unread, f"Reading {key[0]}", study.threads)
+        by_organism.update(zip(unread, arrays, strict=True))
+        _put_by_organism(cache, key, by_organism)
+    return [by_organism[organism] for organism in cohort]
 
 
-def _keep_each(shelf: Shelf, key: Sequence[object], parts: dict[str, Array]) -> None:
-    ends = np.cumsum([len(part) for part in parts.values()])
-    shelf.put(key, (pack_names(list(parts)), ends, np.concatenate(list(parts.values()))))
+def _put_by_organism(cache: DiskCache, key: Key, by_organism: dict[str, Array]) -> None:
+    """Cache the arrays as one entry: the organisms, where the rows of each end, and all rows."""
+    arrays = list(by_organism.values())
+    ends = np.cumsum([len(array) for array in arrays])
+    cache.put(key, (encode_json(list(by_organism)), ends, np.concatenate(arrays)))

@@ -1,8 +1,11 @@
-"""Reading the dataset of an analysis, or of a stored run, from the graph."""
+"""Reading a dataset from the graph, for a new analysis or for a stored run.
+
+This is where a `Selection` is applied: it decides the *cohort*, which is the organisms that an
+analysis uses, and the trait, covariates, network and tree that are read for them.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -31,13 +34,24 @@ from phylomotif.study.selection import (
 )
 from phylomotif.study.traits import covariate_values, family_covariate, title
 
+#: The scores of edges run from 0 to this value, as STRING's do.
+_MAX_SCORE = 1000
+
+keeping_datasets = nullcontext
+
 
 @dataclass(frozen=True, kw_only=True)
 class StoredDataset(Dataset):
     """A dataset as it was read from the graph: a sorted cohort, and the families that occur in it.
 
-    `selection` has its names filled in. `left_out` lists organisms by reason. `fingerprint` is a
-    hash of all that was read.
+    Attributes
+    ----------
+    selection
+        What was asked for, with the names of the network and the tree that were used filled in.
+    left_out
+        The organisms that are not in the cohort, by a reason such as "with no profile".
+    fingerprint
+        A hash of the data that results depend on. A run stores it, to tell later if it is stale.
     """
 
     selection: Selection
@@ -45,40 +59,30 @@ class StoredDataset(Dataset):
     fingerprint: str
 
 
-_kept: ContextVar[dict[object, StoredDataset] | None] = ContextVar("kept", default=None)
+@dataclass(frozen=True)
+class _ThresholdFacts:
+    """The lowest value of a numeric trait that a run counted as positive. Other runs have None."""
 
-
-@contextmanager
-def keeping_datasets() -> Iterator[None]:
-    """Let `dataset_of` take what was read inside this, while the graph's data stays the same."""
-    token = _kept.set(_kept.get() or {})
-    try:
-        yield
-    finally:
-        _kept.reset(token)
-
-
-def _edition(study: Study) -> object:
-    """What changes with the graph's data, or None if that is not known."""
-    return study.cache.shelf(reads.signal(study.db), "tables")
+    positive_from: str | None = None
 
 
 def read_dataset(study: Study, selection: Selection) -> StoredDataset:
-    """Read the organisms that have all that `selection` needs, and count and name the rest."""
-    dataset = _read(study, selection)
-    for reason, names in dataset.left_out.items():
-        log.info("Left out %s organisms %s: %s.", f"{len(names):,}", reason, some(names))
+    """Read the organisms that have all the data that `selection` needs, and report the others."""
+    dataset = _read_from_graph(study, selection)
+    for reason, organisms in dataset.left_out.items():
+        log.info("Left out %s organisms %s: %s.", f"{len(organisms):,}", reason, some(organisms))
     if dataset.selection.tree == LINEAGES and dataset.tree:
         log.info("Using the organisms' lineages as a tree; `phylomotif load tree` adds your own.")
-    log.info(
-        "Organisms used: %s. Their families: %s.",
-        *(f"{n:,}" for n in dataset.profiles.shape[::-1]),
-    )
+    family_count, organism_count = dataset.profiles.shape
+    log.info("Organisms used: %s. Their families: %s.", f"{organism_count:,}", f"{family_count:,}")
     return dataset
 
 
 def read_each(study: Study, selections: Sequence[Selection]) -> list[StoredDataset]:
-    """The dataset of each trait. Among several, one that leaves too few organisms is left out."""
+    """Read a dataset for each of several traits or classes.
+
+    One that leaves too few organisms is skipped with a warning. If all do, that is an error.
+    """
     datasets: list[StoredDataset] = []
     if len(selections) > MOST_IN_DETAIL:
         log.info(
@@ -90,89 +94,95 @@ def read_each(study: Study, selections: Sequence[Selection]) -> list[StoredDatas
             with about(title(selection), len(selections)):
                 try:
                     datasets.append(read_dataset(study, selection))
-                except TooFewOrganisms as fault:
+                except TooFewOrganisms as error:
                     if not datasets and selection is selections[-1]:
                         raise
-                    log.warning("Left out. %s", fault)
+                    log.warning("Left out. %s", error)
     return datasets
 
 
 def dataset_of(study: Study, run: Run) -> StoredDataset:
-    """Read a run's inputs again, and refuse if they have changed since."""
-    stale = f"The data has changed since the run {run.id}. Run `phylomotif {run.kind}` again."
+    """Read the dataset of a stored run again, and refuse if it has changed since."""
+    return next(datasets_of_runs(study, [run]))
+
+
+def datasets_of_runs(study: Study, stored_runs: Sequence[Run]) -> Iterator[StoredDataset]:
+    """Yield the dataset of each stored run, and refuse one that has changed since.
+
+    Runs on the same inputs, such as `explain` and `modules` on one trait, share one reading. A
+    numeric trait is split into positives and negatives where the run split it.
+    """
+    by_inputs: dict[str, StoredDataset] = {}
+    for run in stored_runs:
+        inputs = digest(run.fingerprint, run.selection)
+        if inputs not in by_inputs:
+            by_inputs[inputs] = _read_unless_stale(study, run)
+        dataset = by_inputs[inputs]
+        if (threshold := run.facts_as(_ThresholdFacts).positive_from) is not None:
+            traits = tuple(replace(trait, positive_from=threshold) for trait in dataset.traits)
+            dataset = replace(dataset, traits=traits)
+        yield dataset
+
+
+def _read_unless_stale(study: Study, run: Run) -> StoredDataset:
+    advice = f"The data has changed since the run {run.id}. Run `phylomotif {run.kind}` again."
     with study.db.locked():
-        refuse_unfinished(study.db)
+        refuse_unfinished(study.db)  # This comes first, so that it is not blamed on the run.
         selection = Selection(organisms=list(runs.used(study.db, run.id)), **run.selection)
-        key = _edition(study), run.fingerprint, replace(selection, organisms=None)
-        if known := (_kept.get() or {}).get(key):
-            return _split_as_in(run, known)
         try:
-            dataset = _read(study, selection)
+            dataset = _read_from_graph(study, selection)
         except PhylomotifError as error:
-            raise PhylomotifError(f"{error}\nIs the run stale? {stale}") from error
+            raise PhylomotifError(f"{error}\nIs the run stale? {advice}") from error
     if dataset.fingerprint != run.fingerprint:
-        raise PhylomotifError(f"The run is stale. {stale}")
-    return _split_as_in(run, dataset)
-
-
-def _split_as_in(run: Run, dataset: StoredDataset) -> StoredDataset:
-    """The dataset with the positives that the run counted, if its trait is a number."""
-    if (split := run.facts.get("positive_from")) is None:
-        return dataset
-    return replace(dataset, traits=tuple(replace(t, positive_from=split) for t in dataset.traits))
-
-
-def _read(study: Study, selection: Selection) -> StoredDataset:
-    kept = _kept.get()
-    edition, dataset = kept is not None and _edition(study), _from_graph(study, selection)
-    if kept is not None and edition:
-        kept[edition, dataset.fingerprint, replace(dataset.selection, organisms=None)] = dataset
+        raise PhylomotifError(f"The run is stale. {advice}")
     return dataset
 
 
-def _from_graph(study: Study, selection: Selection) -> StoredDataset:
+def _read_from_graph(study: Study, selection: Selection) -> StoredDataset:
+    """Choose the cohort and read its data, under the study's lock so that no load comes between."""
     db = study.db
     with db.locked():
         refuse_unfinished(db)
         checks.check_ends(db)
         organisms, families = reads.organisms(db), family_table(study)
-        needs: dict[str, Collection[str]] = {"with no profile": reads.profiled(db)}
-        values = None
+        # For each reason to leave an organism out, these are the organisms that may stay.
+        eligible: dict[str, Collection[str]] = {"with no profile": reads.profiled(db)}
+        trait_values = None
         if selection.trait is not None:
-            values = reads.trait(db, choose("trait", selection.trait, reads.trait_kinds(db)))
+            trait_values = reads.trait(db, choose("trait", selection.trait, reads.trait_kinds(db)))
             if not selection.unlabelled:
-                needs[f"with no value for {selection.trait!r}"] = values
-        held = {
-            name: covariate_values(db, name, optional_texts(selection.organisms))
-            for name in texts(selection.covariates)
-        }
-        needs |= {
-            f"with no value for {name!r}": own for name, own in held.items() if own is not None
-        }
+                eligible[f"with no value for {selection.trait!r}"] = trait_values
+        # A covariate has None here if it should name a family, whose profile is read later.
+        covariates = {}
+        for name in texts(selection.covariates):
+            values = covariate_values(db, name, optional_texts(selection.organisms))
+            covariates[name] = values
+            if values is not None:
+                eligible[f"with no value for {name!r}"] = values
         network = choose_network(db, selection)
         if network and not network.shared:
-            holders = reads.with_proteins(db).intersection(network.parameters)
-            needs[f"without the network {network.name!r}"] = holders
+            with_network = reads.with_proteins(db).intersection(network.parameters)
+            eligible[f"without the network {network.name!r}"] = with_network
         tree_name, tree = choose_tree(db, selection)
         if tree and selection.whole_tree:
-            needs[f"that the tree {tree_name!r} lacks"] = set(tree.tips)
-        cohort, left_out = choose_cohort(organisms.index.tolist(), selection, needs)
+            eligible[f"that the tree {tree_name!r} lacks"] = set(tree.tips)
+        cohort, left_out = choose_cohort(organisms.index.tolist(), selection, eligible)
+
         organisms = organisms.loc[cohort]
         if tree_name == LINEAGES and not tree:
             tree = lineage_tree(organisms)
             tree_name = LINEAGES if tree else INFERRED
         if network:
-            _check_parameters(network, cohort, selection.min_score)
+            _check_network(network, cohort, selection.min_score)
         profiles, networks = gene_content(study, cohort, network, selection.min_score)
-        selection = replace(
-            selection,
-            needs_network=network is not None,
-            network=network.name if network else None,
-            tree=tree_name,
-        )
+
+    network_name = network.name if network else None
+    selection = replace(
+        selection, needs_network=network is not None, network=network_name, tree=tree_name
+    )
     traits = []
-    if values is not None:
-        trait = Trait.of(str(selection.trait), [values.get(organism) for organism in cohort])
+    if trait_values is not None:
+        trait = Trait.of(str(selection.trait), [trait_values.get(organism) for organism in cohort])
         traits.append(trait if selection.of_class is None else trait.being(selection.of_class))
     dataset = Dataset(
         profiles=profiles,
@@ -181,40 +191,42 @@ def _from_graph(study: Study, selection: Selection) -> StoredDataset:
         traits=tuple(traits),
         covariates=tuple(
             family_covariate(name, families, profiles)
-            if own is None
-            else Trait.of(name, [own[organism] for organism in cohort])
-            for name, own in held.items()
+            if values is None
+            else Trait.of(name, [values[organism] for organism in cohort])
+            for name, values in covariates.items()
         ),
         qualities=(Trait("completeness", "numeric", organisms["completeness"].to_numpy(float)),),
         networks=networks,
-        tree=tree and _on_cohort(tree, tree_name, cohort),
+        tree=_prune_to_cohort(tree, tree_name, cohort) if tree else None,
     )
+    fingerprint = _fingerprint(dataset, selection)
     return StoredDataset(
-        **vars(dataset),
-        selection=selection,
-        left_out=left_out,
-        fingerprint=_fingerprint(dataset, selection),
+        **vars(dataset), selection=selection, left_out=left_out, fingerprint=fingerprint
     )
 
 
-def _on_cohort(tree: Tree, name: str | None, cohort: list[str]) -> Tree:
+def _prune_to_cohort(tree: Tree, name: str | None, cohort: list[str]) -> Tree:
+    """Return the tree with only the cohort's organisms. It must have at least two of them."""
     tips = set(tree.tips)
-    if len(shared := [organism for organism in cohort if organism in tips]) < 2:
+    in_tree = [organism for organism in cohort if organism in tips]
+    if len(in_tree) < 2:
         raise PhylomotifError(
             f"Too few organisms are in the tree {name!r}. It has {some(sorted(tips))}, and the "
             f"study has {some(cohort)}. Check that the names agree, or use --tree inferred."
         )
-    return replace(tree.of_organisms(shared), trusted=tree.trusted)
+    return replace(tree.of_organisms(in_tree), trusted=tree.trusted)
 
 
 def _fingerprint(dataset: Dataset, selection: Selection) -> str:
-    """Stored runs hold this hash, so the same data must always give the same one."""
+    """Return a hash of the data that results depend on.
+
+    Stored runs hold this hash. Any change to its parts or to their order would make them all stale.
+    """
     profiles, tree = dataset.profiles, dataset.tree
     parts: list[object] = [np.packbits(profiles.present)]
     for trait in (*dataset.traits, *dataset.covariates):
-        parts += [
-            each for each in (trait.values, trait.censored, trait.unknown) if each is not None
-        ]
+        arrays = (trait.values, trait.censored, trait.unknown)
+        parts += [array for array in arrays if array is not None]
     if dataset.networks:
         parts += [dataset.networks.pairs, dataset.networks.carriers]
     if tree:
@@ -226,15 +238,17 @@ def _fingerprint(dataset: Dataset, selection: Selection) -> str:
     return digest(profiles.organisms, profiles.families, *parts)
 
 
-def _check_parameters(network: reads.Network, cohort: list[str], min_score: int | None) -> None:
+def _check_network(network: reads.Network, cohort: list[str], min_score: int | None) -> None:
+    """Refuse a network that has mixed settings, or a `min_score` that it cannot serve."""
+    # A shared network belongs to no organism, and has its settings under the key None.
     first, *others = [network.parameters[key] for key in ([None] if network.shared else cohort)]
     if different := [other for other in others if other != first]:
         raise PhylomotifError(
             f"The network {network.name!r} has {first} in some organisms and {different[0]} in "
             "others. Load it again for all of them, with --replace."
         )
-    if min_score is not None and not 0 <= min_score <= 1000:
-        raise PhylomotifError(f"--min-score is {min_score}. Scores run from 0 to 1000.")
+    if min_score is not None and not 0 <= min_score <= _MAX_SCORE:
+        raise PhylomotifError(f"--min-score is {min_score}. Scores run from 0 to {_MAX_SCORE}.")
     if min_score is not None and min_score < first.get("min_score", 0):
         raise PhylomotifError(
             f"The network {network.name!r} was loaded from a score of {first['min_score']}, so "

@@ -1,6 +1,10 @@
-"""Storing profiles, proteins and protein networks: in transactions of whole organisms, or in bulk.
+"""Storing gene content in the graph: profiles, proteins and protein networks.
 
-A repeated load compares each organism with the graph, and skips it if they agree.
+A load first reads every organism and compares it with the graph, so that nothing is written if any
+input is faulty, and an organism that is stored already is skipped. It then reads the others again
+and writes them, in transactions of whole organisms or with the offline importer (bulk.py).
+
+An *entity* is a node or a relationship.
 """
 
 import json
@@ -30,95 +34,114 @@ from phylomotif.data.profiles import Profiles
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.notices import log, track
 from phylomotif.study import bulk
-from phylomotif.study.content import remember_profiles
+from phylomotif.study.content import cache_profiles
 from phylomotif.study.opening import Study
 
 _CYPHER = queries.load("loading")
 
-#: Small organisms are written together, up to so many nodes and relationships.
+#: Small organisms share a transaction, up to so many entities. The value is a judgement that
+#: affects only speed and memory.
 BATCH = 40_000
-#: Columns of a matrix are taken so many at a time, since each alone would touch all its memory.
-_STRIP = 128
-_WRITTEN = {"profile": "profile entries", "proteins": "proteins", "network": "edges"}
+#: The columns of a matrix are copied out so many at a time, since taking each alone would pass over
+#: all of the matrix's memory. The value affects only speed.
+_COLUMNS_PER_COPY = 128
+#: What the summary of a load calls the items in each part of an organism.
+_ITEM_NAMES = {"profile": "profile entries", "proteins": "proteins", "network": "edges"}
 
+#: A function that takes an organism's id, and returns what is to be stored for it.
 Reader = Callable[[str], OrganismRecord]
 
 
 def store_profiles(
     study: Study, counts: pd.DataFrame, *, replace: bool = False, drop_others: bool | None = None
 ) -> Stored:
-    """Store whole-number copies from a frame of families by organisms; zero is absent.
+    """Store the profiles in a frame of copy numbers, families by organisms. Zero means absent.
 
-    An organism may have families that the frame does not list. They stay if `drop_others` is
-    false, and go if it is true. If it is None they go, unless they are most of what is stored.
+    Parameters
+    ----------
+    replace
+        Whether a stored profile that differs may be overwritten.
+    drop_others
+        What becomes of a stored organism's families that the frame has no row for. True removes
+        them, and False keeps them. None removes them, but refuses the load if they are over half
+        of what these organisms have.
     """
-    read, organisms = matrix_reader(counts), [str(organism) for organism in counts.columns]
+    read_column = matrix_reader(counts)
+    organisms = [str(organism) for organism in counts.columns]
 
-    def reader(db: Database | None) -> Reader:
+    def make_reader(db: Database | None) -> Reader:
         others = reads.families(db).index.difference(counts.index).tolist() if db else []
         if db and others and drop_others is None:
-            _check_others(db, organisms, others, replace)
+            _check_unlisted_families(db, organisms, others, replace)
         if not (db and others and drop_others is False):
-            return read
+            return read_column
 
-        def with_other_families(organism: str) -> OrganismRecord:
-            (kept,) = db.column(_CYPHER["others"], organism=organism, families=others)
-            given = read(organism).profile
+        def read_with_others(organism: str) -> OrganismRecord:
+            (other_copies,) = db.column(_CYPHER["others"], organism=organism, families=others)
+            given = read_column(organism).profile
             assert given is not None
-            return OrganismRecord(organism, Profile.of(given.by_family() | dict(kept)))
+            return OrganismRecord(organism, Profile.of(given.by_family() | dict(other_copies)))
 
-        return with_other_families
+        return read_with_others
 
     def fill_cache() -> None:
         bits = np.concatenate([pack(rows > 0) for rows in batches(counts.to_numpy())])
-        remember_profiles(study, Profiles.from_bits(tuple(counts.index), tuple(organisms), bits))
+        cache_profiles(study, Profiles.from_bits(tuple(counts.index), tuple(organisms), bits))
 
-    return _store(study, _load_kind(None), organisms, reader, None, replace, fill_cache)
+    return _store(study, organisms, make_reader, None, replace, fill_cache)
 
 
 def matrix_reader(counts: pd.DataFrame) -> Reader:
-    """What to store for each organism of a frame of families by organisms."""
-    order = counts.index.argsort()
-    families, matrix = counts.index.to_numpy(object)[order], counts.to_numpy()
-    column = {str(organism): j for j, organism in enumerate(counts.columns)}
+    """Return a reader of the profiles in a frame of copy numbers, families by organisms."""
+    family_order = counts.index.argsort()
+    families, matrix = counts.index.to_numpy(object)[family_order], counts.to_numpy()
+    column_of = {str(organism): j for j, organism in enumerate(counts.columns)}
 
-    @lru_cache(3)
-    def columns(strip: int) -> Ints:
-        return np.ascontiguousarray(matrix[order, strip * _STRIP : (strip + 1) * _STRIP].T)
+    @lru_cache(3)  # Several threads read at once, and may be in different groups of columns.
+    def columns_from(first: int) -> Ints:
+        return np.ascontiguousarray(matrix[family_order, first : first + _COLUMNS_PER_COPY].T)
 
-    def record(organism: str) -> OrganismRecord:
-        strip, place = divmod(column[organism], _STRIP)
-        copies = columns(strip)[place]
+    def read_column(organism: str) -> OrganismRecord:
+        offset = column_of[organism] % _COLUMNS_PER_COPY
+        copies = columns_from(column_of[organism] - offset)[offset]
         rows = np.flatnonzero(copies > 0)
         return OrganismRecord(organism, Profile(families, rows, copies[rows].astype(np.int64)))
 
-    return record
+    return read_column
 
 
 def finish_loads(db: Database, organisms: Sequence[str], network: str) -> None:
-    """Let no interrupted load of profiles, or of genomes for `network`, wait for `organisms`."""
+    """Mark these organisms as done in any interrupted load of profiles, or of this network."""
     for kind in (_load_kind(None), _load_kind(network)):
         finish(db, kind, organisms)
 
 
 def _load_kind(network: str | None) -> str:
+    """Return the name under which the graph records a load until it is finished."""
     return "profiles" if network is None else f"genomes for {network}"
 
 
-def _check_others(db: Database, organisms: list[str], others: list[str], replace: bool) -> None:
-    """Refuse to let a correction of a few families stand for whole profiles."""
-    ((held, unlisted, names),) = db.read(_CYPHER["unlisted"], organisms=organisms, families=others)
-    if 2 * unlisted > held:
+def _check_unlisted_families(
+    db: Database, organisms: list[str], others: list[str], replace: bool
+) -> None:
+    """Refuse a matrix that would remove over half of its organisms' stored profile entries.
+
+    Such a matrix probably corrects a few families, and is not meant as the whole profiles.
+    `others` are the study's families that it does not list.
+    """
+    (record,) = db.read(_CYPHER["unlisted"], organisms=organisms, families=others)
+    stored_entries, unlisted_entries, unlisted_families = record
+    if 2 * unlisted_entries > stored_entries:
         raise PhylomotifError(
-            f"These organisms have {len(names):,} families that the file does not list: "
-            f"{some(sorted(names))}. Nothing was written. Add --replace with --keep-others to "
-            "change only the families in the file, or with --drop-others to make it their whole "
-            "profiles."
+            f"These organisms have {len(unlisted_families):,} families that the file does not "
+            f"list: {some(sorted(unlisted_families))}. Nothing was written. Add --replace with "
+            "--keep-others to change only the families in the file, or with --drop-others to make "
+            "it their whole profiles."
         )
-    if unlisted and replace:
+    if unlisted_entries and replace:
         log.warning(
             "The file does not list %s, so these organisms lose them (--keep-others keeps them).",
-            some(sorted(names)),
+            some(sorted(unlisted_families)),
         )
 
 
@@ -134,62 +157,85 @@ def store_genomes(
 ) -> Stored:
     """Store each organism's proteins, their families, its profile and one network.
 
-    `read(organism)` is called once to check all input before anything is written, and again to
-    write, so that memory holds few genomes; it is never called twice at once. The network
-    is the genome's `links`, or the neighbourhood if `parameters` has a `window`;
-    `parameters["min_score"]` is its load threshold. A genome with neither links nor positions gets
-    no network. With `links_only`, the proteins are stored already and only their ids are used.
+    Parameters
+    ----------
+    read
+        Returns an organism's genome. It is called to check the genome and again to write it, so
+        that memory holds only a few genomes. It is never called by two threads at once.
+    network
+        The name under which the network is stored.
+    parameters
+        The network's settings. With a `window`, the network links neighbouring genes. Otherwise it
+        is the genome's `links`, and `min_score` is the lowest score that is loaded. A genome with
+        neither links nor positions gets no network.
+    links_only
+        Whether the proteins are stored already, so that only their ids are used.
+    replace
+        Whether a stored organism that differs may be overwritten.
     """
+    read_lock = threading.Lock()
 
-    reading = threading.Lock()
-
-    def record(organism: str) -> OrganismRecord:
-        with reading:
+    def read_record(organism: str) -> OrganismRecord:
+        with read_lock:
             return OrganismRecord.of(read(organism), parameters, links_only=links_only)
 
-    def reader(db: Database | None) -> Reader:
+    def make_reader(db: Database | None) -> Reader:
         if db:
             _refuse_mixed_network(db, network, parameters, organisms)
-        return record
+        return read_record
 
-    return _store(study, _load_kind(network), organisms, reader, network, replace)
+    return _store(study, organisms, make_reader, network, replace)
 
 
 def _refuse_mixed_network(
     db: Database, name: str, parameters: Mapping[str, Any], organisms: Sequence[str]
 ) -> None:
-    if name not in reads.network_names(db) or not (known := reads.network(db, name)):
+    """Refuse a load after which a network would have other settings in some organisms."""
+    if name not in reads.network_names(db) or not (stored := reads.network(db, name)):
         return
-    if known.shared:
+    if stored.shared:
         raise PhylomotifError(f"{name!r} is a shared family network. Choose another network name.")
-    wanted, loading = json.loads(json.dumps(parameters)), set(organisms)
-    others = [o for o, theirs in known.parameters.items() if theirs != wanted and o not in loading]
-    if others:
+    settings = json.loads(json.dumps(parameters))  # The stored ones have been through JSON too.
+    differing = [organism for organism, old in stored.parameters.items() if old != settings]
+    reloaded = set(organisms)
+    if others := [organism for organism in differing if organism not in reloaded]:
         raise PhylomotifError(
-            f"The network {name!r} was loaded with {known.parameters[others[0]]} for "
-            f"{some(others)}, and this load has {wanted}. Use the same settings, choose another "
+            f"The network {name!r} was loaded with {stored.parameters[others[0]]} for "
+            f"{some(others)}, and this load has {settings}. Use the same settings, choose another "
             "network name, or load all of them again with --replace."
         )
 
 
 @dataclass
 class _Plan:
-    """The `pending` changes of a checked load, their `entities`, and a count of what they write."""
+    """What a load will write, once it has been checked against the graph.
+
+    Attributes
+    ----------
+    pending, entities
+        For each organism that must be written, its changes and its size in entities.
+    written
+        The profile entries, proteins and edges that will be written, counted for the summary.
+    is_all_new
+        Whether each pending organism brings a profile and has no gene content in the study yet.
+        The importer can only add, so it needs that.
+    """
 
     read: Reader
     network: str | None
     pending: dict[str, Changes] = field(default_factory=dict)
     entities: dict[str, int] = field(default_factory=dict)
     written: Counter[str] = field(default_factory=Counter)
-    #: Whether the study holds none of these organisms' gene content, so that all is added.
     is_all_new: bool = True
 
-    def groups(self, size: int) -> list[list[str]]:
-        groups, room = list[list[str]](), -1
+    def groups(self, max_entities: int) -> list[list[str]]:
+        """Group the pending organisms up to this size. A larger organism is a group by itself."""
+        groups: list[list[str]] = []
+        room = 0
         for organism, entities in self.entities.items():
-            if entities > room:
+            if not groups or entities > room:
                 groups.append([])
-                room = size
+                room = max_entities
             groups[-1].append(organism)
             room -= entities
         return groups
@@ -197,80 +243,88 @@ class _Plan:
 
 def _store(
     study: Study,
-    kind: str,
     organisms: Sequence[str],
-    reader: Callable[[Database | None], Reader],
+    make_reader: Callable[[Database | None], Reader],
     network: str | None,
     replace: bool,
-    if_first: Callable[[], None] = lambda: None,
+    on_first_load: Callable[[], None] = lambda: None,
 ) -> Stored:
-    """`reader` checks the load against the database, or against None if there is none yet.
+    """Check a load and write it, with the importer if that is quicker and else in transactions.
 
-    `if_first` is as in `bulk.load`.
+    `make_reader` takes the database, or None if there is none yet. It refuses a load that conflicts
+    with the database, and returns the reader. `on_first_load` is passed on to `bulk.load`.
     """
-    removed = Counter[str]()
+    kind, removed = _load_kind(network), Counter[str]()
+    # The importer stops the server, and so runs without the study's lock. If it gives up, the graph
+    # may have changed, and the second round checks the load again before it uses transactions.
     for may_import in (True, False):
         db = None if may_import and study.is_new else study.db
         with db.locked() if db else nullcontext():
-            seen = db.bookmark() if db else None
-            plan = _checked(db, organisms, _Plan(reader(db), network), replace)
-            total = sum(plan.entities.values())
-            suits = may_import and plan.is_all_new and bulk.is_quicker(study, db, total)
-            if db and not suits:
+            bookmark = db.bookmark() if db else None
+            plan = _Plan(make_reader(db), network)
+            _fill_plan(plan, db, organisms, replace)
+            entities = sum(plan.entities.values())
+            use_importer = may_import and plan.is_all_new and bulk.is_quicker(study, db, entities)
+            if db and not use_importer:
                 with unfinished_until_done(db, kind, list(plan.pending), organisms):
                     removed = _in_transactions(db, plan)
                 break
-        if suits and bulk.load(study, seen, _for_import(plan), if_first):
+        if use_importer and bulk.load(study, bookmark, _import_batches(plan), on_first_load):
             finish(study.db, kind, organisms)
             break
-    changed = sum(bool(todo.remove) for todo in plan.pending.values())
+    replaced = sum(bool(change.remove) for change in plan.pending.values())
     unchanged = len(organisms) - len(plan.pending)
-    return Stored(len(plan.pending) - changed, unchanged, changed, plan.written, removed)
+    return Stored(len(plan.pending) - replaced, unchanged, replaced, plan.written, removed)
 
 
-def _checked(db: Database | None, organisms: Sequence[str], plan: _Plan, replace: bool) -> _Plan:
-    """Fill a plan, unless the load would overwrite data or cannot fit."""
+def _fill_plan(plan: _Plan, db: Database | None, organisms: Sequence[str], replace: bool) -> None:
+    """Compare each organism with the graph, and add those that differ to the plan.
+
+    Refuse a load that overwrites data without `replace`, or does not fit in memory or on disk.
+    """
     profiled = reads.profiled(db) if db else set()
     stored = profiled | reads.with_proteins(db) | reads.with_networks(db) if db else set()
 
-    def check(organism: str) -> tuple[Changes, dict[str, int], int]:
+    def compare(organism: str) -> tuple[Changes, dict[str, int], int]:
+        """Return the organism's changes, the number of items in each part, and its entities."""
         record = plan.read(organism)
-        todo = Changes(list(record.sizes), [])
+        change = Changes(list(record.sizes), [])
         if db and organism in stored:
-            todo = changes(db, record, plan.network, profiled=organism in profiled)
-        return todo, record.sizes, record.entities
+            change = changes(db, record, plan.network, profiled=organism in profiled)
+        return change, record.sizes, record.entities
 
-    checked = reads.each_organism(check, organisms, "Checking", 1)
-    for organism, (todo, sizes, entities) in zip(organisms, checked, strict=True):
-        if todo.write:
-            plan.pending[organism], plan.entities[organism] = todo, entities
-            plan.written += Counter({_WRITTEN[part]: sizes[part] for part in todo.write})
+    compared = reads.each_organism(compare, organisms, "Checking", 1)
+    for organism, (change, sizes, entities) in zip(organisms, compared, strict=True):
+        if change.write:
+            plan.pending[organism] = change
+            plan.entities[organism] = entities
+            plan.written += Counter({_ITEM_NAMES[part]: sizes[part] for part in change.write})
             plan.is_all_new &= organism not in stored and "profile" in sizes
-    changed = [organism for organism, todo in plan.pending.items() if todo.remove]
-    what = " or ".join(sorted({part for todo in plan.pending.values() for part in todo.remove}))
-    refuse_changes(what, changed, replace=replace, effect="store these organisms as given")
+    overwritten = [organism for organism, change in plan.pending.items() if change.remove]
+    parts = " or ".join(sorted({part for todo in plan.pending.values() for part in todo.remove}))
+    refuse_changes(parts, overwritten, replace=replace, effect="store these organisms as given")
     if db and plan.pending:
         largest = max(plan.entities, key=plan.entities.__getitem__)
-        # Two are written at once, or one replaces another.
         remedy = "Raise --min-score or lower --window."
+        # The size counts twice, since two organisms are written at once or one replaces another.
         db.check_fits(f"The organism {largest!r}", 2 * plan.entities[largest], remedy)
         db.check_room("This load", sum(plan.entities.values()))
-    return plan
 
 
 def _in_transactions(db: Database, plan: _Plan) -> Counter[str]:
-    """Write the plan, and count what that removes."""
+    """Write a plan, two transactions at a time, and return counts of what that removed."""
     writer, groups = OrganismWriter(db, plan.network), plan.groups(BATCH)
 
-    def write(batch: list[str]) -> Counter[str]:
-        return writer([(plan.read(organism), plan.pending[organism]) for organism in batch])
+    def write(group: list[str]) -> Counter[str]:
+        return writer([(plan.read(organism), plan.pending[organism]) for organism in group])
 
     with ThreadPoolExecutor(2) as pool:
-        done = in_order((pool.submit(write, batch) for batch in groups), ahead=2)
-        return sum(track(done, "Storing", len(groups)), Counter[str]())
+        removed = in_order((pool.submit(write, group) for group in groups), ahead=2)
+        return sum(track(removed, "Storing", len(groups)), Counter[str]())
 
 
-def _for_import(plan: _Plan) -> Iterator[Batch]:
+def _import_batches(plan: _Plan) -> Iterator[Batch]:
+    """Yield a plan's organisms in batches for the importer, which no transaction limits."""
     groups = plan.groups(4 * BATCH)
     for group in track(groups, "Preparing the import", len(groups)):
         yield Batch([(plan.read(name), plan.pending[name].write) for name in group], plan.network)

@@ -1,4 +1,4 @@
-"""A study: a workspace with its own Neo4j, or a database on the user's server."""
+"""Opening a study, which is a workspace with a managed Neo4j or a database on the user's server."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
 from phylomotif.compute import budget
-from phylomotif.compute.blocks import with_threads
-from phylomotif.compute.memo import digest, remembering
-from phylomotif.compute.shelf import Shelf
+from phylomotif.compute.blocks import allowed_threads
+from phylomotif.compute.context import holding
+from phylomotif.compute.disk_cache import DiskCache
+from phylomotif.compute.memo import active_cache, digest
 from phylomotif.cypher import schema
 from phylomotif.cypher.cache import Cache
 from phylomotif.cypher.connection import Database
@@ -25,16 +26,27 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def find_workspace(path: Path | str | None) -> Workspace:
-    """The workspace named, or PHYLOMOTIF_WORKSPACE, or ./phylomotif-data."""
+    """Return the workspace at `path`, or else at $PHYLOMOTIF_WORKSPACE or ./phylomotif-data."""
     return Workspace.at(path or os.environ.get("PHYLOMOTIF_WORKSPACE") or "phylomotif-data")
 
 
 class Study:
-    """The first argument of every API function. It connects when first used.
+    """One graph of genomes, traits and results, and the first argument of every API function.
 
-    Without `workspace`, the NEO4J_* variables select the user's own server if they are set.
-    `create` allows making the study. `threads` defaults to the cores allotted, and `scheduler`
-    is the address of a Dask cluster for long analyses. Closing leaves the server running.
+    It connects when it is first used, and starts the workspace's server if need be. Closing it
+    leaves that server running.
+
+    Parameters
+    ----------
+    workspace
+        The study's folder. If none is given and NEO4J_URI is set, the NEO4J_* variables name the
+        user's own server, and the attribute `workspace` is None.
+    create
+        Whether to make the study if it does not exist.
+    threads
+        How many threads analyses use. The default is all the cores that this process may use.
+    scheduler
+        The address of a Dask scheduler, whose cluster then runs the long analyses.
     """
 
     def __init__(
@@ -47,8 +59,8 @@ class Study:
     ) -> None:
         if threads is not None and threads < 1:
             raise PhylomotifError(f"--threads is {threads}. Give 1 or more.")
-        own_server = workspace is None and os.environ.get("NEO4J_URI")
-        self.workspace = None if own_server else find_workspace(workspace)
+        is_on_user_server = workspace is None and os.environ.get("NEO4J_URI")
+        self.workspace = None if is_on_user_server else find_workspace(workspace)
         self.create = create
         self.threads = threads or budget.cores()
         self.scheduler = scheduler
@@ -62,17 +74,19 @@ class Study:
         self.close()
 
     def close(self) -> None:
+        """Close the connection if there is one. The next use of `db` connects again."""
+        # `cached_property` keeps the connection in the instance's dictionary.
         if db := vars(self).pop("db", None):
             db.close()
 
     @property
     def is_new(self) -> bool:
-        """Whether there is no database yet, so that nothing is stored to compare input with."""
+        """Whether this is a workspace that has no database yet."""
         return self.workspace is not None and not self.workspace.has_database
 
     @property
     def own_workspace(self) -> Workspace:
-        """The workspace, for what cannot be done to a user's own server."""
+        """The workspace, for an action that needs one. On the user's server, this is an error."""
         if self.workspace is None:
             raise PhylomotifError(
                 "This is for a workspace's own server. Name one with --workspace."
@@ -81,8 +95,9 @@ class Study:
 
     @cached_property
     def db(self) -> Database:
+        """The connection to the study's database, which is opened at the first use."""
         if self.workspace is None:
-            with _closed_on_error(_own_server(self.cache)) as db:
+            with _closed_on_error(_connect_to_user_server(self.cache)) as db:
                 schema.check_server(db)
                 schema.prepare(db, create=self.create)
                 return db
@@ -93,7 +108,10 @@ class Study:
             return self.start()
 
     def start(self) -> Database:
-        """Start the workspace's server if need be, and connect. Callers hold its `managing`."""
+        """Start the workspace's server unless it is running, and connect `db` to it.
+
+        The caller must hold the workspace's lock on starting and stopping its server.
+        """
         workspace = self.own_workspace
         uri = lifecycle.start(workspace, with_browser=False).uri
         login = "neo4j", workspace.password
@@ -105,7 +123,7 @@ class Study:
 
     @property
     def cache(self) -> Cache:
-        """What was read from the graph. Its folder may be deleted at any time."""
+        """The cache of what was read from the graph. Its folder may be deleted at any time."""
         if self.workspace:
             return Cache(self.workspace.cache)
         address = [os.environ.get(f"NEO4J_{name}") for name in ("URI", "USERNAME", "DATABASE")]
@@ -113,37 +131,43 @@ class Study:
 
     @property
     def scratch(self) -> Path:
-        """A private folder for work in progress."""
+        """A folder for work in progress, which only this user can read. It is made if need be."""
         folder = (self.workspace.path if self.workspace else own_folder(downloads())) / "scratch"
         folder.mkdir(mode=0o700, exist_ok=True)
         return folder
 
 
 @cache
-def code_edition() -> str:
-    """A hash of the package's code, since what other code read or computed is not to be reused."""
-    code = [path.read_bytes() for path in sorted(Path(__file__).parent.parent.rglob("*.py"))]
-    return digest(*code)
+def code_hash() -> str:
+    """Return a hash of the package's source, so that no work of another version is reused."""
+    sources = sorted(Path(__file__).parent.parent.rglob("*.py"))
+    return digest(*map(Path.read_bytes, sources))
 
 
 def uses_server(function: F) -> F:
-    """Make `db stop` and the like wait for a function of a study, which may reuse earlier work."""
+    """Decorate an API function whose first argument is a study.
+
+    While the function runs, the workspace is marked as in use, so that commands such as `db stop`
+    wait for it. The code that it calls also gets the study's threads and its cache of searches.
+    """
 
     @wraps(function)
-    def using(study: Study, *arguments: Any, **options: Any) -> Any:
+    def wrapper(study: Study, *arguments: Any, **options: Any) -> Any:
         workspace = study.workspace
+        search_cache = DiskCache(study.cache.folder / "work", code_hash())
         with (
             workspace.in_use() if workspace and workspace.exists() else nullcontext(),
-            remembering(Shelf(study.cache.folder / "work", code_edition())),
-            with_threads(study.threads),
+            holding(active_cache, search_cache.get_or_compute),
+            holding(allowed_threads, study.threads),
         ):
             return function(study, *arguments, **options)
 
-    return cast(F, using)
+    return cast(F, wrapper)
 
 
 @contextmanager
 def _closed_on_error(db: Database) -> Iterator[Database]:
+    """Close a new connection if the `with` fails, and otherwise leave it open."""
     try:
         yield db
     except BaseException:
@@ -151,7 +175,8 @@ def _closed_on_error(db: Database) -> Iterator[Database]:
         raise
 
 
-def _own_server(cache: Cache) -> Database:
+def _connect_to_user_server(cache: Cache) -> Database:
+    """Connect to the database that the NEO4J_* environment variables name."""
     uri = os.environ["NEO4J_URI"]
     if "@" in uri:
         raise PhylomotifError("NEO4J_URI holds a login. Use NEO4J_USERNAME and NEO4J_PASSWORD.")

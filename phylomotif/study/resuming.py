@@ -1,26 +1,25 @@
-"""Skipping the steps of a long command that were done before, on a graph that is still the same."""
+"""Skipping the steps of `analyse` that an earlier call finished, if the data is still the same.
+
+compute/reuse.py explains the whole scheme of reuse, of which this is one use.
+"""
 
 import hashlib
-import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, TypeVar, cast
 
-from phylomotif.compute.memo import digest
-from phylomotif.compute.shelf import Shelf, pack_names, unpack_names
-from phylomotif.cypher import reads
+from phylomotif.compute.disk_cache import DiskCache
+from phylomotif.compute.memo import Key, digest
+from phylomotif.cypher.cache import Dependency
 from phylomotif.notices import collecting_warnings, log, repeat_warnings
-from phylomotif.study.content import current_shelf
-from phylomotif.study.opening import Study, code_edition
+from phylomotif.study.content import current_cache
+from phylomotif.study.opening import Study, code_hash
 
 T = TypeVar("T")
 
-#: The shallowest part of the graph whose change makes a remembered value worthless.
-_Part = Literal["content", "tables"]
-
 
 def checksum(files: Iterable[Path]) -> str:
-    """A hash of the names and contents of those that exist."""
+    """Return one hash of the files' names and contents. A file that is missing is skipped."""
     parts = []
     for path in filter(Path.is_file, files):
         with path.open("rb") as stream:
@@ -28,46 +27,44 @@ def checksum(files: Iterable[Path]) -> str:
     return digest(parts)
 
 
-def remember(study: Study, part: _Part, key: Sequence[object], value: object) -> None:
-    """Keep a value that JSON can hold, until anybody changes that part of the graph."""
-    _put(_shelf(study, part), key, value)
+def step_cache(study: Study, depends_on: Dependency) -> DiskCache:
+    """Return a cache whose entries hold until that part of the graph, or the code, changes."""
+    cache = current_cache(study, depends_on)
+    return DiskCache(cache.folder, cache.version + code_hash())
 
 
-def recall(study: Study, part: _Part, key: Sequence[object]) -> Any:
-    """The value that was remembered under this key, or None."""
-    return _get(_shelf(study, part), key)
+def work_once(study: Study, key: Key, work: Callable[[], T], outcome: Callable[[T], str]) -> T:
+    """Return the result of a step, which is skipped if it was done before and its output is intact.
 
+    A step that is skipped repeats the warnings that it gave when it was done.
 
-def work_once(
-    study: Study, key: Sequence[object], work: Callable[[], T], outcome: Callable[[T], str]
-) -> T:
-    """The result of a step, which is done again only if the data or its `outcome` has changed.
-
-    `outcome` takes the result, and describes what is left of the step's work. A step that is
-    skipped gives the warnings that it gave when it was done.
+    Parameters
+    ----------
+    key
+        All that the step depends on, other than the code and the data in the graph.
+    work
+        Does the step, and returns a result that JSON can hold.
+    outcome
+        Takes that result, and describes the present state of what the step made, such as a checksum
+        of its files. The step is done again if the description has changed.
     """
-    shelf = _shelf(study, "tables")
-    if (kept := _get(shelf, key)) and outcome(kept["result"]) == kept["outcome"]:
+    cache = step_cache(study, "tables")
+    earlier = cache.get_json(key)
+    if earlier and outcome(earlier["result"]) == earlier["outcome"]:
         log.info("That is done already.")
-        repeat_warnings(kept["warnings"])
-        return cast(T, kept["result"])
+        repeat_warnings(earlier["warnings"])
+        return cast(T, earlier["result"])
     with collecting_warnings() as warnings:
         result = work()
-    _put(shelf, key, {"result": result, "outcome": outcome(result), "warnings": warnings})
+    cache.put_json(key, {"result": result, "outcome": outcome(result), "warnings": warnings})
     return result
 
 
-def _put(shelf: Shelf | None, key: Sequence[object], value: object) -> None:
-    if shelf:
-        shelf.put(["step", code_edition(), *key], (pack_names([json.dumps(value)]),))
+def remember(study: Study, part: Dependency, key: Key, value: object) -> None:
+    """Store a value in the `step_cache`."""
+    step_cache(study, part).put_json(key, value)
 
 
-def _get(shelf: Shelf | None, key: Sequence[object]) -> Any:
-    kept = shelf.get(["step", code_edition(), *key]) if shelf else None
-    return json.loads(unpack_names(kept[0])[0]) if kept else None
-
-
-def _shelf(study: Study, part: _Part) -> Shelf | None:
-    with study.db.locked():
-        current_shelf(study)
-        return study.cache.shelf(reads.signal(study.db), part)
+def recall(study: Study, part: Dependency, key: Key) -> Any:
+    """Return a value from the `step_cache`, or None."""
+    return step_cache(study, part).get_json(key)

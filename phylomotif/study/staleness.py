@@ -1,4 +1,4 @@
-"""Refusing a run whose data has changed, without reading that data if nobody has changed any."""
+"""Refusing a *stale* run, which is one whose input data has changed since it was made."""
 
 from phylomotif.cypher import reads
 from phylomotif.cypher.runs import Run
@@ -6,13 +6,18 @@ from phylomotif.study.opening import Study
 
 
 def refuse_stale(study: Study, run: Run) -> None:
-    """Raise an error unless the graph still holds the data that the run read."""
+    """Raise an error unless the graph still holds the data that the run read.
+
+    A check that passes is cached. Until the data changes, the next one reads no dataset, and does
+    not wait for the study's lock.
+    """
     key = ["current", run.id, run.fingerprint]
-    shelf = study.cache.shelf(reads.signal(study.db), "tables")
-    if shelf and shelf.get(key) is not None:
+    cache = study.cache.valid_at(reads.signal(study.db), "tables")
+    if cache and cache.get(key) is not None:
         return
+    # This import is slow, and a query whose check is cached does not need it.
     from phylomotif.study.datasets import dataset_of
 
     dataset_of(study, run)
-    if shelf:
-        shelf.put(key, ())
+    if cache:
+        cache.put(key, ())

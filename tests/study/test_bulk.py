@@ -36,7 +36,7 @@ TEXTS = [
     "007",
     "NA",
 ]
-BY_HAND = """
+CYPHER_EDITS = """
 MATCH (o:Organism {id: 'a'})
 SET o:Favourite, o.notes = ['x', 'y;z', 'say "hi"', 'a\\\\'], o.cost = 0.1
 CREATE (o)-[:KEPT_IN {shelves: [1, -9223372036854775808], cold: true, lent: []}]->(f:Freezer:Box)
@@ -54,7 +54,8 @@ def graph(study):
     }
     edges = study.db.read("MATCH (a)-[r]->(b) RETURN id(a), type(r), properties(r), id(b)")
     return Counter(nodes.values()) + Counter(
-        (nodes[a], kind, json.dumps(own, sort_keys=True), nodes[b]) for a, kind, own, b in edges
+        (nodes[a], kind, json.dumps(values, sort_keys=True), nodes[b])
+        for a, kind, values, b in edges
     )
 
 
@@ -82,22 +83,22 @@ def test_bulk_loads_give_the_graph_of_transactions(study, tmp_path, monkeypatch,
         pm.Study(workspace.path) as bystander,
     ):
 
-        def both(action, says):
+        def load_both_ways(action, notice):
             expected = action(study)
             with monkeypatch.context() as patched:
                 patched.setattr(bulk, "is_quicker", lambda *_: True)
                 caplog.clear()
                 assert action(imported) == expected
-            assert says in caplog.text and ("takes longer" in caplog.text) != ("Import" in says)
+            assert notice in caplog.text and ("takes longer" in caplog.text) != ("Import" in notice)
             assert graph(bystander) == graph(study)
 
-        both(lambda each: load(each, "ab"), "Importing.")
-        for each in (study, imported):
-            each.db.write(BY_HAND, texts=TEXTS)
+        load_both_ways(lambda target: load(target, "ab"), "Importing.")
+        for target in (study, imported):
+            target.db.write(CYPHER_EDITS, texts=TEXTS)
         imported.db.write("CREATE INDEX notes FOR (n:Note) ON (n.text)")
         statements = sorted(schema.statements_of(imported.db))
         assert len(statements) == len(schema.STATEMENTS) + 1
-        both(lambda each: load(each, "abcd"), "Importing, while")
+        load_both_ways(lambda target: load(target, "abcd"), "Importing, while")
         assert sorted(schema.statements_of(imported.db)) == statements
 
         # An edit that arrives at the last moment is not lost.
@@ -105,32 +106,36 @@ def test_bulk_loads_give_the_graph_of_transactions(study, tmp_path, monkeypatch,
         study.db.write(late)
         with monkeypatch.context() as patched:
             editor = bystander.db
-            patched.setattr(lifecycle, "stop", lambda *given: edit_and(stop, editor, late, given))
-            both(lambda each: store_profiles(each, matrix("m", 5)), "edited meanwhile")
+            patched.setattr(
+                lifecycle, "stop", lambda *given: edit_then_stop(stop, editor, late, given)
+            )
+            load_both_ways(
+                lambda target: store_profiles(target, matrix("m", 5)), "edited meanwhile"
+            )
 
         with workspace.path.joinpath("neo4j-users").open() as other:
             fcntl.flock(other, fcntl.LOCK_SH)
-            both(lambda each: store_profiles(each, matrix("n", 5)), "Another command")
-        for each in (study, imported):
-            each.db.write("CREATE (:Note {on: date('2020-02-02')})")
-        both(lambda each: store_profiles(each, matrix("o", 5)), "cannot keep")
+            load_both_ways(lambda target: store_profiles(target, matrix("n", 5)), "Another command")
+        for target in (study, imported):
+            target.db.write("CREATE (:Note {on: date('2020-02-02')})")
+        load_both_ways(lambda target: store_profiles(target, matrix("o", 5)), "cannot keep")
         assert not list(workspace.home.glob("staging-*"))
 
 
 def test_a_first_matrix_is_not_read_back(tmp_path, monkeypatch):
-    monkeypatch.setattr(bulk, "TO_START", 0)
+    monkeypatch.setattr(bulk, "MIN_ENTITIES_IF_NEW", 0)
     counts = matrix("m", 70)
     counts.loc["B"] = 0
     with stopped_afterwards(tmp_path) as workspace, pm.Study(workspace.path, create=True) as study:
         store_profiles(study, counts)
         with monkeypatch.context() as patched:
             patched.delattr(reads, "profile")
-            remembered = read_dataset(study, Selection()).fingerprint
+            cached = read_dataset(study, Selection()).fingerprint
         study.cache.clear()
-        assert read_dataset(study, Selection()).fingerprint == remembered
+        assert read_dataset(study, Selection()).fingerprint == cached
 
 
-def edit_and(stop, db, query, given):
+def edit_then_stop(stop, db, query, given):
     if lifecycle.running(*given):
         db.write(query)
     return stop(*given)
@@ -138,10 +143,12 @@ def edit_and(stop, db, query, given):
 
 def test_the_importer_is_chosen_for_a_load_that_is_large_and_outweighs_the_study(managed, tmp_path):
     new = pm.Study(tmp_path / "not/there", create=True)
-    assert bulk.is_quicker(new, None, bulk.TO_START) and not bulk.is_quicker(new, None, 1000)
+    assert bulk.is_quicker(new, None, bulk.MIN_ENTITIES_IF_NEW) and not bulk.is_quicker(
+        new, None, 1000
+    )
     with pm.Study(managed.path) as study:
-        assert bulk.is_quicker(study, study.db, bulk.TO_RESTART)
-        assert not bulk.is_quicker(study, study.db, bulk.TO_START)
+        assert bulk.is_quicker(study, study.db, bulk.MIN_ENTITIES_WITH_RESTART)
+        assert not bulk.is_quicker(study, study.db, bulk.MIN_ENTITIES_IF_NEW)
         assert not bulk.is_quicker(study, study.db, 10**15)
 
 
@@ -168,6 +175,6 @@ def test_a_swap_that_dies_at_any_step_leaves_one_whole_database(tmp_path, monkey
             patched.setattr(owner, name, dying(getattr(owner, name)))
         swapping.commit(workspace, staged)
     swapping.settle(workspace)
-    found = [path.name for part in parts for path in (workspace.home / "data" / part).iterdir()]
-    assert found == ["new" if steps else "old"] * 2
+    files = [path.name for part in parts for path in (workspace.home / "data" / part).iterdir()]
+    assert files == ["new" if steps else "old"] * 2
     assert [path.name for path in workspace.home.iterdir()] == ["data"]

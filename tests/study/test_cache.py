@@ -9,13 +9,15 @@ import pandas as pd
 import pytest
 
 import phylomotif as pm
-from phylomotif.compute import shelf
-from phylomotif.compute.memo import remembered, remembering
-from phylomotif.cypher import reads
+from phylomotif.compute import disk_cache
+from phylomotif.compute.context import holding
+from phylomotif.compute.disk_cache import DiskCache
+from phylomotif.compute.memo import active_cache, remembered
+from phylomotif.cypher import reads, runs
 from phylomotif.cypher.cache import commit_number
 from phylomotif.cypher.store_tables import store_families, store_traits
 from phylomotif.descent import inference
-from phylomotif.study.datasets import read_dataset
+from phylomotif.study.datasets import datasets_of_runs, read_dataset
 from phylomotif.study.loading import store_profiles
 from phylomotif.study.selection import Selection
 from tests.conftest import stopped_afterwards
@@ -40,19 +42,24 @@ def loaded(study):
 @pytest.fixture
 def reread(monkeypatch):
     """The organisms whose profile or network has been read from the graph."""
-    organisms, each = [], reads.each_organism
-    monkeypatch.setattr(reads, "each_organism", lambda *a: organisms.extend(a[1]) or each(*a))
+    organisms, read_all = [], reads.each_organism
+
+    def read_and_record(read, cohort, *others):
+        organisms.extend(cohort)
+        return read_all(read, cohort, *others)
+
+    monkeypatch.setattr(reads, "each_organism", read_and_record)
     return organisms
 
 
-def read(study, organisms=None):
+def fingerprint(study, organisms=None):
     selection = Selection(organisms=organisms, trait="t", needs_network=True, network="near")
     return read_dataset(study, selection).fingerprint
 
 
-def uncached(study, organisms=None):
+def uncached_fingerprint(study, organisms=None):
     shutil.rmtree(study.cache.folder)
-    return read(study, organisms)
+    return fingerprint(study, organisms)
 
 
 def edit(study, query):
@@ -61,8 +68,8 @@ def edit(study, query):
 
 
 def test_each_organism_is_read_once_whatever_runs_and_tables_are_stored(loaded, reread):
-    few = read(loaded, ORGANISMS[4:9])
-    whole = read(loaded)
+    few = fingerprint(loaded, ORGANISMS[4:9])
+    whole = fingerprint(loaded)
     for test in ("paper", "tree"):
         pm.modules(loaded, "t", pm.Options(test=test, p_value=1))
     pm.pairs(loaded)
@@ -71,14 +78,17 @@ def test_each_organism_is_read_once_whatever_runs_and_tables_are_stored(loaded, 
     pm.delete_run(loaded, "modules-1")
     store_traits(loaded.db, {"u": {"a": True}})
     store_families(loaded.db, pd.DataFrame({"id": ["A", "0"], "gene": ["abcA", "new"]}))
-    assert (read(loaded), read(loaded, ORGANISMS[4:9])) == (whole, few)
+    assert (fingerprint(loaded), fingerprint(loaded, ORGANISMS[4:9])) == (whole, few)
     assert sorted(reread) == sorted(2 * ORGANISMS)
-    assert (uncached(loaded), uncached(loaded, ORGANISMS[4:9])) == (whole, few)
+    assert (uncached_fingerprint(loaded), uncached_fingerprint(loaded, ORGANISMS[4:9])) == (
+        whole,
+        few,
+    )
 
 
 @pytest.mark.parametrize("query", EDITS)
 def test_an_edit_shows_even_if_our_own_commit_follows_it(loaded, query):
-    before = read(loaded)
+    before = fingerprint(loaded)
     pm.modules(loaded, "t", pm.Options(p_value=1))
     for _ in range(2):
         assert len(pm.query(loaded, "module-missing").columns)
@@ -87,7 +97,7 @@ def test_an_edit_shows_even_if_our_own_commit_follows_it(loaded, query):
     store_traits(loaded.db, {"u": {"a": True}})
     with pytest.raises(pm.PhylomotifError, match="stale"):
         pm.query(loaded, "module-missing")
-    assert before != read(loaded) == uncached(loaded)
+    assert before != fingerprint(loaded) == uncached_fingerprint(loaded)
 
 
 def test_our_own_change_of_a_trait_makes_a_run_stale(loaded):
@@ -158,6 +168,15 @@ def test_a_second_trait_of_a_cohort_infers_no_tree(loaded, monkeypatch):
     assert pm.modules(loaded, "u", pm.Options(p_value=1)).equals(expected)
 
 
+def test_runs_on_the_same_inputs_share_one_dataset(loaded):
+    store_traits(loaded.db, {"u": {o: o in "acfgk" for o in ORGANISMS}})
+    for trait in "tut":
+        pm.modules(loaded, trait, pm.Options(test="paper", p_value=1))
+    first, other, repeat = datasets_of_runs(loaded, runs.every(loaded.db))
+    assert repeat is first
+    assert [dataset.traits[0].name for dataset in (first, other)] == ["t", "u"]
+
+
 def test_bookmarks_count_commits(study):
     first = commit_number(study.db.bookmark())
     for _ in range(130):
@@ -166,13 +185,13 @@ def test_bookmarks_count_commits(study):
     assert commit_number("") is commit_number("FB:kcwQ") is None
 
 
-def test_a_shelf_drops_what_was_used_longest_ago(tmp_path, monkeypatch):
-    monkeypatch.setattr(shelf, "CAPACITY", 25_000)
-    kept = shelf.Shelf(tmp_path / "shelf", "edition")
-    with remembering(kept):
+def test_a_full_cache_evicts_the_least_recently_used_entry(tmp_path, monkeypatch):
+    monkeypatch.setattr(disk_cache, "MAX_BYTES", 25_000)
+    cache = DiskCache(tmp_path / "cache", "a version")
+    with holding(active_cache, cache.get_or_compute):
         for key in "abac":
             remembered([key], lambda: (np.zeros(1000), np.zeros(0, "i1, f8")))
             time.sleep(0.02)
         remembered(["d"], lambda: (np.zeros(1000),))
-    assert [kept.get([key]) is not None for key in "abcd"] == [True, False, True, True]
-    assert shelf.Shelf(kept.folder, "another").get(["d"]) is None
+    assert [cache.get([key]) is not None for key in "abcd"] == [True, False, True, True]
+    assert DiskCache(cache.folder, "another version").get(["d"]) is None

@@ -32,7 +32,7 @@ def loaded(study, tmp_path):
 
 
 @contextmanager
-def midway(action):
+def after_first_block(action):
     """Act once, when the first of a stage's several blocks is done."""
     acted = []
 
@@ -60,7 +60,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(loaded):
         for analyse in ANALYSES.values():
             client.wait_for_workers(2)
             victim = min(client.run(os.getpid).values())
-            kill = midway(lambda pid=victim: os.kill(pid, signal.SIGKILL))
+            kill = after_first_block(lambda pid=victim: os.kill(pid, signal.SIGKILL))
             with pm.Study(scheduler=cluster.scheduler_address) as remote, kill:
                 clustered = analyse(remote)
             assert len(clustered)
@@ -75,22 +75,23 @@ def test_an_interrupted_run_resumes_from_its_finished_blocks(loaded, caplog):
     for kind, analyse in ANALYSES.items():
         with pm.Study(threads=1) as single:
             whole = analyse(single)
-        with pytest.raises(KeyboardInterrupt), midway(interrupt):
+        with pytest.raises(KeyboardInterrupt), after_first_block(interrupt):
             analyse(loaded)
+        assert list(loaded.scratch.glob(f"{kind}-*/*"))
         caplog.clear()
         pd.testing.assert_frame_equal(analyse(loaded), whole, check_exact=True)
         assert "resuming" in caplog.text
-        assert not list(loaded.scratch.glob(f"{kind}-*/*.block"))
+        assert not list(loaded.scratch.glob(f"{kind}-*/*"))
 
 
 def test_blocks_abandoned_long_ago_are_deleted_unless_a_command_holds_them(loaded):
-    for name, days in {"recent": 6, "old": 8, "held": 8}.items():
+    for name, days in {"recent": 6, "old": 8, "in-use": 8}.items():
         (folder := loaded.scratch / name).mkdir(exist_ok=True)
         folder.with_suffix(".lock").touch()
         os.utime(folder, (time.time() - days * 86_400,) * 2)
-    with FileLock(loaded.scratch / "held.lock"):
+    with FileLock(loaded.scratch / "in-use.lock"):
         pm.pairs(loaded)
-    assert {path.name for path in loaded.scratch.glob("*/")} >= {"recent", "held"}
+    assert {path.name for path in loaded.scratch.glob("*/")} >= {"recent", "in-use"}
     assert not (loaded.scratch / "old").exists()
 
 

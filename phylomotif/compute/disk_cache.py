@@ -1,0 +1,106 @@
+"""The one store for work that can be reused. compute/reuse.py explains who keeps what in it."""
+
+import io
+import json
+import mmap
+import shutil
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phylomotif.compute.budget import GB, MB
+from phylomotif.compute.memo import Arrays, Key, digest
+from phylomotif.errors import PhylomotifError
+from phylomotif.files import writing
+
+#: `put` keeps a folder within `MAX_BYTES`, and leaves `MIN_FREE_BYTES` of the disk to the database
+#: and the results. Both values are judgements. They affect speed, and never a result.
+MAX_BYTES, MIN_FREE_BYTES = 2 * GB, 500 * MB
+
+
+@dataclass(frozen=True)
+class DiskCache:
+    """Arrays or JSON values by key, in a folder whose files may be deleted or damaged at any time.
+
+    Each entry is one file, named by a hash of `version` and the key, so entries of another version
+    are never found. The file holds its arrays in NumPy's format, one after another. Its last four
+    bytes are a CRC-32 of its name and those arrays.
+    """
+
+    folder: Path
+    version: str = ""
+
+    def get(self, key: Key) -> Arrays | None:
+        """Return the arrays under a key, or None if the entry is missing or damaged."""
+        path = self.folder / digest(self.version, *key)
+        with suppress(OSError):
+            path.chmod(0o600)  # This renews the file's ctime, which `put` takes for its last use.
+        with suppress(OSError, ValueError), path.open("rb") as file:
+            with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                checksum = zlib.crc32(memoryview(data)[:-4], zlib.crc32(path.name.encode()))
+                if checksum.to_bytes(4) != data[-4:]:
+                    return None
+                end_of_arrays = len(data) - 4
+            arrays = []
+            while file.tell() < end_of_arrays:
+                arrays.append(np.load(file))
+            return tuple(arrays)
+        return None
+
+    def write(self, key: Key, arrays: Arrays) -> None:
+        """Store arrays whatever their size, or raise an error. The folder must exist."""
+        path = self.folder / digest(self.version, *key)
+        checksum = zlib.crc32(path.name.encode())
+        with writing(path) as stream:
+            for array in arrays:
+                encoded = io.BytesIO()
+                np.save(encoded, array, allow_pickle=False)
+                checksum = zlib.crc32(encoded.getbuffer(), checksum)
+                stream.write(encoded.getbuffer())
+            stream.write(checksum.to_bytes(4))
+
+    def put(self, key: Key, arrays: Arrays) -> None:
+        """Store arrays if that is possible, and evict the least recently used entries for room."""
+        total_bytes = sum(array.nbytes for array in arrays)
+        with suppress(OSError, PhylomotifError):
+            self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.folder.mkdir(exist_ok=True)
+            if total_bytes > min(MAX_BYTES, shutil.disk_usage(self.folder).free - MIN_FREE_BYTES):
+                return
+            for path in sorted(self.folder.iterdir(), key=lambda path: -path.stat().st_ctime):
+                total_bytes += path.stat().st_size
+                if total_bytes > MAX_BYTES:
+                    path.unlink()
+            self.write(key, arrays)
+
+    def get_or_compute(self, key: Key, compute: Callable[[], Arrays]) -> Arrays:
+        """Return the arrays under a key. If there are none, compute and store them."""
+        if (arrays := self.get(key)) is None:
+            arrays = compute()
+            self.put(key, arrays)
+        return arrays
+
+    def get_json(self, key: Key) -> Any:
+        """Return the value that `put_json` stored under a key, or None if there is none."""
+        arrays = self.get(key)
+        return decode_json(arrays[0]) if arrays else None
+
+    def put_json(self, key: Key, value: object) -> None:
+        """Store a value that JSON can hold, if that is possible."""
+        self.put(key, (encode_json(value),))
+
+
+def encode_json(value: object) -> NDArray[np.uint8]:
+    """Return a value's JSON text as an array of bytes, which an entry can hold beside others."""
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
+def decode_json(encoded: NDArray[np.uint8]) -> Any:
+    """Return the value that `encode_json` was given."""
+    return json.loads(encoded.tobytes())
