@@ -1,1 +1,1 @@
-"""Reports, plots and exported files."""
+"""Writing results for people and for other tools: tables, figures, exports and the HTML report."""

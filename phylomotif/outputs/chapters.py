@@ -1,4 +1,7 @@
-"""What each kind of run hands to the report."""
+"""What an analysis hands to the report: a chapter on one run, with its tables and figures.
+
+Each analysis builds its `Chapter` in api/NAME/report.py, and outputs/report.py writes them all.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,30 +15,40 @@ from phylomotif.outputs.figures import Picture
 from phylomotif.outputs.hits import Hit
 from phylomotif.outputs.tree_layout import ShownTree
 
-#: Text, with links to results.
+#: The pieces of a sentence, in order. A `Hit` is shown as its name, which links to its own view.
 Sentence = Sequence[str | Hit]
-#: What stands for a row's rank in a listing's address.
+#: The text in a `Listing.browser_url` that the report's script replaces by the rank of each row.
 RANK = "RANK"
 
 
 class Families(tuple[str, ...]):
-    """A cell of family ids, which are shown by name and can be searched for."""
+    """A table cell of family ids. The report shows them by name, and its search finds them."""
 
 
 class Terms(tuple[Term, ...]):
-    """A cell like `Families`, in which a family that must be absent is shown as such."""
+    """A table cell like `FamiliesCell`, in which a family that must be absent reads "no NAME"."""
 
 
 class Marked(int):
-    """A count to draw the eye to."""
+    """A count that the report shades, such as that of the organisms that break a triplet's rule."""
 
 
 @dataclass(frozen=True)
 class Listing:
-    """A table, whose cells may also be a `Hit`, `Families`, `Terms` or `Marked`.
+    """A table of the report, with a title and an explanatory note above it.
 
-    Rows after the first `passing` are shown as not significant. `address` opens a row in Browser.
-    A table that `is_folded` waits for a click.
+    Attributes
+    ----------
+    table
+        Besides plain values, a cell may be a `Hit`, a `FamiliesCell`, a `TermsCell` or a
+        `HighlightedCount`.
+    significant_rows
+        So many rows come first, and the others are greyed as not significant. None greys no row.
+    browser_url
+        A link that opens a row in Neo4j Browser. It holds `RANK_PLACEHOLDER`, for which the row's
+        first cell is filled in.
+    is_folded
+        Whether the table is hidden until the reader clicks its title.
     """
 
     title: str
@@ -48,9 +61,24 @@ class Listing:
 
 @dataclass(frozen=True)
 class Chapter:
-    """One run. Its `answer` and `cautions` open the report, and `methods` are for a paper.
+    """All that the report shows of one run.
 
-    `hits` can be explored on the `tree`. `portraits` are the figures of some of them, by key.
+    Attributes
+    ----------
+    answer, cautions
+        The run's result in a few sentences, and warnings on how to read it. They open the report.
+    record
+        The run's options and facts, in the two columns `name` and `value`.
+    methods
+        Sentences for the methods paragraph, which a user may copy into a paper.
+    pictures
+        Figures of the run as a whole. They are shown under the heading "TITLE beside chance".
+    tree, hits
+        The results, best first, that the reader can explore on this tree. A chapter with a tree
+        must have one trait in its dataset.
+    hit_pictures
+        The figures of some of the hits, by `Hit.key`. The first figure of the first hit is also
+        shown in the chapter itself.
     """
 
     run: Run
@@ -67,5 +95,11 @@ class Chapter:
     portraits: dict[str, list[Picture]] = field(default_factory=dict)
 
     @property
-    def all_pictures(self) -> list[Picture]:
-        return [*self.pictures, *(each for own in self.portraits.values() for each in own)]
+    def left_out(self) -> dict[str, list[str]]:
+        """The organisms that the run left out, by a reason such as "with no profile"."""
+        return self.run.facts_as(_CohortFacts).left_out
+
+
+@dataclass(frozen=True)
+class _CohortFacts:
+    left_out: dict[str, list[str]]

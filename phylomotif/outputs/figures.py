@@ -1,4 +1,4 @@
-"""The look that all figures share, and saving them."""
+"""The colours and style that all figures share, and saving a figure as SVG and PNG."""
 
 import io
 import re
@@ -17,27 +17,31 @@ from matplotlib.figure import Figure
 from phylomotif.files import writing
 from phylomotif.outputs.text import printable
 
-#: Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
+#: The palette of Okabe and Ito (2008), which readers with any common colour blindness tell apart.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, BLACK = "#CC79A7", "#56B4E9", "#000000"
-ABSENT = "#EEEEEE"
-PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK)
-_DIGITS = re.compile(rb"(?<=\.\d\d)\d+| (?=\n)")
+#: What an SVG path can do without: digits after the second decimal, and spaces at the end of a
+#: line. A hundredth of a point is finer than print, and this halves the size of a large tree.
+_NEEDLESS_IN_PATH = re.compile(rb"(?<=\.\d\d)\d+| (?=\n)")
 
 
 def styled() -> AbstractContextManager[None]:
-    """Draw and save inside this. Names stay text, so log axes need a plain tick formatter."""
+    """Return a context with the shared Matplotlib style. Draw and save every figure inside it.
+
+    The style turns off mathematical notation, so that a gene's name with "$" in it stays as it is.
+    A logarithmic axis therefore needs a tick formatter that writes plain numbers.
+    """
     return mpl.rc_context(
         {
-            "axes.prop_cycle": cycler(color=PALETTE),
+            "axes.prop_cycle": cycler(color=(BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, BLACK)),
             "axes.spines.right": False,
             "axes.spines.top": False,
             "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial", "Helvetica"],
             "font.size": 9,
             "legend.frameon": False,
             "path.simplify": False,
-            "svg.fonttype": "none",
-            "svg.hashsalt": "phylomotif",
+            "svg.fonttype": "none",  # Labels stay text, which can be edited.
+            "svg.hashsalt": "phylomotif",  # The same figure then always gives the same file.
             "text.parse_math": False,
         }
     )
@@ -45,7 +49,7 @@ def styled() -> AbstractContextManager[None]:
 
 @contextmanager
 def panel(stem: Path, inches: tuple[float, float]) -> Iterator[Axes]:
-    """The axes of a figure that is saved once it is drawn."""
+    """Yield the axes of a new figure of this width and height, and save it when the `with` ends."""
     with styled():
         figure = Figure(figsize=inches, layout="constrained")
         yield figure.add_subplot()
@@ -53,9 +57,10 @@ def panel(stem: Path, inches: tuple[float, float]) -> Iterator[Axes]:
 
 
 def label(name: str, most: int = 28) -> str:
-    """A user's text as a figure can hold it: one line of at most `most` printable characters.
+    """Shorten a user's text to one line of at most `max_length` printable characters.
 
-    A text that ends in brackets loses its middle, since an id in brackets tells namesakes apart.
+    A text that ends in a bracket loses its middle and not its end, because families that share a
+    gene name differ only in the id in brackets, as "bla (group_1)" and "bla (group_2)" do.
     """
     text = printable(" ".join(name.split()))
     if len(text) <= most:
@@ -66,7 +71,7 @@ def label(name: str, most: int = 28) -> str:
 
 @dataclass(frozen=True)
 class Picture:
-    """A figure with its caption. `name` is the stem of its files."""
+    """A figure with its caption. `name` is the name of its files, without the extension."""
 
     name: str
     caption: str
@@ -74,15 +79,14 @@ class Picture:
 
     @cached_property
     def svg(self) -> bytes:
+        """The figure as SVG, with no date in it and with its coordinates cut to two decimals."""
         stream = io.BytesIO()
         self.figure.savefig(stream, format="svg", metadata={"Date": None, "Creator": None})
-        # A hundredth of a point is finer than print, and halves the size of a large tree.
-        return re.sub(
-            rb'<path d="[^"]*"', lambda path: _DIGITS.sub(b"", path[0]), stream.getvalue()
-        )
+        svg = stream.getvalue()
+        return re.sub(rb'<path d="[^"]*"', lambda path: _NEEDLESS_IN_PATH.sub(b"", path[0]), svg)
 
     def save(self, folder: Path, *, png: bool = True) -> None:
-        """Write it as SVG, and perhaps as PNG."""
+        """Write the figure into a folder as SVG, and with `png` also as PNG."""
         with writing(folder / f"{self.name}.svg") as stream:
             stream.write(self.svg)
         if png:
@@ -91,12 +95,12 @@ class Picture:
 
 
 def save(figure: Figure, stem: Path) -> None:
-    """Write `stem`.svg and `stem`.png."""
+    """Write a figure to `stem`.svg and `stem`.png."""
     Picture(stem.name, "", figure).save(stem.parent)
 
 
 def bars(counts: "pd.Series[int]", stem: Path, what: str) -> None:
-    """A bar for each name of the index, from the top down."""
+    """Save a chart with a horizontal bar for each count, named by its index, from the top down."""
     with panel(stem, (6, 1.2 + 0.2 * len(counts))) as axes:
         axes.barh(range(len(counts)), counts)
         axes.set_yticks(range(len(counts)), list(map(label, counts.index)))

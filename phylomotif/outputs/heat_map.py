@@ -1,4 +1,4 @@
-"""The systems that go with each of several traits."""
+"""The report's heat map of systems by traits, which shows the systems that traits share."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,34 +13,46 @@ from phylomotif.outputs.hits import Hit
 
 @dataclass(frozen=True)
 class HeatMap:
-    """Each row has a name, and by trait its system with that system's signed statistic."""
+    """A table with a row for each system and a column for each trait.
+
+    Attributes
+    ----------
+    rows
+        Each row is a system's name and its cells by trait. A cell is the system as it was found for
+        that trait, and its statistic, which is negative if the trait goes with its absence. A trait
+        that has no such system has no cell.
+    note
+        The caption.
+    """
 
     traits: list[str]
     rows: list[tuple[str, dict[str, tuple[Hit, float]]]]
     note: str
 
     @cached_property
-    def strongest(self) -> float:
-        return max(abs(value) for _, cells in self.rows for _, value in cells.values())
+    def max_statistic(self) -> float:
+        """The largest absolute statistic, which gets the full colour."""
+        return max(abs(statistic) for _, cells in self.rows for _, statistic in cells.values())
 
     def figure(self) -> Figure:
-        grid = [[own[t][1] if t in own else np.nan for t in self.traits] for _, own in self.rows]
-        figure = Figure(
-            figsize=(5 + 0.25 * len(self.traits), 2.4 + 0.16 * len(grid)), layout="constrained"
-        )
+        """Draw the heat map, with blue for presence and red for absence."""
+        no_cell = None, np.nan
+        grid = [[cells.get(trait, no_cell)[1] for trait in self.traits] for _, cells in self.rows]
+        inches = 5 + 0.25 * len(self.traits), 2.4 + 0.16 * len(self.rows)
+        figure = Figure(figsize=inches, layout="constrained")
         axes = figure.subplots()
         colours = LinearSegmentedColormap.from_list("", [figures.VERMILION, "white", figures.BLUE])
-        scale = CenteredNorm(halfrange=self.strongest)
+        scale = CenteredNorm(halfrange=self.max_statistic)
         mesh = axes.pcolormesh(grid, cmap=colours.with_extremes(bad="white"), norm=scale)
         mesh.set(edgecolor="#DDDDDD", linewidth=0.4)
-        names = [figures.label(name, 55) for name, _ in self.rows]
-        axes.set_yticks(np.arange(len(grid)) + 0.5, names, size=7)
-        traits = list(map(figures.label, self.traits))
-        axes.set_xticks(np.arange(len(traits)) + 0.5, traits, rotation=90, size=8)
+        system_labels = [figures.label(name, 55) for name, _ in self.rows]
+        axes.set_yticks(np.arange(len(self.rows)) + 0.5, system_labels, size=7)
+        trait_labels = list(map(figures.label, self.traits))
+        axes.set_xticks(np.arange(len(self.traits)) + 0.5, trait_labels, rotation=90, size=8)
         axes.invert_yaxis()
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         bar = figure.colorbar(mesh, label="statistic (negative: goes with absence)", shrink=0.6)
         assert bar.solids
-        bar.solids.set(rasterized=False, edgecolor="face")
+        bar.solids.set(rasterized=False, edgecolor="face")  # The SVG then holds no bitmap.
         return figure

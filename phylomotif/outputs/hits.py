@@ -1,7 +1,7 @@
-"""A system, route or module with all that figures, exports and the report show of it."""
+"""A *hit*: one system, module or route, with the data that figures, exports and the report show."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from phylomotif.compute.arrays import Bools
 from phylomotif.data.names import Term
@@ -9,39 +9,66 @@ from phylomotif.data.names import Term
 
 @dataclass(frozen=True)
 class Wording:
-    """What to call the organisms that carry a result, and its changes on the tree."""
+    """The words for a hit's carriers. The defaults suit genes that go with the trait.
 
-    carrier: str
-    carriers: str
-    does: str
-    does_not: str
-    gains: str
-    losses: str
+    Attributes
+    ----------
+    carrier, carriers
+        The label of a carrier in a legend, and the heading of the list of all carriers.
+    does, does_not
+        The endings of "Negatives that ..." for carriers, and of "Positives that ..." for others.
+    gains, losses
+        The labels of the branches on which the hit appears and disappears.
+    """
+
+    carrier: str = "carrier"
+    carriers: str = "Carriers"
+    does: str = "have it"
+    does_not: str = "lack it"
+    gains: str = "gains"
+    losses: str = "losses"
 
 
-CARRIED = Wording("carrier", "Carriers", "have it", "lack it", "gains", "losses")
-#: Under the heading "absence of ...", "it" could mean the genes or their absence.
-AVOIDED = replace(CARRIED, does="carry the genes", does_not="lack the genes")
-#: A route with an absence is not carried, and it arises where a gene is lost.
-FITTED = Wording(
-    "fits the route",
-    "All that fit the route",
-    "fit the route",
-    "do not fit the route",
-    "origins of the route",
-    "ends of the route",
+#: Under the heading "absence of ...", "have it" could mean the genes or their absence.
+_FOR_ABSENCE = Wording(does="carry the genes", does_not="lack the genes")
+#: A route such as "a and no b" is not something that is carried, and it can arise by a gene's loss.
+_FOR_ROUTE_WITH_ABSENT_TERM = Wording(
+    carrier="fits the route",
+    carriers="All that fit the route",
+    does="fit the route",
+    does_not="do not fit the route",
+    gains="origins of the route",
+    losses="ends of the route",
 )
+#: Every wording that a hit can have.
+WORDINGS = (Wording(), _FOR_ABSENCE, _FOR_ROUTE_WITH_ABSENT_TERM)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Hit:
-    """A result that some organisms carry. Its `key` is unique in a study.
+    """One result of a run on a trait. All its arrays follow the organisms of the run's dataset.
 
-    `present` has a row for each of `terms`, which says who has that family, whatever its sign.
-    The organisms that are `apart` have the genes of a carrier, but not the links between them.
-    If `is_absent`, the trait goes with not carrying it. `related` gives the roles of terms that are
-    not its own. `verdict` says how sure it is. One that has `parts` is drawn as those, and not as
-    its families.
+    Attributes
+    ----------
+    run_id, kind, rank
+        The run, what the result is (such as "system" or "near miss"), and its rank among those.
+        The rank is None for "any route", which joins all the routes of a run.
+    terms, labels
+        The hit's families, each of which must be present or absent, and their display names.
+    present
+        An array of terms by organisms. It says who has each family, even if the term is an absence.
+    carriers
+        The organisms that the analysis counted as having the result.
+    unlinked
+        The organisms that have a carrier's genes, but not the links between them in the network.
+    is_absent
+        Whether the trait goes with *not* carrying the hit.
+    is_significant, significance_text
+        Whether the hit passed its test, and a sentence that gives its p-value.
+    parts
+        The routes that "any route" joins. Figures show these in place of the families.
+    related
+        Terms that go with a route but are not in it, each with its role, such as "passenger".
     """
 
     run: str
@@ -61,23 +88,27 @@ class Hit:
 
     @property
     def families(self) -> list[str]:
+        """The ids of the terms' families."""
         return [term.family for term in self.terms]
 
     @property
     def title(self) -> str:
+        """The kind and rank, such as "system 2"."""
         return self.kind if self.rank is None else f"{self.kind} {self.rank}"
 
     @property
     def key(self) -> str:
+        """An id for links and file names, such as "modules-4-system-2". It is unique in a study."""
         return f"{self.run}-{self.title}".replace(" ", "-")
 
     @property
     def signed_name(self) -> str:
-        """What the trait goes with, for wherever no column gives the direction."""
+        """The name, with "absence of" before it if that is what the trait goes with."""
         return f"absence of {self.name}" if self.is_absent else self.name
 
     @property
     def wording(self) -> Wording:
+        """The words that suit this hit's carriers."""
         if any(term.is_absent for term in self.terms):
-            return FITTED
-        return AVOIDED if self.is_absent else CARRIED
+            return _FOR_ROUTE_WITH_ABSENT_TERM
+        return _FOR_ABSENCE if self.is_absent else Wording()

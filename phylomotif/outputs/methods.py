@@ -1,4 +1,4 @@
-"""The methods paragraph of a report, and its references."""
+"""The report's methods paragraph, which users may copy into a paper, and its references."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from phylomotif.data.catalogue import Clustering
 from phylomotif.outputs.chapters import Chapter
 
+#: The full reference for each citation that a sentence of the methods may hold.
 _REFERENCES = {
     "Benjamini and Bogomolov 2014": "Benjamini Y, Bogomolov M (2014). Selective inference on "
     "multiple families of hypotheses. J R Stat Soc B 76:297–318.",
@@ -34,10 +35,15 @@ _REFERENCES = {
 }
 
 
-def paragraph(
+def methods_paragraph(
     chapters: Sequence[Chapter], shape: tuple[int, int], clustering: Clustering | None
 ) -> str:
-    """Each sentence of the chapters once. One that holds for only some traits names them."""
+    """Return the methods of all chapters as one paragraph, with each sentence once.
+
+    A sentence that holds for only some of an analysis's runs begins by naming their traits.
+    `shape` is the numbers of families and of organisms. `clustering` is None unless phylomotif
+    made the families itself.
+    """
     sentences = []
     if clustering and clustering.caller:
         sentences.append(f"Genes were called with {clustering.caller} (Larralde 2022).")
@@ -49,24 +55,26 @@ def paragraph(
         )
     sentences.append(
         f"The presence of {shape[0]:,} gene families in {shape[1]:,} genomes was analysed with "
-        f"phylomotif {', '.join(sorted({c.run.version for c in chapters}))}."
+        f"phylomotif {', '.join(sorted({chapter.run.version for chapter in chapters}))}."
     )
-    users = defaultdict[str, list[Chapter]](list)
+    chapters_by_sentence = defaultdict[str, list[Chapter]](list)
     for chapter in chapters:
         for sentence in chapter.methods:
-            users[sentence].append(chapter)
-    for sentence, own in users.items():
-        kinds, subjects = {c.run.kind for c in own}, dict.fromkeys(map(_subject, own))
-        if subjects.keys() < {_subject(c) for c in chapters if c.run.kind in kinds}:
+            chapters_by_sentence[sentence].append(chapter)
+    for sentence, sharing in chapters_by_sentence.items():
+        analyses = {chapter.run.kind for chapter in sharing}
+        subjects = _subjects(sharing)
+        if len(subjects) < len(_subjects([c for c in chapters if c.run.kind in analyses])):
             sentence = f"For {', '.join(subjects)}, {sentence[0].lower()}{sentence[1:]}"
         sentences.append(sentence)
     return " ".join(sentences)
 
 
-def _subject(chapter: Chapter) -> str:
-    return chapter.run.trait or chapter.title.lower()
+def _subjects(chapters: Sequence[Chapter]) -> list[str]:
+    """Return the chapters' traits, each once. A chapter with no trait gives its title."""
+    return list(dict.fromkeys(chapter.run.trait or chapter.title.lower() for chapter in chapters))
 
 
 def references(text: str) -> list[str]:
-    """The works that a text cites."""
-    return [work for citation, work in _REFERENCES.items() if citation in text]
+    """Return the full references of the works that a text cites, in alphabetical order."""
+    return [reference for citation, reference in _REFERENCES.items() if citation in text]

@@ -1,11 +1,12 @@
-"""The figure of a result on the tree: its gains and losses, the trait, and each family.
+"""The figure of a hit on the tree, beside columns for the trait, the hit and each of its families.
 
-Everything is placed in inches from the top left, so that text keeps its size in any cohort.
+Each organism is one row. All coordinates are inches from the top left corner of the tree, so that
+text has the same size whatever the number of organisms.
 """
 
-from collections.abc import Sequence
 from itertools import groupby
 from math import ceil, floor, log10
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,134 +16,164 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 
-from phylomotif.compute.arrays import Bools, Floats
+from phylomotif.compute.arrays import Bools
 from phylomotif.data.dataset import LINEAGE, Dataset
 from phylomotif.descent.parsimony import ancestors
 from phylomotif.outputs import figures
-from phylomotif.outputs.figures import ABSENT, BLUE, GREEN, ORANGE, SKY, VERMILION
+from phylomotif.outputs.figures import BLUE, GREEN, ORANGE, SKY, VERMILION
 from phylomotif.outputs.hits import Hit
 from phylomotif.outputs.text import organism_names
 from phylomotif.outputs.tree_layout import ShownTree
 
-#: The most families in one figure, and the most organisms that one page can name.
+#: A figure draws at most so many families, and names every organism if there are at most so many.
+#: At one line of text each, they take 6 inches across and 9 inches down, which is about a page.
 MOST_FAMILIES, MOST_NAMED = 60, 90
-_POINTS, _LINE, _LETTER = 6.5, 0.1, 0.05
-_TREE, _PAGE, _MARGIN = 2.0, 7.0, 0.1
+#: The size of text in points, and the inches that one line and one letter of it take.
+_FONT_PT, _LINE_HEIGHT, _LETTER_WIDTH = 6.5, 0.1, 0.05
+#: The inches of the tree's width, of its height if not every organism is named, and of the margin.
+_TREE_WIDTH, _TREE_HEIGHT, _MARGIN = 2.0, 7.0, 0.1
+_LIGHT_GREY = "#EEEEEE"
+
+
+class _RowLabel(NamedTuple):
+    """The name of an organism or a clade, with the first and the last row that it covers."""
+
+    text: str
+    first: int
+    last: int
+    is_italic: bool
 
 
 def presence(hit: Hit, dataset: Dataset, shown: ShownTree, *, name_all: bool = False) -> Figure:
-    """One page; or with `name_all`, as tall as the names of all organisms need."""
-    (trait,), tips = dataset.traits, len(shown.order)
+    """Draw a hit on the tree, on one page. With `name_all`, draw as tall as all the names need."""
+    (trait,) = dataset.traits
+    tips = len(shown.order)
     is_named = name_all or tips <= MOST_NAMED
-    row = _LINE if is_named else _PAGE / tips
+    row_height = _LINE_HEIGHT if is_named else _TREE_HEIGHT / tips
+    # Each column is a heading, a yes or no for each organism, and the colour of a yes.
     columns = [(trait.caption, trait.positive, ORANGE)]
     if len(hit.families) > 1 or (hit.carriers != hit.present[0]).any():
         columns.append((hit.title, hit.carriers, GREEN))
     if hit.apart.any():
         columns.append(("genes not linked", hit.apart, SKY))
-    leading = len(columns)
-    members = [(p.name, p.carriers) for p in hit.parts] or zip(hit.labels, hit.present, strict=True)
-    columns += [(name, cells, BLUE) for name, cells in members][:MOST_FAMILIES]
+    summary_columns = len(columns)
+    routes = [(part.name, part.carriers) for part in hit.parts]
+    members = routes or list(zip(hit.labels, hit.present, strict=True))
+    columns += [(name, cells, BLUE) for name, cells in members[:MOST_FAMILIES]]
     headings = [figures.label(name, 30) for name, _, _ in columns]
-    step = float(np.clip(2.5 / len(columns), _LINE, 0.22))
-    lefts = (
-        _TREE + 0.1 + step * np.arange(len(columns)) + 0.06 * (np.arange(len(columns)) >= leading)
-    )
-    right, bottom = lefts[-1] + step, row * tips
-    names = _names(dataset.organisms.iloc[shown.order], 1 if is_named else ceil(_LINE / row))
-    width = max(right + 0.25 + _LETTER * max(len(name) for name, *_ in names), 4.8) + _MARGIN
-    top = 0.2 + 1.1 * _LETTER * max(map(len, headings))
+
+    pitch = float(np.clip(2.5 / len(columns), _LINE_HEIGHT, 0.22))  # From one column to the next.
+    lefts = _TREE_WIDTH + 0.1 + pitch * np.arange(len(columns))
+    lefts[summary_columns:] += 0.06  # A gap sets the families off from the columns before them.
+    right, bottom = lefts[-1] + pitch, row_height * tips
+    labels = _row_labels(dataset.organisms.iloc[shown.order], ceil(_LINE_HEIGHT / row_height))
+    labels_width = _LETTER_WIDTH * max(len(label.text) for label in labels)
+    width = max(right + 0.25 + labels_width, 4.8) + _MARGIN  # The minimum is room for the legend.
+    top = 0.2 + 1.1 * _LETTER_WIDTH * max(map(len, headings))
 
     figure = Figure(figsize=(width + _MARGIN, top + bottom + 0.85))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-_MARGIN, width), ylim=(bottom + 0.85, -top))
     axes.set_axis_off()
-    changes = _draw_tree(axes, shown, hit, row)
-    _draw_scale(axes, shown, bottom + 0.1)
+    keys: list[Line2D | Patch] = [*_draw_tree(axes, shown, hit, row_height)]
+    _draw_scale_bar(axes, shown, bottom + 0.1)
     for left, heading, (_, cells, colour) in zip(lefts, headings, columns, strict=True):
-        _fill(axes, np.ones(tips, bool), left, 0.9 * step, row, ABSENT)
-        _fill(axes, cells[shown.order], left, 0.9 * step, row, colour)
-        x = left + 0.45 * step
-        axes.text(x, -0.04, heading, rotation=90, ha="center", va="bottom", size=_POINTS)
-    for name, first, last, is_italic in names:
-        ends, style = (row * (first + 0.3), row * (last + 0.7)), "italic" if is_italic else "normal"
+        _fill_column(axes, np.ones(tips, bool), left, 0.9 * pitch, row_height, _LIGHT_GREY)
+        _fill_column(axes, cells[shown.order], left, 0.9 * pitch, row_height, colour)
+        x = left + 0.45 * pitch
+        axes.text(x, -0.04, heading, rotation=90, ha="center", va="bottom", size=_FONT_PT)
+    for label in labels:
+        ends = row_height * (label.first + 0.3), row_height * (label.last + 0.7)
         if not is_named:
             axes.plot((right + 0.03,) * 2, ends, color="black", lw=1.5, solid_capstyle="butt")
-        axes.text(right + 0.08, sum(ends) / 2, name, va="center", size=_POINTS, style=style)
-    keys = {
+        style = "italic" if label.is_italic else "normal"
+        axes.text(right + 0.08, sum(ends) / 2, label.text, va="center", size=_FONT_PT, style=style)
+    meanings = {
         ORANGE: "has the trait",
         GREEN: "fits any route" if hit.parts else hit.wording.carrier,
         SKY: "has the genes, not linked",
         BLUE: "fits this route" if hit.parts else "has the family",
-        ABSENT: "does not",
+        _LIGHT_GREY: "does not",
     }
-    used = {ABSENT, *(colour for *_, colour in columns)}
-    handles = [*changes, *(Patch(color=c, label=key) for c, key in keys.items() if c in used)]
-    axes.legend(handles=handles, loc="lower left", ncols=3, fontsize=7)
+    colours = dict.fromkeys([*(colour for _, _, colour in columns), _LIGHT_GREY])
+    keys += [Patch(color=colour, label=meanings[colour]) for colour in colours]
+    axes.legend(handles=keys, loc="lower left", ncols=3, fontsize=7)
     return figure
 
 
-def _draw_tree(axes: Axes, shown: ShownTree, hit: Hit, row: float) -> list[Line2D]:
-    """Draw the branches, and give the marks of the gains and of the losses."""
-    x, y = shown.x * _TREE / shown.x.max(), (shown.y + 0.5) * row
-    up, gap = shown.tree.parent[:-1], np.full(len(x) - 1, np.nan)
-    axes.plot(
-        np.column_stack([x[:-1], x[up], x[up], gap]).ravel(),
-        np.column_stack([y[:-1], y[:-1], y[up], gap]).ravel(),
-        color="#444444",
-        linewidth=float(np.clip(30 * row, 0.15, 0.6)),
-    )
-    (state,), marks = ancestors(shown.tree, hit.carriers[None]), []
-    above, middle = np.append(state[up], False), (x + np.append(x[up], 0)) / 2
-    for name, at, marker, colour in (
-        (hit.wording.gains, state & ~above, "o", GREEN),
-        (hit.wording.losses, above & ~state, "X", VERMILION),
+def _draw_tree(axes: Axes, tree: ShownTree, hit: Hit, row_height: float) -> list[Line2D]:
+    """Draw the branches with the hit's gains and losses by parsimony, and return those marks."""
+    x, y = tree.x * _TREE_WIDTH / tree.x.max(), (tree.y + 0.5) * row_height
+    parent = tree.tree.parent[:-1]  # The last node is the root, which has no branch.
+    # All branches are one line, which NaN breaks after each elbow from a node to its parent.
+    gap = np.full(len(parent), np.nan)
+    line_x = np.column_stack([x[:-1], x[parent], x[parent], gap]).ravel()
+    line_y = np.column_stack([y[:-1], y[:-1], y[parent], gap]).ravel()
+    axes.plot(line_x, line_y, color="#444444", lw=float(np.clip(30 * row_height, 0.15, 0.6)))
+    (has_hit,) = ancestors(tree.tree, hit.carriers[None])
+    parent_has_hit = np.append(has_hit[parent], False)
+    middle = (x + np.append(x[parent], 0)) / 2
+    marks = []
+    for name, nodes, marker, colour in (
+        (hit.wording.gains, has_hit & ~parent_has_hit, "o", GREEN),
+        (hit.wording.losses, parent_has_hit & ~has_hit, "X", VERMILION),
     ):
-        size, label = 4.5 if at.sum() < 60 else 3, f"{name} ({at.sum():,})"
-        marks += axes.plot(middle[at], y[at], marker, color=colour, ms=size, mew=0, label=label)
+        size, key = 4.5 if nodes.sum() < 60 else 3, f"{name} ({nodes.sum():,})"
+        marks += axes.plot(middle[nodes], y[nodes], marker, color=colour, ms=size, mew=0, label=key)
     return marks
 
 
-def _draw_scale(axes: Axes, shown: ShownTree, y: float) -> None:
+def _draw_scale_bar(axes: Axes, tree: ShownTree, y: float) -> None:
+    """Draw a bar of 1, 2 or 5 times a power of ten, as long as fits in half the tree's depth."""
     text = "branch lengths have no scale"
-    if shown.unit:
-        length = 10 ** floor(log10(most := shown.x.max() / 2))
-        length *= max(times for times in (1, 2, 5) if times * length <= most * (1 + 1e-9))
-        axes.plot((0, length * _TREE / shown.x.max()), (y, y), color="black", lw=1)
-        text = f"{length:,g} {shown.unit}"
-    axes.text(0, y + 0.04, text, va="top", size=_POINTS)
+    if tree.unit:
+        max_length = tree.x.max() / 2
+        power = 10 ** floor(log10(max_length))
+        # The small excess allows for rounding in the sums of branch lengths.
+        length = max(n * power for n in (1, 2, 5) if n * power <= max_length * (1 + 1e-9))
+        axes.plot((0, length * _TREE_WIDTH / tree.x.max()), (y, y), color="black", lw=1)
+        text = f"{length:,g} {tree.unit}"
+    axes.text(0, y + 0.04, text, va="top", size=_FONT_PT)
 
 
-def _fill(axes: Axes, cells: Bools, left: float, width: float, row: float, colour: str) -> None:
-    """One shape for a column, with a rectangle for each stretch of it."""
-    edges: Floats = np.flatnonzero(np.diff(cells, prepend=False, append=False)).reshape(-1, 2) * row
-    if len(edges):
-        x = np.broadcast_to([left, left + width, left + width, left], (len(edges), 4))
-        path = Path.make_compound_path_from_polys(np.dstack([x, edges[:, [0, 0, 1, 1]]]))
+def _fill_column(
+    axes: Axes, cells: Bools, left: float, width: float, row_height: float, colour: str
+) -> None:
+    """Colour the true cells of a column. Adjacent ones share a rectangle, for a small SVG."""
+    # Each row of `spans` is the top and the bottom of one rectangle.
+    spans = np.flatnonzero(np.diff(cells, prepend=False, append=False)).reshape(-1, 2) * row_height
+    if len(spans):
+        x = np.broadcast_to([left, left + width, left + width, left], (len(spans), 4))
+        path = Path.make_compound_path_from_polys(np.dstack([x, spans[:, [0, 0, 1, 1]]]))
         axes.add_artist(PathPatch(path, facecolor=colour, linewidth=0, snap=False))
 
 
-def _names(organisms: pd.DataFrame, rows: int) -> Sequence[tuple[str, int, int, bool]]:
-    """Labels that need so many `rows` each, with their first and last and whether they are italic.
+def _row_labels(organisms: pd.DataFrame, min_rows: int) -> list[_RowLabel]:
+    """Return labels for the organisms, given from the top down, if one label needs `min_rows`.
 
-    They are the clades of the rank that gives the most labels and covers half the organisms; or
-    else evenly spaced organisms.
+    If not every organism can be named, clades are. Their taxonomic rank is the one that gives the
+    most labels, of those whose labels cover at least half of the rows. If that gives fewer than
+    three labels, evenly spaced organisms are named.
     """
-    ranks = [_clades(organisms[rank], rows) for rank in LINEAGE] if rows > 1 else []
-    ample = [own for own in ranks if sum(b - a + 1 for _, a, b, _ in own) >= len(organisms) / 2]
-    if len(best := max(ample, key=len, default=[])) > 2:
-        return best
+    by_rank = [_clade_labels(organisms[rank], min_rows) for rank in LINEAGE] if min_rows > 1 else []
+    for labels in sorted(by_rank, key=len, reverse=True):
+        covered_rows = sum(label.last - label.first + 1 for label in labels)
+        if len(labels) >= 3 and covered_rows >= len(organisms) / 2:
+            return labels
     names, has_name = organism_names(organisms), organisms["name"].notna().tolist()
-    every = range(rows // 2, len(names), rows)
-    return [(figures.label(names[j], 60), j, j, has_name[j]) for j in every]
+    rows = range(min_rows // 2, len(names), min_rows)
+    return [_RowLabel(figures.label(names[row], 60), row, row, has_name[row]) for row in rows]
 
 
-def _clades(lineage: "pd.Series[str]", rows: int) -> list[tuple[str, int, int, bool]]:
-    """The stretches of one name that are long enough. Unknown organisms break none."""
-    known = [(j, name) for j, name in enumerate(lineage) if isinstance(name, str)]
-    stretches = [(name, [j for j, _ in own]) for name, own in groupby(known, lambda each: each[1])]
-    prefix = {"st": "ST", "phylogroup": "phylogroup "}.get(str(lineage.name), "")
+def _clade_labels(taxa: "pd.Series[str]", min_rows: int) -> list[_RowLabel]:
+    """Return a label for each run of at least `min_rows` organisms that share a taxon.
+
+    An organism whose taxon is unknown does not interrupt a run.
+    """
+    known_taxa = {row: taxon for row, taxon in enumerate(taxa) if isinstance(taxon, str)}
+    prefix = {"st": "ST", "phylogroup": "phylogroup "}.get(str(taxa.name), "")
+    runs = [(taxon, list(rows)) for taxon, rows in groupby(known_taxa, known_taxa.__getitem__)]
     return [
-        (figures.label(prefix + name, 40), own[0], own[-1], not prefix)
-        for name, own in stretches
-        if len(own) >= rows
+        _RowLabel(figures.label(prefix + taxon, 40), rows[0], rows[-1], is_italic=not prefix)
+        for taxon, rows in runs
+        if len(rows) >= min_rows
     ]

@@ -1,13 +1,15 @@
-"""The report: one HTML file that needs no network.
+"""Writing the report, which is one HTML file that needs no network.
 
-Jinja escapes all text of the page, and the scripts put users' text into text nodes only.
+templates/report.html lays out the page from a `Report`. The scripts beside it draw the tables and
+maps from the data of report_data.py. Users' text cannot become markup: Jinja escapes all text of
+the page, and the scripts put text only into text nodes.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
+from itertools import chain
 from pathlib import Path
 
 import jinja2
@@ -16,19 +18,64 @@ from phylomotif import __version__
 from phylomotif.data.catalogue import Clustering
 from phylomotif.data.dataset import Dataset
 from phylomotif.files import writing
-from phylomotif.outputs import methods
 from phylomotif.outputs.chapters import Chapter, Sentence
 from phylomotif.outputs.figures import Picture
 from phylomotif.outputs.heat_map import HeatMap
+from phylomotif.outputs.methods import methods_paragraph, references
 from phylomotif.outputs.report_data import ReportData, cell_text
 from phylomotif.outputs.text import printable
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
+@dataclass(frozen=True, eq=False)
+class Topic:
+    """The chapters that share one answer: those on one trait, or a single one that has no trait."""
+
+    title: str
+    chapters: list[Chapter]
+
+    @property
+    def answer(self) -> list[Sentence]:
+        """The chapters' answers, with each sentence once."""
+        sentences = (sentence for chapter in self.chapters for sentence in chapter.answer)
+        return list(dict.fromkeys(map(tuple, sentences)))
+
+    @property
+    def cautions(self) -> list[str]:
+        """The chapters' cautions, each once."""
+        return list(dict.fromkeys(text for chapter in self.chapters for text in chapter.cautions))
+
+    @property
+    def cohort_text(self) -> str:
+        """The first chapter's organisms, as in "120 organisms, 40 positive", if it has a trait."""
+        chapter = self.chapters[0]
+        if not chapter.dataset.traits:
+            return ""
+        trait = chapter.dataset.traits[0].labelled
+        text = f"{len(trait.values):,} organisms"
+        if trait.kind != "class":
+            side = "positive" if trait.kind == "binary" else f"positive (from {trait.split} up)"
+            text += f", {trait.positive.sum():,} {side}"
+        left_out = [f"{len(ids):,} left out {reason}" for reason, ids in chapter.left_out.items()]
+        return "; ".join([text, *left_out])
+
+
 @dataclass(frozen=True)
 class Report:
-    """`whole` has the organisms of all `chapters`. `notices` say what became of the inputs."""
+    """Everything that one report shows.
+
+    Attributes
+    ----------
+    dataset
+        The profiles of all the organisms that any chapter used.
+    heat_map
+        The map of systems by traits, or None if there is none to show.
+    clustering
+        How the families were made, or None if phylomotif did not make them.
+    notices
+        Warnings from the loads and the analyses, which are shown below the answers.
+    """
 
     chapters: Sequence[Chapter]
     whole: Dataset
@@ -37,91 +84,83 @@ class Report:
     notices: Sequence[str] = ()
 
     @cached_property
-    def topics(self) -> list[tuple[str, list[Chapter]]]:
-        """The chapters of each trait or class, and then each of the others by itself.
+    def trait_topics(self) -> list[Topic]:
+        """A topic for each trait, and for each class of a trait that was tested by itself.
 
-        Where only one class of a trait was tested, as of R and S, the trait's chapters join it.
+        If only one class of a trait was tested, such as R of R and S, the chapters on the whole
+        trait join the topic of that class.
         """
-        by_name = defaultdict[str, list[Chapter]](list)
+        chapters_by_trait = defaultdict[str, list[Chapter]](list)
         for chapter in self.chapters:
             if chapter.run.trait is not None:
-                by_name[chapter.run.selection["trait"]].append(chapter)
+                chapters_by_trait[chapter.run.selection["trait"]].append(chapter)
         topics = []
-        for name, own in by_name.items():
-            titles = list(dict.fromkeys(str(chapter.run.trait) for chapter in own))
-            if len([title for title in titles if title != name]) == 1:
-                topics.append((max(titles, key=len), own))
+        for trait, chapters in chapters_by_trait.items():
+            # A title is the trait's name, or "trait=class" for a run on one class.
+            titles = list(dict.fromkeys(str(chapter.run.trait) for chapter in chapters))
+            class_titles = [title for title in titles if title != trait]
+            if len(class_titles) == 1:
+                topics.append(Topic(class_titles[0], chapters))
             else:
-                topics += [(t, [c for c in own if c.run.trait == t]) for t in titles]
-        return topics + [(each.title, [each]) for each in self.chapters if each.run.trait is None]
+                topics += [Topic(t, [c for c in chapters if c.run.trait == t]) for t in titles]
+        return topics
 
     @cached_property
-    def traits(self) -> int:
-        """How many of the topics are traits."""
-        return sum(own[0].run.trait is not None for _, own in self.topics)
+    def topics(self) -> list[Topic]:
+        """The topics on traits, followed by one for each chapter that has no trait."""
+        others = [chapter for chapter in self.chapters if chapter.run.trait is None]
+        return self.trait_topics + [Topic(chapter.title, [chapter]) for chapter in others]
 
     @cached_property
     def common_cautions(self) -> list[str]:
-        """Those that hold for all of several traits, and so are said once."""
-        times = Counter(
-            text for _, own in self.topics[: self.traits] for text in self.cautions(own)
-        )
-        return [text for text, n in times.items() if n == self.traits > 1]
+        """The cautions that hold for all of several traits. They are shown once, after those."""
+        counts = Counter(text for topic in self.trait_topics for text in topic.cautions)
+        return [text for text, count in counts.items() if count == len(self.trait_topics) > 1]
 
-    def own_cautions(self, chapters: Sequence[Chapter]) -> list[str]:
-        """All but the common ones. Under several topics, one on the tree is said only once."""
-        said = self.common_cautions
-        if chapters[0].run.trait is None and chapters[0].run.allows_for_descent:
-            before = takewhile(lambda topic: topic[1] is not chapters, self.topics)
-            said = [text for _, own in before for text in self.cautions(own)]
-        return [text for text in self.cautions(chapters) if text not in said]
+    def cautions_under(self, topic: Topic) -> list[str]:
+        """Return the cautions to show under a topic, which are those not shown elsewhere.
 
-    @staticmethod
-    def cautions(chapters: Sequence[Chapter]) -> list[str]:
-        return list(dict.fromkeys(text for chapter in chapters for text in chapter.cautions))
-
-    @staticmethod
-    def answer(chapters: Sequence[Chapter]) -> list[Sentence]:
-        """What a topic's chapters say, with each sentence once."""
-        return list(dict.fromkeys(tuple(each) for chapter in chapters for each in chapter.answer))
-
-    @staticmethod
-    def cohort(chapter: Chapter) -> str:
-        """The organisms of a chapter on a trait, in a phrase."""
-        if not chapter.dataset.traits:
-            return ""
-        trait, left_out = chapter.dataset.traits[0].labelled, chapter.run.facts["left_out"]
-        told = f"{len(trait.values):,} organisms"
-        if trait.kind != "class":
-            which = "positive" if trait.kind == "binary" else f"positive (from {trait.split} up)"
-            told += f", {trait.positive.sum():,} {which}"
-        return "; ".join([told, *(f"{len(own):,} left out {why}" for why, own in left_out.items())])
+        A topic with no trait that allows for descent has cautions on the tree, which the topics
+        share. It repeats none that an earlier topic has.
+        """
+        elsewhere, run = self.common_cautions, topic.chapters[0].run
+        if run.trait is None and run.allows_for_descent:
+            earlier_topics = self.topics[: self.topics.index(topic)]
+            elsewhere = [text for earlier in earlier_topics for text in earlier.cautions]
+        return [text for text in topic.cautions if text not in elsewhere]
 
     @cached_property
     def answers(self) -> dict[str, str]:
-        """Each topic's answer as plain text, without the lines that are only a link."""
+        """Each topic's answer as plain text by its title, without sentences that begin as links."""
         return {
-            title: "\n".join(
-                "".join(part if isinstance(part, str) else part.name for part in sentence)
-                for sentence in self.answer(chapters)
+            topic.title: "\n".join(
+                "".join(piece if isinstance(piece, str) else piece.name for piece in sentence)
+                for sentence in topic.answer
                 if isinstance(sentence[0], str)
             )
-            for title, chapters in self.topics
+            for topic in self.topics
         }
 
-    def is_leading(self, chapter: Chapter) -> bool:
-        """Whether its figure is the one to show of its trait."""
-        own = [c for c in self.chapters if c.portraits and c.run.trait == chapter.run.trait]
-        return chapter is max(own, key=lambda each: len(each.hits[0].families))
+    def is_figure_open(self, chapter: Chapter) -> bool:
+        """Tell whether a chapter's figure starts unfolded.
+
+        One figure of each trait does: that of the chapter whose best hit has the most families.
+        """
+        rivals = [c for c in self.chapters if c.portraits and c.run.trait == chapter.run.trait]
+        return chapter is max(rivals, key=lambda rival: len(rival.hits[0].families))
 
     @cached_property
     def pictures(self) -> list[Picture]:
-        pictures = [picture for chapter in self.chapters for picture in chapter.all_pictures]
+        """All the figures of the report."""
+        pictures: list[Picture] = []
+        for chapter in self.chapters:
+            pictures += chain(chapter.pictures, *chapter.portraits.values())
         if self.heat_map:
             pictures.append(Picture("systems-by-trait", self.heat_map.note, self.heat_map.figure()))
         return pictures
 
     def write(self, path: Path | str) -> None:
+        """Write the HTML file, with its style sheet, scripts, data and figures inside it."""
         environment = jinja2.Environment(
             loader=jinja2.FileSystemLoader(_TEMPLATES),
             autoescape=True,
@@ -129,17 +168,14 @@ class Report:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        environment.filters["text"] = cell_text
-        environment.filters["printable"] = printable
+        environment.filters.update(cell_text=cell_text, printable=printable, references=references)
         environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-        paragraph = methods.paragraph(self.chapters, self.whole.profiles.shape, self.clustering)
         page = environment.get_template("report.html").render(
             report=self,
-            data=ReportData(self.whole).of(self.chapters, self.pictures),
-            methods=paragraph,
-            references=methods.references(paragraph),
+            data=ReportData(self.whole).build(self.chapters, self.pictures),
+            methods=methods_paragraph(self.chapters, self.whole.profiles.shape, self.clustering),
             version=__version__,
-            source=lambda name: (_TEMPLATES / name).read_text("utf-8"),
+            file_text=lambda name: (_TEMPLATES / name).read_text("utf-8"),
         )
         with writing(path) as stream:
             stream.write(page.encode())

@@ -3,19 +3,22 @@
 import re
 from typing import TYPE_CHECKING
 
+# Every command imports this module, and pandas is slow to import.
 if TYPE_CHECKING:
     import pandas as pd
 
+#: The control characters but for tab and newline, the marks that change the direction of writing,
+#: and the two code points that are no characters.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
-    """Spell out the control characters, which a terminal would obey and XML cannot hold."""
+    """Turn control characters into escape codes, as terminals obey them and XML forbids them."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def organism_names(organisms: "pd.DataFrame") -> list[str]:
-    """Each organism's name with spaces for its underscores, or else its id."""
+    """Return each organism's name with spaces for its underscores, or its id if it has no name."""
     return [
         name.replace("_", " ") if isinstance(name, str) and name else str(organism)
         for organism, name in organisms["name"].items()
@@ -23,21 +26,31 @@ def organism_names(organisms: "pd.DataFrame") -> list[str]:
 
 
 def with_bounds(table: "pd.DataFrame", replicates: int | None) -> "pd.DataFrame":
-    """Adjusted p-values as text. One that no replicate reached is only a bound."""
+    """Return the table with its adjusted p-values as text, and "≤" before one that is only a bound.
+
+    If none of the `replicates` null traits reached a result's statistic, its adjusted p is
+    1 / (replicates + 1), and more replicates might give a smaller one. If `replicates` is None, the
+    table is returned as it is.
+    """
     if replicates is None or "p_adjusted" not in table:
         return table
-    is_bound = table["p_adjusted"] * (replicates + 1) < 1 + 1e-6
+    is_bound = table["p_adjusted"] * (replicates + 1) < 1 + 1e-6  # The excess allows for rounding.
+    signs = ["≤" if bound else "" for bound in is_bound]
     columns = {
-        name: [f"{'≤' * bound}{p:.3g}" for p, bound in zip(column, is_bound, strict=True)]
+        str(name): [f"{sign}{p:.3g}" for sign, p in zip(signs, column, strict=True)]
         for name, column in table.filter(["p_adjusted", "p_across_traits"]).items()
     }
-    return table.assign(**{str(name): cells for name, cells in columns.items()})
+    return table.assign(**columns)
 
 
 def one_row_each(modules: "pd.DataFrame") -> "pd.DataFrame":
-    """The first row of the single families with each profile, with the `genes` of them all."""
+    """Merge the rows of single families that have the same profile, since no test tells them apart.
+
+    The first such row stays, and its `genes` become those of all, as in "motA = motB". A row with a
+    blank `profile` stays as it is.
+    """
     if "profile" not in modules or modules.empty:
         return modules
-    keys = modules["profile"].astype(object).where(modules["profile"] != "", modules["rank"])
-    genes = modules["genes"].groupby(keys, sort=False).agg(" = ".join)
-    return modules[~keys.duplicated()].assign(genes=genes.to_numpy())
+    groups = modules["profile"].astype(object).where(modules["profile"] != "", modules["rank"])
+    genes = modules["genes"].groupby(groups, sort=False).agg(" = ".join)
+    return modules[~groups.duplicated()].assign(genes=genes.to_numpy())

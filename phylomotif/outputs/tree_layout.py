@@ -1,4 +1,4 @@
-"""Where a tree's nodes stand in a drawing."""
+"""The coordinates of a tree's nodes in a drawing, for both the figures and the report's maps."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +11,15 @@ from phylomotif.data.tree import Tree
 
 @dataclass(frozen=True, eq=False)
 class ShownTree:
-    """A tree with its root on the left. `unit` is that of its branches, if they have one."""
+    """A tree laid out with its root on the left and one row for each tip.
+
+    Attributes
+    ----------
+    description
+        What captions call the tree, such as "a tree inferred from gene content".
+    unit
+        The unit of the branch lengths, or None if they have no scale.
+    """
 
     tree: Tree
     description: str
@@ -19,24 +27,26 @@ class ShownTree:
 
     @cached_property
     def order(self) -> Ints:
-        """The tips from the top down, with the smaller of two clades first."""
+        """The tips from the top row down. Of sister clades, the smaller comes first."""
         children, sizes = self.tree.children(), self.tree.sizes()
-        stack, order = [len(sizes) - 1], []
+        stack, tips = [len(sizes) - 1], []  # The last node is the root.
         while stack:
             node = stack.pop()
             stack += sorted(children[node], key=lambda child: -sizes[child])
-            order += [node] * (not children[node])
-        return np.array(order)
+            if not children[node]:
+                tips.append(node)
+        return np.array(tips)
 
     @cached_property
     def x(self) -> Floats:
+        """Each node's distance from the root."""
         return self.tree.depths()
 
     @cached_property
     def y(self) -> Floats:
-        """Each tip has a row of its own, and a node stands midway between its outer children."""
+        """Each node's row. An inner node lies midway between its highest and lowest children."""
         rows = np.argsort(self.order).astype(float).tolist()
         for children in self.tree.children()[len(rows) :]:
-            below = [rows[child] for child in children]
-            rows.append((min(below) + max(below)) / 2)
+            child_rows = [rows[child] for child in children]
+            rows.append((min(child_rows) + max(child_rows)) / 2)
         return np.array(rows)

@@ -32,17 +32,17 @@ print("after")"""
 
 
 @pytest.mark.parametrize(
-    ("out", "mode", "kept"),
+    ("out", "mode", "earlier_text"),
     [("/dev/stdout", "a", "earlier\n"), ("/dev/fd/1", "w", ""), ("job.log", "a", "earlier\n")],
 )
-def test_a_log_behind_standard_output_is_never_replaced(tmp_path, out, mode, kept):
+def test_a_log_behind_standard_output_is_never_replaced(tmp_path, out, mode, earlier_text):
     log = tmp_path / "job.log"
     log.write_text("earlier\n")
     with log.open(mode) as stream:
         subprocess.run(
             [sys.executable, "-c", PROGRAM, out], cwd=tmp_path, stdout=stream, check=True
         )
-    assert log.read_text() == f"{kept}before\nx\n1\nafter\n"
+    assert log.read_text() == f"{earlier_text}before\nx\n1\nafter\n"
 
 
 def test_any_descriptor_and_a_pipe_are_written_where_they_stand(tmp_path):

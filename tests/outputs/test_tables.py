@@ -1,3 +1,5 @@
+"""Tab-separated tables keep every value, and no cell of theirs is a formula."""
+
 import csv
 import gzip
 import io

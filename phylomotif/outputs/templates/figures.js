@@ -1,19 +1,24 @@
-// The vector figures, each with buttons that save it.
-async function picture(name) {
-  const [caption, packed] = data.pictures[name];
-  const src = URL.createObjectURL(new Blob([await inflated(packed)], { type: "image/svg+xml" }));
-  const image = element("img", { src, alt: caption });
+// Showing the figures that Matplotlib drew, each with buttons that save it as SVG or PNG.
 
-  function asPng() {
-    const [width, height] = [3 * image.naturalWidth, 3 * image.naturalHeight];
+/** A saved PNG has so many pixels for each pixel of the figure on screen. */
+const PNG_SCALE = 3;
+
+async function figureElement(name) {
+  const [caption, compressedSvg] = data.pictures[name];
+  const svgUrl = URL.createObjectURL(new Blob([await decompress(compressedSvg)], { type: "image/svg+xml" }));
+  const image = element("img", { src: svgUrl, alt: caption });
+
+  function pngUrl() {
+    const width = PNG_SCALE * image.naturalWidth;
+    const height = PNG_SCALE * image.naturalHeight;
     const canvas = element("canvas", { width, height });
     canvas.getContext("2d").drawImage(image, 0, 0, width, height);
     return canvas.toDataURL();
   }
 
-  const buttons = Object.entries({ svg: () => src, png: asPng }).flatMap(([ending, address]) => {
-    const onclick = () => element("a", { href: address(), download: `${name}.${ending}` }).click();
-    return [" ", element("button", { onclick }, ending.toUpperCase())];
+  const buttons = Object.entries({ svg: () => svgUrl, png: pngUrl }).flatMap(([extension, makeUrl]) => {
+    const onclick = () => element("a", { href: makeUrl(), download: `${name}.${extension}` }).click();
+    return [" ", element("button", { onclick }, extension.toUpperCase())];
   });
   return element("figure", {}, image, element("figcaption", {}, caption, buttons));
 }

@@ -1,66 +1,84 @@
-// The address after "#" names what is shown, so the browser's Back returns to it.
-const [overview, view, box] = ["overview", "view", "search"].map((id) => document.getElementById(id));
-const place = () => new URLSearchParams(location.hash.slice(1));
+// Starting the page, moving between its views, and printing.
+//
+// The part of the address after "#" names the view, so the browser's Back button works:
+//   #result=KEY         one system, module or route
+//   #family=ID&run=RUN  one family, beside the trait of that run (which is optional)
+//   #search=WORDS       a search
+// Anything else shows the overview, scrolled to the element with that id.
+const overview = document.getElementById("overview");
+const view = document.getElementById("view");
+const searchBox = document.getElementById("search");
+const addressParameters = () => new URLSearchParams(location.hash.slice(1));
 
-function contentAt(here) {
-  if (Object.hasOwn(data.hits, here.get("result"))) return resultView(here.get("result"));
-  if (families.ids.includes(here.get("family"))) return familyView(here.get("family"), here.get("run"));
-  return here.has("search") ? searchView(here.get("search")) : null;
+/** Return the elements of the view that an address names, or null for the overview. */
+function viewFor(parameters) {
+  if (Object.hasOwn(data.hits, parameters.get("result"))) return resultView(parameters.get("result"));
+  if (families.ids.includes(parameters.get("family"))) return familyView(parameters.get("family"), parameters.get("run"));
+  return parameters.has("search") ? searchView(parameters.get("search")) : null;
 }
 
-let turn = 0;
+/** Views take time to build. One that a later request has overtaken is dropped. */
+let latestRequest = 0;
 
-async function show() {
-  const [own, here] = [++turn, place()];
-  sought = new Set();
-  const content = await contentAt(here);
-  if (own !== turn) return;
-  if (here.has("search") || !content) box.value = here.get("search") ?? "";
+async function showCurrentAddress() {
+  const request = ++latestRequest;
+  const parameters = addressParameters();
+  soughtFamilies = new Set();
+  const content = await viewFor(parameters);
+  if (request !== latestRequest) return;
+  if (parameters.has("search") || !content) searchBox.value = parameters.get("search") ?? "";
   for (const map of view.querySelectorAll(".map")) Plotly.purge(map);
   view.replaceChildren();
   if (content) view.append(element("p", { className: "controls" }, element("button", { onclick: () => history.back() }, "← Back")), ...content);
-  [view.hidden, overview.hidden] = [!content, Boolean(content)];
-  await Promise.all([...view.querySelectorAll(".map")].map((map) => map.start()));
-  const target = content || history.state ? null : document.getElementById(location.hash.slice(1));
-  if (target) target.scrollIntoView();
+  view.hidden = !content;
+  overview.hidden = Boolean(content);
+  await Promise.all([...view.querySelectorAll(".map")].map((map) => map.draw()));
+  // An address that the reader comes back to has its scroll position in `history.state`.
+  const anchor = content || history.state ? null : document.getElementById(location.hash.slice(1));
+  if (anchor) anchor.scrollIntoView();
   else scrollTo(0, history.state?.top ?? 0);
 }
 
-const keepPlace = () => history.replaceState({ top: scrollY }, "");
+const saveScrollPosition = () => history.replaceState({ top: scrollY }, "");
 history.scrollRestoration = "manual";
-addEventListener("click", (event) => event.target.closest?.("a[href^='#']") && keepPlace(), true);
-addEventListener("hashchange", show);
+addEventListener("click", (event) => {
+  if (event.target.closest?.("a[href^='#']")) saveScrollPosition();
+}, { capture: true });
+addEventListener("hashchange", showCurrentAddress);
 
-box.addEventListener("input", () => {
-  const hash = box.value.trim() ? `#${new URLSearchParams({ search: box.value })}` : "#answers";
-  if (place().has("search")) history.replaceState(null, "", hash);
+// A search is one step in the browser's history, however many letters are typed.
+searchBox.addEventListener("input", () => {
+  const hash = searchBox.value.trim() ? `#${new URLSearchParams({ search: searchBox.value })}` : "#answers";
+  if (addressParameters().has("search")) history.replaceState(null, "", hash);
   else {
-    keepPlace();
+    saveScrollPosition();
     history.pushState(null, "", hash);
   }
-  show();
+  showCurrentAddress();
 });
 
-let unfolded = null;
+/** The sections that were unfolded for printing, or null while the page is not being printed. */
+let unfoldedForPrinting = null;
 
-/** Paper gets every row of every table on view, folded or not. */
+/** Unfold every table of the current view with all its rows for printing, or undo that. */
 function setPrinting(isPrinting) {
-  if (isPrinting === (unfolded !== null)) return;
-  const main = view.hidden ? overview : view;
-  const folded = unfolded ?? [...main.querySelectorAll("details:not([open], .record)")];
-  for (const details of folded) details.open = isPrinting;
-  for (const listing of main.querySelectorAll(".listing")) listing.draw(isPrinting);
-  unfolded = isPrinting ? folded : null;
+  const wasPrinting = unfoldedForPrinting !== null;
+  if (isPrinting === wasPrinting) return;
+  const visible = view.hidden ? overview : view;
+  const sections = unfoldedForPrinting ?? [...visible.querySelectorAll("details:not([open], .record)")];
+  for (const section of sections) section.open = isPrinting;
+  for (const listing of visible.querySelectorAll(".listing")) listing.draw(isPrinting);
+  unfoldedForPrinting = isPrinting ? sections : null;
 }
 
 addEventListener("beforeprint", () => setPrinting(true));
 addEventListener("afterprint", () => setPrinting(false));
 matchMedia("print").addEventListener("change", (media) => setPrinting(media.matches));
 
-for (const slot of overview.querySelectorAll("[data-listing]")) {
-  slot.replaceWith(table(data.chapters[slot.dataset.run].listings[slot.dataset.listing]));
+for (const placeholder of overview.querySelectorAll("[data-listing]")) {
+  placeholder.replaceWith(sortableTable(data.chapters[placeholder.dataset.run].listings[placeholder.dataset.listing]));
 }
-show();
-for (const slot of overview.querySelectorAll("[data-picture]")) {
-  slot.replaceWith(await picture(slot.dataset.picture));
+showCurrentAddress();
+for (const placeholder of overview.querySelectorAll("[data-picture]")) {
+  placeholder.replaceWith(await figureElement(placeholder.dataset.picture));
 }

@@ -1,103 +1,123 @@
-// Tables that sort, and that show their first rows until all are asked for or printed.
-const FIRST_ROWS = 10;
-const FIRST_FAMILIES = 6;
-const NUMBER = /^≤?-?[\d.]+(e[-+]?\d+)?$/;
+// Sortable tables, which show only their first rows until the reader asks for all or prints them.
+//
+// A cell is one of these:
+//   text or a number
+//   an array of terms     links to their families
+//   { hit: key }          a link to a result
+//   { target, text }      a link to any view, as for `linkTo`
+//   { highlighted: text } a shaded count
 
-/** A cell is text, a list of terms, a link to a result or a place, or a marked count. */
-function textOf(cell) {
+// A table starts with so many rows, and a cell with so many families. Both are choices of layout.
+const INITIAL_ROWS = 10;
+const INITIAL_FAMILIES = 6;
+const NUMBER_PATTERN = /^≤?-?[\d.]+(e[-+]?\d+)?$/;
+
+/** Return a cell as plain text, for sorting and printing. */
+function cellText(cell) {
   if (typeof cell !== "object") return String(cell);
-  if (Array.isArray(cell)) return cell.map(nameOf).join(", ");
-  return cell.marked ?? cell.text ?? data.hits[cell.hit].name;
+  if (Array.isArray(cell)) return cell.map(termLabel).join(", ");
+  return cell.highlighted ?? cell.text ?? data.hits[cell.hit].name;
 }
 
-/** The families that were searched for, which come first in their cells. */
-let sought = new Set();
+/** The families that the reader searched for. They are highlighted, and come first in long cells. */
+let soughtFamilies = new Set();
 
-function familyLinks(list) {
-  return list.flatMap((term, i) => {
+function familyLinks(terms) {
+  return terms.flatMap((term, i) => {
     const family = familyOf(term);
-    const link = linkTo({ family: families.ids[family] }, nameOf(term));
-    link.classList.toggle("sought", sought.has(family));
+    const link = linkTo({ family: families.ids[family] }, termLabel(term));
+    link.classList.toggle("sought", soughtFamilies.has(family));
     link.title = `${families.ids[family]} ${families.name[family]}`;
     return i ? [", ", link] : [link];
   });
 }
 
-function contentOf(cell) {
-  if (cell.hit) return linkTo({ result: cell.hit }, textOf(cell));
-  if (cell.place) return linkTo(cell.place, cell.text);
-  if (!Array.isArray(cell)) return textOf(cell);
-  if (cell.length <= FIRST_FAMILIES + 1) return familyLinks(cell);
-  const more = element("button", {}, `and ${cell.length - FIRST_FAMILIES} more`);
-  more.onclick = () => more.parentElement.replaceChildren(...familyLinks(cell));
-  const first = [...cell].sort((a, b) => sought.has(familyOf(b)) - sought.has(familyOf(a))).slice(0, FIRST_FAMILIES);
-  return [...familyLinks(first), " ", more];
+/** Return what a cell shows on screen. A long list of families ends in a button for the rest. */
+function cellContent(cell) {
+  if (cell.hit) return linkTo({ result: cell.hit }, cellText(cell));
+  if (cell.target) return linkTo(cell.target, cell.text);
+  if (!Array.isArray(cell)) return cellText(cell);
+  if (cell.length <= INITIAL_FAMILIES + 1) return familyLinks(cell);
+  const showAll = element("button", {}, `and ${cell.length - INITIAL_FAMILIES} more`);
+  showAll.onclick = () => showAll.parentElement.replaceChildren(...familyLinks(cell));
+  const isSought = (term) => soughtFamilies.has(familyOf(term));
+  const soughtFirst = [...cell].sort((a, b) => isSought(b) - isSought(a));
+  return [...familyLinks(soughtFirst.slice(0, INITIAL_FAMILIES)), " ", showAll];
 }
 
-/** `chosen` are positions among the rows. Those from `passing` on are not significant. */
-function table({ columns, rows, passing = rows.length, address }, chosen, first = FIRST_ROWS) {
-  const order = chosen ? [...chosen] : rows.map((_, i) => i);
-  const isNumber = columns.map((_, c) =>
-    rows.every((row) => !Array.isArray(row[c]) && (row[c] === "" || NUMBER.test(textOf(row[c])))),
+/**
+ * Return the element of a table. Its first argument is a `Listing` (outputs/chapters.py). With
+ * `rowNumbers`, it has only those rows, in that order. page.js calls its `draw` around printing.
+ */
+function sortableTable({ columns, rows, significantRows = rows.length, browserUrl }, rowNumbers, initialRows = INITIAL_ROWS) {
+  const order = rowNumbers ? [...rowNumbers] : rows.map((_, i) => i);
+  const isNumeric = columns.map((_, c) =>
+    rows.every((row) => !Array.isArray(row[c]) && (row[c] === "" || NUMBER_PATTERN.test(cellText(row[c])))),
   );
-  const [body, more] = [element("tbody"), element("button")];
-  let shown = order.length > first + 3 ? first : order.length;
+  const body = element("tbody");
+  const showAll = element("button");
+  // Hiding three rows or fewer is not worth a button.
+  let visibleRows = order.length > initialRows + 3 ? initialRows : order.length;
 
-  function line(i, isPrinted) {
+  function rowElement(i, isPrinting) {
     const cells = rows[i].map((cell, c) => {
-      const className = `${isNumber[c] ? "number" : ""} ${cell.marked ? "breaks" : ""}`;
-      return element("td", { className }, isPrinted ? textOf(cell) : contentOf(cell));
+      const className = `${isNumeric[c] ? "number" : ""} ${cell.highlighted ? "breaks" : ""}`;
+      return element("td", { className }, isPrinting ? cellText(cell) : cellContent(cell));
     });
-    if (address && !isPrinted) {
-      const href = address.replace("RANK", rows[i][0]);
+    if (browserUrl && !isPrinting) {
+      const href = browserUrl.replace("RANK", rows[i][0]);
       const title = "Needs this study's server to run on your machine";
       cells.push(element("td", { className: "browser" }, element("a", { href, title }, "Browser")));
     }
-    const weak = { className: "weak", title: "Not significant" };
-    return element("tr", i < passing ? {} : weak, cells);
+    return element("tr", i < significantRows ? {} : { className: "not-significant", title: "Not significant" }, cells);
   }
 
-  /** Paper gets all rows as plain text: links print slowly, and buttons not on every page. */
-  function draw(isPrinted = false) {
+  /** For printing, draw all rows as plain text: links print slowly, and buttons not on every page. */
+  function draw(isPrinting = false) {
     body.replaceChildren();
-    for (const i of isPrinted ? order : order.slice(0, shown)) body.append(line(i, isPrinted));
-    heads.forEach((head, c) => {
-      const content = isPrinted ? columns[c] : buttons[c];
-      if (head.firstChild !== content) head.replaceChildren(content);
+    for (const i of isPrinting ? order : order.slice(0, visibleRows)) body.append(rowElement(i, isPrinting));
+    headers.forEach((header, c) => {
+      const content = isPrinting ? columns[c] : sortButtons[c];
+      if (header.firstChild !== content) header.replaceChildren(content);
     });
-    more.textContent = `Show all ${count(order.length)} rows`;
-    more.hidden = shown >= order.length;
+    showAll.textContent = `Show all ${formatCount(order.length)} rows`;
+    showAll.hidden = visibleRows >= order.length;
   }
 
-  function sort(head, c) {
-    const sign = head.ariaSort === "ascending" ? -1 : 1;
-    for (const other of heads) other.ariaSort = null;
-    head.ariaSort = sign > 0 ? "ascending" : "descending";
-    const keys = rows.map((row) => textOf(row[c]).replace(/^≤/, ""));
-    const compare = isNumber[c] ? (a, b) => a - b : new Intl.Collator("en", { numeric: true }).compare;
+  /** Sort by column c: ascending, or descending if it is ascending already. */
+  function sortBy(c) {
+    const sign = headers[c].ariaSort === "ascending" ? -1 : 1;
+    for (const header of headers) header.ariaSort = null;
+    headers[c].ariaSort = sign > 0 ? "ascending" : "descending";
+    const keys = rows.map((row) => cellText(row[c]).replace(/^≤/, ""));
+    const compare = isNumeric[c] ? (a, b) => a - b : new Intl.Collator("en", { numeric: true }).compare;
     order.sort((a, b) => sign * compare(keys[a], keys[b]) || a - b);
     draw();
   }
 
-  const heads = isNumber.map((is) => element("th", { className: is ? "number" : "" }));
-  const buttons = columns.map((name, c) => element("button", { onclick: () => sort(heads[c], c) }, name));
-  more.onclick = () => {
-    shown = order.length;
+  const headers = columns.map((_, c) => element("th", { className: isNumeric[c] ? "number" : "" }));
+  const sortButtons = columns.map((name, c) => element("button", { onclick: () => sortBy(c) }, name));
+  showAll.onclick = () => {
+    visibleRows = order.length;
     draw();
   };
   draw();
-  const grid = element("table", {}, element("thead", {}, element("tr", {}, heads)), body);
-  const parts = [element("div", { className: "wide" }, grid), element("p", { className: "controls" }, more)];
+  const table = element("table", {}, element("thead", {}, element("tr", {}, headers)), body);
+  const parts = [element("div", { className: "wide" }, table), element("p", { className: "controls" }, showAll)];
   return element("div", { className: "listing", draw }, parts);
 }
 
-function folder(title, isOpen, ...content) {
+/** Return a section that the reader can fold and unfold by its title. */
+function foldable(title, isOpen, ...content) {
   return element("details", { open: isOpen }, element("summary", {}, title), ...content);
 }
 
-/** A table with a row for each item. `columns` make the cells, and blank ones are left out. */
-function tableOf(items, columns, first = FIRST_ROWS) {
-  const used = Object.entries(columns).filter(([, cell]) => items.some((item, i) => cell(item, i) !== ""));
-  const rows = items.map((item, i) => used.map(([, cell]) => cell(item, i)));
-  return table({ columns: used.map(([name]) => name), rows }, null, first);
+/**
+ * Return a table with a row for each item. `columns` maps each heading to a function that makes the
+ * cell from an item and its position. A column whose cells are all blank is left out.
+ */
+function itemTable(items, columns, initialRows = INITIAL_ROWS) {
+  const filled = Object.entries(columns).filter(([, makeCell]) => items.some((item, i) => makeCell(item, i) !== ""));
+  const rows = items.map((item, i) => filled.map(([, makeCell]) => makeCell(item, i)));
+  return sortableTable({ columns: filled.map(([heading]) => heading), rows }, null, initialRows);
 }
