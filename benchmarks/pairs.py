@@ -1,4 +1,4 @@
-"""Speed of the pair scores in memory, beside CORGIAS.
+"""Timing each method of `pairs` in memory, and comparing the default with CORGIAS.
 
     python -m benchmarks.pairs COG_FOLDER [--corgias PROGRAM] [--methods tree ...]
 
@@ -20,8 +20,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from phylomotif.analysis.pairs.options import METHODS
 from phylomotif.analysis.pairs.ranking import Ranking
-from phylomotif.analysis.pairs.scoring import METHODS, rank_pairs
+from phylomotif.analysis.pairs.scoring import rank_pairs
 from phylomotif.compute import budget
 from phylomotif.compute.blocks import Threads
 from phylomotif.data.dataset import Dataset
@@ -31,10 +32,11 @@ from phylomotif.data.tree import Tree
 from validation.pairs_accuracy import measure, pathways, read_cohort
 
 
-def timed(
+def time_method(
     profiles: Profiles, tree: Tree, method: str, threads: int
 ) -> tuple[Ranking, dict[str, Any]]:
-    """A ranking and its row of the table."""
+    """Time one method. Return its ranking, and its row of the printed table."""
+    # A small run comes first, so that the code is compiled before the clock starts.
     small = profiles.of_organisms(profiles.organisms[:40]).where(
         np.arange(len(profiles.families)) < 30
     )
@@ -49,10 +51,10 @@ def timed(
     return ranking, {"method": method, "genomes": len(tree.tips), "pairs": len(ranking), **times}
 
 
-def corgias(
+def time_corgias(
     program: str, profiles: Profiles, tree: Tree, threads: int
 ) -> tuple[Ranking, dict[str, Any]]:
-    """CORGIAS's co-transition test as released, ranked by its p-values."""
+    """Time CORGIAS's co-transition test. Return its ranking by p-value, and its printed row."""
     with TemporaryDirectory() as name:
         folder = Path(name)
         matrix = pd.DataFrame(profiles.present.T.astype(int), profiles.organisms, profiles.families)
@@ -72,15 +74,21 @@ def corgias(
     a, b = families.get_indexer(tests["OG1"]), families.get_indexer(tests["OG2"])
     scores[a, b] = scores[b, a] = -np.log10(tests["pvalue"].clip(lower=1e-320))
     ranking = Ranking(profiles.families, scores[np.triu_indices(len(families), 1)], signed=False)
-    times = {"seconds": seconds, "cpu": sum(after[:2]) - sum(before[:2])}
+    times = {
+        "seconds": seconds,
+        "cpu": after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime,
+    }
     return ranking, {"method": "CORGIAS", "genomes": len(tree.tips), "pairs": len(tests), **times}
 
 
-def real(options: argparse.Namespace) -> Iterator[dict[str, Any]]:
+def table_rows(options: argparse.Namespace) -> Iterator[dict[str, Any]]:
+    """Yield the times and the average precision of each method, on two cohorts of COG 2020."""
     for cohort in ("profiles-305", "profiles-985"):
         profiles, tree = read_cohort(options.folder, cohort)
         truth = {"all": pathways(options.folder, profiles)["all"]}
-        results = (timed(profiles, tree, method, options.threads) for method in options.methods)
+        results = (
+            time_method(profiles, tree, method, options.threads) for method in options.methods
+        )
         for ranking, row in results:
             yield row | {"average_precision": measure(ranking, truth)["all"]}
     if not options.corgias:
@@ -89,19 +97,20 @@ def real(options: argparse.Namespace) -> Iterator[dict[str, Any]]:
     # CORGIAS gets only the families with a pathway, so the default also runs on just those.
     annotated = profiles.where(np.isin(profiles.families, list(truth["all"])))
     for ranking, row in (
-        timed(annotated, tree, "tree", options.threads),
-        corgias(options.corgias, annotated, tree, options.threads),
+        time_method(annotated, tree, "tree", options.threads),
+        time_corgias(options.corgias, annotated, tree, options.threads),
     ):
         yield row | {"average_precision": measure(ranking, truth)["all"]}
 
 
 def main() -> None:
+    """Print the table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=budget.cores())
     parser.add_argument("folder", type=Path)
     parser.add_argument("--corgias", default=shutil.which("corgias"))
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
-    table = pd.DataFrame(real(parser.parse_args()))
+    table = pd.DataFrame(table_rows(parser.parse_args()))
     table["pairs_per_second"] = (table["pairs"] / table["seconds"]).astype(int)
     print(table.round(3).to_string(index=False))
 

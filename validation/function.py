@@ -1,9 +1,10 @@
-"""How often `family-function` names a family's pathway first, beside its best pair alone.
+"""Measuring how often the query `family-function` names a family's pathway first.
 
     python -m validation.function COG_FOLDER [--cohort profiles-305]
 
-The query never reads a family's own pathway, so each is hidden in turn. Both methods are judged on
-every family of the cohort that has a pathway, and no answer counts as wrong.
+The baseline is to take the pathway of the family's best pair. The query never reads a family's own
+pathway, so this is a leave-one-out test. Both methods are judged on every family of the cohort that
+has a pathway, and a missing answer counts as a wrong one.
 """
 
 import argparse
@@ -19,8 +20,11 @@ from phylomotif.cypher.cookbook import recipes
 from validation import cog
 
 
-def hits(study: pm.Study, pathway: dict[str, str], ranking: pd.DataFrame) -> Counter[str]:
-    """The best pair is the highest of sign 1 whose partner has a pathway, significant or not."""
+def count_right(study: pm.Study, pathway: dict[str, str], ranking: pd.DataFrame) -> Counter[str]:
+    """Count the right answers of both methods. `ranking` holds the pairs of sign 1, best first.
+
+    A family's best pair is the first whose other family has a pathway, significant or not.
+    """
     partner, counts = {}, Counter[str]()
     for a, b in ranking[ranking[["a", "b"]].isin(pathway.keys()).all(axis=1)][["a", "b"]].values:
         partner.setdefault(a, b)
@@ -35,17 +39,17 @@ def hits(study: pm.Study, pathway: dict[str, str], ranking: pd.DataFrame) -> Cou
 
 
 def main() -> None:
+    """Load the cohort into a temporary study, run the three analyses, and print the counts."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--cohort", default="profiles-305")
-    given = parser.parse_args()
-    folder, organisms = given.folder, cog.cohort(given.folder, given.cohort)
+    arguments = parser.parse_args()
+    folder, organisms = arguments.folder, cog.cohort(arguments.folder, arguments.cohort)
     logging.disable()
     profiles = cog.profiles(folder, organisms)
-    named = cog.definitions(folder).loc[
-        list(profiles.where(profiles.carriers > 0).families), "pathway"
-    ]
-    with tempfile.TemporaryDirectory() as name, pm.Study(name, create=True) as study:
+    occurring = list(profiles.where(profiles.carriers > 0).families)
+    pathway = cog.definitions(folder).loc[occurring, "pathway"]
+    with tempfile.TemporaryDirectory() as workspace, pm.Study(workspace, create=True) as study:
         try:
             pm.load_genes(study, folder / "genes", organisms=organisms)
             pm.load_families(study, folder / "cog-20.def.tab.gz")
@@ -54,7 +58,7 @@ def main() -> None:
             pm.triplets(study)
             pm.replacements(study)
             ranking = pm.find_pairs(profiles, tree=cog.tree(folder, "gtdb", organisms), sign=1)
-            print(dict(hits(study, named[named != ""].to_dict(), ranking)))
+            print(dict(count_right(study, pathway[pathway != ""].to_dict(), ranking)))
         finally:
             pm.stop_server(study)
 

@@ -1,4 +1,4 @@
-"""`phylomotif replacements`."""
+"""The command `phylomotif replacements`."""
 
 from typing import Annotated
 
@@ -8,7 +8,9 @@ from phylomotif.cli import options, terminal
 from phylomotif.cli.expansion import with_option_flags
 from phylomotif.options import ProfileCohort
 
-_SHOWN = 25
+_SHOWN_GROUPS = 25
+#: If no pair is significant, the groups of this many best pairs are shown.
+_SHOWN_NEAR_MISSES = 5
 
 
 @with_option_flags
@@ -29,19 +31,18 @@ def replacements(
 
     Example: phylomotif replacements --out replacements.tsv
     """
-    from phylomotif.api.replacements.run import replacements
-    from phylomotif.api.replacements.storage import by_group
+    from phylomotif.analysis.pairs.ranking import FDR_LEVEL
+    from phylomotif.api.replacements.run import run_replacements
+    from phylomotif.api.replacements.wording import GAP_NOTE, summarise_groups
 
     study = options.opened(ctx, scheduler=scheduler)
-    table = replacements(study, families=family or (), cohort=cohort, seed=seed, top=top, out=out)
-    if significant := table.attrs["significant"]:
-        title = f"{significant:,} pairs have q <= 0.05. The best groups:"
-        terminal.show(by_group(table.head(significant)), title, rows=_SHOWN)
-        terminal.say(
-            "A gap is a genome that has the partner and neither side: a third gene may serve there."
-        )
+    result = run_replacements(study, cohort, family or (), seed=seed, top=top, out=out)
+    n_significant = result.facts.significant
+    groups = summarise_groups(result.table.head(n_significant or _SHOWN_NEAR_MISSES))
+    if n_significant:
+        title = f"{n_significant:,} pairs have q <= {FDR_LEVEL}. The best groups:"
+        terminal.show(groups, title, rows=_SHOWN_GROUPS)
+        terminal.say(GAP_NOTE)
     else:
-        terminal.show(
-            by_group(table.head(5)), "No pair has q <= 0.05. The nearest, NOT significant:"
-        )
-    options.show_link(study, table.attrs["run"])
+        terminal.show(groups, f"No pair has q <= {FDR_LEVEL}. The nearest, NOT significant:")
+    options.show_link(study, result.run.id)

@@ -85,7 +85,7 @@ def test_the_checks_of_the_modules_paper(study, tmp_path):
     pm.load_families(study, tmp_path / "families.tsv")
     pm.load_traits(study, tmp_path / "traits.tsv")
     study.db.write("MATCH (o:Organism) SET o.genus = left(o.id, 5) + toInteger(right(o.id, 1)) / 2")
-    found = pm.modules(study, "motile", pm.Options(test="paper", p_value=1e-4))
+    modules = pm.modules(study, "motile", pm.Options(test="paper", p_value=1e-4))
     tables = pm.evaluate(study, out=tmp_path / "checks")
     assert len(list((tmp_path / "checks").iterdir())) == 9
     best = tables["resampling"].iloc[0]
@@ -95,10 +95,10 @@ def test_the_checks_of_the_modules_paper(study, tmp_path):
     for alpha, beta in product((1, 8), grid[1].index[[0, 3]]):
         options = pm.Options(test="paper", alpha=alpha, beta=beta)
         assert grid[alpha, beta] == len(pm.modules(study, "motile", options, top=0))
-    query = {family for own in found["families"] for family in own.split(",")}
-    carrier = pm.query(study, "module-carriers", {"run": found.attrs["run"]})["organism"][0]
+    query = {family for ids in modules["families"] for family in ids.split(",")}
+    carrier = pm.query(study, "module-carriers", {"run": modules.attrs["run"]})["organism"][0]
     added = {
-        f for own in pm.extend(study, carrier, families=query)["added"] for f in own.split(",")
+        f for ids in pm.extend(study, carrier, families=query)["added"] for f in ids.split(",")
     }
     assert set() < added - {""} <= set(tables["dense"]["family"])
     pm.modules(study, "motile", pm.Options(replicates=99, p_value=0.5))

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from phylomotif.analysis.pairs.scoring import METHODS, find_pairs
+from phylomotif.analysis.pairs.options import METHODS
+from phylomotif.analysis.pairs.scoring import find_pairs
 from phylomotif.api.evaluate import evaluate
 from phylomotif.api.pairs.run import pairs
 from phylomotif.cypher import runs
@@ -63,10 +64,10 @@ def test_each_method_with_a_reference_and_a_family(study, profiles):
     reference = profiles.organisms[profiles.present[0].argmax()]
     for method in METHODS:
         options = {"method": method, "reference": reference}
-        found = pairs(study, families=["NARG", "F00"], top=1, **options)
+        actual = pairs(study, families=["NARG", "F00"], top=1, **options)
         expected = find_pairs(profiles, tree=TREE, families=["F00"], **options)
-        pd.testing.assert_frame_equal(found[expected.columns], expected)
-        ((*_, q_value, stored_method),) = study.db.read(STORED, run=found.attrs["run"])
+        pd.testing.assert_frame_equal(actual[expected.columns], expected)
+        ((*_, q_value, stored_method),) = study.db.read(STORED, run=actual.attrs["run"])
         assert (stored_method, q_value is not None) == (method, method == "tree")
 
 

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from phylomotif.analysis.triplets import Settings, find_triplets, search
-from phylomotif.analysis.triplets.by_tree import TreeSearch
-from phylomotif.analysis.triplets.paper import PaperSearch
+from phylomotif.analysis.triplets import delta_u_search
+from phylomotif.analysis.triplets.find import find_triplets
+from phylomotif.analysis.triplets.paper_search import PaperSearch
+from phylomotif.analysis.triplets.settings import Settings
+from phylomotif.analysis.triplets.tree_search import TreeSearch
 from phylomotif.api.evaluate import evaluate
 from phylomotif.api.triplets.run import triplets
 from phylomotif.compute import sorting
@@ -65,9 +67,9 @@ def test_the_file_holds_every_triplet_through_a_spill(study, profiles, tmp_path,
     settings = Settings(test="paper", min_delta_u=-1)
     expected = find_triplets(profiles, TREE, settings, names=GENES)
     monkeypatch.setattr(sorting, "RUN", 100)
-    monkeypatch.setattr(search, "ROOM", 60)
-    found = triplets(study, settings, top=5, out=tmp_path / "all.tsv")
-    pd.testing.assert_frame_equal(found, expected)
+    monkeypatch.setattr(delta_u_search, "MAX_BLOCK_HITS", 60)
+    table = triplets(study, settings, top=5, out=tmp_path / "all.tsv")
+    pd.testing.assert_frame_equal(table, expected)
     written = pd.read_csv(tmp_path / "all.tsv", sep="\t")
     assert written["rule"].str.startswith("'=1+1").any()
     written["rule"] = written["rule"].str.removeprefix("'")
@@ -79,9 +81,9 @@ def test_the_file_holds_every_triplet_through_a_spill(study, profiles, tmp_path,
 
 
 def test_a_family_is_chosen_by_gene_name(study, profiles):
-    found = triplets(study, Settings(test="paper", min_delta_u=0, families=("KDSD",)))
-    assert len(found) > 10
-    assert (found[["a", "b", "c"]] == "F01").any(axis=1).all()
+    table = triplets(study, Settings(test="paper", min_delta_u=0, families=("KDSD",)))
+    assert len(table) > 10
+    assert (table[["a", "b", "c"]] == "F01").any(axis=1).all()
 
 
 def test_no_triplet_gives_a_header_and_an_empty_evaluation(study, profiles, cli, tmp_path):
@@ -144,32 +146,37 @@ def test_evaluate_judges_the_full_ranking(study, profiles, cli, tmp_path):
         "raw ΔU": {"test": "paper", "raw": True},
         "tree support": {"replicates": 1},
     }.items():
-        found = find_triplets(profiles, TREE, Settings(min_delta_u=0, **options))
-        known = found[found[["a", "b", "c"]].isin(list(terms)).all(axis=1)]
-        shared = np.array([bool(terms[t.a] & terms[t.b] & terms[t.c]) for t in known.itertuples()])
+        table = find_triplets(profiles, TREE, Settings(min_delta_u=0, **options))
+        annotated = table[table[["a", "b", "c"]].isin(list(terms)).all(axis=1)]
+        shared = np.array(
+            [bool(terms[t.a] & terms[t.b] & terms[t.c]) for t in annotated.itertuples()]
+        )
         rows = by_rank[by_rank["ranking"] == name]
-        assert rows["annotated"].iloc[-1] == len(known)
+        assert rows["annotated"].iloc[-1] == len(annotated)
         assert rows["sharing"].tolist() == [shared[:n].sum() for n in rows["annotated"]]
         if name != "tree support":
             bins = by_delta_u[by_delta_u["scores"] == name.split()[0]]
-            low = (known["delta_u"] < 0.05).to_numpy()
-            assert bins["triplets"].sum() == len(found)
+            low = (annotated["delta_u"] < 0.05).to_numpy()
+            assert bins["triplets"].sum() == len(table)
             assert bins[["annotated", "sharing"]].iloc[0].tolist() == [low.sum(), shared[low].sum()]
 
     stability = tables["stability"]
     assert stability[["same_rule", "median_rank", "in_top_ten"]].iloc[0].tolist() == [1, 1, 1]
 
-    found = find_triplets(profiles, settings=Settings(test="paper", min_delta_u=0))
+    table = find_triplets(profiles, settings=Settings(test="paper", min_delta_u=0))
     assert tables["types"].iloc[:, 1:].sum().tolist() == [
-        (found["type"] == t).sum() for t in range(1, 9)
+        (table["type"] == t).sum() for t in range(1, 9)
     ]
     genes = tables["genes"].set_index("family")
-    assert genes.loc["F02", "as_output"] == (found["c"] == "F02").sum()
-    assert genes.loc["F13", "triplets"] == (found[["a", "b", "c"]] == "F00").sum().sum()
-    own = [family for family in terms if "GO:0" in terms[family]]
-    assert tables["terms"].set_index("term").loc["GO:0", "triplets"] == genes["triplets"][own].sum()
+    assert genes.loc["F02", "as_output"] == (table["c"] == "F02").sum()
+    assert genes.loc["F13", "triplets"] == (table[["a", "b", "c"]] == "F00").sum().sum()
+    with_term = [family for family in terms if "GO:0" in terms[family]]
+    assert (
+        tables["terms"].set_index("term").loc["GO:0", "triplets"]
+        == genes["triplets"][with_term].sum()
+    )
     chance = tables["p-values"]
-    assert chance["triplets"][0] == len(found) and chance["p_value"].is_monotonic_decreasing
+    assert chance["triplets"][0] == len(table) and chance["p_value"].is_monotonic_decreasing
     assert chance["p_value"][0] > 0.5 and chance["shuffled"].iloc[-1] == 0
 
 
@@ -191,13 +198,13 @@ def test_out_has_the_findings_and_ranking_their_variants(study, profiles, cli, t
 
 
 def test_a_reference_gives_the_rows_that_are_searched_and_thinned_by(study, profiles):
-    reference, own = TREE.tips[3], profiles.present[:, 3]
+    reference, in_reference = TREE.tips[3], profiles.present[:, 3]
     settings = Settings(test="paper", min_delta_u=-1, min_cell=1, reference=reference)
-    found = triplets(study, settings, thin=0.01)
-    assert set(found["c"]) <= set(np.array(profiles.families)[own]) and len(found)
-    kept = [TREE.tips.index(organism) for organism in runs.used(study.db, found.attrs["run"])]
-    distinct = np.unique(profiles.present[own], axis=1).shape[1]
-    assert 3 in kept and len(kept) == distinct < np.unique(profiles.present, axis=1).shape[1]
+    table = triplets(study, settings, thin=0.01)
+    assert set(table["c"]) <= set(np.array(profiles.families)[in_reference]) and len(table)
+    columns = [TREE.tips.index(organism) for organism in runs.used(study.db, table.attrs["run"])]
+    distinct = np.unique(profiles.present[in_reference], axis=1).shape[1]
+    assert 3 in columns and len(columns) == distinct < np.unique(profiles.present, axis=1).shape[1]
 
 
 @pytest.mark.parametrize(
@@ -205,5 +212,5 @@ def test_a_reference_gives_the_rows_that_are_searched_and_thinned_by(study, prof
 )
 def test_the_tree_test_asks_more_of_a_cell_in_a_small_cohort(genomes, tree, paper):
     dataset = Dataset(profiles=awkward.profiles(30, genomes))
-    assert TreeSearch.of(dataset, Settings()).min_cell == tree
-    assert PaperSearch.of(dataset.profiles, Settings(test="paper")).search.min_cell == paper
+    assert TreeSearch.prepare(dataset, Settings()).min_cell == tree
+    assert PaperSearch.prepare(dataset.profiles, Settings(test="paper")).scan.min_cell == paper

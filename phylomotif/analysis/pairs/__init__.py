@@ -1,1 +1,1 @@
-"""Scores for pairs of families whose profiles suggest a shared function."""
+"""Scoring pairs of families by how their presence goes together. Start at `scoring.py`."""

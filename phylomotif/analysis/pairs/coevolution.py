@@ -1,8 +1,9 @@
-"""The tree-aware score: do two families change on the same branches more often than chance allows?
+"""The method `tree`: do two families change on the same branches more often than by chance?
 
-Each profile becomes independent contrasts along the tree. What genome size explains is removed,
-patterns that very many families share are damped, and the correlation of what is left is turned
-into a normal deviate that allows for how few events it may rest on.
+Each profile becomes a vector of phylogenetically independent contrasts (Felsenstein 1985). The
+effect of genome size is regressed out, and patterns that many families share are damped. The
+correlation of two such vectors is then turned into a z-score, which is lowered if the correlation
+rests on few gains and losses. docs/methods/pairs.md has the formulas.
 """
 
 from dataclasses import dataclass
@@ -14,85 +15,107 @@ from phylomotif.compute.arrays import Bools, Floats, batches
 from phylomotif.descent.contrasts import deviate, normalise
 from phylomotif.descent.model import Descent
 
-#: Variance added at each tip, for errors of annotation, as a share of the tree's mean depth.
+#: The variance that is added at each tip to allow for errors of annotation, as a share of the
+#: tree's mean depth. Without it, one wrong call between close relatives gives a huge contrast.
+#: The value is a judgement. Replacements and triplets use it too.
 TIP_NOISE = 0.1
-#: A pattern is halved in weight when the equivalent of this many families share it.
+#: A pattern that this many families share has its variance halved. On 985 genomes of COG 2020,
+#: damping with this value raises average precision from 0.235 to 0.270 (docs/validation/pairs.md).
 DAMPING = 10.0
-#: Contrasts in a stretch of the tree, within which a family's rate of change is taken as even.
-STRETCH = 32
-#: With fewer families, their count says little about a genome's size, and is not removed.
-FEWEST_FOR_SIZE = 200
+#: A window is a run of about this many neighbouring contrasts, and so a part of the tree. Within
+#: it, a family's rate of change is taken to be constant. The value is a judgement.
+WINDOW_SIZE = 32
+#: Genome size is regressed out only if there are this many families, because a count of fewer says
+#: little about a genome's size. The value is a judgement.
+MIN_FAMILIES_FOR_GENOME_SIZE = 200
 
 
 @dataclass(frozen=True)
-class Coevolution:
-    """Signed normal deviates for pairs of rows of `changes`, which have unit length.
+class CoevolutionScorer:
+    """Gives a signed z-score to pairs of families. It is a `scoring.Scorer`.
 
-    `squares` holds their squares, `activity` the sums of those over stretches of `stretch`
-    contrasts, and `variance` is that of the correlation of two typical, independent families.
+    Attributes
+    ----------
+    contrasts, squares
+        A row of unit length for each family, and the squares of its entries.
+    window_sums
+        The sums of `squares` in each window, which tell where on the tree a family changes.
+    window_size
+        The mean number of contrasts in a window.
+    typical_variance
+        The variance of the correlation of two typical families that evolve independently.
     """
 
-    changes: Floats
+    contrasts: Floats
     squares: Floats
-    activity: Floats
-    stretch: float
-    variance: float
+    window_sums: Floats
+    window_size: float
+    typical_variance: float
 
     def __call__(self, rows: slice, columns: slice) -> Floats:
-        correlation = self.changes[rows] @ self.changes[columns].T
-        coincident = self.squares[rows] @ self.squares[columns].T
-        nearby = self.activity[rows] @ self.activity[columns].T
-        # Families that vary in the same clades meet there by chance more often than typical ones.
-        variance = np.maximum((nearby - coincident) / max(self.stretch - 1, 1), self.variance)
-        # Of k coincident events, one may be a misplaced genome: this is about k / (k + 1).
-        credit = correlation**2 / (correlation**2 + coincident + 1e-20)
-        return np.asarray(deviate(correlation, coincident, variance) * np.sqrt(credit))
+        correlation = self.contrasts[rows] @ self.contrasts[columns].T
+        same_contrast = self.squares[rows] @ self.squares[columns].T
+        same_window = self.window_sums[rows] @ self.window_sums[columns].T
+        # Families that vary in the same clades coincide by chance more often than typical ones.
+        local_variance = (same_window - same_contrast) / max(self.window_size - 1, 1)
+        variance = np.maximum(local_variance, self.typical_variance)
+        # One of k shared events may be only a misplaced genome, so z² is scaled by k / (k + 1),
+        # where k = correlation² / same_contrast. The tiny term avoids 0 / 0.
+        discount = correlation**2 / (correlation**2 + same_contrast + 1e-20)
+        return np.asarray(deviate(correlation, same_contrast, variance) * np.sqrt(discount))
 
 
-def coevolution(changes: Floats) -> Coevolution:
-    """Prepare to score rows of unit length whose columns are in tree order."""
-    columns = changes.shape[1]
-    squares = changes * changes
-    stretches = -(-columns // STRETCH)
-    activity = np.add.reduceat(squares, np.arange(stretches) * columns // stretches, axis=1)
-    varying = np.count_nonzero(activity.any(axis=1))
+def coevolution_scorer(contrasts: Floats) -> CoevolutionScorer:
+    """Prepare to score rows of unit length, in which the contrasts of a clade lie side by side."""
+    n_contrasts = contrasts.shape[1]
+    squares = contrasts * contrasts
+    n_windows = -(-n_contrasts // WINDOW_SIZE)
+    window_sums = np.add.reduceat(squares, np.arange(n_windows) * n_contrasts // n_windows, axis=1)
+    # The typical variance is the mean of Σx²y² over all pairs of different families x and y that
+    # vary. It is at least 1 / n_contrasts, its value when changes are spread evenly over the tree.
+    n_varying = np.count_nonzero(window_sums.any(axis=1))
     all_pairs = (squares.sum(axis=0, dtype=float) ** 2).sum()
-    with_itself = np.einsum("ij,ij->i", squares, squares).sum(dtype=float)
-    variance = (all_pairs - with_itself) / max(varying * (varying - 1), 1)
-    return Coevolution(
-        changes, squares, activity, columns / stretches, max(float(variance), 1 / columns)
-    )
+    self_pairs = np.einsum("ij,ij->i", squares, squares).sum(dtype=float)
+    variance = float((all_pairs - self_pairs) / max(n_varying * (n_varying - 1), 1))
+    variance = max(variance, 1 / n_contrasts)
+    return CoevolutionScorer(contrasts, squares, window_sums, n_contrasts / n_windows, variance)
 
 
-def independent_changes(present: Bools, descent: Descent) -> Floats:
-    """Each family's contrasts, freed of genome size, damped, at unit length."""
+def damped_contrasts(present: Bools, descent: Descent) -> Floats:
+    """Return each family's contrasts, free of genome size, damped and scaled to unit length."""
+    # With one thread, rounding does not depend on the number of cores.
     with threadpool_limits(1):
         return damp(residual_contrasts(present, descent))
 
 
 def residual_contrasts(present: Bools, descent: Descent) -> Floats:
-    """Contrasts less their regression on those of the count of all other families."""
-    rows = descent.contrasts(TIP_NOISE)(present)
-    if len(rows) >= FEWEST_FOR_SIZE:
-        size = rows.sum(axis=0, dtype=float).astype(np.float32)
-        for batch in batches(rows):
-            others = normalise(size - batch)
-            batch -= np.einsum("ij,ij->i", batch, others)[:, None] * others
-    return normalise(rows)
+    """Return each family's contrasts at unit length, with genome size regressed out.
+
+    For each family, genome size is the number of other families that a genome has.
+    """
+    contrasts = descent.contrasts(TIP_NOISE)(present)
+    if len(contrasts) >= MIN_FAMILIES_FOR_GENOME_SIZE:
+        all_families = contrasts.sum(axis=0, dtype=float).astype(np.float32)
+        for batch in batches(contrasts):
+            genome_size = normalise(all_families - batch)
+            batch -= np.einsum("ij,ij->i", batch, genome_size)[:, None] * genome_size
+    return normalise(contrasts)
 
 
 def damp(rows: Floats) -> Floats:
-    """Replace each singular value s by s / sqrt(s^2 + k), and restore rows to unit length.
+    """Replace each singular value s by s / sqrt(s² + k), and restore the rows to unit length.
 
-    k is `DAMPING`, or the largest s^2 that independent rows would reach if that is more.
+    k is `DAMPING`, or the largest s² that independent rows would reach (the upper edge of the
+    Marchenko-Pastur distribution) if that is more.
     """
-    families, columns = rows.shape
-    varying = rows.any(axis=1)
-    k = max(DAMPING, (1 + (np.count_nonzero(varying) / columns) ** 0.5) ** 2)
-    tall = rows if families >= columns else rows.T
-    values, vectors = np.linalg.eigh(tall.T @ tall)
-    vectors /= (np.maximum(values, 0) + k) ** 0.25
-    shrink = vectors @ vectors.T
-    damped = rows @ shrink if families >= columns else shrink @ rows
-    damped[~varying] = 0
+    n_families, n_contrasts = rows.shape
+    is_varying = rows.any(axis=1)
+    k = max(DAMPING, (1 + (np.count_nonzero(is_varying) / n_contrasts) ** 0.5) ** 2)
+    # The eigenvalues of the smaller of the two Gram matrices are the s².
+    tall = rows if n_families >= n_contrasts else rows.T
+    eigenvalues, eigenvectors = np.linalg.eigh(tall.T @ tall)
+    eigenvectors /= (np.maximum(eigenvalues, 0) + k) ** 0.25
+    shrinkage = eigenvectors @ eigenvectors.T
+    damped = rows @ shrinkage if n_families >= n_contrasts else shrinkage @ rows
+    damped[~is_varying] = 0
     return normalise(damped)

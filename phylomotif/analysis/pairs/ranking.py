@@ -1,4 +1,8 @@
-"""Every scored pair in order, drawn in chunks so that no table of all pairs need exist."""
+"""Listing scored pairs best first, with their p-values and q-values.
+
+There can be billions of pairs. So they are put in order a chunk at a time, and no table of all of
+them, nor an array of all their ranks, is ever made.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -12,23 +16,36 @@ import pandas as pd
 from phylomotif.compute.arrays import Bools, Floats, Ints, compiled
 from phylomotif.descent.model import Descent
 
-CHUNK = 1 << 20
-#: Chunks that one pass over the scores puts in order.
-_BAND = 8
+#: A pair is significant if its q-value is at most this conventional false discovery rate.
+FDR_LEVEL = 0.05
+#: The pairs in one chunk, and the chunks that one pass over the scores puts in order. Both trade
+#: memory for speed, and neither affects the result.
+CHUNK_SIZE = 1 << 20
+_CHUNKS_PER_PASS = 8
 
 
-def row_starts(families: int) -> Ints:
-    """Where each family's pairs with all later families start, when laid end to end."""
-    return np.append(0, np.cumsum(np.arange(families - 1, 0, -1)))
+def row_starts(n_families: int) -> Ints:
+    """Return the position in `Ranking.values` of each family's first pair with a later family."""
+    return np.append(0, np.cumsum(np.arange(n_families - 1, 0, -1)))
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """`values` scores family 0 against 1, 2, ..., then family 1 against 2, 3, ..., and so on.
+    """The scores of pairs of families. Tied pairs are listed in the order of `values`.
 
-    It may stop after any family. If `signed`, values are normal deviates, whose size is the
-    score. Equal scores keep the order of `values`. The tree method keeps its `descent`.
-    Those that are `left_out` score zero, and are not listed.
+    Attributes
+    ----------
+    values
+        The upper triangle of the matrix of scores, row by row: family 0 against 1, 2, ..., then
+        family 1 against 2, 3, ..., and so on. It ends after an early row if only the pairs of
+        some families were scored.
+    signed
+        Whether the values are z-scores, which are ranked by their absolute value.
+    descent, groups
+        The model of descent that the method `tree` fitted, and the table of `groups.find_groups`
+        if that was asked for.
+    n_unlisted
+        The number of pairs that `of_sign` has set to zero. They rank last, and are never listed.
     """
 
     families: tuple[str, ...]
@@ -36,127 +53,140 @@ class Ranking:
     signed: bool
     descent: Descent | None = None
     groups: pd.DataFrame | None = None
-    left_out: int = 0
+    n_unlisted: int = 0
 
     def __len__(self) -> int:
         return len(self.values)
 
-    def of_sign(self, sign: int) -> "Ranking":
-        """Only the pairs of one sign. Their q-values still allow for all pairs."""
-        values = np.where(self.values * sign > 0, self.values, 0)
-        return replace(self, values=values, left_out=len(values) - int(np.count_nonzero(values)))
-
     @property
-    def listed(self) -> int:
-        return len(self) - self.left_out
+    def n_listed(self) -> int:
+        """The number of pairs in the complete table."""
+        return len(self) - self.n_unlisted
 
-    def among(self, keep: Bools) -> "Ranking":
-        """The pairs of two families marked in `keep`, as a ranking of their own."""
+    def of_sign(self, sign: int) -> "Ranking":
+        """Return a ranking that lists only pairs of one sign. q-values still allow for all."""
+        values = np.where(self.values * sign > 0, self.values, 0)
+        return replace(self, values=values, n_unlisted=len(values) - int(np.count_nonzero(values)))
+
+    def restricted_to(self, keep: Bools) -> "Ranking":
+        """Return the ranking of the pairs whose two families are both marked in `keep`."""
         starts = row_starts(len(self.families))
-        rows = np.flatnonzero(keep & (starts < len(self)))
-        kept = [self.values[starts[i] : starts[i + 1]][keep[i + 1 :]] for i in rows]
+        scored_rows = np.flatnonzero(keep & (starts < len(self)))
+        rows = [self.values[starts[i] : starts[i + 1]][keep[i + 1 :]] for i in scored_rows]
         families = tuple(compress(self.families, keep))
-        return Ranking(families, np.concatenate([self.values[:0], *kept]), self.signed)
+        return Ranking(families, np.concatenate([self.values[:0], *rows]), self.signed)
 
     def top(self, count: int | None = None) -> pd.DataFrame:
-        """The best `count` pairs, or all, in one frame."""
+        """Return the best `count` pairs, or all, in one table with the columns of `frames`."""
         return pd.concat(self.frames(count), ignore_index=True)
 
     def frames(self, count: int | None = None) -> Iterator[pd.DataFrame]:
-        """The best `count` pairs, or all, as at least one frame.
+        """Yield the best `count` pairs, or all, as one table for each chunk.
 
-        Columns are `a`, `b`, `score` and `rank`, and if signed `sign`, `p_value` (two-sided)
-        and `q_value` (Benjamini and Hochberg's, over all of `values`).
+        The columns are `a`, `b`, `score` and `rank`. A signed ranking adds `sign`, the two-sided
+        `p_value`, and the `q_value` over all scored pairs (Benjamini and Hochberg 1995).
         """
-        names, start = pd.array(self.families, "str"), 0
+        ids = pd.array(self.families, "str")
+        start = 0
         for a, b, values in self.chunks(count):
-            stop = start + len(values)
             score = np.abs(values) if self.signed else values
-            frame = pd.DataFrame({"a": names[a], "b": names[b], "score": score.astype(float)})
-            frame["rank"] = np.arange(start, stop) + 1
+            frame = pd.DataFrame({"a": ids[a], "b": ids[b], "score": score.astype(float)})
+            frame["rank"] = np.arange(start, start + len(values)) + 1
             if self.signed:
+                # The z-scores are single precision, so further decimals would be noise.
                 frame["score"] = frame["score"].round(5)
                 frame["sign"] = np.where(values < 0, -1, 1)
-                p_values, q_values = self._significance(start)
+                p_values, q_values = self._p_and_q_values(start)
                 frame["p_value"], frame["q_value"] = p_values[: len(a)], q_values[: len(a)]
             yield frame
-            start = stop
+            start += len(values)
 
     def chunks(self, count: int | None = None) -> Iterator[tuple[Ints, Ints, Floats]]:
-        """Indices into `families` and the pairs' values, best first, at most `CHUNK` at a time."""
-        count = self.listed if count is None else min(count, self.listed)
-        starts, done = row_starts(len(self.families)), 0
+        """Yield the best `count` pairs, or all, in chunks. An empty ranking yields one empty chunk.
+
+        A chunk is the indices of the first families, those of the second ones, and the values.
+        """
+        count = self.n_listed if count is None else min(count, self.n_listed)
+        starts = row_starts(len(self.families))
         if not count:
             yield starts[:0], starts[:0], self.values[:0]
-        while done < count:
-            band = self._band(done, min(done + _BAND * CHUNK, count))
-            for first in range(0, len(band), CHUNK):
-                index = band[first : first + CHUNK]
-                a = np.searchsorted(starts, index, side="right") - 1
-                yield a, index - starts[a] + a + 1, self.values[index]
-            done += len(band)
+        pass_size = _CHUNKS_PER_PASS * CHUNK_SIZE
+        for first_rank in range(0, count, pass_size):
+            ranked = self._positions_of_ranks(first_rank, min(first_rank + pass_size, count))
+            for first in range(0, len(ranked), CHUNK_SIZE):
+                positions = ranked[first : first + CHUNK_SIZE]
+                a = np.searchsorted(starts, positions, side="right") - 1
+                yield a, positions - starts[a] + a + 1, self.values[positions]
 
-    def significant(self, level: float) -> int:
-        """How many pairs of a signed ranking have a q-value of at most `level`."""
-        chunk = int(np.count_nonzero(self._least_q <= level)) - 1
-        if chunk < 0:
+    def count_significant(self, level: float = FDR_LEVEL) -> int:
+        """Count the pairs of a signed ranking that have a q-value of at most `level`."""
+        last_chunk = int(np.count_nonzero(self._first_q_values <= level)) - 1
+        if last_chunk < 0:
             return 0
-        return chunk * CHUNK + int(np.count_nonzero(self._significance(chunk * CHUNK)[1] <= level))
+        _, q_values = self._p_and_q_values(last_chunk * CHUNK_SIZE)
+        return last_chunk * CHUNK_SIZE + int(np.count_nonzero(q_values <= level))
 
     @cached_property
     def _ascending(self) -> Floats:
+        """All scores, without their signs, in rising order."""
         scores = np.abs(self.values) if self.signed else self.values.copy()
         scores.sort()
         return scores
 
-    def _band(self, start: int, stop: int) -> Ints:
-        """The positions in `values` of the pairs from rank `start` up to `stop`, counted from 0."""
+    def _positions_of_ranks(self, start: int, stop: int) -> Ints:
+        """Return where in `values` the ranks from `start` to `stop` are. Ranks count from 0."""
         high, low = self._ascending[len(self) - 1 - start], self._ascending[len(self) - stop]
         above_high, above_low = len(self) - np.searchsorted(self._ascending, (high, low), "right")
-        index, scores = _select(
+        positions, scores = _select_scores(
             self.values, self.signed, low, high, start - above_high, stop - above_low, stop - start
         )
-        return index[np.argsort(-scores, kind="stable")]
+        return positions[np.argsort(-scores, kind="stable")]
 
     @cached_property
-    def _least_q(self) -> Floats:
-        """The q-value at the start of each chunk, followed by 1."""
-        least = [1.0]
-        for start in reversed(range(0, len(self), CHUNK)):
-            least.append(_least_ratio(self._ascending, start, start + CHUNK, least[-1]))
-        return np.array(least[::-1])
+    def _first_q_values(self) -> Floats:
+        """The q-value of the first pair of each chunk, followed by 1."""
+        q_values = [1.0]
+        for start in reversed(range(0, len(self), CHUNK_SIZE)):
+            q_values.append(_q_value_at(self._ascending, start, start + CHUNK_SIZE, q_values[-1]))
+        return np.array(q_values[::-1])
 
-    def _significance(self, start: int) -> tuple[Floats, Floats]:
-        """The p-values and q-values of the chunk that begins at rank `start`."""
+    def _p_and_q_values(self, start: int) -> tuple[Floats, Floats]:
+        """Return the p-values and q-values of the chunk that begins at the rank `start`."""
         from scipy.special import ndtr
 
-        p_values = 2 * ndtr(-self._ascending[::-1][start : start + CHUNK].astype(float))
-        ratios = p_values * len(self) / np.arange(start + 1, start + len(p_values) + 1)
-        later = self._least_q[min(start // CHUNK + 1, len(self._least_q) - 1)]
-        return p_values, np.minimum(np.minimum.accumulate(ratios[::-1])[::-1], later)
+        p_values = 2 * ndtr(-self._ascending[::-1][start : start + CHUNK_SIZE].astype(float))
+        adjusted = p_values * len(self) / np.arange(start + 1, start + len(p_values) + 1)
+        next_q = self._first_q_values[min(start // CHUNK_SIZE + 1, len(self._first_q_values) - 1)]
+        return p_values, np.minimum(np.minimum.accumulate(adjusted[::-1])[::-1], next_q)
 
 
 @compiled
-def _select(
-    values: Floats, signed: bool, low: float, high: float, skip: int, keep: int, size: int
+def _select_scores(
+    values: Floats, signed: bool, low: float, high: float, n_skip: int, n_keep: int, size: int
 ) -> tuple[Ints, Floats]:
-    """Scores from `low` to `high`, less the first `skip` at `high` and any past `keep` at `low`."""
-    index, scores, found = np.empty(size, np.int64), np.empty(size, values.dtype), 0
+    """Return the positions and the scores of the `size` pairs that score from `low` to `high`.
+
+    Ties can straddle either end. So the first `n_skip` pairs that score exactly `high` are left
+    out, and only the first `n_keep` that score exactly `low` are taken.
+    """
+    positions, scores = np.empty(size, np.int64), np.empty(size, values.dtype)
+    n_selected = 0
     for i in range(len(values)):
         score = abs(values[i]) if signed else values[i]
         if low <= score <= high:
-            skip -= score == high
-            keep -= score == low
-            if (score < high or skip < 0) and (score > low or keep >= 0):
-                index[found], scores[found] = i, score
-                found += 1
-    return index, scores
+            n_skip -= score == high
+            n_keep -= score == low
+            if (score < high or n_skip < 0) and (score > low or n_keep >= 0):
+                positions[n_selected], scores[n_selected] = i, score
+                n_selected += 1
+    return positions, scores
 
 
 @compiled
-def _least_ratio(ascending: Floats, start: int, stop: int, least: float) -> float:
-    """The least of `least` and of p * pairs / rank over these ranks."""
-    pairs = len(ascending)
-    for rank in range(start + 1, min(stop, pairs) + 1):
-        least = min(least, erfc(ascending[pairs - rank] / sqrt(2)) * pairs / rank)
-    return least
+def _q_value_at(ascending: Floats, start: int, stop: int, q_at_stop: float) -> float:
+    """Return the q-value at the rank `start`: the least p × pairs / rank from there on."""
+    n_pairs = len(ascending)
+    q_value = q_at_stop
+    for rank in range(start + 1, min(stop, n_pairs) + 1):
+        q_value = min(q_value, erfc(ascending[n_pairs - rank] / sqrt(2)) * n_pairs / rank)
+    return q_value

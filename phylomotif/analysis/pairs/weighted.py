@@ -1,74 +1,94 @@
-"""The weighted hypergeometric score, alone and with either probability of runs.
+"""The methods `weighted`, `runs` and `modified-runs`, from the weighted hypergeometric model.
 
-Under the null model a family is in each genome with that genome's weight: the share of all
-families that it has. H is the chance that two families share at least as many genomes as they
-do, given how many each is in.
+Under the null model, a family is in each genome with that genome's weight, which is the share of
+all families that the genome has. H is the probability that two families share at least as many
+genomes as they do, given how many genomes each is in. A *run* is a stretch of neighbouring genomes,
+in the order of `genome_order`, that all have a family (Cokus et al. 2007). The scores are:
+
+- `weighted`: -log10 H
+- `modified-runs`: -log10 H - log10 P(shared runs >= observed | each family's runs)
+- `runs`: -log10 H + log10 P(shared runs <= observed | shared genomes)
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from phylomotif.analysis.pairs.counts import shared_genomes
-from phylomotif.analysis.pairs.exact import MOST_GENOMES, ExactTail, exact_tail, few_runs
-from phylomotif.analysis.pairs.order import genome_order
+from phylomotif.analysis.pairs import exact_tails
+from phylomotif.analysis.pairs.count_scores import count_shared
+from phylomotif.analysis.pairs.exact_tails import MAX_EXACT_GENOMES
+from phylomotif.analysis.pairs.genome_order import genome_order
+from phylomotif.analysis.pairs.options import WEIGHTED_METHODS
 from phylomotif.analysis.pairs.saddlepoint import ApproximateTail, approximate_tail
 from phylomotif.compute.arrays import Bits, Floats, Ints, count, pack
 from phylomotif.compute.blocks import Runner
 from phylomotif.data.profiles import Profiles
 
-Tail = ExactTail | ApproximateTail
+Tail = exact_tails.ExactTail | ApproximateTail
 
 
 @dataclass(frozen=True)
-class Weighted:
-    """Minus the sum of log10 H and, if given, one term for runs.
+class WeightedScorer:
+    """Scores pairs of families by one of the weighted methods. It is a `scoring.Scorer`.
 
-    `steps` marks where a family is in both a genome and the next, so that its runs number its
-    presences less its steps. `many_runs` adds log10 P(shared runs >= observed | each family's
-    runs), and `few_runs` subtracts log10 P(shared runs <= observed | shared genomes).
+    Attributes
+    ----------
+    present, continued
+        A packed row for each family. `continued` marks the genomes for which the family is in
+        the next genome too, so a family's runs number its bits in `present` less those here.
+    genomes_tail
+        It gives ln H.
+    runs_upper_tail, runs_lower_tail
+        The term for runs of `modified-runs`, and that of `runs`. Each is None in other methods.
     """
 
     present: Bits
-    steps: Bits
-    many_genomes: Tail
-    many_runs: Tail | None
-    few_runs: Floats | None
+    continued: Bits
+    genomes_tail: Tail
+    runs_upper_tail: Tail | None
+    runs_lower_tail: Floats | None
 
     def __call__(self, rows: slice, columns: slice) -> Floats:
-        a, b = count(self.present[rows]), count(self.present[columns])
-        shared = shared_genomes(self.present[rows], self.present[columns])
-        log = self.many_genomes(a, b, shared)
-        runs = shared - shared_genomes(self.steps[rows], self.steps[columns])
-        if self.many_runs is not None:
-            log += self.many_runs(a - count(self.steps[rows]), b - count(self.steps[columns]), runs)
-        if self.few_runs is not None:
-            log -= self.few_runs[shared, runs]
-        return np.asarray((0 - log) / np.log(10))
+        genomes_a, genomes_b = count(self.present[rows]), count(self.present[columns])
+        shared_genomes = count_shared(self.present[rows], self.present[columns])
+        shared_runs = shared_genomes - count_shared(self.continued[rows], self.continued[columns])
+        log_score = self.genomes_tail(genomes_a, genomes_b, shared_genomes)
+        if self.runs_upper_tail is not None:
+            runs_a = genomes_a - count(self.continued[rows])
+            runs_b = genomes_b - count(self.continued[columns])
+            log_score += self.runs_upper_tail(runs_a, runs_b, shared_runs)
+        if self.runs_lower_tail is not None:
+            log_score -= self.runs_lower_tail[shared_genomes, shared_runs]
+        # Subtracting from zero, unlike negating, never gives -0.0.
+        return np.asarray((0 - log_score) / np.log(10))
 
 
-def weighted(
-    profiles: Profiles, method: str, *, runner: Runner, exact_up_to: int = MOST_GENOMES
-) -> Weighted:
-    """Prepare `weighted`, `runs` or `modified-runs`. Tails are approximate past `exact_up_to`."""
+def has_exact_tails(method: str, n_genomes: int) -> bool | None:
+    """Tell whether a weighted method is exact in such a cohort. Any other method gives None."""
+    return n_genomes <= MAX_EXACT_GENOMES if method in WEIGHTED_METHODS else None
+
+
+def weighted_scorer(
+    profiles: Profiles, method: str, *, runner: Runner, max_exact_genomes: int = MAX_EXACT_GENOMES
+) -> WeightedScorer:
+    """Tabulate what a method needs. Upper tails are approximate beyond `max_exact_genomes`."""
     present = profiles.present
     if method != "weighted":
         present = present[:, genome_order(profiles)]
     weights = present.mean(axis=0)
-    bits, steps = pack(present), pack(present[:, 1:] & present[:, :-1])
-    genomes = count(bits)
-    runs = genomes - count(steps)
+    bits, continued = pack(present), pack(present[:, 1:] & present[:, :-1])
+    n_genomes = count(bits)
+    n_runs = n_genomes - count(continued)
 
-    def tail(counts: Ints, *, runs: bool) -> Tail:
-        if len(weights) <= exact_up_to:
-            return exact_tail(weights, int(counts.max()), runs=runs)
+    def upper_tail(counts: Ints, *, runs: bool) -> Tail:
+        if len(weights) <= max_exact_genomes:
+            return exact_tails.exact_tail(weights, int(counts.max()), runs=runs)
         return approximate_tail(weights, counts, runs=runs, runner=runner)
 
-    most_shared_runs = min(2 * int(runs.max()), (len(weights) + 1) // 2)
-    return Weighted(
-        bits,
-        steps,
-        tail(genomes, runs=False),
-        tail(runs, runs=True) if method == "modified-runs" else None,
-        few_runs(weights, int(genomes.max()), most_shared_runs) if method == "runs" else None,
-    )
+    genomes_tail = upper_tail(n_genomes, runs=False)
+    runs_upper_tail = upper_tail(n_runs, runs=True) if method == "modified-runs" else None
+    runs_lower_tail = None
+    if method == "runs":
+        max_runs = min(2 * int(n_runs.max()), (len(weights) + 1) // 2)
+        runs_lower_tail = exact_tails.lower_tail_of_runs(weights, int(n_genomes.max()), max_runs)
+    return WeightedScorer(bits, continued, genomes_tail, runs_upper_tail, runs_lower_tail)

@@ -1,1 +1,1 @@
-"""Families, and whole pathways, that stand in for each other."""
+"""Finding families, and whole pathways, that stand in for each other. Start at `find.py`."""

@@ -1,9 +1,12 @@
-"""A false discovery rate for support, from decoy profiles that evolve independently on the tree.
+"""The tree test's false discovery rate, estimated from decoy profiles.
 
-A triplet is false if a member has nothing to do with the other two, which may well be a real
-pair. So decoys are searched among the real profiles, and triplets with exactly one decoy stand
-for the false ones. That counts a triplet of three strangers three times, which errs on the safe
-side.
+A *decoy* is a profile that is simulated on the tree to resemble a real one, independently of all
+others. A triplet is false if one member has nothing to do with the other two, which may well be a
+real pair. So decoys are searched among the real profiles, and the findings with exactly one decoy
+stand for the false ones. That counts a triplet of three unrelated profiles three times, which errs
+on the safe side. docs/methods/triplets.md has the formulas.
+
+The constants are judgements. docs/validation/accuracy.md has the false calls that they give.
 """
 
 from dataclasses import dataclass, replace
@@ -17,98 +20,114 @@ from phylomotif.descent.matched_traits import imitate
 from phylomotif.descent.model import Descent
 from phylomotif.descent.parsimony import changes, turnover
 
-#: Support is counted in this many equal steps from -1 to 1, so that memory stays fixed.
-STEPS = 4000
-
-#: One replicate has decoys for one profile in so many, as triplets with two decoys are wasted.
-PARTS = 3
-
-#: False triplets come in clusters that share families, so one search can have well over the mean.
-MARGIN = 1.5
-
-_FEWEST_IN_GROUP, _MOST_GROUPS = 50, 8
-_FEWEST_TO_FIT = 20
+#: A finding is significant if its q-value is at most this conventional false discovery rate.
+FDR_LEVEL = 0.05
+#: Supports are counted in this many equal bins from -1 to 1, so that memory stays fixed.
+N_BINS = 4000
+#: It takes this many replicates to give every profile one decoy. Each has decoys for only a part
+#: of the profiles, because the work on triplets with two decoys would be wasted.
+REPLICATES_PER_ROUND = 3
+#: The estimate of false findings is multiplied by this. They come in clusters that share families,
+#: so one search can have well over the mean.
+SAFETY_FACTOR = 1.5
+#: Profiles are sorted into rate classes, each large enough to estimate branch lengths from.
+_MIN_CLASS_SIZE = 50
+_MAX_CLASSES = 8
+#: A tail is fitted to the decoy findings only if there are this many.
+_MIN_FINDINGS_FOR_TAIL = 20
 
 
 @dataclass(frozen=True)
-class Decoys:
-    """What a decoy of profile i imitates: its `carriers`, its `changes` on `tree`, and where.
+class DecoySimulator:
+    """Simulates a decoy for any real profile.
 
-    Slow families change on other branches than fast ones. So profiles are grouped by their number
-    of changes, and `histories[h][pace[i]]` has branches as long as that group's changes make them.
+    Slowly changing families change on other branches than fast ones do. So the profiles are sorted
+    into rate classes by their number of changes, and each class has its own branch lengths.
+
+    Attributes
+    ----------
+    n_carriers, n_changes, rate_class
+        For each profile, its number of genomes, its gains and losses on `tree`, and its class.
+    class_trees
+        `class_trees[h][k]` is the h-th of `Descent.histories`, with the branch lengths of class k.
     """
 
     tree: Tree
-    carriers: Ints
-    changes: Ints
-    pace: Ints
-    histories: list[list[Tree]]
+    n_carriers: Ints
+    n_changes: Ints
+    rate_class: Ints
+    class_trees: list[list[Tree]]
 
     @classmethod
-    def of(cls, descent: Descent, present: Bools) -> Self:
-        counts, pace = changes(descent.tree, present), np.zeros(len(present), int)
-        size = min(max(len(present) // _FEWEST_IN_GROUP, 1), _MOST_GROUPS)
-        groups = np.array_split(np.argsort(counts, kind="stable"), size)
-        for group, rows in enumerate(groups):
-            pace[rows] = group
-        histories = [[_paced(h, present[rows]) for rows in groups] for h in descent.histories]
-        return cls(descent.tree, present.sum(axis=1), counts, pace, histories)
+    def fit(cls, descent: Descent, present: Bools) -> Self:
+        """Measure the real profiles, which are the rows of `present`."""
+        n_changes = changes(descent.tree, present)
+        n_classes = min(max(len(present) // _MIN_CLASS_SIZE, 1), _MAX_CLASSES)
+        classes = np.array_split(np.argsort(n_changes, kind="stable"), n_classes)
+        rate_class = np.zeros(len(present), int)
+        for number, rows in enumerate(classes):
+            rate_class[rows] = number
+        trees = [[_fit_branches(t, present[rows]) for rows in classes] for t in descent.histories]
+        return cls(descent.tree, present.sum(axis=1), n_changes, rate_class, trees)
 
-    def draw(self, models: Ints, turn: int, rng: np.random.Generator) -> Bools:
-        """An independent decoy for each of these profiles. The histories take turns."""
-        rows = np.zeros((len(models), len(self.tree.tips)), np.bool_)
-        for group, history in enumerate(self.histories[turn % len(self.histories)]):
-            own = np.flatnonzero(self.pace[models] == group)
-            carriers, wanted = self.carriers[models[own]], self.changes[models[own]]
-            rows[own] = imitate(self.tree, history, "markov", carriers, wanted, rng)
-        return rows
-
-
-def _paced(tree: Tree, rows: Bools) -> Tree:
-    share = (turnover(tree, pack(rows.T)) + 0.2) / (len(rows) + 1)
-    # However long a branch is, it changes a profile at most half of the time.
-    return replace(tree, length=np.append(-np.log(np.maximum(1 - 2 * share, 0.1)), 0.0))
+    def draw(self, rows: Ints, round_number: int, rng: np.random.Generator) -> Bools:
+        """Return a decoy for each of these real profiles. Each round uses the next history."""
+        decoys = np.zeros((len(rows), len(self.tree.tips)), np.bool_)
+        for number, history in enumerate(self.class_trees[round_number % len(self.class_trees)]):
+            in_class = self.rate_class[rows] == number
+            n_carriers, n_changes = self.n_carriers[rows[in_class]], self.n_changes[rows[in_class]]
+            decoys[in_class] = imitate(self.tree, history, "markov", n_carriers, n_changes, rng)
+        return decoys
 
 
-def step_of(support: Floats) -> Ints:
-    """The step in which each support falls."""
-    return np.clip(((support + 1) * (STEPS / 2)).astype(np.int64), 0, STEPS - 1)
+def _fit_branches(tree: Tree, present: Bools) -> Tree:
+    """Return the tree with branch lengths that fit how often these profiles change on each."""
+    # The pseudocounts keep a branch on which nothing changed from having no length.
+    change_prob = (turnover(tree, pack(present.T)) + 0.2) / (len(present) + 1)
+    # A symmetric two-state process changes with probability (1 - exp(-length)) / 2, which never
+    # reaches one half. So the probability is capped at 0.45.
+    lengths = -np.log(np.maximum(1 - 2 * change_prob, 0.1))
+    return replace(tree, length=np.append(lengths, 0.0))
 
 
-def histogram(support: Floats) -> Ints:
-    """How many supports fall in each step."""
-    return np.bincount(step_of(support), minlength=STEPS)
+def bin_of(supports: Floats) -> Ints:
+    """Return the bin in which each support falls."""
+    return np.clip(((supports + 1) * (N_BINS / 2)).astype(np.int64), 0, N_BINS - 1)
 
 
-def q_values(observed: Ints, simulated: Ints, copies: float) -> Floats:
-    """The q-value of each step, from the histograms of real and of all simulated triplets.
+def histogram(supports: Floats) -> Ints:
+    """Count the supports in each bin."""
+    return np.bincount(bin_of(supports), minlength=N_BINS)
 
-    Each profile had `copies` decoys. The rate at a cut is the simulated triplets above it, per
-    copy, over the real ones above it.
 
-    Real profiles mark clades more often than decoys do, and so give more false triplets. Real
-    triplets below the simulated median are taken to be false, and the simulated counts are scaled
-    up to match them, never down, and then by `MARGIN`. One is added to each count, so that no rate
-    is zero.
+def q_values(real: Ints, decoy: Ints, n_rounds: float) -> Floats:
+    """Return each bin's q-value, from the histograms of the real and of all decoy findings.
+
+    Each profile had `n_rounds` decoys. The false discovery rate at a cut is the number of decoy
+    findings above it in one round, divided by the number of real findings above it.
+
+    Real profiles mark clades more often than decoys do, and so give more false findings. The real
+    findings below the decoys' median are therefore taken to be false, and the decoy counts are
+    inflated to match them, but never deflated. One is added to each count, so that no rate is zero.
     """
-    below = np.cumsum(simulated)
-    median = int(np.searchsorted(below, below[-1] / 2)) if below[-1] else STEPS // 2
-    excess = max(1.0, observed[: median + 1].sum() / (below[median] / copies + 1))
-    above = np.cumsum(simulated[::-1])[::-1]
-    false = (MARGIN * excess * above + (excess - 1) * _unseen(simulated) + 1) / copies
-    called = np.cumsum(observed[::-1])[::-1]
-    return np.asarray(np.minimum.accumulate(np.minimum(false / np.maximum(called, 1), 1.0)))
+    decoy_below = np.cumsum(decoy)
+    median = int(np.searchsorted(decoy_below, decoy_below[-1] / 2)) if decoy.any() else N_BINS // 2
+    inflation = max(1.0, real[: median + 1].sum() / (decoy_below[median] / n_rounds + 1))
+    decoy_above, real_above = np.cumsum(decoy[::-1])[::-1], np.cumsum(real[::-1])[::-1]
+    unseen = (inflation - 1) * _unseen_tail(decoy, median)
+    n_false = (SAFETY_FACTOR * inflation * decoy_above + unseen + 1) / n_rounds
+    return np.asarray(np.minimum.accumulate(np.minimum(n_false / np.maximum(real_above, 1), 1.0)))
 
 
-def _unseen(simulated: Ints) -> Floats:
-    """The one triplet that a longer simulation might have shown, fading beyond the best seen.
+def _unseen_tail(decoy: Ints, median: int) -> Floats:
+    """Return, for each bin, the weight of one more decoy finding that a longer run might show.
 
-    It fades as an exponential tail fitted to the upper half, which is heavier than the tail of a
-    correlation. With too few triplets to fit, it does not fade.
+    The weight is 1 up to the best decoy finding. Beyond that it decays like an exponential tail
+    that is fitted to the bins from the `median` up, which is heavier than the tail of a
+    correlation. With too few findings for a fit, it does not decay.
     """
-    steps = np.arange(STEPS)
-    if simulated.sum() < _FEWEST_TO_FIT:
-        return np.ones(STEPS)
-    upper = steps >= np.searchsorted(np.cumsum(simulated), simulated.sum() / 2)
-    scale = np.average(np.arange(upper.sum()) + 1, weights=simulated[upper])
-    return np.asarray(np.exp(-np.maximum(steps - steps[simulated > 0][-1], 0) / scale))
+    if decoy.sum() < _MIN_FINDINGS_FOR_TAIL:
+        return np.ones(N_BINS)
+    scale = np.average(np.arange(N_BINS - median) + 1, weights=decoy[median:])
+    bins_past_best = np.maximum(np.arange(N_BINS) - np.flatnonzero(decoy)[-1], 0)
+    return np.asarray(np.exp(-bins_past_best / scale))

@@ -1,20 +1,20 @@
-"""From profiles in memory to ranked triplets."""
+"""The public function that finds triplets in data that is in memory."""
 
 from collections.abc import Mapping
+from math import inf
 
-import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.triplets.by_tree import TreeSearch
-from phylomotif.analysis.triplets.paper import PaperSearch
+from phylomotif.analysis.triplets.paper_search import PaperSearch
 from phylomotif.analysis.triplets.settings import Settings
+from phylomotif.analysis.triplets.tree_search import TreeSearch
 from phylomotif.arguments import text
 from phylomotif.compute.blocks import ONE_THREAD, Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.names import display_names
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import check_range
 from phylomotif.notices import log
 
 
@@ -27,23 +27,25 @@ def find_triplets(
     top: int = 1_000_000,
     runner: Runner = ONE_THREAD,
 ) -> pd.DataFrame:
-    """Search the triplets of profiles in memory, and return those that pass, best first.
+    """Search all triplets of families, and return those that pass, best first.
 
-    `names` gives gene names for the rules. If more than `top` pass, the best are returned with a
-    warning; `attrs["found"]` counts all. Ties go to the higher ΔU, then the earlier c, a and b.
+    Without a `tree`, the tree test infers one from gene content. `names` maps family ids to the
+    gene names that the rules are to use. If more than `top` triplets pass, the best are returned
+    with a warning, and `attrs["found"]` counts them all. docs/reference/triplets.md describes the
+    columns.
     """
-    if top < 0:
-        raise PhylomotifError(f"top is {top}. Give 0 or more.")
-    settings, total = settings or Settings(), np.zeros((), np.int64)
+    check_range("top", top, 0, inf)
+    settings = settings or Settings()
     genes = {text(family): name for family, name in dict({} if names is None else names).items()}
     labels = display_names(dict.fromkeys(profiles.families) | genes)
     if settings.test == "paper":
-        plan = PaperSearch.of(profiles, settings)
-        frame = plan.frame(plan.best(top, runner, total), labels)
+        search = PaperSearch.prepare(profiles, settings)
+        best, n_found = search.best_hits(top, runner)
+        table = search.table(best, labels)
     else:
-        findings = TreeSearch.of(Dataset(profiles=profiles, tree=tree), settings).run(runner)
-        frame, total = findings.frame(labels, top), np.array(len(findings.rows))
-    frame.attrs["found"] = found = int(total)
-    if found > top:
-        log.warning("Returning the best %d of %d triplets. Raise top for more.", top, found)
-    return frame
+        findings = TreeSearch.prepare(Dataset(profiles=profiles, tree=tree), settings).run(runner)
+        table, n_found = findings.table(labels, top), len(findings.rows)
+    table.attrs["found"] = n_found
+    if n_found > top:
+        log.warning("Returning the best %d of %d triplets. Raise top for more.", top, n_found)
+    return table

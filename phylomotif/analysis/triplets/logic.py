@@ -1,15 +1,35 @@
 """The eight logic types, and the uncertainty coefficients that score them.
 
-The coefficients are those of Bowers et al. 2004, and the balancing that of Cui et al. 2011. A
-cell is the set of genomes with one state of a and b; cells are numbered 2a + b.
+The uncertainty coefficient U(c|x) is the share of the entropy of c that x explains. A rule
+c = f(a, b) scores ΔU = U(c|f) - max(U(c|a), U(c|b)) (Bowers et al. 2004).
+
+A *cell* is the set of genomes with one combination of a and b, and has the number 2a + b. A
+*state* also fixes c, and has the number 4a + 2b + c. An array of `counts` has a row of eight
+states for each triplet. Its even columns count the genomes of each cell that lack c, and its odd
+columns those that have it. *Balanced* scores give each cell a quarter of the weight (Cui et al.
+2011), and *raw* scores give each genome the same weight.
 """
 
 import numpy as np
 
 from phylomotif.compute.arrays import Bits, Floats, Ints, compiled, light, popcount
 
-#: `PREDICTS[type, cell]` tells whether a rule of that type expects c there. Row 0 is unused.
-PREDICTS = np.array(
+AND, NAND, OR, NOR, AND_NOT, NOT_OR, XOR, XNOR = range(1, 9)
+
+#: The condition f(a, b) of each type, in words. Each even type negates the one before it.
+CONDITIONS = {
+    AND: "{a} and {b}",
+    NAND: "not ({a} and {b})",
+    OR: "{a} or {b}",
+    NOR: "neither {a} nor {b}",
+    AND_NOT: "{a} and not {b}",
+    NOT_OR: "(not {a}) or {b}",
+    XOR: "exactly one of {a} and {b}",
+    XNOR: "both or neither of {a} and {b}",
+}
+
+#: `TRUTH_TABLE[type, cell]` tells whether a rule of that type expects c there. Row 0 is unused.
+TRUTH_TABLE = np.array(
     [
         [0, 0, 0, 0],
         [0, 0, 0, 1],
@@ -24,42 +44,30 @@ PREDICTS = np.array(
     np.bool_,
 )
 
-#: For each type, whether c rises (1) or falls (-1) with a and with b. XOR does neither.
-DIRECTIONS = np.sign(PREDICTS @ np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]]))
+#: For each type, whether c rises (1) or falls (-1) with a, and with b. XOR and XNOR have 0.
+DIRECTIONS = np.sign(TRUTH_TABLE @ np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]]))
 
-CONDITIONS = {
-    1: "{a} and {b}",
-    2: "not ({a} and {b})",
-    3: "{a} or {b}",
-    4: "neither {a} nor {b}",
-    5: "{a} and not {b}",
-    6: "(not {a}) or {b}",
-    7: "exactly one of {a} and {b}",
-    8: "both or neither of {a} and {b}",
-}
-
-# A function and its negation score the same, so five splits of the cells cover all types. Each
-# is a bit for every cell on the side of its odd type. The fourth is type 5 with a and b swapped.
+# A condition and its negation have the same U, so five splits of the four cells cover all types.
+# Bit i of a split is set if its type expects c in cell i. The negative type is "b and not a".
 _SPLITS = (0b1000, 0b1110, 0b0100, 0b0010, 0b0110)
-_ODD_TYPES = (1, 3, 5, 5, 7)
-_SWAPPED = 3
-_BY_A, _BY_B = 0b1100, 0b1010
+_TYPE_OF_SPLIT = (AND, OR, AND_NOT, -AND_NOT, XOR)
+_SPLIT_BY_A, _SPLIT_BY_B = 0b1100, 0b1010
 
-#: Scores are rounded to this many parts of one, so that equal tables give exact ties.
-PRECISION = 1e12
+#: Coefficients are rounded to multiples of 1 / _PRECISION, so that rounding errors break no ties.
+_PRECISION = 1e12
 
 
 @compiled
 def entropy(share: float) -> float:
-    """The entropy in bits of a coin that shows heads this often."""
+    """Return the entropy in bits of a yes-or-no variable that is yes with this probability."""
     if share <= 0 or share >= 1:
         return 0.0
     return float(-share * np.log2(share) - (1 - share) * np.log2(1 - share))
 
 
 @compiled
-def tabulate(bits: Bits, genomes: int, triplets: Ints) -> Ints:
-    """For each row (a, b, c) of `triplets`, the genomes in each state, numbered 4a + 2b + c."""
+def count_states(bits: Bits, n_genomes: int, triplets: Ints) -> Ints:
+    """Count the genomes in each state, for each row (a, b, c) of indices into packed profiles."""
     counts = np.zeros((len(triplets), 8), np.int32)
     for t in range(len(triplets)):
         n001 = n010 = n011 = n100 = n101 = n110 = n111 = 0
@@ -73,62 +81,74 @@ def tabulate(bits: Bits, genomes: int, triplets: Ints) -> Ints:
             n101 += popcount(a & ~b & c)
             n110 += popcount(a & b & ~c)
             n111 += popcount(a & b & c)
-        n000 = genomes - n001 - n010 - n011 - n100 - n101 - n110 - n111
+        n000 = n_genomes - n001 - n010 - n011 - n100 - n101 - n110 - n111
         for state, n in enumerate((n000, n001, n010, n011, n100, n101, n110, n111)):
             counts[t, state] = n
     return counts
 
 
-def filled(counts: Ints, min_cell: int) -> Ints:
-    """Let a cell of both inputs or of neither that is too small be like those of one input."""
-    counts, of_one = counts.copy(), counts[:, 2:4] + counts[:, 4:6]
+def cell_sizes(counts: Ints) -> Ints:
+    """Return the number of genomes in each of the four cells of each triplet."""
+    return counts[:, ::2] + counts[:, 1::2]
+
+
+def fill_small_cells(counts: Ints, min_cell: int) -> Ints:
+    """Stand in for a cell "both" or "neither" that has fewer than `min_cell` genomes.
+
+    Such a cell takes the pooled counts of the two cells with exactly one input. This lets the tree
+    test score alternatives that never occur together, and parts that are never both absent.
+    """
+    counts = counts.copy()
+    with_one_input = counts[:, 2:4] + counts[:, 4:6]
     for cell in (counts[:, :2], counts[:, 6:]):
         is_small = cell.sum(axis=1) < min_cell
-        cell[is_small] = of_one[is_small]
+        cell[is_small] = with_one_input[is_small]
     return counts
 
 
 @compiled
-def score(counts: Ints, raw: bool) -> tuple[Ints, Floats]:
-    """The best type of each row of counts, and its ΔU, U(c|f), U(c|a) and U(c|b).
+def best_rules(counts: Ints, raw: bool) -> tuple[Ints, Floats]:
+    """Return the best type of each triplet, and a row of its ΔU, U(c|f), U(c|a) and U(c|b).
 
-    Balanced scores give each cell a quarter of the weight; `raw` ones give each genome the same.
-    No cell may be empty. Of equal types the lowest wins. A type is negative if it holds with a
-    and b swapped, which only 5 and 6 need.
+    No cell may be empty. On a tie, the earlier of `_SPLITS` wins. A type is returned as a negative
+    number if it holds with a and b swapped, which only the types 5 and 6 need.
     """
-    types, values = np.zeros(len(counts), np.int8), np.empty((len(counts), 4))
-    weight, carriers = np.empty(4), np.empty(4)
+    types, coefficients = np.zeros(len(counts), np.int8), np.empty((len(counts), 4))
+    # These hold the weight of each cell, and the part of that weight that has c.
+    weight, weight_c = np.empty(4), np.empty(4)
     for t in range(len(counts)):
-        genomes = counts[t].sum()
+        n_genomes = counts[t].sum()
         for cell in range(4):
             size = counts[t, 2 * cell] + counts[t, 2 * cell + 1]
-            weight[cell] = size / genomes if raw else 0.25
-            carriers[cell] = weight[cell] * counts[t, 2 * cell + 1] / size
-        whole = entropy(carriers.sum())
-        best = -1.0
-        for s, split in enumerate(_SPLITS):
-            left, rise = _given(split, weight, carriers)
-            if 1 - left / whole > best + 1 / PRECISION:
-                best = 1 - left / whole
-                kind = _ODD_TYPES[s] + (rise < -1 / PRECISION)
-                types[t] = -kind if s == _SWAPPED else kind
-        by_a = 1 - _given(_BY_A, weight, carriers)[0] / whole
-        by_b = 1 - _given(_BY_B, weight, carriers)[0] / whole
-        for column, value in enumerate((best - max(by_a, by_b), best, by_a, by_b)):
-            values[t, column] = np.rint(value * PRECISION) / PRECISION + 0.0
-    return types, values
+            weight[cell] = size / n_genomes if raw else 0.25
+            weight_c[cell] = weight[cell] * counts[t, 2 * cell + 1] / size
+        entropy_c = entropy(weight_c.sum())
+        u_f = -1.0
+        for i, split in enumerate(_SPLITS):
+            remaining, rise = _conditional_entropy(split, weight, weight_c)
+            if 1 - remaining / entropy_c > u_f + 1 / _PRECISION:
+                u_f = 1 - remaining / entropy_c
+                # If c is rarer where the condition holds, the rule is its negation, the next type.
+                is_negated = rise < -1 / _PRECISION
+                types[t] = _TYPE_OF_SPLIT[i] + np.sign(_TYPE_OF_SPLIT[i]) * is_negated
+        u_a = 1 - _conditional_entropy(_SPLIT_BY_A, weight, weight_c)[0] / entropy_c
+        u_b = 1 - _conditional_entropy(_SPLIT_BY_B, weight, weight_c)[0] / entropy_c
+        for column, value in enumerate((u_f - max(u_a, u_b), u_f, u_a, u_b)):
+            # Adding zero turns -0.0 into 0.0.
+            coefficients[t, column] = np.rint(value * _PRECISION) / _PRECISION + 0.0
+    return types, coefficients
 
 
 @light
-def _given(split: int, weight: Floats, carriers: Floats) -> tuple[float, float]:
-    """The entropy of c that is left within the sides of a split, and how c rises across it."""
-    inside = outside = held_inside = held_outside = 0.0
+def _conditional_entropy(split: int, weight: Floats, weight_c: Floats) -> tuple[float, float]:
+    """Return the entropy of c given a split, and how much commoner c is inside it than outside."""
+    inside = outside = inside_c = outside_c = 0.0
     for cell in range(4):
         if split >> cell & 1:
             inside += weight[cell]
-            held_inside += carriers[cell]
+            inside_c += weight_c[cell]
         else:
             outside += weight[cell]
-            held_outside += carriers[cell]
-    high, low = held_inside / inside, held_outside / outside
-    return inside * entropy(high) + outside * entropy(low), high - low
+            outside_c += weight_c[cell]
+    share_in, share_out = inside_c / inside, outside_c / outside
+    return inside * entropy(share_in) + outside * entropy(share_out), share_in - share_out

@@ -1,47 +1,58 @@
-"""The options of a search for triplets."""
+"""The options of `triplets`. The command line imports this module, so it imports nothing heavy."""
 
 from dataclasses import dataclass
-from typing import Literal
+from math import inf
+from typing import Annotated, Literal
 
 from phylomotif.arguments import optional_text, texts
-from phylomotif.errors import OptionError
+from phylomotif.errors import OptionError, check_range
+from phylomotif.options import MAX_INTEGER, Help
 
-MOST_REPLICATES = 1000
+#: Each replicate repeats the whole search, and 60 already allow a single finding to be significant.
+#: This limit is a convention that catches a mistyped number.
+MAX_REPLICATES = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """What to search for. The fields are the options of the `triplets` command."""
+    """The options of a search for triplets. None leaves a value to the default of the test."""
 
-    min_delta_u: float | None = None
-    min_cell: int | None = None
-    raw: bool = False
-    test: Literal["tree", "paper"] = "tree"
-    keep_identical: bool = False
-    families: tuple[str, ...] = ()
-    reference: str | None = None
-    replicates: int | None = None
-    seed: int = 0
+    min_delta_u: Annotated[
+        float | None,
+        Help("Keep triplets with at least this ΔU. [default: any; 0.3 with --test paper]"),
+    ] = None
+    min_cell: Annotated[
+        int | None,
+        Help("Fewest organisms in each state of a and b. [default: 5; a tenth with --test paper]"),
+    ] = None
+    raw: Annotated[bool, Help("Weigh organisms equally, not the four states of a and b.")] = False
+    test: Annotated[
+        Literal["tree", "paper"], Help("Rank by support on the tree, or by ΔU as the paper does.")
+    ] = "tree"
+    keep_identical: Annotated[bool, Help("Do not merge families with one profile.")] = False
+    families: Annotated[
+        tuple[str, ...], Help("Only triplets with this family or gene. Repeatable.", "NAME")
+    ] = ()
+    reference: Annotated[
+        str | None, Help("Keep, and thin by, only this organism's families.", "ORGANISM")
+    ] = None
+    replicates: Annotated[
+        int | None, Help("Searches with decoys, for the q-values. [default: 2 to 150, by size]")
+    ] = None
+    seed: Annotated[int, Help("Seed of all random draws.")] = 0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "families", texts(self.families))
         object.__setattr__(self, "reference", optional_text(self.reference))
         if self.min_delta_u is not None and not -1 <= self.min_delta_u <= 1:
-            raise OptionError(
-                "{min_delta_u} is {value}. Give a value from -1 to 1, such as 0.3.",
-                value=self.min_delta_u,
-            )
-        if self.min_cell is not None and self.min_cell < 1:
-            raise OptionError("{min_cell} is {value}. Give 1 or more.", value=self.min_cell)
+            message = "{min_delta_u} is {delta_u}. Give a value from -1 to 1, such as 0.3."
+            raise OptionError(message, delta_u=self.min_delta_u)
+        check_range("min_cell", self.min_cell, 1, inf)
         if self.test not in ("tree", "paper"):
-            raise OptionError("{test} is {value!r}. Give 'tree' or 'paper'.", value=self.test)
+            raise OptionError("{test} is {name!r}. Give 'tree' or 'paper'.", name=self.test)
         if self.replicates is not None and self.test == "paper":
             raise OptionError("{test} paper simulates nothing. Leave out {replicates}.")
-        if self.replicates is not None and not 1 <= self.replicates <= MOST_REPLICATES:
-            raise OptionError(
-                "{replicates} is {value}. Give 1 to {limit:,}.",
-                value=self.replicates,
-                limit=MOST_REPLICATES,
-            )
-        if self.seed < 0:
-            raise OptionError("{seed} is {value}. Give 0 or more.", value=self.seed)
+        if self.replicates is not None and not 1 <= self.replicates <= MAX_REPLICATES:
+            message = "{replicates} is {count}. Give 1 to {maximum:,}."
+            raise OptionError(message, count=self.replicates, maximum=MAX_REPLICATES)
+        check_range("seed", self.seed, 0, MAX_INTEGER)

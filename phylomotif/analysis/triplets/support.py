@@ -1,87 +1,109 @@
-"""How well changes along a tree support a triplet, by Felsenstein's independent contrasts.
+"""The *support* of a triplet: how well gains and losses along the tree bear its rule out.
 
-Profiles that only mark the same clades agree in many genomes but in few contrasts. The support
-of a triplet is the weakest of the correlations among contrasts that its rule claims, by the better
-of two readings:
+Support lies between -1 and 1. It is built from correlations of independent contrasts (Felsenstein
+1985), since profiles that only mark the same clades agree in many genomes but in few contrasts.
+There are two measures, and a triplet to which both apply takes the higher:
 
-- Each two correlate given the third. The product of the three must be negative, which that of
-  noisy copies of one thing is not.
-- c follows f(a, b) given either input, and follows each input. This reading is for XOR, whose
-  two cells with c stand for its inputs, and in a small cohort for a sharp rule of unlike inputs.
+- *Triangle support* uses the partial correlation of each two profiles given the third. The product
+  of the three is negative for a rule, and positive for noisy copies of one profile.
+- *Rule support* asks that c follow f(a, b) given either input, and that it follow each input. It
+  applies to XOR and XNOR, for which the two cells with c stand in for the inputs, and to *sharp*
+  rules: those with a high ΔU in a small cohort, where the weakest partial correlation seldom shows.
+
+docs/methods/triplets.md has the formulas. The thresholds are judgements, and
+docs/validation/accuracy.md has the false calls and the power that were measured with them.
 """
 
 import numpy as np
 
-from phylomotif.analysis.triplets.logic import PREDICTS
+from phylomotif.analysis.triplets.logic import TRUTH_TABLE
 from phylomotif.compute.arrays import Array, Bits, Bools, Floats, Ints, compiled, light, summing
 from phylomotif.descent.contrasts import Contrasts, deviate
 
-_BATCH = 32
+#: In an exact rule of independent inputs, the partial correlation of the inputs is the weakest of
+#: the three by about this factor. So the weakest correlation is multiplied by it.
+WEAKEST_FACTOR = 1.5
+#: From this many genomes on, triangle support finds sharp rules too, so no rule counts as sharp.
+LARGE_COHORT = 400
+MIN_SHARP_DELTA_U = 0.25
+#: A sharp rule gets rule support only if each input correlates with c by this much, and if the
+#: inputs' own correlation is at most this share of the weaker one, which shuts out copies.
+MIN_SHARP_CORRELATION = 0.175
+MAX_INPUT_CORRELATION_RATIO = 0.9
+#: Support is rounded to multiples of 1 / _PRECISION, so that rounding errors break no ties.
 _PRECISION = 1e6
-#: In an exact rule of independent inputs, theirs is the weakest correlation by about this factor.
-AGAINST = 1.5
-#: A sharp rule has this ΔU. Its inputs correlate with c by `LINK` or more, and with each other by
-#: at most `APART` times as much.
-SHARP_DELTA_U, LINK, APART = 0.25, 0.175, 0.9
-#: From so many organisms on, the first reading finds sharp rules too, with better inputs.
-ENOUGH_GENOMES = 400
+#: The contrasts of this many triplets are computed side by side, which suits vector instructions.
+_BATCH = 32
+#: The positions of the three profiles and of the condition f(a, b) in a matrix of products.
+_A, _B, _C, _F = range(4)
 
 
 def support(contrasts: Contrasts, bits: Bits, hits: Array) -> Floats:
-    """The support, from -1 to 1, of some `HIT` among packed profiles."""
-    rules, triplets = PREDICTS[hits["type"]], np.ascontiguousarray(hits["members"])
+    """Return the support of each hit. `bits` holds the packed profiles that the hits refer to."""
+    rules, triplets = TRUTH_TABLE[hits["type"]], np.ascontiguousarray(hits["members"])
     products = _products(contrasts.pairs, contrasts.shares, contrasts.scales, bits, triplets, rules)
-    return _weakest(products, rules, are_sharp(hits, len(contrasts.pairs) + 1))
+    return _support_from_products(products, rules, are_sharp(hits, len(contrasts.pairs) + 1))
 
 
-def are_sharp(hits: Array, genomes: int) -> Bools:
-    return np.asarray((hits["delta_u"] >= SHARP_DELTA_U) & (genomes < ENOUGH_GENOMES))
+def are_sharp(hits: Array, n_genomes: int) -> Bools:
+    """Mark the hits that have a high ΔU in a small cohort."""
+    return np.asarray((hits["delta_u"] >= MIN_SHARP_DELTA_U) & (n_genomes < LARGE_COHORT))
 
 
-def discounted(supports: Floats, changes: Floats, triplets: Ints) -> Floats:
-    """Lower each support by how few events it rests on. `changes` are unit-length contrasts.
+def discount_for_few_events(hits: Array, unit_contrasts: Floats) -> Floats:
+    """Return the hits' scores, each lowered if it rests on few gains and losses.
 
-    The factor is that of Bennett's tail, for the worse of the two strongest partial correlations.
+    The factor is the one by which the tail bound of Bennett (1962) lowers a z-score, as for pairs.
+    It is 1 when changes are spread evenly. `unit_contrasts` has a row of unit length per profile.
     """
-    typical = 1 / changes.shape[1]
-    factor = deviate(1.0, _coincidence(changes, triplets), typical) / deviate(1.0, typical, typical)
-    return np.asarray((supports * factor).round(5))
+    even = 1 / unit_contrasts.shape[1]
+    concentration = _concentration(unit_contrasts, np.ascontiguousarray(hits["members"]))
+    factor = deviate(1.0, concentration, even) / deviate(1.0, even, even)
+    return np.asarray((hits["score"] * factor).round(5))
 
 
 @compiled
-def _coincidence(changes: Floats, triplets: Ints) -> Floats:
-    """The sum of the products of the squares of two profiles, once the third is taken out."""
-    most, r, strength = np.zeros(len(triplets)), np.empty(3), np.empty(3)
+def _concentration(unit_contrasts: Floats, triplets: Ints) -> Floats:
+    """Measure, for each triplet, how far its partial correlations rest on a few contrasts.
+
+    The measure is Σx²y², where x and y are two profiles at unit length once the third is regressed
+    out. Of the two strongest partial correlations, the one with the higher value counts.
+    """
+    result, r, strength = np.zeros(len(triplets)), np.empty(3), np.empty(3)
     for t in range(len(triplets)):
-        own = triplets[t]
-        # Side i lies opposite the profile i.
+        rows = triplets[t]
+        # Entry i is for the two profiles other than i, whose indices i - 1 and i - 2 wrap round.
         for i in range(3):
-            r[i] = _dot(changes[own[i - 1]], changes[own[i - 2]])
+            r[i] = _dot(unit_contrasts[rows[i - 1]], unit_contrasts[rows[i - 2]])
         for i in range(3):
-            strength[i] = abs(partial(r[i], r[i - 1], r[i - 2]))
+            strength[i] = abs(_partial_correlation(r[i], r[i - 1], r[i - 2]))
         for i in range(3):
             if strength[i] >= min(strength[i - 1], strength[i - 2]):
-                x, y, z = changes[own[i - 1]], changes[own[i - 2]], changes[own[i]]
-                left = max((1 - r[i - 1] ** 2) * (1 - r[i - 2] ** 2), 1e-6)
-                squares = _squares(x, y, z, np.float32(r[i - 2]), np.float32(r[i - 1]))
-                most[t] = max(most[t], squares / left)
-    return most
+                x, y = unit_contrasts[rows[i - 1]], unit_contrasts[rows[i - 2]]
+                r_xz, r_yz = np.float32(r[i - 2]), np.float32(r[i - 1])
+                squares = _residual_squares(x, y, unit_contrasts[rows[i]], r_xz, r_yz)
+                residual_variances = max((1 - r[i - 1] ** 2) * (1 - r[i - 2] ** 2), 1e-6)
+                result[t] = max(result[t], squares / residual_variances)
+    return result
 
 
 @summing
-def _dot(one: Floats, other: Floats) -> np.float32:
+def _dot(x: Floats, y: Floats) -> np.float32:
     total = np.float32(0)
-    for i in range(len(one)):
-        total += one[i] * other[i]
+    for i in range(len(x)):
+        total += x[i] * y[i]
     return total
 
 
 @summing
-def _squares(x: Floats, y: Floats, z: Floats, of_x: np.float32, of_y: np.float32) -> np.float32:
+def _residual_squares(
+    x: Floats, y: Floats, z: Floats, r_xz: np.float32, r_yz: np.float32
+) -> np.float32:
+    """Sum the squared products of the residuals of x and y, after regression on z."""
     total = np.float32(0)
     for i in range(len(z)):
-        # The smallest contrasts would be slow to square.
-        product = abs((x[i] - of_x * z[i]) * (y[i] - of_y * z[i])) + np.float32(1e-12)
+        # The tiny term keeps the square out of the subnormal numbers, which are slow.
+        product = abs((x[i] - r_xz * z[i]) * (y[i] - r_yz * z[i])) + np.float32(1e-12)
         total += product * product
     return total
 
@@ -90,27 +112,32 @@ def _squares(x: Floats, y: Floats, z: Floats, of_x: np.float32, of_y: np.float32
 def _products(
     pairs: Ints, shares: Floats, scales: Floats, bits: Bits, triplets: Ints, rules: Bools
 ) -> Floats:
-    """Sums of products among the contrasts of a, b, c and f, as the upper half of a matrix."""
-    tips = len(pairs) + 1
+    """Return, for each triplet, the dot products among the contrasts of a, b, c and f(a, b).
+
+    Only the upper triangle of each 4 × 4 matrix is filled. The first three arguments are the
+    fields of `Contrasts`, and `rules` has each triplet's row of the truth table.
+    """
+    n_tips = len(pairs) + 1
     products = np.zeros((len(triplets), 4, 4))
+    # Within a batch, column i * _BATCH + t holds variable i of triplet t.
     words = np.zeros((bits.shape[1], 4 * _BATCH), np.uint64)
-    values, contrast = np.empty((tips, 4 * _BATCH)), np.empty(4 * _BATCH)
+    values, contrast = np.empty((n_tips, 4 * _BATCH)), np.empty(4 * _BATCH)
     sums = np.empty((4, 4, _BATCH))
     for first in range(0, len(triplets), _BATCH):
         size = min(_BATCH, len(triplets) - first)
         for t in range(size):
-            _gather(bits, triplets[first + t], rules[first + t], words[:, t::_BATCH])
-        for tip in range(tips):
+            _write_variables(bits, triplets[first + t], rules[first + t], words[:, t::_BATCH])
+        for tip in range(n_tips):
             word, bit, row = words[tip // 64], np.uint64(tip % 64), values[tip]
             for k in range(4 * _BATCH):
                 row[k] = 1.0 if word[k] >> bit & np.uint64(1) else 0.0
         sums[:] = 0
-        for step in range(tips - 1):
-            one, other = values[pairs[step, 0]], values[pairs[step, 1]]
+        for step in range(n_tips - 1):
+            node, sister = values[pairs[step, 0]], values[pairs[step, 1]]
             share, scale = shares[step], scales[step]
             for k in range(4 * _BATCH):
-                difference = other[k] - one[k]
-                one[k] += share * difference
+                difference = sister[k] - node[k]
+                node[k] += share * difference
                 contrast[k] = scale * difference
             for i in range(4):
                 for j in range(i, 4):
@@ -124,60 +151,72 @@ def _products(
 
 
 @light
-def _gather(bits: Bits, triplet: Ints, rule: Bools, out: Array) -> None:
-    """Write the words of a, b, c and f(a, b) as four columns."""
+def _write_variables(bits: Bits, triplet: Ints, rule: Bools, out: Array) -> None:
+    """Write the packed words of a, b, c and f(a, b) into the four columns of `out`."""
     for word in range(bits.shape[1]):
-        a, b = bits[triplet[0], word], bits[triplet[1], word]
+        a, b, c = bits[triplet[0], word], bits[triplet[1], word], bits[triplet[2], word]
         f = np.uint64(0)
         for cell, genomes in enumerate((~a & ~b, ~a & b, a & ~b, a & b)):
             if rule[cell]:
                 f |= genomes
-        out[word, 0], out[word, 1], out[word, 2], out[word, 3] = a, b, bits[triplet[2], word], f
+        out[word, _A], out[word, _B], out[word, _C], out[word, _F] = a, b, c, f
 
 
 @light
-def partial(between: float, one: float, other: float) -> float:
-    """A correlation given a third thing, with which the two have these correlations."""
-    left = (1.0 - one * one) * (1.0 - other * other)
-    return float((between - one * other) / np.sqrt(left)) if left > 1e-9 else 0.0
+def _partial_correlation(r_xy: float, r_xz: float, r_yz: float) -> float:
+    """Return the correlation of x and y given z, or zero if z determines one of them."""
+    unexplained = (1.0 - r_xz * r_xz) * (1.0 - r_yz * r_yz)
+    return float((r_xy - r_xz * r_yz) / np.sqrt(unexplained)) if unexplained > 1e-9 else 0.0
 
 
 @light
-def graded(ab: float, ac: float, bc: float) -> float:
-    """The support of three profiles with these correlations, whichever of them is the output."""
-    x, y, z = partial(ab, ac, bc), partial(ac, ab, bc), partial(bc, ab, ac)
-    side, x, y, z = -np.sign(x * y * z), abs(x), abs(y), abs(z)
-    least, middle = min(x, y, z), max(min(x, y), min(max(x, y), z))
-    return float(side * np.rint(min(middle, AGAINST * least, 1.0) * _PRECISION) / _PRECISION)
+def triangle_support(ab: float, ac: float, bc: float) -> float:
+    """Return the triangle support of three correlations. It is the same whichever profile is c."""
+    x, y = _partial_correlation(ab, ac, bc), _partial_correlation(ac, ab, bc)
+    z = _partial_correlation(bc, ab, ac)
+    sign = -np.sign(x * y * z)
+    x, y, z = abs(x), abs(y), abs(z)
+    weakest, middle = min(x, y, z), max(min(x, y), min(max(x, y), z))
+    size = min(middle, WEAKEST_FACTOR * weakest, 1.0)
+    return float(sign * np.rint(size * _PRECISION) / _PRECISION)
 
 
 @compiled
-def _weakest(products: Floats, rules: Bools, is_sharp: Bools) -> Floats:
+def _support_from_products(products: Floats, rules: Bools, is_sharp: Bools) -> Floats:
     result, r = np.empty(len(products)), np.empty((4, 4))
-    c, f = 2, 3
     for t in range(len(products)):
-        sums = products[t]
+        sums, rule = products[t], rules[t]
         for i in range(4):
             for j in range(i, 4):
                 r[i, j] = sums[i, j] / np.sqrt(sums[i, i] * sums[j, j])
-        rule, fit, link = rules[t], 1.0, 1.0
         is_xor = rule[0] == rule[3] and rule[1] == rule[2]
+        # Each is the weaker of two correlations of c: with f given an input, and with an input.
+        with_rule = with_input = 1.0
         for x in range(2):
-            fit = min(fit, partial(r[c, f], r[x, c], r[x, f]))
-            direction = int(rule[3]) - int(rule[0]) + int(rule[2 - x]) - int(rule[1 + x])
-            link = min(
-                link, _with_cell(sums, 1 - 2 * x, rule[3]) if is_xor else direction * r[x, c]
-            )
-        result[t] = -1.0 if is_xor else graded(r[0, 1], r[0, c], r[1, c])
-        if is_xor or (is_sharp[t] and link >= LINK and abs(r[0, 1]) <= APART * link):
-            result[t] = max(result[t], np.rint(min(fit, AGAINST * link) * _PRECISION) / _PRECISION)
+            with_rule = min(with_rule, _partial_correlation(r[_C, _F], r[x, _C], r[x, _F]))
+            if is_xor:
+                with_input = min(with_input, _correlation_with_cell(sums, 1 - 2 * x, rule[3]))
+            else:
+                # This is 1 if the rule has c rise with the input x, and -1 if it has c fall.
+                direction = int(rule[3]) - int(rule[0]) + int(rule[2 - x]) - int(rule[1 + x])
+                with_input = min(with_input, direction * r[x, _C])
+        result[t] = -1.0 if is_xor else triangle_support(r[_A, _B], r[_A, _C], r[_B, _C])
+        inputs_differ = abs(r[_A, _B]) <= MAX_INPUT_CORRELATION_RATIO * with_input
+        if is_xor or (is_sharp[t] and with_input >= MIN_SHARP_CORRELATION and inputs_differ):
+            rule_support = min(with_rule, WEAKEST_FACTOR * with_input)
+            result[t] = max(result[t], np.rint(rule_support * _PRECISION) / _PRECISION)
     return result
 
 
 @light
-def _with_cell(sums: Floats, side: int, even: bool) -> float:
-    """The correlation of c with one cell of an XOR, which is f ± (a − b), or f ± (a + b)."""
-    a, b = side, side if even else -side
-    variance = sums[0, 0] + sums[1, 1] + sums[3, 3]
-    variance += 2 * (a * b * sums[0, 1] + a * sums[0, 3] + b * sums[1, 3])
-    return float((a * sums[0, 2] + b * sums[1, 2] + sums[2, 3]) / np.sqrt(variance * sums[2, 2]))
+def _correlation_with_cell(sums: Floats, sign: int, is_xnor: bool) -> float:
+    """Return the correlation of c with one of the two cells in which XOR or XNOR expects it.
+
+    Up to scale and a constant, those cells are f ± (a − b) for XOR, and f ± (a + b) for XNOR.
+    `sign` picks one of them, and `sums` is a matrix from `_products`.
+    """
+    of_a, of_b = sign, sign if is_xnor else -sign
+    variance = sums[_A, _A] + sums[_B, _B] + sums[_F, _F]
+    variance += 2 * (of_a * of_b * sums[_A, _B] + of_a * sums[_A, _F] + of_b * sums[_B, _F])
+    covariance = of_a * sums[_A, _C] + of_b * sums[_B, _C] + sums[_C, _F]
+    return float(covariance / np.sqrt(variance * sums[_C, _C]))

@@ -6,101 +6,107 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.triplets import logic
-from phylomotif.analysis.triplets.prepare import Usable
+from phylomotif.analysis.triplets.selection import SearchProfiles
 from phylomotif.compute.arrays import Array, Bools, Ints
 
-COUNTS = tuple(f"n{state:03b}" for state in range(8))
+#: The columns that count the genomes in each state. The digits are the values of a, b and c.
+COUNT_COLUMNS = tuple(f"n{state:03b}" for state in range(8))
+#: A long table is made and written in chunks of this many rows, which bounds memory.
+ROWS_PER_CHUNK = 50_000
+#: A direction of a rule holds if it is broken by at most this share of each cell that it speaks of.
+#: The value is a convention that leaves room for errors of annotation.
+MAX_EXCEPTION_SHARE = 0.1
 
-#: A direction of a rule holds if at most this share of each cell on its side breaks it.
-TOLERANCE = 0.1
-
-_KINDS = np.array(
-    [
-        "",
-        "parts needed together",
-        "shut out by both together",
-        "a part shared by two systems",
-        "three alternatives",
-        "one input, unless replaced",
-        "one input, or in place of the other",
-        "exactly one",
-        "both or neither",
-    ],
-    object,
-)
-_CONNECTIVES = {"loosely": "mostly iff"}
-_HOLDS = np.array(["loosely", "only if", "if", "iff"], object)
+#: The column `kind` says what each type means biologically.
+_KINDS = {
+    logic.AND: "parts needed together",
+    logic.NAND: "shut out by both together",
+    logic.OR: "a part shared by two systems",
+    logic.NOR: "three alternatives",
+    logic.AND_NOT: "one input, unless replaced",
+    logic.NOT_OR: "one input, or in place of the other",
+    logic.XOR: "exactly one",
+    logic.XNOR: "both or neither",
+}
+#: The values of the column `holds`, indexed by 2 × (f is sufficient for c) + (f is necessary).
+_CLAIMS = np.array(["loosely", "only if", "if", "iff"], object)
 
 
-def frame(
+def hit_table(
     hits: Array,
-    usable: Usable,
-    names: Mapping[str, str],
+    profiles: SearchProfiles,
+    labels: Mapping[str, str],
     *,
     raw: bool,
     first_rank: int = 1,
     min_cell: int = 0,
     qualified: bool = False,
 ) -> pd.DataFrame:
-    """What describes each hit. A family without a name keeps its id. See `logic.filled`.
+    """Return a row for each hit, with the columns that both tests share.
 
-    A rule claims "iff", or if it is `qualified` only the direction that holds.
+    `labels` maps family ids to the names that the rules use. A family without one keeps its id.
+    `logic.fill_small_cells` uses `min_cell`. If `qualified` is true, a rule claims only the
+    direction that holds, as in "c if a or b". Otherwise every rule is worded with "iff".
     """
-    rows, types = np.ascontiguousarray(hits["members"]), hits["type"].astype(np.int64)
-    counts = logic.tabulate(usable.bits, usable.present.shape[1], rows)
-    ids = np.array([members[0] for members in usable.members], object)
-    merged = np.array([",".join(members) for members in usable.members], object)
-    labels = np.array([names.get(family) or family for family in ids], object)
-    judged, expected = logic.filled(counts, min_cell), logic.PREDICTS[types]
-    values = logic.score(judged, raw)[1]
-    holds = _holds(judged, expected)
+    members, types = np.ascontiguousarray(hits["members"]), hits["type"].astype(np.int64)
+    ids = np.array([families[0] for families in profiles.families], object)
+    merged_ids = np.array([",".join(families) for families in profiles.families], object)
+    names = np.array([labels.get(family) or family for family in ids], object)
+    counts = logic.count_states(profiles.bits, profiles.n_genomes, members)
+    filled_counts = logic.fill_small_cells(counts, min_cell)
+    _, coefficients = logic.best_rules(filled_counts, raw)
+    holds = _directions_that_hold(filled_counts, logic.TRUTH_TABLE[types])
     claims = holds if qualified else np.full(len(hits), "iff", object)
     columns = {
         "rank": np.arange(len(hits)) + first_rank,
-        **{role: ids[rows[:, i]] for i, role in enumerate("abc")},
+        **{role: ids[members[:, i]] for i, role in enumerate("abc")},
         "type": types,
-        "rule": [
-            f"{c} {_CONNECTIVES.get(claim, claim)} {logic.CONDITIONS[kind].format(a=a, b=b)}"
-            for kind, claim, (a, b, c) in zip(
-                types.tolist(), claims, labels[rows].tolist(), strict=True
-            )
-        ],
+        "rule": list(map(_rule_text, types.tolist(), claims, names[members].tolist())),
         "delta_u": hits["delta_u"],
         "holds": holds,
-        "breaks": _listed(counts * breaking_cells(types, claims)),
-        **{name: counts[:, state].astype(np.int64) for state, name in enumerate(COUNTS)},
-        **{f"u_{given}": values[:, i] for i, given in enumerate("fab", 1)},
-        **{f"{role}_members": merged[rows[:, i]] for i, role in enumerate("abc")},
+        "breaks": list(map(_counts_text, (counts * breaking_states(types, claims)).tolist())),
+        **{name: counts[:, state].astype(np.int64) for state, name in enumerate(COUNT_COLUMNS)},
+        **{name: coefficients[:, i] for i, name in enumerate(("u_f", "u_a", "u_b"), 1)},
+        **{f"{role}_members": merged_ids[members[:, i]] for i, role in enumerate("abc")},
     }
     return pd.DataFrame(columns)
 
 
-def breaking_cells(types: Ints, claims: Array) -> Bools:
-    """For each rule, which of the eight `COUNTS` contradict what it claims.
+def breaking_states(types: Ints, claims: Array) -> Bools:
+    """Mark, in a row for each rule, which of the eight states contradict what it claims.
 
     A claim is a value of the column `holds`. "c if ..." is broken only where the condition is met
     and c is missing, and "c only if ..." only where c occurs without the condition.
     """
-    is_met, has_c = logic.PREDICTS[types].repeat(2, axis=1), np.arange(8) % 2 == 1
+    is_met = logic.TRUTH_TABLE[types].repeat(2, axis=1)
+    has_c = np.arange(8) % 2 == 1
     is_sufficient, is_necessary = (claims != "only if")[:, None], (claims != "if")[:, None]
     return np.asarray((is_sufficient & is_met & ~has_c) | (is_necessary & ~is_met & has_c))
 
 
-def kinds(types: Ints, avoid: Bools) -> Array:
-    """What each rule means, given whether its inputs `avoid` each other."""
-    return np.where((types == 3) & avoid, "alternatives for one step", _KINDS[types])
+def kinds_of_rules(types: Ints, inputs_avoid: Bools) -> Array:
+    """Return what each rule means. That depends for OR on whether its inputs avoid each other."""
+    kinds = np.array(["", *_KINDS.values()], object)[types]
+    return np.where((types == logic.OR) & inputs_avoid, "alternatives for one step", kinds)
 
 
-def _holds(counts: Ints, expected: Bools) -> Array:
-    against = np.take_along_axis(counts, 2 * np.arange(4) + ~expected, axis=1)
-    broken = against > TOLERANCE * (counts[:, ::2] + counts[:, 1::2])
-    suffices, needed = ~(broken & expected).any(axis=1), ~(broken & ~expected).any(axis=1)
-    return np.asarray(_HOLDS[2 * suffices + needed])
+def _directions_that_hold(counts: Ints, expects_c: Bools) -> Array:
+    """Return the column `holds`. `expects_c` has each rule's row of the truth table."""
+    exceptions = np.where(expects_c, counts[:, ::2], counts[:, 1::2])
+    is_broken = exceptions > MAX_EXCEPTION_SHARE * logic.cell_sizes(counts)
+    is_sufficient = ~(is_broken & expects_c).any(axis=1)
+    is_necessary = ~(is_broken & ~expects_c).any(axis=1)
+    return np.asarray(_CLAIMS[2 * is_sufficient + is_necessary])
 
 
-def _listed(counts: Ints) -> list[str]:
-    """The counts of each row that are not zero, as `n001=3, n110=12`."""
-    return [
-        ", ".join([f"{name}={n}" for name, n in zip(COUNTS, row, strict=True) if n]) or "none"
-        for row in counts.tolist()
-    ]
+def _rule_text(rule_type: int, claim: str, names: list[str]) -> str:
+    """Put a rule into words, as in "AroE iff AroD or AroQ"."""
+    a, b, c = names
+    connective = "mostly iff" if claim == "loosely" else claim
+    return f"{c} {connective} {logic.CONDITIONS[rule_type].format(a=a, b=b)}"
+
+
+def _counts_text(counts: list[int]) -> str:
+    """List the counts that are not zero, as in "n001=3, n110=12"."""
+    parts = [f"{name}={n}" for name, n in zip(COUNT_COLUMNS, counts, strict=True) if n]
+    return ", ".join(parts) or "none"

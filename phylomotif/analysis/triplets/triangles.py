@@ -1,9 +1,10 @@
-"""Rules in which c rises or falls with each input, found from the correlations of contrasts.
+"""The tree test's search for rules of the types 1 to 6, in which c rises or falls with each input.
 
-Noisy copies of one thing agree with each other whichever is held constant. The inputs of a rule do
-not: given c, the one makes the other less likely. So a rule is a triangle whose three partial
-correlations have a negative product. Its counts must say so too. A sharp rule of inputs that are
-not alike needs the counts alone.
+Noisy copies of one profile go together whichever of them is held constant. The inputs of a rule
+do not: given "c = a or b", a genome that lacks a must have b. So a rule shows as a *triangle* of
+profiles whose three partial correlations have a negative product. This module scans the matrix of
+correlations of contrasts for such triangles, and for possible sharp rules (see `support.py`). It
+checks each against the plain counts of genomes, and decides which profile is the output.
 """
 
 from collections.abc import Iterator
@@ -12,214 +13,252 @@ from dataclasses import dataclass
 import numpy as np
 
 from phylomotif.analysis.triplets import logic
-from phylomotif.analysis.triplets.search import HIT, scored_hits
+from phylomotif.analysis.triplets.hits import HIT, score_triplets
+from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.analysis.triplets.support import (
-    AGAINST,
-    APART,
-    ENOUGH_GENOMES,
-    LINK,
+    LARGE_COHORT,
+    MAX_INPUT_CORRELATION_RATIO,
+    MIN_SHARP_CORRELATION,
+    WEAKEST_FACTOR,
     are_sharp,
-    graded,
     support,
+    triangle_support,
 )
 from phylomotif.compute.arrays import Array, Bits, Bools, Floats, Ints, compiled
 from phylomotif.compute.blocks import Block, Runner
 from phylomotif.descent.contrasts import Contrasts
 
+#: A block covers about this many profiles, and keeps at most this many triangles, which bounds its
+#: time and memory. If it finds more, it raises its own floor of support.
 _ROWS_PER_BLOCK = 200
-#: A block keeps at most so many triangles. If it has more, it raises its own floor.
-_ROOM = 1 << 17
-#: So many pairs of inputs are tried for the average c of a sharp rule.
-_PAIRS = 400
-#: How many standard errors the counts of a rule must be from those of noisy copies. Fewer do
-#: if two of its profiles correlate by under `UNLIKE`, since copies would be more alike.
-LEAST_Z, LEAST_Z_IF_UNLIKE, UNLIKE = 3.0, 2.0, 0.3
+_MAX_BLOCK_TRIANGLES = 1 << 17
+#: To bound the search for sharp rules, the average output gets at most about this many pairs of
+#: inputs. The value is a judgement.
+_MAX_SHARP_PAIRS = 400
+#: In the plain counts, each two profiles must go together, or apart, given the third by this
+#: z-score. The lower one suffices if two of them correlate by less than `MIN_COPY_CORRELATION`,
+#: since noisy copies would be more alike. All three values are judgements.
+MIN_Z = 3.0
+MIN_Z_IF_DISSIMILAR = 2.0
+MIN_COPY_CORRELATION = 0.3
 
 
 @dataclass(frozen=True)
-class Triangles:
-    """The rules among some profiles. Each has a `chosen` one, and exactly one from `decoys` on.
+class TriangleSearch:
+    """A search among real profiles, which may be followed by decoys.
 
-    `link` is their `least_link`.
+    Attributes
+    ----------
+    bits, correlation
+        The packed profiles, and the matrix of the correlations of their `contrasts`.
+    is_requested
+        Every triplet includes a row that is marked here.
+    n_real
+        The number of real profiles. If decoys follow, every triplet includes exactly one of them.
+    min_sharp_correlation
+        The result of `sharp_search_threshold` for the real profiles.
     """
 
     bits: Bits
-    genomes: int
-    contrasts: Contrasts
     correlation: Floats
-    chosen: Bools
-    decoys: int
+    is_requested: Bools
+    n_real: int
+    n_genomes: int
+    contrasts: Contrasts
+    settings: Settings
     min_cell: int
-    min_delta_u: float | None
-    raw: bool
-    link: float
+    min_sharp_correlation: float
 
-    def hits(self, floor: float, runner: Runner, label: str) -> Iterator[tuple[Array, float]]:
-        """Arrays of `HIT`, each with the support from which it is complete: `floor` if it can."""
-        blocks = len(self.bits) // _ROWS_PER_BLOCK + 1
-        for found, reached in runner(label, _block, (self, floor, blocks), blocks):
-            yield found, float(reached)
+    def hits(self, floor: float, runner: Runner) -> Iterator[tuple[Array, float]]:
+        """Yield each block's hits with a support of `floor` or more, and the floor that it used."""
+        n_blocks = len(self.bits) // _ROWS_PER_BLOCK + 1
+        for hits, floor_used in runner("Triplets", _block, (self, floor, n_blocks), n_blocks):
+            yield hits, float(floor_used)
+
+    def as_rules(self, triangles: Ints) -> Array:
+        """Turn each row of three profiles into the rule with the fewest exceptions, or drop it."""
+        triangles = triangles[differ_from_copies(self._count_states(triangles))]
+        forms = [self._fit_rule(triangles[:, order]) for order in ([0, 1, 2], [0, 2, 1], [1, 2, 0])]
+        rules, exceptions = map(np.array, zip(*forms, strict=True))
+        hits = rules[exceptions.argmin(axis=0), np.arange(len(triangles))]
+        hits = np.asarray(hits[np.isfinite(exceptions.min(axis=0))], HIT)
+        hits["score"] = triangle_supports(self.correlation, np.ascontiguousarray(hits["members"]))
+        is_sharp = are_sharp(hits, self.n_genomes)
+        hits["score"][is_sharp] = support(self.contrasts, self.bits, hits[is_sharp])
+        return hits
+
+    def _count_states(self, triplets: Ints) -> Ints:
+        return logic.count_states(self.bits, self.n_genomes, np.ascontiguousarray(triplets))
+
+    def _fit_rule(self, triplets: Ints) -> tuple[Array, Floats]:
+        """Return a hit for each row (a, b, c), and the number of genomes that break its rule.
+
+        That number is infinite if the rule is not admissible. A rule must go in the directions of
+        its partial correlations. Only one cell may be under `min_cell`: "both" for OR and NOR,
+        since alternatives may never meet, or "neither" for AND.
+        """
+        rules, exceptions = np.zeros(len(triplets), HIT), np.full(len(triplets), np.inf)
+        counts = self._count_states(triplets)
+        few_neither, few_b, few_a, few_both = (logic.cell_sizes(counts) < self.min_cell).T
+        is_scored = ~(few_a | few_b | (few_neither & few_both))
+        scored, raw = np.ascontiguousarray(triplets[is_scored]), self.settings.raw
+        hits = score_triplets(self.bits, self.n_genomes, scored, raw=raw, min_cell=self.min_cell)
+        a, b, c = hits["members"].T
+        r, types = self.correlation, hits["type"]
+        is_admissible = (r[a, c] - r[a, b] * r[b, c]) * logic.DIRECTIONS[types, 0] > 0
+        is_admissible &= (r[b, c] - r[a, b] * r[a, c]) * logic.DIRECTIONS[types, 1] > 0
+        is_admissible &= ~few_neither[is_scored] | (types == logic.AND)
+        is_admissible &= ~few_both[is_scored] | (types == logic.OR) | (types == logic.NOR)
+        if self.settings.min_delta_u is not None:
+            is_admissible &= hits["delta_u"] >= self.settings.min_delta_u
+        # The states are counted again, because a and b may have changed places.
+        counts = self._count_states(hits["members"])
+        n_broken = np.where(logic.TRUTH_TABLE[types], counts[:, ::2], counts[:, 1::2]).sum(axis=1)
+        # "a iff c and not b" excuses some genomes that break "c iff a or b". So that the plainer
+        # rule is preferred, the exceptions to the types 5 and 6 count twice.
+        n_broken = n_broken * np.where(types >= logic.AND_NOT, 2, 1)
+        rules[is_scored], exceptions[is_scored] = hits, np.where(is_admissible, n_broken, np.inf)
+        return rules, exceptions
 
 
-def least_link(correlation: Floats, genomes: int) -> float:
-    """How well the inputs of a sharp rule must follow c for it to be sought.
+def sharp_search_threshold(correlation: Floats, n_genomes: int) -> float:
+    """Return how well both inputs must correlate with c for a sharp rule to be sought.
 
-    It rises where many profiles go together, as in a pangenome, to bound the search.
+    Where many profiles go together, as in a pangenome, the threshold rises in steps of 15% until
+    the search is small enough. A large cohort gets one that no correlation reaches.
     """
-    link, most = LINK if genomes < ENOUGH_GENOMES else 2.0, 2 * _PAIRS * len(correlation)
-    while link < 1 and (((abs(correlation) >= link).sum(axis=1) - 1.0) ** 2).sum() > most:
-        link *= 1.15
-    return link
+    threshold = MIN_SHARP_CORRELATION if n_genomes < LARGE_COHORT else 2.0
+    while threshold < 1:
+        n_inputs = (abs(correlation) >= threshold).sum(axis=1) - 1.0
+        if (n_inputs**2).sum() / 2 <= _MAX_SHARP_PAIRS * len(correlation):
+            break
+        threshold *= 1.15
+    return threshold
 
 
-def _block(shared: tuple[Triangles, float, int], block: int) -> Block:
-    own, floor, blocks = shared
-    rows = np.arange(block, own.decoys, blocks)
-    members, supports = np.empty((_ROOM, 3), np.int32), np.empty(_ROOM)
-    while (
-        size := _search(
-            own.correlation, own.chosen, rows, own.decoys, floor, own.link, members, supports
-        )
-    ) < 0:
-        floor = float(np.median(supports)) + 1e-6
-    found = _as_rules(own, members[:size])
-    return found[found["score"] >= floor], np.array(floor)
-
-
-def _as_rules(own: Triangles, members: Ints) -> Array:
-    """Each three as the rule with the fewest exceptions, if any of them can be the output."""
-    members = members[beyond_copies(logic.tabulate(own.bits, own.genomes, members))]
-    forms = [_with_output(own, members[:, order]) for order in ([0, 1, 2], [0, 2, 1], [1, 2, 0])]
-    rules, exceptions = map(np.array, zip(*forms, strict=True))
-    found = rules[exceptions.argmin(axis=0), np.arange(len(members))]
-    found = np.asarray(found[np.isfinite(exceptions.min(axis=0))], HIT)
-    found["score"] = _graded(own.correlation, np.ascontiguousarray(found["members"]))
-    is_sharp = are_sharp(found, own.genomes)
-    found["score"][is_sharp] = support(own.contrasts, own.bits, found[is_sharp])
-    return found
+def _block(job: tuple[TriangleSearch, float, int], block: int) -> Block:
+    """Search from every `n_blocks`-th profile, and return the hits and the floor that was used."""
+    search, floor, n_blocks = job
+    rows = np.arange(block, search.n_real, n_blocks)
+    triangles = np.empty((_MAX_BLOCK_TRIANGLES, 3), np.int32)
+    bounds = np.empty(_MAX_BLOCK_TRIANGLES)
+    inputs = (search.correlation, search.is_requested, search.n_real, search.min_sharp_correlation)
+    while (n_found := _scan(*inputs, rows, floor, triangles, bounds)) < 0:
+        # There were too many, so try again from just above the median of those that fitted.
+        floor = float(np.median(bounds)) + 1e-6
+    hits = search.as_rules(triangles[:n_found])
+    return hits[hits["score"] >= floor], np.array(floor)
 
 
 @compiled
-def beyond_copies(counts: Ints) -> Bools:
-    """For each eight counts, whether each two profiles go together, or apart, given the third.
+def differ_from_copies(counts: Ints) -> Bools:
+    """Tell, for each row of eight counts, whether it is unlike three noisy copies of one profile.
 
-    The test is Mantel and Haenszel's. The product of the three signs must be negative.
+    Each two profiles are tested for association given the third, by the Mantel-Haenszel test. All
+    three z-scores must be large enough, and their product must be negative.
     """
     passes = np.empty(len(counts), np.bool_)
     for t in range(len(counts)):
-        least, product, needed = np.inf, 1.0, LEAST_Z
-        for third, one, two in ((1, 2, 4), (2, 4, 1), (4, 1, 2)):
+        weakest_z, product, required_z = np.inf, 1.0, MIN_Z
+        # These are the three profiles' bits in the number of a state.
+        for given, x, y in ((1, 2, 4), (2, 4, 1), (4, 1, 2)):
             excess, variance = 0.0, 1e-12
-            neither = first = second = both = 0.0
-            for state in (0, third):
-                w, x = float(counts[t, state]), float(counts[t, state + one])
-                y, z = float(counts[t, state + two]), float(counts[t, state + one + two])
-                n = max(w + x + y + z, 2.0)
-                excess += (w * z - x * y) / n
-                variance += (w + x) * (y + z) * (w + y) * (x + z) / (n * n * (n - 1))
-                neither, first, second, both = neither + w, first + x, second + y, both + z
-            least, product = min(least, abs(excess) / np.sqrt(variance)), product * excess
-            margins = (neither + first) * (second + both) * (neither + second) * (first + both)
-            if abs(neither * both - first * second) < UNLIKE * np.sqrt(margins):
-                needed = LEAST_Z_IF_UNLIKE
-        passes[t] = product < 0 and least >= needed
+            # n10 counts the genomes with x but not y in one stratum, and t10 those in both.
+            t00 = t10 = t01 = t11 = 0.0
+            for stratum in (0, given):
+                n00, n10 = float(counts[t, stratum]), float(counts[t, stratum + x])
+                n01, n11 = float(counts[t, stratum + y]), float(counts[t, stratum + x + y])
+                n = max(n00 + n10 + n01 + n11, 2.0)
+                excess += (n00 * n11 - n10 * n01) / n
+                margins = (n00 + n10) * (n01 + n11) * (n00 + n01) * (n10 + n11)
+                variance += margins / (n * n * (n - 1))
+                t00, t10, t01, t11 = t00 + n00, t10 + n10, t01 + n01, t11 + n11
+            weakest_z = min(weakest_z, abs(excess) / np.sqrt(variance))
+            product *= excess
+            # This compares the plain correlation of the two profiles with the limit.
+            margins = (t00 + t10) * (t01 + t11) * (t00 + t01) * (t10 + t11)
+            if abs(t00 * t11 - t10 * t01) < MIN_COPY_CORRELATION * np.sqrt(margins):
+                required_z = MIN_Z_IF_DISSIMILAR
+        passes[t] = product < 0 and weakest_z >= required_z
     return passes
 
 
 @compiled
-def _graded(r: Floats, members: Ints) -> Floats:
-    supports = np.empty(len(members))
-    for t in range(len(members)):
-        a, b, c = members[t, 0], members[t, 1], members[t, 2]
-        supports[t] = graded(float(r[a, b]), float(r[a, c]), float(r[b, c]))
+def triangle_supports(r: Floats, triplets: Ints) -> Floats:
+    """Return the triangle support of each row of three indices into the correlation matrix `r`."""
+    supports = np.empty(len(triplets))
+    for t in range(len(triplets)):
+        a, b, c = triplets[t, 0], triplets[t, 1], triplets[t, 2]
+        supports[t] = triangle_support(float(r[a, b]), float(r[a, c]), float(r[b, c]))
     return supports
 
 
-def _with_output(own: Triangles, members: Ints) -> tuple[Array, Floats]:
-    """The best type of each row (a, b, c), and how many break it: infinitely many if it is unfit.
-
-    A rule must go in the directions of its partial correlations. One cell may be too small: that
-    of both inputs for alternatives, or that of neither for parts that are needed together.
-    """
-    members = np.ascontiguousarray(members)
-    counts = logic.tabulate(own.bits, own.genomes, members)
-    is_small = counts[:, ::2] + counts[:, 1::2] < own.min_cell
-    kept = ~(is_small[:, 1] | is_small[:, 2] | is_small[:, 0] & is_small[:, 3])
-    rules, exceptions = np.zeros(len(members), HIT), np.full(len(members), np.inf)
-    found = scored_hits(own.bits, own.genomes, members[kept], raw=own.raw, min_cell=own.min_cell)
-    (a, b, c), r, types, is_small = (
-        found["members"].T,
-        own.correlation,
-        found["type"],
-        is_small[kept],
-    )
-    fits = (r[a, c] - r[a, b] * r[b, c]) * logic.DIRECTIONS[types, 0] > 0
-    fits &= (r[b, c] - r[a, b] * r[a, c]) * logic.DIRECTIONS[types, 1] > 0
-    fits &= (~is_small[:, 0] | (types == 1)) & (~is_small[:, 3] | (types == 3) | (types == 4))
-    if own.min_delta_u is not None:
-        fits &= found["delta_u"] >= own.min_delta_u
-    counts = logic.tabulate(own.bits, own.genomes, np.ascontiguousarray(found["members"]))
-    broken = np.where(logic.PREDICTS[types], counts[:, ::2], counts[:, 1::2]).sum(axis=1)
-    # "a iff c and not b" excuses some that break "c iff a or b", so it must do far better.
-    broken = broken * np.where(types >= 5, 2, 1)
-    rules[kept], exceptions[kept] = found, np.where(fits, broken, np.inf)
-    return rules, exceptions
-
-
 @compiled
-def _search(
+def _scan(
     r: Floats,
-    chosen: Bools,
+    is_requested: Bools,
+    n_real: int,
+    min_sharp_correlation: float,
     rows: Ints,
-    decoys: int,
     floor: float,
-    sharp: float,
-    members: Ints,
-    supports: Floats,
+    triangles: Ints,
+    bounds: Floats,
 ) -> int:
-    """Fill in each three rows that may have this support, and count them; -1 if they do not fit.
+    """Write the triangles that may reach a support of `floor`, and upper bounds on their support.
 
-    Each is reached from its strongest side, which has a correlation of at least f / (1 + f), or a
-    sharp rule's link.
+    Return their number, or -1 if they do not fit. A triangle is reached once, from its strongest
+    side (i, j), where i is one of `rows`. Its third profile is k, and x, y and z are the
+    correlations of (i, j), (i, k) and (j, k). For triangle support, |x| must be at least
+    floor / (1 + floor). The factors 0.99, 0.999 and 1.001 ease each bound against float32 rounding.
     """
-    found, size, one = 0, len(r), np.float32(1)
-    weakest, likely = np.float32(0.99 * (floor / AGAINST) ** 2), np.empty(size, np.bool_)
-    link, apart = np.float32(0.999 * max(sharp, floor / AGAINST)), np.float32(1.001 * APART)
+    n_found, size, one = 0, len(r), np.float32(1)
+    min_square = np.float32(0.99 * (floor / WEAKEST_FACTOR) ** 2)
+    min_sharp = np.float32(0.999 * max(min_sharp_correlation, floor / WEAKEST_FACTOR))
+    max_ratio = np.float32(1.001 * MAX_INPUT_CORRELATION_RATIO)
+    is_possible = np.empty(size, np.bool_)
     for i in rows:
         for j in range(i + 1, size):
             x = r[i, j]
-            if not min(0.999 * floor / (1 + floor), link) <= abs(x) < 0.99999:
+            # Two profiles that correlate perfectly have no partial correlations.
+            if not min(0.999 * floor / (1 + floor), min_sharp) <= abs(x) < 0.99999:
                 continue
-            first, last = (decoys, size) if j < decoys < size else (0, decoys)
-            of_i, of_j, limit, left, some = r[i, first:], r[j, first:], abs(x), one - x * x, False
-            for k in range(last - first):
-                y, z = of_i[k], of_j[k]
-                u, v = y - x * z, z - x * y
-                more, less = max(abs(y), abs(z)), min(abs(y), abs(z))
-                is_negative = (
-                    (u * v * (x - y * z) < 0)
-                    & (u * u >= weakest * left * (one - z * z))
-                    & (v * v >= weakest * left * (one - y * y))
+            # If there are decoys and j is real, then k must be a decoy. Otherwise k is real.
+            first, stop = (n_real, size) if j < n_real < size else (0, n_real)
+            r_i, r_j = r[i, first:], r[j, first:]
+            strongest, unexplained = abs(x), one - x * x
+            # This first loop has no branches, so that the compiler can use vector instructions.
+            any_possible = False
+            for k in range(stop - first):
+                y, z = r_i[k], r_j[k]
+                # These are the numerators of the partial correlations of (i, k) and (j, k).
+                partial_y, partial_z = y - x * z, z - x * y
+                higher, lower = max(abs(y), abs(z)), min(abs(y), abs(z))
+                may_be_triangle = (
+                    (partial_y * partial_z * (x - y * z) < 0)
+                    & (partial_y * partial_y >= min_square * unexplained * (one - z * z))
+                    & (partial_z * partial_z >= min_square * unexplained * (one - y * y))
                 )
-                likely[k] = (more <= limit) & (
-                    is_negative | (more >= link) & (less <= apart * more)
-                )
-                some |= likely[k]
-            for k in range(first, last if some else first):
-                if not likely[k - first] or not (chosen[i] or chosen[j] or chosen[k]):
+                may_be_sharp = (higher >= min_sharp) & (lower <= max_ratio * higher)
+                is_possible[k] = (higher <= strongest) & (may_be_triangle | may_be_sharp)
+                any_possible |= is_possible[k]
+            for k in range(first, stop if any_possible else first):
+                if not is_possible[k - first]:
+                    continue
+                if k in (i, j) or not (is_requested[i] or is_requested[j] or is_requested[k]):
                     continue
                 y, z = r[i, k], r[j, k]
                 # Of equally strong sides, the one with the earliest rows counts.
-                if k in (i, j) or (abs(y) == limit and k < j) or (abs(z) == limit and k < i):
+                if (abs(y) == strongest and k < j) or (abs(z) == strongest and k < i):
                     continue
-                bound, more = graded(float(x), float(y), float(z)), max(abs(y), abs(z))
-                if more >= link and min(abs(y), abs(z)) <= apart * more:
-                    bound = max(bound, 1.001 * AGAINST * more)
+                bound = triangle_support(float(x), float(y), float(z))
+                higher, lower = max(abs(y), abs(z)), min(abs(y), abs(z))
+                if higher >= min_sharp and lower <= max_ratio * higher:
+                    bound = max(bound, 1.001 * WEAKEST_FACTOR * higher)
                 if bound >= floor:
-                    if found == len(supports):
+                    if n_found == len(bounds):
                         return -1
                     low, high = min(i, k), max(j, k)
-                    members[found, 0], members[found, 1] = low, i + j + k - low - high
-                    members[found, 2], supports[found] = high, bound
-                    found += 1
-    return found
+                    triangles[n_found, 0], triangles[n_found, 1] = low, i + j + k - low - high
+                    triangles[n_found, 2], bounds[n_found] = high, bound
+                    n_found += 1
+    return n_found

@@ -1,54 +1,68 @@
-"""Gathering the near-copies of a rule, which the many families of one system give."""
+"""Gathering the near-copies of a rule into one finding.
+
+The many families of one system have similar profiles, so one biological rule gives many triplets.
+The best of them is the *finding*, and the others are its *variants*.
+"""
 
 import numpy as np
 
 from phylomotif.compute.arrays import Bits, Floats, Ints, compiled, light, popcount
 
-#: Two profiles whose contrasts correlate this much can stand for each other in a rule.
-ALIKE = 0.4
+#: Two profiles whose contrasts correlate by at least this much can stand for each other in a rule,
+#: or in a replacement. The value is a judgement.
+MIN_CORRELATION_TO_MERGE = 0.4
 
 
-def leaders(triplets: Ints, correlation: Floats) -> Ints:
-    """For each triplet, best first, the earliest that it is a variant of: perhaps itself.
+def assign_findings(triplets: Ints, correlation: Floats) -> Ints:
+    """Return the index of each triplet's finding. A finding gets its own index.
 
-    A variant's three profiles are alike to the three of a triplet that is no variant, in any order.
+    `triplets` holds rows of three profiles, best first. A triplet is a variant of the first earlier
+    finding whose three profiles, in any order, can each stand for one of its own.
     """
-    near = np.zeros((len(correlation), len(triplets) // 64 + 1), np.uint64)
-    return _leaders(np.ascontiguousarray(triplets), correlation, near)
+    similar_findings = np.zeros((len(correlation), len(triplets) // 64 + 1), np.uint64)
+    return _assign_findings(np.ascontiguousarray(triplets), correlation, similar_findings)
 
 
 @compiled
-def _leaders(triplets: Ints, r: Floats, near: Bits) -> Ints:
-    """`near[f]` has a bit for each leader so far that has a member alike to the profile f."""
-    leader, leading, count = np.arange(len(triplets)), np.arange(len(triplets)), 0
+def _assign_findings(triplets: Ints, r: Floats, similar_findings: Bits) -> Ints:
+    """Do the work of `assign_findings`, with an index that spares most comparisons.
+
+    Bit n of `similar_findings[p]` is set if the n-th finding has a profile that can stand for p.
+    """
+    finding_of, nth_finding = np.arange(len(triplets)), np.arange(len(triplets))
+    n_findings = 0
     for t in range(len(triplets)):
-        own = triplets[t]
-        one, two, three = near[own[0]], near[own[1]], near[own[2]]
-        for w in range(count // 64 + 1):
-            marks = one[w] & two[w] & three[w]
-            while marks and leader[t] == t:
-                rest = marks & (marks - np.uint64(1))
-                other = leading[64 * w + popcount((marks ^ rest) - np.uint64(1))]
-                leader[t], marks = other if _match(own, triplets[other], r) else t, rest
-            if leader[t] != t:
+        rows = triplets[t]
+        a, b, c = similar_findings[rows[0]], similar_findings[rows[1]], similar_findings[rows[2]]
+        for word in range(n_findings // 64 + 1):
+            candidates = a[word] & b[word] & c[word]
+            while candidates and finding_of[t] == t:
+                # Take the finding of the lowest set bit, and clear that bit.
+                rest = candidates & (candidates - np.uint64(1))
+                finding = nth_finding[64 * word + popcount((candidates ^ rest) - np.uint64(1))]
+                if _is_variant(rows, triplets[finding], r):
+                    finding_of[t] = finding
+                candidates = rest
+            if finding_of[t] != t:
                 break
-        if leader[t] == t:
-            for member in own:
-                for f in range(len(r)):
-                    if r[member, f] >= ALIKE:
-                        near[f, count // 64] |= np.uint64(1) << np.uint64(count % 64)
-            leading[count], count = t, count + 1
-    return leader
+        if finding_of[t] == t:
+            bit = np.uint64(1) << np.uint64(n_findings % 64)
+            for member in rows:
+                for profile in range(len(r)):
+                    if r[member, profile] >= MIN_CORRELATION_TO_MERGE:
+                        similar_findings[profile, n_findings // 64] |= bit
+            nth_finding[n_findings] = t
+            n_findings += 1
+    return finding_of
 
 
 @light
-def _match(one: Ints, other: Ints, r: Floats) -> bool:
+def _is_variant(rows: Ints, other: Ints, r: Floats) -> bool:
+    """Tell whether two triplets match profile for profile, in any of the six orders."""
     for i in range(3):
         for j in range(3):
-            if (
-                i != j
-                and min(r[one[0], other[i]], r[one[1], other[j]], r[one[2], other[3 - i - j]])
-                >= ALIKE
-            ):
-                return True
+            if i != j:
+                weakest = min(r[rows[0], other[i]], r[rows[1], other[j]])
+                if min(weakest, r[rows[2], other[3 - i - j]]) >= MIN_CORRELATION_TO_MERGE:
+                    return True
     return False

@@ -1,1 +1,1 @@
-"""The analysis `pairs` on a study."""
+"""Running `pairs` on a study, and storing, reporting, exporting and evaluating its results."""

@@ -1,24 +1,29 @@
-"""Checking the full ranking of a pairs run against pathways and scored networks."""
+"""`evaluate` for a run of `pairs`: comparing its whole ranking with annotations and networks."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from phylomotif.analysis.pairs import checks
+from phylomotif.analysis.pairs import evaluation
+from phylomotif.analysis.pairs.options import PairOptions
 from phylomotif.analysis.pairs.scoring import rank_pairs
 from phylomotif.api.pairs import plots
-from phylomotif.api.pairs.queries import family_links, protein_links
-from phylomotif.api.pairs.scoring import check_cost
+from phylomotif.api.pairs.cost import check_cost
+from phylomotif.api.pairs.storage import read_family_links, read_protein_links
 from phylomotif.cypher import reads
 from phylomotif.cypher.go import family_terms
 from phylomotif.cypher.runs import Run
 from phylomotif.notices import log
 from phylomotif.outputs.tables import write_tsv
-from phylomotif.study.datasets import StoredDataset, dataset_of
+from phylomotif.study.datasets import dataset_of
 from phylomotif.study.opening import Study
 from phylomotif.study.running import running
 
+#: Tables by their names.
+Tables = dict[str, pd.DataFrame]
+
+#: The names of the tables, each with the function that plots it.
 _PLOTS = {
     "precision-by-rank": plots.plot_precision,
     "string-by-rank": plots.plot_network_scores,
@@ -26,86 +31,83 @@ _PLOTS = {
 }
 
 
-def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
-    """Score the run's pairs again, and write each check to the folder `out` with its plot.
+def evaluate(study: Study, run: Run, *, out: Path) -> Tables:
+    """Score the run's pairs again, and write each table to the folder `out` with its plot.
 
-    The checks are `precision-by-rank`, if families share pathways or GO processes,
-    `string-by-rank`, if the study has a scored network, and `degrees`.
+    Return the tables by name. `precision-by-rank` needs families that share pathways or GO
+    processes, `string-by-rank` needs a network with scores, and `degrees` needs nothing.
     """
-    dataset = dataset_of(study, run)
-    check_cost(study, dataset, run.parameters)
-    truths: dict[str, Mapping[str, Iterable[str]]] = {
+    dataset, options = dataset_of(study, run), PairOptions(**run.parameters)
+    check_cost(study, dataset.profiles, options)
+    sources: dict[str, Mapping[str, Iterable[str]]] = {
         "pathway": {str(f): [p] for f, p in dataset.families["pathway"].dropna().items() if p},
         "GO process": family_terms(study.db),
     }
     with running(study, "evaluate-pairs", run.parameters, dataset) as runner:
-        ranking = rank_pairs(dataset, runner=runner, **run.parameters)
-    precision = _stacked(
-        "truth", {name: checks.precision_by_rank(ranking, t) for name, t in truths.items() if t}
-    )
+        ranking = rank_pairs(dataset, options=options, runner=runner)
+    by_source = {name: evaluation.precision_by_rank(ranking, t) for name, t in sources.items() if t}
+    precision = _stack("truth", by_source)
     if precision.empty:
         log.info(
             "No two scored families share a pathway or a GO process, so precision is not "
             "measured. `phylomotif load families` and `load go` add them."
         )
-    networks = _scored_networks(study, dataset, run.parameters["reference"])
-    string = _stacked(
-        "network", {name: checks.score_by_rank(ranking, links) for name, links in networks}
-    )
-    if string.empty:
+    networks = _scored_networks(study, dataset.profiles.organisms, options.reference)
+    by_name = {name: evaluation.network_score_by_rank(ranking, links) for name, links in networks}
+    network_scores = _stack("network", by_name)
+    if network_scores.empty:
         log.info(
             "No scored network holds these families, so STRING scores are not compared. "
             "`phylomotif load string` and `load family-links` add one."
         )
-    tables = {
-        "precision-by-rank": precision,
-        "string-by-rank": string,
-        "degrees": checks.degrees(ranking),
-    }
-    return _written(tables, out, f"Pairs by the method {run.parameters['method']}")
+    degrees = evaluation.degree_distribution(ranking)
+    tables = {"precision-by-rank": precision, "string-by-rank": network_scores, "degrees": degrees}
+    return _write_with_plots(tables, out, f"Pairs by the method {options.method}")
 
 
-def overlay(
-    checked: Sequence[tuple[Run, Mapping[str, pd.DataFrame]]], out: Path
-) -> dict[str, pd.DataFrame]:
-    """Write each check of several runs as one table, with a column `run`, and one plot."""
-    named = {f"{run.id} ({run.parameters['method']})": tables for run, tables in checked}
+def overlay(evaluated: Sequence[tuple[Run, Tables]], out: Path) -> Tables:
+    """Join the tables that `evaluate` gave for several runs, and draw the runs over each other."""
+    by_run = {f"{run.id} ({run.parameters['method']})": tables for run, tables in evaluated}
     joined = {
-        name: _stacked("run", {run: own[name] for run, own in named.items() if name in own})
+        name: _stack("run", {run: tables[name] for run, tables in by_run.items() if name in tables})
         for name in _PLOTS
     }
-    return _written(joined, out, "Pairs")
+    return _write_with_plots(joined, out, "Pairs")
 
 
-def _written(tables: Mapping[str, pd.DataFrame], out: Path, title: str) -> dict[str, pd.DataFrame]:
+def _write_with_plots(tables: Tables, out: Path, title: str) -> Tables:
+    """Write and plot the tables that have rows, and return those."""
     out.mkdir(parents=True, exist_ok=True)
-    filled = {name: table for name, table in tables.items() if not table.empty}
-    for name, table in filled.items():
+    non_empty = {name: table for name, table in tables.items() if not table.empty}
+    for name, table in non_empty.items():
         write_tsv(out / f"{name}.tsv", table)
         _PLOTS[name](table, out / name, title)
-    return filled
+    return non_empty
 
 
 def _scored_networks(
-    study: Study, dataset: StoredDataset, reference: str | None
+    study: Study, cohort: Sequence[str], reference: str | None
 ) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each network but those of gene order, as links of families.
+    """Yield the name of each network, and its links between families.
 
-    A protein network is read in the reference organism if that has it, and else in the cohort.
+    Networks that were built from gene order, which have a `window`, are skipped. A network of
+    proteins is read in the reference organism if that has it, and otherwise in the whole cohort.
     """
     for name in reads.network_names(study.db):
         network = reads.network(study.db, name)
-        if network is None or any("window" in own for own in network.parameters.values()):
+        if network is None or any("window" in options for options in network.parameters.values()):
             continue
-        holders = [o for o in dataset.profiles.organisms if o in network.parameters]
+        organisms = [organism for organism in cohort if organism in network.parameters]
+        if reference in organisms:
+            organisms = [reference]
         if network.shared:
-            yield name, family_links(study.db, name)
-        elif holders:
-            chosen = [reference] if reference and reference in holders else holders
-            yield name, protein_links(study.db, name, chosen)
+            yield name, read_family_links(study.db, name)
+        elif organisms:
+            yield name, read_protein_links(study.db, name, organisms)
 
 
-def _stacked(column: str, tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+def _stack(column: str, tables: Tables) -> pd.DataFrame:
+    """Join tables end to end, with the key of each in a new first column."""
     if not tables:
         return pd.DataFrame()
     return pd.concat(tables, names=[column]).reset_index(column).reset_index(drop=True)

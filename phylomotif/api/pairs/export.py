@@ -1,4 +1,4 @@
-"""The files of a run of `pairs`."""
+"""Exporting a run of `pairs` or `replacements`. `registry.py` says what the constants mean."""
 
 from phylomotif.api.common.exporting import Export
 
@@ -7,6 +7,7 @@ ON_REQUEST = ("loci",)
 
 
 def write(export: Export) -> None:
+    """Write the tables, and a graph that has an edge between the two families of each pair."""
     export.write_tables()
     rows = export.table.to_dict("records")
     export.write_graph([(f"family:{row['a']}", f"family:{row['b']}", row) for row in rows])

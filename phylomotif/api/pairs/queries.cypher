@@ -4,11 +4,6 @@ MATCH (a:Family {id: row.a}), (b:Family {id: row.b})
 CREATE (a)-[:COEVOLVES {run: $run, method: $method, score: row.score, rank: row.rank,
                         sign: row.sign, q_value: row.q_value}]->(b)
 
-// name: replace
-UNWIND $rows AS row
-MATCH (a:Family {id: row.a}), (b:Family {id: row.b})
-CREATE (a)-[r:REPLACES]->(b) SET r = row {.*, a: null, b: null, run: $run}
-
 // name: family_links
 MATCH (a)-[r:LINKED {network: $network}]->(b) WHERE r.score IS NOT NULL
 RETURN collect(a.id), collect(b.id), collect(r.score)

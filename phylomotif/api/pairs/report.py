@@ -1,15 +1,20 @@
 """The report's chapter on a run of `pairs`."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import pandas as pd
 
 from phylomotif.api.common.reporting import MOST_ROWS, Subject, cells
+from phylomotif.api.pairs.wording import SIGN_NOTE
 from phylomotif.compute.arrays import distinct
 from phylomotif.cypher import results
 from phylomotif.outputs.chapters import Chapter, Families, Listing
 
 _COLUMNS = ["rank", "a", "b", "score", "sign", "q_value", "descriptions"]
+_GROUP_COLUMNS = ["rank", "families", "size", "carriers", "changes"]
+_GROUP_NOTE = "These families travel together. Their pairs are damped, and mostly not listed above."
+#: The sentence on the method `tree` for the report's methods paragraph.
 TREE_METHOD = (
     "Pairs of families were scored by the correlation of their contrasts, after removing genome "
     "size, damping patterns that many families share, and lowering scores that few events carry "
@@ -18,51 +23,48 @@ TREE_METHOD = (
 
 
 def chapter(subject: Subject) -> Chapter:
-    run, outlined = subject.run, subject.outline("Co-evolving pairs")
-    table = _by_profiles(subject, subject.stored.head(MOST_ROWS))
+    """Return the run's answer, its methods, and its tables of pairs and of groups."""
+    run, outline = subject.run, subject.outline("Co-evolving pairs")
+    table = _merge_identical_profiles(subject, subject.stored.head(MOST_ROWS))
     note = "A higher score is stronger. Families with identical profiles share a row."
     if "q_value" in table:
-        note += (
-            " The q value is the share of false pairs expected down to that row. A sign of -1 "
-            "means that one family tends to replace the other."
-        )
+        note += f" The q value is the share of false pairs expected down to that row. {SIGN_NOTE}"
     listings = [subject.ranked_listing("Pairs", note, table.filter(_COLUMNS))]
-    if len(groups := results.nodes(subject.study.db, run.id, "Group")):
-        note = (
-            "These families travel together. Their pairs are damped, and mostly not listed above."
-        )
+    groups = results.nodes(subject.study.db, run.id, "Group")
+    if len(groups):
         groups["families"] = cells(list(map(Families, groups["families"])))
-        columns = ["rank", "families", "size", "carriers", "changes"]
-        listings.append(Listing("Groups", note, groups[columns]))
-    other = f"Pairs of families were ranked by the score “{run.parameters['method']}”."
+        listings.append(Listing("Groups", _GROUP_NOTE, groups[_GROUP_COLUMNS]))
+    other_method = f"Pairs of families were ranked by the score “{run.parameters['method']}”."
     return replace(
-        outlined,
+        outline,
         answer=[[subject.significance("pairs of families that change together")]],
-        methods=[*outlined.methods, TREE_METHOD if run.allows_for_descent else other],
+        methods=[*outline.methods, TREE_METHOD if run.allows_for_descent else other_method],
         listings=listings,
     )
 
 
-def _by_profiles(subject: Subject, pairs: pd.DataFrame) -> pd.DataFrame:
-    """The first pair of each two profiles, with all the families that pairs have on each side."""
+def _merge_identical_profiles(subject: Subject, pairs: pd.DataFrame) -> pd.DataFrame:
+    """Keep only the best pair of each two profiles, and list on its sides all their families."""
     if pairs.empty:
         return pairs
     families = subject.dataset.families
-    first: dict[frozenset[int], tuple[int, dict[int, dict[str, None]]]] = {}
-    profile = dict(
-        zip(families.index, distinct(subject.dataset.profiles.bits)[1].tolist(), strict=True)
-    )
-    for i, ends in enumerate(zip(pairs["a"], pairs["b"], strict=True)):
-        _, sides = first.setdefault(frozenset(profile[end] for end in ends), (i, {}))
-        for end in ends:
-            sides.setdefault(profile[end], {})[end] = None
-    table = pairs.iloc[[i for i, _ in first.values()]]
-    found = [list(map(Families, own.values())) for _, own in first.values()]
-    # A pair within one profile has that profile's first family on the one side.
-    halves = [own if len(own) == 2 else [own[0][:1], own[0][1:]] for own in found]
+    _, profile_numbers = distinct(subject.dataset.profiles.bits)
+    profile_of = dict(zip(families.index, profile_numbers.tolist(), strict=True))
+    # Both are keyed by a pair's profiles. The innermost dictionaries serve as ordered sets.
+    first_rows: dict[frozenset[int], int] = {}
+    by_profile = defaultdict[frozenset[int], dict[int, dict[str, None]]](dict)
+    for row, pair in enumerate(zip(pairs["a"], pairs["b"], strict=True)):
+        key = frozenset(profile_of[family] for family in pair)
+        first_rows.setdefault(key, row)
+        for family in pair:
+            by_profile[key].setdefault(profile_of[family], {})[family] = None
+    sides = [list(map(tuple, merged.values())) for merged in by_profile.values()]
+    # If a pair lies within one profile, its first family is side a and all the others are side b.
+    sides = [both if len(both) == 2 else [both[0][:1], both[0][1:]] for both in sides]
+    table = pairs.iloc[list(first_rows.values())]
     names = families["name"].dropna().to_dict()
     return table.assign(
-        a=cells([Families(a) for a, _ in halves]),
-        b=cells([Families(b) for _, b in halves]),
-        descriptions=["; ".join(names[f] for f in own if f in names) for own in table["families"]],
+        a=cells([Families(a) for a, _ in sides]),
+        b=cells([Families(b) for _, b in sides]),
+        descriptions=["; ".join(names[f] for f in ids if f in names) for ids in table["families"]],
     )

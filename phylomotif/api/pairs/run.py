@@ -1,118 +1,156 @@
-"""The `pairs` command: read profiles, score every pair of families, and store the best."""
+"""Running `pairs` on a study: read the profiles, score every pair of families, store the best."""
 
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from phylomotif.analysis.pairs import scoring
-from phylomotif.analysis.pairs.exact import MOST_GENOMES
+from phylomotif.analysis.pairs.options import DEFAULT_TOP, PairKeywords, PairOptions
+from phylomotif.analysis.pairs.scoring import rank_pairs
+from phylomotif.analysis.pairs.weighted import has_exact_tails
 from phylomotif.api.common.analyse_plan import AnalysePlan
-from phylomotif.api.pairs.queries import write_pairs
-from phylomotif.api.pairs.scoring import check_cost, described_groups, frames, with_genes
-from phylomotif.arguments import Names, optional_text
+from phylomotif.api.pairs import tables
+from phylomotif.api.pairs.cost import check_cost
+from phylomotif.api.pairs.storage import write_pairs
+from phylomotif.cypher.runs import Run
 from phylomotif.data.dataset import family_ids
-from phylomotif.errors import PhylomotifError
+from phylomotif.descent.model import TreeCheck
+from phylomotif.errors import OptionError
 from phylomotif.files import check_outputs
 from phylomotif.notices import log
+from phylomotif.options import Cohort, ProfileCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
+from phylomotif.records import to_record
 from phylomotif.study.datasets import read_dataset
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.running import running
 from phylomotif.study.selection import Selection
 from phylomotif.study.storing import check_top, store_run
 
-DEFAULT_TOP = 10_000
-RETURNED = 10_000
-SIGNIFICANT = 0.05
+
+@dataclass(frozen=True)
+class PairFacts:
+    """What a run of `pairs` records besides its options. A field that does not apply is None.
+
+    The method `tree` records what gene content did to the `tree` that was given, and how many
+    pairs are `significant`. A weighted method records whether its probabilities are `exact`.
+    """
+
+    scored_families: int
+    tree: TreeCheck | None = None
+    significant: int | None = None
+    exact: bool | None = None
 
 
-@uses_server
+@dataclass(frozen=True)
+class PairsResult:
+    """A stored run, with its `best` pairs and the `groups` that travel together."""
+
+    run: Run
+    facts: PairFacts
+    best: pd.DataFrame
+    groups: pd.DataFrame
+
+
+@expand_options
 def pairs(
     study: Study,
     *,
-    method: str = "tree",
-    organisms: Names | None = None,
-    tree: str | None = None,
-    reference: str | int | None = None,
-    families: Names = (),
-    sign: int | None = None,
+    options: PairKeywords,
+    cohort: ProfileCohort,
     seed: int = 0,
     top: int = DEFAULT_TOP,
     out: Path | str | None = None,
     groups: Path | str | None = None,
 ) -> pd.DataFrame:
-    """Score all pairs of families, store the best `top` as a run, and write every one to `out`.
+    """Score all pairs of families, store the best `top` as a run, and write every pair to `out`.
 
     `families` are ids or gene names. No method draws at random, so `seed` is only recorded. The
-    frame holds the best `RETURNED`, or `top` if that is more, with `gene_a` and `gene_b`. Its
-    `attrs` give the `run`, how many were `found` and `stored`, and with the method `tree` how
-    many are `significant`, and the `groups` that travel together, which that file gets too.
-    """
-    scoring.check_method(method, sign)
-    check_top(top)
-    if tree is not None and method != "tree":
-        raise PhylomotifError(f"--method {method} uses no tree. Leave out --tree.")
-    check_outputs(out=out, groups=groups)
-    if groups is not None and (method != "tree" or sign == -1):
-        raise PhylomotifError("--groups needs the method tree, and pairs of sign 1. Leave it out.")
-    selection = Selection(organisms=organisms, needs_tree=method == "tree", tree=tree)
-    dataset = read_dataset(study, selection)
-    chosen = sorted(set(family_ids(dataset.families, families)))
-    parameters: dict[str, Any] = {
-        "method": method,
-        "reference": optional_text(reference),
-        "families": chosen,
-        "sign": sign,
-    }
-    found = check_cost(study, dataset, parameters, out=out)
-    study.db.check_fits("This run", min(top, found), "Lower --top; --out keeps every result.")
+    file `groups` gets the large groups of families that are gained and lost together.
 
-    with running(study, "pairs", parameters, dataset) as runner:
-        ranking = scoring.rank_pairs(dataset, runner=runner, with_groups=True, **parameters)
-        blocks = described_groups(ranking, dataset.labels)
+    Return the best 10,000 pairs, or the best `top` if that is more. The frame's `attrs` hold the
+    id of the `run`, how many pairs were `found` and `stored`, the `groups`, and the run's
+    `PairFacts`, such as how many pairs are `significant`.
+    """
+    result = run_pairs(study, cohort, options, seed=seed, top=top, out=out, groups=groups)
+    run, frame = result.run, result.best
+    frame.attrs.update(to_record(result.facts), run=run.id, found=run.found, stored=run.stored)
+    frame.attrs["groups"] = result.groups.to_dict("records")
+    return frame
+
+
+@uses_server
+def run_pairs(
+    study: Study,
+    cohort: Cohort,
+    options: PairOptions,
+    *,
+    seed: int,
+    top: int,
+    out: Path | str | None = None,
+    groups: Path | str | None = None,
+) -> PairsResult:
+    """Do the work of `pairs`, and return its typed result."""
+    check_top(top)
+    method = options.method
+    if cohort.tree is not None and method != "tree":
+        raise OptionError("{method} {name} uses no tree. Leave out {tree}.", name=method)
+    check_outputs(out=out, groups=groups)
+    if groups is not None and (method != "tree" or options.sign == -1):
+        raise OptionError("{groups} needs the method tree, and pairs of sign 1. Leave it out.")
+    dataset = read_dataset(study, Selection(**vars(cohort), needs_tree=method == "tree"))
+    requested = sorted(set(family_ids(dataset.families, options.families)))
+    options = replace(options, families=tuple(requested))
+    n_pairs = check_cost(study, dataset.profiles, options, out)
+    study.db.check_fits("This run", min(top, n_pairs), "Lower --top; --out keeps every result.")
+
+    with running(study, "pairs", asdict(options), dataset) as runner:
+        ranking = rank_pairs(dataset, options=options, with_groups=True, runner=runner)
+        groups_table = tables.groups_table(ranking, dataset.labels)
         if groups is not None:
-            write_tsv(groups, blocks)
+            write_tsv(groups, groups_table)
         if out is not None:
-            write_tsv(out, frames(ranking, dataset.labels))
-        best = ranking.top(max(top, RETURNED))
-        facts = {"scored_families": len(ranking.families)}
+            write_tsv(out, tables.all_pairs_in_chunks(ranking, dataset.labels))
+        n_families = len(ranking.families)
         if ranking.descent:
-            facts |= ranking.descent.facts
-            facts["significant"] = ranking.significant(SIGNIFICANT)
-        if method in scoring.WEIGHTED:
-            facts["exact"] = len(dataset.profiles.organisms) <= MOST_GENOMES
+            facts = PairFacts(n_families, ranking.descent.check, ranking.count_significant())
+        else:
+            facts = PairFacts(n_families, exact=has_exact_tails(method, len(dataset.organisms)))
+        best = ranking.top(max(top, DEFAULT_TOP))
         stored = best.head(top)
         run = store_run(
             study,
             dataset,
             kind="pairs",
-            parameters=parameters,
+            parameters=asdict(options),
             seed=seed,
             facts=facts,
-            found=ranking.listed,
+            found=ranking.n_listed,
             stored=len(stored),
-            entities=len(stored) + int((blocks["size"] + 2).sum()),
-            write=partial(write_pairs, method=method, pairs=stored, groups=blocks),
+            # A group is a node, with a relationship from the run and one to each of its families.
+            entities=len(stored) + int((groups_table["size"] + 2).sum()),
+            write=partial(write_pairs, method=method, pairs=stored, groups=groups_table),
         )
-    best = with_genes(best, dataset.labels)
-    best.attrs.update(
-        facts, run=run.id, found=run.found, stored=run.stored, groups=blocks.to_dict("records")
-    )
-    return best
+    return PairsResult(run, facts, tables.with_gene_names(best, dataset.labels), groups_table)
+
+
+def profile_cohort(plan: AnalysePlan) -> Cohort:
+    """Return the plan's cohort without the options that only the analyses of traits use."""
+    return replace(plan.cohort, covariates=(), network=None, min_score=None)
 
 
 def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
-    """Write only the best pairs, since a table of all grows as the square of the families."""
-    top, table = DEFAULT_TOP if plan.top is None else plan.top, plan.table("pairs")
-    best = pairs(
-        study, organisms=plan.cohort.organisms, tree=plan.cohort.tree, seed=plan.seed, top=top
-    )
-    write_tsv(table, best)
-    if len(best) < best.attrs["significant"]:
+    """Run the analysis as a step of `analyse`, and return the id of its run.
+
+    Only the best pairs are written, because a table of all grows as the square of the families.
+    """
+    top = DEFAULT_TOP if plan.top is None else plan.top
+    result = run_pairs(study, profile_cohort(plan), PairOptions(), seed=plan.seed, top=top)
+    write_tsv(plan.table("pairs"), result.best)
+    if len(result.best) < (result.facts.significant or 0):
         log.warning(
             "%s has the best %s of %s significant pairs; `phylomotif pairs --out` writes all.",
-            *(table, f"{len(best):,}", f"{best.attrs['significant']:,}"),
+            *(plan.table("pairs"), f"{len(result.best):,}", f"{result.facts.significant:,}"),
         )
-    return [best.attrs["run"]]
+    return [result.run.id]

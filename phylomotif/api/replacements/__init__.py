@@ -1,1 +1,1 @@
-"""The analysis `replacements` on a study."""
+"""Running `replacements` on a study, and storing, reporting and exporting its results."""

@@ -1,4 +1,4 @@
-"""The files of a run of `replacements`, which are those of pairs."""
+"""Exporting a run of `replacements`, which gives the same files as one of `pairs`."""
 
 from phylomotif.api.pairs.export import FORMATS, ON_REQUEST, write
 

@@ -4,31 +4,34 @@ from dataclasses import replace
 
 from phylomotif.api.common.reporting import LEVEL, MOST_ROWS, Subject, cells
 from phylomotif.api.pairs.report import TREE_METHOD
+from phylomotif.api.replacements.wording import GAP_NOTE
 from phylomotif.outputs.chapters import Chapter, Families
 
 _COLUMNS = ["rank", "group", "a", "b", "partner", "score", "q_value", "only_a", "only_b", "both"]
 _COLUMNS += ["neither", "gaps", "candidates"]
 _NOTE = (
-    "One of a and b tends to go where the other comes, and the partner needs one of them. Pairs of "
-    "one group are two systems that replace each other. Gaps have the partner but neither a nor b, "
-    "and the candidates may do the job there."
+    "One of a and b tends to be lost where the other is gained, and the partner needs one of them. "
+    f"Pairs of one group are two systems that replace each other. {GAP_NOTE} The candidates are "
+    "families that may be that gene."
 )
 _METHOD = "Significant pairs with a negative score were taken as replacements."
 
 
 def chapter(subject: Subject) -> Chapter:
-    table, outlined = subject.stored.head(MOST_ROWS), subject.outline("Replacements")
-    told = subject.significance("pairs that stand in for each other")
-    if len(table) and len(best := table[table["q_value"] <= LEVEL].drop_duplicates("group")[:3]):
-        told += f" The best are {'; '.join(best['gene_a'] + ' or ' + best['gene_b'])}."
-    families = {
-        name: cells([Families(subject.ids(text)) for text in column.fillna("")])
+    """Return the run's answer, which names its best three groups, and its methods and table."""
+    table, outline = subject.stored.head(MOST_ROWS), subject.outline("Replacements")
+    answer = subject.significance("pairs that stand in for each other")
+    if len(table) and table["q_value"].min() <= LEVEL:
+        best = table[table["q_value"] <= LEVEL].drop_duplicates("group").head(3)
+        answer += f" The best are {'; '.join(best['gene_a'] + ' or ' + best['gene_b'])}."
+    family_columns = {
+        str(name): cells([Families(subject.ids(text)) for text in column.fillna("")])
         for name, column in table.filter(["a", "b", "partner", "candidates"]).items()
     }
-    table = table.assign(**{str(name): own for name, own in families.items()}).filter(_COLUMNS)
+    table = table.assign(**family_columns).filter(_COLUMNS)
     return replace(
-        outlined,
-        answer=[[told]],
-        methods=[*outlined.methods, TREE_METHOD, _METHOD],
+        outline,
+        answer=[[answer]],
+        methods=[*outline.methods, TREE_METHOD, _METHOD],
         listings=[subject.ranked_listing("Replacements", _NOTE, table)],
     )

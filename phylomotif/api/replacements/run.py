@@ -1,19 +1,24 @@
-"""The `replacements` command: read profiles, find what replaces what, and store it."""
+"""Running `replacements` on a study: read the profiles, find what replaces what, and store it."""
 
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from phylomotif.analysis.replacements import find
+from phylomotif.analysis.pairs.options import PairOptions
+from phylomotif.analysis.replacements.find import Replacements, rank_replacements
 from phylomotif.api.common.analyse_plan import AnalysePlan
-from phylomotif.api.pairs.queries import write_replacements
-from phylomotif.api.pairs.scoring import check_cost
+from phylomotif.api.pairs.cost import check_cost
+from phylomotif.api.pairs.run import profile_cohort
+from phylomotif.api.replacements.storage import write_replacements
 from phylomotif.arguments import Names
+from phylomotif.cypher.runs import Run
 from phylomotif.data.dataset import family_ids
 from phylomotif.files import check_writable
-from phylomotif.options import ProfileCohort, expand_options
+from phylomotif.options import Cohort, ProfileCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
+from phylomotif.records import to_record
 from phylomotif.study.datasets import read_dataset
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.running import running
@@ -21,7 +26,13 @@ from phylomotif.study.selection import Selection
 from phylomotif.study.storing import check_top, store_run
 
 
-@uses_server
+@dataclass(frozen=True)
+class ReplacementsResult(Replacements):
+    """The table and the facts, with the run that stores them."""
+
+    run: Run
+
+
 @expand_options
 def replacements(
     study: Study,
@@ -32,41 +43,57 @@ def replacements(
     top: int | None = None,
     out: Path | str | None = None,
 ) -> pd.DataFrame:
-    """List the families that stand in for each other, and store the first `top` as a run.
+    """List the families that stand in for each other, and store the first `top`, or all, as a run.
 
-    `families` are ids or gene names. The frame and `out` hold the significant pairs, from 200 to
-    5,000, or `top` if that is more. Nothing is drawn at random, so `seed` is only recorded. `attrs`
-    give the `run`, and how many pairs are `significant`.
+    `families` are ids or gene names. Nothing is drawn at random, so `seed` is only recorded.
+
+    The frame and the file `out` hold the significant pairs, but at least 200 and at most 5,000
+    rows, or `top` if that is more. The frame's `attrs` hold the id of the `run`, and how many pairs
+    are `significant`.
     """
+    result = run_replacements(study, cohort, families, seed=seed, top=top, out=out)
+    result.table.attrs.update(to_record(result.facts), run=result.run.id)
+    return result.table
+
+
+@uses_server
+def run_replacements(
+    study: Study,
+    cohort: Cohort,
+    families: Names,
+    *,
+    seed: int,
+    top: int | None,
+    out: Path | str | None,
+) -> ReplacementsResult:
+    """Do the work of `replacements`, and return its typed result."""
     check_top(top)
     check_writable(out)
     dataset = read_dataset(study, Selection(**vars(cohort), needs_tree=True))
-    chosen = sorted(set(family_ids(dataset.families, families)))
-    parameters = {"method": "tree", "families": chosen}
-    check_cost(study, dataset, parameters | {"reference": None})
+    requested = sorted(set(family_ids(dataset.families, families)))
+    check_cost(study, dataset.profiles, PairOptions(families=tuple(requested)))
+    parameters = {"method": "tree", "families": requested}
     with running(study, "replacements", parameters, dataset) as runner:
-        table, facts = find.replacements(dataset, chosen, top or 0, runner)
+        ranked = rank_replacements(dataset, requested, top, runner)
     if out is not None:
-        write_tsv(out, table)
-    stored = table.iloc[:top]
+        write_tsv(out, ranked.table)
+    stored = ranked.table.iloc[:top]
     run = store_run(
         study,
         dataset,
         kind="replacements",
         parameters=parameters,
         seed=seed,
-        facts=facts,
-        found=len(table),
+        facts=ranked.facts,
+        found=len(ranked.table),
         stored=len(stored),
         entities=len(stored),
         write=partial(write_replacements, pairs=stored),
     )
-    table.attrs.update(facts, run=run.id)
-    return table
+    return ReplacementsResult(ranked.table, ranked.facts, run)
 
 
 def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
     """Run the analysis as a step of `analyse`, and return the id of its run."""
-    table = plan.table("replacements")
-    found = replacements(study, cohort=plan.cohort, seed=plan.seed, top=plan.top, out=table)
-    return [found.attrs["run"]]
+    cohort, out = profile_cohort(plan), plan.table("replacements")
+    return [run_replacements(study, cohort, (), seed=plan.seed, top=plan.top, out=out).run.id]

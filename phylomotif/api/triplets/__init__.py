@@ -1,1 +1,1 @@
-"""The analysis `triplets` on a study."""
+"""Running `triplets` on a study, and storing, reporting, exporting and evaluating its results."""

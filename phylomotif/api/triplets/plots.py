@@ -1,6 +1,10 @@
-"""Plots of the checks on a triplets run."""
+"""The plots that `evaluate` draws for a run of `triplets`.
 
-from collections.abc import Iterator
+Each function saves its plot as SVG and PNG, at `stem`, which is the path without an extension.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -8,103 +12,111 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatter
 
+from phylomotif.analysis.triplets.census import BINS_PER_UNIT
 from phylomotif.outputs import figures
 
+#: A line's colour goes by the first word of its label.
 _COLOURS = {"balanced": figures.BLUE, "raw": figures.ORANGE, "tree": figures.GREEN}
+#: A share of fewer annotated triplets is mostly noise, so its point is hollow and joined to none.
+_MIN_ANNOTATED = 30
+_MAX_BARS = 30
+#: A point is drawn in the middle of its bin of ΔU.
+_HALF_BIN = 0.5 / BINS_PER_UNIT
 
-#: A share of fewer annotated triplets is mostly noise, so it is drawn hollow and not joined.
-_FEW = 30
 
-
-def _panels(table: pd.DataFrame, stem: Path) -> Iterator[tuple[Axes, pd.DataFrame]]:
-    """One panel of shares for each truth; the figure is saved after the last."""
-    groups = list(table.groupby("truth", sort=False))
+def _share_panels(table: pd.DataFrame, stem: Path) -> Iterator[tuple[Axes, pd.DataFrame]]:
+    """Yield a panel, with its rows, for each source of terms. Save the figure after the last."""
+    sources = list(table.groupby("truth", sort=False))
     with figures.styled():
-        figure = Figure(figsize=(4.5 * max(len(groups), 1), 3.4), layout="constrained")
-        for i, (truth, rows) in enumerate(groups, 1):
-            axes = figure.add_subplot(1, len(groups), i)
+        figure = Figure(figsize=(4.5 * max(len(sources), 1), 3.4), layout="constrained")
+        for i, (source, rows) in enumerate(sources, 1):
+            axes = figure.add_subplot(1, len(sources), i)
             yield axes, rows
             axes.axhline(rows["chance"].iloc[0], color="grey", linestyle=":", label="chance")
-            axes.set_ylabel(f"Triplets that share a {truth}")
-            axes.set_ylim(bottom=0)
+            axes.set(ylabel=f"Triplets that share a {source}", ylim=(0, None))
             axes.yaxis.set_major_formatter(PercentFormatter(1))
             axes.legend()
-        if not groups:
+        if not sources:
             figure.text(0.5, 0.5, "No annotated triplets", ha="center")
         figures.save(figure, stem)
 
 
-def _line(axes: Axes, x: "pd.Series[float]", rows: pd.DataFrame, label: str) -> None:
-    colour, few = _COLOURS[label.split()[0]], rows["annotated"] < _FEW
-    axes.plot(x[~few], rows["share"][~few], "o-", color=colour, markersize=4, label=label)
-    axes.plot(x[few], rows["share"][few], "o", color=colour, markersize=4, fillstyle="none")
+def _share_line(axes: Axes, x: "pd.Series[float]", rows: pd.DataFrame, label: str) -> None:
+    is_noisy = rows["annotated"] < _MIN_ANNOTATED
+    plot = partial(axes.plot, color=_COLOURS[label.split()[0]], markersize=4)
+    plot(x[~is_noisy], rows["share"][~is_noisy], "o-", label=label)
+    plot(x[is_noisy], rows["share"][is_noisy], "o", fillstyle="none")
 
 
-def plot_by_delta_u(table: pd.DataFrame, stem: Path) -> None:
-    """The share with a common term in each bin of ΔU, balanced against raw."""
-    for axes, rows in _panels(table, stem):
-        for scores, line in rows.groupby("scores"):
-            _line(axes, line["from_delta_u"] + 0.025, line, str(scores))
-        axes.set_xlabel(f"ΔU (hollow: under {_FEW} annotated triplets)")
+def _plot_share_by_delta_u(table: pd.DataFrame, stem: Path) -> None:
+    """Plot the share of triplets with a common term in each bin of balanced and of raw ΔU."""
+    for axes, rows in _share_panels(table, stem):
+        for weighting, line in rows.groupby("scores"):
+            _share_line(axes, line["from_delta_u"] + _HALF_BIN, line, str(weighting))
+        axes.set_xlabel(f"ΔU (hollow: under {_MIN_ANNOTATED} annotated triplets)")
 
 
-def plot_by_rank(table: pd.DataFrame, stem: Path) -> None:
-    """The share with a common term among the first triplets of each ranking."""
-    for axes, rows in _panels(table, stem):
+def _plot_share_by_rank(table: pd.DataFrame, stem: Path) -> None:
+    """Plot the share of triplets with a common term among the first of each ranking."""
+    for axes, rows in _share_panels(table, stem):
         for ranking, line in rows.groupby("ranking"):
-            _line(axes, line["annotated"], line, str(ranking))
-        axes.set_xscale("log")
+            _share_line(axes, line["annotated"], line, str(ranking))
+        axes.set(xscale="log", xlabel="First annotated triplets")
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         axes.xaxis.set_minor_formatter(NullFormatter())
-        axes.set_xlabel("First annotated triplets")
 
 
-def plot_stability(table: pd.DataFrame, stem: Path) -> None:
-    """The range of ΔU of the best triplets over resamples, and how often they stay the best."""
+def _plot_stability(table: pd.DataFrame, stem: Path) -> None:
+    """Plot the range of the best triplets' ΔU over the samples, and how often they stay on top."""
     rows = range(len(table))
     with figures.styled():
         figure = Figure(figsize=(9, 1.2 + 0.3 * len(table)), layout="constrained")
-        left = figure.add_subplot(1, 2, 1)
-        right = figure.add_subplot(1, 2, 2, sharey=left)
+        left = figure.add_subplot(1, 2, 1, xlabel="ΔU, and its 5% to 95% range")
         left.hlines(rows, table["delta_u_low"], table["delta_u_high"], color=figures.SKY, lw=4)
         left.plot(table["delta_u"], rows, "o", color=figures.BLUE)
+        right = figure.add_subplot(1, 2, 2, sharey=left)
         left.set_yticks(rows, [figures.label(rule, 60) for rule in table["rule"]])
         left.invert_yaxis()
-        left.set_xlabel("ΔU, and its 5% to 95% range")
         right.barh(rows, table["in_top_ten"], color=figures.BLUE)
-        right.set_xlim(0, 1)
+        right.set(xlim=(0, 1), xlabel="Resamples in the top ten")
         right.xaxis.set_major_formatter(PercentFormatter(1))
         right.tick_params(labelleft=False)
-        right.set_xlabel("Resamples in the top ten")
         figures.save(figure, stem)
 
 
-def plot_types(table: pd.DataFrame, stem: Path) -> None:
-    """The triplets of each type in each bin of ΔU."""
+def _plot_types(table: pd.DataFrame, stem: Path) -> None:
+    """Plot the number of triplets of each type in each bin of ΔU."""
     with figures.panel(stem, (6, 3.6)) as axes:
-        for i, (name, counts) in enumerate(table.set_index("from_delta_u").items()):
-            axes.plot(
-                counts.index + 0.025,
-                counts,
-                "o-" if i < 7 else "s--",
-                markersize=3,
-                label=str(name)[-1],
-            )
+        for number, (_, counts) in enumerate(table.set_index("from_delta_u").items(), 1):
+            style = "s--" if number == 8 else "o-"  # The eighth line has to repeat a colour.
+            axes.plot(counts.index + _HALF_BIN, counts, style, markersize=3, label=str(number))
         axes.set(xlabel="ΔU", ylabel="Triplets", yscale="symlog")
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         axes.legend(title="Type", ncols=2)
 
 
-def plot_most(table: pd.DataFrame, stem: Path, *, by: str) -> None:
-    """The genes or terms with the most triplets."""
-    figures.bars(table.head(_FEW).set_index(by)["triplets"], stem, "Triplets")
+def _plot_most_frequent(column: str, table: pd.DataFrame, stem: Path) -> None:
+    """Plot the genes, or the terms, that are in the most triplets."""
+    figures.bars(table.head(_MAX_BARS).set_index(column)["triplets"], stem, "Triplets")
 
 
-def plot_p_values(table: pd.DataFrame, stem: Path) -> None:
-    """The real and the shuffled triplets that reach each ΔU."""
+def _plot_p_values(table: pd.DataFrame, stem: Path) -> None:
+    """Plot how many real and how many shuffled triplets reach each ΔU."""
     with figures.panel(stem, (5.5, 3.6)) as axes:
         for column, label in (("triplets", "real profiles"), ("shuffled", "shuffled profiles")):
             axes.plot(table["from_delta_u"], table[column], "o-", markersize=3, label=label)
         axes.set(xlabel="ΔU", ylabel="Triplets that reach it", yscale="symlog")
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         axes.legend()
+
+
+#: The names of the tables, each with the function that plots it.
+PLOTS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
+    "share-by-delta-u": _plot_share_by_delta_u,
+    "share-by-rank": _plot_share_by_rank,
+    "terms": partial(_plot_most_frequent, "term"),
+    "types": _plot_types,
+    "genes": partial(_plot_most_frequent, "gene"),
+    "p-values": _plot_p_values,
+    "stability": _plot_stability,
+}

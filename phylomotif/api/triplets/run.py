@@ -1,90 +1,116 @@
-"""The `triplets` command: read profiles, search them, and store the best."""
+"""Running `triplets` on a study: read the profiles, search their triplets, and store the best."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from phylomotif.analysis.triplets import prepare
 from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.api.common.analyse_plan import AnalysePlan
-from phylomotif.api.triplets import preparing, searching, storage
-from phylomotif.api.triplets.queries import write_triplets
-from phylomotif.arguments import Names
+from phylomotif.api.pairs.run import profile_cohort
+from phylomotif.api.triplets.searching import TripletFacts, search_by_paper, search_by_tree
+from phylomotif.api.triplets.storage import rows_to_store, write_triplets
+from phylomotif.api.triplets.thinning import read_thinned_dataset
+from phylomotif.cypher.runs import Run
 from phylomotif.data.dataset import family_ids
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import OptionError
 from phylomotif.files import check_outputs
+from phylomotif.options import Cohort, ProfileCohort, expand_options
+from phylomotif.records import to_record
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.selection import Selection
 from phylomotif.study.storing import check_top, store_run
 
-RETURNED = 10_000
+
+@dataclass(frozen=True)
+class TripletsResult:
+    """A stored run, with the table of its `best` triplets."""
+
+    run: Run
+    facts: TripletFacts
+    best: pd.DataFrame
 
 
-@uses_server
+@expand_options
 def triplets(
     study: Study,
     settings: Settings | None = None,
     *,
-    organisms: Names | None = None,
-    tree: str | None = None,
+    cohort: ProfileCohort,
     one_per_family: bool = False,
     thin: float = 0.0,
     top: int | None = None,
     out: Path | str | None = None,
     ranking: Path | str | None = None,
 ) -> pd.DataFrame:
-    """Search the logic triplets, and store the best `top` as a run.
+    """Search for logic triplets, and store the best `top` as a run: by default, 1,000.
 
-    `settings.families` are ids or gene names. The frame holds the best `RETURNED`, or `top` if
-    that is more. Its `attrs` give the `run`, how many were `found` and `stored`, and with the
-    tree test how many are `significant`. The file `out` gets all that were found. Under the tree
-    test those are findings, and `ranking` gets every variant of them.
+    `settings.families` are ids or gene names. `one_per_family` keeps only the largest genome of
+    each taxonomic family. `thin` drops each genome that differs from a larger one in less than
+    this share of the gene families. The file `out` gets all results. Under the tree test, those
+    are the findings, and the file `ranking` gets their variants too.
+
+    Return the best 10,000 results, or the best `top` if that is more. The frame's `attrs` hold the
+    id of the `run`, how many results were `found` and `stored`, and the run's `TripletFacts`, such
+    as how many are `significant`.
     """
     settings = settings or Settings()
+    result = run_triplets(
+        study, cohort, settings, one_per_family, thin, top=top, out=out, ranking=ranking
+    )
+    run, frame = result.run, result.best
+    frame.attrs.update(to_record(result.facts), run=run.id, found=run.found, stored=run.stored)
+    return frame
+
+
+@uses_server
+def run_triplets(
+    study: Study,
+    cohort: Cohort,
+    settings: Settings,
+    one_per_family: bool = False,
+    thin: float = 0.0,
+    *,
+    top: int | None,
+    out: Path | str | None,
+    ranking: Path | str | None = None,
+) -> TripletsResult:
+    """Do the work of `triplets`, and return its typed result."""
     check_top(top)
-    if tree is not None and settings.test == "paper":
-        raise PhylomotifError("--test paper uses no tree. Leave out --tree.")
-    prepare.check_thinning(thin)
+    uses_tree = settings.test == "tree"
+    if cohort.tree is not None and not uses_tree:
+        raise OptionError("{test} paper uses no tree. Leave out {tree}.")
+    if not 0 <= thin < 1:
+        message = "{thin} is {share}. Give a share from 0 to below 1, such as 0.05."
+        raise OptionError(message, share=thin)
     check_outputs(out=out, ranking=ranking)
-    if settings.test == "paper" and ranking is not None:
-        raise PhylomotifError("--ranking belongs to --test tree. Here --out has every triplet.")
-    selection = Selection(organisms=organisms, needs_tree=settings.test == "tree", tree=tree)
-    dataset = preparing.representatives(study, selection, one_per_family, thin, settings.reference)
+    if ranking is not None and not uses_tree:
+        raise OptionError("{ranking} belongs to {test} tree. Here {out} has every triplet.")
+    selection = Selection(**vars(cohort), needs_tree=uses_tree)
+    dataset = read_thinned_dataset(study, selection, one_per_family, thin, settings.reference)
     settings = replace(settings, families=tuple(family_ids(dataset.families, settings.families)))
-    most = max(top or 0, RETURNED)
-    if settings.test == "paper":
-        found = searching.by_paper(study, dataset, settings, top, most, out)
+    if uses_tree:
+        outcome = search_by_tree(study, dataset, settings, top or 0, out, ranking)
     else:
-        found = searching.by_tree(study, dataset, settings, most, out, ranking)
-    rows, entities = storage.to_store(found.frame, found.members, top)
+        outcome = search_by_paper(study, dataset, settings, top or 0, out)
+    rows, n_entities = rows_to_store(outcome, top)
     run = store_run(
         study,
         dataset,
         kind="triplets",
-        parameters=asdict(settings)
-        | found.parameters
-        | {"one_per_family": one_per_family, "thin": thin},
-        seed=settings.seed if settings.test == "tree" else None,
-        facts=found.facts,
-        found=found.total,
+        parameters=asdict(outcome.settings) | {"one_per_family": one_per_family, "thin": thin},
+        seed=settings.seed if uses_tree else None,
+        facts=outcome.facts,
+        found=outcome.n_found,
         stored=len(rows),
-        entities=entities,
+        entities=n_entities,
         write=partial(write_triplets, rows=rows),
     )
-    found.frame.attrs.update(found.facts, run=run.id, found=run.found, stored=run.stored)
-    return found.frame
+    return TripletsResult(run, outcome.facts, outcome.table)
 
 
 def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
     """Run the analysis as a step of `analyse`, and return the id of its run."""
-    found = triplets(
-        study,
-        Settings(seed=plan.seed),
-        organisms=plan.cohort.organisms,
-        tree=plan.cohort.tree,
-        top=plan.top,
-        out=plan.table("triplets"),
-    )
-    return [found.attrs["run"]]
+    settings, out = Settings(seed=plan.seed), plan.table("triplets")
+    return [run_triplets(study, profile_cohort(plan), settings, top=plan.top, out=out).run.id]

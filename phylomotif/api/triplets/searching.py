@@ -1,138 +1,161 @@
-"""Running either search for triplets on a study, and writing its files."""
+"""Running either test of `triplets` on a study's dataset, and writing its files."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from math import ceil
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.triplets import decoys
-from phylomotif.analysis.triplets.paper import PaperSearch
-from phylomotif.analysis.triplets.prepare import Usable
-from phylomotif.analysis.triplets.ranking import Leaders, sort_key
-from phylomotif.analysis.triplets.search import HIT
+from phylomotif.analysis.triplets.decoys import FDR_LEVEL, REPLICATES_PER_ROUND
+from phylomotif.analysis.triplets.hits import HIT, BestHits, sort_key
+from phylomotif.analysis.triplets.paper_search import PaperSearch
+from phylomotif.analysis.triplets.selection import SearchProfiles
 from phylomotif.analysis.triplets.settings import Settings
-from phylomotif.api.triplets.preparing import ROWS_AT_ONCE, check_cost, tree_search
-from phylomotif.api.triplets.storage import SIGNIFICANT, Members
+from phylomotif.analysis.triplets.table import ROWS_PER_CHUNK
+from phylomotif.api.triplets.cost import check_paper_search, prepare_tree_search
 from phylomotif.compute.arrays import Array, batches
 from phylomotif.compute.sorting import sorted_on_disk
+from phylomotif.descent.model import TreeCheck
 from phylomotif.notices import log, progress
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
 from phylomotif.study.running import running
 
+#: The table in memory holds the best so many triplets, or `top` if that is more. It is a round
+#: number that keeps the table small; the file `out` holds all.
+MIN_RETURNED = 10_000
+#: A stored triplet is at least a node, and relationships from its run and to three families.
+_MIN_ENTITIES_PER_TRIPLET = 5
+
 
 @dataclass(frozen=True)
-class Found:
-    """The best of a `total` of results. `parameters` are the settings that had defaults."""
+class TripletFacts:
+    """What a run of `triplets` records besides its options. A field that does not apply is None.
 
-    frame: pd.DataFrame
-    members: list[Members]
-    total: int
-    parameters: dict[str, Any]
-    facts: dict[str, Any]
+    Attributes
+    ----------
+    usable_families, profiles
+        The families that vary enough to be searched, and the rows that they were merged into.
+    scored
+        Under the paper's test, the triplets whose four cells were large enough.
+    tree, triplets, floor, significant
+        Under the tree test: what gene content did to the tree that was given, the triplets with
+        their variants, the support from which none is missing, and the significant findings.
+    """
+
+    usable_families: int
+    profiles: int
+    scored: int | None = None
+    tree: TreeCheck | None = None
+    triplets: int | None = None
+    floor: float | None = None
+    significant: int | None = None
 
 
-def by_paper(
-    study: Study,
-    dataset: StoredDataset,
-    settings: Settings,
-    top: int | None,
-    most: int,
-    out: Path | str | None,
-) -> Found:
-    plan, total = PaperSearch.of(dataset.profiles, settings), np.zeros((), np.int64)
-    search = plan.search
-    facts = _announce(plan.usable, dataset, search.min_cell) | {"scored": search.scored}
-    log.info("Scoring %s triplets, for ΔU >= %g.", f"{search.scored:,}", search.threshold)
-    study.db.check_fits("This run", 5 * int(min(top or 0, plan.expected_hits)), "Lower --top.")
-    # Finished blocks are saved for resuming, and a file needs a sorted copy of them too.
-    check_cost(study, plan, kept=most, copies=0 if out is None else 2, out=out)
-    with running(
-        study, "triplets", asdict(settings) | {"kept": "all" if out else most}, dataset
-    ) as runner:
+@dataclass(frozen=True)
+class SearchOutcome:
+    """The best of `n_found` results, both as a `table` and as `hits` among `profiles`.
+
+    In `settings`, the defaults that depend on the data are filled in.
+    """
+
+    table: pd.DataFrame
+    hits: Array
+    profiles: SearchProfiles
+    n_found: int
+    settings: Settings
+    facts: TripletFacts
+
+
+def search_by_paper(
+    study: Study, dataset: StoredDataset, settings: Settings, top: int, out: Path | str | None
+) -> SearchOutcome:
+    """Run the paper's test, and write every triplet that passes to `out`."""
+    search = PaperSearch.prepare(dataset.profiles, settings)
+    scan, n_best = search.scan, max(top, MIN_RETURNED)
+    facts = replace(_announce(search.profiles, dataset, scan.min_cell), scored=scan.n_scored)
+    log.info("Scoring %s triplets, for ΔU >= %g.", f"{scan.n_scored:,}", scan.threshold)
+    n_entities = _MIN_ENTITIES_PER_TRIPLET * int(min(top, scan.expected_hits))
+    study.db.check_fits("This run", n_entities, "Lower --top.")
+    check_paper_search(study, scan, n_best, saves_all=out is not None, out=out)
+    # Saved blocks can be reused only by a run that keeps as many hits of each.
+    block_parameters = asdict(settings) | {"kept": "all" if out else n_best}
+    with running(study, "triplets", block_parameters, dataset) as runner:
         if out is None:
-            best = plan.best(most, runner, total)
+            hits, n_found = search.best_hits(n_best, runner)
         else:
-            leaders = Leaders(most)
-            with sorted_on_disk(
-                leaders.noting(plan.hits(runner, total)), sort_key, study.scratch
-            ) as pieces:
-                write_tsv(out, _frames(plan, pieces, dataset.labels, int(total)))
-            best = leaders.ranked()
-    parameters = {"min_delta_u": search.threshold, "min_cell": search.min_cell}
-    return Found(
-        plan.frame(best, dataset.labels), _members(plan.usable, best), int(total), parameters, facts
-    )
+            best = BestHits(n_best)
+            all_hits = best.add_and_yield(scan.hits(runner))
+            with sorted_on_disk(all_hits, sort_key, study.scratch) as pieces:
+                write_tsv(out, _chunks_of_table(search, pieces, dataset.labels, best.n_added))
+            hits, n_found = best.ranked(), best.n_added
+    settings = replace(settings, min_delta_u=scan.threshold, min_cell=scan.min_cell)
+    table = search.table(hits, dataset.labels)
+    return SearchOutcome(table, hits, search.profiles, n_found, settings, facts)
 
 
-def by_tree(
+def search_by_tree(
     study: Study,
     dataset: StoredDataset,
     settings: Settings,
-    most: int,
+    top: int,
     out: Path | str | None,
     ranking: Path | str | None,
-) -> Found:
-    search = tree_search(study, dataset, settings)
-    facts = _announce(search.usable, dataset, search.min_cell) | search.descent.facts
+) -> SearchOutcome:
+    """Run the tree test. Write every finding to `out`, and their variants too to `ranking`."""
+    search = prepare_tree_search(study, dataset, settings)
+    facts = _announce(search.profiles, dataset, search.min_cell)
     with running(study, "triplets", asdict(settings), dataset) as runner:
         findings = search.run(runner)
-    total, significant = len(findings.rows), findings.significant(SIGNIFICANT)
-    frame = findings.frame(dataset.labels, most if out is None else total)
+    n_found, n_best = len(findings.rows), max(top, MIN_RETURNED)
+    table = findings.table(dataset.labels, n_best if out is None else n_found)
     if out is not None:
-        write_tsv(out, frame)
+        write_tsv(out, table)
     if ranking is not None:
-        write_tsv(ranking, findings.ranking(dataset.labels))
-    if findings.floor > search.least_support:
+        write_tsv(ranking, findings.tables_with_variants(dataset.labels))
+    if findings.floor > search.initial_floor:
         log.info(
             "Kept the best %s triplets, whose correlations reach %.2f. --family finds weaker ones.",
             *(f"{len(findings.hits):,}", findings.floor),
         )
-    alone = math.ceil(decoys.PARTS / SIGNIFICANT)
-    if total and not significant and search.replicates < alone:
+    n_significant = int((findings.q_values[findings.rows] <= FDR_LEVEL).sum())
+    # With r replicates, the best k findings cannot have a q-value below REPLICATES_PER_ROUND / rk.
+    needed = ceil(REPLICATES_PER_ROUND / FDR_LEVEL)
+    if n_found and not n_significant and search.replicates < needed:
         log.warning(
             "With --replicates %d, %d triplets must stand out together to reach q <= %g. "
             "--replicates %d can call a single one.",
-            *(search.replicates, math.ceil(alone / search.replicates), SIGNIFICANT, alone),
+            *(search.replicates, ceil(needed / search.replicates), FDR_LEVEL, needed),
         )
-    facts |= {
-        "triplets": len(findings.hits),
-        "floor": round(findings.floor, 4),
-        "significant": significant,
-    }
-    members = _members(search.usable, findings.hits[findings.rows[:most]])
-    parameters = {"min_cell": search.min_cell, "replicates": search.replicates}
-    return Found(frame.head(most), members, total, parameters, facts)
+    facts = replace(facts, tree=search.descent.check, significant=n_significant)
+    facts = replace(facts, triplets=len(findings.hits), floor=round(findings.floor, 4))
+    settings = replace(settings, min_cell=search.min_cell, replicates=search.replicates)
+    hits = findings.hits[findings.rows[:n_best]]
+    return SearchOutcome(table.head(n_best), hits, search.profiles, n_found, settings, facts)
 
 
-def _announce(usable: Usable, dataset: StoredDataset, min_cell: int) -> dict[str, Any]:
-    """Say what the preparation left, and return that as facts of the run."""
-    families, distinct = sum(map(len, usable.members)), len(usable.members)
+def _announce(profiles: SearchProfiles, dataset: StoredDataset, min_cell: int) -> TripletFacts:
+    """Tell the user how many families are searched, and return the facts that both tests share."""
+    n_usable, n_profiles = sum(map(len, profiles.families)), len(profiles.families)
     log.info(
         "%s of %s families are present in, and absent from, at least %d of the organisms; they "
         "give %s profiles.",
-        *(f"{families:,}", f"{len(dataset.families):,}", min_cell, f"{distinct:,}"),
+        *(f"{n_usable:,}", f"{len(dataset.families):,}", min_cell, f"{n_profiles:,}"),
     )
-    return {"usable_families": families, "profiles": distinct}
+    return TripletFacts(n_usable, n_profiles)
 
 
-def _members(usable: Usable, found: Array) -> list[Members]:
-    return [[usable.members[row] for row in rows] for rows in found["members"].tolist()]
-
-
-def _frames(
-    plan: PaperSearch, pieces: Iterable[Array], names: Mapping[str, str], total: int
+def _chunks_of_table(
+    search: PaperSearch, sorted_hits: Iterable[Array], labels: Mapping[str, str], n_hits: int
 ) -> Iterator[pd.DataFrame]:
-    """The whole table in chunks, after an empty one that gives the header."""
-    yield plan.frame(np.empty(0, HIT), names)
-    done = 0
-    for chunk in (chunk for piece in pieces for chunk in batches(piece, ROWS_AT_ONCE)):
-        progress("Writing triplets", done, total)
-        yield plan.frame(chunk, names, done + 1)
-        done += len(chunk)
-    progress("Writing triplets", total, total)
+    """Yield the whole table in chunks. The first is empty, so that there is always a header."""
+    yield search.table(np.empty(0, HIT), labels)
+    n_done = 0
+    for chunk in (chunk for piece in sorted_hits for chunk in batches(piece, ROWS_PER_CHUNK)):
+        progress("Writing triplets", n_done, n_hits)
+        yield search.table(chunk, labels, first_rank=n_done + 1)
+        n_done += len(chunk)
+    progress("Writing triplets", n_hits, n_hits)

@@ -1,31 +1,39 @@
-"""Triplets as nodes, and reading those back."""
+"""Storing triplets in Neo4j, each as a node with a relationship to every one of its families."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from phylomotif.api.triplets.searching import SearchOutcome
+from phylomotif.cypher import queries
+from phylomotif.cypher.connection import Transaction
+
+_CYPHER = queries.load("queries", beside=__file__)
+
+#: By default, a run stores this many triplets, or fewer if they would take more nodes and
+#: relationships than the second limit. A merged profile can have hundreds of families, and these
+#: round numbers keep the write to one quick transaction.
 DEFAULT_TOP = 1000
-SIGNIFICANT = 0.05
-
-#: The families of the profiles a, b and c.
-Members = Sequence[Sequence[str]]
-
-# The default run stays one quick transaction even if profiles merge hundreds of families each.
-_DEFAULT_ENTITIES = 100_000
+_MAX_DEFAULT_ENTITIES = 100_000
 
 
-def to_store(
-    frame: pd.DataFrame, members: Sequence[Members], top: int | None
-) -> tuple[list[dict[str, Any]], int]:
-    """The rows for Neo4j, and how many nodes and relationships they make."""
-    entities = np.array([2 + sum(map(len, own)) for own in members], int)
+def rows_to_store(outcome: SearchOutcome, top: int | None) -> tuple[list[dict[str, Any]], int]:
+    """Return the rows for `write_triplets`, and how many nodes and relationships they make."""
+    families = outcome.profiles.families
+    members = [[families[row] for row in rows] for rows in outcome.hits["members"].tolist()]
+    # Besides the relationships to its families, a triplet has its node and one from its run.
+    n_entities = np.array([2 + sum(map(len, roles)) for roles in members], int)
     if top is None:
-        top = min(DEFAULT_TOP, max(1, int((np.cumsum(entities) <= _DEFAULT_ENTITIES).sum())))
-    nodes = frame.head(top).drop(columns=["a_members", "b_members", "c_members"])
+        top = min(DEFAULT_TOP, max(1, int((np.cumsum(n_entities) <= _MAX_DEFAULT_ENTITIES).sum())))
+    nodes = outcome.table.head(top).drop(columns=["a_members", "b_members", "c_members"])
     rows = [
-        {"properties": node, **dict(zip("abc", own, strict=True))}
-        for node, own in zip(nodes.to_dict("records"), members[:top], strict=True)
+        {"properties": node, "a": a, "b": b, "c": c}
+        for node, (a, b, c) in zip(nodes.to_dict("records"), members[:top], strict=True)
     ]
-    return rows, int(entities[:top].sum())
+    return rows, int(n_entities[:top].sum())
+
+
+def write_triplets(tx: Transaction, run_id: str, rows: Sequence[dict[str, Any]]) -> None:
+    """Create a Triplet for each row, which has its `properties` and the ids in `a`, `b` and `c`."""
+    tx.batches(_CYPHER["write"], rows, run=run_id)

@@ -1,4 +1,4 @@
-"""Chunked ranking and its checks against one plain sort."""
+"""Chunked ranking and its evaluation, against one plain sort."""
 
 from itertools import combinations
 
@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy.stats import false_discovery_control, norm
 
-from phylomotif.analysis.pairs import checks, ranking
+from phylomotif.analysis.pairs import evaluation, ranking
 from phylomotif.analysis.pairs.ranking import Ranking
 
 FAMILIES = tuple(f"F{i:02}" for i in range(30))
@@ -15,7 +15,7 @@ FAMILIES = tuple(f"F{i:02}" for i in range(30))
 
 @pytest.fixture(params=[7, 1000], autouse=True)
 def chunk(request, monkeypatch):
-    monkeypatch.setattr(ranking, "CHUNK", request.param)
+    monkeypatch.setattr(ranking, "CHUNK_SIZE", request.param)
 
 
 @pytest.fixture(params=[0, 3], ids=["many ties", "few ties"])
@@ -24,6 +24,7 @@ def values(request):
 
 
 def naive(values, signed):
+    """Return the whole ranking, made by one sort of a table of all pairs."""
     table = pd.DataFrame(combinations(FAMILIES, 2), columns=["a", "b"]).head(len(values))
     table["score"] = np.abs(values) if signed else values
     if signed:
@@ -39,27 +40,27 @@ def naive(values, signed):
 @pytest.mark.parametrize("count", [None, 0, 1, 56, 100, 999])
 @pytest.mark.parametrize("pairs", [57, 435])
 def test_chunks_equal_one_sort(values, signed, count, pairs):
-    found = Ranking(FAMILIES, values[:pairs], signed).top(count)
-    pd.testing.assert_frame_equal(found, naive(values[:pairs], signed)[:count])
+    actual = Ranking(FAMILIES, values[:pairs], signed).top(count)
+    pd.testing.assert_frame_equal(actual, naive(values[:pairs], signed)[:count])
 
 
 @pytest.mark.parametrize("level", [1e-20, 0.05, 0.9])
 def test_significant_counts_the_whole_ranking(values, level):
     expected = (naive(values, True)["q_value"] <= level).sum()
-    assert Ranking(FAMILIES, values, True).significant(level) == expected
+    assert Ranking(FAMILIES, values, True).count_significant(level) == expected
 
 
 @pytest.mark.parametrize("pairs", [57, 435])
-def test_among_keeps_the_pairs_of_two_kept_families(values, pairs):
+def test_a_restriction_keeps_the_pairs_of_two_kept_families(values, pairs):
     keep = np.arange(30) % 3 > 0
     table = naive(values[:pairs], False).drop(columns="rank")
     expected = table[table[["a", "b"]].isin(np.array(FAMILIES)[keep]).all(axis=1)]
-    found = Ranking(FAMILIES, values[:pairs], False).among(keep).top().drop(columns="rank")
-    assert found.to_numpy().tolist() == expected.to_numpy().tolist()
+    actual = Ranking(FAMILIES, values[:pairs], False).restricted_to(keep).top().drop(columns="rank")
+    assert actual.to_numpy().tolist() == expected.to_numpy().tolist()
 
 
-def shared_out(table, column):
-    """The running mean of a column, when tied scores share their sum equally."""
+def running_mean_with_ties(table, column):
+    """Return the running mean of a column, when tied scores share their sum equally."""
     return table.groupby("score")[column].transform("mean").expanding().mean().to_numpy()
 
 
@@ -67,13 +68,13 @@ def test_precision_equals_its_definition(values):
     terms = {family: {f"t{i % 4}", f"u{i % 7}"} for i, family in enumerate(FAMILIES[5:])}
     table = naive(values, True).query("a in @terms and b in @terms")
     table["hit"] = [bool(terms[a] & terms[b]) for a, b in table[["a", "b"]].to_numpy()]
-    found = checks.precision_by_rank(Ranking(FAMILIES, values, True), terms)
-    assert found["pairs"].tolist() == [10, 20, 50, 100, 200, 300]
-    assert found["precision"].tolist() == pytest.approx(
-        shared_out(table, "hit")[found["pairs"] - 1]
+    actual = evaluation.precision_by_rank(Ranking(FAMILIES, values, True), terms)
+    assert actual["pairs"].tolist() == [10, 20, 50, 100, 200, 300]
+    assert actual["precision"].tolist() == pytest.approx(
+        running_mean_with_ties(table, "hit")[actual["pairs"] - 1]
     )
     at_hits = [table["hit"][table["score"] >= s].mean() for s in table["score"][table["hit"]]]
-    last = found.iloc[-1]
+    last = actual.iloc[-1]
     assert last["average_precision"] == pytest.approx(np.mean(at_hits))
     assert (last["recall"], last["chance"]) == pytest.approx((1, table["hit"].mean()))
 
@@ -85,18 +86,24 @@ def test_mean_score_equals_its_definition(values):
     scores = {(b, a): score for a, b, score in rows}
     table = naive(values, False).query("a >= 'F04'")
     table["link"] = [scores.get((a, b), 0) for a, b in table[["a", "b"]].to_numpy()]
-    found = checks.score_by_rank(Ranking(FAMILIES, values, False), links)
-    assert found["pairs"].iloc[-1] == len(table)
-    expected = shared_out(table, "link")[found["pairs"] - 1]
-    assert found["mean_score"].tolist() == pytest.approx(expected)
+    actual = evaluation.network_score_by_rank(Ranking(FAMILIES, values, False), links)
+    assert actual["pairs"].iloc[-1] == len(table)
+    expected = running_mean_with_ties(table, "link")[actual["pairs"] - 1]
+    assert actual["mean_score"].tolist() == pytest.approx(expected)
 
 
 def test_no_common_ground_gives_empty_tables(values):
     scored = Ranking(FAMILIES, values, False)
-    assert checks.precision_by_rank(scored, {"F01": ["x"], "F02": ["y"]}).empty
-    assert checks.score_by_rank(scored, pd.DataFrame({"a": ["x"], "b": ["y"], "score": 1})).empty
+    assert evaluation.precision_by_rank(scored, {"F01": ["x"], "F02": ["y"]}).empty
+    assert evaluation.network_score_by_rank(
+        scored, pd.DataFrame({"a": ["x"], "b": ["y"], "score": 1})
+    ).empty
 
 
 def test_degrees():
     star_and_edge = Ranking(("a", "b", "c", "d"), np.array([5.0, 4, 3, 2, 0, 0]), False)
-    assert checks.degrees(star_and_edge, 4).to_numpy().tolist() == [[1, 1], [2, 2], [3, 1]]
+    assert evaluation.degree_distribution(star_and_edge, 4).to_numpy().tolist() == [
+        [1, 1],
+        [2, 2],
+        [3, 1],
+    ]

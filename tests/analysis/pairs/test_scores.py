@@ -1,4 +1,4 @@
-"""Each classical score against a twin written from its definition."""
+"""Each score other than `tree`, against a slow version that is written from its definition."""
 
 from collections import Counter
 from itertools import combinations, product
@@ -11,27 +11,30 @@ from scipy.spatial.distance import pdist, squareform
 from scipy.stats import hypergeom
 
 from phylomotif.analysis.pairs import scoring
-from phylomotif.analysis.pairs.exact import exact_tail, few_runs
-from phylomotif.analysis.pairs.order import genome_order, swivel
-from phylomotif.analysis.pairs.scoring import METHODS, find_pairs
-from phylomotif.analysis.pairs.weighted import weighted
+from phylomotif.analysis.pairs.exact_tails import exact_tail, lower_tail_of_runs
+from phylomotif.analysis.pairs.genome_order import genome_order, optimal_leaf_order
+from phylomotif.analysis.pairs.options import METHODS, PairOptions
+from phylomotif.analysis.pairs.scoring import find_pairs
+from phylomotif.analysis.pairs.weighted import weighted_scorer
 from phylomotif.compute.blocks import ONE_THREAD, Threads
 from phylomotif.data.profiles import Profiles
 from phylomotif.errors import PhylomotifError
 from tests import awkward
 
 
-def named(present):
+def with_ids(present):
     present = np.asarray(present, bool)
     families = tuple(f"F{i:03}" for i in range(len(present)))
     return Profiles(families, awkward.organisms(present.shape[1]), present)
 
 
 def by_pair(frame):
+    """Return the scores of a table, keyed by the unordered pair."""
     return {frozenset(row[:2]): row[2] for row in frame[["a", "b", "score"]].to_numpy()}
 
 
 def each_pair(profiles, score):
+    """Apply `score` to every two profiles that have a carrier, with the keys of `by_pair`."""
     rows = [(f, x) for f, x in zip(profiles.families, profiles.present, strict=True) if x.any()]
     return {frozenset((a, b)): score(x, y) for (a, x), (b, y) in combinations(rows, 2)}
 
@@ -44,7 +47,7 @@ def information(x, y):
     )
 
 
-TWINS = {
+DEFINITIONS = {
     "jaccard": lambda x, y: (x & y).sum() / (x | y).sum(),
     "pearson": lambda x, y: np.corrcoef(x, y)[0, 1] if x.std() and y.std() else 0,
     "mutual-information": information,
@@ -55,11 +58,11 @@ TWINS = {
 
 
 @pytest.mark.parametrize("size", awkward.SIZES)
-@pytest.mark.parametrize("method", TWINS)
+@pytest.mark.parametrize("method", DEFINITIONS)
 def test_baselines_equal_their_definitions(method, size):
     profiles = awkward.profiles(14, size)
-    found = by_pair(find_pairs(profiles, method=method))
-    assert found == pytest.approx(each_pair(profiles, TWINS[method]), abs=1e-10)
+    actual = by_pair(find_pairs(profiles, method=method))
+    assert actual == pytest.approx(each_pair(profiles, DEFINITIONS[method]), abs=1e-10)
 
 
 def runs(rows):
@@ -67,7 +70,10 @@ def runs(rows):
 
 
 class Enumeration:
-    """Every two profiles over a few genomes, with their probability under the weights."""
+    """Every two profiles over a few genomes, with their probability under the weights.
+
+    `c` counts their shared genomes, and `t` their shared runs. The methods return log10 P.
+    """
 
     def __init__(self, weights):
         every = np.array(list(product([False, True], repeat=len(weights))))
@@ -97,8 +103,8 @@ def test_weighted_scores_equal_full_enumeration(seed):
     present = rng.random((14, 3 + seed % 6)) < rng.uniform(0.1, 0.9, (14, 1))
     if seed % 3 == 0:
         present[:, 0], present[:, 1] = True, False
-    profiles = named(present[present.any(axis=1)])
-    ordered = named(profiles.present[:, genome_order(profiles)])
+    profiles = with_ids(present[present.any(axis=1)])
+    ordered = with_ids(profiles.present[:, genome_order(profiles)])
     null = Enumeration(ordered.present.mean(axis=0))
     twins = {
         "weighted": lambda x, y: -null.many_genomes(x, y),
@@ -106,50 +112,52 @@ def test_weighted_scores_equal_full_enumeration(seed):
         "runs": lambda x, y: -null.many_genomes(x, y) + null.few_runs(x, y),
     }
     for method, twin in twins.items():
-        found = by_pair(find_pairs(profiles, method=method))
-        assert found == pytest.approx(each_pair(ordered, twin), abs=1e-10)
+        actual = by_pair(find_pairs(profiles, method=method))
+        assert actual == pytest.approx(each_pair(ordered, twin), abs=1e-10)
 
 
 @pytest.mark.parametrize("genomes", [6, 7])
 def test_the_tails_hold_for_every_two_profiles(genomes):
     weights = np.random.default_rng(genomes).uniform(0.05, 0.95, genomes)
     null = Enumeration(weights)
-    for by_runs, own, shared in ((False, null.x.sum(-1), null.c), (True, runs(null.x), null.t)):
-        own = own[:, 0]
-        found = exact_tail(weights, own.max(), runs=by_runs)(own, own, shared) / np.log(10)
-        for a, b, k in {(own[i], own[j], k) for (i, j), k in np.ndenumerate(shared)}:
-            same = np.outer(own == a, own == b)
+    for by_runs, totals, shared in ((False, null.x.sum(-1), null.c), (True, runs(null.x), null.t)):
+        totals = totals[:, 0]
+        actual = exact_tail(weights, totals.max(), runs=by_runs)(totals, totals, shared) / np.log(
+            10
+        )
+        for a, b, k in {(totals[i], totals[j], k) for (i, j), k in np.ndenumerate(shared)}:
+            same = np.outer(totals == a, totals == b)
             expected = null.given(shared >= k, same)
-            assert found[same & (shared == k)] == pytest.approx(expected, abs=1e-10)
+            assert actual[same & (shared == k)] == pytest.approx(expected, abs=1e-10)
 
 
 @pytest.mark.parametrize("size", awkward.SIZES)
 def test_equal_weights_give_the_hypergeometric(size):
     half = awkward.profiles(12, size).present[2:]
-    profiles = named(np.vstack([half, ~half]))
+    profiles = with_ids(np.vstack([half, ~half]))
     plain = by_pair(find_pairs(profiles, method="hypergeometric"))
     assert by_pair(find_pairs(profiles, method="weighted")) == pytest.approx(plain, abs=1e-9)
 
 
-@pytest.mark.parametrize(("genomes", "most"), [(305, 152), (985, 150)])
-def test_nothing_underflows(genomes, most):
-    a = np.array([most])
-    found = exact_tail(np.full(genomes, 1e-3), most, runs=False)(a, a, a[None])
-    assert found / np.log(10) == pytest.approx(-log10(comb(genomes, most)))
-    one_run = few_runs(np.full(genomes, 1e-3), most, 2)[most, 1] / np.log(10)
-    assert one_run == pytest.approx(log10(genomes - most + 1) - log10(comb(genomes, most)))
+@pytest.mark.parametrize(("genomes", "count"), [(305, 152), (985, 150)])
+def test_nothing_underflows(genomes, count):
+    a = np.array([count])
+    actual = exact_tail(np.full(genomes, 1e-3), count, runs=False)(a, a, a[None])
+    assert actual / np.log(10) == pytest.approx(-log10(comb(genomes, count)))
+    one_run = lower_tail_of_runs(np.full(genomes, 1e-3), count, 2)[count, 1] / np.log(10)
+    assert one_run == pytest.approx(log10(genomes - count + 1) - log10(comb(genomes, count)))
     # With weights of one half, r runs lie in comb(genomes + 1, 2r) equally likely ways. One run
     # meets all 60 of another if its ends lie on or beside their two outermost switches.
-    found = exact_tail(np.full(genomes, 0.5), 60, runs=True)
+    actual = exact_tail(np.full(genomes, 0.5), 60, runs=True)
     ways = 4 * comb(genomes + 1, 122) + 4 * comb(genomes + 1, 121) + comb(genomes + 1, 120)
     expected = log10(ways) - log10(comb(genomes + 1, 120) * comb(genomes + 1, 2))
-    log_tail = found(np.array([60]), np.array([1]), np.array([[60]]))
+    log_tail = actual(np.array([60]), np.array([1]), np.array([[60]]))
     assert log_tail / np.log(10) == pytest.approx(expected)
 
 
 def test_the_hypergeometric_reaches_past_the_smallest_double():
     x = np.arange(3000) < 1500
-    score = find_pairs(named([x, x]), method="hypergeometric")["score"]
+    score = find_pairs(with_ids([x, x]), method="hypergeometric")["score"]
     assert score.item() == pytest.approx(log10(comb(3000, 1500)))
 
 
@@ -159,9 +167,9 @@ def test_the_approximation_is_close_to_the_exact_score(reference):
     odds = np.exp(rng.normal(0, 1.5, (60, 1)) + rng.normal(0, 0.7, 120))
     present = rng.random(odds.shape) < odds / (1 + odds)
     present = np.vstack([present, present ^ (rng.random(odds.shape) < 0.03), np.ones((1, 120))])
-    profiles = scoring.usable(named(present), reference=reference, families=())
+    profiles = scoring.scorable_profiles(with_ids(present), PairOptions(reference=reference))
     exact, approximate = (
-        weighted(profiles, "modified-runs", runner=ONE_THREAD, exact_up_to=limit)(
+        weighted_scorer(profiles, "modified-runs", runner=ONE_THREAD, max_exact_genomes=limit)(
             *[slice(None)] * 2
         )
         for limit in (120, 0)
@@ -170,31 +178,31 @@ def test_the_approximation_is_close_to_the_exact_score(reference):
     assert approximate == pytest.approx(exact, rel=0.05, abs=0.3)
 
 
-def all_swivels(merges, node):
+def all_leaf_orders(merges, node):
     if node <= len(merges):
         return [[node]]
-    left, right = (all_swivels(merges, child) for child in merges[node - len(merges) - 1])
+    left, right = (all_leaf_orders(merges, child) for child in merges[node - len(merges) - 1])
     return [order for x, y in product(left, right) for order in (x + y, y + x)]
 
 
-def test_the_swivel_equals_brute_force():
+def test_the_leaf_order_equals_brute_force():
     rng = np.random.default_rng(0)
     for trial in range(150):
         points = rng.random((2 + trial % 8, 4))
         distance = pdist(points.round() if trial % 3 == 0 else points)
         merges, cost = linkage(distance, "complete")[:, :2].astype(int), squareform(distance) ** 2
-        orders = all_swivels(merges, 2 * len(merges))
-        found = swivel(merges, cost).tolist()
-        assert found in orders
-        least = min(cost[order[:-1], order[1:]].sum() for order in orders)
-        assert cost[found[:-1], found[1:]].sum() == pytest.approx(least)
+        orders = all_leaf_orders(merges, 2 * len(merges))
+        actual = optimal_leaf_order(merges, cost).tolist()
+        assert actual in orders
+        lowest_cost = min(cost[order[:-1], order[1:]].sum() for order in orders)
+        assert cost[actual[:-1], actual[1:]].sum() == pytest.approx(lowest_cost)
 
 
-def test_the_order_is_the_best_swivel_of_complete_linkage_on_jaccard():
+def test_the_order_is_the_best_leaf_order_of_complete_linkage_on_jaccard():
     profiles = awkward.profiles(300, 8)
     distance = pdist(profiles.present.T, "jaccard")
     merges, cost = linkage(distance, "complete")[:, :2].astype(int), squareform(distance) ** 2
-    best = min(all_swivels(merges, 14), key=lambda order: cost[order[:-1], order[1:]].sum())
+    best = min(all_leaf_orders(merges, 14), key=lambda order: cost[order[:-1], order[1:]].sum())
     assert genome_order(profiles).tolist() in (best, best[::-1])
 
 
@@ -202,34 +210,34 @@ def test_the_order_is_the_best_swivel_of_complete_linkage_on_jaccard():
 def test_choosing_families_changes_no_score(method):
     profiles = awkward.profiles(20, 40)
     every = by_pair(find_pairs(profiles, method=method))
-    chosen = find_pairs(profiles, method=method, families=["F019", "F007"])
-    assert set(chosen["a"]) == {"F007", "F019"}
+    requested = find_pairs(profiles, method=method, families=["F019", "F007"])
+    assert set(requested["a"]) == {"F007", "F019"}
     expected = {pair: score for pair, score in every.items() if pair & {"F007", "F019"}}
-    assert len(chosen) == len(expected)
-    assert by_pair(chosen) == pytest.approx(expected, abs=1e-4)
+    assert len(requested) == len(expected)
+    assert by_pair(requested) == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_reference_applies_before_weights_and_order():
     profiles = awkward.profiles(30, 20)
-    own = profiles.where(profiles.present[:, 4])
-    found = find_pairs(profiles, method="modified-runs", reference="o004")
-    assert found.equals(find_pairs(own, method="modified-runs"))
+    of_reference = profiles.where(profiles.present[:, 4])
+    actual = find_pairs(profiles, method="modified-runs", reference="o004")
+    assert actual.equals(find_pairs(of_reference, method="modified-runs"))
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_blocks_and_threads_change_nothing(method, monkeypatch):
     profiles = awkward.profiles(30, 20)
     whole = by_pair(find_pairs(profiles, method=method))
-    monkeypatch.setattr(scoring, "BLOCK_PAIRS", 50)
-    found = find_pairs(profiles, method=method, runner=Threads(3))
-    assert found.equals(find_pairs(profiles, method=method))
-    assert by_pair(found) == pytest.approx(whole, abs=1e-4)
+    monkeypatch.setattr(scoring, "MAX_BLOCK_PAIRS", 50)
+    actual = find_pairs(profiles, method=method, runner=Threads(3))
+    assert actual.equals(find_pairs(profiles, method=method))
+    assert by_pair(actual) == pytest.approx(whole, abs=1e-4)
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_families_that_never_vary_score_without_fault(method):
-    found = find_pairs(named(np.ones((3, 4))), method=method)
-    assert found["score"].tolist() == pytest.approx([float(method == "jaccard")] * 3, abs=1e-10)
+def test_families_that_never_vary_score_without_error(method):
+    actual = find_pairs(with_ids(np.ones((3, 4))), method=method)
+    assert actual["score"].tolist() == pytest.approx([float(method == "jaccard")] * 3, abs=1e-10)
 
 
 @pytest.mark.parametrize(
@@ -238,13 +246,13 @@ def test_families_that_never_vary_score_without_fault(method):
         ((9, 9), {"method": "best"}, "no method 'best'"),
         ((9, 9), {"reference": "x"}, "reference 'x' is not in the cohort"),
         ((9, 9), {"families": ["F000"]}, "No family 'F000' occurs in the cohort"),
-        ((9, 9), {"top": -1}, "top is -1"),
+        ((9, 9), {"top": -1}, "`top` is -1"),
         ((9, 9), {"tree": awkward.odd_tree("star")}, "tree lacks 'o000'"),
         ((9, 2), {}, "at least 3 organisms"),
         ((2, 9), {}, "needs two families"),
     ],
 )
 def test_refusals(shape, options, message):
-    profiles = named(awkward.profiles(9, 9).present[: shape[0], : shape[1]])
+    profiles = with_ids(awkward.profiles(9, 9).present[: shape[0], : shape[1]])
     with pytest.raises(PhylomotifError, match=message):
         find_pairs(profiles, **options)

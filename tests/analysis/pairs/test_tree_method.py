@@ -28,8 +28,8 @@ def precision_matrix(tree):
 @pytest.mark.parametrize("name", awkward.TREES)
 def test_contrasts_whiten_by_the_tree(name):
     tree, rows = awkward.odd_tree(name), awkward.profiles(12, 6).present
-    found = Contrasts.of(tree, tip_noise=coevolution.TIP_NOISE)(rows)
-    assert found @ found.T == pytest.approx(rows @ precision_matrix(tree) @ rows.T, abs=1e-4)
+    actual = Contrasts.of(tree, tip_noise=coevolution.TIP_NOISE)(rows)
+    assert actual @ actual.T == pytest.approx(rows @ precision_matrix(tree) @ rows.T, abs=1e-4)
 
 
 def unit(rows):
@@ -43,7 +43,7 @@ def naive_correlations(present, tree):
     depth = covariance(Tree(tree.tips, tree.parent, length)).diagonal().mean()
     values, vectors = np.linalg.eigh(precision_matrix(Tree(tree.tips, tree.parent, length / depth)))
     rows = present @ (vectors[:, 1:] * np.sqrt(values[1:]))
-    if len(rows) >= coevolution.FEWEST_FOR_SIZE:
+    if len(rows) >= coevolution.MIN_FAMILIES_FOR_GENOME_SIZE:
         others = rows.sum(axis=0) - rows
         rows = np.array([x - (x @ s) / (s @ s) * s for x, s in zip(rows, others, strict=True)])
     left, singular, _ = np.linalg.svd(unit(rows), full_matrices=False)
@@ -53,20 +53,20 @@ def naive_correlations(present, tree):
 
 
 @pytest.mark.parametrize(("families", "genomes"), [(20, 63), (90, 64), (220, 30)])
-def test_independent_changes_equal_their_definition(families, genomes):
+def test_damped_contrasts_equal_their_definition(families, genomes):
     profiles, tree = awkward.profiles(families, genomes), awkward.tree(genomes)
     present, tree = profiles.present, replace(tree, trusted=True)
-    found = coevolution.independent_changes(present, Descent.fit(profiles, tree))
-    assert found @ found.T == pytest.approx(naive_correlations(present, tree), abs=1e-4)
+    actual = coevolution.damped_contrasts(present, Descent.fit(profiles, tree))
+    assert actual @ actual.T == pytest.approx(naive_correlations(present, tree), abs=1e-4)
 
 
-def test_deviates_equal_their_definition():
+def test_z_scores_equal_their_definition():
     rng = np.random.default_rng(0)
     rows = unit(rng.normal(size=(12, 96)) ** 3 * rng.lognormal(size=(12, 3)).repeat(32, axis=1))
     pairs = [(i, j) for i in range(12) for j in range(12) if i != j]
     typical = max(np.mean([rows[i] ** 2 @ rows[j] ** 2 for i, j in pairs]), 1 / 96)
     same_stretch = np.kron(np.eye(3), np.ones((32, 32))) - np.eye(96)
-    found = coevolution.coevolution(rows)(slice(None), slice(None))
+    actual = coevolution.coevolution_scorer(rows)(slice(None), slice(None))
     for i, j in pairs:
         x, y = rows[i], rows[j]
         variance = max(typical, x**2 @ same_stretch @ y**2 / 31)
@@ -74,7 +74,7 @@ def test_deviates_equal_their_definition():
         u = jump * abs(x @ y) / variance
         events = (x @ y) ** 2 / (x**2 @ y**2)
         exponent = variance / jump**2 * ((1 + u) * np.log(1 + u) - u)
-        assert found[i, j] == pytest.approx(
+        assert actual[i, j] == pytest.approx(
             np.sign(x @ y) * np.sqrt(2 * exponent * events / (events + 1))
         )
 
@@ -83,9 +83,9 @@ def test_deviates_equal_their_definition():
 def test_odd_trees_give_finite_scores(name):
     tree = awkward.odd_tree(name)
     profiles = awkward.profiles(12, 6)
-    found = find_pairs(Profiles(profiles.families, tree.tips, profiles.present), tree=tree)
-    assert np.isfinite(found["score"]).all()
-    assert found["q_value"].between(0.05, 1).all()
+    actual = find_pairs(Profiles(profiles.families, tree.tips, profiles.present), tree=tree)
+    assert np.isfinite(actual["score"]).all()
+    assert actual["q_value"].between(0.05, 1).all()
 
 
 @pytest.mark.parametrize("families", [0, 20, 400])

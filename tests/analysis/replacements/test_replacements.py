@@ -14,7 +14,11 @@ from phylomotif.errors import PhylomotifError
 
 @cache
 def planted():
-    """`needs` takes `old`, `new` or `third`. Everybody has `thyA` or `thyX`, and `p` or `q`."""
+    """Return simulated profiles, their tree, and the rows of the planted genes by name.
+
+    `needs` always comes with one of `old`, `new` and `third`. Every genome has `thyA` or `thyX`,
+    and the pathway `p` or the pathway `q`. The 60 `phage` families travel together.
+    """
     rng = np.random.default_rng(0)
     tree = random_tree(tuple(f"o{j:03}" for j in range(500)), rng)
     shares = np.array([0.8, 0.5, 0.1, 0.5, 0.5, 0.3])
@@ -41,17 +45,17 @@ def test_pairs_come_with_their_partner_their_group_and_a_third_gene():
     assert table.loc[rows[frozenset(("thyA", "thyX"))].Index, ["c"]].isna().all()
     ways = table[table["group"] == rows[frozenset(("p0", "q0"))].group]
     assert len(ways) == 9 and ways["a"].str[0].nunique() == ways["b"].str[0].nunique() == 1
-    chosen = find_replacements(profiles, tree=tree, families="thyX", top=1)
-    assert chosen[["a", "b"]].to_numpy().tolist() == [["thyX", "thyA"]]
+    requested = find_replacements(profiles, tree=tree, families="thyX", top=1)
+    assert requested[["a", "b"]].to_numpy().tolist() == [["thyX", "thyA"]]
 
 
 def test_a_sign_keeps_its_pairs_in_their_order():
     profiles, tree, _ = planted()
     few = profiles.where(np.arange(12))
-    every = find_pairs(few, tree=tree)
+    all_pairs = find_pairs(few, tree=tree)
     for sign in (1, -1):
-        own = every[every["sign"] == sign][["a", "b", "score"]].reset_index(drop=True)
-        assert find_pairs(few, tree=tree, sign=sign)[["a", "b", "score"]].equals(own)
+        of_sign = all_pairs[all_pairs["sign"] == sign][["a", "b", "score"]].reset_index(drop=True)
+        assert find_pairs(few, tree=tree, sign=sign)[["a", "b", "score"]].equals(of_sign)
     with pytest.raises(PhylomotifError, match="method tree only"):
         find_pairs(few, method="jaccard", sign=1)
 

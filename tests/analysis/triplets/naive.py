@@ -1,4 +1,4 @@
-"""Triplets straight from their definitions."""
+"""Slow versions of the scores of triplets, written straight from their definitions."""
 
 from itertools import combinations, permutations, product
 from math import log2
@@ -25,6 +25,7 @@ def counts(a, b, c):
 
 
 def weights(n, raw):
+    """Return the raw or the balanced weight of each state (a, b, c), from its counts `n`."""
     total = sum(n.values())
     return {s: n[s] / (total if raw else 4 * (n[*s[:2], 0] + n[*s[:2], 1])) for s in STATES}
 
@@ -68,15 +69,15 @@ def best_rule(n, raw):
 def triplets(present, min_cell, raw):
     """Every scored triplet (a, b, c), with its type and four values."""
     rows = [i for i, row in enumerate(present) if min(row.sum(), (~row).sum()) >= min_cell]
-    found = {}
+    scored = {}
     for (a, b), c in product(combinations(rows, 2), rows):
         if c in (a, b):
             continue
         n = counts(present[a], present[b], present[c])
         if all(n[*cell, 0] + n[*cell, 1] >= min_cell for cell in product((0, 1), repeat=2)):
             kind, swapped, values = best_rule(n, raw)
-            found[(b, a, c) if swapped else (a, b, c)] = (kind, *values)
-    return found
+            scored[(b, a, c) if swapped else (a, b, c)] = (kind, *values)
+    return scored
 
 
 def support(tree, a, b, c, kind, is_sharp=False):
@@ -98,8 +99,8 @@ def support(tree, a, b, c, kind, is_sharp=False):
         cells = (a & (1 - b), b & (1 - a)) if kind == 7 else (a & b, (1 - a) & (1 - b))
         return min(fit, *(1.5 * correlation(c, x) for x in cells))
     partials = correlation(a, b, c), correlation(a, c, b), correlation(b, c, a)
-    least, middle, _ = np.sort(np.abs(partials))
-    triangle = -np.sign(np.prod(partials)) * min(middle, 1.5 * least)
+    weakest, middle, _ = np.sort(np.abs(partials))
+    triangle = -np.sign(np.prod(partials)) * min(middle, 1.5 * weakest)
     signs = {1: (1, 1), 2: (-1, -1), 3: (1, 1), 4: (-1, -1), 5: (1, -1), 6: (-1, 1)}[kind]
     link = min(sign * correlation(c, x) for sign, x in zip(signs, (a, b), strict=True))
     if is_sharp and link >= 0.175 and abs(correlation(a, b)) <= 0.9 * link:
@@ -107,13 +108,18 @@ def support(tree, a, b, c, kind, is_sharp=False):
     return triangle
 
 
-def beyond_copies(rows):
+def differ_from_copies(rows):
+    """Apply the Mantel-Haenszel test to each two of three rows, given the third."""
     scores, needed = [], 3
     for given in range(3):
         x, y = np.delete(rows, given, 0)
-        strata = [own for own in (rows[given], ~rows[given]) if own.sum() > 1]
-        excess = sum((x & y)[own].sum() - x[own].sum() * y[own].mean() for own in strata)
-        variance = sum(x[own].var() * y[own].var(ddof=1) * own.sum() for own in strata)
+        strata = [stratum for stratum in (rows[given], ~rows[given]) if stratum.sum() > 1]
+        excess = sum(
+            (x & y)[stratum].sum() - x[stratum].sum() * y[stratum].mean() for stratum in strata
+        )
+        variance = sum(
+            x[stratum].var() * y[stratum].var(ddof=1) * stratum.sum() for stratum in strata
+        )
         scores.append(excess / np.sqrt(variance + 1e-12))
         needed = 2 if abs(np.corrcoef(x, y)[0, 1]) < 0.3 else needed
     return np.prod(scores) < 0 and np.abs(scores).min() >= needed
@@ -124,21 +130,22 @@ def discount(rows):
     sides = []
     for given in range(3):
         z = rows[given]
-        x, y = (own - own @ z / (z @ z) * z for own in np.delete(rows, given, 0))
+        x, y = (row - row @ z / (z @ z) * z for row in np.delete(rows, given, 0))
         x, y = x / np.linalg.norm(x), y / np.linalg.norm(y)
         sides.append((abs(x @ y), len(x) * (x * y) @ (x * y)))
     jump = max(1, *(events for _, events in sorted(sides)[1:]))
     return np.sqrt(((1 + jump) * np.log1p(jump) - jump) / (2 * np.log(2) - 1)) / jump
 
 
-def leaders(triplets, correlation, alike):
-    found = []
-    for i, own in enumerate(triplets):
+def assign_findings(triplets, correlation, min_correlation):
+    """Return the index of each triplet's finding, by comparing it with every earlier finding."""
+    finding_of = []
+    for i, members in enumerate(triplets):
         matches = (
             j
-            for j in sorted(set(found))
+            for j in sorted(set(finding_of))
             for order in permutations(triplets[j])
-            if correlation[own, list(order)].min() >= alike
+            if correlation[members, list(order)].min() >= min_correlation
         )
-        found.append(next(matches, i))
-    return found
+        finding_of.append(next(matches, i))
+    return finding_of

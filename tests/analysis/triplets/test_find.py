@@ -1,3 +1,5 @@
+"""`find_triplets`: the wording of rules, the settings, and thinning."""
+
 import re
 from dataclasses import replace
 
@@ -5,7 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from phylomotif.analysis.triplets import Settings, find_triplets, one_per_taxon, thin
+from phylomotif.analysis.triplets.find import find_triplets
+from phylomotif.analysis.triplets.settings import Settings
+from phylomotif.analysis.triplets.thinning import distant_organisms, one_per_taxon
 from phylomotif.compute.blocks import ONE_THREAD
 from phylomotif.data.profiles import Profiles
 from phylomotif.descent.simulation import random_tree
@@ -86,8 +90,8 @@ def test_identical_profiles_are_merged_and_a_chosen_family_names_its_profile():
     columns = ["a", "c", "a_members", "b_members", "c_members"]
     merged = find_triplets(profiles, settings=PAPER)
     assert merged[columns].to_numpy().tolist() == [["x", "z", "x,x2", "y", "z,z2"]]
-    chosen = find_triplets(profiles, settings=Settings(test="paper", families=("z2",)))
-    assert chosen[columns].to_numpy().tolist() == [["x", "z2", "x,x2", "y", "z2,z"]]
+    requested = find_triplets(profiles, settings=Settings(test="paper", families=("z2",)))
+    assert requested[columns].to_numpy().tolist() == [["x", "z2", "x,x2", "y", "z2,z"]]
     assert len(find_triplets(profiles, settings=Settings(test="paper", keep_identical=True))) == 4
 
 
@@ -145,18 +149,18 @@ def test_one_genome_of_each_taxon_is_kept():
         ("f", "g"), tuple("abcde"), np.array([[1, 1, 1, 1, 0], [0, 1, 0, 0, 0]]) > 0
     )
     taxa = {"a": "X", "b": "X", "c": "Y", "d": "Y"}
-    assert one_per_taxon(profiles, taxa).organisms == ("b", "c", "e")
-    assert one_per_taxon(profiles, taxa, genes=np.array([9, 1, 1, 9, 1])).organisms == tuple("ade")
+    assert one_per_taxon(profiles, taxa) == set("bce")
+    assert one_per_taxon(profiles, taxa, gene_counts=np.array([9, 1, 1, 9, 1])) == set("ade")
 
 
 def test_thinning_leaves_distant_genomes_and_drops_only_the_poorer_of_close_ones():
     profiles = awkward.profiles(21, 65)
-    kept = [profiles.organisms.index(name) for name in thin(profiles, 0.25).organisms]
+    remaining = [profiles.organisms.index(name) for name in distant_organisms(profiles, 0.25)]
     columns, sizes = profiles.present.T, profiles.present.sum(axis=0)
-    assert 2 < len(kept) < 65
+    assert 2 < len(remaining) < 65
     for j in range(65):
-        close = [k for k in kept if k != j and (columns[j] != columns[k]).sum() < 0.25 * 20]
-        assert not close if j in kept else any(sizes[k] >= sizes[j] for k in close)
+        close = [k for k in remaining if k != j and (columns[j] != columns[k]).sum() < 0.25 * 20]
+        assert not close if j in remaining else any(sizes[k] >= sizes[j] for k in close)
 
 
 @pytest.fixture(scope="module")

@@ -1,20 +1,18 @@
+"""The tree test: support, the search for triangles, variants, decoys and q-values."""
+
 from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 import pytest
 
-from phylomotif.analysis.triplets import (
-    Settings,
-    by_tree,
-    decoys,
-    find_triplets,
-    triangles,
-    variants,
-)
-from phylomotif.analysis.triplets.by_tree import TreeSearch
-from phylomotif.analysis.triplets.search import HIT
+from phylomotif.analysis.triplets import decoys, tree_search, triangles, variants
+from phylomotif.analysis.triplets.find import find_triplets
+from phylomotif.analysis.triplets.hits import HIT
+from phylomotif.analysis.triplets.selection import SearchProfiles
+from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.analysis.triplets.support import support
+from phylomotif.analysis.triplets.tree_search import TreeSearch
 from phylomotif.compute.blocks import ONE_THREAD, Threads
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.profiles import Profiles
@@ -36,18 +34,18 @@ def test_support_equals_generalised_least_squares(name):
     rows = table[["a", "b", "c"]].map(profiles.families.index).to_numpy(np.int32).copy()
     hits = np.zeros(len(rows), HIT)
     hits["members"], hits["type"], hits["delta_u"] = rows, table["type"], np.arange(len(rows)) % 2
-    found = support(descent.contrasts(0.1), profiles.bits, hits)
+    actual = support(descent.contrasts(0.1), profiles.bits, hits)
     is_small = len(tree.tips) < 400
     expected = [
-        naive.support(descent.tree, *present[own], kind, sharp and is_small)
-        for own, kind, sharp, _ in hits
+        naive.support(descent.tree, *present[members], kind, sharp and is_small)
+        for members, kind, sharp, _ in hits
     ]
     assert len(expected) > 5
-    np.testing.assert_allclose(found, expected, atol=1e-5)
+    np.testing.assert_allclose(actual, expected, atol=1e-5)
 
 
 def entangled(genomes=120):
-    """Sixteen profiles, of which half are noisy rules of the others."""
+    """Return sixteen profiles, of which half are noisy rules of the others, and their tree."""
     rng = np.random.default_rng(2)
     rows = rng.random((16, genomes)) < rng.uniform(0.25, 0.6, (16, 1))
     for i in range(8):
@@ -57,68 +55,70 @@ def entangled(genomes=120):
     return Profiles([f"f{i:02}" for i in range(16)], tree.tips, rows), replace(tree, trusted=True)
 
 
-@pytest.mark.parametrize("room", [1 << 17, 8])
-def test_the_search_finds_every_triangle_from_its_floor_up(room, monkeypatch):
-    monkeypatch.setattr(triangles, "_ROOM", room)
-    monkeypatch.setattr(by_tree, "FLOOR", 1.0)
-    monkeypatch.setattr(triangles, "ENOUGH_GENOMES", 0)
-    monkeypatch.setattr(triangles, "_as_rules", as_they_are)
+@pytest.mark.parametrize("max_triangles", [1 << 17, 8])
+def test_the_search_finds_every_triangle_from_its_floor_up(max_triangles, monkeypatch):
+    monkeypatch.setattr(triangles, "_MAX_BLOCK_TRIANGLES", max_triangles)
+    monkeypatch.setattr(tree_search, "MIN_SUPPORT_Z", 1.0)
+    monkeypatch.setattr(triangles, "LARGE_COHORT", 0)
+    monkeypatch.setattr(triangles.TriangleSearch, "as_rules", as_untyped_hits)
     profiles, tree = entangled()
-    search = TreeSearch.of(Dataset(profiles=profiles, tree=tree), Settings(replicates=1))
-    findings, present = search.run(ONE_THREAD), search.usable.present
-    found = {tuple(hit["members"]): hit["score"] for hit in findings.hits if hit["type"] == 0}
+    search = TreeSearch.prepare(Dataset(profiles=profiles, tree=tree), Settings(replicates=1))
+    findings, present = search.run(ONE_THREAD), search.profiles.present
+    actual = {tuple(hit["members"]): hit["score"] for hit in findings.hits if hit["type"] == 0}
     expected = {
         rows: value * naive.discount(search.contrasts(present[list(rows)]).astype(float))
         for rows in combinations(range(len(present)), 3)
         if (value := naive.support(search.descent.tree, *present[list(rows)], 1)) >= findings.floor
     }
-    assert len(expected) >= 3 and (findings.floor > search.least_support) == (room == 8)
-    assert found == pytest.approx(expected, abs=1e-3)
+    assert len(expected) >= 3 and (findings.floor > search.initial_floor) == (max_triangles == 8)
+    assert actual == pytest.approx(expected, abs=1e-3)
 
 
-def as_they_are(own, members):
-    found = np.zeros(len(members), HIT)
-    found["members"], found["score"] = members, triangles._graded(own.correlation, members)
-    return found
+def as_untyped_hits(search, members):
+    """Stand in for `as_rules`: keep every triangle, with type 0 and its triangle support."""
+    hits = np.zeros(len(members), HIT)
+    hits["members"] = members
+    hits["score"] = triangles.triangle_supports(search.correlation, members)
+    return hits
 
 
 def test_the_search_loses_no_rule_that_every_triplet_would_give():
     profiles, tree = entangled()
-    search = TreeSearch.of(Dataset(profiles=profiles, tree=tree), Settings())
-    size, floor = len(search.correlation), search.least_support
-    given = (
-        search.contrasts,
-        search.correlation,
-        np.ones(size, bool),
-        size,
-        5,
-        None,
-        False,
-        search.link,
-    )
-    own = triangles.Triangles(search.usable.bits, search.genomes, *given)
-    every = triangles._as_rules(own, np.array([*combinations(range(size), 3)], np.int32))
-    every = every[every["score"] >= floor]
-    ((found, _),) = own.hits(floor, ONE_THREAD, "")
-    assert sorted(found.tobytes()) == sorted(every.tobytes())
-    assert (every["score"] > triangles._graded(own.correlation, every["members"].copy())).any()
+    prepared = TreeSearch.prepare(Dataset(profiles=profiles, tree=tree), Settings())
+    search, floor = prepared.triangles, prepared.initial_floor
+    expected = search.as_rules(np.array([*combinations(range(search.n_real), 3)], np.int32))
+    expected = expected[expected["score"] >= floor]
+    ((actual, _),) = search.hits(floor, ONE_THREAD)
+    assert sorted(actual.tobytes()) == sorted(expected.tobytes())
+    from_triangles = triangles.triangle_supports(search.correlation, expected["members"].copy())
+    assert (expected["score"] > from_triangles).any()
 
 
-def test_counts_are_beyond_copies_as_mantel_and_haenszel_say():
+@pytest.mark.parametrize(
+    ("n_profiles", "n_genomes", "replicates"),
+    [(100, 150, 150), (460, 150, 86), (1000, 500, 50), (4000, 150, 2)],
+)
+def test_the_default_replicates_follow_from_the_size_alone(n_profiles, n_genomes, replicates):
+    profiles = SearchProfiles((), np.zeros((n_profiles, n_genomes), bool), np.ones(0, bool))
+    assert TreeSearch(Settings(), profiles, None, 5).replicates == replicates
+    assert TreeSearch(Settings(replicates=7), profiles, None, 5).replicates == 7
+
+
+def test_counts_differ_from_copies_as_mantel_and_haenszel_say():
     present = entangled()[0].present[3:]
     triplets = [present[list(rows)] for rows in combinations(range(len(present)), 3)]
     counts = np.array([np.bincount([4, 2, 1] @ rows, minlength=8) for rows in triplets], np.int32)
-    expected = list(map(naive.beyond_copies, triplets))
-    assert triangles.beyond_copies(counts).tolist() == expected and 0 < sum(expected) < 100
+    expected = list(map(naive.differ_from_copies, triplets))
+    assert triangles.differ_from_copies(counts).tolist() == expected and 0 < sum(expected) < 100
 
 
 def test_variants_follow_their_definition():
     rng = np.random.default_rng(0)
     correlation = np.corrcoef(rng.normal(size=(30, 9))).astype(np.float32)
     triplets = np.array([rng.choice(30, 3, replace=False) for _ in range(300)], np.int32)
-    expected = naive.leaders(triplets, correlation, variants.ALIKE)
+    expected = naive.assign_findings(triplets, correlation, variants.MIN_CORRELATION_TO_MERGE)
     assert 64 < len(set(expected)) < 250
-    assert variants.leaders(triplets, correlation).tolist() == expected
+    assert variants.assign_findings(triplets, correlation).tolist() == expected
 
 
 def rules(**rows):
@@ -173,7 +173,7 @@ def test_decoys_match_prevalence_and_changes_but_not_the_profiles():
     tree = awkward.tree(150)
     present = evolve(tree, rng.uniform(0.3, 0.7, 200), rng.uniform(10, 100, 200), rng)
     descent = Descent.fit(Profiles(range(200), tree.tips, present), tree)
-    twins = decoys.Decoys.of(descent, present).draw(np.arange(200), 0, rng)
+    twins = decoys.DecoySimulator.fit(descent, present).draw(np.arange(200), 0, rng)
     rarer = [np.minimum(rows.sum(axis=1), (~rows).sum(axis=1)) for rows in (present, twins)]
     assert np.median(np.abs(rarer[1] / rarer[0] - 1)) < 0.15
     assert np.median(np.abs(changes(tree, twins) / changes(tree, present) - 1)) < 0.15
@@ -185,7 +185,7 @@ def test_decoys_match_prevalence_and_changes_but_not_the_profiles():
 def test_q_values_by_hand():
     def q(observed, simulated, replicates):
         tallies = (decoys.histogram(np.array(support, float)) for support in (observed, simulated))
-        return decoys.q_values(*tallies, replicates)[decoys.step_of(np.array(observed))].tolist()
+        return decoys.q_values(*tallies, replicates)[decoys.bin_of(np.array(observed))].tolist()
 
     assert q([0.9], [], 50) == pytest.approx([1 / 50])
     assert q([0.9, 0.8, 0.3], [0.1, 0.1, 0.5], 10) == pytest.approx([0.05, 0.05, 0.25 / 3])
@@ -213,6 +213,6 @@ def test_planted_triplets_are_called_and_few_others(model, tree):
     outcomes = [
         trial(model, s, families=150, planted=10, replicates=15, given=tree) for s in range(3)
     ]
-    true, false = np.sum(outcomes, axis=0)[:2]
+    true, false = np.sum(outcomes, axis=0)
     assert true >= 20
     assert within_level(false, true + false)

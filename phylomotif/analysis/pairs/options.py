@@ -1,0 +1,53 @@
+"""The options of `pairs`. The command line imports this module, so it imports nothing heavy."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from phylomotif.arguments import optional_text, texts
+from phylomotif.errors import OptionError, PhylomotifError
+from phylomotif.options import Expanded, Help
+
+#: The methods that are built on the weighted hypergeometric probability (see `weighted.py`).
+WEIGHTED_METHODS = ("modified-runs", "runs", "weighted")
+METHODS = ("tree", *WEIGHTED_METHODS, "hypergeometric", "jaccard", "pearson", "mutual-information")
+#: By default, a run stores this many pairs: a round number that keeps the write to Neo4j quick.
+DEFAULT_TOP = 10_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairOptions:
+    """Which pairs to score, and by which method.
+
+    `reference` applies before anything is computed, so it can change the scores. `families` and
+    `sign` only select pairs. In each pair that `families` selects, `a` is one of those families.
+    """
+
+    method: Annotated[
+        str,
+        Help(
+            "tree corrects for descent and gives q-values. The paper's are modified-runs, runs and "
+            "weighted; the baselines are hypergeometric, jaccard, pearson and mutual-information.",
+            "NAME",
+        ),
+    ] = "tree"
+    reference: Annotated[str | None, Help("Keep only this organism's families.", "ORGANISM")] = None
+    families: Annotated[
+        tuple[str, ...], Help("Score only this family or gene against all. Repeatable.", "ID")
+    ] = ()
+    sign: Annotated[
+        int | None, Help("Keep only pairs that go together (1), or that avoid each other (-1).")
+    ] = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "reference", optional_text(self.reference))
+        object.__setattr__(self, "families", texts(self.families))
+        if self.sign is not None and (self.sign not in (1, -1) or self.method != "tree"):
+            message = "{sign} is {value}. Give 1 or -1, and with the method tree only."
+            raise OptionError(message, value=self.sign)
+        if self.method not in METHODS:
+            choices = ", ".join(METHODS)
+            raise PhylomotifError(f"There is no method {self.method!r}. Choose from {choices}.")
+
+
+#: The annotation of a parameter that callers see as one keyword, or flag, for each pair option.
+PairKeywords = Annotated[PairOptions, Expanded()]

@@ -1,0 +1,230 @@
+"""The test `tree`, which is the default: rules that hold beyond descent, with q-values.
+
+`TreeSearch.run` takes these steps, which docs/methods/triplets.md describes in full:
+
+1. It finds rules of the types 1 to 6 (`triangles.py`), and XOR and XNOR (`delta_u_search.py`).
+2. It ranks them by their support on the tree (`support.py`).
+3. It gathers near-copies of a rule into one finding (`variants.py`).
+4. It repeats all that with decoys among the profiles, to estimate q-values (`decoys.py`).
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from math import log, sqrt
+from typing import Self
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from phylomotif.analysis.pairs.coevolution import TIP_NOISE
+from phylomotif.analysis.triplets import decoys
+from phylomotif.analysis.triplets.delta_u_search import DeltaUSearch
+from phylomotif.analysis.triplets.findings import Findings
+from phylomotif.analysis.triplets.hits import BestHits, best_first
+from phylomotif.analysis.triplets.logic import XOR
+from phylomotif.analysis.triplets.selection import SearchProfiles, select_profiles, varies_enough
+from phylomotif.analysis.triplets.settings import Settings
+from phylomotif.analysis.triplets.support import LARGE_COHORT, discount_for_few_events, support
+from phylomotif.analysis.triplets.triangles import TriangleSearch, sharp_search_threshold
+from phylomotif.analysis.triplets.variants import assign_findings
+from phylomotif.compute.arrays import Array, Bits, Bools, Floats, pack
+from phylomotif.compute.blocks import Block, Runner, in_this_thread
+from phylomotif.data.dataset import Dataset
+from phylomotif.descent.contrasts import Contrasts, normalise
+from phylomotif.descent.model import Descent
+
+#: Fewer organisms than this all agree with a rule by chance more than once in 20 (2^-4 = 1/16).
+DEFAULT_MIN_CELL = 5
+#: The *floor* is the support from which triplets are kept. It starts at this conventional number
+#: of standard errors, and rises until at most `MAX_TRIPLETS` reach it, to bound time and memory.
+MIN_SUPPORT_Z = 3.0
+MAX_TRIPLETS = 50_000
+#: By default, XOR and XNOR need at least this ΔU. The value is a judgement.
+MIN_XOR_DELTA_U = 0.25
+#: By default, the replicates share this much work, in the units of `TreeSearch.replicate_work`. It
+#: is a judgement of cost: a search of a few hundred profiles gets the 60 replicates that a single
+#: significant finding needs, and one of thousands is repeated only a few times.
+DECOY_WORK = 50_000_000
+MIN_DEFAULT_REPLICATES = 2
+MAX_DEFAULT_REPLICATES = 150
+
+
+@dataclass(frozen=True)
+class TreeSearch:
+    """A search that is ready to run. `min_cell` is that of the settings, or else its default."""
+
+    settings: Settings
+    profiles: SearchProfiles
+    descent: Descent
+    min_cell: int
+
+    @classmethod
+    def prepare(cls, dataset: Dataset, settings: Settings) -> Self:
+        """Select the profiles to search, and fit the model of descent to all families."""
+        all_profiles = dataset.sorted().profiles
+        under_a_quarter = (len(all_profiles.organisms) - 1) // 4
+        min_cell = settings.min_cell or max(1, min(DEFAULT_MIN_CELL, under_a_quarter))
+        profiles = select_profiles(all_profiles, settings, min_cell)
+        descent = Descent.fit(all_profiles, dataset.tree)
+        descent.announce()
+        return cls(settings, profiles, descent, min_cell)
+
+    @property
+    def replicate_work(self) -> int:
+        """The size of one search with decoys, for P profiles and N genomes.
+
+        Simulating decoys and taking their contrasts grows as P × N, and the search as P³. A small
+        cohort is also searched for sharp rules, which grows as P. The factors put the three terms
+        on one scale, on which a unit is the work for one profile in one genome.
+        """
+        n_profiles, n_genomes = self.profiles.present.shape
+        sharp_rules = 1000 * n_profiles if n_genomes < LARGE_COHORT else 0
+        return int(n_profiles * n_genomes + n_profiles**3 // 2000 + sharp_rules)
+
+    @property
+    def replicates(self) -> int:
+        """The number of searches with decoys. By default, a larger search gets fewer."""
+        affordable = DECOY_WORK // max(self.replicate_work, 1)
+        default = min(max(affordable, MIN_DEFAULT_REPLICATES), MAX_DEFAULT_REPLICATES)
+        return self.settings.replicates or default
+
+    @property
+    def initial_floor(self) -> float:
+        """`MIN_SUPPORT_Z` standard errors of a correlation of contrasts."""
+        return MIN_SUPPORT_Z / sqrt(max(self.profiles.n_genomes - 1, 1))
+
+    @cached_property
+    def contrasts(self) -> Contrasts:
+        """The function that turns profiles into independent contrasts."""
+        return self.descent.contrasts(TIP_NOISE)
+
+    @cached_property
+    def unit_contrasts(self) -> Floats:
+        """Each real profile's contrasts at unit length, so that a dot product is a correlation."""
+        return normalise(self.contrasts(self.profiles.present))
+
+    @cached_property
+    def triangles(self) -> TriangleSearch:
+        """The search for triangles among the real profiles."""
+        # With one thread, rounding does not depend on the number of cores.
+        with threadpool_limits(1):
+            correlation = self.unit_contrasts @ self.unit_contrasts.T
+        return TriangleSearch(
+            bits=self.profiles.bits,
+            correlation=correlation,
+            is_requested=self.profiles.is_requested,
+            n_real=len(correlation),
+            n_genomes=self.profiles.n_genomes,
+            contrasts=self.contrasts,
+            settings=self.settings,
+            min_cell=self.min_cell,
+            min_sharp_correlation=sharp_search_threshold(correlation, self.profiles.n_genomes),
+        )
+
+    def run(self, runner: Runner) -> Findings:
+        """Search the real profiles, and then again in each replicate with decoys among them."""
+        profiles, correlation = self.profiles, self.triangles.correlation
+        xor_hits = self.xor_hits(profiles.present, profiles.is_requested, runner)
+        hits, floor = _best_hits(
+            self.triangles, xor_hits, self.unit_contrasts, self.initial_floor, runner
+        )
+        finding_of = assign_findings(hits["members"], correlation)
+        decoy_counts = np.zeros(decoys.N_BINS, int)
+        if len(hits):
+            simulator = decoys.DecoySimulator.fit(self.descent, profiles.present)
+            # The costly search for XOR is repeated only if the real profiles gave such a rule.
+            job = (self, simulator, floor, bool((hits["type"] >= XOR).any()))
+            for (counts,) in runner("Triplets with decoys", _replicate, job, self.replicates):
+                decoy_counts += counts
+        real_counts = decoys.histogram(hits["score"][finding_of == np.arange(len(hits))])
+        n_rounds = self.replicates / decoys.REPLICATES_PER_ROUND
+        q_of_bin = decoys.q_values(real_counts, decoy_counts, n_rounds)
+        q_values = q_of_bin[decoys.bin_of(hits["score"])]
+        return Findings(profiles, self.triangles, hits, finding_of, q_values, floor)
+
+    def xor_hits(self, present: Bools, is_requested: Bools, runner: Runner) -> Iterator[Array]:
+        """Yield the rules of the types 7 and 8 among the rows of `present`, scored by support.
+
+        They show in no correlation of two profiles, so they are sought by ΔU, with the paper's
+        tenth of the genomes in each cell. If decoys follow the real rows, a hit has exactly one.
+        """
+        n_real, n_genomes = self.profiles.present.shape
+        min_cell = self.settings.min_cell or max(self.min_cell, n_genomes // 10)
+        threshold = self.settings.min_delta_u
+        if threshold is None:
+            # A triplet reaches a ΔU of d by chance about once in 2^(genomes × d), and there are
+            # about n_real³ triplets. The cap leaves an exact rule within reach in a tiny cohort.
+            threshold = max(MIN_XOR_DELTA_U, min(3 * log(n_real + 1, 2) / n_genomes, 0.9))
+        rows = np.flatnonzero(varies_enough(present, min_cell))
+        search = DeltaUSearch(
+            present[rows], is_requested[rows], min_cell, threshold, self.settings.raw, xor_only=True
+        )
+        n_decoys = 1 if len(present) > n_real else 0
+        add_support = partial(_with_support, self.contrasts, search.bits)
+        for (hits,) in search.summarise(add_support, runner, "Exclusive triplets"):
+            hits["members"] = rows[hits["members"]]
+            yield hits[(hits["members"] >= n_real).sum(axis=1) == n_decoys]
+
+
+def _with_support(contrasts: Contrasts, bits: Bits, hits: Array) -> Block:
+    hits["score"] = support(contrasts, bits, hits)
+    return (hits,)
+
+
+def _best_hits(
+    triangles: TriangleSearch,
+    xor_hits: Iterable[Array],
+    unit_contrasts: Floats,
+    floor: float,
+    runner: Runner,
+) -> tuple[Array, float]:
+    """Return the best hits of all types in order, and the floor from which none is missing.
+
+    The floor applies to the support before that is discounted for resting on few events.
+    """
+    best = BestHits(MAX_TRIPLETS + 1)
+    for hits, block_floor in triangles.hits(floor, runner):
+        best.add(hits)
+        floor = max(floor, block_floor)
+    for hits in xor_hits:
+        best.add(hits)
+    hits = best.ranked()
+    if len(hits) > MAX_TRIPLETS:
+        floor = max(floor, hits["score"][-1] + 1e-6)
+    hits = hits[hits["score"] >= floor]
+    hits["score"] = discount_for_few_events(hits, unit_contrasts)
+    return best_first([hits]), floor
+
+
+def _replicate(job: tuple[TreeSearch, decoys.DecoySimulator, float, bool], number: int) -> Block:
+    """Search once with decoys, and return the histogram of the findings that have one decoy."""
+    search, simulator, floor, with_xor = job
+    real, seed = search.triangles, search.settings.seed
+    n_real = real.n_real
+    # The replicates of one round shuffle the profiles alike, and each takes its own part of them.
+    round_number, part = divmod(number, decoys.REPLICATES_PER_ROUND)
+    shuffled = np.random.default_rng((seed, 0, round_number)).permutation(n_real)
+    imitated = shuffled[part :: decoys.REPLICATES_PER_ROUND]
+    drawn = simulator.draw(imitated, round_number, np.random.default_rng((seed, 1, number)))
+    is_usable = varies_enough(drawn, search.min_cell)
+    present = np.vstack([search.profiles.present, drawn[is_usable]])
+    decoy_contrasts = normalise(search.contrasts(drawn[is_usable]))
+
+    # No triplet has two decoys, so the correlations among decoys are left at zero.
+    correlation = np.zeros((len(present), len(present)), np.float32)
+    correlation[:n_real, :n_real] = real.correlation
+    correlation[n_real:, :n_real] = decoy_contrasts @ search.unit_contrasts.T
+    correlation[:n_real, n_real:] = correlation[n_real:, :n_real].T
+    np.fill_diagonal(correlation, 1)
+    # A decoy is requested if its real profile is. If all are, then marking only the decoys spares
+    # the search the triplets that have none.
+    real_requested = real.is_requested & ~real.is_requested.all()
+    is_requested = np.concatenate([real_requested, real.is_requested[imitated[is_usable]]])
+
+    mixed = replace(real, bits=pack(present), correlation=correlation, is_requested=is_requested)
+    xor_hits = search.xor_hits(present, is_requested, in_this_thread) if with_xor else ()
+    unit_contrasts = np.vstack([search.unit_contrasts, decoy_contrasts])
+    hits, _ = _best_hits(mixed, xor_hits, unit_contrasts, floor, in_this_thread)
+    is_finding = assign_findings(hits["members"], correlation) == np.arange(len(hits))
+    return (decoys.histogram(hits["score"][is_finding]),)
