@@ -1,1 +1,4 @@
-"""The data that analyses work on, in memory."""
+"""The in-memory data that analyses work on: profiles, networks, traits and trees.
+
+`dataset.Dataset` holds them all, aligned. Nothing in this folder reads a file or the database.
+"""

@@ -1,4 +1,4 @@
-"""Families that were made by clustering, and the sequences by which later genomes join them."""
+"""The record of how proteins were clustered into families, which later genomes need to join."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
@@ -6,10 +6,19 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Clustering:
-    """How families were made.
+    """The settings with which proteins were clustered into families.
 
-    Two proteins belong together at `identity` percent, over `coverage` percent of both. `caller`
-    names the program that found the genes, if any had to be found.
+    Attributes
+    ----------
+    identity, coverage
+        Two proteins belong together if they are `identity` percent identical over `coverage`
+        percent of the length of both.
+    sensitivity
+        The sensitivity of the search by MMseqs2.
+    program
+        The program that clustered the proteins.
+    caller
+        The program that predicted the genes, or None if all genomes came with their genes.
     """
 
     identity: float
@@ -21,9 +30,17 @@ class Clustering:
 
 @dataclass(frozen=True)
 class Catalogue:
-    """The sequences of each family's `representatives`, and the `settings` that made them.
+    """The families that clustering has made in a study so far.
 
-    `assigned` looks up the families that a study has for proteins with some checksums.
+    Attributes
+    ----------
+    settings
+        The settings that made them, or None if nothing has been clustered.
+    representatives
+        For each family id, the protein sequences with which new proteins are compared.
+    families_by_checksum
+        A function that takes checksums of protein sequences, and returns the family of each one
+        that the study already holds.
     """
 
     settings: Clustering | None = None

@@ -1,4 +1,7 @@
-"""Whether a covariate's numbers are amounts (``NAME:number``) or classes (``NAME:class``)."""
+"""Deciding whether the numbers of a covariate are amounts or codes for classes.
+
+The user can declare the type with a suffix, as in ``age:number`` or ``batch:class``.
+"""
 
 from collections.abc import Collection, Iterable
 
@@ -7,22 +10,23 @@ from phylomotif.errors import PhylomotifError, some
 from phylomotif.values import Measured, Value, measured
 
 _CLASS, _NUMBER = ":class", ":number"
-#: Whole numbers that are this often distinct would leave no two organisms in most classes.
+#: Whole numbers are taken as amounts if there are this many distinct ones per organism, since most
+#: classes would then have a single member. The value is a judgement and was not fitted.
 _MIN_SHARE_DISTINCT = 0.9
 
 
 def covariate_column(covariate: str) -> str:
-    """The column that a covariate names: ``batch`` for ``batch:class``."""
+    """Return the column that a covariate names, such as ``batch`` for ``batch:class``."""
     return covariate.removesuffix(_CLASS).removesuffix(_NUMBER)
 
 
 def declares_classes(covariate: str) -> bool:
-    """Whether a covariate is named as ``NAME:class``."""
+    """Tell whether a covariate is written as ``NAME:class``."""
     return covariate.endswith(_CLASS)
 
 
 def settled_covariate(covariate: str, values: Iterable[Value | None]) -> str:
-    """The covariate, with ``:class`` added if its numbers are codes.
+    """Return the covariate's name, with ``:class`` added if its numbers are evidently codes.
 
     Whole numbers that may be either classes or amounts are refused. Fitting one slope to batches
     would leave their effects in the trait, and genes that follow a batch would pass for causes.
@@ -30,7 +34,7 @@ def settled_covariate(covariate: str, values: Iterable[Value | None]) -> str:
     numbers = [value for value in values if isinstance(value, Measured)]
     distinct = sorted(set(numbers))
     # With two values, a slope and two classes are the same model.
-    if covariate != covariate_column(covariate) or len(distinct) <= 2:
+    if covariate.endswith((_CLASS, _NUMBER)) or len(distinct) <= 2:
         return covariate
     if holds_codes(covariate, list(map(str, distinct))):
         return covariate + _CLASS
@@ -44,7 +48,7 @@ def settled_covariate(covariate: str, values: Iterable[Value | None]) -> str:
 
 
 def as_declared(covariate: str, value: Value) -> Value:
-    """One organism's value, as the class or the number that the covariate's name declares."""
+    """Convert one organism's value to the type that the covariate's suffix declares, if any."""
     if declares_classes(covariate):
         return str(value)
     if not covariate.endswith(_NUMBER) or not isinstance(value, str):
@@ -57,5 +61,6 @@ def as_declared(covariate: str, value: Value) -> Value:
 
 
 def _may_be_classes(numbers: Collection[Measured]) -> bool:
+    """Tell whether the numbers are whole, not negative, and repeated as codes would be."""
     are_whole = all(not n.censored and n.value.is_integer() and n.value >= 0 for n in numbers)
     return are_whole and len(set(numbers)) < _MIN_SHARE_DISTINCT * len(numbers)

@@ -1,4 +1,8 @@
-"""The one container that analyses take."""
+"""The `Dataset`, which holds all the input of an analysis, aligned to one matrix.
+
+A row of the matrix is a *feature*: something that each organism either has or lacks. Its id is in
+`Profiles.families`, because the loaders make only one kind of feature, the gene family.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -19,30 +23,44 @@ from phylomotif.errors import PhylomotifError, some
 RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species")
 #: The columns of the organisms that name ever smaller clades. `st` is the sequence type.
 LINEAGE = (*RANKS, "phylogroup", "st")
+#: The properties that the graph stores for an organism and for a family.
 ORGANISM_COLUMNS = ("name", "taxid", "completeness", *LINEAGE)
 FAMILY_COLUMNS = ("name", "gene", "category", "pathway")
+
+#: The kind of a feature that is the presence of a gene family. It is the default.
+GENE_KIND = "gene"
+#: The other kinds are one change of sequence, any loss of a gene's function, any rare change in a
+#: region, one whole allele, a minimum number of copies, and a unitig or k-mer.
+FEATURE_KINDS = (GENE_KIND, "variant", "loss", "burden", "allele", "copies", "sequence")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Dataset:
-    """A matrix of profiles, with all else aligned to its rows and columns.
+    """A presence/absence matrix, with everything else aligned to its rows and columns.
 
-    Parameters
+    Attributes
     ----------
     profiles
-        The matrix, families by organisms.
-    organisms, families
-        Tables by id. Each is put in the order of the matrix, with blanks for the rows and the
-        usual columns that it lacks. The families gain a `display_name`, which is unique in the
-        table as it was given, and so is the same in every part of one study.
-    traits, covariates
-        What is to be explained, and what a test is to hold constant.
-    qualities
-        Rough measures of each genome's quality. A result must hold with and without them.
+        The matrix of features by organisms.
+    organisms
+        A table indexed by organism id. It is put in the order of the matrix's columns, with blanks
+        for any organisms and `ORGANISM_COLUMNS` that it lacks.
+    features
+        A table indexed by feature id, aligned likewise to the rows, with the `FAMILY_COLUMNS`.
+        `gene` names the gene that the feature is or lies in, and `kind` is one of `FEATURE_KINDS`.
+        It gains a `display_name`, which is unique in the table as it was given, so that a feature
+        has the same name in every subset of a study.
+    traits
+        The phenotypes to explain.
+    covariates
+        The variables that a test holds constant.
+    genome_qualities
+        Rough measures such as completeness. A result must hold both with and without adjusting
+        for each of them.
     networks
         The links between families in each organism.
     tree
-        The user's tree as it was given. It may lack organisms, and have others.
+        The user's tree as it was given. It may lack some organisms, and have other tips.
     """
 
     profiles: Profiles
@@ -55,73 +73,82 @@ class Dataset:
     tree: Tree | None = None
 
     def __post_init__(self) -> None:
-        ids = self.profiles.families, self.profiles.organisms
-        if self.networks and (self.networks.families, self.networks.organisms) != ids:
+        rows, columns = self.profiles.families, self.profiles.organisms
+        if self.networks and (self.networks.families, self.networks.organisms) != (rows, columns):
             raise PhylomotifError("The networks and profiles must list the same ids, in one order.")
         for trait in (*self.traits, *self.covariates, *self.qualities):
-            if trait.values.shape != (len(ids[1]),):
+            if trait.values.shape != (len(columns),):
                 raise PhylomotifError(
-                    f"Give one {trait.name} value for each of {len(ids[1])} organisms."
+                    f"Give one {trait.name} value for each of {len(columns)} organisms."
                 )
-        families = _aligned(self.families, ids[0], FAMILY_COLUMNS)
-        if "display_name" not in families or families["display_name"].isna().any():
-            genes = self.families.reindex(columns=["gene"])["gene"]
-            names = display_names(
-                dict.fromkeys(ids[0]) | dict(zip(map(str, genes.index), genes, strict=True))
-            )
-            families["display_name"] = [names[family] for family in ids[0]]
-        object.__setattr__(self, "families", families)
-        object.__setattr__(self, "organisms", _aligned(self.organisms, ids[1], ORGANISM_COLUMNS))
+        # A frozen dataclass can only be changed in this way.
+        object.__setattr__(self, "families", _feature_table(self.families, rows))
+        object.__setattr__(self, "organisms", _align(self.organisms, columns, ORGANISM_COLUMNS))
+
+    @cached_property
+    def gene_profiles(self) -> Profiles:
+        """The rows of the matrix that are gene families. If all are, this is `profiles` itself.
+
+        Whatever relies on gene content must use these alone: the inferred tree, completeness, gene
+        count, pairs, replacements and triplets. Modules, routes and prediction test all rows.
+        """
+        is_gene = (self.families["kind"] == GENE_KIND).to_numpy()
+        return self.profiles if is_gene.all() else self.profiles.where(is_gene)
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """Each family's display name, by id."""
+        """The display name of each feature, by id."""
         names = self.families["display_name"].tolist()
         return dict(zip(self.profiles.families, names, strict=True))
 
-    def take(self, families: Ints, organisms: Ints) -> "Dataset":
-        """The families and organisms at these positions, in the order given."""
-        kept = [self.profiles.organisms[j] for j in organisms]
+    def take(self, rows: Ints, columns: Ints) -> "Dataset":
+        """Return the features and the organisms at these positions, in the order given."""
+        organisms = [self.profiles.organisms[j] for j in columns]
         return Dataset(
-            profiles=self.profiles.where(families).of_organisms(kept),
+            profiles=self.profiles.where(rows).of_organisms(organisms),
             organisms=self.organisms,
             families=self.families,
-            traits=tuple(trait.take(organisms) for trait in self.traits),
-            covariates=tuple(covariate.take(organisms) for covariate in self.covariates),
-            qualities=tuple(quality.take(organisms) for quality in self.qualities),
-            networks=self.networks and self.networks.take(families, organisms),
+            traits=tuple(trait.take(columns) for trait in self.traits),
+            covariates=tuple(covariate.take(columns) for covariate in self.covariates),
+            qualities=tuple(quality.take(columns) for quality in self.qualities),
+            networks=self.networks and self.networks.take(rows, columns),
             tree=self.tree,
         )
 
     def sorted(self) -> "Dataset":
-        """The same data in the order of its ids, so that no result depends on a file's order."""
-        ids = self.profiles.families, self.profiles.organisms
-        if all(list(side) == sorted(side) for side in ids):
+        """Return the data sorted by id, so that no result depends on the order in a file."""
+        axes = self.profiles.families, self.profiles.organisms
+        if all(list(ids) == sorted(ids) for ids in axes):
             return self
-        return self.take(*(np.argsort(np.array(side, object), kind="stable") for side in ids))
+        return self.take(*(np.argsort(np.array(ids, object), kind="stable") for ids in axes))
 
 
-def _aligned(table: pd.DataFrame, ids: Sequence[str], columns: Sequence[str]) -> pd.DataFrame:
+def _align(table: pd.DataFrame, ids: Sequence[str], columns: Sequence[str]) -> pd.DataFrame:
+    """Return the table's rows for these ids, with `columns` first and then its other columns."""
     return table.reindex(pd.Index(ids, name="id"), columns=[*dict.fromkeys([*columns, *table])])
 
 
+def _feature_table(given: pd.DataFrame, ids: Sequence[str]) -> pd.DataFrame:
+    """Align a table of features to these ids, and fill in `kind` and `display_name`."""
+    table = _align(given, ids, (*FAMILY_COLUMNS, "kind"))
+    table["kind"] = table["kind"].astype(object).fillna(GENE_KIND)
+    if unknown := sorted(set(map(str, table["kind"].unique())) - set(FEATURE_KINDS)):
+        raise PhylomotifError(f"{some(unknown)} is no kind of feature. Use one of {FEATURE_KINDS}.")
+    if "display_name" not in table or table["display_name"].isna().any():
+        genes = given.reindex(columns=["gene"])["gene"]
+        names = display_names(dict.fromkeys(ids) | {str(row): gene for row, gene in genes.items()})
+        table["display_name"] = [names[feature] for feature in ids]
+    return table
+
+
 def family_ids(families: pd.DataFrame, names: Names) -> list[str]:
-    """Look families up by id, or else by id, gene name or display name in any letter case."""
-    found = []
+    """Return the id of the family that each name means. Refuse an unknown or ambiguous name.
+
+    An exact id wins. Otherwise a name may be an id, gene name or display name in any letter case.
+    """
+    ids = []
     for name in texts(names):
-        folded = name.casefold()
-        matches = (
-            [name]
-            if name in families.index
-            else [
-                str(family)
-                for family, *known in families.filter(["gene", "display_name"]).itertuples()
-                if any(
-                    isinstance(own, str) and folded in (own.casefold(), short_name(own).casefold())
-                    for own in (family, *known)
-                )
-            ]
-        )
+        matches = [name] if name in families.index else _families_called(families, name.casefold())
         if not matches:
             raise PhylomotifError(
                 f"No family in these organisms has the id or gene name {name!r}. "
@@ -129,5 +156,15 @@ def family_ids(families: pd.DataFrame, names: Names) -> list[str]:
             )
         if len(matches) > 1:
             raise PhylomotifError(f"{name!r} names the families {some(matches)}. Give one's id.")
-        found += matches
-    return found
+        ids += matches
+    return ids
+
+
+def _families_called(families: pd.DataFrame, folded: str) -> list[str]:
+    """Return the families whose id, gene name or display name is this case-folded name."""
+    matches = []
+    for row in families.filter(["gene", "display_name"]).itertuples():
+        aliases = [alias for alias in row if isinstance(alias, str)]
+        if any(folded in (alias.casefold(), short_name(alias).casefold()) for alias in aliases):
+            matches.append(str(row[0]))
+    return matches

@@ -1,4 +1,4 @@
-"""One organism's proteins, and the networks on them."""
+"""One organism's proteins and the links between them, as a loader hands them to the graph."""
 
 from dataclasses import dataclass, field
 
@@ -7,32 +7,47 @@ import pandas as pd
 
 from phylomotif.compute.arrays import Ints
 
+#: The properties that the graph stores for a protein. `position` numbers the genes along a contig,
+#: whereas `start` and `end` are in bases.
 PROTEIN_PROPERTIES = (
     *("id", "contig", "position", "start", "end", "strand", "product"),
     *("old_locus_tag", "checksum"),
 )
+#: Links are scored on STRING's scale, from 0 to 1000. Neighbouring genes get the highest score.
+_NEIGHBOUR_SCORE = 1000
 
 
 @dataclass(frozen=True)
 class Links:
-    """Edge e joins the proteins in rows `ends[e]`, with a score from 0 to 1000. Each pair once."""
+    """The undirected links between one genome's proteins. Each pair is listed once.
+
+    Link e joins the two rows `ends[e]` of `Genome.proteins`, with `scores[e]` from 0 to 1000.
+    """
 
     ends: Ints
     scores: Ints
 
     def in_order(self) -> Ints:
-        """Rows of the lower end, the higher end and the score, sorted."""
+        """Return the links as sorted rows of (lower end, higher end, score), for comparison."""
         rows = np.column_stack([np.sort(self.ends, axis=1), self.scores])
         return np.asarray(rows[np.lexsort(rows.T[::-1])])
 
 
 @dataclass(frozen=True)
 class Genome:
-    """What a load stores for one organism.
+    """Everything that a load stores for one organism.
 
-    `proteins` has a unique `id`, a tuple of `families`, and any others of `PROTEIN_PROPERTIES`;
-    a missing value is left unset. `circular` gives the number of positions on each circular
-    contig. `links` is the protein network that came with the genome, if any.
+    Attributes
+    ----------
+    organism
+        The organism's id.
+    proteins
+        A row for each protein, with a unique `id`, a tuple of `families`, and any others of the
+        `PROTEIN_PROPERTIES`. A missing value is not stored.
+    circular
+        For each circular contig, the number of gene positions on it.
+    links
+        The protein network that came with the genome, if any.
     """
 
     organism: str
@@ -42,29 +57,31 @@ class Genome:
 
 
 def neighbourhood(genome: Genome, window: int) -> Links:
-    """Link proteins with a family that lie on one contig, at most `window` positions apart.
+    """Link the proteins that have a family and lie at most `window` genes apart on one contig.
 
-    Distances wrap on circular contigs. A protein with several families is linked to itself.
-    Proteins without a contig or position have no neighbours. Every score is 1000.
+    Distances wrap around on circular contigs. A protein with several families is linked to itself,
+    which links those families. Proteins without a contig or a position have no neighbours.
     """
     proteins = genome.proteins.reset_index(drop=True)
-    families = proteins["families"].map(len).to_numpy()
-    placed = proteins[(families > 0) & proteins["contig"].notna() & proteins["position"].notna()]
-    fused = placed.index.to_numpy()[families[placed.index] > 1]
-    parts = [np.column_stack([fused, fused])]
+    n_families = proteins["families"].map(len).to_numpy()
+    placed = proteins[(n_families > 0) & proteins["contig"].notna() & proteins["position"].notna()]
     indices, positions = placed.index.to_numpy(), placed["position"].to_numpy(np.int64)
+    fusions = indices[n_families[indices] > 1]
+    pairs = [np.column_stack([fusions, fusions])]
     for contig, members in placed.groupby("contig", sort=False).indices.items():
         order = np.asarray(members)[np.argsort(positions[members], kind="stable")]
         rows, position = indices[order], positions[order]
-        genes = len(rows)
+        n_genes = len(rows)
         if length := genome.circular.get(str(contig)):
+            # A second lap of the contig lets windows run over its origin.
             rows, position = np.tile(rows, 2), np.concatenate([position, position + length])
-        first = np.arange(genes)
-        reach = np.searchsorted(position, position[:genes] + window, side="right")
-        spans = np.minimum(reach - first, genes) - 1
-        left = np.repeat(first, spans)
-        step = np.arange(len(left)) - np.repeat(np.cumsum(spans) - spans, spans) + 1
-        parts.append(np.column_stack([rows[left], rows[left + step]]))
-    low, high = np.sort(np.concatenate(parts), axis=1).T
+        window_end = np.searchsorted(position, position[:n_genes] + window, side="right")
+        # Pair each gene with the `n_ahead` genes that follow it, at offsets 1 to `n_ahead`.
+        n_ahead = np.minimum(window_end - np.arange(n_genes), n_genes) - 1
+        gene = np.repeat(np.arange(n_genes), n_ahead)
+        offset = np.arange(len(gene)) - np.repeat(np.cumsum(n_ahead) - n_ahead, n_ahead) + 1
+        pairs.append(np.column_stack([rows[gene], rows[gene + offset]]))
+    # A small circle gives a pair twice. Coding each pair as one number removes the repeats.
+    low, high = np.sort(np.concatenate(pairs), axis=1).T
     ends = np.column_stack(np.divmod(np.unique(low * len(proteins) + high), len(proteins) or 1))
-    return Links(ends, np.full(len(ends), 1000))
+    return Links(ends, np.full(len(ends), _NEIGHBOUR_SCORE))

@@ -1,19 +1,24 @@
-"""Columns that describe a sample, as ST and batch do, rather than measure a phenotype."""
+"""Telling columns that describe a sample, such as ST and batch, from those that hold a phenotype.
+
+The decision rests on the words in a column's name, checked against its cells. It determines which
+columns are tested by default, and whether a column's numbers are classes or amounts. The lists of
+words are conventions, compared in lower case.
+"""
 
 import re
 from collections.abc import Collection, Mapping
 
 from phylomotif.data.measurements import is_twofold
-from phylomotif.errors import some
+from phylomotif.errors import OptionMessage, some
 from phylomotif.notices import log
 from phylomotif.values import DASHES, Value, class_key, flag, measured
 
-#: Wherever one of these stands in a name, the column holds types or batches: ``ST (Achtman)``.
+#: A column with one of these anywhere in its name holds types or batches, as ``ST (Achtman)`` does.
 _SCHEMES = {
     *("st", "mlst", "cgmlst", "wgmlst", "rmlst", "cgst", "rst", "cc", "baps", "hierbaps"),
     *("fastbaps", "poppunk", "gpsc", "mast", "ngmast", "ngstar", "hiercc", "batch", "taxid"),
 }
-#: A name that ends in one of these holds types, or says where and how a sample was handled.
+#: A column whose name ends in one of these holds types, or says where a sample was handled.
 _GROUPINGS = {
     *("sequence type", "sequencetype", "clonal complex", "clonal group", "ng star", "spa type"),
     *("emm type", "clermont type", "phylogroup", "phylotype", "lineage", "sublineage", "clade"),
@@ -23,32 +28,36 @@ _GROUPINGS = {
     *("laboratory", "centre", "center", "hospital", "clinic", "ward", "farm", "household"),
     *("patient", "subject", "donor", "operator", "country", "continent", "region", "city"),
 }
-#: These groups may be nested, and written like fractions: lineage 4.1.
+#: These groups may be nested, and then look like decimal numbers, as lineage 4.1 does.
 _NESTED = {"lineage", "sublineage", "clade", "subclade", "cluster", "baps", "hierbaps", "fastbaps"}
 #: Alone, or before ``number`` or the like, one of these names a column of identifiers.
 _IDENTIFIERS = {"sample", "isolate", "strain", "specimen", "barcode", "pmid", "pubmed", "row"}
-#: A name that ends in one of these holds classes, which may well be the trait of interest.
+#: A column whose name ends in one of these holds classes, which may be the trait of interest.
 _CLASSES = {"type", "group", "category", "site", "location", "host", "source", "sex", "species"}
-#: Times, places and the quality of an assembly are quantities, but are no phenotypes.
+#: Times, places and the quality of an assembly are quantities, but they are not phenotypes.
 _CIRCUMSTANCES = {
     *("year", "month", "date", "collected", "isolated", "sampled", "received"),
     *("latitude", "longitude", "completeness", "contigs", "n50"),
 }
+#: A column with one of these anywhere in its name holds amounts.
 _QUANTITIES = {
     *("age", "size", "length", "count", "counts", "weight", "mass", "temperature", "depth", "ph"),
     *("coverage", "reads", "genes", "contigs", "n50", "completeness", "mic", "zone", "diameter"),
     *("days", "hours", "minutes", "time", "dose", "distance", "concentration", "rate", "effect"),
 }
+#: These are ignored at the end of a name, so that ``batch id`` is read as ``batch``.
 _SUFFIXES = {"id", "no", "nr", "num", "number", "code", "name", "label", "text"}
 #: In ``colonies per plate`` and ``growth on plate``, the last word is not what was recorded.
 _PREPOSITIONS = {"per", "in", "on", "at", "to", "from", "by", "with", "of"}
+#: One word of a name, which may be in camel case. N50, cgMLST, pH and the like stay whole.
 _WORD = re.compile(r"N50|[cwr]g?(?:ML)?ST|pH|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 def holds_groups(name: str, cells: Collection[str]) -> bool:
-    """Whether a column sorts samples into types, batches or the like, whatever their number.
+    """Tell whether a column sorts samples into groups such as sequence types or batches.
 
-    ST and CC also stand for a toxin and for drugs, so flags, S/I/R and MICs are no groups.
+    The name must suggest it, and the cells must not look like a phenotype. ST and CC also stand for
+    a toxin and for drugs, so a column of yes and no, of S/I/R or of MICs does not hold groups.
     """
     words = _words(name)
     has_scheme = not _SCHEMES.isdisjoint([*words, "".join(words)])
@@ -57,23 +66,23 @@ def holds_groups(name: str, cells: Collection[str]) -> bool:
     is_grouping = _ends_in(words, _GROUPINGS) and not (len(words) > 1 and name[-1].isdigit())
     if not (is_scheme or is_grouping or " ".join(words) in _IDENTIFIERS) or names_a_quantity(name):
         return False
-    known = set(cells) - DASHES
-    numbers = [value for value in map(measured, known) if value is not None]
-    has_fractions = 2 * sum(not value.value.is_integer() for value in numbers) > len(numbers)
-    are_mics = len(numbers) > 2 and words in (["st"], ["cc"])
+    distinct = set(cells) - DASHES
+    numbers = [value for value in map(measured, distinct) if value is not None]
+    are_fractions = sum(not value.value.is_integer() for value in numbers) > len(numbers) / 2
+    may_be_drug = len(numbers) > 2 and words in (["st"], ["cc"])
     return not (
-        all(flag(cell) is not None for cell in known)
-        or set(map(class_key, known)) <= {"s", "i", "r"}
+        all(flag(cell) is not None for cell in distinct)
+        or set(map(class_key, distinct)) <= {"s", "i", "r"}
         or any(value.censored for value in numbers)
-        # A few types may have negative numbers, as provisional STs do.
-        or 2 * sum(value.value < 0 for value in numbers) > len(numbers)
-        or (has_fractions and 2 * len(numbers) > len(known) and _NESTED.isdisjoint(words))
-        or (are_mics and all(is_twofold(value.value) for value in numbers))
+        # A few types may have negative numbers, as provisional STs do, but not most of them.
+        or sum(value.value < 0 for value in numbers) > len(numbers) / 2
+        or (are_fractions and len(numbers) > len(distinct) / 2 and _NESTED.isdisjoint(words))
+        or (may_be_drug and all(is_twofold(value.value) for value in numbers))
     )
 
 
 def holds_codes(name: str, cells: Collection[str]) -> bool:
-    """Whether any numbers in a column stand for classes, so that 131 is not more than 73."""
+    """Tell whether a column's numbers are codes for classes, so that 131 is not more than 73."""
     if holds_groups(name, cells):
         return True
     numbers = [value for value in map(measured, cells) if value is not None]
@@ -85,7 +94,11 @@ def holds_codes(name: str, cells: Collection[str]) -> bool:
 
 
 def default_traits(columns: Mapping[str, Mapping[str, Value | None]]) -> list[str]:
-    """The columns to test if none is named: those that are no metadata, or else all."""
+    """Return the columns to test if the user names none: all but the metadata.
+
+    `columns` maps each column's name to its values by organism. If every column is metadata, all
+    are returned.
+    """
     metadata = [
         name
         for name, values in columns.items()
@@ -93,16 +106,14 @@ def default_traits(columns: Mapping[str, Mapping[str, Value | None]]) -> list[st
     ]
     if not metadata or len(metadata) == len(columns):
         return list(columns)
-    log.info(
-        "%s describe the samples, and are not tested as traits. --trait tests such a column, and "
-        "--covariate allows for it.",
-        some(metadata, 20),
-    )
+    way_out = OptionMessage("{trait} tests such a column, and {covariates} allows for it.")
+    names = some(metadata, 20)
+    log.info("%s describe the samples, and are not tested as traits. %s", names, way_out)
     return [name for name in columns if name not in metadata]
 
 
 def is_metadata(name: str, cells: Collection[str]) -> bool:
-    """Whether a column is tested as a trait only when it is named."""
+    """Tell whether a column describes the sample, and so is tested only when the user names it."""
     words = _words(name)
     is_circumstance = _ends_in(words, _CIRCUMSTANCES) or words[:1] in (["year"], ["date"])
     if is_circumstance and "per" not in words:
@@ -111,13 +122,16 @@ def is_metadata(name: str, cells: Collection[str]) -> bool:
 
 
 def names_a_quantity(name: str) -> bool:
-    """Whether a name such as ``age`` or ``genome size`` says that its numbers are amounts."""
+    """Tell whether a name, such as ``age`` or ``genome size``, says that it holds amounts."""
     words = _words(name)
     return not _QUANTITIES.isdisjoint(words) or words[:2] == ["number", "of"] or "per" in words
 
 
 def _words(name: str) -> list[str]:
-    """A name's words in lower case, without ``1st``, a remark in brackets or a final ``id``."""
+    """Split a column's name into words in lower case.
+
+    A remark in brackets, the ``st`` of ``1st`` and any final `_SUFFIXES` are dropped.
+    """
     plain = re.sub(r"(?<=.)[(\[].*|(?<=1)st", "", name)
     words = [word.lower() for word in _WORD.findall(plain)]
     while len(words) > 1 and words[-1] in _SUFFIXES and words != ["tax", "id"]:
@@ -126,5 +140,6 @@ def _words(name: str) -> list[str]:
 
 
 def _ends_in(words: list[str], endings: Collection[str]) -> bool:
+    """Tell whether a name has no preposition, and its last one or two words are in `endings`."""
     is_plain = _PREPOSITIONS.isdisjoint(words)
     return is_plain and any(" ".join(words[-length:]) in endings for length in (1, 2))

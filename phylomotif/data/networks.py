@@ -1,4 +1,4 @@
-"""The family networks of a cohort, as one set of organisms for each linked pair of families."""
+"""The networks of gene families in all organisms of a cohort, in which modules are searched."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,10 +15,18 @@ from phylomotif.notices import log
 
 @dataclass(frozen=True)
 class Networks:
-    """Edge e joins the families `pairs[e]` in the organisms packed in `carriers[e]`.
+    """An undirected network of families for each organism, stored edge by edge.
 
-    `pairs` holds indices into `families`, the smaller first, sorted and without repeats.
-    Every edge has at least one carrier.
+    Attributes
+    ----------
+    families, organisms
+        The ids, in the order of the profiles.
+    pairs
+        A row for each edge, with the indices of its two families, the smaller first. The rows are
+        sorted and distinct.
+    carriers
+        A packed row for each edge: bit j % 64 of word j // 64 is set if organism j has the edge.
+        Every edge has at least one carrier.
     """
 
     families: tuple[str, ...]
@@ -30,32 +38,32 @@ class Networks:
     def from_edges(
         cls, families: Sequence[str], organisms: Sequence[str], edges: Iterable[Ints]
     ) -> Self:
-        """Take a (k, 2) array of family indices for each organism. Loops and repeats vanish."""
-        codes = [_codes(pairs, len(families)) for pairs in edges]
-        known = _distinct(np.concatenate(codes))
-        carriers = np.zeros((len(known), (len(organisms) + 63) // 64), np.uint64)
-        for j, own in enumerate(codes):
-            carriers[np.searchsorted(known, own), j // 64] |= np.uint64(1 << j % 64)
-        return cls(
-            tuple(map(text, families)),
-            tuple(map(text, organisms)),
-            _pairs(known, len(families)),
-            carriers,
-        )
+        """Build the networks from one (k, 2) array of family indices for each organism.
+
+        Repeated edges, and those from a family to itself, are dropped.
+        """
+        codes_by_organism = [_encode(pairs, len(families)) for pairs in edges]
+        all_codes = _sorted_unique(np.concatenate(codes_by_organism))
+        carriers = np.zeros((len(all_codes), (len(organisms) + 63) // 64), np.uint64)
+        for j, codes in enumerate(codes_by_organism):
+            carriers[np.searchsorted(all_codes, codes), j // 64] |= np.uint64(1 << j % 64)
+        pairs = _decode(all_codes, len(families))
+        return cls(tuple(map(text, families)), tuple(map(text, organisms)), pairs, carriers)
 
     @classmethod
     def from_shared(cls, profiles: Profiles, links: Ints) -> Self:
-        """Take one network for all: an organism has an edge when it has both ends."""
-        pairs = _pairs(_codes(links, len(profiles.families)), len(profiles.families))
-        bits = profiles.bits
-        carriers = bits[pairs[:, 0]] & bits[pairs[:, 1]]
-        held = count(carriers) > 0
-        return cls(profiles.families, profiles.organisms, pairs[held], carriers[held])
+        """Build the networks from one (k, 2) array of family indices for all organisms.
+
+        An organism has an edge if it has the families at both ends.
+        """
+        pairs = _decode(_encode(links, len(profiles.families)), len(profiles.families))
+        carriers = profiles.bits[pairs[:, 0]] & profiles.bits[pairs[:, 1]]
+        is_carried = count(carriers) > 0
+        return cls(profiles.families, profiles.organisms, pairs[is_carried], carriers[is_carried])
 
     def within(self, profiles: Profiles) -> "Networks":
-        """Keep each edge only in the organisms whose profile has both of its families."""
-        bits = profiles.bits
-        carriers = self.carriers & bits[self.pairs[:, 0]] & bits[self.pairs[:, 1]]
+        """Keep each edge only in the organisms that have both its families, and warn of losses."""
+        carriers = self.carriers & profiles.bits[self.pairs[:, 0]] & profiles.bits[self.pairs[:, 1]]
         if np.array_equal(carriers, self.carriers):
             return self
         affected = unpack(np.bitwise_or.reduce(carriers ^ self.carriers), len(self.organisms))
@@ -64,39 +72,42 @@ class Networks:
             f"{count(carriers ^ self.carriers).sum():,}",
             some([self.organisms[j] for j in np.flatnonzero(affected)]),
         )
-        held = count(carriers) > 0
-        return Networks(self.families, self.organisms, self.pairs[held], carriers[held])
+        is_carried = count(carriers) > 0
+        return Networks(self.families, self.organisms, self.pairs[is_carried], carriers[is_carried])
 
     def take(self, families: Ints, organisms: Ints) -> "Networks":
-        """The edges among these families in these organisms, both in the order given."""
-        row = np.full(len(self.families), -1)
-        row[families] = np.arange(len(families))
-        ends, carriers = np.sort(row[self.pairs], axis=1), take_columns(self.carriers, organisms)
-        kept = np.flatnonzero((ends[:, 0] >= 0) & carriers.any(axis=1))
-        kept = kept[np.lexsort(ends[kept].T[::-1])]
+        """Return the networks of the families and organisms at these positions, in this order."""
+        new_index = np.full(len(self.families), -1)
+        new_index[families] = np.arange(len(families))
+        pairs = np.sort(new_index[self.pairs], axis=1)
+        carriers = take_columns(self.carriers, organisms)
+        edges = np.flatnonzero((pairs[:, 0] >= 0) & carriers.any(axis=1))
+        edges = edges[np.lexsort(pairs[edges].T[::-1])]
         return Networks(
             tuple(self.families[i] for i in families),
             tuple(self.organisms[j] for j in organisms),
-            ends[kept].astype(np.int32),
-            carriers[kept],
+            pairs[edges].astype(np.int32),
+            carriers[edges],
         )
 
     def edges_of(self, organism: str) -> Ints:
-        """The family pairs that are linked in one organism."""
+        """Return the rows of `pairs` that are linked in one organism."""
         j = self.organisms.index(organism)
         return np.asarray(self.pairs[self.carriers[:, j // 64] & np.uint64(1 << j % 64) != 0])
 
 
-def _codes(pairs: Ints, families: int) -> Ints:
+def _encode(pairs: Ints, n_families: int) -> Ints:
+    """Code each pair a < b as the number a * n_families + b, and return the distinct codes."""
     a, b = np.asarray(pairs, np.int64).reshape(-1, 2).T
-    return _distinct((np.minimum(a, b) * families + np.maximum(a, b))[a != b])
+    return _sorted_unique((np.minimum(a, b) * n_families + np.maximum(a, b))[a != b])
 
 
-def _distinct(codes: Ints) -> Ints:
-    # Sorting is several times faster than the hash table behind numpy.unique.
+def _decode(codes: Ints, n_families: int) -> Ints:
+    """Return the pairs that `_encode` turned into these codes."""
+    return np.column_stack(np.divmod(codes, max(n_families, 1))).astype(np.int32)
+
+
+def _sorted_unique(codes: Ints) -> Ints:
+    # Sorting in place is several times faster than the hash table behind numpy.unique.
     codes.sort()
     return np.asarray(codes[np.diff(codes, prepend=-1) != 0])
-
-
-def _pairs(codes: Ints, families: int) -> Ints:
-    return np.column_stack(np.divmod(codes, max(families, 1))).astype(np.int32)

@@ -1,4 +1,7 @@
-"""Biological processes of the Gene Ontology, as the triplets paper uses them to judge results."""
+"""The biological processes of the Gene Ontology (GO), by which pairs and triplets are evaluated.
+
+Following Cui et al. (2011), genes count as functionally related if they share a process.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,14 +13,22 @@ import numpy as np
 from phylomotif.compute.arrays import Bits, Bools, Ints, compiled, pack
 
 #: Ancestors nearer to the root than this are too general to show that two genes work together.
+#: Cui et al. (2011) include ancestors up to four levels under the root.
 MIN_DEPTH = 4
 
 
 @dataclass(frozen=True)
 class Ontology:
-    """The current biological processes: their `names`, and `parents` by is_a and part_of.
+    """The graph of GO terms for biological processes.
 
-    `successors` maps an alternative or obsolete id to the current ids that stand for it.
+    Attributes
+    ----------
+    names
+        The name of each current term, by id.
+    parents
+        The parents of each current term, by the relations is_a and part_of.
+    successors
+        For an alternative or obsolete id, the current terms that stand for it.
     """
 
     names: Mapping[str, str]
@@ -26,7 +37,7 @@ class Ontology:
 
     @cached_property
     def depths(self) -> dict[str, int]:
-        """The fewest steps from each term up to the root, which has depth 0."""
+        """The length of the shortest path from each term to the root, which has depth 0."""
         children = defaultdict(list)
         for term, parents in self.parents.items():
             for parent in parents:
@@ -41,25 +52,24 @@ class Ontology:
         return depths
 
     def current(self, term: str) -> tuple[str, ...]:
-        """What an id stands for today; nothing if it is unknown, or obsolete with no successor."""
+        """Return the current terms for an id: none if it is unknown, or obsolete and unreplaced."""
         return (term,) if term in self.names else self.successors.get(term, ())
 
     def processes(self, terms: Iterable[str]) -> frozenset[str]:
-        """These terms without the root, and their ancestors at `MIN_DEPTH` or deeper."""
-        own = {current for term in terms for current in self.current(term)}
-        queue, seen = list(own), set(own)
+        """Return these terms, except the root, with their ancestors at `MIN_DEPTH` or deeper."""
+        direct = {current for term in terms for current in self.current(term)}
+        queue, seen = list(direct), set(direct)
         for term in queue:
             unseen = [parent for parent in self.parents[term] if parent not in seen]
             seen.update(unseen)
             queue.extend(unseen)
-        return frozenset(
-            term for term in seen if self.depths.get(term, 0) >= (1 if term in own else MIN_DEPTH)
-        )
+        specific = {term for term in seen if self.depths.get(term, 0) >= MIN_DEPTH}
+        return frozenset(specific | {term for term in direct if self.depths.get(term, 0) > 0})
 
 
 @dataclass(frozen=True)
 class AnnotatedGene:
-    """One gene product of an annotation file, with its own process terms."""
+    """One gene product of a GO annotation file, with the process terms that it is given there."""
 
     id: str
     symbols: frozenset[str]
@@ -68,13 +78,14 @@ class AnnotatedGene:
 
     @property
     def names(self) -> list[str]:
+        """The id, followed by the symbols and synonyms in alphabetical order."""
         return [self.id, *sorted((self.symbols | self.synonyms) - {self.id})]
 
 
 def match_proteins(genes: Sequence[AnnotatedGene], proteins: Iterable[str]) -> dict[str, set[str]]:
-    """The terms of each protein whose id is a gene's id or, failing that, symbol or synonym.
+    """Return the terms of each protein whose id is a gene's id or, failing that, symbol or synonym.
 
-    A protein that matches several genes in the same way takes the terms of all.
+    A protein that matches several genes in the same way takes the terms of all of them.
     """
     by_id, by_symbol, by_synonym = (defaultdict[str, set[str]](set) for _ in range(3))
     for gene in genes:
@@ -83,33 +94,36 @@ def match_proteins(genes: Sequence[AnnotatedGene], proteins: Iterable[str]) -> d
             by_symbol[symbol] |= gene.terms
         for synonym in gene.synonyms:
             by_synonym[synonym] |= gene.terms
-    known = by_synonym | by_symbol | by_id
-    return {protein: known[protein] for protein in proteins if known.get(protein)}
+    by_name = by_synonym | by_symbol | by_id
+    return {protein: by_name[protein] for protein in proteins if by_name.get(protein)}
 
 
 def term_bits(families: Sequence[str], terms: Mapping[str, Iterable[str]]) -> Bits:
-    """One packed row of terms for each family; all zero for a family that has none."""
-    column: dict[str, int] = {}
+    """Return a packed row for each family, with a bit for each term. `terms` is by family id."""
+    column_of: dict[str, int] = {}
     cells = [
-        (row, column.setdefault(term, len(column)))
+        (row, column_of.setdefault(term, len(column_of)))
         for row, family in enumerate(families)
         for term in sorted(terms.get(family, ()))
     ]
-    marked = np.zeros((len(families), max(len(column), 1)), np.bool_)
-    marked[tuple(np.array(cells, np.int64).reshape(-1, 2).T)] = True
-    return pack(marked)
+    has_term = np.zeros((len(families), max(len(column_of), 1)), np.bool_)
+    has_term[tuple(np.array(cells, np.int64).reshape(-1, 2).T)] = True
+    return pack(has_term)
 
 
 @compiled
 def share_a_term(bits: Bits, groups: Ints) -> Bools:
-    """For each row of `groups`, whether those rows of `bits` all have some term in common."""
-    shared = np.zeros(len(groups), np.bool_)
+    """Tell for each group whether all its families have a term in common.
+
+    `bits` comes from `term_bits`. Each row of `groups` lists rows of it, such as a pair or triplet.
+    """
+    shares_term = np.zeros(len(groups), np.bool_)
     for g in range(len(groups)):
         for word in range(bits.shape[1]):
             common = bits[groups[g, 0], word]
             for member in range(1, groups.shape[1]):
                 common &= bits[groups[g, member], word]
             if common:
-                shared[g] = True
+                shares_term[g] = True
                 break
-    return shared
+    return shares_term

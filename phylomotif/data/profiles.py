@@ -1,4 +1,4 @@
-"""The matrix of which family is present in which organism."""
+"""The presence/absence matrix of gene families in organisms. One row is a family's *profile*."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,22 +8,17 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.arguments import Names, texts
-from phylomotif.compute.arrays import (
-    Bits,
-    Bools,
-    Ints,
-    count,
-    pack,
-    take_columns,
-    transpose,
-    unpack,
-)
+from phylomotif.compute import arrays
+from phylomotif.compute.arrays import Bits, Bools, Ints
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.values import flag, number
 
 
 class Profiles:
-    """Which families occur in which organisms, held as one bit for each.
+    """A matrix that says which families occur in which organisms.
+
+    It is stored in `bits`, which has a row of 64-bit words for each family and one bit for each
+    organism (see `arrays.pack`).
 
     Parameters
     ----------
@@ -40,29 +35,29 @@ class Profiles:
                 f"The matrix has the shape {np.shape(present)}, and there are {self.shape[0]} "
                 f"families and {self.shape[1]} organisms. Give one row for each family."
             )
-        self.bits = pack(np.asarray(present, bool))
+        self.bits = arrays.pack(np.asarray(present, bool))
 
     @classmethod
     def from_bits(cls, families: tuple[str, ...], organisms: tuple[str, ...], bits: Bits) -> Self:
-        """Take rows that are packed already."""
+        """Build profiles from rows that are already packed, without checking or copying them."""
         profiles = cls.__new__(cls)
         profiles.families, profiles.organisms, profiles.bits = families, organisms, bits
         return profiles
 
     @classmethod
     def from_frame(cls, counts: pd.DataFrame) -> Self:
-        """Take a frame of families by organisms, in which yes or above zero means present."""
+        """Build profiles from a frame of families by organisms. Yes or above zero means present."""
         families, organisms = texts(counts.index), texts(counts.columns)
-        for labels in map(pd.Index, (families, organisms)):
-            if labels.has_duplicates:
-                repeated = some(labels[labels.duplicated()].tolist())
+        for ids in map(pd.Index, (families, organisms)):
+            if ids.has_duplicates:
+                repeated = some(ids[ids.duplicated()].tolist())
                 raise PhylomotifError(f"The matrix repeats {repeated}. Give each id once.")
         if counts.isna().to_numpy().any():
             raise PhylomotifError(
                 "The matrix has missing values. Write 0 for absent, or drop the organism."
             )
         if not all(map(pd.api.types.is_numeric_dtype, counts.dtypes)):
-            counts = counts.map(_copies)
+            counts = counts.map(_parse_count)
         return cls(families, organisms, np.asarray(counts.to_numpy() > 0, bool))
 
     @property
@@ -72,34 +67,34 @@ class Profiles:
 
     @property
     def present(self) -> Bools:
-        """A read-only copy of the matrix, with a byte for each cell."""
-        present = unpack(self.bits, len(self.organisms))
+        """The matrix as a read-only boolean array. It is unpacked anew on every use."""
+        present = arrays.unpack(self.bits, len(self.organisms))
         present.flags.writeable = False
         return present
 
     @property
     def carriers(self) -> Ints:
-        """How many organisms have each family."""
-        return count(self.bits)
+        """The number of organisms that have each family."""
+        return arrays.count(self.bits)
 
     @cached_property
     def content(self) -> Bits:
-        """A packed row of families for each organism."""
-        return transpose(self.bits, len(self.organisms))
+        """The transposed matrix, which has a packed row of families for each organism."""
+        return arrays.transpose(self.bits, len(self.organisms))
 
     @property
     def sizes(self) -> Ints:
-        """How many families each organism has."""
-        return count(self.content)
+        """The number of families that each organism has."""
+        return arrays.count(self.content)
 
     def of_organisms(self, organisms: Sequence[str]) -> "Profiles":
-        """The columns of these organisms, in the order given."""
-        column = {organism: j for j, organism in enumerate(self.organisms)}
-        chosen = np.array([column[organism] for organism in organisms], int)
-        return self.from_bits(self.families, tuple(organisms), take_columns(self.bits, chosen))
+        """Return the columns of these organisms, in the order given."""
+        column_of = {organism: j for j, organism in enumerate(self.organisms)}
+        bits = arrays.take_columns(self.bits, np.array([column_of[o] for o in organisms], int))
+        return self.from_bits(self.families, tuple(organisms), bits)
 
     def of_reference(self, reference: str | None) -> "Profiles":
-        """The families of one organism, or all."""
+        """Return the rows of the families that the `reference` organism has, or all for None."""
         if reference is None:
             return self
         if reference not in self.organisms:
@@ -109,17 +104,18 @@ class Profiles:
             )
         return self.where(self.of_organisms([reference]).carriers > 0)
 
-    def where(self, keep: Bools | Ints) -> "Profiles":
-        """The rows of the families that `keep` marks or lists."""
-        rows = np.arange(len(self.families))[keep]
-        return self.from_bits(
-            tuple(self.families[i] for i in rows), self.organisms, self.bits[rows]
-        )
+    def where(self, rows: Bools | Ints) -> "Profiles":
+        """Return the rows that a boolean mask or an array of positions selects."""
+        positions = np.arange(len(self.families))[rows]
+        families = tuple(self.families[i] for i in positions)
+        return self.from_bits(families, self.organisms, self.bits[positions])
 
 
-def _copies(cell: object) -> float:
+def _parse_count(cell: object) -> float:
+    """Return the number in a cell, with 1 for yes and 0 for no."""
     text = str(cell).strip()
-    if (value := number(text) if flag(text) is None else flag(text)) is None:
+    value = number(text) if flag(text) is None else flag(text)
+    if value is None:
         raise PhylomotifError(
             f"The matrix holds {cell!r}, which is neither a count nor yes or no. Mend it, or drop "
             "a column of metadata."

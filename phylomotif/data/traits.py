@@ -1,4 +1,9 @@
-"""What was measured on each organism."""
+"""The `Trait`: a phenotype or covariate with one value for each organism.
+
+A trait is binary (yes or no), numeric, or a set of classes. A numeric trait has three derived
+forms: `scores` for tests, `amounts` for effect sizes, and `positive` wherever two groups are
+needed. docs/reference/traits.md describes them for users.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,7 +17,7 @@ import pandas as pd
 from phylomotif.arguments import text
 from phylomotif.compute.arrays import Array, Bools, Floats, Ints
 from phylomotif.data.measurements import merged_dilutions
-from phylomotif.data.robust import MAX_SKEWNESS, best_split, find_outliers, skewness
+from phylomotif.data.robust_statistics import MAX_SKEWNESS, best_split, find_outliers, skewness
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.notices import log
 from phylomotif.values import (
@@ -29,8 +34,10 @@ from phylomotif.values import (
 
 TraitKind = Literal["binary", "numeric", "class"]
 
-#: A class is tested, and a number is split, only with so many organisms on each side.
+#: The smallest group of organisms that counts, such as a class that is tested or one side of a
+#: split. One or two organisms could be mere errors. The value is a convention and was not fitted.
 FEWEST = 3
+#: For each kind of trait, the function that reads a cell, and what an error says it must be.
 _READERS: dict[TraitKind, tuple[Callable[[str], Value | None], str]] = {
     "binary": (flag, "true or false"),
     "numeric": (measured, "a number"),
@@ -39,34 +46,55 @@ _READERS: dict[TraitKind, tuple[Callable[[str], Value | None], str]] = {
 
 
 def kind_of(values: Iterable[Value | None], default: TraitKind = "binary") -> TraitKind:
-    """The kind of the first value that is known."""
-    if (value := next((each for each in values if each is not None), None)) is None:
+    """Return the kind of the first value that is not None, or `default` if there is none."""
+    first = next((value for value in values if value is not None), None)
+    if first is None:
         return default
-    return "binary" if isinstance(value, bool) else "class" if isinstance(value, str) else "numeric"
+    return "binary" if isinstance(first, bool) else "class" if isinstance(first, str) else "numeric"
 
 
-def kind_of_cells(known: Mapping[str, int]) -> TraitKind:
-    """What most of these counted cells are. The others are then errors.
+def kind_of_cells(cell_counts: Mapping[str, int]) -> TraitKind:
+    """Infer a column's kind from how often each text occurs in it, unknown cells left out.
 
-    Beside other words, one of yes and no alone is a class, as F is beside M.
+    The kind that fits at least half the cells wins, and the caller treats the rest as errors. If
+    the column has other words and only one of yes and no, it holds classes: F beside M is a sex.
     """
-    flags, numbers = (
-        sum(times for cell, times in known.items() if read(cell) is not None or cell in DASHES)
+    n_flags, n_numbers = (
+        sum(n for cell, n in cell_counts.items() if read(cell) is not None or cell in DASHES)
         for read in (flag, measured)
     )
-    total, has_both = sum(known.values()), {True, False} <= set(map(flag, known))
-    if flags == total or (numbers < total <= 2 * flags and (has_both or total <= 2 * numbers)):
+    total = sum(cell_counts.values())
+    has_yes_and_no = {True, False} <= set(map(flag, cell_counts))
+    mostly_flags, mostly_numbers = n_flags >= total / 2, n_numbers >= total / 2
+    is_faulty_binary = mostly_flags and n_numbers < total and (has_yes_and_no or mostly_numbers)
+    if n_flags == total or is_faulty_binary:
         return "binary"
-    return "numeric" if total <= 2 * numbers else "class"
+    return "numeric" if mostly_numbers else "class"
 
 
 @dataclass(frozen=True)
 class Trait:
-    """One value for each organism: a boolean, a float, or the name of a class.
+    """One value for each organism, in the order of the profiles' columns.
 
-    `censored` has the sign that stood before each number. `unknown` marks the organisms whose value
-    means nothing. A binary trait that tells one class from the others names it in `of_class`.
-    `positive_from` fixes the `split` of numbers, as a stored run has recorded it.
+    The derived forms, from `outliers` on, assume that every value is known. Take `without_unknown`
+    first if some may not be.
+
+    Attributes
+    ----------
+    name
+        The name of the trait's column.
+    kind, values
+        The values are booleans, floats or class names, according to the kind.
+    censored
+        For each number, the sign that stood before it (<, <=, >=, > or the empty string). It is
+        None if no number is censored.
+    is_unknown
+        Marks the organisms that have no value, whose entry in `values` is only a placeholder. It is
+        None if all have one.
+    of_class
+        For a binary trait that tells one class from all the others, that class.
+    positive_from
+        The `split_value` that a stored run recorded. It overrides the search for the best split.
     """
 
     name: str
@@ -79,106 +107,106 @@ class Trait:
 
     @classmethod
     def of(cls, name: str, values: Sequence[Value | None]) -> Self:
-        """Take values of one kind, with None for unknown."""
+        """Build a trait from values that are all of one kind, with None for unknown."""
         kind = kind_of(values)
         unknown = np.array([value is None for value in values]) if None in values else None
         if kind == "numeric":
             numbers = [v if isinstance(v, Measured) else Measured(np.nan) for v in values]
             amounts, signs = map(np.array, zip(*numbers, strict=True))
             return cls(name, kind, amounts, signs if (signs != "").any() else None, unknown)
-        blank = False if kind == "binary" else ""
-        return cls(name, kind, np.array([value or blank for value in values]), None, unknown)
+        placeholder = False if kind == "binary" else ""
+        return cls(name, kind, np.array([value or placeholder for value in values]), None, unknown)
 
     @classmethod
     def parsed(cls, name: str, given: Any, organisms: Sequence[str], *, gaps: bool = False) -> Self:
-        """Take flags, numbers or classes, from a Series or mapping by id or a list in order.
+        """Build a trait from what a Python user gave, and infer its kind.
 
-        With `gaps`, values may be missing. A Series gives the trait its own name.
+        `given` is as in `cells_by_organism`. If it is a named Series, its name replaces `name`.
+        Missing values are refused unless `allow_missing` is set.
         """
         cells = list(map(unwrapped, cells_of(name, given, organisms)))
-        usable = Counter(cell for cell in cells if flag(cell) is not None or not is_unset(cell))
-        read, wanted = _READERS[kind_of_cells(usable)]
-        values = [read(cell) if cell in usable else None for cell in cells]
-        each = zip(organisms, cells, values, strict=True)
-        if unclear := [o for o, cell, v in each if v is None and (cell in usable or not gaps)]:
+        filled = Counter(cell for cell in cells if flag(cell) is not None or not is_unset(cell))
+        read, expected = _READERS[kind_of_cells(filled)]
+        values = [read(cell) if cell in filled else None for cell in cells]
+        rows = zip(organisms, cells, values, strict=True)
+        if unreadable := [o for o, cell, v in rows if v is None and (cell in filled or not gaps)]:
             raise PhylomotifError(
-                f"The {name} must be {wanted} in every organism, and is not in {some(unclear)}. "
-                "Mend those values, or drop those organisms."
+                f"The {name} must be {expected} in every organism, and is not in "
+                f"{some(unreadable)}. Mend those values, or drop those organisms."
             )
         is_named = isinstance(given, pd.Series) and isinstance(given.name, str)
         return cls.of(given.name if is_named else name, values)
 
     @classmethod
-    def numeric(cls, name: str, values: Any, organisms: Sequence[str]) -> Self:
-        """Take numbers or NaN, from a Series or mapping by id or a list in order."""
-        cells = cells_of(name, values, organisms)
-        if odd := [cell for cell in cells if number(cell) is None and not is_unset(cell)]:
-            raise PhylomotifError(f"The {name} holds {some(odd)}. Give numbers, or NaN.")
+    def numeric(cls, name: str, given: Any, organisms: Sequence[str]) -> Self:
+        """Build a numeric trait with NaN for unknown. `given` is as in `cells_by_organism`."""
+        cells = cells_of(name, given, organisms)
+        if unreadable := [cell for cell in cells if number(cell) is None and not is_unset(cell)]:
+            raise PhylomotifError(f"The {name} holds {some(unreadable)}. Give numbers, or NaN.")
         return cls(name, "numeric", np.array(list(map(number, cells)), float))
 
     def take(self, organisms: Ints) -> "Trait":
-        """The values at these positions."""
-        censored, unknown = (
-            None if each is None else each[organisms] for each in (self.censored, self.unknown)
-        )
+        """Return the trait of the organisms at these positions."""
+        censored = None if self.censored is None else self.censored[organisms]
+        unknown = None if self.unknown is None else self.unknown[organisms]
         return replace(self, values=self.values[organisms], censored=censored, unknown=unknown)
 
     def being(self, of_class: str) -> "Trait":
-        """Whether each organism is of this class."""
+        """Return the binary trait that tells whether each organism is of this class."""
         return replace(self, kind="binary", values=self.values == of_class, of_class=of_class)
 
     @property
     def title(self) -> str:
+        """The trait's name, with its class if it stands for one, as in ``host=pig``."""
         return self.name if self.of_class is None else f"{self.name}={self.of_class}"
 
     @property
     def caption(self) -> str:
-        """What the `positive` organisms have."""
+        """A legend for the `positive` organisms, such as ``motile`` or ``MIC from 8``."""
         return self.title if self.kind != "numeric" else f"{self.name} from {self.split}"
 
     @property
     def known(self) -> Bools:
+        """A mask of the organisms that have a value."""
         return np.ones(len(self.values), bool) if self.unknown is None else ~self.unknown
 
     @cached_property
     def labelled(self) -> "Trait":
-        """The values that are known."""
+        """The trait of only those organisms that have a value."""
         return self.take(np.flatnonzero(self.known))
 
     def listed(self) -> list[Value | None]:
-        """Undo `of`."""
+        """Return each organism's value, with None for unknown. This undoes `from_values`."""
         values = self.values.tolist()
         if self.kind == "numeric":
             signs = [""] * len(values) if self.censored is None else self.censored.tolist()
             values = list(map(Measured, values, signs))
-        return [value if known else None for value, known in zip(values, self.known, strict=True)]
+        return [v if has_value else None for v, has_value in zip(values, self.known, strict=True)]
 
     def check_varies(self) -> None:
-        """Refuse a trait that cannot be tested."""
-        own = self.labelled
-        if len(np.unique(own.values if own.kind == "class" else own.scores)) < 2:
-            held = str(own.listed()[0]).lower() if len(own.values) else "unknown"
+        """Refuse a trait that is the same in all organisms that have a value."""
+        trait = self.labelled
+        if len(np.unique(trait.scores)) < 2:
+            only_value = str(trait.listed()[0]).lower() if len(trait.values) else "unknown"
             raise PhylomotifError(
-                f"The trait {self.title!r} is {held} in all "
-                f"{len(own.values) or len(self.values):,} organisms used. Add some that differ."
+                f"The trait {self.title!r} is {only_value} in all "
+                f"{len(trait.values) or len(self.values):,} organisms used. Add some that differ."
             )
 
     def warn_of_outliers(self) -> None:
-        """Say which numbers are not taken at face value."""
-        if self.kind == "numeric" and (labelled := self.labelled).outliers.any():
+        """Log a warning that names the outliers of a numeric trait, if it has any."""
+        if self.kind == "numeric" and self.labelled.outliers.any():
             log.warning(
                 "In %r, %s lies far from all the other numbers. It keeps its rank, but counts as "
                 "the nearest of them in effects and predictions. If it is a mistake or a code for "
                 "a missing value, leave it blank.",
-                *(
-                    self.name,
-                    some([f"{v:g}" for v in np.unique(labelled.values[labelled.outliers])]),
-                ),
+                self.name,
+                some([f"{v:g}" for v in np.unique(self.labelled.values[self.labelled.outliers])]),
             )
 
     @cached_property
     def _numbers(self) -> Floats:
-        """The values, with one for each dilution: 0.12 counts as 0.125 where both occur."""
+        """The values with one spelling for each dilution: 0.12 counts as 0.125 if both occur."""
         numbers = self.values.astype(float)
         for spelling, usual in merged_dilutions(numbers.tolist()).items():
             numbers[numbers == spelling] = usual
@@ -186,7 +214,7 @@ class Trait:
 
     @cached_property
     def outliers(self) -> Bools:
-        """The numbers that lie so far out that one of them could reverse an effect."""
+        """A mask of the numbers that lie so far out that one of them could reverse an effect."""
         return find_outliers(self._numbers)
 
     @cached_property
@@ -197,11 +225,11 @@ class Trait:
 
     @cached_property
     def scores(self) -> Array:
-        """What tests take: the flags, or the standardised `amounts`.
+        """The values that tests use. For a trait that is not numeric, they are `values`.
 
-        Amounts that are skewed, censored or have outliers give way to the normal scores of their
-        ranks. Censored numbers are ranked after Gehan (1965), by how many lie surely below and
-        above.
+        Numbers become the standardised `amounts`. If those are skewed, censored or have outliers,
+        the normal scores of their ranks are used instead. Censored numbers are ranked after Gehan
+        (1965), by how many others lie surely below them less how many lie surely above.
         """
         if self.kind != "numeric":
             return self.values
@@ -212,19 +240,24 @@ class Trait:
 
         numbers = replace(self, values=self._numbers).listed()
         low, high = np.array([m.bounds for m in numbers if isinstance(m, Measured)]).T
-        place = np.searchsorted(np.sort(high), low) + np.searchsorted(np.sort(low), high, "right")
-        return np.asarray(ndtri(pd.Series(place).rank().to_numpy() / (len(low) + 1)))
+        n_below = np.searchsorted(np.sort(high), low)
+        n_not_above = np.searchsorted(np.sort(low), high, "right")
+        ranks = pd.Series(n_below + n_not_above).rank().to_numpy()
+        return np.asarray(ndtri(ranks / (len(ranks) + 1)))
 
     @cached_property
     def in_doublings(self) -> bool:
-        """Whether numbers are best read on a scale of log2, as MICs and skewed amounts are."""
+        """Whether `amounts` are log2 values: the numbers are positive, and censored or skewed."""
         if self.kind != "numeric" or self._winsorised.min() <= 0:
             return False
         return self.censored is not None or skewness(self._winsorised) > MAX_SKEWNESS
 
     @cached_property
     def amounts(self) -> Floats:
-        """What effects are measured in. Among doublings, ``>32`` stands for 64."""
+        """The values on which effects are measured: 0 and 1, or the winsorised numbers or log2.
+
+        On the log2 scale, ``>32`` counts as 64 and ``<1`` as 0.5.
+        """
         if not self.in_doublings:
             return self._winsorised if self.kind == "numeric" else self.values.astype(float)
         signs = np.array("" if self.censored is None else self.censored)
@@ -232,55 +265,65 @@ class Trait:
 
     @property
     def unit(self) -> str:
-        """The name of the scale of `amounts`."""
+        """The unit of an effect on `amounts`, as tables show it. ``chance`` is a probability."""
         return "chance" if self.kind == "binary" else "doublings" if self.in_doublings else "value"
 
     @cached_property
     def positive(self) -> Bools:
-        """The flags, or the higher of the two groups that differ most in `amounts`."""
+        """A mask of the organisms that have a binary trait, or the higher values of a numeric one.
+
+        Numbers are split into the two groups whose `amounts` differ most.
+        """
         if self.kind == "binary":
             return self.values
-        if self.positive_from in (cells := list(map(str, self.listed()))):
+        cells = list(map(str, self.listed()))
+        if self.positive_from in cells:
             return np.asarray(self.scores >= self.scores[cells.index(self.positive_from)])
         order = np.argsort(self.scores, kind="stable")
         cuts = np.flatnonzero(np.diff(self.scores[order])) + 1
-        below = best_split(self.amounts[order], cuts, FEWEST, are_logarithms=self.in_doublings)
-        return np.asarray(self.scores >= self.scores[order[below]])
+        n_low = best_split(self.amounts[order], cuts, FEWEST, are_logarithms=self.in_doublings)
+        return np.asarray(self.scores >= self.scores[order[n_low]])
 
     @property
     def split(self) -> str | None:
-        """The lowest number that counts as `positive`."""
+        """The lowest number that counts as `positive`, as text, or None if it is not numeric."""
         if self.kind != "numeric":
             return None
         return str(self.listed()[np.where(self.positive, self.scores, np.inf).argmin()])
 
 
 def tested_classes(name: str, values: Iterable[object]) -> list[str]:
-    """The classes to tell from the rest, commonest first.
+    """Return the classes that are each to be tested against the rest, commonest first.
 
-    Of two classes one is enough: the resistant, or else the rarer.
+    Of two classes only one is tested: the resistant one, or else the rarer. Of more, those with
+    under `MIN_GROUP_SIZE` organisms are not tested.
     """
     counts = Counter(map(str, values))
-    classes = sorted(counts, key=lambda each: (-counts[each], each))
+    classes = sorted(counts, key=lambda label: (-counts[label], label))
     if len(classes) <= 2:
-        return [c for c in classes if class_key(c) == "r"][:1] or classes[-1:]
-    if rare := [each for each in classes if counts[each] < FEWEST]:
+        resistant = [label for label in classes if class_key(label) == "r"]
+        return resistant[:1] or classes[-1:]
+    if rare := [label for label in classes if counts[label] < FEWEST]:
         if rare == classes:
             raise PhylomotifError(f"No class of {name!r} has {FEWEST} organisms. Merge some.")
         log.info("%r: the classes %s are too rare to be tested themselves.", name, some(rare))
     return classes[: len(classes) - len(rare)]
 
 
-def cells_of(name: str, values: Any, organisms: Sequence[str]) -> list[str]:
-    """The text of each organism's value, which is empty if it is missing."""
-    if isinstance(values, pd.Series | Mapping):
-        by_id = {text(organism): value for organism, value in values.items()}
-        if len(by_id) < len(values) or by_id.keys().isdisjoint(organisms):
+def cells_of(name: str, given: Any, organisms: Sequence[str]) -> list[str]:
+    """Return each organism's value as text, which is empty if the value is missing.
+
+    `given` is a Series or mapping by organism id, or a list or array in the order of `organisms`.
+    `name` is what error messages call it.
+    """
+    if isinstance(given, pd.Series | Mapping):
+        by_id = {text(organism): value for organism, value in given.items()}
+        if len(by_id) < len(given) or by_id.keys().isdisjoint(organisms):
             raise PhylomotifError(
                 f"The {name} must name each organism once, as the profiles do: it has "
                 f"{some(by_id)}, and they have {some(organisms)}."
             )
-        values = [by_id.get(organism) for organism in organisms]
-    if np.shape(values) != (len(organisms),):
+        given = [by_id.get(organism) for organism in organisms]
+    if np.shape(given) != (len(organisms),):
         raise PhylomotifError(f"Give one {name} value for each of {len(organisms)} organisms.")
-    return ["" if pd.isna(value) else str(value).strip() for value in values]
+    return ["" if pd.isna(value) else str(value).strip() for value in given]

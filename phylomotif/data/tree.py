@@ -1,20 +1,31 @@
-"""Phylogenetic trees as flat arrays."""
+"""Rooted phylogenetic trees, stored as flat arrays so that compiled code can walk them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from phylomotif.compute.arrays import Floats, Ints
+from phylomotif.compute.arrays import Bools, Floats, Ints
 from phylomotif.errors import PhylomotifError, some
 
 
 @dataclass(frozen=True)
 class Tree:
-    """Nodes 0 to len(tips) - 1 are the tips. Children come before parents, and the root last.
+    """A rooted tree, which may have polytomies.
 
-    `parent` is -1 for the root. `length` is the branch above each node, NaN where unknown.
-    A `trusted` tree is kept even where gene content contradicts it.
+    Nodes are numbered so that the tips come first, every child before its parent, and the root
+    last. A loop over rising numbers therefore goes from the tips to the root.
+
+    Attributes
+    ----------
+    tips
+        The names of the nodes 0 to len(tips) - 1.
+    parent
+        The parent of each node, and -1 for the root.
+    length
+        The length of the branch above each node, or NaN if it is unknown.
+    trusted
+        Whether analyses must keep the tree even where gene content contradicts it.
     """
 
     tips: tuple[str, ...]
@@ -23,67 +34,81 @@ class Tree:
     trusted: bool = False
 
     def of_organisms(self, organisms: Sequence[str]) -> "Tree":
-        """The tree that joins these tips, in the order given, ready for computing on.
+        """Prune the tree to these tips, in the order given, and give every branch a usable length.
 
-        Nodes with one child are merged away. A negative length counts as zero and an unknown one
-        as the mean of the known ones; if no branch has a positive length, all count as one.
+        Nodes with one child are merged away. A negative length counts as zero, and an unknown one
+        as the mean of the known ones. If no branch has a positive length, all count as one.
         """
-        row = {tip: i for i, tip in enumerate(self.tips)}
-        if missing := [organism for organism in organisms if organism not in row]:
+        tip_of = {name: tip for tip, name in enumerate(self.tips)}
+        if missing := [organism for organism in organisms if organism not in tip_of]:
             raise PhylomotifError(f"The tree lacks {some(missing)}. Leave them out or add them.")
-        kept = [row[organism] for organism in organisms]
-        given = np.maximum(self.length, 0.0)
-        if (given[:-1] > 0).any():
-            given = np.where(np.isnan(given), np.nanmean(given[:-1]), given)
+        length = np.maximum(self.length, 0.0)
+        if (length[:-1] > 0).any():
+            length = np.where(np.isnan(length), np.nanmean(length[:-1]), length)
         else:
-            given = np.ones(len(given))
-        parent, length = _restrict(self.parent.tolist(), given.tolist(), kept)
+            length = np.ones(len(length))
+        tips = [tip_of[organism] for organism in organisms]
+        parent, length = _prune(self.parent.tolist(), length.tolist(), tips)
         if not length.any():
             length[:-1] = 1.0
         return Tree(tuple(organisms), parent, length)
 
     def depths(self) -> Floats:
-        """Each node's distance from the root."""
-        parent, length, depth = self.parent.tolist(), self.length.tolist(), [0.0] * len(self.parent)
+        """Return each node's distance from the root."""
+        parent, length = self.parent.tolist(), self.length.tolist()
+        depth = [0.0] * len(parent)
         for node in range(len(depth) - 2, -1, -1):
             depth[node] = depth[parent[node]] + length[node]
         return np.array(depth)
 
     def sizes(self) -> Ints:
-        """The number of tips below each node."""
+        """Return the number of tips in each node's clade, which is 1 for a tip."""
         sizes = (np.arange(len(self.parent)) < len(self.tips)).astype(np.int64)
         for node, parent in enumerate(self.parent[:-1].tolist()):
             sizes[parent] += sizes[node]
         return sizes
 
+    def clade_members(self) -> Bools:
+        """Return a matrix of nodes by tips that marks the tips in each node's clade."""
+        members = np.eye(len(self.parent), len(self.tips), dtype=bool)
+        for node, parent in enumerate(self.parent[:-1]):
+            members[parent] |= members[node]
+        return members
+
     def children(self) -> list[list[int]]:
-        """The children of each node."""
+        """Return the children of each node."""
         children: list[list[int]] = [[] for _ in self.parent]
         for node, parent in enumerate(self.parent[:-1].tolist()):
             children[parent].append(node)
         return children
 
-    def tip_order(self) -> Ints:
-        """The tips from top to bottom of a drawing, in which every clade is one stretch."""
-        children, stack, order = self.children(), [len(self.parent) - 1], []
+    def postorder(self) -> list[int]:
+        """Return the nodes so that each clade is contiguous and ends with its own root."""
+        children = self.children()
+        stack, order = [len(self.parent) - 1], []
         while stack:
-            node = stack.pop()
-            stack.extend(reversed(children[node]))
-            if node < len(self.tips):
-                order.append(node)
-        return np.array(order)
+            order.append(stack.pop())
+            stack += children[order[-1]]
+        return order[::-1]
+
+    def tip_order(self) -> Ints:
+        """Return the tips from top to bottom of a drawing, so that each clade is contiguous."""
+        return np.array([node for node in self.postorder() if node < len(self.tips)])
 
 
-def _restrict(parent: list[int], length: list[float], kept: list[int]) -> tuple[Ints, Floats]:
-    new, live_children = {tip: i for i, tip in enumerate(kept)}, [0] * (len(parent) + 1)
+def _prune(parent: list[int], length: list[float], tips: list[int]) -> tuple[Ints, Floats]:
+    """Return the parents and branch lengths of the tree that joins these tips."""
+    new_number = {tip: i for i, tip in enumerate(tips)}
+    # This counts the children that lead to one of the tips. The extra entry is for parent -1.
+    n_children = [0] * (len(parent) + 1)
     for node, above in enumerate(parent):
-        if live_children[node] > 1:
-            new[node] = len(new)
-        live_children[above] += node in new or live_children[node] > 0
-    new_parent, new_length = np.full(len(new), -1), np.zeros(len(new))
-    for node, i in list(new.items())[:-1]:
-        above, total = parent[node], length[node]
-        while above not in new:
-            above, total = parent[above], total + length[above]
-        new_parent[i], new_length[i] = new[above], total
+        if n_children[node] > 1:
+            new_number[node] = len(new_number)
+        n_children[above] += node in new_number or n_children[node] > 0
+    new_parent, new_length = np.full(len(new_number), -1), np.zeros(len(new_number))
+    for node, i in list(new_number.items())[:-1]:
+        above, distance = parent[node], length[node]
+        while above not in new_number:
+            above, distance = parent[above], distance + length[above]
+        new_parent[i], new_length[i] = new_number[above], distance
     return new_parent, new_length
