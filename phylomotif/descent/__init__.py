@@ -1,1 +1,4 @@
-"""Common descent: trees from gene content, and how characters change along them."""
+"""The phylogenetic model by which analyses correct for common descent.
+
+Start with `model.Descent`, which the other files serve. docs/methods/descent.md has the formulas.
+"""

@@ -1,4 +1,8 @@
-"""What the user knows of descent: the clades of a tree, or of columns such as genus and ST."""
+"""Building a *backbone*: the clades that the user supplies, which tree inference must keep.
+
+They come from a tree, or from columns such as genus and ST. A backbone may have polytomies and may
+lack organisms. Gene content fills in both.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -9,54 +13,64 @@ import pandas as pd
 from phylomotif.data.dataset import LINEAGE
 from phylomotif.data.tree import Tree
 
-#: A branch shorter than this share of the tree's longest says nothing: its clade was made up.
-_NO_LENGTH = 1e-9
+#: A branch of at most this share of the longest one counts as zero, with room for rounding. Such a
+#: branch is how programs write a polytomy as a binary tree, so its clade is arbitrary.
+_ZERO_LENGTH_SHARE = 1e-9
 
-_Path = tuple[tuple[str, str], ...]
+#: The (column, value) pairs that are known for an organism, from the largest clade to the smallest.
+_Lineage = tuple[tuple[str, str], ...]
 
 
 def backbone_of(tree: Tree, organisms: Collection[str]) -> Tree | None:
-    """A tree's clades among these organisms, if it has three or more of them."""
-    known = sorted(set(tree.tips).intersection(organisms))
-    if len(known) < 3:
+    """Prune a tree to these organisms, and collapse its inner branches of length zero.
+
+    Return None if it has fewer than three of the organisms, since it then has no clade to offer.
+    """
+    tips = sorted(set(tree.tips).intersection(organisms))
+    if len(tips) < 3:
         return None
-    tree = tree.of_organisms(known)
-    kept = tree.length > _NO_LENGTH * tree.length.max()
-    kept[: len(known)] = kept[-1] = True
+    tree = tree.of_organisms(tips)
+    is_kept = tree.length > _ZERO_LENGTH_SHARE * tree.length.max()
+    is_kept[: len(tips)] = is_kept[-1] = True
     parent = tree.parent.copy()
     for node in range(len(parent) - 2, -1, -1):
-        if not kept[parent[node]]:
+        if not is_kept[parent[node]]:
             parent[node] = parent[parent[node]]
-    renumbered = np.append(np.cumsum(kept) - 1, -1)
-    return Tree(tree.tips, renumbered[parent[kept]], tree.length[kept])
+    # The appended entry keeps the root's parent at -1.
+    new_number = np.append(np.cumsum(is_kept) - 1, -1)
+    return Tree(tree.tips, new_number[parent[is_kept]], tree.length[is_kept])
 
 
 def lineage_tree(organisms: pd.DataFrame) -> Tree | None:
-    """The tree of the `LINEAGE` columns, unless they make no clade.
+    """Return the tree that the organisms' `LINEAGE_COLUMNS` describe, or None if it has no clade.
 
-    A lineage that is filed in several places, as an ST under two phylogroups, goes to the
-    commonest. An organism that is known only down to a clade that others divide is left out, since
-    it may belong to any of its parts.
+    A clade that is filed in several places, such as an ST under two phylogroups, goes to the
+    commonest. An organism that is known only down to a clade that others subdivide is left out,
+    since it may belong to any of the parts.
     """
-    table = organisms.reindex(columns=LINEAGE)
-    paths = {
+    stated = {
         str(name): tuple((c, str(v)) for c, v in zip(LINEAGE, row, strict=True) if pd.notna(v))
-        for name, *row in table.itertuples(name=None)
+        for name, *row in organisms.reindex(columns=LINEAGE).itertuples(name=None)
     }
-    filed = defaultdict[_Path, Counter[_Path]](Counter)
-    for path in paths.values():
-        filed[_identity(path)][path] += 1
-    usual = {key: min(own, key=lambda p: (-own[p], -len(p), p)) for key, own in filed.items()}
-    divided = {path[:size] for path in usual.values() for size in range(len(path))}
-    placed = {o: p for o, path in paths.items() if (p := usual[_identity(path)]) not in divided}
-    clades = sorted(divided.union(placed.values()), key=lambda path: (-len(path), path))
-    node = {path: len(placed) + i for i, path in enumerate(clades)}
-    parent = [node[path] for path in placed.values()]
-    parent += [node[path[:-1]] if path else -1 for path in clades]
-    tree = backbone_of(Tree(tuple(placed), np.array(parent), np.ones(len(parent))), placed)
+    votes = defaultdict[_Lineage, Counter[_Lineage]](Counter)
+    for lineage in stated.values():
+        votes[_clade_key(lineage)][lineage] += 1
+    # On a tie the more complete lineage wins, and then the first in alphabetical order.
+    commonest = {key: min(n, key=lambda x: (-n[x], -len(x), x)) for key, n in votes.items()}
+    subdivided = {lineage[:size] for lineage in commonest.values() for size in range(len(lineage))}
+    agreed = {name: commonest[_clade_key(lineage)] for name, lineage in stated.items()}
+    tips = {name: lineage for name, lineage in agreed.items() if lineage not in subdivided}
+    clades = sorted(subdivided.union(tips.values()), key=lambda lineage: (-len(lineage), lineage))
+    node_of = {lineage: len(tips) + i for i, lineage in enumerate(clades)}
+    parent = [node_of[lineage] for lineage in tips.values()]
+    parent += [node_of[lineage[:-1]] if lineage else -1 for lineage in clades]
+    tree = backbone_of(Tree(tuple(tips), np.array(parent), np.ones(len(parent))), tips)
     return tree if tree and len(tree.parent) > len(tree.tips) + 1 else None
 
 
-def _identity(path: _Path) -> _Path:
-    """What names the smallest clade of a path. Types are numbered anew in each species."""
-    return (*(step for step in path[:-1] if step[0] in ("genus", "species")), *path[-1:])
+def _clade_key(lineage: _Lineage) -> _Lineage:
+    """Return what identifies the smallest clade of a lineage: its name, genus and species.
+
+    The name alone will not do, because sequence types are numbered anew in each species.
+    """
+    return (*(rank for rank in lineage[:-1] if rank[0] in ("genus", "species")), *lineage[-1:])

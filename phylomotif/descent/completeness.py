@@ -1,4 +1,8 @@
-"""Estimating how complete each genome is, from the families that its relatives say it has."""
+"""Estimating how complete each genome is, from the families that its relatives have.
+
+The association test adjusts for this, since a trait may go with poorer assemblies. The constants
+here are judgements and were not fitted.
+"""
 
 import numpy as np
 
@@ -6,24 +10,31 @@ from phylomotif.compute.arrays import Bits, Floats, count, transpose
 from phylomotif.data.tree import Tree
 from phylomotif.descent.parsimony import expected_families
 
-#: Markers for each genome, on average. With fewer than half as many there is no estimate.
-MARKERS = 100
-#: A family's record of being kept starts with this many genomes at the overall rate.
-_PRIOR = 20
+#: Markers are added until a genome is expected to have this many, on average. A share of 100 has a
+#: standard error of at most 5 points. With fewer than half as many there is no estimate.
+MARKERS_PER_GENOME = 100
+#: A family's rate of presence is shrunk to the overall rate, with the weight of this many genomes.
+#: Otherwise a family that is expected in only a few genomes would look perfectly reliable.
+_PRIOR_GENOMES = 20
 
 
 def estimate_completeness(tree: Tree, bits: Bits) -> Floats | None:
-    """The percentage of its markers that each tip of a binary tree has, unless there are too few.
+    """Return the percentage of its markers that each genome has, or None if markers are too few.
 
-    A family is expected in a genome if parsimony on the other genomes puts it there. The markers
-    are the expected families that are least often missing.
+    `tree` is binary, and `bits` has a packed row of its tips for each family. A family is
+    *expected* in a genome if parsimony on the other genomes puts it there. The markers are the
+    families that are most often present where they are expected.
     """
-    tips = len(tree.tips)
-    expected = transpose(expected_families(tree, transpose(bits, tips)), len(bits))
-    due, kept = count(expected), count(expected & bits)
-    if due.sum() < MARKERS / 2 * tips:
+    n_tips = len(tree.tips)
+    expected = transpose(expected_families(tree, transpose(bits, n_tips)), len(bits))
+    n_expected, n_present = count(expected), count(expected & bits)
+    if n_expected.sum() < MARKERS_PER_GENOME / 2 * n_tips:
         return None
-    order = np.argsort(-(kept + _PRIOR * kept.sum() / due.sum()) / (due + _PRIOR), kind="stable")
-    markers = order[: np.searchsorted(np.cumsum(due[order]), MARKERS * tips) + 1]
-    own, found = (count(transpose(b[markers], tips)) for b in (expected, expected & bits))
-    return np.asarray(100 * (found + 1) / (own + 1))
+    prior = _PRIOR_GENOMES * n_present.sum() / n_expected.sum()
+    order = np.argsort(-(n_present + prior) / (n_expected + _PRIOR_GENOMES), kind="stable")
+    last = np.searchsorted(np.cumsum(n_expected[order]), MARKERS_PER_GENOME * n_tips)
+    markers = order[: last + 1]
+    markers_expected = count(transpose(expected[markers], n_tips))
+    markers_present = count(transpose(expected[markers] & bits[markers], n_tips))
+    # Adding one keeps the share defined for a genome in which no marker is expected.
+    return np.asarray(100 * (markers_present + 1) / (markers_expected + 1))

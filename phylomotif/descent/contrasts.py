@@ -1,4 +1,9 @@
-"""Independent contrasts (Felsenstein 1985), and how strongly two sets of them agree."""
+"""Phylogenetically independent contrasts (Felsenstein 1985), and the algebra that tests do on them.
+
+The values of a character at n tips become n - 1 contrasts, which are independent and have equal
+variance if the character evolved by Brownian motion. Correlating the contrasts of two characters,
+instead of their values, discounts what relatives share by descent.
+"""
 
 from dataclasses import dataclass, replace
 from math import ceil
@@ -6,19 +11,36 @@ from typing import Any, Self
 
 import numpy as np
 
-from phylomotif.compute.arrays import Array, Bits, Floats, Ints, batches, compiled
+from phylomotif.compute.arrays import Array, Bits, Floats, Ints, compiled
 from phylomotif.data.tree import Tree
 
-_STRIP = 512
+#: The rows that the two kernels work on at once, so that they stay in the processor's cache. These
+#: affect only the speed.
+_ROWS_PER_BATCH, _MAX_ROWS_PER_STRIP = 64, 512
+#: A vector of contrasts that is no longer than this is taken for rounding error. Single precision
+#: has about seven digits, so the value leaves a wide margin.
+_MIN_NORM = 1e-4
+#: Smaller entries of a unit vector are set to zero. They change no sum, and their products could be
+#: subnormal numbers, with which processors are slow.
+_MIN_ENTRY = 1e-9
 
 
 @dataclass(frozen=True)
 class Contrasts:
-    """Step i compares the nodes `pairs[i]`, and then replaces the first by their mean.
+    """The steps that turn values at the tips of one tree into contrasts. Call it to apply them.
 
-    A node is named by the first tip below it. `shares[i]` is the second node's part of the mean,
-    and `scales[i]` gives their difference unit variance. A polytomy takes its children in turn,
-    and the steps of any clade lie side by side.
+    Each step takes the difference of two sister clades, and merges them into their weighted mean.
+    A polytomy merges its children one at a time. The steps within any clade are contiguous.
+
+    Attributes
+    ----------
+    pairs
+        The two clades of each step. A clade's value is kept in the place of its first tip, so these
+        are tip numbers. The mean overwrites the value of the first clade.
+    mean_weights
+        The weight of the second clade in the mean.
+    scales
+        One over the standard deviation of the difference.
     """
 
     pairs: Ints
@@ -27,127 +49,166 @@ class Contrasts:
 
     @classmethod
     def of(cls, tree: Tree, *, tip_noise: float = 0.0) -> Self:
-        """`tip_noise` is variance of each tip's own. Without it, no branch may have length zero."""
-        children, stack, walk = tree.children(), [len(tree.parent) - 1], []
-        while stack:
-            walk.append(stack.pop())
-            stack += children[walk[-1]]
-        name = {tip: tip for tip in range(len(tree.tips))}
+        """Work out the steps for a tree whose branch lengths are variances.
+
+        `tip_noise` is an independent variance that is added at each tip, as for errors of
+        measurement. If it is zero, no branch may have length zero.
+        """
+        first_tip = {tip: tip for tip in range(len(tree.tips))}
+        # The variance of the estimate at each node, from the children that are merged so far.
         variance = np.full(len(tree.parent), float(tip_noise))
-        pairs, shares, scales = [], [], []
-        for node in walk[:0:-1]:
+        pairs, weights, scales = [], [], []
+        for node in tree.postorder()[:-1]:
             parent = int(tree.parent[node])
-            own, other = variance[node] + tree.length[node], variance[parent]
-            if parent in name:
-                pairs.append((name[parent], name[node]))
-                shares.append(other / (own + other))
-                scales.append((own + other) ** -0.5)
-                variance[parent] = own * other / (own + other)
+            of_child, of_siblings = variance[node] + tree.length[node], variance[parent]
+            if parent in first_tip:
+                pairs.append((first_tip[parent], first_tip[node]))
+                weights.append(of_siblings / (of_child + of_siblings))
+                scales.append((of_child + of_siblings) ** -0.5)
+                variance[parent] = of_child * of_siblings / (of_child + of_siblings)
             else:
-                name[parent], variance[parent] = name[node], own
-        return cls(np.array(pairs), np.array(shares), np.array(scales))
+                first_tip[parent], variance[parent] = first_tip[node], of_child
+        return cls(np.array(pairs), np.array(weights), np.array(scales))
 
     @classmethod
     def scaled(cls, tree: Tree, tip_noise: float) -> Self:
-        """The contrasts of a tree that is scaled to a mean depth of 1."""
+        """Work out the steps after scaling the tree so that its tips have a mean depth of 1."""
         depth = tree.depths()[: len(tree.tips)].mean()
         return cls.of(replace(tree, length=tree.length / depth), tip_noise=tip_noise)
 
     def __call__(self, rows: Array) -> Floats:
-        """The standardised contrasts of each row of tip values, in single precision."""
+        """Return the n - 1 standardised contrasts of each row of n tip values, as float32."""
         result = np.empty((len(rows), len(self.pairs)), np.float32)
-        for batch, out in zip(batches(rows, 64), batches(result, 64), strict=True):
-            _contrasts(
-                self.pairs, self.shares, self.scales, np.array(batch.T, float, order="C"), out
-            )
+        for start in range(0, len(rows), _ROWS_PER_BATCH):
+            batch = slice(start, start + _ROWS_PER_BATCH)
+            by_tip = np.array(rows[batch].T, float, order="C")
+            _contrasts(self.pairs, self.shares, self.scales, by_tip, result[batch])
         return result
 
     def products(self, bits: Bits, strips: Floats) -> Floats:
-        """Multiply the unit-length contrasts of packed rows by each row given to `by_step`.
+        """Multiply the contrasts of packed profiles by other rows of contrasts, such as traits'.
 
-        The first matrix has the sums of the products, and the second those of their squares. A
-        profile's contrasts are zero within every clade that it fills or misses, which saves most
-        of the work.
+        Let x be the contrasts of profile i, scaled to unit length, and y be row j of those that
+        were given to `to_strips`. Entry [0, i, j] of the result is the sum of x * y, and entry
+        [1, i, j] is the sum of (x * y) ** 2. Columns of zeros may follow the last row j.
+
+        A profile's contrasts are zero within every clade in which it is constant. Skipping those
+        saves most of the work.
         """
-        rows = _sparse(self.pairs, self.shares, self.scales, np.ascontiguousarray(bits))
-        return _products(*rows, strips)
-
-
-@compiled
-def _contrasts(pairs: Ints, shares: Floats, scales: Floats, values: Floats, out: Floats) -> None:
-    for step in range(len(pairs)):
-        one, other = values[pairs[step, 0]], values[pairs[step, 1]]
-        for row in range(len(out)):
-            difference = other[row] - one[row]
-            one[row] += shares[step] * difference
-            out[row, step] = scales[step] * difference
+        sparse = _sparse_contrasts(self.pairs, self.shares, self.scales, np.ascontiguousarray(bits))
+        return _sparse_products(*sparse, strips)
 
 
 def normalise(rows: Floats) -> Floats:
-    """Scale rows to unit length in place. One that holds only rounding error becomes zero."""
-    length = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    rows /= np.where(length > 1e-4, length, np.inf)[:, None]
+    """Scale rows to unit length, in place. A row that holds only rounding error becomes zero."""
+    norm = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    rows /= np.where(norm > _MIN_NORM, norm, np.inf)[:, None]
     return rows
 
 
 def span(rows: Floats) -> Floats:
-    """Orthonormal rows that span the same space."""
-    _, sizes, directions = np.linalg.svd(normalise(rows).astype(float), full_matrices=False)
-    return np.asarray(directions[sizes > 1e-4], np.float32)
+    """Return orthonormal rows that span the same space as `rows`, which are normalised in place."""
+    _, singular_values, vectors = np.linalg.svd(normalise(rows).astype(float), full_matrices=False)
+    return np.asarray(vectors[singular_values > _MIN_NORM], np.float32)
 
 
 def without(rows: Floats, basis: Floats) -> Floats:
-    """What is left of rows once their fit on an orthonormal `basis` is taken out."""
+    """Return the residuals of rows after a least-squares fit on the orthonormal rows of `basis`."""
     return rows - (rows @ basis.T) @ basis if len(basis) else rows
 
 
 def by_step(rows: Floats) -> Floats:
-    """Rows of contrasts for `Contrasts.products`, in strips that fit the processor's cache."""
-    width = ceil(len(rows) / ceil(len(rows) / _STRIP))
+    """Lay out rows of contrasts for `Contrasts.sum_products`.
+
+    The rows are split into equal strips, padded with zeros. The result is indexed by strip, then by
+    contrast, and then by row within the strip.
+    """
+    width = ceil(len(rows) / ceil(len(rows) / _MAX_ROWS_PER_STRIP))
     padded = np.pad(rows.astype(np.float32), ((0, -len(rows) % width), (0, 0)))
     return np.ascontiguousarray(padded.reshape(-1, width, rows.shape[1]).swapaxes(1, 2))
 
 
-@compiled
-def _sparse(pairs: Ints, shares: Floats, scales: Floats, bits: Bits) -> tuple[Ints, Ints, Floats]:
-    """The unit-length contrasts that are not zero, as the end of each row, steps and values.
+def deviate(correlation: Any, squared_products: Any, variance: Any, jump_factor: float = 1) -> Any:
+    """Turn a correlation of contrasts into a z-score, which is lowered if few events carry it.
 
-    Zeros pad each row to a multiple of four.
+    With r the correlation, v its variance, u = jump_factor * max(squared_products / v, 1) and
+    h(u) = (1 + u) ln(1 + u) - u, the score is (r / u) sqrt(2 h(u) / v). Then exp(-z^2 / 2) has the
+    form of Bennett's (1962) bound on the tail of a sum of rare jumps. Arguments may be arrays.
+
+    Parameters
+    ----------
+    correlation
+        The sum of x * y over the contrasts x and y of two characters, each of unit length.
+    squared_products
+        The sum of (x * y) ** 2. It is large if a few contrasts make up the correlation.
+    variance
+        The variance of the correlation between independent characters.
+    jump_factor
+        A value above 1 assumes larger jumps than were seen, which lowers the score further.
     """
-    ends, tips = np.zeros(len(bits) + 1, np.int64), np.empty(64 * bits.shape[1])
+    u = jump_factor * np.maximum(squared_products / variance, 1)
+    return correlation / u * np.sqrt(2 * ((1 + u) * np.log1p(u) - u) / variance)
+
+
+@compiled
+def _contrasts(pairs: Ints, weights: Floats, scales: Floats, by_tip: Floats, out: Floats) -> None:
+    """Write the contrasts of each column of `by_tip`, which is overwritten, to a row of `out`."""
+    for step in range(len(pairs)):
+        first, second = by_tip[pairs[step, 0]], by_tip[pairs[step, 1]]
+        for row in range(len(out)):
+            difference = second[row] - first[row]
+            first[row] += weights[step] * difference
+            out[row, step] = scales[step] * difference
+
+
+@compiled
+def _sparse_contrasts(
+    pairs: Ints, weights: Floats, scales: Floats, bits: Bits
+) -> tuple[Ints, Ints, Floats]:
+    """Return the unit-length contrasts of packed profiles as a compressed sparse row matrix.
+
+    For i in `starts[r]:starts[r + 1]`, profile r has the contrast `values[i]` at step `steps[i]`.
+    Zeros pad each row to a multiple of four, because `_sparse_products` takes four at a time.
+    """
+    starts = np.zeros(len(bits) + 1, np.int64)
     steps = np.empty(len(bits) * (len(pairs) + 3), np.uint32)
     values = np.empty(len(steps), np.float32)
+    by_tip = np.empty(64 * bits.shape[1])
     for r in range(len(bits)):
         for w in range(bits.shape[1]):
             for bit in range(64):
-                tips[64 * w + bit] = np.int32(bits[r, w] >> np.uint64(bit) & np.uint64(1))
-        end, length = ends[r], 0.0
+                by_tip[64 * w + bit] = np.int32(bits[r, w] >> np.uint64(bit) & np.uint64(1))
+        end, squared_norm = starts[r], 0.0
         for step in range(len(pairs)):
-            one = np.uint32(pairs[step, 0])
-            difference = tips[np.uint32(pairs[step, 1])] - tips[one]
+            # An unsigned index spares Numba its check for a negative one.
+            first = np.uint32(pairs[step, 0])
+            difference = by_tip[np.uint32(pairs[step, 1])] - by_tip[first]
             if difference != 0:
-                tips[one] += shares[step] * difference
+                by_tip[first] += weights[step] * difference
                 steps[end], values[end] = step, scales[step] * difference
-                length, end = length + (scales[step] * difference) ** 2, end + 1
-        factor = length**-0.5 if length > 1e-8 else 0.0
-        for i in range(ends[r], end):
-            # Smaller numbers would be slow to square, and change nothing.
-            values[i] = values[i] * factor if abs(values[i] * factor) > 1e-9 else 0.0
+                squared_norm += (scales[step] * difference) ** 2
+                end += 1
+        factor = squared_norm**-0.5 if squared_norm > _MIN_NORM**2 else 0.0
+        for i in range(starts[r], end):
+            values[i] = values[i] * factor if abs(values[i] * factor) > _MIN_ENTRY else 0.0
         while end % 4:
-            steps[end], values[end], end = 0, 0.0, end + 1
-        ends[r + 1] = end
-    return ends, steps, values
+            steps[end], values[end] = 0, 0.0
+            end += 1
+        starts[r + 1] = end
+    return starts, steps, values
 
 
 @compiled
-def _products(ends: Ints, steps: Ints, values: Floats, strips: Floats) -> Floats:
+def _sparse_products(starts: Ints, steps: Ints, values: Floats, strips: Floats) -> Floats:
+    """Return the sums of `Contrasts.sum_products`, for x from `_sparse_contrasts`."""
     width = strips.shape[2]
-    sums = np.zeros((2, len(ends) - 1, len(strips) * width), np.float32)
+    sums = np.zeros((2, len(starts) - 1, len(strips) * width), np.float32)
     for s in range(len(strips)):
         strip = strips[s]
-        for r in range(len(ends) - 1):
+        for r in range(len(starts) - 1):
             plain, squared = sums[0, r, s * width :], sums[1, r, s * width :]
-            for i in range(ends[r], ends[r + 1], 4):
+            # Taking four contrasts at a time saves three in four of the writes to the sums.
+            for i in range(starts[r], starts[r + 1], 4):
                 x0, x1, x2, x3 = values[i], values[i + 1], values[i + 2], values[i + 3]
                 y0, y1 = strip[steps[i]], strip[steps[i + 1]]
                 y2, y3 = strip[steps[i + 2]], strip[steps[i + 3]]
@@ -156,14 +217,3 @@ def _products(ends: Ints, steps: Ints, values: Floats, strips: Floats) -> Floats
                     plain[k] += (a + b) + (c + d)
                     squared[k] += (a * a + b * b) + (c * c + d * d)
     return sums
-
-
-def deviate(correlation: Any, coincident: Any, variance: Any, caution: float = 1) -> Any:
-    """The normal deviate of a correlation of contrasts, lowered if it rests on few events.
-
-    `coincident` is the sum of the products of the squared contrasts, and `variance` that of the
-    correlation by chance. The tail is Bennett's (1962) for a sum of rare jumps, whose size is
-    estimated from the pair and multiplied by `caution`. Takes numbers or arrays.
-    """
-    jump = caution * np.maximum(coincident / variance, 1)
-    return correlation / jump * np.sqrt(2 * ((1 + jump) * np.log1p(jump) - jump) / variance)

@@ -1,143 +1,157 @@
-"""Trees from gene content, by neighbour joining on the logarithm of the families shared.
+"""Inferring a tree from gene content, by neighbour joining on the weighted families shared.
 
-Missing a share of one genome's genes lengthens all its distances alike, which neighbour joining
-ignores. So neither incomplete nor small genomes are drawn together.
+The distance is minus the logarithm of what two genomes share. If a genome misses a random share of
+its genes, all its distances grow alike, and neighbour joining ignores that. So neither incomplete
+nor small genomes are drawn together.
+
+A *pattern* is a distinct profile, as a packed row with a bit for each organism. The constants here
+are judgements and were not fitted. docs/methods/descent.md has the formulas.
 """
 
 from functools import partial
 
 import numpy as np
 
-from phylomotif.compute.arrays import (
-    Bits,
-    Floats,
-    Ints,
-    batches,
-    compiled,
-    count,
-    distinct,
-    popcount,
-    transpose,
-    unpack,
-)
+from phylomotif.compute import arrays
+from phylomotif.compute.arrays import Bits, Floats, Ints, compiled, count, popcount
 from phylomotif.compute.blocks import side_by_side
 from phylomotif.compute.memo import remembered
 from phylomotif.data.tree import Tree
-from phylomotif.descent.joining import FREE, neighbour_joining
+from phylomotif.descent.neighbour_joining import NO_CLADE, neighbour_joining
 from phylomotif.descent.parsimony import changes
 
-#: A profile's weight is multiplied by this power of its retention index.
+#: A pattern's weight is multiplied by this power of its retention index. So one with an index of a
+#: half keeps only a sixteenth of its weight.
 RETENTION_POWER = 4
-#: Among fewer profiles than this, one that conflicts as much as a random one weighs exp(-2) less.
-FEW_PROFILES, CONFLICT_PENALTY = 1000, 2
-#: Weights are rounded to powers of two, down to this many below the highest.
-_OCTAVES = 16
-#: So many organisms are compared with all others while their words stay in the cache.
-_TILE = 256
+#: From this many patterns on, no single one can make a clade, so compatibility is not measured.
+#: That also spares a comparison of every pattern with every other.
+MANY_PATTERNS = 1000
+#: A pattern that conflicts with the others as much as a random one keeps exp(-2) of its weight.
+CONFLICT_PENALTY = 2
+#: Weights are rounded to 2^0, ..., 2^16, so that sums of them are exact and need only bit shifts.
+_MAX_LOG2_WEIGHT = 16
+#: The organisms in one thread's task, and in one pass of `_to_distances`. Both keep the work in the
+#: processor's cache, and affect only the speed.
+_TILE, _BAND = 256, 64
 
 
-def informative(bits: Bits) -> Bits:
-    """The different profiles that two or more organisms share: an island of genes counts once."""
-    return distinct(bits[count(bits) > 1])[0]
+def informative_patterns(bits: Bits) -> Bits:
+    """Return the distinct profiles with two or more carriers. An island of genes counts once."""
+    return arrays.distinct(bits[count(bits) > 1])[0]
 
 
 def rarity_weights(patterns: Bits) -> Floats:
-    """One over the square root of each profile's carriers: to share a rare family says more."""
+    """Return 1 / sqrt(carriers) for each pattern, since sharing a rare family says more."""
     return np.asarray(count(patterns) ** -0.5)
 
 
-def compatibility(patterns: Bits, organisms: int) -> Floats:
-    """A factor up to 1 for each profile, which falls as it conflicts with the others.
+def compatibility_weights(patterns: Bits, n_organisms: int) -> Floats:
+    """Return a factor up to 1 for each pattern, which falls as it conflicts with the others.
 
-    Two profiles fit one tree if one of their four combinations is missing. Among few profiles, a
-    plasmid that fits no other could otherwise make a clade of its own, and so hide its own gains.
-    Among `FEW_PROFILES` or more it cannot, and every factor is 1.
+    Two patterns fit one tree with a single change each only if one of their four combinations of
+    presence and absence never occurs (the four-gamete test). Their conflict is the number of
+    organisms with the rarest combination. Among few patterns, a plasmid that fits no other could
+    otherwise make a clade of its own, and so hide its repeated gains.
     """
-    if len(patterns) >= FEW_PROFILES:
+    if len(patterns) >= MANY_PATTERNS:
         return np.ones(len(patterns))
     carriers = count(patterns)
-    rarer, conflicts = np.minimum(carriers, organisms - carriers), []
-    for own, size, least in zip(patterns, carriers, rarer, strict=True):
-        both = count(patterns & own)
-        rarest = np.min([both, size - both, carriers - both, organisms - size - carriers + both], 0)
+    minority = np.minimum(carriers, n_organisms - carriers)
+    conflicts = []
+    for i, pattern in enumerate(patterns):
+        both = count(patterns & pattern)
+        neither = n_organisms - carriers[i] - carriers + both
+        observed = np.min([both, carriers[i] - both, carriers - both, neither], axis=0)
+        expected = minority[i] * minority / n_organisms
         # One organism in the rarest combination may be an error, and is not counted.
-        seen, by_chance = ((n - 1).clip(0).sum() + 1 for n in (rarest, least * rarer / organisms))
-        conflicts.append(seen / by_chance)
+        conflicts.append(((observed - 1).clip(0).sum() + 1) / ((expected - 1).clip(0).sum() + 1))
     return np.asarray(np.exp(-CONFLICT_PENALTY * np.array(conflicts)))
 
 
-def retention(patterns: Bits, tree: Tree) -> Floats:
-    """A factor up to 1 for each profile, which falls as it changes on a first tree (Farris 1969).
+def retention_weights(patterns: Bits, tree: Tree) -> Floats:
+    """Return a factor up to 1 for each pattern, which falls as it changes more often on `tree`.
 
-    Families that change often follow plasmids or a way of life, and draw strangers together.
+    This is successive weighting (Farris 1969). Families that change often follow plasmids or a way
+    of life, and would draw unrelated genomes together.
     """
-    organisms, carriers = len(tree.tips), count(patterns)
-    most = np.minimum(carriers, organisms - carriers)
-    made = np.concatenate(
-        side_by_side(lambda part: changes(tree, unpack(part, organisms)), batches(patterns))
-    )
-    return np.asarray(((most - made + 0.5) / np.maximum(most - 0.5, 0.5)) ** RETENTION_POWER)
+    n_tips, carriers = len(tree.tips), count(patterns)
+    max_changes = np.minimum(carriers, n_tips - carriers)
+    batches = arrays.batches(patterns)
+    counts = side_by_side(lambda batch: changes(tree, arrays.unpack(batch, n_tips)), batches)
+    # The halves keep the retention index above zero, and defined if only one change is possible.
+    retention = (max_changes - np.concatenate(counts) + 0.5) / np.maximum(max_changes - 0.5, 0.5)
+    return np.asarray(retention**RETENTION_POWER)
 
 
-def distances(patterns: Bits, weights: Floats, organisms: int) -> Floats:
-    """Minus twice the logarithm of the weighted cosine similarity of each two organisms.
+def distances(patterns: Bits, weights: Floats, n_organisms: int) -> Floats:
+    """Return the matrix of distances d(i, j) = ln s(i, i) + ln s(j, j) - 2 ln s(i, j), as float32.
 
-    Profiles of one rounded weight share words, so that 64 are compared at once.
+    s(i, j) is the total weight of the patterns that organisms i and j share. So d is minus twice
+    the logarithm of their weighted cosine similarity.
     """
-    octave = (np.rint(np.log2(weights / weights.max(initial=0))) + _OCTAVES).clip(0).astype(int)
-    octaves = np.unique(octave)
-    parts = [transpose(patterns[octave == own], organisms) for own in octaves]
-    words = np.hstack([np.empty((organisms, 0), np.uint64), *parts])
-    shifts = np.repeat(octaves, np.array([part.shape[1] for part in parts], int))
+    log_weights = np.rint(np.log2(weights / weights.max(initial=0))) + _MAX_LOG2_WEIGHT
+    log_weights = log_weights.clip(0).astype(int)
+    # Patterns of one rounded weight are packed into the same words, so 64 are compared at once.
+    levels = np.unique(log_weights)
+    parts = [arrays.transpose(patterns[log_weights == level], n_organisms) for level in levels]
+    words = np.ascontiguousarray(np.hstack([np.empty((n_organisms, 0), np.uint64), *parts]).T)
+    shifts = np.repeat(levels, np.array([part.shape[1] for part in parts], int))
     # Half a family is added, so that organisms with nothing in common are a finite way apart.
-    half = float((2.0**octave).mean() / 2) if len(patterns) else 1.0
-    result, tiles = np.empty((organisms, organisms), np.float32), range(0, organisms, _TILE)
-    side_by_side(partial(_log_shared, np.ascontiguousarray(words.T), shifts, half, result), tiles)
-    side_by_side(partial(_mirror, result, result.diagonal().copy()), tiles)
+    pseudocount = float((2.0**log_weights).mean() / 2) if len(patterns) else 1.0
+    result = np.empty((n_organisms, n_organisms), np.float32)
+    tiles = range(0, n_organisms, _TILE)
+    side_by_side(partial(_log_shared, words, shifts, pseudocount, result), tiles)
+    side_by_side(partial(_to_distances, result, result.diagonal().copy()), tiles)
     return result
 
 
 @compiled
-def _log_shared(words: Bits, shifts: Ints, half: float, result: Floats, start: int) -> None:
-    """Fill one tile of columns, from the diagonal down."""
+def _log_shared(words: Bits, shifts: Ints, pseudocount: float, result: Floats, start: int) -> None:
+    """Write ln s(i, j) to the tile of columns that begins at `start`, from the diagonal down.
+
+    `words[w, i]` holds 64 patterns of organism i, which all have the weight 2 ** `shifts[w]`.
+    """
     shared = np.empty(_TILE, np.int64)
     for i in range(start, len(result)):
-        size = min(_TILE, i + 1 - start)
-        for j in range(size):
+        width = min(_TILE, i + 1 - start)
+        for j in range(width):
             shared[j] = 0
         for w in range(len(shifts)):
             # Most words of rare families are empty.
             if words[w, i] != 0:
                 word, others, shift = words[w, i], words[w][start:], shifts[w]
-                for j in range(size):
+                for j in range(width):
                     shared[j] += popcount(word & others[j]) << shift
-        for j in range(size):
-            result[i, start + j] = np.log(np.float32(shared[j] + half))
+        for j in range(width):
+            result[i, start + j] = np.log(np.float32(shared[j] + pseudocount))
 
 
 @compiled
-def _mirror(result: Floats, own: Floats, start: int) -> None:
-    """Turn one tile of rows into distances, in bands whose columns stay in the cache."""
-    for band in range(start, min(start + _TILE, len(own)), 64):
-        for j in range(min(band + 64, len(own))):
-            for i in range(max(band, j), min(band + 64, len(own))):
-                result[i, j] = result[j, i] = own[i] + own[j] - 2 * result[i, j]
+def _to_distances(result: Floats, diagonal: Floats, start: int) -> None:
+    """Turn ln s(i, j) into d(i, j) in the tile of rows at `start`, and mirror it to d(j, i)."""
+    for band in range(start, min(start + _TILE, len(result)), _BAND):
+        for j in range(min(band + _BAND, len(result))):
+            for i in range(max(band, j), min(band + _BAND, len(result))):
+                result[i, j] = result[j, i] = diagonal[i] + diagonal[j] - 2 * result[i, j]
 
 
 def infer_tree(
     patterns: Bits, weights: Floats, organisms: tuple[str, ...], backbone: Tree | None = None
 ) -> Tree:
-    """A binary tree with unit branches that keeps every clade of `backbone`.
+    """Return a binary tree of the organisms that keeps every clade of `backbone`.
 
-    Gene content resolves the backbone's polytomies, and places the organisms that it lacks.
+    Gene content resolves the backbone's polytomies, and places the organisms that it lacks. Every
+    branch has length 1.
     """
-    group, above = np.full(len(organisms), FREE), np.empty(0, np.int64)
+    clade, parents = np.full(len(organisms), NO_CLADE), np.empty(0, np.int64)
     if backbone:
-        tips, column = len(backbone.tips), {name: j for j, name in enumerate(organisms)}
-        group[[column[tip] for tip in backbone.tips]] = backbone.parent[:tips] - tips
-        above = np.maximum(backbone.parent[tips:] - tips, FREE)
+        # The backbone's inner nodes are its clades, numbered from 0. See `neighbour_joining`.
+        n_tips = len(backbone.tips)
+        column_of = {name: j for j, name in enumerate(organisms)}
+        clade[[column_of[tip] for tip in backbone.tips]] = backbone.parent[:n_tips] - n_tips
+        parents = np.maximum(backbone.parent[n_tips:] - n_tips, NO_CLADE)
     (parent,) = remembered(
-        ("tree", patterns, weights, group, above),
-        lambda: (neighbour_joining(distances(patterns, weights, len(organisms)), group, above),),
+        ("tree", patterns, weights, clade, parents),
+        lambda: (neighbour_joining(distances(patterns, weights, len(organisms)), clade, parents),),
     )
     return Tree(organisms, parent, (parent >= 0).astype(float))

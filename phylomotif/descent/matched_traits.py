@@ -1,219 +1,258 @@
-"""Characters with no cause that are as common, and change as often, as given ones."""
+"""Simulating null traits that match a real one in prevalence and in its number of changes.
 
-from typing import Literal
+A null trait evolves on the tree independently of every gene, so a test can compare the real trait
+with many of them. Each is found by rejection sampling, while one parameter, the *tempo*, is tuned
+from try to try so that the number of changes comes out right. A higher tempo gives more changes.
+
+The constants here are judgements and were not fitted. docs/methods/descent.md has the formulas, and
+docs/validation/accuracy.md has the error rates of the tests that rely on them.
+"""
+
+from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from phylomotif.compute.arrays import Bools, Floats, Ints, compiled, inner, light
 from phylomotif.data.tree import Tree
-from phylomotif.descent.parsimony import fewest_changes
+from phylomotif.descent.parsimony import count_row_changes
 
+#: Under "markov", the state is drawn afresh at random points along the branches. Under "threshold",
+#: a number evolves by Brownian motion, and the carriers are the tips at which it is highest.
 Model = Literal["markov", "threshold"]
 MODELS: tuple[Model, ...] = ("markov", "threshold")
 
-#: How far an imitation may be off, as a share of the changes and of the rarer state's count.
-SLACK = 0.1
-#: If so many tries give none within the slack, the nearest is taken. The second number holds while
-#: the tries so far average more than it, as when no imitation can come near.
-TRIES, FEWEST_TRIES = 300, 30
-#: Imitations that are made first and dropped, while the pace of change is being learnt.
-_WARM_UP = 3
+#: A try is accepted if its changes, and the count of its rarer state, are within this share of the
+#: target. An exact match would take far more tries.
+TOLERANCE = 0.1
+#: The nearest try is taken after this many, which bounds the time. The second, lower limit applies
+#: while the rows so far have averaged more tries than it, as when no try can come near.
+MAX_TRIES, MAX_TRIES_IF_HARD = 300, 30
+#: The same limits for a numeric trait, whose changes are counted at several cuts in every try.
+MAX_RANK_TRIES, MAX_RANK_TRIES_IF_HARD = 30, 5
+#: This many rows are made first and discarded, while the tempo settles.
+_WARM_UP_ROWS = 3
+#: The tempo stays within these limits, so that it cannot run away if the target is out of reach.
+_MIN_TEMPO, _MAX_TEMPO = -5.0, 4.0
+#: The step size never falls below this, so that the tempo can follow targets that differ by row.
+_MIN_STEP = 0.1
+#: The rate of Brownian motion falls by the factor exp(5 - 10 * tempo) from the root to the deepest
+#: tip. Early change gives few, large clades of carriers, and late change gives many small ones.
+_DECAY_AT_ZERO_TEMPO, _DECAY_PER_TEMPO = 5, 10
+#: Noise of this size puts tips with equal values in random order, and hardly ever moves others.
+_TIE_BREAK = 1e-9
+
+
+class _Process(NamedTuple):
+    """A model of evolution on a tree, in the form that compiled code takes.
+
+    Attributes
+    ----------
+    is_markov
+        Whether the model is "markov" rather than "threshold".
+    n_tips, parent
+        The tree on which traits evolve.
+    length
+        The branch above each node, as a share of that tree's total length.
+    start_depth
+        The depth at which that branch begins, as a share of the greatest depth.
+    counting_parent
+        The parents of the tree on which changes are counted.
+    """
+
+    is_markov: bool
+    n_tips: int
+    parent: Ints
+    length: Floats
+    start_depth: Floats
+    counting_parent: Ints
 
 
 def imitate(
-    tree: Tree, history: Tree, model: Model, carriers: Ints, changes: Ints, rng: np.random.Generator
+    tree: Tree, history: Tree, model: Model, carriers: Ints, changes: Ints, rng: Generator
 ) -> Bools:
-    """A row for each of `carriers`, with about so many carriers and `changes` on `tree`.
+    """Simulate binary traits, and return a row of tip states for each.
 
-    The rows evolve on `history`, which has the same tips. Under `markov` the state is drawn afresh
-    at random points along the branches. Under `threshold` the carriers are the tips at which a
-    Brownian character is highest. Rows are made quickest when their neighbours are alike.
+    Row i has about `carriers[i]` carriers, and about `changes[i]` changes by parsimony on `tree`.
+    The traits evolve on `history`, a tree with the same tips that may differ from it. The tempo
+    carries over from row to row, so it is quickest if consecutive targets are alike.
     """
-    tips, markov = len(tree.tips), model == "markov"
-    return _imitate(tree.parent, *_branches(history), tips, markov, carriers, changes, rng)
+    return _draw_traits(_process(tree, history, model), carriers, changes, rng)
 
 
 def imitate_ranks(
-    tree: Tree,
-    history: Tree,
-    model: Model,
-    rows: int,
-    lows: Ints,
-    changes: Ints,
-    rng: np.random.Generator,
+    tree: Tree, history: Tree, model: Model, n_rows: int, cuts: Ints, changes: Ints, rng: Generator
 ) -> Ints:
-    """Rankings of the tips by numeric characters, whose lowest `lows[i]` have about `changes[i]`.
+    """Simulate `n_rows` numeric traits, and return for each the ranks of the tips, from 0.
 
-    Under `markov` the number jumps at random points, and under `threshold` it is Brownian.
+    Splitting a trait into its lowest `cuts[i]` tips and the rest gives a binary trait, which should
+    have `changes[i]` changes on `tree`. That is matched on average over the cuts. The traits evolve
+    on `history`, by jumps under "markov" and by Brownian motion under "threshold".
     """
-    shape, markov = (rows, len(tree.tips)), model == "markov"
-    return _imitate_ranks(tree.parent, *_branches(history), shape, markov, lows, changes, rng)
+    return _draw_ranks(_process(tree, history, model), n_rows, cuts, changes, rng)
 
 
-def _branches(history: Tree) -> tuple[Ints, Floats, Floats]:
-    """Each node's parent, its share of the tree's length, and its parent's share of the depth."""
-    depth, parent = history.depths(), history.parent
-    return parent, history.length / history.length.sum(), (depth / depth.max())[parent]
-
-
-@compiled
-def _imitate_ranks(
-    counted_on: Ints,
-    parent: Ints,
-    length: Floats,
-    depth: Floats,
-    shape: tuple[int, int],
-    markov: bool,
-    lows: Ints,
-    changes: Ints,
-    rng: np.random.Generator,
-) -> Ints:
-    rows, tips = np.zeros(shape, np.int32), shape[1]
-    row, pace, tries = np.empty(tips, np.bool_), 0.0, 0
-    nearest_values: Floats = np.empty(tips)
-    for turn in range(-_WARM_UP if len(rows) else 0, len(rows)):
-        nearest = np.inf
-        for _ in range(FEWEST_TRIES if tries <= 5 * max(turn, 0) + TRIES else 5):
-            if markov:
-                piece, pieces = _pieces(parent, length, 2 * changes.max() * np.exp(pace), rng)
-                level = np.empty(pieces)
-                for each in range(pieces):
-                    level[each] = rng.random()
-                values: Floats = np.empty(tips)
-                for tip in range(tips):
-                    values[tip] = level[piece[tip]] + 1e-9 * rng.random()
-            else:
-                values = _brownian(parent, length, depth, 5 - 10 * pace, rng)[:tips]
-            shortfall, shuffled = 0.0, values.copy()
-            for i in range(len(lows)):
-                cut = _of_rank(shuffled, lows[i])
-                for tip in range(tips):
-                    row[tip] = values[tip] >= cut
-                shortfall += np.log((changes[i] + 1) / (fewest_changes(counted_on, row) + 1))
-            tries, shortfall = tries + 1, shortfall / len(lows)
-            pace = _paced(pace, shortfall, tries)
-            if abs(shortfall) < nearest:
-                nearest, nearest_values = abs(shortfall), values.copy()
-            if nearest <= SLACK:
-                break
-        for rank, tip in enumerate(np.argsort(nearest_values)):
-            rows[max(turn, 0), tip] = rank
-    return rows
-
-
-@inner
-def _paced(pace: float, shortfall: float, tries: int) -> float:
-    """Robbins and Monro's rule, which moves the pace towards the one that gives enough changes."""
-    return float(min(max(pace + shortfall * max(0.1, tries**-0.5), -5.0), 4.0))
+def _process(tree: Tree, history: Tree, model: Model) -> _Process:
+    depth = history.depths()
+    start = (depth / depth.max())[history.parent]
+    length = history.length / history.length.sum()
+    return _Process(model == "markov", len(tree.tips), history.parent, length, start, tree.parent)
 
 
 @compiled
-def _imitate(
-    counted_on: Ints,
-    parent: Ints,
-    length: Floats,
-    depth: Floats,
-    tips: int,
-    markov: bool,
-    carriers: Ints,
-    changes: Ints,
-    rng: np.random.Generator,
-) -> Bools:
-    rows = np.zeros((len(carriers), tips), np.bool_)
-    pace, tries = 0.0, 0
-    for turn in range(-_WARM_UP if len(rows) else 0, len(rows)):
-        r, nearest = max(turn, 0), np.inf
-        slack = max(1.0, SLACK * min(carriers[r], tips - carriers[r]))
-        for _ in range(TRIES if tries <= FEWEST_TRIES * r + TRIES else FEWEST_TRIES):
-            if markov:
-                row = _redrawn(
-                    parent, length, 2 * changes[r] * np.exp(pace), tips, carriers[r], rng
-                )
+def _draw_traits(process: _Process, carriers: Ints, changes: Ints, rng: Generator) -> Bools:
+    n_tips = process.n_tips
+    rows = np.zeros((len(carriers), n_tips), np.bool_)
+    tempo, tries = 0.0, 0
+    # The warm-up turns are negative. They write to row 0, which turn 0 then overwrites.
+    for turn in range(-_WARM_UP_ROWS if len(rows) else 0, len(rows)):
+        r = max(turn, 0)
+        best_misfit = np.inf
+        is_hard = tries > MAX_TRIES_IF_HARD * r + MAX_TRIES
+        for _ in range(MAX_TRIES_IF_HARD if is_hard else MAX_TRIES):
+            if process.is_markov:
+                row = _markov_row(process, changes[r], tempo, carriers[r], rng)
             else:
-                row = _highest(parent, length, depth, 5 - 10 * pace, tips, carriers[r], rng)
-            made = fewest_changes(counted_on, row)
+                values = _brownian_values(process, tempo, rng)
+                row = _above_rank(values, values.copy(), n_tips - carriers[r])
+            n_changes = count_row_changes(process.counting_parent, row)
             tries += 1
-            pace = _paced(pace, np.log((changes[r] + 1) / (made + 1)), tries)
+            tempo = _adjust_tempo(tempo, np.log((changes[r] + 1) / (n_changes + 1)), tries)
+            # A misfit of 1 is the edge of the tolerance. Being off by one is always tolerated.
+            minority = min(carriers[r], n_tips - carriers[r])
             misfit = max(
-                abs(row.sum() - carriers[r]) / slack,
-                abs(made - changes[r]) / max(1.0, SLACK * changes[r]),
+                abs(row.sum() - carriers[r]) / max(1.0, TOLERANCE * minority),
+                abs(n_changes - changes[r]) / max(1.0, TOLERANCE * changes[r]),
             )
-            if misfit < nearest:
-                nearest = misfit
-                for tip in range(tips):
+            if misfit < best_misfit:
+                best_misfit = misfit
+                for tip in range(n_tips):
                     rows[r, tip] = row[tip]
             if misfit <= 1:
                 break
     return rows
 
 
+@compiled
+def _draw_ranks(process: _Process, n_rows: int, cuts: Ints, changes: Ints, rng: Generator) -> Ints:
+    rows = np.zeros((n_rows, process.n_tips), np.int32)
+    best_values: Floats = np.empty(process.n_tips)
+    tempo, tries = 0.0, 0
+    for turn in range(-_WARM_UP_ROWS if n_rows else 0, n_rows):
+        r = max(turn, 0)
+        best_misfit = np.inf
+        is_hard = tries > MAX_RANK_TRIES_IF_HARD * r + MAX_TRIES
+        for _ in range(MAX_RANK_TRIES_IF_HARD if is_hard else MAX_RANK_TRIES):
+            if process.is_markov:
+                values = _jump_values(process, changes.max(), tempo, rng)
+            else:
+                values = _brownian_values(process, tempo, rng)
+            shortfall, scratch = 0.0, values.copy()
+            for i in range(len(cuts)):
+                row = _above_rank(values, scratch, cuts[i])
+                n_changes = count_row_changes(process.counting_parent, row)
+                shortfall += np.log((changes[i] + 1) / (n_changes + 1))
+            shortfall /= len(cuts)
+            tries += 1
+            tempo = _adjust_tempo(tempo, shortfall, tries)
+            if abs(shortfall) < best_misfit:
+                best_misfit, best_values = abs(shortfall), values
+            if best_misfit <= TOLERANCE:
+                break
+        for rank, tip in enumerate(np.argsort(best_values)):
+            rows[r, tip] = rank
+    return rows
+
+
 @inner
-def _pieces(
-    parent: Ints, length: Floats, rate: float, rng: np.random.Generator
-) -> tuple[Ints, int]:
-    """Cut each branch at this `rate`. Give each node's piece, and how many there are."""
-    piece, pieces, wait = np.zeros(len(parent), np.int64), 1, rng.standard_exponential()
-    for node in range(len(parent) - 2, -1, -1):
-        wait -= rate * length[node]
-        piece[node] = piece[parent[node]]
+def _adjust_tempo(tempo: float, shortfall: float, tries: int) -> float:
+    """Move the tempo by a Robbins-Monro step. `shortfall` is ln(changes wanted / changes made)."""
+    return float(min(max(tempo + shortfall * max(_MIN_STEP, tries**-0.5), _MIN_TEMPO), _MAX_TEMPO))
+
+
+@inner
+def _cut_tree(process: _Process, changes: int, tempo: float, rng: Generator) -> tuple[Ints, int]:
+    """Cut the tree at the points of a Poisson process. Return each node's piece, and their number.
+
+    At tempo 0 there are about twice as many points as `changes` are wanted, because the pieces on
+    the two sides of a point often get the same state.
+    """
+    rate = 2 * changes * np.exp(tempo)
+    piece, n_pieces = np.zeros(len(process.parent), np.int64), 1
+    wait = rng.standard_exponential()
+    for node in range(len(piece) - 2, -1, -1):
+        wait -= rate * process.length[node]
+        piece[node] = piece[process.parent[node]]
         if wait < 0:
-            piece[node], pieces, wait = pieces, pieces + 1, rng.standard_exponential()
-    return piece, pieces
+            piece[node] = n_pieces
+            n_pieces += 1
+            wait = rng.standard_exponential()
+    return piece, n_pieces
 
 
 @inner
-def _redrawn(
-    parent: Ints, length: Floats, rate: float, tips: int, carriers: int, rng: np.random.Generator
+def _markov_row(
+    process: _Process, changes: int, tempo: float, carriers: int, rng: Generator
 ) -> Bools:
-    """Fill random pieces of the tree with the rarer state."""
-    piece, pieces = _pieces(parent, length, rate, rng)
-    size, order = np.zeros(pieces, np.int64), np.arange(pieces)
-    for tip in range(tips):
+    """Give random pieces of the tree the rarer state, until it has about the right count."""
+    piece, n_pieces = _cut_tree(process, changes, tempo, rng)
+    size = np.zeros(n_pieces, np.int64)
+    for tip in range(process.n_tips):
         size[piece[tip]] += 1
-    filled, wanted = np.zeros(pieces, np.bool_), min(carriers, tips - carriers)
-    for left in range(pieces, 0, -1):
-        drawn = int(rng.random() * left)
-        chosen, order[drawn] = order[drawn], order[left - 1]
-        if size[chosen] < 2 * wanted:
-            filled[chosen], wanted = True, wanted - size[chosen]
-    row = np.empty(tips, np.bool_)
-    for tip in range(tips):
-        row[tip] = filled[piece[tip]] ^ (2 * carriers > tips)
+    is_rarer, undrawn = np.zeros(n_pieces, np.bool_), np.arange(n_pieces)
+    n_missing = min(carriers, process.n_tips - carriers)
+    for n_undrawn in range(n_pieces, 0, -1):
+        i = int(rng.random() * n_undrawn)
+        drawn, undrawn[i] = undrawn[i], undrawn[n_undrawn - 1]
+        # A piece is taken if that brings the count nearer to the target, even by overshooting.
+        if size[drawn] < 2 * n_missing:
+            is_rarer[drawn] = True
+            n_missing -= size[drawn]
+    row = np.empty(process.n_tips, np.bool_)
+    for tip in range(len(row)):
+        row[tip] = is_rarer[piece[tip]] ^ (2 * carriers > len(row))
     return row
 
 
 @inner
-def _brownian(
-    parent: Ints, length: Floats, depth: Floats, slowing: float, rng: np.random.Generator
-) -> Floats:
-    """The rate falls by exp(`slowing`) from root to tips, which makes changes fewer and deeper."""
-    value = np.zeros(len(parent))
-    for node in range(len(parent) - 2, -1, -1):
-        spread = np.sqrt(length[node] * np.exp(-slowing * depth[node]))
-        value[node] = value[parent[node]] + spread * rng.standard_normal()
-    return value
+def _jump_values(process: _Process, changes: int, tempo: float, rng: Generator) -> Floats:
+    """Return the tips' values of a number that is drawn afresh in each piece of the tree."""
+    piece, n_pieces = _cut_tree(process, changes, tempo, rng)
+    level, values = np.empty(n_pieces), np.empty(process.n_tips)
+    for i in range(n_pieces):
+        level[i] = rng.random()
+    for tip in range(len(values)):
+        values[tip] = level[piece[tip]] + _TIE_BREAK * rng.random()
+    return values
 
 
 @inner
-def _highest(
-    parent: Ints,
-    length: Floats,
-    depth: Floats,
-    slowing: float,
-    tips: int,
-    carriers: int,
-    rng: np.random.Generator,
-) -> Bools:
-    value = _brownian(parent, length, depth, slowing, rng)
-    cut, row = _of_rank(value[:tips].copy(), tips - carriers), np.empty(tips, np.bool_)
-    for tip in range(tips):
-        row[tip] = value[tip] >= cut
+def _brownian_values(process: _Process, tempo: float, rng: Generator) -> Floats:
+    """Return the tips' values under Brownian motion whose rate changes exponentially with depth."""
+    decay = _DECAY_AT_ZERO_TEMPO - _DECAY_PER_TEMPO * tempo
+    values = np.zeros(len(process.parent))
+    for node in range(len(values) - 2, -1, -1):
+        deviation = np.sqrt(process.length[node] * np.exp(-decay * process.start_depth[node]))
+        values[node] = values[process.parent[node]] + deviation * rng.standard_normal()
+    return values[: process.n_tips]
+
+
+@inner
+def _above_rank(values: Floats, scratch: Floats, rank: int) -> Bools:
+    """Mark all but the lowest `rank` values. `scratch` holds the same values, and is reordered."""
+    threshold = _select(scratch, rank)
+    row = np.empty(len(values), np.bool_)
+    for tip in range(len(values)):
+        row[tip] = values[tip] >= threshold
     return row
 
 
 @light
-def _of_rank(values: Floats, rank: int) -> float:
-    """Hoare's selection, in place. `numpy.partition` takes Numba ten times as long to compile."""
+def _select(values: Floats, rank: int) -> float:
+    """Return the value of this rank, from 0, by Hoare's quickselect. It reorders `values`.
+
+    `numpy.partition` does the same, but takes Numba ten times as long to compile.
+    """
     low, high = 0, len(values) - 1
     while low < high:
         pivot, i, j = values[rank], low, high
@@ -225,5 +264,6 @@ def _of_rank(values: Floats, rank: int) -> float:
             if i <= j:
                 values[i], values[j] = values[j], values[i]
                 i, j = i + 1, j - 1
-        low, high = i if j < rank else low, j if rank < i else high
+        low = i if j < rank else low
+        high = j if rank < i else high
     return float(values[rank])

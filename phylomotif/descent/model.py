@@ -1,48 +1,73 @@
-"""The one model of common descent, which every analysis corrects by."""
+"""`Descent`, the phylogenetic model with which every analysis corrects for relatedness.
+
+Fitting it checks the user's tree against gene content, completes it or infers one, and measures its
+branches in gains and losses. The limits here are judgements and were not fitted.
+docs/methods/descent.md has the method, and docs/validation/accuracy.md its error rates.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from phylomotif.compute.arrays import Floats, Ints
+from phylomotif.compute.arrays import Bits, Floats, Ints
 from phylomotif.compute.blocks import side_by_side
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
-from phylomotif.descent import checking
+from phylomotif.descent import inference
 from phylomotif.descent.backbone import backbone_of
 from phylomotif.descent.contrasts import Contrasts
-from phylomotif.descent.inference import (
-    compatibility,
-    infer_tree,
-    informative,
-    rarity_weights,
-    retention,
-)
-from phylomotif.descent.parsimony import by_turnover
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.descent.inference import infer_tree, informative_patterns
+from phylomotif.descent.parsimony import with_parsimony_lengths
+from phylomotif.descent.tree_checks import backbone_fit, misplaced_tips
+from phylomotif.errors import OptionMessage, PhylomotifError, some
 from phylomotif.notices import log
 
-#: A tree is set aside if it explains less than this, or if this share of its tips are misplaced.
-LEAST_EXPLAINED, MOST_MISPLACED = 0.85, 0.2
+#: The user's tree is set aside if it explains less of the phylogenetic signal than this. The limit
+#: is below 1 because the tree that it is compared with is made from gene content, and so favoured.
+MIN_EXPLAINED_SHARE = 0.85
+#: It is also set aside if more than this share of its tips are misplaced, as with mixed-up names.
+MAX_MISPLACED_SHARE = 0.2
+#: The user's tree is still the one that is shown if it has this many tips for each missing split.
+MIN_TIPS_PER_MISSING_SPLIT = 10
+#: With more organisms, trees are inferred one at a time. Each needs a matrix of distances, which
+#: takes 100 MB at this size.
+MAX_ORGANISMS_IN_PARALLEL = 5000
+#: A resampled tree is made from this many profiles: few enough to differ wherever there is doubt.
+SAMPLE_SIZE = 250
 
-#: The other trees are each made from so many profiles, but from no less and no more than a share.
-SAMPLED_PROFILES = 250
-ALTERNATIVES, ALTERNATIVE_SHARES = 2, (1 / 4, 0.9)
-HISTORIES, HISTORY_SHARES = 4, (1 / 16, 0.7)
-#: With more organisms, trees are inferred one at a time, since each holds all their distances.
-MOST_SIDE_BY_SIDE = 5000
+
+class _Resampling(NamedTuple):
+    """How many trees to infer, and the limits on a sample's size as shares of all profiles."""
+
+    n_trees: int
+    min_share: float
+    max_share: float
+
+
+#: Alternative trees must be nearly as good as the main one, so their samples are the larger.
+_FOR_ALTERNATIVES, _FOR_SIMULATION = _Resampling(2, 1 / 4, 0.9), _Resampling(4, 1 / 16, 0.7)
 
 
 @dataclass(frozen=True)
 class TreeCheck:
-    """What gene content did to the tree that was given.
+    """The outcome of checking the user's tree against gene content. Runs store these fields.
 
-    `explained` is the share of the descent in gene content that the tree explains, once its
-    `moved` tips have been placed anew. `placed` are the organisms that it lacked, and `resolved`
-    counts the splits that its polytomies left open.
+    Attributes
+    ----------
+    explained
+        The share of the phylogenetic signal in gene content that the tree explains, without its
+        misplaced tips unless those were too many. It is None if there was no tree to check.
+    set_aside
+        Whether the tree was discarded for one that was inferred from gene content alone.
+    moved
+        The misplaced tips, which gene content placed anew.
+    placed
+        The organisms that the tree lacked, which gene content placed.
+    resolved
+        The number of splits that the tree's polytomies left to gene content.
     """
 
     explained: float | None = None
@@ -53,92 +78,111 @@ class TreeCheck:
 
     @classmethod
     def from_facts(cls, facts: Mapping[str, Any]) -> Self:
-        """The check that a run recorded."""
+        """Return the check that a run recorded."""
         return cls(
             **{f.name: facts[key] for f in fields(cls) if (key := f"tree_{f.name}") in facts}
         )
 
-    def cautions(self) -> list[str]:
-        """What the user should look into."""
-        way_out = "Check the tips' names. A tree that is loaded with --trusted is kept as it is."
+    def cautions(self) -> list[OptionMessage | str]:
+        """Return a warning if the tree was set aside or tips were moved, and otherwise none."""
         if self.set_aside:
             share = max(self.explained or 0, 0)
-            weak = f" and explains {share:.0%} of its descent" if share < LEAST_EXPLAINED else ""
-            return [
+            fit = f" and explains {share:.0%} of its descent" if share < MIN_EXPLAINED_SHARE else ""
+            problem = (
                 "The given tree contradicts gene content, and was set aside for one inferred from "
-                f"it. It misplaces {len(self.moved):,} organisms{weak}. {way_out}"
-            ]
-        if self.moved:
-            return [
+                f"it. It misplaces {len(self.moved):,} organisms{fit}."
+            )
+        elif self.moved:
+            problem = (
                 "Organisms that are unlike their neighbours on the tree were moved to where their "
-                f"gene content belongs: {some(self.moved)}. {way_out}"
-            ]
-        return []
+                f"gene content belongs: {some(self.moved)}."
+            )
+        else:
+            return []
+        way_out = "Check the tips' names. A tree that is loaded with {trusted} is kept as it is."
+        return [OptionMessage("{problem} " + way_out, problem=problem)]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Descent:
-    """A binary tree of the organisms, whose branches are measured in gains and losses of families.
+    """The fitted model: a binary tree of the organisms, and what is known of its uncertainty.
 
-    It keeps the clades of `backbone`, which is what remained of the given tree after `check`.
-    Once it is fitted, whitening or simulating a row takes time linear in the organisms.
+    Make one with `fit`. After that, taking the contrasts of a row or simulating one takes time
+    linear in the number of organisms.
+
+    Attributes
+    ----------
+    profiles
+        The gene content that the model was fitted to.
+    tree
+        The tree that tests use. Its tips are the profiles' organisms, in the same order, and each
+        branch is as long as one plus the number of families that are gained or lost on it.
+    backbone
+        The part of the user's tree that passed the check, whose clades `tree` keeps. It is None if
+        there was no tree to check or it was set aside.
+    check
+        The outcome of that check.
+    first_pass_tree
+        The tree from before the profiles were reweighted by their fit to it. It is None if the
+        backbone was complete and binary, so that gene content decided nothing.
+    weights
+        The final weight of each of the `informative_patterns`.
     """
 
     profiles: Profiles
     tree: Tree
     backbone: Tree | None
     check: TreeCheck
-    #: The tree before its profiles were weighed by it, unless the backbone left nothing open.
-    first_tree: Tree | None
-    #: What each informative profile weighed.
+    first_pass_tree: Tree | None
     weights: Floats
 
     @classmethod
     def fit(cls, profiles: Profiles, given: Tree | None) -> Self:
-        """Check a tree against gene content, which also supplies all that the tree does not say.
+        """Fit the model to gene content, and to the user's tree if one is `given`.
 
-        Neither the order of the tree's children nor its branch lengths matter, but for zeros.
+        Only the clades of that tree matter to `tree`. Neither the order of its children nor its
+        branch lengths do, except that a branch of length zero counts as a polytomy.
         """
-        patterns, organisms = informative(profiles.bits), profiles.organisms
+        organisms = profiles.organisms
         if given and len(set(given.tips).intersection(organisms)) < 2:
             raise PhylomotifError(
                 f"The tree lacks {some(sorted(set(organisms) - set(given.tips)))}. Its tips are "
                 f"{some(given.tips)}: check that the names agree."
             )
-        backbone, check = given and backbone_of(given, organisms), TreeCheck()
-        if given and backbone:
-            backbone, check = _checked(backbone, profiles, trusted=given.trusted)
-        weights = rarity_weights(patterns) * compatibility(patterns, len(organisms))
-        tree, first = infer_tree(patterns, weights, organisms, backbone), None
+        patterns = informative_patterns(profiles.bits)
+        backbone, check = _check_tree(given, patterns, organisms) if given else (None, TreeCheck())
+        weights = inference.rarity_weights(patterns)
+        weights *= inference.compatibility_weights(patterns, len(organisms))
+        tree = infer_tree(patterns, weights, organisms, backbone)
+        first_pass_tree = None
         if not backbone or len(backbone.tips) < len(organisms) or check.resolved:
-            weights = weights * retention(patterns, tree)
-            first, tree = tree, infer_tree(patterns, weights, organisms, backbone)
-        return cls(profiles, by_turnover(tree, profiles.content), backbone, check, first, weights)
+            first_pass_tree = tree
+            weights = weights * inference.retention_weights(patterns, first_pass_tree)
+            tree = infer_tree(patterns, weights, organisms, backbone)
+        tree = with_parsimony_lengths(tree, profiles.content)
+        return cls(profiles, tree, backbone, check, first_pass_tree, weights)
 
     @staticmethod
     def cost(profiles: Profiles) -> tuple[float, float]:
-        """Rough seconds of one core, and peak bytes, to fit the model and find its rivals."""
-        families, organisms = profiles.shape
-        return organisms**2 * (1e-7 + 1e-11 * families), 4.0 * organisms**2
+        """Estimate the seconds on one core, and the peak bytes, to infer all the model's trees.
+
+        Each pair of organisms takes some time to join, some time for each family, and four bytes
+        for its distance. The two times are rough, and serve only to announce a long task.
+        """
+        n_families, n_organisms = profiles.shape
+        return n_organisms**2 * (1e-7 + 1e-11 * n_families), 4.0 * n_organisms**2
 
     def announce(self) -> None:
-        """Say what was done to the given tree."""
-        check = self.check
-        for caution in check.cautions():
+        """Log what gene content changed in the user's tree, or that it supplied the whole tree."""
+        for caution in self.check.cautions():
             log.warning("%s", caution)
-        if check.explained is None:
+        if self.check.explained is None:
             log.info("Using a tree inferred from gene content, since none was given.")
-        if check.placed:
-            log.info(
-                "Placed by gene content the %s organisms that the tree lacks: %s.",
-                f"{len(check.placed):,}",
-                some(check.placed),
-            )
-        if check.resolved:
-            log.info(
-                "Resolved by gene content %s splits that the tree leaves open.",
-                f"{check.resolved:,}",
-            )
+        if placed := self.check.placed:
+            message = "Placed by gene content the %s organisms that the tree lacks: %s."
+            log.info(message, f"{len(placed):,}", some(placed))
+        if splits := self.check.resolved:
+            log.info("Resolved by gene content %s splits that the tree leaves open.", f"{splits:,}")
 
     @property
     def facts(self) -> dict[str, Any]:
@@ -147,72 +191,86 @@ class Descent:
 
     @property
     def familiar_tree(self) -> Tree:
-        """The tree to draw and to measure diversity on: the user's, if it was left almost whole."""
+        """The tree to draw and to measure diversity on.
+
+        It is the user's tree, with its own branch lengths, if that has every organism in its place
+        and is almost binary. Otherwise it is `tree`.
+        """
         organisms = self.profiles.organisms
-        if self.backbone and len(self.backbone.tips) == len(organisms) >= 10 * self.check.resolved:
+        is_resolved = len(organisms) >= MIN_TIPS_PER_MISSING_SPLIT * self.check.resolved
+        if self.backbone and len(self.backbone.tips) == len(organisms) and is_resolved:
             return self.backbone.of_organisms(organisms)
         return self.tree
 
     def of_organisms(self, columns: Ints) -> "Descent":
-        """The same trees, cut down to the organisms at these positions."""
+        """Return the model with its trees pruned to the organisms at these positions."""
         names = [self.profiles.organisms[j] for j in columns]
-        part = replace(
-            self, profiles=self.profiles.of_organisms(names), tree=self.tree.of_organisms(names)
-        )
-        for rivals in ("alternatives", "histories"):
-            vars(part)[rivals] = [tree.of_organisms(names) for tree in getattr(self, rivals)]
-        return part
+        profiles = self.profiles.of_organisms(names)
+        subset = replace(self, profiles=profiles, tree=self.tree.of_organisms(names))
+        # Setting the cached properties keeps the subset from inferring trees of its own.
+        subset.alternatives = [tree.of_organisms(names) for tree in self.alternatives]
+        subset.histories = [tree.of_organisms(names) for tree in self.histories]
+        return subset
 
     def contrasts(self, tip_noise: float) -> Contrasts:
-        """What whitens rows. Each tip has `tip_noise` times the tree's mean depth of its own."""
+        """Return the tree's contrasts, with `tip_noise` times its mean depth added at each tip."""
         return Contrasts.scaled(self.tree, tip_noise)
 
     @cached_property
     def alternatives(self) -> list[Tree]:
-        """Trees that gene content supports about as well. A result should hold on them too."""
-        if self.first_tree is None:
+        """Other trees that gene content supports about as well. A result should hold on them too.
+
+        There are none if gene content decided nothing.
+        """
+        if self.first_pass_tree is None:
             return []
-        first = by_turnover(self.first_tree, self.profiles.content)
-        return [first, *self._from_samples(ALTERNATIVES, *ALTERNATIVE_SHARES)]
+        first = with_parsimony_lengths(self.first_pass_tree, self.profiles.content)
+        return [first, *self._resampled_trees(_FOR_ALTERNATIVES)]
 
     @cached_property
     def histories(self) -> list[Tree]:
-        """The trees on which characters with no cause are to evolve.
+        """The trees on which null traits are simulated. If gene content decided nothing, `tree`.
 
         A tree from gene content splits some true clades, whose markers then seem to have arisen
-        several times together. Characters that evolve on that tree never do so, and would make a
-        test too lax. Those that evolve on a tree from few profiles, which differs wherever there
-        is doubt, do.
+        several times together. Traits that evolve on that very tree never do so, and would make a
+        test too lax. Traits do so if they evolve on a tree from a small sample of the profiles,
+        because such a tree differs wherever there is doubt.
         """
-        if self.first_tree is None:
-            return [self.tree]
-        return self._from_samples(HISTORIES, *HISTORY_SHARES)
+        return self._resampled_trees(_FOR_SIMULATION) if self.first_pass_tree else [self.tree]
 
-    def _from_samples(self, trees: int, least: float, most: float) -> list[Tree]:
-        """Trees from random samples of the profiles. The samples are the same under any seed."""
+    def _resampled_trees(self, plan: _Resampling) -> list[Tree]:
+        """Infer trees from random samples of the profiles, drawn without replacement."""
         content, organisms = self.profiles.content, self.profiles.organisms
-        patterns, rng = informative(self.profiles.bits), np.random.default_rng(trees)
-        size = int(np.clip(SAMPLED_PROFILES, least * len(patterns), most * len(patterns)))
-        samples = [rng.permutation(len(patterns))[:size] for _ in range(trees)]
+        patterns = informative_patterns(self.profiles.bits)
+        total = len(patterns)
+        size = int(np.clip(SAMPLE_SIZE, plan.min_share * total, plan.max_share * total))
+        # The seed is fixed, so that all runs on the same data share these trees.
+        rng = np.random.default_rng(plan.n_trees)
+        samples = [rng.permutation(total)[:size] for _ in range(plan.n_trees)]
 
         def infer(sample: Ints) -> Tree:
             tree = infer_tree(patterns[sample], self.weights[sample], organisms, self.backbone)
-            return by_turnover(tree, content)
+            return with_parsimony_lengths(tree, content)
 
-        is_large = len(organisms) > MOST_SIDE_BY_SIDE
+        is_large = len(organisms) > MAX_ORGANISMS_IN_PARALLEL
         return list(map(infer, samples)) if is_large else side_by_side(infer, samples)
 
 
-def _checked(backbone: Tree, profiles: Profiles, *, trusted: bool) -> tuple[Tree | None, TreeCheck]:
-    patterns, organisms = informative(profiles.bits), profiles.organisms
-    placed = sorted(set(organisms) - set(backbone.tips))
-    # An unrooted tree is written with three children at its root.
-    resolved = max(2 * len(backbone.tips) - 2 - len(backbone.parent), 0)
-    moved = [] if trusted else checking.misplaced(backbone, patterns, organisms)
-    too_many = len(moved) > MOST_MISPLACED * len(backbone.tips)
-    if not too_many:
+def _check_tree(
+    given: Tree, patterns: Bits, organisms: tuple[str, ...]
+) -> tuple[Tree | None, TreeCheck]:
+    """Return the backbone that remains of the user's tree, if any, and the record of its check."""
+    backbone = backbone_of(given, organisms)
+    if backbone is None:
+        return None, TreeCheck()
+    lacking = sorted(set(organisms) - set(backbone.tips))
+    # Count the missing splits. An unrooted binary tree of n tips has 2n - 2 nodes.
+    n_missing = max(2 * len(backbone.tips) - 2 - len(backbone.parent), 0)
+    moved = [] if given.trusted else misplaced_tips(backbone, patterns, organisms)
+    too_many_moved = len(moved) > MAX_MISPLACED_SHARE * len(backbone.tips)
+    if not too_many_moved:
         backbone = backbone_of(backbone, set(backbone.tips) - set(moved)) or backbone
-    share, is_worse = checking.explained(backbone, patterns, organisms)
-    if not trusted and (too_many or (is_worse and share < LEAST_EXPLAINED)):
-        return None, TreeCheck(round(share, 3), True, moved)
-    return backbone, TreeCheck(round(share, 3), False, moved, placed, resolved)
+    share, is_worse = backbone_fit(backbone, patterns, organisms)
+    if not given.trusted and (too_many_moved or (is_worse and share < MIN_EXPLAINED_SHARE)):
+        return None, TreeCheck(round(share, 3), set_aside=True, moved=moved)
+    return backbone, TreeCheck(round(share, 3), moved=moved, placed=lacking, resolved=n_missing)

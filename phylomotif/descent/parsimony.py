@@ -1,4 +1,11 @@
-"""Fitch parsimony: the fewest gains and losses that explain presence and absence on a tree."""
+"""Parsimony (Fitch 1971): the fewest gains and losses that explain presence and absence on a tree.
+
+There are two sets of functions. The first takes `rows`, with one boolean for each tip, and allows
+polytomies. The second takes `content`, with a packed row of families for each tip. It needs a
+binary tree, and handles 64 families at once.
+
+A node *prefers* a state if the tips below it need fewer changes when the node has that state.
+"""
 
 from dataclasses import replace
 
@@ -7,147 +14,153 @@ import numpy as np
 from phylomotif.compute.arrays import Bits, Bools, Ints, batches, compiled, inner, light, popcount
 from phylomotif.data.tree import Tree
 
-
-def ancestors(tree: Tree, rows: Bools) -> Bools:
-    """A most parsimonious state at every node, for each row of tip states.
-
-    Polytomies are exact. On a tie a node keeps its parent's state, and the root is absent.
-    """
-    return _ancestors(tree.parent, np.array(rows, order="C"))
-
-
-def turnover(tree: Tree, content: Bits) -> Ints:
-    """How many families change above each node of a binary tree but the root.
-
-    `content` has a packed row of families for each tip.
-    """
-    pairs = _pairs(tree)
-    return np.asarray(np.sum([_turnover(pairs, words) for words in _in_strips(content)], 0))
+#: Packed content is worked on this many words at a time, which bounds the memory for each node.
+_WORDS_PER_STRIP = 64
 
 
 def changes(tree: Tree, rows: Bools) -> Ints:
-    """The fewest gains and losses that explain each row."""
-    return np.array([fewest_changes(tree.parent, row) for row in np.array(rows, order="C")], int)
+    """Return the parsimony score of each row: the fewest gains and losses that explain it."""
+    return np.array([count_row_changes(tree.parent, row) for row in np.array(rows, order="C")], int)
 
 
 @compiled
-def fewest_changes(parent: Ints, row: Bools) -> int:
-    """`changes` for one row, for compiled code."""
-    lean, voters = np.zeros(len(parent), np.int32), np.zeros(len(parent), np.int32)
+def count_row_changes(parent: Ints, row: Bools) -> int:
+    """Return the parsimony score of one row. Compiled code can call this."""
+    # `balance` is the children that prefer presence less those that prefer absence, and `n_votes`
+    # is their sum. Each child in the minority costs one change.
+    balance, n_votes = np.zeros(len(parent), np.int32), np.zeros(len(parent), np.int32)
     total = 0
     for node in range(len(parent)):
         if node < len(row):
-            lean[node] = 1 if row[node] else -1
+            balance[node] = 1 if row[node] else -1
         else:
-            total += (voters[node] - abs(lean[node])) // 2
+            total += (n_votes[node] - abs(balance[node])) // 2
         if parent[node] >= 0:
-            lean[parent[node]] += np.sign(lean[node])
-            voters[parent[node]] += lean[node] != 0
+            balance[parent[node]] += np.sign(balance[node])
+            n_votes[parent[node]] += balance[node] != 0
     return total
 
 
-def by_turnover(tree: Tree, content: Bits) -> Tree:
-    """A binary tree with each branch as long as one plus the families that change on it.
+def ancestors(tree: Tree, rows: Bools) -> Bools:
+    """Return a most parsimonious state of every node, as a matrix of rows by nodes.
+
+    On a tie a node keeps its parent's state, and the root is absent.
+    """
+    return _reconstruct(tree.parent, np.array(rows, order="C"))
+
+
+@compiled
+def _reconstruct(parent: Ints, rows: Bools) -> Bools:
+    n_nodes, n_tips = len(parent), rows.shape[1]
+    states = np.empty((len(rows), n_nodes), np.bool_)
+    # The changes below a node that are saved if it is present rather than absent. A tip gets 2 or
+    # -2, which outweighs the one change on its own branch and so fixes its state.
+    saving = np.empty(n_nodes, np.int64)
+    for r in range(len(rows)):
+        saving[n_tips:] = 0
+        for node in range(n_nodes - 1):
+            if node < n_tips:
+                saving[node] = 2 if rows[r, node] else -2
+            saving[parent[node]] += min(1, max(-1, saving[node]))
+        states[r, n_nodes - 1] = saving[n_nodes - 1] > 0
+        for node in range(n_nodes - 2, -1, -1):
+            states[r, node] = saving[node] >= -1 if states[r, parent[node]] else saving[node] > 1
+    return states
+
+
+def count_gains(tree: Tree, rows: Bools) -> Ints:
+    """Return how often each row arose in `ancestral_states`. Presence at the root counts once."""
+    states = ancestors(tree, rows)
+    return np.asarray((states[:, :-1] & ~states[:, tree.parent[:-1]]).sum(axis=1) + states[:, -1])
+
+
+def turnover(tree: Tree, content: Bits) -> Ints:
+    """Return how many families are gained or lost on the branch above each node but the root."""
+    children = _children(tree)
+    return np.asarray(np.sum([_branch_changes(children, strip) for strip in _strips(content)], 0))
+
+
+def with_parsimony_lengths(tree: Tree, content: Bits) -> Tree:
+    """Return the tree with each branch as long as one plus the families that change on it.
 
     Many families come and go together on some branches, whatever their length in substitutions.
-    Agreement on such a branch should count for little.
+    That two characters both change on such a branch should count for little.
     """
     return replace(tree, length=np.append(1.0 + turnover(tree, content), 0))
 
 
 def expected_families(tree: Tree, content: Bits) -> Bits:
-    """For each tip of a binary tree, the families that parsimony on all other tips puts there."""
-    pairs = _pairs(tree)
-    return np.hstack([_expected(pairs, words) for words in _in_strips(content)])
+    """Return for each tip the packed families that parsimony on all the other tips puts there."""
+    children = _children(tree)
+    return np.hstack([_leave_one_out(children, strip) for strip in _strips(content)])
 
 
-def gains(tree: Tree, rows: Bools) -> Ints:
-    """How often each row arose in the reconstruction of `ancestors`; at the root counts once."""
-    states = ancestors(tree, rows)
-    return np.asarray((states[:, :-1] & ~states[:, tree.parent[:-1]]).sum(axis=1) + states[:, -1])
-
-
-@compiled
-def _ancestors(parent: Ints, rows: Bools) -> Bools:
-    nodes, tips = len(parent), rows.shape[1]
-    states = np.empty((len(rows), nodes), np.bool_)
-    # A node's vote is how many changes below it are saved if it is present rather than absent.
-    vote = np.empty(nodes, np.int64)
-    for r in range(len(rows)):
-        vote[tips:] = 0
-        for node in range(nodes - 1):
-            if node < tips:
-                vote[node] = 2 if rows[r, node] else -2
-            vote[parent[node]] += min(1, max(-1, vote[node]))
-        states[r, nodes - 1] = vote[nodes - 1] > 0
-        for node in range(nodes - 2, -1, -1):
-            above = states[r, parent[node]]
-            states[r, node] = vote[node] >= -1 if above else vote[node] > 1
-    return states
-
-
-def _pairs(tree: Tree) -> Ints:
-    """The two children of each inner node of a binary tree."""
+def _children(tree: Tree) -> Ints:
+    """Return the two children of each inner node of a binary tree. Row i is for node n_tips + i."""
     return np.argsort(tree.parent[:-1], kind="stable").reshape(-1, 2)
 
 
-def _in_strips(content: Bits) -> list[Bits]:
-    return [np.ascontiguousarray(strip.T) for strip in batches(content.T, 64)]
+def _strips(content: Bits) -> list[Bits]:
+    return [np.ascontiguousarray(strip.T) for strip in batches(content.T, _WORDS_PER_STRIP)]
 
 
 @light
-def _agreed(has: int, lacks: int, other_has: int, other_lacks: int) -> tuple[int, int]:
-    """Where two votes on 64 families add up to presence, and where to absence."""
-    return (has & ~other_lacks) | (other_has & ~lacks), (lacks & ~other_has) | (other_lacks & ~has)
+def _combine(has_a: int, lacks_a: int, has_b: int, lacks_b: int) -> tuple[int, int]:
+    """Combine the preferences of two nodes for 64 families. Opposite preferences cancel."""
+    return (has_a & ~lacks_b) | (has_b & ~lacks_a), (lacks_a & ~has_b) | (lacks_b & ~has_a)
 
 
 @inner
-def _votes(pairs: Ints, words: Bits) -> tuple[Bits, Bits]:
-    """For each node, the families that the tips below it say it has, and that it lacks."""
-    tips, width = words.shape
-    has = np.empty((tips + len(pairs), width), np.uint64)
-    lacks = np.empty((tips + len(pairs), width), np.uint64)
-    for tip in range(tips):
-        for w in range(width):
-            has[tip, w], lacks[tip, w] = words[tip, w], ~words[tip, w]
-    for i in range(len(pairs)):
-        a, b = pairs[i, 0], pairs[i, 1]
-        for w in range(width):
-            has[tips + i, w], lacks[tips + i, w] = _agreed(
-                has[a, w], lacks[a, w], has[b, w], lacks[b, w]
-            )
+def _preferences(children: Ints, content: Bits) -> tuple[Bits, Bits]:
+    """Return for each node the families that it prefers to have, and those it prefers to lack."""
+    n_tips, n_words = content.shape
+    has = np.empty((n_tips + len(children), n_words), np.uint64)
+    lacks = np.empty((n_tips + len(children), n_words), np.uint64)
+    for tip in range(n_tips):
+        for w in range(n_words):
+            has[tip, w], lacks[tip, w] = content[tip, w], ~content[tip, w]
+    for i in range(len(children)):
+        node, a, b = n_tips + i, children[i, 0], children[i, 1]
+        for w in range(n_words):
+            has[node, w], lacks[node, w] = _combine(has[a, w], lacks[a, w], has[b, w], lacks[b, w])
     return has, lacks
 
 
 @compiled
-def _turnover(pairs: Ints, words: Bits) -> Ints:
-    """The changes above each node in the reconstruction of `ancestors`, 64 families at a time."""
-    state, lacks = _votes(pairs, words)
-    changed = np.zeros(len(state) - 1, np.int64)
-    for i in range(len(pairs) - 1, -1, -1):
+def _branch_changes(children: Ints, content: Bits) -> Ints:
+    """Count the changes above each node, in the same reconstruction as `ancestral_states`."""
+    # From the root down, each node's row of `has` turns from its preference into its final state.
+    has, lacks = _preferences(children, content)
+    n_tips = len(content)
+    n_changes = np.zeros(len(has) - 1, np.int64)
+    for i in range(len(children) - 1, -1, -1):
         for side in range(2):
-            node, total = pairs[i, side], 0
+            node, total = children[i, side], 0
+            # A node differs from its parent only if both its children, a and b, prefer that. A tip
+            # stands in for both of them.
             a = b = node
-            if node >= len(words):
-                a, b = pairs[node - len(words), 0], pairs[node - len(words), 1]
-            for w in range(words.shape[1]):
-                above = state[len(words) + i, w]
-                own = (state[a, w] & state[b, w]) | (above & ~(lacks[a, w] & lacks[b, w]))
-                state[node, w], total = own, total + popcount(own ^ above)
-            changed[node] = total
-    return changed
+            if node >= n_tips:
+                a, b = children[node - n_tips, 0], children[node - n_tips, 1]
+            for w in range(content.shape[1]):
+                above = has[n_tips + i, w]
+                has[node, w] = (has[a, w] & has[b, w]) | (above & ~(lacks[a, w] & lacks[b, w]))
+                total += popcount(has[node, w] ^ above)
+            n_changes[node] = total
+    return n_changes
 
 
 @compiled
-def _expected(pairs: Ints, words: Bits) -> Bits:
-    # From the root down, each node's votes from below give way to those of all other tips.
-    has, lacks = _votes(pairs, words)
-    for i in range(len(pairs) - 1, -1, -1):
-        a, b, node = pairs[i, 0], pairs[i, 1], len(words) + i
-        for w in range(words.shape[1]):
-            if i == len(pairs) - 1:
+def _leave_one_out(children: Ints, content: Bits) -> Bits:
+    """Return `expected_families` for one strip of words."""
+    # From the root down, each node's preference by the tips below it is replaced with that by all
+    # other tips, which combines those of its parent and its sibling. The root has no other tips.
+    has, lacks = _preferences(children, content)
+    for i in range(len(children) - 1, -1, -1):
+        node, a, b = len(content) + i, children[i, 0], children[i, 1]
+        for w in range(content.shape[1]):
+            if i == len(children) - 1:
                 has[node, w] = lacks[node, w] = 0
-            for_a = _agreed(has[node, w], lacks[node, w], has[b, w], lacks[b, w])
-            has[b, w], lacks[b, w] = _agreed(has[node, w], lacks[node, w], has[a, w], lacks[a, w])
-            has[a, w], lacks[a, w] = for_a
-    return has[: len(words)]
+            outside_a = _combine(has[node, w], lacks[node, w], has[b, w], lacks[b, w])
+            has[b, w], lacks[b, w] = _combine(has[node, w], lacks[node, w], has[a, w], lacks[a, w])
+            has[a, w], lacks[a, w] = outside_a
+    return has[: len(content)]

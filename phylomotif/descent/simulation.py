@@ -1,50 +1,64 @@
-"""Simulating trees, and presence and absence along them."""
+"""Simulating trees and gene content, for the demo, the tests and the validation."""
+
+from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 
 from phylomotif.compute.arrays import Bools, Floats, Ints, compiled
 from phylomotif.data.tree import Tree
 
+#: A prevalence is kept this far from 0 and 1, where the rate of change would be infinite.
+_MARGIN = 1e-9
 
-def evolve(tree: Tree, prevalence: Floats, events: Floats, rng: np.random.Generator) -> Bools:
-    """Tip states of independent two-state Markov characters, one row for each `prevalence`.
 
-    Row i is present with stationary probability `prevalence[i]`, and is expected to change
-    `events[i]` times on the whole tree.
+def evolve(tree: Tree, prevalence: Floats, events: Floats, rng: Generator) -> Bools:
+    """Simulate independent two-state Markov characters, and return a row of tip states for each.
+
+    Character i is present with the stationary probability `prevalence[i]`, and is expected to be
+    gained or lost `events[i]` times on the whole tree.
     """
-    share = np.clip(prevalence, 1e-9, 1 - 1e-9)
-    rate = events / (2 * share * (1 - share) * tree.length.sum())
-    return _evolve(tree.parent, tree.length, len(tree.tips), share, rate, rng)
+    prevalence = np.clip(prevalence, _MARGIN, 1 - _MARGIN)
+    # Drawing the state afresh changes it with the probability 2p(1 - p).
+    rate = events / (2 * prevalence * (1 - prevalence) * tree.length.sum())
+    return _evolve(tree.parent, tree.length, len(tree.tips), prevalence, rate, rng)
 
 
 @compiled
 def _evolve(
-    parent: Ints, length: Floats, tips: int, share: Floats, rate: Floats, rng: np.random.Generator
+    parent: Ints, length: Floats, n_tips: int, prevalence: Floats, rate: Floats, rng: Generator
 ) -> Bools:
-    rows = np.empty((len(share), tips), np.bool_)
+    """Draw the state afresh at the points of a Poisson process that runs along all branches."""
+    rows = np.empty((len(prevalence), n_tips), np.bool_)
     state = np.empty(len(parent), np.bool_)
-    for r in range(len(share)):
-        state[-1] = rng.random() < share[r]
-        # The state is drawn afresh at the points of a Poisson process laid along all branches.
+    for r in range(len(rows)):
+        state[-1] = rng.random() < prevalence[r]
         wait = rng.standard_exponential()
         for node in range(len(parent) - 2, -1, -1):
             wait -= rate[r] * length[node]
             if wait < 0:
-                state[node] = rng.random() < share[r]
+                state[node] = rng.random() < prevalence[r]
                 wait = rng.standard_exponential()
             else:
                 state[node] = state[parent[node]]
-        for tip in range(tips):
+        for tip in range(n_tips):
             rows[r, tip] = state[tip]
     return rows
 
 
-def random_tree(tips: tuple[str, ...], rng: np.random.Generator) -> Tree:
-    """A pure-birth tree on these tips, with all tips at the same depth."""
-    size = 2 * len(tips) - 1
-    parent, height, lineages = np.full(size, -1), np.zeros(size), list(range(len(tips)))
-    for node in range(len(tips), size):
-        height[node] = height[node - 1] + rng.exponential(1 / len(lineages))
+def random_tree(
+    tips: tuple[str, ...], rng: Generator, mean_wait: Callable[[int], float] = lambda k: 1 / k
+) -> Tree:
+    """Return a random binary tree with all tips at the same depth.
+
+    Going back in time, two of the k lineages merge after an exponential time with the mean
+    `mean_wait(k)`. The default gives a pure-birth (Yule) tree.
+    """
+    n_nodes = 2 * len(tips) - 1
+    parent, height = np.full(n_nodes, -1), np.zeros(n_nodes)
+    lineages = list(range(len(tips)))
+    for node in range(len(tips), n_nodes):
+        height[node] = height[node - 1] + rng.exponential(mean_wait(len(lineages)))
         for _ in range(2):
             parent[lineages.pop(int(rng.integers(len(lineages))))] = node
         lineages.append(node)

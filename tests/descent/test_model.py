@@ -8,17 +8,16 @@ import pytest
 
 import phylomotif as pm
 from phylomotif.compute.arrays import pack, transpose, unpack
-from phylomotif.data.dataset import Dataset
 from phylomotif.data.newick import parse_newick
-from phylomotif.data.traits import Trait
 from phylomotif.data.tree import Tree
 from phylomotif.descent import inference
 from phylomotif.descent.backbone import backbone_of, lineage_tree
 from phylomotif.descent.completeness import estimate_completeness
-from phylomotif.descent.joining import FREE, neighbour_joining
-from phylomotif.descent.model import Descent
+from phylomotif.descent.model import Descent, TreeCheck
+from phylomotif.descent.neighbour_joining import NO_CLADE, neighbour_joining
 from phylomotif.descent.parsimony import ancestors, changes, expected_families, turnover
 from phylomotif.descent.simulation import evolve
+from phylomotif.errors import with_flags
 from tests import awkward
 from validation import poor_trees
 from validation.real_answers import shuffled
@@ -46,7 +45,7 @@ def splits(tree):
 
 
 def naive_joining(distance, tips):
-    """Saitou and Nei's: always join the best of all pairs."""
+    """Follow Saitou and Nei (1987) literally: always join the best of all pairs."""
     nodes, parent = list(range(len(tips))), np.full(2 * len(tips) - 1, -1)
     while len(nodes) > 1:
         mean = distance.sum(axis=1) / max(len(nodes) - 2, 1)
@@ -64,7 +63,9 @@ def test_neighbour_joining_recovers_a_tree_without_a_clock(tips):
     rng, tree = np.random.default_rng(0), awkward.tree(tips)
     shared = covariance(replace(tree, length=rng.lognormal(0, 1, len(tree.parent))))
     distance = shared.diagonal()[:, None] + shared.diagonal() - 2 * shared
-    parent = neighbour_joining(distance.astype(np.float32), np.full(tips, FREE), np.empty(0, int))
+    parent = neighbour_joining(
+        distance.astype(np.float32), np.full(tips, NO_CLADE), np.empty(0, int)
+    )
     naive = naive_joining(distance, tree.tips)
     assert splits(replace(tree, parent=parent)) == splits(naive) == splits(tree)
 
@@ -82,7 +83,9 @@ def test_among_few_profiles_a_plasmid_weighs_less_than_the_markers_of_clades():
     markers = np.array(
         [[tip in clade for tip in TREE.tips] for clade in clades(TREE) if len(clade) > 9]
     )
-    factors = inference.compatibility(pack(np.vstack([np.arange(80) % 2 == 0, markers])), 80)
+    factors = inference.compatibility_weights(
+        pack(np.vstack([np.arange(80) % 2 == 0, markers])), 80
+    )
     assert factors[0] < factors[1:].min() / 2
 
 
@@ -103,8 +106,12 @@ def test_parsimony_on_words_equals_that_on_single_rows(tips):
     assert turnover(tree, pack(rows.T)).tolist() == branch_changes(tree, rows).sum(axis=0).tolist()
     expected = unpack(expected_families(tree, pack(rows.T)), len(rows))
     for tip in range(tips):
-        with_it, without = (np.where(np.arange(tips) == tip, x, rows[-90:]) for x in (True, False))
-        assert np.array_equal(expected[tip, -90:], changes(tree, with_it) < changes(tree, without))
+        if_present, if_absent = (
+            np.where(np.arange(tips) == tip, x, rows[-90:]) for x in (True, False)
+        )
+        assert np.array_equal(
+            expected[tip, -90:], changes(tree, if_present) < changes(tree, if_absent)
+        )
 
 
 def test_the_two_counts_of_changes_agree():
@@ -115,19 +122,19 @@ def test_the_two_counts_of_changes_agree():
 @pytest.mark.parametrize("seed", range(5))
 def test_any_backbone_is_kept_whatever_the_genes_say(seed):
     rng = np.random.default_rng(seed)
-    other = poor_trees.spoiled(awkward.tree(80, seed + 1), "genera", rng)
-    backbone = backbone_of(other, rng.choice(TREE.tips, 50, replace=False).tolist())
+    unrelated = poor_trees.spoiled(awkward.tree(80, seed + 1), "genera", rng)
+    backbone = backbone_of(unrelated, rng.choice(TREE.tips, 50, replace=False).tolist())
     tree = Descent.fit(PROFILES, replace(backbone, trusted=True)).tree
     assert len(tree.parent) == 159 and clades(backbone) <= clades(tree.of_organisms(backbone.tips))
 
 
 @pytest.mark.parametrize("kind", [*poor_trees.KINDS, "resolved at random"])
-def test_a_poor_tree_is_mended_and_the_user_is_told(kind, caplog):
+def test_a_poor_tree_is_repaired_with_a_notice(kind, caplog):
     caplog.set_level("INFO", "phylomotif")
     descent = Descent.fit(PROFILES, poor_trees.spoiled(TREE, kind, np.random.default_rng(0)))
     descent.announce()
     assert len(splits(descent.tree) & splits(TREE)) >= 0.85 * len(splits(TREE))
-    said = {
+    notice = {
         "true": "",
         "inferred": "inferred from gene content",
         "shuffled": "was set aside",
@@ -135,8 +142,24 @@ def test_a_poor_tree_is_mended_and_the_user_is_told(kind, caplog):
         "tenth swapped": "were moved",
         "third lacking": "the 26 organisms that the tree lacks",
     }.get(kind, "splits that the tree leaves open")
-    assert said in caplog.text and bool(caplog.text) == (kind != "true")
+    assert notice in caplog.text and bool(caplog.text) == (kind != "true")
     assert (descent.histories == [descent.tree]) if kind == "true" else len(descent.histories) == 4
+
+
+def test_the_caution_spells_its_option_for_each_front_end_and_keeps_braces_in_names():
+    (caution,) = TreeCheck(explained=1.0, moved=["{a}"]).cautions()
+    assert "`trusted`" in str(caution) and "--trusted" in with_flags(caution)
+    assert "'{a}'" in with_flags(caution)
+    assert TreeCheck(explained=1.0).cautions() == []
+
+
+def test_a_subset_of_the_model_prunes_its_trees_and_infers_none(monkeypatch):
+    descent = Descent.fit(PROFILES, None)
+    trees = [*descent.alternatives, *descent.histories]
+    monkeypatch.delattr(inference, "distances")
+    subset = descent.of_organisms(np.arange(0, 80, 2))
+    expected = [clades(tree.of_organisms(TREE.tips[::2])) for tree in trees]
+    assert list(map(clades, [*subset.alternatives, *subset.histories])) == expected
 
 
 def test_a_trusted_tree_and_one_that_random_genes_cannot_judge_are_kept():
@@ -208,24 +231,3 @@ def test_the_order_of_rows_columns_and_children_changes_no_result(kind):
     for one, two in zip(results(profiles, tree), results(other, tree and other_tree), strict=True):
         assert len(one) > 20
         pd.testing.assert_frame_equal(one, two, check_exact=True)
-
-
-def test_a_dataset_is_sliced_as_one():
-    profiles = awkward.profiles(9, 70)
-    links = np.array([[3, 4], [4, 8], [1, 8]])
-    dataset = Dataset(
-        profiles=profiles,
-        families=pd.DataFrame({"gene": ["eight", "stray"]}, index=["F008", "X"]),
-        traits=(Trait("t", "binary", np.arange(70) > 64),),
-        covariates=(Trait("c", "numeric", np.arange(70.0)),),
-        networks=pm.Networks.from_shared(profiles, links),
-    )
-    columns = np.array([69, 2, 64, *range(10, 30)])
-    part = dataset.take(np.array([8, 4, 1]), columns)
-    assert np.array_equal(part.profiles.present, profiles.present[[8, 4, 1]][:, columns])
-    assert list(part.labels.values()) == ["eight", "F004", "F001"]
-    assert tuple(part.organisms.index) == part.profiles.organisms
-    assert part.traits[0].values.sum() == 1 and part.covariates[0].values.tolist() == list(columns)
-    expected = pm.Networks.from_shared(part.profiles, np.array([[1, 0], [2, 0]]))
-    assert np.array_equal(part.networks.pairs, expected.pairs)
-    assert np.array_equal(part.networks.carriers, expected.carriers)

@@ -1,3 +1,5 @@
+"""Reading, pruning and simulating on trees, and parsimony, against independent answers."""
+
 from itertools import product
 
 import dendropy
@@ -8,7 +10,7 @@ from phylomotif.data.newick import parse_newick, to_newick
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
 from phylomotif.descent.model import Descent
-from phylomotif.descent.parsimony import ancestors, changes, gains
+from phylomotif.descent.parsimony import ancestors, changes, count_gains
 from phylomotif.descent.simulation import evolve
 from phylomotif.errors import PhylomotifError
 from tests import awkward
@@ -23,11 +25,11 @@ def distances(tree):
 @pytest.mark.parametrize("seed", range(5))
 def test_distances_of_a_subtree_equal_dendropy(seed):
     whole = awkward.tree(20, seed)
-    chosen = np.random.default_rng(seed).permutation(whole.tips)[:7].tolist()
+    tips = np.random.default_rng(seed).permutation(whole.tips)[:7].tolist()
     oracle = dendropy.Tree.get(data=to_newick(whole), schema="newick")
     matrix, taxon = oracle.phylogenetic_distance_matrix(), oracle.taxon_namespace.get_taxon
-    expected = [[matrix.distance(taxon(a), taxon(b)) for b in chosen] for a in chosen]
-    assert distances(whole.of_organisms(chosen)) == pytest.approx(np.array(expected))
+    expected = [[matrix.distance(taxon(a), taxon(b)) for b in tips] for a in tips]
+    assert distances(whole.of_organisms(tips)) == pytest.approx(np.array(expected))
 
 
 @pytest.mark.parametrize("name", awkward.TREES)
@@ -35,16 +37,16 @@ def test_parsimony_equals_trying_every_ancestor(name):
     tree = awkward.odd_tree(name)
     assert np.isfinite(tree.length).all() and tree.length.sum() > 0
     rows = np.array(list(product([False, True], repeat=6)))
-    for row, found in zip(rows, changes(tree, rows), strict=True):
+    for row, n_changes in zip(rows, changes(tree, rows), strict=True):
         inner = product([False, True], repeat=len(tree.parent) - 6)
         states = np.array([[*row, *rest] for rest in inner])
-        assert found == (states[:, :-1] != states[:, tree.parent[:-1]]).sum(axis=1).min()
+        assert n_changes == (states[:, :-1] != states[:, tree.parent[:-1]]).sum(axis=1).min()
     assert (ancestors(tree, rows)[:, :6] == rows).all()
 
 
 def test_gains_count_separate_origins():
     rows = np.array([[1, 1, 0, 0, 0, 0], [1, 0, 1, 0, 0, 0], [1] * 6, [0] * 6], bool)
-    assert gains(awkward.odd_tree("no lengths"), rows).tolist() == [1, 2, 1, 0]
+    assert count_gains(awkward.odd_tree("no lengths"), rows).tolist() == [1, 2, 1, 0]
 
 
 def test_simulated_tips_differ_as_the_markov_process_says():

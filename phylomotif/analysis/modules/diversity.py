@@ -1,38 +1,48 @@
-"""How widely, and how often independently, a module is spread over the tree."""
+"""Measuring how widely a module is spread over the tree, and how often it was gained."""
 
 import numpy as np
 
-from phylomotif.compute.arrays import Array, Bits, Bools, Floats, Ints, compiled, unpack
+from phylomotif.compute.arrays import Array, Bits, Bools, Floats, Ints, batches, compiled, unpack
 from phylomotif.data.tree import Tree
-from phylomotif.descent.parsimony import gains
+from phylomotif.descent.parsimony import count_gains
+
+#: Diversity is rounded to this many decimals, so that tables do not show rounding error.
+_DECIMALS = 6
 
 
-def spread(tree: Tree, carriers: Bits, trait: Bools) -> dict[str, Array]:
-    """The columns `diversity`, `diversity_negative` and `gains` for these sets of carriers.
+def spread(tree: Tree, carriers: Bits, positive: Bools) -> dict[str, Array]:
+    """Return three columns of the table of modules, given a packed row of `carriers` for each.
 
-    Diversity is the share of the tree's length on the paths between the positive carriers, or
-    between the negative ones: Faith's phylogenetic diversity, which is 0 for fewer than two.
+    `diversity` is the share of the tree's length that lies on the paths between a module's carriers
+    that are `positive` for the trait. This is Faith's (1992) phylogenetic diversity without the
+    path to the root, so it is 0 for fewer than two. `diversity_negative` is the same for the other
+    carriers. `gains` is how often the module arose, by parsimony.
     """
-    share = tree.length[:-1] / tree.length[:-1].sum()
-    parts = []
-    for part in np.array_split(carriers, len(carriers) // 4096 + 1):
-        rows = unpack(part, len(trait))
-        spans = [_spanned(tree.parent, share, rows & side).round(6) for side in (trait, ~trait)]
-        parts.append((*spans, gains(tree, rows)))
-    columns = map(np.concatenate, zip(*parts, strict=True))
-    return dict(zip(("diversity", "diversity_negative", "gains"), columns, strict=True))
+    length = tree.length[:-1] / tree.length[:-1].sum()
+    of_positives, of_negatives, gains = [], [], []
+    for batch in batches(carriers):
+        rows = unpack(batch, len(positive))
+        of_positives.append(_subtree_length(tree.parent, length, rows & positive))
+        of_negatives.append(_subtree_length(tree.parent, length, rows & ~positive))
+        gains.append(count_gains(tree, rows))
+    return {
+        "diversity": np.concatenate(of_positives).round(_DECIMALS),
+        "diversity_negative": np.concatenate(of_negatives).round(_DECIMALS),
+        "gains": np.concatenate(gains),
+    }
 
 
 @compiled
-def _spanned(parent: Ints, length: Floats, rows: Bools) -> Floats:
-    spanned = np.zeros(len(rows))
+def _subtree_length(parent: Ints, length: Floats, rows: Bools) -> Floats:
+    """Return for each row the total length of the branches that have marked tips on both sides."""
+    total = np.zeros(len(rows))
     for r in range(len(rows)):
-        below = np.zeros(len(parent), np.int64)
+        n_below = np.zeros(len(parent), np.int64)
         for node in range(len(length)):
             if node < rows.shape[1]:
-                below[node] = rows[r, node]
-            below[parent[node]] += below[node]
+                n_below[node] = rows[r, node]
+            n_below[parent[node]] += n_below[node]
         for node in range(len(length)):
-            if 0 < below[node] < below[-1]:
-                spanned[r] += length[node]
-    return spanned
+            if 0 < n_below[node] < n_below[-1]:
+                total[r] += length[node]
+    return total
