@@ -1,1 +1,1 @@
-"""The extension of a set of families into the quasi-cliques of one network."""
+"""The `extend` analysis, which finds the families that are densely linked to a given set."""

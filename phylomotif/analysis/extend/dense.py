@@ -1,6 +1,10 @@
-"""DENSE (Hendrix et al. 2011): the quasi-cliques of one network that are rich in a query.
+"""DENSE (Hendrix et al. 2011): the quasi-cliques of one network that are enriched in a query.
 
-Sets of families are Python integers, with one bit for each.
+A set S of families is *dense* if each member has at least gamma * (|S| - 1) neighbours in S. It is
+*enriched* if at least mu * |S| of its members are in the query. The search is a branch and bound
+for the maximal sets that are both.
+
+Inside the search, families are numbered, and a set of them is a Python integer with a bit for each.
 """
 
 from collections.abc import Collection, Iterator
@@ -13,11 +17,37 @@ import pandas as pd
 
 from phylomotif.analysis.modules.options import WORK_LIMIT
 from phylomotif.data.networks import Networks
-from phylomotif.errors import OptionError, PhylomotifError, some
+from phylomotif.errors import OptionError, OptionMessage, PhylomotifError, some
 from phylomotif.notices import log
+
+#: Comparing a set with all earlier results gets slower as they grow, so each member costs one more
+#: step for every so many results. The value is a judgement and was not fitted.
+_RESULTS_PER_STEP = 8192
+
+
+@dataclass(frozen=True)
+class _Problem:
+    """One organism's network, and what a set of families must satisfy in it.
+
+    Attributes
+    ----------
+    neighbours
+        The set of each family's neighbours.
+    query
+        The set of the query's families.
+    min_degree, min_in_query
+        A set of size s is dense if each member has `min_degree[s]` neighbours in it, and enriched
+        if `min_in_query[s]` of its members are in the query.
+    """
+
+    neighbours: list[int]
+    query: int
+    min_degree: list[int]
+    min_in_query: list[int]
 
 
 def check_options(gamma: float, mu: float, work_limit: int) -> None:
+    """Refuse options that are out of range. The pruning is valid only for a gamma from 0.5 up."""
     if not 0.5 <= gamma <= 1:
         raise OptionError("{gamma} is {value}. Give a value from 0.5 to 1.", value=gamma)
     if not 0 < mu <= 1:
@@ -35,164 +65,164 @@ def find_extensions(
     mu: float = 0.5,
     work_limit: int = WORK_LIMIT,
 ) -> pd.DataFrame:
-    """The maximal dense, enriched sets of two or more families in one organism, largest first.
+    """Return the maximal dense, enriched sets of two or more families in one organism.
 
-    A set S is dense when each member has at least gamma(|S| - 1) neighbours in it, and enriched
-    when at least mu|S| of its members are in `query`. `families` and `added` are tuples of ids.
-    If the search looks at more than `work_limit` families, it stops and `attrs["complete"]` is
-    false: each row is still maximal, but others are missing.
+    The table has a row for each set, largest first. `families` is a tuple of its ids, and `added`
+    has those outside the query. `density` is the smallest share of the other members that a member
+    is linked to, and `enrichment` is the share of the members that are in the query.
+
+    The search stops after `work_limit` steps, each about one look at a family. `attrs["complete"]`
+    is then false: every row is still maximal, but others are missing.
     """
     check_options(gamma, mu, work_limit)
     if organism not in networks.organisms:
         raise PhylomotifError(f"{organism!r} has no network. {some(networks.organisms)} do.")
-    edges, wanted = networks.edges_of(organism), set(query)
-    used = np.unique(edges)
-    names = [networks.families[family] for family in used]
-    adjacent = [0] * len(names)
-    for a, b in np.searchsorted(used, edges).tolist():
-        adjacent[a] |= 1 << b
-        adjacent[b] |= 1 << a
-    asked = sum(1 << v for v, name in enumerate(names) if name in wanted)
+    edges = networks.edges_of(organism)
+    linked_families = np.unique(edges)
+    ids = [networks.families[family] for family in linked_families]
+    neighbours = [0] * len(ids)
+    for a, b in np.searchsorted(linked_families, edges).tolist():
+        neighbours[a] |= 1 << b
+        neighbours[b] |= 1 << a
+    query = set(query)
     problem = _Problem(
-        adjacent,
-        asked,
-        degree=_at_least(gamma, range(-1, len(names) + 1)),
-        share=_at_least(mu, range(len(names) + 2)),
+        neighbours,
+        query=sum(1 << v for v, family in enumerate(ids) if family in query),
+        min_degree=_round_up_shares(gamma, range(-1, len(ids) + 1)),
+        min_in_query=_round_up_shares(mu, range(len(ids) + 2)),
     )
-    found, complete = _maximal_sets(problem, work_limit)
-    if not complete:
+    extensions, is_complete = _maximal_sets(problem, work_limit)
+    if not is_complete:
         log.warning(
-            "The work limit was hit. These extensions are maximal, but there are others. Raise "
-            "`gamma`, `mu`, `min_score` or `work_limit`."
+            "The work limit was hit. These extensions are maximal, but there are others. %s",
+            OptionMessage("Raise {gamma}, {mu}, {min_score} or {work_limit}."),
         )
-    rows = [
-        (
-            tuple(names[v] for v in _each(members)),
-            tuple(names[v] for v in _each(members & ~asked)),
-            size := members.bit_count(),
-            min((adjacent[v] & members).bit_count() for v in _each(members)) / (size - 1),
-            (members & asked).bit_count() / size,
-        )
-        for members in found
-    ]
-    rows.sort(key=lambda row: (-row[2], -row[4], -row[3], row[0]))
-    table = pd.DataFrame(rows, columns=["families", "added", "size", "density", "enrichment"])
+    rows = []
+    for extension in extensions:
+        size = extension.bit_count()
+        families = tuple(ids[v] for v in _members(extension))
+        added = tuple(family for family in families if family not in query)
+        lowest_degree = min((neighbours[v] & extension).bit_count() for v in _members(extension))
+        rows.append((families, added, size, lowest_degree / (size - 1), (size - len(added)) / size))
+    table = pd.DataFrame(
+        sorted(rows), columns=["families", "added", "size", "density", "enrichment"]
+    )
+    order = ["size", "enrichment", "density"]
+    table = table.sort_values(order, ascending=False, kind="stable", ignore_index=True)
     table.insert(0, "rank", np.arange(1, len(rows) + 1))
-    table.attrs["complete"] = complete
+    table.attrs["complete"] = is_complete
     return table
 
 
-@dataclass(frozen=True)
-class _Problem:
-    """A set of size s needs `degree[s]` neighbours for each member and `share[s]` of the query."""
-
-    adjacent: list[int]
-    query: int
-    degree: list[int]
-    share: list[int]
+def _round_up_shares(share: float, totals: range) -> list[int]:
+    """Return ceil(share * total) for each total."""
+    # The decimal is taken as typed, so that a product is never a rounding error above an integer.
+    exact = Fraction(str(share))
+    return [ceil(exact * total) for total in totals]
 
 
-def _at_least(factor: float, numbers: range) -> list[int]:
-    # The decimal as typed, so that 0.7 of 10 is 7 and not a rounding error above it.
-    exact = Fraction(str(factor))
-    return [ceil(exact * number) for number in numbers]
-
-
-def _each(members: int) -> Iterator[int]:
-    while members:
-        lowest = members & -members
-        yield lowest.bit_length() - 1
-        members ^= lowest
+def _members(families: int) -> Iterator[int]:
+    """Yield the numbers of the families in a set, in rising order."""
+    while families:
+        lowest_bit = families & -families
+        yield lowest_bit.bit_length() - 1
+        families ^= lowest_bit
 
 
 def _maximal_sets(problem: _Problem, work_limit: int) -> tuple[list[int], bool]:
-    """Branch on one family at a time, with it before without it.
+    """Return the maximal dense, enriched sets, and whether the search finished.
 
-    So every set comes after all its supersets, and is maximal if no earlier find contains it.
+    A node of the search has the families that are `required` and those that are still `optional`.
+    It branches on one optional family, first with it and then without. So every set comes after all
+    its supersets, and is maximal if no earlier result contains it.
     """
-    adjacent, query = problem.adjacent, problem.query
-    found: list[int] = []
-    holders = [0] * len(adjacent)
-    stack, work = [(0, (1 << len(adjacent)) - 1)], 0
+    neighbours, query = problem.neighbours, problem.query
+    results: list[int] = []
+    # For each family, this has a bit for each result that contains it.
+    results_with = [0] * len(neighbours)
+    stack = [(0, (1 << len(neighbours)) - 1)]
+    work = 0
     while stack:
         if work > work_limit:
-            return found, False
-        inside, optional = stack.pop()
-        if inside:
-            optional, spent = _prune(problem, inside, optional)
-            work += spent
-            if optional < 0:
+            return results, False
+        required, optional = stack.pop()
+        if required:
+            remaining, pruning_work = _prune(problem, required, optional)
+            work += pruning_work
+            if remaining is None:
                 continue
-        everything = inside | optional
-        members, size = list(_each(everything)), everything.bit_count()
+            optional = remaining
+        union = required | optional
+        members, size = list(_members(union)), union.bit_count()
         work += size
-        if size < 2 or not everything & query:
+        if size < 2 or not union & query:
             continue
-        containing = -1
+        work += size * (len(results) // _RESULTS_PER_STEP)
+        supersets = -1  # Every bit is set.
         for v in members:
-            if not (containing := containing & holders[v]):
+            supersets &= results_with[v]
+            if not supersets:
                 break
-        work += size * (len(found) >> 13)
-        if containing:
+        if supersets:
             continue
-        degrees = {v: (adjacent[v] & everything).bit_count() for v in members}
-        enriched = (everything & query).bit_count() >= problem.share[size]
-        if enriched and min(degrees.values()) >= problem.degree[size]:
+        degrees = {v: (neighbours[v] & union).bit_count() for v in members}
+        is_enriched = (union & query).bit_count() >= problem.min_in_query[size]
+        if is_enriched and min(degrees.values()) >= problem.min_degree[size]:
             for v in members:
-                holders[v] |= 1 << len(found)
-            found.append(everything)
+                results_with[v] |= 1 << len(results)
+            results.append(union)
         elif optional:
-            choice = 1 << _branch(problem, inside, optional, degrees)
-            stack += [(inside, optional ^ choice), (inside | choice, optional ^ choice)]
-    return found, True
+            # The query is decided first. The least linked family constrains the others most.
+            branch = 1 << min(_members((optional & query) or optional), key=degrees.__getitem__)
+            stack += [(required, optional ^ branch), (required | branch, optional ^ branch)]
+    return results, True
 
 
-def _branch(problem: _Problem, inside: int, optional: int, degrees: dict[int, int]) -> int:
-    """The family to decide next: the least linked, since it constrains the rest most."""
-    return min(_each(optional & problem.query or optional), key=degrees.__getitem__)
+def _prune(problem: _Problem, required: int, optional: int) -> tuple[int | None, int]:
+    """Drop the optional families that no dense, enriched superset of `required` can contain.
 
-
-def _prune(problem: _Problem, inside: int, optional: int) -> tuple[int, int]:
-    """Drop the optional families that no dense, enriched set around `inside` can have.
-
-    Returns those that remain, or -1 if there is no such set, and the work done.
+    Return those that remain, or None if there is no such set at all, and the steps taken.
     """
-    adjacent, query, degree, share = problem.adjacent, problem.query, problem.degree, problem.share
-    members, work = list(_each(inside)), 0
-    size, foreign = len(members), (inside & ~query).bit_count()
+    neighbours, query = problem.neighbours, problem.query
+    min_degree, min_in_query = problem.min_degree, problem.min_in_query
+    members = list(_members(required))
+    size, n_outside_query = len(members), (required & ~query).bit_count()
+    # A family's *misses* are the members that it is not linked to, counting itself if it is one.
+    misses = [size - (neighbours[v] & required).bit_count() for v in members]
+    worst_misses = max(misses)
+    work = 0
     while True:
-        everything = inside | optional
-        work += everything.bit_count()
-        fewest = min((adjacent[v] & everything).bit_count() for v in members)
-        missing = [size - (adjacent[v] & inside).bit_count() for v in members]
-        worst, in_query = max(missing), (everything & query).bit_count()
-        # The sizes that the set can end with. A member misses itself and its non-neighbours.
-        sizes = [
+        union = required | optional
+        work += union.bit_count()
+        lowest_degree = min((neighbours[v] & union).bit_count() for v in members)
+        n_in_query = (union & query).bit_count()
+        feasible_sizes = [
             s
-            for s in range(max(size, 2), min(everything.bit_count(), 2 * fewest + 1) + 1)
-            if degree[s] <= min(fewest, s - worst) and share[s] <= min(in_query, s - foreign)
+            for s in range(max(size, 2), min(union.bit_count(), 2 * lowest_degree + 1) + 1)
+            if min_degree[s] <= min(lowest_degree, s - worst_misses)
+            and min_in_query[s] <= min(n_in_query, s - n_outside_query)
         ]
-        if not sizes:
-            return -1, work
-        least, most = max(sizes[0], size + 1), sizes[-1]
-        if most < least:
+        if not feasible_sizes:
+            return None, work
+        # These limit the size of a set that gains at least one optional family.
+        min_size, max_size = max(feasible_sizes[0], size + 1), feasible_sizes[-1]
+        if max_size < min_size:
             return 0, work
-        kept = optional if foreign < most - share[most] else optional & query
-        for v, misses in zip(members, missing, strict=True):
-            if misses >= most - degree[most]:
-                kept &= adjacent[v]
-            else:
-                # With gamma at least a half, any two members are linked or share a neighbour.
-                near = adjacent[v]
-                work += (near & everything).bit_count()
-                for u in _each(near & everything):
-                    near |= adjacent[u]
-                kept &= near
-        for v in _each(kept):
-            if (adjacent[v] & everything).bit_count() < degree[least] or (
-                size - (adjacent[v] & inside).bit_count() >= most - degree[most]
-            ):
-                kept ^= 1 << v
-        if kept == optional:
+        max_misses = max_size - min_degree[max_size]
+        has_room_outside_query = n_outside_query < max_size - min_in_query[max_size]
+        remaining = optional if has_room_outside_query else optional & query
+        for v, n_misses in zip(members, misses, strict=True):
+            allowed = neighbours[v]
+            if n_misses < max_misses:
+                # v can afford a non-neighbour, but with gamma from 0.5 up they share a neighbour.
+                work += (neighbours[v] & union).bit_count()
+                for u in _members(neighbours[v] & union):
+                    allowed |= neighbours[u]
+            remaining &= allowed
+        for v in _members(remaining):
+            is_sparse = (neighbours[v] & union).bit_count() < min_degree[min_size]
+            if is_sparse or size - (neighbours[v] & required).bit_count() >= max_misses:
+                remaining ^= 1 << v
+        if remaining == optional:
             return optional, work
-        optional = kept
+        optional = remaining

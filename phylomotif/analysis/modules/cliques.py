@@ -1,7 +1,18 @@
-"""The compiled search of one family's neighbourhood: Bron and Kerbosch's, on sets of organisms.
+"""The compiled search for modules: Bron and Kerbosch's (1973) clique search, on sets of organisms.
 
-A set of families is closed when no other family is *free*, which means that it could join
-without any member losing an organism. The closed sets are the modules.
+A clique of families grows one family at a time, and a packed set of organisms follows it. The
+carriers of a clique depend on the *support*:
+
+- under whole support, they are the organisms that have every edge of the clique;
+- under partial support, they are the union of its members' stars. The *star* of a member is the
+  set of organisms in which it is linked to all the other members.
+
+A *candidate* is a family that could join the clique. It is *free* if joining would cost no
+organism, of the carriers or of any star. A clique with no free candidate is *closed*, and the
+closed cliques are the modules. The search takes one *root* family at a time, and finds the modules
+in which that family has the lowest rank. docs/methods/modules.md describes the method.
+
+In loops, w is one 64-bit word of a set of organisms, d is a candidate, and e is an edge.
 """
 
 from typing import NamedTuple
@@ -11,17 +22,30 @@ import numpy as np
 from phylomotif.analysis.modules.graph import Graph
 from phylomotif.compute.arrays import Bits, Ints, compiled, inner, light, popcount
 
-#: A step is one comparison of two sets of organisms. Keeping a module costs this many.
+#: Work is counted in steps, each one comparison of two sets of organisms. A module that is kept
+#: costs this many, so that the budget limits the output too. The value is a judgement, not fitted.
 STEPS_PER_MODULE = 500
 
-# What a family that could join the current set is to it.
-TRIED, WAITING, TO_TRY = 0, 1, 2
-
-Found = tuple[list[int], list[int], list[np.uint64]]
+#: The status of a candidate at one level. An EXCLUDED one may not be added, because the cliques
+#: with it belong to an earlier branch or another root. A DEFERRED one starts no branch at this
+#: level, but may be added deeper. A BRANCH is still to be tried. The code relies on this order.
+EXCLUDED, DEFERRED, BRANCH = 0, 1, 2
 
 
 class Goal(NamedTuple):
-    """A module with b carriers outside `positive` needs `needed[b]` inside it."""
+    """Which modules the search is to report, and how much work it may do.
+
+    Attributes
+    ----------
+    positive
+        The packed set of the positive organisms.
+    min_positives
+        A module with b negative carriers is reported if it has `min_positives[b]` positive ones.
+    partial
+        Whether the support is partial rather than whole.
+    budget
+        The steps that the search from one root may take.
+    """
 
     positive: Bits
     needed: Ints
@@ -29,356 +53,423 @@ class Goal(NamedTuple):
     budget: int
 
 
-class Stack(NamedTuple):
-    """The growing set and, for each level, the families that could join it.
+class _Stack(NamedTuple):
+    """The state of the search from one root, with a *level* for each depth of the recursion.
 
-    Families are numbered within the neighbourhood, whose own family comes last. At a level, the
-    first `listed` of `others` could join. `held` holds the organisms that may carry the set or any
-    extension of it, `bound[d]` those that may once d joins, and `star[x]` those in which x is
-    linked to all other members. Whole support needs no stars, and its bounds are exact.
+    Families have local numbers here: the root's neighbours come first, and the root is last. In the
+    full search, the clique at level k has k + 1 members.
+
+    Attributes
+    ----------
+    family
+        The graph's number for each local family.
+    edge
+        `edge[a, b]` is the graph's edge between two local families, or -1 if there is none.
+    members
+        The members of the clique, in the order in which they joined.
+    candidates, n_candidates
+        The first `n_candidates[level]` entries of `candidates[level]` are the candidates.
+    status
+        `status[level, d]` is EXCLUDED, DEFERRED or BRANCH.
+    bound
+        `bound[level]` holds every organism that may carry the clique or an extension of it. Under
+        whole support, these are exactly the clique's carriers.
+    bound_with
+        `bound_with[level, d]` is the same for the clique with candidate d added.
+    star
+        `star[level, a]` holds the organisms in which the member or candidate a is linked to all
+        other members. Only partial support keeps it up to date.
+    scratch
+        Room for one set of organisms, so that inner loops allocate nothing.
     """
 
     family: Ints
     edge: Ints
     members: Ints
-    others: Ints
-    listed: Ints
-    role: Ints
-    held: Bits
+    candidates: Ints
+    n_candidates: Ints
+    status: Ints
     bound: Bits
+    bound_with: Bits
     star: Bits
     scratch: Bits
 
 
+class _Modules(NamedTuple):
+    """The size of each module found so far, and all their members and carriers' words in turn."""
+
+    sizes: list[int]
+    members: list[int]
+    carriers: list[np.uint64]
+
+
 def search_neighbourhoods(graph: Graph, goal: Goal, roots: Ints) -> tuple[Ints, Ints, Bits, Ints]:
-    """Each module's size, all their members, their carriers' words, and the narrowed roots."""
-    *whole, narrowed = _search_in_full(graph, goal, roots)
+    """Find the modules of these root families.
+
+    Returns
+    -------
+    sizes
+        The number of families in each module.
+    members
+        The families of all modules, one module after another.
+    carriers
+        The packed carriers of all modules, one after another in a flat array.
+    narrowed
+        The roots whose full search ran out of budget, and which were searched greedily instead.
+    """
+    *complete, narrowed = _search_in_full(graph, goal, roots)
     # The greedy search is compiled only if it is ever needed.
-    parts = [whole, _search_greedily(graph, goal, narrowed)] if len(narrowed) else [whole]
+    parts = [complete, _search_greedily(graph, goal, narrowed)] if len(narrowed) else [complete]
     sizes, members, carriers = map(np.concatenate, zip(*parts, strict=True))
     return sizes, members, carriers, narrowed
 
 
 @compiled
 def _search_in_full(graph: Graph, goal: Goal, roots: Ints) -> tuple[Ints, Ints, Bits, Ints]:
-    sizes, members, carriers, narrowed = [0][:0], [0][:0], [np.uint64(0)][:0], [0][:0]
+    """Return the same as `search_neighbourhoods`, but with no modules for the narrowed roots."""
+    # An empty slice of a list gives Numba the type of the items, which a bare [] would not.
+    out = _Modules([0][:0], [0][:0], [np.uint64(0)][:0])
+    narrowed = [0][:0]
     local = np.full(len(graph.rank), -1, np.int32)
     for root in roots:
-        before = len(sizes)
-        if not _enumerate(graph, goal, _open(graph, root, local), (sizes, members, carriers)):
-            while len(sizes) > before:
-                for _ in range(sizes.pop()):
-                    members.pop()
+        n_before = len(out.sizes)
+        if not _enumerate(graph, goal, _new_stack(graph, root, local), out):
+            while len(out.sizes) > n_before:
+                for _ in range(out.sizes.pop()):
+                    out.members.pop()
                 for _ in goal.positive:
-                    carriers.pop()
+                    out.carriers.pop()
             narrowed.append(root)
-    return np.array(sizes), np.array(members), np.array(carriers), np.array(narrowed)
+    return np.array(out.sizes), np.array(out.members), np.array(out.carriers), np.array(narrowed)
 
 
 @compiled
 def _search_greedily(graph: Graph, goal: Goal, roots: Ints) -> tuple[Ints, Ints, Bits]:
-    sizes, members, carriers = [0][:0], [0][:0], [np.uint64(0)][:0]
+    """Return the sizes, members and carriers of the modules that greedy growth finds."""
+    out = _Modules([0][:0], [0][:0], [np.uint64(0)][:0])
     local = np.full(len(graph.rank), -1, np.int32)
     for root in roots:
-        _grow_greedily(graph, goal, _open(graph, root, local), (sizes, members, carriers))
-    return np.array(sizes), np.array(members), np.array(carriers)
+        _grow_greedily(graph, goal, _new_stack(graph, root, local), out)
+    return np.array(out.sizes), np.array(out.members), np.array(out.carriers)
 
 
 @inner
-def _open(graph: Graph, root: int, local: Ints) -> Stack:
-    """The stack whose level 0 is the set of `root` alone. `local` is all -1, before and after."""
-    near = graph.neighbour[graph.start[root] : graph.start[root + 1]]
-    size, words = len(near), graph.linked.shape[1]
-    family = np.full(size + 1, root)
-    local[root], levels = size, 3
-    for d in range(size):
-        family[d], local[near[d]] = near[d], d
-        levels += graph.rank[near[d]] > graph.rank[root]
-    edge = np.full((size + 1, size + 1), -1, np.int32)
-    for a in range(size + 1):
+def _new_stack(graph: Graph, root: int, local: Ints) -> _Stack:
+    """Return a stack whose level 0 is the clique of `root` alone.
+
+    `local` is working space for the local number of each family. It is all -1 before and after.
+    """
+    neighbours = graph.neighbour[graph.start[root] : graph.start[root + 1]]
+    # The number of neighbours, n, is also the local number of the root.
+    n, n_words = len(neighbours), graph.linked.shape[1]
+    family = np.full(n + 1, root)
+    local[root] = n
+    # The greedy search needs three levels. The full one needs one for each family that it may add.
+    n_levels = 3
+    for d in range(n):
+        family[d], local[neighbours[d]] = neighbours[d], d
+        n_levels += graph.rank[neighbours[d]] > graph.rank[root]
+    edge = np.full((n + 1, n + 1), -1, np.int32)
+    for a in range(n + 1):
         for i in range(graph.start[family[a]], graph.start[family[a] + 1]):
             if local[graph.neighbour[i]] >= 0:
                 edge[a, local[graph.neighbour[i]]] = graph.edge[i]
     for member in family:
         local[member] = -1
-    stack = Stack(
-        family,
-        edge,
-        np.full(size + 1, size),
-        np.empty((levels, size), np.int64),
-        np.full(levels, size),
-        np.empty((levels, size), np.int8),
-        np.zeros((levels, words), np.uint64),
-        np.empty((levels, size, words), np.uint64),
-        np.empty((levels, size + 1, words), np.uint64),
-        np.empty((2, words), np.uint64),
+    stack = _Stack(
+        family=family,
+        edge=edge,
+        members=np.full(n + 1, n),
+        candidates=np.empty((n_levels, n), np.int64),
+        n_candidates=np.full(n_levels, n),
+        status=np.empty((n_levels, n), np.int8),
+        bound=np.zeros((n_levels, n_words), np.uint64),
+        bound_with=np.empty((n_levels, n, n_words), np.uint64),
+        star=np.empty((n_levels, n + 1, n_words), np.uint64),
+        scratch=np.empty(n_words, np.uint64),
     )
-    stack.star[0, size] = 0
-    for d in range(size):
-        stack.others[0, d] = d
-        stack.role[0, d] = WAITING if graph.rank[near[d]] > graph.rank[root] else TRIED
-        for w in range(words):
-            stack.bound[0, d, w] = graph.reach[edge[size, d], w]
-            stack.star[0, d, w] = graph.linked[edge[size, d], w]
-            stack.held[0, w] |= stack.bound[0, d, w]
-            stack.star[0, size, w] |= stack.star[0, d, w]
+    stack.star[0, n] = 0
+    for d in range(n):
+        stack.candidates[0, d] = d
+        stack.status[0, d] = DEFERRED if graph.rank[neighbours[d]] > graph.rank[root] else EXCLUDED
+        for w in range(n_words):
+            stack.bound_with[0, d, w] = graph.bound[edge[n, d], w]
+            stack.star[0, d, w] = graph.linked[edge[n, d], w]
+            stack.bound[0, w] |= stack.bound_with[0, d, w]
+            stack.star[0, n, w] |= stack.star[0, d, w]
     return stack
 
 
 @inner
-def _enumerate(graph: Graph, goal: Goal, stack: Stack, found: Found) -> bool:
-    """Keep every wanted module of the neighbourhood. False if the budget ran out first."""
-    position = np.zeros(len(stack.listed), np.int64)
+def _enumerate(graph: Graph, goal: Goal, stack: _Stack, out: _Modules) -> bool:
+    """Add the root's modules that meet the goal to `out`. Return False if the budget ran out."""
+    # `position[level]` is the next entry of that level's candidates to look at.
+    position = np.zeros(len(stack.n_candidates), np.int64)
+    # This is 0. For a literal 0, Numba would compile the functions below a second time.
     level = position[0]
     steps = _choose_branches(graph, goal, stack, level)[1]
     while level >= 0:
-        if position[level] == stack.listed[level]:
+        if position[level] == stack.n_candidates[level]:
             level -= 1
             continue
-        new = stack.others[level, position[level]]
+        new = stack.candidates[level, position[level]]
         position[level] += 1
-        if stack.role[level, new] != TO_TRY:
+        if stack.status[level, new] != BRANCH:
             continue
         steps += _add(graph, goal, stack, level, level + 1, level + 1, new)
-        stack.role[level, new] = TRIED
-        if _hopeful(graph, goal, stack, level + 1):
+        stack.status[level, new] = EXCLUDED
+        if _can_meet_goal(graph, goal, stack, level + 1):
             level += 1
             position[level] = 0
-            closed, spent = _choose_branches(graph, goal, stack, level)
-            steps += spent
-            if closed:
-                steps += _keep(goal, stack, level, level + 1, found)
+            is_closed, pivot_steps = _choose_branches(graph, goal, stack, level)
+            steps += pivot_steps
+            if is_closed:
+                steps += _report(goal, stack, level, level + 1, out)
         if steps > goal.budget:
             return False
     return True
 
 
 @inner
-def _grow_greedily(graph: Graph, goal: Goal, stack: Stack, found: Found) -> None:
-    """Grow each linked pair by the family that costs the fewest organisms, keeping closed sets.
+def _grow_greedily(graph: Graph, goal: Goal, stack: _Stack, out: _Modules) -> None:
+    """Grow each edge of the root into one maximal clique, commonest edge first.
 
-    Pairs are taken commonest first, until the budget is spent a second time.
+    The family that costs the fewest organisms joins next. The closed cliques on the way are added
+    to `out` if they meet the goal. This stops when the budget is spent.
     """
-    own = stack.star if goal.partial else stack.bound
-    seen = {0}
+    organisms_with = stack.star if goal.partial else stack.bound_with
+    # Different edges grow into the same cliques. A clique is recognised by its members' hashes.
+    visited = {0}
     steps = 0
     while steps <= goal.budget:
-        level, size, key = 0, 1, 0
-        new, best = -1, 0
-        for d in range(stack.listed[0]):
-            if stack.role[0, d] == WAITING and _size(own[0, d]) > best:
-                new, best = d, _size(own[0, d])
+        level, size, clique_hash = 0, 1, 0
+        new, best_count = -1, 0
+        for d in range(stack.n_candidates[0]):
+            if stack.status[0, d] == DEFERRED and _count(organisms_with[0, d]) > best_count:
+                new, best_count = d, _count(organisms_with[0, d])
         if new < 0:
             return
-        stack.role[0, new] = TRIED
+        stack.status[0, new] = EXCLUDED
         while new >= 0:
-            # Paths merge. A sum of hashes tells when this one has reached an earlier one.
-            key += _scramble(new)
-            if key in seen:
+            clique_hash += _hash(new)
+            if clique_hash in visited:
                 break
-            seen.add(key)
-            above, level = level, 1 + size % 2
-            steps += _add(graph, goal, stack, above, level, size, new)
+            visited.add(clique_hash)
+            # Growth never backtracks, so it alternates between the levels 1 and 2.
+            prev, level = level, 1 + size % 2
+            steps += _add(graph, goal, stack, prev, level, size, new)
             size += 1
-            new, best, closed = -1, 0, True
-            for d in stack.others[level, : stack.listed[level]]:
+            new, best_count, is_closed = -1, 0, True
+            for d in stack.candidates[level, : stack.n_candidates[level]]:
                 if _is_free(graph, goal, stack, level, size, d):
-                    new, closed = d, False
+                    new, is_closed = d, False
                     break
-                kept = _size(own[level, d])
-                if kept > best:
-                    new, best = d, kept
-            if closed:
-                steps += _keep(goal, stack, level, size, found)
+                n_organisms = _count(organisms_with[level, d])
+                if n_organisms > best_count:
+                    new, best_count = d, n_organisms
+            if is_closed:
+                steps += _report(goal, stack, level, size, out)
 
 
 @light
 def _add(
-    graph: Graph, goal: Goal, stack: Stack, above: int, level: int, size: int, new: int
+    graph: Graph, goal: Goal, stack: _Stack, prev: int, level: int, size: int, new: int
 ) -> int:
-    """Fill `level` with the `size` members of `above` and `new`. Returns the steps taken."""
-    linked, reach, positive = graph.linked, graph.reach, goal.positive
-    _, edge, members, others, listed, role, held, bound, star, _ = stack
-    words = len(positive)
+    """Fill `level` with the clique of level `prev`, which has `size` members, and family `new`.
+
+    A candidate stays one if it is linked to `new` and could leave enough positive carriers. Return
+    the steps taken.
+    """
+    linked, edge_bound, positive = graph.linked, graph.bound, goal.positive
+    _, edge, members, candidates, n_candidates, status, bound, bound_with, star, _ = stack
+    n_words = len(positive)
     members[size] = new
-    for w in range(words):
-        held[level, w] = bound[above, new, w] & held[above, w]
+    for w in range(n_words):
+        bound[level, w] = bound_with[prev, new, w] & bound[prev, w]
         if goal.partial:
-            star[level, new, w] = star[above, new, w]
+            star[level, new, w] = star[prev, new, w]
             for i in range(size):
-                a = members[i]
-                star[level, a, w] = star[above, a, w] & linked[edge[new, a], w]
-    listed[level] = 0
-    steps = listed[above]
-    for i in range(listed[above]):
-        d = others[above, i]
+                member = members[i]
+                star[level, member, w] = star[prev, member, w] & linked[edge[new, member], w]
+    n_candidates[level] = 0
+    steps = n_candidates[prev]
+    for i in range(n_candidates[prev]):
+        d = candidates[prev, i]
         e = edge[new, d]
         if e < 0:
             continue
         positives = 0
-        for w in range(words):
-            bound[level, d, w] = bound[above, d, w] & held[level, w] & reach[e, w]
-            positives += popcount(bound[level, d, w] & positive[w])
+        for w in range(n_words):
+            bound_with[level, d, w] = bound_with[prev, d, w] & bound[level, w] & edge_bound[e, w]
+            positives += popcount(bound_with[level, d, w] & positive[w])
         if positives < goal.needed[0]:
             continue
         if goal.partial:
-            # Each member, d included, must stay linked to all the others in some organism.
-            left = np.uint64(0)
-            for w in range(words):
-                star[level, d, w] = star[above, d, w] & linked[e, w]
-                left |= star[level, d, w]
+            # If d joined, neither its star nor that of any member may be empty.
+            star_left = np.uint64(0)
+            for w in range(n_words):
+                star[level, d, w] = star[prev, d, w] & linked[e, w]
+                star_left |= star[level, d, w]
             for j in range(size + 1):
-                if not left:
+                if not star_left:
                     break
-                left = np.uint64(0)
+                star_left = np.uint64(0)
                 steps += 1
-                for w in range(words):
-                    left |= star[level, members[j], w] & linked[edge[members[j], d], w]
-            if not left:
+                for w in range(n_words):
+                    star_left |= star[level, members[j], w] & linked[edge[members[j], d], w]
+            if not star_left:
                 continue
-        others[level, listed[level]] = d
-        role[level, d] = min(role[above, d], WAITING)
-        listed[level] += 1
+        candidates[level, n_candidates[level]] = d
+        status[level, d] = min(status[prev, d], DEFERRED)
+        n_candidates[level] += 1
     return int(steps)
 
 
 @light
-def _hopeful(graph: Graph, goal: Goal, stack: Stack, level: int) -> bool:
-    """The α and β bounds: whether the set or an extension of it may be wanted.
+def _can_meet_goal(graph: Graph, goal: Goal, stack: _Stack, level: int) -> bool:
+    """Tell whether the clique or an extension may meet the goal, by the α and β bounds.
 
-    No extension has more positives than `held`, or fewer negatives than the organisms that
-    carry the set with every untried family added.
+    No extension has more positive carriers than `bound` holds. None has fewer negative carriers
+    than the organisms that would still carry the clique if every candidate that is not excluded
+    joined. Under partial support, this also tightens `bound`.
     """
     linked = graph.linked
-    _, edge, members, others, listed, role, held, bound, star, _ = stack
-    positives = negatives = 0
+    _, edge, members, candidates, n_candidates, status, bound, bound_with, star, _ = stack
+    max_positives = min_negatives = 0
     for w in range(len(goal.positive)):
         if goal.partial:
-            possible = sure = np.uint64(0)
+            in_any_star = sure_negatives = np.uint64(0)
             for j in range(level + 1):
-                a = members[j]
-                possible |= star[level, a, w]
-                stays = star[level, a, w] & ~goal.positive[w]
-                for i in range(listed[level] if stays else 0):
-                    if role[level, others[level, i]] != TRIED:
-                        stays &= linked[edge[a, others[level, i]], w]
-                sure |= stays
-            for i in range(listed[level]):
-                if role[level, others[level, i]] != TRIED:
-                    possible |= star[level, others[level, i], w]
-            held[level, w] &= possible
+                member = members[j]
+                in_any_star |= star[level, member, w]
+                staying = star[level, member, w] & ~goal.positive[w]
+                for i in range(n_candidates[level] if staying else 0):
+                    if status[level, candidates[level, i]] != EXCLUDED:
+                        staying &= linked[edge[member, candidates[level, i]], w]
+                sure_negatives |= staying
+            for i in range(n_candidates[level]):
+                if status[level, candidates[level, i]] != EXCLUDED:
+                    in_any_star |= star[level, candidates[level, i], w]
+            bound[level, w] &= in_any_star
         else:
-            sure = held[level, w] & ~goal.positive[w]
-            for i in range(listed[level]):
-                d = others[level, i]
-                if sure and role[level, d] != TRIED:
-                    sure &= bound[level, d, w]
+            sure_negatives = bound[level, w] & ~goal.positive[w]
+            for i in range(n_candidates[level]):
+                d = candidates[level, i]
+                if sure_negatives and status[level, d] != EXCLUDED:
+                    sure_negatives &= bound_with[level, d, w]
                     for j in range(i):
-                        e = edge[d, others[level, j]]
-                        if e >= 0 and role[level, others[level, j]] != TRIED:
-                            sure &= linked[e, w]
-        positives += popcount(held[level, w] & goal.positive[w])
-        negatives += popcount(sure)
-    return bool(positives >= goal.needed[negatives])
+                        e = edge[d, candidates[level, j]]
+                        if e >= 0 and status[level, candidates[level, j]] != EXCLUDED:
+                            sure_negatives &= linked[e, w]
+        max_positives += popcount(bound[level, w] & goal.positive[w])
+        min_negatives += popcount(sure_negatives)
+    return bool(max_positives >= goal.needed[min_negatives])
 
 
 @light
-def _is_free(graph: Graph, goal: Goal, stack: Stack, level: int, size: int, d: int) -> bool:
+def _is_free(graph: Graph, goal: Goal, stack: _Stack, level: int, size: int, d: int) -> bool:
+    """Tell whether candidate d could join the `size` members without costing an organism."""
     for w in range(len(goal.positive)):
         if goal.partial:
             for j in range(size):
-                a = stack.members[j]
-                if stack.star[level, a, w] & ~graph.linked[stack.edge[a, d], w]:
+                member = stack.members[j]
+                if stack.star[level, member, w] & ~graph.linked[stack.edge[member, d], w]:
                     return False
-        elif stack.bound[level, d, w] != stack.held[level, w]:
+        elif stack.bound_with[level, d, w] != stack.bound[level, w]:
             return False
     return True
 
 
 @light
-def _choose_branches(graph: Graph, goal: Goal, stack: Stack, level: int) -> tuple[bool, int]:
-    """Mark the families to try. Returns whether the set is closed, and the steps taken.
+def _choose_branches(graph: Graph, goal: Goal, stack: _Stack, level: int) -> tuple[bool, int]:
+    """Mark the candidates to branch on. Return whether the clique is closed, and the steps taken.
 
-    A free family is a pivot: a closed extension has it, or has a family that ends its freedom.
-    The pivot that leaves the fewest families to try is used.
+    Any free candidate can serve as a pivot: a closed extension must contain either the pivot or a
+    family that stops it from being free. The pivot that leaves the fewest branches is used.
     """
-    others = stack.others[level, : stack.listed[level]]
-    pivot, fewest, steps = -1, len(others) + 1, len(others)
-    for d in others:
-        if fewest > 1 and _is_free(graph, goal, stack, level, level + 1, d):
-            steps += len(others)
-            branches = _branches(graph, goal, stack, level, d)
-            if branches < fewest:
-                pivot, fewest = d, branches
-    _branches(graph, goal, stack, level, pivot)
+    candidates = stack.candidates[level, : stack.n_candidates[level]]
+    pivot, min_branches = -1, len(candidates) + 1
+    steps = len(candidates)
+    for d in candidates:
+        if min_branches > 1 and _is_free(graph, goal, stack, level, level + 1, d):
+            steps += len(candidates)
+            n_branches = _mark_branches(graph, goal, stack, level, d)
+            if n_branches < min_branches:
+                pivot, min_branches = d, n_branches
+    _mark_branches(graph, goal, stack, level, pivot)
     return pivot < 0, steps
 
 
 @light
-def _branches(graph: Graph, goal: Goal, stack: Stack, level: int, pivot: int) -> int:
-    """Mark and count the untried families that may end the freedom of `pivot`."""
+def _mark_branches(graph: Graph, goal: Goal, stack: _Stack, level: int, pivot: int) -> int:
+    """Mark as branches, and count, the pivot and the candidates that may stop it from being free.
+
+    Excluded candidates stay so, and the rest are deferred. If `pivot` is -1, none is deferred.
+    """
     linked = graph.linked
-    own = stack.star if goal.partial else stack.bound
-    words, branches = len(goal.positive), 0
-    # Organisms in which the pivot is linked to the members and to every family passed over.
-    witness = stack.scratch[0]
+    organisms_with = stack.star if goal.partial else stack.bound_with
+    n_words, n_branches = len(goal.positive), 0
+    # The pivot's star if all deferred families joined. Under partial support it may not be empty.
+    pivot_star = stack.scratch
     if pivot >= 0:
-        for w in range(words):
-            witness[w] = own[level, pivot, w]
-    for i in range(stack.listed[level]):
-        d = stack.others[level, i]
-        if stack.role[level, d] == TRIED:
+        for w in range(n_words):
+            pivot_star[w] = organisms_with[level, pivot, w]
+    for i in range(stack.n_candidates[level]):
+        d = stack.candidates[level, i]
+        if stack.status[level, d] == EXCLUDED:
             continue
-        stack.role[level, d] = WAITING
+        stack.status[level, d] = DEFERRED
         e = stack.edge[pivot, d]
         if pivot >= 0 and e >= 0:
-            lost = left = np.uint64(0)
-            for w in range(words):
-                lost |= own[level, d, w] & ~linked[e, w]
-                left |= witness[w] & linked[e, w]
+            lost = star_left = np.uint64(0)
+            for w in range(n_words):
+                lost |= organisms_with[level, d, w] & ~linked[e, w]
+                star_left |= pivot_star[w] & linked[e, w]
             if not lost and not goal.partial:
                 continue
-            if not lost and left:
-                for w in range(words):
-                    witness[w] &= linked[e, w]
+            if not lost and star_left:
+                for w in range(n_words):
+                    pivot_star[w] &= linked[e, w]
                 continue
-        branches += 1
-        stack.role[level, d] = TO_TRY
-    return branches
+        n_branches += 1
+        stack.status[level, d] = BRANCH
+    return n_branches
 
 
 @inner
-def _keep(goal: Goal, stack: Stack, level: int, size: int, found: Found) -> int:
-    """Add the current set to `found` if it is wanted. Returns the steps charged."""
-    carriers = stack.scratch[1]
+def _report(goal: Goal, stack: _Stack, level: int, size: int, out: _Modules) -> int:
+    """Add the clique to `out` if its carriers meet the goal. Return the steps charged."""
+    carriers = stack.scratch
     positives = 0
     for w in range(len(carriers)):
-        carriers[w] = stack.held[level, w]
+        carriers[w] = stack.bound[level, w]
         if goal.partial:
             carriers[w] = 0
             for j in range(size):
                 carriers[w] |= stack.star[level, stack.members[j], w]
         positives += popcount(carriers[w] & goal.positive[w])
-    if positives < goal.needed[_size(carriers) - positives]:
+    if positives < goal.needed[_count(carriers) - positives]:
         return 0
-    found[0].append(size)
+    out.sizes.append(size)
     for j in range(size):
-        found[1].append(stack.family[stack.members[j]])
+        out.members.append(stack.family[stack.members[j]])
     for word in carriers:
-        found[2].append(word)
+        out.carriers.append(word)
     return STEPS_PER_MODULE
 
 
 @light
-def _size(organisms: Bits) -> int:
-    size = 0
+def _count(organisms: Bits) -> int:
+    """Return the number of organisms in a packed set."""
+    total = 0
     for word in organisms:
-        size += popcount(word)
-    return size
+        total += popcount(word)
+    return total
 
 
 @light
-def _scramble(number: int) -> int:
+def _hash(number: int) -> int:
+    """Mix the bits of a number. The multiplier is that of Knuth's 64-bit congruential generator."""
     for _ in range(3):
         number = (number ^ number >> 31) * 0x5851F42D4C957F2D + 1
     return number

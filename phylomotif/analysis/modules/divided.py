@@ -1,6 +1,11 @@
 """The edges between organisms in the divided network of Schmidt et al. (2011).
 
-A vertex is one family in one organism.
+A vertex of that network is one family in one organism. An *orthologous* edge joins the same family
+in two organisms. If two organisms both link the families a and b, two *conserved* edges join a in
+either organism to b in the other.
+
+The search for modules never builds these edges. They serve `load inter-edges`. In both functions,
+`is_selected` is a mask of the families whose edges are wanted.
 """
 
 import numpy as np
@@ -10,31 +15,30 @@ from phylomotif.data.networks import Networks
 from phylomotif.data.profiles import Profiles
 
 
-def count_edges(profiles: Profiles, networks: Networks, chosen: Bools) -> tuple[int, int]:
-    """How many orthologous and conserved edges the `chosen` families have."""
-    holders = profiles.present[chosen].sum(axis=1)
-    carriers = count(networks.carriers[chosen[networks.pairs].all(axis=1)])
-    return int((holders * (holders - 1)).sum()) // 2, int((carriers * (carriers - 1)).sum())
+def count_edges(profiles: Profiles, networks: Networks, is_selected: Bools) -> tuple[int, int]:
+    """Return the numbers of orthologous and of conserved edges, without listing them."""
+    with_family = profiles.carriers[is_selected]
+    with_link = count(networks.carriers[is_selected[networks.pairs].all(axis=1)])
+    n_orthologous = (with_family * (with_family - 1)).sum() // 2
+    return int(n_orthologous), int((with_link * (with_link - 1)).sum())
 
 
-def list_edges(profiles: Profiles, networks: Networks, chosen: Bools) -> Ints:
-    """Rows (organism, family, later organism, family) among the `chosen` families.
+def list_edges(profiles: Profiles, networks: Networks, is_selected: Bools) -> Ints:
+    """Return a row of indices (organism, its family, later organism, its family) for each edge.
 
-    Equal families make an orthologous edge. Two that are linked in both organisms make two
-    conserved edges, one each way round.
+    The edge is orthologous if the two families are the same, and otherwise conserved.
     """
-    families, within = np.flatnonzero(chosen), chosen[networks.pairs].all(axis=1)
-    within &= count(networks.carriers) > 1
-    pairs, linked = (
-        networks.pairs[within],
-        unpack(networks.carriers[within], len(networks.organisms)),
-    )
+    families = np.flatnonzero(is_selected)
+    is_conserved = is_selected[networks.pairs].all(axis=1) & (count(networks.carriers) > 1)
+    pairs = networks.pairs[is_conserved]
+    has_link = unpack(networks.carriers[is_conserved], len(networks.organisms))
+    # Row k of `ends` gives an edge between every two of the organisms that row k of `occurs` marks.
     ends = np.concatenate([np.column_stack([families, families]), pairs, pairs[:, ::-1]])
-    held = np.concatenate([profiles.present[chosen], linked, linked])
-    parts = []
-    for first in range(held.shape[1]):
-        own = np.flatnonzero(held[:, first])
-        rows, later = np.nonzero(held[own, first + 1 :])
-        a, b = ends[own[rows]].T
-        parts.append(np.column_stack([np.full(len(a), first), a, later + first + 1, b]))
-    return np.concatenate(parts)
+    occurs = np.concatenate([profiles.present[is_selected], has_link, has_link])
+    edges = []
+    for organism in range(occurs.shape[1]):
+        rows = np.flatnonzero(occurs[:, organism])
+        shared, offset = np.nonzero(occurs[rows, organism + 1 :])
+        a, b = ends[rows[shared]].T
+        edges.append(np.column_stack([np.full(len(a), organism), a, organism + 1 + offset, b]))
+    return np.concatenate(edges)

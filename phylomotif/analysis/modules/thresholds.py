@@ -1,4 +1,9 @@
-"""The hypergeometric test of Schmidt et al. (2011), and the (α, β) pairs that pass it."""
+"""The hypergeometric test of Schmidt et al. (2011), and the (α, β) pairs that pass it.
+
+A module *meets* a pair (α, β) if at least α positive and at most β negative organisms carry it.
+Throughout, `positives` and `negatives` are the numbers of such organisms in the cohort, and a and b
+are the numbers among a module's carriers.
+"""
 
 from functools import lru_cache
 from math import lgamma, log
@@ -7,48 +12,53 @@ import numpy as np
 
 from phylomotif.compute.arrays import Floats, Ints
 
+#: This is added to the logarithm of the level, so that rounding cannot fail a p that equals it.
+_ROUNDING_MARGIN = 1e-9
+
 
 @lru_cache(8)
-def _log_ways(size: int) -> Floats:
-    """Entry k is the logarithm of the ways to choose k of `size`."""
-    factorial = np.array([lgamma(k + 1) for k in range(size + 1)])
-    return np.asarray(factorial[size] - factorial - factorial[::-1])
+def _log_binomials(n: int) -> Floats:
+    """Return the natural logarithm of "n choose k", for k from 0 to n."""
+    log_factorial = np.array([lgamma(k + 1) for k in range(n + 1)])
+    return np.asarray(log_factorial[n] - log_factorial - log_factorial[::-1])
 
 
 def p_value(positives: int, negatives: int, a: int, b: int) -> float:
-    """One entry of `log_p_values`, as a probability."""
-    moved = np.arange(min(positives - a, b) + 1)
-    ways = _log_ways(positives)[a + moved] + _log_ways(negatives)[b - moved]
-    return min(float(np.exp(ways - _log_ways(positives + negatives)[a + b]).sum()), 1.0)
+    """Return the chance of a or more positives among a + b organisms drawn from the cohort."""
+    extra = np.arange(min(positives - a, b) + 1)
+    log_ways = _log_binomials(positives)[a + extra] + _log_binomials(negatives)[b - extra]
+    return min(float(np.exp(log_ways - _log_binomials(positives + negatives)[a + b]).sum()), 1.0)
 
 
 def log_p_values(positives: int, negatives: int) -> Floats:
-    """Entry [a, b] is ln P(a or more positives among a + b organisms drawn from the cohort)."""
-    of_positives, of_negatives, of_all = map(
-        _log_ways, (positives, negatives, positives + negatives)
-    )
+    """Return the natural logarithm of `hypergeometric_p` for all a and b, indexed by [a, b]."""
+    of_positives, of_negatives = _log_binomials(positives), _log_binomials(negatives)
+    of_all = _log_binomials(positives + negatives)
     tail = np.empty((positives + 1, negatives + 1))
     for a in range(positives, -1, -1):
+        # The tail at (a, b) is the chance of exactly that, plus the tail at (a + 1, b - 1).
         tail[a] = of_positives[a] + of_negatives - of_all[a : a + negatives + 1]
         if a < positives:
             tail[a, 1:] = np.logaddexp(tail[a, 1:], tail[a + 1, :-1])
     return np.minimum(tail, 0.0)
 
 
-def significant_pairs(positives: int, negatives: int, p_value: float) -> list[tuple[int, int]]:
-    """For each β, the smallest α that is at least β and 1 and has p at most `p_value`."""
-    # The slack keeps a p that equals the threshold from failing by rounding.
-    passes = log_p_values(positives, negatives) <= log(p_value) + 1e-9
+def significant_pairs(positives: int, negatives: int, level: float) -> list[tuple[int, int]]:
+    """Return (α, β) for each β, with the smallest α ≥ max(β, 1) whose p is at most `level`.
+
+    A β for which no α is significant has no pair.
+    """
+    passes = log_p_values(positives, negatives) <= log(level) + _ROUNDING_MARGIN
     passes &= np.arange(positives + 1)[:, None] >= np.maximum(np.arange(negatives + 1), 1)
     return [(int(column.argmax()), beta) for beta, column in enumerate(passes.T) if column.any()]
 
 
-def needed_positives(pairs: list[tuple[int, int]], organisms: int) -> Ints:
-    """Entry b is the fewest positives with which b negatives meet one of the (α, β) `pairs`.
+def needed_positives(pairs: list[tuple[int, int]], n_organisms: int) -> Ints:
+    """Return for each b the smallest a with which a module meets one of the (α, β) `pairs`.
 
-    It exceeds the number of organisms where no pair allows b negatives.
+    Where no pair allows b negatives, the entry is `n_organisms` + 1, which no module can reach.
     """
-    needed = np.full(organisms + 1, organisms + 1)
+    min_positives = np.full(n_organisms + 1, n_organisms + 1)
     for alpha, beta in pairs:
-        needed[: beta + 1] = np.minimum(needed[: beta + 1], alpha)
-    return needed
+        min_positives[: beta + 1] = np.minimum(min_positives[: beta + 1], alpha)
+    return min_positives

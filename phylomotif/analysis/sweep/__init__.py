@@ -1,1 +1,1 @@
-"""The choice of a network's edge threshold from families that are known to serve a trait."""
+"""The `sweep` analysis, which chooses the lowest score at which a network's edges count."""

@@ -1,31 +1,42 @@
-"""Choosing an edge threshold from a list of known families, as Schmidt et al. (2011) do."""
+"""Choosing an edge threshold from families that are known to serve a trait.
+
+This follows Schmidt et al. (2011). `api/sweep/run.py` finds the modules at each threshold, and this
+file compares them.
+"""
 
 from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
 
+#: The edge scores that Schmidt et al. (2011) try: 999, and then 950 down to 500 in steps of 50.
 THRESHOLDS = (999, *range(950, 499, -50))
 
 
 def compare_thresholds(
-    modules: Mapping[int, Collection[Collection[str]]], known: Collection[str], share: float = 0.75
+    modules: Mapping[int, Collection[Collection[str]]],
+    known_families: Collection[str],
+    min_share: float = 0.75,
 ) -> pd.DataFrame:
-    """One row for each threshold of `modules`, highest first.
+    """Return a table with a row for each threshold, highest first.
 
-    Modules of one family do not depend on the edges, and are not counted. `chosen` marks the
-    first threshold whose modules hold `share` of the `known` families. `largest_change` marks the
-    first whose number of families differs most from that of the threshold before it.
+    `modules` maps each threshold to its modules, given as family ids. Modules of one family do not
+    depend on the edges, and are not counted.
+
+    The column `chosen` marks the first threshold whose modules hold `min_share` of the
+    `known_families`. The default share is the paper's. `change` is the number of families less that
+    at the threshold before, and `largest_change` marks the first row where it is furthest from 0.
     """
     rows = []
     for threshold in sorted(modules, reverse=True):
         linked = [module for module in modules[threshold] if len(module) > 1]
         families = {family for module in linked for family in module}
-        rows.append((threshold, len(linked), len(families), len(families.intersection(known))))
+        rows.append((threshold, len(linked), len(families), len(families & set(known_families))))
     table = pd.DataFrame(rows, columns=["min_score", "modules", "families", "known"])
-    table["known_share"] = table["known"] / len(set(known))
+    table["known_share"] = table["known"] / len(set(known_families))
     table["change"] = np.diff(table["families"], prepend=table["families"][0])
-    change, enough = table["change"].abs(), table["known_share"] >= share
-    table["chosen"] = enough & (table.index == enough.argmax())
+    has_enough = table["known_share"] >= min_share
+    table["chosen"] = has_enough & (table.index == has_enough.argmax())
+    change = table["change"].abs()
     table["largest_change"] = (change > 0) & (table.index == change.argmax())
     return table

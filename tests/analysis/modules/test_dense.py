@@ -1,3 +1,5 @@
+"""DENSE, against trying every set of families."""
+
 from fractions import Fraction
 from itertools import combinations
 
@@ -10,15 +12,18 @@ from phylomotif.errors import PhylomotifError
 
 
 def brute_force(names, edges, query, gamma, mu):
-    near = {a: {b for b in names if (a, b) in edges or (b, a) in edges} for a in names}
-    good = [
+    neighbours = {a: {b for b in names if (a, b) in edges or (b, a) in edges} for a in names}
+    qualifying = [
         set(members)
         for size in range(2, len(names) + 1)
         for members in combinations(names, size)
         if len(query.intersection(members)) >= Fraction(mu) * size
-        and min(len(near[a].intersection(members)) for a in members) >= Fraction(gamma) * (size - 1)
+        and min(len(neighbours[a].intersection(members)) for a in members)
+        >= Fraction(gamma) * (size - 1)
     ]
-    return sorted(tuple(sorted(s)) for s in good if not any(s < other for other in good))
+    return sorted(
+        tuple(sorted(s)) for s in qualifying if not any(s < other for other in qualifying)
+    )
 
 
 def one_network(names, edges):
@@ -33,7 +38,7 @@ def random_case(rng, size):
 
 
 def test_extensions_equal_brute_force():
-    rng, seen = np.random.default_rng(0), 0
+    rng, n_extensions = np.random.default_rng(0), 0
     for _ in range(400):
         names, edges, query = random_case(rng, rng.integers(2, 11))
         gamma, mu = rng.choice(["0.5", "0.5", "0.6", "0.7", "1"]), rng.choice(["0.1", "0.5", "1"])
@@ -42,8 +47,8 @@ def test_extensions_equal_brute_force():
         )
         assert sorted(table["families"]) == brute_force(names, edges, query, gamma, mu)
         assert table.attrs["complete"] and table["size"].is_monotonic_decreasing
-        seen += len(table)
-    assert seen > 500
+        n_extensions += len(table)
+    assert n_extensions > 500
 
 
 def test_maximality_needs_more_than_single_additions():
@@ -57,9 +62,9 @@ def test_the_work_limit_is_reported_and_leaves_only_maximal_sets(caplog):
     names, edges, query = random_case(np.random.default_rng(1), 16)
     networks = one_network(names, edges)
     everything = set(find_extensions(networks, "o", query)["families"])
-    cut = find_extensions(networks, "o", query, work_limit=3000)
-    assert set() < set(cut["families"]) < everything
-    assert not cut.attrs["complete"] and "work limit was hit" in caplog.text
+    truncated = find_extensions(networks, "o", query, work_limit=3000)
+    assert set() < set(truncated["families"]) < everything
+    assert not truncated.attrs["complete"] and "work limit was hit" in caplog.text
 
 
 @pytest.mark.parametrize(
