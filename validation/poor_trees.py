@@ -1,4 +1,4 @@
-"""Coarse and wrong versions of a true tree."""
+"""Coarse and wrong versions of a true tree, to measure error rates when the user's tree is poor."""
 
 from dataclasses import replace
 
@@ -9,31 +9,35 @@ from phylomotif.data.tree import Tree
 from phylomotif.descent.backbone import backbone_of
 from phylomotif.descent.inference import infer_tree
 
-KINDS = (
-    "true",
-    "inferred",
-    "star",
-    "phyla",
-    "genera",
-    "shuffled",
-    "tenth swapped",
-    "third lacking",
-)
+_COARSE = ("star", "phyla", "genera")
+#: The kinds of tree that `degrade_tree` makes, apart from "resolved at random".
+KINDS = ("true", "inferred", *_COARSE, "shuffled", "tenth swapped", "third lacking")
+#: Any number of random profiles will do that leaves few ties between distances.
+_RANDOM_PROFILES = 200
 
 
 def spoiled(tree: Tree, kind: str, rng: np.random.Generator) -> Tree | None:
-    """What a user might give in place of `tree`: one of `KINDS`, or `resolved at random`.
+    """Return what a user might give in place of the true `tree`. The kinds are:
 
-    `phyla` keeps only the largest clades of up to a quarter of the tips, and `genera` also those of
-    up to a sixteenth and of up to four tips. `resolved at random` makes up the rest of `phyla`.
+    - "true": the tree itself;
+    - "inferred": None, so that the analysis infers a tree;
+    - "star": no clades at all;
+    - "phyla": only the largest clades of up to a quarter of the tips;
+    - "genera": those, and the largest of up to a sixteenth of the tips and of up to four tips;
+    - "resolved at random": the clades of "phyla", made binary by arbitrary splits;
+    - "shuffled": the tree with all its tips' names permuted;
+    - "tenth swapped": the tree with a tenth of the names permuted;
+    - "third lacking": the tree without a third of its tips.
     """
-    tips, sizes = len(tree.tips), tree.sizes()
+    n_tips, sizes = len(tree.tips), tree.sizes()
 
-    def keeping(*limits: float) -> Tree | None:
-        kept = np.arange(len(sizes)) < tips
-        for limit in limits:
-            kept |= (sizes <= limit) & (sizes[tree.parent] > limit)
-        return backbone_of(replace(tree, length=kept * 1.0), tree.tips)
+    def coarsen(*max_sizes: float) -> Tree | None:
+        """Keep only the clades that are as large as possible within one of these sizes."""
+        is_kept = np.arange(len(sizes)) < n_tips
+        for max_size in max_sizes:
+            is_kept |= (sizes <= max_size) & (sizes[tree.parent] > max_size)
+        # The other branches get length zero, and so are collapsed.
+        return backbone_of(replace(tree, length=is_kept.astype(float)), tree.tips)
 
     match kind:
         case "true":
@@ -41,25 +45,22 @@ def spoiled(tree: Tree, kind: str, rng: np.random.Generator) -> Tree | None:
         case "inferred":
             return None
         case "star":
-            return keeping()
+            return coarsen()
         case "phyla":
-            return keeping(tips / 4)
+            return coarsen(n_tips / 4)
         case "genera":
-            return keeping(tips / 4, tips / 16, 4)
+            return coarsen(n_tips / 4, n_tips / 16, 4)
         case "resolved at random":
-            return resolved_at_random(keeping(tips / 4), rng)
+            phyla = coarsen(n_tips / 4)
+            noise = pack(rng.random((_RANDOM_PROFILES, n_tips)) < 0.5)
+            return infer_tree(noise, np.ones(len(noise)), phyla.tips, phyla)
         case "shuffled":
             return replace(tree, tips=tuple(rng.permutation(tree.tips).tolist()))
         case "tenth swapped":
-            names, chosen = np.array(tree.tips), rng.choice(tips, tips // 10, replace=False)
-            names[chosen] = names[np.roll(chosen, 1)]
+            names = np.array(tree.tips)
+            swapped = rng.choice(n_tips, n_tips // 10, replace=False)
+            names[swapped] = names[np.roll(swapped, 1)]
             return replace(tree, tips=tuple(names.tolist()))
         case "third lacking":
-            return tree.of_organisms(rng.permutation(tree.tips)[tips // 3 :].tolist())
+            return tree.of_organisms(rng.permutation(tree.tips)[n_tips // 3 :].tolist())
     raise ValueError(kind)
-
-
-def resolved_at_random(tree: Tree, rng: np.random.Generator) -> Tree:
-    """A binary tree with the clades of `tree`, and otherwise arbitrary."""
-    noise = pack(rng.random((200, len(tree.tips))) < 0.5)
-    return infer_tree(noise, np.ones(len(noise)), tree.tips, tree)

@@ -1,4 +1,4 @@
-"""A simulated study, taken through the ordinary loaders and analyses."""
+"""The `demo` command: simulate a study, and take it through the ordinary loaders and analyses."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,12 +21,17 @@ from phylomotif.notices import log
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.opening import Study, uses_server
 
-TRAIT, EXPLAINED = "motile", "resistant"
+#: The traits that the demo gives to `modules` and to `explain`.
+MODULES_TRAIT, EXPLAIN_TRAIT = "motile", "resistant"
 
 
 @dataclass(frozen=True)
 class Demo:
-    """The results of each analysis; `paper_modules` are those of the paper's test."""
+    """The table of results from each analysis of the demo.
+
+    `paper_modules` comes from the hypergeometric test of Schmidt et al. (2011), and `modules` from
+    the default test, which corrects for descent. `routes` comes from `explain`.
+    """
 
     paper_modules: pd.DataFrame
     modules: pd.DataFrame
@@ -43,9 +48,10 @@ def demo(study: Study) -> Demo:
     """
     if study.workspace is None:
         raise PhylomotifError("The demo never uses your own server. Give Study a workspace.")
-    simulated, folder = simulate_study(), study.workspace.path / "simulated"
-    foreign = not set(simulated.tree.tips).issuperset(reads.organisms(study.db).index)
-    if foreign or (not folder.exists() and reads.holds_data(study.db)):
+    simulated = simulate_study()
+    folder = study.workspace.path / "simulated"
+    has_other_organisms = not set(simulated.tree.tips).issuperset(reads.organisms(study.db).index)
+    if has_other_organisms or (not folder.exists() and reads.holds_data(study.db)):
         raise PhylomotifError(
             f"{study.workspace.path} holds another study. Give --workspace an empty folder."
         )
@@ -57,21 +63,22 @@ def demo(study: Study) -> Demo:
     load_traits(study, folder / "traits.tsv")
     load_tree(study, folder / "tree.nwk")
     return Demo(
-        modules(study, TRAIT, Options(test="paper")),
-        modules(study, TRAIT),
+        modules(study, MODULES_TRAIT, Options(test="paper")),
+        modules(study, MODULES_TRAIT),
         pairs(study),
         triplets(study),
-        explain(study, EXPLAINED),
+        explain(study, EXPLAIN_TRAIT),
     )
 
 
 def write_files(simulated: SimulatedStudy, folder: Path) -> None:
+    """Write a simulated study into `folder`, as the files that a user would load."""
     (folder / "genes").mkdir(parents=True, exist_ok=True)
     organisms = pd.DataFrame({"organism": simulated.tree.tips})
-    names = "Simulated genome " + organisms["organism"].str[3:]
+    names = "Simulated genome " + organisms["organism"].str.removeprefix("sim")
     write_tsv(folder / "organisms.tsv", organisms.assign(name=names))
-    traits = {TRAIT: simulated.motile * 1, EXPLAINED: simulated.resistant * 1}
-    write_tsv(folder / "traits.tsv", organisms.assign(**traits))
+    traits = {MODULES_TRAIT: simulated.motile, EXPLAIN_TRAIT: simulated.resistant}
+    write_tsv(folder / "traits.tsv", organisms.join(pd.DataFrame(traits).astype(int)))
     write_tsv(folder / "families.tsv", simulated.families)
     (folder / "tree.nwk").write_text(to_newick(simulated.tree))
     for organism, families in simulated.genes.items():

@@ -1,6 +1,11 @@
-"""A small simulated study with known answers."""
+"""Simulating the small study of the demo, which has known answers planted in it.
+
+The prevalences and numbers of events here describe no real organism. Changing any of them, or the
+order of the random draws, changes the demo's results.
+"""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,18 +14,40 @@ from phylomotif.compute.arrays import Bools
 from phylomotif.data.tree import Tree
 from phylomotif.descent.simulation import evolve, random_tree
 
+#: An operon that goes with motility. Its genes also occur alone, elsewhere in the genome.
 MODULE = ("motA", "motB", "motC", "motD")
+#: An operon that only marks a clade in which motility happens to be common.
 DECOY = ("linA", "linB", "linC")
+#: Two genes that are gained and lost together.
 PAIR = ("duoA", "duoB")
-#: A second trait is due to any of these routes. The passenger rides with the first.
-ROUTES, PASSENGER = (("resA",), ("effA", "effB")), "tnpA"
-#: The last is present iff one of the first two is.
+#: The third gene is present if either of the first two is.
 TRIPLET = ("isoA", "isoB", "nextC")
+#: An organism is resistant if it has all the genes of either route.
+ROUTES = (("resA",), ("effA", "effB"))
+#: A gene that is present wherever the first route is, but has no effect.
+PASSENGER = "tnpA"
+
+#: The share of organisms in which a planted relation is broken, so that none is perfect.
+_ERROR_RATE = 0.02
+#: Each profile is the one of this many simulations whose prevalence is nearest to the target.
+_TRIES = 30
 
 
 @dataclass(frozen=True)
 class SimulatedStudy:
-    """`genes` holds each organism's families in chromosome order."""
+    """A simulated study.
+
+    Attributes
+    ----------
+    tree
+        The true tree. Its tips are the organisms.
+    motile, resistant
+        The two traits, in the order of the tips.
+    families
+        A table with each family's `id`, `gene`, `pathway`, `category` and `name`.
+    genes
+        For each organism, the family ids of its genes in their order on the chromosome.
+    """
 
     tree: Tree
     motile: Bools
@@ -29,72 +56,73 @@ class SimulatedStudy:
     genes: dict[str, list[str]]
 
 
-def simulate_study(*, organisms: int = 160, operons: int = 120, seed: int = 0) -> SimulatedStudy:
-    """Evolve operons and a trait on a random tree, and plant five things among them.
+class _Locus(NamedTuple):
+    """Adjacent genes, with their annotation and the profile of each by gene name.
 
-    The operon `MODULE` follows the trait, though its families also occur alone. `DECOY` marks one
-    clade, in which the trait happens to be common. The families of `PAIR` come and go together,
-    and `TRIPLET` follows an OR. Resistance follows `ROUTES`.
+    `category` is a letter of the COG functional categories.
     """
+
+    pathway: str
+    category: str
+    profiles: dict[str, Bools]
+
+
+def simulate_study(*, organisms: int = 160, operons: int = 120, seed: int = 0) -> SimulatedStudy:
+    """Simulate genomes on a random tree, with the planted genes and `operons` unrelated ones."""
     rng = np.random.default_rng(seed)
     tree = random_tree(tuple(f"sim{j + 1:03}" for j in range(organisms)), rng)
 
-    def evolved(prevalence: float, events: float) -> Bools:
-        """A history that ends near its prevalence."""
-        rows = evolve(tree, np.full(30, prevalence), np.full(30, events), rng)
-        return np.asarray(rows[np.abs(rows.mean(axis=1) - prevalence).argmin()])
+    def profile(prevalence: float, events: float) -> Bools:
+        """Evolve a character with about this prevalence and this many gains and losses."""
+        rows = evolve(tree, np.full(_TRIES, prevalence), np.full(_TRIES, events), rng)
+        return _nearest_in_prevalence(rows, prevalence)
 
-    def blurred(row: Bools, share: float = 0.02) -> Bools:
-        return row ^ (rng.random(organisms) < share)
+    def with_errors(row: Bools) -> Bools:
+        return row ^ (rng.random(organisms) < _ERROR_RATE)
 
-    clade = _clade_near(tree, 0.35)
-    motile = np.where(clade, evolved(0.85, 40), evolved(0.2, 40))
-    cause, duo, iso_a, iso_b = blurred(motile), evolved(0.5, 60), evolved(0.4, 70), evolved(0.4, 70)
-    planted = [
-        ("Planted module", "N", dict.fromkeys(MODULE, cause)),
-        ("Lineage marker", "S", dict.fromkeys(DECOY, clade)),
-        *(("Planted pair", "E", {gene: blurred(duo)}) for gene in PAIR),
-        *(
-            ("Planted triplet", "H", {gene: row})
-            for gene, row in zip(TRIPLET, (iso_a, iso_b, blurred(iso_a | iso_b)), strict=True)
-        ),
-    ]
+    clade = _nearest_in_prevalence(tree.clade_members(), 0.35)
+    motile = np.where(clade, profile(0.85, 40), profile(0.2, 40))
+    loci = [_Locus("Planted module", "N", dict.fromkeys(MODULE, with_errors(motile)))]
+    loci += [_Locus("Lineage marker", "S", dict.fromkeys(DECOY, clade))]
+    pair = profile(0.5, 60)
+    iso_a, iso_b = profile(0.4, 70), profile(0.4, 70)
+    loci += [_Locus("Planted pair", "E", {gene: with_errors(pair)}) for gene in PAIR]
+    triplet = zip(TRIPLET, (iso_a, iso_b, with_errors(iso_a | iso_b)), strict=True)
+    loci += [_Locus("Planted triplet", "H", {gene: row}) for gene, row in triplet]
+
     background = []
     for i in range(operons):
-        history = evolved(rng.uniform(0.2, 1.0), rng.uniform(3, 40))
-        size = rng.integers(1, 3)
-        members = {f"bg{i + 1}{x}": history & evolved(0.85, 25) for x in "AB"[:size]}
-        background.append(("Background", "R", members))
+        operon = profile(rng.uniform(0.2, 1.0), rng.uniform(3, 40))
+        names = [f"bg{i + 1}{letter}" for letter in "AB"[: rng.integers(1, 3)]]
+        background.append(_Locus("Background", "R", {n: operon & profile(0.85, 25) for n in names}))
+    loci += [_Locus("Planted module", "N", {gene: profile(0.3, 30)}) for gene in MODULE]
+    loci += background
 
-    strays = [("Planted module", "N", {gene: evolved(0.3, 30)}) for gene in MODULE]
-    lone, *parts = evolved(0.25, 50), evolved(0.55, 70), evolved(0.55, 70)
-    resistant, rider = blurred(lone | (parts[0] & parts[1])), lone | evolved(0.12, 25)
-    genes_of_routes = zip((*ROUTES[0], *ROUTES[1], PASSENGER), (lone, *parts, rider), strict=True)
-    groups = planted + strays + background
-    groups += [("Background", "V", {gene: row}) for gene, row in genes_of_routes]
-    rows = list(
-        {gene: (gene, name, kind) for name, kind, genes in groups for gene in genes}.values()
-    )
-    families = pd.DataFrame(rows, columns=["gene", "pathway", "category"])
-    families.insert(0, "id", [f"SIM{i + 1:04}" for i in range(len(rows))])
-    families["name"] = "Simulated family: " + families["pathway"].str.lower()
-    families.loc[families["pathway"] == "Background", "pathway"] = None
-    ids = dict(zip(families["gene"], families["id"], strict=True))
-    genes = {
-        tip: [
-            ids[g]
-            for i in rng.permutation(len(groups))
-            for g, row in groups[i][2].items()
-            if row[j]
-        ]
-        for j, tip in enumerate(tree.tips)
-    }
+    res_a, eff_a, eff_b = profile(0.25, 50), profile(0.55, 70), profile(0.55, 70)
+    resistant = with_errors(res_a | (eff_a & eff_b))
+    passenger = res_a | profile(0.12, 25)
+    routes = zip((*ROUTES[0], *ROUTES[1], PASSENGER), (res_a, eff_a, eff_b, passenger), strict=True)
+    loci += [_Locus("Background", "V", {gene: row}) for gene, row in routes]
+
+    families = _family_table(loci)
+    id_of = dict(zip(families["gene"], families["id"], strict=True))
+    genes = {}
+    for j, organism in enumerate(tree.tips):
+        shuffled = [loci[i].profiles for i in rng.permutation(len(loci))]
+        genes[organism] = [id_of[g] for locus in shuffled for g, row in locus.items() if row[j]]
     return SimulatedStudy(tree, motile, resistant, families, genes)
 
 
-def _clade_near(tree: Tree, share: float) -> Bools:
-    """The tips of the clade whose share of all tips is closest to `share`."""
-    below = np.eye(len(tree.parent), len(tree.tips), dtype=bool)
-    for node, parent in enumerate(tree.parent[:-1]):
-        below[parent] |= below[node]
-    return np.asarray(below[np.abs(below.mean(axis=1) - share).argmin()])
+def _nearest_in_prevalence(rows: Bools, prevalence: float) -> Bools:
+    """Return the row whose share of organisms is closest to `prevalence`."""
+    return np.asarray(rows[np.abs(rows.mean(axis=1) - prevalence).argmin()])
+
+
+def _family_table(loci: list[_Locus]) -> pd.DataFrame:
+    """Return `SimulatedStudy.families`, with one row for each gene name."""
+    rows = {gene: (gene, pathway, category) for pathway, category, genes in loci for gene in genes}
+    families = pd.DataFrame(list(rows.values()), columns=["gene", "pathway", "category"])
+    families.insert(0, "id", [f"SIM{i + 1:04}" for i in range(len(rows))])
+    families["name"] = "Simulated family: " + families["pathway"].str.lower()
+    families.loc[families["pathway"] == "Background", "pathway"] = None
+    return families
