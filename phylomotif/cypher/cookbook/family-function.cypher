@@ -1,39 +1,52 @@
-// A family's likely function: the pathways, GO processes or categories of its significant
-// partners in pairs, replacements, rules and modules, and of its neighbours. Its own is not used.
+// The likely function of a family, by guilt by association: the pathways, GO processes or
+// categories of its neighbours and of its significant partners in pairs, replacements, triplets and
+// modules. Its own annotation is not used. Each piece of evidence weighs from 0 to 1. Partners with
+// the same function largely repeat each other, so each counts half as much as the one before.
 // $family: a family id or gene name
 // $by = "pathway": pathway, process or category
-// $level = 0.05: the highest adjusted p or q that counts
-// $limit = 5: the most rows
-MATCH (f:Family) WHERE f.id = $family OR toLower(f.gene) = toLower($family)
-// Each piece of evidence weighs from 0 to 1.
-CALL (f) {
-  MATCH (f)-[c:COEVOLVES|REPLACES]-(g) WHERE c.q_value <= $level AND coalesce(c.sign, 1) > 0
-  RETURN g, CASE type(c) WHEN 'REPLACES' THEN 'replacement' ELSE 'pair' END AS kind,
-         c.score ^ 4 / (c.score ^ 4 + 8 ^ 4) AS weight
+// $level = 0.05: the significance level, for an adjusted p or a q
+// $limit = 5: the maximum number of rows
+MATCH (family:Family) WHERE family.id = $family OR toLower(family.gene) = toLower($family)
+// Gather the partners, with a weight for each kind of evidence. No fit of the constants is on
+// record, so take them as judgements. docs/validation/accuracy.md gives the accuracy that results.
+CALL (family) {
+  // A pair weighs a half at a score of 8, and approaches 1 above that. Families that avoid each
+  // other (a negative sign) do not count.
+  MATCH (family)-[pair:COEVOLVES|REPLACES]-(partner)
+  WHERE pair.q_value <= $level AND coalesce(pair.sign, 1) > 0
+  RETURN partner, CASE type(pair) WHEN 'REPLACES' THEN 'replacement' ELSE 'pair' END AS kind,
+         pair.score ^ 4 / (pair.score ^ 4 + 8 ^ 4) AS weight
   UNION
-  MATCH (f)<-[:INPUT|OUTPUT]-(t:Triplet)-[:INPUT|OUTPUT]->(g) WHERE t.q_value <= $level
-  RETURN g, 'rule' AS kind, t.support / 2 AS weight
+  MATCH (family)<-[:INPUT|OUTPUT]-(triplet:Triplet)-[:INPUT|OUTPUT]->(partner)
+  WHERE triplet.q_value <= $level
+  RETURN partner, 'rule' AS kind, triplet.support / 2 AS weight
   UNION
-  MATCH (f)<-[:CONTAINS]-(m:Module)-[:CONTAINS]->(g) WHERE m.p_adjusted <= $level
-  RETURN g, 'module' AS kind, 0.1 AS weight
+  MATCH (family)<-[:CONTAINS]-(module:Module)-[:CONTAINS]->(partner)
+  WHERE module.p_adjusted <= $level
+  RETURN partner, 'module' AS kind, 0.1 AS weight
   UNION
-  MATCH (f)<-[:IN_FAMILY]-(p)
-  WITH collect(p) AS proteins
-  UNWIND proteins AS p
-  MATCH (p)-[:ASSOCIATED]-()-[:IN_FAMILY]->(g)
-  WITH g, count(DISTINCT p) AS linked, size(proteins) AS total WHERE linked > 2
-  RETURN g, 'neighbour' AS kind, toFloat(linked) / (total + 2) AS weight
+  // A neighbour weighs the share of the family's proteins that are linked to it, of which there
+  // must be three. Adding 2 to the total lowers the weight for a family with few proteins.
+  MATCH (family)<-[:IN_FAMILY]-(protein)
+  WITH collect(protein) AS proteins
+  UNWIND proteins AS protein
+  MATCH (protein)-[:ASSOCIATED]-()-[:IN_FAMILY]->(partner)
+  WITH partner, count(DISTINCT protein) AS linked, size(proteins) AS total WHERE linked > 2
+  RETURN partner, 'neighbour' AS kind, toFloat(linked) / (total + 2) AS weight
 }
-WITH f, g, kind, max(weight) AS weight WHERE g <> f AND weight >= 0.02
-WITH f, g, sum(weight) AS weight, collect(kind) AS kinds ORDER BY weight DESC, g.id
-UNWIND CASE $by WHEN 'process' THEN COLLECT { MATCH (g)-[:IN_PROCESS]->(p) RETURN DISTINCT p.name }
-                WHEN 'category' THEN [g.category] ELSE [g.pathway] END AS function
-WITH f, function, collect(weight) AS weights,
-     collect(coalesce(g.gene, g.id) + ' (' + reduce(t = kinds[0], k IN kinds[1..] | t + ', ' + k)
-             + ')') AS evidence
+// A partner's weight is the sum, over the kinds, of its best evidence that is not negligible.
+WITH family, partner, kind, max(weight) AS weight WHERE partner <> family AND weight >= 0.02
+WITH family, partner, sum(weight) AS weight, collect(kind) AS kinds ORDER BY weight DESC, partner.id
+UNWIND CASE $by
+  WHEN 'process' THEN COLLECT { MATCH (partner)-[:IN_PROCESS]->(go) RETURN DISTINCT go.name }
+  WHEN 'category' THEN [partner.category] ELSE [partner.pathway] END AS function
+WITH family, function, collect(weight) AS weights,
+     collect(coalesce(partner.gene, partner.id) + ' ('
+             + reduce(text = kinds[0], next IN kinds[1..] | text + ', ' + next) + ')') AS evidence
 WHERE function <> ''
-// The partners of one pathway repeat each other, so each counts half as much as the one before.
-RETURN f.id AS family, function, size(weights) AS partners,
-       round(reduce(s = 0.0, i IN range(0, size(weights) - 1) | s + weights[i] / 2 ^ i), 3) AS score,
+// A function's score is w0 + w1 / 2 + w2 / 4 + ..., over its partners' weights from the highest.
+RETURN family.id AS family, function, size(weights) AS partners,
+       round(reduce(total = 0.0, i IN range(0, size(weights) - 1) | total + weights[i] / 2 ^ i), 3)
+         AS score,
        evidence
 ORDER BY score DESC, function LIMIT $limit

@@ -1,8 +1,9 @@
-// A family's proteins, with their places.
+// The proteins of a family, with the contig and position of each.
 // $family: a family id or gene name
 // $organism = null: an organism id or name; all by default
-MATCH (f:Family) WHERE f.id = $family OR toLower(f.gene) = toLower($family)
-MATCH (f)<-[:IN_FAMILY]-(p)-[:IN_ORGANISM]->(o) WHERE coalesce($organism, o.id) IN [o.id, o.name]
-RETURN f.id AS family, o.id AS organism, p.id AS protein, p.contig AS contig,
-       p.position AS position, p.product AS product
+MATCH (family:Family) WHERE family.id = $family OR toLower(family.gene) = toLower($family)
+MATCH (family)<-[:IN_FAMILY]-(protein)-[:IN_ORGANISM]->(organism)
+WHERE coalesce($organism, organism.id) IN [organism.id, organism.name]
+RETURN family.id AS family, organism.id AS organism, protein.id AS protein,
+       protein.contig AS contig, protein.position AS position, protein.product AS product
 ORDER BY family, organism, contig, position

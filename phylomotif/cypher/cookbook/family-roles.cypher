@@ -2,12 +2,15 @@
 // tree test are not counted.
 // $family: a family id or gene name
 // $run = null: a triplets run; the latest by default
-// $level = 0.05: the highest q that counts
+// $level = 0.05: the significance level, for q
 MATCH (run:Run {kind: 'triplets'}) WHERE run.id = coalesce($run, run.id)
 WITH run ORDER BY run.number DESC LIMIT 1
-MATCH (f:Family) WHERE f.id = $family OR toLower(f.gene) = toLower($family)
-MATCH (run)-[:FOUND]->(t:Triplet)-[role:INPUT|OUTPUT]->(f) WHERE coalesce(t.q_value, 0) <= $level
-WITH * ORDER BY t.rank
-RETURN f.id AS family, toLower(type(role)) AS role, t.type AS type, count(t) AS triplets,
-       collect(t.rule)[0] AS best_rule, min(t.q_value) AS q_value, run.id AS run
+MATCH (family:Family) WHERE family.id = $family OR toLower(family.gene) = toLower($family)
+// A run without the tree test has no q, and all of its results count.
+MATCH (run)-[:FOUND]->(triplet:Triplet)-[role:INPUT|OUTPUT]->(family)
+WHERE coalesce(triplet.q_value, 0) <= $level
+WITH * ORDER BY triplet.rank
+RETURN family.id AS family, toLower(type(role)) AS role, triplet.type AS type,
+       count(triplet) AS triplets, collect(triplet.rule)[0] AS best_rule,
+       min(triplet.q_value) AS q_value, run.id AS run
 ORDER BY family, role, type

@@ -1,36 +1,43 @@
-// What is known about one family: its significant results of every kind, by run.
+// The significant results of every kind that involve one family, by run.
 // $family: a family id or gene name
 // $trait = null: the trait, or trait=class, whose results to show; all by default
-// $level = 0.05: the highest adjusted p or q that counts
-// $limit = 5: the most rows of each kind for each run
-MATCH (f:Family) WHERE f.id = $family OR toLower(f.gene) = toLower($family)
-CALL (f) {
+// $level = 0.05: the significance level, for an adjusted p or a q
+// $limit = 5: the maximum number of rows of each kind for each run
+MATCH (family:Family) WHERE family.id = $family OR toLower(family.gene) = toLower($family)
+// Each branch gives one kind of row. The first describes the family itself.
+CALL (family) {
   RETURN 'family' AS kind, null AS run, {} AS result,
-         coalesce(f.name, f.id) + ', in ' + COUNT { (f)-[:PRESENT_IN]->() } + ' organisms' AS detail
+         coalesce(family.name, family.id) + ', in ' + COUNT { (family)-[:PRESENT_IN]->() }
+         + ' organisms' AS detail
   UNION
-  MATCH (r:Run)-[:FOUND]->(n:Route|System|Module)-[own:CONTAINS]->(f) WHERE n.p_adjusted <= $level
-    AND coalesce($trait, r.trait) IN [r.trait, r.trait + '=' + r.class]
-  RETURN toLower(labels(n)[0]) AS kind, r.id AS run, n {.rank, .p_adjusted} AS result,
-         reduce(text = r.trait + coalesce('=' + r.class, '')
-                       + CASE WHEN n.direction = 'absent' OR own.absent THEN ', when absent:' ELSE ':' END,
-                g IN [(n)-[:CONTAINS]->(x) | coalesce(x.gene, x.id)] |
-                text + ' ' + g) AS detail
+  MATCH (source:Run)-[:FOUND]->(node:Route|System|Module)-[membership:CONTAINS]->(family)
+  WHERE node.p_adjusted <= $level
+    AND coalesce($trait, source.trait) IN [source.trait, source.trait + '=' + source.class]
+  RETURN toLower(labels(node)[0]) AS kind, source.id AS run, node {.rank, .p_adjusted} AS result,
+         reduce(text = source.trait + coalesce('=' + source.class, '')
+                       + CASE WHEN node.direction = 'absent' OR membership.absent
+                              THEN ', when absent:' ELSE ':' END,
+                gene IN [(node)-[:CONTAINS]->(member) | coalesce(member.gene, member.id)] |
+                text + ' ' + gene) AS detail
   UNION
-  MATCH (f)-[c:COEVOLVES]-(other) WHERE c.q_value <= $level
-  RETURN 'pair' AS kind, c.run AS run, c {.rank, .q_value, .sign} AS result,
-         CASE WHEN c.sign < 0 THEN 'avoids ' ELSE 'goes with ' END
+  MATCH (family)-[pair:COEVOLVES]-(other) WHERE pair.q_value <= $level
+  RETURN 'pair' AS kind, pair.run AS run, pair {.rank, .q_value, .sign} AS result,
+         CASE WHEN pair.sign < 0 THEN 'avoids ' ELSE 'goes with ' END
          + coalesce(other.gene, other.id) AS detail
   UNION
-  MATCH (f)-[c:REPLACES]-(other) WHERE c.q_value <= $level
-  RETURN 'replacement' AS kind, c.run AS run, c {.rank, .q_value} AS result,
+  MATCH (family)-[pair:REPLACES]-(other) WHERE pair.q_value <= $level
+  RETURN 'replacement' AS kind, pair.run AS run, pair {.rank, .q_value} AS result,
          'stands in for ' + coalesce(other.gene, other.id) AS detail
   UNION
-  MATCH (r:Run)-[:FOUND]->(t:Triplet)-[:INPUT|OUTPUT]->(f) WHERE t.q_value <= $level
-  RETURN 'triplet' AS kind, r.id AS run, t {.rank, .q_value} AS result, t.rule AS detail
+  MATCH (source:Run)-[:FOUND]->(triplet:Triplet)-[:INPUT|OUTPUT]->(family)
+  WHERE triplet.q_value <= $level
+  RETURN 'triplet' AS kind, source.id AS run, triplet {.rank, .q_value} AS result,
+         triplet.rule AS detail
 }
-WITH f, kind, run, result, detail ORDER BY result.rank
-WITH f, kind, run, count(*) AS total, collect(result {.*, detail: detail})[..$limit] AS best
+// Keep the best rows of each kind and run. `total` is their number before that limit.
+WITH family, kind, run, result, detail ORDER BY result.rank
+WITH family, kind, run, count(*) AS total, collect(result {.*, detail: detail})[..$limit] AS best
 UNWIND best AS row
-RETURN f.id AS family, kind, run, row.rank AS rank, row.p_adjusted AS p_adjusted,
+RETURN family.id AS family, kind, run, row.rank AS rank, row.p_adjusted AS p_adjusted,
        row.q_value AS q_value, row.sign AS sign, row.detail AS detail, total
 ORDER BY family, kind, run, rank

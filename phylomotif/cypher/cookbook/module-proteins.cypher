@@ -6,10 +6,10 @@
 MATCH (run:Run {kind: 'modules'}) WHERE run.id = coalesce($run, run.id)
   AND coalesce($trait, run.trait) IN [run.trait, run.trait + '=' + run.class]
 WITH run ORDER BY run.number DESC LIMIT 1
-MATCH (o:Organism) WHERE $organism IN [o.id, o.name]
-MATCH (run)-[:FOUND]->(m:Module {rank: $rank})
-MATCH (m)-[:CONTAINS]->(f)<-[member:IN_FAMILY]-(p)-[:IN_ORGANISM]->(o)
-OPTIONAL MATCH (p)-[edge:ASSOCIATED]->(q)
-WHERE edge.network = run.network AND EXISTS { (q)-[:IN_FAMILY]->()<-[:CONTAINS]-(m) }
-RETURN f AS family, member, p AS protein, edge, q AS partner, run.id AS run,
+MATCH (organism:Organism) WHERE $organism IN [organism.id, organism.name]
+MATCH (run)-[:FOUND]->(module:Module {rank: $rank})
+MATCH (module)-[:CONTAINS]->(family)<-[member:IN_FAMILY]-(protein)-[:IN_ORGANISM]->(organism)
+OPTIONAL MATCH (protein)-[edge:ASSOCIATED]->(partner)
+WHERE edge.network = run.network AND EXISTS { (partner)-[:IN_FAMILY]->()<-[:CONTAINS]-(module) }
+RETURN family, member, protein, edge, partner, run.id AS run,
        run.trait + coalesce('=' + run.class, '') AS trait

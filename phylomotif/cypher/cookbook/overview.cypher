@@ -1,4 +1,4 @@
-// What the study holds.
+// The number of organisms, families, proteins, edges, traits, trees and runs in the study.
 UNWIND [
   ['organisms', COUNT { (:Organism) }],
   ['families', COUNT { (:Family) }],

@@ -5,7 +5,8 @@
 MATCH (run:Run {kind: 'explain'}) WHERE run.id = coalesce($run, run.id)
   AND coalesce($trait, run.trait) IN [run.trait, run.trait + '=' + run.class]
 WITH run ORDER BY run.number DESC LIMIT 1
-MATCH (run)-[:FOUND]->(r:Route {rank: $rank})-[:CONSERVED_IN]->(o)
-RETURN o.id AS organism, o.name AS name, EXISTS { (r)-[:EXPLAINS]->(o) } AS has_trait, run.id AS run,
+MATCH (run)-[:FOUND]->(route:Route {rank: $rank})-[:CONSERVED_IN]->(organism)
+RETURN organism.id AS organism, organism.name AS name,
+       EXISTS { (route)-[:EXPLAINS]->(organism) } AS has_trait, run.id AS run,
        run.trait + coalesce('=' + run.class, '') AS trait
 ORDER BY has_trait, organism

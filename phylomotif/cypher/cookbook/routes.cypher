@@ -1,13 +1,15 @@
-// The routes to a trait, from its latest run of `explain`.
+// The routes to a trait from its latest run of `explain`, or from that of each of its classes.
 // $trait = null: the trait, or trait=class; any by default
 MATCH (run:Run {kind: 'explain'})
 WHERE coalesce($trait, run.trait) IN [run.trait, run.trait + '=' + run.class]
 WITH run ORDER BY run.number DESC
+// Take the trait of the latest run, and then the latest run for each class of that trait.
 WITH collect(run) AS runs
-UNWIND [r IN runs WHERE r.trait = runs[0].trait] AS run
+UNWIND [other IN runs WHERE other.trait = runs[0].trait] AS run
 WITH run.class AS class, collect(run)[0] AS run
-MATCH (run)-[:FOUND]->(r:Route)
-RETURN run.id AS run, run.trait AS trait, class, r.rank AS route, r.genes AS genes,
-       r.positives AS positives, r.negatives AS negatives, r.new_positives AS new_positives,
-       r.p_adjusted AS p_adjusted, r.equivalents AS equivalents, r.passengers AS passengers
+MATCH (run)-[:FOUND]->(route:Route)
+RETURN run.id AS run, run.trait AS trait, class, route.rank AS route, route.genes AS genes,
+       route.positives AS positives, route.negatives AS negatives,
+       route.new_positives AS new_positives, route.p_adjusted AS p_adjusted,
+       route.equivalents AS equivalents, route.passengers AS passengers
 ORDER BY class, route

@@ -1,4 +1,4 @@
-// The organisms that carry a system, with the trait value that the run saw.
+// The organisms that carry a system, with the trait value that each had when the run was made.
 // $trait = null: the trait, or trait=class; any by default
 // $run = null: a modules run with the tree test; the latest by default
 // $rank = 1: the rank of the system in that run
@@ -6,7 +6,9 @@ MATCH (run:Run {kind: 'modules'})
 WHERE run.id = coalesce($run, run.id) AND run.parameters CONTAINS '"test": "tree"'
   AND coalesce($trait, run.trait) IN [run.trait, run.trait + '=' + run.class]
 WITH run ORDER BY run.number DESC LIMIT 1
-MATCH (run)-[:FOUND]->(:System {rank: $rank})-[:CONSERVED_IN]->(o)<-[used:USED]-(run)
-RETURN o.id AS organism, o.name AS name, coalesce(used.positive, used.value) AS has_trait,
-       run.id AS run, run.trait + coalesce('=' + run.class, '') AS trait
+MATCH (run)-[:FOUND]->(:System {rank: $rank})-[:CONSERVED_IN]->(organism)<-[used:USED]-(run)
+// For a numeric trait, `positive` says whether the run counted the organism as having it.
+RETURN organism.id AS organism, organism.name AS name,
+       coalesce(used.positive, used.value) AS has_trait, run.id AS run,
+       run.trait + coalesce('=' + run.class, '') AS trait
 ORDER BY has_trait DESC, organism

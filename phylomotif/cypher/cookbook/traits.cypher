@@ -1,7 +1,8 @@
-// Each trait, with its positive and negative organisms if it is yes or no, and all that have a value.
-MATCH (t:Trait)
-RETURN t.name AS trait,
-       COUNT { (t)<-[:HAS_TRAIT {value: true}]-() } AS positives,
-       COUNT { (t)<-[:HAS_TRAIT {value: false}]-() } AS negatives,
-       t.kind AS kind, COUNT { (t)<-[:HAS_TRAIT]-() } AS organisms
+// Each trait with its kind and the number of organisms that have a value. For a yes-or-no trait,
+// the numbers of positive and negative organisms are given too.
+MATCH (trait:Trait)
+RETURN trait.name AS trait,
+       COUNT { (trait)<-[:HAS_TRAIT {value: true}]-() } AS positives,
+       COUNT { (trait)<-[:HAS_TRAIT {value: false}]-() } AS negatives,
+       trait.kind AS kind, COUNT { (trait)<-[:HAS_TRAIT]-() } AS organisms
 ORDER BY trait
