@@ -1,10 +1,13 @@
-"""Managing a workspace's own Neo4j."""
+"""The functions behind `phylomotif db`: stopping, backing up, restoring and repairing a study.
+
+Those that stop the server work only on a workspace's own Neo4j, never on the user's server.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from phylomotif.api.common.browser_links import browser_link_to, check_rank, ports
-from phylomotif.cypher import checks, loads, reads, runs
+from phylomotif.cypher import checks, loads, reads, results, runs
 from phylomotif.cypher.cookbook import recipes
 from phylomotif.errors import PhylomotifError, some
 from phylomotif.files import check_writable, is_stream
@@ -13,73 +16,88 @@ from phylomotif.study.opening import Study
 
 
 def stop_server(study: Study) -> bool:
-    """Stop the server once no load or analysis is running, and tell whether it ran."""
+    """Stop the server once no load or analysis is running, and return whether it was running."""
     workspace = study.own_workspace
     workspace.require()
-    with lifecycle.idle(workspace) as failed:
-        stopped = lifecycle.stop(workspace, kill=failed)
+    with lifecycle.exclusive_access(workspace) as has_failed:
+        was_running = lifecycle.stop(workspace, kill=has_failed)
     study.close()
-    return stopped
+    return was_running
 
 
 def server_status(study: Study) -> dict[str, str]:
-    """Where the study is, and how to reach it. This starts nothing."""
+    """Return where the study is and how to reach it, for `db status`. No server is started."""
     if study.workspace is None:
         return {"server": "your own", "bolt": study.db.uri, "database": study.db.name}
     study.workspace.require()
-    status = {"workspace": str(study.workspace.path), "server": "stopped"}
-    if live := lifecycle.running(study.workspace):
-        status |= {
-            "server": f"running, pid {live.pid}",
-            "bolt": live.uri,
-            "browser": browser.address(live.http, live.bolt),
-            "tunnel": f"ssh -L {live.http}:localhost:{live.http} "
-            f"-L {live.bolt}:localhost:{live.bolt} {live.host}",
-            "user": "neo4j",
-            "password": f"in {study.workspace.password_file}",
-        }
-    return status
+    server = lifecycle.running(study.workspace)
+    if server is None:
+        return {"workspace": str(study.workspace.path), "server": "stopped"}
+    forwards = " ".join(f"-L {port}:localhost:{port}" for port in (server.http, server.bolt))
+    return {
+        "workspace": str(study.workspace.path),
+        "server": f"running, pid {server.pid}",
+        "bolt": server.uri,
+        "browser": browser.address(server.http, server.bolt),
+        "tunnel": f"ssh {forwards} {server.host}",
+        "user": "neo4j",
+        "password": f"in {study.workspace.password_file}",
+    }
 
 
 def browser_link(
     study: Study, run: str | None = None, rank: int | None = None, *, system: bool = False
 ) -> str:
-    """Browser's address; with `run`, for its result of this `rank`, or else for its ten best.
+    """Return a link that opens the study in Neo4j Browser, starting the server if need be.
 
-    The ten best of a run that has systems are systems. With `system`, so is that of `rank`.
+    Parameters
+    ----------
+    run
+        The id of a run whose ten best results the link draws. After the tree test, these are its
+        systems if it has any.
+    rank
+        Draw only the result of this rank. In a run of `modules`, that is a module.
+    system
+        Take `rank` as the rank of a system.
     """
     if run is None:
         return browser.address(*ports(study))
-    found = runs.find(study.db, run)
-    has_systems = found.has_significance and found.kind == "modules" and found.stored
-    label = "System" if system or (has_systems and rank is None) else ""
+    record = runs.find(study.db, run)
+    if rank is None and record.has_significance and record.stored:
+        system = system or not results.nodes(study.db, record.id, "System").empty
+    label = "System" if system else ""  # An empty label stands for the analysis's own.
     if system or rank is not None:
-        check_rank(study, found, label, 1 if rank is None else rank)
-    return browser_link_to(study, found, rank, label)
+        check_rank(study, record, label, 1 if rank is None else rank)
+    return browser_link_to(study, record, rank, label)
 
 
 def keep_unfinished_loads(study: Study) -> int:
-    """Accept what interrupted loads committed, and return how many there were."""
+    """Accept what interrupted loads committed, and return how many such loads there were."""
     return loads.keep_unfinished(study.db)
 
 
 def backup_study(study: Study, file: Path | str, *, replace: bool = False) -> None:
-    """Write the whole study to one file. The server pauses meanwhile."""
-    workspace, file = study.own_workspace, Path(file)
+    """Write the whole study to one file, which must be new unless `replace` is true.
+
+    The server is stopped meanwhile, and is started again if it was running.
+    """
+    workspace = study.own_workspace
+    file = Path(file)
     check_writable(file)
     if file.exists() and not replace and not is_stream(file):
         raise PhylomotifError(f"{file} exists. Choose another name, or add --replace.")
     was_running = workspace.exists() and lifecycle.running(workspace)
-    study.db.ping()  # starting it recovers a store that was not shut down cleanly
+    # Connecting starts the server, which recovers a database that was not shut down cleanly.
+    study.db.ping()
     study.close()
-    with lifecycle.idle(workspace):
+    with lifecycle.exclusive_access(workspace):
         backup.dump(workspace, file)
         if was_running:
             lifecycle.start(workspace)
 
 
 def restore_study(study: Study, file: Path | str, *, replace: bool = False) -> None:
-    """Fill a new or empty workspace from a backup; one that holds data needs `replace`."""
+    """Fill a new or empty workspace from a backup. Overwriting a study needs `replace`."""
     workspace = study.own_workspace
     backup.check(Path(file))
     if workspace.exists() and not replace and reads.holds_data(study.db):
@@ -88,18 +106,30 @@ def restore_study(study: Study, file: Path | str, *, replace: bool = False) -> N
         )
     study.close()
     workspace.create()
-    with lifecycle.idle(workspace):
+    with lifecycle.exclusive_access(workspace):
         backup.restore(workspace, Path(file))
 
 
 @dataclass(frozen=True)
 class Repair:
-    """The copy of the `logs`, what was `lost`, the `faults` that remain, and what is `held`."""
+    """The outcome of `repair_study`.
+
+    Attributes
+    ----------
+    logs
+        The folder with a copy of the transaction logs from before the repair.
+    lost
+        A message for each loss: an unreadable end of the log, or a load that did not finish.
+    problems
+        A message for each check of the store or the graph that still fails.
+    counts
+        What the study now holds, such as the number of "organisms" and of "runs".
+    """
 
     logs: Path
     lost: list[str]
-    faults: list[str]
-    held: dict[str, int]
+    problems: list[str]
+    counts: dict[str, int]
 
 
 def repair_study(study: Study) -> Repair:
@@ -107,25 +137,27 @@ def repair_study(study: Study) -> Repair:
     workspace = study.own_workspace
     workspace.require()
     study.close()
-    with lifecycle.idle(workspace):
+    with lifecycle.exclusive_access(workspace):
         recovery = repair.recover(workspace)
     try:
-        db, lost = study.db, []
+        db = study.db
     except PhylomotifError as error:
         raise PhylomotifError(
             f"The database could not be recovered; {workspace.home / 'logs/debug.log'} says why. "
-            f"Its logs are kept in {recovery.logs}. Restore a backup, or load the study anew."
+            f"Its logs are kept in {recovery.saved_logs}. Restore a backup, or load the study anew."
         ) from error
-    if recovery.discarded:
+    lost = []
+    if recovery.discarded_bytes:
         lost.append(
-            f"The last {recovery.discarded:,} bytes of the transaction log could not be read. "
-            "After a full disk or a power cut, they are a write that was never confirmed."
+            f"The last {recovery.discarded_bytes:,} bytes of the transaction log could not be "
+            "read. After a full disk or a power cut, they are a write that was never confirmed."
         )
-    for kind, pending in loads.unfinished(db):
-        missing = sorted(set(pending) - reads.profiled(db))
+    for kind, organisms in loads.unfinished(db):
+        missing = sorted(set(organisms) - reads.profiled(db))
         lost.append(
-            f"A load of {kind} for {len(pending):,} organisms did not finish. Without genes: "
+            f"A load of {kind} for {len(organisms):,} organisms did not finish. Without genes: "
             f"{some(missing)}. Repeat that load, or run `phylomotif load keep`."
         )
-    held = dict(map(tuple, db.read(recipes()["overview"].text)))
-    return Repair(recovery.logs, lost, [*filter(None, [recovery.damage]), *checks.faults(db)], held)
+    counts = dict(map(tuple, db.read(recipes()["overview"].text)))
+    problems = recovery.store_problems + checks.find_problems(db)
+    return Repair(recovery.saved_logs, lost, problems, counts)

@@ -1,4 +1,8 @@
-"""Running Cypher and the cookbook's named queries."""
+"""Running a user's Cypher, or a named query of the cookbook.
+
+Cypher answers a misspelt name with no rows. So the parameters of a named query are checked against
+the study first, and a mistake becomes an error that says what to give.
+"""
 
 import re
 from collections.abc import Mapping
@@ -11,6 +15,7 @@ from neo4j import graph
 from phylomotif.api.common.browser_links import check_rank
 from phylomotif.arguments import optional_text
 from phylomotif.cypher import checks, reads, runs
+from phylomotif.cypher.connection import Database
 from phylomotif.cypher.cookbook import Recipe, recipes
 from phylomotif.cypher.runs import Run
 from phylomotif.errors import PhylomotifError, some
@@ -22,40 +27,45 @@ from phylomotif.values import number
 if TYPE_CHECKING:
     import py2neo
 
-_RANKED = re.compile(r":(\w+) \{rank: \$rank\}")
-_RUN_KIND = re.compile(r"run:Run \{kind: '(\w+)'")
-_JOINS_DATA = re.compile("PRESENT_IN|IN_FAMILY")
+#: An error lists up to so many traits to choose from, which fill a few lines of a terminal.
+_MAX_TRAITS_LISTED = 20
 
 
 def cookbook() -> pd.DataFrame:
-    """The named queries, with their parameters; optional ones are in brackets."""
-    rows = [
-        (r.name, " ".join(f"[{p}]" if p in r.defaults else p for p in r.meanings), r.description)
-        for r in recipes().values()
-    ]
+    """List the named queries, with their parameters and descriptions.
+
+    Optional parameters are in square brackets.
+    """
+    rows = []
+    for recipe in recipes().values():
+        parameters = (f"[{name}]" if name in recipe.defaults else name for name in recipe.meanings)
+        rows.append((recipe.name, " ".join(parameters), recipe.description))
     return pd.DataFrame(rows, columns=["name", "parameters", "description"])
 
 
 def query(
     study: Study, cypher: str, parameters: Mapping[str, Any] | None = None, *, write: bool = False
 ) -> pd.DataFrame:
-    """Run Cypher text, a cookbook name or a .cypher file. It is read-only unless `write`.
+    """Run a query, and return its records as a table. It is read-only unless `write` is true.
 
-    Nodes and relationships come back as maps of their properties, with `_label` or `_type`,
-    and a path as the list of those along it. Values keep their types, with None for null.
+    `cypher` is Cypher text, the name of a query in the cookbook, or the path of a .cypher file.
+
+    A node is returned as a dictionary of its properties and its `_label`, and a relationship
+    likewise with its `_type`. A path is the list of the nodes and relationships along it. Numbers,
+    text and booleans keep their types, null is None, and other values such as dates become text.
     """
-    text, values = _prepare(study, cypher, parameters or {})
+    text, values = _resolve_query(study, cypher, parameters or {})
     if write:
+        # The size of the write is unknown, so this only checks that the disk is not nearly full.
         study.db.check_room("A write", 0)
     with study.db.result(text, values, write=write) as result:
-        rows = [[_plain(value) for value in record.values()] for record in result]
-        columns, counters = list(result.keys()), result.consume().counters
+        rows = [_to_python(record.values()) for record in result]
+        table = pd.DataFrame(rows, columns=list(result.keys()), dtype=object)
+        counters = result.consume().counters
     if counters.contains_updates:
-        changes = {k: n for k, n in vars(counters).items() if not k.startswith("_")}
-        log.info(
-            "Changed: %s.", ", ".join(f"{n} {k.replace('_', ' ')}" for k, n in changes.items())
-        )
-    table = pd.DataFrame(rows, columns=columns, dtype=object)
+        counts = [f"{count} {name}" for name, count in vars(counters).items() if name[0] != "_"]
+        log.info("Changed: %s.", ", ".join(counts).replace("_", " "))
+    # A column of mixed types stays as it is, so that a null does not turn integers into floats.
     for name, column in table.items():
         if len(set(map(type, column))) == 1:
             table[name] = column.infer_objects()
@@ -65,121 +75,88 @@ def query(
 def subgraph(
     study: Study, cypher: str, parameters: Mapping[str, Any] | None = None
 ) -> "py2neo.Subgraph | None":
-    """The nodes and relationships that a read-only query returns, or None if there are none."""
+    """Run a read-only query as `query` does, and return its nodes and relationships for py2neo.
+
+    The result is None if the query returns no node or relationship.
+    """
     try:
         import py2neo
     except ImportError as error:
         raise PhylomotifError("Install phylomotif with its `py2neo` extra.") from error
-    text, values = _prepare(study, cypher, parameters or {})
-    with study.db.result(text, values, write=False) as result:
-        found = result.graph()
-    # A relationship comes without the labels and properties of ends that were not returned.
-    ends = reads.nodes_by_element_id(
-        study.db, [node.element_id for node in found.nodes if not node.labels]
-    )
-    nodes = {node.element_id: py2neo.Node(*node.labels, **node) for node in (*found.nodes, *ends)}
-    edges = [
-        py2neo.Relationship(nodes[start.element_id], edge.type, nodes[end.element_id], **edge)
-        for edge in found.relationships
-        if (start := edge.start_node) is not None and (end := edge.end_node) is not None
-    ]
+    with study.db.result(*_resolve_query(study, cypher, parameters or {}), write=False) as result:
+        answer = result.graph()
+    # A node that occurs only as the end of a relationship comes without labels and properties.
+    bare_ends = [node.element_id for node in answer.nodes if not node.labels]
+    all_nodes = [*answer.nodes, *reads.nodes_by_element_id(study.db, bare_ends)]
+    nodes = {node.element_id: py2neo.Node(*node.labels, **node) for node in all_nodes}
+    edges = []
+    for edge in answer.relationships:
+        start, end = (nodes[node.element_id] for node in edge.nodes if node is not None)
+        edges.append(py2neo.Relationship(start, edge.type, end, **edge))
     return py2neo.Subgraph(nodes.values(), edges) if nodes else None
 
 
-def _plain(value: Any) -> Any:
+def _to_python(value: Any) -> Any:
+    """Convert a value of the driver to Python's own types, as `query` describes."""
     if isinstance(value, graph.Node):
-        return {"_label": ":".join(sorted(value.labels)), **_plain(dict(value))}
+        return {"_label": ":".join(sorted(value.labels)), **_to_python(dict(value))}
     if isinstance(value, graph.Relationship):
-        return {"_type": value.type, **_plain(dict(value))}
+        return {"_type": value.type, **_to_python(dict(value))}
     if isinstance(value, graph.Path):
         steps = zip(value.relationships, value.nodes[1:], strict=True)
-        return _plain([value.start_node, *(item for step in steps for item in step)])
+        return _to_python([value.start_node, *(item for step in steps for item in step)])
     if isinstance(value, list):
-        return [_plain(item) for item in value]
+        return [_to_python(item) for item in value]
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: _to_python(item) for key, item in value.items()}
     return value if isinstance(value, str | int | float | None) else str(value)
 
 
-def _prepare(study: Study, cypher: str, given: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+def _resolve_query(
+    study: Study, cypher: str, parameters: Mapping[str, Any]
+) -> tuple[str, Mapping[str, Any]]:
+    """Return the text to run and its parameters, for Cypher, a file's path or a cookbook name."""
+    # Cypher text can end like a file's name too, as in "RETURN node.cypher".
     if cypher.endswith(".cypher") and not re.search(r"(?i)\breturn\s", cypher):
-        return Path(cypher).read_text("utf-8-sig", "replace"), dict(given)
+        return Path(cypher).read_text("utf-8-sig", "replace"), parameters
     if not re.fullmatch(r"[\w-]*", cypher):
-        return cypher, dict(given)
-    if (recipe := recipes().get(cypher)) is None:
+        return cypher, parameters
+    recipe = recipes().get(cypher)
+    if recipe is None:
         raise PhylomotifError(f"No query is named {cypher!r}. `phylomotif query` lists them.")
-    values = _values(recipe, given)
-    _check_names(study, values)
+    return recipe.text, _checked_parameters(study, recipe, parameters)
+
+
+def _checked_parameters(study: Study, recipe: Recipe, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return all parameters of a named query, checked against the study and with its run chosen.
+
+    Which checks apply is read from the query's text, so a new query needs no code here.
+    """
+    values = _parse_parameters(recipe, given)
+    _check_names_exist(study.db, values)
     trait = values.get("trait")
-    if "HAS_TRAIT" in recipe.text:
+    if "HAS_TRAIT" in recipe.text:  # The query reads the trait's values, and not a run's results.
         if trait is not None:
-            _check_binary(study, recipe, trait)
+            _check_trait_is_binary(study.db, recipe, trait)
         checks.check_trait_values(study.db, trait)
     elif trait is not None:
-        _check_analysed(study, recipe, trait)
+        _check_trait_has_run(study.db, recipe, trait)
     if "run" in values:
-        run = _run_for(study, recipe, values["run"], trait)
+        run = _choose_run(study.db, recipe, values["run"], trait)
         values["run"] = run.id
-        if ranked := _RANKED.search(recipe.text):
-            check_rank(study, run, ranked[1], values["rank"])
-        if _JOINS_DATA.search(recipe.text):
+        ranked_label = re.search(r":(\w+) \{rank: \$rank\}", recipe.text)
+        if ranked_label:
+            check_rank(study, run, ranked_label[1], values["rank"])
+        # A query that joins results to gene content would mislead if that has changed since.
+        if re.search("PRESENT_IN|IN_FAMILY", recipe.text):
             refuse_stale(study, run)
-    return recipe.text, values
+    return values
 
 
-def _check_binary(study: Study, recipe: Recipe, trait: str) -> None:
-    if trait not in (kinds := reads.trait_kinds(study.db)):
-        raise PhylomotifError(f"This study has no trait {trait!r}. Choose from {some(kinds, 20)}.")
-    if kinds[trait] != "binary":
-        raise PhylomotifError(
-            f"{recipe.name} takes a trait of yes or no. Load {trait!r} so, with --name and "
-            "--threshold or --positive."
-        )
-
-
-def _check_analysed(study: Study, recipe: Recipe, trait: str) -> None:
-    """Refuse a trait that has no run for the recipe to read, where Cypher would give no rows."""
-    kind = match[1] if (match := _RUN_KIND.search(recipe.text)) else None
-    candidates = [run for run in runs.every(study.db) if run.trait and kind in (None, run.kind)]
-    if not any(_is_about(run, trait) for run in candidates):
-        analysed = sorted({str(run.trait) for run in candidates})
-        others = f", or choose from {some(analysed, 20)}" if analysed else ""
-        wanted = f"{kind} run" if kind else "run"
-        raise PhylomotifError(
-            f"This study has no {wanted} for the trait {trait!r}. Analyse that trait first{others}."
-        )
-
-
-def _is_about(run: Run, trait: str | None) -> bool:
-    """Whether a run is of this trait, named with or without its class. None stands for any."""
-    return trait is None or trait in (run.trait, run.selection["trait"])
-
-
-def _run_for(study: Study, recipe: Recipe, name: str | None, trait: str | None) -> Run:
-    """The run named, or else the latest that suits a recipe and a trait. A notice names it."""
-    meaning = recipe.meanings["run"]
-    run = runs.find(study.db, name, meaning.split()[1])
-    if name is None:
-        candidates = [r for r in runs.every(study.db) if r.kind == run.kind and _is_about(r, trait)]
-        tested = [r for r in candidates if r.has_significance and "tree test" in meaning]
-        run = (tested or candidates)[-1]
-    elif not _is_about(run, trait):
-        raise PhylomotifError(
-            f"The run {run.id} is of the trait {run.trait!r}, not {trait!r}. Give only one of "
-            "run and trait."
-        )
-    if "tree test" in meaning and not run.has_significance:
-        raise PhylomotifError(
-            f"{recipe.name} shows significant results, and the run {run.id} used the paper's "
-            f"test, which ignores descent. Name another, or run `phylomotif {run.kind}`."
-        )
-    confined = f", which searched {some(run.narrowed_to)} only" if run.narrowed_to else ""
-    log.info("From the run %s%s.", run.id, confined)
-    return run
-
-
-def _values(recipe: Recipe, given: Mapping[str, Any]) -> dict[str, Any]:
-    if unknown := given.keys() - recipe.meanings.keys():
+def _parse_parameters(recipe: Recipe, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Fill in the defaults, and convert each value to its default's type, or else to text."""
+    unknown = given.keys() - recipe.meanings.keys()
+    if unknown:
         raise PhylomotifError(
             f"{recipe.name} has no parameter {some(unknown)}. It takes {some(recipe.meanings)}."
         )
@@ -188,32 +165,97 @@ def _values(recipe: Recipe, given: Mapping[str, Any]) -> dict[str, Any]:
         if name not in values:
             raise PhylomotifError(f"{recipe.name} needs --param {name}=VALUE: {meaning}.")
         if isinstance(recipe.defaults.get(name), int):
+            # Every number of up to 18 digits fits Cypher's 64-bit integers.
             if not re.fullmatch("[0-9]{1,18}", str(values[name])):
                 raise PhylomotifError(f"{name} is {values[name]!r}. Give a whole number.")
             values[name] = int(values[name])
         elif isinstance(recipe.defaults.get(name), float):
-            if (share := number(str(values[name]))) is None or not 0 <= share <= 1:
+            # The only such parameter is a significance level.
+            level = number(str(values[name]))
+            if level is None or not 0 <= level <= 1:
                 raise PhylomotifError(f"{name} is {values[name]!r}. Give a number from 0 to 1.")
-            values[name] = share
+            values[name] = level
         else:
             values[name] = optional_text(values[name])
     return values
 
 
-def _check_names(study: Study, values: dict[str, Any]) -> None:
-    """A misspelt name is an error, where Cypher would answer with no rows."""
-    db = study.db
-    for side in ("first", "second"):
-        if side in values:
-            runs.find(db, values[side])
-    if (name := values.get("family")) is not None:
+def _check_names_exist(db: Database, values: Mapping[str, Any]) -> None:
+    """Refuse an unknown run to compare, family, kind of function or organism."""
+    for parameter in ("first", "second"):
+        if parameter in values:
+            runs.find(db, values[parameter])
+    family = values.get("family")
+    if family is not None:
         families = reads.families(db)
         genes = {gene.lower() for gene in families["gene"].dropna()}
-        if name not in families.index and name.lower() not in genes:
-            raise PhylomotifError(f"No family has the id or name {name!r}. Check it.")
+        if family not in families.index and family.lower() not in genes:
+            raise PhylomotifError(f"No family has the id or name {family!r}. Check it.")
     if values.get("by", "pathway") not in ("pathway", "process", "category"):
         raise PhylomotifError(f"by is {values['by']!r}. Give pathway, process or category.")
-    if (name := values.get("organism")) is not None:
+    organism = values.get("organism")
+    if organism is not None:
         organisms = reads.organisms(db)
-        if name not in (*organisms.index, *organisms["name"]):
-            raise PhylomotifError(f"No organism has the id or name {name!r}. Check it.")
+        if organism not in (*organisms.index, *organisms["name"]):
+            raise PhylomotifError(f"No organism has the id or name {organism!r}. Check it.")
+
+
+def _check_trait_is_binary(db: Database, recipe: Recipe, trait: str) -> None:
+    kinds = reads.trait_kinds(db)
+    if trait not in kinds:
+        choices = some(kinds, _MAX_TRAITS_LISTED)
+        raise PhylomotifError(f"This study has no trait {trait!r}. Choose from {choices}.")
+    if kinds[trait] != "binary":
+        raise PhylomotifError(
+            f"{recipe.name} takes a trait of yes or no. Load {trait!r} so, with --name and "
+            "--threshold or --positive."
+        )
+
+
+def _check_trait_has_run(db: Database, recipe: Recipe, trait: str) -> None:
+    """Refuse a trait for which there is no run that the query could read."""
+    candidates = [run for run in _readable_runs(db, recipe) if run.trait]
+    if not any(_is_of_trait(run, trait) for run in candidates):
+        analysed = sorted({str(run.trait) for run in candidates})
+        others = f", or choose from {some(analysed, _MAX_TRAITS_LISTED)}" if analysed else ""
+        wanted = f"{recipe.analysis} run" if recipe.analysis else "run"
+        raise PhylomotifError(
+            f"This study has no {wanted} for the trait {trait!r}. Analyse that trait first{others}."
+        )
+
+
+def _readable_runs(db: Database, recipe: Recipe) -> list[Run]:
+    """Return the runs of the query's analysis, oldest first, or all runs if it has no analysis."""
+    return [run for run in runs.every(db) if recipe.analysis in (None, run.kind)]
+
+
+def _is_of_trait(run: Run, trait: str | None) -> bool:
+    """Tell whether a run is of this trait, named with or without its class. None matches any."""
+    return trait is None or trait in (run.trait, run.selection["trait"])
+
+
+def _choose_run(db: Database, recipe: Recipe, run_id: str | None, trait: str | None) -> Run:
+    """Return the run with this id, or else the latest that suits the query and the trait.
+
+    A notice tells the user which run it is.
+    """
+    assert recipe.analysis, "a query that takes a run must match the runs of one analysis"
+    needs_tree_test = '"test": "tree"' in recipe.text
+    run = runs.find(db, run_id, recipe.analysis)
+    if run_id is None:
+        suitable = [run for run in _readable_runs(db, recipe) if _is_of_trait(run, trait)]
+        preferred = [run for run in suitable if needs_tree_test and run.has_significance]
+        run = (preferred or suitable)[-1]
+    elif not _is_of_trait(run, trait):
+        raise PhylomotifError(
+            f"The run {run.id} is of the trait {run.trait!r}, not {trait!r}. Give only one of "
+            "run and trait."
+        )
+    if needs_tree_test and not run.has_significance:
+        raise PhylomotifError(
+            f"{recipe.name} shows significant results, and the run {run.id} used the paper's "
+            f"test, which ignores descent. Name another, or run `phylomotif {run.kind}`."
+        )
+    scope = f", which searched {some(run.narrowed_to)} only" if run.narrowed_to else ""
+    log.info("From the run %s%s.", run.id, scope)
+    return run

@@ -1,4 +1,8 @@
-"""`phylomotif db`: the workspace's own Neo4j."""
+"""The commands of `phylomotif db`, which manage a workspace's own Neo4j.
+
+A command's docstring is its help text. The rest of the package is imported when a command runs
+(`pm` loads its functions lazily), so that `--help` does not wait for pandas and the driver.
+"""
 
 import sys
 from pathlib import Path
@@ -6,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import phylomotif as pm
 from phylomotif.cli import options
 from phylomotif.cli.terminal import say
 from phylomotif.errors import PhylomotifError
@@ -18,8 +23,8 @@ app = typer.Typer(
 )
 
 
-def _managed(ctx: typer.Context, *, create: bool = False) -> "Study":
-    """The workspace's study, whatever NEO4J_URI says."""
+def _workspace_study(ctx: typer.Context, *, create: bool = False) -> "Study":
+    """Open the workspace's study until the command ends, even if NEO4J_URI names another."""
     from phylomotif.study.opening import Study, find_workspace
 
     return ctx.with_resource(Study(find_workspace(ctx.obj.workspace).path, create=create))
@@ -50,11 +55,9 @@ def start(ctx: typer.Context) -> None:
 
     Example: phylomotif --workspace motility db start
     """
-    from phylomotif.api.db import browser_link
-
-    study = _managed(ctx, create=True)
+    study = _workspace_study(ctx, create=True)
     study.db.ping()
-    browser_link(study)
+    pm.browser_link(study)  # This waits until Neo4j Browser is up too.
     _show_status(study)
 
 
@@ -64,9 +67,7 @@ def stop(ctx: typer.Context) -> None:
 
     Example: phylomotif db stop
     """
-    from phylomotif.api.db import stop_server
-
-    say("Stopped Neo4j." if stop_server(_managed(ctx)) else "Neo4j was not running.")
+    say("Stopped Neo4j." if pm.stop_server(_workspace_study(ctx)) else "Neo4j was not running.")
 
 
 @app.command()
@@ -86,7 +87,7 @@ def browser(
     ] = None,
     rank: Annotated[int | None, typer.Option(help="Draw only its result of this rank.")] = None,
     system: Annotated[bool, typer.Option("--system", help="--rank is that of a system.")] = False,
-    launch: Annotated[bool, typer.Option("--open/--no-open", help="Open a window.")] = True,
+    open_window: Annotated[bool, typer.Option("--open/--no-open", help="Open a window.")] = True,
 ) -> None:
     """Open Neo4j Browser, with captions, colours and a guide.
 
@@ -94,18 +95,17 @@ def browser(
     """
     import webbrowser
 
-    from phylomotif.api.db import browser_link
-
     if run is None and (rank is not None or system):
         raise typer.BadParameter("--rank and --system need --run.")
     study = options.opened(ctx)
-    link = browser_link(study, run, rank, system=system)
+    link = pm.browser_link(study, run, rank, system=system)
     say(link)
+    # The password is shown only on a terminal, so that it ends up in no log or pipe.
     if study.workspace and sys.stdout.isatty():
         say(f"Log in as neo4j with the password {study.workspace.password}")
     elif study.workspace:
         say(f"Log in as neo4j with the password in {study.workspace.password_file}")
-    if launch and sys.stdout.isatty():
+    if open_window and sys.stdout.isatty():
         webbrowser.open(link)
 
 
@@ -119,9 +119,7 @@ def backup(
 
     Example: phylomotif db backup motility.backup
     """
-    from phylomotif.api.db import backup_study
-
-    backup_study(_managed(ctx), file, replace=replace)
+    pm.backup_study(_workspace_study(ctx), file, replace=replace)
     say(f"Wrote {file}.")
 
 
@@ -137,9 +135,7 @@ def restore(
 
     Example: phylomotif --workspace copy db restore motility.backup
     """
-    from phylomotif.api.db import restore_study
-
-    restore_study(_managed(ctx), file, replace=replace)
+    pm.restore_study(_workspace_study(ctx), file, replace=replace)
     say(f"Restored {file}.")
 
 
@@ -149,14 +145,13 @@ def repair(ctx: typer.Context) -> None:
 
     Example: phylomotif db repair
     """
-    from phylomotif.api.db import repair_study
-
-    done = repair_study(_managed(ctx))
-    held = ", ".join(f"{count:,} {what}" for what, count in done.held.items() if count)
-    say(f"The study holds {held or 'nothing'}.")
-    for loss in done.lost or ["Nothing was lost."]:
+    outcome = pm.repair_study(_workspace_study(ctx))
+    contents = ", ".join(f"{count:,} {noun}" for noun, count in outcome.counts.items() if count)
+    say(f"The study holds {contents or 'nothing'}.")
+    for loss in outcome.lost or ["Nothing was lost."]:
         say(loss)
-    say(f"The logs as they were are in {done.logs}. Delete them once you are content.")
-    if done.faults:
-        raise PhylomotifError("The check of the graph found faults.\n" + "\n".join(done.faults))
+    say(f"The logs as they were are in {outcome.logs}. Delete them once you are content.")
+    if outcome.problems:
+        problems = "\n".join(outcome.problems)
+        raise PhylomotifError(f"The check of the graph found faults.\n{problems}")
     say("The check of the graph found no fault.")

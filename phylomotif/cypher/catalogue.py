@@ -1,76 +1,89 @@
-"""Reading and storing the representatives of families that were made by clustering."""
+"""Reading and storing the catalogue of families that were made by clustering proteins.
+
+The catalogue consists of the clustering's settings and of each family's representative sequences.
+A later load matches its proteins to the representatives, so that they join the same families.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 
 from phylomotif.cypher import queries, reads
-from phylomotif.cypher.connection import Database
+from phylomotif.cypher.connection import Database, chunks
 from phylomotif.data.catalogue import Catalogue, Clustering
 from phylomotif.errors import PhylomotifError, some
 
 _CYPHER = queries.load("catalogue")
 
-#: So many families' representatives are written in one transaction.
-_AT_ONCE = 20_000
-#: So many checksums are sought in one pass over the proteins.
-_LOOKED_UP = 200_000
+# Both limits bound the server's memory, and neither changes a result. Checksums have no index, so
+# each query for them scans all proteins and had better ask for many.
+_MAX_FAMILIES_PER_TRANSACTION = 20_000
+_MAX_CHECKSUMS_PER_QUERY = 200_000
 
 
 def settings(db: Database) -> Clustering | None:
-    """How the study's families were clustered, if they were."""
-    held = db.column(_CYPHER["settings"])
+    """Return the settings with which the families were clustered, or None if they were not."""
+    nodes = db.column(_CYPHER["settings"])
     try:
-        return Clustering(**held[0]) if held else None
+        return Clustering(**nodes[0]) if nodes else None
     except TypeError as error:
         raise PhylomotifError(
-            f"The Clustering node has the properties {some(sorted(held[0]), 8)}. Give it identity, "
-            "coverage, sensitivity and program, as docs/reference/graph.md shows."
+            f"The Clustering node has the properties {some(sorted(nodes[0]), 8)}. Give it "
+            "identity, coverage, sensitivity and program, as docs/reference/graph.md shows."
         ) from error
 
 
 def representatives(db: Database, families: Sequence[str] | None = None) -> dict[str, list[str]]:
-    """The sequences that stand for each family, the one that it is named for first."""
+    """Return the representative sequences of these families, or of all, by family id.
+
+    The first sequence of a family is the one that it is named after.
+    """
     return dict(sorted(map(tuple, db.read(_CYPHER["representatives"], families=families))))
 
 
 @dataclass(frozen=True)
 class StoredClusters:
-    """A study's clustered families, as a load of sequences asks about them."""
+    """The clustered families of a study, for loaders, which do not query the graph themselves."""
 
     db: Database
 
     def is_in_use(self) -> bool:
+        """Tell whether some organism carries a family that was made by clustering."""
         return bool(self.db.read(_CYPHER["in_use"]))
 
     def catalogue(self, organisms: Collection[str]) -> Catalogue:
-        db, profiled = self.db, reads.profiled(self.db)
-        if cut_short := db.column(_CYPHER["unrepresented"], organisms=list(organisms)):
+        """Return the catalogue that the proteins of `organisms` are to be matched to.
+
+        Refuse if other organisms of the study have families that new sequences could not join.
+        """
+        incomplete = self.db.column(_CYPHER["unrepresented"], organisms=list(organisms))
+        if incomplete:
             raise PhylomotifError(
-                f"Families of {some(sorted(cut_short))} have no representatives, as when a load is "
-                "cut short. Load those genomes again first."
+                f"Families of {some(sorted(incomplete))} have no representatives, as when a load "
+                "is cut short. Load those genomes again first."
             )
-        if (others := sorted(profiled.difference(organisms))) and not self.is_in_use():
+        others = sorted(reads.profiled(self.db).difference(organisms))
+        if others and not self.is_in_use():
             raise PhylomotifError(
                 f"The families of {some(others)} were not made from sequences, so new sequences "
                 "cannot join them. Give these genomes the same kind of families, with --families "
                 "or eggNOG-mapper's files, or use another --workspace."
             )
-        return Catalogue(settings(db), representatives(db), self._assigned)
+        return Catalogue(settings(self.db), representatives(self.db), self._family_by_checksum)
 
-    def _assigned(self, checksums: Collection[str]) -> dict[str, str]:
-        listed, found = list(checksums), dict[str, str]()
-        for first in range(0, len(listed), _LOOKED_UP):
-            part = listed[first : first + _LOOKED_UP]
-            found.update(self.db.column(_CYPHER["assigned"], checksums=part)[0])
-        return found
+    def _family_by_checksum(self, checksums: Collection[str]) -> dict[str, str]:
+        """Return the family of each sequence checksum that a stored protein has."""
+        families: dict[str, str] = {}
+        for batch in chunks(checksums, _MAX_CHECKSUMS_PER_QUERY):
+            families.update(self.db.column(_CYPHER["family_by_checksum"], checksums=batch)[0])
+        return families
 
 
-def store(db: Database, gained: Catalogue) -> None:
-    """Store the settings, and the representatives of those families that have none."""
-    rows = sorted(map(list, gained.representatives.items()))
+def store(db: Database, additions: Catalogue) -> None:
+    """Store the settings, and the representatives of those families that have none yet."""
+    rows = sorted(map(list, additions.representatives.items()))
     with db.locked():
-        for first in range(0, len(rows), _AT_ONCE):
+        for batch in chunks(rows, _MAX_FAMILIES_PER_TRANSACTION):
             with db.transaction("tables") as tx:
-                if gained.settings:
-                    tx.run(_CYPHER["set_settings"], settings=asdict(gained.settings))
-                tx.batches(_CYPHER["add_representatives"], rows[first : first + _AT_ONCE])
+                if additions.settings:
+                    tx.run(_CYPHER["set_settings"], settings=asdict(additions.settings))
+                tx.batches(_CYPHER["add_representatives"], batch)

@@ -1,7 +1,11 @@
-"""Checking what is read, since anybody may have edited the graph in Cypher."""
+"""Validating the nodes and relationships that are read from the graph.
+
+Users may edit a study in Cypher, so a read cannot assume that ids are text or that relationships
+run the right way. Each error names the offending node or relationship, and the Cypher to mend it.
+"""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,63 +17,58 @@ _CYPHER = queries.load("checks")
 
 
 class _Rule(NamedTuple):
-    wanted: str
-    holds: Callable[[Any], bool]
+    """What a property must be. `description` completes the words "which must be ..."."""
+
+    description: str
+    accepts: Callable[[Any], bool]
     required: bool = False
 
 
-def _is_number(value: Any) -> bool:
+def _is_number(value: object) -> bool:
+    # isinstance would also accept true and false.
     return type(value) in (int, float)
 
 
-def _is_json_map(value: Any) -> bool:
+def _is_json_object(value: Any) -> bool:
     try:
         return isinstance(json.loads(value), dict)
     except (TypeError, ValueError):
         return False
 
 
-_TEXT = _Rule("text", lambda value: isinstance(value, str))
-_NAME = _Rule("text that is not empty", lambda value: isinstance(value, str) and value != "", True)
-_WHOLE = _Rule("a whole number", lambda value: _is_number(value) and float(value).is_integer())
-_JSON = _Rule("a JSON object, as text", _is_json_map)
-
-_TRAIT_VALUES = {
+#: For each kind of trait, what an error says about a HAS_TRAIT relationship with a wrong value.
+_TRAIT_VALUE_PROBLEMS = {
     "binary": "must have the value true or false, without quotes",
     "numeric": "must have a finite number for its value, censored by <, <=, >= or > if at all",
     "class": "must have text for its value",
 }
 
-#: What the properties that phylomotif reads must be, for each label.
+_TEXT = _Rule("text", lambda value: isinstance(value, str))
+_NAME = _Rule("text that is not empty", lambda text: isinstance(text, str) and text != "", True)
+_INT = _Rule("a whole number", lambda value: _is_number(value) and float(value).is_integer())
+_TAXID = _Rule("a whole number", lambda value: _INT.accepts(value) or str(value).isdecimal())
+_PERCENTAGE = _Rule("a number from 0 to 100", lambda value: _is_number(value) and 0 <= value <= 100)
+_TRAIT_KIND = _Rule("binary, numeric or class", lambda value: str(value) in _TRAIT_VALUE_PROBLEMS)
+_JSON = _Rule("a JSON object, as text", _is_json_object)
+
+#: For each label, the rules for the properties that phylomotif reads. Others are not checked.
 _RULES = {
-    "Organism": {
-        "id": _NAME,
-        "taxid": _Rule("a whole number", lambda v: _WHOLE.holds(v) or str(v).isdecimal()),
-        "genes": _WHOLE,
-        "completeness": _Rule("a number from 0 to 100", lambda v: _is_number(v) and 0 <= v <= 100),
-    },
-    "Family": {"id": _NAME, **dict.fromkeys(("name", "gene", "category", "pathway"), _TEXT)},
-    "Protein": {
-        "id": _NAME,
-        "contig": _TEXT,
-        **dict.fromkeys(("position", "start", "end"), _WHOLE),
-    },
-    "Trait": {
-        "name": _NAME,
-        "kind": _Rule("binary, numeric or class", lambda v: str(v) in _TRAIT_VALUES),
-    },
+    "Organism": {"id": _NAME, "taxid": _TAXID, "genes": _INT, "completeness": _PERCENTAGE},
+    "Family": {"id": _NAME, "name": _TEXT, "gene": _TEXT, "category": _TEXT, "pathway": _TEXT},
+    "Protein": {"id": _NAME, "contig": _TEXT, **dict.fromkeys(("position", "start", "end"), _INT)},
+    "Trait": {"name": _NAME, "kind": _TRAIT_KIND},
     "Tree": {"name": _NAME, "newick": _NAME},
     "Network": {"name": _NAME, "parameters": _JSON},
     "InputRecord": {"kind": _NAME, "name": _NAME, "cells": _JSON._replace(required=True)},
     "Run": {
         **dict.fromkeys(("id", "kind"), _NAME),
-        **dict.fromkeys(("number", "found", "stored"), _WHOLE._replace(required=True)),
+        **dict.fromkeys(("number", "found", "stored"), _INT._replace(required=True)),
         **dict.fromkeys(("parameters", "selection", "facts"), _JSON._replace(required=True)),
     },
 }
 
-#: The labels that each type of relationship runs from and to.
-_ENDS = {
+#: For each type of relationship, the label that it runs from and the label that it runs to.
+_END_LABELS = {
     "PRESENT_IN": ("Family", "Organism"),
     "HAS_TRAIT": ("Organism", "Trait"),
     "IN_ORGANISM": ("Protein", "Organism"),
@@ -78,92 +77,107 @@ _ENDS = {
     "LINKED": ("Family", "Family"),
 }
 
-# Neo4j keeps these counts, so they cost nothing however large the graph is.
-_MISJOINED = "RETURN " + ", ".join(
-    f"[COUNT {{ ()-[:{kind}]->() }}, COUNT {{ (:{start})-[:{kind}]->() }}, "
-    f"COUNT {{ ()-[:{kind}]->(:{end}) }}]"
-    for kind, (start, end) in _ENDS.items()
-)
-
 
 def checked(label: str, nodes: Iterable[tuple[str, dict[str, Any]]]) -> list[dict[str, Any]]:
-    """The properties of nodes that come with their element ids, unless one breaks a rule."""
-    rules, result = _RULES[label].items(), []
-    for element, properties in nodes:
-        for name, rule in rules:
+    """Return the properties of each node, and refuse the first that breaks a rule of `label`.
+
+    Each of the `nodes` is a pair of its Neo4j element id and its properties.
+    """
+    valid = []
+    for element_id, properties in nodes:
+        for name, rule in _RULES[label].items():
             value = properties.get(name)
-            if rule.required if value is None else not rule.holds(value):
-                raise _bad_node(label, element, properties, name)
-        result.append(properties)
-    return result
+            is_invalid = rule.required if value is None else not rule.accepts(value)
+            if is_invalid:
+                captions = [properties[key] for key in ("id", "name", "gene") if key in properties]
+                actual = f"no {name}" if value is None else f"{name} = {value!r:.80}"
+                raise PhylomotifError(
+                    f"The {label} {captions[0] if captions else element_id!r} has {actual}, which "
+                    f"must be {rule.description}. Mend or delete it with `phylomotif query --write "
+                    f"\"MATCH (n) WHERE elementId(n) = '{element_id}' SET n.{name} = ...\"`."
+                )
+        valid.append(properties)
+    return valid
 
 
 def nodes(db: Database, label: str) -> list[dict[str, Any]]:
-    """The checked properties of every node with a label."""
+    """Read every node that has `label`, and return the properties of each once they are checked."""
     return checked(label, db.column(_CYPHER["nodes"] % label)[0])
 
 
-def _bad_node(
-    label: str, element: str, properties: Mapping[str, Any], name: str
-) -> PhylomotifError:
-    called = next((properties[key] for key in ("id", "name", "gene") if key in properties), element)
-    held = f"has {name} = {properties[name]!r:.80}" if name in properties else f"has no {name}"
-    return PhylomotifError(
-        f"The {label} {called!r} {held}, which must be {_RULES[label][name].wanted}. Mend or "
-        f"delete it with `phylomotif query --write \"MATCH (n) WHERE elementId(n) = '{element}' "
-        f'SET n.{name} = ..."`.'
-    )
-
-
-def refuse_relationship(
-    db: Database, kind: str, condition: str, problem: str, **parameters: Any
+def _refuse_matching(
+    db: Database, types: str, condition: str, problem: str, **parameters: object
 ) -> None:
-    """Name the first relationship `r`, from `a` to `b`, that meets a Cypher condition."""
-    query = _CYPHER["relationship"] % (kind, condition)
-    for element, own_kind, properties, ends in db.read(query, **parameters):
-        a, b = (f"the {label or 'node'} {name!r}" for label, name in ends)
+    """Raise an error that names a relationship which meets `condition`, if there is one.
+
+    `types` is one relationship type, or several joined by "|". `condition` is Cypher about
+    ``(source)-[edge]->(target)``, and `problem` says what is wrong with such a relationship.
+    """
+    matches = db.read(_CYPHER["first_matching_relationship"] % (types, condition), **parameters)
+    if matches:
+        element_id, relationship_type, properties, ends = matches[0]
+        source, target = (f"the {label or 'node'} {name!r}" for label, name in ends)
         raise PhylomotifError(
-            f"The {own_kind} {properties or ''} from {a} to {b} {problem}. Mend or delete it with "
-            f"`phylomotif query --write \"MATCH ()-[r]->() WHERE elementId(r) = '{element}' ...\"`."
+            f"The {relationship_type} {properties or ''} from {source} to {target} {problem}. Mend "
+            'or delete it with `phylomotif query --write "MATCH ()-[r]->() WHERE elementId(r) = '
+            f"'{element_id}' ...\"`."
         )
 
 
 def check_ends(db: Database) -> None:
-    """Refuse a relationship that is reversed, or joins the wrong kinds of node."""
-    (counts,) = db.read(_MISJOINED)
-    for (kind, (start, end)), own in zip(_ENDS.items(), counts, strict=True):
-        if len(set(own)) > 1:
-            problem = f"must run from a node labelled {start} to one labelled {end}"
-            refuse_relationship(db, kind, f"NOT (a:{start} AND b:{end})", problem)
+    """Refuse a relationship that is reversed, or that joins nodes with the wrong labels."""
+    # Count each type three times: in all, from the right label, and to the right label. Neo4j keeps
+    # these counts up to date, so they cost nothing however large the graph is.
+    columns = (
+        f"[COUNT {{ ()-[:{name}]->() }}, COUNT {{ (:{source})-[:{name}]->() }}, "
+        f"COUNT {{ ()-[:{name}]->(:{target}) }}]"
+        for name, (source, target) in _END_LABELS.items()
+    )
+    (record,) = db.read("RETURN " + ", ".join(columns))
+    for (name, (source, target)), counts in zip(_END_LABELS.items(), record, strict=True):
+        if len(set(counts)) > 1:
+            problem = f"must run from a node labelled {source} to one labelled {target}"
+            _refuse_matching(db, name, f"NOT (source:{source} AND target:{target})", problem)
 
 
 def check_trait_values(db: Database, trait: str | None = None) -> None:
-    """Refuse a value of one trait, or of any, that is not of its kind or is not the only one."""
-    for element, kind, is_double in db.read(_CYPHER["odd_values"], trait=trait):
-        problem = "is contradicted by a second one" if is_double else _TRAIT_VALUES[kind]
-        refuse_relationship(db, "HAS_TRAIT", "elementId(r) = $r", problem, r=element)
+    """Refuse a value that does not suit its trait's kind, or that a second value contradicts.
+
+    Every trait is checked if `trait` is None.
+    """
+    for element_id, kind, is_contradicted in db.read(_CYPHER["first_bad_trait_value"], trait=trait):
+        problem = _TRAIT_VALUE_PROBLEMS[kind]
+        if is_contradicted:
+            problem = "is contradicted by a second one"
+        _refuse_matching(db, "HAS_TRAIT", "elementId(edge) = $id", problem, id=element_id)
 
 
-def check_scores(db: Database, kind: str) -> None:
-    """Refuse an edge whose score is no number, which no threshold would let pass."""
-    condition = "NOT r.score IS :: INTEGER | FLOAT"
-    refuse_relationship(db, kind, condition, "must have a number for its score")
+def check_scores(db: Database, types: str) -> None:
+    """Refuse a relationship of these `types` whose score is not a number.
+
+    No threshold would let such an edge pass, so it would otherwise be dropped without a word.
+    """
+    condition = "NOT edge.score IS :: INTEGER | FLOAT"
+    _refuse_matching(db, types, condition, "must have a number for its score")
 
 
-def faults(db: Database) -> list[str]:
-    """The first fault of each kind in the whole graph, but for the properties of proteins."""
-    copies = "NOT (r.copies IS :: INTEGER AND coalesce(r.copies > 0, true))"
-    tests: list[Callable[[], object]] = [
+def find_problems(db: Database) -> list[str]:
+    """Run each check on the whole graph, and return the message of every check that fails.
+
+    The properties of proteins are not checked, since all of them would have to be read at once.
+    """
+    bad_copies = "NOT (edge.copies IS :: INTEGER AND coalesce(edge.copies > 0, true))"
+    checks: list[Callable[[], object]] = [
         *(partial(nodes, db, label) for label in _RULES if label != "Protein"),
         partial(check_ends, db),
         partial(check_trait_values, db),
         partial(check_scores, db, "ASSOCIATED|LINKED"),
-        partial(refuse_relationship, db, "PRESENT_IN", copies, "must have 1 or more copies"),
+        partial(_refuse_matching, db, "PRESENT_IN", bad_copies, "must have 1 or more copies"),
     ]
-    found = []
-    for test in tests:
+    messages = []
+    for check in checks:
         try:
-            test()
+            check()
         except PhylomotifError as error:
-            found.append(str(error))
-    return found
+            messages.append(str(error))
+    return messages

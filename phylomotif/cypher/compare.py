@@ -1,4 +1,8 @@
-"""Comparing what a load has for an organism with what the graph holds, edits included."""
+"""Comparing what a load has for one organism with what the graph holds for it.
+
+A repeated load uses the comparison to skip what is unchanged. It reads the graph itself, not a
+stored checksum, so edits that were made in Cypher count as differences.
+"""
 
 import json
 from dataclasses import dataclass
@@ -11,12 +15,16 @@ from phylomotif.cypher.connection import Database
 from phylomotif.cypher.organism_record import OrganismRecord
 from phylomotif.data.genome import PROTEIN_PROPERTIES, Links
 
-_CYPHER = queries.load("compare")
+_CYPHER = queries.load("organism_changes")
 
 
 @dataclass(frozen=True)
 class Changes:
-    """The parts of one organism to `write`, and those of them to `remove` first."""
+    """What a load must change for one organism, among its "profile", "proteins" and "network".
+
+    `write` lists the parts that are new or different. `remove` lists those of them that the graph
+    holds in another version, which must be deleted first.
+    """
 
     write: list[str]
     remove: list[str]
@@ -25,59 +33,74 @@ class Changes:
 def changes(
     db: Database, record: OrganismRecord, network: str | None, *, profiled: bool
 ) -> Changes:
-    """What storing `record` takes. `profiled` says that the organism's genes were measured."""
-    organism, held, same = record.organism, {}, {}
+    """Return the changes that would make the graph agree with `record`.
+
+    `network` names the network that the record's links belong to. `has_profile` tells whether the
+    graph has a profile for the organism, even an empty one.
+    """
+    organism = record.organism
+    is_stored: dict[str, bool] = {}
+    is_same: dict[str, bool] = {}
     if record.profile:
-        (entries,) = db.column(_CYPHER["profile"], organism=organism)
-        held["profile"] = profiled
-        same["profile"] = _is_exactly(entries, record.profile.by_family())
+        (copies,) = db.column(_CYPHER["profile"], organism=organism)
+        is_stored["profile"] = profiled
+        is_same["profile"] = _pairs_equal(copies, record.profile.by_family())
     if record.proteins is not None:
-        columns = ", ".join(f"p.{name}" for name in PROTEIN_PROPERTIES)
-        ((proteins, has_network),) = db.read(_CYPHER["proteins"] % columns, organism=organism)
+        columns = ", ".join(f"protein.{name}" for name in PROTEIN_PROPERTIES)
+        proteins, has_network = db.read(_CYPHER["proteins"] % columns, organism=organism)[0]
         if "proteins" in record.sizes:
-            # If the proteins were deleted, the marks of their networks are still to remove.
-            held["proteins"] = bool(proteins) or has_network
-            same["proteins"] = _same_proteins(proteins, record)
+            # If a user deleted the proteins, their HAS_NETWORK relationships are left to remove.
+            is_stored["proteins"] = bool(proteins) or has_network
+            is_same["proteins"] = _same_proteins(proteins, record)
         if "network" in record.sizes:
-            ((parameters, *edges),) = db.read(
-                _CYPHER["network"], organism=organism, network=network
-            )
-            held["network"] = bool(parameters or edges[0])
-            same["network"] = (
-                same.get("proteins", True)
+            parameters, *edges = db.read(_CYPHER["network"], organism=organism, network=network)[0]
+            is_stored["network"] = bool(parameters) or any(edges)
+            # Replacing the proteins deletes their edges, which must then be written again.
+            is_same["network"] = (
+                is_same.get("proteins", True)
                 and parameters == [json.dumps(record.parameters, sort_keys=True)]
-                and _same_edges(edges, {node: name for node, _, name, *_ in proteins}, record)
+                and _same_edges(edges, proteins, record)
             )
-    write = [part for part in same if not (held[part] and same[part])]
-    return Changes(write, [part for part in write if held[part]])
+    to_write = [part for part in is_same if not (is_stored[part] and is_same[part])]
+    return Changes(to_write, [part for part in to_write if is_stored[part]])
 
 
-def _is_exactly(pairs: list[Any], wanted: Any) -> bool:
-    """Whether key and value pairs are those of a mapping, each once."""
-    keyed = {key: value for key, value in pairs if isinstance(key, str)}
-    return len(pairs) == len(wanted) and keyed == wanted
+def _pairs_equal(pairs: list[Any], expected: dict[str, Any]) -> bool:
+    """Tell whether the (key, value) `pairs` are exactly the items of `expected`, each once."""
+    # An edit may have turned an id into a list, which could not be a key.
+    actual = {key: value for key, value in pairs if isinstance(key, str)}
+    return len(pairs) == len(expected) and actual == expected
 
 
-def _same_proteins(stored: list[list[Any]], record: OrganismRecord) -> bool:
+def _same_proteins(proteins: list[list[Any]], record: OrganismRecord) -> bool:
+    """Tell whether the stored `proteins` have the record's ids, families and properties.
+
+    A stored protein is a list of its node id, its families, and then its `PROTEIN_PROPERTIES`, of
+    which the first is its id.
+    """
     assert record.proteins is not None
-    unset = [None] * len(record.proteins)
-    columns = [column or unset for column in record.columns.values()]
+    columns = [column or [None] * len(record.proteins) for column in record.columns.values()]
     rows = zip(record.proteins["families"].tolist(), *columns, strict=True)
-    return _is_exactly(
-        [(name, (sorted(own, key=str), rest)) for _, own, name, *rest in stored],
-        {name: (sorted(own), rest) for own, name, *rest in rows},
+    return _pairs_equal(
+        [(name, (sorted(families, key=str), values)) for _, families, name, *values in proteins],
+        {name: (sorted(families), values) for families, name, *values in rows},
     )
 
 
-def _same_edges(stored: list[list[Any]], names: dict[int, Any], record: OrganismRecord) -> bool:
-    """Whether flat lists of start nodes, end nodes and scores are the links of `record`."""
+def _same_edges(edges: list[list[Any]], proteins: list[list[Any]], record: OrganismRecord) -> bool:
+    """Tell whether the stored `edges` between the stored `proteins` are the record's links.
+
+    `edges` holds three parallel lists: the node ids of the sources, those of the targets, and the
+    scores. `proteins` is as in `_same_proteins`.
+    """
     assert record.proteins is not None and record.links
-    *sides, scores = stored
-    if len(scores) != len(sides[0]) or not set(map(type, scores)) <= {int}:
+    sources, targets, scores = edges
+    # Cypher's collect drops null, so an edge without a score makes the list shorter.
+    if len(scores) != len(sources) or not set(map(type, scores)) <= {int}:
         return False
+    # Links refer to proteins by row. One that the record lacks gets row -1, which matches no link.
     row_of = {name: row for row, name in enumerate(record.proteins["id"].tolist())}
-    rows = {node: row_of.get(name, -1) for node, name in names.items() if isinstance(name, str)}
-    ends = np.array([[rows.get(node, -1) for node in side] for side in sides], np.int64).T
-    return np.array_equal(
-        Links(ends, np.array(scores, np.int64)).in_order(), record.links.in_order()
-    )
+    rows = {node: row_of.get(name, -1) for node, _, name, *_ in proteins if isinstance(name, str)}
+    ends = [[rows.get(node, -1) for node in nodes] for nodes in (sources, targets)]
+    stored_links = Links(np.array(ends, np.int64).T, np.array(scores, np.int64))
+    return np.array_equal(stored_links.in_order(), record.links.in_order())

@@ -1,96 +1,137 @@
-"""Sessions, transactions and the study-wide lock."""
+"""The connection to a study's database: queries, transactions and the study-wide lock.
+
+Every query goes through a `Database`, which turns the driver's errors into `PhylomotifError`.
+"""
 
 import secrets
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import neo4j
 from neo4j.exceptions import DriverError, Neo4jError
 
-from phylomotif.cypher import disk, failures, queries
+from phylomotif.cypher import disk, error_messages, queries
 from phylomotif.cypher.cache import Cache, Part
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
 
+T = TypeVar("T")
+
 _CYPHER = queries.load("connection")
 
-_BATCH = 5000
-#: Heap that one new node or relationship takes until its transaction commits, with a margin.
-_BYTES_PER_ENTITY = 2000
-_UNITS = {"B": 0, "KiB": 10, "MiB": 20, "GiB": 30, "TiB": 40}
+#: A conventional batch size, which keeps each message to the server small. It changes no result.
+_MAX_ROWS_PER_QUERY = 5000
+#: An estimate, with a margin, of the heap that a new node or relationship takes until its
+#: transaction commits. It allows about a million of them with the largest default heap.
+_HEAP_BYTES_PER_ENTITY = 2000
+_BYTES_PER_UNIT = {"B": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40}
+#: A shorter wait for the lock is not worth a notice.
+_SECONDS_BEFORE_NOTICE = 3
+
+
+def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """Yield the items in lists of `size`, of which the last may be shorter."""
+    remaining = iter(items)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
 
 
 @dataclass
 class Transaction:
-    """Writes that commit together or not at all. `entities` counts those made or deleted."""
+    """Writes that commit together or not at all. `Database.transaction` opens one.
 
-    inner: neo4j.Transaction
+    Attributes
+    ----------
+    entities
+        The number of nodes and relationships that were created or deleted so far.
+    sets_new_values
+        The caller sets this if it gave some property a value that it did not have. Neo4j's counters
+        cannot tell, because they also count a property that is set to its old value.
+    """
+
+    driver_transaction: neo4j.Transaction
     entities: int = 0
     sets_new_values: bool = False
 
     def run(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
-        result = self.inner.run(query, parameters)
-        records, done = list(result), result.consume().counters
-        self.entities += done.nodes_created + done.relationships_created
-        self.entities += done.nodes_deleted + done.relationships_deleted
+        """Run a query in this transaction, and return its records."""
+        result = self.driver_transaction.run(query, parameters)
+        records = list(result)
+        counters = result.consume().counters
+        self.entities += counters.nodes_created + counters.relationships_created
+        self.entities += counters.nodes_deleted + counters.relationships_deleted
         return records
 
-    def batches(self, query: str, rows: Sequence[Any], /, **parameters: Any) -> None:
-        """Run a query that unwinds `$rows`, a few thousand rows at a time."""
-        for first in range(0, len(rows), _BATCH):
-            self.run(query, rows=rows[first : first + _BATCH], **parameters)
+    def batches(self, query: str, rows: Iterable[object], /, **parameters: Any) -> None:
+        """Run a query that unwinds ``$rows`` on all of `rows`, a few thousand at a time."""
+        for batch in chunks(rows, _MAX_ROWS_PER_QUERY):
+            self.run(query, rows=batch, **parameters)
 
 
+@dataclass(eq=False)
 class Database:
-    """One Neo4j database. Nothing is retried, so a dead server is reported at once.
+    """One Neo4j database. No query is retried, so a dead server is reported at once.
 
-    `folder` holds the store of a managed server, whose disk is watched. `cache` is told of commits.
+    Attributes
+    ----------
+    auth
+        The user's name and password.
+    folder
+        The workspace of a managed server, whose disk is checked for free space before each commit.
+        It is None for the user's own server.
+    cache
+        The cache of what was read from the graph, which is informed of our own commits.
     """
 
-    def __init__(
-        self,
-        uri: str,
-        auth: tuple[str, str],
-        name: str = "neo4j",
-        *,
-        folder: Path | None = None,
-        cache: Cache | None = None,
-    ) -> None:
-        self.uri, self.auth, self.name, self.folder = uri, auth, name, folder
-        self._tag = {"phylomotif": secrets.token_hex(8)}
-        self.cache = cache
-        # Only a cluster needs bookmarks, and a bulk load would leave them pointing at the future.
-        self._bookmarks = None if folder else neo4j.GraphDatabase.bookmark_manager()
-        self._lock: neo4j.Transaction | None = None
-        self._holding, self._asking = threading.RLock(), threading.Lock()
+    uri: str
+    auth: tuple[str, str] = field(repr=False)
+    name: str = "neo4j"
+    _: KW_ONLY
+    folder: Path | None = None
+    cache: Cache | None = None
+
+    def __post_init__(self) -> None:
+        # Our transactions carry this metadata, by which Ctrl-C finds them on the server.
+        self._metadata = {"phylomotif": secrets.token_hex(8)}
+        # A bookmark makes a session wait for earlier commits. Only a cluster needs that, and after
+        # an offline import a managed server would wait for a commit number that it has not reached.
+        self._bookmarks = None if self.folder else neo4j.GraphDatabase.bookmark_manager()
+        # The open transaction that holds the study's lock, while we have it.
+        self._lock_transaction: neo4j.Transaction | None = None
+        # One thread at a time may be inside `locked`, and one at a time may use its transaction.
+        self._locking_mutex = threading.RLock()
+        self._lock_check_mutex = threading.Lock()
         try:
             self._driver = neo4j.GraphDatabase.driver(
-                uri,
-                auth=auth,
+                self.uri,
+                auth=self.auth,
                 telemetry_disabled=True,
                 notifications_min_severity="OFF",
+                # Test a connection that was idle for a second: the server may have been restarted.
                 liveness_check_timeout=1,
             )
         except (DriverError, ValueError) as error:
             raise PhylomotifError(
-                f"{uri!r} is not a Neo4j address. Set NEO4J_URI like bolt://localhost:7687."
+                f"{self.uri!r} is not a Neo4j address. Set NEO4J_URI like bolt://localhost:7687."
             ) from error
 
     def ping(self) -> None:
-        """Make sure that the server answers."""
+        """Raise an error unless the server answers."""
         self.read(_CYPHER["ping"])
 
     def close(self) -> None:
+        """Close the connections. The server keeps running."""
         self._driver.close()
 
     @contextmanager
     def session(self, *, write: bool) -> Iterator[neo4j.Session]:
-        """A session that sees all earlier commits, and whose failures become PhylomotifError."""
+        """Open a session that sees all earlier commits, and whose errors become PhylomotifError."""
         try:
             with self._driver.session(
                 database=self.name,
@@ -99,124 +140,139 @@ class Database:
             ) as session:
                 yield session
         except (DriverError, Neo4jError) as error:
-            message = failures.explain(error, self.uri, self.auth[0], self.folder)
+            message = error_messages.describe(error, self.uri, self.auth[0], self.folder)
             raise PhylomotifError(message) from error
 
     @contextmanager
     def _interruptible(self) -> Iterator[None]:
-        """On Ctrl-C, end this command's queries, for which closing their session would wait."""
+        """On Ctrl-C, end our queries on the server. Closing their session would wait for them."""
         try:
             yield
         except KeyboardInterrupt:
             with suppress(PhylomotifError), self.session(write=True) as session:
-                session.run(_CYPHER["terminate"], tag=self._tag["phylomotif"]).consume()
+                session.run(_CYPHER["terminate"], tag=self._metadata["phylomotif"]).consume()
             raise
 
     @contextmanager
     def result(
         self, query: str, parameters: Mapping[str, Any], *, write: bool
     ) -> Iterator[neo4j.Result]:
-        """Run a query that commits by itself."""
+        """Run a query in a transaction of its own, and yield its stream of records."""
         with self.session(write=write) as session, self._interruptible():
-            yield session.run(neo4j.Query(query, self._tag), dict(parameters))
+            yield session.run(neo4j.Query(query, self._metadata), dict(parameters))
 
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
-        # In a cluster, only the writer is sure to have what the lock's last holder committed.
-        with self.result(query, parameters, write=self._lock is not None) as result:
+        """Run a query that changes nothing, and return its records."""
+        # Under the lock, read in write mode. In a cluster, only the writing server is sure to have
+        # what the lock's previous holder committed.
+        with self.result(query, parameters, write=self._lock_transaction is not None) as result:
             return list(result)
 
     def column(self, query: str, /, **parameters: Any) -> list[Any]:
-        """The first value of each record of a read."""
+        """Run a query that changes nothing, and return the first value of each record."""
         return [record[0] for record in self.read(query, **parameters)]
 
     def bookmark(self) -> str:
-        """Neo4j's name for the latest commit, whoever made it."""
+        """Return Neo4j's bookmark, a token that identifies the latest commit by anybody."""
         with self.session(write=True) as session:
             session.run(_CYPHER["ping"]).consume()
-            return _bookmark(session)
+            return _last_bookmark(session)
 
     def write(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
+        """Run one query in a `transaction`, and return its records."""
         with self.transaction() as tx:
             return tx.run(query, **parameters)
 
     @contextmanager
     def transaction(self, changes: Part = "content") -> Iterator[Transaction]:
-        """A transaction that commits only if the disk has room and any lock is still held.
+        """Open a transaction that commits only if the disk has room and no lock was lost.
 
-        `changes` names the deepest part of the graph that it may change.
+        `changes` tells the cache how much of what it has read the commit may make obsolete:
+        "content" (profiles, proteins and networks, and so everything), "tables" (the properties of
+        organisms and families, traits and trees) or "results" (only runs).
         """
         with self.session(write=True) as session:
-            with session.begin_transaction(self._tag) as inner, self._interruptible():
-                tx = Transaction(inner)
+            with session.begin_transaction(self._metadata) as opened, self._interruptible():
+                tx = Transaction(opened)
                 yield tx
                 self.check_room("The next write", tx.entities)
-                self._confirm_lock()
-            # Setting a property to its own value counts as an update but commits nothing, and the
-            # bookmark is then somebody else's. What makes or deletes is sure to commit.
+                self._check_lock_is_held()
+            # A transaction that changes nothing makes no commit. Its bookmark would then name the
+            # commit of somebody else, which the cache must not take for ours.
             if self.cache and (tx.entities or tx.sets_new_values):
-                self.cache.note_own_commit(_bookmark(session), changes)
+                self.cache.note_own_commit(_last_bookmark(session), changes)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keep every other phylomotif command, on any host, from loading or reading inputs.
+        """Hold the study's lock: no other command, on any host, can load or read inputs meanwhile.
 
-        The lock is an uncommitted node under a uniqueness constraint, so it stores nothing and
-        ends with its holder. It may be nested. Work that outlives the lock is refused.
+        The lock is a node that is created under a uniqueness constraint and never committed. So it
+        stores nothing, and it ends if its holder dies. Calls may be nested. If the lock's
+        connection drops, the next commit and the end of the block raise an error.
         """
-        with self._holding:
-            if self._lock:
+        with self._locking_mutex:
+            if self._lock_transaction:
                 yield
                 return
-            notice = threading.Timer(3, log.info, ["Waiting for another command on this study."])
+            message = "Waiting for another command on this study."
+            notice = threading.Timer(_SECONDS_BEFORE_NOTICE, log.info, [message])
             with self.session(write=True) as session:
-                tx = session.begin_transaction(self._tag)
+                tx = session.begin_transaction(self._metadata)
                 notice.start()
                 try:
                     with self._interruptible():
                         tx.run(_CYPHER["lock"]).consume()
                     notice.cancel()
-                    self._lock = tx
+                    self._lock_transaction = tx
                     yield
-                    self._confirm_lock()
+                    self._check_lock_is_held()
                 finally:
                     notice.cancel()
-                    self._lock = None
+                    self._lock_transaction = None
                     with suppress(DriverError, Neo4jError):
                         tx.close()
 
-    def _confirm_lock(self) -> None:
-        with self._asking:
+    def _check_lock_is_held(self) -> None:
+        """Raise an error if we took the lock and its transaction has died since."""
+        with self._lock_check_mutex:
             try:
-                if self._lock:
-                    self._lock.run(_CYPHER["ping"]).consume()
+                if self._lock_transaction:
+                    self._lock_transaction.run(_CYPHER["ping"]).consume()
             except (DriverError, Neo4jError) as error:
                 raise PhylomotifError(
                     "The study's lock was lost with its connection, so another command may have "
                     "changed the data. What was committed is safe. Repeat the command."
                 ) from error
 
-    def check_room(self, what: str, entities: int) -> None:
-        """Refuse a write that would fill the disk of a managed server."""
+    def check_room(self, task: str, entities: int) -> None:
+        """Refuse to write so many nodes and relationships if a managed server's disk would fill.
+
+        `task` is the subject of the error's first sentence, such as "This load".
+        """
         if self.folder:
-            disk.check_room(self.folder, what, entities)
+            disk.check_space(self.folder, task, entities)
 
     @cached_property
-    def capacity(self) -> int | None:
-        """How many nodes and relationships one transaction can hold, if the server tells."""
+    def _max_entities(self) -> int | None:
+        """The nodes and relationships that fit one transaction, or None if the server won't say."""
         with suppress(PhylomotifError):
-            (limit,) = self.column(_CYPHER["transaction_memory"])
+            (limit,) = self.column(_CYPHER["transaction_memory"])  # such as "2.10GiB"
             number = limit.rstrip("BKMGTi")
-            return int(float(number) * 2 ** _UNITS[limit[len(number) :]]) // _BYTES_PER_ENTITY
+            unit = limit.removeprefix(number)
+            return int(float(number) * _BYTES_PER_UNIT[unit]) // _HEAP_BYTES_PER_ENTITY
         return None
 
-    def check_fits(self, what: str, entities: int, remedy: str) -> None:
-        """Refuse a transaction that would exhaust the server's heap."""
-        if self.capacity and entities > self.capacity:
+    def check_fits(self, task: str, entities: int, remedy: str) -> None:
+        """Refuse a transaction of so many nodes and relationships if it would exhaust the heap.
+
+        The error begins with `task` and ends with `remedy`.
+        """
+        if self._max_entities and entities > self._max_entities:
             raise PhylomotifError(
-                f"{what} needs {entities:,} nodes and relationships in one transaction, and this "
-                f"server holds {self.capacity:,}. {remedy}"
+                f"{task} needs {entities:,} nodes and relationships in one transaction, and this "
+                f"server holds {self._max_entities:,}. {remedy}"
             )
 
 
-def _bookmark(session: neo4j.Session) -> str:
+def _last_bookmark(session: neo4j.Session) -> str:
     return " ".join(sorted(session.last_bookmarks().raw_values))

@@ -1,37 +1,40 @@
-"""Room on the disk of a workspace. Neo4j stops its database if the disk fills under a write."""
+"""Checking the free space on a workspace's disk.
+
+Neo4j stops its database if the disk fills during a write, so writes are refused before that.
+"""
 
 import shutil
 from pathlib import Path
 
 from phylomotif.compute import budget
 
-#: Kept free, since Neo4j grows each of its files by 32 MB at a time and must write checkpoints.
+#: The space to leave free. Neo4j grows each of its files by 32 MB at a time, and must also be able
+#: to write a checkpoint.
 RESERVE = 100 * budget.MB
-#: Bytes that a node or relationship takes in the store, and until a checkpoint in the log.
-STORED, LOGGED = 75, 200
+#: Estimates of the bytes that a node or relationship takes in Neo4j's store for good, and in its
+#: transaction log until the next checkpoint.
+STORED = 75
+_LOG_BYTES_PER_ENTITY = 200
+#: The allowance for the log stops here, because checkpoints prune it while a long load runs.
+_MAX_LOG_BYTES = budget.GB
 
 
-def check_room(folder: Path, what: str, entities: int) -> None:
-    """Refuse to write so many nodes and relationships if they would eat into the reserve."""
-    # Checkpoints prune the log while a long load runs.
-    size = RESERVE + STORED * entities + min(LOGGED * entities, budget.GB)
-    budget.check_disk(
-        what,
-        [(folder, size)],
-        "What was committed is safe. Free some space, and repeat the command.",
-    )
+def check_space(folder: Path, task: str, entities: int) -> None:
+    """Refuse to write so many nodes and relationships if less than the reserve would stay free."""
+    needed = RESERVE + STORED * entities + min(_LOG_BYTES_PER_ENTITY * entities, _MAX_LOG_BYTES)
+    remedy = "What was committed is safe. Free some space, and repeat the command."
+    budget.check_disk(task, [(folder, needed)], remedy)
 
 
 def is_full(folder: Path) -> bool:
-    """Whether so little is free that Neo4j may have been unable to write."""
+    """Tell whether so little space is free that Neo4j may have been unable to write."""
     return folder.exists() and shutil.disk_usage(folder).free < RESERVE
 
 
-def advice(folder: Path) -> str:
-    """What to tell someone whose database has stopped or does not start."""
+def repair_advice(folder: Path) -> str:
+    """Return the advice for a user whose database has stopped or does not start."""
+    remedy = "room and run `phylomotif db repair`, which recovers all that was committed."
     if is_full(folder):
         free = budget.in_units(shutil.disk_usage(folder).free)
-        cause = f"The disk of {folder} is full, with {free} free. Make"
-    else:
-        cause = "If its disk or quota filled, or the power failed, make"
-    return f"{cause} room and run `phylomotif db repair`, which recovers all that was committed."
+        return f"The disk of {folder} is full, with {free} free. Make {remedy}"
+    return f"If its disk or quota filled, or the power failed, make {remedy}"

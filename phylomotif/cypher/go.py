@@ -1,6 +1,10 @@
-"""The GO processes of families: (:Family)-[:IN_PROCESS {organism}]->(:Process {id, name})."""
+"""Reading and storing the Gene Ontology (GO) biological processes of families.
 
-from collections import Counter
+They are stored as ``(:Family)-[:IN_PROCESS {organism}]->(:Process {id, name})``, where `organism`
+is the organism whose annotated genes gave the family that process.
+"""
+
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from phylomotif.cypher import queries
@@ -11,15 +15,14 @@ _CYPHER = queries.load("go")
 
 
 def family_terms(db: Database, organism: str | None = None) -> dict[str, frozenset[str]]:
-    """The processes of each family that has any, from one organism's genes or from all."""
-    return {
-        family: frozenset(terms) for family, terms in db.read(_CYPHER["read"], organism=organism)
-    }
+    """Return the GO ids of each family that has any, from one organism's genes or from all."""
+    records = db.read(_CYPHER["family_terms"], organism=organism)
+    return {family: frozenset(terms) for family, terms in records}
 
 
-def organisms_with_proteins(db: Database, ids: Sequence[str]) -> list[str]:
-    """The organisms that have a protein with one of these ids, those with the most first."""
-    return db.column(_CYPHER["holders"], ids=ids)
+def organisms_with_proteins(db: Database, protein_ids: Sequence[str]) -> list[str]:
+    """Return the organisms that have a protein with one of these ids, those with the most first."""
+    return db.column(_CYPHER["organisms_with_proteins"], ids=protein_ids)
 
 
 def store_terms(
@@ -30,27 +33,26 @@ def store_terms(
     *,
     replace: bool,
 ) -> Stored:
-    """Store the processes that one organism's genes give their families, in one transaction."""
-    carriers: dict[str, list[str]] = {}
-    for family, own in terms.items():
-        for term in own:
-            carriers.setdefault(term, []).append(family)
+    """Store the processes that one organism's genes give to their families, in one transaction.
+
+    `terms` holds the GO ids of each family, and `names` the name of each GO id. Changing what was
+    stored from this organism needs `replace`.
+    """
+    families = defaultdict(list)
+    for family, go_ids in terms.items():
+        for go_id in go_ids:
+            families[go_id].append(family)
     written = sum(map(len, terms.values()))
     with db.locked():
-        old = family_terms(db, organism)
-        if old == terms:
+        old_terms = family_terms(db, organism)
+        if old_terms == terms:
             return Stored(unchanged=1)
-        refuse_changes("GO processes", [organism] if old else [], replace=replace)
-        removed = sum(map(len, old.values()))
-        db.check_fits("This load", written + removed + len(carriers), "Use a smaller GAF file.")
-        rows = [{"id": t, "name": names[t], "families": f} for t, f in sorted(carriers.items())]
+        refuse_changes("GO processes", [organism] if old_terms else [], replace=replace)
+        removed = sum(map(len, old_terms.values()))
+        db.check_fits("This load", written + removed + len(families), "Use a smaller GAF file.")
+        rows = [[go_id, names[go_id], families[go_id]] for go_id in sorted(families)]
         with db.transaction() as tx:
-            tx.run(_CYPHER["remove"], organism=organism)
-            tx.run(_CYPHER["write"], rows=rows, organism=organism)
-            tx.run(_CYPHER["drop_unused"])
-    return Stored(
-        added=int(not old),
-        replaced=int(bool(old)),
-        written=Counter({"family annotations": written}),
-        removed=Counter({"family annotations": removed}),
-    )
+            tx.run(_CYPHER["delete_annotations"], organism=organism)
+            tx.run(_CYPHER["add_annotations"], rows=rows, organism=organism)
+            tx.run(_CYPHER["delete_unused_processes"])
+    return Stored.of_one_item("family annotations", written, removed, is_new=not old_terms)

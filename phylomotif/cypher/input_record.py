@@ -1,7 +1,9 @@
-"""What the files of `analyse` last gave, so that a later call can tell who changed a value.
+"""The record of what the input files of `analyse` last gave.
 
-The record is a set of columns, such as a trait or the organisms' sequence types. Where the graph
-differs from it, somebody made an edit in Cypher: every load drops the columns that it writes.
+When a value in the graph differs from the files, a repeated `analyse` uses the record to tell
+whether the files changed or somebody edited the graph in Cypher. The record is a set of columns,
+such as one trait or the organisms' sequence types, each stored as an InputRecord node. Every load
+deletes the columns whose values it changes, so the graph can differ from the record only by edits.
 """
 
 import json
@@ -13,31 +15,37 @@ from phylomotif.cypher.connection import Database, Transaction
 
 _CYPHER = queries.load("input_record")
 
-Kind = Literal["Genome", "Organism", "Family", "Trait", "Tree"]
+ColumnKind = Literal["Genome", "Organism", "Family", "Trait", "Tree"]
 
 
 class Column(NamedTuple):
-    """One property of organisms or families, one trait or tree, or a fact about the genomes."""
+    """The key of a column of the record.
 
-    kind: Kind
+    For the kinds "Organism" and "Family", `name` is a property of those nodes. For "Trait" and
+    "Tree" it is the name of the trait or tree. The two columns of kind "Genome" follow below.
+    """
+
+    kind: ColumnKind
     name: str
 
 
-#: A fingerprint of each organism's genes; and which genomes `analyse` loaded, with which options.
-FINGERPRINTS, PROVENANCE = Column("Genome", "fingerprints"), Column("Genome", "provenance")
+#: A hash of each organism's gene content.
+FINGERPRINTS = Column("Genome", "fingerprints")
+#: Which genomes `analyse` loaded, and with which options.
+PROVENANCE = Column("Genome", "provenance")
 
+#: The cells of each column, mostly keyed by organism or family. They are stored as JSON.
 Record = dict[Column, dict[str, Any]]
 
 
 def read(db: Database) -> Record:
-    return {
-        Column(node["kind"], node["name"]): json.loads(node["cells"])
-        for node in checks.nodes(db, "InputRecord")
-    }
+    """Return the whole record, which is empty if `analyse` never loaded this study."""
+    nodes = checks.nodes(db, "InputRecord")
+    return {Column(node["kind"], node["name"]): json.loads(node["cells"]) for node in nodes}
 
 
 def update(db: Database, columns: Mapping[Column, Mapping[str, Any]]) -> Record:
-    """Add cells to the record, and return all of it. Nothing is committed if it has them."""
+    """Add or overwrite cells, and return the whole record. If none is new, nothing is committed."""
     with db.locked():
         record = read(db)
         changed = {
@@ -48,12 +56,12 @@ def update(db: Database, columns: Mapping[Column, Mapping[str, Any]]) -> Record:
         if changed:
             with db.transaction("tables") as tx:
                 rows = [[*column, json.dumps(cells)] for column, cells in changed.items()]
-                tx.run(_CYPHER["write"], rows=rows)
+                tx.run(_CYPHER["set_columns"], rows=rows)
                 tx.sets_new_values = True
     return record | changed
 
 
-def forget(tx: Transaction, kind: Kind, names: Collection[str]) -> None:
-    """Drop columns from the record, in the transaction that changes their values in the graph."""
+def delete_columns(tx: Transaction, kind: ColumnKind, names: Collection[str]) -> None:
+    """Delete columns of the record, in the transaction that changes their values in the graph."""
     if names:
-        tx.run(_CYPHER["forget"], kind=kind, names=list(names))
+        tx.run(_CYPHER["delete_columns"], kind=kind, names=list(names))

@@ -1,4 +1,8 @@
-"""ORTHOLOGOUS and CONSERVED relationships, which run from the organism with the lower id."""
+"""Reading and storing the edges between organisms, which `load inter-edges` writes.
+
+An ORTHOLOGOUS relationship joins the proteins of one family in two organisms, and a CONSERVED
+relationship joins proteins of two different families. Both run from the organism with the lower id.
+"""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -10,7 +14,7 @@ _CYPHER = queries.load("inter_edges")
 
 
 class Edge(NamedTuple):
-    """Two protein nodes, and the family that each stands for."""
+    """An edge between two proteins: their node ids, and the family that each one stands for."""
 
     start: int
     end: int
@@ -19,28 +23,31 @@ class Edge(NamedTuple):
 
 
 def representatives(db: Database, organism: str, families: Sequence[str]) -> dict[str, int]:
-    """The node of the protein with the lowest id, for each of these families that has one."""
-    return dict(db.column(_CYPHER["representatives"], organism=organism, families=families)[0])
+    """Return the node id of the protein that stands for each of these families in an organism.
+
+    That is the family's protein with the lowest id. A family without a protein there is left out.
+    """
+    return dict(db.column(_CYPHER["first_proteins"], organism=organism, families=families)[0])
 
 
 def stored(
     db: Database, network: str, organisms: Sequence[str], families: set[str]
 ) -> dict[Edge, int]:
-    """The relationships that already lie among these organisms and families."""
-    return {
-        Edge(*edge): relationship
-        for organism in organisms
-        for relationship, *edge in db.column(
-            _CYPHER["stored"], organism=organism, organisms=organisms, network=network
-        )[0]
-        if families.issuperset(edge[2:])
-    }
+    """Return the stored edges among these organisms and families, with their relationship ids."""
+    edges = {}
+    for organism in organisms:
+        (rows,) = db.column(_CYPHER["edges"], organism=organism, cohort=organisms, network=network)
+        for relationship_id, start, end, *edge_families in rows:
+            if families.issuperset(edge_families):
+                edges[Edge(start, end, *edge_families)] = relationship_id
+    return edges
 
 
-def write(db: Database, network: str, new: Collection[Edge], outdated: Sequence[int]) -> None:
-    """Add edges and delete relationships, in one transaction."""
+def write(db: Database, network: str, new: Collection[Edge], outdated_ids: Sequence[int]) -> None:
+    """Create the `new` edges and delete the relationships with these ids, in one transaction."""
+    orthologous = (list(edge) for edge in new if edge.start_family == edge.end_family)
+    conserved = (list(edge) for edge in new if edge.start_family != edge.end_family)
     with db.transaction() as tx:
-        tx.batches(_CYPHER["delete"], outdated)
-        tx.batches(_CYPHER["orthologous"], [list(e) for e in new if e.start_family == e.end_family])
-        conserved = [list(e) for e in new if e.start_family != e.end_family]
-        tx.batches(_CYPHER["conserved"], conserved, network=network)
+        tx.batches(_CYPHER["delete"], outdated_ids)
+        tx.batches(_CYPHER["add_orthologous"], orthologous)
+        tx.batches(_CYPHER["add_conserved"], conserved, network=network)

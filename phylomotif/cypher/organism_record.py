@@ -1,4 +1,8 @@
-"""What a load has for one organism."""
+"""The gene content that a load has for one organism, ready to compare with the graph or to write.
+
+A record has up to three parts, which are compared and replaced separately: the "profile" (the
+copies of each family), the "proteins", and the "network" (the links between those proteins).
+"""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -13,11 +17,14 @@ import pandas as pd
 from phylomotif.compute.arrays import Array, Ints
 from phylomotif.data.genome import PROTEIN_PROPERTIES, Genome, Links, neighbourhood
 
-_NUMBERS = ("position", "start", "end")
+_INT_PROPERTIES = ("position", "start", "end")
 
 
 class Profile(NamedTuple):
-    """An organism has `copies[i]` genes of `families[rows[i]]`. Organisms may share `families`."""
+    """The families of one organism: it has ``copies[i]`` genes of the family ``families[rows[i]]``.
+
+    `families` is an array of ids, which all organisms that come from one matrix share.
+    """
 
     families: Array
     rows: Ints
@@ -25,18 +32,30 @@ class Profile(NamedTuple):
 
     @classmethod
     def of(cls, copies: Mapping[str, int]) -> Self:
+        """Make a profile from the number of copies of each family that is present."""
         counts = np.array(list(copies.values()), np.int64)
         return cls(np.array(list(copies), object), np.arange(len(counts)), counts)
 
     def by_family(self) -> dict[str, int]:
+        """Return the number of copies of each family that is present."""
         return dict(zip(self.families[self.rows], self.copies.tolist(), strict=True))
 
 
 @dataclass(frozen=True)
 class OrganismRecord:
-    """A profile, proteins, and links between them under the network's `parameters`.
+    """What a load has for one organism.
 
-    Without a `profile`, the proteins are stored already and serve only to address the links.
+    Attributes
+    ----------
+    profile
+        It is None if only links are loaded. The `proteins` are then stored already, and serve only
+        to say which proteins the links join.
+    proteins
+        A table as in `Genome`, or None if the load is of a matrix of families.
+    links
+        The edges between the proteins, or None if no network was measured.
+    parameters
+        The settings with which the network was made, such as `window` or `min_score`.
     """
 
     organism: str
@@ -47,37 +66,43 @@ class OrganismRecord:
 
     @classmethod
     def of(cls, genome: Genome, parameters: Mapping[str, Any], *, links_only: bool) -> Self:
-        proteins, links = genome.proteins, genome.links
+        """Make a genome's record. If it has no links, its neighbouring genes are linked."""
+        proteins = genome.proteins
+        links = genome.links
         if links is None and "position" in proteins and proteins["position"].notna().any():
             links = neighbourhood(genome, parameters["window"])
-        members = chain.from_iterable(proteins["families"].tolist())
-        profile = None if links_only else Profile.of(Counter(members))
+        families = chain.from_iterable(proteins["families"].tolist())
+        profile = None if links_only else Profile.of(Counter(families))
         return cls(genome.organism, profile, proteins, links, parameters)
 
     @property
     def sizes(self) -> dict[str, int]:
-        """The entries of the `profile`, the `proteins` and the edges of the `network`, if given."""
+        """The size of each part that there is to store: its families, its proteins or its edges."""
         sizes = {}
         if self.profile is not None:
             sizes["profile"] = len(self.profile.rows)
-        if self.profile is not None and self.proteins is not None:
-            sizes["proteins"] = len(self.proteins)
+            if self.proteins is not None:
+                sizes["proteins"] = len(self.proteins)
         if self.links is not None:
             sizes["network"] = len(self.links.ends)
         return sizes
 
     @property
     def entities(self) -> int:
-        """About how many nodes and relationships these make."""
+        """The approximate number of nodes and relationships that the record becomes."""
+        # Besides its node, a protein has an IN_ORGANISM and usually one IN_FAMILY relationship.
         return sum(self.sizes.values()) + 2 * self.sizes.get("proteins", 0)
 
     @cached_property
     def columns(self) -> dict[str, list[Any] | None]:
-        """Each property of the proteins as plain values; None if no protein has it."""
+        """The values of each of `PROTEIN_PROPERTIES` in Python's own types, with None if missing.
+
+        A property that no protein has is None in place of a list.
+        """
         columns: dict[str, list[Any] | None] = dict.fromkeys(PROTEIN_PROPERTIES)
         for name in PROTEIN_PROPERTIES:
             if self.proteins is not None and name in self.proteins:
-                values = self.proteins[name].astype("Int64" if name in _NUMBERS else "str")
+                values = self.proteins[name].astype("Int64" if name in _INT_PROPERTIES else "str")
                 if values.notna().any():
                     columns[name] = values.astype(object).where(values.notna(), None).tolist()
         return columns

@@ -1,8 +1,8 @@
-"""Writing a batch of organisms in one transaction, while another is committing."""
+"""Writing the gene content of organisms by transactions, one for each batch of organisms."""
 
 import threading
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -20,98 +20,117 @@ _CYPHER = queries.load("organism_writer")
 
 
 class OrganismWriter:
-    """Writes one batch for each call, from up to two threads.
+    """A function that writes one batch of organisms, and that two threads may call at once.
 
-    The threads take turns at the nodes that organisms share, the families and the network, and
-    keep the turn until they have committed, so neither deadlocks.
+    One thread can write its proteins while the other commits. But two transactions would deadlock
+    on the nodes that organisms share: the families and the network. So a thread takes a mutex
+    before it touches those nodes, and holds it until it has committed.
     """
 
     def __init__(self, db: Database, network: str | None) -> None:
-        self._db, self._network = db, network
-        self._turn = threading.Lock()
-        self._families: dict[str, int] = {}
+        self._db = db
+        self._network = network
+        self._shared_nodes_mutex = threading.Lock()
+        self._family_node: dict[str, int] = {}
 
     def __call__(self, records: Sequence[tuple[OrganismRecord, Changes]]) -> Counter[str]:
-        """Make the changes, and count what is removed."""
+        """Make each organism's changes in one transaction, and count what that removes."""
         batch = Batch([(record, changes.write) for record, changes in records], self._network)
-        removes, removed = any(changes.remove for _, changes in records), Counter[str]()
-        with ExitStack() as turn:
-            if removes:
-                turn.enter_context(self._turn)
+        has_removals = any(changes.remove for _, changes in records)
+        removed = Counter[str]()
+        with ExitStack() as until_committed:
+            # A removal touches shared nodes too, so it needs the mutex from the start.
+            if has_removals:
+                until_committed.enter_context(self._shared_nodes_mutex)
             with self._db.transaction() as tx:
                 for record, changes in records:
                     removed += remove_parts(tx, record.organism, changes.remove, self._network)
                     if "network" in changes.write and "proteins" not in changes.write:
-                        batch.proteins[record.organism] = _stored_proteins(tx, record)
-                batch.write_own(_Statements(tx))
-                if not removes:
-                    turn.enter_context(self._turn)
-                batch.write_shared(_Statements(tx), families := dict(self._families))
-            self._families = families
+                        batch.protein_nodes[record.organism] = _stored_protein_nodes(tx, record)
+                batch.write_own(_TransactionWriter(tx))
+                if not has_removals:
+                    until_committed.enter_context(self._shared_nodes_mutex)
+                # Work on a copy, since the new families' nodes will not exist if the commit fails.
+                family_node = dict(self._family_node)
+                batch.write_shared(_TransactionWriter(tx), family_node)
+            self._family_node = family_node
         return removed
 
 
 @dataclass(frozen=True)
-class _Statements:
-    """A `layout.Writer` on Bolt. Finding nodes by id or position is twice as fast as by index."""
+class _TransactionWriter:
+    """A `GraphWriter` that runs Cypher in a transaction. That protocol describes the methods."""
 
     tx: Transaction
 
     def merge(self, label: str, keys: Columns) -> Ints:
-        return self._nodes("merge", label, keys)
+        return self._write_nodes(_CYPHER["merge"], label, keys)
 
     def create(self, label: str, columns: Columns) -> Ints:
-        return self._nodes("create", label, columns)
+        return self._write_nodes(_CYPHER["create"], label, columns)
 
-    def _nodes(self, how: str, label: str, columns: Columns) -> Ints:
-        query, size = _CYPHER[how] % (label, _properties(columns)), max(map(len, columns.values()))
-        return np.array(self.tx.run(query, size=size, **columns)[0][0], np.int64)
+    def _write_nodes(self, template: str, label: str, columns: Columns) -> Ints:
+        query = template % (label, _property_map(columns))
+        (record,) = self.tx.run(query, size=max(map(len, columns.values())), **columns)
+        return np.array(record["node_ids"], np.int64)
 
-    def update(self, nodes: Ints, columns: Columns) -> None:
-        self.tx.run(_CYPHER["update"] % _properties(columns), nodes=nodes.tolist(), **columns)
+    def update(self, node_ids: Ints, columns: Columns) -> None:
+        self.tx.run(_CYPHER["update"] % _property_map(columns), nodes=node_ids.tolist(), **columns)
 
     def relate(
-        self, kind: str, starts: Ints, ends: Ints, numbers: Mapping[str, Ints], **same: str
+        self, label: str, sources: Ints, targets: Ints, integers: Mapping[str, Ints], **texts: str
     ) -> None:
-        nodes, places = np.unique([starts, ends], return_inverse=True)
-        a, b = places.reshape(2, -1).tolist()
-        query = _CYPHER["relate"] % (kind, _properties(numbers, same))
-        lists = {name: values.tolist() for name, values in numbers.items()}
-        if self.tx.run(query, nodes=nodes.tolist(), a=a, b=b, **lists, **same)[0][0] != len(a):
+        # The query fetches each distinct node once, and then finds the ends by their position in
+        # that list. This is twice as fast as looking them up in an index.
+        node_ids, positions = np.unique([sources, targets], return_inverse=True)
+        columns = {name: values.tolist() for name, values in integers.items()}
+        query = _CYPHER["relate"] % (label, _property_map(columns, texts))
+        columns["sources"], columns["targets"] = positions.reshape(2, -1).tolist()
+        (record,) = self.tx.run(query, nodes=node_ids.tolist(), **columns, **texts)
+        if record["created"] != len(sources):
             raise PhylomotifError("Nodes were deleted during this load. Repeat it.")
 
 
-def _properties(columns: Mapping[str, object], same: Mapping[str, str] | None = None) -> str:
-    return ", ".join([*(f"{c}: ${c}[i]" for c in columns), *(f"{c}: ${c}" for c in same or ())])
+def _property_map(columns: Collection[str], constants: Collection[str] = ()) -> str:
+    """Return Cypher that sets row i's properties, as in ``score: $score[i], network: $network``."""
+    from_columns = [f"{name}: ${name}[i]" for name in columns]
+    return ", ".join(from_columns + [f"{name}: ${name}" for name in constants])
 
 
-def _stored_proteins(tx: Transaction, record: OrganismRecord) -> Ints:
+def _stored_protein_nodes(tx: Transaction, record: OrganismRecord) -> Ints:
+    """Return the node id of each protein of a record whose proteins are in the graph already."""
     assert record.proteins is not None
-    (stored,) = tx.run(_CYPHER["stored_proteins"], organism=record.organism)
-    ids, nodes = record.proteins["id"].tolist(), dict(zip(stored[0], stored[1], strict=True))
-    if lost := [protein for protein in ids if protein not in nodes]:
-        raise PhylomotifError(
-            f"{record.organism!r} lacks the proteins {some(lost)}. Load its genes."
-        )
-    return np.array([nodes[protein] for protein in ids], np.int64)
+    node_of = dict(zip(*tx.run(_CYPHER["protein_nodes"], organism=record.organism)[0], strict=True))
+    proteins = record.proteins["id"].tolist()
+    missing = [protein for protein in proteins if protein not in node_of]
+    if missing:
+        message = f"{record.organism!r} lacks the proteins {some(missing)}. Load its genes."
+        raise PhylomotifError(message)
+    return np.array([node_of[protein] for protein in proteins], np.int64)
 
 
 def remove_parts(
-    tx: Transaction, organism: str, stale: list[str], network: str | None
+    tx: Transaction, organism: str, parts: list[str], network: str | None
 ) -> Counter[str]:
-    """Remove the stale parts. Proteins take every network on them along."""
-    queries = {}
-    if stale:
-        input_record.forget(tx, "Genome", [input_record.FINGERPRINTS.name])
-    if "profile" in stale:
-        queries["profile entries"] = _CYPHER["drop_profile"]
-    if "proteins" in stale or "network" in stale:
-        network = None if "proteins" in stale else network
-        tx.run(_CYPHER["drop_networks"], organism=organism, network=network)
-        queries["edges"] = _CYPHER["drop_edges"]
-        queries["inter-organismal edges"] = _CYPHER["drop_inter_edges"]
-    if "proteins" in stale:
-        queries["proteins"] = _CYPHER["drop_proteins"]
-    return Counter(
-        {what: tx.run(q, organism=organism, network=network)[0][0] for what, q in queries.items()}
-    )
+    """Delete some of an organism's "profile", "proteins" and "network", and count what is deleted.
+
+    Deleting the proteins also deletes every network on them, not only the one that is named.
+    """
+    removed = Counter[str]()
+
+    def delete(query: str) -> int:
+        # To these queries, a network of None means all networks.
+        which_network = None if "proteins" in parts else network
+        return int(tx.run(_CYPHER[query], organism=organism, network=which_network)[0][0])
+
+    if parts:
+        input_record.delete_columns(tx, "Genome", [input_record.FINGERPRINTS.name])
+    if "profile" in parts:
+        removed["profile entries"] = delete("delete_profile")
+    if "proteins" in parts or "network" in parts:
+        delete("delete_network_marks")
+        removed["edges"] = delete("delete_edges")
+        removed["inter-organismal edges"] = delete("delete_inter_edges")
+    if "proteins" in parts:
+        removed["proteins"] = delete("delete_proteins")
+    return removed

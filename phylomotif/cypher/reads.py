@@ -1,7 +1,7 @@
-"""Reading a study's tables, profiles and networks.
+"""Reading a study's loaded data: organisms, families, traits, trees, profiles and networks.
 
-Bulk reads return one flat list of node ids for each organism and join them in numpy, which is
-more than ten times faster than a record for each edge.
+The large reads fetch flat lists of node ids, one query for each organism, and join them in numpy.
+That is more than ten times faster than fetching a record for each edge.
 """
 
 import json
@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from neo4j.graph import Node
 
 from phylomotif.compute.arrays import Ints
 from phylomotif.cypher import checks, queries
@@ -22,68 +23,76 @@ from phylomotif.data.traits import TraitKind
 from phylomotif.notices import track
 from phylomotif.values import Measured, Value
 
-_CYPHER = queries.load("reads")
-
 T = TypeVar("T")
 
+_CYPHER = queries.load("reads")
 
-def _table(rows: list[dict[str, Any]], columns: Sequence[str]) -> pd.DataFrame:
-    return pd.DataFrame(rows, columns=["id", *columns]).set_index("id").sort_index()
+#: A cap on simultaneous queries, since one Python process decodes all their answers. The value is
+#: a judgement, and changes no result.
+_MAX_READING_THREADS = 8
+
+
+def _node_table(db: Database, label: str, columns: Sequence[str]) -> pd.DataFrame:
+    nodes = checks.nodes(db, label)
+    return pd.DataFrame(nodes, columns=["id", *columns]).set_index("id").sort_index()
 
 
 def organisms(db: Database) -> pd.DataFrame:
-    """Every organism by id, with `ORGANISM_COLUMNS` and `genes`, its sum of family copies."""
-    rows = checks.nodes(db, "Organism")
-    return _table(rows, [*ORGANISM_COLUMNS, "genes"]).astype({"completeness": float})
+    """Return all organisms by id, with `ORGANISM_COLUMNS` and `genes`, the sum of family copies."""
+    return _node_table(db, "Organism", [*ORGANISM_COLUMNS, "genes"]).astype({"completeness": float})
 
 
 def families(db: Database) -> pd.DataFrame:
-    """Every family by id, with `FAMILY_COLUMNS`."""
-    return _table(checks.nodes(db, "Family"), FAMILY_COLUMNS)
+    """Return all families by id, with `FAMILY_COLUMNS`."""
+    return _node_table(db, "Family", FAMILY_COLUMNS)
 
 
 def occurring_families(db: Database) -> set[str]:
-    """The families that some organism has."""
+    """Return the families that are present in at least one organism."""
     return set(db.column(_CYPHER["occurring_families"])[0])
 
 
 def profiled(db: Database) -> set[str]:
-    """The organisms whose gene content was measured. One whose profile was deleted is not."""
-    return set(db.column(_CYPHER["profiled"])[0])
+    """Return the organisms whose gene content was measured, even if it has no family.
+
+    An organism whose whole profile was deleted in Cypher counts as not measured.
+    """
+    return set(db.column(_CYPHER["organisms_with_profiles"])[0])
 
 
 def with_proteins(db: Database) -> set[str]:
-    """The organisms that have proteins."""
-    return set(db.column(_CYPHER["with_proteins"])[0])
+    """Return the organisms that have Protein nodes."""
+    return set(db.column(_CYPHER["organisms_with_proteins"])[0])
 
 
 def with_networks(db: Database) -> set[str]:
-    """The organisms in which some protein network was measured."""
-    return set(db.column(_CYPHER["with_networks"])[0])
+    """Return the organisms in which some protein network was measured."""
+    return set(db.column(_CYPHER["organisms_with_networks"])[0])
 
 
 def trait_kinds(db: Database) -> dict[str, TraitKind]:
-    """The kind of each trait, by sorted name."""
-    return dict(sorted((n["name"], n.get("kind", "binary")) for n in checks.nodes(db, "Trait")))
+    """Return the kind of each trait, sorted by name. A trait without a kind is binary."""
+    nodes = checks.nodes(db, "Trait")
+    return dict(sorted((node["name"], node.get("kind", "binary")) for node in nodes))
 
 
 def trait(db: Database, name: str) -> dict[str, Value]:
-    """The known values of a trait, by organism."""
+    """Return a trait's value for each organism in which it is known."""
     checks.check_trait_values(db, name)
     return {
-        organism: value if isinstance(value, bool | str) else Measured(float(value), sign or "")
-        for organism, value, sign in db.column(_CYPHER["trait"], name=name)[0]
+        organism: value if isinstance(value, bool | str) else Measured(float(value), censored or "")
+        for organism, value, censored in db.column(_CYPHER["trait_values"], name=name)[0]
         if value is not None
     }
 
 
 def trees(db: Database) -> dict[str, dict[str, Any]]:
-    """The properties of each tree, by name."""
-    return {n["name"]: n for n in sorted(checks.nodes(db, "Tree"), key=lambda n: n["name"])}
+    """Return the properties of each Tree node (`name`, `newick` and `trusted`), sorted by name."""
+    return dict(sorted({node["name"]: node for node in checks.nodes(db, "Tree")}.items()))
 
 
 def proteins(db: Database, organism: str) -> pd.DataFrame:
-    """One organism's proteins with their properties and a tuple of `families`."""
+    """Return an organism's proteins in gene order, with their properties and sorted `families`."""
     rows = checks.checked("Protein", db.column(_CYPHER["proteins"], organism=organism)[0])
     table = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["id", "families"])
     return table.assign(families=table["families"].map(lambda names: tuple(sorted(names, key=str))))
@@ -91,62 +100,84 @@ def proteins(db: Database, organism: str) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Network:
-    """One stored network. A shared one links families, and belongs to no organism."""
+    """The description of one stored network, without its edges.
+
+    Attributes
+    ----------
+    shared
+        A shared network links families (LINKED), and applies to every organism. Any other links
+        proteins (ASSOCIATED), and is measured in each organism separately.
+    parameters
+        The settings of the load, such as `window` and `min_score`, for each organism that has the
+        network. A shared network has one set of them, under the key None.
+    """
 
     name: str
     shared: bool
-    #: The load's parameters, such as `window` and `min_score`, for each organism that has it.
-    #: A shared network keeps them under the key None.
     parameters: dict[str | None, dict[str, Any]]
 
 
 def network_names(db: Database) -> list[str]:
+    """Return the sorted names of the Network nodes. A network added in Cypher may have none."""
     return sorted({node["name"] for node in checks.nodes(db, "Network")})
 
 
 def network(db: Database, name: str) -> Network | None:
-    """Describe a network that was loaded, or whose edges were added in Cypher."""
-    (holders,) = db.column(_CYPHER["network_holders"], name=name)
-    parameters = {organism: json.loads(text or "{}") for organism, text in holders}
-    if any(parameters):
-        return Network(name, False, {key: value for key, value in parameters.items() if key})
-    if db.read(_CYPHER["has_links"], name=name):
-        return Network(name, True, parameters or {None: {}})
-    linked = db.column(_CYPHER["organisms_with_edges"], name=name)
-    if linked:
-        return Network(name, False, dict.fromkeys(linked, parameters.get(None, {})))
-    return Network(name, True, parameters) if parameters else None
+    """Describe the network of this name, or return None if there is no such network.
+
+    A network that a user added in Cypher is recognised by its edges alone.
+    """
+    (rows,) = db.column(_CYPHER["network_parameters"], name=name)
+    # The organism is None for a Network node that no organism has.
+    parameters = {organism: json.loads(text or "{}") for organism, text in rows}
+    by_organism = {organism: settings for organism, settings in parameters.items() if organism}
+    if by_organism:
+        return Network(name, shared=False, parameters=by_organism)
+    if db.read(_CYPHER["any_family_link"], name=name):
+        return Network(name, shared=True, parameters=parameters or {None: {}})
+    organisms_with_edges = db.column(_CYPHER["organisms_with_edges"], name=name)
+    if organisms_with_edges:
+        by_organism = dict.fromkeys(organisms_with_edges, parameters.get(None, {}))
+        return Network(name, shared=False, parameters=by_organism)
+    # What is left is a shared network that was loaded without a single link.
+    return Network(name, shared=True, parameters=parameters) if parameters else None
 
 
 def scores(db: Database, network: str | None) -> list[float]:
-    """The different scores of a network's edges."""
-    return [s for s in db.column(_CYPHER["scores"], network=network) if isinstance(s, int | float)]
+    """Return the distinct numeric scores of a network's edges, in no particular order."""
+    values = db.column(_CYPHER["distinct_scores"], network=network)
+    return [value for value in values if isinstance(value, int | float)]
 
 
 def family_nodes(db: Database) -> tuple[list[str], Ints]:
-    """The sorted ids of all families, and their node ids."""
-    ((ids, nodes),) = db.read(_CYPHER["family_nodes"])
-    order = sorted(range(len(ids)), key=ids.__getitem__)
-    return [ids[i] for i in order], np.array(nodes, np.int64)[order]
+    """Return the sorted ids of all families, and their node ids in the same order."""
+    names, node_ids = db.read(_CYPHER["family_nodes"])[0]
+    order = sorted(range(len(names)), key=names.__getitem__)
+    return [names[i] for i in order], np.array(node_ids, np.int64)[order]
 
 
 class FamilyIndex:
-    """Turns the node ids of families into their positions in `nodes`."""
+    """A lookup from a family's node id to its row, which is its position in `node_ids`."""
 
-    def __init__(self, nodes: Ints) -> None:
-        self._nodes = pd.Index(nodes)
-        self._nodes.get_indexer(self._nodes[:1])  # builds the hash table before threads share it
+    def __init__(self, node_ids: Ints) -> None:
+        self._index = pd.Index(node_ids)
+        # pandas builds its hash table at the first lookup, which must precede any use by threads.
+        self._index.get_indexer(self._index[:1])
 
-    def rows(self, nodes: list[int]) -> Ints:
-        wanted = pd.Index(np.fromiter(nodes, np.int64, len(nodes)))
-        return self._nodes.get_indexer(wanted).astype(np.int32)
+    def rows(self, node_ids: list[int]) -> Ints:
+        """Return the row of each of these families."""
+        wanted = pd.Index(np.fromiter(node_ids, np.int64, len(node_ids)))
+        return self._index.get_indexer(wanted).astype(np.int32)
 
 
 def each_organism(
     read: Callable[[str], T], cohort: Sequence[str], label: str, threads: int
 ) -> Iterator[T]:
-    """Yield `read(organism)` in order, keeping the server and this process both busy."""
-    pool = ThreadPoolExecutor(min(threads + 1, 8))
+    """Yield ``read(organism)`` for each organism in order, and report progress under `label`.
+
+    One thread more than `threads` is used, so the server works while Python decodes an answer.
+    """
+    pool = ThreadPoolExecutor(min(threads + 1, _MAX_READING_THREADS))
     try:
         yield from track(pool.map(read, cohort), label, len(cohort))
     finally:
@@ -154,53 +185,63 @@ def each_organism(
 
 
 def profile(db: Database, index: FamilyIndex, organism: str) -> Ints:
-    """One organism's families."""
+    """Return the rows in `index` of the families that are present in an organism."""
     return index.rows(db.column(_CYPHER["profile"], organism=organism)[0])
 
 
 def family_edges(
     db: Database, index: FamilyIndex, organism: str, network: str, min_score: int | None
 ) -> Ints:
-    """One organism's protein edges, lifted to each pair of their ends' families."""
-    ((members, their_families),) = db.read(_CYPHER["members"], organism=organism)
-    (ends,) = db.read(
+    """Return an organism's protein network as pairs of families, in an array of shape (pairs, 2).
+
+    Families are given as rows of `index`. An edge between a protein with m families and one with
+    n families gives m × n pairs, and the same pair may occur several times.
+    """
+    member_proteins, member_families = db.read(_CYPHER["memberships"], organism=organism)[0]
+    sources, targets, bad_scores = db.read(
         _CYPHER["protein_edges"], organism=organism, network=network, min_score=min_score
-    )
-    if ends[2]:
+    )[0]
+    if bad_scores:
         checks.check_scores(db, "ASSOCIATED")
-    order = np.argsort(members)
-    protein, family = np.array(members, np.int64)[order], index.rows(their_families)[order]
-    pairs = np.array([ends[0], ends[1]], np.int64).T
-    for side in (0, 1):
-        first = np.searchsorted(protein, pairs[:, side])
-        copies = np.searchsorted(protein, pairs[:, side], side="right") - first
-        offset = np.repeat(first - np.cumsum(copies) + copies, copies)
-        pairs = np.repeat(pairs, copies, axis=0)
-        pairs[:, side] = family[offset + np.arange(len(pairs))]
+    # Sorting the memberships by protein puts the families of each protein next to each other.
+    order = np.argsort(member_proteins)
+    protein_nodes = np.array(member_proteins, np.int64)[order]
+    family_rows = index.rows(member_families)[order]
+    pairs = np.array([sources, targets], np.int64).T
+    # For one end after the other, repeat each pair once for each family of the protein at that end,
+    # and put the family in place of the protein.
+    for end in (0, 1):
+        first = np.searchsorted(protein_nodes, pairs[:, end])
+        counts = np.searchsorted(protein_nodes, pairs[:, end], side="right") - first
+        # The repeats of a pair start at row cumsum(counts) - counts, and its families at `first`.
+        offsets = np.repeat(first - np.cumsum(counts) + counts, counts)
+        pairs = np.repeat(pairs, counts, axis=0)
+        pairs[:, end] = family_rows[offsets + np.arange(len(pairs))]
     return pairs.astype(np.int32)
 
 
 def family_links(db: Database, index: FamilyIndex, network: str, min_score: int | None) -> Ints:
-    """The pairs of a shared family network."""
-    ((a, b, unscored),) = db.read(_CYPHER["family_links"], network=network, min_score=min_score)
-    if unscored:
+    """Return the links of a shared network as rows of `index`, in an array of shape (links, 2)."""
+    (record,) = db.read(_CYPHER["family_links"], network=network, min_score=min_score)
+    if record["bad_scores"]:
         checks.check_scores(db, "LINKED")
-    return np.column_stack([index.rows(a), index.rows(b)])
+    return np.column_stack([index.rows(record["sources"]), index.rows(record["targets"])])
 
 
 def holds_data(db: Database) -> bool:
-    """Whether anything was loaded or stored."""
-    return bool(db.read(_CYPHER["holds_data"]))
+    """Tell whether the study has any node besides the one that marks it as a study."""
+    return bool(db.read(_CYPHER["any_data"]))
 
 
-def nodes_by_element_id(db: Database, ids: Sequence[str]) -> list[Any]:
-    return db.column(_CYPHER["nodes_by_element_id"], ids=ids)
+def nodes_by_element_id(db: Database, element_ids: Sequence[str]) -> list[Node]:
+    """Return the nodes that have these Neo4j element ids."""
+    return db.column(_CYPHER["nodes_by_element_id"], ids=element_ids)
 
 
 def signal(db: Database) -> Signal:
-    """What changes with every commit to the graph."""
-    store = db.column(_CYPHER["identity"])
+    """Return the latest commit and the identity of the database, which validate the cache."""
+    identity = db.column(_CYPHER["database_id"])
     if db.folder is None:
-        # The files of a user's own server cannot be watched, so each start counts as a change.
-        store += db.column(_CYPHER["started"], name=db.name)
-    return Signal(db.bookmark(), json.dumps(store))
+        # The files of a user's own server cannot be watched, so each restart counts as a change.
+        identity += db.column(_CYPHER["start_times"], name=db.name)
+    return Signal(db.bookmark(), json.dumps(identity))

@@ -1,4 +1,7 @@
-"""Removing gene content that `analyse --replace` has made obsolete. No run loses a node."""
+"""Removing gene content that `analyse --replace` has made obsolete.
+
+Organisms, and families that a stored result refers to, are never deleted, so runs stay whole.
+"""
 
 from collections.abc import Collection, Sequence
 
@@ -12,23 +15,27 @@ _CYPHER = queries.load("removal")
 
 
 def remove_gene_content(db: Database, organisms: Sequence[str]) -> None:
-    """Make organisms count as not measured: one in each transaction, so that any number fit."""
+    """Delete the profiles, proteins and networks of organisms, which then count as not measured.
+
+    Each organism has a transaction of its own, so that any number of them fit the server's memory.
+    """
     with db.locked():
         for organism in track(organisms, "Removing gene content", len(organisms)):
             with db.transaction() as tx:
-                remove_parts(tx, organism, ["profile", "proteins"], None)
-                tx.run(_CYPHER["gene_count"], organism=organism)
+                remove_parts(tx, organism, ["profile", "proteins"], network=None)
+                tx.run(_CYPHER["remove_gene_count"], organism=organism)
 
 
 def remove_catalogue(db: Database) -> None:
-    """Remove the settings and representatives of an earlier clustering."""
-    with db.locked(), db.result(_CYPHER["catalogue"], {}, write=True) as result:
+    """Delete the settings and the representative sequences of an earlier clustering."""
+    # This query commits in batches, which Neo4j does not allow inside a transaction.
+    with db.locked(), db.result(_CYPHER["delete_catalogue"], {}, write=True) as result:
         result.consume()
 
 
 def remove_unused_families(db: Database, families: Collection[str]) -> None:
-    """Remove those of these families to which no organism, run or other node refers."""
+    """Delete those of these families that have no relationship to any node."""
     with db.locked(), db.transaction() as tx:
-        tx.batches(_CYPHER["unused_families"], sorted(families))
+        tx.batches(_CYPHER["delete_unused_families"], sorted(families))
         if tx.entities:
-            input_record.forget(tx, "Family", FAMILY_COLUMNS)
+            input_record.delete_columns(tx, "Family", FAMILY_COLUMNS)

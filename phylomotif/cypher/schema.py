@@ -1,70 +1,67 @@
-"""The format version, migrations and constraints of a study's database."""
+"""The format of a study's database: its version, its constraints and indexes, and its migrations.
+
+To change the format, raise `FORMAT` and add ``queries/to_format_N.cypher``, whose queries turn a
+study of the previous format into one of format N.
+"""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from phylomotif.cypher import failures, queries
+from phylomotif.cypher import error_messages, queries
 from phylomotif.cypher.connection import Database
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
+from phylomotif.registry import ANALYSES
 
 _CYPHER = queries.load("schema")
 
+#: The version of the graph's format that this code writes. The Workspace node records it.
 FORMAT = 2
 
-_UNIQUE = {
-    "Workspace": "tool",
-    "Lock": "id",
-    "Organism": "id",
-    "Family": "id",
-    "Trait": "name",
-    "Tree": "name",
-    "Run": "id",
-    "Process": "id",
-}
-#: What creates the constraints and indexes of a new study.
-STATEMENTS = (
-    *(_CYPHER["unique"] % (f"{label.lower()}_{key}", label, key) for label, key in _UNIQUE.items()),
-    _CYPHER["pairs_index"],
-)
-_PROPERTIES = Path(__file__).with_name("properties.txt").read_text().split()
+#: The Cypher statements that create the constraints and indexes of a new study.
+STATEMENTS = tuple(queries.load("constraints").values())
 
 
 def check_server(db: Database) -> None:
-    """Refuse a Neo4j that is older than the Cypher that phylomotif writes."""
+    """Refuse a Neo4j that is too old for phylomotif's Cypher."""
     version = db.column(_CYPHER["server_version"])[0]
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < failures.OLDEST_SERVER:
-        raise PhylomotifError(failures.too_old(db.uri, f"version {version}"))
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < error_messages.MIN_SERVER_VERSION:
+        raise PhylomotifError(error_messages.server_too_old(db.uri, f"version {version}"))
 
 
 def prepare(db: Database, *, create: bool) -> None:
-    """Check that the database is a study, and bring it up to date; or make an empty one a study."""
+    """Make a database ready for use, or refuse it.
+
+    A study of an older format is migrated. An empty database becomes a study if `create` allows
+    that. A database that holds anything else is left untouched.
+    """
     formats = db.column(_CYPHER["format"])
     if formats:
         check_format(formats[0])
         if formats[0] < FORMAT:
             _migrate(db)
-        return
-    if db.read(_CYPHER["any_node"]):
+    elif db.read(_CYPHER["any_node"]):
         raise PhylomotifError(
             f"The database {db.name!r} at {db.uri} holds data that is not a phylomotif study, and "
             "was left as it is. Set NEO4J_DATABASE to an empty one, or use --workspace."
         )
-    if not create:
+    elif create:
+        create_indexes(db, STATEMENTS)
+        db.write(_CYPHER["create_workspace"], format=FORMAT)
+    else:
         raise PhylomotifError(f"The database at {db.uri} is empty. Begin with `phylomotif load`.")
-    create_indexes(db, STATEMENTS)
-    db.write(_CYPHER["create_workspace"], n=FORMAT)
 
 
 def statements_of(db: Database) -> list[str]:
-    """What creates the constraints and indexes that a database has, the user's included."""
+    """Return the statements that would recreate all constraints and indexes, the user's too."""
     return [*db.column(_CYPHER["constraints"]), *db.column(_CYPHER["indexes"])]
 
 
 def create_indexes(db: Database, statements: Sequence[str]) -> None:
-    """Create those of these constraints and indexes that are missing."""
+    """Run those of the `statements` whose constraint or index does not exist yet."""
+    # Our own statements say IF NOT EXISTS, so only for others must the existing ones be read.
     existing = set() if set(statements) <= set(STATEMENTS) else set(statements_of(db))
     with db.transaction() as tx:
         for statement in statements:
@@ -73,30 +70,41 @@ def create_indexes(db: Database, statements: Sequence[str]) -> None:
 
 
 def declare_names(db: Database) -> None:
-    """Let Neo4j know the labels, types and properties that runs use.
+    """Make Neo4j register the labels, relationship types and property names that runs will use.
 
-    It commits each new name by itself, which the cache would take for somebody else's edit.
+    Neo4j registers a name when it is first used, in a commit of its own. The cache would take that
+    commit for an edit by somebody else, and discard what it has read. So every name is used here
+    beforehand, in a transaction that is rolled back. The property names are listed in
+    properties.txt. One that is missing there changes no result, and only empties the cache once.
     """
-    query = _CYPHER["names"] % ", ".join(f"`{key}`: 0" for key in _PROPERTIES)
-    with suppress(PhylomotifError), db.session(write=True) as own, own.begin_transaction() as tx:
-        tx.run(query).consume()
+    properties = Path(__file__).with_name("properties.txt").read_text().split()
+    statements = [_CYPHER["use_shared_names"] % ", ".join(f"`{name}`: 0" for name in properties)]
+    for analysis in ANALYSES.values():
+        if analysis.label:
+            query = _CYPHER["use_type" if analysis.relationship_type else "use_label"]
+            statements.append(query % analysis.label)
+    # A user who may only read can do without this.
+    with suppress(PhylomotifError), db.session(write=True) as session:
+        tx = session.begin_transaction()
+        tx.run("\n".join(statements)).consume()
         tx.rollback()
 
 
-def check_format(stored: object) -> None:
-    """Refuse a format that this version can neither read nor migrate."""
-    if stored not in range(1, FORMAT + 1):
+def check_format(version: object) -> None:
+    """Refuse a format version that this code can neither read nor migrate."""
+    if version not in range(1, FORMAT + 1):
         raise PhylomotifError(
-            f"This study has format {stored}, and this phylomotif reads formats 1 to {FORMAT}. "
+            f"This study has format {version}, and this phylomotif reads formats 1 to {FORMAT}. "
             "Upgrade phylomotif to a newer version to open it."
         )
 
 
 def _migrate(db: Database) -> None:
-    """Run each later format's file of queries. All of it commits, or nothing."""
+    """Run the queries of each later format in turn, all in one transaction."""
     with db.locked(), db.transaction() as tx:
-        ((stored,),) = tx.run(_CYPHER["format"])
-        for version in range(stored + 1, FORMAT + 1):
+        # Read the format again, since another command may have migrated while we waited.
+        old_version = tx.run(_CYPHER["format"])[0][0]
+        for version in range(old_version + 1, FORMAT + 1):
             log.info("Updating the study from format %d to %d.", version - 1, version)
             for query in queries.load(f"to_format_{version}").values():
                 tx.run(query)

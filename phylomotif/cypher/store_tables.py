@@ -1,6 +1,7 @@
-"""Storing organisms, family definitions, traits, trees and shared family links.
+"""Storing the descriptions of organisms and families, and traits, trees and shared networks.
 
-Each is one transaction. Stored values that a load would change need `replace`.
+Each function writes in one transaction. It refuses to change a value that is stored already,
+unless `replace` is true.
 """
 
 import json
@@ -21,14 +22,16 @@ from phylomotif.values import Measured, Value
 
 _CYPHER = queries.load("store_tables")
 
-#: Wherever a tree is named, these stand for gene content alone, and for the organisms' lineages.
-INFERRED, LINEAGES = "inferred", "lineages"
+#: Where an option takes a tree's name, this one asks for a tree inferred from gene content alone.
+INFERRED = "inferred"
+#: Where an option takes a tree's name, this one asks for a tree from the organisms' lineages.
+LINEAGES = "lineages"
 
 NodeLabel = Literal["Organism", "Family"]
 
 
-def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """The rows of a frame as maps of plain values, without the missing ones."""
+def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """Return each row of a table as a dictionary of Python values, without the missing ones."""
     names = [str(name) for name in table.columns]
     columns = [table[name].astype(object).where(table[name].notna(), None) for name in names]
     return [
@@ -38,70 +41,72 @@ def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def rows_by_id(table: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    """The values that each row of a frame would give its node, by the column `id`."""
-    return {row.pop("id"): row for row in _records(table)}
+    """Return the properties that each row of a table would give its node, by the column `id`."""
+    return {row.pop("id"): row for row in _rows(table)}
 
 
 def store_organisms(db: Database, table: pd.DataFrame, *, replace: bool = False) -> Stored:
-    """Store a column `id` and any of `ORGANISM_COLUMNS`. A missing value changes nothing."""
-    return _store_nodes(db, "Organism", table, replace)
+    """Store a table with `id` and any of `ORGANISM_COLUMNS`. A missing value changes nothing."""
+    return _store_nodes(db, "Organism", _rows(table), replace)
 
 
 def store_families(db: Database, table: pd.DataFrame, *, replace: bool = False) -> Stored:
-    """Store a column `id` and any of `FAMILY_COLUMNS`. A missing value changes nothing."""
-    return _store_nodes(db, "Family", table, replace)
+    """Store a table with `id` and any of `FAMILY_COLUMNS`. A missing value changes nothing."""
+    return _store_nodes(db, "Family", _rows(table), replace)
 
 
 def properties_by_id(db: Database, label: NodeLabel) -> dict[str, dict[str, Any]]:
-    """The properties of all organisms or families, unchecked, so that a load can correct them."""
+    """Return the properties of all organisms or families, unchecked so that loads can mend them."""
     return {node.get("id"): node for node in db.column(_CYPHER["nodes"] % label)[0]}
 
 
 def set_properties(db: Database, label: NodeLabel, wanted: Mapping[str, Mapping[str, Any]]) -> None:
-    """Give the nodes with these ids these properties, and remove those that are None."""
+    """Overwrite properties of the organisms or families with these ids. None removes a property."""
     with db.locked():
-        known = properties_by_id(db, label)
+        nodes = properties_by_id(db, label)
         rows = [
             {**properties, "id": name}
             for name, properties in wanted.items()
-            if any(known.get(name, {}).get(key) != value for key, value in properties.items())
+            if any(nodes.get(name, {}).get(key) != value for key, value in properties.items())
         ]
         _merge_nodes(db, label, rows, {key for row in rows for key in row})
 
 
 def _merge_nodes(
-    db: Database, label: NodeLabel, rows: list[dict[str, Any]], changed: Collection[str]
+    db: Database, label: NodeLabel, rows: list[dict[str, Any]], changed_keys: Collection[str]
 ) -> None:
+    """Write rows that each change their node, and delete those columns of the input record."""
     db.check_fits("This table", len(rows), "Split the file.")
     with db.transaction("tables") as tx:
-        input_record.forget(tx, label, changed)
+        input_record.delete_columns(tx, label, changed_keys)
         tx.batches(_CYPHER["merge_nodes"] % label, rows)
         tx.sets_new_values = bool(rows)
 
 
-def _store_nodes(db: Database, label: NodeLabel, table: pd.DataFrame, replace: bool) -> Stored:
-    rows = _records(table)
+def _store_nodes(
+    db: Database, label: NodeLabel, rows: list[dict[str, Any]], replace: bool
+) -> Stored:
+    """Store rows of properties. A row counts as replaced if it overwrites any stored value."""
+    rows_to_write = []
+    changed_keys = set()
+    # For each node, the properties that have another value in the graph.
+    conflicts: dict[str, list[str]] = {}
     with db.locked():
-        known = properties_by_id(db, label)
-        new_rows = [row for row in rows if not row.items() <= known.get(row["id"], {}).items()]
-        clashes = {
-            row["id"]: [k for k, v in row.items() if known.get(row["id"], {}).get(k, v) != v]
-            for row in new_rows
-        }
-        changed = [name for name, keys in clashes.items() if keys]
-        overwritten = Counter(key for keys in clashes.values() for key in keys)
-        refuse_changes(f"values of {', '.join(overwritten)}", changed, replace=replace)
-        written = {
-            key
-            for row in new_rows
-            for key, value in row.items()
-            if known.get(row["id"], {}).get(key) != value
-        }
-        _merge_nodes(db, label, new_rows, written)
-    removed = Counter({"values": overwritten.total()})
-    return Stored(
-        len(new_rows) - len(changed), len(rows) - len(new_rows), len(changed), removed=removed
-    )
+        nodes = properties_by_id(db, label)
+        for row in rows:
+            node = nodes.get(row["id"], {})
+            keys = [key for key, value in row.items() if node.get(key) != value]
+            if keys:
+                rows_to_write.append(row)
+                changed_keys.update(keys)
+                conflicts[row["id"]] = [key for key in keys if key in node]
+        replaced = [name for name, keys in conflicts.items() if keys]
+        overwritten = Counter(key for keys in conflicts.values() for key in keys)
+        refuse_changes(f"values of {', '.join(overwritten)}", replaced, replace=replace)
+        _merge_nodes(db, label, rows_to_write, changed_keys)
+    added = len(rows_to_write) - len(replaced)
+    unchanged = len(rows) - len(rows_to_write)
+    return Stored(added, unchanged, len(replaced), removed=Counter(values=overwritten.total()))
 
 
 def store_traits(
@@ -112,79 +117,90 @@ def store_traits(
     drop_others: bool = False,
     converted: Collection[str] = (),
 ) -> Stored:
-    """Store each trait's values by organism, making the organisms that are new.
+    """Store each trait's value for each organism, creating the organisms that are new.
 
-    Changing a stored value, even to None (unknown), needs `replace`, unless the trait is among the
-    `converted`. Organisms that are not given keep their values, unless `drop_others` or the trait
-    changes its kind.
+    Parameters
+    ----------
+    traits
+        The values by trait and then by organism. None means that the value is unknown.
+    replace
+        Allow changing a stored value, or making it unknown.
+    drop_others
+        Make the trait unknown for the organisms that are not given. That always happens if the
+        trait changes its kind, as from binary to numeric. Otherwise they keep their values.
+    converted
+        The traits whose stored values may change even without `replace`.
     """
-    added = unchanged = replaced = dropped = 0
+    added = unchanged = replaced = removed = 0
     with db.locked(), db.transaction("tables") as tx:
         kinds = reads.trait_kinds(db)
-        for name, given in traits.items():
-            kind = kind_of(given.values(), kinds.get(name, "binary"))
-            known = dict(map(tuple, tx.run(_CYPHER["trait_values"], name=name)))
-            is_whole = drop_others or kind != kinds.get(name)
-            cells = {o: as_stored(value) for o, value in given.items()}
-            cells = {**dict.fromkeys(known if is_whole else ()), **cells}
-            new = {o: cell for o, cell in cells.items() if not _is_stored(cell, known.get(o))}
-            differing = [o for o in new if o in known]
-            gone = [o for o in differing if new[o] is None]
-            effect = f"overwrite them, which makes {some(gone)} unknown" if gone else "change them"
+        for name, values in traits.items():
+            kind = kind_of(values.values(), kinds.get(name, "binary"))
+            old = stored_trait(db, name)
+            new = {organism: as_stored(value) for organism, value in values.items()}
+            if drop_others or kind != kinds.get(name):
+                new = dict.fromkeys(old) | new
+            changed = [organism for organism in new if not _equal(new[organism], old.get(organism))]
+            outdated = [organism for organism in changed if organism in old]
+            lost = [organism for organism in outdated if new[organism] is None]
+            effect = f"overwrite them, which makes {some(lost)} unknown" if lost else "change them"
             may_change = replace or name in converted
-            refuse_changes(f"values of {name!r}", differing, replace=may_change, effect=effect)
-            rows = [[o, *cell] for o, cell in new.items() if cell]
-            input_record.forget(tx, "Trait", [name] if new else [])
-            tx.run(_CYPHER["drop_values"], name=name, kind=kind, old=differing)
+            refuse_changes(f"values of {name!r}", outdated, replace=may_change, effect=effect)
+            rows = [[organism, new[organism]] for organism in changed if new[organism]]
+            input_record.delete_columns(tx, "Trait", [name] if changed else [])
+            tx.run(_CYPHER["set_kind_and_delete_values"], name=name, kind=kind, organisms=outdated)
             tx.batches(_CYPHER["add_values"], rows, name=name)
-            changed = len(differing) - len(gone)
-            added += len(rows) - changed
-            unchanged += sum(map(bool, cells.values())) - len(rows)
-            replaced += changed
-            dropped += len(differing)
-    return Stored(added, unchanged, replaced, removed=Counter({"trait values": dropped}))
+            added += len(changed) - len(outdated)
+            unchanged += sum(pair is not None for pair in new.values()) - len(rows)
+            replaced += len(outdated) - len(lost)
+            removed += len(outdated)
+    return Stored(added, unchanged, replaced, removed=Counter({"trait values": removed}))
 
 
 def stored_trait(db: Database, name: str) -> dict[str, list[list[Any]]]:
-    """Each organism's values of a trait in the form of `as_stored`. An edit may have left two."""
+    """Return each organism's [value, censored] pairs for a trait, unchecked.
+
+    There is one pair for each organism, unless an edit in Cypher has added another.
+    """
     return dict(map(tuple, db.read(_CYPHER["trait_values"], name=name)))
 
 
 def as_stored(value: Value | None) -> list[Any] | None:
-    """The properties `value` and `censored`."""
+    """Return the pair [value, censored] that HAS_TRAIT stores, or None for an unknown value."""
     if isinstance(value, Measured):
         return [value.value, value.censored or None]
     return None if value is None else [value, None]
 
 
-def _is_stored(cell: list[Any] | None, held: list[list[Any]] | None) -> bool:
-    if cell is None or held is None:
-        return cell is held
-    # To Python, true equals 1.
-    return held == [cell] and isinstance(held[0][0], bool) == isinstance(cell[0], bool)
+def _equal(pair: list[Any] | None, old_pairs: list[list[Any]] | None) -> bool:
+    """Tell whether the graph holds exactly this [value, censored] pair. None means unknown."""
+    if pair is None or old_pairs is None:
+        return pair is old_pairs
+    # Compare the types too, since to Python True equals 1.
+    return old_pairs == [pair] and isinstance(old_pairs[0][0], bool) == isinstance(pair[0], bool)
 
 
 def stored_newick(db: Database, name: str) -> tuple[str, bool] | None:
-    """The text of a stored tree, and whether it is trusted."""
-    known = db.read(_CYPHER["tree"], name=name)
-    return (known[0][0], bool(known[0][1])) if known else None
+    """Return a stored tree's Newick text and whether it is trusted, or None if there is no tree."""
+    records = db.read(_CYPHER["tree"], name=name)
+    return (records[0]["newick"], bool(records[0]["trusted"])) if records else None
 
 
 def store_tree(db: Database, name: str, tree: Tree, *, replace: bool = False) -> Stored:
-    """Store a tree whole, including tips that are not organisms of the study."""
+    """Store a whole tree, including the tips that are not organisms of the study."""
     if name == INFERRED:
         raise PhylomotifError(f"{name!r} means the tree from gene content. Choose another --name.")
     newick = to_newick(tree)
     with db.locked():
-        known = stored_newick(db, name)
-        if known == (newick, tree.trusted):
+        old = stored_newick(db, name)
+        if old == (newick, tree.trusted):
             return Stored(unchanged=1)
-        what = "trust" if known and known[0] == newick else "branches"
-        refuse_changes(what, [name] if known else [], replace=replace)
+        if old:
+            refuse_changes("trust" if old[0] == newick else "branches", [name], replace=replace)
         with db.transaction("tables") as tx:
-            input_record.forget(tx, "Tree", [name])
+            input_record.delete_columns(tx, "Tree", [name])
             tx.run(_CYPHER["set_tree"], name=name, newick=newick, trusted=tree.trusted)
-    return Stored(replaced=1) if known else Stored(added=1)
+    return Stored(replaced=1) if old else Stored(added=1)
 
 
 def store_family_links(
@@ -195,31 +211,29 @@ def store_family_links(
     *,
     replace: bool = False,
 ) -> Stored:
-    """Store a shared network from columns `a`, `b` and `score`, with each pair once.
+    """Store a shared network, which links families and applies to every organism.
 
-    `parameters["min_score"]` is the load threshold, below which analyses refuse to go.
+    `links` has the families `a` and `b` and their `score`, with each pair once.
+    ``parameters["min_score"]`` is the score from which links were loaded, and analyses refuse a
+    lower threshold.
     """
-    rows = sorted(
-        [min(a, b), max(a, b), score]
-        for a, b, score in zip(links["a"], links["b"], links["score"].tolist(), strict=True)
-    )
+    columns = links["a"], links["b"], links["score"].tolist()
+    rows = sorted([*sorted(families), score] for *families, score in zip(*columns, strict=True))
     settings = json.dumps(parameters, sort_keys=True)
     with db.locked():
-        (held,) = db.column(_CYPHER["links"], name=name)
-        is_same = settings in db.column(_CYPHER["network_parameters"], name=name)
-        if is_same and sorted(map(str, held)) == sorted(map(str, rows)):
+        (old_rows,) = db.column(_CYPHER["links"], name=name)
+        has_same_settings = settings in db.column(_CYPHER["network_parameters"], name=name)
+        # Sort the rows as text, since edits may have left values that cannot be compared.
+        if has_same_settings and sorted(map(str, old_rows)) == sorted(map(str, rows)):
             return Stored(unchanged=1)
-        known = reads.network(db, name)
-        if known and not known.shared:
+        old_network = reads.network(db, name)
+        if old_network and not old_network.shared:
             raise PhylomotifError(f"{name!r} is a protein network. Choose another network name.")
-        refuse_changes("links", [name] if known else [], replace=replace)
-        old = len(held)
-        db.check_fits(f"The network {name!r}", len(rows) + old, "Raise --min-score.")
+        refuse_changes("links", [name] if old_network else [], replace=replace)
+        db.check_fits(f"The network {name!r}", len(rows) + len(old_rows), "Raise --min-score.")
         with db.transaction() as tx:
-            tx.run(_CYPHER["drop_links"], name=name)
+            tx.run(_CYPHER["delete_links"], name=name)
             tx.run(_CYPHER["set_network"], name=name, parameters=settings)
-            ends = sorted({family for row in rows for family in row[:2]})
-            tx.batches(_CYPHER["merge_families"], ends)
+            tx.batches(_CYPHER["merge_families"], sorted({*links["a"], *links["b"]}))
             tx.batches(_CYPHER["add_links"], rows, name=name)
-    written, removed = Counter(links=len(rows)), Counter(links=old)
-    return Stored(int(not known), 0, int(bool(known)), written, removed)
+    return Stored.of_one_item("links", len(rows), len(old_rows), is_new=not old_network)

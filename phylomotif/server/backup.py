@@ -1,6 +1,6 @@
-"""Backups: a zip file of Neo4j's own dump and the study's format version.
+"""Writing and restoring backups: zip files that hold Neo4j's own dump and the format version.
 
-Callers hold `lifecycle.idle`.
+`dump` and `restore` stop the server, so their callers must be inside `lifecycle.exclusive_access`.
 """
 
 import json
@@ -14,24 +14,26 @@ from phylomotif.files import writing
 from phylomotif.server import java, lifecycle, swapping
 from phylomotif.server.workspace import Workspace
 
-_MANIFEST, _DUMP = "phylomotif.json", "neo4j.dump"
+_MANIFEST = "phylomotif.json"
+_DUMP = "neo4j.dump"
 
 
 def dump(workspace: Workspace, file: Path) -> None:
-    """Stop the server and write its database to `file`, readable by the owner alone."""
+    """Stop the server and write its database to `file`, which only its owner can read."""
     lifecycle.stop(workspace)
     with tempfile.TemporaryDirectory(dir=workspace.home) as folder:
-        java.admin(workspace.home, "database", "dump", "neo4j", f"--to-path={folder}")
+        java.run_admin(workspace.home, "dump", "neo4j", f"--to-path={folder}")
         with writing(file, private=True) as stream, ZipFile(stream, "w") as archive:
             archive.writestr(_MANIFEST, json.dumps({"format": schema.FORMAT}))
             archive.write(Path(folder, _DUMP), _DUMP)
 
 
 def check(file: Path) -> None:
-    """Refuse anything but a whole backup in a format that this version reads."""
+    """Refuse a file unless it is an undamaged backup in a format that this version reads."""
     try:
         with ZipFile(file) as archive:
             schema.check_format(json.loads(archive.read(_MANIFEST))["format"])
+            # testzip returns the name of the first damaged member, or None.
             if archive.testzip() or _DUMP not in archive.namelist():
                 raise BadZipFile
     except (BadZipFile, KeyError, ValueError) as error:
@@ -41,12 +43,14 @@ def check(file: Path) -> None:
 
 
 def restore(workspace: Workspace, file: Path) -> None:
-    """Unpack a backup beside the database, and only then swap it in."""
+    """Replace the workspace's database by a backup, once that has been loaded in full beside it."""
     with swapping.staging(workspace) as staged, ZipFile(file) as archive:
         archive.extract(_DUMP, staged)
-        lifecycle.configure(staged)
-        java.admin(staged, "database", "load", "neo4j", f"--from-path={staged}")
-        for part in ("databases", "transactions"):  # The old system database may be damaged too.
-            (staged / "data" / part / "system").mkdir(exist_ok=True)
+        lifecycle.write_settings(staged)
+        java.run_admin(staged, "load", "neo4j", f"--from-path={staged}")
+        # Neo4j's "system" database may be damaged too. These empty folders replace it in the swap,
+        # and Neo4j then creates it anew.
+        for folder in ("databases", "transactions"):
+            (staged / "data" / folder / "system").mkdir(exist_ok=True)
         lifecycle.stop(workspace)
         swapping.commit(workspace, staged)

@@ -1,4 +1,8 @@
-"""Neo4j Browser, with this project's captions, colours and guide."""
+"""Neo4j Browser, the web page for exploring a graph: our additions to it, and links into it.
+
+The additions are the captions and colours of style.grass, the guide of `guide.py`, and the script
+browser.js, which applies them when the page opens.
+"""
 
 import json
 import re
@@ -8,58 +12,72 @@ from urllib.parse import quote
 from zipfile import ZipFile
 
 from phylomotif.cypher import queries
-from phylomotif.server.guide import guide
+from phylomotif.server.guide import guide_html
 
 _CYPHER = queries.load("browser")
 
-_PAGE = "browser/index.html"
+_INDEX_PAGE = "browser/index.html"
 
 
-def with_guide(jars: list[Path], copy: Path) -> list[Path]:
-    """Swap Browser's jar for a `copy` that holds our files; it serves nothing from other jars.
+def with_customised_browser(jars: list[Path], copy: Path) -> list[Path]:
+    """Write a `copy` of Browser's jar with our files in it, and return the jars to run with it.
 
-    The copy is listed by its name alone, as the server runs in its folder.
+    The server serves web pages from no other jar. The copy is returned by its bare name, because
+    the server runs in its folder.
     """
     (original,) = [jar for jar in jars if jar.name.startswith("neo4j-browser")]
     copy.parent.mkdir(exist_ok=True)
     shutil.copyfile(original, copy)
-    with ZipFile(copy, "a") as jar:
-        page = jar.read(_PAGE).replace(
-            b"<script", b'<script src="phylomotif/start.js"></script><script', 1
-        )
-        jar.filelist.remove(jar.NameToInfo.pop(_PAGE))
-        jar.writestr(_PAGE, page)
-        jar.writestr("browser/phylomotif/start.js", _start_script())
-        jar.writestr("browser/phylomotif/guide.html", guide())
+    with ZipFile(copy, "a") as archive:
+        our_script = b'<script src="phylomotif/start.js"></script>'
+        page = archive.read(_INDEX_PAGE).replace(b"<script", our_script + b"<script", 1)
+        # zipfile cannot replace a member, so the old page is struck from the archive's index.
+        archive.filelist.remove(archive.NameToInfo.pop(_INDEX_PAGE))
+        archive.writestr(_INDEX_PAGE, page)
+        archive.writestr("browser/phylomotif/start.js", _start_script())
+        archive.writestr("browser/phylomotif/guide.html", guide_html())
     return [Path(copy.name) if jar == original else jar for jar in jars]
 
 
 def _start_script() -> str:
+    """Return browser.js, preceded by the settings that it reads."""
+    # Each line of style.grass reads `selector { name: value; name: 'value'; }`.
     rules = re.findall(r"(\S+) \{(.*)\}", Path(__file__).with_name("style.grass").read_text())
-    drawings = [
-        re.escape(result_query("RUN", label, rank)).replace("\\ ", " ")
-        for label in ("LABEL", "Label")
-        for rank in (None, "RANK")
-    ]
-    words = {"RUN": r"[a-z]+-\d+", "LABEL": "[A-Z]+", "Label": "!?[A-Za-z]+", "RANK": r"\d+"}
+    style = {selector: dict(re.findall(r"(\S+): '?(.*?)'?;", body)) for selector, body in rules}
     settings = {
-        "style": {selector: dict(re.findall(r"(\S+): '?(.*?)'?;", own)) for selector, own in rules},
-        "drawings": [re.sub("|".join(words), lambda word: words[word[0]], d) for d in drawings],
-        "latest": _CYPHER["latest"],
+        "style": style,
+        "resultQueryPatterns": _result_query_patterns(),
+        "defaultQuery": _CYPHER["latest"],
     }
     script = Path(__file__).with_name("browser.js").read_text()
     return f"{{\nconst phylomotif = {json.dumps(settings)};\n{script}}}\n"
 
 
-def result_query(run: str, label: str, rank: int | str | None = None) -> str:
-    """Cypher that draws one result of a run, or its ten best. A `label` in capitals is a type."""
-    which = f"n.rank {'<= 10' if rank is None else f'= {rank}'}"
+def _result_query_patterns() -> list[str]:
+    """Return regular expressions that match what `result_query` can return, and nothing else."""
+    # Each form of the query is made with stand-in words, which are then replaced by patterns.
+    pattern_of = {"RUN": r"[a-z]+-\d+", "TYPE": "[A-Z]+", "Label": "!?[A-Za-z]+", "RANK": r"\d+"}
+    forms = [
+        re.escape(result_query("RUN", label, rank)).replace("\\ ", " ")
+        for label in ("TYPE", "Label")
+        for rank in (None, "RANK")
+    ]
+    return [re.sub("|".join(pattern_of), lambda word: pattern_of[word[0]], form) for form in forms]
+
+
+def result_query(run_id: str, label: str, rank: int | str | None = None) -> str:
+    """Return Cypher that draws a run's result of one `rank`, or else its ten best results.
+
+    `label` is the label of the result nodes or, in capitals, the type of the result relationships.
+    `rank` may be a stand-in word that the caller replaces later.
+    """
+    condition = "n.rank <= 10" if rank is None else f"n.rank = {rank}"
     if label.isupper():
-        return _CYPHER["draw_relationships"] % (label, json.dumps(run), which)
-    return _CYPHER["draw_nodes"] % (json.dumps(run), label, which)
+        return _CYPHER["draw_relationships"] % (label, json.dumps(run_id), condition)
+    return _CYPHER["draw_nodes"] % (json.dumps(run_id), label, condition)
 
 
-def address(http: int, bolt: int, query: str | None = None) -> str:
-    """A link that fills in Browser's login, all but the password, and its query."""
-    link = f"http://localhost:{http}/browser/?dbms=bolt://neo4j@localhost:{bolt}&db=neo4j"
+def address(http_port: int, bolt_port: int, query: str | None = None) -> str:
+    """Return a link to Browser that fills in the `query`, and the login but for its password."""
+    link = f"http://localhost:{http_port}/browser/?dbms=bolt://neo4j@localhost:{bolt_port}&db=neo4j"
     return f"{link}&cmd=edit&arg={quote(query, safe=':=')}" if query else link

@@ -1,4 +1,7 @@
-"""Neo4j Community's jars: pinned, verified and cached for each user."""
+"""Downloading Neo4j Community from Maven, once for each user.
+
+jars.txt pins every Java archive (jar) by its path and its SHA-256. tools/pin_neo4j.py writes it.
+"""
 
 import logging
 import os
@@ -16,12 +19,12 @@ JARS = Path(__file__).with_name("jars.txt")
 
 
 def downloads() -> Path:
-    """The folder for all downloads: PHYLOMOTIF_CACHE, or the platform's user cache."""
+    """Return the folder for all downloads: PHYLOMOTIF_CACHE, or else the platform's user cache."""
     return Path(os.environ.get("PHYLOMOTIF_CACHE") or platformdirs.user_cache_path("phylomotif"))
 
 
 def own_folder(folder: Path) -> Path:
-    """Make a folder for this user's files if need be, and name the setting if that cannot be."""
+    """Create a folder in the user's cache if it does not exist, and return it."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -33,22 +36,24 @@ def own_folder(folder: Path) -> Path:
 
 
 def install() -> list[Path]:
-    """Return the jars, downloading any that is missing or fails its checksum."""
+    """Return the paths of Neo4j's jars, downloading any that is missing or fails its checksum."""
+    # These are imported late, so that a command whose server already runs does not wait for them.
     import pooch
     from jgo.constants import MAVEN_CENTRAL_URL
 
     pooch.get_logger().setLevel(logging.ERROR)
-    pinned = dict(line.split() for line in JARS.read_text().splitlines())
-    base = (os.environ.get("PHYLOMOTIF_MAVEN_MIRROR") or MAVEN_CENTRAL_URL).rstrip("/")
+    checksums = dict(line.split() for line in JARS.read_text().splitlines())
+    mirror = (os.environ.get("PHYLOMOTIF_MAVEN_MIRROR") or MAVEN_CENTRAL_URL).rstrip("/")
     folder = own_folder(downloads().resolve() / f"neo4j-{VERSION}")
-    jars = pooch.create(folder, base_url=base, registry=pinned, retry_if_failed=2)
-    fresh = not all((folder / name).exists() for name in pinned)
-    if fresh:
+    downloader = pooch.create(folder, base_url=mirror, registry=checksums, retry_if_failed=2)
+    is_complete = all((folder / name).exists() for name in checksums)
+    if not is_complete:
         log.info("Downloading Neo4j Community %s (GPL-3.0) to %s.", VERSION, folder)
     try:
-        with ThreadPoolExecutor(8) as pool:
-            paths = pool.map(jars.fetch, pinned)
-            return [Path(p) for p in (track(paths, "Neo4j", len(pinned)) if fresh else paths)]
+        # There are some 200 jars, so several are fetched and hashed at a time.
+        with ThreadPoolExecutor(max_workers=8) as pool:
+            paths = map(Path, pool.map(downloader.fetch, checksums))
+            return list(paths if is_complete else track(paths, "Neo4j", len(checksums)))
     except (OSError, ValueError) as error:
         raise PhylomotifError(
             f"Could not download Neo4j: {error}\nRepeat the command to continue, set "

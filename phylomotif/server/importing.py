@@ -1,6 +1,6 @@
-"""Building a database beside a workspace's own, with Neo4j's offline importer.
+"""Running Neo4j's offline importer, which builds a new database from CSV files.
 
-Callers have the server to themselves, and hold `Workspace.managing`.
+`study/bulk.py` calls this while it has the server to itself and holds `Workspace.management_lock`.
 """
 
 import json
@@ -12,13 +12,13 @@ from phylomotif.server.workspace import Workspace
 
 
 def last_commit(workspace: Workspace) -> int | None:
-    """The number of the last commit to a stopped database, if it was shut down cleanly."""
-    said = java.admin(workspace.home, "database", "info", "neo4j", "--format=json")
-    info = json.loads(said.splitlines()[-1])
+    """Return the number of a stopped database's last commit, or None after an unclean shutdown."""
+    output = java.run_admin(workspace.home, "info", "neo4j", "--format=json")
+    info = json.loads(output.splitlines()[-1])
     return int(info["lastCommittedTransaction"]) if info["recoveryRequired"] == "false" else None
 
 
-def build(staging: Path, arguments: Sequence[str]) -> None:
-    """Import the files in a folder into a database in its `data`."""
-    lifecycle.configure(staging)
-    java.admin(staging, "database", "import", "full", "neo4j", *arguments, is_long=True)
+def build(folder: Path, arguments: Sequence[str]) -> None:
+    """Build a database in ``folder/data`` from the CSV files in `folder` that `arguments` name."""
+    lifecycle.write_settings(folder)
+    java.run_admin(folder, "import", "full", "neo4j", *arguments)

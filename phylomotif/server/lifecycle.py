@@ -1,6 +1,8 @@
 """Starting, finding and stopping a workspace's own Neo4j.
 
-Callers of `start` hold `Workspace.managing`, and callers of `stop` hold `idle`.
+The server outlives the command that starts it. Later commands find it through the file server.json
+in the workspace. Callers of `start` must hold `Workspace.management_lock`. Callers of `stop` must
+also have the server to themselves, which `exclusive_access` ensures.
 """
 
 import hashlib
@@ -31,18 +33,36 @@ from phylomotif.server import browser, java, swapping
 from phylomotif.server.distribution import install
 from phylomotif.server.workspace import Workspace
 
-_PATIENCE, _STARTING = 900, 10
+#: How long a server may take to start or to stop. It is generous, since recovering a large log or
+#: writing a large checkpoint can be slow, and a server that dies is noticed at once.
+_MAX_WAIT_SECONDS = 900
+#: How long `stop` lets a server finish starting, before which it would not shut down cleanly.
+_MAX_STARTUP_WAIT_SECONDS = 10
+#: The rounds of SHA-256 in Neo4j's format for passwords.
 _HASH_ROUNDS = 1024
-#: About a million relationships. A load of more restarts the server.
-_SMALL_STORE = 40 * budget.MB
-_ROOM_TO_START = 32 * budget.MB
-#: Makes Neo4j cut its log at the first record that it cannot read, and recover what came before.
-_SALVAGE = "internal.dbms.tx_log.fail_on_corrupted_log_files=false\n"
+#: The size of the file of about a million relationships. A study with fewer is light work for the
+#: server. A load of more goes through the importer if it can, which restarts the server anyway.
+_MAX_SMALL_STORE_BYTES = 40 * budget.MB
+#: Neo4j grows a file by this much at a time, so it is not started with less free space.
+_MIN_FREE_BYTES_TO_START = 32 * budget.MB
 
 
 @dataclass(frozen=True)
 class Server:
-    """Who started a server, and for which folder. Kept in the workspace as server.json."""
+    """The record of a server that was started. Its fields are the keys of server.json.
+
+    Attributes
+    ----------
+    host, pid
+        The machine and the process.
+    path, inode
+        The workspace's folder at the start. Moving the folder changes its path but not its inode,
+        and a copy has another inode.
+    started
+        The time of the start, in nanoseconds since 1970.
+    bolt, http
+        The port for queries, and the port for Neo4j Browser.
+    """
 
     host: str
     path: str
@@ -54,166 +74,170 @@ class Server:
 
     @property
     def uri(self) -> str:
+        """The address for the driver."""
         return f"bolt://127.0.0.1:{self.bolt}"
 
     def process(self) -> psutil.Process | None:
-        """The process if it lives. It carries its start time, so a reused pid cannot match."""
+        """Return the server's process, or None if it does not run on this machine."""
         with suppress(psutil.Error):
             process = psutil.Process(self.pid)
-            if _stamp(self.started) in process.cmdline():
+            if _start_time_flag(self.started) in process.cmdline():
                 return process
         return None
 
 
-def _stamp(started: int) -> str:
+def _start_time_flag(started: int) -> str:
+    """Return the flag that tells the server's process from a later one that was given its pid."""
     return f"-Dphylomotif.started={started}"
 
 
-def _record(workspace: Workspace) -> Path:
-    return workspace.path / "server.json"
+def _live_server(workspace: Workspace) -> Server | None:
+    """Return the running server that was started on this folder, even if that has moved since.
 
-
-def _recorded(workspace: Workspace) -> Server | None:
-    """The server last started on this very folder. A copy inherits a record that is not its own."""
+    A copy of a workspace inherits the original's server.json, which is ignored. A server that was
+    started on another host is an error, because we cannot see whether it still runs.
+    """
     try:
-        server = Server(**json.loads(_record(workspace).read_text()))
+        server = Server(**json.loads(workspace.server_file.read_text()))
     except (FileNotFoundError, ValueError, TypeError):
         return None
+    same_inode = server.inode == workspace.path.stat().st_ino
     if server.process():
-        return server if server.inode == workspace.path.stat().st_ino else None
-    same_folder = server.path == str(workspace.path) or server.inode == workspace.path.stat().st_ino
-    if same_folder and server.host != socket.gethostname():
+        return server if same_inode else None
+    if (same_inode or server.path == str(workspace.path)) and server.host != socket.gethostname():
         raise PhylomotifError(
             f"This workspace's server was started on {server.host!r} and not stopped. Run "
             "`phylomotif db stop` there. If that server is gone, or this is a copy, "
-            f"delete {_record(workspace)}."
+            f"delete {workspace.server_file}."
         )
     return None
 
 
 def running(workspace: Workspace) -> Server | None:
-    """The live server of this workspace, if host, folder, pid and start time all match."""
-    server = _recorded(workspace)
+    """Return the workspace's server, or None if none runs or the folder has moved under it."""
+    server = _live_server(workspace)
     return server if server and server.path == str(workspace.path) else None
 
 
 def start(workspace: Workspace, *, salvage: bool = False, with_browser: bool = True) -> Server:
-    """Return the running server once it listens, launching it detached if need be.
+    """Return the workspace's server once it listens, launching it first if it does not run.
 
-    With `salvage`, a damaged transaction log is cut short where it would stop the server.
-    Queries need not wait for Browser, which comes up a second later.
+    With `salvage`, Neo4j cuts a damaged transaction log short and does not refuse to start.
+    Without `with_browser`, this does not wait for Neo4j Browser, which comes up a second later.
     """
     server = running(workspace)
     if server is None:
-        stop(workspace)
+        stop(workspace)  # A server may still run on the path from which the workspace was moved.
         server = _launch(workspace, salvage)
-    if _listens(server, {server.bolt, server.http} if with_browser else {server.bolt}):
+    ports = {server.bolt, server.http} if with_browser else {server.bolt}
+    if _wait_for_ports(server, ports, _MAX_WAIT_SECONDS):
         return server
     console = workspace.home / "console.log"
-    said = java.causes(console.read_text(errors="replace"))
+    output = java.last_lines(console.read_text(errors="replace"))
     has_logs = (workspace.home / "data/transactions/neo4j").exists()
-    advice = f"\n{disk.advice(workspace.path)}" if has_logs and not salvage else ""
-    raise PhylomotifError(f"Neo4j did not start. {console} ends with:\n{said}{advice}")
+    advice = f"\n{disk.repair_advice(workspace.path)}" if has_logs and not salvage else ""
+    raise PhylomotifError(f"Neo4j did not start. {console} ends with:\n{output}{advice}")
 
 
-def _listens(server: Server, ports: set[int], patience: float = _PATIENCE) -> bool:
-    """Wait until a server listens on these ports, or has died."""
-    deadline = time.monotonic() + patience
+def _wait_for_ports(server: Server, ports: set[int], max_seconds: float) -> bool:
+    """Return True once the server listens on all these ports, or False if it dies or time is up."""
+    deadline = time.monotonic() + max_seconds
     while (process := server.process()) and time.monotonic() < deadline:
         with suppress(psutil.Error):
-            every = process.net_connections("tcp")
-            if ports <= {each.laddr.port for each in every if each.status == psutil.CONN_LISTEN}:
+            sockets = process.net_connections("tcp")
+            if ports <= {sock.laddr.port for sock in sockets if sock.status == psutil.CONN_LISTEN}:
                 return True
         time.sleep(0.1)
     return False
 
 
 @contextmanager
-def idle(workspace: Workspace) -> Iterator[bool]:
-    """Wait for every load and analysis, and keep others from using or managing the server.
+def exclusive_access(workspace: Workspace) -> Iterator[bool]:
+    """Wait for every load and analysis to end, and keep others from using or managing the server.
 
-    Yields whether the server has failed. Such a one must be killed: if it is asked to stop, it
-    writes its last buffer a second time, which tears its log.
+    This yields whether the server runs but has failed. Such a server must be killed. If it were
+    asked to stop, it would write its last buffer a second time, which damages its transaction log.
     """
     with workspace.in_use(alone=True), workspace.managing():
-        failed = False
-        if server := running(workspace):
+        has_failed = False
+        server = running(workspace)
+        if server:
             db = Database(server.uri, ("neo4j", workspace.password))
             try:
-                with closing(db), db.locked():  # A command may have come by the server's address.
+                # A command that connected by NEO4J_URI holds no file lock, only the study's lock.
+                with closing(db), db.locked():
                     pass
             except PhylomotifError:
-                failed = True
-        yield failed
+                has_failed = True
+        yield has_failed
 
 
 def stop(workspace: Workspace, *, kill: bool = False) -> bool:
-    """Stop the server, and tell whether there was one. Its log holds every commit if killed."""
-    server = _recorded(workspace)
+    """Stop the server, wait until it has ended, and return whether one was running.
+
+    `kill` ends it without a shutdown. That loses no commit, since its log is replayed at the start.
+    """
+    server = _live_server(workspace)
     process = server.process() if server else None
     if server and process:
         with suppress(psutil.NoSuchProcess):
-            # After a move the server would write its checkpoint to the old path.
+            # If the workspace was moved, a shutdown would write a checkpoint to the old path.
             if kill or server.path != str(workspace.path):
                 process.kill()
             else:
-                # One that is still starting would not shut down cleanly.
-                _listens(server, {server.http}, _STARTING)
+                _wait_for_ports(server, {server.http}, _MAX_STARTUP_WAIT_SECONDS)
                 process.terminate()
-            deadline = time.monotonic() + _PATIENCE
+            deadline = time.monotonic() + _MAX_WAIT_SECONDS
+            # The wait ends with NoSuchProcess, or when only the unreaped main thread is left.
             while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
-                # On a full disk, Neo4j tries to write its pages for ever.
-                if (
-                    time.monotonic() > deadline
-                    or psutil.disk_usage(str(workspace.path)).free < budget.MB
-                ):
+                # On a full disk, Neo4j would try to write its pages for ever.
+                disk_is_full = psutil.disk_usage(str(workspace.path)).free < budget.MB
+                if disk_is_full or time.monotonic() > deadline:
                     process.kill()
                 time.sleep(0.05)
-        Cache(workspace.cache).note_stop(_database_files(workspace))
-    _record(workspace).unlink(missing_ok=True)
+        Cache(workspace.cache).note_stop(_files_fingerprint(workspace))
+    workspace.server_file.unlink(missing_ok=True)
     return process is not None
 
 
-def _database_files(workspace: Workspace) -> str:
-    """A fingerprint of the database's files. No copy keeps their times of last status change."""
+def _files_fingerprint(workspace: Workspace) -> str:
+    """Return a hash that changes if a file of the database is modified or replaced.
+
+    It uses each file's ctime, which unlike the time of modification no copy can preserve.
+    """
     paths = sorted((workspace.home / "data").glob("*/neo4j/*"))
     return digest([(path.name, path.stat().st_ctime_ns) for path in paths])
 
 
 def _launch(workspace: Workspace, salvage: bool) -> Server:
+    """Start the server's process, detached from ours, and record it in server.json."""
     home = workspace.home
     swapping.settle(workspace)
-    Cache(workspace.cache).note_start(_database_files(workspace))
-    budget.check_disk(
-        "Starting Neo4j", [(workspace.path, _ROOM_TO_START)], "Free some space, and try again."
-    )
+    Cache(workspace.cache).note_start(_files_fingerprint(workspace))
+    remedy = "Free some space, and try again."
+    budget.check_disk("Starting Neo4j", [(workspace.path, _MIN_FREE_BYTES_TO_START)], remedy)
     workspace.path.chmod(0o700)
-    jars = browser.with_guide(install(), home / "browser.jar")
-    log.info(
-        "Starting Neo4j. Stop it with `phylomotif --workspace %s db stop`.",
-        shlex.quote(str(workspace.path)),
-    )
-    bolt, http = configure(home, salvage=salvage)
+    jars = browser.with_customised_browser(install(), home / "browser.jar")
+    path = str(workspace.path)
+    log.info("Starting Neo4j. Stop it with `phylomotif --workspace %s db stop`.", shlex.quote(path))
+    ports = write_settings(home, salvage=salvage)
     if not (home / "data/dbms/auth.ini").exists():
         _set_initial_password(home, workspace.password)
-    started, store = time.time_ns(), home / "data/databases/neo4j/neostore.relationshipstore.db"
-    is_small = not store.exists() or store.stat().st_size < _SMALL_STORE
-    command = java.command(
-        jars,
-        _stamp(started),
-        *[java.QUICK_COMPILER] * is_small,
-        # Java looks names up in this file alone, so that no query can send data out as a name.
-        f"-Djdk.net.hosts.file={home / 'conf/hosts'}",
-        # A torn record may claim any length. Failing to allocate it must count as damage.
-        *["-XX:-ExitOnOutOfMemoryError"] * salvage,
-        "org.neo4j.server.CommunityEntryPoint",
-        f"--home-dir={home}",
-        f"--config-dir={home / 'conf'}",
-        "--console-mode",
-    )
-    # The shell waits for a line from us before it starts Java, so that no server runs unrecorded.
+    started = time.time_ns()
+    # With this hosts file Java asks no name server, so a query cannot leak data in a host name.
+    flags = [_start_time_flag(started), f"-Djdk.net.hosts.file={home / 'conf/hosts'}"]
+    relationships = home / "data/databases/neo4j/neostore.relationshipstore.db"
+    if not relationships.exists() or relationships.stat().st_size < _MAX_SMALL_STORE_BYTES:
+        flags.append(java.QUICK_COMPILER_FLAG)
+    if salvage:
+        # A damaged log record may claim any length. Failing to allocate it must not end the server.
+        flags.append("-XX:-ExitOnOutOfMemoryError")
+    options = f"--home-dir={home}", f"--config-dir={home / 'conf'}", "--console-mode"
+    command = java.command(jars, *flags, "org.neo4j.server.CommunityEntryPoint", *options)
+    # The shell starts Java only when we send it a line, after writing server.json. So no server can
+    # run unrecorded, even if this process is killed in between.
     with (home / "console.log").open("w") as console:
-        gate = subprocess.Popen(
+        shell = subprocess.Popen(
             ["/bin/sh", "-c", 'read go && exec "$@"', "neo4j", *command],
             cwd=home,
             stdin=subprocess.PIPE,
@@ -221,19 +245,17 @@ def _launch(workspace: Workspace, salvage: bool) -> Server:
             stderr=console,
             start_new_session=True,
         )
-    folder = workspace.path
-    server = Server(
-        socket.gethostname(), str(folder), folder.stat().st_ino, gate.pid, started, bolt, http
-    )
-    with writing(_record(workspace)) as stream:
+    inode = workspace.path.stat().st_ino
+    server = Server(socket.gethostname(), path, inode, shell.pid, started, *ports)
+    with writing(workspace.server_file) as stream:
         stream.write(json.dumps(asdict(server)).encode())
     with suppress(subprocess.TimeoutExpired):
-        gate.communicate(b"go\n", timeout=0.5)
+        shell.communicate(b"go\n", timeout=0.5)
     return server
 
 
 def _set_initial_password(home: Path, password: str) -> None:
-    """Write the file that `neo4j-admin dbms set-initial-password` takes seconds to write."""
+    """Write the file of `neo4j-admin dbms set-initial-password`, which itself takes seconds."""
     salt = secrets.token_bytes(32)
     hashed = salt + password.encode()
     for _ in range(_HASH_ROUNDS):
@@ -243,16 +265,20 @@ def _set_initial_password(home: Path, password: str) -> None:
         stream.write(f"neo4j:SHA-256,{hashed.hex()},{salt.hex()},{_HASH_ROUNDS}:\n".encode())
 
 
-def configure(home: Path, *, salvage: bool = False) -> tuple[int, int]:
-    """Write Neo4j's settings with two free loopback ports, and return them: Bolt, then HTTP."""
+def write_settings(home: Path, *, salvage: bool = False) -> tuple[int, int]:
+    """Write Neo4j's settings into `home`, and return the free ports in them: Bolt, then HTTP."""
     for folder in ("conf", "web"):
         (home / folder).mkdir(parents=True, exist_ok=True)
-    # Starting from the path keeps a workspace's ports, and so its links, the same on each start.
-    first = 10_000 + zlib.crc32(bytes(home)) % 20_000
-    bolt, http = islice(filter(_is_free, range(first, 65_536)), 2)
+    # The search starts at a hash of the path, so that a workspace keeps its ports, and its links
+    # stay valid, from start to start. It starts below 32,768, where Linux's temporary ports begin.
+    first_port = 10_000 + zlib.crc32(bytes(home)) % 20_000
+    bolt, http = islice(filter(_is_free, range(first_port, 65_536)), 2)
     template = Path(__file__).with_name("neo4j.conf").read_text()
-    settings = template.format(bolt=bolt, http=http, page_cache=java.memory_shares()[1])
-    (home / "conf/neo4j.conf").write_text(settings + _SALVAGE * salvage)
+    settings = template.format(bolt=bolt, http=http, page_cache=java.page_cache_megabytes())
+    if salvage:
+        # Neo4j then cuts its log at the first unreadable record, and recovers what came before.
+        settings += "internal.dbms.tx_log.fail_on_corrupted_log_files=false\n"
+    (home / "conf/neo4j.conf").write_text(settings)
     (home / "conf/hosts").write_text(f"127.0.0.1 localhost {socket.gethostname()}\n")
     return bolt, http
 

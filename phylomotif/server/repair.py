@@ -1,6 +1,7 @@
-"""Opening a database whose transaction log was torn, as by a disk that filled.
+"""Recovering a database whose transaction log ends in a damaged record, as after a full disk.
 
-Callers hold `lifecycle.idle`.
+Neo4j writes each commit to its transaction log first, and replays the log when it starts. It
+refuses to start if it cannot read the log to its end.
 """
 
 import shutil
@@ -20,50 +21,59 @@ from phylomotif.server.workspace import Workspace
 
 @dataclass(frozen=True)
 class Recovery:
-    """`logs` is the copy of the logs as they were, and `discarded` the bytes cut from their end.
+    """The outcome of `recover`.
 
-    `damage` is what Neo4j's check of the store found, if anything.
+    Attributes
+    ----------
+    saved_logs
+        The folder with a copy of the transaction logs as they were.
+    discarded_bytes
+        How much was cut from the end of the logs.
+    store_problems
+        The message of Neo4j's consistency check if that failed. Otherwise the list is empty.
     """
 
-    logs: Path
-    discarded: int
-    damage: str | None
+    saved_logs: Path
+    discarded_bytes: int
+    store_problems: list[str]
 
 
 def recover(workspace: Workspace) -> Recovery:
-    """Copy the logs, replay them up to the first damaged record, and check the store."""
-    data = workspace.home / "data"
-    if not (data / "transactions").is_dir():
+    """Save a copy of the logs, replay them up to the first damaged record, and check the store.
+
+    The caller must be inside `lifecycle.exclusive_access`. The server is left stopped.
+    """
+    logs = workspace.home / "data/transactions"
+    if not logs.is_dir():
         raise PhylomotifError(f"{workspace.path} has no database to repair. Load or restore one.")
     lifecycle.stop(workspace, kill=True)
-    Cache(workspace.cache).clear()  # Commits that are cut off give their numbers to later ones.
-    size = sum(path.stat().st_size for path in (data / "transactions").rglob("*"))
-    budget.check_disk(
-        "The repair",
-        [(workspace.path, 2 * size + disk.RESERVE)],
-        "Free some space or move the workspace, and repeat the command.",
-    )
-    logs = workspace.path / f"logs-before-repair-{time.strftime('%Y%m%d-%H%M%S')}"
-    shutil.copytree(data / "transactions", logs)
-    log.info("Copied the transaction logs to %s.", logs)
-    earlier = _discarded(data)
+    # Later commits will reuse the numbers of those that are cut off, which would fool the cache.
+    Cache(workspace.cache).clear()
+    # Allow the size of the logs twice: for our copy, and for what the recovery itself writes.
+    needed = 2 * sum(path.stat().st_size for path in logs.rglob("*")) + disk.RESERVE
+    remedy = "Free some space or move the workspace, and repeat the command."
+    budget.check_disk("The repair", [(workspace.path, needed)], remedy)
+    saved_logs = workspace.path / f"logs-before-repair-{time.strftime('%Y%m%d-%H%M%S')}"
+    shutil.copytree(logs, saved_logs)
+    log.info("Copied the transaction logs to %s.", saved_logs)
+    discarded_before = _discarded_bytes(workspace)
     try:
         lifecycle.start(workspace, salvage=True)
     finally:
         lifecycle.stop(workspace)
     log.info("Checking the store.")
     try:
-        java.admin(workspace.home, "database", "check", "neo4j", "--report-path=logs")
-        damage = None
+        java.run_admin(workspace.home, "check", "neo4j", "--report-path=logs")
+        store_problems = []
     except PhylomotifError as error:
-        damage = str(error)
-    return Recovery(logs, _discarded(data) - earlier, damage)
+        store_problems = [str(error)]
+    return Recovery(saved_logs, _discarded_bytes(workspace) - discarded_before, store_problems)
 
 
-def _discarded(data: Path) -> int:
-    """The bytes that Neo4j has cut from this database's logs, which it keeps in zip files."""
+def _discarded_bytes(workspace: Workspace) -> int:
+    """Return the bytes that Neo4j has ever cut from the logs. It keeps them in zip files."""
     size = 0
-    for path in data.glob("*/neo4j/corrupted-*/*.zip"):
+    for path in workspace.home.glob("data/*/neo4j/corrupted-*/*.zip"):
         with ZipFile(path) as archive:
             size += sum(member.file_size for member in archive.infolist())
     return size

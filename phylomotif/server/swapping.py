@@ -1,7 +1,14 @@
-"""Putting a new database in place of a workspace's, so that a kill leaves one of them whole.
+"""Replacing a workspace's database, such that a kill at any moment leaves the old or the new one.
 
-The new one is built in a staging folder. One rename makes it the successor, and whoever starts the
-server next moves it into place. Callers hold `Workspace.managing`, and the server is stopped.
+Restoring a backup and importing a large load both go through these steps:
+
+1. The new database is built in a `staging_folder`.
+2. `commit_swap` renames its data to the folder "successor". That one rename decides the swap.
+3. `finish_swap` moves the successor into place. Every start of the server calls it too, in case it
+   was interrupted.
+4. Once the server runs, `run_pending_queries` adds what the importer could not write.
+
+Callers hold `Workspace.management_lock`, and the server is stopped for steps 2 and 3.
 """
 
 import json
@@ -17,16 +24,18 @@ from phylomotif.cypher.cache import Cache
 from phylomotif.cypher.connection import Database
 from phylomotif.server.workspace import Workspace
 
-_STAGING, _SUCCESSOR, _SCHEMA = "staging-", "successor", "schema-to-create.json"
-_CORRECTIONS = "corrections-to-run.json"
+_STAGING_PREFIX = "staging-"
+#: The files that hold the queries for step 4, each as a JSON list.
+_SCHEMA_FILE = "schema-to-create.json"
+_CORRECTIONS_FILE = "corrections-to-run.json"
 
 
 @contextmanager
 def staging(workspace: Workspace) -> Iterator[Path]:
-    """A temporary home for Neo4j, beside the workspace's own."""
+    """Yield a temporary home folder for Neo4j, on the same disk as the workspace's database."""
     workspace.home.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(
-        prefix=_STAGING, dir=workspace.home, ignore_cleanup_errors=True
+        prefix=_STAGING_PREFIX, dir=workspace.home, ignore_cleanup_errors=True
     ) as folder:
         yield Path(folder)
 
@@ -37,44 +46,48 @@ def commit(
     statements: Sequence[str] = (),
     corrections: Sequence[str] = (),
 ) -> None:
-    """Make the staged database the workspace's.
+    """Make the database in the folder `staged` the workspace's own.
 
-    It still lacks the indexes that `statements` create, and the values that `corrections` set.
+    Two lists of queries are saved to run after the next start. The `statements` create its indexes
+    and constraints, and the `corrections` set values that could not be imported.
     """
     settle(workspace, keep=staged)
-    for name, queries in ((_SCHEMA, statements), (_CORRECTIONS, corrections)):
+    for name, queries in ((_SCHEMA_FILE, statements), (_CORRECTIONS_FILE, corrections)):
         with (staged / "data" / name).open("w") as file:
             json.dump(list(queries), file)
             file.flush()
             os.fsync(file)
-    (staged / "data").rename(workspace.home / _SUCCESSOR)
+    (staged / "data").rename(workspace.successor)
     settle(workspace, keep=staged)
 
 
 def settle(workspace: Workspace, *, keep: Path | None = None) -> None:
-    """Finish a swap that was committed, and delete what was staged for any other."""
-    successor, data = workspace.home / _SUCCESSOR, workspace.home / "data"
-    if successor.exists():
+    """Move a committed successor into place, and delete every staging folder except `keep`.
+
+    If this is interrupted, calling it again completes the work.
+    """
+    if workspace.successor.exists():
         Cache(workspace.cache).clear()
-        for pattern in ("databases/*/", "transactions/*/", _SCHEMA, _CORRECTIONS):
-            for new in sorted(successor.glob(pattern)):
-                if (old := data / new.relative_to(successor)).is_dir():
-                    shutil.rmtree(old)
-                old.parent.mkdir(parents=True, exist_ok=True)
-                new.replace(old)
-        shutil.rmtree(successor)
-    for folder in set(workspace.home.glob(f"{_STAGING}*")) - {keep}:
+        for pattern in ("databases/*/", "transactions/*/", _SCHEMA_FILE, _CORRECTIONS_FILE):
+            for source in sorted(workspace.successor.glob(pattern)):
+                target = workspace.home / "data" / source.relative_to(workspace.successor)
+                if target.is_dir():
+                    shutil.rmtree(target)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                source.replace(target)
+        shutil.rmtree(workspace.successor)
+    for folder in set(workspace.home.glob(f"{_STAGING_PREFIX}*")) - {keep}:
         shutil.rmtree(folder, ignore_errors=True)
 
 
 def complete(workspace: Workspace, db: Database) -> None:
-    """Set the values, and create the indexes and constraints, that a swapped-in database lacks."""
-    file = workspace.home / "data" / _CORRECTIONS
-    if file.exists():
-        for query in json.loads(file.read_text()):
+    """Run the queries that `commit_swap` saved, if any are left, and delete their files."""
+    corrections_file = workspace.home / "data" / _CORRECTIONS_FILE
+    if corrections_file.exists():
+        for query in json.loads(corrections_file.read_text()):
             db.write(query)
-        file.unlink()
-    file = workspace.home / "data" / _SCHEMA
-    if file.exists():
-        schema.create_indexes(db, json.loads(file.read_text()))
-        file.unlink()
+        corrections_file.unlink()
+    schema_file = workspace.home / "data" / _SCHEMA_FILE
+    if schema_file.exists():
+        schema.create_indexes(db, json.loads(schema_file.read_text()))
+        schema_file.unlink()

@@ -1,8 +1,18 @@
-"""The folder that holds one study and its own Neo4j."""
+"""The workspace: the folder that holds one study and its own Neo4j.
+
+Commands that run at the same time coordinate through three lock files in the folder:
+
+- `Workspace.management_lock` is held while the server is started or stopped.
+- `Workspace.usage_lock` is shared by loads and analyses. A command that stops the server takes it
+  exclusively, and so waits for them.
+- `Workspace.analyse_lock` lets only one `analyse` run at a time.
+
+The lock on the study's data is another one, which lives in the database: see `Database.locked`.
+"""
 
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,59 +25,75 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.files import writing
 from phylomotif.notices import log
 
-#: The open lock of each workspace that the current command uses.
-_SHARED: ContextVar[dict[Path, TextIO]] = ContextVar("shared")
+#: The open file of each usage lock that the current command holds, by the workspace's path.
+_USAGE_LOCKS: ContextVar[dict[Path, TextIO]] = ContextVar("usage_locks")
 
 
 @contextmanager
 def waiting_for(lock_file: Path, holder: str) -> Iterator[None]:
-    """Hold a file lock, saying so if another command has it first."""
+    """Hold a file lock. If getting it takes over a second, say that we wait for its `holder`."""
     lock = FileLock(lock_file)
     try:
-        lock.acquire(timeout=1)
+        acquired = lock.acquire(timeout=1)
     except Timeout:
         log.info("Waiting for %s.", holder)
-        lock.acquire()
-    try:
+        acquired = lock.acquire()
+    with acquired:
         yield
-    finally:
-        lock.release()
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """`path` is resolved. The folder is a workspace once it has a password."""
+    """A workspace, which need not exist yet. Its `path` is absolute and has no symbolic links."""
 
     path: Path
 
     @classmethod
     def at(cls, path: Path | str) -> Self:
+        """Return the workspace at a path that may be relative or begin with "~"."""
         return cls(Path(path).expanduser().resolve())
 
     @property
     def home(self) -> Path:
+        """Neo4j's home folder, with its settings, its logs and the database in ``data``."""
         return self.path / "neo4j"
 
     @property
+    def successor(self) -> Path:
+        """The folder of a new database that is about to replace the old one: see `swapping`."""
+        return self.home / "successor"
+
+    @property
     def cache(self) -> Path:
+        """The folder for what was read or computed earlier. It may be deleted at any time."""
         return self.path / "cache"
 
     @property
-    def has_database(self) -> bool:
-        return any((self.home / name).exists() for name in ("data", "successor"))
+    def server_file(self) -> Path:
+        """The file that records the running server: see `lifecycle.Server`."""
+        return self.path / "server.json"
 
     @property
     def password_file(self) -> Path:
+        """The file with the server's password. Its presence marks the folder as a workspace."""
         return self.path / "neo4j-password"
 
     @property
     def password(self) -> str:
+        """The password of the server's user, "neo4j"."""
         return self.password_file.read_text().strip()
 
+    @property
+    def has_database(self) -> bool:
+        """Whether a server was ever started here, or a database was imported or restored."""
+        return (self.home / "data").exists() or self.successor.exists()
+
     def exists(self) -> bool:
+        """Tell whether the folder has been made a workspace."""
         return self.password_file.exists()
 
     def require(self) -> None:
+        """Raise an error unless the workspace exists."""
         if not self.exists():
             raise PhylomotifError(
                 f"There is no workspace at {self.path}. Name yours with --workspace, or make one "
@@ -75,12 +101,14 @@ class Workspace:
             )
 
     def create(self) -> None:
-        """Make a workspace, readable by its owner alone, in a new or empty folder."""
+        """Make a new or empty folder a workspace that only its owner can read, unless it is one."""
         if self.exists():
             return
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        strangers = any("neo4j-" not in entry.name for entry in self.path.iterdir())
-        if strangers and not self.exists():
+        # Another command may be creating this workspace right now. Its lock files and its draft of
+        # the password have "neo4j-" in their names, and once it is done the workspace exists.
+        has_other_files = any("neo4j-" not in entry.name for entry in self.path.iterdir())
+        if has_other_files and not self.exists():
             raise PhylomotifError(
                 f"{self.path} holds other files and is not a workspace. "
                 "Give --workspace a new or empty folder."
@@ -92,24 +120,23 @@ class Workspace:
                     stream.write(secrets.token_hex(16).encode())
                 log.info("Made the workspace %s.", self.path)
 
-    @contextmanager
-    def managing(self) -> Iterator[None]:
+    def managing(self) -> AbstractContextManager[None]:
         """Keep other commands from starting or stopping the server."""
-        with waiting_for(self.path / "neo4j-lock", "another command that is managing Neo4j"):
-            yield
+        return waiting_for(self.path / "neo4j-lock", "another command that is managing Neo4j")
 
-    @contextmanager
-    def analysing(self) -> Iterator[None]:
+    def analysing(self) -> AbstractContextManager[None]:
         """Keep a second `analyse` from loading its files while this one needs the study."""
-        with waiting_for(self.path / "neo4j-analyse", "another `analyse` on this workspace"):
-            yield
+        return waiting_for(self.path / "neo4j-analyse", "another `analyse` on this workspace")
 
     @contextmanager
     def in_use(self, *, alone: bool = False) -> Iterator[None]:
-        """Share the server with other loads and analyses, or wait to have it `alone`."""
-        import fcntl
+        """Share the server with other loads and analyses or, with `alone`, wait until they end.
 
-        if not alone and self.path in _SHARED.get({}):
+        Calls that share the server may be nested.
+        """
+        import fcntl  # Windows lacks this module, but can still use a server of the user's own.
+
+        if not alone and self.path in _USAGE_LOCKS.get({}):
             yield
             return
         mode = fcntl.LOCK_EX if alone else fcntl.LOCK_SH
@@ -117,23 +144,27 @@ class Workspace:
             try:
                 fcntl.flock(file, mode | fcntl.LOCK_NB)
             except BlockingIOError:
-                other = "a running load or analysis" if alone else "a command that manages Neo4j"
-                log.info("Waiting for %s.", other)
+                holder = "a running load or analysis" if alone else "a command that manages Neo4j"
+                log.info("Waiting for %s.", holder)
                 fcntl.flock(file, mode)
-            with holding(_SHARED, {**_SHARED.get({}), self.path: file}):
+            with holding(_USAGE_LOCKS, {**_USAGE_LOCKS.get({}), self.path: file}):
                 yield
 
     @contextmanager
     def alone_if_possible(self) -> Iterator[bool]:
-        """Have the server alone if nobody else shares it now, and tell whether that is so."""
+        """Take the usage lock exclusively if no other command shares it, and yield whether we did.
+
+        This does not wait for other loads and analyses. Afterwards the lock is shared again.
+        """
         import fcntl
 
         with self.in_use():
-            file, is_alone = _SHARED.get()[self.path], False
+            file = _USAGE_LOCKS.get()[self.path]
+            is_exclusive = False
             try:
                 with suppress(BlockingIOError):
                     fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    is_alone = True
-                yield is_alone
+                    is_exclusive = True
+                yield is_exclusive
             finally:
                 fcntl.flock(file, fcntl.LOCK_SH)

@@ -21,15 +21,16 @@ TERMINATE TRANSACTIONS id YIELD message RETURN message"""
 
 
 @pytest.fixture
-def own(managed):
+def managed_study(managed):
+    """The managed server's study, emptied."""
     with pm.Study(managed.path) as study:
         empty(study)
         yield study
 
 
 @pytest.fixture
-def at(own, managed, monkeypatch):
-    """Open the managed server as the user's own, by an address with a blank for its port."""
+def study_at(managed_study, managed, monkeypatch):
+    """Open the managed server through NEO4J_URI. In the address, {} stands for its port."""
 
     def opened(uri, port=None):
         monkeypatch.setenv("NEO4J_URI", uri.format(port or lifecycle.running(managed).bolt))
@@ -40,7 +41,7 @@ def at(own, managed, monkeypatch):
     return opened
 
 
-def until(condition):
+def wait_until(condition):
     deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline
@@ -48,41 +49,43 @@ def until(condition):
 
 
 @pytest.mark.parametrize("work", ["CREATE (:Organism {id: 'late'})", None])
-def test_work_that_outlives_its_lock_is_refused(own, managed, work):
-    with pytest.raises(PhylomotifError, match="lock was lost"), own.db.locked():
+def test_work_that_outlives_its_lock_is_refused(managed_study, managed, work):
+    with pytest.raises(PhylomotifError, match="lock was lost"), managed_study.db.locked():
         with pm.Study(managed.path) as other:
             assert len(pm.query(other, END_LOCKS, write=True))
-        own.db.write(work) if work else own.db.read("RETURN 1")
-    assert not own.db.read("MATCH (o:Organism) RETURN o")
+        managed_study.db.write(work) if work else managed_study.db.read("RETURN 1")
+    assert not managed_study.db.read("MATCH (o:Organism) RETURN o")
 
 
-def test_each_session_waits_for_the_commits_of_earlier_ones(at):
-    with at("bolt://127.0.0.1:{}") as own:
-        own.db.write("CREATE (:Organism {id: 'a'})")
-        assert own.db.bookmark() in own.db._bookmarks.get_bookmarks()
+def test_each_session_waits_for_the_commits_of_earlier_ones(study_at):
+    with study_at("bolt://127.0.0.1:{}") as study:
+        study.db.write("CREATE (:Organism {id: 'a'})")
+        assert study.db.bookmark() in study.db._bookmarks.get_bookmarks()
 
 
-def test_the_first_ctrl_c_ends_a_long_query(own, managed):
+def test_the_first_ctrl_c_ends_a_long_query(managed_study, managed):
     endless = "UNWIND range(1, 1000000) AS a UNWIND range(1, 1000000) AS b RETURN sum(a % b)"
     command = [sys.executable, "-m", "phylomotif", "--workspace", managed.path, "query", endless]
     with subprocess.Popen(
         command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     ) as process:
         try:
-            until(lambda: own.db.read(RUNNING))
+            wait_until(lambda: managed_study.db.read(RUNNING))
             process.send_signal(signal.SIGINT)
             assert process.wait(30) == 130
         finally:
             process.kill()
-    until(lambda: not own.db.read(RUNNING))
+    wait_until(lambda: not managed_study.db.read(RUNNING))
 
 
-def test_stopping_waits_for_an_analysis_that_is_computing(own, managed, tmp_path, monkeypatch):
+def test_stopping_waits_for_an_analysis_that_is_computing(
+    managed_study, managed, tmp_path, monkeypatch
+):
     (tmp_path / "p.csv").write_text("gene,a,b,c\nf,1,0,1\ng,1,1,0\n")
-    pm.load_profiles(own, tmp_path / "p.csv")
+    pm.load_profiles(managed_study, tmp_path / "p.csv")
     runs_at_stop = []
     monkeypatch.setattr(
-        lifecycle, "stop", lambda *_, **__: runs_at_stop.append(len(pm.list_runs(own)))
+        lifecycle, "stop", lambda *_, **__: runs_at_stop.append(len(pm.list_runs(managed_study)))
     )
     stopping = threading.Thread(target=pm.stop_server, args=[pm.Study(managed.path)])
 
@@ -91,41 +94,47 @@ def test_stopping_waits_for_an_analysis_that_is_computing(own, managed, tmp_path
         stopping.join(1)
 
     monkeypatch.setattr("phylomotif.api.pairs.run.write_tsv", slowly)
-    pm.pairs(own, method="jaccard", out=tmp_path / "pairs.tsv")
+    pm.pairs(managed_study, method="jaccard", out=tmp_path / "pairs.tsv")
     stopping.join()
     assert runs_at_stop == [1]
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
-def test_a_query_cannot_send_data_out(own, tmp_path, file_server, host):
+def test_a_query_cannot_send_data_out(managed_study, tmp_path, file_server, host):
     (tmp_path / "a.csv").write_text("reached\n")
     address = file_server(tmp_path).replace("127.0.0.1", host)
     with pytest.raises(PhylomotifError, match="blocked"):
-        pm.query(own, "LOAD CSV FROM $address AS row RETURN row", {"address": f"{address}/a.csv"})
+        pm.query(
+            managed_study,
+            "LOAD CSV FROM $address AS row RETURN row",
+            {"address": f"{address}/a.csv"},
+        )
 
 
 @pytest.mark.parametrize("uri", ["neo4j://localhost:{}", "bolt://neo4j:{}"])
-def test_a_subgraph_comes_from_any_address(own, at, monkeypatch, uri):
-    own.db.write("CREATE (:Family {id: 'f'})-[:PRESENT_IN {copies: 2}]->(:Organism {id: 'o'})")
+def test_a_subgraph_comes_from_any_address(managed_study, study_at, monkeypatch, uri):
+    managed_study.db.write(
+        "CREATE (:Family {id: 'f'})-[:PRESENT_IN {copies: 2}]->(:Organism {id: 'o'})"
+    )
     resolve = socket.getaddrinfo
     hosts = {"neo4j": "127.0.0.1", "localhost": "127.0.0.1", "127.0.0.1": "127.0.0.1"}
     monkeypatch.setattr(socket, "getaddrinfo", lambda h, *a, **k: resolve(hosts[h], *a, **k))
-    with at(uri) as study:
+    with study_at(uri) as study:
         (edge,) = pm.subgraph(study, "MATCH ()-[r]->() RETURN r").relationships
     assert (edge.start_node["id"], edge["copies"], edge.end_node["id"]) == ("f", 2, "o")
 
 
-def test_a_server_that_answers_is_not_called_silent(at, managed, monkeypatch):
+def test_a_server_that_answers_is_not_called_silent(study_at, managed, monkeypatch):
     with pytest.raises(PhylomotifError, match=r"not with TLS.*bolt://"):
-        pm.list_runs(at("bolt+s://127.0.0.1:{}"))
+        pm.list_runs(study_at("bolt+s://127.0.0.1:{}"))
     with pytest.raises(PhylomotifError, match="web port"):
-        pm.list_runs(at("bolt://127.0.0.1:{}", lifecycle.running(managed).http))
-    monkeypatch.setattr("phylomotif.cypher.failures.OLDEST_SERVER", (5, 27))
+        pm.list_runs(study_at("bolt://127.0.0.1:{}", lifecycle.running(managed).http))
+    monkeypatch.setattr("phylomotif.cypher.error_messages.MIN_SERVER_VERSION", (5, 27))
     with pytest.raises(PhylomotifError, match=r"is version 5\.26.*needs 5\.27"):
-        pm.list_runs(at("bolt://127.0.0.1:{}"))
+        pm.list_runs(study_at("bolt://127.0.0.1:{}"))
 
 
-def test_a_port_that_hangs_up_on_plain_text_suggests_tls(at):
+def test_a_port_that_hangs_up_on_plain_text_suggests_tls(study_at):
     def hang_up():
         connection, _ = listener.accept()
         with connection:
@@ -134,4 +143,4 @@ def test_a_port_that_hangs_up_on_plain_text_suggests_tls(at):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         threading.Thread(target=hang_up, daemon=True).start()
         with pytest.raises(PhylomotifError, match=r"requires TLS.*bolt\+s://"):
-            pm.list_runs(at("bolt://127.0.0.1:{}", listener.getsockname()[1]))
+            pm.list_runs(study_at("bolt://127.0.0.1:{}", listener.getsockname()[1]))

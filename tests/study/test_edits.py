@@ -97,20 +97,20 @@ def test_correcting_one_family_does_not_delete_the_profile(loaded, cli, tmp_path
     assert [row for row in rows(loaded, PROFILES) if row[1] == "a"] == [("F1", "a", 2)]
 
 
-A = "MATCH (o:Organism {id: 'a'}) "
+MATCH_A = "MATCH (o:Organism {id: 'a'}) "
 
 
 @pytest.mark.parametrize(
     ("edit", "named"),
     [
-        (A + "MATCH (o)-[h:HAS_TRAIT]->() SET h.value = 'false'", "from the Organism 'a'"),
-        (A + "MATCH (t:Trait) CREATE (o)-[:HAS_TRAIT {value: false}]->(t)", "contradicted"),
-        (A + "SET o.completeness = 'high'", "Organism 'a' has completeness = 'high'"),
-        (A + "SET o.id = 7", "Organism 7 has id = 7"),
+        (MATCH_A + "MATCH (o)-[h:HAS_TRAIT]->() SET h.value = 'false'", "from the Organism 'a'"),
+        (MATCH_A + "MATCH (t:Trait) CREATE (o)-[:HAS_TRAIT {value: false}]->(t)", "contradicted"),
+        (MATCH_A + "SET o.completeness = 'high'", "Organism 'a' has completeness = 'high'"),
+        (MATCH_A + "SET o.id = 7", "Organism 7 has id = 7"),
         ("CREATE (:Family {gene: 'narG'})", "Family 'narG' has no id"),
         ("MATCH (f:Family {id: 'F1'}) SET f.gene = 5", "Family 'F1' has gene = 5"),
-        (A + "CREATE (:family {id: 'F9'})-[:PRESENT_IN]->(o)", "from the family 'F9'"),
-        (A + "MATCH (f {id: 'F1'}) CREATE (o)-[:PRESENT_IN]->(f)", "to the Family 'F1'"),
+        (MATCH_A + "CREATE (:family {id: 'F9'})-[:PRESENT_IN]->(o)", "from the family 'F9'"),
+        (MATCH_A + "MATCH (f {id: 'F1'}) CREATE (o)-[:PRESENT_IN]->(f)", "to the Family 'F1'"),
         ("MATCH ({id: 'a1'})-[r:ASSOCIATED]-() SET r.score = '900'", "Protein 'a1'"),
         ("MATCH (n:Network) SET n.parameters = 'x'", "Network 'neighbourhood' has parameters"),
         ("CREATE (:Tree {name: 'mine', newick: '(a,b'})", "Tree 'mine'"),
@@ -123,7 +123,7 @@ def test_an_edit_that_cannot_be_read_is_named(loaded, cli, edit, named):
 
 def test_a_load_mends_a_trait_value_that_is_text(loaded, cli):
     before = graph(loaded)
-    loaded.db.write(A + "MATCH (o)-[h:HAS_TRAIT]->() SET h.value = 'true'")
+    loaded.db.write(MATCH_A + "MATCH (o)-[h:HAS_TRAIT]->() SET h.value = 'true'")
     assert "Organism 'a'" in cli("query", "traits", code=1).err
     cli("load", "traits", "t.csv", "--replace")
     assert graph(loaded) == before
@@ -134,7 +134,7 @@ def test_one_id_or_a_number_serves_for_a_list_of_ids(study, tmp_path):
     assert pm.load_profiles(study, matrix.path, organisms="11")["organism"].tolist() == ["11"]
     pm.load_profiles(study, matrix.path)
     for family in ("narG", 7):
-        found = pm.pairs(study, method="jaccard", families=family, organisms=[11, 12, 13])
-        assert found["a"].tolist() == [str(family)] * 2
+        pairs = pm.pairs(study, method="jaccard", families=family, organisms=[11, 12, 13])
+        assert pairs["a"].tolist() == [str(family)] * 2
     assert pm.query(study, "family", {"family": 7})["family"].tolist() == ["7"]
     assert len(pm.export(study, tmp_path, formats="tsv")) == 1

@@ -12,16 +12,16 @@ from phylomotif.cypher.schema import FORMAT
 from tests.conftest import stopped_afterwards
 
 SAVED = Path(__file__).with_name("format1")
-HELD = json.loads((SAVED / "held.json").read_text())
+EXPECTED = json.loads((SAVED / "held.json").read_text())
 
 
 def assert_whole(study, folder):
-    assert dict(pm.query(study, "overview").values) == HELD["overview"]
+    assert dict(pm.query(study, "overview").values) == EXPECTED["overview"]
     assert study.db.column("MATCH (w:Workspace), (t:Trait) RETURN [w.format, t.kind]") == [
         [FORMAT, "binary"]
     ]
-    assert not checks.faults(study.db)
-    for run, rows in HELD["results"].items():
+    assert not checks.find_problems(study.db)
+    for run, rows in EXPECTED["results"].items():
         table = pm.results(study, run)
         assert rows and json.loads(table[list(rows[0])].to_json(orient="records")) == rows
         # This reads the run's data again, and would refuse it as stale.
@@ -46,11 +46,11 @@ def test_a_study_and_a_backup_of_format_1_open_whole(tmp_path, caplog):
 
 def test_a_migration_that_fails_leaves_the_old_format(study, monkeypatch):
     study.db.write("MATCH (w:Workspace) SET w.format = 1 CREATE (:Trait {name: 't'})")
-    held = "MATCH (w:Workspace), (t:Trait) RETURN [w.format, t.kind]"
+    format_and_kind = "MATCH (w:Workspace), (t:Trait) RETURN [w.format, t.kind]"
     load = queries.load
     with monkeypatch.context() as patch, pytest.raises(pm.PhylomotifError), pm.Study() as other:
         patch.setattr(queries, "load", lambda file: load(file) | {"last": "RETURN 1 / 0"})
         other.db.ping()
-    assert study.db.column(held) == [[1, None]]
+    assert study.db.column(format_and_kind) == [[1, None]]
     with pm.Study() as other:
-        assert other.db.column(held) == [[FORMAT, "binary"]]
+        assert other.db.column(format_and_kind) == [[FORMAT, "binary"]]

@@ -1,3 +1,5 @@
+"""`query`: the cookbook on the demo's study, mistakes in queries, and the output formats."""
+
 import json
 import re
 from html import unescape
@@ -9,7 +11,7 @@ import phylomotif as pm
 from phylomotif.api.demo_study import MODULE, simulate_study
 from phylomotif.cypher import cookbook
 from phylomotif.cypher.cookbook import recipes
-from phylomotif.server.guide import guide
+from phylomotif.server.guide import guide_html
 from tests.awkward import NAMES
 
 SIMULATED = simulate_study()
@@ -19,6 +21,7 @@ MOTILE = dict(zip(SIMULATED.tree.tips, SIMULATED.motile.tolist(), strict=True))
 
 
 def ask(demo, name, **parameters):
+    """Run a named query on the demo's study."""
     return pm.query(demo.study, name, parameters)
 
 
@@ -38,7 +41,7 @@ def test_every_recipe_answers_with_parameters_and_as_browser_gets_it(demo, recip
     if recipe.name == "replacements":
         given |= {"level": 1}
     answer = ask(demo, recipe.name, **given)
-    (shown,) = re.findall(f'">{recipe.name}[ <].*?<pre.*?>(.*?)</pre>', guide(), re.S)
+    (shown,) = re.findall(f'">{recipe.name}[ <].*?<pre.*?>(.*?)</pre>', guide_html(), re.S)
     typed = re.sub(r'<span value-key="(\w+)"></span>', lambda key: given.get(key[1], ""), shown)
     unchanged = {name: value for name, value in given.items() if name in examples}
     assert len(pm.query(demo.study, unescape(typed))) == len(ask(demo, recipe.name, **unchanged))

@@ -19,7 +19,7 @@ NAMES = "MATCH (o:Organism) RETURN o.id ORDER BY o.id"
 
 
 @pytest.fixture
-def own(managed):
+def managed_study(managed):
     """The managed server's study, with one organism."""
     with Study(managed.path) as study:
         empty(study)
@@ -35,7 +35,7 @@ def test_the_server_is_private(managed):
     assert managed.password not in " ".join(lifecycle.running(managed).process().cmdline())
 
 
-def test_a_copy_is_its_own_study_and_survives_a_move_and_a_kill(own, managed, tmp_path):
+def test_a_copy_is_its_own_study_and_survives_a_move_and_a_kill(managed_study, managed, tmp_path):
     shutil.copytree(managed.path, tmp_path / "copy")
     original = lifecycle.running(managed)
     with (
@@ -53,7 +53,7 @@ def test_a_copy_is_its_own_study_and_survives_a_move_and_a_kill(own, managed, tm
             with pytest.raises(PhylomotifError, match="does not answer"):
                 study.db.column(NAMES)
         assert not copy.path.exists()
-    assert lifecycle.running(managed) == original and own.db.column(NAMES) == ["original"]
+    assert lifecycle.running(managed) == original and managed_study.db.column(NAMES) == ["original"]
 
 
 def test_a_store_that_is_live_on_another_host_is_refused(managed, tmp_path):
@@ -94,7 +94,7 @@ def test_only_some_commands_make_a_workspace_and_only_in_an_empty_folder(tmp_pat
     assert "other files" in run_cli("--workspace", ".", "db", "start", code=1).err
 
 
-def test_the_lock_makes_a_second_command_wait(own, managed):
+def test_the_lock_makes_a_second_command_wait(managed_study, managed):
     order = []
 
     def second():
@@ -102,7 +102,7 @@ def test_the_lock_makes_a_second_command_wait(own, managed):
             order.append("second")
 
     thread = threading.Thread(target=second)
-    with own.db.locked():
+    with managed_study.db.locked():
         thread.start()
         thread.join(1)
         order.append("first")
@@ -111,13 +111,13 @@ def test_the_lock_makes_a_second_command_wait(own, managed):
 
 
 @pytest.fixture
-def variables(own, managed, monkeypatch):
-    monkeypatch.setenv("NEO4J_URI", own.db.uri)
+def neo4j_variables(managed_study, managed, monkeypatch):
+    monkeypatch.setenv("NEO4J_URI", managed_study.db.uri)
     monkeypatch.setenv("NEO4J_USERNAME", "neo4j")
     monkeypatch.setenv("NEO4J_PASSWORD", managed.password)
 
 
-@pytest.mark.usefixtures("variables")
+@pytest.mark.usefixtures("neo4j_variables")
 def test_the_variables_select_a_server_except_for_managing_one(run_cli):
     done = run_cli("query", NAMES)
     assert "original" in done.out and "NEO4J_URI" in done.err
@@ -126,18 +126,18 @@ def test_the_variables_select_a_server_except_for_managing_one(run_cli):
     assert "no workspace" in run_cli("query", NAMES, "--workspace", "other", code=1).err
 
 
-@pytest.mark.usefixtures("variables")
+@pytest.mark.usefixtures("neo4j_variables")
 @pytest.mark.parametrize(
     ("change", "message"), [("w.format = 3", "Upgrade"), ("w.tool = 'other'", "not a phylomotif")]
 )
-def test_a_newer_or_foreign_database_is_refused(own, change, message):
-    own.db.write(f"MATCH (w:Workspace) SET {change}")
+def test_a_newer_or_foreign_database_is_refused(managed_study, change, message):
+    managed_study.db.write(f"MATCH (w:Workspace) SET {change}")
     try:
         with pytest.raises(PhylomotifError, match=message), Study(create=True) as study:
             study.db.write("CREATE (:Organism {id: 'intruder'})")
-        assert own.db.column(NAMES) == ["original"]
+        assert managed_study.db.column(NAMES) == ["original"]
     finally:
-        own.db.write("MATCH (w:Workspace) SET w.format = 2, w.tool = 'phylomotif'")
+        managed_study.db.write("MATCH (w:Workspace) SET w.format = 2, w.tool = 'phylomotif'")
 
 
 def test_a_damaged_jar_is_fetched_again_and_a_full_cache_needs_no_network(

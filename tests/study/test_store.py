@@ -1,3 +1,5 @@
+"""Storing genomes, tables and runs in the graph, and reading them back."""
+
 import threading
 import time
 from dataclasses import replace
@@ -68,11 +70,11 @@ def edges(inputs, organism):
     return {(names[a], names[b]) for a, b in inputs.networks.edges_of(organism)}
 
 
-def size(study):
+def graph_size(study):
     return tuple(study.db.read("RETURN COUNT { () }, COUNT { ()-->() }")[0])
 
 
-def a_run(study, inputs, write=lambda tx, run: None):
+def store_empty_run(study, inputs, write=lambda tx, run: None):
     counts = {"found": 0, "stored": 0, "entities": 0}
     return store_run(
         study, inputs, kind="modules", parameters={}, seed=1, facts={}, write=write, **counts
@@ -87,7 +89,7 @@ def test_networks_come_back_as_defined(study, window):
     for j, organism in enumerate(inputs.profiles.organisms):
         assert edges(inputs, organism) == naive_edges(genome(organism), window)
         present = set(np.array(inputs.profiles.families)[inputs.profiles.present[:, j]])
-        assert present == {f for own in genome(organism).proteins["families"] for f in own}
+        assert present == set().union(*genome(organism).proteins["families"])
 
 
 def test_a_reader_is_never_called_twice_at_once(study):
@@ -104,21 +106,21 @@ def test_a_reader_is_never_called_twice_at_once(study):
 
 def test_a_repeat_in_any_row_order_changes_nothing(study):
     load(study, "ab")
-    before = size(study)
+    before = graph_size(study)
     again = load(study, "ab", lambda o: Genome(o, genome(o).proteins[::-1], {"ring": 20}))
-    assert (again.added, again.unchanged, size(study)) == (0, 2, before)
+    assert (again.added, again.unchanged, graph_size(study)) == (0, 2, before)
 
 
 def test_a_change_needs_replace_and_leaves_no_trace(study):
     load(study, "ab")
-    before = size(study)
+    before = graph_size(study)
     with pytest.raises(PhylomotifError, match="--replace"):
         load(study, "cab", lambda o: genome(o, seed=1))
-    assert size(study) == before
+    assert graph_size(study) == before
     assert load(study, "ab", lambda o: genome(o, seed=1), replace=True).removed["proteins"] == 50
     assert edges(read_dataset(study, NETWORK), "a") == naive_edges(genome("a", seed=1), 2)
     load(study, "ab", replace=True)
-    assert size(study) == before
+    assert graph_size(study) == before
 
 
 def test_a_network_keeps_one_window_and_a_second_network_shares_the_proteins(study):
@@ -223,7 +225,7 @@ def test_an_interrupted_load_blocks_analyses_until_it_is_settled(study, cli, way
 
 def test_a_run_is_stale_only_when_its_own_inputs_change(study):
     load(study, "ab")
-    run = a_run(study, read_dataset(study, NETWORK))
+    run = store_empty_run(study, read_dataset(study, NETWORK))
     load(study, "c")
     assert dataset_of(study, run).profiles.organisms == ("a", "b")
     study.db.write("MATCH (:Organism {id: 'a'})<--(:Protein)-[r:ASSOCIATED]->() DELETE r")
@@ -233,14 +235,14 @@ def test_a_run_is_stale_only_when_its_own_inputs_change(study):
 
 def test_runs_are_whole_and_their_ids_are_not_reused(study, cli):
     load(study, "ab")
-    inputs, before = read_dataset(study, NETWORK), size(study)
+    inputs, before = read_dataset(study, NETWORK), graph_size(study)
     with pytest.raises(PhylomotifError):
-        a_run(study, inputs, lambda tx, run: tx.run("RETURN 1 / 0"))
-    assert size(study) == before
-    first = a_run(study, inputs).id
+        store_empty_run(study, inputs, lambda tx, run: tx.run("RETURN 1 / 0"))
+    assert graph_size(study) == before
+    first = store_empty_run(study, inputs).id
     assert first in cli("runs").out and inputs.fingerprint in cli("runs", "show", first).out
     cli("runs", "delete", first)
-    assert size(study) == before and a_run(study, inputs).id != first
+    assert graph_size(study) == before and store_empty_run(study, inputs).id != first
     assert "no run" in cli("runs", "delete", first, code=1).err
 
 

@@ -10,13 +10,10 @@ from phylomotif.cypher.runs import as_json
 from tests.conftest import empty
 
 QUOTED = 'grows on "A\\B"'
+# Each is a trait, and its class if it has classes.
 SUBJECTS = [(QUOTED, None), ("shape", "rod"), ("shape", "coccus"), ("latest", None)]
 KINDS = ("modules", "explain", "predict")
-ON_A_TRAIT = {
-    name: recipe
-    for name, recipe in recipes().items()
-    if re.search(f"kind: '({'|'.join(KINDS)})'", recipe.text)
-}
+TRAIT_RECIPES = {name: recipe for name, recipe in recipes().items() if recipe.analysis in KINDS}
 # Each run has one result of each sort, with a carrier and a positive that lacks it.
 RUNS = """
 CREATE (f:Family {id: 'f'}), (carrier:Organism {id: 'carrier'}), (other:Organism {id: 'other'}),
@@ -54,12 +51,11 @@ def run_numbers(table):
     return {int(run.split("-")[1]) for run in table["run"].dropna()}
 
 
-@pytest.mark.parametrize("name", ON_A_TRAIT)
+@pytest.mark.parametrize("name", TRAIT_RECIPES)
 def test_a_query_answers_for_the_trait_that_it_is_given(analysed, name, monkeypatch):
-    monkeypatch.setattr(
-        "phylomotif.api.query.refuse_stale", lambda *_: None
-    )  # The runs are made up.
-    recipe = ON_A_TRAIT[name]
+    # The runs are made up, and would be refused as stale.
+    monkeypatch.setattr("phylomotif.api.query.refuse_stale", lambda *_: None)
+    recipe = TRAIT_RECIPES[name]
     examples = {"organism": "carrier", "kinds": 1}
     given = {key: value for key, value in examples.items() if key in recipe.meanings}
     for trait, number in ((QUOTED, 1), ("shape=rod", 2), (None, 4)):

@@ -1,23 +1,24 @@
-// name: read
-MATCH (f:Family)-[r:IN_PROCESS]->(p:Process)
-WHERE $organism IS NULL OR r.organism = $organism
-RETURN f.id, collect(p.id)
+// name: family_terms
+MATCH (family:Family)-[annotation:IN_PROCESS]->(process:Process)
+WHERE $organism IS NULL OR annotation.organism = $organism
+RETURN family.id, collect(process.id)
 
-// name: holders
-MATCH (p:Protein) WHERE p.id IN $ids
-MATCH (p)-[:IN_ORGANISM]->(o)
-WITH o, count(p) AS proteins
-RETURN o.id ORDER BY proteins DESC, o.id
+// name: organisms_with_proteins
+MATCH (protein:Protein) WHERE protein.id IN $ids
+MATCH (protein)-[:IN_ORGANISM]->(organism)
+WITH organism, count(protein) AS proteins
+RETURN organism.id ORDER BY proteins DESC, organism.id
 
-// name: remove
-MATCH ()-[r:IN_PROCESS {organism: $organism}]->() DELETE r
+// name: delete_annotations
+MATCH ()-[annotation:IN_PROCESS {organism: $organism}]->() DELETE annotation
 
-// name: write
+// name: add_annotations
+// A row is [GO id, name of the process, family ids].
 UNWIND $rows AS row
-MERGE (p:Process {id: row.id}) SET p.name = row.name
-WITH p, row UNWIND row.families AS family
-MATCH (f:Family {id: family})
-CREATE (f)-[:IN_PROCESS {organism: $organism}]->(p)
+MERGE (process:Process {id: row[0]}) SET process.name = row[1]
+WITH process, row UNWIND row[2] AS family_id
+MATCH (family:Family {id: family_id})
+CREATE (family)-[:IN_PROCESS {organism: $organism}]->(process)
 
-// name: drop_unused
-MATCH (p:Process) WHERE NOT EXISTS { (p)--() } DELETE p
+// name: delete_unused_processes
+MATCH (process:Process) WHERE NOT EXISTS { (process)--() } DELETE process

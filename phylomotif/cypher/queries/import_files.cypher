@@ -2,13 +2,16 @@
 RETURN COUNT { () } + COUNT { ()-->() }
 
 // name: nodes
-MATCH (n) RETURN id(n), labels(n), properties(n)
+MATCH (node) RETURN id(node), labels(node), properties(node)
 
 // name: relationships
-MATCH (a)-[r]->(b) RETURN id(a), id(b), type(r), properties(r)
+MATCH (source)-[edge]->(target) RETURN id(source), id(target), type(edge), properties(edge)
 
-// name: empty_list_of_node
-MATCH (n%s) WHERE n.`%s` = '%s' SET n.`%s` = []
+// name: node_list
+// Puts back an empty list that was imported as a placeholder. The blanks are the labels, the
+// property, the placeholder, and the property again.
+MATCH (node%s) WHERE node.`%s` = '%s' SET node.`%s` = []
 
-// name: empty_list_of_edge
-MATCH ()-[r%s]->() WHERE r.`%s` = '%s' SET r.`%s` = []
+// name: edge_list
+// Does the same for a relationship.
+MATCH ()-[edge%s]->() WHERE edge.`%s` = '%s' SET edge.`%s` = []

@@ -1,5 +1,7 @@
-// name: write
-UNWIND $rows AS row MERGE (r:InputRecord {kind: row[0], name: row[1]}) SET r.cells = row[2]
+// name: set_columns
+// A row is [kind, name, cells as JSON].
+UNWIND $rows AS row
+MERGE (column:InputRecord {kind: row[0], name: row[1]}) SET column.cells = row[2]
 
-// name: forget
-MATCH (r:InputRecord {kind: $kind}) WHERE r.name IN $names DELETE r
+// name: delete_columns
+MATCH (column:InputRecord {kind: $kind}) WHERE column.name IN $names DELETE column

@@ -1,27 +1,33 @@
-// name: representatives
-MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(p)-[:IN_FAMILY]->(f)
-WHERE f.id IN $families
-WITH f, p ORDER BY p.id
-WITH f, collect(id(p))[0] AS node
-RETURN collect([f.id, node])
+// name: first_proteins
+// Returns [family id, node id of the family's protein with the lowest id] for one organism.
+MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(protein)-[:IN_FAMILY]->(family)
+WHERE family.id IN $families
+WITH family, protein ORDER BY protein.id
+WITH family, collect(id(protein))[0] AS node_id
+RETURN collect([family.id, node_id])
 
-// name: stored
-MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(p)-[r:ORTHOLOGOUS|CONSERVED]->(q)
-WHERE r:ORTHOLOGOUS OR r.network = $network
-MATCH (q)-[:IN_ORGANISM]->(other) WHERE other.id IN $organisms
-RETURN collect([id(r), id(p), id(q)] + coalesce(r.families, [r.family, r.family]))
+// name: edges
+// Returns [relationship id, source node id, target node id, source family, target family] for each
+// edge from one organism to the $cohort. ORTHOLOGOUS has one family, and belongs to no network.
+MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(source)-[edge:ORTHOLOGOUS|CONSERVED]->(target)
+WHERE edge:ORTHOLOGOUS OR edge.network = $network
+MATCH (target)-[:IN_ORGANISM]->(other) WHERE other.id IN $cohort
+RETURN collect([id(edge), id(source), id(target)]
+               + coalesce(edge.families, [edge.family, edge.family]))
 
-// name: orthologous
+// name: add_orthologous
+// Here and in the next query, a row is [source node id, target node id, source family,
+// target family].
 UNWIND $rows AS row
-MATCH (p) WHERE id(p) = row[0]
-MATCH (q) WHERE id(q) = row[1]
-CREATE (p)-[:ORTHOLOGOUS {family: row[2]}]->(q)
+MATCH (source) WHERE id(source) = row[0]
+MATCH (target) WHERE id(target) = row[1]
+CREATE (source)-[:ORTHOLOGOUS {family: row[2]}]->(target)
 
-// name: conserved
+// name: add_conserved
 UNWIND $rows AS row
-MATCH (p) WHERE id(p) = row[0]
-MATCH (q) WHERE id(q) = row[1]
-CREATE (p)-[:CONSERVED {network: $network, families: [row[2], row[3]]}]->(q)
+MATCH (source) WHERE id(source) = row[0]
+MATCH (target) WHERE id(target) = row[1]
+CREATE (source)-[:CONSERVED {network: $network, families: [row[2], row[3]]}]->(target)
 
 // name: delete
-UNWIND $rows AS edge MATCH ()-[r]->() WHERE id(r) = edge DELETE r
+UNWIND $rows AS relationship_id MATCH ()-[edge]->() WHERE id(edge) = relationship_id DELETE edge

@@ -1,12 +1,19 @@
+// study/loading.py runs these when a matrix does not list all of the study's families. In both,
+// $families are the families that the matrix does not list.
+
 // name: others
-MATCH (:Organism {id: $organism})<-[r:PRESENT_IN]-(f) WHERE f.id IN $families
-RETURN collect([f.id, coalesce(r.copies, 1)])
+// Returns [family id, copies] for each of those families that one organism has.
+MATCH (:Organism {id: $organism})<-[presence:PRESENT_IN]-(family) WHERE family.id IN $families
+RETURN collect([family.id, coalesce(presence.copies, 1)])
 
 // name: unlisted
-UNWIND $organisms AS id MATCH (o:Organism {id: id})
-WITH sum(COUNT { (o)<-[:PRESENT_IN]-() }) AS held
+// Counts the stored profile entries of $organisms, in all and for those families, and names the
+// families among them that occur.
+UNWIND $organisms AS organism_id MATCH (organism:Organism {id: organism_id})
+WITH sum(COUNT { (organism)<-[:PRESENT_IN]-() }) AS all_entries
 CALL () {
-  UNWIND $families AS id MATCH (f:Family {id: id})-[:PRESENT_IN]->(o) WHERE o.id IN $organisms
-  RETURN count(*) AS unlisted, collect(DISTINCT f.id) AS names
+  UNWIND $families AS family_id
+  MATCH (family:Family {id: family_id})-[:PRESENT_IN]->(carrier) WHERE carrier.id IN $organisms
+  RETURN count(*) AS unlisted_entries, collect(DISTINCT family.id) AS unlisted_families
 }
-RETURN held, unlisted, names
+RETURN all_entries, unlisted_entries, unlisted_families

@@ -1,13 +1,15 @@
-// name: begin
+// A Load node marks an unfinished load. Its property `pending` lists organisms.
+
+// name: mark_unfinished
 CREATE (:Load {kind: $kind, pending: $pending})
 
-// name: finish
-MATCH (l:Load {kind: $kind})
-SET l.pending = [x IN l.pending WHERE NOT x IN $covered]
-WITH l WHERE l.pending = [] DELETE l
+// name: mark_loaded
+MATCH (mark:Load {kind: $kind})
+SET mark.pending = [organism IN mark.pending WHERE NOT organism IN $organisms]
+WITH mark WHERE mark.pending = [] DELETE mark
 
 // name: unfinished
-MATCH (l:Load) RETURN l.kind, l.pending
+MATCH (mark:Load) RETURN mark.kind, mark.pending
 
-// name: keep_unfinished
-MATCH (l:Load) DELETE l RETURN count(*)
+// name: delete_marks
+MATCH (mark:Load) DELETE mark RETURN count(*)

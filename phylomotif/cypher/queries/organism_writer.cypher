@@ -1,38 +1,48 @@
+// The first four queries take a table as one list parameter for each column, and i is the row.
+// The blank in braces is filled with the properties of row i, such as `id: $id[i]`.
+
 // name: merge
-UNWIND range(0, $size - 1) AS i MERGE (n:%s {%s}) RETURN collect(id(n))
+UNWIND range(0, $size - 1) AS i MERGE (node:%s {%s}) RETURN collect(id(node)) AS node_ids
 
 // name: create
-UNWIND range(0, $size - 1) AS i CREATE (n:%s {%s}) RETURN collect(id(n))
+UNWIND range(0, $size - 1) AS i CREATE (node:%s {%s}) RETURN collect(id(node)) AS node_ids
 
 // name: update
-UNWIND range(0, size($nodes) - 1) AS i MATCH (n) WHERE id(n) = $nodes[i] SET n += {%s}
+UNWIND range(0, size($nodes) - 1) AS i MATCH (node) WHERE id(node) = $nodes[i] SET node += {%s}
 
 // name: relate
-WITH COLLECT { UNWIND $nodes AS node MATCH (n) WHERE id(n) = node RETURN n } AS nodes
+// $nodes lists node ids. $sources and $targets give the ends of each relationship as positions in
+// that list. If a node has been deleted, the positions would shift, so nothing is created.
+WITH COLLECT { UNWIND $nodes AS node_id MATCH (node) WHERE id(node) = node_id RETURN node } AS nodes
 WHERE size(nodes) = size($nodes)
-UNWIND range(0, size($a) - 1) AS i
-WITH i, nodes[$a[i]] AS a, nodes[$b[i]] AS b
-CREATE (a)-[:%s {%s}]->(b)
+UNWIND range(0, size($sources) - 1) AS i
+WITH i, nodes[$sources[i]] AS source, nodes[$targets[i]] AS target
+CREATE (source)-[:%s {%s}]->(target)
+RETURN count(*) AS created
+
+// name: protein_nodes
+MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(protein)
+RETURN collect(protein.id), collect(id(protein))
+
+// name: delete_profile
+MATCH (:Organism {id: $organism})<-[presence:PRESENT_IN]-() DELETE presence RETURN count(presence)
+
+// name: delete_edges
+MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-()-[edge:ASSOCIATED]->()
+WHERE $network IS NULL OR edge.network = $network DELETE edge RETURN count(edge)
+
+// name: delete_network_marks
+// Deletes the organism's HAS_NETWORK relationships, and each Network node that no organism is
+// left with.
+MATCH (:Organism {id: $organism})-[mark:HAS_NETWORK]->(network)
+WHERE $network IS NULL OR network.name = $network DELETE mark
+WITH network WHERE NOT EXISTS { (network)<-[:HAS_NETWORK]-() } DELETE network
 RETURN count(*)
 
-// name: stored_proteins
-MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(p) RETURN collect(p.id), collect(id(p))
+// name: delete_inter_edges
+MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-()-[edge:ORTHOLOGOUS|CONSERVED]-()
+DELETE edge RETURN count(edge)
 
-// name: drop_profile
-MATCH (:Organism {id: $organism})<-[r:PRESENT_IN]-() DELETE r RETURN count(r)
-
-// name: drop_edges
-MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-()-[r:ASSOCIATED]->()
-WHERE $network IS NULL OR r.network = $network DELETE r RETURN count(r)
-
-// name: drop_networks
-MATCH (:Organism {id: $organism})-[h:HAS_NETWORK]->(n)
-WHERE $network IS NULL OR n.name = $network DELETE h
-WITH n WHERE NOT EXISTS { (n)<-[:HAS_NETWORK]-() } DELETE n
-
-// name: drop_inter_edges
-MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-()-[r:ORTHOLOGOUS|CONSERVED]-()
-DELETE r RETURN count(r)
-
-// name: drop_proteins
-MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(p) DETACH DELETE p RETURN count(p)
+// name: delete_proteins
+MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(protein)
+DETACH DELETE protein RETURN count(protein)

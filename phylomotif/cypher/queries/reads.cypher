@@ -1,73 +1,85 @@
 // name: profile
-MATCH (:Organism {id: $organism})<-[:PRESENT_IN]-(f) RETURN collect(id(f))
+MATCH (:Organism {id: $organism})<-[:PRESENT_IN]-(family) RETURN collect(id(family))
 
-// name: members
-MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(p)-[:IN_FAMILY]->(f)
-RETURN collect(id(p)), collect(id(f))
+// name: memberships
+// Returns two parallel lists of node ids, with one element for each family of each protein.
+MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(protein)-[:IN_FAMILY]->(family)
+RETURN collect(id(protein)), collect(id(family))
 
 // name: proteins
-MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(p)
-WITH p ORDER BY p.contig, p.position
-RETURN collect([elementId(p), p {.*, families: [(p)-[:IN_FAMILY]->(f) | f.id]}])
+MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(protein)
+WITH protein ORDER BY protein.contig, protein.position
+RETURN collect([elementId(protein),
+                protein {.*, families: [(protein)-[:IN_FAMILY]->(family) | family.id]}])
 
 // name: protein_edges
-// A score that is no number cannot be compared. Such edges are counted, so that they are noticed.
-MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(p)-[r:ASSOCIATED]->(q)
-WHERE r.network = $network
-WITH p, q, CASE WHEN $min_score IS NULL THEN true WHEN r.score IS NULL THEN false
-                ELSE r.score >= $min_score END AS strong
-WHERE strong IS NULL OR strong
-RETURN collect(id(p)), collect(id(q)), count(*) - count(strong)
+// Returns the node ids at the two ends of the edges that reach $min_score. Comparing a score that
+// is not a number gives null. Such edges are counted as bad_scores, so that they are noticed.
+MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(source)-[edge:ASSOCIATED]->(target)
+WHERE edge.network = $network
+WITH source, target, CASE WHEN $min_score IS NULL THEN true WHEN edge.score IS NULL THEN false
+                          ELSE edge.score >= $min_score END AS passes
+WHERE passes IS NULL OR passes
+RETURN collect(id(source)) AS sources, collect(id(target)) AS targets,
+       count(*) - count(passes) AS bad_scores
 
 // name: family_links
-MATCH (p)-[r:LINKED]->(q) WHERE r.network = $network
-WITH p, q, CASE WHEN $min_score IS NULL THEN true WHEN r.score IS NULL THEN false
-                ELSE r.score >= $min_score END AS strong
-WHERE strong IS NULL OR strong
-RETURN collect(id(p)), collect(id(q)), count(*) - count(strong)
+// Does for a shared network what protein_edges does for an organism's own.
+MATCH (source)-[edge:LINKED]->(target) WHERE edge.network = $network
+WITH source, target, CASE WHEN $min_score IS NULL THEN true WHEN edge.score IS NULL THEN false
+                          ELSE edge.score >= $min_score END AS passes
+WHERE passes IS NULL OR passes
+RETURN collect(id(source)) AS sources, collect(id(target)) AS targets,
+       count(*) - count(passes) AS bad_scores
 
-// name: scores
-MATCH ()-[r:ASSOCIATED|LINKED]->() WHERE r.network = $network RETURN DISTINCT r.score
+// name: distinct_scores
+MATCH ()-[edge:ASSOCIATED|LINKED]->() WHERE edge.network = $network RETURN DISTINCT edge.score
 
 // name: occurring_families
-MATCH (f:Family) WHERE EXISTS { (f)-[:PRESENT_IN]->() } RETURN collect(f.id)
+MATCH (family:Family) WHERE EXISTS { (family)-[:PRESENT_IN]->() } RETURN collect(family.id)
 
-// name: profiled
-MATCH (o:Organism) WHERE o.genes = 0 OR EXISTS { (o)<-[:PRESENT_IN]-() } RETURN collect(o.id)
+// name: organisms_with_profiles
+// An organism with genes = 0 was measured, and has none of the families.
+MATCH (organism:Organism) WHERE organism.genes = 0 OR EXISTS { (organism)<-[:PRESENT_IN]-() }
+RETURN collect(organism.id)
 
-// name: with_proteins
-MATCH (o:Organism) WHERE EXISTS { (o)<-[:IN_ORGANISM]-() } RETURN collect(o.id)
+// name: organisms_with_proteins
+MATCH (organism:Organism) WHERE EXISTS { (organism)<-[:IN_ORGANISM]-() } RETURN collect(organism.id)
 
-// name: with_networks
-MATCH (o:Organism)-[:HAS_NETWORK]->() RETURN collect(o.id)
+// name: organisms_with_networks
+MATCH (organism:Organism)-[:HAS_NETWORK]->() RETURN collect(organism.id)
 
-// name: trait
-MATCH (o)-[h:HAS_TRAIT]->(:Trait {name: $name}) RETURN collect([o.id, h.value, h.censored])
+// name: trait_values
+MATCH (organism)-[has:HAS_TRAIT]->(:Trait {name: $name})
+RETURN collect([organism.id, has.value, has.censored])
 
-// name: network_holders
-MATCH (n:Network {name: $name})
-OPTIONAL MATCH (o)-[:HAS_NETWORK]->(n)
-RETURN collect([o.id, n.parameters])
+// name: network_parameters
+// Returns [organism id, parameters as JSON]. The id is null if no organism has the Network node.
+MATCH (network:Network {name: $name})
+OPTIONAL MATCH (organism)-[:HAS_NETWORK]->(network)
+RETURN collect([organism.id, network.parameters])
 
-// name: has_links
+// name: any_family_link
 MATCH ()-[:LINKED {network: $name}]->() RETURN 1 LIMIT 1
 
 // name: organisms_with_edges
-MATCH (o:Organism) WHERE EXISTS { (o)<-[:IN_ORGANISM]-()-[:ASSOCIATED {network: $name}]->() }
-RETURN o.id
+MATCH (organism:Organism)
+WHERE EXISTS { (organism)<-[:IN_ORGANISM]-()-[:ASSOCIATED {network: $name}]->() }
+RETURN organism.id
 
 // name: family_nodes
-MATCH (f:Family) RETURN collect(f.id), collect(id(f))
+MATCH (family:Family) RETURN collect(family.id), collect(id(family))
 
-// name: holds_data
-MATCH (n:!Workspace) RETURN 1 LIMIT 1
+// name: any_data
+MATCH (node:!Workspace) RETURN 1 LIMIT 1
 
 // name: nodes_by_element_id
-UNWIND $ids AS id MATCH (n) WHERE elementId(n) = id RETURN n
+UNWIND $ids AS element_id MATCH (node) WHERE elementId(node) = element_id RETURN node
 
-// name: identity
+// name: database_id
 CALL db.info() YIELD id RETURN id
 
-// name: started
+// name: start_times
+// When the database was last started. A cluster gives a row for each of its servers.
 SHOW DATABASES YIELD name, aliases, lastStartTime WHERE toLower($name) IN [name] + aliases
 RETURN toString(lastStartTime) AS started ORDER BY started

@@ -1,33 +1,35 @@
-// name: pairs_index
-CREATE INDEX coevolves_run IF NOT EXISTS FOR ()-[r:COEVOLVES]-() ON (r.run)
-
 // name: server_version
 CALL dbms.components() YIELD versions RETURN versions[0]
 
 // name: format
-MATCH (w:Workspace {tool: 'phylomotif'}) RETURN w.format
+MATCH (workspace:Workspace {tool: 'phylomotif'}) RETURN workspace.format
 
 // name: any_node
-MATCH (n) RETURN 1 LIMIT 1
-
-// name: unique
-CREATE CONSTRAINT %s IF NOT EXISTS FOR (n:%s) REQUIRE n.%s IS UNIQUE
+MATCH (node) RETURN 1 LIMIT 1
 
 // name: create_workspace
-MERGE (w:Workspace {tool: 'phylomotif'}) ON CREATE SET w.format = $n
+MERGE (workspace:Workspace {tool: 'phylomotif'}) ON CREATE SET workspace.format = $format
 
 // name: set_format
-MATCH (w:Workspace {tool: 'phylomotif'}) SET w.format = $format
+MATCH (workspace:Workspace {tool: 'phylomotif'}) SET workspace.format = $format
 
 // name: constraints
 SHOW CONSTRAINTS YIELD createStatement RETURN createStatement
 
 // name: indexes
+// Leaves out the indexes that Neo4j makes by itself: for lookups by label, and for constraints.
 SHOW INDEXES YIELD type, owningConstraint, createStatement
 WHERE type <> 'LOOKUP' AND owningConstraint IS NULL RETURN createStatement
 
-// name: names
-CREATE (n:Module:System:Triplet:Extension:Route:Group:InputRecord {%s}),
+// name: use_shared_names
+// This and the next two are joined into one query, which is rolled back: see declare_names in
+// schema.py. This one uses the names that are not in the registry. The blank lists the properties.
+CREATE (n:System:Group:InputRecord {%s}),
        (n)-[:USED]->(n)-[:FOUND]->(n)-[:CONTAINS]->(n)-[:CONSERVED_IN]->(n)-[:PART_OF]->(n),
-       (n)-[:INPUT]->(n)-[:OUTPUT]->(n)-[:HAS_TRAIT]->(n)-[:EXPLAINS]->(n)-[:PREDICTED]->(n),
-       (n)-[:REPLACES]->(n)
+       (n)-[:INPUT]->(n)-[:OUTPUT]->(n)-[:HAS_TRAIT]->(n)-[:EXPLAINS]->(n)
+
+// name: use_label
+CREATE (:%s)
+
+// name: use_type
+CREATE (n)-[:%s]->(n)

@@ -1,43 +1,50 @@
 // name: trait_values
-MATCH (o:Organism)-[h:HAS_TRAIT]->(:Trait {name: $name})
-RETURN o.id, collect([h.value, h.censored])
+MATCH (organism:Organism)-[has:HAS_TRAIT]->(:Trait {name: $name})
+RETURN organism.id, collect([has.value, has.censored])
 
-// name: drop_values
-MERGE (t:Trait {name: $name}) SET t.kind = $kind
-WITH t MATCH (o)-[h:HAS_TRAIT]->(t) WHERE o.id IN $old DELETE h
+// name: set_kind_and_delete_values
+// Creates the trait if it is new, and deletes its values for $organisms.
+MERGE (trait:Trait {name: $name}) SET trait.kind = $kind
+WITH trait MATCH (organism)-[has:HAS_TRAIT]->(trait) WHERE organism.id IN $organisms DELETE has
 
 // name: add_values
-MATCH (t:Trait {name: $name}) UNWIND $rows AS row
-MERGE (o:Organism {id: row[0]}) CREATE (o)-[:HAS_TRAIT {value: row[1], censored: row[2]}]->(t)
-
-// name: links
-MATCH (a)-[r:LINKED {network: $name}]->(b) RETURN collect([a.id, b.id, r.score])
+// A row is [organism id, [value, censored]].
+MATCH (trait:Trait {name: $name})
+UNWIND $rows AS row
+MERGE (organism:Organism {id: row[0]})
+CREATE (organism)-[:HAS_TRAIT {value: row[1][0], censored: row[1][1]}]->(trait)
 
 // name: nodes
-MATCH (n:%s) RETURN collect(properties(n))
+MATCH (node:%s) RETURN collect(properties(node))
 
 // name: merge_nodes
-UNWIND $rows AS row MERGE (n:%s {id: row.id}) SET n += row
+// A row is a map of properties, in which null removes the property.
+UNWIND $rows AS row MERGE (node:%s {id: row.id}) SET node += row
 
 // name: tree
-MATCH (t:Tree {name: $name}) RETURN t.newick, t.trusted
+MATCH (tree:Tree {name: $name}) RETURN tree.newick AS newick, tree.trusted AS trusted
 
 // name: set_tree
-MERGE (t:Tree {name: $name}) SET t.newick = $newick, t.trusted = $trusted
+MERGE (tree:Tree {name: $name}) SET tree.newick = $newick, tree.trusted = $trusted
+
+// name: links
+MATCH (source)-[link:LINKED {network: $name}]->(target)
+RETURN collect([source.id, target.id, link.score])
 
 // name: network_parameters
-MATCH (n:Network {name: $name}) RETURN n.parameters
+MATCH (network:Network {name: $name}) RETURN network.parameters
 
-// name: drop_links
-MATCH ()-[r:LINKED {network: $name}]->() DELETE r
+// name: delete_links
+MATCH ()-[link:LINKED {network: $name}]->() DELETE link
 
 // name: set_network
-MERGE (n:Network {name: $name}) SET n.parameters = $parameters
+MERGE (network:Network {name: $name}) SET network.parameters = $parameters
 
 // name: merge_families
-UNWIND $rows AS id MERGE (:Family {id: id})
+UNWIND $rows AS family_id MERGE (:Family {id: family_id})
 
 // name: add_links
+// A row is [family id, family id, score].
 UNWIND $rows AS row
-MATCH (a:Family {id: row[0]}), (b:Family {id: row[1]})
-CREATE (a)-[:LINKED {network: $name, score: row[2]}]->(b)
+MATCH (source:Family {id: row[0]}), (target:Family {id: row[1]})
+CREATE (source)-[:LINKED {network: $name, score: row[2]}]->(target)

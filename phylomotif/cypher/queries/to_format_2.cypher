@@ -1,18 +1,24 @@
-// name: traits_have_a_kind
-MATCH (t:Trait) SET t.kind = 'binary'
+// The migration from format 1 to format 2. schema.py runs these in order, in one transaction.
 
-// name: the_tree_test_tested_presence
-MATCH (run:Run {kind: 'modules'})-[:FOUND]->(n:Module|System)
+// name: set_trait_kinds
+// Format 1 had only yes-or-no traits.
+MATCH (trait:Trait) SET trait.kind = 'binary'
+
+// name: set_directions
+// In format 1, the tree test only asked whether the presence of a module goes with the trait.
+MATCH (run:Run {kind: 'modules'})-[:FOUND]->(result:Module|System)
 WHERE run.parameters CONTAINS '"test": "tree"'
-SET n.direction = 'present', n.trait = run.trait
+SET result.direction = 'present', result.trait = run.trait
 
-// name: runs_keep_the_format_that_made_them
+// name: set_run_formats
+// A run records the format under which it was made.
 MATCH (run:Run) SET run.format = 1
 
-// name: organisms_have_no_digests
-MATCH (o:Organism)
-OPTIONAL MATCH (o)-[h:HAS_NETWORK]->()
-REMOVE o.profile_digest, o.proteins_digest, h.digest
+// name: remove_organism_digests
+// Format 1 stored hashes of what was loaded. Format 2 compares with the graph itself.
+MATCH (organism:Organism)
+OPTIONAL MATCH (organism)-[mark:HAS_NETWORK]->()
+REMOVE organism.profile_digest, organism.proteins_digest, mark.digest
 
-// name: networks_and_runs_have_no_digests
-MATCH (n:Network|Run) REMOVE n.digest, n.sources
+// name: remove_other_digests
+MATCH (node:Network|Run) REMOVE node.digest, node.sources

@@ -1,0 +1,25 @@
+// name: profile
+MATCH (:Organism {id: $organism})<-[presence:PRESENT_IN]-(family)
+RETURN collect([family.id, presence.copies])
+
+// name: proteins
+// Returns [node id, families, properties...] for each protein, and whether the organism has any
+// network. The blank lists the properties.
+MATCH (organism:Organism {id: $organism})
+RETURN COLLECT { MATCH (organism)<-[:IN_ORGANISM]-(protein)
+                 RETURN [id(protein), [(protein)-[:IN_FAMILY]->(family) | family.id], %s] },
+       EXISTS { (organism)-[:HAS_NETWORK]->() }
+
+// name: network
+// Returns the parameters with which the organism's network was loaded, in a list that is empty if
+// it was not, and the edges as three parallel lists.
+MATCH (organism:Organism {id: $organism})
+CALL (organism) {
+  MATCH (organism)<-[:IN_ORGANISM]-(source)-[edge:ASSOCIATED]->(target)
+  WHERE edge.network = $network
+  RETURN collect(id(source)) AS sources, collect(id(target)) AS targets,
+         collect(edge.score) AS scores
+}
+RETURN COLLECT { MATCH (organism)-[:HAS_NETWORK]->(network {name: $network})
+                 RETURN network.parameters },
+       sources, targets, scores
