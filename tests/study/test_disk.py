@@ -1,4 +1,4 @@
-"""A disk that fills is named, and costs nothing that was committed."""
+"""When the disk fills, the error says so, and nothing that was committed is lost."""
 
 import shutil
 import subprocess
@@ -8,12 +8,12 @@ from types import SimpleNamespace
 import pytest
 
 import phylomotif as pm
-from benchmarks import faults
 from phylomotif.cypher import disk
 from phylomotif.server import lifecycle
 from phylomotif.study import loading
 from tests.conftest import empty, stopped_afterwards
 from tests.loaders.written import save
+from tests.study import fault_injection
 
 ORGANISMS = "MATCH (o:Organism) RETURN o.id ORDER BY o.id"
 
@@ -47,14 +47,14 @@ def test_room_is_checked_before_a_load_and_at_each_commit(managed, tmp_path, mon
 def small_disk(tmp_path):
     with ExitStack() as stack:
         try:
-            yield stack.enter_context(faults.small_disk(tmp_path / "disk"))
+            yield stack.enter_context(fault_injection.small_disk(tmp_path / "disk"))
         except subprocess.CalledProcessError:
             pytest.skip("mounting a small disk takes root")
 
 
 def overfill(study, small_disk):
     """Write as Browser does, without looking for room first."""
-    faults.fill(small_disk)
+    fault_injection.fill_disk(small_disk)
     with (
         pytest.raises(pm.PhylomotifError, match=r"disk .* is full.*db repair"),
         study.db.session(write=True) as session,
@@ -69,13 +69,13 @@ def test_repair_recovers_a_study_whose_disk_filled(small_disk, run_cli):
             study.db.write("CREATE (:Organism {id: 'committed'})")
             study.db.write("CREATE (:Load {kind: 'profiles', pending: ['unwritten']})")
             overfill(study, small_disk)
-        faults.resize(small_disk)
+        fault_injection.resize_disk(small_disk)
         lifecycle.stop(workspace)  # As the system would at shutdown, which tears the log.
         log = workspace.home / "data/transactions/neo4j/neostore.transaction.db.0"
         torn = log.read_bytes()
 
-        said = run_cli(*command, "repair").out
-        assert "could not be read" in said and "'unwritten'" in said and "no fault" in said
+        output = run_cli(*command, "repair").out
+        assert "could not be read" in output and "'unwritten'" in output and "no fault" in output
         (copy,) = workspace.path.glob(f"logs-before-repair-*/neo4j/{log.name}")
         assert copy.read_bytes() == torn
         with pm.Study(workspace.path) as study:
