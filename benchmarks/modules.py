@@ -19,9 +19,9 @@ from typing import Any
 import numpy as np
 
 from phylomotif.analysis.modules.divided import list_edges
-from phylomotif.analysis.modules.options import Options
-from phylomotif.analysis.modules.search import search
 from phylomotif.analysis.modules.thresholds import needed_positives, significant_pairs
+from phylomotif.association.module_search import search_modules
+from phylomotif.association.options import Options
 from phylomotif.compute.arrays import Bools, Ints, unpack
 from phylomotif.data.profiles import Profiles
 from validation import cog
@@ -46,7 +46,7 @@ def _timed(work: Callable, *, warm: bool = True) -> tuple[Any, float]:
 def by_search(folder: Path, cohort: str) -> tuple[Modules, float]:
     profiles, trait, needed = _read(folder, cohort)
     networks = cog.neighbourhoods(folder, profiles)
-    (sets, _), seconds = _timed(lambda: search(networks, trait, needed, support="partial"))
+    (sets, _), seconds = _timed(lambda: search_modules(networks, trait, needed, support="partial"))
     carriers = (np.flatnonzero(row).tolist() for row in unpack(sets.carriers, len(trait)))
     return {(tuple(sets[i].tolist()), tuple(own)) for i, own in enumerate(carriers)}, seconds
 

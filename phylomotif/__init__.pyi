@@ -1,6 +1,5 @@
 from .analysis.explain.find import find_routes
 from .analysis.modules.find import find_modules
-from .analysis.modules.options import Options
 from .analysis.pairs.scoring import find_pairs
 from .analysis.predict.find import predict_trait
 from .analysis.replacements.find import find_replacements
@@ -30,16 +29,17 @@ from .api.load.string import load_string
 from .api.load.tables import load_families, load_family_links, load_organisms, load_tree
 from .api.load.traits import load_traits
 from .api.modules.run import modules
+from .api.modules.storage import systems
 from .api.pairs.run import pairs
 from .api.predict.run import predict
 from .api.query import cookbook, query, subgraph
 from .api.replacements.run import replacements
 from .api.report import report
 from .api.representatives import representatives
-from .api.results import results, systems
-from .api.runs import delete_run, list_runs, show_run
+from .api.runs import delete_run, list_runs, results, show_run
 from .api.sweep.run import sweep
 from .api.triplets.run import triplets
+from .association.options import Options
 from .compute.blocks import Threads
 from .data.networks import Networks
 from .data.newick import parse_newick

@@ -66,6 +66,7 @@ def expand_options(function: Callable[..., Result]) -> Callable[..., Result]:
     return with_keywords
 
 
+Seed = Annotated[int, Help("The seed of all random draws.")]
 #: Neo4j stores a run's seed as a signed 64-bit integer.
 MAX_INTEGER = 2**63 - 1
 
@@ -110,3 +111,7 @@ class Cohort:
 TraitCohort = Annotated[Cohort, Expanded()]
 #: The cohort options of an analysis that uses neither a network nor covariates.
 ProfileCohort = Annotated[Cohort, Expanded(without=("covariates", "network", "min_score"))]
+#: `sweep` tries the scores itself, and takes no covariates.
+SweepCohort = Annotated[Cohort, Expanded(without=("covariates", "min_score"))]
+#: `extend` looks at the network of one organism.
+NetworkCohort = Annotated[Cohort, Expanded(without=("organisms", "tree", "covariates"))]

@@ -7,16 +7,18 @@ looks for the modules below, and imports each only when it is needed. All but `r
 ``run``
     ``NAME(study, ...)`` is the public function. If `analyse` runs the analysis,
     ``run_for_analyse(study, plan)`` does so and returns the ids of its runs.
-``reading``
-    ``read(db, run_id)`` returns the stored results by rank. Without this module, they are read as
-    the nodes, or the relationships between families, that have the analysis's `label`.
+``storage``
+    It stores the results. If they are neither nodes nor relationships between families, it also
+    has ``read(db, run_id)``, which returns them by rank.
 ``report``
-    ``chapter(context)`` returns a run's answer and its section of the report.
+    ``chapter(context)`` returns a run's answer and its section of the report. An optional
+    ``overview(db, chapters)`` returns a heat map across the traits.
 ``export``
     ``write(export)`` writes the `FORMATS` that suit the analysis. Those in `ON_REQUEST` are so
     large that they are written only if the user names them.
 ``evaluate``
-    ``evaluate(study, run, out=folder)`` applies the checks of the method's paper to a run.
+    ``evaluate(study, run, out=folder)`` applies the checks of the method's paper to a run. An
+    optional ``overlay(runs_with_tables, folder)`` compares several runs.
 """
 
 from dataclasses import dataclass
@@ -26,7 +28,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Literal
 
-Part = Literal["run", "reading", "report", "export", "evaluate"]
+Part = Literal["run", "storage", "report", "export", "evaluate"]
 
 
 @dataclass(frozen=True)

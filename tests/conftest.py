@@ -20,7 +20,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import docker
-from phylomotif.api import report
+from phylomotif.api.modules import report
 from phylomotif.api.predict.run import predict
 from phylomotif.api.replacements.run import replacements
 from phylomotif.cli.main import main
@@ -186,8 +186,8 @@ def page(chromium):
 @pytest.fixture
 def few_figures(monkeypatch):
     """Draw one system of each trait, since drawing takes a third of so small an analysis."""
-    monkeypatch.setattr(report, "DRAWN", 1)
-    monkeypatch.setattr(report, "DRAWN_OF_SEVERAL", 1)
+    monkeypatch.setattr(report, "DRAWN_FOR_ONE_TRAIT", 1)
+    monkeypatch.setattr(report, "DRAWN_FOR_SEVERAL_TRAITS", 1)
 
 
 @pytest.fixture

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from phylomotif.analysis.modules.across import Across, passes
-from phylomotif.analysis.modules.candidates import Candidates
-from phylomotif.analysis.modules.significance import judge
+from phylomotif.association.candidates import Candidates
+from phylomotif.association.multiple_testing import CrossTraitCorrection, is_significant
+from phylomotif.association.options import Options
+from phylomotif.association.significance import test_association
 from phylomotif.compute.arrays import Floats
 from phylomotif.data.traits import Trait, tested_classes
 from phylomotif.data.tree import Tree
@@ -40,7 +41,7 @@ def number_with_no_cause(tree: Tree, model: str, rng: np.random.Generator) -> Tr
 
 
 def _best_p(among: Candidates, trait: Trait, seed: int) -> float:
-    return float(judge(among, trait.scores, replicates=199, seed=seed).p_adjusted.min())
+    return float(test_association(among, trait.scores, Options(replicates=199, seed=seed)).best_p)
 
 
 def false_alarms(setting: Setting, kind: str, trials: int, seed: int) -> int:
@@ -65,6 +66,7 @@ def false_alarms(setting: Setting, kind: str, trials: int, seed: int) -> int:
             own = [Trait("t", "class", classes).being(c) for c in tested_classes("t", classes)]
         best = [_best_p(among, trait, trial) for trait in own]
         alarms += any(
-            passes(across(p), LEVEL) for p, across in zip(best, Across.of(best, LEVEL), strict=True)
+            is_significant(across.apply(p), LEVEL)
+            for p, across in zip(best, CrossTraitCorrection.for_traits(best, LEVEL), strict=True)
         )
     return alarms

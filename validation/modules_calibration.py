@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.modules.candidates import Candidates
-from phylomotif.analysis.modules.options import REPLICATES, Options
-from phylomotif.analysis.modules.significance import judge
+from phylomotif.association.candidates import Candidates
+from phylomotif.association.options import DEFAULT_REPLICATES, Options
+from phylomotif.association.significance import test_association
 from phylomotif.compute.arrays import Bools, Floats, count, pack, unpack
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.traits import Trait
@@ -67,7 +67,9 @@ class Setting:
 
 def candidates(dataset: Dataset) -> Candidates:
     organisms = len(dataset.organisms)
-    return Candidates.of(dataset, Options(), Options().floor(organisms, organisms // 2))
+    return Candidates.from_dataset(
+        dataset, Options(), Options().min_module_carriers(organisms, organisms // 2)
+    )
 
 
 def null_traits(setting: Setting, trials: int, seed: int) -> list[Bools]:
@@ -84,7 +86,7 @@ def null_traits(setting: Setting, trials: int, seed: int) -> list[Bools]:
 
 
 def false_alarms(
-    setting: Setting, trials: int, seed: int, replicates: int = REPLICATES
+    setting: Setting, trials: int, seed: int, replicates: int = DEFAULT_REPLICATES
 ) -> pd.DataFrame:
     """For each trait with no cause: its true changes, and whether any candidate passed."""
     dataset, rng, rows = setting.dataset, np.random.default_rng(seed), []
@@ -93,9 +95,13 @@ def false_alarms(
         if setting.by_trait:
             profiles = thinned(dataset.profiles, np.where(trait, 0.95, 0.75), rng)
             among = candidates(replace(dataset, profiles=profiles))
-        least = judge(among, trait, replicates=min(replicates, 99), seed=trial).p_adjusted.min()
+        least = test_association(
+            among, trait, Options(replicates=min(replicates, 99), seed=trial)
+        ).best_p
         if least <= CLEARLY_NO_ALARM and replicates > 99:
-            least = judge(among, trait, replicates=replicates, seed=trial).p_adjusted.min()
+            least = test_association(
+                among, trait, Options(replicates=replicates, seed=trial)
+            ).p_adjusted.min()
         rows.append((changes(setting.truth, trait[None])[0], least, least <= LEVEL))
     return pd.DataFrame(rows, columns=["changes", "p_adjusted", "alarm"])
 
@@ -106,7 +112,7 @@ def power(
     trials: int,
     seed: int,
     cause: Bools | None = None,
-    replicates: int = REPLICATES,
+    replicates: int = DEFAULT_REPLICATES,
 ) -> float:
     """The share of traits whose cause is reported.
 
@@ -123,7 +129,12 @@ def power(
         trait = unpack(among.sets.carriers[planted], organisms) ^ (
             rng.random(organisms) > agreement
         )
-        found += judge(among, trait, replicates=replicates, seed=trial).p_adjusted[planted] <= LEVEL
+        found += (
+            test_association(among, trait, Options(replicates=replicates, seed=trial)).p_adjusted[
+                planted
+            ]
+            <= LEVEL
+        )
     return found / trials
 
 

@@ -20,7 +20,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from threadpoolctl import threadpool_limits
 
-from phylomotif.analysis.predict.accuracy import calibration
+from phylomotif.analysis.predict.accuracy import calibration_bins
 from phylomotif.analysis.predict.find import predict_trait
 from phylomotif.api.predict.calibration_plot import calibration_plot
 from phylomotif.compute.budget import cores
@@ -76,7 +76,9 @@ def main() -> None:
     )
     print(f"{by_trait['beats_relative'].all().sum()} of {len(areas)} beat the nearest relative.")
     if given.plot:
-        curves = {m: calibration(table[m].to_numpy(), table["label"].to_numpy()) for m in methods}
+        curves = {
+            m: calibration_bins(table[m].to_numpy(), table["label"].to_numpy()) for m in methods
+        }
         with figures.styled():
             calibration_plot(curves).savefig(given.plot, dpi=110)
 

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from phylomotif.analysis.explain.find import Explanation, explain, find_routes
-from phylomotif.analysis.modules.across import ALONE, passes
-from phylomotif.analysis.modules.candidates import Candidates
-from phylomotif.analysis.modules.corrected import Tested
+from phylomotif.analysis.explain.find import Explanation, explain_trait, find_routes
 from phylomotif.analysis.modules.find import find_modules
-from phylomotif.analysis.modules.options import Options
-from phylomotif.analysis.modules.significance import judge
+from phylomotif.association.candidates import Candidates
+from phylomotif.association.multiple_testing import is_significant
+from phylomotif.association.options import Options
+from phylomotif.association.significance import test_association
+from phylomotif.association.trait_tests import TraitAssociation
 from phylomotif.compute.arrays import Bools
 from phylomotif.compute.blocks import ONE_THREAD
 from phylomotif.compute.budget import cores
@@ -92,9 +92,9 @@ def planted_rule(present: Bools, routes: int, rng: np.random.Generator) -> Rule:
 
 def explained(dataset: Dataset, among: Candidates, trait: Bools, options: Options) -> Explanation:
     """`explain`, on candidates that many traits share."""
-    verdict = judge(among, trait, replicates=options.replicates, seed=options.seed)
+    result = test_association(among, trait, options)
     dataset = replace(dataset, traits=(Trait("planted", "binary", trait),))
-    return explain(Tested(dataset, options, among, verdict, {"level": 0.05}), ALONE, ONE_THREAD)
+    return explain_trait(TraitAssociation(dataset, options, among, result), ONE_THREAD)
 
 
 def recovery(dataset: Dataset, rules: int, seed: int, replicates: int = 199) -> Counter[str]:
@@ -142,9 +142,9 @@ def planted(data: Path, rules: int, seed: int) -> Iterator[Check]:
 
 def has_route(dataset: Dataset, among: Candidates, trait: Bools, seed: int) -> bool:
     """Only a trait for which some candidate passes can have one."""
-    best = judge(among, trait, replicates=199, seed=seed).p_adjusted.min()
+    best = test_association(among, trait, Options(replicates=199, seed=seed)).best_p
     options = Options(replicates=199, seed=seed)
-    return bool(passes(best, 0.05) and len(explained(dataset, among, trait, options).table))
+    return bool(is_significant(best, 0.05) and len(explained(dataset, among, trait, options).table))
 
 
 def resistance(data: Path) -> Iterator[Check]:

@@ -1,4 +1,4 @@
-"""The `evaluate` command: the papers' own checks on a run."""
+"""`evaluate`: applying to a run the checks with which its method's paper judged that method."""
 
 import os
 from pathlib import Path
@@ -23,50 +23,43 @@ def evaluate(
     Each table is returned by name, and written with its plot to the folder `out`, which
     defaults to ``evaluate-<run>``. Several runs of pairs are drawn over each other.
     """
-    chosen = [
-        runs.find(study.db, name, *registry.names_with("evaluate"))
-        for name in dict.fromkeys(texts(run or ()))
+    analyses = registry.names_with("evaluate")
+    selected = [
+        runs.find(study.db, run_id, *analyses) for run_id in dict.fromkeys(texts(run or ()))
     ]
-    chosen = chosen or [_latest(study)]
-    if len(chosen) > 1 and {found.kind for found in chosen} != {"pairs"}:
+    first, *others = selected = selected or [_latest_run(study, analyses)]
+    checks = registry.ANALYSES[first.kind].module("evaluate")
+    if others and not (hasattr(checks, "overlay") and all(r.kind == first.kind for r in others)):
         raise PhylomotifError("Only runs of pairs are drawn over each other. Give one --run.")
-    folder = Path(out or "-".join(["evaluate", *(found.id for found in chosen)]))
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise PhylomotifError(f"{nearest} is not a folder that can be written. Change --out.")
-    if len(chosen) == 1:
-        tables = _checked(study, chosen[0], folder)
-    else:
-        from phylomotif.api.pairs.evaluate import overlay
-
-        tables = overlay(
-            [(each, _checked(study, each, folder / each.id)) for each in chosen], folder
+    folder = Path(out or "-".join(["evaluate", *(r.id for r in selected)]))
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise PhylomotifError(f"{existing} is not a folder that can be written. Change --out.")
+    for old in [r for r in selected if r.format == 1 and r.allows_for_descent]:
+        log.warning(
+            "The run %s is from an earlier version. Its data is scored again by today's tree "
+            "test, whose ranking can differ from the stored one.",
+            old.id,
         )
+    tables: dict[str, pd.DataFrame] = (
+        checks.overlay(
+            [(r, checks.evaluate(study, r, out=folder / r.id)) for r in selected], folder
+        )
+        if others
+        else checks.evaluate(study, first, out=folder)
+    )
     log.info("Wrote the tables and plots to %s.", folder)
     return tables
 
 
-def _latest(study: Study) -> Run:
-    """The latest run that has checks. A later one of another analysis is named as passed over."""
-    chosen, newest = (
-        runs.find(study.db, None, *registry.names_with("evaluate")),
-        runs.find(study.db, None),
-    )
-    if newest.id != chosen.id:
-        log.warning(
-            "The latest run, %s, has no checks to apply, so %s is evaluated. --run picks another.",
-            *(newest.id, chosen.id),
-        )
+def _latest_run(study: Study, analyses: list[str]) -> Run:
+    """Return the latest run of these analyses, and warn if a later run is passed over."""
+    run, latest_of_all = runs.find(study.db, None, *analyses), runs.find(study.db, None)
+    if latest_of_all.id == run.id:
+        log.info("Evaluating the latest run, %s.", run.id)
     else:
-        log.info("Evaluating the latest run, %s.", chosen.id)
-    return chosen
-
-
-def _checked(study: Study, run: Run, folder: Path) -> dict[str, pd.DataFrame]:
-    if run.format == 1 and run.allows_for_descent:
-        log.warning(
-            "The run %s is from an earlier version. Its data is scored again by today's tree "
-            "test, whose ranking can differ from the stored one.",
-            run.id,
+        message = (
+            "The latest run, %s, has no checks to apply, so %s is evaluated. --run picks another."
         )
-    return dict(registry.ANALYSES[run.kind].module("evaluate").evaluate(study, run, out=folder))
+        log.warning(message, latest_of_all.id, run.id)
+    return run

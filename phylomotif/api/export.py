@@ -1,10 +1,10 @@
-"""Writing a run's results for spreadsheets, Cytoscape and iTOL."""
+"""`export`: writing a run's results for spreadsheets, Cytoscape and iTOL."""
 
 from pathlib import Path
 
 from phylomotif import registry
 from phylomotif.api.common.exporting import Export
-from phylomotif.api.results import results
+from phylomotif.api.common.stored_results import read_results
 from phylomotif.arguments import Names, texts
 from phylomotif.cypher import runs
 from phylomotif.errors import PhylomotifError, some
@@ -26,28 +26,28 @@ def export(
 ) -> list[Path]:
     """Write files named after the run into the folder `out`, and return their paths.
 
-    `formats` chooses among `FORMATS`; the default is all that suit the run, but for the loci of
-    pairs and triplets. `top` keeps only the best results; by default all stored ones are written,
-    and the ten best for iTOL.
+    `formats` chooses among tsv, loci, graphml and itol. By default all that suit the run are
+    written, except the loci of pairs and triplets. `top` keeps only the best results. By default
+    all stored results are written, but only the ten best for iTOL.
     """
     formats = texts(formats)
     if unknown := set(formats) - set(FORMATS):
         raise PhylomotifError(f"There is no format {some(unknown)}. Choose from {some(FORMATS)}.")
-    found = runs.find(study.db, run, *registry.names_with("export"))
-    exporter = registry.ANALYSES[found.kind].module("export")
+    source = runs.find(study.db, run, *registry.names_with("export"))
+    exporter = registry.ANALYSES[source.kind].module("export")
     if unsuited := set(formats) - set(exporter.FORMATS):
         raise PhylomotifError(
-            f"The format {some(unsuited)} is not for a {found.kind} run. Name another with --run."
+            f"The format {some(unsuited)} is not for a {source.kind} run. Name another with --run."
         )
-    dataset = dataset_of(study, found)
+    dataset = dataset_of(study, source)
     Path(out).mkdir(parents=True, exist_ok=True)
-    table = results(study, found.id).iloc[:top]
+    table = read_results(study.db, source).iloc[:top]
     log.info(
-        "Exporting %s of the %s results of %s.", f"{len(table):,}", f"{found.found:,}", found.id
+        "Exporting %s of the %s results of %s.", f"{len(table):,}", f"{source.found:,}", source.id
     )
     if not formats and exporter.ON_REQUEST:
         log.info("For the proteins of each result too, add --format loci, perhaps with --top.")
     formats = formats or tuple(set(exporter.FORMATS) - set(exporter.ON_REQUEST))
-    files = Export(study, found, dataset, table, Path(out), formats, top)
-    exporter.write(files)
-    return files.written
+    job = Export(study, source, dataset, table, Path(out), formats, top)
+    exporter.write(job)
+    return job.written

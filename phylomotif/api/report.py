@@ -1,11 +1,10 @@
-"""`report`: one HTML file on a study's runs."""
+"""`report`: writing one HTML file on a study's runs."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from phylomotif import registry
-from phylomotif.api.common.reporting import Subject
-from phylomotif.api.modules.shared_systems import heat_map
+from phylomotif.api.common.report_context import ReportContext
 from phylomotif.arguments import Names, texts
 from phylomotif.cypher import catalogue, runs
 from phylomotif.cypher.runs import Run
@@ -14,14 +13,12 @@ from phylomotif.files import check_writable
 from phylomotif.notices import log, silenced, track
 from phylomotif.outputs import figures
 from phylomotif.outputs.chapters import Chapter
+from phylomotif.outputs.heat_map import HeatMap
 from phylomotif.outputs.report import Report
 from phylomotif.outputs.tree_layout import ShownTree
 from phylomotif.study.datasets import dataset_of, keeping_datasets, read_dataset
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.selection import Selection
-
-#: The systems of each trait that get figures: of one trait alone, and of several.
-DRAWN, DRAWN_OF_SEVERAL = 10, 3
 
 
 @uses_server
@@ -35,66 +32,63 @@ def report(
     png: bool = True,
     notices: Sequence[str] = (),
 ) -> dict[str, str]:
-    """Write one HTML file on these runs; by default the latest of each analysis and trait.
+    """Write one HTML file on these runs, or by default on the latest of each analysis and trait.
 
-    The best `draw` systems of each modules run get vector figures: by default ten, or three if
+    The best `draw` systems of each run of `modules` get vector figures: by default ten, or three if
     there are several traits. `figure_folder` also receives all figures as SVG, and with `png`
-    as PNG. `notices` are shown below the answers, such as the warnings of the loads.
+    as PNG. `notices`, such as the warnings of the loads, are shown below the answers.
 
     Returns
     -------
     The answer with which the report opens, for each trait and for each other analysis.
     """
     check_writable(out)
-    reportable = registry.names_with("report")
-    chosen = [runs.find(study.db, name, *reportable) for name in dict.fromkeys(texts(run))]
-    chosen = chosen or _latest(study)
-    if draw is None:
-        traits = {each.trait for each in chosen if each.kind == "modules"}
-        draw = DRAWN if len(traits) < 2 else DRAWN_OF_SEVERAL
+    analyses = registry.names_with("report")
+    reported = [runs.find(study.db, run_id, *analyses) for run_id in dict.fromkeys(texts(run))]
+    reported = reported or _latest_runs(study, analyses)
+    trees: dict[object, ShownTree] = {}
     with figures.styled(), keeping_datasets():
-        chapters = _chapters(study, chosen, draw)
-        cohort = {organism for each in chapters for organism in each.dataset.profiles.organisms}
+        chapters = []
+        for source in track(reported, "Reporting", len(reported)):
+            context = ReportContext(study, source, dataset_of(study, source), draw, trees, reported)
+            chapters.append(registry.ANALYSES[source.kind].module("report").chapter(context))
+        organisms = {
+            organism for chapter in chapters for organism in chapter.dataset.profiles.organisms
+        }
         with silenced():
-            whole = read_dataset(study, Selection(organisms=cohort))
-        written = Report(
-            chapters,
-            whole,
-            heat_map(study.db, chapters),
-            catalogue.settings(study.db),
-            notices=list(dict.fromkeys(texts(notices))),
-        )
-        written.write(out)
+            all_data = read_dataset(study, Selection(organisms=organisms))
+        overview, clustering = _overview(study, chapters), catalogue.settings(study.db)
+        page = Report(chapters, all_data, overview, clustering, list(dict.fromkeys(texts(notices))))
+        page.write(out)
         if figure_folder is not None:
             Path(figure_folder).mkdir(parents=True, exist_ok=True)
-            for picture in track(written.pictures, "Saving figures", len(written.pictures)):
+            for picture in track(page.pictures, "Saving figures", len(page.pictures)):
                 picture.save(Path(figure_folder), png=png)
-    return written.answers
+    return page.answers
 
 
-def _chapters(study: Study, chosen: Sequence[Run], draw: int) -> list[Chapter]:
-    trees: dict[object, ShownTree] = {}
-    chapters = []
-    for run in track(chosen, "Reporting", len(chosen)):
-        siblings = [other for other in chosen if other is not run and other.trait == run.trait]
-        subject = Subject(study, run, dataset_of(study, run), draw, trees, siblings)
-        chapters.append(registry.ANALYSES[run.kind].module("report").chapter(subject))
-    return chapters
+def _overview(study: Study, chapters: Sequence[Chapter]) -> HeatMap | None:
+    """Return the heat map across traits from the first reported analysis that can make one."""
+    for name in dict.fromkeys(chapter.run.kind for chapter in chapters):
+        if overview := getattr(registry.ANALYSES[name].module("report"), "overview", None):
+            heat_map: HeatMap | None = overview(
+                study.db, [c for c in chapters if c.run.kind == name]
+            )
+            return heat_map
+    return None
 
 
-def _latest(study: Study) -> list[Run]:
-    """The latest whole search of each analysis and trait, and a narrower one that came after."""
-    every = [run for run in runs.every(study.db) if run.kind in registry.names_with("report")]
-    if not every:
+def _latest_runs(study: Study, analyses: list[str]) -> list[Run]:
+    """Return the latest full search of each analysis and trait, and any narrower one made since."""
+    reportable = [run for run in runs.every(study.db) if run.kind in analyses]
+    if not reportable:
         raise PhylomotifError(
             "There is nothing to report. Run explain, modules, pairs or triplets first."
         )
-    whole = {(r.kind, r.trait): r for r in every if not r.narrowed_to}
-    latest = {(r.kind, r.trait): r for r in every}
-    chosen = {run.id: run for run in (*whole.values(), *latest.values())}
-    others = [run.id for run in every if run.id not in chosen]
-    rest = f" Earlier runs need --run: {some(others, 10)}." if others else ""
-    log.info("Reporting the runs %s.%s", some(chosen, 100), rest)
-    return sorted(
-        chosen.values(), key=lambda run: (list(registry.ANALYSES).index(run.kind), run.number)
-    )
+    latest_full = {(run.kind, run.trait): run for run in reportable if not run.narrowed_to}
+    latest = {(run.kind, run.trait): run for run in reportable}
+    reported = {run.id: run for run in (*latest_full.values(), *latest.values())}
+    earlier = [run.id for run in reportable if run.id not in reported]
+    hint = f" Earlier runs need --run: {some(earlier, 10)}." if earlier else ""
+    log.info("Reporting the runs %s.%s", some(reported, 100), hint)
+    return sorted(reported.values(), key=lambda run: (analyses.index(run.kind), run.number))

@@ -1,34 +1,37 @@
 """`phylomotif explain`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from phylomotif.analysis.modules.options import REPLICATES, Options
-from phylomotif.cli import modules as shared
+from phylomotif.association.options import Options
 from phylomotif.cli import options, terminal
-from phylomotif.errors import some, with_flags
+from phylomotif.cli.expansion import with_option_flags
+from phylomotif.errors import some
+from phylomotif.options import Expanded, TraitCohort
 from phylomotif.outputs.text import with_bounds
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from phylomotif.analysis.explain.find import Explanation
+    from phylomotif.api.common.trait_runs import TraitRun
+
+_COLUMNS = ["route", "genes", "positives", "negatives", "new_positives", "effect", "p_adjusted"]
+_COLUMNS += ["p_across_traits", "description"]
+_MAX_GENES_NAMED, _MAX_MISFITS_NAMED = 8, 5
 
 
+@with_option_flags
 def explain(
     ctx: typer.Context,
+    *,
     trait: options.Traits = None,
     all_traits: options.AllTraits = False,
-    covariate: options.Covariates = None,
-    direction: shared.DirectionName = "both",
-    p_value: Annotated[float, typer.Option(metavar="P", help="The level for adjusted p.")] = 0.05,
-    min_support: shared.MinSupport = None,
-    replicates: shared.Replicates = REPLICATES,
-    network: options.NetworkName = None,
-    min_score: options.MinScore = None,
-    organisms: options.Organisms = None,
-    tree: options.TreeName = None,
-    seed: options.Seed = 0,
+    test_options: Annotated[
+        Options, Expanded(without=("test", "support", "alpha", "beta", "budget"))
+    ],
+    cohort: TraitCohort,
     top: options.TopOrAll = None,
     out: options.Out = None,
     misfits: Annotated[
@@ -41,64 +44,46 @@ def explain(
 
     Example: phylomotif explain --trait tetracycline --out routes.tsv
     """
-    from phylomotif.api.explain.run import explain
+    from phylomotif.api.explain.run import run_explain
 
-    chosen = Options(
-        direction=direction,
-        p_value=p_value,
-        min_support=min_support,
-        replicates=replicates,
-        seed=seed,
-    )
     study = options.opened(ctx, scheduler=scheduler)
-    table = explain(
-        study,
-        trait,
-        chosen,
-        all_traits=all_traits,
-        covariates=covariate or (),
-        organisms=options.organism_list(organisms),
-        network=network,
-        min_score=min_score,
-        tree=tree,
-        top=top,
-        out=out,
-        misfits=misfits,
-    )
-    show_routes(table)
-    if len(table):
-        options.show_link(study, table.attrs["run"])
+    runs = run_explain(study, trait, all_traits, cohort, test_options, top, out, misfits)
+    show_routes(runs)
+    if any(len(run.result.table) for run in runs):
+        options.show_link(study, runs[-1].run.id)
 
 
-def show_routes(table: "pd.DataFrame") -> None:
-    """Print each trait's answer, its routes, and what qualifies them."""
-    import pandas as pd
+def show_routes(runs: Sequence["TraitRun[Explanation]"]) -> None:
+    """Print each trait's answer, its routes, their equivalents and passengers, and the misfits."""
+    from phylomotif.analysis.explain.find import summarise_routes
 
-    summaries, misfits = table.attrs["summary"], table.attrs["misfits"]
-    table = with_bounds(pd.DataFrame(table), table.attrs["replicates"])
-    for title, summary in summaries.items():
-        terminal.say(with_flags(summary), style="bold")
-        if (own := table[shared.titles(table) == title]).empty:
+    for run in runs:
+        routes, facts = run.result.table, run.result.facts
+        terminal.say(summarise_routes(run.trait, routes, facts), style="bold")
+        if routes.empty:
             terminal.say()
             continue
-        counts = ["positives", "negatives", "new_positives"]
-        columns = ["route", "genes", *counts, "effect", *shared.P_VALUES, "description"]
-        terminal.show(shared.described(own.filter(columns)))
-        for row in own.to_dict("records"):
-            if row["linked"]:
-                terminal.say(f"Route {row['route']} counts only where its genes are linked.")
-            for column, said in (
-                ("equivalent_genes", "cannot be told from"),
-                ("passenger_genes", "travels with these, which add nothing to it:"),
+        terminal.show(
+            terminal.without_blank_description(
+                with_bounds(routes, facts.replicates).filter(_COLUMNS)
+            )
+        )
+        for route in routes.to_dict("records"):
+            if route["linked"]:
+                terminal.say(f"Route {route['route']} counts only where its genes are linked.")
+            for genes, relation in (
+                (route["equivalent_genes"], "cannot be told from"),
+                (route["passenger_genes"], "travels with these, which add nothing to it:"),
             ):
-                if row[column]:
-                    terminal.say(f"Route {row['route']} {said} {some(row[column].split(', '), 8)}.")
-        for kind, said in (
-            ("unexplained", "Unexplained"),
-            ("exception", "With a route and no trait"),
+                if genes:
+                    terminal.say(
+                        f"Route {route['route']} {relation} {some(genes.split(', '), _MAX_GENES_NAMED)}."
+                    )
+        for heading, ids in (
+            ("Unexplained", facts.unexplained),
+            ("With a route and no trait", facts.exceptions),
         ):
-            if ids := [
-                m["organism"] for m in misfits if (m["trait"], m["misfit"]) == (title, kind)
-            ]:
-                terminal.say(f"{said}: {some(ids)}{' (--misfits lists all)' * (len(ids) > 5)}.")
+            if ids:
+                hint = " (--misfits lists all)" if len(ids) > _MAX_MISFITS_NAMED else ""
+                terminal.say(f"{heading}: {some(ids, _MAX_MISFITS_NAMED)}{hint}.")
         terminal.say()

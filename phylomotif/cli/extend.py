@@ -4,26 +4,24 @@ from typing import Annotated
 
 import typer
 
-from phylomotif.analysis.modules.options import TOP, WORK_LIMIT
+from phylomotif.analysis.extend.options import DEFAULT_TOP, ExtendOptions
 from phylomotif.cli import options, terminal
-from phylomotif.cli.modules import Families, ModuleRank, SystemRank
+from phylomotif.cli.expansion import with_option_flags
+from phylomotif.options import Expanded, NetworkCohort
 
 
+@with_option_flags
 def extend(
     ctx: typer.Context,
+    *,
     organism: Annotated[str, typer.Option(metavar="ID", help="Whose network to search.")],
     run: options.RunId = None,
-    module: ModuleRank = None,
-    system: SystemRank = None,
-    family: Families = None,
-    network: options.NetworkName = None,
-    min_score: options.MinScore = None,
-    gamma: Annotated[
-        float, typer.Option(help="The share of the others that each member is linked to.")
-    ] = 0.5,
-    mu: Annotated[float, typer.Option(help="The share of members from the query.")] = 0.5,
-    work_limit: Annotated[int, typer.Option(help="Stop after this many steps.")] = WORK_LIMIT,
-    top: options.Top = TOP,
+    module: options.ModuleRank = None,
+    system: options.SystemRank = None,
+    family: options.Families = None,
+    cohort: NetworkCohort,
+    search: Annotated[ExtendOptions, Expanded()],
+    top: options.Top = DEFAULT_TOP,
     out: options.Out = None,
 ) -> None:
     """Find the loosely linked partners of a module or system in one organism (DENSE).
@@ -42,11 +40,8 @@ def extend(
         module=module,
         system=system,
         families=family or (),
-        network=network,
-        min_score=min_score,
-        gamma=gamma,
-        mu=mu,
-        work_limit=work_limit,
+        cohort=cohort,
+        options=search,
         top=top,
         out=out,
     )

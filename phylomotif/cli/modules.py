@@ -1,94 +1,36 @@
 """`phylomotif modules`."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from phylomotif.analysis.modules.options import (
-    BUDGET,
-    REPLICATES,
-    Direction,
-    Options,
-    Support,
-    Test,
-)
+from phylomotif.association.options import Options
 from phylomotif.cli import options, terminal
+from phylomotif.cli.expansion import with_option_flags
+from phylomotif.cli.terminal import without_blank_description
+from phylomotif.options import Expanded, TraitCohort
 from phylomotif.outputs.text import one_row_each, with_bounds
 
 if TYPE_CHECKING:
     import pandas as pd
 
-P_VALUES = ["p_adjusted", "p_across_traits"]
+    from phylomotif.analysis.modules.result import ModulesResult
+    from phylomotif.api.common.trait_runs import TraitRun
 
-Trait = Annotated[str, typer.Option("--trait", metavar="NAME", help="The trait to explain.")]
-TestName = Annotated[
-    Test,
-    typer.Option("--test", help="Correct for descent and the search, or use the paper's p alone."),
-]
-SupportName = Annotated[
-    Support,
-    typer.Option(
-        "--support", help="A carrier has every edge, or only one member linked to all others."
-    ),
-]
-PValue = Annotated[
-    float | None,
-    typer.Option(
-        metavar="P",
-        help="Significance level. [default: 0.05 adjusted; for --test paper 1e-5, or 0.005 "
-        "below 100 organisms]",
-    ),
-]
-Alpha = Annotated[int | None, typer.Option(help="Paper test: the fewest positive carriers.")]
-Beta = Annotated[int | None, typer.Option(help="Paper test: the most negative carriers.")]
-MinSupport = Annotated[
-    int | None,
-    typer.Option(
-        help="Tree test: the fewest carriers. [default: 3 for a family; for a module, "
-        "more in a larger cohort]"
-    ),
-]
-DirectionName = Annotated[
-    Direction,
-    typer.Option("--direction", help="Tree test: whether presence or absence goes with the trait."),
-]
-Replicates = Annotated[int, typer.Option(help="Tree test: how many null replicates.")]
-Budget = Annotated[
-    int, typer.Option(help="Steps allowed in one family's neighbourhood before it is narrowed.")
-]
-ModuleRank = Annotated[
-    int | None, typer.Option("--module", metavar="RANK", help="Take this module of the run.")
-]
-SystemRank = Annotated[
-    int | None, typer.Option("--system", metavar="RANK", help="Take this system of the run.")
-]
-Families = Annotated[
-    list[str] | None,
-    typer.Option("--family", metavar="ID", help="Take this family or gene name; repeat for more."),
-]
+_COUNTS = ["direction", "positives", "negatives"]
+#: How many systems are shown for each of several traits, and how many near misses beside modules.
+_FEW = 3
 
 
+@with_option_flags
 def modules(
     ctx: typer.Context,
+    *,
     trait: options.Traits = None,
     all_traits: options.AllTraits = False,
-    covariate: options.Covariates = None,
-    network: options.NetworkName = None,
-    min_score: options.MinScore = None,
-    support: SupportName = "whole",
-    test: TestName = "tree",
-    direction: DirectionName = "both",
-    p_value: PValue = None,
-    alpha: Alpha = None,
-    beta: Beta = None,
-    min_support: MinSupport = None,
-    replicates: Replicates = REPLICATES,
-    budget: Budget = BUDGET,
-    organisms: options.Organisms = None,
-    tree: options.TreeName = None,
-    seed: options.Seed = 0,
+    test_options: Annotated[Options, Expanded()],
+    cohort: TraitCohort,
     top: Annotated[
         int | None,
         typer.Option(min=0, help="How many modules to store in Neo4j. [default: up to 500]"),
@@ -105,109 +47,90 @@ def modules(
 
     Example: phylomotif modules --trait motile --out motility.tsv
     """
-    from phylomotif.api.modules.run import modules
+    from phylomotif.api.modules.run import ModulesFiles, run_modules
 
-    chosen = Options(
-        test=test,
-        support=support,
-        direction=direction,
-        p_value=p_value,
-        alpha=alpha,
-        beta=beta,
-        min_support=min_support,
-        replicates=replicates,
-        seed=seed,
-        budget=budget,
-    )
-    study = options.opened(ctx, scheduler=scheduler)
-    table = modules(
-        study,
-        trait,
-        chosen,
-        all_traits=all_traits,
-        covariates=covariate or (),
-        organisms=options.organism_list(organisms),
-        network=network,
-        min_score=min_score,
-        tree=tree,
-        top=top,
-        out=out,
-        ranking=ranking,
-        by_trait=by_trait,
-    )
-    _show_traits(table) if "runs" in table.attrs else show_modules(table)
-    if len(table):
-        options.show_link(study, table.attrs["run"])
+    study, files = options.opened(ctx, scheduler=scheduler), ModulesFiles(out, ranking, by_trait)
+    outcome = run_modules(study, trait, all_traits, cohort, test_options, top, files)
+    if outcome.by_trait is None:
+        show_modules(outcome.runs[0])
+    else:
+        _show_several_traits(outcome.runs, outcome.by_trait)
+    if any(run.run.found for run in outcome.runs):
+        options.show_link(study, outcome.runs[-1].run.id)
 
 
-def titles(table: "pd.DataFrame") -> "pd.Series[str]":
-    """Each row's trait, with its class if it has one."""
-    return (
-        table["trait"] + ("=" + table["class"]).fillna("") if "class" in table else table["trait"]
-    )
-
-
-def described(table: "pd.DataFrame") -> "pd.DataFrame":
-    """A table without its column of descriptions, if that is blank."""
-    return table if any(table["description"]) else table.drop(columns="description")
-
-
-def _show_traits(table: "pd.DataFrame") -> None:
-    """Print each trait's best systems, and those that traits share."""
+def show_modules(run: "TraitRun[ModulesResult]") -> None:
+    """Print one trait's systems, its best modules, and the candidates that came nearest."""
     import pandas as pd
 
-    runs = table.attrs["runs"]
-    systems = with_bounds(pd.DataFrame(table.attrs["systems"]), table.attrs["replicates"])
-    if len(systems):
-        systems["trait"] = titles(systems)
-        systems["of"] = systems.groupby("trait")["rank"].transform("size")
-        columns = ["trait", "rank", "of", "name", "direction", "effect", *P_VALUES, "description"]
-        terminal.show(
-            described(systems[systems["rank"] <= 3].filter(columns)), "Best systems of each trait"
-        )
-        shared = pd.DataFrame(**table.attrs["by_trait"])
-        sides, signs = shared.iloc[:, :3], shared.iloc[:, 3:]
-        traits = [
-            [f"{t}{' (when absent)' * (s < 0)}" for t, s in row.dropna().items()]
-            for _, row in signs.iterrows()
-        ]
-        shown = pd.DataFrame({"system": sides["system"], "traits": traits})[sides["traits"] > 1]
-        if len(shown):
-            terminal.show(shown, "Systems of several traits (--by-trait writes all)", rows=15)
-    if empty := [name for name in runs if not len(systems) or name not in set(systems["trait"])]:
-        terminal.say(f"No modules: {', '.join(empty)}.")
-    terminal.say("Each trait has a run of its own, which `phylomotif runs` lists.")
-
-
-def show_modules(table: "pd.DataFrame") -> None:
-    """Print the systems and then the best modules, and the candidates that came nearest."""
-    import pandas as pd
-
-    counts = ["direction", "positives", "negatives"]
-    systems, near_misses = table.attrs["systems"], table.attrs["near_misses"]
-    bounded = partial(with_bounds, replicates=table.attrs["replicates"])
-    table = pd.DataFrame(table)  # Without its attrs, which pandas copies at every step.
-    if systems:
-        columns = ["rank", "name", "size", *counts, "effect", "p_adjusted", "description"]
-        title = f"Systems of {titles(table)[0]}" if "class" in table else "Systems"
-        terminal.show(described(bounded(pd.DataFrame(systems)[columns])), title, rows=10)
+    table, facts = run.result.modules.table, run.result.facts
     if table.empty:
         terminal.say("No modules.")
-    elif systems:
-        table = bounded(one_row_each(table))
-        verdict = table["beats_best_member"].map({True: "yes", False: "no"})
-        shown = table[["rank", "genes", *counts, "gains", "p_adjusted", "system"]]
-        beats = {"beats members": verdict.where(table["size"] > 1)}
-        terminal.show(shown.assign(**beats), "Modules", rows=15)
-    else:
-        terminal.show(table[["rank", "genes", *counts[1:], "p_value"]], "Modules", rows=15)
+    elif run.result.systems is None:
+        terminal.show(
+            table[["rank", "genes", "positives", "negatives", "p_value"]], "Modules", rows=15
+        )
         terminal.say("These p-values ignore descent and the search; --test tree corrects for both.")
-    if len(table) and (table["size"] > 1).any():
+    else:
+        columns = ["rank", "name", "size", *_COUNTS, "effect", "p_adjusted", "description"]
+        systems = with_bounds(run.result.systems.table[columns], facts.replicates)
+        title = f"Systems of {run.trait}" if "class" in table else "Systems"
+        terminal.show(without_blank_description(systems), title, rows=10)
+        table = with_bounds(one_row_each(table), facts.replicates)
+        beats_members = (
+            table["beats_best_member"].map({True: "yes", False: "no"}).where(table["size"] > 1)
+        )
+        shown = table[["rank", "genes", *_COUNTS, "gains", "p_adjusted", "system"]]
+        terminal.show(shown.assign(**{"beats members": beats_members}), "Modules", rows=15)
+    if (table["size"] > 1).any():
         terminal.say("An organism that has a module's genes, but not their links, is no carrier.")
-    if any(row["direction"] == "absent" for row in systems):
+    if "absent" in set(table.get("direction", ())):
         terminal.say("Positives and negatives count carriers, even where the direction is absent.")
-    if near_misses:
-        columns = ["name", *counts, "p_adjusted", "q_value", "description"]
-        nearest = described(pd.DataFrame(near_misses)[columns])
+    if facts.near_misses:
+        columns = ["name", *_COUNTS, "p_adjusted", "q_value", "description"]
+        nearest = without_blank_description(pd.DataFrame(facts.near_misses)[columns])
         title = "Near misses: not significant (--ranking writes every candidate)"
-        terminal.show(nearest.head(3) if len(table) else nearest, title)
+        terminal.show(nearest.head(_FEW) if len(table) else nearest, title)
+
+
+def _show_several_traits(runs: "list[TraitRun[ModulesResult]]", by_trait: "pd.DataFrame") -> None:
+    """Print each trait's best systems, and the systems that traits share."""
+    import pandas as pd
+
+    systems = {r.trait: r.result.systems.table for r in runs if r.result.systems and r.run.found}
+    if systems:
+        best = pd.concat(
+            [t.head(_FEW).assign(trait=trait, of=len(t)) for trait, t in systems.items()]
+        )
+        best = with_bounds(best, runs[-1].result.facts.replicates)
+        columns = [
+            "trait",
+            "rank",
+            "of",
+            "name",
+            "direction",
+            "effect",
+            "p_adjusted",
+            "p_across_traits",
+        ]
+        best = without_blank_description(best.filter([*columns, "description"]))
+        terminal.show(best, "Best systems of each trait")
+    # After the columns system, families and traits, each trait has one for its signed statistic.
+    shared = [
+        (
+            system,
+            [
+                f"{t} (when absent)" if s < 0 else t
+                for t, s in zip(by_trait.columns[3:], statistics, strict=True)
+                if pd.notna(s)
+            ],
+        )
+        for system, _, trait_count, *statistics in by_trait.itertuples(index=False)
+        if trait_count > 1
+    ]
+    if shared:
+        title = "Systems of several traits (--by-trait writes all)"
+        terminal.show(pd.DataFrame(shared, columns=["system", "traits"]), title, rows=15)
+    if empty := [run.trait for run in runs if run.trait not in systems]:
+        terminal.say(f"No modules: {', '.join(empty)}.")
+    terminal.say("Each trait has a run of its own, which `phylomotif runs` lists.")

@@ -1,4 +1,7 @@
-"""Options that several commands share, and opening the study that they name."""
+"""The single flags that several commands share, and opening the study that a command works on.
+
+Groups of options that Python shares too are declared as `phylomotif.options` describes.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,6 +65,16 @@ Ranking = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Write every candidate here as TSV, significant or not."),
 ]
+ModuleRank = Annotated[
+    int | None, typer.Option("--module", metavar="RANK", help="Take this module of the run.")
+]
+SystemRank = Annotated[
+    int | None, typer.Option("--system", metavar="RANK", help="Take this system of the run.")
+]
+Families = Annotated[
+    list[str] | None,
+    typer.Option("--family", metavar="ID", help="Take this family or gene name. Repeatable."),
+]
 RunId = Annotated[
     str | None, typer.Option("--run", metavar="ID", help="Which run; the default is the latest.")
 ]
@@ -80,7 +93,7 @@ class GlobalOptions:
 
 
 def opened(ctx: typer.Context, *, create: bool = False, scheduler: str | None = None) -> "Study":
-    """The study for this command, closed when the command ends."""
+    """Open the study for this command. It is closed when the command ends."""
     from phylomotif.study.opening import Study
 
     settings: GlobalOptions = ctx.obj
@@ -94,6 +107,7 @@ def opened(ctx: typer.Context, *, create: bool = False, scheduler: str | None = 
 
 
 def organism_list(path: Path | None) -> list[str] | None:
+    """Read the ids in the file that ``--organisms`` names, if it was given."""
     from phylomotif.loaders.annotations.organisms import read_organism_list
 
     return None if path is None else read_organism_list(path)

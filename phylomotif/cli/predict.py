@@ -5,10 +5,14 @@ from typing import Annotated
 import typer
 
 from phylomotif.cli import options, terminal
+from phylomotif.cli.expansion import with_option_flags
+from phylomotif.options import ProfileCohort
 
 
+@with_option_flags
 def predict(
     ctx: typer.Context,
+    *,
     trait: options.Traits = None,
     all_traits: options.AllTraits = False,
     hold_out: Annotated[
@@ -19,8 +23,7 @@ def predict(
             "[default: clades of the tree]",
         ),
     ] = None,
-    organisms: options.Organisms = None,
-    tree: options.TreeName = None,
+    cohort: ProfileCohort,
     seed: options.Seed = 0,
     top: options.TopOrAll = None,
     out: options.Out = None,
@@ -30,31 +33,17 @@ def predict(
 
     Example: phylomotif predict --trait motile --out predictions.tsv
     """
-    import pandas as pd
+    from phylomotif.analysis.predict.summary import summarise_accuracy
+    from phylomotif.api.predict.run import run_predict
 
-    from phylomotif.api.predict.run import predict
-
-    found = predict(
-        options.opened(ctx, scheduler=scheduler),
-        trait,
-        all_traits=all_traits,
-        hold_out=hold_out,
-        organisms=options.organism_list(organisms),
-        tree=tree,
-        seed=seed,
-        top=top,
-        out=out,
-    )
-    table = pd.DataFrame(found)
-    for title, summary in found.attrs["summary"].items():
-        own = table[table["trait"] == title].infer_objects()
-        terminal.say(summary + "\n", style="bold")
+    study = options.opened(ctx, scheduler=scheduler)
+    for run in run_predict(study, trait, all_traits, cohort, hold_out, seed, top, out):
+        table = run.result.table.infer_objects()
+        terminal.say(summarise_accuracy(run.trait, run.result.facts) + "\n", style="bold")
         for heading, rows, column in (
-            ("Organisms with no label", own[own["fold"].isna()], "far"),
-            ("Labels that look wrong", own[own["suspect"]], "observed"),
+            ("Organisms with no label", table[table["fold"].isna()], "far"),
+            ("Labels that look wrong", table[table["suspect"]], "observed"),
         ):
             if len(rows):
-                shown = rows.filter(
-                    ["organism", "name", "prediction", "probability", column, "evidence"]
-                )
-                terminal.show(shown.dropna(axis=1, how="all"), heading, rows=15)
+                columns = ["organism", "name", "prediction", "probability", column, "evidence"]
+                terminal.show(rows.filter(columns).dropna(axis=1, how="all"), heading, rows=15)

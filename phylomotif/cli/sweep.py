@@ -5,30 +5,23 @@ from typing import Annotated
 
 import typer
 
-from phylomotif.analysis.modules.options import BUDGET, REPLICATES, Options
-from phylomotif.cli import modules, options, terminal
+from phylomotif.association.options import Options
+from phylomotif.cli import options, terminal
+from phylomotif.cli.expansion import with_option_flags
+from phylomotif.options import Expanded, SweepCohort
 
 
+@with_option_flags
 def sweep(
     ctx: typer.Context,
-    trait: modules.Trait,
+    *,
+    trait: Annotated[str, typer.Option(metavar="NAME", help="The trait to explain.")],
     known: Annotated[
         Path, typer.Option(metavar="LIST", help="Families known to serve the trait, one a line.")
     ],
     share: Annotated[float, typer.Option(help="The share of them that modules must hold.")] = 0.75,
-    network: options.NetworkName = None,
-    support: modules.SupportName = "whole",
-    test: modules.TestName = "tree",
-    direction: modules.DirectionName = "both",
-    p_value: modules.PValue = None,
-    alpha: modules.Alpha = None,
-    beta: modules.Beta = None,
-    min_support: modules.MinSupport = None,
-    replicates: modules.Replicates = REPLICATES,
-    budget: modules.Budget = BUDGET,
-    organisms: options.Organisms = None,
-    tree: options.TreeName = None,
-    seed: options.Seed = 0,
+    test_options: Annotated[Options, Expanded()],
+    cohort: SweepCohort,
     out: options.Out = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -39,29 +32,11 @@ def sweep(
     from phylomotif.api.sweep.run import sweep
     from phylomotif.loaders.reading.text import lines
 
-    chosen = Options(
-        test=test,
-        support=support,
-        direction=direction,
-        p_value=p_value,
-        alpha=alpha,
-        beta=beta,
-        min_support=min_support,
-        replicates=replicates,
-        seed=seed,
-        budget=budget,
-    )
-    table = sweep(
-        options.opened(ctx, scheduler=scheduler),
-        trait,
-        [text.strip() for _, text in lines(known) if text.strip() and not text.startswith("#")],
-        chosen,
-        share=share,
-        organisms=options.organism_list(organisms),
-        network=network,
-        tree=tree,
-        out=out,
-    )
+    families = [
+        line.strip() for _, line in lines(known) if line.strip() and not line.startswith("#")
+    ]
+    study = options.opened(ctx, scheduler=scheduler)
+    table = sweep(study, trait, families, test_options, share=share, cohort=cohort, out=out)
     marks = ["chosen", "largest_change"]
     notes = [", ".join(m.replace("_", " ") for m in marks if row[m]) for _, row in table.iterrows()]
     terminal.show(table.drop(columns=marks).assign(note=notes), "Edge thresholds")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def plain(text: str) -> Text:
-    """Text as it is: no markup, and control characters spelled out."""
+    """Return text that Rich will not read as markup, with its control characters spelled out."""
     return Text(printable(text))
 
 
@@ -30,29 +30,40 @@ def say(text: str = "", *, style: str = "") -> None:
 
 
 def complain(text: str) -> None:
+    """Print an error message to standard error."""
     Console(stderr=True).print(Text("Error: ", "bold red") + plain(text), soft_wrap=True)
 
 
+def without_blank_description(table: "pd.DataFrame") -> "pd.DataFrame":
+    """Drop a table's column `description` if it is blank in every row."""
+    return table if any(table["description"]) else table.drop(columns="description")
+
+
 def _cell(value: object) -> str:
+    """Format one cell. A number gets four significant digits, or all before the decimal point."""
     if isinstance(value, list | tuple):
         return ", ".join(map(_cell, value))
-    if isinstance(value, float):
-        return (
-            "" if math.isnan(value) else f"{value:.0f}" if 1e3 <= value < 1e15 else f"{value:.4g}"
-        )
-    return "" if value is None else str(value)
+    if isinstance(value, float) and not math.isnan(value):
+        return f"{value:.0f}" if 1e3 <= value < 1e15 else f"{value:.4g}"
+    return "" if value is None or isinstance(value, float) else str(value)
 
 
 def show(table: "pd.DataFrame", title: str = "", *, rows: int | None = None) -> None:
-    """Print a frame, or its first `rows` and how many more there are. Cells fold, never cut."""
+    """Print a frame, or its first `rows` and how many more there are.
+
+    In a terminal, long cells wrap. In a file or a pipe, each row stays on one line.
+    """
     if title:
         say(title, style="bold")
     shown = table.head(rows) if rows is not None else table
     grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for name, column in shown.items():
-        number = column.dtype.kind in "iuf"
+        is_number = column.dtype.kind in "iuf"
         grid.add_column(
-            plain(str(name)), justify="right" if number else "left", overflow="fold", no_wrap=number
+            plain(str(name)),
+            justify="right" if is_number else "left",
+            overflow="fold",
+            no_wrap=is_number,
         )
     for row in shown.astype(object).where(shown.notna(), None).itertuples(index=False):
         grid.add_row(*(plain(_cell(value)) for value in row))
@@ -69,15 +80,15 @@ def show(table: "pd.DataFrame", title: str = "", *, rows: int | None = None) -> 
     say()
 
 
-class _Notices(logging.Handler):
-    """Shows progress as a bar on a terminal, and elsewhere as a line every ten seconds."""
+class _NoticeHandler(logging.Handler):
+    """Prints notices, and progress as a bar on a terminal or elsewhere as a line every 10 s."""
 
     def __init__(self) -> None:
         super().__init__()
         self.console = Console(stderr=True)
         self.bar: progress.Progress | None = None
         self.label = ""
-        self.began = self.printed = 0.0
+        self.start_time = self.last_line_time = 0.0
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.name == progress_log.name:
@@ -90,7 +101,7 @@ class _Notices(logging.Handler):
         now = time.monotonic()
         if label != self.label or done == 0:
             self.end_bar()
-            self.label, self.began, self.printed = label, now, now
+            self.label, self.start_time, self.last_line_time = label, now, now
         if done >= total:
             self.end_bar()
         elif self.console.is_terminal:
@@ -107,11 +118,13 @@ class _Notices(logging.Handler):
                 self.bar.add_task(label, total=total)
                 self.bar.start()
             self.bar.update(self.bar.task_ids[0], completed=done, total=total)
-        elif done and now - self.printed >= 10:
-            self.printed, left = now, (now - self.began) * (total - done) / done
+        elif done and now - self.last_line_time >= 10:
+            self.last_line_time = now
+            left = (now - self.start_time) * (total - done) / done
             self.console.print(plain(f"{label}: {done / total:.0%}, about {left:.0f} s left"))
 
     def end_bar(self) -> None:
+        """Remove the progress bar, if one is showing."""
         if self.bar:
             self.bar.stop()
         self.bar = None
@@ -119,7 +132,8 @@ class _Notices(logging.Handler):
 
 @contextmanager
 def showing_notices() -> Iterator[None]:
-    handler, level = _Notices(), log.level
+    """Print the notices and progress of the logger ``phylomotif`` until the block ends."""
+    handler, level = _NoticeHandler(), log.level
     log.addHandler(handler)
     logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # Its errors reach us as exceptions.
     log.setLevel(logging.DEBUG)

@@ -1,4 +1,4 @@
-"""Reading a run's stored results back."""
+"""Reading a run's stored results back from the graph."""
 
 from collections.abc import Sequence
 
@@ -10,55 +10,58 @@ from phylomotif.data.genome import PROTEIN_PROPERTIES
 
 _CYPHER = queries.load("results")
 
-
-_LEADING = ("rank", "name", "rule", "a", "b", "c", "families", "genes")
-
-
-def _frame(rows: list[dict[str, object]]) -> pd.DataFrame:
-    table = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["rank", "families"])
-    leading = [name for name in _LEADING if name in table]
-    return table[[*leading, *sorted(set(table.columns) - set(leading))]]
+#: Neo4j keeps properties in no order. These come first in a table, and the rest alphabetically.
+_LEADING_COLUMNS = ("rank", "name", "rule", "a", "b", "c", "families", "genes")
 
 
 def nodes(db: Database, run: str, label: str) -> pd.DataFrame:
-    """A run's result nodes by rank, with their properties and a list of `families`."""
-    rows = db.read(_CYPHER["nodes"], run=run, label=label)
-    # A node's own list keeps the order in which the analysis gave its families.
-    return _frame([n | {"families": own} if isinstance(own, list) else n for n, own in rows])
+    """Return a run's result nodes by rank, with their properties and a list of `families`."""
+    rows = []
+    for properties, stored_families in db.read(_CYPHER["nodes"], run=run, label=label):
+        # A list that the node stores itself keeps the order in which the analysis gave it.
+        is_list = isinstance(stored_families, list)
+        rows.append(properties | {"families": stored_families} if is_list else properties)
+    return _as_table(rows)
 
 
-def pairs(db: Database, run: str, kind: str) -> pd.DataFrame:
-    """A run's relationships of one type between families, by rank."""
-    return _frame(db.column(_CYPHER["pairs"] % kind, run=run)[0]).drop(
-        columns="run", errors="ignore"
-    )
+def pairs(db: Database, run: str, relationship_type: str) -> pd.DataFrame:
+    """Return a run's relationships between the families `a` and `b`, by rank."""
+    (rows,) = db.column(_CYPHER["pairs"] % relationship_type, run=run)
+    return _as_table(rows).drop(columns="run", errors="ignore")
 
 
 def carriers(db: Database, run: str, label: str, top: int) -> dict[int, set[str]]:
-    """The organisms that carry each of the best modules or systems, by rank."""
-    return {
-        rank: set(ids) for rank, ids in db.read(_CYPHER["carriers"], run=run, label=label, top=top)
-    }
+    """Return the ids of the organisms that carry each of the best `top` results, by rank."""
+    rows = db.read(_CYPHER["carriers"], run=run, label=label, top=top)
+    return {rank: set(organisms) for rank, organisms in rows}
 
 
 def triplet_roles(db: Database, run: str) -> list[tuple[int, str, str]]:
-    """The rank, role (a, b or c) and family of every member of every stored triplet."""
+    """Return the rank, role (a, b or c) and family of every member of every stored triplet."""
     return [(rank, role, family) for rank, role, family in db.read(_CYPHER["roles"], run=run)]
 
 
 def loci(
     db: Database, run: str, families: Sequence[str], network: str | None, min_score: int | None
 ) -> pd.DataFrame:
-    """These families' proteins in a run's organisms, and which of the others each is linked to."""
+    """Return the proteins of some families in a run's organisms, in the order of their genes.
+
+    The column `linked_to` lists those of the families to which the network links each protein.
+    """
     rows = db.read(
         _CYPHER["loci"], run=run, families=list(families), network=network, min_score=min_score
     )
-    proteins = checks.checked("Protein", (row[2] for row in rows))
-    table = pd.DataFrame(proteins, columns=list(PROTEIN_PROPERTIES)).rename(
-        columns={"id": "locus_tag"}
-    )
-    table.insert(0, "organism", [row[0] for row in rows])
-    table.insert(1, "family", [row[1] for row in rows])
-    table["linked_to"] = pd.Series([row[3] for row in rows], dtype=object)
-    numbers = dict.fromkeys(("position", "start", "end"), "Int64")
-    return table.astype(numbers).sort_values(["organism", "contig", "position", "locus_tag"])
+    proteins = checks.checked("Protein", (protein for _, _, protein, _ in rows))
+    table = pd.DataFrame(proteins, columns=list(PROTEIN_PROPERTIES))
+    table.insert(0, "organism", [organism for organism, *_ in rows])
+    table.insert(1, "family", [family for _, family, *_ in rows])
+    table["linked_to"] = pd.Series([linked for *_, linked in rows], dtype=object)
+    table = table.astype(dict.fromkeys(("position", "start", "end"), "Int64"))
+    table = table.rename(columns={"id": "locus_tag"})
+    return table.sort_values(["organism", "contig", "position", "locus_tag"])
+
+
+def _as_table(rows: list[dict[str, object]]) -> pd.DataFrame:
+    table = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["rank", "families"])
+    leading = [name for name in _LEADING_COLUMNS if name in table]
+    return table[[*leading, *sorted(set(table.columns) - set(leading))]]

@@ -1,4 +1,4 @@
-"""Run nodes: the provenance of every stored result."""
+"""Run nodes. A run is one execution of an analysis, and every stored result belongs to one."""
 
 import json
 from dataclasses import asdict, dataclass, fields
@@ -15,14 +15,28 @@ T = TypeVar("T")
 
 _CYPHER = queries.load("runs")
 
-_JSON = ("parameters", "selection", "facts")
+#: A property in Neo4j cannot be a map, so these fields are stored as JSON text.
+_JSON_FIELDS = ("parameters", "selection", "facts")
 
 
 @dataclass(frozen=True)
 class Run:
-    """`parameters` are the method's options, `selection` names its inputs, `facts` is the rest.
+    """The record of one run.
 
-    `format` is that of the study when the run was made.
+    Attributes
+    ----------
+    id, number, kind
+        The id, such as ``modules-3``, joins the name of the analysis and the number of the run.
+    version, format
+        The version of phylomotif that made the run, and the study's format version at that time.
+    fingerprint
+        A hash of the data that was read, by which a later change of that data is noticed.
+    found, stored
+        How many results the analysis found, and how many of them are in the graph.
+    parameters, selection
+        The options of the method, and the fields of the `Selection` that chose its data.
+    facts
+        What the analysis recorded besides its results. Read them with `facts_as`.
     """
 
     id: str
@@ -45,77 +59,70 @@ class Run:
 
     @property
     def has_significance(self) -> bool:
-        """Whether a modules or triplets run used the tree test, as it does by default."""
+        """Whether the run's option `test` was ``tree``, as opposed to ``paper`` or not offered."""
         return self.parameters.get("test") == "tree"
 
     @property
     def allows_for_descent(self) -> bool:
-        """Whether its test or method was `tree`."""
+        """Whether the run corrected for common descent: its `test` or `method` was ``tree``."""
         return "tree" in (self.parameters.get("test"), self.parameters.get("method"))
 
     @property
     def trait(self) -> str | None:
-        """The trait as the user names it: with its class, if it tested one."""
+        """The run's trait, as ``trait=class`` if it tested one class, or None if it has none."""
         trait, of_class = self.selection["trait"], self.selection.get("of_class")
         return f"{trait}={of_class}" if of_class else trait
 
     @property
     def narrowed_to(self) -> list[str]:
-        """The families, or the reference organism, to which its search was confined."""
+        """The families, and the reference organism, to which the user confined the search."""
         reference = self.parameters.get("reference")
-        return [*self.parameters.get("families", ()), *filter(None, [reference])]
+        return [*self.parameters.get("families", ()), *([reference] if reference else [])]
 
 
 def as_json(value: object) -> str:
-    """JSON for plain values and numpy's."""
+    """Return JSON text for plain values, which may include NumPy's numbers and arrays."""
     return json.dumps(value, ensure_ascii=False, default=lambda array: np.asarray(array).tolist())
 
 
 def next_number(tx: Transaction) -> int:
-    """Count runs up, so that a deleted run's id is never given again."""
-    query = _CYPHER["next_number"]
-    return int(tx.run(query)[0][0])
+    """Take the next number from the study's counter, so that no deleted run's id is reused."""
+    return int(tx.run(_CYPHER["next_number"])[0][0])
 
 
-def create(tx: Transaction, run: Run, used: dict[str, dict[str, Any]]) -> None:
-    """Create the Run, joined to each organism that it used with what it saw of the trait there."""
-    properties = {k: as_json(v) if k in _JSON else v for k, v in asdict(run).items()}
-    tx.run(
-        _CYPHER["create"],
-        properties=properties
-        | {key: run.selection[key] for key in ("trait", "network")}
-        | {"class": run.selection["of_class"]},
-        used=[list(item) for item in used.items()],
-    )
+def create(tx: Transaction, run: Run, labels: dict[str, dict[str, Any]]) -> None:
+    """Create a Run node, with a USED relationship to each organism that has these properties."""
+    properties = asdict(run) | {name: as_json(getattr(run, name)) for name in _JSON_FIELDS}
+    # These are repeated outside the JSON, so that Cypher queries can choose runs by them.
+    properties |= {name: run.selection[name] for name in ("trait", "network")}
+    properties["class"] = run.selection["of_class"]
+    tx.run(_CYPHER["create"], properties=properties, used=list(map(list, labels.items())))
 
 
 def every(db: Database) -> list[Run]:
-    """All runs, oldest first."""
-    return [
-        Run(**{f.name: _parsed(f.name, node.get(f.name)) for f in fields(Run)})
-        for node in sorted(checks.nodes(db, "Run"), key=lambda node: node["number"])
-    ]
+    """Return all runs, oldest first."""
+    runs = []
+    for node in sorted(checks.nodes(db, "Run"), key=lambda node: node["number"]):
+        properties: dict[str, Any] = {field.name: node.get(field.name) for field in fields(Run)}
+        runs.append(Run(**properties | {name: json.loads(node[name]) for name in _JSON_FIELDS}))
+    return runs
 
 
-def _parsed(name: str, value: Any) -> Any:
-    return json.loads(value) if name in _JSON else value
-
-
-def find(db: Database, run: str | None, *kinds: str) -> Run:
-    """The run with this id, or else the latest. It must be of one of `kinds`, if any are given."""
-    runs = {found.id: found for found in every(db) if not kinds or found.kind in kinds}
-    wanted = f"{' or '.join(kinds)} run".strip()
+def find(db: Database, run_id: str | None, *analyses: str) -> Run:
+    """Return the run with this id, or the latest. If `analyses` are named, only theirs count."""
+    runs = {run.id: run for run in every(db) if not analyses or run.kind in analyses}
+    wanted = f"{' or '.join(analyses)} run".strip()
     if not runs:
         raise PhylomotifError(f"This study has no {wanted} yet. Run that analysis first.")
-    if run is not None and run not in runs:
-        raise PhylomotifError(f"There is no {wanted} {run!r}. Choose from {some(runs, 10)}.")
-    return runs[run or list(runs)[-1]]
+    if run_id is not None and run_id not in runs:
+        raise PhylomotifError(f"There is no {wanted} {run_id!r}. Choose from {some(runs, 10)}.")
+    return runs[run_id or list(runs)[-1]]
 
 
 def used(db: Database, run: str) -> dict[str, Any]:
-    """The organisms of a run, sorted, with the trait values that it saw."""
+    """Return the sorted ids of a run's organisms, each with the trait value that the run read."""
     (rows,) = db.column(_CYPHER["used"], run=run)
-    return dict(sorted((organism, value) for organism, value in rows))
+    return dict(sorted(map(tuple, rows)))
 
 
 def delete(db: Database, run: str, relationship_type: str | None) -> None:

@@ -15,7 +15,7 @@ from phylomotif.options import Cohort
 
 
 class TooFewOrganisms(PhylomotifError):
-    """Hardly any organism has all that an analysis needs."""
+    """Too few organisms have all the data that an analysis needs."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,44 +51,51 @@ class Selection(Cohort):
         super().__post_init__()
         object.__setattr__(self, "trait", optional_text(self.trait))
 
+    @property
+    def trait_title(self) -> str:
+        """The trait as the user names it, which is ``trait=class`` for one class."""
+        return f"{self.trait}={self.of_class}" if self.of_class else str(self.trait)
 
-def choose(kind: str, name: str | None, known: Collection[str]) -> str:
-    if not known:
+
+def choose(kind: str, name: str | None, stored_names: Collection[str]) -> str:
+    """Check the name of a trait, network or tree. With no name, return the study's only one."""
+    if not stored_names:
         raise PhylomotifError(f"This study has no {kind}. Add one with `phylomotif load`.")
-    if name is None and len(known) == 1:
-        return next(iter(known))
-    if name is None or name not in known:
+    if name is None and len(stored_names) == 1:
+        return next(iter(stored_names))
+    if name is None or name not in stored_names:
         problem = f"several {kind}s" if name is None else f"no {kind} {name!r}"
         raise PhylomotifError(
-            f"This study has {problem}. Choose with --{kind} from {some(known, 20)}."
+            f"This study has {problem}. Choose with --{kind} from {some(stored_names, 20)}."
         )
     return name
 
 
 def choose_network(db: Database, selection: Selection) -> reads.Network | None:
+    """Return the network to use, or None if none is wanted or an optional one is missing."""
     names = reads.network_names(db)
-    asked = selection.needs_network or selection.network or selection.min_score is not None
-    if selection.needs_network is False or not (asked or names):
+    is_required = selection.needs_network or selection.network or selection.min_score is not None
+    if selection.needs_network is False or not (is_required or names):
         return None
     named = reads.network(db, selection.network) if selection.network else None
     return named or reads.network(db, choose("network", selection.network, names))
 
 
 def choose_tree(db: Database, selection: Selection) -> tuple[str | None, Tree | None]:
-    """The name of the tree, and the tree if it is a stored one."""
+    """Return the name of the tree to use, and the tree itself if it is one that was loaded."""
     if not selection.needs_tree:
         return None, None
-    known = reads.trees(db)
-    if selection.tree not in known and selection.tree in (INFERRED, LINEAGES):
+    trees = reads.trees(db)
+    if selection.tree not in trees and selection.tree in (INFERRED, LINEAGES):
         return selection.tree, None
-    if not (known or selection.tree):
+    if not (trees or selection.tree):
         return LINEAGES, None
-    name = choose("tree", selection.tree, known)
-    return name, stored_tree(known[name])
+    name = choose("tree", selection.tree, trees)
+    return name, stored_tree(trees[name])
 
 
 def stored_tree(node: dict[str, Any]) -> Tree:
-    """The tree that a Tree node holds."""
+    """Parse the tree in the properties of a Tree node."""
     try:
         return parse_newick(node["newick"], trusted=node.get("trusted") is True)
     except PhylomotifError as error:
@@ -98,24 +105,29 @@ def stored_tree(node: dict[str, Any]) -> Tree:
 
 
 def choose_cohort(
-    known: list[str], selection: Selection, needs: dict[str, Collection[str]]
+    all_organisms: list[str], selection: Selection, requirements: dict[str, Collection[str]]
 ) -> tuple[list[str], dict[str, list[str]]]:
-    if not known:
+    """Return the organisms that meet every requirement, and the others by the reason they fail.
+
+    Each key of `requirements` describes the organisms that fail, as in "with no profile", and its
+    value has the organisms that pass.
+    """
+    if not all_organisms:
         raise PhylomotifError("This study has no organisms. Load genes or profiles first.")
-    listed = selection.organisms
-    cohort, left_out = known if listed is None else sorted(set(texts(listed))), {}
-    # Only one organism's own network means anything without a comparison.
-    fewest = 1 if selection.needs_network and selection.trait is None else 2
-    for reason, have in {"that the study lacks": set(known), **needs}.items():
-        if lacking := [organism for organism in cohort if organism not in have]:
-            left_out[reason] = lacking
-            cohort = [organism for organism in cohort if organism in have]
-        if len(cohort) < fewest:
+    listed, left_out = selection.organisms, {}
+    cohort = all_organisms if listed is None else sorted(set(texts(listed)))
+    # One organism is enough only to look at its network. All else compares organisms.
+    min_organisms = 1 if selection.needs_network and selection.trait is None else 2
+    for reason, passing in {"that the study lacks": set(all_organisms), **requirements}.items():
+        if failing := [organism for organism in cohort if organism not in passing]:
+            left_out[reason] = failing
+            cohort = [organism for organism in cohort if organism in passing]
+        if len(cohort) < min_organisms:
             raise TooFewOrganisms(
-                f"Too few organisms remain after leaving out those {reason}: {some(lacking)}. "
-                f"The other side has {some(sorted(have))}. Load the missing data, or check that "
+                f"Too few organisms remain after leaving out those {reason}: {some(failing)}. "
+                f"The other side has {some(sorted(passing))}. Load the missing data, or check that "
                 "the names agree."
-                if lacking
+                if failing
                 else f"Only {some(cohort)} was chosen, and this needs more organisms."
             )
     return cohort, left_out

@@ -1,4 +1,4 @@
-"""Storing a run with its results, and telling what it records."""
+"""Storing a run together with its results, and listing what a stored run records."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
@@ -12,18 +12,21 @@ from phylomotif.cypher import runs
 from phylomotif.cypher.connection import Transaction
 from phylomotif.cypher.runs import Run
 from phylomotif.cypher.schema import FORMAT
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import check_range
 from phylomotif.notices import log
+from phylomotif.options import MAX_INTEGER
 from phylomotif.records import to_record
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
 from phylomotif.values import Measured
 
+#: The fields of a `Selection` that an analysis sets for itself, which are not shown to users.
+_INTERNAL_SELECTION_FIELDS = ("needs_network", "needs_tree", "whole_tree", "unlabelled")
+
 
 def check_top(top: int | None) -> None:
     """Refuse a negative number of results to store."""
-    if top is not None and top < 0:
-        raise PhylomotifError(f"--top is {top}. Give 0 or more.")
+    check_range("top", top, 0, MAX_INTEGER)
 
 
 def store_run(
@@ -39,14 +42,23 @@ def store_run(
     entities: int,
     write: Callable[[Transaction, str], None],
 ) -> Run:
-    """Store a Run and, by `write(tx, run id)`, its results: all in one transaction.
+    """Store a run and its results in one transaction. Most arguments are fields of `Run`.
 
-    `entities` counts the nodes and relationships that `write` makes.
+    Parameters
+    ----------
+    facts
+        A dataclass, which is stored as `records.to_record` flattens it.
+    entities
+        The number of nodes and relationships that `write` creates, to check that they fit.
+    write
+        It is called with the transaction and the id of the new run, and stores the results.
     """
-    db, cohort = study.db, dataset.profiles.organisms
-    db.check_fits("This run", entities + len(cohort), "Lower --top; --out keeps every result.")
-    db.check_room("Storing this run", entities + len(cohort))
+    db, organisms = study.db, dataset.profiles.organisms
+    db.check_fits("This run", entities + len(organisms), "Lower --top; --out keeps every result.")
+    db.check_room("Storing this run", entities + len(organisms))
     log.info("Writing to Neo4j.")
+    selection = asdict(dataset.selection)
+    del selection["organisms"]  # They are stored as USED relationships.
     with db.locked(), db.transaction("results") as tx:
         number = runs.next_number(tx)
         run = Run(
@@ -61,39 +73,38 @@ def store_run(
             found=int(found),
             stored=int(stored),
             parameters=dict(parameters),
-            selection={k: v for k, v in asdict(dataset.selection).items() if k != "organisms"},
-            facts={
-                **(facts if isinstance(facts, Mapping) else to_record(facts)),
-                "left_out": dataset.left_out,
-            },
+            selection=selection,
+            facts=(dict(facts) if isinstance(facts, Mapping) else to_record(facts))
+            | {"left_out": dataset.left_out},
         )
-        runs.create(tx, run, dict(zip(cohort, _seen(dataset), strict=True)))
+        runs.create(tx, run, dict(zip(organisms, _labels_used(dataset), strict=True)))
         write(tx, run.id)
-    rest = " (--top stores more)" if stored < found else ""
-    log.info("Stored the run %s: %s of %s results%s.", run.id, f"{stored:,}", f"{found:,}", rest)
+    hint = " (--top stores more)" if stored < found else ""
+    log.info("Stored the run %s: %s of %s results%s.", run.id, f"{stored:,}", f"{found:,}", hint)
     return run
 
 
-def _seen(dataset: StoredDataset) -> list[dict[str, Any]]:
-    """For each organism, the trait's value, and for a number whether it counts as positive."""
+def _labels_used(dataset: StoredDataset) -> list[dict[str, Any]]:
+    """Return each organism's trait value and, for a number, whether it counted as positive."""
     if not dataset.traits:
         return [{}] * len(dataset.organisms)
     (trait,) = dataset.traits
     is_split = trait.kind == "numeric" and not dataset.selection.unlabelled
     sides = trait.positive.tolist() if is_split else [None] * len(trait.values)
     return [
-        {"value": v.value, "censored": v.censored or None, "positive": side}
-        if isinstance(v, Measured)
-        else {"value": v}
-        for v, side in zip(trait.listed(), sides, strict=True)
+        {"value": label.value, "censored": label.censored or None, "positive": is_positive}
+        if isinstance(label, Measured)
+        else {"value": label}
+        for label, is_positive in zip(trait.listed(), sides, strict=True)
     ]
 
 
-def describe_run(study: Study, found: Run) -> pd.DataFrame:
-    """All that a run records, as `name` and `value`."""
-    record = {k: v for k, v in asdict(found).items() if not isinstance(v, dict) and k != "number"}
-    record["organisms"] = len(runs.used(study.db, found.id))
-    inner = ("needs_", "whole_", "unlabelled")
-    record |= {k: v for k, v in found.selection.items() if not k.startswith(inner) and v != []}
-    record |= found.parameters | found.facts
+def describe_run(study: Study, run: Run) -> pd.DataFrame:
+    """Return all that a run records, as a table with the columns `name` and `value`."""
+    record = {k: v for k, v in asdict(run).items() if not isinstance(v, dict) and k != "number"}
+    record["organisms"] = len(runs.used(study.db, run.id))
+    for name, value in run.selection.items():
+        if name not in _INTERNAL_SELECTION_FIELDS and value != []:
+            record[name] = value
+    record |= run.parameters | run.facts
     return pd.DataFrame({"name": list(record), "value": pd.Series(record.values(), dtype=object)})

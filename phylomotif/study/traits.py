@@ -18,16 +18,19 @@ from phylomotif.notices import leaving_out, log
 from phylomotif.study.selection import Selection, choose
 from phylomotif.values import Measured, Value, label
 
-_GENE_COUNT = ("gene count", "gene-count", "gene_count")
+_GENE_COUNT_SPELLINGS = ("gene count", "gene-count", "gene_count")
+#: These properties of organisms hold numbers that are names, and so are read as classes.
+_CODE_PROPERTIES = ("st", "taxid")
 
 
-def selections(
+def select_traits(
     db: Database, base: Selection, traits: Names | None, *, all_traits: bool, by_class: bool = True
 ) -> list[Selection]:
-    """One for each trait, and `by_class` for each class. `trait=class` names one class.
+    """Return a copy of `base` for each trait that the user named, or for all of them.
 
-    Only the organisms of `base` that have a profile decide which traits and classes there are,
-    and whether a covariate's numbers are codes.
+    With `by_class`, a trait of classes gives one selection for each class. A name of the form
+    ``trait=class`` always selects that one class. Only the organisms of `base` that have a profile
+    decide which traits and classes there are, and whether a covariate's numbers are codes.
     """
     kinds, named = reads.trait_kinds(db), () if traits is None else texts(traits)
     if all_traits == bool(named):
@@ -37,51 +40,54 @@ def selections(
     cohort = reads.profiled(db)
     if base.organisms is not None:
         cohort &= set(texts(base.organisms))
-    base = replace(base, covariates=[_settled(db, c, cohort) for c in texts(base.covariates)])
-    names = named or _all_traits(db, kinds, texts(base.covariates), cohort)
-    chosen: list[tuple[str, str | None]] = []
+    # A run records each covariate as NAME:class or NAME:number where that is in doubt, so that it
+    # is later read in the same way.
+    covariates = [
+        settled_covariate(name, (covariate_values(db, name, cohort) or {}).values())
+        for name in texts(base.covariates)
+    ]
+    names = named or _default_traits(db, kinds, covariates, cohort)
+    pairs: list[tuple[str, str | None]] = []
     for name in names:
-        owner = next((t for t in kinds if kinds[t] == "class" and name.startswith(f"{t}=")), None)
-        if owner and name not in kinds:
-            classes = {label(str(v)): str(v) for v in _trait_values(db, owner, cohort).values()}
-            if (wanted := label(name.removeprefix(f"{owner}="))) not in classes:
+        trait = next((t for t in kinds if kinds[t] == "class" and name.startswith(f"{t}=")), None)
+        if trait and name not in kinds:
+            classes = {label(str(v)): str(v) for v in _trait_values(db, trait, cohort).values()}
+            if (wanted := label(name.removeprefix(f"{trait}="))) not in classes:
                 raise PhylomotifError(
                     f"{name!r} names no class. Choose from {some(sorted(classes.values()), 20)}."
                 )
-            chosen.append((owner, classes[wanted]))
+            pairs.append((trait, classes[wanted]))
         elif kinds[choose("trait", name, kinds)] == "class" and by_class:
             with leaving_out(is_one_of_several=len(names) > 1):
                 tested = tested_classes(name, _trait_values(db, name, cohort).values())
-                # With no class at all, reading the dataset will say what the organisms lack.
-                chosen += [(name, of_class) for of_class in tested] or [(name, None)]
+                # If there is no class at all, reading the dataset will say what the organisms lack.
+                pairs += [(name, of_class) for of_class in tested] or [(name, None)]
         else:
             if kinds[name] == "numeric" and named:
                 _refuse_codes(name, _trait_values(db, name, cohort).values())
-            chosen.append((name, None))
-    return [replace(base, trait=name, of_class=each) for name, each in dict.fromkeys(chosen)]
+            pairs.append((name, None))
+    base = replace(base, covariates=covariates)
+    return [replace(base, trait=name, of_class=of_class) for name, of_class in dict.fromkeys(pairs)]
 
 
 def _trait_values(db: Database, name: str, cohort: Collection[str] | None) -> dict[str, Value]:
     values = reads.trait(db, name)
-    return {o: value for o, value in values.items() if cohort is None or o in cohort}
+    return {organism: v for organism, v in values.items() if cohort is None or organism in cohort}
 
 
-def _all_traits(
-    db: Database, stored: Iterable[str], covariates: Names, cohort: Collection[str]
+def _default_traits(
+    db: Database, stored_traits: Iterable[str], covariates: Iterable[str], cohort: Collection[str]
 ) -> list[str]:
-    """The stored columns that the cohort has, and that are neither covariates nor metadata."""
-    covariate_names = set(map(covariate_column, texts(covariates)))
-    columns = {n: _trait_values(db, n, cohort) for n in stored if n not in covariate_names}
-    if not (measured := {name: values for name, values in columns.items() if values}):
+    """Return the stored traits that the cohort has, except covariates and metadata such as ST."""
+    covariate_names = set(map(covariate_column, covariates))
+    columns = {n: _trait_values(db, n, cohort) for n in stored_traits if n not in covariate_names}
+    with_values = {name: values for name, values in columns.items() if values}
+    if not with_values:
+        # Either reading these traits will say what the organisms lack, or `choose` that there is none.
         return list(columns) or [choose("trait", None, ())]
-    if lacking := [name for name in columns if name not in measured]:
-        log.info("None of the organisms used has a value for %s.", some(lacking))
-    return default_traits(measured)
-
-
-def _settled(db: Database, covariate: str, cohort: Collection[str]) -> str:
-    """A run records this spelling, so that its covariate is later read as it was now."""
-    return settled_covariate(covariate, (covariate_values(db, covariate, cohort) or {}).values())
+    if without_values := [name for name in columns if name not in with_values]:
+        log.info("None of the organisms used has a value for %s.", some(without_values))
+    return default_traits(with_values)
 
 
 def _refuse_codes(name: str, values: Iterable[Value]) -> None:
@@ -92,47 +98,44 @@ def _refuse_codes(name: str, values: Iterable[Value]) -> None:
         )
 
 
-def title(selection: Selection) -> str:
-    """The trait as the user names it."""
-    return f"{selection.trait}={selection.of_class}" if selection.of_class else str(selection.trait)
-
-
 def covariate_values(
     db: Database, covariate: str, organisms: Iterable[str] | None
 ) -> Mapping[str, Value] | None:
-    """A trait, a column of the organisms or the gene count by organism; None for any other name.
+    """Return each organism's value of a trait, of a column of the organisms, or of the gene count.
 
-    Only these `organisms` are looked at, if they are given.
+    Return None if the covariate is none of these, in which case it may be a family. If `organisms` are given, only they are looked at.
     """
     name, cohort = covariate_column(covariate), None if organisms is None else set(organisms)
     trait = _trait_values(db, name, cohort) if name in reads.trait_kinds(db) else None
-    values = trait or _organism_property(db, name, cohort) or trait
-    return values and {organism: as_declared(covariate, v) for organism, v in values.items()}
+    if not (values := trait or _organism_property(db, name, cohort)):
+        return trait
+    return {organism: as_declared(covariate, value) for organism, value in values.items()}
 
 
 def property_key(covariate: str) -> str:
-    """The property of organisms that a covariate's name would mean."""
-    return "genes" if label(covariate) in _GENE_COUNT else label(covariate)
+    """Return the property of Organism nodes that a covariate's name would refer to."""
+    return "genes" if label(covariate) in _GENE_COUNT_SPELLINGS else label(covariate)
 
 
 def _organism_property(
     db: Database, name: str, cohort: Collection[str] | None
 ) -> Mapping[str, Value]:
-    wanted = property_key(name)
-    cells = {
+    """Return a property of the organisms, as numbers if it holds only amounts and else as text."""
+    key = property_key(name)
+    values = {
         node["id"]: value
         for node in checks.nodes(db, "Organism")
         if cohort is None or node["id"] in cohort
         for column, value in node.items()
-        if label(column) == wanted
+        if label(column) == key
     }
-    if wanted not in ("st", "taxid") and {type(value) for value in cells.values()} <= {int, float}:
-        return {organism: Measured(float(value)) for organism, value in cells.items()}
-    return {organism: str(value) for organism, value in cells.items()}
+    if key not in _CODE_PROPERTIES and {type(value) for value in values.values()} <= {int, float}:
+        return {organism: Measured(float(value)) for organism, value in values.items()}
+    return {organism: str(value) for organism, value in values.items()}
 
 
 def family_covariate(name: str, families: pd.DataFrame, profiles: Profiles) -> Trait:
-    """Whether each organism has a family."""
+    """Return the presence of the family with this id or gene name, as a covariate."""
     try:
         (family,) = family_ids(families, covariate_column(name))
     except PhylomotifError as error:
@@ -140,5 +143,5 @@ def family_covariate(name: str, families: pd.DataFrame, profiles: Profiles) -> T
             f"The covariate {name!r} is no trait, no column of the organisms and not 'gene count'. "
             f"{error}"
         ) from error
-    rows = pd.Index(profiles.families) == family
-    return Trait(name, "binary", profiles.where(rows).sizes > 0)
+    is_family = pd.Index(profiles.families) == family
+    return Trait(name, "binary", profiles.where(is_family).sizes > 0)

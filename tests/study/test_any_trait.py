@@ -8,7 +8,7 @@ import phylomotif as pm
 from phylomotif.cypher import reads
 from phylomotif.study.loading import store_profiles
 from phylomotif.study.selection import Selection
-from phylomotif.study.traits import selections
+from phylomotif.study.traits import select_traits
 from phylomotif.values import Measured
 from tests.analysis.strains import blurred, strains
 from tests.loaders.written import save
@@ -123,7 +123,7 @@ def test_only_the_cohort_decides_the_traits_the_classes_and_the_kind_of_a_covari
 
     def chosen(covariate, cohort=None):
         base = Selection(organisms=cohort, covariates=[covariate])
-        return [(s.trait, s.of_class) for s in selections(study.db, base, None, all_traits=True)]
+        return [(s.trait, s.of_class) for s in select_traits(study.db, base, None, all_traits=True)]
 
     assert chosen("round", organisms[:8]) == [("habitat", "soil")]
     assert chosen("round:class") == [("habitat", "gut"), ("motile", None)]

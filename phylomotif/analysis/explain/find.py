@@ -1,4 +1,4 @@
-"""Explain a trait in data that is in memory."""
+"""Finding the routes to a trait in data that is in memory, and putting them into words."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,35 +7,47 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.explain.fit import Fit
-from phylomotif.analysis.explain.search import MOST_ROUTES, best_rule
-from phylomotif.analysis.explain.table import Describer, Families
-from phylomotif.analysis.explain.testing import Examiner
-from phylomotif.analysis.modules.across import Across, passes
-from phylomotif.analysis.modules.corrected import Tested
-from phylomotif.analysis.modules.find import by_class, in_memory, joined_tables, tested_together
-from phylomotif.analysis.modules.options import Options
+from phylomotif.analysis.explain.description_length import RuleScorer
+from phylomotif.analysis.explain.route_tests import RouteTester
+from phylomotif.analysis.explain.search import MAX_ROUTES, best_rule
+from phylomotif.analysis.explain.table import RouteFamilies, RouteTable
+from phylomotif.association.facts import AssociationFacts
+from phylomotif.association.in_memory import datasets_from_arguments, public_frame
+from phylomotif.association.options import Options
+from phylomotif.association.trait_tests import TraitAssociation, test_traits
 from phylomotif.compute.arrays import Bools
 from phylomotif.compute.blocks import ONE_THREAD, Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.networks import Networks
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
-from phylomotif.errors import OptionError
+from phylomotif.errors import OptionError, with_flags
 from phylomotif.notices import log
 
-#: Why a trait has no route, although some candidate is significant.
+#: The reason that a run records if some candidate is significant, and yet there is no route.
 ONLY_MODULES = "some families go with the trait, but none is a route to it. `modules` lists them."
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExplainFacts(AssociationFacts):
+    """What a run of `explain` records."""
+
+    #: The numbers of organisms with the trait and without it.
+    positives: int
+    negatives: int
+    #: The ids of the positives that have no route, and of the negatives that have one.
+    unexplained: Sequence[str]
+    exceptions: Sequence[str]
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """Row i of `table` is a route with the `families[i]` and the `carriers[i]`."""
+    """The routes to one trait. Row i of `table` has ``families[i]`` and ``carriers[i]``."""
 
     table: pd.DataFrame
-    families: list[Families]
+    families: list[RouteFamilies]
     carriers: Bools
-    facts: dict[str, Any]
+    facts: ExplainFacts
 
 
 def find_routes(
@@ -53,63 +65,64 @@ def find_routes(
 
     Returns
     -------
-    The routes, by the positives that each adds. `attrs` holds the facts of the run, among them the
-    `unexplained` positives and the `exceptions`, which have a route and lack the trait.
+    The routes, ordered by the positives that each adds. `attrs` holds the facts of the run, such as
+    the `unexplained` positives, and the `exceptions`, which have a route but lack the trait.
     """
-    datasets = by_class(in_memory(profiles, trait, networks, tree, completeness, covariates))
-    found = [each for _, each in explain_each(datasets, Options(**options), runner)]
-    return joined_tables([each.table for each in found], [each.facts for each in found])
+    datasets = datasets_from_arguments(profiles, trait, networks, tree, completeness, covariates)
+    results = [result for _, result in explain_traits(datasets, Options(**options), runner)]
+    return public_frame([result.table for result in results], [result.facts for result in results])
 
 
-def explain_each(
+def explain_traits(
     datasets: Sequence[Dataset], options: Options, runner: Runner
 ) -> Iterator[tuple[int, Explanation]]:
-    """Explain the trait of each dataset, given by its position, with errors held across them."""
+    """Yield the position of each dataset that can be tested, with the routes to its trait."""
     if options.test != "tree":
         raise OptionError("Routes are always corrected for descent. Drop {test} paper.")
-    for i, tested, across in tested_together(datasets, options, runner):
-        yield i, explain(tested, across, runner)
+    for i, association in test_traits(datasets, options, runner):
+        yield i, explain_trait(association, runner)
 
 
-def explain(tested: Tested, across: Across, runner: Runner) -> Explanation:
-    """A trait has routes only if some candidate passes on all organisms."""
-    (trait,), level = tested.dataset.traits, tested.facts["level"]
-    fit, routes = Fit.of(tested.among, trait.positive, tested.options.sign), {}
-    facts: dict[str, Any] = {}
-    if has_cause := passes(across(np.array(tested.best_p)), level):
+def explain_trait(association: TraitAssociation, runner: Runner) -> Explanation:
+    """Find the routes to a trait. It has none unless some candidate passed the tree test."""
+    is_positive, has_association = association.trait.positive, association.significant.any()
+    scorer = RuleScorer.for_trait(association.candidates, is_positive, association.options.sign)
+    routes, empty = {}, None
+    if has_association:
         log.info("Searching for routes, and testing each given the others.")
-        routes = Examiner(fit, tested, level / across.factor, runner).significant(best_rule(fit))
+        routes = RouteTester(scorer, association, runner).significant_routes(best_rule(scorer))
     if not routes:
-        facts["empty"] = ONLY_MODULES if has_cause else tested.why_empty(across)
-        log.warning("No routes: %s", facts["empty"])
-    if len(routes) == MOST_ROUTES:
-        log.warning("The search stops at %d routes, and there may be more.", MOST_ROUTES)
-    table, families, carriers = Describer(tested, fit, across).routes(routes)
-    organisms, covered = np.array(tested.dataset.profiles.organisms), carriers.any(axis=0)
-    facts |= {
-        "positives": int(trait.positive.sum()),
-        "negatives": int((~trait.positive).sum()),
-        "unexplained": organisms[trait.positive & ~covered].tolist(),
-        "exceptions": organisms[~trait.positive & covered].tolist(),
-    }
-    shared = {name: fact for name, fact in tested.facts.items() if name != "null_maxima"}
-    return Explanation(table, families, carriers, shared | facts | across.facts)
+        reason = ONLY_MODULES if has_association else association.why_nothing_passes()
+        log.warning("No routes: %s", reason)
+        empty = with_flags(reason)
+    if len(routes) == MAX_ROUTES:
+        log.warning("The search stops at %d routes, and there may be more.", MAX_ROUTES)
+    table, families, carriers = RouteTable(association, scorer).build(routes)
+    organisms, has_route = np.array(association.dataset.profiles.organisms), carriers.any(axis=0)
+    facts = ExplainFacts(
+        **vars(association.facts) | {"empty": empty},
+        positives=int(is_positive.sum()),
+        negatives=int((~is_positive).sum()),
+        unexplained=organisms[is_positive & ~has_route].tolist(),
+        exceptions=organisms[~is_positive & has_route].tolist(),
+    )
+    return Explanation(table, families, carriers, facts)
 
 
-def summary(title: str, routes: pd.DataFrame, facts: dict[str, Any]) -> str:
-    """The answer in a few sentences."""
-    if "positive_from" in facts:
-        title = f"{title} from {facts['positive_from']} up"
+def summarise_routes(trait: str, routes: pd.DataFrame, facts: ExplainFacts) -> str:
+    """Put a table of routes into a few sentences, for the terminal, the report and Python."""
+    if facts.positive_from is not None:
+        trait = f"{trait} from {facts.positive_from} up"
     if routes.empty:
-        return f"{title} has no route: {facts['empty']}"
-    rules = [
-        f"{row.genes}{' (or an equivalent)' * bool(row.equivalents)}" for row in routes.itertuples()
+        return f"{trait} has no route: {facts.empty}"
+    names = [
+        f"{route.genes} (or an equivalent)" if route.equivalents else str(route.genes)
+        for route in routes.itertuples()
     ]
-    positives, missed, wrong = facts["positives"], len(facts["unexplained"]), facts["exceptions"]
-    share = 100 * (positives - missed) // positives
-    verb = "has" if len(wrong) == 1 else "have"
+    unexplained, exceptions = len(facts.unexplained), len(facts.exceptions)
+    percent_covered = 100 * (facts.positives - unexplained) // facts.positives
     return (
-        f"{title} goes with {', or '.join(rules)}. That covers {share}% of the "
-        f"{positives:,} positives, and leaves {missed:,} unexplained. Of the "
-        f"{facts['negatives']:,} negatives, {len(wrong):,} {verb} a route."
+        f"{trait} goes with {', or '.join(names)}. That covers {percent_covered}% of the "
+        f"{facts.positives:,} positives, and leaves {unexplained:,} unexplained. Of the "
+        f"{facts.negatives:,} negatives, {exceptions:,} {'has' if exceptions == 1 else 'have'} a route."
     )

@@ -1,123 +1,157 @@
-"""The rule with the shortest description: routes are added, swapped and dropped while it helps."""
+"""A local search for the rule with the shortest description.
+
+It adds, swaps and drops routes and terms for as long as that shortens the description.
+"""
 
 from dataclasses import dataclass, field, replace
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.analysis.explain.fit import Fit, Route
+from phylomotif.analysis.explain.description_length import Route, RuleScorer, other_routes
 from phylomotif.compute.arrays import Bits, count
 from phylomotif.data.traits import FEWEST
 
-MOST_ROUTES, MOST_TERMS = 20, 3
-#: So many terms are fitted on the tree at each step, and so many routes are grown further.
-SHORTLIST, BEAM = 400, 4
-#: A term is barred together with those whose carriers agree with its own by this Jaccard index.
-NEAR_COPY = 0.8
-_GAIN = 1e-3
+#: A longer rule or route would be no explanation that a reader could take in or check.
+MAX_ROUTES, MAX_TERMS = 20, 3
+#: At each step, so many terms are fitted on the tree, and so many partial routes are extended.
+#: Both trade time for thoroughness, and are judgements; validation/routes.py measures how many
+#: planted routes are found with them.
+SHORTLIST_SIZE, BEAM_WIDTH = 400, 4
+#: When a term is barred, so are those whose carriers have this Jaccard index with its carriers.
+#: Otherwise a neighbour on the same plasmid would simply take its place. The value is a judgement.
+MIN_JACCARD_OF_NEAR_COPY = 0.8
+#: A smaller improvement, in nats, could be rounding error.
+_MIN_IMPROVEMENT = 1e-3
 
-#: The best route with one more term, if any, and those that promise most, lowest key first.
-_Step = tuple[Route, list[tuple[float, Route]]]
+
+class _Extensions(NamedTuple):
+    """The routes that come from adding one term to a partial route.
+
+    `best` has the shortest description, and is empty if no term can be added. `promising` are the
+    ones to extend further, each after minus its correlation with the residual, so that they sort
+    best first.
+    """
+
+    best: Route
+    promising: list[tuple[float, Route]]
 
 
-def best_rule(fit: Fit) -> list[Route]:
-    """The better of two searches: one from nothing, and one from the best rule of single terms."""
-    search = Search(fit)
-    starts = list[Route](), replace(search, most_terms=1).improved([])
-    return min(map(search.improved, starts), key=fit.total)
+def best_rule(scorer: RuleScorer) -> list[Route]:
+    """Search from an empty rule and from the best rule of single terms, and return the better."""
+    search = RuleSearch(scorer)
+    starts = list[Route](), replace(search, max_terms=1).improve([])
+    return min(map(search.improve, starts), key=scorer.description_length)
 
 
 @dataclass(frozen=True)
-class Search:
-    """Local search among routes of at most `most_terms` terms, none of them `barred`."""
+class RuleSearch:
+    """A search among routes of at most `max_terms` terms, none of which is `barred`."""
 
-    fit: Fit
-    most_terms: int = MOST_TERMS
+    scorer: RuleScorer
+    max_terms: int = MAX_TERMS
     barred: tuple[int, ...] = ()
-    _steps: dict[tuple[bytes, Route, tuple[int, ...]], _Step] = field(default_factory=dict)
+    _cache: dict[tuple[bytes, Route, tuple[int, ...]], _Extensions] = field(default_factory=dict)
 
-    def improved(self, routes: list[Route]) -> list[Route]:
-        """Add routes one by one, and then try to do without each.
+    def improve(self, rule: list[Route]) -> list[Route]:
+        """Add routes to a rule, and then try to replace each of them.
 
-        A passenger that rides with several causes beats any one of them, and hides them once it is
-        in. So each term in turn is barred, and the rule is grown again.
+        A passenger that travels with several causes fits better than any one of them, and hides
+        them once it is in the rule. So each term is barred in turn, and the rule is grown again.
         """
-        total, routes = self.fit.total, self._grown(routes)
-        untried = list(routes)
+        length, rule = self.scorer.description_length, self._add_routes(rule)
+        untried = list(rule)
         while untried:
             route = untried.pop(0)
-            others = [other for other in routes if other != route]
-            rival = min((self._without(term)._grown(others) for term in route), key=total)
-            if total(rival) < total(routes) - _GAIN:
-                routes = self._grown(rival)
-                untried = list(routes)
-        return routes
+            others = other_routes(rule, route)
+            rival = min((self._barring(term)._add_routes(others) for term in route), key=length)
+            if length(rival) < length(rule) - _MIN_IMPROVEMENT:
+                rule = self._add_routes(rival)
+                untried = list(rule)
+        return rule
 
-    def best_route(self, covered: Bits, stem: Route = ()) -> Route | None:
-        """The route that adds most to a rule, by a beam search from `stem`."""
-        fit, found, stems = self.fit, [stem], [stem]
-        for _ in range(self.most_terms - len(stem)):
-            steps = [self._longer(covered, each) for each in stems]
-            found += [best for best, _ in steps]
-            promising = sorted({each for _, own in steps for each in own})
-            stems = list(dict.fromkeys(route for _, route in promising))[:BEAM]
-        if not (found := list(filter(None, found))):
+    def best_route(self, covered: Bits, start: Route = ()) -> Route | None:
+        """Return the best route to add to a rule that already covers some organisms.
+
+        This is a beam search that adds terms to the partial route `start`.
+        """
+        scorer, routes, beam = self.scorer, [start], [start]
+        for _ in range(self.max_terms - len(start)):
+            steps = [self._extensions(covered, partial) for partial in beam]
+            routes += [step.best for step in steps]
+            promising = sorted({entry for step in steps for entry in step.promising})
+            beam = list(dict.fromkeys(route for _, route in promising))[:BEAM_WIDTH]
+        routes = [route for route in routes if route]
+        if not routes:
             return None
-        losses = fit.loss(covered | np.array([fit.carriers(route) for route in found]))
-        return found[int(np.argmin(losses + list(map(fit.cost, found))))]
+        error_costs = scorer.error_cost(covered | np.array(list(map(scorer.carriers, routes))))
+        return routes[int(np.argmin(error_costs + list(map(scorer.route_cost, routes))))]
 
-    def _without(self, term: int) -> "Search":
-        patterns, own = self.fit.among.patterns, self.fit.among.patterns[term // 2]
-        copies = np.flatnonzero(count(patterns & own) >= NEAR_COPY * count(patterns | own))
-        return replace(self, barred=tuple((2 * copies + term % 2).tolist()))
+    def _barring(self, term: int) -> "RuleSearch":
+        """Return a search that may use neither this term nor its near-copies."""
+        patterns = self.scorer.candidates.patterns
+        both, either = count(patterns & patterns[term // 2]), count(patterns | patterns[term // 2])
+        near_copies = np.flatnonzero(both >= MIN_JACCARD_OF_NEAR_COPY * either)
+        return replace(self, barred=tuple((2 * near_copies + term % 2).tolist()))
 
-    def _grown(self, routes: list[Route]) -> list[Route]:
-        total = self.fit.total
-        while len(routes) < MOST_ROUTES:
-            added = self.best_route(self.fit.covered(routes))
-            if added is None or total([*routes, added]) >= total(routes) - _GAIN:
+    def _add_routes(self, rule: list[Route]) -> list[Route]:
+        """Add the best route for as long as that helps, and then refine the rule."""
+        length = self.scorer.description_length
+        while len(rule) < MAX_ROUTES:
+            route = self.best_route(self.scorer.covered(rule))
+            if route is None or length([*rule, route]) >= length(rule) - _MIN_IMPROVEMENT:
                 break
-            routes = [*routes, added]
-        return self._polished(routes)
+            rule = [*rule, route]
+        return self._refine(rule)
 
-    def _polished(self, routes: list[Route]) -> list[Route]:
-        """Drop a route, or drop, swap or add a term, until no such step helps."""
-        total, before = self.fit.total, np.inf
-        while total(routes) < before - _GAIN:
-            before = total(routes)
-            for route in list(routes):
-                others = [other for other in routes if other != route]
-                covered, stems = (
-                    self.fit.covered(others),
+    def _refine(self, rule: list[Route]) -> list[Route]:
+        """Drop a route, or drop, swap or add one term, until no such step helps."""
+        length, previous_length = self.scorer.description_length, np.inf
+        while length(rule) < previous_length - _MIN_IMPROVEMENT:
+            previous_length = length(rule)
+            for route in list(rule):
+                others = other_routes(rule, route)
+                covered, partials = (
+                    self.scorer.covered(others),
                     [*combinations(route, len(route) - 1), route],
                 )
-                longer = [self._longer(covered, s)[0] for s in stems if len(s) < self.most_terms]
-                rivals = [[*others, rival] for rival in (*stems, *longer) if rival]
-                if total(best := min([others, *rivals], key=total)) < total(routes) - _GAIN:
-                    routes = best
-        return routes
+                extended = [
+                    self._extensions(covered, p).best for p in partials if len(p) < self.max_terms
+                ]
+                rivals = [[*others, variant] for variant in (*partials, *extended) if variant]
+                best = min([others, *rivals], key=length)
+                if length(best) < length(rule) - _MIN_IMPROVEMENT:
+                    rule = best
+        return rule
 
-    def _longer(self, covered: Bits, stem: Route) -> _Step:
-        if (key := (covered.tobytes(), stem, self.barred)) not in self._steps:
-            self._steps[key] = self._step(covered, stem)
-        return self._steps[key]
+    def _extensions(self, covered: Bits, partial: Route) -> _Extensions:
+        key = covered.tobytes(), partial, self.barred
+        if key not in self._cache:
+            self._cache[key] = self._try_terms(covered, partial)
+        return self._cache[key]
 
-    def _step(self, covered: Bits, stem: Route) -> _Step:
-        """Half a conjunction may make a rule worse, so promise is correlation with what is left."""
-        fit = self.fit
-        free = fit.everyone & ~covered
-        within = fit.carriers(stem) & free
-        terms = fit.shortlist(within, free, SHORTLIST, self.barred)
-        rows = fit.rows(terms) & within
-        is_ample = count(rows & fit.positives) >= FEWEST
-        if not is_ample.any():
-            return (), []
-        terms, rows = terms[is_ample], rows[is_ample]
-        losses = (fit.loss(covered | rows) + fit.costs[terms]).round(3)
-        promise = fit.correlations(rows, fit.residual(covered))
+    def _try_terms(self, covered: Bits, partial: Route) -> _Extensions:
+        """Try adding each shortlisted term to a partial route.
 
-        def route(i: int) -> Route:
-            return tuple(sorted((*stem, int(terms[i]))))
+        Half of a conjunction may make a rule worse. So a route is judged promising by its
+        correlation with the residual of the trait, and not by its description length.
+        """
+        scorer = self.scorer
+        uncovered = scorer.everyone & ~covered
+        within = scorer.carriers(partial) & uncovered
+        terms = scorer.shortlist(within, uncovered, SHORTLIST_SIZE, self.barred)
+        carriers = scorer.meeting(terms) & within
+        has_enough_positives = count(carriers & scorer.positives) >= FEWEST
+        if not has_enough_positives.any():
+            return _Extensions((), [])
+        terms, carriers = terms[has_enough_positives], carriers[has_enough_positives]
+        lengths = (scorer.error_cost(covered | carriers) + scorer.term_costs[terms]).round(3)
+        correlations = scorer.partial_correlations(carriers, scorer.residual_target(covered))
 
-        leaders = np.argsort(-promise, kind="stable")[:BEAM]
-        return route(int(losses.argmin())), [(-float(promise[i]), route(i)) for i in leaders]
+        def extended(i: int) -> Route:
+            return tuple(sorted((*partial, int(terms[i]))))
+
+        leaders = np.argsort(-correlations, kind="stable")[:BEAM_WIDTH]
+        promising = [(-float(correlations[i]), extended(i)) for i in leaders]
+        return _Extensions(extended(int(lengths.argmin())), promising)

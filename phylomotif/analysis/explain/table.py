@@ -1,4 +1,4 @@
-"""The table of a trait's routes."""
+"""Describing a trait's routes by their families, and making the table of routes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -9,143 +9,157 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.explain.companions import equivalents, riders
-from phylomotif.analysis.explain.fit import Fit, Route
-from phylomotif.analysis.modules import association
-from phylomotif.analysis.modules.across import Across, passes
-from phylomotif.analysis.modules.corrected import Tested
-from phylomotif.analysis.modules.findings import class_column
+from phylomotif.analysis.explain.description_length import Route, RuleScorer, other_routes
+from phylomotif.analysis.explain.related_terms import equivalent_terms, route_of_each_passenger
+from phylomotif.association.multiple_testing import is_significant
+from phylomotif.association.statistic import EFFECT_COLUMNS, estimate_effects
+from phylomotif.association.trait_tests import TraitAssociation
 from phylomotif.compute.arrays import Bools, count
 from phylomotif.data.names import Term
 from phylomotif.descent.contrasts import span
 
 
-class Families(NamedTuple):
+class RouteFamilies(NamedTuple):
+    """The families of one route, and those that are listed beside it."""
+
     members: list[Term]
     equivalents: list[Term]
     passengers: list[Term]
 
 
 @dataclass(frozen=True)
-class Describer:
-    tested: Tested
-    fit: Fit
-    across: Across
+class RouteTable:
+    """Builds the table of routes. The search numbers its terms, and here they get their names."""
 
-    def routes(self, p_values: Mapping[Route, float]) -> tuple[pd.DataFrame, list[Families], Bools]:
-        """The table, and each route's families and carriers."""
-        fit, (trait,), routes = self.fit, self.tested.dataset.traits, self._in_order(p_values)
-        bits = np.array([fit.carriers(r) for r in routes], np.uint64).reshape(-1, len(fit.everyone))
-        carriers, positive = fit.flags(bits), fit.positive
-        members = [
-            [m for term in sorted(r, key=self._first) for m in self._members(term)] for r in routes
-        ]
-        alike = [
-            self._equivalents(route, routes, own)
-            for route, own in zip(routes, members, strict=True)
-        ]
-        riding = self._passengers(routes, {m for own in (*members, *alike) for m in own})
-        positives, negatives = count(bits & fit.positives), count(bits & ~fit.positives)
-        so_far = np.logical_or.accumulate(carriers & positive).sum(axis=1)
-        p_adjusted = np.array([p_values[route] for route in routes], float)
+    association: TraitAssociation
+    scorer: RuleScorer
 
+    def build(
+        self, p_values: Mapping[Route, float]
+    ) -> tuple[pd.DataFrame, list[RouteFamilies], Bools]:
+        """Return the table of these routes, and in its order their families and their carriers."""
+        test, scorer, rule = self.association, self.scorer, self._by_positives_added(p_values)
+        is_positive, words = scorer.is_positive, len(scorer.everyone)
+        packed = np.array(list(map(scorer.carriers, rule)), np.uint64).reshape(-1, words)
+        members = [self._members(route) for route in rule]
+        equivalents = [self._equivalents(route, rule) for route in rule]
+        listed = {term for terms in (*members, *equivalents) for term in terms}
+        passengers, carriers = self._passengers(rule, listed), scorer.unpacked(packed)
+        positives, negatives = count(packed & scorer.positives), count(packed & ~scorer.positives)
+        positives_so_far = np.logical_or.accumulate(carriers & is_positive).sum(axis=1)
+        descriptions = test.dataset.families["name"]
         columns = {
-            "trait": pd.array([trait.name] * len(routes), "str"),
-            **class_column(trait, len(routes)),
-            "route": np.arange(1, len(routes) + 1),
-            "families": _texts(map(_ids, members)),
-            "genes": _texts(" and ".join(self._named(own)) for own in members),
-            "description": _texts(map(self._described, members)),
-            "linked": np.array(
-                [len(m) > len(r) for m, r in zip(members, routes, strict=True)], bool
+            **test.trait_columns(len(rule)),
+            "route": np.arange(1, len(rule) + 1),
+            "families": _ids_column(members),
+            "genes": self._names_column(members, " and "),
+            "description": _text_column(
+                "; ".join(descriptions[[term.family for term in terms]].dropna())
+                for terms in members
             ),
+            # Only a module gives a route more families than it has terms.
+            "linked": np.array([len(m) > len(r) for m, r in zip(members, rule, strict=True)], bool),
             "positives": positives,
             "negatives": negatives,
-            "new_positives": np.diff(so_far, prepend=0),
-            "sensitivity": (positives / positive.sum()).round(4),
-            "specificity": (1 - negatives / (~positive).sum()).round(4),
-            **self._effects(routes),
-            "effect_unit": pd.array([trait.unit] * len(routes), "str"),
-            "p_adjusted": p_adjusted,
-            **({"p_across_traits": self.across(p_adjusted)} if self.across.traits > 1 else {}),
-            "equivalents": _texts(map(_ids, alike)),
-            "passengers": _texts(map(_ids, riding)),
-            "equivalent_genes": _texts(", ".join(self._named(own)) for own in alike),
-            "passenger_genes": _texts(", ".join(self._named(own)) for own in riding),
+            "new_positives": np.diff(positives_so_far, prepend=0),
+            "sensitivity": (positives / is_positive.sum()).round(4),
+            "specificity": (1 - negatives / (~is_positive).sum()).round(4),
+            **self._effects(rule),
+            "effect_unit": _text_column([test.trait.unit] * len(rule)),
+            **test.p_value_columns(np.array([p_values[route] for route in rule], float)),
+            "equivalents": _ids_column(equivalents),
+            "passengers": _ids_column(passengers),
+            "equivalent_genes": self._names_column(equivalents, ", "),
+            "passenger_genes": self._names_column(passengers, ", "),
         }
-        return pd.DataFrame(columns), list(map(Families, members, alike, riding)), carriers
+        return (
+            pd.DataFrame(columns),
+            list(map(RouteFamilies, members, equivalents, passengers)),
+            carriers,
+        )
 
-    def _in_order(self, routes: Iterable[Route]) -> list[Route]:
-        """Each next route is the one that adds most positives."""
-        left, ordered, positives = sorted(routes), list[Route](), self.fit.positives
-        while left:
-            covered = [int(count(self.fit.covered([*ordered, r]) & positives)) for r in left]
-            ordered.append(left.pop(int(np.argmax(covered))))
+    def _by_positives_added(self, routes: Iterable[Route]) -> list[Route]:
+        """Order routes so that each is the one that adds most positives to those before it."""
+        scorer, remaining, ordered = self.scorer, sorted(routes), list[Route]()
+        while remaining:
+            covered = [count(scorer.covered([*ordered, r]) & scorer.positives) for r in remaining]
+            ordered.append(remaining.pop(int(np.argmax(covered))))
         return ordered
 
-    def _effects(self, routes: list[Route]) -> dict[str, list[float]]:
-        """Each route's effect where no other route is, given the others and the covariates."""
-        fit, among, (trait,) = self.fit, self.fit.among, self.tested.dataset.traits
-        columns: dict[str, list[float]] = {name: [] for name in association.EFFECT_COLUMNS}
-        for route in routes:
-            covered = fit.covered(other for other in routes if other != route)
-            held = span(among.contrasts(np.vstack([among.covariates, fit.flags(covered)])))
-            own = (fit.carriers(route) & ~covered)[None]
-            for name, (value,) in association.effects(
-                own, among.contrasts, trait.amounts, held
-            ).items():
+    def _effects(self, rule: list[Route]) -> dict[str, list[float]]:
+        """Estimate each route's effect where no other route is, given those and the covariates."""
+        scorer, contrasts = self.scorer, self.scorer.candidates.contrasts
+        columns: dict[str, list[float]] = {name: [] for name in EFFECT_COLUMNS}
+        for route in rule:
+            covered = scorer.covered(other_routes(rule, route))
+            basis = span(
+                contrasts(np.vstack([scorer.candidates.covariates, scorer.unpacked(covered)]))
+            )
+            carriers, trait = scorer.carriers(route) & ~covered, self.association.trait.amounts
+            for name, (value,) in estimate_effects(carriers[None], contrasts, trait, basis).items():
                 columns[name].append(value)
         return columns
 
-    def _equivalents(self, route: Route, routes: list[Route], own: list[Term]) -> list[Term]:
-        others = [other for other in routes if other != route]
-        terms = [t for term in route for t in equivalents(self.fit, route, term, others).tolist()]
-        return [
-            m for m in dict.fromkeys(m for t in terms for m in self._singles(t)) if m not in own
-        ]
+    def _members(self, route: Route) -> list[Term]:
+        """Name each term by its preferred candidate: presence before absence, the rarer first."""
+        terms = sorted(
+            route, key=lambda term: (term % 2, int(count(self.scorer.carriers((term,)))))
+        )
+        preferred = {term: self._candidates_by_pattern[term // 2][0] for term in terms}
+        return [Term(family, term % 2 == 1) for term in terms for family in preferred[term]]
 
-    def _passengers(self, routes: list[Route], taken: set[Term]) -> list[list[Term]]:
-        """The families that pass by themselves, strongest first, under the route they follow."""
-        verdict, riding = self.tested.verdict, [list[Term]() for _ in routes]
-        rows = np.flatnonzero(passes(verdict.p_adjusted, self.tested.facts["level"]))
-        rows = rows[np.argsort(-np.abs(verdict.statistics[rows]), kind="stable")]
-        terms = pd.unique(2 * self.fit.among.pattern[rows] + (verdict.statistics[rows] < 0))
-        if routes:
-            for term, route in zip(terms.tolist(), riders(self.fit, routes, terms), strict=True):
-                if route >= 0:
-                    riding[route] += [m for m in self._singles(term) if m not in taken]
-        return riding
+    def _equivalents(self, route: Route, rule: list[Route]) -> list[Term]:
+        others, members, equivalents = other_routes(rule, route), self._members(route), []
+        for term in route:
+            for rival in equivalent_terms(self.scorer, route, term, others).tolist():
+                equivalents += self._single_families(rival)
+        return [term for term in dict.fromkeys(equivalents) if term not in members]
+
+    def _passengers(self, rule: list[Route], already_listed: set[Term]) -> list[list[Term]]:
+        """List each family that passes the tree test under the route that it follows most."""
+        result, passengers = self.association.result, [list[Term]() for _ in rule]
+        rows = np.flatnonzero(
+            is_significant(result.p_adjusted, self.association.options.tree_level)
+        )
+        rows = rows[np.argsort(-np.abs(result.statistics[rows]), kind="stable")]
+        terms = pd.unique(
+            2 * self.scorer.candidates.pattern_of_set[rows] + (result.statistics[rows] < 0)
+        )
+        if rule:
+            positions = route_of_each_passenger(self.scorer, rule, terms)
+            for term, position in zip(terms.tolist(), positions, strict=True):
+                if position >= 0:
+                    passengers[position] += [
+                        f for f in self._single_families(term) if f not in already_listed
+                    ]
+        return passengers
 
     @cached_property
-    def _sets(self) -> dict[int, list[list[str]]]:
-        """The candidates that have each pattern: single families first, and of those the named."""
-        sets, dataset, found = self.fit.among.sets, self.tested.dataset, defaultdict(list)
-        ids, unnamed = dataset.profiles.families, dataset.families["gene"].isna().to_numpy()
-        for i in np.lexsort((unnamed[sets.members[sets.start[:-1]]], np.diff(sets.start))):
-            found[int(self.fit.among.pattern[i])].append([ids[family] for family in sets[i]])
-        return found
+    def _candidates_by_pattern(self) -> dict[int, list[list[str]]]:
+        """The candidates with each pattern, as ids: the smallest first, and of those the named."""
+        candidates, dataset = self.scorer.candidates, self.association.dataset
+        sets, by_pattern = candidates.sets, defaultdict(list)
+        ids, is_unnamed = dataset.profiles.families, dataset.families["gene"].isna().to_numpy()
+        for i in np.lexsort((is_unnamed[sets.members[sets.start[:-1]]], sets.sizes)):
+            by_pattern[int(candidates.pattern_of_set[i])].append(
+                [ids[family] for family in sets[i]]
+            )
+        return by_pattern
 
-    def _members(self, term: int) -> list[Term]:
-        return [Term(family, term % 2 == 1) for family in self._sets[term // 2][0]]
+    def _single_families(self, term: int) -> list[Term]:
+        """Return all single families that have the pattern of a term, each with its sign."""
+        candidates = self._candidates_by_pattern[term // 2]
+        return [Term(families[0], term % 2 == 1) for families in candidates if len(families) == 1]
 
-    def _singles(self, term: int) -> list[Term]:
-        return [Term(own[0], term % 2 == 1) for own in self._sets[term // 2] if len(own) == 1]
-
-    def _first(self, term: int) -> tuple[int, int]:
-        """Presence is named before absence, and the rarer before the commoner."""
-        return term % 2, int(count(self.fit.carriers((term,))))
-
-    def _described(self, members: list[Term]) -> str:
-        names = self.tested.dataset.families["name"]
-        return "; ".join(names[[family for family, _ in members]].dropna())
-
-    def _named(self, members: list[Term]) -> list[str]:
-        return [member.name(self.tested.dataset.labels) for member in members]
+    def _names_column(self, rows: list[list[Term]], separator: str) -> Any:
+        names = self.association.dataset.labels
+        return _text_column(separator.join(term.name(names) for term in terms) for terms in rows)
 
 
-def _texts(cells: Iterable[str]) -> Any:
+def _ids_column(rows: list[list[Term]]) -> Any:
+    return _text_column(",".join(term.signed_id for term in terms) for terms in rows)
+
+
+def _text_column(cells: Iterable[str]) -> Any:
+    """Return a column that has the type of text even if it is empty."""
     return pd.array(list(cells), "str")
-
-
-def _ids(members: list[Term]) -> str:
-    return ",".join(member.signed_id for member in members)

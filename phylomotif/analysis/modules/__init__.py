@@ -1,1 +1,1 @@
-"""Sets of linked families that go with a trait: the motif finder of Schmidt et al. (2011)."""
+"""The families and modules that go with a trait, and the systems into which they are gathered."""

@@ -1,4 +1,9 @@
-"""Naming a system for the families that drive it, and for what their descriptions share."""
+"""Naming a system, as in "flagellar: FliG, FlhA, FliP and 20 more".
+
+The name lists the system's strongest families after its theme, which is a phrase that their
+descriptions share and that few other families have. The thresholds below are judgements of what
+reads well. They affect names, and which parts `systems.join_coevolving` joins, but no p-value.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -10,20 +15,23 @@ import numpy as np
 
 from phylomotif.compute.arrays import Floats, Ints
 
-#: A family drives a system if it has this share of the statistic of its strongest one.
-DRIVING = 0.5
-#: A theme describes this share of a system by weight, and at most that share of other families.
-#: A longer phrase is preferred to a part of it while it keeps most of that part's weight.
-SHARED, RARE, MOSTLY = 1 / 3, 0.02, 0.75
-_MOST_WORDS, _MOST_NAMED = 4, 3
-#: No theme begins or ends with one of these.
-_VAGUE = re.compile(
+#: A family drives a system if its statistic is at least this share of the strongest family's.
+MIN_DRIVER_STRENGTH = 0.5
+#: A theme must describe this share of a system, with families weighted by squared statistic.
+MIN_THEME_WEIGHT = 1 / 3
+#: A phrase that describes more than this share of the other families is too common to be a theme.
+MAX_THEME_FREQUENCY = 0.02
+#: A longer phrase replaces a theme that it contains if it keeps this share of the theme's weight.
+MIN_WEIGHT_OF_LONGER_PHRASE = 0.75
+_MAX_THEME_WORDS, _MAX_GENES_IN_NAME = 4, 3
+#: A theme neither begins nor ends with one of these words, or with one of under four letters.
+_VAGUE_WORD = re.compile(
     r"(associated|binding|chain|components?|conserved|containing|dependent|domain|family|from"
     r"|hypothetical|involved|large|like|predicted|probable|protein|putative|related|small|specific"
     r"|stage|subunit|superfamily|system|type|uncharacteri[sz]ed|with|alpha|beta|gamma|.{,3})"
 )
-#: A theme needs a word besides these, which unrelated families share.
-_GENERAL = re.compile(
+#: Unrelated families share these words, so a theme needs another word besides them.
+_GENERAL_WORD = re.compile(
     r"(acid|assembly|ATPase|biosynthesis|cell|complex|dehydrogenase|enzyme|factor|Fe-S|hydrolase"
     r"|kinase|maturation|membrane|modification|oxidase|oxide|oxidoreductase|permease|phosphatase"
     r"|reductase|regulator|regulatory|resistance|synthase|synthetase|transcriptional|transferase"
@@ -32,82 +40,94 @@ _GENERAL = re.compile(
 
 
 @dataclass(frozen=True)
-class Namer:
-    """Knows each family's label and description. Families are given by their positions."""
+class SystemNamer:
+    """Names systems from the display name and the description of every family in the dataset.
 
-    labels: Sequence[str]
+    Its methods take a system's `families` as positions in those two lists, ordered by falling
+    `strengths`, which are their statistics. A description that is not text is missing.
+    """
+
+    gene_names: Sequence[str]
     descriptions: Sequence[object]
 
-    def describe(self, families: Ints, strength: Floats) -> tuple[str, str]:
-        """The name of families that come by falling `strength`, and its first one's description."""
-        drivers = families[: max(int((strength >= DRIVING * strength[0]).sum()), 1)].tolist()
-        theme = self._theme(drivers, strength[: len(drivers)])
-        drivers.sort(key=lambda family: theme not in self._phrases(family))
-        named = list(dict.fromkeys(self.labels[family] for family in drivers[:_MOST_NAMED]))
-        rest, first = len(families) - len(named), self.descriptions[drivers[0]]
-        name = (
-            f"{theme}: " * (theme not in ("", *named))
-            + ", ".join(named)
-            + f" and {rest} more" * (rest > 0)
-        )
-        return name, first if isinstance(first, str) else ""
+    def name(self, families: Ints, strengths: Floats) -> tuple[str, str]:
+        """Return the system's name, and the description of the first family that it names."""
+        driver_count = max(int((strengths >= MIN_DRIVER_STRENGTH * strengths[0]).sum()), 1)
+        drivers = families[:driver_count].tolist()
+        theme = self._best_theme(drivers, strengths[:driver_count])
+        drivers.sort(key=lambda family: theme not in self._phrases_of(family))
+        genes = list(dict.fromkeys(self.gene_names[f] for f in drivers[:_MAX_GENES_IN_NAME]))
+        name, description = ", ".join(genes), self.descriptions[drivers[0]]
+        if theme and theme not in genes:
+            name = f"{theme}: {name}"
+        if len(families) > len(genes):
+            name += f" and {len(families) - len(genes)} more"
+        return name, description if isinstance(description, str) else ""
 
-    def _theme(self, drivers: list[int], strength: Floats) -> str:
-        """The phrase that best describes two or more, if there is one. Ties go to the earliest."""
-        shares = {
-            phrase: share
-            for phrase, share in self._themes(np.array(drivers), strength).items()
-            if sum(phrase in self._phrases(family) for family in drivers) > 1
+    def theme_stems(self, families: Ints, strengths: Floats) -> set[str]:
+        """Return the possible themes without their endings, so "flagellar" matches "flagellin"."""
+        return {re.sub("(a|ar|in|um|s)$", "", t) for t in self._theme_weights(families, strengths)}
+
+    def _best_theme(self, drivers: list[int], strengths: Floats) -> str:
+        """Return the phrase that best describes two or more drivers, or "". The earliest wins ties."""
+        weights = {
+            phrase: weight
+            for phrase, weight in self._theme_weights(np.array(drivers), strengths).items()
+            if sum(phrase in self._phrases_of(family) for family in drivers) > 1
         }
-        core = max(shares, key=shares.__getitem__, default="")
-        longer = (p for p in shares if core in p and shares[p] >= MOSTLY * shares[core])
-        return max(longer, key=len, default="")
+        best = max(weights, key=weights.__getitem__, default="")
+        min_weight = MIN_WEIGHT_OF_LONGER_PHRASE * weights.get(best, 0)
+        return max(
+            (p for p in weights if best in p and weights[p] >= min_weight), key=len, default=""
+        )
 
-    def stems(self, families: Ints, strength: Floats) -> set[str]:
-        """The themes without their endings, which makes "flagellar" and "flagellin" one."""
-        return {re.sub("(a|ar|in|um|s)$", "", theme) for theme in self._themes(families, strength)}
-
-    def _themes(self, families: Ints, strength: Floats) -> dict[str, float]:
-        """The phrases that describe much of these families and few others, with their shares."""
-        weights, times = defaultdict[str, float](float), Counter[str]()
-        squares = np.maximum(strength, 1e-3) ** 2
+    def _theme_weights(self, families: Ints, strengths: Floats) -> dict[str, float]:
+        """Return each phrase that could be a theme, with the share of the system it describes."""
+        weights, uses_in_system = defaultdict[str, float](float), Counter[str]()
+        squares = np.maximum(strengths, 1e-3) ** 2
         for family, weight in zip(families.tolist(), squares / squares.sum(), strict=True):
-            for phrase in self._phrases(family):
+            for phrase in self._phrases_of(family):
                 weights[phrase] += weight
-                times[phrase] += 1
-        most = RARE * len(self.descriptions)
+                uses_in_system[phrase] += 1
+        max_other_uses = MAX_THEME_FREQUENCY * len(self.descriptions)
         return {
             phrase: round(weight, 6)
             for phrase, weight in weights.items()
-            if weight >= SHARED - 1e-9 and self._overall[phrase] - times[phrase] <= most
+            if weight >= MIN_THEME_WEIGHT - 1e-9
+            and self._uses_in_dataset[phrase] - uses_in_system[phrase] <= max_other_uses
         }
 
-    def _phrases(self, family: int) -> Iterable[str]:
-        return self._by_text.get(self.descriptions[family], ())
+    def _phrases_of(self, family: int) -> Iterable[str]:
+        return self._phrases_by_description.get(self.descriptions[family], ())
 
     @cached_property
-    def _by_text(self) -> Mapping[object, Mapping[str, None]]:
-        return {text: _phrases(text) for text in set(self.descriptions) if isinstance(text, str)}
+    def _phrases_by_description(self) -> Mapping[object, Mapping[str, None]]:
+        return {text: _phrases_in(text) for text in set(self.descriptions) if isinstance(text, str)}
 
     @cached_property
-    def _overall(self) -> Counter[str]:
-        return Counter(p for family in range(len(self.descriptions)) for p in self._phrases(family))
+    def _uses_in_dataset(self) -> Counter[str]:
+        return Counter(p for f in range(len(self.descriptions)) for p in self._phrases_of(f))
 
 
 def genes_in_name(name: str) -> list[str]:
-    """The families that a name from `Namer.describe` spells out."""
+    """Return the genes that the name of a system spells out."""
     return re.sub(r" and \d+ more$", "", name.rpartition(": ")[2]).split(", ")
 
 
-def _phrases(text: str) -> Mapping[str, None]:
-    """The telling runs of words within one clause of a description. Acronyms keep their case."""
+def _phrases_in(description: str) -> Mapping[str, None]:
+    """Return, as an ordered set, the runs of words in a description that could be themes.
+
+    A run stays within one clause. Ordinary words lose their capital letter, and acronyms keep it.
+    """
     phrases: dict[str, None] = {}
-    for clause in re.split(r", |[;:()\[\]]|-(?:specific|associated|related)\b", text):
+    for clause in re.split(r", |[;:()\[\]]|-(?:specific|associated|related)\b", description):
         words = [re.sub("^[A-Z][a-z]{3}", lambda m: m[0].lower(), w) for w in clause.split()]
-        ends = [i for i, word in enumerate(words) if not _VAGUE.fullmatch(word)]
-        for i, first in enumerate(ends):
-            for last in ends[i : i + _MOST_WORDS]:
-                inside = (words[end] for end in ends[i:] if end <= last)
-                if last - first < _MOST_WORDS and not all(map(_GENERAL.fullmatch, inside)):
+        specific = [i for i, word in enumerate(words) if not _VAGUE_WORD.fullmatch(word)]
+        for i, first in enumerate(specific):
+            for last in specific[i : i + _MAX_THEME_WORDS]:
+                inside = (words[position] for position in specific[i:] if position <= last)
+                if last - first < _MAX_THEME_WORDS and not all(
+                    map(_GENERAL_WORD.fullmatch, inside)
+                ):
                     phrases[" ".join(words[first : last + 1])] = None
     return phrases

@@ -1,82 +1,95 @@
-"""The selection and order of Schmidt et al. (2011), which take the organisms as independent."""
+"""The test of Schmidt et al. (2011), which treats the organisms as independent.
 
-from typing import Any
+A module passes if it has at least α positive carriers and at most β negative ones, for some pair
+(α, β) whose hypergeometric p-value is within the level.
+"""
 
 import numpy as np
 
 from phylomotif.analysis.modules import thresholds
 from phylomotif.analysis.modules.diversity import spread
-from phylomotif.analysis.modules.findings import (
-    Findings,
-    Ranked,
-    best_first,
+from phylomotif.analysis.modules.result import (
+    ModulesFacts,
+    ModulesResult,
+    RankedSets,
+    basic_table,
     carrier_counts,
-    describe,
+    order_by,
 )
-from phylomotif.analysis.modules.options import Options
-from phylomotif.analysis.modules.search import search
+from phylomotif.association.module_search import search_modules
+from phylomotif.association.options import Options
 from phylomotif.compute.arrays import Bools, count, pack
 from phylomotif.compute.blocks import Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.networks import Networks
-from phylomotif.errors import OptionError
+from phylomotif.errors import OptionError, OptionMessage, with_flags
 from phylomotif.notices import log
 
 
-def by_paper(dataset: Dataset, trait: Bools, options: Options, runner: Runner) -> Findings:
-    """The modules that meet an (α, β) pair, by rising hypergeometric p."""
+def apply_paper_test(dataset: Dataset, options: Options, runner: Runner) -> ModulesResult:
+    """Return the modules that meet an (α, β) pair, by rising hypergeometric p-value."""
+    dataset.traits[0].check_varies()
     if dataset.networks is None:
         raise OptionError("{test} paper needs a network. Load one, or use {test} tree.")
-    organisms, positives = len(trait), int(trait.sum())
-    facts: dict[str, Any] = {}
+    is_positive = dataset.traits[0].positive
+    organisms, positives = len(is_positive), int(is_positive.sum())
     if options.alpha is not None and options.beta is not None:
-        pairs = [(min(options.alpha, organisms + 1), options.beta)]
+        level, pairs = None, [(min(options.alpha, organisms + 1), options.beta)]
     else:
-        facts["level"] = options.level(organisms)
-        pairs = thresholds.significant_pairs(positives, organisms - positives, facts["level"])
-        log.info("p <= %g gives %d (α, β) pairs%s.", facts["level"], len(pairs), _ends(pairs))
-    sets, narrowed = search(
+        level = options.paper_level(organisms)
+        pairs = thresholds.significant_pairs(positives, organisms - positives, level)
+        log.info("p <= %g gives %d (α, β) pairs%s.", level, len(pairs), _describe_range(pairs))
+    sets, narrowed = search_modules(
         dataset.networks,
-        trait,
+        is_positive,
         thresholds.needed_positives(pairs, organisms),
         support=options.support,
         budget=options.budget,
         runner=runner,
     )
-    log_p = thresholds.log_p_values(positives, organisms - positives)
-    sets = sets.take(best_first(sets, log_p[carrier_counts(sets, trait)].round(9)))
-    table = describe(dataset, sets, trait).assign(
-        p_value=np.exp(log_p[carrier_counts(sets, trait)])
-    )
+    log_p = thresholds.log_p_values(positives, organisms - positives)[
+        carrier_counts(sets, is_positive)
+    ]
+    # Rounding lets equal p-values tie, although they were computed from different counts.
+    order = order_by(sets, log_p.round(9))
+    sets, empty = sets.take(order), None
+    table = basic_table(dataset, sets).assign(p_value=np.exp(log_p[order]))
     if dataset.tree:
         tree = dataset.tree.of_organisms(dataset.profiles.organisms)
-        table = table.assign(**spread(tree, sets.carriers, trait))
-    facts |= {"alpha_beta": pairs, "narrowed": narrowed}
+        table = table.assign(**spread(tree, sets.carriers, is_positive))
     if not len(sets):
-        facts["empty"] = _why_no_clique(dataset.networks, trait, pairs)
-    return Findings(Ranked(table, sets), facts)
+        reason = _why_no_module(dataset.networks, is_positive, pairs)
+        log.warning("No modules: %s", reason)
+        empty = with_flags(reason)
+    facts = ModulesFacts(level=level, alpha_beta=pairs, narrowed=narrowed, empty=empty)
+    return ModulesResult(RankedSets(table, sets), facts)
 
 
-def _ends(pairs: list[tuple[int, int]]) -> str:
-    return (
-        f", from {pairs[0]} to {pairs[-1]}" if len(pairs) > 1 else "".join(f": {p}" for p in pairs)
-    )
+def _describe_range(pairs: list[tuple[int, int]]) -> str:
+    if len(pairs) > 1:
+        return f", from {pairs[0]} to {pairs[-1]}"
+    return f": {pairs[0]}" if pairs else ""
 
 
-def _why_no_clique(networks: Networks, trait: Bools, pairs: list[tuple[int, int]]) -> str:
-    positives, negatives = int(trait.sum()), int((~trait).sum())
+def _why_no_module(
+    networks: Networks, is_positive: Bools, pairs: list[tuple[int, int]]
+) -> OptionMessage:
+    """Explain an empty result, in words that follow a colon."""
+    positives, negatives = int(is_positive.sum()), int((~is_positive).sum())
     if not pairs:
-        least = np.exp(thresholds.log_p_values(positives, negatives)[-1, 0])
-        return (
+        lowest_p = np.exp(thresholds.log_p_values(positives, negatives)[-1, 0])
+        return OptionMessage(
             f"with {positives} positive and {negatives} negative organisms no p is below "
-            f"{least:.2g}. Raise `p_value`, or add organisms."
+            f"{lowest_p:.2g}. Raise {{p_value}}, or add organisms."
         )
     if not len(networks.pairs):
-        return "the networks have no edges. Lower `min_score`."
-    most = count(networks.carriers & pack(trait)).max()
-    if most < pairs[0][0]:
-        return (
-            f"no two families are linked in more than {most} of the {positives} positives, which "
-            "is below every α. Lower `alpha` or `min_score`, or raise `p_value`."
+        return OptionMessage("the networks have no edges. Lower {min_score}.")
+    best_support, lowest_alpha = count(networks.carriers & pack(is_positive)).max(), pairs[0][0]
+    if best_support < lowest_alpha:
+        return OptionMessage(
+            f"no two families are linked in more than {best_support} of the {positives} positives, "
+            "which is below every α. Lower {alpha} or {min_score}, or raise {p_value}."
         )
-    return "those in enough positives are in too many negatives. Raise `p_value` or `beta`."
+    return OptionMessage(
+        "those in enough positives are in too many negatives. Raise {p_value} or {beta}."
+    )

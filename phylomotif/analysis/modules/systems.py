@@ -1,98 +1,125 @@
-"""Gathering modules that overlap, or that come and go together, into systems."""
+"""Gathering modules into systems, so that one biological machine is one result.
+
+There are two steps. `group_overlapping` groups the modules that share carriers and families, and
+`join_coevolving` joins the groups that are gained and lost together. Systems affect only how
+results are presented: no p-value depends on them. The thresholds below are judgements, ordered so
+that a lower correlation is enough only where there is other evidence too.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from phylomotif.analysis.modules.search import FamilySets, joined
+from phylomotif.association.module_search import FamilySets
 from phylomotif.compute.arrays import Bits, Floats, Ints, count, pack, unpack
 
-#: Correlations of carriers: for modules that share a family, and for any two.
-OVERLAPPING, TWINS = 0.5, 0.9
-#: Correlations of contrasts: with a part of a system whose theme is the same, with the system's
-#: first part, and with any part.
-KINDRED, FOLLOWING, INSEPARABLE = 0.3, 0.7, 0.8
-_ROWS_AT_ONCE = 512
+#: The correlation of carriers at which a module joins a group: if it shares a family with the
+#: group, and if it shares none.
+MIN_CORRELATION_WITH_SHARED_FAMILY = 0.5
+MIN_CORRELATION_WITHOUT_SHARED_FAMILY = 0.9
+#: The correlation of contrasts at which a group joins a system: with a part whose descriptions have
+#: the same theme, with the system's first part, and with any other part. The last is the highest,
+#: so that a system does not grow along a chain of loosely related parts.
+MIN_CORRELATION_WITH_SAME_THEME = 0.3
+MIN_CORRELATION_WITH_FIRST_PART = 0.7
+MIN_CORRELATION_WITH_ANY_PART = 0.8
+_ROWS_PER_BATCH = 512
 
 
-def gather(modules: FamilySets, signs: Ints, organisms: int) -> Ints:
-    """Each module's system, counted from 0 in the order of their first modules.
+def group_overlapping(modules: FamilySets, signs: Ints, organisms: int) -> Ints:
+    """Return the group of each module, counted from 0 in the order of the groups' first modules.
 
-    Modules are taken in the order given, and a system is known by the carriers of its first.
-    A module joins the earliest system whose carriers are nearly its own, or are like its own and
-    which has one of its families. Then a system joins an earlier one that has half its families.
-    Modules that differ in `signs`, the direction of their association, never share a system.
+    Modules are taken in the order given. Each joins the earliest group whose first module has
+    similar carriers and the same sign, which is the direction of the association. Afterwards, a
+    group is merged into an earlier one that has at least half of its families.
     """
-    system, leading = np.empty(len(modules), np.int64), np.empty_like(signs)
-    leaders = np.empty_like(modules.carriers)
-    members: list[set[int]] = []
-    holders: defaultdict[int, set[int]] = defaultdict(set)
+    group_of_module = np.empty(len(modules), np.int64)
+    first_carriers, first_signs = np.empty_like(modules.carriers), np.empty_like(signs)
+    group_families: list[set[int]] = []
+    groups_with_family: defaultdict[int, set[int]] = defaultdict(set)
     for i in range(len(modules)):
-        families = (signs[i] * (modules[i] + 1)).tolist()
-        needed = np.full(len(members), TWINS)
-        needed[[s for family in families for s in holders[family]]] = OVERLAPPING
-        alike = _correlations(leaders[: len(members)], modules.carriers[i], organisms) >= needed
-        alike &= leading[: len(members)] == signs[i]
-        system[i] = chosen = int(alike.argmax()) if alike.any() else len(members)
-        if chosen == len(members):
-            leaders[chosen], leading[chosen] = modules.carriers[i], signs[i]
-            members.append(set())
-        members[chosen].update(families)
+        # A family is numbered from 1 and given the sign, so its presence and absence stay apart.
+        families, group_count = (signs[i] * (modules[i] + 1)).tolist(), len(group_families)
+        sharing = [group for family in families for group in groups_with_family[family]]
+        needed = np.full(group_count, MIN_CORRELATION_WITHOUT_SHARED_FAMILY)
+        needed[sharing] = MIN_CORRELATION_WITH_SHARED_FAMILY
+        fits = _correlations(first_carriers[:group_count], modules.carriers[i], organisms) >= needed
+        fits &= first_signs[:group_count] == signs[i]
+        group_of_module[i] = group = int(fits.argmax()) if fits.any() else group_count
+        if group == group_count:
+            first_carriers[group], first_signs[group] = modules.carriers[i], signs[i]
+            group_families.append(set())
+        group_families[group].update(families)
         for family in families:
-            holders[family].add(chosen)
-    return np.asarray(np.unique(_absorbed(members, holders)[system], return_inverse=True)[1])
+            groups_with_family[family].add(group)
+    merged = _merge_by_shared_families(group_families, groups_with_family)
+    return np.asarray(np.unique(merged[group_of_module], return_inverse=True)[1])
 
 
 def _correlations(rows: Bits, other: Bits, organisms: int) -> Floats:
-    a, b, both = count(rows) / organisms, count(other) / organisms, count(rows & other) / organisms
-    return np.asarray((both - a * b) / np.sqrt(np.maximum(a * (1 - a) * b * (1 - b), 1e-12)))
+    """Return Pearson's correlation of each packed row with one other row."""
+    p, q, both = count(rows) / organisms, count(other) / organisms, count(rows & other) / organisms
+    return np.asarray((both - p * q) / np.sqrt(np.maximum(p * (1 - p) * q * (1 - q), 1e-12)))
 
 
-def _absorbed(members: list[set[int]], holders: dict[int, set[int]]) -> Ints:
-    """The system that each one ends up in."""
-    into = np.arange(len(members))
-    for s, families in enumerate(members):
-        shared = Counter(t for f in families for t in {into[h] for h in holders[f] if h < s})
-        into[s] = min((t for t, n in shared.items() if 2 * n >= len(families)), default=s)
-    return into
+def _merge_by_shared_families(
+    group_families: list[set[int]], groups_with_family: dict[int, set[int]]
+) -> Ints:
+    """Return, for each group, the earliest one that has half of its families, or else itself."""
+    target = np.arange(len(group_families))
+    for group, families in enumerate(group_families):
+        shared = Counter[int]()
+        for family in families:
+            shared.update({target[other] for other in groups_with_family[family] if other < group})
+        large = (earlier for earlier, size in shared.items() if 2 * size >= len(families))
+        target[group] = min(large, default=group)
+    return target
 
 
-def outline(modules: FamilySets, system: Ints, organisms: int) -> FamilySets:
-    """Each system's families, in the order of their best modules, and its carriers.
+def merge_modules(modules: FamilySets, system_of_module: Ints, organisms: int) -> FamilySets:
+    """Return the families of each system, in the order of their best modules, and its carriers.
 
-    An organism's modules cover some of the system's families. It is a carrier if they cover at
-    least half as many as in the best-covered organism.
+    The modules that an organism carries cover some of the system's families. It is a carrier of
+    the system if they cover at least half as many as they do in the best-covered organism.
     """
     parts = [(np.empty(0, np.int64), modules.members[:0], modules.carriers[:0])]
-    for rows in np.split(np.argsort(system, kind="stable"), np.cumsum(np.bincount(system)))[:-1]:
-        covered: dict[int, Bits] = {}
+    by_system = np.argsort(system_of_module, kind="stable")
+    for rows in np.split(by_system, np.cumsum(np.bincount(system_of_module)))[:-1]:
+        covered_in: dict[int, Bits] = {}
         for i in rows:
             for family in modules[i].tolist():
-                covered[family] = covered.get(family, np.uint64(0)) | modules.carriers[i]
-        cover = unpack(np.array(list(covered.values())), organisms).sum(axis=0)
-        carriers = pack(2 * cover[None] >= cover.max())
-        parts.append((np.array([len(covered)]), np.array(list(covered)), carriers))
-    return joined(parts)
+                covered_in[family] = covered_in.get(family, np.uint64(0)) | modules.carriers[i]
+        coverage = unpack(np.array(list(covered_in.values())), organisms).sum(axis=0)
+        carriers = pack(2 * coverage[None] >= coverage.max())
+        parts.append((np.array([len(covered_in)]), np.array(list(covered_in)), carriers))
+    return FamilySets.from_parts(parts)
 
 
-def unite(changes: Floats, signs: Ints, themes: Sequence[Collection[str]]) -> Ints:
-    """The whole that each system is a part of, counted from 0 in the order of their first parts.
+def join_coevolving(contrasts: Floats, signs: Ints, themes: Sequence[Collection[str]]) -> Ints:
+    """Return the system of each part, counted from 0 in the order of the systems' first parts.
 
-    A row of `changes` has the unit-length contrasts of a system's first module. Parts of one
-    machine are often found apart, since each is missed or misread in other genomes. They are still
-    gained and lost together.
+    The parts are the groups of `group_overlapping`, and each row of `contrasts` has the unit-length
+    contrasts of a part's first module. Parts of one machine often have different carriers, since
+    annotation misses each in different genomes, but they are still gained and lost together.
     """
-    whole = np.arange(len(changes))
-    for first in range(0, len(changes), _ROWS_AT_ONCE):
-        last = first + _ROWS_AT_ONCE
-        for s, row in enumerate((changes[first:last] @ changes[:last].T).round(3), first):
-            near = np.flatnonzero((row[:s] >= KINDRED) & (signs[:s] == signs[s]))
-            fitting = (
-                whole[t]
-                for t in near[np.argsort(-row[near], kind="stable")]
-                if row[t] >= (FOLLOWING if whole[t] == t else INSEPARABLE)
-                or any(theme in themes[t] or theme in themes[whole[t]] for theme in themes[s])
-            )
-            whole[s] = next(fitting, s)
-    return np.asarray(np.unique(whole, return_inverse=True)[1])
+    first_part = np.arange(len(contrasts))
+    for start in range(0, len(contrasts), _ROWS_PER_BATCH):
+        end = start + _ROWS_PER_BATCH
+        for part, correlation in enumerate(
+            (contrasts[start:end] @ contrasts[:end].T).round(3), start
+        ):
+            is_related = correlation[:part] >= MIN_CORRELATION_WITH_SAME_THEME
+            related = np.flatnonzero(is_related & (signs[:part] == signs[part]))
+            for other in related[np.argsort(-correlation[related], kind="stable")]:
+                first = first_part[other]
+                needed = (
+                    MIN_CORRELATION_WITH_FIRST_PART
+                    if first == other
+                    else MIN_CORRELATION_WITH_ANY_PART
+                )
+                shares_theme = any(t in themes[other] or t in themes[first] for t in themes[part])
+                if correlation[other] >= needed or shares_theme:
+                    first_part[part] = first
+                    break
+    return np.asarray(np.unique(first_part, return_inverse=True)[1])

@@ -1,189 +1,209 @@
-"""The tables of the tree test: modules, their systems, and the near misses."""
+"""The tables that `modules` makes from the tree test: modules, systems and near misses."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.modules import association, systems, thresholds
-from phylomotif.analysis.modules.across import Across
-from phylomotif.analysis.modules.candidates import Candidates
+from phylomotif.analysis.modules import systems, thresholds
 from phylomotif.analysis.modules.diversity import spread
-from phylomotif.analysis.modules.findings import Ranked, best_first, class_column, describe
-from phylomotif.analysis.modules.naming import Namer
-from phylomotif.analysis.modules.search import FamilySets
-from phylomotif.analysis.modules.significance import ROUNDING, Verdict
-from phylomotif.compute.arrays import Bools, Floats, Ints, batches, unpack
-from phylomotif.data.dataset import Dataset
-from phylomotif.data.traits import Trait
+from phylomotif.analysis.modules.naming import SystemNamer
+from phylomotif.analysis.modules.result import RankedSets, basic_table, order_by
+from phylomotif.association.module_search import FamilySets
+from phylomotif.association.multiple_testing import STATISTIC_TOLERANCE
+from phylomotif.association.statistic import EFFECT_COLUMNS, estimate_effects, strength_in_direction
+from phylomotif.association.trait_tests import TraitAssociation
+from phylomotif.compute.arrays import Floats, Ints, batches, unpack
 from phylomotif.descent.contrasts import normalise
 
-#: So many near misses are kept, from so many candidates.
-NEAR_MISSES, _NEAREST = 10, 100
-_ROWS_AT_ONCE = 20_000
+#: Ten near misses make a list that a reader will look through. They are gathered from ten times as
+#: many candidates, because one system often gives many candidates.
+MAX_NEAR_MISSES, _NEAR_MISS_CANDIDATES = 10, 100
+_RANKING_ROWS_PER_PIECE = 20_000
+#: The columns that a system takes from its best module.
+_FROM_BEST_MODULE = [*EFFECT_COLUMNS, "effect_unit", "p_adjusted", "p_across_traits"]
+_FROM_BEST_MODULE += ["q_value", "statistic"]
+
+
+class _Systems(NamedTuple):
+    """Systems, with each one's families ordered from the strongest.
+
+    ``best_module[i]`` is the position of system i's best module, and ``strengths[i]`` has the
+    statistic of each of its families when tested alone, in the system's direction.
+    """
+
+    sets: FamilySets
+    best_module: Ints
+    strengths: list[Floats]
 
 
 @dataclass(frozen=True)
-class Tables:
-    """The tables of one trait's verdict."""
+class ModuleTables:
+    """Builds the tables for one trait. A sign is 1 for presence and -1 for absence."""
 
-    dataset: Dataset
-    trait: Trait
-    among: Candidates
-    verdict: Verdict
-    sign: int
-    across: Across
+    association: TraitAssociation
 
-    @cached_property
-    def strength(self) -> Floats:
-        return association.oriented(self.verdict.statistics, self.sign) + 0.0
-
-    def ranked(self, rows: Ints, after: int = 0) -> Ranked:
-        """These candidates by falling statistic, ranked from `after` + 1."""
-        rows, trait = self.in_order(rows), self.trait.positive
-        sets, statistics = self.among.sets.take(rows), self.strength[rows]
-        signs = np.where(self.verdict.statistics[rows] < 0, -1, 1)
-        signs = np.full(len(rows), self.sign) if self.sign else signs
-        table = self._described(sets, signs)
-        table["rank"] += after
-        sides = int(trait.sum()), int((~trait).sum())
-        counts = table[["positives", "negatives"]].to_numpy().tolist()
-        p_values = [
-            thresholds.p_value(*sides[::sign], *own[::sign])
-            for sign, own in zip(signs.tolist(), counts, strict=True)
-        ]
-        table.insert(6, "p_value", np.array(p_values, float))
-        alone = [sign * self._alone[sets[i]] + 0.0 for i, sign in enumerate(signs)]
-        best = [
-            self.dataset.profiles.families[sets[i][own.argmax()]] for i, own in enumerate(alone)
-        ]
-        best_statistics = np.array([own.max() for own in alone])
+    def rank_candidates(self, rows: Ints, ranks_before: int = 0) -> RankedSets:
+        """Describe the candidates at these positions, ranked by falling statistic."""
+        test, rows = self.association, self._strongest_first(rows)
+        sets, strengths = test.candidates.sets.take(rows), self._strengths[rows]
+        signs = np.where(test.result.statistics[rows] < 0, -1, 1)
+        if test.options.sign:
+            signs = np.full(len(rows), test.options.sign)
+        table = self._describe(sets, signs)
+        table["rank"] += ranks_before
+        p_values = self._hypergeometric_p_values(table, signs)
+        table.insert(list(table).index("negatives") + 1, "p_value", p_values)
+        # Adding 0.0 turns a negative zero into zero.
+        members = [sign * self._family_statistics[sets[i]] + 0.0 for i, sign in enumerate(signs)]
+        best_members = [sets[i][statistics.argmax()] for i, statistics in enumerate(members)]
+        best_statistics = np.array([statistics.max() for statistics in members])
+        contrasts, covariates = test.candidates.contrasts, test.candidates.covariate_basis
         table = table.assign(
-            **association.effects(
-                sets.carriers, self.among.contrasts, self.trait.amounts, self.among.held
-            ),
-            effect_unit=pd.array([self.trait.unit] * len(rows), "str"),
-            p_adjusted=self.verdict.p_adjusted[rows],
-            q_value=self.verdict.q_values[rows],
-            statistic=statistics,
-            best_member=pd.array(best, "str"),
+            **estimate_effects(sets.carriers, contrasts, test.trait.amounts, covariates),
+            effect_unit=pd.array([test.trait.unit] * len(rows), "str"),
+            **test.p_value_columns(test.result.p_adjusted[rows]),
+            q_value=test.result.q_values[rows],
+            statistic=strengths,
+            best_member=pd.array([test.dataset.profiles.families[f] for f in best_members], "str"),
             best_member_statistic=best_statistics,
-            beats_best_member=statistics > best_statistics + ROUNDING,
-            profile=self._profiles.reindex(rows, fill_value="").array,
+            beats_best_member=strengths > best_statistics + STATISTIC_TOLERANCE,
+            profile=self._first_family_with_profile.reindex(rows, fill_value="").array,
         )
-        if self.across.traits > 1:
-            after = list(table.columns).index("p_adjusted") + 1
-            table.insert(after, "p_across_traits", self.across(self.verdict.p_adjusted[rows]))
-        return Ranked(table, sets)
+        return RankedSets(table, sets)
 
-    def ranking(self) -> Iterator[pd.DataFrame]:
-        """Every candidate, best first."""
-        order = self.in_order(np.arange(len(self.among.sets)))
-        for i, rows in enumerate(batches(order, _ROWS_AT_ONCE)):
-            yield self.ranked(rows, i * _ROWS_AT_ONCE).table
+    def whole_ranking(self) -> Iterator[pd.DataFrame]:
+        """Yield the table of every candidate in pieces, best first."""
+        order = self._strongest_first(np.arange(len(self.association.candidates.sets)))
+        for i, rows in enumerate(batches(order, _RANKING_ROWS_PER_PIECE)):
+            yield self.rank_candidates(rows, i * _RANKING_ROWS_PER_PIECE).table
 
-    def systems(self, modules: Ranked) -> Ranked:
-        """Gather modules into systems, whose ranks become the modules' column `system`."""
-        signs, system = self._gathered(modules)
-        if self.trait.kind == "numeric":
-            # A slight shift in many clades is the surer, but a large one is what a number is for.
-            most = modules.table["explained"].groupby(system).max().to_numpy()
-            system = np.argsort(np.argsort(-most, kind="stable"))[system]
-        modules.table["system"] = system + 1
-        sets, best, strengths = self._outlined(modules.sets, signs, system)
-        table = self._described(sets, signs[best])
-        table = pd.concat([table.pop("rank"), self._named(sets, strengths), table], axis=1)
-        table["modules"] = np.bincount(system)
-        for column in modules.table.filter(regex="^(effect|explained|p_a|q_value|statistic)"):
-            table[column] = modules.table[column].to_numpy()[best]
-        return Ranked(table, sets)
+    def gather_systems(self, modules: RankedSets) -> RankedSets:
+        """Gather modules into systems, and add each one's rank to the modules as `system`."""
+        signs, system_of_module = self._assign_systems(modules)
+        if self.association.trait.kind == "numeric":
+            # A slight shift in many clades has the higher statistic. But users of a numeric trait
+            # look for large shifts, so its systems are ranked by the variance that they explain.
+            explained = modules.table["explained"].groupby(system_of_module).max().to_numpy()
+            system_of_module = np.argsort(np.argsort(-explained, kind="stable"))[system_of_module]
+        modules.table["system"] = system_of_module + 1
+        merged = self._merge_modules(modules.sets, signs, system_of_module)
+        table = self._describe(merged.sets, signs[merged.best_module])
+        table = pd.concat([table.pop("rank"), self._names(merged), table], axis=1)
+        table["modules"] = np.bincount(system_of_module)
+        for column in modules.table.filter(_FROM_BEST_MODULE):
+            table[column] = modules.table[column].to_numpy()[merged.best_module]
+        return RankedSets(table, merged.sets)
 
-    def near_misses(self, passed: Bools) -> pd.DataFrame:
-        """The best candidates that share no family with any that passes, one for each system.
+    def near_misses(self) -> pd.DataFrame:
+        """Return the best candidates that share no family with any that passes, one per system.
 
-        Each has the `name` and `description` of that system, and all its families as `members`.
+        Each row has the `name` and `description` of its system, and its families as `members`.
         """
-        sets = self.among.sets
-        is_significant = np.isin(sets.members, sets.take(np.flatnonzero(passed)).members)
-        is_new = np.diff(np.append(0, is_significant.cumsum())[sets.start]) == 0
-        least = np.sort(self.strength[is_new])[-_NEAREST:].min(initial=np.inf)
-        nearest = self.ranked(np.flatnonzero(is_new & (self.strength >= least)))
-        found, best, strengths = self._outlined(nearest.sets, *self._gathered(nearest))
-        whole = describe(self.dataset, found, self.trait.positive)
-        table = nearest.table.iloc[best].reset_index(drop=True)
-        table = table.assign(rank=whole["rank"], members=whole["families"])
-        return table.join(self._named(found, strengths)).head(NEAR_MISSES)
+        sets = self.association.candidates.sets
+        significant_families = sets.take(np.flatnonzero(self.association.significant)).members
+        running_count = np.append(0, np.isin(sets.members, significant_families).cumsum())
+        is_unrelated = np.diff(running_count[sets.start]) == 0
+        cutoff = np.sort(self._strengths[is_unrelated])[-_NEAR_MISS_CANDIDATES:].min(initial=np.inf)
+        nearest = self.rank_candidates(np.flatnonzero(is_unrelated & (self._strengths >= cutoff)))
+        merged = self._merge_modules(nearest.sets, *self._assign_systems(nearest))
+        described = basic_table(self.association.dataset, merged.sets)
+        table = nearest.table.iloc[merged.best_module].reset_index(drop=True)
+        table = table.assign(rank=described["rank"], members=described["families"])
+        return table.join(self._names(merged)).head(MAX_NEAR_MISSES)
 
-    def _gathered(self, modules: Ranked) -> tuple[Ints, Ints]:
-        """Each module's sign, and its system from 0."""
-        organisms = len(self.trait.values)
+    def _assign_systems(self, modules: RankedSets) -> tuple[Ints, Ints]:
+        """Return the sign of each module, and the number of its system, counted from 0."""
+        organisms = len(self.association.dataset.organisms)
         signs = np.where(modules.table["direction"] == "present", 1, -1)
-        part = systems.gather(modules.sets, signs, organisms)
-        sets, best, strengths = self._outlined(modules.sets, signs, part)
-        changes = normalise(self.among.contrasts(unpack(modules.sets.carriers[best], organisms)))
-        themes = [self._namer.stems(sets[i], own) for i, own in enumerate(strengths)]
-        return signs, systems.unite(changes, signs[best], themes)[part]
+        part_of_module = systems.group_overlapping(modules.sets, signs, organisms)
+        parts = self._merge_modules(modules.sets, signs, part_of_module)
+        carriers = unpack(modules.sets.carriers[parts.best_module], organisms)
+        contrasts = normalise(self.association.candidates.contrasts(carriers))
+        themes = [self._namer.theme_stems(parts.sets[i], s) for i, s in enumerate(parts.strengths)]
+        system_of_part = systems.join_coevolving(contrasts, signs[parts.best_module], themes)
+        return signs, system_of_part[part_of_module]
 
-    def _outlined(
-        self, modules: FamilySets, signs: Ints, system: Ints
-    ) -> tuple[FamilySets, Ints, list[Floats]]:
-        """Each system's families from the strongest, its best module, and their strengths."""
-        sets = systems.outline(modules, system, len(self.trait.values))
-        best = np.unique(system, return_index=True)[1]
-        owner = np.repeat(np.arange(len(sets)), np.diff(sets.start))
-        strength = signs[best][owner] * self._alone[sets.members]
-        order = np.lexsort((-strength, owner))
-        strengths: list[Floats] = [strength[order[a:b]] for a, b in pairwise(sets.start)]
-        return replace(sets, members=sets.members[order]), best, strengths
+    def _merge_modules(self, modules: FamilySets, signs: Ints, system_of_module: Ints) -> _Systems:
+        """Merge the modules of each system, and order its families from the strongest."""
+        sets = systems.merge_modules(
+            modules, system_of_module, len(self.association.dataset.organisms)
+        )
+        best_module = np.unique(system_of_module, return_index=True)[1]
+        system_of_member = np.repeat(np.arange(len(sets)), sets.sizes)
+        strength = signs[best_module][system_of_member] * self._family_statistics[sets.members]
+        order = np.lexsort((-strength, system_of_member))
+        strengths: list[Floats] = [
+            strength[order[start:end]] for start, end in pairwise(sets.start)
+        ]
+        return _Systems(replace(sets, members=sets.members[order]), best_module, strengths)
 
-    def _named(self, sets: FamilySets, strengths: list[Floats]) -> pd.DataFrame:
-        rows = [self._namer.describe(sets[i], own) for i, own in enumerate(strengths)]
+    def _names(self, merged: _Systems) -> pd.DataFrame:
+        rows = [self._namer.name(merged.sets[i], s) for i, s in enumerate(merged.strengths)]
         return pd.DataFrame(rows, columns=["name", "description"], dtype="str")
 
-    @cached_property
-    def _namer(self) -> Namer:
-        return Namer(list(self.dataset.labels.values()), list(self.dataset.families["name"]))
-
-    @cached_property
-    def _singles(self) -> tuple[Ints, Ints]:
-        """The candidates that are one family each, and those families."""
-        rows = np.flatnonzero(np.diff(self.among.sets.start) == 1)
-        return rows, self.among.sets.take(rows).members
-
-    @cached_property
-    def _profiles(self) -> "pd.Series[str]":
-        """For each single family among the candidates, the first that has the same profile."""
-        singles, families = self._singles
-        ids = np.array(self.dataset.profiles.families, object)[families]
-        return (
-            pd.Series(ids, singles, "str").groupby(self.among.pattern[singles]).transform("first")
-        )
-
-    @cached_property
-    def _alone(self) -> Floats:
-        """Each family's signed statistic by itself."""
-        singles, families = self._singles
-        alone = np.zeros(len(self.dataset.families))
-        alone[families] = self.verdict.statistics[singles]
-        return alone
-
-    def in_order(self, rows: Ints) -> Ints:
-        """These candidates, strongest first."""
-        return rows[best_first(self.among.sets.take(rows), -self.strength[rows])]
-
-    def _described(self, sets: FamilySets, signs: Ints) -> pd.DataFrame:
-        positive = self.trait.positive
-        table = describe(self.dataset, sets, positive)
-        shares = table["positives"] / positive.sum(), 1 - table["negatives"] / (~positive).sum()
-        hit, spared = (share.where(signs > 0, 1 - share).round(4) for share in shares)
+    def _describe(self, sets: FamilySets, signs: Ints) -> pd.DataFrame:
+        """Return the columns that the tables of modules and of systems share."""
+        test, is_positive = self.association, self.association.trait.positive
+        table = basic_table(test.dataset, sets)
+        sensitivity = table["positives"] / is_positive.sum()
+        specificity = 1 - table["negatives"] / (~is_positive).sum()
         return table.assign(
-            **spread(self.among.descent.familiar_tree, sets.carriers, positive),
-            trait=pd.array([self.trait.name] * len(sets), "str"),
-            **class_column(self.trait, len(sets)),
+            **spread(test.candidates.descent.familiar_tree, sets.carriers, is_positive),
+            **test.trait_columns(len(sets)),
             direction=pd.array(np.where(signs > 0, "present", "absent"), "str"),
-            sensitivity=hit,
-            specificity=spared,
+            sensitivity=sensitivity.where(signs > 0, 1 - sensitivity).round(4),
+            specificity=specificity.where(signs > 0, 1 - specificity).round(4),
         )
+
+    def _hypergeometric_p_values(self, table: pd.DataFrame, signs: Ints) -> Floats:
+        """Test for an excess of carriers among the positives or, for an absence, the negatives."""
+        is_positive = self.association.trait.positive
+        totals = int(is_positive.sum()), int((~is_positive).sum())
+        carriers = table[["positives", "negatives"]].to_numpy().tolist()
+        # A step of -1 swaps the positives and the negatives.
+        rows = zip(signs.tolist(), carriers, strict=True)
+        return np.array(
+            [thresholds.p_value(*totals[::s], *counts[::s]) for s, counts in rows], float
+        )
+
+    def _strongest_first(self, rows: Ints) -> Ints:
+        return rows[order_by(self.association.candidates.sets.take(rows), -self._strengths[rows])]
+
+    @cached_property
+    def _strengths(self) -> Floats:
+        """The statistic of each candidate in the direction that is tested."""
+        test = self.association
+        return strength_in_direction(test.result.statistics, test.options.sign) + 0.0
+
+    @cached_property
+    def _namer(self) -> SystemNamer:
+        dataset = self.association.dataset
+        return SystemNamer(list(dataset.labels.values()), list(dataset.families["name"]))
+
+    @cached_property
+    def _single_families(self) -> tuple[Ints, Ints]:
+        """The positions of the candidates that have one family, and those families."""
+        sets = self.association.candidates.sets
+        rows = np.flatnonzero(sets.sizes == 1)
+        return rows, sets.take(rows).members
+
+    @cached_property
+    def _first_family_with_profile(self) -> "pd.Series[str]":
+        """For each candidate of one family, the id of the first family with the same profile."""
+        rows, families = self._single_families
+        ids = np.array(self.association.dataset.profiles.families, object)[families]
+        patterns = self.association.candidates.pattern_of_set[rows]
+        return pd.Series(ids, rows, "str").groupby(patterns).transform("first")
+
+    @cached_property
+    def _family_statistics(self) -> Floats:
+        """The signed statistic of each family alone, or 0 if it is too rare to be tested."""
+        rows, families = self._single_families
+        statistics = np.zeros(len(self.association.dataset.families))
+        statistics[families] = self.association.result.statistics[rows]
+        return statistics

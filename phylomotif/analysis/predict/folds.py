@@ -1,41 +1,53 @@
-"""Folds that hold out whole clades."""
+"""Dividing the labelled organisms into folds for cross-validation, without splitting close kin."""
 
 import numpy as np
 
 from phylomotif.compute.arrays import Array, Ints
 from phylomotif.data.tree import Tree
 
+#: Five folds are the usual compromise between the size of the training set and the time to fit.
 FOLDS = 5
-#: A clade that is held out has at most one in so many of the organisms.
-CLADES = 20
+#: A group has at most a twentieth of the organisms. That gives each fold about four groups or more,
+#: so that the folds can be balanced and the test against the baselines has enough clades.
+MIN_GROUPS = 20
 
 
-def clades(tree: Tree) -> Ints:
-    """A group for each tip: a largest clade within the limit, or small neighbouring ones."""
-    tips, sizes = len(tree.tips), tree.sizes()
-    limit, top = max(tips // CLADES, 1), np.arange(len(tree.parent))
-    for node in range(len(top) - 2, -1, -1):
-        if sizes[tree.parent[node]] <= limit:
-            top[node] = top[tree.parent[node]]
-    group, groups, room, last = np.empty(tips, int), -1, 0, -1
+def clade_groups(tree: Tree) -> Ints:
+    """Return a group for each tip, of at most 1 / `MIN_GROUPS` of the tips.
+
+    The tree is cut into the largest clades that fit, and neighbouring small clades share a group.
+    """
+    tip_count, sizes = len(tree.tips), tree.sizes()
+    max_size, clade_root = max(tip_count // MIN_GROUPS, 1), np.arange(len(tree.parent))
+    # A parent comes after its children, so this goes from the root towards the tips.
+    for node in range(len(clade_root) - 2, -1, -1):
+        if sizes[tree.parent[node]] <= max_size:
+            clade_root[node] = clade_root[tree.parent[node]]
+    group_of_tip, group, room_left, clade = np.empty(tip_count, int), -1, 0, -1
     for tip in tree.tip_order():
-        if top[tip] != last:
-            last = top[tip]
-            if sizes[last] > room:
-                groups, room = groups + 1, limit
-            room -= sizes[last]
-        group[tip] = groups
-    return group
+        if clade_root[tip] != clade:
+            clade = clade_root[tip]
+            if sizes[clade] > room_left:
+                group, room_left = group + 1, max_size
+            room_left -= sizes[clade]
+        group_of_tip[tip] = group
+    return group_of_tip
 
 
-def folds(group: Ints, strata: Array, seed: int) -> Ints:
-    """Deal whole groups into folds that are alike in their `strata`."""
-    _, stratum, totals = np.unique(strata, return_inverse=True, return_counts=True)
-    shares = np.zeros((group.max() + 1, len(totals)))
-    np.add.at(shares, (group, stratum), 1 / totals[stratum])
+def assign_folds(group: Ints, classes: Array, seed: int) -> Ints:
+    """Return each organism's fold, keeping groups whole and spreading each class evenly.
+
+    The groups with most of some class are placed first, each in the fold that has least of its
+    classes so far. The seed breaks ties between groups.
+    """
+    _, class_index, class_sizes = np.unique(classes, return_inverse=True, return_counts=True)
+    shares = np.zeros((group.max() + 1, len(class_sizes)))
+    np.add.at(shares, (group, class_index), 1 / class_sizes[class_index])
     shuffled = np.random.default_rng(seed).permutation(len(shares))
-    filled, fold = np.zeros((min(FOLDS, len(shares)), len(totals))), np.empty(len(shares), int)
-    for each in shuffled[np.argsort(-shares[shuffled].max(axis=1).round(2), kind="stable")]:
-        fold[each] = (filled @ (shares[each] + 1e-6)).argmin()
-        filled[fold[each]] += shares[each]
-    return fold[group]
+    fold_shares = np.zeros((min(FOLDS, len(shares)), len(class_sizes)))
+    fold_of_group = np.empty(len(shares), int)
+    for i in shuffled[np.argsort(-shares[shuffled].max(axis=1).round(2), kind="stable")]:
+        # The small constant prefers the emptier of two folds that both lack this group's classes.
+        fold_of_group[i] = (fold_shares @ (shares[i] + 1e-6)).argmin()
+        fold_shares[fold_of_group[i]] += shares[i]
+    return fold_of_group[group]

@@ -1,7 +1,9 @@
-"""Linear models of one target, from one that uses many families to one that trusts a few.
+"""Four ridge regressions of a trait on gene content, and their blend into one linear model.
 
-Families are weighted by how strongly they go with the target beyond descent, since such an
-association is the kind that carries over to another clade.
+They range from one that uses thousands of families equally to one that relies on a few. Families
+are weighted by how strongly they go with the trait beyond descent, since that kind of association
+carries over to other clades. The constants below make up the model's design, which was chosen on 45
+traits of the COG 2020 genomes, none of them among those that docs/validation/accuracy.md reports.
 """
 
 from dataclasses import dataclass
@@ -12,7 +14,7 @@ from scipy.optimize import brentq, minimize
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from phylomotif.analysis.modules.association import TIP_NOISE
+from phylomotif.association.statistic import TIP_NOISE
 from phylomotif.compute.arrays import (
     Array,
     Bits,
@@ -28,103 +30,120 @@ from phylomotif.data.tree import Tree
 from phylomotif.descent.contrasts import Contrasts, by_step, deviate, normalise
 
 
-class Model(NamedTuple):
-    """A profile with the deviate z weighs exp(`power` |z|), and the `most` highest are used.
+class ModelDesign(NamedTuple):
+    """One of the regressions, which is fitted either to the organisms or to their contrasts.
 
-    `share` is the model's part of a blend, unless the data says otherwise.
+    It uses up to `max_patterns` presence patterns. A pattern whose association with the trait has
+    the normal deviate z is scaled by exp(`sharpness` |z|). `prior_share` is the model's share of
+    the blend, unless the data says otherwise.
     """
 
     on_contrasts: bool
-    power: float
-    most: int
-    share: float
+    sharpness: float
+    max_patterns: int
+    prior_share: float
 
 
-MODELS = (
-    Model(False, 0, 4000, 0.2),
-    Model(True, 0.5, 2000, 0.5),
-    Model(False, 1, 1000, 0.2),
-    Model(False, 2, 100, 0.1),
+MODEL_DESIGNS = (
+    ModelDesign(on_contrasts=False, sharpness=0, max_patterns=4000, prior_share=0.2),
+    ModelDesign(on_contrasts=True, sharpness=0.5, max_patterns=2000, prior_share=0.5),
+    ModelDesign(on_contrasts=False, sharpness=1, max_patterns=1000, prior_share=0.2),
+    ModelDesign(on_contrasts=False, sharpness=2, max_patterns=100, prior_share=0.1),
 )
-#: The variance of a score, before any data is seen, over that of the noise.
+#: The prior variance of a model's score, relative to that of the noise. It sets the ridge penalty.
 _PRIOR_VARIANCE = 10.0
-#: How hard a blend is pulled towards the models' shares, and up to its usual sharpness.
-_PULL_OF_SHARES, _PULL_OF_SUM = 20.0, 10.0
+#: The usual sum of the blend's weights: in log odds per standard score for yes or no, and in
+#: standard deviations of the trait for a number.
+_USUAL_BINARY_SLOPE, _USUAL_NUMERIC_SLOPE = 2.0, 0.8
+#: The penalties on a blend for leaving the prior shares, and for a slope below the usual one.
+_SHARE_PENALTY, _SLOPE_PENALTY = 20.0, 10.0
 
 
 @dataclass(frozen=True)
-class Linear:
-    """Row i of `coefficients` weighs the patterns for one model, on top of `intercepts[i]`."""
+class LinearModels:
+    """Linear models on presence patterns. Model i has ``coefficients[i]`` and ``intercepts[i]``."""
 
     coefficients: Floats
     intercepts: Floats
 
     @classmethod
-    def fit(cls, patterns: Bits, tree: Tree, target: Trait, columns: Ints) -> Self:
-        """Each of `MODELS` from the organisms at these positions, which get standard scores."""
-        own, bits = target.take(columns), take_columns(patterns, columns)
-        share = (count(bits) / len(columns)).astype(np.float32)
-        spread, coefficients = share * (1 - share), np.zeros((len(MODELS), len(bits)), np.float32)
-        if own.values.min() == own.values.max() or not spread.any():
-            return cls(coefficients, np.zeros(len(MODELS)))
-        contrasts = Contrasts.scaled(tree.of_organisms([tree.tips[j] for j in columns]), TIP_NOISE)
-        strength = _strength(bits, contrasts, own.scores)
-        prior = np.exp(strength - strength.max())
-        order = np.argsort(-prior * spread, kind="stable")[: np.count_nonzero(spread)]
-        for model, row in zip(MODELS, coefficients, strict=True):
-            rows = order[: model.most]
-            weights = prior[rows] ** model.power
-            weights = (weights / np.sqrt(weights**2 @ spread[rows])).astype(np.float32)
-            x = (unpack(bits[rows], len(columns)) - share[rows, None]) * weights[:, None]
-            slopes = _slopes(x, own.values, contrasts if model.on_contrasts else None)
-            row[rows] = slopes * weights / ((slopes @ x).std() or 1)
-        return cls(coefficients, -coefficients @ share)
+    def fit(cls, patterns: Bits, tree: Tree, target: Trait, training: Ints) -> Self:
+        """Fit each of `MODEL_DESIGNS` to the organisms at the positions `training`.
+
+        Each model is scaled so that its scores for those organisms have mean 0 and variance 1.
+        """
+        labels, patterns = target.take(training), take_columns(patterns, training)
+        frequency = (count(patterns) / len(training)).astype(np.float32)
+        variance = frequency * (1 - frequency)
+        coefficients = np.zeros((len(MODEL_DESIGNS), len(patterns)), np.float32)
+        if labels.values.min() == labels.values.max() or not variance.any():
+            return cls(coefficients, np.zeros(len(MODEL_DESIGNS)))
+        contrasts = Contrasts.scaled(tree.of_organisms([tree.tips[j] for j in training]), TIP_NOISE)
+        z = _absolute_deviates(patterns, contrasts, labels.scores)
+        prior = np.exp(z - z.max())
+        best_first = np.argsort(-prior * variance, kind="stable")[: np.count_nonzero(variance)]
+        for design, model_coefficients in zip(MODEL_DESIGNS, coefficients, strict=True):
+            rows = best_first[: design.max_patterns]
+            scales = prior[rows] ** design.sharpness
+            scales = (scales / np.sqrt(scales**2 @ variance[rows])).astype(np.float32)
+            x = (unpack(patterns[rows], len(training)) - frequency[rows, None]) * scales[:, None]
+            slopes = _ridge_slopes(x, labels.values, contrasts if design.on_contrasts else None)
+            model_coefficients[rows] = slopes * scales / ((slopes @ x).std() or 1)
+        return cls(coefficients, -coefficients @ frequency)
 
     def scores(self, content: Bits) -> Floats:
-        """A row for each organism's packed patterns, and a column for each model."""
+        """Return a column of scores for each model, given a packed row for each organism."""
         size, weights = self.coefficients.shape[1], self.coefficients.T
         parts = [unpack(part, size).astype(np.float32) @ weights for part in batches(content, 256)]
         return np.asarray(np.concatenate(parts) + self.intercepts)
 
-    def blended(self, scores: Floats, own: Floats, y: Array) -> "Linear":
-        """One model from these, by the `scores` that their likes gave organisms they had not seen.
+    def blend(
+        self, out_of_fold_scores: Floats, training_scores: Floats, y: Array
+    ) -> "LinearModels":
+        """Combine these models into one, which predicts the log odds of y, or y if it is a number.
 
-        This is stacking (Wolpert 1992), and for yes or no also Platt's calibration. The level
-        comes from the models' `own` scores, since in a few clades it is mostly chance.
+        The weights are fitted to out-of-fold scores, which is stacking (Wolpert 1992) and, for yes
+        or no, also the calibration of Platt (1999). The intercept is fitted to these models' own
+        `training_scores`, because the offset of a few held-out clades is mostly chance.
         """
-        is_binary, shares = y.dtype == bool, np.array([model.share for model in MODELS])
+        is_binary = y.dtype == bool
+        prior_shares = np.array([design.prior_share for design in MODEL_DESIGNS])
         if is_binary:
             # Platt's targets keep a perfect score on few organisms from being read as certainty.
-            goal, unit, usual = (
-                np.where(y, (y.sum() + 1) / (y.sum() + 2), 1 / ((~y).sum() + 2)),
-                1.0,
-                2.0,
-            )
+            target = np.where(y, (y.sum() + 1) / (y.sum() + 2), 1 / ((~y).sum() + 2))
+            unit, usual_slope = 1.0, _USUAL_BINARY_SLOPE
         else:
-            unit, usual = float(y.std()) or 1.0, 0.8
-            goal = (y - y.mean()) / unit
+            unit, usual_slope = float(y.std()) or 1.0, _USUAL_NUMERIC_SLOPE
+            target = (y - y.mean()) / unit
 
         def loss(parameters: Floats) -> float:
-            weights, level = parameters[:-1], parameters[-1]
-            score, total = scores @ weights + level, weights.sum()
-            misfit = np.logaddexp(0, score) - goal * score if is_binary else (score - goal) ** 2 / 2
-            pull = _PULL_OF_SHARES * ((weights / (total + 1e-6) - shares) ** 2).sum()
-            return float(misfit.sum() + pull + _PULL_OF_SUM * min(total - usual, 0) ** 2)
+            weights, offset = parameters[:-1], parameters[-1]
+            score, slope = out_of_fold_scores @ weights + offset, weights.sum()
+            misfit = (
+                np.logaddexp(0, score) - target * score if is_binary else (score - target) ** 2 / 2
+            )
+            penalty = _SHARE_PENALTY * ((weights / (slope + 1e-6) - prior_shares) ** 2).sum()
+            return float(misfit.sum() + penalty + _SLOPE_PENALTY * min(slope - usual_slope, 0) ** 2)
 
-        bounds = [*[(0, None)] * len(MODELS), (None, None)]
-        weights = unit * minimize(loss, np.append(usual * shares, 0), bounds=bounds).x[:-1]
-        level = y.mean()
+        bounds = [*[(0, None)] * len(MODEL_DESIGNS), (None, None)]
+        weights = (
+            unit * minimize(loss, np.append(usual_slope * prior_shares, 0), bounds=bounds).x[:-1]
+        )
+        intercept = y.mean()
         if is_binary:
-            level = brentq(lambda at: expit(own @ weights + at).mean() - goal.mean(), -1e3, 1e3)
+            log_odds = training_scores @ weights
+            intercept = brentq(
+                lambda shift: expit(log_odds + shift).mean() - target.mean(), -1e3, 1e3
+            )
         coefficients = (weights[None] @ self.coefficients).astype(np.float32)
-        return Linear(coefficients, np.array([weights @ self.intercepts + level]))
+        return LinearModels(coefficients, np.array([weights @ self.intercepts + intercept]))
 
 
-def _slopes(x: Floats, y: Array, contrasts: Contrasts | None) -> Floats:
-    """Ridge regression on the rows of `x`: on `contrasts`, or else logistic for flags."""
+def _ridge_slopes(x: Floats, y: Array, contrasts: Contrasts | None) -> Floats:
+    """Regress y on the rows of x: on contrasts if given, and otherwise logistically for booleans."""
     if contrasts is None and y.dtype == bool:
-        # Weighing every organism by the prior variance divides the default penalty by it. The
-        # penalty's own parameter is avoided because its name depends on scikit-learn's version.
+        # Weighting every organism by the prior variance divides the default penalty by it. The
+        # parameter for the penalty is avoided, because its name depends on scikit-learn's version.
         model = LogisticRegression(tol=1e-3, max_iter=1000, class_weight="balanced")
         return np.ravel(model.fit(x.T, y, sample_weight=np.full(len(y), _PRIOR_VARIANCE)).coef_)
     y, penalty = (y - y.mean()).astype(np.float32), 1 / _PRIOR_VARIANCE
@@ -134,10 +153,11 @@ def _slopes(x: Floats, y: Array, contrasts: Contrasts | None) -> Floats:
     return np.ravel(Ridge(penalty, fit_intercept=False).fit(x.T.astype(float), y).coef_)
 
 
-def _strength(bits: Bits, contrasts: Contrasts, scores: Array) -> Floats:
-    """The size of each row's deviate against the scores."""
-    strips = by_step(normalise(contrasts(scores[None])))
-    products = np.concatenate([contrasts.products(part, strips) for part in batches(bits)], axis=1)
-    return np.asarray(
-        np.abs(deviate(products[0, :, 0], products[1, :, 0], 1 / strips.shape[1])), float
+def _absolute_deviates(patterns: Bits, contrasts: Contrasts, trait: Array) -> Floats:
+    """Return |z| for the association of each pattern with a trait, beyond descent."""
+    target = by_step(normalise(contrasts(trait[None])))
+    products = np.concatenate(
+        [contrasts.products(part, target) for part in batches(patterns)], axis=1
     )
+    correlation, coincidence = products[:, :, 0]
+    return np.asarray(np.abs(deviate(correlation, coincidence, 1 / target.shape[1])), float)

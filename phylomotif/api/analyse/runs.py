@@ -7,14 +7,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from phylomotif.analysis.explain.find import explain
-from phylomotif.analysis.modules.find import tested_together
-from phylomotif.analysis.modules.options import Options
+from phylomotif.analysis.explain.find import explain_trait
+from phylomotif.analysis.modules.find import significant_modules
 from phylomotif.api.analyse.folder import TRAIT_TABLES, ResultsFolder
 from phylomotif.api.common.analyse_plan import AnalysePlan
-from phylomotif.api.explain.run import keep_routes
-from phylomotif.api.modules.preparing import prepared, selection_for
-from phylomotif.api.modules.run import keep_modules
+from phylomotif.api.common.trait_runs import prepare_for_test, selection_for_test
+from phylomotif.api.explain.run import save_routes
+from phylomotif.api.modules.run import ModulesFiles, save_modules
+from phylomotif.association.options import Options
+from phylomotif.association.trait_tests import test_traits
 from phylomotif.cypher import runs
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log, silenced
@@ -25,7 +26,7 @@ from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.resuming import checksum, work_once
 from phylomotif.study.running import running
 from phylomotif.study.selection import Selection
-from phylomotif.study.traits import selections
+from phylomotif.study.traits import select_traits
 
 
 @uses_server
@@ -89,27 +90,23 @@ def _run_once(
 
 def _explain_traits(study: Study, plan: AnalysePlan, *, folder: ResultsFolder) -> list[str]:
     """Run `explain` and `modules` together, since they share the test of each trait."""
-    options, table, cohort = Options(seed=plan.seed), plan.table, plan.cohort
-    base = selection_for(
-        None, options, cohort.organisms, cohort.network, None, cohort.tree, cohort.covariates
-    )
-    base = replace(base, needs_network=cohort.network is not None)
-    datasets = read_each(study, selections(study.db, base, plan.traits, all_traits=False))
-    ready, routes, findings = [prepared(dataset, options) for dataset in datasets], {}, {}
+    options, table = Options(seed=plan.seed), plan.table
+    # A network that the files of this call did not give is not used, even if the study holds one.
+    has_network = plan.cohort.network is not None
+    base = replace(selection_for_test(plan.cohort, options), needs_network=has_network)
+    datasets = read_each(study, select_traits(study.db, base, plan.traits, all_traits=False))
+    prepared, routes, modules = [prepare_for_test(dataset, options) for dataset in datasets], {}, {}
     with running(study, "analyse", asdict(options), *datasets) as runner:
-        for i, tested, across in tested_together(ready, options, runner):
-            routes[i], findings[i] = explain(tested, across, runner), tested.findings(across)
+        for i, association in test_traits(prepared, options, runner):
+            routes[i], modules[i] = (
+                explain_trait(association, runner),
+                significant_modules(association),
+            )
         folder.remove_results()
-        first = keep_routes(
-            study, datasets, options, routes, plan.top, table("routes"), table("misfits")
+        explain_runs = save_routes(
+            study, datasets, routes, options, plan.top, table("routes"), table("misfits")
         )
-        of_modules = map(table, ("modules", "ranking", "systems-by-trait"))
-        second = keep_modules(study, datasets, options, findings, plan.top, *of_modules)
-    write_tsv(
-        table("systems"),
-        pd.concat(each.systems.table for each in findings.values() if each.systems),
-    )
-    return [
-        *first.attrs["runs"].values(),
-        *second.attrs.get("runs", {"": second.attrs["run"]}).values(),
-    ]
+        files = ModulesFiles(table("modules"), table("ranking"), table("systems-by-trait"))
+        modules_runs = save_modules(study, datasets, modules, options, plan.top, files).runs
+    write_tsv(table("systems"), pd.concat(m.systems.table for m in modules.values() if m.systems))
+    return [run.run.id for run in explain_runs] + [run.run.id for run in modules_runs]

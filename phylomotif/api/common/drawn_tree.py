@@ -1,4 +1,4 @@
-"""The tree on which a run's results are drawn."""
+"""Choosing the tree on which a run's results are drawn."""
 
 from dataclasses import replace
 
@@ -16,37 +16,40 @@ from phylomotif.study.opening import Study
 from phylomotif.study.selection import stored_tree
 
 
-def tree_to_show(study: Study, run: Run, dataset: StoredDataset) -> ShownTree:
-    """The test's tree, or else a stored one that has all the run's organisms."""
-    cohort, name = dataset.profiles.organisms, dataset.selection.tree
-    stored = reads.trees(study.db)
+def tree_to_draw(study: Study, run: Run, dataset: StoredDataset) -> ShownTree:
+    """Return the tree that the run's test used.
+
+    If the test used none, take a loaded tree that has all the run's organisms, or else infer one.
+    """
+    organisms, name = dataset.profiles.organisms, dataset.selection.tree
+    tree_nodes = reads.trees(study.db)
     if not run.has_significance:
-        if dataset.tree and name in stored:
-            return _as_given(str(name), dataset.tree, stored_tree(stored[str(name)]))
-        for other, node in stored.items():
-            if set((tree := stored_tree(node)).tips).issuperset(cohort):
-                return _as_given(other, tree.of_organisms(cohort), tree)
+        if dataset.tree and name in tree_nodes:
+            return _loaded_tree(str(name), dataset.tree, stored_tree(tree_nodes[str(name)]))
+        for other_name, node in tree_nodes.items():
+            if set((tree := stored_tree(node)).tips).issuperset(organisms):
+                return _loaded_tree(other_name, tree.of_organisms(organisms), tree)
     descent = Descent.fit(dataset.profiles, dataset.tree)
     source = "the organisms' lineages" if name == LINEAGES else f"the tree “{name}”"
     if descent.familiar_tree is descent.tree:
         origin = f"{source}, completed by" if descent.backbone else "a tree inferred from"
-        return _in_gene_changes(descent, f"{origin} gene content")
-    if name in stored:
-        return _as_given(str(name), descent.familiar_tree, stored_tree(stored[str(name)]))
+        return _scaled_by_gene_changes(descent, f"{origin} gene content")
+    if name in tree_nodes:
+        return _loaded_tree(str(name), descent.familiar_tree, stored_tree(tree_nodes[str(name)]))
     return ShownTree(descent.familiar_tree, source, None)
 
 
-def _as_given(name: str, tree: Tree, loaded: Tree) -> ShownTree:
-    """A `tree` that was cut from the `loaded` one. It has a scale only if that has all lengths."""
-    lengths = loaded.length[:-1]
+def _loaded_tree(name: str, pruned: Tree, whole: Tree) -> ShownTree:
+    """Show a part of a loaded tree, with a scale bar only if the whole has every branch length."""
+    lengths = whole.length[:-1]
     has_scale = not np.isnan(lengths).any() and lengths.max() > 0
-    return ShownTree(tree, f"the tree “{name}”", "branch-length units" if has_scale else None)
+    return ShownTree(pruned, f"the tree “{name}”", "branch-length units" if has_scale else None)
 
 
-def _in_gene_changes(descent: Descent, description: str) -> ShownTree:
-    """Each branch is as long as the number of families that are gained or lost on it.
+def _scaled_by_gene_changes(descent: Descent, description: str) -> ShownTree:
+    """Show the model's tree, with each branch as long as the families gained or lost on it.
 
-    The model's own branches will not do: it adds one to each, so that none has no length.
+    The model's branch lengths would mislead, since it adds one to each so that none is zero.
     """
     changes = turnover(descent.tree, descent.profiles.content)
     if not changes.any():

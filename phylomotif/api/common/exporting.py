@@ -1,4 +1,4 @@
-"""What the exports of all kinds of run share."""
+"""The run that is being exported, with the writers that the analyses' exports share."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.compute.arrays import batches
-from phylomotif.cypher import results as stored
+from phylomotif.cypher import results
 from phylomotif.cypher.runs import Run
 from phylomotif.notices import log
 from phylomotif.outputs import exports
@@ -17,14 +17,19 @@ from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
 
-#: The rank of a result, the role of a family in it, and that family.
+#: A family's membership of a result: the result's rank, the family's role in it, and its id.
 Member = tuple[int, str, str]
-_RESULTS_AT_ONCE = 50
+#: The table of loci can have millions of rows, so it is written for so many results at a time.
+_RESULTS_PER_PIECE = 50
 
 
 @dataclass(frozen=True)
 class Export:
-    """The `table` of a run's best `top` results, on its way into `folder` in these `formats`."""
+    """One export, as an analysis's function `write` receives it.
+
+    `table` has the run's best `top` results. Each method writes only those of its files whose
+    format is among `formats`, and `written` collects their paths.
+    """
 
     study: Study
     run: Run
@@ -36,36 +41,42 @@ class Export:
     written: list[Path] = field(default_factory=list)
 
     def file(self, ending: str) -> Path:
-        """The path of a file that is about to be written."""
+        """Return the path for a file that is about to be written, and record it."""
         self.written.append(self.folder / f"{self.run.id}{ending}")
         return self.written[-1]
 
     def write_tables(self, carriers: Mapping[int, set[str]] | None = None) -> None:
-        """The results and their proteins. With `carriers` by rank, the proteins' are marked."""
+        """Write the table of results, and the table of the proteins in their families.
+
+        If the `carriers` of each rank are given, the second table says for each protein whether its
+        organism is a carrier, and whether it is linked to another family of the result.
+        """
         if "tsv" in self.formats:
             write_tsv(self.file(".tsv"), self.table)
         if "loci" in self.formats:
-            write_tsv(
-                self.file("-loci.tsv"),
-                _loci(self.study, self.run, self.dataset, self.table, carriers),
-            )
+            write_tsv(self.file("-loci.tsv"), self._loci(carriers))
 
     def write_graph(
-        self, edges: list[exports.Edge], results: Mapping[str, dict[Any, Any]] | None = None
+        self, edges: list[exports.Edge], result_nodes: Mapping[str, dict[Any, Any]] | None = None
     ) -> None:
-        """A node `family:<id>` for each family, with these edges and the nodes of `results`."""
-        labels = self.dataset.labels
-        described = self.dataset.families.drop(columns="display_name").to_dict("index")
+        """Write GraphML with these edges and nodes, and a node ``family:<id>`` for each family."""
+        if "graphml" not in self.formats:
+            return
+        names = self.dataset.labels
+        details = self.dataset.families.drop(columns="display_name").to_dict("index")
         nodes = {
-            f"family:{f}": {**described[f], "kind": "family", "family": f, "label": labels[f]}
-            for own in self.table["families"]
-            for f in own
+            f"family:{f}": {**details[f], "kind": "family", "family": f, "label": names[f]}
+            for families in self.table["families"]
+            for f in families
         }
-        if "graphml" in self.formats:
-            exports.write_graphml(self.file(".graphml"), {**nodes, **(results or {})}, edges)
+        exports.write_graphml(self.file(".graphml"), {**nodes, **(result_nodes or {})}, edges)
 
     def write_memberships(self, kind: str, members: Iterable[Member] | None = None) -> None:
-        """A graph with a node for each result. The roles `a` and `b` point at it; others away."""
+        """Write GraphML with a node of this kind for each result, joined to its families.
+
+        By default, each of a result's `families` is a member. An edge leads from the result to the
+        family, except for the roles ``a`` and ``b``, which are the inputs of a logic rule.
+        """
         rows = self.table.to_dict("records")
         if members is None:
             members = [
@@ -78,44 +89,43 @@ class Export:
             result, member = f"{kind}:{rank}", f"family:{family}"
             source, target = (member, result) if role in ("a", "b") else (result, member)
             edges.append((source, target, {"role": role}))
-        self.write_graph(
-            edges,
-            {
-                f"{kind}:{r['rank']}": {
-                    **r,
-                    "kind": kind,
-                    "label": r.get("rule", f"{kind} {r['rank']}"),
-                }
-                for r in rows
-            },
+        nodes = {
+            f"{kind}:{row['rank']}": row
+            | {"kind": kind, "label": row.get("rule", f"{kind} {row['rank']}")}
+            for row in rows
+        }
+        self.write_graph(edges, nodes)
+
+    def _loci(self, carriers: Mapping[int, set[str]] | None) -> Iterator[pd.DataFrame]:
+        """Yield, in pieces, a row for each result and each protein in one of its families."""
+        families_of = dict(
+            zip(self.table["rank"].tolist(), map(set, self.table["families"]), strict=True)
         )
-
-
-def _loci(
-    study: Study,
-    run: Run,
-    dataset: StoredDataset,
-    table: pd.DataFrame,
-    carriers: Mapping[int, set[str]] | None,
-) -> Iterator[pd.DataFrame]:
-    """Each result's proteins by genome, in chunks."""
-    families = sorted({family for own in table["families"] for family in own})
-    selection = dataset.selection
-    loci = stored.loci(study.db, run.id, families, selection.network, selection.min_score)
-    if loci.empty and families:
-        log.warning("These families have no proteins in the study, so there are no locus tags.")
-    loci.insert(2, "gene", loci["family"].map(dataset.labels))
-    rows, none = loci.groupby("family").indices, np.empty(0, int)
-    own = dict(zip(table["rank"].tolist(), map(set, table["families"]), strict=True))
-    for ranks in batches(np.array(list(own), int), _RESULTS_AT_ONCE):
-        parts = [
-            np.sort(np.concatenate([none, *(rows.get(f, none) for f in own[r])])) for r in ranks
-        ]
-        chunk = loci.iloc[np.concatenate([none, *parts])].copy()
-        chunk.insert(0, "rank", np.repeat(ranks, list(map(len, parts))))
-        linked = chunk.pop("linked_to")
-        if carriers is not None:
-            each = list(zip(chunk["rank"], chunk["organism"].tolist(), linked, strict=True))
-            chunk["carrier"] = [organism in carriers.get(rank, ()) for rank, organism, _ in each]
-            chunk["linked"] = [not own[rank].isdisjoint(others) for rank, _, others in each]
-        yield chunk
+        families, selection = (
+            sorted(set[str]().union(*families_of.values())),
+            self.dataset.selection,
+        )
+        loci = results.loci(
+            self.study.db, self.run.id, families, selection.network, selection.min_score
+        )
+        if loci.empty and families:
+            log.warning("These families have no proteins in the study, so there are no locus tags.")
+        loci.insert(2, "gene", loci["family"].map(self.dataset.labels))
+        rows_of_family, no_rows = loci.groupby("family").indices, np.empty(0, int)
+        for ranks in batches(np.array(list(families_of), int), _RESULTS_PER_PIECE):
+            rows_by_rank = [
+                np.sort(
+                    np.concatenate(
+                        [no_rows, *(rows_of_family.get(f, no_rows) for f in families_of[r])]
+                    )
+                )
+                for r in ranks
+            ]
+            piece = loci.iloc[np.concatenate([no_rows, *rows_by_rank])].copy()
+            piece.insert(0, "rank", np.repeat(ranks, list(map(len, rows_by_rank))))
+            linked_to = piece.pop("linked_to")
+            if carriers is not None:
+                rows = list(zip(piece["rank"], piece["organism"].tolist(), linked_to, strict=True))
+                piece["carrier"] = [organism in carriers.get(r, ()) for r, organism, _ in rows]
+                piece["linked"] = [not families_of[r].isdisjoint(linked) for r, _, linked in rows]
+            yield piece

@@ -11,8 +11,8 @@ from phylomotif.registry import ANALYSES
 def read_results(db: Database, run: Run) -> pd.DataFrame:
     """Return a run's stored results by rank. Results about families have a list of `families`."""
     analysis = ANALYSES[run.kind]
-    if analysis.has("reading"):
-        return pd.DataFrame(analysis.module("reading").read(db, run.id))
+    if analysis.has("storage") and hasattr(analysis.module("storage"), "read"):
+        return pd.DataFrame(analysis.module("storage").read(db, run.id))
     if analysis.relationship_type:
         return results.pairs(db, run.id, analysis.relationship_type)
     return results.nodes(db, run.id, str(analysis.label))

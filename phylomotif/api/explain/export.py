@@ -1,17 +1,20 @@
-"""The files of a run of `explain`."""
+"""The files that `export` writes for a run of `explain`."""
 
 from phylomotif.api.common.exporting import Export
-from phylomotif.cypher import results as stored
+from phylomotif.cypher import results
 
 FORMATS = ("tsv", "loci", "graphml")
 ON_REQUEST = ()
 
 
 def write(export: Export) -> None:
-    export.write_tables(stored.carriers(export.study.db, export.run.id, "Route", len(export.table)))
+    """Write the routes, their proteins, and a graph in which an absent family has its own role."""
+    export.write_tables(
+        results.carriers(export.study.db, export.run.id, "Route", len(export.table))
+    )
     members = [
-        (row["rank"], "absent" if family in row["absent"] else "member", family)
-        for row in export.table.to_dict("records")
-        for family in row["families"]
+        (route["rank"], "absent" if family in route["absent"] else "member", family)
+        for route in export.table.to_dict("records")
+        for family in route["families"]
     ]
     export.write_memberships("route", members)

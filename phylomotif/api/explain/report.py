@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.explain.find import ONLY_MODULES, summary
-from phylomotif.api.common.reporting import Subject, cells, p_text, why_nothing
-from phylomotif.api.modules.methods import tree_test_methods
+from phylomotif.analysis.explain.find import ONLY_MODULES, ExplainFacts, summarise_routes
+from phylomotif.api.common import trait_report
+from phylomotif.api.common.report_context import ReportContext, object_column
+from phylomotif.api.common.trait_report import p_value_text
 from phylomotif.cypher import results
-from phylomotif.cypher.runs import Run
 from phylomotif.data.names import Term
 from phylomotif.outputs.chapters import Chapter, Listing, Sentence, Terms
 from phylomotif.outputs.hits import Hit
@@ -30,17 +30,20 @@ _METHOD = (
 )
 
 
-def chapter(subject: Subject) -> Chapter:
-    run, stored, outlined = subject.run, subject.stored, subject.outline("Routes")
-    outlined = replace(outlined, methods=[*outlined.methods, *tree_test_methods(subject), _METHOD])
+def chapter(context: ReportContext) -> Chapter:
+    """Write the answer, the table of routes, the lists of misfits, and one figure of all routes."""
+    run, stored, facts = context.run, context.stored, context.run.facts_as(ExplainFacts)
+    cautions = trait_report.trait_cautions(facts)
+    start = context.start_chapter("Routes", cautions, long_facts=["unexplained", "exceptions"])
+    start.methods.extend([*trait_report.tree_test_methods(context, facts), _METHOD])
     if stored.empty:
-        return replace(outlined, answer=[[_why_no_route(run)]])
-    rows = with_bounds(stored, subject.replicates).to_dict("records")
-    carriers = results.carriers(subject.study.db, run.id, "Route", len(stored))
-    routes = [_route(subject, row, carriers[row["rank"]]) for row in rows]
-    whole = routes[0]
+        return replace(start, answer=[[_why_no_route(run.found, facts)]])
+    rows = with_bounds(stored, context.replicates).to_dict("records")
+    carriers = results.carriers(context.study.db, run.id, "Route", len(stored))
+    routes = [_route_hit(context, row, carriers[row["rank"]]) for row in rows]
+    rule = routes[0]
     if len(routes) > 1:
-        whole = subject.hit(
+        rule = context.make_hit(
             list(dict.fromkeys(term for route in routes for term in route.terms)),
             set().union(*carriers.values()),
             has_genes=lambda _: np.logical_or.reduce([route.apart for route in routes]),
@@ -50,82 +53,92 @@ def chapter(subject: Subject) -> Chapter:
             name=", or ".join(route.name for route in routes),
             verdict="Each route is significant given the others.",
         )
-    table = stored.assign(
-        route=cells(routes),
-        **{
-            role: cells([Terms(_terms(subject, ids)) for ids in stored[role]])
-            for role in ("equivalents", "passengers")
-        },
+    table = stored.assign(route=object_column(routes))
+    for column in ("equivalents", "passengers"):
+        table[column] = object_column([Terms(_terms(context, ids)) for ids in stored[column]])
+    unexplained, exceptions = (
+        _unexplained(context, facts, routes),
+        context.organism_table(facts.exceptions),
     )
-    listings = [
-        subject.listing("Routes", _NOTE, table.filter(_COLUMNS)),
-        Listing(
-            "Unexplained",
-            "These have the trait and no route.",
-            _unexplained(subject, routes),
-            is_folded=True,
-        ),
-        Listing(
-            "Exceptions",
-            "These have a route and lack the trait.",
-            subject.organisms(run.facts["exceptions"]),
-            is_folded=True,
-        ),
-    ]
     return replace(
-        outlined,
-        answer=_answer(subject, rows, routes, whole),
-        listings=listings,
-        tree=subject.tree,
-        hits=list(dict.fromkeys([whole, *routes])),
-        portraits={whole.key: subject.on_the_tree(whole, is_first=True)} if subject.draw else {},
+        start,
+        answer=_answer(context, facts, rows, routes, rule),
+        listings=[
+            context.listing("Routes", _NOTE, table.filter(_COLUMNS)),
+            Listing(
+                "Unexplained", "These have the trait and no route.", unexplained, is_folded=True
+            ),
+            Listing(
+                "Exceptions", "These have a route and lack the trait.", exceptions, is_folded=True
+            ),
+        ],
+        tree=context.tree,
+        hits=list(dict.fromkeys([rule, *routes])),
+        portraits={}
+        if context.draw == 0
+        else {rule.key: context.presence_figures(rule, is_first=True)},
     )
 
 
-def _why_no_route(run: Run) -> str:
-    if run.found:
-        return f"None of its {run.found} routes was stored (--top)."
-    if run.facts.get("empty") == ONLY_MODULES:
+def _why_no_route(routes_found: int, facts: ExplainFacts) -> str:
+    if routes_found:
+        return f"None of its {routes_found} routes was stored (--top)."
+    if facts.empty == ONLY_MODULES:
         return "Some families go with the trait, but none of them is a route to it."
-    return why_nothing(run)
+    return trait_report.why_nothing_was_found(facts)
 
 
 def _answer(
-    subject: Subject, rows: list[dict[Any, Any]], routes: list[Hit], whole: Hit
+    context: ReportContext,
+    facts: ExplainFacts,
+    rows: list[dict[Any, Any]],
+    routes: list[Hit],
+    rule: Hit,
 ) -> list[Sentence]:
-    run = subject.run
-    told = f"Only {run.stored} of its {run.found} routes were stored (--top)."
+    """Return the summary, the evidence for each route, and a link to the `rule` of all routes."""
+    run = context.run
+    summary = f"Only {run.stored} of its {run.found} routes were stored (--top)."
     if run.stored == run.found:
-        told = summary(str(run.trait), subject.stored, run.facts)
-    sure: list[str | Hit] = []
+        summary = summarise_routes(str(run.trait), context.stored, facts)
+    if unlinked := int((rule.apart & context.dataset.traits[0].positive).sum()):
+        summary += (
+            f" A route's genes are present, but not linked, in {unlinked:,} of the unexplained."
+        )
+    evidence: list[str | Hit] = []
     for row, route in zip(rows, routes, strict=True):
-        sure += ["; " if sure else "Allowing for descent and the search, ", route]
-        sure.append(f" adds {row['new_positives']:,} positives ({p_text(row)})")
-    if apart := int((whole.apart & subject.dataset.traits[0].positive).sum()):
-        told += f" A route's genes are present, but not linked, in {apart:,} of the unexplained."
-    return [[told], [*sure, "."], [replace(whole, name="See who is unexplained, on the tree")]]
+        evidence += ["; " if evidence else "Allowing for descent and the search, ", route]
+        evidence.append(f" adds {row['new_positives']:,} positives ({p_value_text(row)})")
+    return [
+        [summary],
+        [*evidence, "."],
+        [replace(rule, name="See who is unexplained, on the tree")],
+    ]
 
 
-def _route(subject: Subject, row: dict[Any, Any], carriers: set[str]) -> Hit:
+def _route_hit(context: ReportContext, row: dict[Any, Any], carriers: set[str]) -> Hit:
     roles = {"equivalent": row["equivalents"], "passenger": row["passengers"]}
-    return subject.hit(
+    return context.make_hit(
         [Term(family, family in row["absent"]) for family in row["families"]],
         carriers,
         kind="route",
         rank=row["rank"],
         name=row["genes"],
-        verdict=f"Significant given the other routes: adjusted {p_text(row)}.",
-        related={term: role for role, ids in roles.items() for term in _terms(subject, ids)},
+        verdict=f"Significant given the other routes: adjusted {p_value_text(row)}.",
+        related={term: role for role, ids in roles.items() for term in _terms(context, ids)},
     )
 
 
-def _terms(subject: Subject, signed_ids: list[str]) -> list[Term]:
-    return [Term.from_signed_id(text, subject.dataset.labels) for text in signed_ids]
+def _terms(context: ReportContext, signed_ids: list[str]) -> list[Term]:
+    return [Term.from_signed_id(signed_id, context.dataset.labels) for signed_id in signed_ids]
 
 
-def _unexplained(subject: Subject, routes: list[Hit]) -> pd.DataFrame:
-    """The positives with no route, and any route of which they have the genes without the links."""
-    table = subject.organisms(subject.run.facts["unexplained"])
-    positions = subject.dataset.organisms.index.get_indexer(pd.Index(table["organism"]))
-    apart = [next((route for route in routes if route.apart[j]), None) for j in positions]
-    return table.assign(genes_present_but_not_linked=cells(apart)) if any(apart) else table
+def _unexplained(context: ReportContext, facts: ExplainFacts, routes: list[Hit]) -> pd.DataFrame:
+    """List the positives with no route, and any route whose genes they have without the links."""
+    table = context.organism_table(facts.unexplained)
+    positions = context.dataset.organisms.index.get_indexer(pd.Index(table["organism"]))
+    unlinked = [next((route for route in routes if route.apart[j]), None) for j in positions]
+    return (
+        table.assign(genes_present_but_not_linked=object_column(unlinked))
+        if any(unlinked)
+        else table
+    )

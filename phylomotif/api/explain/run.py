@@ -1,4 +1,4 @@
-"""`explain`: read a cohort for each trait, find its routes, and store them under a run."""
+"""`explain` on a study: reading the data for each trait, finding its routes, and storing them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
@@ -6,34 +6,30 @@ from pathlib import Path
 
 import pandas as pd
 
-from phylomotif.analysis.explain.find import Explanation, explain_each, summary
-from phylomotif.analysis.modules.options import Options
-from phylomotif.api.explain.storage import store
-from phylomotif.api.modules.preparing import prepared, selection_for
-from phylomotif.api.modules.storage import records
+from phylomotif.analysis.explain.find import Explanation, explain_traits, summarise_routes
+from phylomotif.api.common.trait_runs import TraitRun, prepare_for_test, selection_for_test
+from phylomotif.api.explain.storage import store_routes
 from phylomotif.arguments import Names
+from phylomotif.association.options import Options
 from phylomotif.files import check_outputs
 from phylomotif.notices import about
+from phylomotif.options import Cohort, TraitCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import StoredDataset, read_each
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.running import running
 from phylomotif.study.storing import check_top
-from phylomotif.study.traits import selections, title
+from phylomotif.study.traits import select_traits
 
 
-@uses_server
+@expand_options
 def explain(
     study: Study,
     trait: Names | None = None,
     options: Options | None = None,
     *,
     all_traits: bool = False,
-    covariates: Names = (),
-    organisms: Names | None = None,
-    network: str | None = None,
-    min_score: int | None = None,
-    tree: str | None = None,
+    cohort: TraitCohort,
     top: int | None = None,
     out: Path | str | None = None,
     misfits: Path | str | None = None,
@@ -45,58 +41,84 @@ def explain(
 
     Returns
     -------
-    The routes. `attrs` hold the `runs` by trait and the last `run`, a `summary` in words for each
-    trait, and the `misfits` as records.
+    The routes. `attrs` holds the ids of the `runs` by trait and of the last `run`, a `summary` in
+    words for each trait, and the `misfits` as records.
     """
-    options = options or Options()
+    runs = run_explain(study, trait, all_traits, cohort, options or Options(), top, out, misfits)
+    return routes_frame(runs)
+
+
+@uses_server
+def run_explain(
+    study: Study,
+    traits: Names | None,
+    all_traits: bool,
+    cohort: Cohort,
+    options: Options,
+    top: int | None = None,
+    out: Path | str | None = None,
+    misfits: Path | str | None = None,
+) -> list[TraitRun[Explanation]]:
+    """Do the work of `explain`, and return the typed result for each trait."""
     check_top(top)
     check_outputs(out=out, misfits=misfits)
-    base = selection_for(None, options, organisms, network, min_score, tree, covariates)
-    datasets = read_each(study, selections(study.db, base, trait, all_traits=all_traits))
-    ready = [prepared(dataset, options) for dataset in datasets]
+    base = selection_for_test(cohort, options)
+    datasets = read_each(study, select_traits(study.db, base, traits, all_traits=all_traits))
+    prepared = [prepare_for_test(dataset, options) for dataset in datasets]
     with running(study, "explain", asdict(options), *datasets) as runner:
-        found = dict(explain_each(ready, options, runner))
-        return keep_routes(study, datasets, options, found, top, out, misfits)
+        results = dict(explain_traits(prepared, options, runner))
+        return save_routes(study, datasets, results, options, top, out, misfits)
 
 
-def keep_routes(
+def save_routes(
     study: Study,
     datasets: Sequence[StoredDataset],
+    results: Mapping[int, Explanation],
     options: Options,
-    explanations: Mapping[int, Explanation],
     top: int | None,
     out: Path | str | None,
     misfits: Path | str | None,
-) -> pd.DataFrame:
-    """Write and store the routes in the datasets at some positions, as `explain` returns them."""
-    found = [(datasets[i], each) for i, each in explanations.items()]
-    table = pd.concat([each.table for _, each in found], ignore_index=True)
-    wrong = pd.concat([_misfits(*pair) for pair in found], ignore_index=True)
-    for path, rows in ((out, table), (misfits, wrong)):
-        if path is not None:
-            write_tsv(path, rows)
-    runs, told = {}, {}
-    for dataset, each in found:
-        name = title(dataset.selection)
-        with about(name, len(datasets)):
-            runs[name] = store(study, dataset, options, each, top).id
-        told[name] = summary(name, each.table, each.facts)
-    table.attrs = {"run": runs[name], "runs": runs, "summary": told, "misfits": records(wrong)}
-    table.attrs["replicates"] = each.facts["replicates"]
-    return table
-
-
-def _misfits(dataset: StoredDataset, found: Explanation) -> pd.DataFrame:
-    names, column = dataset.organisms["name"], dataset.organisms.index.get_loc
-    rows = [
-        (
-            title(dataset.selection),
-            o,
-            names[o],
-            kind,
-            found.table["route"][found.carriers[:, column(o)]].tolist(),
+) -> list[TraitRun[Explanation]]:
+    """Write the files and store the runs. `results` are keyed by their datasets' positions."""
+    if out is not None:
+        write_tsv(out, pd.concat([result.table for result in results.values()]))
+    if misfits is not None:
+        write_tsv(
+            misfits, pd.concat([_misfits(datasets[i], result) for i, result in results.items()])
         )
-        for kind, fact in (("unexplained", "unexplained"), ("exception", "exceptions"))
-        for o in found.facts[fact]
-    ]
+    runs = []
+    for i, result in results.items():
+        with about(datasets[i].selection.trait_title, len(datasets)):
+            run = store_routes(study, datasets[i], result, options, top)
+        runs.append(TraitRun(datasets[i], result, run))
+    return runs
+
+
+def routes_frame(runs: Sequence[TraitRun[Explanation]]) -> pd.DataFrame:
+    """Make the frame that `explain` documents from the typed results."""
+    frame = pd.concat([run.result.table for run in runs], ignore_index=True)
+    frame.attrs = {
+        "run": runs[-1].run.id,
+        "runs": {run.trait: run.run.id for run in runs},
+        "summary": {
+            r.trait: summarise_routes(r.trait, r.result.table, r.result.facts) for r in runs
+        },
+        "misfits": pd.concat([_misfits(run.dataset, run.result) for run in runs]).to_dict(
+            "records"
+        ),
+        "replicates": runs[-1].result.facts.replicates,
+    }
+    return frame
+
+
+def _misfits(dataset: StoredDataset, result: Explanation) -> pd.DataFrame:
+    """Return a row for each organism that the routes get wrong, with the routes that it has."""
+    trait, names, rows = dataset.selection.trait_title, dataset.organisms["name"], []
+    for misfit, ids in (
+        ("unexplained", result.facts.unexplained),
+        ("exception", result.facts.exceptions),
+    ):
+        for organism in ids:
+            routes = result.table["route"][result.carriers[:, names.index.get_loc(organism)]]
+            rows.append((trait, organism, names[organism], misfit, routes.tolist()))
     return pd.DataFrame(rows, columns=["trait", "organism", "name", "misfit", "routes"])

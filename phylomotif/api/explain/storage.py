@@ -1,50 +1,45 @@
-"""Storing routes, and reading them back."""
+"""Storing a trait's routes in the graph, as Route nodes."""
 
 from itertools import compress
 
 from phylomotif.analysis.explain.find import Explanation
-from phylomotif.analysis.modules.options import Options
-from phylomotif.api.modules.storage import records
-from phylomotif.cypher import explanations
+from phylomotif.association.options import Options
+from phylomotif.cypher import queries
 from phylomotif.cypher.runs import Run
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
 from phylomotif.study.storing import store_run
 
+_CYPHER = queries.load("queries", beside=__file__)
 
-def store(
-    study: Study, dataset: StoredDataset, options: Options, found: Explanation, top: int | None
+
+def store_routes(
+    study: Study, dataset: StoredDataset, result: Explanation, options: Options, top: int | None
 ) -> Run:
-    """Store a run with its first `top` routes."""
-    organisms = list(
-        zip(dataset.profiles.organisms, dataset.traits[0].positive.tolist(), strict=True)
-    )
-    routes = [
-        explanations.Route(
-            properties=row
-            | {
-                "rank": row["route"],
-                "families": [family for family, _ in members],
-                "absent": [family for family, is_absent in members if is_absent],
-                "equivalents": [term.signed_id for term in equivalents],
-                "passengers": [term.signed_id for term in passengers],
-            },
-            members=[(term.family, term.is_absent) for term in members],
-            carriers=list(compress(organisms, carriers)),
-        )
-        for row, (members, equivalents, passengers), carriers in zip(
-            records(found.table), found.families, found.carriers, strict=True
-        )
-    ][:top]
+    """Store a run with its first `top` routes, or with all if `top` is None."""
+    labels = list(zip(dataset.profiles.organisms, dataset.traits[0].positive.tolist(), strict=True))
+    rows, entities = [], 0
+    for i, properties in enumerate(result.table.iloc[:top].to_dict("records")):
+        families, carriers = result.families[i], list(compress(labels, result.carriers[i]))
+        properties |= {
+            "rank": properties["route"],
+            "families": [term.family for term in families.members],
+            "absent": [term.family for term in families.members if term.is_absent],
+            "equivalents": [term.signed_id for term in families.equivalents],
+            "passengers": [term.signed_id for term in families.passengers],
+        }
+        members = [(term.family, term.is_absent) for term in families.members]
+        rows.append({"properties": properties, "members": members, "carriers": carriers})
+        entities += 2 + len(members) + 2 * len(carriers)
     return store_run(
         study,
         dataset,
         kind="explain",
-        parameters=options.recorded(),
+        parameters=options.run_parameters(),
         seed=options.seed,
-        facts=found.facts,
-        found=len(found.table),
-        stored=len(routes),
-        entities=sum(2 + len(own["members"]) + 2 * len(own["carriers"]) for own in routes),
-        write=lambda tx, run: explanations.create_routes(tx, run, routes),
+        facts=result.facts,
+        found=len(result.table),
+        stored=len(rows),
+        entities=entities,
+        write=lambda tx, run_id: tx.batches(_CYPHER["create_routes"], rows, run=run_id),
     )

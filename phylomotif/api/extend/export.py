@@ -1,4 +1,4 @@
-"""The files of a run of `extend`."""
+"""The files that `export` writes for a run of `extend`."""
 
 from phylomotif.api.common.exporting import Export
 
@@ -7,5 +7,6 @@ ON_REQUEST = ()
 
 
 def write(export: Export) -> None:
+    """Write the extensions, their proteins, and a graph of their families."""
     export.write_tables()
     export.write_memberships("extension")

@@ -1,19 +1,21 @@
-"""`extend`: grow a module or system into the quasi-cliques of one organism's network."""
+"""`extend`: growing a module or system into the quasi-cliques of one organism's network."""
 
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated
 
 import pandas as pd
 
-from phylomotif.analysis.extend.dense import check_options, find_extensions
-from phylomotif.analysis.modules.options import TOP, WORK_LIMIT
+from phylomotif.analysis.extend.dense import find_extensions
+from phylomotif.analysis.extend.options import DEFAULT_TOP, ExtendOptions
 from phylomotif.api.modules.storage import stored_families
 from phylomotif.arguments import Names, text, texts
-from phylomotif.cypher import reads
-from phylomotif.cypher import result_nodes as graph
+from phylomotif.cypher import reads, result_nodes
 from phylomotif.data.dataset import family_ids
 from phylomotif.errors import PhylomotifError
 from phylomotif.files import check_writable
 from phylomotif.notices import log
+from phylomotif.options import Expanded, NetworkCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import read_dataset
 from phylomotif.study.opening import Study, uses_server
@@ -21,7 +23,17 @@ from phylomotif.study.selection import Selection
 from phylomotif.study.storing import check_top, store_run
 
 
+@dataclass(frozen=True)
+class ExtendFacts:
+    """The ids of the query, where they came from, and whether the search ran to its end."""
+
+    query: list[str]
+    origin: str
+    complete: bool
+
+
 @uses_server
+@expand_options
 def extend(
     study: Study,
     organism: str | int,
@@ -30,71 +42,60 @@ def extend(
     module: int | None = None,
     system: int | None = None,
     families: Names = (),
-    network: str | None = None,
-    min_score: int | None = None,
-    gamma: float = 0.5,
-    mu: float = 0.5,
-    work_limit: int = WORK_LIMIT,
-    top: int = TOP,
+    cohort: NetworkCohort,
+    options: Annotated[ExtendOptions, Expanded()],
+    top: int = DEFAULT_TOP,
     out: Path | str | None = None,
 ) -> pd.DataFrame:
-    """The extensions of a query, largest first. The first `top` are stored.
+    """Return the extensions of a query in one organism, largest first, and store the first `top`.
 
-    The query is `families`, or a `module` or `system` of a run, by rank; by default the first
-    system of the latest run. The network defaults to that run's. `attrs` holds the id of the
-    `run` and whether the search was `complete`.
+    The query is `families`, or a `module` or `system` of a run, given by rank. By default it is the
+    first system of the latest run, and the network is that run's. `attrs` holds the id of the new
+    `run`, and whether the search was `complete`.
     """
     organism, families = text(organism), texts(families)
-    check_options(gamma, mu, work_limit)
     check_top(top)
     check_writable(out)
     if families and (run, module, system) != (None, None, None):
         raise PhylomotifError("--family replaces --run, --module and --system. Give one query.")
+    selection = replace(Selection(**vars(cohort), needs_network=True), organisms=[organism])
     if families:
         query, origin = family_ids(reads.families(study.db), families), "the families given"
     else:
         query, origin, source = stored_families(study, run, module=module, system=system)
-        if network is None:
-            network = source.selection["network"]
-            min_score = source.selection["min_score"] if min_score is None else min_score
-    dataset = read_dataset(
-        study,
-        Selection(organisms=[organism], needs_network=True, network=network, min_score=min_score),
-    )
+        if cohort.network is None:
+            min_score = (
+                source.selection["min_score"] if cohort.min_score is None else cohort.min_score
+            )
+            selection = replace(selection, network=source.selection["network"], min_score=min_score)
+    dataset, query = read_dataset(study, selection), sorted(set(query))
     assert dataset.networks is not None
-    query = sorted(set(query))
-    held = dataset.families.index.isin(query).sum()
-    log.info("Extending %s: %s has %d of these %d families.", origin, organism, held, len(query))
-    table = find_extensions(
-        dataset.networks, organism, query, gamma=gamma, mu=mu, work_limit=work_limit
-    )
-    complete, labels = table.attrs["complete"], dataset.labels
-    if table.empty and complete:
+    present = dataset.families.index.isin(query).sum()
+    log.info("Extending %s: %s has %d of these %d families.", origin, organism, present, len(query))
+    table, is_complete = find_extensions(dataset.networks, organism, query, options)
+    if table.empty and is_complete:
         log.warning(
             "No extensions: no linked families of this organism are dense and enriched enough. "
             "Lower --gamma, --mu or --min-score, or choose another organism."
         )
     for ids, genes in (("families", "genes"), ("added", "added_genes")):
-        table[genes] = [", ".join(labels[family] for family in row) for row in table[ids]]
-    results = [
-        graph.Result({str(name): value for name, value in row.items()}, [organism])
-        for row in table.head(top).to_dict("records")
-    ]
+        table[genes] = [", ".join(dataset.labels[family] for family in row) for row in table[ids]]
+    nodes = [result_nodes.Result(row, [organism]) for row in table.head(top).to_dict("records")]
     for ids in ("families", "added"):
         table[ids] = [",".join(row) for row in table[ids]]
     if out is not None:
         write_tsv(out, table)
-    stored = store_run(
+    stored_run = store_run(
         study,
         dataset,
         kind="extend",
-        parameters={"organism": organism, "gamma": gamma, "mu": mu, "work_limit": work_limit},
+        parameters={"organism": organism, **vars(options)},
         seed=None,
-        facts={"query": query, "origin": origin, "complete": complete},
+        facts=ExtendFacts(query, origin, is_complete),
         found=len(table),
-        stored=len(results),
-        entities=sum(result.entities for result in results),
-        write=lambda tx, run_id: graph.create(tx, run_id, "Extension", results),
+        stored=len(nodes),
+        entities=sum(node.entities for node in nodes),
+        write=lambda tx, run_id: result_nodes.create(tx, run_id, "Extension", nodes),
     )
-    table.attrs["run"] = stored.id
+    table.attrs.update(complete=is_complete, run=stored_run.id)
     return table

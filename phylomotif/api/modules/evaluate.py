@@ -1,74 +1,79 @@
-"""The checks of the modules paper on a run of `modules`."""
+"""`evaluate` for a run of `modules`: the checks of Schmidt et al. (2011), and their plots."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from matplotlib.ticker import PercentFormatter
 
-from phylomotif.analysis.modules import checks
-from phylomotif.analysis.modules.find import analyse
-from phylomotif.analysis.modules.options import Options
+from phylomotif.analysis.modules import evaluation
 from phylomotif.api.common.stored_results import read_results
-from phylomotif.api.modules import evaluation_plots
-from phylomotif.api.modules.preparing import prepared
+from phylomotif.api.common.trait_runs import prepare_for_test
+from phylomotif.association.options import Options
 from phylomotif.cypher.runs import Run
-from phylomotif.data.dataset import Dataset
-from phylomotif.notices import log, silenced
+from phylomotif.notices import log
+from phylomotif.outputs import figures
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import dataset_of
 from phylomotif.study.opening import Study
 from phylomotif.study.running import running
 
-#: A resample only ranks, so few null traits do.
-_REPLICATES = 19
+_MAX_BARS = 30
 
 
 def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
-    """Write `resampling`, and with a network `alpha-beta` and `dense`, each with its plot."""
-    given = {f.name: run.parameters[f.name] for f in fields(Options) if f.name in run.parameters}
-    options = Options(**given, seed=run.seed or 0)
-    dataset = prepared(stored := dataset_of(study, run), options)
-    modules = [frozenset(own) for own in read_results(study.db, run)["families"]]
-    # Fewer organisms pass a level less easily, and only the order is compared.
-    if options.test == "tree":
-        ranking = replace(options, p_value=None, replicates=_REPLICATES)
-    else:
-        ranking = replace(options, alpha=None, beta=None, p_value=max(options.p_value or 0, 0.005))
-    with running(study, "evaluate-modules", run.parameters, stored) as runner:
-
-        def rank(part: Dataset) -> list[checks.Families]:
-            with silenced():
-                found = analyse(part, ranking, runner=runner)
-            sets, ids = found.modules.sets, part.profiles.families
-            best = [
-                frozenset(ids[f] for f in sets[i]) for i in range(min(len(sets), checks.FOLLOWED))
-            ]
-            near: list[str] = (
-                [] if found.near_misses is None else list(found.near_misses["families"])
+    """Write the table ``resampling`` and, with a network, ``alpha-beta`` and ``dense``."""
+    recorded = {f.name: run.parameters[f.name] for f in fields(Options) if f.name in run.parameters}
+    options, stored_dataset = Options(**recorded, seed=run.seed or 0), dataset_of(study, run)
+    dataset = prepare_for_test(stored_dataset, options)
+    modules = list(map(frozenset, read_results(study.db, run)["families"]))
+    with running(study, "evaluate-modules", run.parameters, stored_dataset) as runner:
+        tables = {
+            "resampling": evaluation.stability_under_resampling(dataset, modules, options, runner)
+        }
+        if networks := dataset.networks:
+            is_positive, all_families = dataset.traits[0].positive, frozenset().union(*modules)
+            tables["alpha-beta"] = evaluation.modules_by_threshold(
+                networks, is_positive, options, runner
             )
-            return best + [frozenset(own.split(",")) for own in near]
-
-        best = modules[: checks.FOLLOWED]
-        results = [
-            (
-                "resampling",
-                checks.resampling(dataset, best, rank, options.seed),
-                evaluation_plots.plot_resampling,
-            )
-        ]
-        if dataset.networks:
-            counts = checks.grid(dataset.networks, dataset.traits[0].positive, options, runner)
-            added = checks.dense(dataset, frozenset().union(*modules), runner)
-            results += [
-                ("alpha-beta", counts, evaluation_plots.plot_grid),
-                ("dense", added, evaluation_plots.plot_dense),
-            ]
+            tables["dense"] = evaluation.families_added_by_dense(dataset, all_families, runner)
     if dataset.organisms["genus"].isna().all():
         log.info(
             "No organism has a genus, so each was drawn by itself. `load organisms` adds them."
         )
     out.mkdir(parents=True, exist_ok=True)
-    for name, table, plot in results:
+    plotters = {"resampling": _plot_resampling, "alpha-beta": _plot_grid, "dense": _plot_dense}
+    for name, table in tables.items():
         write_tsv(out / f"{name}.tsv", table)
-        plot(table, out / name)
-    return {name: table for name, table, _ in results}
+        plotters[name](table, out / name)
+    return tables
+
+
+def _plot_resampling(table: pd.DataFrame, stem: Path) -> None:
+    """Plot how often each of the best modules stays among the best ten."""
+    with figures.panel(stem, (7, 1.2 + 0.3 * len(table))) as axes:
+        axes.barh(
+            range(len(table)), table["overlaps"], color=figures.SKY, label="half its families"
+        )
+        axes.barh(range(len(table)), table["in_top_ten"], color=figures.BLUE, label="itself")
+        axes.set_yticks(range(len(table)), [figures.label(genes, 45) for genes in table["genes"]])
+        axes.set(xlim=(0, 1), xlabel="Resamples with the module in their top ten")
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.invert_yaxis()
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
+
+
+def _plot_grid(table: pd.DataFrame, stem: Path) -> None:
+    """Plot the number of modules at each threshold (α, β)."""
+    grid = table.pivot_table("modules", "beta", "alpha")
+    with figures.panel(stem, (5.5, 4.2)) as axes:
+        mesh = axes.pcolormesh(grid.columns, grid.index, np.log10(grid + 1), shading="nearest")
+        axes.figure.colorbar(mesh, label="log10 (modules + 1)")
+        axes.set(xlabel="α, the fewest positive carriers", ylabel="β, the most negative carriers")
+
+
+def _plot_dense(table: pd.DataFrame, stem: Path) -> None:
+    """Plot the families that DENSE adds in the most organisms."""
+    organisms_by_gene = table.head(_MAX_BARS).set_index("gene")["organisms"]
+    figures.bars(organisms_by_gene, stem, "Positive organisms in which DENSE adds the family")

@@ -1,4 +1,4 @@
-"""Joining the systems, modules and near misses of a run to the data."""
+"""Turning a run's systems, modules and near misses into the `Hit` objects that the report draws."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.modules.options import Support
-from phylomotif.api.common.reporting import Subject, meets_all, p_text
+from phylomotif.api.common.report_context import ReportContext, meets_all_terms
+from phylomotif.api.common.trait_report import p_value_text
+from phylomotif.association.options import Support
 from phylomotif.compute.arrays import Bits, Bools, count, pack, unpack
 from phylomotif.cypher import results
 from phylomotif.data.dataset import Dataset
@@ -16,86 +17,82 @@ from phylomotif.outputs.hits import Hit
 from phylomotif.outputs.text import with_bounds
 
 
-def best_hits(subject: Subject, systems: pd.DataFrame, top: int) -> list[Hit]:
-    """The best `top` of a run's `systems`, or its best modules if it has none."""
-    label, table = ("System", systems) if len(systems) else ("Module", subject.stored)
-    carriers = results.carriers(subject.study.db, subject.run.id, label, top)
+def significant_hits(context: ReportContext, systems: pd.DataFrame, top: int) -> list[Hit]:
+    """Return the best `top` of a run's stored `systems`, or of its modules if it has no system."""
+    label, table = ("System", systems) if len(systems) else ("Module", context.stored)
+    carriers = results.carriers(context.study.db, context.run.id, label, top)
     return [
-        subject.hit(
+        context.make_hit(
             list(map(Term, row["families"])),
             carriers[row["rank"]],
-            has_genes=_has_most if label == "System" else meets_all,
+            has_genes=_has_most_families if label == "System" else meets_all_terms,
             kind=label.lower(),
             rank=row["rank"],
-            name=row.get("name") or ", ".join(subject.dataset.labels[f] for f in row["families"]),
+            name=row.get("name") or ", ".join(context.dataset.labels[f] for f in row["families"]),
             is_absent=row.get("direction") == "absent",
-            verdict=_verdict(row),
+            verdict=_significance_text(row),
         )
-        for row in with_bounds(table.head(top), subject.replicates).to_dict("records")
+        for row in with_bounds(table.head(top), context.replicates).to_dict("records")
     ]
 
 
-def _has_most(present: Bools) -> Bools:
-    """With over half of a system's families, only the want of links keeps one from carrying it."""
-    return np.asarray(2 * present.sum(axis=0) > len(present))
-
-
-def near_hits(subject: Subject, near: pd.DataFrame) -> list[Hit]:
-    """Each near miss has the families of its system, and the carriers of its best candidate."""
-    rows = with_bounds(near, subject.replicates).to_dict("records")
-    return [_near_hit(subject, rank, row) for rank, row in enumerate(rows, 1)]
-
-
-def _near_hit(subject: Subject, rank: int, row: dict[Any, Any]) -> Hit:
-    candidate = subject.ids(row["families"])
-    members = subject.ids(row.get("members", row["families"]))
-    carriers = _carriers(subject.dataset, candidate, subject.run.parameters["support"])
-    return subject.hit(
+def near_miss_hit(context: ReportContext, rank: int, row: dict[Any, Any]) -> Hit:
+    """Return a near miss with the families of its system and the carriers of its best candidate."""
+    candidate = context.split_family_ids(row["families"])
+    members = context.split_family_ids(row.get("members", row["families"]))
+    is_carrier = _carriers(context.dataset, candidate, context.run.parameters["support"])
+    return context.make_hit(
         list(map(Term, members)),
-        subject.dataset.organisms.index[carriers],
-        has_genes=lambda present: meets_all(present[np.isin(members, candidate)]),
+        context.dataset.organisms.index[is_carrier],
+        has_genes=lambda present: meets_all_terms(present[np.isin(members, candidate)]),
         kind="near miss",
         rank=rank,
         name=row.get("name", row["genes"]),
         is_absent=row.get("direction") == "absent",
         passes=False,
-        verdict=f"NOT significant by itself: adjusted {p_text(row)}. Its carriers are those of its "
-        f"best candidate, {row['genes']}.",
+        verdict=f"NOT significant by itself: adjusted {p_value_text(row)}. Its carriers are those "
+        f"of its best candidate, {row['genes']}.",
     )
 
 
-def _carriers(dataset: Dataset, families: list[str], support: Support) -> Bools:
-    """The organisms that carry a single family or a module."""
-    pairs, links = _links(dataset, families)
-    if len(families) == 1:
-        bits = dataset.profiles.bits[dataset.families.index.get_indexer(pd.Index(families))[0]]
-    elif support == "whole":
-        bits = np.bitwise_and.reduce(links)
-    else:
-        stars = (links[(pairs == centre).any(axis=1).to_numpy()] for centre in families)
-        bits = np.bitwise_or.reduce([np.bitwise_and.reduce(star) for star in stars])
-    return unpack(bits, len(dataset.organisms))
+def links_within(hit: Hit, dataset: Dataset) -> pd.DataFrame:
+    """Count the `organisms` that link each pair `a`, `b` of a result's families.
 
-
-def edges(hit: Hit, dataset: Dataset) -> pd.DataFrame:
-    """How many `organisms` link `a` and `b`: of the positives, or for an absence the negatives."""
-    pairs, carriers = _links(dataset, hit.families)
+    Only the positives are counted or, if the trait goes with the result's absence, the negatives.
+    """
+    pairs, carriers = _linked_pairs(dataset, hit.families)
     organisms = count(carriers & pack(dataset.traits[0].positive ^ hit.is_absent))
     return pairs.assign(organisms=organisms)[organisms > 0]
 
 
-def _links(dataset: Dataset, families: Sequence[str]) -> tuple[pd.DataFrame, Bits]:
-    """The linked pairs among some families, and the organisms that link each."""
+def _has_most_families(present: Bools) -> Bools:
+    """Mark the organisms with over half of a system's families, which would carry it if linked."""
+    return np.asarray(2 * present.sum(axis=0) > len(present))
+
+
+def _carriers(dataset: Dataset, families: list[str], support: Support) -> Bools:
+    """Mark the organisms that carry a single family, or a module under this kind of support."""
+    pairs, linked_in = _linked_pairs(dataset, families)
+    if len(families) == 1:
+        bits = dataset.profiles.bits[dataset.families.index.get_indexer(pd.Index(families))[0]]
+    elif support == "whole":
+        bits = np.bitwise_and.reduce(linked_in)
+    else:
+        links_of_each = (linked_in[(pairs == family).any(axis=1).to_numpy()] for family in families)
+        bits = np.bitwise_or.reduce([np.bitwise_and.reduce(links) for links in links_of_each])
+    return unpack(bits, len(dataset.organisms))
+
+
+def _linked_pairs(dataset: Dataset, families: Sequence[str]) -> tuple[pd.DataFrame, Bits]:
+    """Return the linked pairs among some families, and the organisms in which each is linked."""
     if dataset.networks is None:
         return pd.DataFrame(columns=["a", "b"]), dataset.profiles.bits[:0]
-    inside = dataset.families.index.isin(families)[dataset.networks.pairs].all(axis=1)
-    ends = np.array(dataset.networks.families, object)[dataset.networks.pairs[inside]]
-    return pd.DataFrame(ends, columns=["a", "b"]), dataset.networks.carriers[inside]
+    is_inside = dataset.families.index.isin(families)[dataset.networks.pairs].all(axis=1)
+    ends = np.array(dataset.networks.families, object)[dataset.networks.pairs[is_inside]]
+    return pd.DataFrame(ends, columns=["a", "b"]), dataset.networks.carriers[is_inside]
 
 
-def _verdict(row: dict[Any, Any]) -> str:
-    if "p_adjusted" not in row:
-        return (
-            f"The hypergeometric p, which ignores descent and the search, is {row['p_value']:.2g}."
-        )
-    return f"Significant beyond descent: adjusted {p_text(row)}."
+def _significance_text(row: dict[Any, Any]) -> str:
+    if "p_adjusted" in row:
+        return f"Significant beyond descent: adjusted {p_value_text(row)}."
+    return f"The hypergeometric p, which ignores descent and the search, is {row['p_value']:.2g}."

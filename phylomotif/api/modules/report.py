@@ -4,11 +4,14 @@ from dataclasses import replace
 
 import pandas as pd
 
-from phylomotif.api.common.reporting import MOST_ROWS, Subject, cells, p_text, why_nothing
-from phylomotif.api.modules import system_figures
-from phylomotif.api.modules.hits import best_hits, near_hits
-from phylomotif.api.modules.methods import paper_methods, tree_test_methods
-from phylomotif.api.modules.storage import systems
+from phylomotif.analysis.modules.result import ModulesFacts
+from phylomotif.api.common import trait_report
+from phylomotif.api.common.report_context import MAX_ROWS, ReportContext, object_column
+from phylomotif.api.modules.answer import NearMiss, best_results, nearest_misses
+from phylomotif.api.modules.heat_map import overview
+from phylomotif.api.modules.hits import near_miss_hit, significant_hits
+from phylomotif.api.modules.storage import read_systems
+from phylomotif.api.modules.system_figures import draw_systems
 from phylomotif.cypher import results
 from phylomotif.data.names import Term
 from phylomotif.outputs import hit_plots
@@ -17,208 +20,211 @@ from phylomotif.outputs.figures import Picture
 from phylomotif.outputs.hits import Hit
 from phylomotif.outputs.text import one_row_each, with_bounds
 
-_COUNTS = ["direction", "positives", "negatives", "gains", "p_adjusted", "p_across_traits"]
-#: The answer names so many systems and near misses. Beside findings, a near miss needs this p,
-#: and beside so many it is left to its table.
-_MOST_TOLD, _NEAR, _MANY = 3, 0.1, 10
+__all__ = ["chapter", "overview"]
+
+#: How many systems get figures by default, if the report is on one trait and if it is on several.
+#: Drawing takes most of a report's time, and figures most of its size.
+DRAWN_FOR_ONE_TRAIT, DRAWN_FOR_SEVERAL_TRAITS = 10, 3
+_EVIDENCE_COLUMNS = [
+    "direction",
+    "positives",
+    "negatives",
+    "gains",
+    "p_adjusted",
+    "p_across_traits",
+]
 
 
-def chapter(subject: Subject) -> Chapter:
-    run, (trait,) = subject.run, subject.dataset.traits
-    outlined, found = (
-        subject.outline("Systems" if run.has_significance else "Modules"),
-        systems(subject.study.db, run),
+def chapter(context: ReportContext) -> Chapter:
+    """Write the answer, the tables of systems, near misses and modules, and their figures."""
+    run, facts = context.run, context.run.facts_as(ModulesFacts)
+    title, cautions = (
+        "Systems" if run.has_significance else "Modules",
+        trait_report.trait_cautions(facts),
     )
-    near = pd.DataFrame(run.facts.get("near_misses", []))
-    hits, misses = best_hits(subject, found, MOST_ROWS), near_hits(subject, near)
-    sides = (
+    start = context.start_chapter(title, cautions, long_facts=["null_maxima", "near_misses"])
+    systems, system_count = read_systems(context.study.db, run)
+    hits = significant_hits(context, systems, MAX_ROWS)
+    misses = _near_misses(context, facts, hits)
+    answer: Sentence = [
+        "No module was stored (--top)." if run.found else trait_report.why_nothing_was_found(facts)
+    ]
+    if hits:
+        best_system = next(
+            iter(with_bounds(systems.head(1), context.replicates).to_dict("records")), None
+        )
+        answer = best_results(context, hits, system_count or len(systems) or run.found, best_system)
+    methods = trait_report.tree_test_methods if run.has_significance else _paper_methods
+    miss_hits = [miss.hit for miss in misses]
+    return replace(
+        start,
+        answer=[answer, *nearest_misses(context, misses, len(hits))],
+        methods=start.methods + methods(context, facts),
+        listings=[
+            _systems_listing(context, systems, system_count, hits),
+            replace(_near_miss_listing(context, facts, misses), is_folded=bool(hits)),
+            _modules_listing(context, hits),
+        ],
+        pictures=_null_distribution_figure(context, facts),
+        tree=context.tree,
+        hits=hits + miss_hits,
+        portraits=draw_systems(context, (hits or miss_hits)[: _number_to_draw(context)]),
+    )
+
+
+def _number_to_draw(context: ReportContext) -> int:
+    if context.draw is not None:
+        return context.draw
+    traits = {run.trait for run in context.reported_runs if run.kind == context.run.kind}
+    return DRAWN_FOR_SEVERAL_TRAITS if len(traits) > 1 else DRAWN_FOR_ONE_TRAIT
+
+
+def _near_misses(context: ReportContext, facts: ModulesFacts, hits: list[Hit]) -> list[NearMiss]:
+    """Return the near misses, each with the significant results that share a family with it."""
+    if not facts.near_misses:
+        return []
+    significant, misses = _significant_families(context, hits), []
+    rows = with_bounds(pd.DataFrame(facts.near_misses), context.replicates).to_dict("records")
+    for i, row in enumerate(rows):
+        hit = near_miss_hit(context, i + 1, row)
+        titles = ", ".join(title for title, families in significant if families & set(hit.families))
+        if titles:
+            hit = replace(
+                hit, verdict=f"{hit.verdict} It shares a gene with the significant {titles}."
+            )
+        misses.append(NearMiss(hit, row, facts.near_misses[i]["p_adjusted"], titles))
+    return misses
+
+
+def _significant_families(context: ReportContext, hits: list[Hit]) -> list[tuple[str, set[str]]]:
+    """Return the title and the families of each significant result that is reported for the trait.
+
+    Other runs count too, because a gene that fails by itself can pass as a route.
+    """
+    significant = [(hit.title, set(hit.families)) for hit in hits]
+    others = [
+        r for r in context.reported_runs if r is not context.run and r.trait == context.run.trait
+    ]
+    for run in others:
+        for label in ("Route", "System"):
+            for row in results.nodes(context.study.db, run.id, label).to_dict("records"):
+                equivalents = [
+                    Term.from_signed_id(e, context.dataset.labels)
+                    for e in row.get("equivalents", ())
+                ]
+                families = {*row["families"], *(term.family for term in equivalents)}
+                significant.append((f"{label.lower()} {row['rank']}", families))
+    return significant
+
+
+def _counts_note(context: ReportContext) -> str:
+    """Explain the columns `positives` and `negatives`."""
+    (trait,) = context.dataset.traits
+    note = (
         f"Positives and negatives count the carriers among {trait.positive.sum():,} organisms with "
         f"the trait and {(~trait.positive).sum():,} without."
     )
-    if run.has_significance:
-        sides += (
+    if context.run.has_significance:
+        note += (
             " The direction says whether the trait goes with the genes' presence or their absence; "
             "the counts are of carriers either way."
         )
     if trait.kind == "numeric":
-        sides += f" The numbers themselves were tested; positives are those from {trait.split} up."
-    elsewhere = _significant_elsewhere(subject, hits, misses)
-    misses = [
-        replace(miss, verdict=f"{miss.verdict} It shares a gene with the significant {titles}.")
-        if titles
-        else miss
-        for miss, titles in zip(misses, elsewhere, strict=True)
-    ]
-    drawn = (hits or misses)[: subject.draw]
-    return replace(
-        outlined,
-        answer=[
-            _answer(subject, found, hits),
-            *_nearest(subject, near, misses, elsewhere, len(hits)),
-        ],
-        methods=outlined.methods
-        + (tree_test_methods(subject) if run.has_significance else paper_methods(subject)),
-        listings=[
-            _systems(subject, found, hits, sides),
-            _near_misses(subject, near, misses, elsewhere, is_folded=bool(hits)),
-            _modules(subject, hits, sides),
-        ],
-        pictures=_against_null(subject),
-        tree=subject.tree,
-        hits=hits + misses,
-        portraits=system_figures.of(subject, drawn),
-    )
+        note += f" The numbers themselves were tested; positives are those from {trait.split} up."
+    return note
 
 
-def _answer(subject: Subject, found: pd.DataFrame, hits: list[Hit]) -> Sentence:
-    run = subject.run
-    if not hits:
-        return ["No module was stored (--top)." if run.found else why_nothing(run)]
-    best, total = hits[0], found.attrs["found"] or len(found) or run.found
-    first = with_bounds(found.head(1), subject.replicates).to_dict("records")
-    about = "".join(f" ({row['description']})" for row in first if row.get("description"))
-    sure = "".join(f"; adjusted {p_text(row)}" for row in first)
-    told: list[str | Hit] = [
-        f"{total:,} {best.kind}s go with the trait. The strongest is "
-        if total > 1
-        else f"The one {best.kind} that goes with the trait is ",
-        *_named(best),
-        about * (": " not in best.name),
-        f". The {best.kind} itself is " if best.is_absent else ", which is ",
-        f"{_counted(subject, best)}{sure}.",
-    ]
-    expected = subject.dataset.traits[0].positive ^ best.is_absent
-    if apart := int((best.apart & expected).sum()):
-        side = "negatives" if best.is_absent else "positives"
-        genes = "All or most of its genes" if best.kind == "system" else "Its genes"
-        told.append(f" {genes} are present, but not linked, in {apart:,} more of the {side}.")
-    for i, hit in enumerate(hits[1:_MOST_TOLD]):
-        told += ["; then " if i else " Next is ", *_named(hit)]
-    return [*told, "." * (len(hits) > 1)]
-
-
-def _significant_elsewhere(subject: Subject, hits: list[Hit], misses: list[Hit]) -> list[str]:
-    """For each near miss, the significant results of the same answer that have one of its families.
-
-    A gene that fails by itself can still be a route, which is tested given the other routes.
-    """
-    results_of = [(hit.title, set(hit.families)) for hit in hits]
-    for run in subject.siblings if misses else ():
-        for label in ("Route", "System"):
-            for row in results.nodes(subject.study.db, run.id, label).to_dict("records"):
-                equivalents = row.get("equivalents", ())
-                terms = [Term.from_signed_id(text, subject.dataset.labels) for text in equivalents]
-                families = {*row["families"], *(term.family for term in terms)}
-                results_of.append((f"{label.lower()} {row['rank']}", families))
-    return [
-        ", ".join(title for title, families in results_of if not families.isdisjoint(miss.families))
-        for miss in misses
-    ]
-
-
-def _nearest(
-    subject: Subject, near: pd.DataFrame, misses: list[Hit], elsewhere: list[str], found: int
-) -> list[Sentence]:
-    """The more was `found`, the less a near miss deserves a place in the answer."""
-    rows, told = with_bounds(near, subject.replicates).to_dict("records"), list[str | Hit]()
-    for i in [i for i, titles in enumerate(elsewhere) if not titles][:_MOST_TOLD]:
-        p, miss = near["p_adjusted"][i], misses[i]
-        if (p <= _NEAR and found < _MANY) or (not found and p < 1):
-            told += ["; " if told else "Nearest misses, which are NOT significant: ", *_named(miss)]
-            is_whole = len(miss.families) == len(subject.ids(rows[i]["families"]))
-            candidate = "" if is_whole else f"its best candidate, {rows[i]['genes']}, is "
-            told.append(f" ({candidate}{_counted(subject, miss)}; {p_text(rows[i])})")
-    return [[*told, "."]] if told else []
-
-
-def _named(hit: Hit) -> Sentence:
-    return ["the absence of " * hit.is_absent, hit]
-
-
-def _counted(subject: Subject, hit: Hit) -> str:
-    positive = subject.dataset.traits[0].positive
-    sides = [f"{(hit.carriers & side).sum():,} of {side.sum():,}" for side in (positive, ~positive)]
-    return f"{'present ' * hit.is_absent}in {sides[0]} positives and {sides[1]} negatives"
-
-
-def _systems(subject: Subject, found: pd.DataFrame, hits: list[Hit], sides: str) -> Listing:
+def _systems_listing(
+    context: ReportContext, systems: pd.DataFrame, total: int | None, hits: list[Hit]
+) -> Listing:
+    table = systems.head(MAX_ROWS).assign(system=object_column(hits if len(systems) else []))
     note = (
-        f"A system is the families that come and go together. {sides} Gains are independent "
-        "origins of the genes."
+        f"A system is the families that come and go together. {_counts_note(context)} Gains are "
+        "independent origins of the genes."
     )
     if any(hit.apart.any() for hit in hits):
         note += " A genome that has the genes, but not the links between them, is no carrier."
-    if (total := found.attrs["found"]) is None:
+    if total is None:
         note += " Only the systems of the stored modules are listed."
-    elif total > min(len(found), MOST_ROWS):
-        note += (
-            f" These are the best {min(len(found), MOST_ROWS):,} of {total:,}; --top stores more."
-        )
-    table = found.head(MOST_ROWS).assign(system=cells(hits if len(found) else []))
-    table = table.rename(columns={"families": "ids", "size": "families"})
-    columns = ["rank", "system", "description", "families", *_COUNTS]
-    return subject.listing("Systems", note, table.filter(columns), label="System")
+    elif total > len(table):
+        note += f" These are the best {len(table):,} of {total:,}; --top stores more."
+    table = table.drop(columns="families").rename(columns={"size": "families"})
+    columns = ["rank", "system", "description", "families", *_EVIDENCE_COLUMNS]
+    return context.listing("Systems", note, table.filter(columns), label="System")
 
 
-def _near_misses(
-    subject: Subject,
-    near: pd.DataFrame,
-    misses: list[Hit],
-    elsewhere: list[str],
-    *,
-    is_folded: bool,
+def _near_miss_listing(
+    context: ReportContext, facts: ModulesFacts, misses: list[NearMiss]
 ) -> Listing:
     note = (
         "These are NOT significant by themselves: they are leads. Each is the best candidate of "
         "its system that did not pass. The q value is the share of false leads to expect down to "
         "that candidate."
     )
-    if any(elsewhere):
+    if any(miss.see_also for miss in misses):
         note += (
             " Some have a gene of a significant result, which “see also” names. A route is tested "
             "among the organisms that have no other route, where a rare cause stands out better."
         )
-    table = near.assign(
-        system=cells(misses),
-        members=cells([Families(miss.families) for miss in misses]),
-        see_also=elsewhere,
+    table = pd.DataFrame(facts.near_misses).assign(
+        system=object_column([miss.hit for miss in misses]),
+        families=object_column([Families(miss.hit.families) for miss in misses]),
+        see_also=[miss.see_also for miss in misses],
     )
-    table = table.filter(["system", "description", "members", *_COUNTS, "q_value", "see_also"])
-    listing = subject.listing("Near misses", note, table.rename(columns={"members": "families"}))
-    return replace(listing, passing=0, address=None, is_folded=is_folded)
+    columns = ["system", "description", "families", *_EVIDENCE_COLUMNS, "q_value", "see_also"]
+    return replace(
+        context.listing("Near misses", note, table.filter(columns)), passing=0, address=None
+    )
 
 
-def _modules(subject: Subject, hits: list[Hit], sides: str) -> Listing:
-    run, stored = subject.run, subject.stored.head(MOST_ROWS)
-    note = f"Single families, and sets that are linked to each other in their carriers. {sides}"
-    if len(stored) < run.found:
-        note += f" These are the best {len(stored):,} of {run.found:,}; --out writes all."
-    table = one_row_each(stored)
-    if len(table) < len(stored):
+def _modules_listing(context: ReportContext, hits: list[Hit]) -> Listing:
+    run, modules = context.run, context.stored.head(MAX_ROWS)
+    note = f"Single families, and sets that are linked to each other in their carriers. {_counts_note(context)}"
+    if len(modules) < run.found:
+        note += f" These are the best {len(modules):,} of {run.found:,}; --out writes all."
+    table = one_row_each(modules)
+    families = list(table["families"])
+    if len(table) < len(modules):
         note += " Where a row of size 1 has several families, their profiles are identical."
-        alike = stored.groupby("profile")["families"].sum()
-        rows = zip(table["profile"], table["families"], strict=True)
-        table["families"] = cells([alike[profile] if profile else own for profile, own in rows])
-    table = table.assign(families=cells(list(map(Families, table["families"]))))
+        by_profile = modules.groupby("profile")["families"].sum()
+        families = [
+            by_profile[p] if p else ids for p, ids in zip(table["profile"], families, strict=True)
+        ]
+    table = table.assign(families=object_column(list(map(Families, families))))
     if run.has_significance:
-        by_rank = {hit.rank: hit for hit in hits}
-        table["system"] = cells([by_rank.get(rank) for rank in table.get("system", ())])
-        columns = ["rank", "families", "size", "system", *_COUNTS, "effect", "statistic"]
+        system_by_rank = {hit.rank: hit for hit in hits}
+        table["system"] = object_column(
+            [system_by_rank.get(rank) for rank in table.get("system", ())]
+        )
+        columns = ["rank", "families", "size", "system", *_EVIDENCE_COLUMNS, "effect", "statistic"]
     else:
-        table["module"] = cells(hits)
-        columns = ["rank", "module", "size", *_COUNTS, "p_value"]
-    listing = subject.listing("Modules", note, table.filter(columns))
-    return replace(listing, is_folded=run.has_significance)
+        table["module"] = object_column(hits)
+        columns = ["rank", "module", "size", *_EVIDENCE_COLUMNS, "p_value"]
+    return replace(
+        context.listing("Modules", note, table.filter(columns)), is_folded=run.has_significance
+    )
 
 
-def _against_null(subject: Subject) -> list[Picture]:
-    facts = subject.run.facts
-    if not facts.get("null_maxima"):
+def _null_distribution_figure(context: ReportContext, facts: ModulesFacts) -> list[Picture]:
+    if not facts.null_maxima or facts.level is None:
         return []
-    observed = list(subject.stored.get("statistic", []))
     caption = (
         "The stored modules, against what the same search finds for traits that were simulated on "
         "the tree and have no cause."
     )
-    figure = hit_plots.against_null(facts["null_maxima"], observed, facts["level"])
-    return [Picture(f"{subject.run.id}-null", caption, figure)]
+    statistics = list(context.stored.get("statistic", []))
+    figure = hit_plots.against_null(facts.null_maxima, statistics, facts.level)
+    return [Picture(f"{context.run.id}-null", caption, figure)]
+
+
+def _paper_methods(context: ReportContext, facts: ModulesFacts) -> list[str]:
+    """Describe the paper's test, in a sentence for the methods section of a paper."""
+    parameters = context.run.parameters
+    level = parameters.get("p_value") or facts.level
+    criterion = f"a hypergeometric p of {level:g} or less" if level else "the hypergeometric test"
+    if (alpha := parameters.get("alpha")) is not None:
+        criterion = f"at least {alpha} positive and at most {parameters['beta']} negative carriers"
+    return [
+        f"Modules ({trait_report.module_definition(context.run)}) were selected by {criterion}, with "
+        "no correction for descent or for the search."
+    ]

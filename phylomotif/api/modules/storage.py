@@ -1,16 +1,12 @@
-"""Storing modules and systems, and reading them back."""
-
-from typing import Any, cast
+"""Storing modules and systems in the graph, and reading them back."""
 
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.modules.findings import Findings, Ranked
-from phylomotif.analysis.modules.options import TOP, Options
+from phylomotif.analysis.modules.result import ModulesFacts, ModulesResult, RankedSets
+from phylomotif.association.options import Options
 from phylomotif.compute.arrays import count, unpack
-from phylomotif.cypher import result_nodes as graph
-from phylomotif.cypher import results as stored
-from phylomotif.cypher import runs
+from phylomotif.cypher import queries, result_nodes, results, runs
 from phylomotif.cypher.connection import Database, Transaction
 from phylomotif.cypher.runs import Run
 from phylomotif.errors import PhylomotifError
@@ -20,110 +16,117 @@ from phylomotif.study.opening import Study
 from phylomotif.study.staleness import refuse_stale
 from phylomotif.study.storing import store_run
 
-#: Unless told otherwise, a run stores `TOP` modules and systems, or as many as have these carriers:
-TOP_CARRIERS = 150_000
+_CYPHER = queries.load("queries", beside=__file__)
+
+#: By default a run stores up to so many modules, and as many systems, but stops before their
+#: relationships to carriers exceed the second number. That keeps it one quick transaction.
+DEFAULT_TOP, MAX_DEFAULT_CARRIERS = 500, 150_000
 
 
-def systems(db: Database, found: Run) -> pd.DataFrame:
-    """The stored systems of a modules run. A cut is reported."""
-    table = stored.nodes(db, found.id, "System")
-    is_whole = found.stored == found.found or not found.has_significance
-    total = found.facts.get("systems", len(table) if is_whole else None)
-    if total != len(table):
-        of = (
-            "the systems of its stored modules"
-            if total is None
-            else f"{len(table):,} of {total:,} systems"
-        )
-        log.warning("The run %s stored only %s.", found.id, of)
-    table.attrs.update(run=found.id, found=total)
-    return table
-
-
-def stored_families(
-    study: Study, run: str | None, *, module: int | None, system: int | None
-) -> tuple[list[str], str, Run]:
-    """The families of a stored module or system, a phrase that names it, and its run.
-
-    With neither rank, it is the run's first system, or under the paper's test its first module.
-    A stale run is refused.
-    """
-    if module is not None and system is not None:
-        raise PhylomotifError("Give --module or --system, not both.")
-    found = runs.find(study.db, run, "modules")
-    label: graph.Label = "Module"
-    if system is not None or (module is None and found.parameters["test"] == "tree"):
-        label = "System"
-    rank = next(rank for rank in (module, system, 1) if rank is not None)
-    stored = graph.families_by_rank(study.db, found.id, label)
-    if rank not in stored:
-        way = f"Give a rank from 1 to {len(stored)}" if stored else "It has none; give --family"
-        raise PhylomotifError(f"The run {found.id} has no stored {label.lower()} {rank}. {way}.")
-    refuse_stale(study, found)
-    return stored[rank], f"{label.lower()} {rank} of {found.id}", found
-
-
-def records(table: pd.DataFrame | None) -> list[dict[str, Any]]:
-    """The rows of a table that may be missing."""
-    return [] if table is None else cast(list[dict[str, Any]], table.to_dict("records"))
-
-
-def _results(ranked: Ranked | None, top: int, dataset: StoredDataset) -> list[graph.Result]:
-    if ranked is None:
-        return []
-    families, organisms = (
-        np.array(names, object) for names in (dataset.profiles.families, dataset.profiles.organisms)
-    )
-    return [
-        graph.Result(
-            row | {"families": families[ranked.sets[i]].tolist()},
-            organisms[unpack(ranked.sets.carriers[i], len(organisms))].tolist(),
-        )
-        for i, row in enumerate(records(ranked.table.head(top)))
-    ]
-
-
-def _affordable(ranked: Ranked) -> int:
-    """How many of the best modules or systems one quick transaction holds."""
-    return int((count(ranked.sets.carriers[:TOP]).cumsum() <= TOP_CARRIERS).sum())
-
-
-def store(
-    study: Study, dataset: StoredDataset, options: Options, findings: Findings, top: int | None
+def store_modules(
+    study: Study, dataset: StoredDataset, result: ModulesResult, options: Options, top: int | None
 ) -> Run:
-    """Store a run with its best `top` modules, their systems, and the near misses as facts."""
-    best = _results(
-        findings.modules, _affordable(findings.modules) if top is None else top, dataset
+    """Store a run with its best `top` modules, and with at least the systems that those are in."""
+    modules = _as_nodes(
+        result.modules, _default_top(result.modules) if top is None else top, dataset
     )
-    facts, systems = findings.facts, []
-    if findings.systems:
-        needed = max((result.properties["system"] for result in best), default=0)
-        systems = _results(findings.systems, max(needed, _affordable(findings.systems)), dataset)
-        facts = facts | {
-            "systems": len(findings.systems.table),
-            "near_misses": records(findings.near_misses),
-        }
-        if len(systems) < facts["systems"]:
-            log.warning(
-                "Storing the best %s of %s systems; a higher --top stores more.",
-                *(f"{n:,}" for n in (len(systems), facts["systems"])),
-            )
+    systems = []
+    if result.systems:
+        needed = max((module.properties["system"] for module in modules), default=0)
+        systems = _as_nodes(result.systems, max(needed, _default_top(result.systems)), dataset)
+        if len(systems) < len(result.systems.table):
+            counts = f"{len(systems):,} of {len(result.systems.table):,}"
+            log.warning("Storing the best %s systems; a higher --top stores more.", counts)
 
-    def write(tx: Transaction, run: str) -> None:
-        graph.create(tx, run, "Module", best)
+    def write(tx: Transaction, run_id: str) -> None:
+        result_nodes.create(tx, run_id, "Module", modules)
         if systems:
-            graph.create(tx, run, "System", systems)
-            graph.join_systems(tx, run)
+            result_nodes.create(tx, run_id, "System", systems)
+            tx.run(_CYPHER["join_systems"], run=run_id)
 
     return store_run(
         study,
         dataset,
         kind="modules",
-        parameters=options.recorded(),
+        parameters=options.run_parameters(),
         seed=options.seed if options.test == "tree" else None,
-        facts=facts,
-        found=len(findings.modules.table),
-        stored=len(best),
-        entities=sum(result.entities for result in best + systems),
+        facts=result.facts,
+        found=len(result.modules.table),
+        stored=len(modules),
+        entities=sum(node.entities for node in modules + systems),
         write=write,
     )
+
+
+def _default_top(ranked: RankedSets) -> int:
+    return int((count(ranked.sets.carriers[:DEFAULT_TOP]).cumsum() <= MAX_DEFAULT_CARRIERS).sum())
+
+
+def _as_nodes(ranked: RankedSets, top: int, dataset: StoredDataset) -> list[result_nodes.Result]:
+    rows, organisms = (
+        ranked.table.head(top).to_dict("records"),
+        np.array(dataset.profiles.organisms, object),
+    )
+    sets = ranked.sets.take(np.arange(len(rows)))
+    return [
+        result_nodes.Result(
+            row | {"families": families}, organisms[unpack(bits, len(organisms))].tolist()
+        )
+        for row, families, bits in zip(
+            rows, sets.named(dataset.profiles.families), sets.carriers, strict=True
+        )
+    ]
+
+
+def systems(study: Study, run: str | None = None) -> pd.DataFrame:
+    """Return the stored systems of a run of `modules`, by default the latest.
+
+    `attrs` holds the id of the `run`, and how many systems it `found`, or None if that is unknown.
+    """
+    modules_run = runs.find(study.db, run, "modules")
+    table, total = read_systems(study.db, modules_run)
+    table.attrs.update(run=modules_run.id, found=total)
+    return table
+
+
+def read_systems(db: Database, run: Run) -> tuple[pd.DataFrame, int | None]:
+    """Return a run's stored systems and how many it found, and warn if some were not stored.
+
+    An old run did not record that number. It is None unless that run stored all its modules.
+    """
+    table, total = results.nodes(db, run.id, "System"), run.facts_as(ModulesFacts).systems
+    if total is None and (run.stored == run.found or not run.has_significance):
+        total = len(table)
+    if total is None:
+        log.warning("The run %s stored only the systems of its stored modules.", run.id)
+    elif total != len(table):
+        log.warning(
+            "The run %s stored only %s of %s systems.", run.id, f"{len(table):,}", f"{total:,}"
+        )
+    return table, total
+
+
+def stored_families(
+    study: Study, run: str | None, *, module: int | None, system: int | None
+) -> tuple[list[str], str, Run]:
+    """Return the families of a stored module or system, a phrase that names it, and its run.
+
+    If neither rank is given, take the run's first system, or under the paper's test its first
+    module. A run whose data has changed since is refused.
+    """
+    if module is not None and system is not None:
+        raise PhylomotifError("Give --module or --system, not both.")
+    source = runs.find(study.db, run, "modules")
+    label = (
+        "System" if system is not None or (module is None and source.has_significance) else "Module"
+    )
+    rank = next(rank for rank in (module, system, 1) if rank is not None)
+    rows = study.db.read(_CYPHER["families_by_rank"], run=source.id, label=label)
+    families_by_rank = {row[0]: row[1] for row in rows}
+    if rank not in families_by_rank:
+        way_out = f"Give a rank from 1 to {len(rows)}" if rows else "It has none; give --family"
+        raise PhylomotifError(
+            f"The run {source.id} has no stored {label.lower()} {rank}. {way_out}."
+        )
+    refuse_stale(study, source)
+    return families_by_rank[rank], f"{label.lower()} {rank} of {source.id}", source

@@ -1,4 +1,4 @@
-"""The figures of a run's best systems."""
+"""The figures of a run's best systems: presence on the tree, links, and the order of genes."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -6,8 +6,8 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
-from phylomotif.api.common.reporting import Subject
-from phylomotif.api.modules.hits import edges
+from phylomotif.api.common.report_context import ReportContext
+from phylomotif.api.modules.hits import links_within
 from phylomotif.cypher import reads
 from phylomotif.outputs import hit_plots
 from phylomotif.outputs.figures import Picture
@@ -15,46 +15,47 @@ from phylomotif.outputs.hits import Hit
 from phylomotif.outputs.presence_plot import MOST_FAMILIES
 from phylomotif.outputs.text import organism_names
 
-_CARRIERS_DRAWN = 4
+_GENOMES_IN_GENE_ORDER = 4
 
 
-def of(subject: Subject, hits: Sequence[Hit]) -> dict[str, list[Picture]]:
-    """For each by its key: its presence on the tree, its network, and its genes' order."""
-    proteins = cache(partial(reads.proteins, subject.study.db))
+def draw_systems(context: ReportContext, hits: Sequence[Hit]) -> dict[str, list[Picture]]:
+    """Return the figures of each of these results, by its key."""
+    read_proteins = cache(partial(reads.proteins, context.study.db))
     return {
         hit.key: [
-            *subject.on_the_tree(hit, is_first=hit is hits[0]),
-            *_network(subject, hit),
-            *_gene_order(subject, hit, proteins),
+            *context.presence_figures(hit, is_first=hit is hits[0]),
+            *_network_figure(context, hit),
+            *_gene_order_figure(context, hit, read_proteins),
         ]
         for hit in hits
     }
 
 
-def _network(subject: Subject, hit: Hit) -> list[Picture]:
-    if (links := edges(hit, subject.dataset)).empty:
+def _network_figure(context: ReportContext, hit: Hit) -> list[Picture]:
+    """Draw the links between a result's families, or nothing if there are none."""
+    if (links := links_within(hit, context.dataset)).empty:
         return []
-    caption = (
-        "Links between the families. A line widens with the "
-        f"{'negatives' if hit.is_absent else 'positives'} that have it."
-    ) + f" The first {MOST_FAMILIES} families are drawn." * (len(hit.families) > MOST_FAMILIES)
+    counted = "negatives" if hit.is_absent else "positives"
+    caption = f"Links between the families. A line widens with the {counted} that have it."
+    if len(hit.families) > MOST_FAMILIES:
+        caption += f" The first {MOST_FAMILIES} families are drawn."
     return [Picture(f"{hit.key}-network", caption, hit_plots.network(hit, links))]
 
 
-def _gene_order(
-    subject: Subject, hit: Hit, proteins: Callable[[str], pd.DataFrame]
+def _gene_order_figure(
+    context: ReportContext, hit: Hit, read_proteins: Callable[[str], pd.DataFrame]
 ) -> list[Picture]:
-    """In a few carriers on the expected side, evenly spaced along the tree."""
-    dataset, order = subject.dataset, subject.tree.order
+    """Draw the genes of a few carriers that have the expected label, evenly spaced on the tree."""
+    dataset, tip_order = context.dataset, context.tree.order
     if dataset.networks is None:
         return []
-    fitting = hit.carriers & (dataset.traits[0].positive ^ hit.is_absent)
-    parts = np.array_split(order[fitting[order]], _CARRIERS_DRAWN)
-    chosen = dataset.organisms.iloc[[part[len(part) // 2] for part in parts if len(part)]]
+    is_typical = hit.carriers & (dataset.traits[0].positive ^ hit.is_absent)
+    sections = np.array_split(tip_order[is_typical[tip_order]], _GENOMES_IN_GENE_ORDER)
+    genomes = dataset.organisms.iloc[[tips[len(tips) // 2] for tips in sections if len(tips)]]
     stretches = [
         (name, stretch)
-        for organism, name in zip(chosen.index, organism_names(chosen), strict=True)
-        if len(stretch := hit_plots.richest_stretch(proteins(organism), hit.families))
+        for organism, name in zip(genomes.index, organism_names(genomes), strict=True)
+        if len(stretch := hit_plots.richest_stretch(read_proteins(organism), hit.families))
     ]
     if not stretches:
         return []

@@ -1,4 +1,4 @@
-"""The files of a run of `predict`."""
+"""The files that `export` writes for a run of `predict`."""
 
 from phylomotif.api.common.exporting import Export
 
@@ -7,4 +7,5 @@ ON_REQUEST = ()
 
 
 def write(export: Export) -> None:
+    """Write the table of predictions."""
     export.write_tables()

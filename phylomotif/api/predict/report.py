@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from phylomotif.analysis.predict.verdict import is_from_earlier_version, summary
-from phylomotif.api.common.reporting import UNTESTED, Subject
+from phylomotif.analysis.predict.facts import PredictFacts
+from phylomotif.analysis.predict.summary import summarise_accuracy
+from phylomotif.api.common.report_context import MAX_UNTESTED_ROWS, ReportContext
 from phylomotif.api.predict.calibration_plot import calibration_plot
 from phylomotif.outputs.chapters import Chapter
 from phylomotif.outputs.figures import Picture
@@ -15,37 +16,33 @@ _NOTE = (
     "predicted by a model that saw none of its clade. One that is far is unlike the genomes that "
     "the model was trained on. A family after “!” counts by its absence."
 )
+_CAPTION = "How often the held-out predictions came true, by the chance that they were given."
 
 
-def chapter(subject: Subject) -> Chapter:
-    run, stored, outlined = subject.run, subject.stored, subject.outline("Predictions")
-    if is_from_earlier_version(run.facts):
+def chapter(context: ReportContext) -> Chapter:
+    """Write the accuracy, the table of predictions and, for classes, the calibration plot."""
+    run, stored, facts = context.run, context.stored, context.run.facts_as(PredictFacts)
+    if facts.p_relative is None:
+        # Version 0.2.0 did not check its suspects against the routes, so they are not shown.
         stored = stored.drop(columns="suspect")
-    unlabelled, suspect = run.found - run.facts["labelled"], run.facts.get("suspects", 0)
-    table, note = stored.head(max(unlabelled + suspect, UNTESTED)), _NOTE
+    unlabelled, note = run.found - facts.labelled, _NOTE
+    table = stored.head(max(unlabelled + facts.suspects, MAX_UNTESTED_ROWS))
     if len(table) < run.found:
         note += f" These are the first {len(table):,} of {run.found:,}; --out writes all."
-    names = subject.organisms(table["organism"].tolist())
+    names = context.organism_table(table["organism"].tolist())
     table = names.join(table.drop(columns=names.columns, errors="ignore"))
-    pictures = []
-    if bins := run.facts.get("calibration"):
-        caption = (
-            "How often the held-out predictions came true, by the chance that they were given."
-        )
-        pictures.append(Picture(f"{run.id}-calibration", caption, calibration_plot({"": bins})))
-    answer = summary("Prediction", run.facts)
+    listing = context.listing("Predictions", note, table.filter([*_COLUMNS, "evidence"]))
+    answer = summarise_accuracy("Prediction", facts)
     if unlabelled:
         answer += f" Unlabelled organisms predicted: {unlabelled:,}."
-    method = (
+    start = context.start_chapter("Predictions", long_facts=["calibration"])
+    start.methods.append(
         "Traits were predicted by a blend of four ridge regressions on the families, weighted by "
         "their association beyond descent, and accuracy was measured in five folds with "
-        f"{run.facts['held_out']} held out (seed {run.seed})."
+        f"{facts.held_out} held out (seed {run.seed})."
     )
-    listing = subject.listing("Predictions", note, table.filter([*_COLUMNS, "evidence"]))
-    return replace(
-        outlined,
-        answer=[[answer]],
-        methods=[*outlined.methods, method],
-        listings=[replace(listing, is_folded=not unlabelled + suspect)],
-        pictures=pictures,
-    )
+    if facts.calibration:
+        figure = calibration_plot({"": facts.calibration})
+        start.pictures.append(Picture(f"{run.id}-calibration", _CAPTION, figure))
+    is_folded = unlabelled + facts.suspects == 0
+    return replace(start, answer=[[answer]], listings=[replace(listing, is_folded=is_folded)])

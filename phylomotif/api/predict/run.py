@@ -1,39 +1,41 @@
-"""`predict`: fit each trait to the genes of the labelled organisms, and store predictions."""
+"""`predict` on a study: fitting each trait to the labelled organisms, and storing predictions."""
 
 from pathlib import Path
 
 import pandas as pd
 
-from phylomotif.analysis.predict.find import cost, predictions
-from phylomotif.analysis.predict.verdict import summary
+from phylomotif.analysis.predict.find import Predictions, estimate_cost, predict_dataset
+from phylomotif.analysis.predict.summary import summarise_accuracy
 from phylomotif.api.common.analyse_plan import AnalysePlan
-from phylomotif.api.predict.routes import named_routes, route_source
-from phylomotif.api.predict.storage import store
+from phylomotif.api.common.trait_runs import TraitRun
+from phylomotif.api.predict.routes import read_stored_routes, route_source
+from phylomotif.api.predict.storage import store_predictions
 from phylomotif.arguments import Names
 from phylomotif.compute import budget
 from phylomotif.cypher import runs
 from phylomotif.data.dataset import LINEAGE
-from phylomotif.errors import OptionError, PhylomotifError, some
+from phylomotif.errors import OptionError, PhylomotifError, check_range, some
 from phylomotif.files import check_writable
 from phylomotif.notices import about, leaving_out
+from phylomotif.options import MAX_INTEGER, Cohort, ProfileCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
+from phylomotif.records import to_record
 from phylomotif.study.datasets import read_each
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.running import running
 from phylomotif.study.selection import Selection
 from phylomotif.study.storing import check_top
-from phylomotif.study.traits import selections, title
+from phylomotif.study.traits import select_traits
 
 
-@uses_server
+@expand_options
 def predict(
     study: Study,
     trait: Names | None = None,
     *,
     all_traits: bool = False,
     hold_out: str | None = None,
-    organisms: Names | None = None,
-    tree: str | None = None,
+    cohort: ProfileCohort,
     explain_runs: Names = (),
     seed: int = 0,
     top: int | None = None,
@@ -42,66 +44,84 @@ def predict(
     """Predict traits in every organism that has a profile, and store a run for each trait.
 
     `hold_out` names a rank, such as "order", whose groups are held out whole to measure accuracy.
-    By default, clades of the tree are. `top` limits the predictions stored.
+    By default, clades of the tree are held out. `top` limits the predictions that are stored.
 
     A label is not called suspect if the routes to its trait account for it. `explain_runs` names
-    runs of `explain` whose routes to use. Those of any other trait are sought as `explain` seeks
-    them by default, whichever runs the study holds.
+    the runs of `explain` whose routes to use. For any other trait, routes are sought with the
+    defaults of `explain`, whichever runs the study holds.
 
     Returns
     -------
-    A row for each trait and organism. `attrs` hold the last `run`, and by trait the `runs`, the
-    `accuracy` and its `summary` in words.
+    A row for each trait and organism. `attrs` holds the id of the last `run`, and by trait the ids
+    of the `runs`, the `accuracy`, and its `summary` in words.
     """
+    done = run_predict(study, trait, all_traits, cohort, hold_out, seed, top, out, explain_runs)
+    frame = pd.concat([run.result.table for run in done], ignore_index=True)
+    frame.attrs = {
+        "run": done[-1].run.id,
+        "runs": {run.trait: run.run.id for run in done},
+        "accuracy": {run.trait: to_record(run.result.facts) for run in done},
+        "summary": {run.trait: summarise_accuracy(run.trait, run.result.facts) for run in done},
+    }
+    return frame
+
+
+@uses_server
+def run_predict(
+    study: Study,
+    traits: Names | None,
+    all_traits: bool,
+    cohort: Cohort,
+    hold_out: str | None,
+    seed: int,
+    top: int | None,
+    out: Path | str | None,
+    explain_runs: Names = (),
+) -> list[TraitRun[Predictions]]:
+    """Do the work of `predict`, and return the typed result for each trait."""
     check_top(top)
     check_writable(out)
-    if seed < 0:
-        raise OptionError("{seed} is {value}. Give 0 or more.", value=seed)
-    if hold_out is not None and (hold_out := hold_out.lower()) not in LINEAGE:
-        raise PhylomotifError(f"--hold-out is {hold_out!r}. Choose from {some(LINEAGE, 20)}.")
-    base = Selection(organisms=organisms, unlabelled=True, needs_tree=True, tree=tree)
-    chosen = selections(study.db, base, trait, all_traits=all_traits, by_class=False)
-    datasets, parameters = read_each(study, chosen), {"method": "tree", "hold_out": hold_out}
-    known_routes = named_routes(study, explain_runs)
-    seconds, size = cost(datasets[0])
+    check_range("seed", seed, 0, MAX_INTEGER)
+    hold_out = hold_out and hold_out.lower()
+    if hold_out is not None and hold_out not in LINEAGE:
+        raise OptionError(
+            "{hold_out} is {rank!r}. Choose from {ranks}.", rank=hold_out, ranks=some(LINEAGE, 20)
+        )
+    base = Selection(**vars(cohort), unlabelled=True, needs_tree=True)
+    selections = select_traits(study.db, base, traits, all_traits=all_traits, by_class=False)
+    datasets, stored_routes = read_each(study, selections), read_stored_routes(study, explain_runs)
+    seconds, size = estimate_cost(datasets[0])
     budget.check(
         "Predicting", seconds=seconds * len(datasets), size=size, remedy="Use --organisms."
     )
-    found, runs, several = {}, {}, len(datasets) > 1
-    with running(study, "predict", parameters | {"seed": seed}, *datasets) as runner:
+    results, has_several = [], len(datasets) > 1
+    with running(study, "predict", {"hold_out": hold_out, "seed": seed}, *datasets) as runner:
         for dataset in datasets:
-            name = title(dataset.selection)
-            with about(name, len(datasets)), leaving_out(is_one_of_several=several):
-                routes = route_source(study, dataset, known_routes, seed)
-                found[name] = dataset, *predictions(dataset, hold_out, seed, runner, routes)
-        if not found:
+            with (
+                about(dataset.selection.trait_title, len(datasets)),
+                leaving_out(is_one_of_several=has_several),
+            ):
+                routes = route_source(study, dataset.selection, stored_routes, seed)
+                results.append((dataset, predict_dataset(dataset, hold_out, seed, runner, routes)))
+        if not results:
             raise PhylomotifError("None of the traits can be predicted; the notices above say why.")
-        table = pd.concat([own for _, own, _ in found.values()], ignore_index=True)
         if out is not None:
-            write_tsv(out, table)
-        for name, (dataset, own, facts) in found.items():
-            run = store(study, dataset, own, parameters=parameters, seed=seed, facts=facts, top=top)
-            runs[name] = run.id
-    table.attrs = {
-        "run": run.id,
-        "runs": runs,
-        "accuracy": {name: facts for name, (_, _, facts) in found.items()},
-        "summary": {name: summary(name, facts) for name, (_, _, facts) in found.items()},
-    }
-    return table
+            write_tsv(out, pd.concat([result.table for _, result in results]))
+        return [
+            TraitRun(
+                dataset, result, store_predictions(study, dataset, result, hold_out, seed, top)
+            )
+            for dataset, result in results
+        ]
 
 
 def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
     """Predict the traits as a step of `analyse`, with the routes that it has just found."""
-    earlier = [run for run in runs.every(study.db) if run.id in plan.earlier_runs]
-    found = predict(
-        study,
-        plan.traits,
-        organisms=plan.cohort.organisms,
-        tree=plan.cohort.tree,
-        explain_runs=[run.id for run in earlier if run.kind == "explain"],
-        seed=plan.seed,
-        top=plan.top,
-        out=plan.table("predictions"),
+    explain_runs = [
+        r.id for r in runs.every(study.db) if r.id in plan.earlier_runs and r.kind == "explain"
+    ]
+    out = plan.table("predictions")
+    done = run_predict(
+        study, plan.traits, False, plan.cohort, None, plan.seed, plan.top, out, explain_runs
     )
-    return list(found.attrs["runs"].values())
+    return [run.run.id for run in done]

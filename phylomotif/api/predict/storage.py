@@ -1,51 +1,61 @@
-"""Storing predictions, and reading them back."""
-
-from typing import Any
+"""Storing predictions as PREDICTED relationships from organisms to a trait, and reading them."""
 
 import pandas as pd
 
-from phylomotif.api.modules.storage import records
-from phylomotif.cypher import explanations
+from phylomotif.analysis.predict.find import Predictions
+from phylomotif.cypher import queries
+from phylomotif.cypher.connection import Database
 from phylomotif.cypher.runs import Run
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
 from phylomotif.study.storing import store_run
 
-_COLUMNS = ["rank", "organism", "name", "prediction", "probability", "observed", "evidence", "far"]
-_COLUMNS += ["suspect", "distance", "fold"]
+_CYPHER = queries.load("queries", beside=__file__)
+
+_PROPERTIES = [
+    "prediction",
+    "probability",
+    "observed",
+    "evidence",
+    "far",
+    "suspect",
+    "distance",
+    "fold",
+]
 
 
-def store(
+def store_predictions(
     study: Study,
     dataset: StoredDataset,
-    table: pd.DataFrame,
-    *,
-    parameters: dict[str, Any],
+    result: Predictions,
+    hold_out: str | None,
     seed: int,
-    facts: dict[str, Any],
     top: int | None,
 ) -> Run:
-    """Store a run with its first `top` predictions: the unlabelled, the suspect, and the rest."""
-    ordered = table.assign(is_labelled=table["fold"].notna(), is_sound=~table["suspect"])
-    ordered = (
-        ordered.sort_values(["is_labelled", "is_sound"], kind="stable")
-        .filter(_COLUMNS)
-        .drop(columns="name", errors="ignore")
+    """Store a run with `top` predictions: first the unlabelled, then the suspect, then the rest."""
+    table = result.table.assign(
+        is_labelled=result.table["fold"].notna(), is_sound=~result.table["suspect"]
     )
-    rows = {
-        row.pop("organism"): row | {"rank": rank}
-        for rank, row in enumerate(records(ordered.iloc[:top]), 1)
-    }
-    trait = str(dataset.selection.trait)
+    table = table.sort_values(["is_labelled", "is_sound"], kind="stable").iloc[:top]
+    properties = table.filter(_PROPERTIES).assign(rank=range(1, len(table) + 1)).to_dict("records")
+    rows, trait = list(zip(table["organism"], properties, strict=True)), dataset.selection.trait
     return store_run(
         study,
         dataset,
         kind="predict",
-        parameters=parameters,
+        parameters={"method": "tree", "hold_out": hold_out},
         seed=seed,
-        facts=facts,
-        found=len(table),
+        facts=result.facts,
+        found=len(result.table),
         stored=len(rows),
         entities=len(rows),
-        write=lambda tx, run: explanations.create_predictions(tx, run, trait, rows),
+        write=lambda tx, run: tx.batches(_CYPHER["create_predictions"], rows, run=run, trait=trait),
     )
+
+
+def read(db: Database, run_id: str) -> pd.DataFrame:
+    """Return a run's stored predictions by rank."""
+    (rows,) = db.column(_CYPHER["read_predictions"], run=run_id)
+    table = pd.DataFrame(rows, columns=["rank", "organism", "name", *_PROPERTIES])
+    blank = [name for name in ("name", "probability") if table[name].isna().all()]
+    return table.drop(columns=blank).astype({"fold": "Int64"})

@@ -1,21 +1,23 @@
-"""`sweep`: run `modules` at falling edge thresholds, to choose one by known families."""
+"""`sweep`: running `modules` at falling edge thresholds, to choose one by known families."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from phylomotif.analysis.modules.find import analyse
-from phylomotif.analysis.modules.options import Options
-from phylomotif.analysis.modules.search import TooManyModules
+from phylomotif.analysis.modules.find import modules_of_trait
 from phylomotif.analysis.sweep.thresholds import THRESHOLDS, compare_thresholds
-from phylomotif.api.modules.preparing import prepared, selection_for
+from phylomotif.api.common.trait_runs import prepare_for_test, selection_for_test
 from phylomotif.arguments import Names, texts
+from phylomotif.association.module_search import TooManyModules
+from phylomotif.association.options import Options
 from phylomotif.cypher import reads
 from phylomotif.data.dataset import family_ids
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import OptionError, PhylomotifError
 from phylomotif.files import check_writable
 from phylomotif.notices import each_notice_once, log
+from phylomotif.options import SweepCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import read_dataset
 from phylomotif.study.opening import Study, uses_server
@@ -23,7 +25,16 @@ from phylomotif.study.running import running
 from phylomotif.study.storing import store_run
 
 
+@dataclass(frozen=True)
+class SweepFacts:
+    """The rows of the table, and for each threshold the families whose search was narrowed."""
+
+    thresholds: list[dict[Any, Any]]
+    narrowed: dict[int, list[str]]
+
+
 @uses_server
+@expand_options
 def sweep(
     study: Study,
     trait: str,
@@ -31,69 +42,70 @@ def sweep(
     options: Options | None = None,
     *,
     share: float = 0.75,
-    organisms: Names | None = None,
-    network: str | None = None,
-    tree: str | None = None,
+    cohort: SweepCohort,
     out: Path | str | None = None,
 ) -> pd.DataFrame:
-    """One row for each threshold from 999 down to 500, or to the network's load threshold.
+    """Return a row for each threshold from 999 down to 500, or to that of the network's load.
 
-    `known` lists families, by id or gene name, that are known to serve the trait. The run keeps
-    the table among its facts, and no modules.
+    `known` lists families, by id or gene name, that are known to serve the trait. The highest
+    threshold whose modules hold this `share` of them is chosen. The run stores the table among its
+    facts, and no modules. ``attrs["run"]`` is its id.
     """
-    options = options or Options()
+    options, known = options or Options(), texts(known)
     if not 0 < share <= 1:
-        raise PhylomotifError(f"--share is {share}. Give a value above 0 and up to 1.")
-    known = texts(known)
+        raise OptionError("{share} is {value}. Give a value above 0 and up to 1.", value=share)
     if not known:
         raise PhylomotifError("No known families were given. List at least one.")
     check_writable(out)
-    ids = sorted(set(family_ids(reads.families(study.db), known)))
-    selection = selection_for(trait, options, organisms, network, THRESHOLDS[0], tree)
-    modules: dict[int, list[list[str]]] = {}
-    narrowed, fingerprint = {}, None
+    known_ids = sorted(set(family_ids(reads.families(study.db), known)))
+    selection = replace(selection_for_test(cohort, options), trait=trait, min_score=THRESHOLDS[0])
+    modules, narrowed, searched_fingerprint = dict[int, list[list[str]]](), {}, None
     with each_notice_once():
         dataset = read_dataset(study, selection)
         scores = reads.scores(study.db, dataset.selection.network)
-        for threshold in _loaded_thresholds(study, dataset.selection.network):
+        for threshold in _usable_thresholds(study, dataset.selection.network):
+            # The data is read and searched again only if the lower threshold admits further edges.
             if any(threshold <= score < (dataset.selection.min_score or 0) for score in scores):
                 dataset = read_dataset(study, replace(selection, min_score=threshold))
-            if dataset.fingerprint != fingerprint:
+            if dataset.fingerprint != searched_fingerprint:
                 log.info("Searching at a score of %d.", threshold)
-                ready = prepared(dataset, options)
+                prepared, searched_fingerprint = (
+                    prepare_for_test(dataset, options),
+                    dataset.fingerprint,
+                )
                 try:
                     with running(study, "modules", asdict(options), dataset) as runner:
-                        findings = analyse(ready, options, runner=runner)
+                        result = modules_of_trait(prepared, options, runner)
                 except TooManyModules:
                     if not modules:
                         raise
                     log.warning("The sweep ends here: at %d there are too many modules.", threshold)
                     break
-                fingerprint, sets = dataset.fingerprint, findings.modules.sets
-                found = [[dataset.profiles.families[f] for f in sets[i]] for i in range(len(sets))]
-            modules[threshold], narrowed[threshold] = found, findings.facts["narrowed"]
-    table = compare_thresholds(modules, ids, share)
-    table["narrowed"] = [len(families) for families in narrowed.values()]
+                latest_modules = result.modules.sets.named(dataset.profiles.families)
+            modules[threshold], narrowed[threshold] = latest_modules, list(result.facts.narrowed)
+    table = compare_thresholds(modules, known_ids, share)
+    table["narrowed"] = list(map(len, narrowed.values()))
     if out is not None:
         write_tsv(out, table)
     run = store_run(
         study,
         dataset,
         kind="sweep",
-        parameters=options.recorded() | {"known": ids, "share": share},
+        parameters=options.run_parameters() | {"known": known_ids, "share": share},
         seed=options.seed if options.test == "tree" else None,
-        facts={"thresholds": table.to_dict("records"), "narrowed": narrowed},
+        facts=SweepFacts(table.to_dict("records"), narrowed),
         found=len(table),
         stored=len(table),
         entities=0,
-        write=lambda _tx, _run: None,
+        write=lambda _tx, _run_id: None,
     )
     table.attrs["run"] = run.id
     return table
 
 
-def _loaded_thresholds(study: Study, name: str | None) -> list[int]:
-    network = reads.network(study.db, name or "")
+def _usable_thresholds(study: Study, network_name: str | None) -> list[int]:
+    """Return the thresholds at which the study holds every edge of the network."""
+    network = reads.network(study.db, network_name or "")
     assert network is not None
     lowest = max(parameters.get("min_score", 0) for parameters in network.parameters.values())
     if lowest > THRESHOLDS[-1]:

@@ -1,24 +1,14 @@
-// name: nodes
+// name: internal_ids
+// Each family and organism is looked up once here, and not once for every result that it is in.
 RETURN COLLECT { UNWIND $families AS id MATCH (f:Family {id: id}) RETURN [id, id(f)] },
        COLLECT { UNWIND $organisms AS id MATCH (o:Organism {id: id}) RETURN [id, id(o)] }
 
 // name: create
 MATCH (run:Run {id: $run})
 UNWIND $rows AS row
-CREATE (run)-[:FOUND]->(n:%s) SET n = row.properties
-WITH n, row
-CALL { WITH n, row UNWIND row.families AS node MATCH (f) WHERE id(f) = node
-       CREATE (n)-[:CONTAINS]->(f) }
-CALL { WITH n, row UNWIND row.carriers AS node MATCH (o) WHERE id(o) = node
-       CREATE (n)-[:CONSERVED_IN]->(o) }
-
-// name: part_of
-MATCH (run:Run {id: $run})
-WITH run, COLLECT { MATCH (run)-[:FOUND]->(s:System) RETURN s ORDER BY s.rank } AS systems
-MATCH (run)-[:FOUND]->(m:Module)
-WITH m, systems[m.system - 1] AS s
-CREATE (m)-[:PART_OF]->(s)
-
-// name: families
-MATCH (:Run {id: $run})-[:FOUND]->(n) WHERE $label IN labels(n)
-RETURN n.rank, n.families
+CREATE (run)-[:FOUND]->(result:%s) SET result = row.properties
+WITH result, row
+CALL { WITH result, row UNWIND row.families AS node MATCH (family) WHERE id(family) = node
+       CREATE (result)-[:CONTAINS]->(family) }
+CALL { WITH result, row UNWIND row.carriers AS node MATCH (organism) WHERE id(organism) = node
+       CREATE (result)-[:CONSERVED_IN]->(organism) }

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from phylomotif.analysis.explain.description_length import RuleScorer
 from phylomotif.analysis.explain.find import find_routes
-from phylomotif.analysis.explain.fit import Fit
 from phylomotif.analysis.explain.search import best_rule
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.networks import Networks
@@ -92,14 +92,17 @@ def test_the_order_of_the_input_changes_nothing():
 def test_errors_are_the_residuals_of_least_squares_and_the_search_finds_the_best_rule():
     profiles, tree, genes = strains()
     among = candidates(Dataset(profiles=profiles.where(np.arange(7)), tree=tree))
-    fit = Fit.of(among, blurred(genes["a"] | genes["c"] & genes["d"], 0.05), 1)
-    terms = np.flatnonzero(np.isfinite(fit.costs))
-    y, rows = fit.whitened(fit.positive[None])[0], fit.whitened(fit.flags(fit.rows(terms)))
+    scorer = RuleScorer.for_trait(among, blurred(genes["a"] | genes["c"] & genes["d"], 0.05), 1)
+    terms = np.flatnonzero(np.isfinite(scorer.term_costs))
+    y, rows = (
+        scorer.scaled_contrasts(scorer.is_positive[None])[0],
+        scorer.scaled_contrasts(scorer.unpacked(scorer.meeting(terms))),
+    )
     naive = [((y - max(x @ y, 0) / (x @ x) * x) ** 2).sum() for x in rows]
-    assert fit.errors(fit.rows(terms)) == pytest.approx(naive, rel=1e-4)
+    assert scorer.errors(scorer.meeting(terms)) == pytest.approx(naive, rel=1e-4)
     every = [route for size in (1, 2) for route in combinations(terms.tolist(), size)]
     rules = [list(rule) for size in (1, 2, 3) for rule in combinations(every, size)]
-    assert sorted(best_rule(fit)) == sorted(min(rules, key=fit.total))
+    assert sorted(best_rule(scorer)) == sorted(min(rules, key=scorer.description_length))
 
 
 def test_planted_rules_are_found():

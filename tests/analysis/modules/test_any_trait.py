@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from phylomotif.analysis.modules.across import Across, shared_systems
 from phylomotif.analysis.modules.find import find_modules
-from phylomotif.analysis.modules.significance import null_traits
+from phylomotif.analysis.modules.shared_systems import systems_by_trait
+from phylomotif.association.multiple_testing import CrossTraitCorrection
+from phylomotif.association.null_traits import simulate_null_traits
 from phylomotif.data.traits import Trait
 from phylomotif.descent.parsimony import changes
 from phylomotif.errors import PhylomotifError
@@ -43,7 +44,7 @@ def test_numbers_are_split_between_their_two_groups():
 def test_null_numbers_are_the_real_ones_in_another_order_with_as_many_changes():
     _, tree, _ = strains()
     scores = any_trait.number_with_no_cause(tree, "brownian", np.random.default_rng(3)).scores
-    nulls = null_traits(tree, scores, 40, [tree], seed=0)
+    nulls = simulate_null_traits(tree, scores, 40, [tree], seed=0)
     assert np.allclose(np.sort(nulls), np.sort(scores), atol=1e-6)
     own, theirs = (changes(tree, rows > np.median(scores)) for rows in (scores[None], nulls))
     assert theirs.mean() == pytest.approx(own[0], rel=0.15)
@@ -94,8 +95,8 @@ def test_a_covariate_takes_away_what_only_follows_it():
 
 def test_traits_are_chosen_by_benjamini_and_hochberg():
     best = [0.001, 0.3, 0.02, 0.04, 0.9]
-    across = Across.of(best, 0.05)
-    assert np.allclose([each.least for each in across], stats.false_discovery_control(best))
+    across = CrossTraitCorrection.for_traits(best, 0.05)
+    assert np.allclose([each.trait_q_value for each in across], stats.false_discovery_control(best))
     assert across[0](np.array([0.001, 0.02, 0.021])) == pytest.approx([0.005, 0.05, 0.0525])
     assert across[3](np.array(0.04)) == pytest.approx(0.1)
 
@@ -103,7 +104,9 @@ def test_traits_are_chosen_by_benjamini_and_hochberg():
 def test_traits_share_a_row_only_if_its_name_is_true_of_each():
     def table(*systems):
         rows = [(name, [*ids], ", ".join(ids), *rest) for name, ids, *rest in systems]
-        return pd.DataFrame(rows, columns=["name", "members", "genes", "direction", "statistic"])
+        return pd.DataFrame(
+            rows, columns=["name", "families", "genes", "direction", "statistic"]
+        ).assign(rank=1)
 
     first = table(
         ("a, b", "ab", "present", 9),
@@ -117,7 +120,7 @@ def test_traits_share_a_row_only_if_its_name_is_true_of_each():
         ("z", "z", "present", 2),
     )
     third = table(("a", "a", "present", 4.5), ("pump: p, q, v and 2 more", "pqrsv", "present", 4))
-    shared = shared_systems({"x": first, "y": second, "z": third, "none": table()})
+    shared = systems_by_trait({"x": first, "y": second, "z": third, "none": table()})
     assert shared.fillna(0).to_numpy().tolist() == [
         ["a, b", "a,b", 1, 9, 0, 0, 0],
         ["pump: p, q, r and 2 more", "p,q,r,s", 2, 8, -6, 0, 0],

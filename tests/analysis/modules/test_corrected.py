@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from phylomotif.analysis.modules import association, significance, systems
+from phylomotif.analysis.modules import systems
 from phylomotif.analysis.modules.diversity import spread
-from phylomotif.analysis.modules.find import analyse, find_modules
-from phylomotif.analysis.modules.options import Options
-from phylomotif.analysis.modules.search import joined
+from phylomotif.analysis.modules.find import find_modules, modules_of_trait
 from phylomotif.analysis.sweep.thresholds import compare_thresholds
+from phylomotif.association import multiple_testing, statistic
+from phylomotif.association.module_search import FamilySets
+from phylomotif.association.null_traits import simulate_null_traits
+from phylomotif.association.options import Options
 from phylomotif.compute.arrays import pack, unpack
 from phylomotif.compute.blocks import Threads
 from phylomotif.data.dataset import Dataset
@@ -44,7 +46,7 @@ def naive_statistic(x, y):
     x, y, variance = x / np.linalg.norm(x), y / np.linalg.norm(y), 1 / len(x)
 
     def deviate(coincident):
-        jump = association.CAUTION * coincident / abs(x @ y)
+        jump = statistic.EVENT_SIZE_INFLATION * coincident / abs(x @ y)
         u = jump * abs(x @ y) / variance
         return np.sqrt(2 * variance / jump**2 * ((1 + u) * np.log(1 + u) - u))
 
@@ -54,23 +56,26 @@ def naive_statistic(x, y):
 @pytest.mark.parametrize("sign", [0, 1, -1])
 @pytest.mark.parametrize("size", awkward.SIZES)
 def test_statistics_equal_their_definition(size, sign, monkeypatch):
-    monkeypatch.setattr(association, "CELLS_PER_BLOCK", 500)
+    monkeypatch.setattr(statistic, "CELLS_PER_BLOCK", 500)
     contrasts, rows = Contrasts.scaled(awkward.tree(size), 1), awkward.profiles(30, size).present
     traits = contrasts(np.random.default_rng(0).random((9, size)) < 0.4)
     expected = np.array([[naive_statistic(x, y) for y in traits] for x in contrasts(rows)])
     normalise(traits)
-    scores = association.score(pack(rows), contrasts, traits[:2], traits[2:], sign=sign)
+    scores = statistic.score_patterns(pack(rows), contrasts, traits[:2], traits[2:], sign=sign)
     null = sign * expected[:, 2:] if sign else np.abs(expected[:, 2:])
     np.testing.assert_allclose(scores.observed, expected[:, :2], atol=2e-4)
-    np.testing.assert_allclose(scores.maxima, null.max(axis=0), atol=2e-4)
-    assert (scores.tally.sum(), scores.tally[100:].sum()) == (null.size, (null >= 1).sum())
+    np.testing.assert_allclose(scores.null_maxima, null.max(axis=0), atol=2e-4)
+    assert (scores.null_histogram.sum(), scores.null_histogram[100:].sum()) == (
+        null.size,
+        (null >= 1).sum(),
+    )
 
 
 def test_the_effect_is_the_generalised_least_squares_slope():
     tree, rows = awkward.tree(64), awkward.profiles(9, 64).present
     trait = rows[5] ^ (np.arange(64) % 7 == 0)
     precision = np.linalg.inv(covariance(tree) + 0.3 * np.eye(64))
-    found = association.effects(
+    found = statistic.estimate_effects(
         pack(rows), Contrasts.of(tree, tip_noise=0.3), trait, np.empty((0, 0))
     )
     assert np.isnan(found["effect"][:2]).all()
@@ -87,9 +92,14 @@ def test_the_effect_is_the_generalised_least_squares_slope():
 
 def test_p_and_q_by_hand():
     maxima, statistics = np.array([2.0, 5.0, 4.0]), np.array([1.0, 4.0, 4.5, 9.0])
-    assert significance.family_wise(statistics, maxima).tolist() == [1, 0.75, 0.5, 0.25]
-    tally = association.tally(np.array([[0.5, 1.5, 1.5, 2.0, 4.2, 5.0]]))
-    rates = significance.false_discovery(statistics, tally, 3)
+    assert multiple_testing.family_wise_p_values(statistics, maxima).tolist() == [
+        1,
+        0.75,
+        0.5,
+        0.25,
+    ]
+    tally = statistic.histogram_of(np.array([[0.5, 1.5, 1.5, 2.0, 4.2, 5.0]]))
+    rates = multiple_testing.false_discovery_rates(statistics, tally, 3)
     assert rates == pytest.approx([6 / 4 / 4, 3 / 4 / 3, 1 / 4, 1 / 4])
 
 
@@ -97,7 +107,7 @@ def test_p_and_q_by_hand():
 def test_null_traits_match_the_real_one(wanted):
     tree = awkward.tree(200)
     trait = no_cause(tree, "mislabelled", wanted, np.random.default_rng(wanted))
-    nulls = significance.null_traits(tree, trait, 141, [tree], seed=1)
+    nulls = simulate_null_traits(tree, trait, 141, [tree], seed=1)
     real = changes(tree, trait[None])[0]
     assert np.abs(nulls.sum(axis=1) - trait.sum()).max() <= 10
     assert np.abs(changes(tree, nulls) - real).max() <= max(1, 0.1 * real)
@@ -120,7 +130,7 @@ def test_a_plasmid_is_found_as_one_system(species, given_tree):
     profiles, networks, tree = species
     trait = profiles.present[:3].all(axis=0)
     data = dataset(profiles, trait, networks=networks, tree=tree if given_tree else None)
-    findings = analyse(data, Options(replicates=99))
+    findings = modules_of_trait(data, Options(replicates=99))
     best, (system,) = findings.modules.table.iloc[0], findings.systems.table.to_dict("records")
     assert (best["families"], best["effect"]) == (
         "F0000,F0001,F0002",
@@ -131,10 +141,13 @@ def test_a_plasmid_is_found_as_one_system(species, given_tree):
         best["families"].split(","),
         len(findings.modules.table),
     )
-    assert len(findings.facts["null_maxima"]) == 99
+    assert len(findings.facts.null_maxima) == 99
     ranking = pd.concat(findings.ranking(), ignore_index=True)
-    passed, near = findings.modules.table.drop(columns="system"), findings.near_misses
-    assert len(ranking) == findings.facts["candidates"] and len(near) == 10
+    passed, near = (
+        findings.modules.table.drop(columns="system"),
+        pd.DataFrame(findings.facts.near_misses),
+    )
+    assert len(ranking) == findings.facts.candidates and len(near) == 10
     assert ranking[: len(passed)].equals(passed)
     others = ranking[
         [{"F0000", "F0001", "F0002"}.isdisjoint(f.split(",")) for f in ranking["families"]]
@@ -188,9 +201,12 @@ def test_a_trait_of_one_clade_gives_nothing_and_says_why(caplog):
     tree = awkward.tree(64)
     trait = covariance(tree)[0] > 0
     profiles = awkward.changed(awkward.profiles(20, 64), {5: trait})
-    findings = analyse(dataset(profiles, trait, tree=tree), Options(replicates=99))
+    findings = modules_of_trait(dataset(profiles, trait, tree=tree), Options(replicates=99))
     assert findings.modules.table.empty and findings.systems.table.empty
-    assert findings.near_misses["families"][0] == "F005" and findings.facts["too_few_changes"]
+    assert (
+        pd.DataFrame(findings.facts.near_misses)["families"][0] == "F005"
+        and findings.facts.too_few_changes
+    )
     assert "changed only once" in caplog.text and "No modules: none of the 19" in caplog.text
 
 
@@ -281,11 +297,17 @@ def test_systems_join_by_families_and_carriers():
     tips = np.arange(100)
     half, most_of_it, even = tips < 50, tips < 35, tips % 2 == 0
     rows = [([0, 1], half), ([5, 6, 7], even), ([1, 2], most_of_it), ([9], half), ([1, 5, 6], even)]
-    modules = joined([([len(m)], m, pack(carriers[None])) for m, carriers in rows])
-    system = systems.gather(modules, np.ones(5, int), 100)
-    assert systems.gather(modules, np.array([1, 1, -1, -1, 1]), 100).tolist() == [0, 1, 2, 3, 1]
+    modules = FamilySets.from_parts([([len(m)], m, pack(carriers[None])) for m, carriers in rows])
+    system = systems.group_overlapping(modules, np.ones(5, int), 100)
+    assert systems.group_overlapping(modules, np.array([1, 1, -1, -1, 1]), 100).tolist() == [
+        0,
+        1,
+        2,
+        3,
+        1,
+    ]
     assert system.tolist() == [0, 1, 0, 0, 1]
-    outline = systems.outline(modules, system, 100)
+    outline = systems.merge_modules(modules, system, 100)
     assert (
         outline[0].tolist() == [0, 1, 2, 9]
         and (unpack(outline.carriers, 100) == [half, even]).all()

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from scipy.stats import hypergeom
 
-from phylomotif.analysis.modules import search as searching
-from phylomotif.analysis.modules.search import TooManyModules, search
 from phylomotif.analysis.modules.thresholds import (
     log_p_values,
     needed_positives,
     p_value,
     significant_pairs,
 )
+from phylomotif.association import module_search
+from phylomotif.association.module_search import TooManyModules, search_modules
 from phylomotif.compute.arrays import unpack
 from phylomotif.compute.blocks import Threads
 from phylomotif.data.networks import Networks
@@ -23,7 +23,7 @@ from tests.analysis.modules import naive
 def found(networks, positive=None, pairs=None, **options):
     size = len(networks.organisms)
     positive = np.ones(size, bool) if positive is None else positive
-    sets, narrowed = search(
+    sets, narrowed = search_modules(
         networks, positive, needed_positives(pairs or [(1, 0)], size), **options
     )
     modules = {
@@ -113,12 +113,12 @@ def test_families_that_cost_no_organism_cost_no_search():
 def test_blocks_and_threads_do_not_change_the_result(monkeypatch):
     networks = naive.random_networks(np.random.default_rng(3), 12, 10)
     expected = found(networks, support="partial")
-    monkeypatch.setattr(searching, "NEIGHBOURHOODS_PER_BLOCK", 2)
+    monkeypatch.setattr(module_search, "_NEIGHBOURHOODS_PER_BLOCK", 2)
     assert expected[0] and found(networks, support="partial", runner=Threads(3)) == expected
 
 
 def test_too_many_modules_are_refused(monkeypatch):
-    monkeypatch.setattr(searching, "MOST_MODULES", 100)
+    monkeypatch.setattr(module_search, "MAX_MODULES", 100)
     with pytest.raises(TooManyModules, match="more than 100 modules"):
         found(scattered_clique(8, 10))
 

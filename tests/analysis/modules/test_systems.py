@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from phylomotif.analysis.modules import systems
-from phylomotif.analysis.modules.find import analyse
-from phylomotif.analysis.modules.naming import Namer
-from phylomotif.analysis.modules.options import Options
+from phylomotif.analysis.modules.find import modules_of_trait
+from phylomotif.analysis.modules.naming import SystemNamer
+from phylomotif.association.options import Options
 from phylomotif.data.dataset import Dataset, family_ids
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.traits import Trait
@@ -19,7 +19,7 @@ FILLER = [(f"x{i}", f"Some dehydrogenase of kind{i}") for i in range(200)]
 def named(*families):
     labels, descriptions = zip(*[each[:2] for each in families], *FILLER, strict=True)
     strength = np.array([each[2] for each in families], float)
-    return Namer(labels, descriptions).describe(np.arange(len(families)), strength)
+    return SystemNamer(labels, descriptions).name(np.arange(len(families)), strength)
 
 
 def test_a_neighbour_that_drives_nothing_is_not_named():
@@ -62,7 +62,7 @@ def test_uniting_agrees_with_its_naive_twin(seed, monkeypatch):
     changes = rng.normal(size=(60, 8))
     changes /= np.linalg.norm(changes, axis=1, keepdims=True)
     signs, themes = rng.choice([-1, 1], 60), [set(rng.choice(20, 1)) for _ in range(60)]
-    whole = systems.unite(changes, signs, themes).tolist()
+    whole = systems.join_coevolving(changes, signs, themes).tolist()
     assert whole == naive_unite(changes, signs, themes) and 5 < max(whole) < 50
 
 
@@ -76,8 +76,8 @@ def test_noisy_parts_are_one_system_and_a_second_cause_is_another():
     described = pd.DataFrame({"name": "Rotor protein"}, index=ids[2:7])
     trait = Trait("moves", "binary", machine | second)
     dataset = Dataset(profiles=profiles, families=described, traits=(trait,), tree=tree)
-    found = analyse(dataset, Options(replicates=99))
-    assert np.corrcoef(parts)[0, 1:].max() < systems.TWINS
+    found = modules_of_trait(dataset, Options(replicates=99))
+    assert np.corrcoef(parts)[0, 1:].max() < systems.MIN_CORRELATION_WITHOUT_SHARED_FAMILY
     members = {
         frozenset(row.families.split(",")): row.name for row in found.systems.table.itertuples()
     }

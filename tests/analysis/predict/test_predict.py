@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from phylomotif.analysis.predict.find import predict_trait
-from phylomotif.analysis.predict.folds import clades
+from phylomotif.analysis.predict.folds import clade_groups
 from phylomotif.data.profiles import Profiles
 from phylomotif.errors import PhylomotifError
 from tests.analysis.strains import strains
@@ -58,7 +58,7 @@ def test_groups_are_held_out_whole():
 
 def test_no_small_clade_is_split():
     tree = strains()[1]
-    group, below = clades(tree), [{tip} for tip in range(400)] + [set() for _ in range(399)]
+    group, below = clade_groups(tree), [{tip} for tip in range(400)] + [set() for _ in range(399)]
     for node, parent in enumerate(tree.parent[:-1]):
         below[parent] |= below[node]
     assert all(len(set(group[list(tips)])) == 1 for tips in below if len(tips) <= 20)

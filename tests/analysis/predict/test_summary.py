@@ -1,4 +1,6 @@
-"""The verdict on a model, the labels that it may question, and the genomes that are far."""
+"""The summary of a model, the labels that it may question, and the genomes that are far."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,8 +9,8 @@ import pytest
 from phylomotif.analysis.explain.find import find_routes
 from phylomotif.analysis.predict import accuracy, suspects
 from phylomotif.analysis.predict.find import predict_trait
+from phylomotif.analysis.predict.summary import summarise_accuracy
 from phylomotif.analysis.predict.suspects import RouteCoverage
-from phylomotif.analysis.predict.verdict import summary
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.traits import Trait
 from phylomotif.errors import PhylomotifError
@@ -19,17 +21,17 @@ CLADE = POSITION // 10
 COMMON = {"labelled": 200, "held_out": "whole clades", "suspects": 0}
 
 
-def verdict(labels, chances, relative):
+def summarised(labels, chances, relative):
     trait, both = Trait("t", "binary", labels), np.column_stack([1 - chances, chances])
-    facts = accuracy.of_classes(trait, np.array([False, True]), both, relative, CLADE)
-    return facts, summary("t", facts | COMMON)
+    facts = accuracy.class_accuracy(trait, np.array([False, True]), both, relative, CLADE)
+    return facts, summarise_accuracy("t", replace(facts, **COMMON))
 
 
 def test_a_lead_in_one_clade_is_called_a_lead_that_is_not_significant():
     labels = (CLADE == 0) | (POSITION % 20 == 15)
     relative = np.where(CLADE == 0, 199, POSITION)
-    facts, text = verdict(labels, np.where(labels, 0.2, 0.01), relative)
-    assert facts["p_guess"] <= 0.05 < facts["p_relative"] and not facts["beats_relative"]
+    facts, text = summarised(labels, np.where(labels, 0.2, 0.01), relative)
+    assert facts.p_guess <= 0.05 < facts.p_relative and not facts.beats_relative
     # No chance reaches a half, so the 100% holds only at the cut-off that is stated.
     assert "accuracy 100%, calling an organism positive if that chance exceeds 0.1 " in text
     assert "relative gives 75%, and a guess 50%" in text and "do better than a guess" in text
@@ -40,26 +42,28 @@ def test_a_lead_in_one_clade_is_called_a_lead_that_is_not_significant():
 def test_each_comparison_gets_its_own_verdict():
     labels = POSITION % 2 == 0
     right = np.where(labels, 0.9, 0.1)
-    _, tied = verdict(labels, right, POSITION)
+    _, tied = summarised(labels, right, POSITION)
     assert "NO BETTER than the nearest relative" in tied and "do better than a guess (p ≤" in tied
-    _, inverted = verdict(labels, 1 - right, POSITION)
+    _, inverted = summarised(labels, 1 - right, POSITION)
     assert "WORSE than the nearest relative" in inverted and "WORSE than a guess" in inverted
-    facts, best = verdict(labels, right, POSITION ^ 1)
-    assert facts["beats_relative"] and best.count("do better") == 2 and "questioned" not in best
+    facts, best = summarised(labels, right, POSITION ^ 1)
+    assert facts.beats_relative and best.count("do better") == 2 and "questioned" not in best
 
 
 def test_a_lower_error_is_the_better_one():
     amounts = (POSITION % 2).astype(float)
-    facts = accuracy.of_numbers(amounts, amounts + 0.25, POSITION, CLADE)
-    text = summary("t", facts | COMMON | {"unit": "value"})
+    facts = accuracy.numeric_accuracy(
+        Trait("t", "numeric", amounts), amounts + 0.25, POSITION, CLADE
+    )
+    text = summarise_accuracy("t", replace(facts, **COMMON))
     assert "mean error 0.25. Copying the nearest relative gives 0, and a guess 0.5." in text
     assert "WORSE than the nearest relative" in text and "do better than a guess" in text
 
 
 def test_scores_that_differ_are_shown_to_differ():
     labels = POSITION % 2 == 0
-    facts, _ = verdict(labels, np.where(labels, 0.9, 0.1), POSITION)
-    text = summary("t", facts | COMMON | {"relative_balanced_accuracy": 0.998})
+    facts, _ = summarised(labels, np.where(labels, 0.9, 0.1), POSITION)
+    text = summarise_accuracy("t", replace(facts, **COMMON, relative_balanced_accuracy=0.998))
     assert "accuracy 100.0%" in text and "relative gives 99.8%" in text
 
 

@@ -1,0 +1,212 @@
+"""Scoring a rule by minimum description length: the cost of its terms plus that of its errors.
+
+Costs are in nats, the natural unit of information. Errors are measured on independent contrasts,
+so a clade that is wrong as a whole counts for less than as many unrelated organisms.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+
+from phylomotif.association.candidates import Candidates
+from phylomotif.compute.arrays import (
+    Bits,
+    Bools,
+    Floats,
+    Ints,
+    compiled,
+    count,
+    pack,
+    popcount,
+    unpack,
+)
+from phylomotif.data.traits import FEWEST
+from phylomotif.descent.contrasts import by_step, normalise, without
+
+#: The terms of a route, as numbers. Term 2i says that an organism is among the carriers in
+#: ``Candidates.patterns[i]``, and term 2i + 1 says that it is not.
+Route = tuple[int, ...]
+
+#: An absence or a module costs one nat more than the presence of a family, so that the simplest
+#: explanation wins a near tie.
+_COMPLEX_TERM_COST = 1.0
+#: Each term of a route after the first must make the data 20 times as likely, beyond the cost of
+#: naming it. That is the usual threshold for a Bayes factor to count as strong evidence.
+_EXTRA_TERM_COST = float(np.log(20))
+#: The size of one organism's error is averaged over so many evenly spaced organisms.
+_ORGANISMS_SAMPLED = 128
+
+
+@dataclass(frozen=True)
+class RuleScorer:
+    """Scores rules for one trait.
+
+    ``term_costs[t]`` is the cost of naming term t, which is infinite if the term is not allowed.
+    Sets of organisms are packed bits throughout.
+    """
+
+    candidates: Candidates
+    is_positive: Bools
+    term_costs: Floats
+
+    @classmethod
+    def for_trait(cls, candidates: Candidates, is_positive: Bools, sign: int) -> Self:
+        """Price each term at the logarithm of the number of terms that it was chosen from.
+
+        Only a single family can be absent. `sign` is that of `Options`.
+        """
+        is_family = np.zeros(len(candidates.patterns), bool)
+        is_family[candidates.pattern_of_set[candidates.sets.sizes == 1]] = True
+        family_cost = np.log(2 * is_family.sum() + 1)
+        module_cost = np.log(2 * len(is_family)) + _COMPLEX_TERM_COST
+        present = np.where(is_family, family_cost, module_cost) + (np.inf if sign < 0 else 0)
+        absent = np.where(is_family & (sign <= 0), family_cost + _COMPLEX_TERM_COST, np.inf)
+        return cls(candidates, is_positive, np.column_stack([present, absent]).ravel())
+
+    @cached_property
+    def everyone(self) -> Bits:
+        """The set of all organisms."""
+        return pack(np.ones(len(self.is_positive), bool))
+
+    @cached_property
+    def positives(self) -> Bits:
+        """The set of the organisms that have the trait."""
+        return pack(self.is_positive)
+
+    def meeting(self, terms: Ints) -> Bits:
+        """Return a row for each term, with the organisms that meet it."""
+        is_absence = (terms % 2).astype(np.uint64)[:, None]
+        return self.candidates.patterns[terms // 2] ^ is_absence * self.everyone
+
+    def carriers(self, route: Route) -> Bits:
+        """Return the organisms that meet all terms of a route, or everyone if it has none."""
+        return np.asarray(np.bitwise_and.reduce(self.meeting(np.array(route, int))) & self.everyone)
+
+    def covered(self, routes: Iterable[Route]) -> Bits:
+        """Return the organisms that have at least one of these routes."""
+        nobody = np.zeros_like(self.everyone)
+        return np.asarray(np.bitwise_or.reduce([nobody, *map(self.carriers, routes)]))
+
+    def unpacked(self, organisms: Bits) -> Bools:
+        """Return sets of organisms with a boolean for each organism."""
+        return unpack(organisms, len(self.is_positive))
+
+    def scaled_contrasts(self, rows: Bools | Ints) -> Floats:
+        """Return contrasts without the covariates, in units where one organism has length 1."""
+        contrasts = self.candidates.contrasts(rows)
+        return without(contrasts, self.candidates.covariate_basis) / self._single_organism_length
+
+    def errors(self, predictions: Bits) -> Floats:
+        """Return the errors of each row of predicted positives, in units of one wrong organism.
+
+        They are the residual sum of squares of the trait, by generalised least squares on that row.
+        """
+        correlations = self.partial_correlations(predictions, self._trait_target).clip(0, 1)
+        return np.asarray(self._trait_sum_of_squares * (1 - correlations**2))
+
+    def error_cost(self, predictions: Bits) -> Floats:
+        """Return the cost of listing each row's errors: E (1 + ln(n / E)) for E of n organisms."""
+        # Half an error is added, so that the logarithm is finite for a perfect rule.
+        errors = self.errors(predictions) + 0.5
+        return np.asarray(errors * (1 + np.log(len(self.is_positive) / errors)))
+
+    def route_cost(self, route: Route) -> float:
+        """Return the cost of naming a route.
+
+        It is infinite if a term of a conjunction excludes hardly any negatives, because some
+        family always happens to be missing from a route's one or two exceptions.
+        """
+        if len(route) > 1:
+            excluded_negatives = ~self.positives & ~self.carriers(route)
+            shorter = np.array(
+                [self.carriers(rest) for rest in combinations(route, len(route) - 1)]
+            )
+            if count(shorter & excluded_negatives).min() < FEWEST:
+                return np.inf
+        return float(self.term_costs[list(route)].sum() + _EXTRA_TERM_COST * (len(route) - 1))
+
+    def description_length(self, rule: list[Route]) -> float:
+        """Return the cost of a rule's errors plus that of its routes. Lower is better."""
+        return float(self.error_cost(self.covered(rule)[None])[0] + sum(map(self.route_cost, rule)))
+
+    def residual_target(self, covered: Bits) -> Floats:
+        """Return what these predicted positives leave of the trait, for `partial_correlations`."""
+        prediction = normalise(self.scaled_contrasts(self.unpacked(covered[None])))
+        return self._as_target(without(self._trait_contrasts, prediction))
+
+    def partial_correlations(self, rows: Bits, target: Floats) -> Floats:
+        """Return the correlation of each row's contrasts with a target, given the covariates."""
+        products = self.candidates.contrasts.products(rows, target)[0].astype(float)
+        with_target, with_covariates = products[:, 0], products[:, 1:]
+        unexplained = 1 - (with_covariates**2).sum(axis=1)
+        return np.asarray(with_target / np.sqrt(np.maximum(unexplained, 1e-4)))
+
+    def shortlist(
+        self, within: Bits, uncovered: Bits, size: int, barred: Iterable[int] = ()
+    ) -> Ints:
+        """Return up to `size` terms that best pick out the positives among the `uncovered`.
+
+        A term is applied only to the organisms `within` the part of the route that is already
+        chosen. Its merit is a z-score for the excess of positives that it selects. That ignores
+        descent, and serves only to spare the work on terms that stand no chance.
+        """
+        positives_within = within & self.positives
+        selected, hits = _count_overlaps(self.candidates.patterns, within, positives_within)
+        # Each pattern gives two terms: its presence, and then its absence.
+        selected = np.column_stack([selected, count(within) - selected]).ravel()
+        hits = np.column_stack([hits, count(positives_within) - hits]).ravel()
+        organisms = max(int(count(uncovered)), 1)
+        excess = hits - selected * count(uncovered & self.positives) / organisms
+        merit = excess / np.sqrt(selected * (1 - selected / organisms) + 1e-9)
+        merit[np.isinf(self.term_costs) | (selected == count(within))] = 0
+        merit[list(barred)] = 0
+        terms = np.flatnonzero(merit > 0)
+        cutoff = np.partition(merit[terms], -size)[-size] if len(terms) > size else 0
+        terms = terms[merit[terms] >= cutoff]
+        return np.asarray(terms[np.argsort(-merit[terms], kind="stable")[:size]])
+
+    @cached_property
+    def _single_organism_length(self) -> np.float32:
+        """The typical length of the contrasts of a row that marks only one organism."""
+        organisms = len(self.is_positive)
+        sample = np.unique(np.linspace(0, organisms - 1, _ORGANISMS_SAMPLED).astype(int))
+        contrasts = self.candidates.contrasts(sample[:, None] == np.arange(organisms))
+        return np.float32(np.sqrt((contrasts**2).sum(axis=1).mean()))
+
+    @cached_property
+    def _trait_contrasts(self) -> Floats:
+        return self.scaled_contrasts(self.is_positive[None])
+
+    @cached_property
+    def _trait_sum_of_squares(self) -> float:
+        return float((self._trait_contrasts.astype(float) ** 2).sum())
+
+    @cached_property
+    def _trait_target(self) -> Floats:
+        return self._as_target(self._trait_contrasts)
+
+    def _as_target(self, contrasts: Floats) -> Floats:
+        """Lay out one row of contrasts, followed by the covariates, for `Contrasts.products`."""
+        return by_step(np.vstack([normalise(contrasts.copy()), self.candidates.covariate_basis]))
+
+
+def other_routes(rule: Iterable[Route], route: Route) -> list[Route]:
+    """Return the routes of a rule except one."""
+    return [other for other in rule if other != route]
+
+
+@compiled
+def _count_overlaps(patterns: Bits, first: Bits, second: Bits) -> Ints:
+    """Count the organisms that each pattern shares with each of two sets, as two rows."""
+    counts = np.empty((2, len(patterns)), np.int64)
+    for i in range(len(patterns)):
+        with_first = with_second = 0
+        for word in range(len(first)):
+            with_first += popcount(patterns[i, word] & first[word])
+            with_second += popcount(patterns[i, word] & second[word])
+        counts[0, i], counts[1, i] = with_first, with_second
+    return counts

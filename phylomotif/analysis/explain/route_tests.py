@@ -1,0 +1,132 @@
+"""Keeping the routes that are significant, each tested among the organisms with no other route."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from phylomotif.analysis.explain.description_length import Route, RuleScorer, other_routes
+from phylomotif.analysis.explain.search import MAX_ROUTES, RuleSearch
+from phylomotif.association.multiple_testing import family_wise_p_values, is_significant
+from phylomotif.association.significance import AssociationResult, test_association
+from phylomotif.association.trait_tests import TraitAssociation
+from phylomotif.compute.arrays import Bits, Floats, count, pack
+from phylomotif.compute.blocks import Runner
+from phylomotif.data.traits import FEWEST
+
+
+@dataclass(frozen=True)
+class RouteTester:
+    """Repeats the tree test on subsets of the organisms. `association` is the test on them all."""
+
+    scorer: RuleScorer
+    association: TraitAssociation
+    runner: Runner
+    _cache: dict[tuple[bytes, Route], AssociationResult | None] = field(default_factory=dict)
+
+    def significant_routes(self, rule: list[Route]) -> dict[Route, float]:
+        """Return the routes that pass, each with its adjusted p-value.
+
+        The rule's failing routes are dropped first. Then, for as long as some candidate passes
+        among the organisms that have no route, a new route is grown from that candidate.
+        """
+        scorer, routes, tried_terms = self.scorer, self._drop_failing(rule), set[int]()
+        while len(routes) < MAX_ROUTES:
+            covered = scorer.covered(routes)
+            if (result := self._test_among(scorer.everyone & ~covered)) is None:
+                break
+            statistics, p_values = self._by_term(result)
+            term = int(np.where(np.isinf(scorer.term_costs), 0, statistics).argmax())
+            if term in tried_terms or not self._passes(p_values[term]):
+                break
+            tried_terms.add(term)
+            route = RuleSearch(scorer).best_route(covered, (term,)) or (term,)
+            if self._reduces_errors(route, list(routes)):
+                routes = self._drop_failing([*routes, route])
+        return routes
+
+    def _passes(self, p_value: float) -> bool:
+        """The level is lowered to allow for the other traits of the command."""
+        level = self.association.options.tree_level / self.association.cross_trait.factor
+        return bool(is_significant(p_value, level))
+
+    def _drop_failing(self, rule: list[Route]) -> dict[Route, float]:
+        """Drop one failing route at a time until all pass, and return their p-values.
+
+        The route with the fewest carriers is tested first, since the others depend least on it.
+        """
+        rule = sorted(rule, key=lambda route: (int(count(self.scorer.carriers(route))), route))
+        p_values = {}
+        for route in rule:
+            others = other_routes(rule, route)
+            p_values[route] = (
+                self._p_value(route, others) if self._reduces_errors(route, others) else 1.0
+            )
+            if not self._passes(p_values[route]):
+                return self._drop_failing(others)
+        return p_values
+
+    def _reduces_errors(self, route: Route, others: list[Route]) -> bool:
+        predictions = [self.scorer.covered(others), self.scorer.covered([*others, route])]
+        errors_without, errors_with = self.scorer.errors(np.array(predictions))
+        return bool(errors_with < errors_without)
+
+    def _p_value(self, route: Route, others: list[Route]) -> float:
+        """Return the lower of the p-values of a route's best term and of its whole conjunction.
+
+        The null traits are searched for single terms only. A Bonferroni correction allows for the
+        extra terms that were searched for a conjunction: twice their cost in nats is subtracted
+        from its squared statistic. No route gets a lower p-value than the trait's best candidate.
+        """
+        scorer, conjunction = self.scorer, route if len(route) > 1 else ()
+        result = self._test_among(scorer.everyone & ~scorer.covered(others), conjunction)
+        if result is None:
+            return 1.0
+        p_value = self._by_term(result)[1][list(route)].min()
+        if conjunction:
+            extra_cost = scorer.route_cost(route) - scorer.term_costs[list(route)].min()
+            corrected = np.sqrt(max(max(result.statistics[-1], 0) ** 2 - 2 * extra_cost, 0))
+            p_corrected = float(family_wise_p_values(np.array(corrected), result.null_maxima))
+            p_value = min(p_value, max(p_corrected, result.p_adjusted[-1]))
+        return max(float(p_value), self.association.result.best_p)
+
+    def _by_term(self, result: AssociationResult) -> tuple[Floats, Floats]:
+        """Return each term's statistic and adjusted p-value, which is 1 in the wrong direction."""
+        candidates, term_count = self.scorer.candidates, len(self.scorer.term_costs)
+        statistics, p_values = np.zeros(term_count), np.ones(term_count)
+        presence, absence = 2 * candidates.pattern_of_set, 2 * candidates.pattern_of_set + 1
+        # The result may have a conjunction after the candidates.
+        statistics[presence] = result.statistics[: len(candidates.sets)]
+        statistics[absence] = -statistics[presence]
+        p_values[presence] = p_values[absence] = result.p_adjusted[: len(candidates.sets)]
+        return statistics, np.where(statistics > 0, p_values, 1)
+
+    def _test_among(self, organisms: Bits, conjunction: Route = ()) -> AssociationResult | None:
+        """Test all candidates among some organisms, with a conjunction as the last if one is given.
+
+        Return None if those organisms have too few positives, or no negatives.
+        """
+        key = organisms.tobytes(), conjunction
+        if key not in self._cache:
+            self._cache[key] = self._run_test(organisms, conjunction)
+        return self._cache[key]
+
+    def _run_test(self, organisms: Bits, conjunction: Route) -> AssociationResult | None:
+        scorer, association = self.scorer, self.association
+        columns = np.flatnonzero(scorer.unpacked(organisms))
+        is_positive, is_everyone = (
+            scorer.is_positive[columns],
+            len(columns) == len(scorer.is_positive),
+        )
+        if is_everyone and association.trait.kind == "binary" and not conjunction:
+            return association.result
+        if is_positive.sum() < FEWEST or is_positive.all():
+            return None
+        candidates = scorer.candidates.of_organisms(columns)
+        if conjunction:
+            carriers = pack(scorer.unpacked(scorer.carriers(conjunction))[columns])
+            candidates = replace(
+                candidates,
+                patterns=np.vstack([candidates.patterns, carriers]),
+                pattern_of_set=np.append(candidates.pattern_of_set, len(candidates.patterns)),
+            )
+        return test_association(candidates, is_positive, association.options, self.runner)

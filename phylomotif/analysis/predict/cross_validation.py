@@ -1,0 +1,169 @@
+"""Nested cross-validation, in which every organism is scored by a model that never saw its fold."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from phylomotif.analysis.predict.folds import FOLDS, assign_folds, clade_groups
+from phylomotif.analysis.predict.models import MODEL_DESIGNS, LinearModels
+from phylomotif.compute.arrays import (
+    Bits,
+    Floats,
+    Ints,
+    batches,
+    count,
+    distinct,
+    transpose,
+    unpack,
+)
+from phylomotif.compute.blocks import Block, Runner
+from phylomotif.data.dataset import Dataset
+from phylomotif.data.traits import Trait
+from phylomotif.data.tree import Tree
+from phylomotif.errors import PhylomotifError, some
+
+#: The fold of the organisms that have no label. Their model is trained on all the other folds.
+UNLABELLED_FOLD = FOLDS
+#: The evidence for a prediction names up to five families, each of which contributes more than a
+#: fifth as much as the strongest. That keeps it short enough for a table's cell.
+_MAX_EVIDENCE_FAMILIES, _EVIDENCE_RATIO = 5, 5
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    """The features and the folds for predicting the trait of one dataset.
+
+    Attributes
+    ----------
+    patterns, family_of_pattern
+        The distinct presence patterns, which are the models' features, and a family that has each.
+    group
+        For each labelled organism, the clade or other group that is held out with it.
+    fold
+        The fold of every organism.
+    """
+
+    dataset: Dataset
+    tree: Tree
+    patterns: Bits
+    family_of_pattern: Ints
+    group: Ints
+    fold: Ints
+
+    @classmethod
+    def plan(cls, dataset: Dataset, tree: Tree, hold_out: str | None, seed: int) -> Self:
+        """Hold out clades of the tree, or the groups in the organisms' column `hold_out`."""
+        (trait,), profiles = dataset.traits, dataset.profiles
+        labelled = np.array(profiles.organisms)[trait.known].tolist()
+        group = clade_groups(tree.of_organisms(labelled))
+        if hold_out is not None:
+            codes, names = pd.factorize(
+                dataset.organisms.loc[labelled, hold_out].map(str, "ignore")
+            )
+            if len(names) < FOLDS:
+                raise PhylomotifError(
+                    f"The labelled organisms have only {some(names)} for {hold_out!r}. Holding out "
+                    f"needs {FOLDS} groups: choose another column, or none."
+                )
+            # An organism with no value in that column stays with its clade.
+            _, group = np.unique(
+                np.where(codes < 0, len(names) + group, codes), return_inverse=True
+            )
+        classes = trait.labelled.positive if trait.kind == "numeric" else trait.labelled.values
+        fold = np.full(len(trait.values), UNLABELLED_FOLD)
+        fold[trait.known] = assign_folds(group, classes, seed)
+        named_first = np.argsort(dataset.families["gene"].isna().to_numpy(), kind="stable")
+        patterns, pattern_of_family = distinct(profiles.bits[named_first])
+        family_of_pattern = named_first[np.unique(pattern_of_family, return_index=True)[1]]
+        return cls(dataset, tree, patterns, family_of_pattern, group, fold)
+
+    @cached_property
+    def content(self) -> Bits:
+        """A packed row of patterns for each organism."""
+        return transpose(self.patterns, len(self.fold))
+
+    def targets(self) -> list[Trait]:
+        """Return what to fit: the numbers, the second of two classes, or each of several classes."""
+        (trait,) = self.dataset.traits
+        if trait.kind == "numeric":
+            amounts = np.zeros(len(self.fold))
+            amounts[trait.known] = trait.labelled.amounts
+            return [Trait(trait.name, "numeric", amounts)]
+        classes = np.unique(trait.labelled.values)
+        return [trait.being(name) for name in (classes[1:] if len(classes) == 2 else classes)]
+
+    def fit(self, target: Trait, runner: Runner) -> list[LinearModels]:
+        """Return a blended model for each fold, trained on the labels of the other folds only.
+
+        The weights of a blend need out-of-fold scores of their own. Those come from models that
+        leave out one more fold, so models are fitted without every one and every two folds.
+        """
+        single_folds = list(combinations(range(FOLDS), 1))
+        omissions: list[tuple[int, ...]] = [(), *single_folds, *combinations(range(FOLDS), 2)]
+        training = {
+            o: np.flatnonzero(~np.isin(self.fold, (*o, UNLABELLED_FOLD))) for o in omissions
+        }
+        inputs = self.patterns, self.tree, target, list(training.values())
+        blocks = runner("Fitting", _fit_block, inputs, len(omissions))
+        models = {o: LinearModels(*block) for o, block in zip(omissions, blocks, strict=True)}
+
+        def blend_without(omitted: tuple[int, ...]) -> LinearModels:
+            out_of_fold = np.empty((len(self.fold), len(MODEL_DESIGNS)))
+            for fold in set(range(FOLDS)).difference(omitted):
+                inner = models[tuple(sorted((fold, *omitted)))]
+                out_of_fold[self.fold == fold] = inner.scores(self.content[self.fold == fold])
+            rows, outer = training[omitted], models[omitted]
+            return outer.blend(
+                out_of_fold[rows], outer.scores(self.content[rows]), target.values[rows]
+            )
+
+        return [blend_without(omitted) for omitted in (*single_folds, ())]
+
+    def scores(self, model_of_fold: list[LinearModels]) -> Floats:
+        """Score each organism by the model for its fold."""
+        scores = np.empty(len(self.fold))
+        for fold, model in enumerate(model_of_fold):
+            scores[self.fold == fold] = model.scores(self.content[self.fold == fold])[:, 0]
+        return scores
+
+    def evidence(
+        self, models: list[list[LinearModels]], target: Ints, direction: Floats
+    ) -> list[str]:
+        """Name the families that contribute most to each prediction, with ``!`` before absent ones.
+
+        ``models[t][f]`` is the model for target t and fold f. For each organism, `target` says
+        which score to account for, and `direction` whether that score is high (1) or low (-1).
+        """
+        names = np.array(list(self.dataset.labels.values()), object)[self.family_of_pattern]
+        frequency, evidence = count(self.patterns) / len(self.fold), [""] * len(self.fold)
+        for t, fold in set(zip(target.tolist(), self.fold.tolist(), strict=True)):
+            (weights,) = models[t][fold].coefficients
+            used = np.flatnonzero(weights)
+            for organisms in batches(np.flatnonzero((target == t) & (self.fold == fold)), 256):
+                present = unpack(self.content[organisms], len(frequency))[:, used]
+                contributions = (
+                    (present - frequency[used]) * weights[used] * direction[organisms, None]
+                )
+                for organism, has, contribution in zip(
+                    organisms, present, contributions, strict=True
+                ):
+                    large = np.flatnonzero(
+                        contribution > contribution.max(initial=0) / _EVIDENCE_RATIO
+                    )
+                    best = large[
+                        np.argsort(-contribution[large], kind="stable")[:_MAX_EVIDENCE_FAMILIES]
+                    ]
+                    evidence[organism] = ",".join(
+                        ("" if has[i] else "!") + names[used[i]] for i in best
+                    )
+        return evidence
+
+
+def _fit_block(inputs: tuple[Bits, Tree, Trait, list[Ints]], block: int) -> Block:
+    patterns, tree, target, training_sets = inputs
+    models = LinearModels.fit(patterns, tree, target, training_sets[block])
+    return models.coefficients, models.intercepts

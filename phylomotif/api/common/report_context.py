@@ -1,0 +1,272 @@
+"""The run that a chapter of the report is about, with the tools for writing that chapter."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from phylomotif.api.common.browser_links import link_to_results
+from phylomotif.api.common.drawn_tree import tree_to_draw
+from phylomotif.api.common.stored_results import read_results
+from phylomotif.association.options import DEFAULT_LEVEL
+from phylomotif.compute.arrays import Array, Bools
+from phylomotif.cypher.runs import Run
+from phylomotif.cypher.store_tables import LINEAGES
+from phylomotif.data.names import Term
+from phylomotif.descent.model import TreeCheck
+from phylomotif.errors import with_flags
+from phylomotif.outputs import presence_plot
+from phylomotif.outputs.chapters import RANK, Chapter, Listing
+from phylomotif.outputs.figures import Picture
+from phylomotif.outputs.hits import Hit
+from phylomotif.outputs.text import organism_names, with_bounds
+from phylomotif.outputs.tree_layout import ShownTree
+from phylomotif.study.datasets import StoredDataset
+from phylomotif.study.opening import Study
+from phylomotif.study.storing import describe_run
+
+#: These limits on a table's rows keep the report small enough to send by email. A table of results
+#: with q-values has all that are significant, up to `MAX_ROWS`, and is filled up to `MIN_ROWS` with
+#: others. A table of results that were not tested has `MAX_UNTESTED_ROWS`.
+MAX_ROWS, MIN_ROWS, MAX_UNTESTED_ROWS = 10_000, 100, 2000
+#: Up to so many organisms, a run's first result also gets a tall figure that names them all.
+MAX_ORGANISMS_IN_TALL_FIGURE = 1000
+_MOVED_CAUTION = (
+    "Some organisms are unlike their neighbours on the tree, and were moved to where their gene "
+    "content belongs. A run's record lists them as tree_moved: check their names and their purity."
+)
+_NO_DESCENT_CAUTION = (
+    "This run treats related genomes as independent, so lineage markers can rank high. "
+    "The default, tree-aware analysis accounts for descent."
+)
+
+
+@dataclass(frozen=True)
+class _CommonFacts:
+    """The facts that the report uses in the same way, whichever analysis recorded them."""
+
+    tree: TreeCheck | None = None
+    significant: int | None = None
+    replicates: int | None = None
+
+
+def meets_all_terms(meets_term: Bools) -> Bools:
+    """Given a row for each term, mark the organisms that meet them all."""
+    return np.asarray(meets_term.all(axis=0))
+
+
+@dataclass(frozen=True)
+class ReportContext:
+    """One run with its data, as an analysis's function `chapter` receives it.
+
+    Attributes
+    ----------
+    draw
+        How many of the run's results get figures, or None if the analysis is to decide.
+    trees
+        The trees that the report has prepared so far, which its chapters share.
+    reported_runs
+        All runs in the report, including this one.
+    """
+
+    study: Study
+    run: Run
+    dataset: StoredDataset
+    draw: int | None = 0
+    trees: dict[object, ShownTree] = field(default_factory=dict)
+    reported_runs: Sequence[Run] = ()
+
+    @cached_property
+    def stored(self) -> pd.DataFrame:
+        """The run's stored results, by rank."""
+        return read_results(self.study.db, self.run)
+
+    @property
+    def tree(self) -> ShownTree:
+        """The tree on which to draw the run's results."""
+        key = (
+            self.dataset.profiles.organisms,
+            self.dataset.selection.tree,
+            self.run.has_significance,
+        )
+        if key not in self.trees:
+            self.trees[key] = tree_to_draw(self.study, self.run, self.dataset)
+        return self.trees[key]
+
+    @property
+    def replicates(self) -> int | None:
+        """The number of null traits. A run of format 1 has it only among its parameters."""
+        return self._facts.replicates or self.run.parameters.get("replicates")
+
+    @cached_property
+    def _facts(self) -> _CommonFacts:
+        return self.run.facts_as(_CommonFacts)
+
+    def start_chapter(
+        self, title: str, cautions: Sequence[str] = (), long_facts: Sequence[str] = ()
+    ) -> Chapter:
+        """Return a chapter with the run's record and its treatment of descent, but no results yet.
+
+        The `cautions` are added if the run allowed for descent. `long_facts` names the facts that
+        are too long to show in the record.
+        """
+        run, record, check = self.run, describe_run(self.study, self.run).dropna(), self._facts.tree
+        if names := [self.dataset.labels.get(name, name) for name in run.narrowed_to]:
+            title = f"{title} of {', '.join(names)} only"
+        if check and check.set_aside:
+            cautions = [*map(with_flags, check.cautions()), *cautions]
+        elif check and check.moved:
+            cautions = [_MOVED_CAUTION, *cautions]
+        return Chapter(
+            run=run,
+            dataset=self.dataset,
+            title=title,
+            answer=[],
+            record=record[~record["name"].isin(["left_out", *long_facts])],
+            cautions=list(cautions) if run.allows_for_descent else [_NO_DESCENT_CAUTION],
+            methods=_descent_methods(run.selection["tree"], check)
+            if run.allows_for_descent
+            else [],
+        )
+
+    def listing(self, title: str, note: str, table: pd.DataFrame, *, label: str = "") -> Listing:
+        """Make a table for the report, without its blank columns. Each `rank` links to Browser.
+
+        `label` is that of the rows' nodes, if they are not the analysis's main results.
+        """
+        table = with_bounds(table, self.replicates)
+        if "p_across_traits" in table and table["p_across_traits"].equals(table["p_adjusted"]):
+            table = table.drop(columns="p_across_traits")
+        table = table[[name for name, column in table.items() if not all(map(_is_blank, column))]]
+        address = (
+            link_to_results(self.study, self.run, RANK, label) if self.study.workspace else None
+        )
+        return Listing(title, note, table, address=address)
+
+    def ranked_listing(self, title: str, note: str, table: pd.DataFrame) -> Listing:
+        """Make a `listing` of the best results, and add to the note what was cut.
+
+        The rows must come by rising `q_value`, if they have one.
+        """
+        total = self.run.found if self._facts.significant is None else self._facts.significant
+        passing, row_limit, what = None, MAX_UNTESTED_ROWS, ""
+        if "q_value" in table:
+            passing = min(int((table["q_value"] <= DEFAULT_LEVEL).sum()), MAX_ROWS)
+            row_limit, what = MAX_ROWS, " significant ones"
+        table = table.head(row_limit if passing is None else max(passing, MIN_ROWS))
+        if (listed := min(len(self.stored), row_limit)) < total:
+            note += f" Only the best {listed:,} of {total:,}{what} are here; --out writes all."
+        elif passing is not None and passing < len(table):
+            note += " Grey rows are NOT significant."
+        return replace(self.listing(title, note, table), passing=passing)
+
+    def count_sentence(self, results: str) -> str:
+        """Say how many results are significant. `results` is their name, such as "pairs"."""
+        cohort = f"{len(self.dataset.organisms):,} organisms"
+        if self._facts.significant is None:
+            return f"{self.run.found:,} {results} were ranked in {cohort}, with no test."
+        return f"Significant {results} (q ≤ {DEFAULT_LEVEL}): {self._facts.significant:,}, in {cohort}."
+
+    def split_family_ids(self, joined: str) -> list[str]:
+        """Split a text of family ids at its commas, although an id may itself contain one."""
+        families, pieces = [], list[str]()
+        for piece in joined.split(","):
+            pieces.append(piece)
+            if (family := ",".join(pieces)) in self.dataset.labels:
+                families.append(family)
+                pieces.clear()
+        return families
+
+    def organism_table(self, ids: Sequence[str]) -> pd.DataFrame:
+        """Return a table of these organisms' ids, with their names if they have any."""
+        organisms = self.dataset.organisms.loc[list(ids)]
+        names = {"name": organism_names(organisms)} if organisms["name"].notna().any() else {}
+        return pd.DataFrame({**names, "organism": organisms.index})
+
+    def make_hit(
+        self,
+        terms: Sequence[Term],
+        carriers: Iterable[str],
+        *,
+        has_genes: Callable[[Bools], Bools] = meets_all_terms,
+        **fields: Any,
+    ) -> Hit:
+        """Join a result to the data that is drawn for it. `fields` are further fields of `Hit`.
+
+        `has_genes` receives a row for each term, which marks the organisms that meet it. It returns
+        the organisms that would be carriers if the links between genes did not matter.
+        """
+        families = [term.family for term in terms]
+        rows = self.dataset.families.index.get_indexer(pd.Index(families))
+        present = self.dataset.profiles.where(rows).present
+        meets_term = present ^ np.array([[term.is_absent] for term in terms])
+        is_carrier = np.asarray(self.dataset.organisms.index.isin(list(carriers)))
+        return Hit(
+            run=self.run.id,
+            terms=list(terms),
+            labels=[self.dataset.labels[family] for family in families],
+            present=present,
+            carriers=is_carrier,
+            apart=has_genes(meets_term) & ~is_carrier,
+            **fields,
+        )
+
+    def presence_figures(self, hit: Hit, *, is_first: bool) -> list[Picture]:
+        """Draw a result on the tree. A run's first result may also get a figure with all names."""
+        caption = (
+            f"{hit.title.capitalize()} ({hit.signed_name})"
+            f"{'' if hit.passes else ', NOT significant,'} on {self.tree.description}. Each row is "
+            "an organism. The marks on the branches are a most parsimonious history."
+        )
+        if hit.is_absent:
+            caption += " The genes' presence is drawn, and the trait goes with their absence."
+        if len(hit.parts or hit.families) > presence_plot.MOST_FAMILIES:
+            caption += f" The first {presence_plot.MOST_FAMILIES} families are drawn."
+        variants = {f"{hit.key}-presence": False}
+        needs_names = presence_plot.MOST_NAMED < len(hit.carriers) <= MAX_ORGANISMS_IN_TALL_FIGURE
+        if is_first and hit.passes and needs_names:
+            variants[f"{hit.key}-presence-named"] = True
+        return [
+            Picture(
+                key,
+                caption,
+                presence_plot.presence(hit, self.dataset, self.tree, name_all=name_all),
+            )
+            for key, name_all in variants.items()
+        ]
+
+
+def object_column(values: Sequence[object]) -> Array:
+    """Return a column whose cells pandas will keep as they are, even if they are tuples."""
+    return np.fromiter(values, object, len(values))
+
+
+def _is_blank(cell: Any) -> bool:
+    return not cell if isinstance(cell, str | tuple) else pd.isna(cell)
+
+
+def _descent_methods(tree_name: str, check: TreeCheck | None) -> list[str]:
+    """Describe how a run allowed for descent. A run of format 1 has no `check` of its tree."""
+    if check is None:
+        return [f"Common descent was accounted for with the tree “{tree_name}”."]
+    joining = "neighbour joining (Saitou and Nei 1987) on gene content"
+    source = (
+        "the genomes' recorded lineages" if tree_name == LINEAGES else f"the tree “{tree_name}”"
+    )
+    if check.set_aside:
+        origin = f"inferred by {joining}, which contradicted {source}"
+    elif check.explained is None:
+        origin = f"inferred by {joining}"
+    else:
+        origin = (
+            f"taken from {source}; polytomies were resolved, and missing or misplaced genomes "
+            f"placed, by {joining}"
+        )
+    return [
+        f"The phylogeny was {origin}.",
+        "Branches were measured in gains and losses of families by parsimony (Fitch 1971), and "
+        "common descent was removed with independent contrasts (Felsenstein 1985).",
+    ]

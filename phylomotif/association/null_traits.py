@@ -1,0 +1,70 @@
+"""Simulating null traits: traits that evolve like a real one, but that no gene causes."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+
+from phylomotif.compute.arrays import Array, Bools
+from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
+from phylomotif.data.tree import Tree
+from phylomotif.descent.matched_traits import MODELS, Model, imitate, imitate_ranks
+from phylomotif.descent.parsimony import changes
+
+#: The size of one unit of parallel work. Each block has a random stream of its own, so another
+#: value would give other null traits from the same seed.
+_MAX_TRAITS_PER_BLOCK = 100
+#: The changes of a numeric trait are counted where it crosses these quantiles, which are spread
+#: evenly so that a null trait resembles it in both tails and in the middle.
+_QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
+
+
+def binary_splits(trait: Array) -> Bools:
+    """Return a trait as rows of yes or no, on which parsimony can count its changes.
+
+    A binary trait is one such row. Numbers give a row for each of `_QUANTILES`, which marks the
+    organisms above the nearest gap between two distinct values.
+    """
+    if trait.dtype == bool:
+        return trait[None]
+    values, count_below = np.unique(np.sort(trait), return_index=True)
+    nearest_gap = np.abs(count_below[1:, None] / len(trait) - _QUANTILES).argmin(axis=0)
+    return np.asarray(trait >= values[1:][np.unique(nearest_gap), None])
+
+
+def simulate_null_traits(
+    tree: Tree,
+    trait: Array,
+    replicates: int,
+    histories: Sequence[Tree],
+    *,
+    seed: int,
+    runner: Runner = ONE_THREAD,
+) -> Array:
+    """Return `replicates` null traits as rows, each changing about as often on `tree` as `trait`.
+
+    A binary null trait has about as many positives as the real one, and a numeric one is a
+    permutation of the real values. They evolve on the trees `histories`, and each combination of
+    such a tree and a model of evolution gives an equal share of them.
+    """
+    sources = [(history, model) for history in histories for model in MODELS]
+    blocks = ceil(replicates / (_MAX_TRAITS_PER_BLOCK * len(sources))) * len(sources)
+    block_sizes = [len(part) for part in np.array_split(np.arange(replicates), blocks)]
+    inputs = tree, trait, sources, block_sizes, seed
+    parts = runner("Simulating traits", _simulate_block, inputs, blocks)
+    return np.concatenate([rows for (rows,) in parts])
+
+
+def _simulate_block(
+    inputs: tuple[Tree, Array, list[tuple[Tree, Model]], list[int], int], block: int
+) -> Block:
+    tree, trait, sources, block_sizes, seed = inputs
+    history, model = sources[block % len(sources)]
+    size, rng = block_sizes[block], np.random.default_rng([seed, block])
+    splits = binary_splits(trait)
+    change_counts = changes(tree, splits)
+    if trait.dtype == bool:
+        positives = np.full(size, trait.sum())
+        return (imitate(tree, history, model, positives, change_counts.repeat(size), rng),)
+    ranks = imitate_ranks(tree, history, model, size, (~splits).sum(axis=1), change_counts, rng)
+    return (np.sort(trait).astype(np.float32)[ranks],)

@@ -1,0 +1,121 @@
+"""Testing whether candidates go with a trait more strongly than they go with null traits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from phylomotif.association.candidates import Candidates
+from phylomotif.association.multiple_testing import (
+    STATISTIC_TOLERANCE,
+    false_discovery_rates,
+    family_wise_p_values,
+)
+from phylomotif.association.null_traits import binary_splits, simulate_null_traits
+from phylomotif.association.options import Options
+from phylomotif.association.statistic import TIP_NOISE, score_patterns, strength_in_direction
+from phylomotif.compute.arrays import Array, Floats
+from phylomotif.compute.blocks import ONE_THREAD, Runner
+from phylomotif.data.tree import Tree
+from phylomotif.descent.contrasts import Contrasts, normalise, span, without
+from phylomotif.descent.parsimony import changes
+
+#: Genome quality is measured with error, so regressing it out of a trait would leave some of its
+#: influence in (regression dilution). Its fitted part is therefore removed this many times over,
+#: which would be exact if two thirds of the measure's variance were real. The value is a judgement;
+#: validation/modules_calibration.py measures the error rate with incomplete genomes.
+QUALITY_OVERCORRECTION = 1.5
+
+
+@dataclass(frozen=True)
+class AssociationResult:
+    """The outcome of the tree test for one trait.
+
+    Attributes
+    ----------
+    statistics, p_adjusted, q_values
+        One value for each candidate. A negative statistic means that the trait goes with absence.
+    null_maxima
+        The statistic of each null trait's best candidate.
+    trait_changes
+        The fewest gains and losses of the trait that the tree requires.
+    gene_count_correlation, gene_count_p
+        How the trait goes with the number of families in a genome, beyond descent.
+    """
+
+    statistics: Floats
+    p_adjusted: Floats
+    q_values: Floats
+    null_maxima: Floats
+    trait_changes: int
+    gene_count_correlation: float
+    gene_count_p: float
+
+    @property
+    def best_p(self) -> float:
+        """The lowest adjusted p-value of any candidate."""
+        return float(self.p_adjusted.min(initial=1))
+
+
+def test_association(
+    candidates: Candidates, trait: Array, options: Options, runner: Runner = ONE_THREAD
+) -> AssociationResult:
+    """Test every candidate against a trait, given as its `Trait.scores`.
+
+    The covariates are regressed out of the trait and of its null traits. A candidate must also
+    hold up under doubt about the data, so its statistic is the weakest of several: against the
+    trait, against the trait without each measure of genome quality, and on each alternative tree.
+    """
+    descent, contrasts = candidates.descent, candidates.contrasts
+    null_traits = simulate_null_traits(
+        descent.tree, trait, options.replicates, descent.histories, seed=options.seed, runner=runner
+    )
+    real, nulls, qualities = (
+        residual_contrasts(rows, contrasts, candidates.covariate_basis)
+        for rows in (trait[None], null_traits, candidates.qualities)
+    )
+    slopes = (qualities * real).sum(axis=1, keepdims=True)
+    versions = np.vstack([real, normalise(real - QUALITY_OVERCORRECTION * slopes * qualities)])
+    scores = score_patterns(
+        candidates.patterns, contrasts, versions, nulls, sign=options.sign, runner=runner
+    )
+    on_other_trees = [_score_on_tree(candidates, t, trait, runner) for t in descent.alternatives]
+    observed = np.hstack([scores.observed, *on_other_trees])
+    # This takes the version that is nearest to zero, or zero if the versions differ in sign.
+    statistics = observed.min(axis=1).clip(min=0) + observed.max(axis=1).clip(max=0)
+    strengths = strength_in_direction(statistics, options.sign)
+    trait_changes = min(
+        int(changes(tree, binary_splits(trait)).max(initial=0))
+        for tree in (descent.tree, *descent.alternatives)
+    )
+    # A gene can agree with each change of the trait by chance, as a coin can. So with k changes,
+    # no p-value is allowed to fall below 2^-k.
+    min_p = 0.5**trait_changes
+    p_adjusted = family_wise_p_values(strengths, scores.null_maxima).clip(min=min_p)
+    q_values = false_discovery_rates(strengths, scores.null_histogram, options.replicates)
+    gene_counts = normalise(contrasts(descent.profiles.sizes[None]))
+    correlations = (np.vstack([real, nulls]) * gene_counts).sum(axis=1)
+    is_as_strong = np.abs(correlations) >= abs(correlations[0]) - STATISTIC_TOLERANCE
+    return AssociationResult(
+        statistics=statistics[candidates.pattern_of_set],
+        p_adjusted=p_adjusted[candidates.pattern_of_set],
+        q_values=q_values.clip(min_p, p_adjusted)[candidates.pattern_of_set],
+        null_maxima=scores.null_maxima,
+        trait_changes=trait_changes,
+        gene_count_correlation=round(float(correlations[0]), 4),
+        gene_count_p=float(is_as_strong.mean()),
+    )
+
+
+def residual_contrasts(rows: Array, contrasts: Contrasts, covariate_basis: Floats) -> Floats:
+    """Return the contrasts of each row with the covariates regressed out, at unit length."""
+    return normalise(without(normalise(contrasts(rows)), covariate_basis))
+
+
+def _score_on_tree(candidates: Candidates, tree: Tree, trait: Array, runner: Runner) -> Floats:
+    """Return a column with each pattern's signed statistic, computed on another tree."""
+    contrasts = Contrasts.scaled(tree, TIP_NOISE)
+    real = residual_contrasts(trait[None], contrasts, span(contrasts(candidates.covariates)))
+    no_null_traits = real[:0]
+    return score_patterns(
+        candidates.patterns, contrasts, real, no_null_traits, runner=runner
+    ).observed

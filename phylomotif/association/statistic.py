@@ -1,0 +1,138 @@
+"""The statistic of the tree test, and the size of an effect.
+
+The statistic is the correlation between the independent contrasts of a candidate's carriers and
+those of a trait, expressed as a normal deviate that is lowered if few events support it.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from phylomotif.compute.arrays import Array, Bits, Floats, Ints, batches, compiled, unpack
+from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
+from phylomotif.descent.contrasts import Contrasts, by_step, deviate, without
+
+#: The variance that each organism has independently of the tree, relative to the mean variance
+#: that it inherits. Without it, one wrong label or missed gene between two close relatives would
+#: give a huge contrast. Equal parts are a neutral choice, and were not fitted to any data.
+TIP_NOISE = 1.0
+#: Bennett's bound takes the evolutionary events to be this many times larger than they appear.
+#: The statistic of a null trait then depends little on whether its changes are deep or shallow.
+#: The value is a judgement; validation/modules_calibration.py measures the resulting error rate.
+EVENT_SIZE_INFLATION = 4
+#: The statistics of the null traits are kept as a histogram from 0 to 20, for the q-values.
+HISTOGRAM_BINS, BIN_WIDTH = 2000, 0.01
+#: The size of one unit of parallel work, in entries of its largest matrix.
+CELLS_PER_BLOCK = 1 << 22
+EFFECT_COLUMNS = ("effect", "effect_low", "effect_high", "explained")
+#: The 97.5th percentile of the standard normal distribution, for 95% intervals.
+_NORMAL_975 = 1.959964
+
+
+@dataclass(frozen=True)
+class PatternScores:
+    """The statistics of all patterns of carriers, against a trait and against its null traits.
+
+    ``observed[i, k]`` is the signed statistic of pattern i against version k of the real trait.
+    `null_maxima` has the highest statistic of each null trait, and `null_histogram` counts the
+    statistics of all patterns against all null traits.
+    """
+
+    observed: Floats
+    null_maxima: Floats
+    null_histogram: Ints
+
+
+class _ScoringInputs(NamedTuple):
+    """What every block reads. In `traits`, the real trait's versions precede the null traits."""
+
+    pattern_batches: list[Array]
+    contrasts: Contrasts
+    traits: Floats
+    trait_count: int
+    version_count: int
+    sign: int
+
+
+def strength_in_direction(statistics: Floats, sign: int) -> Floats:
+    """Turn signed statistics into evidence for presence (sign 1), absence (-1) or either (0)."""
+    return sign * statistics if sign else np.abs(statistics)
+
+
+def score_patterns(
+    patterns: Bits,
+    contrasts: Contrasts,
+    trait_versions: Floats,
+    null_traits: Floats,
+    *,
+    sign: int = 0,
+    runner: Runner = ONE_THREAD,
+) -> PatternScores:
+    """Score packed patterns of carriers against a trait and against its null traits.
+
+    Each row of `trait_versions` and `null_traits` holds contrasts of unit length. The versions are
+    the real trait under different adjustments, such as with and without genome completeness.
+    """
+    traits = np.vstack([trait_versions, null_traits])
+    parts = batches(patterns, max(CELLS_PER_BLOCK // max(traits.shape), 1))
+    inputs = _ScoringInputs(
+        parts, contrasts, by_step(traits), len(traits), len(trait_versions), sign
+    )
+    observed, maxima, histogram = zip(
+        *runner("Testing", _score_block, inputs, len(parts)), strict=True
+    )
+    return PatternScores(
+        np.concatenate(observed).astype(float).round(4),
+        np.max(maxima, axis=0).astype(float).round(4),
+        np.sum(histogram, axis=0),
+    )
+
+
+def _score_block(inputs: _ScoringInputs, block: int) -> Block:
+    """Return the fields of `PatternScores` for one batch of patterns."""
+    products = inputs.contrasts.products(inputs.pattern_batches[block], inputs.traits)
+    correlation, coincidence = products[:, :, : inputs.trait_count]
+    chance_variance = np.float32(1 / inputs.traits.shape[1])
+    statistics = deviate(correlation, coincidence, chance_variance, EVENT_SIZE_INFLATION)
+    # After this scaling, an association that rests on very many events has its plain deviate.
+    statistics /= float(deviate(1.0, 1.0, 1.0, EVENT_SIZE_INFLATION))
+    null = strength_in_direction(statistics[:, inputs.version_count :], inputs.sign)
+    observed = statistics[:, : inputs.version_count].copy()
+    return observed, null.max(axis=0, initial=0), histogram_of(null)
+
+
+@compiled
+def histogram_of(statistics: Floats) -> Ints:
+    """Count the entries of a matrix by bin. The first and last bins take all values beyond them."""
+    counts = np.zeros(HISTOGRAM_BINS, np.int64)
+    for row in statistics:
+        for value in row:
+            counts[min(max(int(value / BIN_WIDTH), 0), HISTOGRAM_BINS - 1)] += 1
+    return counts
+
+
+def estimate_effects(
+    carriers: Bits, contrasts: Contrasts, trait: Array, covariate_basis: Floats
+) -> dict[str, Floats]:
+    """Return the `EFFECT_COLUMNS`, with a value for each packed row of carriers.
+
+    The effect is the slope of the trait y on carrier status x by generalised least squares, given
+    the covariates, with its 95% confidence interval. The standard error is White's (1980), which
+    lets the contrasts differ in variance, unless the ordinary one is larger. `explained` is the
+    share of the variance of y that the slope accounts for.
+    """
+    y = without(contrasts(trait[None] - trait.mean()), covariate_basis)[0].astype(float)
+    degrees_of_freedom, parts = max(len(y) - 1 - len(covariate_basis), 1), []
+    for batch in batches(carriers, 256):
+        x = without(contrasts(unpack(batch, len(trait))), covariate_basis).astype(float)
+        sum_of_squares = (x * x).sum(axis=1)
+        # Carriers that the covariates account for entirely have no slope.
+        sum_of_squares[sum_of_squares < 1e-8] = np.nan
+        slope = (x * y).sum(axis=1) / sum_of_squares
+        squared_residuals = (y - slope[:, None] * x) ** 2
+        ordinary = squared_residuals.sum(axis=1) / degrees_of_freedom * sum_of_squares
+        robust = (squared_residuals * x * x).sum(axis=1)
+        margin = _NORMAL_975 * (np.sqrt(np.maximum(robust, ordinary)) / sum_of_squares)
+        parts.append([slope, slope - margin, slope + margin, slope**2 * sum_of_squares / (y @ y)])
+    return dict(zip(EFFECT_COLUMNS, np.hstack(parts).round(4), strict=True))

@@ -1,0 +1,187 @@
+"""Running the tree test on each trait of a command, and correcting for their number."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from math import ceil, log2
+from typing import Any
+
+import pandas as pd
+
+from phylomotif.association.candidates import Candidates
+from phylomotif.association.facts import AssociationFacts
+from phylomotif.association.multiple_testing import (
+    CrossTraitCorrection,
+    is_significant,
+    min_replicates,
+)
+from phylomotif.association.options import DEFAULT_LEVEL, DEFAULT_REPLICATES, Options
+from phylomotif.association.significance import (
+    AssociationResult,
+    residual_contrasts,
+    test_association,
+)
+from phylomotif.compute.arrays import Bools, Floats
+from phylomotif.compute.blocks import Runner
+from phylomotif.data.dataset import Dataset
+from phylomotif.data.traits import Trait
+from phylomotif.errors import OptionError, OptionMessage, PhylomotifError, some
+from phylomotif.notices import MOST_IN_DETAIL, about, leaving_out, log
+
+
+@dataclass(frozen=True)
+class TraitAssociation:
+    """The tree test of one trait against all candidates. Modules and routes are read from it."""
+
+    dataset: Dataset
+    options: Options
+    candidates: Candidates
+    result: AssociationResult
+    cross_trait: CrossTraitCorrection = field(default_factory=CrossTraitCorrection)
+
+    @property
+    def trait(self) -> Trait:
+        """The dataset's one trait."""
+        return self.dataset.traits[0]
+
+    @property
+    def significant(self) -> Bools:
+        """Whether each candidate passes, once the other traits are allowed for."""
+        p_values = self.cross_trait.apply(self.result.p_adjusted)
+        return is_significant(p_values, self.options.tree_level)
+
+    @property
+    def facts(self) -> AssociationFacts:
+        """What a run records about this test."""
+        options, result, trait_count = self.options, self.result, self.cross_trait.trait_count
+        return AssociationFacts(
+            level=options.tree_level,
+            replicates=options.replicates,
+            min_support=_min_module_carriers(self.dataset, options),
+            candidates=len(self.candidates.sets),
+            narrowed=self.candidates.narrowed,
+            completeness_adjusted=bool(self.candidates.quality_names),
+            adjusted_for=_adjustments(self.dataset, self.candidates),
+            positive_from=self.trait.split,
+            tree=self.candidates.descent.check,
+            trait_changes=result.trait_changes,
+            too_few_changes=result.trait_changes < _min_changes(options.tree_level),
+            gene_count_correlation=result.gene_count_correlation,
+            gene_count_p=result.gene_count_p,
+            traits_tested=trait_count if trait_count > 1 else None,
+        )
+
+    def trait_columns(self, rows: int) -> dict[str, Any]:
+        """Return a table's column `trait`, and `class` if one class was told from the others."""
+        names = {"trait": self.trait.name, "class": self.trait.of_class}
+        return {k: pd.array([name] * rows, "str") for k, name in names.items() if name is not None}
+
+    def p_value_columns(self, p_adjusted: Floats) -> dict[str, Floats]:
+        """Return a table's column `p_adjusted`, and `p_across_traits` if there are other traits."""
+        if self.cross_trait.trait_count == 1:
+            return {"p_adjusted": p_adjusted}
+        return {"p_adjusted": p_adjusted, "p_across_traits": self.cross_trait.apply(p_adjusted)}
+
+    def why_nothing_passes(self) -> OptionMessage:
+        """Explain why no candidate is significant, in words that follow a colon."""
+        if not len(self.candidates.sets):
+            template = "no family is in {carriers} or more organisms. Lower {min_support}."
+            return OptionMessage(template, carriers=self.options.min_family_carriers)
+        best_p, trait_count = self.result.best_p, self.cross_trait.trait_count
+        best = f"{best_p:.2g}"
+        if trait_count > 1:
+            best += (
+                f" ({self.cross_trait.apply(best_p):.2g} after allowing for {trait_count} traits)"
+            )
+        return OptionMessage(
+            f"none of the {len(self.candidates.sets):,} candidates has an adjusted p of "
+            f"{self.options.tree_level:g} or less; the best has {best}. "
+            "More organisms in which the trait arose or was lost independently would add power."
+        )
+
+
+def test_traits(
+    datasets: Sequence[Dataset], options: Options, runner: Runner
+) -> Iterator[tuple[int, TraitAssociation]]:
+    """Test the trait of every dataset, and then yield each test with its dataset's position.
+
+    If there are several traits, one that cannot be tested is left out with a warning. Any notice
+    that the caller gives while it handles a test then begins with the name of that trait.
+    """
+    trait_count, tests = len(datasets), {}
+    if options.replicates < (needed := min_replicates(trait_count, options.tree_level)):
+        if options.replicates != DEFAULT_REPLICATES:
+            template = "{traits} traits or classes need {needed:,} replicates. Raise {replicates}."
+            raise OptionError(template, traits=trait_count, needed=needed)
+        options = replace(options, replicates=needed)
+        log.info("Using %s replicates, as %d traits need.", f"{needed:,}", trait_count)
+    for i, dataset in enumerate(datasets):
+        title = dataset.traits[0].title
+        if trait_count > MOST_IN_DETAIL:
+            log.info("Testing %s in %s organisms.", title, f"{len(dataset.organisms):,}")
+        with about(title, trait_count), leaving_out(is_one_of_several=trait_count > 1):
+            tests[i] = _test_trait(dataset.sorted(), options, runner)
+    if not tests:
+        raise PhylomotifError("None of the traits can be tested; the notices above say why.")
+    best_p_values = [test.result.best_p for test in tests.values()]
+    corrections = CrossTraitCorrection.for_traits(best_p_values, options.tree_level)
+    for (i, test), correction in zip(tests.items(), corrections, strict=True):
+        with about(test.trait.title, trait_count):
+            yield i, replace(test, cross_trait=correction)
+
+
+def _test_trait(dataset: Dataset, options: Options, runner: Runner) -> TraitAssociation:
+    """Test the trait of one dataset, and tell the user what was done and what limits the test."""
+    (trait,) = dataset.traits
+    trait.check_varies()
+    trait.warn_of_outliers()
+    min_carriers = _min_module_carriers(dataset, options)
+    candidates = Candidates.from_dataset(dataset, options, min_carriers, runner)
+    candidates.descent.announce()
+    scores = trait.scores
+    if not residual_contrasts(scores[None], candidates.contrasts, candidates.covariate_basis).any():
+        covariates = some([covariate.name for covariate in dataset.covariates])
+        raise PhylomotifError(
+            f"Nothing of {trait.title!r} is left once {covariates} is held constant. Drop it."
+        )
+    if trait.kind == "numeric":
+        log.info("Testing the numbers themselves. Counts of positives are from %s up.", trait.split)
+    adjustments = " and ".join(_adjustments(dataset, candidates))
+    adjusting = f", adjusting for {adjustments}" if adjustments else ""
+    log.info("Testing %s candidates%s.", f"{len(candidates.sets):,}", adjusting)
+    result = test_association(candidates, scores, options, runner)
+    _warn_of_limits(result, options.tree_level)
+    return TraitAssociation(dataset, options, candidates, result)
+
+
+def _warn_of_limits(result: AssociationResult, level: float) -> None:
+    if result.trait_changes < _min_changes(level):
+        log.warning(
+            "The trait changed only %s on the tree. No test can tell cause from descent at a "
+            "level of %g with fewer than %d changes: whatever marks those lineages fits as well.",
+            "once" if result.trait_changes == 1 else f"{result.trait_changes} times",
+            level,
+            _min_changes(level),
+        )
+    if result.gene_count_p <= DEFAULT_LEVEL:
+        log.warning(
+            "The trait tracks gene count: beyond descent, positives have %s families "
+            "(correlation %.2f, p = %.2g). Results may reflect genome size or quality.",
+            "more" if result.gene_count_correlation > 0 else "fewer",
+            result.gene_count_correlation,
+            result.gene_count_p,
+        )
+
+
+def _min_changes(level: float) -> int:
+    """With k changes of the trait, p cannot fall below 2^-k. Return the k that reaches a level."""
+    return ceil(-log2(level))
+
+
+def _min_module_carriers(dataset: Dataset, options: Options) -> int:
+    return options.min_module_carriers(
+        len(dataset.organisms), int(dataset.traits[0].positive.sum())
+    )
+
+
+def _adjustments(dataset: Dataset, candidates: Candidates) -> list[str]:
+    return [*candidates.quality_names, *(covariate.name for covariate in dataset.covariates)]
