@@ -88,7 +88,8 @@ class Options:
         if self.test == "paper":
             if self.min_support or self.replicates != DEFAULT_REPLICATES:
                 raise OptionError(
-                    "{min_support} and {replicates} belong to {test} tree. Drop them, or {test} paper."
+                    "{min_support} and {replicates} belong to {test} tree. Drop them, or {test} "
+                    "paper."
                 )
             if self.direction == "absent":
                 raise OptionError("{test} paper finds presence only. Drop it, or {direction}.")

@@ -76,9 +76,8 @@ def show_routes(runs: Sequence["TraitRun[Explanation]"]) -> None:
                 (route["passenger_genes"], "travels with these, which add nothing to it:"),
             ):
                 if genes:
-                    terminal.say(
-                        f"Route {route['route']} {relation} {some(genes.split(', '), _MAX_GENES_NAMED)}."
-                    )
+                    names = some(genes.split(", "), _MAX_GENES_NAMED)
+                    terminal.say(f"Route {route['route']} {relation} {names}.")
         for heading, ids in (
             ("Unexplained", facts.unexplained),
             ("With a route and no trait", facts.exceptions),

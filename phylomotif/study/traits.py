@@ -83,7 +83,7 @@ def _default_traits(
     columns = {n: _trait_values(db, n, cohort) for n in stored_traits if n not in covariate_names}
     with_values = {name: values for name, values in columns.items() if values}
     if not with_values:
-        # Either reading these traits will say what the organisms lack, or `choose` that there is none.
+        # Reading these traits will say what the organisms lack. If there is none, `choose` says so.
         return list(columns) or [choose("trait", None, ())]
     if without_values := [name for name in columns if name not in with_values]:
         log.info("None of the organisms used has a value for %s.", some(without_values))
@@ -103,7 +103,8 @@ def covariate_values(
 ) -> Mapping[str, Value] | None:
     """Return each organism's value of a trait, of a column of the organisms, or of the gene count.
 
-    Return None if the covariate is none of these, in which case it may be a family. If `organisms` are given, only they are looked at.
+    Return None if the covariate is none of these, in which case it may be a family. If
+    `organisms` are given, only they are looked at.
     """
     name, cohort = covariate_column(covariate), None if organisms is None else set(organisms)
     trait = _trait_values(db, name, cohort) if name in reads.trait_kinds(db) else None

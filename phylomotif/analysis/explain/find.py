@@ -121,8 +121,9 @@ def summarise_routes(trait: str, routes: pd.DataFrame, facts: ExplainFacts) -> s
     ]
     unexplained, exceptions = len(facts.unexplained), len(facts.exceptions)
     percent_covered = 100 * (facts.positives - unexplained) // facts.positives
+    verb = "has" if exceptions == 1 else "have"
     return (
         f"{trait} goes with {', or '.join(names)}. That covers {percent_covered}% of the "
         f"{facts.positives:,} positives, and leaves {unexplained:,} unexplained. Of the "
-        f"{facts.negatives:,} negatives, {exceptions:,} {'has' if exceptions == 1 else 'have'} a route."
+        f"{facts.negatives:,} negatives, {exceptions:,} {verb} a route."
     )

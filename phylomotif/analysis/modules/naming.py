@@ -69,7 +69,7 @@ class SystemNamer:
         return {re.sub("(a|ar|in|um|s)$", "", t) for t in self._theme_weights(families, strengths)}
 
     def _best_theme(self, drivers: list[int], strengths: Floats) -> str:
-        """Return the phrase that best describes two or more drivers, or "". The earliest wins ties."""
+        """Return the phrase that best describes two or more drivers, or "" if none does."""
         weights = {
             phrase: weight
             for phrase, weight in self._theme_weights(np.array(drivers), strengths).items()

@@ -87,7 +87,7 @@ class CrossValidation:
         return transpose(self.patterns, len(self.fold))
 
     def targets(self) -> list[Trait]:
-        """Return what to fit: the numbers, the second of two classes, or each of several classes."""
+        """Return what to fit: the numbers, the second of two classes, or each of more classes."""
         (trait,) = self.dataset.traits
         if trait.kind == "numeric":
             amounts = np.zeros(len(self.fold))

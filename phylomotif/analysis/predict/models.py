@@ -140,7 +140,7 @@ class LinearModels:
 
 
 def _ridge_slopes(x: Floats, y: Array, contrasts: Contrasts | None) -> Floats:
-    """Regress y on the rows of x: on contrasts if given, and otherwise logistically for booleans."""
+    """Regress y on the rows of x: on contrasts if given, or else logistically for booleans."""
     if contrasts is None and y.dtype == bool:
         # Weighting every organism by the prior variance divides the default penalty by it. The
         # parameter for the penalty is avoided, because its name depends on scikit-learn's version.

@@ -165,10 +165,10 @@ class ReportContext:
 
     def count_sentence(self, results: str) -> str:
         """Say how many results are significant. `results` is their name, such as "pairs"."""
-        cohort = f"{len(self.dataset.organisms):,} organisms"
-        if self._facts.significant is None:
+        cohort, significant = f"{len(self.dataset.organisms):,} organisms", self._facts.significant
+        if significant is None:
             return f"{self.run.found:,} {results} were ranked in {cohort}, with no test."
-        return f"Significant {results} (q ≤ {DEFAULT_LEVEL}): {self._facts.significant:,}, in {cohort}."
+        return f"Significant {results} (q ≤ {DEFAULT_LEVEL}): {significant:,}, in {cohort}."
 
     def split_family_ids(self, joined: str) -> list[str]:
         """Split a text of family ids at its commas, although an id may itself contain one."""

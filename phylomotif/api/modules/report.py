@@ -179,7 +179,8 @@ def _near_miss_listing(
 
 def _modules_listing(context: ReportContext, hits: list[Hit]) -> Listing:
     run, modules = context.run, context.stored.head(MAX_ROWS)
-    note = f"Single families, and sets that are linked to each other in their carriers. {_counts_note(context)}"
+    note = "Single families, and sets that are linked to each other in their carriers. "
+    note += _counts_note(context)
     if len(modules) < run.found:
         note += f" These are the best {len(modules):,} of {run.found:,}; --out writes all."
     table = one_row_each(modules)
@@ -225,6 +226,6 @@ def _paper_methods(context: ReportContext, facts: ModulesFacts) -> list[str]:
     if (alpha := parameters.get("alpha")) is not None:
         criterion = f"at least {alpha} positive and at most {parameters['beta']} negative carriers"
     return [
-        f"Modules ({trait_report.module_definition(context.run)}) were selected by {criterion}, with "
-        "no correction for descent or for the search."
+        f"Modules ({trait_report.module_definition(context.run)}) were selected by {criterion}, "
+        "with no correction for descent or for the search."
     ]

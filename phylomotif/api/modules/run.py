@@ -72,9 +72,9 @@ def modules(
 
     Returns
     -------
-    The modules that pass, best first. `attrs` holds the id of the `run`, and as lists of records the
-    `systems` and the `near_misses`, which are the best candidates that do not pass. With several
-    traits, `run` is the last of the `runs`, and `by_trait` has that table's rows as lists.
+    The modules that pass, best first. `attrs` holds the id of the `run`, and as lists of records
+    the `systems` and the `near_misses`, which are the best candidates that do not pass. With
+    several traits, `run` is the last of the `runs`, and `by_trait` has that table's rows as lists.
     """
     files = ModulesFiles(out, ranking, by_trait)
     return modules_frame(

@@ -8,7 +8,7 @@ from phylomotif.analysis.modules import systems
 from phylomotif.analysis.modules.diversity import spread
 from phylomotif.analysis.modules.find import find_modules, modules_of_trait
 from phylomotif.analysis.sweep.thresholds import compare_thresholds
-from phylomotif.association import multiple_testing, statistic
+from phylomotif.association import multiple_testing, significance, statistic
 from phylomotif.association.module_search import FamilySets
 from phylomotif.association.null_traits import simulate_null_traits
 from phylomotif.association.options import Options
@@ -232,7 +232,7 @@ def test_completeness_is_estimated_and_spares_a_real_cause(monkeypatch):
     caused = find_modules(profiles, plasmid, tree=tree, replicates=99)
     assert sorted(caused["families"]) == ["F0000", "F0001", "F0002"]
     assert caused.attrs["adjusted_for"] == ["estimated completeness"]
-    monkeypatch.setattr(significance, "OVER_ADJUSTMENT", 0)
+    monkeypatch.setattr(significance, "QUALITY_OVERCORRECTION", 0)
     assert len(find_modules(profiles, poor, tree=tree, replicates=99))
 
 
