@@ -8,7 +8,7 @@ import pandas as pd
 
 from phylomotif.analysis.modules.find import find_modules
 from phylomotif.analysis.pairs.scoring import find_pairs, rank_pairs
-from phylomotif.analysis.triplets import find_triplets
+from phylomotif.analysis.triplets.find import find_triplets
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree

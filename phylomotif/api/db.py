@@ -6,7 +6,7 @@ Those that stop the server work only on a workspace's own Neo4j, never on the us
 from dataclasses import dataclass
 from pathlib import Path
 
-from phylomotif.api.common.browser_links import browser_link_to, check_rank, ports
+from phylomotif.api.common.browser_links import check_rank, link_to_results, server_ports
 from phylomotif.cypher import checks, loads, reads, results, runs
 from phylomotif.cypher.cookbook import recipes
 from phylomotif.errors import PhylomotifError, some
@@ -61,14 +61,14 @@ def browser_link(
         Take `rank` as the rank of a system.
     """
     if run is None:
-        return browser.address(*ports(study))
+        return browser.address(*server_ports(study))
     record = runs.find(study.db, run)
     if rank is None and record.has_significance and record.stored:
         system = system or not results.nodes(study.db, record.id, "System").empty
     label = "System" if system else ""  # An empty label stands for the analysis's own.
     if system or rank is not None:
         check_rank(study, record, label, 1 if rank is None else rank)
-    return browser_link_to(study, record, rank, label)
+    return link_to_results(study, record, rank, label)
 
 
 def keep_unfinished_loads(study: Study) -> int:

@@ -2,50 +2,64 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import pandas as pd
 
-from phylomotif.analysis.modules.options import Options
+from phylomotif.analysis.explain.find import Explanation
+from phylomotif.api.common.trait_runs import TraitRun
 from phylomotif.api.demo_study import SimulatedStudy, simulate_study
-from phylomotif.api.explain.run import explain
+from phylomotif.api.explain.run import routes_frame, run_explain
 from phylomotif.api.load.genomes import load_genes
 from phylomotif.api.load.tables import load_families, load_organisms, load_tree
 from phylomotif.api.load.traits import load_traits
-from phylomotif.api.modules.run import modules
+from phylomotif.api.modules.run import ModulesFiles, ModulesRuns, modules_frame, run_modules
 from phylomotif.api.pairs.run import pairs
 from phylomotif.api.triplets.run import triplets
+from phylomotif.association.options import Options
 from phylomotif.cypher import reads
 from phylomotif.data.newick import to_newick
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
+from phylomotif.options import Cohort
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.opening import Study, uses_server
+
+Modules = TypeVar("Modules")
+Routes = TypeVar("Routes")
 
 #: The traits that the demo gives to `modules` and to `explain`.
 MODULES_TRAIT, EXPLAIN_TRAIT = "motile", "resistant"
 
 
 @dataclass(frozen=True)
-class Demo:
-    """The table of results from each analysis of the demo.
+class Demo(Generic[Modules, Routes]):
+    """The results of each analysis of the demo. Those that `demo` returns are all frames.
 
     `paper_modules` comes from the hypergeometric test of Schmidt et al. (2011), and `modules` from
     the default test, which corrects for descent. `routes` comes from `explain`.
     """
 
-    paper_modules: pd.DataFrame
-    modules: pd.DataFrame
+    paper_modules: Modules
+    modules: Modules
     pairs: pd.DataFrame
     triplets: pd.DataFrame
-    routes: pd.DataFrame
+    routes: Routes
 
 
-@uses_server
-def demo(study: Study) -> Demo:
+def demo(study: Study) -> Demo[pd.DataFrame, pd.DataFrame]:
     """Fill an empty workspace with simulated genomes and analyse them. It may be repeated.
 
     The input files stay in the workspace's folder `simulated`, as samples of the formats.
     """
+    runs = run_demo(study)
+    paper_modules, modules = modules_frame(runs.paper_modules), modules_frame(runs.modules)
+    return Demo(paper_modules, modules, runs.pairs, runs.triplets, routes_frame(runs.routes))
+
+
+@uses_server
+def run_demo(study: Study) -> Demo[ModulesRuns, list[TraitRun[Explanation]]]:
+    """Do the work of `demo`, and return the typed results that the command prints."""
     if study.workspace is None:
         raise PhylomotifError("The demo never uses your own server. Give Study a workspace.")
     simulated = simulate_study()
@@ -63,11 +77,13 @@ def demo(study: Study) -> Demo:
     load_traits(study, folder / "traits.tsv")
     load_tree(study, folder / "tree.nwk")
     return Demo(
-        modules(study, MODULES_TRAIT, Options(test="paper")),
-        modules(study, MODULES_TRAIT),
+        run_modules(
+            study, MODULES_TRAIT, False, Cohort(), Options(test="paper"), None, ModulesFiles()
+        ),
+        run_modules(study, MODULES_TRAIT, False, Cohort(), Options(), None, ModulesFiles()),
         pairs(study),
         triplets(study),
-        explain(study, EXPLAIN_TRAIT),
+        run_explain(study, EXPLAIN_TRAIT, False, Cohort(), Options()),
     )
 
 

@@ -16,7 +16,7 @@ from phylomotif.outputs.chapters import Chapter
 from phylomotif.outputs.heat_map import HeatMap
 from phylomotif.outputs.report import Report
 from phylomotif.outputs.tree_layout import ShownTree
-from phylomotif.study.datasets import dataset_of, keeping_datasets, read_dataset
+from phylomotif.study.datasets import datasets_of_runs, read_dataset
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.selection import Selection
 
@@ -47,10 +47,10 @@ def report(
     reported = [runs.find(study.db, run_id, *analyses) for run_id in dict.fromkeys(texts(run))]
     reported = reported or _latest_runs(study, analyses)
     trees: dict[object, ShownTree] = {}
-    with figures.styled(), keeping_datasets():
-        chapters = []
+    with figures.styled():
+        chapters, datasets = [], datasets_of_runs(study, reported)
         for source in track(reported, "Reporting", len(reported)):
-            context = ReportContext(study, source, dataset_of(study, source), draw, trees, reported)
+            context = ReportContext(study, source, next(datasets), draw, trees, reported)
             chapters.append(registry.ANALYSES[source.kind].module("report").chapter(context))
         organisms = {
             organism for chapter in chapters for organism in chapter.dataset.profiles.organisms

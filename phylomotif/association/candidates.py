@@ -71,7 +71,10 @@ class Candidates:
                 runner=runner,
             )
             parts.append((modules.sizes, modules.members, modules.carriers))
-        sets, descent = FamilySets.from_parts(parts), Descent.fit(profiles, dataset.tree)
+        sets, descent = (
+            FamilySets.from_parts(parts),
+            Descent.fit(dataset.gene_profiles, dataset.tree),
+        )
         qualities = _standardised_qualities(dataset, descent)
         return cls(
             sets,
@@ -123,7 +126,7 @@ def estimate_cost(dataset: Dataset, options: Options) -> tuple[float, float]:
     # Each linked pair that has enough carriers tends to give one or two modules.
     min_carriers = options.min_module_carriers(organisms, organisms // 2)
     candidates = families + 2 * int((count(edges) >= min_carriers).sum())
-    tree_seconds, tree_size = Descent.cost(dataset.profiles)
+    tree_seconds, tree_size = Descent.cost(dataset.gene_profiles)
     seconds += tree_seconds + options.replicates * (5e-11 * candidates + 3e-7) * organisms
     null_traits_size = 14 * options.replicates * organisms
     return seconds, size + max(tree_size, null_traits_size) + candidates * organisms // 2
@@ -143,7 +146,7 @@ def _design_rows(covariate: Trait) -> Floats:
 def _standardised_qualities(dataset: Dataset, descent: Descent) -> dict[str, Floats]:
     """Return the standard scores of each measure of quality that varies. Unknown values score 0."""
     measures = {quality.name: quality.values.astype(float) for quality in dataset.qualities}
-    if (estimate := estimate_completeness(descent.tree, dataset.profiles.bits)) is not None:
+    if (estimate := estimate_completeness(descent.tree, descent.profiles.bits)) is not None:
         measures["estimated completeness"] = estimate
     scores = {}
     for name, values in measures.items():

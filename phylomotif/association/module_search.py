@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 
-from phylomotif.analysis.modules.cliques import Goal, search_neighbourhoods
-from phylomotif.analysis.modules.graph import Graph, search_graph
+from phylomotif.association.cliques import Goal, search_neighbourhoods
 from phylomotif.association.options import DEFAULT_BUDGET, Support
+from phylomotif.association.search_graph import Graph, search_graph
 from phylomotif.compute.arrays import Bits, Bools, Ints, pack
 from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
 from phylomotif.compute.memo import remembered

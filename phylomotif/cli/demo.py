@@ -27,10 +27,10 @@ def demo(ctx: typer.Context) -> None:
     folder = ctx.obj.workspace or "phylomotif-demo"
     study = ctx.with_resource(Study(folder, create=True, threads=ctx.obj.threads))
     # These take a second, in which the compiler is already at work.
-    from phylomotif.api.demo import demo
+    from phylomotif.api.demo import run_demo
     from phylomotif.api.demo_study import DECOY, MODULE, PAIR, PASSENGER, ROUTES, TRIPLET
 
-    found = demo(study)
+    results = run_demo(study)
 
     say("\nAll data here is SIMULATED. Planted in it:", style="bold")
     say(f"  two routes to resistance         {', or '.join(map(' and '.join, ROUTES))}")
@@ -39,19 +39,18 @@ def demo(ctx: typer.Context) -> None:
     say(f"  a decoy that marks one lineage   {', '.join(DECOY)}")
     say(f"  a pair that evolves together     {', '.join(PAIR)}")
     say("  a triplet                        {2} iff {0} or {1}\n".format(*TRIPLET))
-    show_routes(found.routes)
-    show_modules(found.modules)
-    for test, table in (("paper's test", found.paper_modules), ("tree test", found.modules)):
-        fooled = any(not set(DECOY).isdisjoint(genes.split(", ")) for genes in table["genes"])
-        verdict = "accepts" if fooled else "rejects"
-        say(f"The {test} {verdict} the decoy.")
+    show_routes(results.routes)
+    show_modules(results.modules.runs[0])
+    for test, outcome in (("paper's test", results.paper_modules), ("tree test", results.modules)):
+        genes = ", ".join(outcome.runs[0].result.modules.table["genes"]).split(", ")
+        say(f"The {test} {'rejects' if set(DECOY).isdisjoint(genes) else 'accepts'} the decoy.")
     say()
-    show(found.pairs[["rank", "gene_a", "gene_b", "score", "q_value"]].head(3), "Best pairs")
-    show(found.triplets[["rank", "rule", "delta_u", "q_value"]].head(3), "Best triplets")
+    show(results.pairs[["rank", "gene_a", "gene_b", "score", "q_value"]].head(3), "Best pairs")
+    show(results.triplets[["rank", "rule", "delta_u", "q_value"]].head(3), "Best triplets")
 
     command = f"phylomotif --workspace {shlex.quote(str(folder))}"
     say("Next:", style="bold")
     say(f"  {command} query {shlex.quote(_QUERY)}")
     for rest in ("report --out report.html", "db browser", "db stop"):
         say(f"  {command} {rest}")
-    options.show_link(study, found.modules.attrs["run"])
+    options.show_link(study, results.modules.runs[0].run.id)

@@ -26,33 +26,6 @@ AllTraits = Annotated[
         "--all-traits", help="Take every trait of the study, but not ST, batch or the like."
     ),
 ]
-Covariates = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--covariate",
-        metavar="NAME",
-        help="Allow for a trait, a column of the organisms, a family or gene-count. NAME:class or "
-        "NAME:number says what whole numbers are. Repeatable.",
-    ),
-]
-Organisms = Annotated[
-    Path | None, typer.Option(metavar="LIST", help="Use only the organism ids in this file.")
-]
-TreeName = Annotated[
-    str | None,
-    typer.Option(
-        "--tree",
-        metavar="NAME",
-        help="Which tree, if there are several; or 'lineages' or 'inferred'.",
-    ),
-]
-NetworkName = Annotated[
-    str | None,
-    typer.Option("--network", metavar="NAME", help="Which network, if there are several."),
-]
-MinScore = Annotated[
-    int | None, typer.Option(min=0, max=1000, help="Use only edges with at least this score.")
-]
 Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="Seed of all random draws.")]
 Top = Annotated[int, typer.Option(min=0, help="How many results to store in Neo4j.")]
 TopOrAll = Annotated[
@@ -104,13 +77,6 @@ def opened(ctx: typer.Context, *, create: bool = False, scheduler: str | None = 
         scheduler=scheduler or settings.scheduler,
     )
     return ctx.with_resource(study)
-
-
-def organism_list(path: Path | None) -> list[str] | None:
-    """Read the ids in the file that ``--organisms`` names, if it was given."""
-    from phylomotif.loaders.annotations.organisms import read_organism_list
-
-    return None if path is None else read_organism_list(path)
 
 
 def show_link(study: "Study", run: str) -> None:

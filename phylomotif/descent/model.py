@@ -5,10 +5,9 @@ branches in gains and losses. The limits here are judgements and were not fitted
 docs/methods/descent.md has the method, and docs/validation/accuracy.md its error rates.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -76,14 +75,7 @@ class TreeCheck:
     placed: list[str] = field(default_factory=list)
     resolved: int = 0
 
-    @classmethod
-    def from_facts(cls, facts: Mapping[str, Any]) -> Self:
-        """Return the check that a run recorded."""
-        return cls(
-            **{f.name: facts[key] for f in fields(cls) if (key := f"tree_{f.name}") in facts}
-        )
-
-    def cautions(self) -> list[OptionMessage | str]:
+    def cautions(self) -> list[OptionMessage]:
         """Return a warning if the tree was set aside or tips were moved, and otherwise none."""
         if self.set_aside:
             share = max(self.explained or 0, 0)
@@ -183,11 +175,6 @@ class Descent:
             log.info(message, f"{len(placed):,}", some(placed))
         if splits := self.check.resolved:
             log.info("Resolved by gene content %s splits that the tree leaves open.", f"{splits:,}")
-
-    @property
-    def facts(self) -> dict[str, Any]:
-        """The check of the tree, for a run to record."""
-        return {f"tree_{name}": value for name, value in vars(self.check).items()}
 
     @property
     def familiar_tree(self) -> Tree:

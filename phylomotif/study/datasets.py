@@ -5,7 +5,6 @@ analysis uses, and the trait, covariates, network and tree that are read for the
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,12 +31,10 @@ from phylomotif.study.selection import (
     choose_network,
     choose_tree,
 )
-from phylomotif.study.traits import covariate_values, family_covariate, title
+from phylomotif.study.traits import covariate_values, family_covariate
 
 #: The scores of edges run from 0 to this value, as STRING's do.
 _MAX_SCORE = 1000
-
-keeping_datasets = nullcontext
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +88,7 @@ def read_each(study: Study, selections: Sequence[Selection]) -> list[StoredDatas
         )
     with study.db.locked():
         for selection in selections:
-            with about(title(selection), len(selections)):
+            with about(selection.trait_title, len(selections)):
                 try:
                     datasets.append(read_dataset(study, selection))
                 except TooFewOrganisms as error:

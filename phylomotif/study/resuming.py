@@ -6,7 +6,7 @@ compute/reuse.py explains the whole scheme of reuse, of which this is one use.
 import hashlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 from phylomotif.compute.disk_cache import DiskCache
 from phylomotif.compute.memo import Key, digest
@@ -58,13 +58,3 @@ def work_once(study: Study, key: Key, work: Callable[[], T], outcome: Callable[[
         result = work()
     cache.put_json(key, {"result": result, "outcome": outcome(result), "warnings": warnings})
     return result
-
-
-def remember(study: Study, part: Dependency, key: Key, value: object) -> None:
-    """Store a value in the `step_cache`."""
-    step_cache(study, part).put_json(key, value)
-
-
-def recall(study: Study, part: Dependency, key: Key) -> Any:
-    """Return a value from the `step_cache`, or None."""
-    return step_cache(study, part).get_json(key)

@@ -74,8 +74,7 @@ def store_run(
             stored=int(stored),
             parameters=dict(parameters),
             selection=selection,
-            facts=(dict(facts) if isinstance(facts, Mapping) else to_record(facts))
-            | {"left_out": dataset.left_out},
+            facts=to_record(facts) | {"left_out": dataset.left_out},
         )
         runs.create(tx, run, dict(zip(organisms, _labels_used(dataset), strict=True)))
         write(tx, run.id)

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from phylomotif.api.load.common import Known, Reading
+from phylomotif.api.load.common import Known
+from phylomotif.api.load.options import Reading
 from phylomotif.api.load.profiles import read_counts
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.input_kinds import recognise

@@ -86,7 +86,7 @@ def test_systems_beyond_the_stored_modules_are_kept_or_counted(
 ):
     cli("modules", "--trait", "x", "--replicates", 99, "--top", 1)
     assert sorted(pm.systems(three_causes)["name"]) == ["F0", "F1", "F2"]
-    monkeypatch.setattr(storage, "TOP", 2)
+    monkeypatch.setattr(storage, "DEFAULT_TOP", 2)
     assert "best 2 of 3 systems" in cli("modules", "--trait", "x", "--replicates", 99).err
     assert "only 2 of 3 systems" in cli("report", "--out", "r.html", "--draw", 0).err
     assert (tmp_path / "r.html").read_text().count("These are the best 2 of 3;") == 2

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from phylomotif.analysis.modules.options import Options
 from phylomotif.api.load.inter_edges import load_inter_edges
 from phylomotif.api.modules.run import modules
+from phylomotif.association.options import Options
 from phylomotif.cypher.store_tables import store_traits
 from phylomotif.data.genome import Genome
 from phylomotif.study.loading import store_genomes

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from phylomotif.analysis.modules.result import ModulesFacts
 from phylomotif.cypher import reads
 from phylomotif.cypher.store_tables import (
     store_families,
@@ -77,7 +78,14 @@ def graph_size(study):
 def store_empty_run(study, inputs, write=lambda tx, run: None):
     counts = {"found": 0, "stored": 0, "entities": 0}
     return store_run(
-        study, inputs, kind="modules", parameters={}, seed=1, facts={}, write=write, **counts
+        study,
+        inputs,
+        kind="modules",
+        parameters={},
+        seed=1,
+        facts=ModulesFacts(),
+        write=write,
+        **counts,
     )
 
 

@@ -1,7 +1,7 @@
 """Finding the routes to a trait in data that is in memory, and putting them into words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -100,7 +100,7 @@ def explain_trait(association: TraitAssociation, runner: Runner) -> Explanation:
     table, families, carriers = RouteTable(association, scorer).build(routes)
     organisms, has_route = np.array(association.dataset.profiles.organisms), carriers.any(axis=0)
     facts = ExplainFacts(
-        **vars(association.facts) | {"empty": empty},
+        **vars(replace(association.facts, empty=empty)),
         positives=int(is_positive.sum()),
         negatives=int((~is_positive).sum()),
         unexplained=organisms[is_positive & ~has_route].tolist(),

@@ -15,9 +15,9 @@ from math import ceil
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.modules.options import WORK_LIMIT
+from phylomotif.analysis.extend.options import ExtendOptions
 from phylomotif.data.networks import Networks
-from phylomotif.errors import OptionError, OptionMessage, PhylomotifError, some
+from phylomotif.errors import OptionMessage, PhylomotifError, some
 from phylomotif.notices import log
 
 #: Comparing a set with all earlier results gets slower as they grow, so each member costs one more
@@ -46,35 +46,21 @@ class _Problem:
     min_in_query: list[int]
 
 
-def check_options(gamma: float, mu: float, work_limit: int) -> None:
-    """Refuse options that are out of range. The pruning is valid only for a gamma from 0.5 up."""
-    if not 0.5 <= gamma <= 1:
-        raise OptionError("{gamma} is {value}. Give a value from 0.5 to 1.", value=gamma)
-    if not 0 < mu <= 1:
-        raise OptionError("{mu} is {value}. Give a value above 0 and up to 1.", value=mu)
-    if work_limit < 1:
-        raise OptionError("{work_limit} is {value}. Give 1 or more.", value=work_limit)
-
-
 def find_extensions(
     networks: Networks,
     organism: str,
     query: Collection[str],
-    *,
-    gamma: float = 0.5,
-    mu: float = 0.5,
-    work_limit: int = WORK_LIMIT,
-) -> pd.DataFrame:
+    options: ExtendOptions,
+) -> tuple[pd.DataFrame, bool]:
     """Return the maximal dense, enriched sets of two or more families in one organism.
 
     The table has a row for each set, largest first. `families` is a tuple of its ids, and `added`
     has those outside the query. `density` is the smallest share of the other members that a member
     is linked to, and `enrichment` is the share of the members that are in the query.
 
-    The search stops after `work_limit` steps, each about one look at a family. `attrs["complete"]`
-    is then false: every row is still maximal, but others are missing.
+    The second value tells whether the search was complete. If it stopped at the work limit, every
+    row is still maximal, but others are missing. A step of work is about one look at a family.
     """
-    check_options(gamma, mu, work_limit)
     if organism not in networks.organisms:
         raise PhylomotifError(f"{organism!r} has no network. {some(networks.organisms)} do.")
     edges = networks.edges_of(organism)
@@ -88,10 +74,10 @@ def find_extensions(
     problem = _Problem(
         neighbours,
         query=sum(1 << v for v, family in enumerate(ids) if family in query),
-        min_degree=_round_up_shares(gamma, range(-1, len(ids) + 1)),
-        min_in_query=_round_up_shares(mu, range(len(ids) + 2)),
+        min_degree=_round_up_shares(options.gamma, range(-1, len(ids) + 1)),
+        min_in_query=_round_up_shares(options.mu, range(len(ids) + 2)),
     )
-    extensions, is_complete = _maximal_sets(problem, work_limit)
+    extensions, is_complete = _maximal_sets(problem, options.work_limit)
     if not is_complete:
         log.warning(
             "The work limit was hit. These extensions are maximal, but there are others. %s",
@@ -110,8 +96,7 @@ def find_extensions(
     order = ["size", "enrichment", "density"]
     table = table.sort_values(order, ascending=False, kind="stable", ignore_index=True)
     table.insert(0, "rank", np.arange(1, len(rows) + 1))
-    table.attrs["complete"] = is_complete
-    return table
+    return table, is_complete
 
 
 def _round_up_shares(share: float, totals: range) -> list[int]:

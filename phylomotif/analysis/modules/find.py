@@ -1,6 +1,7 @@
 """Finding the modules of a trait, in data that is in memory."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -101,7 +102,7 @@ def significant_modules(association: TraitAssociation) -> ModulesResult:
     systems = tables.gather_systems(modules)
     empty = None if significant.any() else with_flags(association.why_nothing_passes())
     facts = ModulesFacts(
-        **vars(association.facts) | {"empty": empty},
+        **vars(replace(association.facts, empty=empty)),
         null_maxima=association.result.null_maxima.tolist(),
         systems=len(systems.table),
         near_misses=tables.near_misses().to_dict("records"),

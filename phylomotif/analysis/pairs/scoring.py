@@ -71,7 +71,7 @@ def rank_pairs(
     find groups too, unless only pairs that avoid each other are wanted.
     """
     method, sign = options.method, options.sign
-    all_profiles = (dataset.sorted() if method == "tree" else dataset).profiles
+    all_profiles = (dataset.sorted() if method == "tree" else dataset).gene_profiles
     profiles = scorable_profiles(all_profiles, options)
     if n_absent := len(all_profiles.families) - len(profiles.families):
         scope = options.reference or "the cohort"

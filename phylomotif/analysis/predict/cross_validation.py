@@ -107,7 +107,8 @@ class CrossValidation:
         training = {
             o: np.flatnonzero(~np.isin(self.fold, (*o, UNLABELLED_FOLD))) for o in omissions
         }
-        inputs = self.patterns, self.tree, target, list(training.values())
+        training_sets: list[Ints] = list(training.values())
+        inputs = self.patterns, self.tree, target, training_sets
         blocks = runner("Fitting", _fit_block, inputs, len(omissions))
         models = {o: LinearModels(*block) for o, block in zip(omissions, blocks, strict=True)}
 

@@ -85,7 +85,7 @@ def rank_replacements(
         log.warning(message, n_rows, n_significant)
     pairs = ranking.top(n_rows)
 
-    scored_ids, profiles = pd.Index(ranking.families), dataset.sorted().profiles
+    scored_ids, profiles = pd.Index(ranking.families), dataset.sorted().gene_profiles
     present = profiles.where(pd.Index(profiles.families).get_indexer(scored_ids)).present
     a, b = (scored_ids.get_indexer(pd.Index(pairs[end])) for end in "ab")
     # With one thread, rounding does not depend on the number of cores.

@@ -62,7 +62,7 @@ class TreeSearch:
     @classmethod
     def prepare(cls, dataset: Dataset, settings: Settings) -> Self:
         """Select the profiles to search, and fit the model of descent to all families."""
-        all_profiles = dataset.sorted().profiles
+        all_profiles = dataset.sorted().gene_profiles
         under_a_quarter = (len(all_profiles.organisms) - 1) // 4
         min_cell = settings.min_cell or max(1, min(DEFAULT_MIN_CELL, under_a_quarter))
         profiles = select_profiles(all_profiles, settings, min_cell)

@@ -21,7 +21,6 @@ from phylomotif.errors import PhylomotifError, check_range
 from phylomotif.notices import collecting_warnings, each_notice_once, log
 from phylomotif.options import MAX_INTEGER, Expanded, expand_options
 from phylomotif.server import lifecycle
-from phylomotif.study.datasets import keeping_datasets
 from phylomotif.study.opening import Study
 from phylomotif.study.resuming import checksum, work_once
 from phylomotif.study.storing import check_top
@@ -113,7 +112,6 @@ def analyse(
         Study(workspace, create=True, threads=threads, scheduler=scheduler) as study,
         each_notice_once(),
         collecting_warnings() as warnings,
-        keeping_datasets(),
     ):
         # Faulty files must leave no workspace behind, so they are read before it is made.
         contents = read_files(study, request) if study.is_new else None

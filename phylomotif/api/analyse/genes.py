@@ -27,7 +27,7 @@ from phylomotif.loaders.input_kinds import Inputs, recognise
 from phylomotif.notices import collecting_warnings, log, repeat_warnings
 from phylomotif.study.loading import Reader, matrix_reader
 from phylomotif.study.opening import Study
-from phylomotif.study.resuming import recall, remember
+from phylomotif.study.resuming import step_cache
 
 #: `analyse` always makes the neighbourhood network with the default window.
 NETWORK_PARAMETERS = {"window": DEFAULT_WINDOW}
@@ -105,7 +105,9 @@ class GeneContent:
         the files. Only then may a call with --replace skip them too.
         """
         summary = replace(self.summary, warnings=[*self.summary.warnings, *warnings])
-        remember(study, "content", ["genes", self.checksum, equals_fresh_load], asdict(summary))
+        step_cache(study, "content").put_json(
+            ["genes", self.checksum, equals_fresh_load], asdict(summary)
+        )
 
 
 def recognise_inputs(request: LoadRequest) -> Inputs:
@@ -163,9 +165,9 @@ def _cached_summary(study: Study, checksum: str, *, needs_fresh_load: bool) -> G
     """Return the summary that `GeneContent.mark_as_loaded` cached, if it is still valid."""
     if study.is_new:
         return None
-    cached = recall(study, "content", ["genes", checksum, True])
+    cached = step_cache(study, "content").get_json(["genes", checksum, True])
     if not (cached or needs_fresh_load):
-        cached = recall(study, "content", ["genes", checksum, False])
+        cached = step_cache(study, "content").get_json(["genes", checksum, False])
     return GeneSummary(**cached) if cached else None
 
 

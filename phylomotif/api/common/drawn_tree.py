@@ -29,7 +29,7 @@ def tree_to_draw(study: Study, run: Run, dataset: StoredDataset) -> ShownTree:
         for other_name, node in tree_nodes.items():
             if set((tree := stored_tree(node)).tips).issuperset(organisms):
                 return _loaded_tree(other_name, tree.of_organisms(organisms), tree)
-    descent = Descent.fit(dataset.profiles, dataset.tree)
+    descent = Descent.fit(dataset.gene_profiles, dataset.tree)
     source = "the organisms' lineages" if name == LINEAGES else f"the tree “{name}”"
     if descent.familiar_tree is descent.tree:
         origin = f"{source}, completed by" if descent.backbone else "a tree inferred from"

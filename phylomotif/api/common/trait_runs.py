@@ -50,5 +50,5 @@ def prepare_for_test(dataset: StoredDataset, options: Options) -> Dataset:
     budget.check("Finding modules", seconds=seconds, size=size, remedy=remedy)
     if options.test == "paper" and dataset.selection.tree in (INFERRED, LINEAGES):
         # The paper's test fits no tree itself, so it is given one on which to measure diversity.
-        return replace(dataset, tree=Descent.fit(dataset.profiles, dataset.tree).familiar_tree)
+        return replace(dataset, tree=Descent.fit(dataset.gene_profiles, dataset.tree).familiar_tree)
     return dataset

@@ -11,7 +11,6 @@ from typing import Self
 
 import pandas as pd
 
-from phylomotif.api.load.options import Reading as Reading
 from phylomotif.api.load.options import StoreOptions
 from phylomotif.cypher import reads
 from phylomotif.cypher.connection import Database

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.modules.divided import count_edges, list_edges
-from phylomotif.analysis.modules.options import MOST_INTER_EDGES
+from phylomotif.api.load.options import DEFAULT_MAX_INTER_EDGES
 from phylomotif.api.load.result import LoadResult
 from phylomotif.api.modules.storage import stored_families
 from phylomotif.arguments import Names, texts
@@ -42,7 +42,7 @@ def load_inter_edges(
     system: int | None = None,
     families: Names = (),
     cohort: Annotated[Cohort, Expanded(without=("tree", "covariates"))],
-    limit: int = MOST_INTER_EDGES,
+    limit: int = DEFAULT_MAX_INTER_EDGES,
     count_only: bool = False,
     replace: bool = False,
 ) -> pd.DataFrame:

@@ -60,6 +60,10 @@ ClusterIdentity = Annotated[
     ),
 ]
 
+#: Edges between organisms grow with the square of their number, so `load inter-edges` writes no
+#: more than this unless its limit is raised.
+DEFAULT_MAX_INTER_EDGES = 1_000_000
+
 
 @dataclass(frozen=True, kw_only=True)
 class Reading:

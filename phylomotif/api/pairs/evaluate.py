@@ -38,7 +38,7 @@ def evaluate(study: Study, run: Run, *, out: Path) -> Tables:
     processes, `string-by-rank` needs a network with scores, and `degrees` needs nothing.
     """
     dataset, options = dataset_of(study, run), PairOptions(**run.parameters)
-    check_cost(study, dataset.profiles, options)
+    check_cost(study, dataset.gene_profiles, options)
     sources: dict[str, Mapping[str, Iterable[str]]] = {
         "pathway": {str(f): [p] for f, p in dataset.families["pathway"].dropna().items() if p},
         "GO process": family_terms(study.db),

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from phylomotif.api.common.reporting import MOST_ROWS, Subject, cells
+from phylomotif.api.common.report_context import MAX_ROWS, ReportContext, object_column
 from phylomotif.api.pairs.wording import SIGN_NOTE
 from phylomotif.compute.arrays import distinct
 from phylomotif.cypher import results
@@ -22,33 +22,33 @@ TREE_METHOD = (
 )
 
 
-def chapter(subject: Subject) -> Chapter:
+def chapter(context: ReportContext) -> Chapter:
     """Return the run's answer, its methods, and its tables of pairs and of groups."""
-    run, outline = subject.run, subject.outline("Co-evolving pairs")
-    table = _merge_identical_profiles(subject, subject.stored.head(MOST_ROWS))
+    run, start = context.run, context.start_chapter("Co-evolving pairs")
+    table = _merge_identical_profiles(context, context.stored.head(MAX_ROWS))
     note = "A higher score is stronger. Families with identical profiles share a row."
     if "q_value" in table:
         note += f" The q value is the share of false pairs expected down to that row. {SIGN_NOTE}"
-    listings = [subject.ranked_listing("Pairs", note, table.filter(_COLUMNS))]
-    groups = results.nodes(subject.study.db, run.id, "Group")
+    listings = [context.ranked_listing("Pairs", note, table.filter(_COLUMNS))]
+    groups = results.nodes(context.study.db, run.id, "Group")
     if len(groups):
-        groups["families"] = cells(list(map(Families, groups["families"])))
+        groups["families"] = object_column(list(map(Families, groups["families"])))
         listings.append(Listing("Groups", _GROUP_NOTE, groups[_GROUP_COLUMNS]))
     other_method = f"Pairs of families were ranked by the score “{run.parameters['method']}”."
     return replace(
-        outline,
-        answer=[[subject.significance("pairs of families that change together")]],
-        methods=[*outline.methods, TREE_METHOD if run.allows_for_descent else other_method],
+        start,
+        answer=[[context.count_sentence("pairs of families that change together")]],
+        methods=[*start.methods, TREE_METHOD if run.allows_for_descent else other_method],
         listings=listings,
     )
 
 
-def _merge_identical_profiles(subject: Subject, pairs: pd.DataFrame) -> pd.DataFrame:
+def _merge_identical_profiles(context: ReportContext, pairs: pd.DataFrame) -> pd.DataFrame:
     """Keep only the best pair of each two profiles, and list on its sides all their families."""
     if pairs.empty:
         return pairs
-    families = subject.dataset.families
-    _, profile_numbers = distinct(subject.dataset.profiles.bits)
+    families = context.dataset.families
+    _, profile_numbers = distinct(context.dataset.profiles.bits)
     profile_of = dict(zip(families.index, profile_numbers.tolist(), strict=True))
     # Both are keyed by a pair's profiles. The innermost dictionaries serve as ordered sets.
     first_rows: dict[frozenset[int], int] = {}
@@ -64,7 +64,7 @@ def _merge_identical_profiles(subject: Subject, pairs: pd.DataFrame) -> pd.DataF
     table = pairs.iloc[list(first_rows.values())]
     names = families["name"].dropna().to_dict()
     return table.assign(
-        a=cells([Families(a) for a, _ in sides]),
-        b=cells([Families(b) for _, b in sides]),
+        a=object_column([Families(a) for a, _ in sides]),
+        b=object_column([Families(b) for _, b in sides]),
         descriptions=["; ".join(names[f] for f in ids if f in names) for ids in table["families"]],
     )

@@ -102,7 +102,7 @@ def run_pairs(
     dataset = read_dataset(study, Selection(**vars(cohort), needs_tree=method == "tree"))
     requested = sorted(set(family_ids(dataset.families, options.families)))
     options = replace(options, families=tuple(requested))
-    n_pairs = check_cost(study, dataset.profiles, options, out)
+    n_pairs = check_cost(study, dataset.gene_profiles, options, out)
     study.db.check_fits("This run", min(top, n_pairs), "Lower --top; --out keeps every result.")
 
     with running(study, "pairs", asdict(options), dataset) as runner:
@@ -135,18 +135,13 @@ def run_pairs(
     return PairsResult(run, facts, tables.with_gene_names(best, dataset.labels), groups_table)
 
 
-def profile_cohort(plan: AnalysePlan) -> Cohort:
-    """Return the plan's cohort without the options that only the analyses of traits use."""
-    return replace(plan.cohort, covariates=(), network=None, min_score=None)
-
-
 def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
     """Run the analysis as a step of `analyse`, and return the id of its run.
 
     Only the best pairs are written, because a table of all grows as the square of the families.
     """
     top = DEFAULT_TOP if plan.top is None else plan.top
-    result = run_pairs(study, profile_cohort(plan), PairOptions(), seed=plan.seed, top=top)
+    result = run_pairs(study, plan.cohort, PairOptions(), seed=plan.seed, top=top)
     write_tsv(plan.table("pairs"), result.best)
     if len(result.best) < (result.facts.significant or 0):
         log.warning(

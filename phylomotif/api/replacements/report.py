@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from phylomotif.api.common.reporting import LEVEL, MOST_ROWS, Subject, cells
+from phylomotif.api.common.report_context import MAX_ROWS, ReportContext, object_column
 from phylomotif.api.pairs.report import TREE_METHOD
 from phylomotif.api.replacements.wording import GAP_NOTE
+from phylomotif.association.options import DEFAULT_LEVEL
 from phylomotif.outputs.chapters import Chapter, Families
 
 _COLUMNS = ["rank", "group", "a", "b", "partner", "score", "q_value", "only_a", "only_b", "both"]
@@ -17,21 +18,23 @@ _NOTE = (
 _METHOD = "Significant pairs with a negative score were taken as replacements."
 
 
-def chapter(subject: Subject) -> Chapter:
+def chapter(context: ReportContext) -> Chapter:
     """Return the run's answer, which names its best three groups, and its methods and table."""
-    table, outline = subject.stored.head(MOST_ROWS), subject.outline("Replacements")
-    answer = subject.significance("pairs that stand in for each other")
-    if len(table) and table["q_value"].min() <= LEVEL:
-        best = table[table["q_value"] <= LEVEL].drop_duplicates("group").head(3)
+    table, start = context.stored.head(MAX_ROWS), context.start_chapter("Replacements")
+    answer = context.count_sentence("pairs that stand in for each other")
+    if len(table) and table["q_value"].min() <= DEFAULT_LEVEL:
+        best = table[table["q_value"] <= DEFAULT_LEVEL].drop_duplicates("group").head(3)
         answer += f" The best are {'; '.join(best['gene_a'] + ' or ' + best['gene_b'])}."
     family_columns = {
-        str(name): cells([Families(subject.ids(text)) for text in column.fillna("")])
+        str(name): object_column(
+            [Families(context.split_family_ids(text)) for text in column.fillna("")]
+        )
         for name, column in table.filter(["a", "b", "partner", "candidates"]).items()
     }
     table = table.assign(**family_columns).filter(_COLUMNS)
     return replace(
-        outline,
+        start,
         answer=[[answer]],
-        methods=[*outline.methods, TREE_METHOD, _METHOD],
-        listings=[subject.ranked_listing("Replacements", _NOTE, table)],
+        methods=[*start.methods, TREE_METHOD, _METHOD],
+        listings=[context.ranked_listing("Replacements", _NOTE, table)],
     )

@@ -10,7 +10,6 @@ from phylomotif.analysis.pairs.options import PairOptions
 from phylomotif.analysis.replacements.find import Replacements, rank_replacements
 from phylomotif.api.common.analyse_plan import AnalysePlan
 from phylomotif.api.pairs.cost import check_cost
-from phylomotif.api.pairs.run import profile_cohort
 from phylomotif.api.replacements.storage import write_replacements
 from phylomotif.arguments import Names
 from phylomotif.cypher.runs import Run
@@ -71,7 +70,7 @@ def run_replacements(
     check_writable(out)
     dataset = read_dataset(study, Selection(**vars(cohort), needs_tree=True))
     requested = sorted(set(family_ids(dataset.families, families)))
-    check_cost(study, dataset.profiles, PairOptions(families=tuple(requested)))
+    check_cost(study, dataset.gene_profiles, PairOptions(families=tuple(requested)))
     parameters = {"method": "tree", "families": requested}
     with running(study, "replacements", parameters, dataset) as runner:
         ranked = rank_replacements(dataset, requested, top, runner)
@@ -95,5 +94,5 @@ def run_replacements(
 
 def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
     """Run the analysis as a step of `analyse`, and return the id of its run."""
-    cohort, out = profile_cohort(plan), plan.table("replacements")
+    cohort, out = plan.cohort, plan.table("replacements")
     return [run_replacements(study, cohort, (), seed=plan.seed, top=plan.top, out=out).run.id]

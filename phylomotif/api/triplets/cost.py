@@ -27,7 +27,7 @@ _REMEDY = "Raise --min-delta-u or --min-cell, or choose a --family."
 
 def prepare_tree_search(study: Study, dataset: Dataset, settings: Settings) -> TreeSearch:
     """Prepare the tree test, unless the model of descent or the search cannot fit in memory."""
-    seconds, size = Descent.cost(dataset.profiles)
+    seconds, size = Descent.cost(dataset.gene_profiles)
     remedy = "Use fewer organisms (--organisms or --thin)."
     budget.check("Checking the tree", seconds=seconds, size=size, remedy=remedy)
     search = TreeSearch.prepare(dataset, settings)

@@ -37,7 +37,7 @@ def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
     if settings.test == "tree":
         tree_search = prepare_tree_search(study, dataset, settings)
         paper_settings = replace(settings, test="paper", replicates=None, min_cell=None)
-    search = PaperSearch.prepare(dataset.profiles, paper_settings)
+    search = PaperSearch.prepare(dataset.gene_profiles, paper_settings)
     check_paper_search(study, search.scan, MAX_COMPETITORS, saves_all=True)
     categories = {str(f): _categories(c) for f, c in dataset.families["category"].dropna().items()}
     sources = {"GO process": family_terms(study.db), "category": categories}

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.triplets.table import COUNT_COLUMNS, breaking_states
-from phylomotif.api.common.reporting import LEVEL, MOST_ROWS, Subject, cells
+from phylomotif.api.common.report_context import MAX_ROWS, ReportContext, object_column
 from phylomotif.api.triplets.wording import COUNTS_NOTE
+from phylomotif.association.options import DEFAULT_LEVEL
 from phylomotif.cypher import results
 from phylomotif.outputs.chapters import Chapter, Families, Marked
 
@@ -19,11 +20,11 @@ _NOTE = (
 )
 
 
-def chapter(subject: Subject) -> Chapter:
+def chapter(context: ReportContext) -> Chapter:
     """Return the run's answer, its methods, and its table of rules."""
-    run, outline = subject.run, subject.outline("Logic triplets")
-    table = subject.stored.head(MOST_ROWS)
-    answer = subject.significance("rules among three families")
+    run, start = context.run, context.start_chapter("Logic triplets")
+    table = context.stored.head(MAX_ROWS)
+    answer = context.count_sentence("rules among three families")
     if run.has_significance:
         note = "The q value is the expected share of false rules. Variants fit the rule too."
         columns = ["rank", "rule", "kind", "c", "a", "b", "q_value", *COUNT_COLUMNS, "variants"]
@@ -33,7 +34,7 @@ def chapter(subject: Subject) -> Chapter:
             f"was estimated from {run.parameters['replicates']} searches with decoy families "
             f"simulated on the tree (seed {run.seed})."
         )
-        if len(table) and table["q_value"].iloc[0] <= LEVEL:
+        if len(table) and table["q_value"].iloc[0] <= DEFAULT_LEVEL:
             answer += f" The best is “{table['rule'].iloc[0]}”."
     else:
         note = "Delta u is what the rule explains of c beyond a or b alone."
@@ -42,34 +43,38 @@ def chapter(subject: Subject) -> Chapter:
             "Logic relations among three families were ranked by their "
             f"{'raw' if run.parameters['raw'] else 'balanced'} ΔU (Cui et al. 2011)."
         )
-    table = _for_display(subject, table) if len(table) else table
+    table = _for_display(context, table) if len(table) else table
     return replace(
-        outline,
+        start,
         answer=[[answer]],
-        methods=[*outline.methods, method],
-        listings=[subject.ranked_listing("Triplets", f"{_NOTE} {note}", table.filter(columns))],
+        methods=[*start.methods, method],
+        listings=[context.ranked_listing("Triplets", f"{_NOTE} {note}", table.filter(columns))],
     )
 
 
-def _for_display(subject: Subject, table: pd.DataFrame) -> pd.DataFrame:
+def _for_display(context: ReportContext, table: pd.DataFrame) -> pd.DataFrame:
     """List all families in each role and in `variants`, and mark the counts that break a rule."""
     members = defaultdict[tuple[int, str], list[str]](list)
-    for rank, role, family in sorted(results.triplet_roles(subject.study.db, subject.run.id)):
+    for rank, role, family in sorted(results.triplet_roles(context.study.db, context.run.id)):
         members[rank, role].append(family)
     columns = {}
     for role in "abc":
         # The family that names the profile comes first.
         rows = zip(table["rank"], table[role], strict=True)
-        columns[role] = cells([Families(dict.fromkeys([f, *members[r, role]])) for r, f in rows])
+        columns[role] = object_column(
+            [Families(dict.fromkeys([f, *members[r, role]])) for r, f in rows]
+        )
     # Under the paper's test, and in runs of format 1, a rule reads "iff" whichever direction holds.
-    is_qualified = subject.run.has_significance and subject.run.format > 1
+    is_qualified = context.run.has_significance and context.run.format > 1
     claims = np.where(is_qualified, table["holds"].to_numpy(object), "iff")
     is_breaking = breaking_states(table["type"].to_numpy(int), claims)
     for state, name in enumerate(COUNT_COLUMNS):
         counts = zip(table[name], is_breaking[:, state], strict=True)
-        columns[name] = cells([Marked(n) if n and breaks else n for n, breaks in counts])
+        columns[name] = object_column([Marked(n) if n and breaks else n for n, breaks in counts])
     variants = [
-        Families(dict.fromkeys(family for ids in ids_by_role for family in subject.ids(ids)))
+        Families(
+            dict.fromkeys(family for ids in ids_by_role for family in context.split_family_ids(ids))
+        )
         for ids_by_role in table.filter(like="_variants").to_numpy().tolist()
     ]
-    return table.assign(**columns, variants=cells(variants))
+    return table.assign(**columns, variants=object_column(variants))

@@ -8,7 +8,6 @@ import pandas as pd
 
 from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.api.common.analyse_plan import AnalysePlan
-from phylomotif.api.pairs.run import profile_cohort
 from phylomotif.api.triplets.searching import TripletFacts, search_by_paper, search_by_tree
 from phylomotif.api.triplets.storage import rows_to_store, write_triplets
 from phylomotif.api.triplets.thinning import read_thinned_dataset
@@ -113,4 +112,4 @@ def run_triplets(
 def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
     """Run the analysis as a step of `analyse`, and return the id of its run."""
     settings, out = Settings(seed=plan.seed), plan.table("triplets")
-    return [run_triplets(study, profile_cohort(plan), settings, top=plan.top, out=out).run.id]
+    return [run_triplets(study, plan.cohort, settings, top=plan.top, out=out).run.id]

@@ -74,7 +74,7 @@ def search_by_paper(
     study: Study, dataset: StoredDataset, settings: Settings, top: int, out: Path | str | None
 ) -> SearchOutcome:
     """Run the paper's test, and write every triplet that passes to `out`."""
-    search = PaperSearch.prepare(dataset.profiles, settings)
+    search = PaperSearch.prepare(dataset.gene_profiles, settings)
     scan, n_best = search.scan, max(top, MIN_RETURNED)
     facts = replace(_announce(search.profiles, dataset, scan.min_cell), scored=scan.n_scored)
     log.info("Scoring %s triplets, for ΔU >= %g.", f"{scan.n_scored:,}", scan.threshold)
@@ -143,7 +143,7 @@ def _announce(profiles: SearchProfiles, dataset: StoredDataset, min_cell: int) -
     log.info(
         "%s of %s families are present in, and absent from, at least %d of the organisms; they "
         "give %s profiles.",
-        *(f"{n_usable:,}", f"{len(dataset.families):,}", min_cell, f"{n_profiles:,}"),
+        *(f"{n_usable:,}", f"{len(dataset.gene_profiles.families):,}", min_cell, f"{n_profiles:,}"),
     )
     return TripletFacts(n_usable, n_profiles)
 

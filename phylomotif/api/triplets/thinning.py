@@ -20,7 +20,7 @@ def read_thinned_dataset(
     With a `reference` organism, genomes are compared on its families only, and it is never dropped.
     """
     dataset = read_dataset(study, selection)
-    profiles = dataset.profiles.of_reference(reference)
+    profiles = dataset.gene_profiles.of_reference(reference)
     left_out: dict[str, list[str]] = {}
 
     def keep_only(organisms: set[str], reason: str) -> None:

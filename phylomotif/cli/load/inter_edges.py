@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from phylomotif.analysis.modules.options import MOST_INTER_EDGES
+from phylomotif.api.load.options import DEFAULT_MAX_INTER_EDGES
 from phylomotif.cli import options, terminal
 from phylomotif.cli.expansion import with_option_flags
-from phylomotif.cli.modules import Families, ModuleRank, SystemRank
+from phylomotif.cli.options import Families, ModuleRank, SystemRank
 from phylomotif.options import Cohort, Expanded, Help
 
 
@@ -22,7 +22,7 @@ def inter_edges(
     cohort: Annotated[Cohort, Expanded(without=("tree", "covariates"))],
     limit: Annotated[
         int, typer.Option(min=0, help="Refuse to write more edges than this.")
-    ] = MOST_INTER_EDGES,
+    ] = DEFAULT_MAX_INTER_EDGES,
     count: Annotated[bool, Help("Count the edges and write nothing.")] = False,
     replace: Annotated[bool, Help("Remove stored edges that no longer apply.")] = False,
 ) -> None:

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from tests.analysis.routes.test_routes import found
 
 from phylomotif.data.traits import Trait
 from phylomotif.values import measured
+from tests.analysis.explain.test_routes import found
 from tests.analysis.strains import strains
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from phylomotif.analysis.extend.dense import find_extensions
+from phylomotif.analysis.extend.options import ExtendOptions
 from phylomotif.data.networks import Networks
 from phylomotif.errors import PhylomotifError
 
@@ -42,11 +43,10 @@ def test_extensions_equal_brute_force():
     for _ in range(400):
         names, edges, query = random_case(rng, rng.integers(2, 11))
         gamma, mu = rng.choice(["0.5", "0.5", "0.6", "0.7", "1"]), rng.choice(["0.1", "0.5", "1"])
-        table = find_extensions(
-            one_network(names, edges), "o", query, gamma=float(gamma), mu=float(mu)
-        )
+        options = ExtendOptions(gamma=float(gamma), mu=float(mu))
+        table, is_complete = find_extensions(one_network(names, edges), "o", query, options)
         assert sorted(table["families"]) == brute_force(names, edges, query, gamma, mu)
-        assert table.attrs["complete"] and table["size"].is_monotonic_decreasing
+        assert is_complete and table["size"].is_monotonic_decreasing
         n_extensions += len(table)
     assert n_extensions > 500
 
@@ -54,17 +54,18 @@ def test_extensions_equal_brute_force():
 def test_maximality_needs_more_than_single_additions():
     # No one family can join the path b-a-c, but two together close a ring of five.
     ring = [("a", "b"), ("a", "c"), ("b", "d"), ("c", "e"), ("d", "e")]
-    (row,) = find_extensions(one_network(list("abcde"), ring), "o", set("abc")).to_dict("records")
+    table, _ = find_extensions(one_network(list("abcde"), ring), "o", set("abc"), ExtendOptions())
+    (row,) = table.to_dict("records")
     assert (row["added"], row["density"], row["enrichment"]) == (("d", "e"), 0.5, 0.6)
 
 
 def test_the_work_limit_is_reported_and_leaves_only_maximal_sets(caplog):
     names, edges, query = random_case(np.random.default_rng(1), 16)
     networks = one_network(names, edges)
-    everything = set(find_extensions(networks, "o", query)["families"])
-    truncated = find_extensions(networks, "o", query, work_limit=3000)
+    everything = set(find_extensions(networks, "o", query, ExtendOptions())[0]["families"])
+    truncated, is_complete = find_extensions(networks, "o", query, ExtendOptions(work_limit=3000))
     assert set() < set(truncated["families"]) < everything
-    assert not truncated.attrs["complete"] and "work limit was hit" in caplog.text
+    assert not is_complete and "work limit was hit" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -72,4 +73,4 @@ def test_the_work_limit_is_reported_and_leaves_only_maximal_sets(caplog):
 )
 def test_bad_options(option):
     with pytest.raises(PhylomotifError, match=f"`{next(iter(option))}`"):
-        find_extensions(one_network(["a", "b"], ["ab"]), "o", "a", **option)
+        ExtendOptions(**option)

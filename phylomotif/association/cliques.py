@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.analysis.modules.graph import Graph
+from phylomotif.association.search_graph import Graph
 from phylomotif.compute.arrays import Bits, Ints, compiled, inner, light, popcount
 
 #: Work is counted in steps, each one comparison of two sets of organisms. A module that is kept
