@@ -79,7 +79,7 @@ def read_and_stop(workspace: Path) -> list[object]:
     with pm.Study(workspace) as study:
         queries = (ORGANISM_CONTENTS, RUN_CONTENTS)
         contents = [sorted(map(tuple, study.db.read(query))) for query in queries]
-        contents.append(sorted(schema.statements_of(study.db)))
+        contents.append(sorted(schema.index_statements(study.db)))
         pm.stop_server(study)
     return contents
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import phylomotif as pm
-from phylomotif.compute.budget import GB, cores
+from phylomotif.compute.budget import GB, available_cores
 from phylomotif.descent.simulation import evolve, random_tree
 from validation import poor_trees
 
@@ -32,9 +32,12 @@ def measure(genomes: int, tree: str) -> tuple[float, float, bool]:
     events = np.geomspace(genomes / 20, 2, FAMILIES)
     present = evolve(truth, rng.uniform(0.05, 0.95, FAMILIES), events, rng)
     profiles = pm.Profiles([f"F{i:04}" for i in range(FAMILIES)], truth.tips, present)
-    trait, given = present[0] ^ (rng.random(genomes) < 0.05), poor_trees.spoiled(truth, tree, rng)
+    trait, given = (
+        present[0] ^ (rng.random(genomes) < 0.05),
+        poor_trees.degrade_tree(truth, tree, rng),
+    )
     began = time.perf_counter()
-    found = pm.find_modules(profiles, trait, tree=given, runner=pm.Threads(cores()))
+    found = pm.find_modules(profiles, trait, tree=given, runner=pm.Threads(available_cores()))
     seconds = time.perf_counter() - began
     peak = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
     return seconds, int(peak) * 1024 / GB, list(found["families"][:1]) == ["F0000"]

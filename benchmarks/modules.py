@@ -18,8 +18,8 @@ from typing import Any
 
 import numpy as np
 
-from phylomotif.analysis.modules.divided import list_edges
-from phylomotif.analysis.modules.thresholds import needed_positives, significant_pairs
+from phylomotif.analysis.modules.divided_network import list_edges
+from phylomotif.analysis.modules.thresholds import min_positives_for_pairs, significant_pairs
 from phylomotif.association.module_search import search_modules
 from phylomotif.association.options import Options
 from phylomotif.compute.arrays import Bools, Ints, unpack
@@ -33,7 +33,7 @@ def _read(folder: Path, cohort: str) -> tuple[Profiles, Bools, Ints]:
     organisms = cog.cohort(folder, cohort)
     trait = cog.trait(folder, "aerobic" if cohort.startswith("oxygen") else "motile", organisms)
     pairs = significant_pairs(trait.sum(), (~trait).sum(), Options(test="paper").level(len(trait)))
-    return cog.profiles(folder, organisms), trait, needed_positives(pairs, len(trait))
+    return cog.profiles(folder, organisms), trait, min_positives_for_pairs(pairs, len(trait))
 
 
 def _timed(work: Callable, *, warm: bool = True) -> tuple[Any, float]:

@@ -29,7 +29,7 @@ from phylomotif.data.dataset import Dataset
 from phylomotif.data.newick import to_newick
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
-from validation.pairs_accuracy import measure, pathways, read_cohort
+from validation.pairs_accuracy import average_precisions, pathway_annotations, read_cohort
 
 
 def time_method(
@@ -37,7 +37,7 @@ def time_method(
 ) -> tuple[Ranking, dict[str, Any]]:
     """Time one method. Return its ranking, and its row of the printed table."""
     # A small run comes first, so that the code is compiled before the clock starts.
-    small = profiles.of_organisms(profiles.organisms[:40]).where(
+    small = profiles.of_organisms(profiles.organisms[:40]).take_rows(
         np.arange(len(profiles.families)) < 30
     )
     rank_pairs(Dataset(profiles=small, tree=tree), method=method).top()
@@ -85,28 +85,28 @@ def table_rows(options: argparse.Namespace) -> Iterator[dict[str, Any]]:
     """Yield the times and the average precision of each method, on two cohorts of COG 2020."""
     for cohort in ("profiles-305", "profiles-985"):
         profiles, tree = read_cohort(options.folder, cohort)
-        truth = {"all": pathways(options.folder, profiles)["all"]}
+        truth = {"all": pathway_annotations(options.folder, profiles)["all"]}
         results = (
             time_method(profiles, tree, method, options.threads) for method in options.methods
         )
         for ranking, row in results:
-            yield row | {"average_precision": measure(ranking, truth)["all"]}
+            yield row | {"average_precision": average_precisions(ranking, truth)["all"]}
     if not options.corgias:
         print("CORGIAS is not installed; --corgias names its program.", file=sys.stderr)
         return
     # CORGIAS gets only the families with a pathway, so the default also runs on just those.
-    annotated = profiles.where(np.isin(profiles.families, list(truth["all"])))
+    annotated = profiles.take_rows(np.isin(profiles.families, list(truth["all"])))
     for ranking, row in (
         time_method(annotated, tree, "tree", options.threads),
         time_corgias(options.corgias, annotated, tree, options.threads),
     ):
-        yield row | {"average_precision": measure(ranking, truth)["all"]}
+        yield row | {"average_precision": average_precisions(ranking, truth)["all"]}
 
 
 def main() -> None:
     """Print the table."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--threads", type=int, default=budget.cores())
+    parser.add_argument("--threads", type=int, default=budget.available_cores())
     parser.add_argument("folder", type=Path)
     parser.add_argument("--corgias", default=shutil.which("corgias"))
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)

@@ -25,8 +25,8 @@ import numpy as np
 from phylomotif.loaders.annotations.families import read_families
 from phylomotif.loaders.annotations.organisms import read_organisms
 from phylomotif.loaders.annotations.trees import read_tree
-from phylomotif.loaders.genomes.file_search import find_genes
-from phylomotif.loaders.genomes.genome_files import by_genome
+from phylomotif.loaders.genomes.file_search import find_gene_files
+from phylomotif.loaders.genomes.genome_files import choose_genome_files
 from phylomotif.loaders.genomes.read_genomes import read_genomes
 from phylomotif.loaders.matrices.blast import read_blast
 from phylomotif.loaders.matrices.read_profiles import read_profiles
@@ -270,7 +270,7 @@ def nexus(folder: Path, scale: int) -> str:
 
 
 def proteins_in(folder: Source) -> None:
-    for own in by_genome(find_genes([folder], None)[0], str).values():
+    for own in choose_genome_files(find_gene_files([folder], None)[0], str).values():
         own.read("o", "cog", with_sequences=True)
 
 
@@ -284,7 +284,7 @@ def species_in(folder: Source) -> None:
 
 
 def on_table(read: Callable[[Source], object]) -> Callable[[Source], object]:
-    return lambda folder: read(folder.at(folder.path / "table"))
+    return lambda folder: read(folder.with_path(folder.path / "table"))
 
 
 CASES = {

@@ -48,7 +48,7 @@ def measured(
         stderr=subprocess.PIPE,
         text=True,
     )
-    watched = (psutil.Process(process.pid), lifecycle.running(study.workspace).process())
+    watched = (psutil.Process(process.pid), lifecycle.running_server(study.workspace).process())
     peaks = [0, 0]
 
     def watch() -> None:
@@ -153,7 +153,7 @@ def cohorts(study: pm.Study, data: Path) -> None:
     }
     seconds = {}
     for name, recipe in recipes().items():
-        given = {key: examples[key] for key in recipe.meanings if key not in recipe.defaults}
+        given = {key: examples[key] for key in recipe.parameters if key not in recipe.defaults}
         for _ in ("cold", "warm"):
             began = time.perf_counter()
             pm.query(study, name, given)

@@ -19,7 +19,7 @@ import pandas as pd
 
 import phylomotif as pm
 from benchmarks.scale import GB, measured
-from phylomotif.api.demo import write_files
+from phylomotif.api.demo import write_input_files
 from phylomotif.api.demo_study import SimulatedStudy, simulate_study
 from phylomotif.study.datasets import read_dataset
 from phylomotif.study.selection import Selection
@@ -61,7 +61,7 @@ def survey(genomes: int, operons: int) -> Iterator[tuple[str, float, float]]:
     """Each command or function with its seconds, and each command with its peak GB."""
     simulated = simulate_study(organisms=genomes, operons=operons, seed=genomes)
     with tempfile.TemporaryDirectory() as name, pm.Study(Path(name, "study"), create=True) as study:
-        write_files(simulated, Path(name))
+        write_input_files(simulated, Path(name))
         Path(name, "known.txt").write_text("motA\nmotB\n")
         study.db.ping()
         try:

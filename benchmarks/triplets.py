@@ -82,12 +82,12 @@ def main() -> None:
     """Print the bare rate, and a line for each search."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--threads", type=int, default=budget.cores())
+    parser.add_argument("--threads", type=int, default=budget.available_cores())
     parser.add_argument("--rows", type=int, default=13_673)
     arguments = parser.parse_args()
     threads, everything = arguments.threads, cog.profiles(arguments.folder)
     small = everything.of_organisms(cog.cohort(arguments.folder, "profiles-182"))
-    first = small.where(np.arange(len(small.families)) < 200)
+    first = small.take_rows(np.arange(len(small.families)) < 200)
     measure("compiling", first, PAPER, 1)
 
     print(f"Bare popcount on {threads} threads: {popcount_rate(threads) / 1e9:.1f} G words/s")

@@ -14,7 +14,7 @@ from phylomotif.errors import PhylomotifError
 Names = str | int | Iterable[str | int]
 
 
-def text(name: object) -> str:
+def as_name(name: object) -> str:
     """Return one id or name as text. Both ``562`` and ``562.0`` become ``"562"``."""
     if isinstance(name, Iterable | PurePath) and not isinstance(name, str):
         raise PhylomotifError(f"{name!r} is no id or name. Give text or a number.")
@@ -23,18 +23,18 @@ def text(name: object) -> str:
     return str(name)
 
 
-def texts(names: Names) -> tuple[str, ...]:
+def as_names(names: Names) -> tuple[str, ...]:
     """Return one id or several as a tuple of texts. A string is one id, not a list of letters."""
     if isinstance(names, str | bytes) or not isinstance(names, Iterable):
-        return (text(names),)
-    return tuple(map(text, names))
+        return (as_name(names),)
+    return tuple(map(as_name, names))
 
 
-def optional_text(name: object) -> str | None:
+def as_optional_name(name: object) -> str | None:
     """Return one id or name as text, or None if none was given."""
-    return None if name is None else text(name)
+    return None if name is None else as_name(name)
 
 
-def optional_texts(names: Names | None) -> tuple[str, ...] | None:
+def as_optional_names(names: Names | None) -> tuple[str, ...] | None:
     """Return one id or several as a tuple of texts, or None if none was given."""
-    return None if names is None else texts(names)
+    return None if names is None else as_names(names)

@@ -63,7 +63,7 @@ def is_disk_full(error: Exception) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
-def some(names: Collection[object], most: int = 5) -> str:
+def quoted(names: Collection[object], limit: int = 5) -> str:
     """Quote the first few names and count the rest, as in ``'a', 'b' and 3 more``."""
-    shown = ", ".join(repr(str(name)) for name in islice(names, most)) or "none"
-    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+    shown = ", ".join(repr(str(name)) for name in islice(names, limit)) or "none"
+    return f"{shown} and {len(names) - limit:,} more" if len(names) > limit else shown

@@ -71,7 +71,7 @@ def _open_descriptor(path: Path) -> int | None:
 
 
 @contextmanager
-def writing(path: Path | str, *, private: bool = False) -> Iterator[BinaryIO]:
+def open_output(path: Path | str, *, private: bool = False) -> Iterator[BinaryIO]:
     """Open an output for writing bytes. A regular file appears only if the block succeeds.
 
     A file that is replaced keeps its permissions, unless `private` is set: then only its owner may

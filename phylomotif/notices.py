@@ -16,23 +16,23 @@ T = TypeVar("T")
 
 #: When more traits than this are analysed together, only their warnings are shown, so that these
 #: are not lost among routine notices. The number is a judgement of what is readable.
-MOST_IN_DETAIL = 3
+MAX_TRAITS_IN_DETAIL = 3
 
 log = logging.getLogger("phylomotif")
 progress_log = logging.getLogger("phylomotif.progress")
 
 
-def progress(label: str, done: int, total: int) -> None:
+def report_progress(label: str, done: int, total: int) -> None:
     """Report that `done` of the `total` equal steps of the task called `label` are finished."""
     progress_log.debug("%s: %d of %d", label, done, total)
 
 
-def track(items: Iterable[T], label: str, total: int) -> Iterator[T]:
+def track_progress(items: Iterable[T], label: str, total: int) -> Iterator[T]:
     """Yield `items`, of which there are `total`, and report progress after each one."""
-    progress(label, 0, total)
+    report_progress(label, 0, total)
     for done, item in enumerate(items, 1):
         yield item
-        progress(label, done, total)
+        report_progress(label, done, total)
 
 
 def notice_text(record: logging.LogRecord) -> str:
@@ -74,12 +74,12 @@ def repeat_warnings(warnings: Iterable[str]) -> None:
         log.warning("%s", warning)
 
 
-def silenced() -> AbstractContextManager[None]:
+def silencing_notices() -> AbstractContextManager[None]:
     """Drop all notices inside the block, as when work that was reported once is done again."""
     return _filtering(lambda _: False)
 
 
-def each_notice_once() -> AbstractContextManager[None]:
+def dropping_repeated_notices() -> AbstractContextManager[None]:
     """Drop each notice whose text has already been logged inside the block."""
     messages: set[str] = set()
 
@@ -91,7 +91,7 @@ def each_notice_once() -> AbstractContextManager[None]:
     return _filtering(is_first_time)
 
 
-def about(trait: str, trait_count: int) -> AbstractContextManager[None]:
+def prefixing_notices(trait: str, trait_count: int) -> AbstractContextManager[None]:
     """Begin each notice with the name of the trait, if several traits are being analysed.
 
     If `trait_count` is above `MAX_TRAITS_IN_DETAIL`, notices that are not warnings are dropped.
@@ -103,13 +103,13 @@ def about(trait: str, trait_count: int) -> AbstractContextManager[None]:
             template = record.msg if record.args else str(record.msg).replace("%", "%%")
             record.msg = f"%s: {template}"
             record.args = (trait, *(record.args or ()))
-        return trait_count <= MOST_IN_DETAIL or record.levelno >= logging.WARNING
+        return trait_count <= MAX_TRAITS_IN_DETAIL or record.levelno >= logging.WARNING
 
     return _filtering(add_prefix)
 
 
 @contextmanager
-def leaving_out(*, is_one_of_several: bool) -> Iterator[None]:
+def skipping_on_error(*, is_one_of_several: bool) -> Iterator[None]:
     """Turn an error in the work on one trait into a warning, so that the other traits go on.
 
     The rest of the block is then skipped. If the trait is the only one, the error is raised.

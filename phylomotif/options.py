@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields
 from functools import wraps
 from typing import Annotated, Any, TypeVar, get_args
 
-from phylomotif.arguments import Names, optional_text, optional_texts, texts
+from phylomotif.arguments import Names, as_names, as_optional_name, as_optional_names
 
 Result = TypeVar("Result")
 
@@ -101,10 +101,10 @@ class Cohort:
     ] = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "organisms", optional_texts(self.organisms))
-        object.__setattr__(self, "covariates", tuple(dict.fromkeys(texts(self.covariates))))
+        object.__setattr__(self, "organisms", as_optional_names(self.organisms))
+        object.__setattr__(self, "covariates", tuple(dict.fromkeys(as_names(self.covariates))))
         for name in ("network", "tree"):
-            object.__setattr__(self, name, optional_text(getattr(self, name)))
+            object.__setattr__(self, name, as_optional_name(getattr(self, name)))
 
 
 #: The cohort options of an analysis that tests a trait against families and modules.

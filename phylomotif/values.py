@@ -53,14 +53,14 @@ _QUOTED = re.compile(rf"=?[{_QUOTES}]+\s*(?P<content>[^{_QUOTES}]*?)\s*(?P<closi
 _CONCENTRATION_UNIT = re.compile(r"\s*(mg/l|(u|µ|μ|mc)g/ml)$", re.IGNORECASE)
 
 
-def label(cell: str) -> str:
+def normalise_text(cell: str) -> str:
     """Return the text in lower case and in one Unicode form (NFKC), for comparing spellings."""
     return unicodedata.normalize("NFKC", cell).casefold().strip()
 
 
 def class_key(cell: str) -> str:
     """Return a key that is equal for all spellings of a class, such as ``R`` and ``resistant``."""
-    return _SIR_LETTERS.get(label(cell), label(cell))
+    return _SIR_LETTERS.get(normalise_text(cell), normalise_text(cell))
 
 
 def _as_phrase(cell: str) -> str:
@@ -74,7 +74,7 @@ def is_unknown(cell: str) -> bool:
     return _UNKNOWN.fullmatch(_as_phrase(cell)) is not None
 
 
-def is_unset(cell: str) -> bool:
+def is_unknown_or_dash(cell: str) -> bool:
     """Tell whether a cell is unknown, a dash or the word "none".
 
     Use this for a cell that should hold a number or a name. In a trait, a dash may mean "no" and
@@ -83,7 +83,7 @@ def is_unset(cell: str) -> bool:
     return is_unknown(cell) or cell in DASHES or cell.lower() == "none"
 
 
-def number(cell: str) -> float | None:
+def parse_number(cell: str) -> float | None:
     """Return the finite number in a cell, or None if it holds none.
 
     The decimal mark may be a point or a comma. ``1,234`` is therefore ambiguous, and gives None.
@@ -95,32 +95,34 @@ def number(cell: str) -> float | None:
 
 
 @lru_cache(maxsize=16384)
-def whole_number(cell: str) -> int | None:
+def parse_whole_number(cell: str) -> int | None:
     """Return the whole number from 0 to 10^15 in a cell, or None if it holds none.
 
     ``12.0`` gives 12, but ``12.000`` gives None, because it may mean twelve thousand.
     """
     if cell.isascii() and cell.isdigit() and len(cell) <= _MAX_EXACT_DIGITS:
         return int(cell)
-    value = None if _AMBIGUOUS_COMMA.fullmatch(cell.replace(".", ",")) else number(cell)
+    value = None if _AMBIGUOUS_COMMA.fullmatch(cell.replace(".", ",")) else parse_number(cell)
     if value is None or not value.is_integer():
         return None
     return int(value) if 0 <= value <= 10**_MAX_EXACT_DIGITS else None
 
 
 @lru_cache(maxsize=4096)
-def flag(cell: str) -> bool | None:
+def parse_yes_no(cell: str) -> bool | None:
     """Return True if a cell says yes in any usual way, False if it says no, and otherwise None."""
-    value = number(cell)
+    value = parse_number(cell)
     return bool(value) if value in (0, 1) else _YES_NO_WORDS.get(_as_phrase(cell))
 
 
 def is_text(cell: str) -> bool:
     """Tell whether a cell holds something other than a number, yes or no, or a missing value."""
-    return not is_unset(cell) and number(cell) is None and flag(cell) is None
+    return (
+        not is_unknown_or_dash(cell) and parse_number(cell) is None and parse_yes_no(cell) is None
+    )
 
 
-class Measured(NamedTuple):
+class Measurement(NamedTuple):
     """A number that may be censored, as a minimum inhibitory concentration (MIC) of ``>16`` is.
 
     Attributes
@@ -147,11 +149,11 @@ class Measured(NamedTuple):
 
 
 #: The value of a trait in one organism: yes or no, a number, or the name of a class.
-Value = bool | Measured | str
+TraitValue = bool | Measurement | str
 
 
 @lru_cache(maxsize=4096)
-def measured(cell: str) -> Measured | None:
+def parse_measurement(cell: str) -> Measurement | None:
     """Return the number in a cell with its censoring sign, as in ``<=0.5``, or None if it has none.
 
     For the MIC of a combination of two drugs, such as ``8/4``, the first drug's number is returned.
@@ -160,12 +162,12 @@ def measured(cell: str) -> Measured | None:
     if (match := _MEASUREMENT.fullmatch(cell)) is None:
         return None
     sign, first, second = match.groups(default="")
-    if (value := number(first)) is None or (second and number(second) is None):
+    if (value := parse_number(first)) is None or (second and parse_number(second) is None):
         return None
-    return Measured(value, CENSORING_SIGNS[sign])
+    return Measurement(value, CENSORING_SIGNS[sign])
 
 
-def unwrapped(cell: str) -> str:
+def strip_quotes_and_unit(cell: str) -> str:
     """Return a trait's cell without protective quotes, and without the unit of an MIC.
 
     People quote a cell to keep a spreadsheet from turning it into a date. ``"8/4"``, ``'8/4``,
@@ -173,7 +175,7 @@ def unwrapped(cell: str) -> str:
     from a number. A typeset minus sign in a number becomes a hyphen.
     """
     quoted = _QUOTED.fullmatch(cell)
-    if quoted and (quoted["closing"] or measured(quoted["content"]) is not None):
+    if quoted and (quoted["closing"] or parse_measurement(quoted["content"]) is not None):
         cell = quoted["content"]
     without_unit = _CONCENTRATION_UNIT.sub("", cell).replace("\N{MINUS SIGN}", "-")
-    return cell if measured(without_unit) is None else without_unit
+    return cell if parse_measurement(without_unit) is None else without_unit

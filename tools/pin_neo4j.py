@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from phylomotif.server.distribution import BROWSER_VERSION, JARS, VERSION
+from phylomotif.server.distribution import BROWSER_VERSION, JAR_LIST, VERSION
 
 POM = f"""<project><modelVersion>4.0.0</modelVersion>
 <groupId>phylomotif</groupId><artifactId>pin</artifactId><version>1</version><dependencies>
@@ -21,7 +21,7 @@ with tempfile.TemporaryDirectory() as folder:
     Path(folder, "pom.xml").write_text(POM)
     subprocess.run(MAVEN.split(), cwd=folder, check=True)
     root = Path(folder, "jars")
-    JARS.write_text(
+    JAR_LIST.write_text(
         "".join(
             f"{jar.relative_to(root)} {hashlib.sha256(jar.read_bytes()).hexdigest()}\n"
             for jar in sorted(root.rglob("*.jar"))

@@ -19,7 +19,7 @@ import numpy as np
 from scipy import stats
 
 from benchmarks import many_genomes
-from phylomotif.compute.budget import cores
+from phylomotif.compute.budget import available_cores
 from validation import (
     any_trait,
     clustering,
@@ -153,7 +153,7 @@ def main() -> None:
     parts = jobs(given)
     for part in given.only or parts:
         chosen = [j for j in parts[part] if given.match in ", ".join(map(str, j.args[:-1]))]
-        with ProcessPoolExecutor(cores()) as pool:
+        with ProcessPoolExecutor(available_cores()) as pool:
             for checks in pool.map(_run, chosen):
                 for name, told, holds in checks:
                     print("ok  " if holds else "FAIL", f"{name}: {told}", flush=True)

@@ -9,10 +9,10 @@ from phylomotif.association.significance import test_association
 from phylomotif.compute.arrays import Floats
 from phylomotif.data.traits import Trait, tested_classes
 from phylomotif.data.tree import Tree
-from phylomotif.values import Measured
+from phylomotif.values import Measurement
 from validation import routes
 from validation.modules_calibration import LEVEL, Setting, candidates, null_traits
-from validation.simulators import MODELS, no_cause, summed
+from validation.simulators import MODELS, simulate_null_trait, sum_from_root
 
 KINDS = ("numbers", "classes", "routes")
 #: Only the first is a model that the test assumes.
@@ -30,13 +30,15 @@ def number_with_no_cause(tree: Tree, model: str, rng: np.random.Generator) -> Tr
     if model == "few large shifts":
         inner = tips + rng.choice(len(length) - tips - 1, 6, replace=False)
         steps[inner] += rng.uniform(0.3, 1, 6)
-    values = summed(tree, steps)[:tips]
+    values = sum_from_root(tree, steps)[:tips]
     values = values / (values.std() or 1) + rng.normal(size=tips) * rng.uniform(0.1, 1.2)
     if model == "censored":
         low, high = np.quantile(values, [rng.uniform(0.3, 0.85), 0.92])
         doublings = np.ceil(4 * (values - low) / (high - low)).tolist()
         signs = ["<=" if d <= 0 else ">" if d > 4 else "" for d in doublings]
-        return Trait.of(model, list(map(Measured, 2 ** np.clip(doublings, 0, 4), signs)))
+        return Trait.from_values(
+            model, list(map(Measurement, 2 ** np.clip(doublings, 0, 4), signs))
+        )
     return Trait(model, "numeric", np.exp(2 * values) if model == "skewed" else values)
 
 
@@ -56,14 +58,17 @@ def false_alarms(setting: Setting, kind: str, trials: int, seed: int) -> int:
             own = [number_with_no_cause(tree, NUMBER_MODELS[trial % len(NUMBER_MODELS)], rng)]
         else:
             one, two = (
-                no_cause(tree, MODELS[trial % len(MODELS)], round(wanted), rng) for _ in "12"
+                simulate_null_trait(tree, MODELS[trial % len(MODELS)], round(wanted), rng)
+                for _ in "12"
             )
             classes = (
                 np.where(one, "a", np.where(two, "b", "c"))
                 if trial % 2
                 else (2 * one + two).astype(str)
             )
-            own = [Trait("t", "class", classes).being(c) for c in tested_classes("t", classes)]
+            own = [
+                Trait("t", "class", classes).as_one_class(c) for c in tested_classes("t", classes)
+            ]
         best = [_best_p(among, trait, trial) for trait in own]
         alarms += any(
             is_significant(across.apply(p), LEVEL)

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from phylomotif.compute.budget import cores
+from phylomotif.compute.budget import available_cores
 from phylomotif.data.catalogue import Catalogue
-from phylomotif.loaders.genomes.gene_options import Choices
+from phylomotif.loaders.genomes.gene_options import GeneOptions
 from phylomotif.loaders.genomes.read_genomes import Genomes, read_genomes
 from phylomotif.loaders.reading.source import Source
 from validation.real_answers import Check
@@ -47,7 +47,7 @@ class _EarlierLoad:
         return True
 
     def catalogue(self, organisms: object) -> Catalogue:
-        return replace(self.genomes.catalogue, assigned=self._families_of)
+        return replace(self.genomes.catalogue, families_by_checksum=self._families_of)
 
     def _families_of(self, checksums: Collection[str]) -> dict[str, str]:
         return {
@@ -112,9 +112,9 @@ def _check_joining(name: str, paths: list[Path], all_at_once: pd.Series) -> Chec
 
 def _cluster(paths: list[Path], earlier: Genomes | None = None, threads: int = 0) -> Genomes:
     """Read and cluster genomes, which join the families of any `earlier`. 0 threads means all."""
-    options = Choices(scheme="cluster", threads=threads or cores())
+    options = GeneOptions(scheme="cluster", threads=threads or available_cores())
     study = _EarlierLoad(earlier) if earlier else None
-    return read_genomes(list(map(Source, paths)), options, clustered=study)
+    return read_genomes(list(map(Source, paths)), options, earlier_clustering=study)
 
 
 def _gene_families(*loads: Genomes) -> pd.Series:

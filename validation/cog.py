@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from phylomotif.compute.arrays import Bools, Ints
-from phylomotif.data.genome import Genome, neighbourhood
+from phylomotif.data.genome import Genome, neighbourhood_links
 from phylomotif.data.networks import Networks
 from phylomotif.data.newick import parse_newick
 from phylomotif.data.profiles import Profiles
@@ -85,5 +85,5 @@ def _neighbours(folder: Path, organism: str, families: pd.Index, window: int) ->
     genes = pd.read_csv(folder / "genes" / f"{organism}.tsv.gz", sep="\t")
     # Each family of a fused gene gets a row of its own, at distance 0 from the others.
     rows = genes.assign(family=genes["families"].str.split(",")).explode("family")
-    links = neighbourhood(Genome(organism, rows.assign(families=[(0,)] * len(rows))), window)
+    links = neighbourhood_links(Genome(organism, rows.assign(families=[(0,)] * len(rows))), window)
     return families.get_indexer(rows["family"])[links.ends]

@@ -47,7 +47,7 @@ def main() -> None:
     folder, organisms = arguments.folder, cog.cohort(arguments.folder, arguments.cohort)
     logging.disable()
     profiles = cog.profiles(folder, organisms)
-    occurring = list(profiles.where(profiles.carriers > 0).families)
+    occurring = list(profiles.take_rows(profiles.carrier_counts > 0).families)
     pathway = cog.definitions(folder).loc[occurring, "pathway"]
     with tempfile.TemporaryDirectory() as workspace, pm.Study(workspace, create=True) as study:
         try:

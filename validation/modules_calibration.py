@@ -14,14 +14,20 @@ import pandas as pd
 from phylomotif.association.candidates import Candidates
 from phylomotif.association.options import DEFAULT_REPLICATES, Options
 from phylomotif.association.significance import test_association
-from phylomotif.compute.arrays import Bools, Floats, count, pack, unpack
+from phylomotif.compute.arrays import Bools, Floats, count_bits, pack, unpack
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.traits import Trait
 from phylomotif.data.tree import Tree
 from phylomotif.descent.backbone import lineage_tree
-from phylomotif.descent.parsimony import changes
+from phylomotif.descent.parsimony import count_changes
 from validation import cog, poor_trees
-from validation.simulators import FLIPPED, MODELS, clonal_species, no_cause, thinned
+from validation.simulators import (
+    FLIPPED_CLADES,
+    MODELS,
+    clonal_species,
+    make_incomplete,
+    simulate_null_trait,
+)
 
 LEVEL = 0.05
 #: A trait whose adjusted p is above this with 99 replicates is not tested with all of them.
@@ -47,7 +53,7 @@ class Setting:
     def given(self, tree: Tree | str | None) -> "Setting":
         """With this tree, or one of `poor_trees`, in place of the true one."""
         if isinstance(tree, str):
-            tree = poor_trees.spoiled(self.truth, tree, np.random.default_rng(0))
+            tree = poor_trees.degrade_tree(self.truth, tree, np.random.default_rng(0))
         return replace(self, dataset=replace(self.dataset, tree=tree))
 
     def profiles_only(self) -> "Setting":
@@ -59,7 +65,7 @@ class Setting:
         share = rng.uniform(0.7, 1, len(self.truth.tips))
         dataset = replace(
             self.profiles_only().dataset,
-            profiles=thinned(self.dataset.profiles, share, rng),
+            profiles=make_incomplete(self.dataset.profiles, share, rng),
             qualities=(Trait("completeness", "numeric", share),) if table else (),
         )
         return replace(self, dataset=dataset, completeness=share)
@@ -77,7 +83,7 @@ def null_traits(setting: Setting, trials: int, seed: int) -> list[Bools]:
     rng, traits = np.random.default_rng(seed), []
     for trial, wanted in enumerate(np.geomspace(*setting.span, trials)):
         model = setting.models[trial % len(setting.models)]
-        trait = no_cause(setting.truth, model, round(wanted), rng)
+        trait = simulate_null_trait(setting.truth, model, round(wanted), rng)
         if setting.completeness is not None:
             complete = setting.completeness > np.median(setting.completeness)
             trait = np.where(rng.random(len(trait)) < 0.6, complete, trait)
@@ -93,7 +99,7 @@ def false_alarms(
     among = candidates(dataset)
     for trial, trait in enumerate(null_traits(setting, trials, seed)):
         if setting.by_trait:
-            profiles = thinned(dataset.profiles, np.where(trait, 0.95, 0.75), rng)
+            profiles = make_incomplete(dataset.profiles, np.where(trait, 0.95, 0.75), rng)
             among = candidates(replace(dataset, profiles=profiles))
         least = test_association(
             among, trait, Options(replicates=min(replicates, 99), seed=trial)
@@ -102,7 +108,7 @@ def false_alarms(
             least = test_association(
                 among, trait, Options(replicates=replicates, seed=trial)
             ).p_adjusted.min()
-        rows.append((changes(setting.truth, trait[None])[0], least, least <= LEVEL))
+        rows.append((count_changes(setting.truth, trait[None])[0], least, least <= LEVEL))
     return pd.DataFrame(rows, columns=["changes", "p_adjusted", "alarm"])
 
 
@@ -120,7 +126,7 @@ def power(
     The trait follows it but for a random share 1 - `agreement` of the organisms.
     """
     rng, organisms = np.random.default_rng(seed), len(among.descent.tree.tips)
-    eligible = np.abs(count(among.sets.carriers) / organisms - 0.5) <= 0.3
+    eligible = np.abs(count_bits(among.sets.carriers) / organisms - 0.5) <= 0.3
     eligible &= np.diff(among.sets.start) > 1
     if cause is not None:
         eligible = (among.sets.carriers == pack(cause)).all(axis=1)
@@ -179,10 +185,10 @@ def settings(folder: Path, seed: int) -> dict[str, Callable[[], Setting]]:
             large().given(None).profiles_only(), span=(1, 10)
         ),
         "487, flipped clades, profiles only": lambda: replace(
-            large().profiles_only(), models=(FLIPPED,)
+            large().profiles_only(), models=(FLIPPED_CLADES,)
         ),
         "487, flipped clades, inferred, profiles only": lambda: replace(
-            large().given(None).profiles_only(), models=(FLIPPED,)
+            large().given(None).profiles_only(), models=(FLIPPED_CLADES,)
         ),
         "487, incomplete, with a table": lambda: large().incomplete(table=True),
         "487, incomplete, no table": lambda: large().incomplete(table=False),

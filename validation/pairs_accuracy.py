@@ -30,7 +30,7 @@ from phylomotif.data.ontology import match_proteins
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
 from phylomotif.descent.model import Descent
-from phylomotif.descent.parsimony import ancestors
+from phylomotif.descent.parsimony import ancestral_states
 from phylomotif.loaders.annotations.go import read_annotations, read_ontology
 from validation import cog
 
@@ -53,10 +53,10 @@ def read_cohort(folder: Path, name: str) -> tuple[Profiles, Tree]:
 
 def varying(profiles: Profiles) -> Profiles:
     """Keep the families that are present in, and absent from, at least `MIN_GENOMES` genomes."""
-    return profiles.where(varies_enough(profiles.present, MIN_GENOMES))
+    return profiles.take_rows(varies_enough(profiles.present, MIN_GENOMES))
 
 
-def pathways(folder: Path, profiles: Profiles) -> dict[str, Terms]:
+def pathway_annotations(folder: Path, profiles: Profiles) -> dict[str, Terms]:
     """Return each family's pathway, once for all pathways and once for each half of them."""
     pathway = cog.definitions(folder)["pathway"][list(varying(profiles).families)]
     names = sorted(set(pathway) - {""})
@@ -79,7 +79,7 @@ def processes(folder: Path, go: Path, profiles: Profiles) -> Terms:
     return terms
 
 
-def measure(ranking: Ranking, truths: dict[str, Terms]) -> dict[str, float]:
+def average_precisions(ranking: Ranking, truths: dict[str, Terms]) -> dict[str, float]:
     """Return the average precision for each of `truths`, and the precision of the best 1,000.
 
     `truths` must have the pathways as "all". A half that is marked "alone" is measured twice.
@@ -99,11 +99,16 @@ def measure(ranking: Ranking, truths: dict[str, Terms]) -> dict[str, float]:
 
 def methods(folder: Path, go: Path | None, profiles: Profiles, tree: Tree) -> Rows:
     """Measure each method of `pairs`, and the method `tree` without a given tree too."""
-    truths = pathways(folder, profiles) | ({"GO": processes(folder, go, profiles)} if go else {})
-    yield "tree, inferred", measure(scoring.rank_pairs(Dataset(profiles=profiles)), truths)
+    truths = pathway_annotations(folder, profiles) | (
+        {"GO": processes(folder, go, profiles)} if go else {}
+    )
+    yield (
+        "tree, inferred",
+        average_precisions(scoring.rank_pairs(Dataset(profiles=profiles)), truths),
+    )
     for method in METHODS:
         dataset = Dataset(profiles=profiles, tree=tree)
-        yield method, measure(scoring.rank_pairs(dataset, method=method), truths)
+        yield method, average_precisions(scoring.rank_pairs(dataset, method=method), truths)
 
 
 def unit(rows: Floats) -> Floats:
@@ -124,7 +129,7 @@ def collapsed(tree: Tree, present: Bools, clades: int) -> Floats:
 
 def candidates(folder: Path, profiles: Profiles, tree: Tree) -> Rows:
     """Measure the candidate scores from which the default method was chosen."""
-    states = ancestors(tree, profiles.present).astype(np.float32)
+    states = ancestral_states(tree, profiles.present).astype(np.float32)
     events = unit(states[:, :-1] - states[:, tree.parent[:-1]])
     contrasts = coevolution.residual_contrasts(profiles.present, Descent.fit(profiles, tree))
     damped = coevolution.damp(contrasts)
@@ -143,10 +148,10 @@ def candidates(folder: Path, profiles: Profiles, tree: Tree) -> Rows:
         "contrasts, as deviates": coevolution.coevolution_scorer(contrasts),
         "contrasts, damped, as deviates": coevolution.coevolution_scorer(damped),
     }
-    truths, families = pathways(folder, profiles), len(profiles.families)
+    truths, families = pathway_annotations(folder, profiles), len(profiles.families)
     for name, scorer in scorers.items():
         values = scoring.score_rows(scorer, families, families)
-        yield name, measure(Ranking(profiles.families, values, signed=True), truths)
+        yield name, average_precisions(Ranking(profiles.families, values, signed=True), truths)
 
 
 def approximation(profiles: Profiles) -> Rows:

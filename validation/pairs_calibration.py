@@ -49,7 +49,7 @@ def descend(tree: Tree, at_root: Array, step: Callable[[int, Array], Array]) -> 
 
 def one_gain(tree: Tree, count: int, losses: Floats | float, rng: np.random.Generator) -> Bools:
     """Simulate families that arise once, above a clade drawn by size, and can then only be lost."""
-    size = tree.sizes()
+    size = tree.clade_sizes()
     origin = rng.choice(len(size), count, p=size / size.sum())
     share = tree.length / tree.length.sum()
     return descend(
@@ -115,7 +115,7 @@ def trial(
     rng = np.random.default_rng([seed, genomes, MODELS.index(model)])
     truth = random_tree(tuple(f"g{j:04}" for j in range(genomes)), rng)
     profiles, signs = simulate(model, truth, families, planted, rng)
-    ranking = rank_pairs(Dataset(profiles=profiles, tree=poor_trees.spoiled(truth, tree, rng)))
+    ranking = rank_pairs(Dataset(profiles=profiles, tree=poor_trees.degrade_tree(truth, tree, rng)))
     calls = ranking.top(ranking.count_significant())
     real = {(frozenset((str(i), str(planted + i))), sign) for i, sign in enumerate(signs)}
     true = sum((frozenset(ends), sign) in real for *ends, sign in calls[["a", "b", "sign"]].values)

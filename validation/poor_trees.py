@@ -16,7 +16,7 @@ KINDS = ("true", "inferred", *_COARSE, "shuffled", "tenth swapped", "third lacki
 _RANDOM_PROFILES = 200
 
 
-def spoiled(tree: Tree, kind: str, rng: np.random.Generator) -> Tree | None:
+def degrade_tree(tree: Tree, kind: str, rng: np.random.Generator) -> Tree | None:
     """Return what a user might give in place of the true `tree`. The kinds are:
 
     - "true": the tree itself;
@@ -29,7 +29,7 @@ def spoiled(tree: Tree, kind: str, rng: np.random.Generator) -> Tree | None:
     - "tenth swapped": the tree with a tenth of the names permuted;
     - "third lacking": the tree without a third of its tips.
     """
-    n_tips, sizes = len(tree.tips), tree.sizes()
+    n_tips, sizes = len(tree.tips), tree.clade_sizes()
 
     def coarsen(*max_sizes: float) -> Tree | None:
         """Keep only the clades that are as large as possible within one of these sizes."""

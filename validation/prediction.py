@@ -23,7 +23,7 @@ from threadpoolctl import threadpool_limits
 from phylomotif.analysis.predict.accuracy import calibration_bins
 from phylomotif.analysis.predict.find import predict_trait
 from phylomotif.api.predict.calibration_plot import calibration_plot
-from phylomotif.compute.budget import cores
+from phylomotif.compute.budget import available_cores
 from phylomotif.outputs import figures
 from validation import cog
 
@@ -64,7 +64,7 @@ def main() -> None:
     parser.add_argument("--plot", type=Path)
     given, methods = parser.parse_args(), ["phylomotif", *PEERS]
     logging.disable()
-    with ProcessPoolExecutor(cores()) as pool:
+    with ProcessPoolExecutor(available_cores()) as pool:
         table = pd.concat(pool.map(partial(held_out, given.data), traits(given.data).values()))
     by_trait = table.groupby("trait")
     areas = by_trait.apply(lambda own: own[methods].apply(partial(roc_auc_score, own["label"])))

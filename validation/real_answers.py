@@ -67,21 +67,21 @@ def pathways(data: Path) -> Iterator[Check]:
     """The average precision of pairs on COG's pathways."""
     folder = data / "cog2020"
     profiles, tree = pairs_accuracy.read_cohort(folder, "profiles-985")
-    truth = {"all": pairs_accuracy.pathways(folder, profiles)["all"]}
+    truth = {"all": pairs_accuracy.pathway_annotations(folder, profiles)["all"]}
     for how, given in (("GTDB's tree", tree), ("no tree", None)):
         ranking = rank_pairs(Dataset(profiles=profiles, tree=given))
-        precision = pairs_accuracy.measure(ranking, truth)["all"]
+        precision = pairs_accuracy.average_precisions(ranking, truth)["all"]
         yield f"pairs, {how}", f"average precision {precision:.3f}", precision >= 0.26
 
 
 def shuffled(profiles: Profiles, tree: Tree, rng: np.random.Generator) -> tuple[Profiles, Tree]:
     """The same data with its rows, its columns and the children of each node in another order."""
     rows, columns = (rng.permutation(size) for size in profiles.shape)
-    tips, sizes = len(tree.tips), tree.sizes()
+    tips, sizes = len(tree.tips), tree.clade_sizes()
     order = np.lexsort((rng.random(len(sizes)), sizes))
     parent = np.append(np.argsort(order), -1)[tree.parent[order]]
     return (
-        profiles.where(rows).of_organisms([profiles.organisms[j] for j in columns]),
+        profiles.take_rows(rows).of_organisms([profiles.organisms[j] for j in columns]),
         Tree(tuple(tree.tips[i] for i in order[:tips]), parent, tree.length[order]),
     )
 

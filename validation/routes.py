@@ -20,7 +20,7 @@ from phylomotif.association.significance import test_association
 from phylomotif.association.trait_tests import TraitAssociation
 from phylomotif.compute.arrays import Bools
 from phylomotif.compute.blocks import ONE_THREAD
-from phylomotif.compute.budget import cores
+from phylomotif.compute.budget import available_cores
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.newick import parse_newick
 from phylomotif.data.profiles import Profiles
@@ -126,7 +126,7 @@ def _recovery_in(data: Path, rules: int, seed: int, name: str) -> Counter[str]:
 
 def planted(data: Path, rules: int, seed: int) -> Iterator[Check]:
     """As many rules in each of the matrices, judged together."""
-    with ProcessPoolExecutor(cores()) as pool:
+    with ProcessPoolExecutor(available_cores()) as pool:
         each = dict(
             zip(MATRICES, pool.map(partial(_recovery_in, data, rules, seed), MATRICES), strict=True)
         )

@@ -29,7 +29,7 @@ class MixedModel:
     """
 
     def __init__(self, profiles: Profiles, tree: Tree) -> None:
-        tested = profiles.where(np.abs(profiles.carriers / len(tree.tips) - 0.5) <= 0.49)
+        tested = profiles.take_rows(np.abs(profiles.carrier_counts / len(tree.tips) - 0.5) <= 0.49)
         kinship = covariance(tree.of_organisms(profiles.organisms))
         self.values, self.vectors = np.linalg.eigh(kinship / kinship.diagonal().mean())
         self.families, self.rows = tested.families, tested.present @ self.vectors

@@ -12,7 +12,7 @@ from phylomotif.compute.arrays import Bools, Floats
 from phylomotif.data.networks import Networks
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
-from phylomotif.descent.parsimony import changes
+from phylomotif.descent.parsimony import count_changes
 from phylomotif.descent.simulation import evolve, random_tree
 
 #: The models of a trait's evolution. The association test assumes the first two. In the others the
@@ -20,10 +20,10 @@ from phylomotif.descent.simulation import evolve, random_tree
 #: ever lost, or some labels are wrong.
 MODELS = ("markov", "threshold", "varying rate", "at splits", "losses only", "mislabelled")
 #: A further model, in which the state is reversed in random clades of two or more tips.
-FLIPPED = "flipped clades"
+FLIPPED_CLADES = "flipped clades"
 
 
-def no_cause(tree: Tree, model: str, n_changes: int, rng: np.random.Generator) -> Bools:
+def simulate_null_trait(tree: Tree, model: str, n_changes: int, rng: np.random.Generator) -> Bools:
     """Simulate a trait that no gene causes, with about `n_changes` changes by parsimony.
 
     Up to 20 batches are drawn, until a trait is within 10% of that number. Otherwise the nearest
@@ -33,7 +33,7 @@ def no_cause(tree: Tree, model: str, n_changes: int, rng: np.random.Generator) -
     for _ in range(20):
         rows = _draw_batch(tree, model, n_changes, rng)
         is_lopsided = np.abs(rows.mean(axis=1) - 0.5) > 0.35
-        misfits = np.abs(changes(tree, rows) / n_changes - 1) + np.where(is_lopsided, 100, 0)
+        misfits = np.abs(count_changes(tree, rows) / n_changes - 1) + np.where(is_lopsided, 100, 0)
         if misfits.min() < best_misfit:
             best, best_misfit = rows[misfits.argmin()], misfits.min()
         if best_misfit <= 0.1:
@@ -52,31 +52,33 @@ def _draw_batch(tree: Tree, model: str, n_changes: int, rng: np.random.Generator
         depth = tree.depths()
         rate = np.exp(np.outer(depth[tree.parent] / depth.max(), -rng.uniform(-10, 30, n_traits)))
         steps = rng.normal(size=rate.shape) * np.sqrt(rate * tree.length[:, None])
-        ranks = summed(tree, steps)[:n_tips].T.argsort().argsort()
+        ranks = sum_from_root(tree, steps)[:n_tips].T.argsort().argsort()
         return ranks < int(prevalence[0] * n_tips)
-    if model == FLIPPED:
+    if model == FLIPPED_CLADES:
         chance = (np.arange(len(tree.parent)) >= n_tips) / (len(tree.parent) - n_tips)
         flips = rng.random((len(chance), n_traits)) < np.outer(chance, events)
-        return summed(tree, flips.astype(float))[:n_tips].T % 2 == 1
+        return sum_from_root(tree, flips.astype(float))[:n_tips].T % 2 == 1
     if model == "losses only":
         # Clades lose the trait in proportion to their size, up to a size that leaves room for more.
-        weight = tree.sizes().astype(float)
+        weight = tree.clade_sizes().astype(float)
         weight[weight > 1.5 * n_tips / n_changes] = 0
         chance = np.outer(weight / weight.sum(), events)
-        return summed(tree, (rng.random(chance.shape) < chance).astype(float))[:n_tips].T == 0
+        return (
+            sum_from_root(tree, (rng.random(chance.shape) < chance).astype(float))[:n_tips].T == 0
+        )
     if model == "mislabelled":
         # Wrong labels make a quarter of the changes.
         is_wrong = rng.random((n_traits, n_tips)) < 0.25 * n_changes / n_tips
         return evolve(tree, prevalence, 0.75 * events, rng) ^ is_wrong
     if model == "varying rate":
-        drift = summed(tree, rng.normal(size=len(tree.length)) * np.sqrt(tree.length))
+        drift = sum_from_root(tree, rng.normal(size=len(tree.length)) * np.sqrt(tree.length))
         tree = replace(tree, length=tree.length * np.exp(drift / drift.std()))
     if model == "at splits":
         tree = replace(tree, length=np.ones(len(tree.length)))
     return evolve(tree, prevalence, events, rng)
 
 
-def summed(tree: Tree, steps: Floats) -> Floats:
+def sum_from_root(tree: Tree, steps: Floats) -> Floats:
     """Add up the steps on the path from the root to each node, in place, and return the sums.
 
     `steps` has an entry or a row for the branch above each node. That of the root is ignored.
@@ -99,7 +101,7 @@ def clonal_species(
     tree = random_tree(names, rng, mean_wait=lambda k: 2 / k / (k - 1))
     islands = families // 3
     present = evolve(tree, rng.uniform(0.1, 0.9, islands), rng.lognormal(0.5, 1, islands), rng)
-    present[0] = no_cause(tree, "markov", 40, rng)
+    present[0] = simulate_null_trait(tree, "markov", 40, rng)
     present = np.repeat(present, 3, axis=0) & (rng.random((3 * islands, strains)) > 0.01)
     profiles = Profiles(tuple(f"F{i:04}" for i in range(len(present))), names, present)
     links = 3 * np.arange(islands)[:, None, None] + [[0, 1], [0, 2], [1, 2]]
@@ -112,7 +114,7 @@ def covariance(tree: Tree) -> Floats:
     return members.T * tree.length[:-1] @ members
 
 
-def thinned(profiles: Profiles, completeness: Floats, rng: np.random.Generator) -> Profiles:
+def make_incomplete(profiles: Profiles, completeness: Floats, rng: np.random.Generator) -> Profiles:
     """Make genomes incomplete: genome j keeps each family with the chance `completeness[j]`."""
     present = profiles.present & (rng.random(profiles.shape) < completeness)
     return Profiles(profiles.families, profiles.organisms, present)

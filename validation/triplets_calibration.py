@@ -83,7 +83,7 @@ def trial(
     present = np.vstack([a, b, c, background(model, tree, families, rng)])
     profiles = Profiles(tuple(map(str, range(len(present)))), tree.tips, present)
     settings = Settings(seed=seed, replicates=replicates)
-    table = find_triplets(profiles, poor_trees.spoiled(tree, given, rng), settings)
+    table = find_triplets(profiles, poor_trees.degrade_tree(tree, given, rng), settings)
     rows = table[["a", "b", "c"]].to_numpy(int)
     # The three members of a planted triplet share a number, and every other profile has its own.
     group = np.where(rows < 3 * planted, rows % max(planted, 1), rows)

@@ -9,7 +9,7 @@ from pathlib import Path
 from phylomotif.api.common.browser_links import check_rank, link_to_results, server_ports
 from phylomotif.cypher import checks, loads, reads, results, runs
 from phylomotif.cypher.cookbook import recipes
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.files import check_writable, is_stream
 from phylomotif.server import backup, browser, lifecycle, repair
 from phylomotif.study.opening import Study
@@ -17,7 +17,7 @@ from phylomotif.study.opening import Study
 
 def stop_server(study: Study) -> bool:
     """Stop the server once no load or analysis is running, and return whether it was running."""
-    workspace = study.own_workspace
+    workspace = study.managed_workspace
     workspace.require()
     with lifecycle.exclusive_access(workspace) as has_failed:
         was_running = lifecycle.stop(workspace, kill=has_failed)
@@ -30,7 +30,7 @@ def server_status(study: Study) -> dict[str, str]:
     if study.workspace is None:
         return {"server": "your own", "bolt": study.db.uri, "database": study.db.name}
     study.workspace.require()
-    server = lifecycle.running(study.workspace)
+    server = lifecycle.running_server(study.workspace)
     if server is None:
         return {"workspace": str(study.workspace.path), "server": "stopped"}
     forwards = " ".join(f"-L {port}:localhost:{port}" for port in (server.http, server.bolt))
@@ -63,7 +63,7 @@ def browser_link(
     if run is None:
         return browser.address(*server_ports(study))
     record = runs.find(study.db, run)
-    if rank is None and record.has_significance and record.stored:
+    if rank is None and record.used_tree_test and record.stored:
         system = system or not results.nodes(study.db, record.id, "System").empty
     label = "System" if system else ""  # An empty label stands for the analysis's own.
     if system or rank is not None:
@@ -81,12 +81,12 @@ def backup_study(study: Study, file: Path | str, *, replace: bool = False) -> No
 
     The server is stopped meanwhile, and is started again if it was running.
     """
-    workspace = study.own_workspace
+    workspace = study.managed_workspace
     file = Path(file)
     check_writable(file)
     if file.exists() and not replace and not is_stream(file):
         raise PhylomotifError(f"{file} exists. Choose another name, or add --replace.")
-    was_running = workspace.exists() and lifecycle.running(workspace)
+    was_running = workspace.exists() and lifecycle.running_server(workspace)
     # Connecting starts the server, which recovers a database that was not shut down cleanly.
     study.db.ping()
     study.close()
@@ -98,7 +98,7 @@ def backup_study(study: Study, file: Path | str, *, replace: bool = False) -> No
 
 def restore_study(study: Study, file: Path | str, *, replace: bool = False) -> None:
     """Fill a new or empty workspace from a backup. Overwriting a study needs `replace`."""
-    workspace = study.own_workspace
+    workspace = study.managed_workspace
     backup.check(Path(file))
     if workspace.exists() and not replace and reads.holds_data(study.db):
         raise PhylomotifError(
@@ -134,7 +134,7 @@ class Repair:
 
 def repair_study(study: Study) -> Repair:
     """Recover all that was committed to a database that stopped or does not start, and check it."""
-    workspace = study.own_workspace
+    workspace = study.managed_workspace
     workspace.require()
     study.close()
     with lifecycle.exclusive_access(workspace):
@@ -152,11 +152,11 @@ def repair_study(study: Study) -> Repair:
             f"The last {recovery.discarded_bytes:,} bytes of the transaction log could not be "
             "read. After a full disk or a power cut, they are a write that was never confirmed."
         )
-    for kind, organisms in loads.unfinished(db):
-        missing = sorted(set(organisms) - reads.profiled(db))
+    for kind, organisms in loads.unfinished_loads(db):
+        missing = sorted(set(organisms) - reads.organisms_with_profiles(db))
         lost.append(
             f"A load of {kind} for {len(organisms):,} organisms did not finish. Without genes: "
-            f"{some(missing)}. Repeat that load, or run `phylomotif load keep`."
+            f"{quoted(missing)}. Repeat that load, or run `phylomotif load keep`."
         )
     counts = dict(map(tuple, db.read(recipes()["overview"].text)))
     problems = recovery.store_problems + checks.find_problems(db)

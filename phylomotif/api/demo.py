@@ -70,7 +70,7 @@ def run_demo(study: Study) -> Demo[ModulesRuns, list[TraitRun[Explanation]]]:
             f"{study.workspace.path} holds another study. Give --workspace an empty folder."
         )
     log.info("Simulating %d genomes on a tree, into %s.", len(simulated.genes), folder)
-    write_files(simulated, folder)
+    write_input_files(simulated, folder)
     load_organisms(study, folder / "organisms.tsv")
     load_families(study, folder / "families.tsv")
     load_genes(study, folder / "genes")
@@ -87,7 +87,7 @@ def run_demo(study: Study) -> Demo[ModulesRuns, list[TraitRun[Explanation]]]:
     )
 
 
-def write_files(simulated: SimulatedStudy, folder: Path) -> None:
+def write_input_files(simulated: SimulatedStudy, folder: Path) -> None:
     """Write a simulated study into `folder`, as the files that a user would load."""
     (folder / "genes").mkdir(parents=True, exist_ok=True)
     organisms = pd.DataFrame({"organism": simulated.tree.tips})

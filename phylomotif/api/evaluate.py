@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from phylomotif import registry
-from phylomotif.arguments import Names, texts
+from phylomotif.arguments import Names, as_names
 from phylomotif.cypher import runs
 from phylomotif.cypher.runs import Run
 from phylomotif.errors import PhylomotifError
@@ -25,7 +25,7 @@ def evaluate(
     """
     analyses = registry.names_with("evaluate")
     selected = [
-        runs.find(study.db, run_id, *analyses) for run_id in dict.fromkeys(texts(run or ()))
+        runs.find(study.db, run_id, *analyses) for run_id in dict.fromkeys(as_names(run or ()))
     ]
     first, *others = selected = selected or [_latest_run(study, analyses)]
     checks = registry.ANALYSES[first.kind].module("evaluate")

@@ -5,11 +5,11 @@ from pathlib import Path
 from phylomotif import registry
 from phylomotif.api.common.exporting import Export
 from phylomotif.api.common.stored_results import read_results
-from phylomotif.arguments import Names, texts
+from phylomotif.arguments import Names, as_names
 from phylomotif.cypher import runs
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.notices import log
-from phylomotif.study.datasets import dataset_of
+from phylomotif.study.datasets import dataset_of_run
 from phylomotif.study.opening import Study, uses_server
 
 FORMATS = ("tsv", "loci", "graphml", "itol")
@@ -30,16 +30,19 @@ def export(
     written, except the loci of pairs and triplets. `top` keeps only the best results. By default
     all stored results are written, but only the ten best for iTOL.
     """
-    formats = texts(formats)
+    formats = as_names(formats)
     if unknown := set(formats) - set(FORMATS):
-        raise PhylomotifError(f"There is no format {some(unknown)}. Choose from {some(FORMATS)}.")
+        raise PhylomotifError(
+            f"There is no format {quoted(unknown)}. Choose from {quoted(FORMATS)}."
+        )
     source = runs.find(study.db, run, *registry.names_with("export"))
     exporter = registry.ANALYSES[source.kind].module("export")
     if unsuited := set(formats) - set(exporter.FORMATS):
         raise PhylomotifError(
-            f"The format {some(unsuited)} is not for a {source.kind} run. Name another with --run."
+            f"The format {quoted(unsuited)} is not for a {source.kind} run. Name another with "
+            "--run."
         )
-    dataset = dataset_of(study, source)
+    dataset = dataset_of_run(study, source)
     Path(out).mkdir(parents=True, exist_ok=True)
     table = read_results(study.db, source).iloc[:top]
     log.info(

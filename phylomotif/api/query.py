@@ -13,16 +13,16 @@ import pandas as pd
 from neo4j import graph
 
 from phylomotif.api.common.browser_links import check_rank
-from phylomotif.arguments import optional_text
+from phylomotif.arguments import as_optional_name
 from phylomotif.cypher import checks, reads, runs
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.cookbook import Recipe, recipes
 from phylomotif.cypher.runs import Run
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.notices import log
 from phylomotif.study.opening import Study
 from phylomotif.study.staleness import refuse_stale
-from phylomotif.values import number
+from phylomotif.values import parse_number
 
 if TYPE_CHECKING:
     import py2neo
@@ -38,7 +38,9 @@ def cookbook() -> pd.DataFrame:
     """
     rows = []
     for recipe in recipes().values():
-        parameters = (f"[{name}]" if name in recipe.defaults else name for name in recipe.meanings)
+        parameters = (
+            f"[{name}]" if name in recipe.defaults else name for name in recipe.parameters
+        )
         rows.append((recipe.name, " ".join(parameters), recipe.description))
     return pd.DataFrame(rows, columns=["name", "parameters", "description"])
 
@@ -57,7 +59,7 @@ def query(
     text, values = _resolve_query(study, cypher, parameters or {})
     if write:
         # The size of the write is unknown, so this only checks that the disk is not nearly full.
-        study.db.check_room("A write", 0)
+        study.db.check_disk_space("A write", 0)
     with study.db.result(text, values, write=write) as result:
         rows = [_to_python(record.values()) for record in result]
         table = pd.DataFrame(rows, columns=list(result.keys()), dtype=object)
@@ -155,13 +157,14 @@ def _checked_parameters(study: Study, recipe: Recipe, given: Mapping[str, Any]) 
 
 def _parse_parameters(recipe: Recipe, given: Mapping[str, Any]) -> dict[str, Any]:
     """Fill in the defaults, and convert each value to its default's type, or else to text."""
-    unknown = given.keys() - recipe.meanings.keys()
+    unknown = given.keys() - recipe.parameters.keys()
     if unknown:
         raise PhylomotifError(
-            f"{recipe.name} has no parameter {some(unknown)}. It takes {some(recipe.meanings)}."
+            f"{recipe.name} has no parameter {quoted(unknown)}. It takes "
+            f"{quoted(recipe.parameters)}."
         )
     values = {**recipe.defaults, **given}
-    for name, meaning in recipe.meanings.items():
+    for name, meaning in recipe.parameters.items():
         if name not in values:
             raise PhylomotifError(f"{recipe.name} needs --param {name}=VALUE: {meaning}.")
         if isinstance(recipe.defaults.get(name), int):
@@ -171,12 +174,12 @@ def _parse_parameters(recipe: Recipe, given: Mapping[str, Any]) -> dict[str, Any
             values[name] = int(values[name])
         elif isinstance(recipe.defaults.get(name), float):
             # The only such parameter is a significance level.
-            level = number(str(values[name]))
+            level = parse_number(str(values[name]))
             if level is None or not 0 <= level <= 1:
                 raise PhylomotifError(f"{name} is {values[name]!r}. Give a number from 0 to 1.")
             values[name] = level
         else:
-            values[name] = optional_text(values[name])
+            values[name] = as_optional_name(values[name])
     return values
 
 
@@ -203,7 +206,7 @@ def _check_names_exist(db: Database, values: Mapping[str, Any]) -> None:
 def _check_trait_is_binary(db: Database, recipe: Recipe, trait: str) -> None:
     kinds = reads.trait_kinds(db)
     if trait not in kinds:
-        choices = some(kinds, _MAX_TRAITS_LISTED)
+        choices = quoted(kinds, _MAX_TRAITS_LISTED)
         raise PhylomotifError(f"This study has no trait {trait!r}. Choose from {choices}.")
     if kinds[trait] != "binary":
         raise PhylomotifError(
@@ -217,7 +220,7 @@ def _check_trait_has_run(db: Database, recipe: Recipe, trait: str) -> None:
     candidates = [run for run in _readable_runs(db, recipe) if run.trait]
     if not any(_is_of_trait(run, trait) for run in candidates):
         analysed = sorted({str(run.trait) for run in candidates})
-        others = f", or choose from {some(analysed, _MAX_TRAITS_LISTED)}" if analysed else ""
+        others = f", or choose from {quoted(analysed, _MAX_TRAITS_LISTED)}" if analysed else ""
         wanted = f"{recipe.analysis} run" if recipe.analysis else "run"
         raise PhylomotifError(
             f"This study has no {wanted} for the trait {trait!r}. Analyse that trait first{others}."
@@ -226,7 +229,7 @@ def _check_trait_has_run(db: Database, recipe: Recipe, trait: str) -> None:
 
 def _readable_runs(db: Database, recipe: Recipe) -> list[Run]:
     """Return the runs of the query's analysis, oldest first, or all runs if it has no analysis."""
-    return [run for run in runs.every(db) if recipe.analysis in (None, run.kind)]
+    return [run for run in runs.all_runs(db) if recipe.analysis in (None, run.kind)]
 
 
 def _is_of_trait(run: Run, trait: str | None) -> bool:
@@ -244,18 +247,18 @@ def _choose_run(db: Database, recipe: Recipe, run_id: str | None, trait: str | N
     run = runs.find(db, run_id, recipe.analysis)
     if run_id is None:
         suitable = [run for run in _readable_runs(db, recipe) if _is_of_trait(run, trait)]
-        preferred = [run for run in suitable if needs_tree_test and run.has_significance]
+        preferred = [run for run in suitable if needs_tree_test and run.used_tree_test]
         run = (preferred or suitable)[-1]
     elif not _is_of_trait(run, trait):
         raise PhylomotifError(
             f"The run {run.id} is of the trait {run.trait!r}, not {trait!r}. Give only one of "
             "run and trait."
         )
-    if needs_tree_test and not run.has_significance:
+    if needs_tree_test and not run.used_tree_test:
         raise PhylomotifError(
             f"{recipe.name} shows significant results, and the run {run.id} used the paper's "
             f"test, which ignores descent. Name another, or run `phylomotif {run.kind}`."
         )
-    scope = f", which searched {some(run.narrowed_to)} only" if run.narrowed_to else ""
+    scope = f", which searched {quoted(run.narrowed_to)} only" if run.narrowed_to else ""
     log.info("From the run %s%s.", run.id, scope)
     return run

@@ -5,17 +5,17 @@ from pathlib import Path
 
 from phylomotif import registry
 from phylomotif.api.common.report_context import ReportContext
-from phylomotif.arguments import Names, texts
+from phylomotif.arguments import Names, as_names
 from phylomotif.cypher import catalogue, runs
 from phylomotif.cypher.runs import Run
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.files import check_writable
-from phylomotif.notices import log, silenced, track
+from phylomotif.notices import log, silencing_notices, track_progress
 from phylomotif.outputs import figures
 from phylomotif.outputs.chapters import Chapter
 from phylomotif.outputs.heat_map import HeatMap
 from phylomotif.outputs.report import Report
-from phylomotif.outputs.tree_layout import ShownTree
+from phylomotif.outputs.tree_layout import TreeLayout
 from phylomotif.study.datasets import datasets_of_runs, read_dataset
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.selection import Selection
@@ -44,25 +44,27 @@ def report(
     """
     check_writable(out)
     analyses = registry.names_with("report")
-    reported = [runs.find(study.db, run_id, *analyses) for run_id in dict.fromkeys(texts(run))]
+    reported = [runs.find(study.db, run_id, *analyses) for run_id in dict.fromkeys(as_names(run))]
     reported = reported or _latest_runs(study, analyses)
-    trees: dict[object, ShownTree] = {}
+    trees: dict[object, TreeLayout] = {}
     with figures.styled():
         chapters, datasets = [], datasets_of_runs(study, reported)
-        for source in track(reported, "Reporting", len(reported)):
+        for source in track_progress(reported, "Reporting", len(reported)):
             context = ReportContext(study, source, next(datasets), draw, trees, reported)
             chapters.append(registry.ANALYSES[source.kind].module("report").chapter(context))
         organisms = {
             organism for chapter in chapters for organism in chapter.dataset.profiles.organisms
         }
-        with silenced():
+        with silencing_notices():
             all_data = read_dataset(study, Selection(organisms=organisms))
-        overview, clustering = _overview(study, chapters), catalogue.settings(study.db)
-        page = Report(chapters, all_data, overview, clustering, list(dict.fromkeys(texts(notices))))
+        overview, clustering = _overview(study, chapters), catalogue.clustering_settings(study.db)
+        page = Report(
+            chapters, all_data, overview, clustering, list(dict.fromkeys(as_names(notices)))
+        )
         page.write(out)
         if figure_folder is not None:
             Path(figure_folder).mkdir(parents=True, exist_ok=True)
-            for picture in track(page.pictures, "Saving figures", len(page.pictures)):
+            for picture in track_progress(page.pictures, "Saving figures", len(page.pictures)):
                 picture.save(Path(figure_folder), png=png)
     return page.answers
 
@@ -80,7 +82,7 @@ def _overview(study: Study, chapters: Sequence[Chapter]) -> HeatMap | None:
 
 def _latest_runs(study: Study, analyses: list[str]) -> list[Run]:
     """Return the latest full search of each analysis and trait, and any narrower one made since."""
-    reportable = [run for run in runs.every(study.db) if run.kind in analyses]
+    reportable = [run for run in runs.all_runs(study.db) if run.kind in analyses]
     if not reportable:
         raise PhylomotifError(
             "There is nothing to report. Run explain, modules, pairs or triplets first."
@@ -89,6 +91,6 @@ def _latest_runs(study: Study, analyses: list[str]) -> list[Run]:
     latest = {(run.kind, run.trait): run for run in reportable}
     reported = {run.id: run for run in (*latest_full.values(), *latest.values())}
     earlier = [run.id for run in reportable if run.id not in reported]
-    hint = f" Earlier runs need --run: {some(earlier, 10)}." if earlier else ""
-    log.info("Reporting the runs %s.%s", some(reported, 100), hint)
+    hint = f" Earlier runs need --run: {quoted(earlier, 10)}." if earlier else ""
+    log.info("Reporting the runs %s.%s", quoted(reported, 100), hint)
     return sorted(reported.values(), key=lambda run: (analyses.index(run.kind), run.number))

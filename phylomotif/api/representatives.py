@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from phylomotif.arguments import Names, texts
+from phylomotif.arguments import Names, as_names
 from phylomotif.cypher import catalogue, reads
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.files import check_writable, writing
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.files import check_writable, open_output
 from phylomotif.study.opening import Study, uses_server
 
 
@@ -21,17 +21,17 @@ def representatives(
     FASTA, so that the families can be annotated or searched with another tool.
     """
     check_writable(out)
-    family_ids = None if families is None else list(texts(families))
+    family_ids = None if families is None else list(as_names(families))
     sequences_by_family = catalogue.representatives(study.db, family_ids)
     if unknown := [family for family in family_ids or () if family not in sequences_by_family]:
-        raise PhylomotifError(f"{some(unknown)} is no id of a family that was clustered here.")
+        raise PhylomotifError(f"{quoted(unknown)} is no id of a family that was clustered here.")
     if not sequences_by_family:
         raise PhylomotifError("The study's families were not made from sequences, so it has none.")
     table = reads.families(study.db).loc[list(sequences_by_family), ["gene", "name"]].reset_index()
     table["sequence"] = [sequences[0] for sequences in sequences_by_family.values()]
     if out is not None:
         rows = table.astype(object).fillna("").itertuples(index=False)
-        with writing(out) as file:
+        with open_output(out) as file:
             for family, _, name, sequence in rows:
                 one_line_title = " ".join(f"{family} {name}".split())
                 file.write(f">{one_line_title}\n{sequence}\n".encode())

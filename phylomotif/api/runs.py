@@ -13,7 +13,7 @@ from phylomotif.study.storing import describe_run
 def list_runs(study: Study) -> pd.DataFrame:
     """Return a row for each run, oldest first."""
     rows = []
-    for run in runs.every(study.db):
+    for run in runs.all_runs(study.db):
         method = run.parameters.get("method") or run.parameters.get("test")
         rows.append((run.id, run.created, run.trait, method, run.found, run.stored))
     return pd.DataFrame(rows, columns=["id", "created", "trait", "method", "found", "stored"])

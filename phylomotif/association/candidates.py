@@ -9,12 +9,12 @@ import numpy as np
 from phylomotif.association.module_search import FamilySets, search_modules
 from phylomotif.association.options import Options
 from phylomotif.association.statistic import TIP_NOISE
-from phylomotif.compute.arrays import Bits, Floats, Ints, count, distinct, take_columns
+from phylomotif.compute.arrays import Bits, Floats, Ints, count_bits, take_columns, unique_rows
 from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.traits import Trait
 from phylomotif.descent.completeness import estimate_completeness
-from phylomotif.descent.contrasts import Contrasts, span
+from phylomotif.descent.contrasts import Contrasts, orthonormal_basis
 from phylomotif.descent.model import Descent
 
 
@@ -57,7 +57,7 @@ class Candidates:
     ) -> Self:
         """Collect the families and modules that have enough carriers, and fit the tree."""
         profiles, organisms = dataset.profiles, len(dataset.organisms)
-        families = np.flatnonzero(profiles.carriers >= options.min_family_carriers)
+        families = np.flatnonzero(profiles.carrier_counts >= options.min_family_carriers)
         parts: list[Block] = [(np.ones_like(families), families, profiles.bits[families])]
         narrowed: tuple[str, ...] = ()
         if dataset.networks:
@@ -79,7 +79,7 @@ class Candidates:
         return cls(
             sets,
             narrowed,
-            *distinct(sets.carriers),
+            *unique_rows(sets.carriers),
             descent,
             descent.contrasts(TIP_NOISE),
             list(qualities),
@@ -89,7 +89,7 @@ class Candidates:
 
     def of_organisms(self, columns: Ints) -> "Candidates":
         """Return the same candidates, restricted to the organisms at these positions."""
-        patterns, new_pattern = distinct(take_columns(self.patterns, columns))
+        patterns, new_pattern = unique_rows(take_columns(self.patterns, columns))
         descent, pattern_of_set = (
             self.descent.of_organisms(columns),
             new_pattern[self.pattern_of_set],
@@ -108,7 +108,7 @@ class Candidates:
     @cached_property
     def covariate_basis(self) -> Floats:
         """An orthonormal basis of the covariates' contrasts."""
-        return span(self.contrasts(self.covariates))
+        return orthonormal_basis(self.contrasts(self.covariates))
 
 
 def estimate_cost(dataset: Dataset, options: Options) -> tuple[float, float]:
@@ -125,8 +125,8 @@ def estimate_cost(dataset: Dataset, options: Options) -> tuple[float, float]:
         return seconds, size + 2 * organisms**2
     # Each linked pair that has enough carriers tends to give one or two modules.
     min_carriers = options.min_module_carriers(organisms, organisms // 2)
-    candidates = families + 2 * int((count(edges) >= min_carriers).sum())
-    tree_seconds, tree_size = Descent.cost(dataset.gene_profiles)
+    candidates = families + 2 * int((count_bits(edges) >= min_carriers).sum())
+    tree_seconds, tree_size = Descent.estimate_cost(dataset.gene_profiles)
     seconds += tree_seconds + options.replicates * (5e-11 * candidates + 3e-7) * organisms
     null_traits_size = 14 * options.replicates * organisms
     return seconds, size + max(tree_size, null_traits_size) + candidates * organisms // 2
@@ -145,7 +145,7 @@ def _design_rows(covariate: Trait) -> Floats:
 
 def _standardised_qualities(dataset: Dataset, descent: Descent) -> dict[str, Floats]:
     """Return the standard scores of each measure of quality that varies. Unknown values score 0."""
-    measures = {quality.name: quality.values.astype(float) for quality in dataset.qualities}
+    measures = {quality.name: quality.values.astype(float) for quality in dataset.genome_qualities}
     if (estimate := estimate_completeness(descent.tree, descent.profiles.bits)) is not None:
         measures["estimated completeness"] = estimate
     scores = {}

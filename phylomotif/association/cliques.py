@@ -20,7 +20,14 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.association.search_graph import Graph
-from phylomotif.compute.arrays import Bits, Ints, compiled, inner, light, popcount
+from phylomotif.compute.arrays import (
+    Bits,
+    Ints,
+    compiled,
+    compiled_helper,
+    compiled_helper_no_alloc,
+    popcount,
+)
 
 #: Work is counted in steps, each one comparison of two sets of organisms. A module that is kept
 #: costs this many, so that the budget limits the output too. The value is a judgement, not fitted.
@@ -48,7 +55,7 @@ class Goal(NamedTuple):
     """
 
     positive: Bits
-    needed: Ints
+    min_positives: Ints
     partial: bool
     budget: int
 
@@ -153,7 +160,7 @@ def _search_greedily(graph: Graph, goal: Goal, roots: Ints) -> tuple[Ints, Ints,
     return np.array(out.sizes), np.array(out.members), np.array(out.carriers)
 
 
-@inner
+@compiled_helper
 def _new_stack(graph: Graph, root: int, local: Ints) -> _Stack:
     """Return a stack whose level 0 is the clique of `root` alone.
 
@@ -200,7 +207,7 @@ def _new_stack(graph: Graph, root: int, local: Ints) -> _Stack:
     return stack
 
 
-@inner
+@compiled_helper
 def _enumerate(graph: Graph, goal: Goal, stack: _Stack, out: _Modules) -> bool:
     """Add the root's modules that meet the goal to `out`. Return False if the budget ran out."""
     # `position[level]` is the next entry of that level's candidates to look at.
@@ -230,7 +237,7 @@ def _enumerate(graph: Graph, goal: Goal, stack: _Stack, out: _Modules) -> bool:
     return True
 
 
-@inner
+@compiled_helper
 def _grow_greedily(graph: Graph, goal: Goal, stack: _Stack, out: _Modules) -> None:
     """Grow each edge of the root into one maximal clique, commonest edge first.
 
@@ -271,7 +278,7 @@ def _grow_greedily(graph: Graph, goal: Goal, stack: _Stack, out: _Modules) -> No
                 steps += _report(goal, stack, level, size, out)
 
 
-@light
+@compiled_helper_no_alloc
 def _add(
     graph: Graph, goal: Goal, stack: _Stack, prev: int, level: int, size: int, new: int
 ) -> int:
@@ -302,7 +309,7 @@ def _add(
         for w in range(n_words):
             bound_with[level, d, w] = bound_with[prev, d, w] & bound[level, w] & edge_bound[e, w]
             positives += popcount(bound_with[level, d, w] & positive[w])
-        if positives < goal.needed[0]:
+        if positives < goal.min_positives[0]:
             continue
         if goal.partial:
             # If d joined, neither its star nor that of any member may be empty.
@@ -325,7 +332,7 @@ def _add(
     return int(steps)
 
 
-@light
+@compiled_helper_no_alloc
 def _can_meet_goal(graph: Graph, goal: Goal, stack: _Stack, level: int) -> bool:
     """Tell whether the clique or an extension may meet the goal, by the α and β bounds.
 
@@ -363,10 +370,10 @@ def _can_meet_goal(graph: Graph, goal: Goal, stack: _Stack, level: int) -> bool:
                             sure_negatives &= linked[e, w]
         max_positives += popcount(bound[level, w] & goal.positive[w])
         min_negatives += popcount(sure_negatives)
-    return bool(max_positives >= goal.needed[min_negatives])
+    return bool(max_positives >= goal.min_positives[min_negatives])
 
 
-@light
+@compiled_helper_no_alloc
 def _is_free(graph: Graph, goal: Goal, stack: _Stack, level: int, size: int, d: int) -> bool:
     """Tell whether candidate d could join the `size` members without costing an organism."""
     for w in range(len(goal.positive)):
@@ -380,7 +387,7 @@ def _is_free(graph: Graph, goal: Goal, stack: _Stack, level: int, size: int, d: 
     return True
 
 
-@light
+@compiled_helper_no_alloc
 def _choose_branches(graph: Graph, goal: Goal, stack: _Stack, level: int) -> tuple[bool, int]:
     """Mark the candidates to branch on. Return whether the clique is closed, and the steps taken.
 
@@ -400,7 +407,7 @@ def _choose_branches(graph: Graph, goal: Goal, stack: _Stack, level: int) -> tup
     return pivot < 0, steps
 
 
-@light
+@compiled_helper_no_alloc
 def _mark_branches(graph: Graph, goal: Goal, stack: _Stack, level: int, pivot: int) -> int:
     """Mark as branches, and count, the pivot and the candidates that may stop it from being free.
 
@@ -436,7 +443,7 @@ def _mark_branches(graph: Graph, goal: Goal, stack: _Stack, level: int, pivot: i
     return n_branches
 
 
-@inner
+@compiled_helper
 def _report(goal: Goal, stack: _Stack, level: int, size: int, out: _Modules) -> int:
     """Add the clique to `out` if its carriers meet the goal. Return the steps charged."""
     carriers = stack.scratch
@@ -448,7 +455,7 @@ def _report(goal: Goal, stack: _Stack, level: int, size: int, out: _Modules) -> 
             for j in range(size):
                 carriers[w] |= stack.star[level, stack.members[j], w]
         positives += popcount(carriers[w] & goal.positive[w])
-    if positives < goal.needed[_count(carriers) - positives]:
+    if positives < goal.min_positives[_count(carriers) - positives]:
         return 0
     out.sizes.append(size)
     for j in range(size):
@@ -458,7 +465,7 @@ def _report(goal: Goal, stack: _Stack, level: int, size: int, out: _Modules) -> 
     return STEPS_PER_MODULE
 
 
-@light
+@compiled_helper_no_alloc
 def _count(organisms: Bits) -> int:
     """Return the number of organisms in a packed set."""
     total = 0
@@ -467,7 +474,7 @@ def _count(organisms: Bits) -> int:
     return total
 
 
-@light
+@compiled_helper_no_alloc
 def _hash(number: int) -> int:
     """Mix the bits of a number. The multiplier is that of Knuth's 64-bit congruential generator."""
     for _ in range(3):

@@ -28,9 +28,11 @@ def datasets_from_arguments(
     qualities = [] if completeness is None else [completeness]
     dataset = Dataset(
         profiles=profiles,
-        traits=(Trait.parsed("trait", trait, organisms),),
-        covariates=tuple(Trait.parsed(str(name), v, organisms) for name, v in columns.items()),
-        qualities=tuple(Trait.numeric("completeness", values, organisms) for values in qualities),
+        traits=(Trait.parse("trait", trait, organisms),),
+        covariates=tuple(Trait.parse(str(name), v, organisms) for name, v in columns.items()),
+        genome_qualities=tuple(
+            Trait.parse_numeric("completeness", values, organisms) for values in qualities
+        ),
         networks=networks,
         tree=tree,
     )
@@ -43,7 +45,7 @@ def split_by_class(dataset: Dataset) -> list[Dataset]:
     if trait.kind != "class":
         return [dataset]
     classes = tested_classes(trait.name, trait.values)
-    return [replace(dataset, traits=(trait.being(name),)) for name in classes]
+    return [replace(dataset, traits=(trait.as_one_class(name),)) for name in classes]
 
 
 def public_frame(tables: Sequence[pd.DataFrame], facts: Sequence[AssociationFacts]) -> pd.DataFrame:

@@ -12,10 +12,10 @@ import numpy as np
 
 from phylomotif.association.cliques import Goal, search_neighbourhoods
 from phylomotif.association.options import DEFAULT_BUDGET, Support
-from phylomotif.association.search_graph import Graph, search_graph
+from phylomotif.association.search_graph import Graph, build_search_graph
 from phylomotif.compute.arrays import Bits, Bools, Ints, pack
 from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
-from phylomotif.compute.memo import remembered
+from phylomotif.compute.reuse import cached_result
 from phylomotif.data.networks import Networks
 from phylomotif.errors import OptionError
 
@@ -91,7 +91,7 @@ def search_modules(
     organisms, and the modules on the way are kept.
     """
     goal = Goal(pack(is_positive), positives_needed.astype(np.int64), support == "partial", budget)
-    start, members, carriers, narrowed = remembered(
+    start, members, carriers, narrowed = cached_result(
         ("modules", networks.families, networks.pairs, networks.carriers, *goal),
         lambda: _search_all_neighbourhoods(networks, goal, runner),
     )
@@ -101,8 +101,8 @@ def search_modules(
 
 def _search_all_neighbourhoods(networks: Networks, goal: Goal, runner: Runner) -> Block:
     """Return the three arrays of a `FamilySets`, and the families whose search was narrowed."""
-    graph = search_graph(
-        networks, goal.positive, goal.needed[0], partial=goal.partial, runner=runner
+    graph = build_search_graph(
+        networks, goal.positive, goal.min_positives[0], partial=goal.partial, runner=runner
     )
     by_rank = np.argsort(graph.rank)
     linked_families = by_rank[np.diff(graph.start)[by_rank] > 0]

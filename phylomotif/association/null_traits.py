@@ -8,8 +8,13 @@ import numpy as np
 from phylomotif.compute.arrays import Array, Bools
 from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
 from phylomotif.data.tree import Tree
-from phylomotif.descent.matched_traits import MODELS, Model, imitate, imitate_ranks
-from phylomotif.descent.parsimony import changes
+from phylomotif.descent.matched_traits import (
+    TRAIT_MODELS,
+    TraitModel,
+    simulate_matched_ranks,
+    simulate_matched_traits,
+)
+from phylomotif.descent.parsimony import count_changes
 
 #: The size of one unit of parallel work. Each block has a random stream of its own, so another
 #: value would give other null traits from the same seed.
@@ -47,7 +52,7 @@ def simulate_null_traits(
     permutation of the real values. They evolve on the trees `histories`, and each combination of
     such a tree and a model of evolution gives an equal share of them.
     """
-    sources = [(history, model) for history in histories for model in MODELS]
+    sources = [(history, model) for history in histories for model in TRAIT_MODELS]
     blocks = ceil(replicates / (_MAX_TRAITS_PER_BLOCK * len(sources))) * len(sources)
     block_sizes = [len(part) for part in np.array_split(np.arange(replicates), blocks)]
     inputs = tree, trait, sources, block_sizes, seed
@@ -56,15 +61,21 @@ def simulate_null_traits(
 
 
 def _simulate_block(
-    inputs: tuple[Tree, Array, list[tuple[Tree, Model]], list[int], int], block: int
+    inputs: tuple[Tree, Array, list[tuple[Tree, TraitModel]], list[int], int], block: int
 ) -> Block:
     tree, trait, sources, block_sizes, seed = inputs
     history, model = sources[block % len(sources)]
     size, rng = block_sizes[block], np.random.default_rng([seed, block])
     splits = binary_splits(trait)
-    change_counts = changes(tree, splits)
+    change_counts = count_changes(tree, splits)
     if trait.dtype == bool:
         positives = np.full(size, trait.sum())
-        return (imitate(tree, history, model, positives, change_counts.repeat(size), rng),)
-    ranks = imitate_ranks(tree, history, model, size, (~splits).sum(axis=1), change_counts, rng)
+        return (
+            simulate_matched_traits(
+                tree, history, model, positives, change_counts.repeat(size), rng
+            ),
+        )
+    ranks = simulate_matched_ranks(
+        tree, history, model, size, (~splits).sum(axis=1), change_counts, rng
+    )
     return (np.sort(trait).astype(np.float32)[ranks],)

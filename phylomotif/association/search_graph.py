@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.compute.arrays import Bits, Ints, compiled, count
+from phylomotif.compute.arrays import Bits, Ints, compiled, count_bits
 from phylomotif.compute.blocks import Block, Runner
 from phylomotif.data.networks import Networks
 
@@ -41,7 +41,7 @@ class Graph(NamedTuple):
     rank: Ints
 
 
-def search_graph(
+def build_search_graph(
     networks: Networks, positive: Bits, min_positives: int, *, partial: bool, runner: Runner
 ) -> Graph:
     """Return the graph of the edges that may lie in a module with enough `positive` carriers.
@@ -54,7 +54,7 @@ def search_graph(
     bound = _have_both_ends(pairs, linked, n_families) if partial else linked
     rounds = 0
     while True:
-        keep = count(bound & positive) >= min_positives
+        keep = count_bits(bound & positive) >= min_positives
         pairs, linked, bound = pairs[keep], linked[keep], bound[keep]
         start, neighbour, edge = _adjacency_lists(pairs, n_families)
         rank = np.argsort(np.argsort(np.diff(start), kind="stable"))

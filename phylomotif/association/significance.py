@@ -16,8 +16,8 @@ from phylomotif.association.statistic import TIP_NOISE, score_patterns, strength
 from phylomotif.compute.arrays import Array, Floats
 from phylomotif.compute.blocks import ONE_THREAD, Runner
 from phylomotif.data.tree import Tree
-from phylomotif.descent.contrasts import Contrasts, normalise, span, without
-from phylomotif.descent.parsimony import changes
+from phylomotif.descent.contrasts import Contrasts, normalise, orthonormal_basis, residualise
+from phylomotif.descent.parsimony import count_changes
 
 #: Genome quality is measured with error, so regressing it out of a trait would leave some of its
 #: influence in (regression dilution). Its fitted part is therefore removed this many times over,
@@ -67,7 +67,12 @@ def test_association(
     """
     descent, contrasts = candidates.descent, candidates.contrasts
     null_traits = simulate_null_traits(
-        descent.tree, trait, options.replicates, descent.histories, seed=options.seed, runner=runner
+        descent.tree,
+        trait,
+        options.replicates,
+        descent.simulation_trees,
+        seed=options.seed,
+        runner=runner,
     )
     real, nulls, qualities = (
         residual_contrasts(rows, contrasts, candidates.covariate_basis)
@@ -78,21 +83,23 @@ def test_association(
     scores = score_patterns(
         candidates.patterns, contrasts, versions, nulls, sign=options.sign, runner=runner
     )
-    on_other_trees = [_score_on_tree(candidates, t, trait, runner) for t in descent.alternatives]
+    on_other_trees = [
+        _score_on_tree(candidates, t, trait, runner) for t in descent.alternative_trees
+    ]
     observed = np.hstack([scores.observed, *on_other_trees])
     # This takes the version that is nearest to zero, or zero if the versions differ in sign.
     statistics = observed.min(axis=1).clip(min=0) + observed.max(axis=1).clip(max=0)
     strengths = strength_in_direction(statistics, options.sign)
     trait_changes = min(
-        int(changes(tree, binary_splits(trait)).max(initial=0))
-        for tree in (descent.tree, *descent.alternatives)
+        int(count_changes(tree, binary_splits(trait)).max(initial=0))
+        for tree in (descent.tree, *descent.alternative_trees)
     )
     # A gene can agree with each change of the trait by chance, as a coin can. So with k changes,
     # no p-value is allowed to fall below 2^-k.
     min_p = 0.5**trait_changes
     p_adjusted = family_wise_p_values(strengths, scores.null_maxima).clip(min=min_p)
     q_values = false_discovery_rates(strengths, scores.null_histogram, options.replicates)
-    gene_counts = normalise(contrasts(descent.profiles.sizes[None]))
+    gene_counts = normalise(contrasts(descent.profiles.family_counts[None]))
     correlations = (np.vstack([real, nulls]) * gene_counts).sum(axis=1)
     is_as_strong = np.abs(correlations) >= abs(correlations[0]) - STATISTIC_TOLERANCE
     return AssociationResult(
@@ -108,13 +115,15 @@ def test_association(
 
 def residual_contrasts(rows: Array, contrasts: Contrasts, covariate_basis: Floats) -> Floats:
     """Return the contrasts of each row with the covariates regressed out, at unit length."""
-    return normalise(without(normalise(contrasts(rows)), covariate_basis))
+    return normalise(residualise(normalise(contrasts(rows)), covariate_basis))
 
 
 def _score_on_tree(candidates: Candidates, tree: Tree, trait: Array, runner: Runner) -> Floats:
     """Return a column with each pattern's signed statistic, computed on another tree."""
-    contrasts = Contrasts.scaled(tree, TIP_NOISE)
-    real = residual_contrasts(trait[None], contrasts, span(contrasts(candidates.covariates)))
+    contrasts = Contrasts.from_scaled_tree(tree, TIP_NOISE)
+    real = residual_contrasts(
+        trait[None], contrasts, orthonormal_basis(contrasts(candidates.covariates))
+    )
     no_null_traits = real[:0]
     return score_patterns(
         candidates.patterns, contrasts, real, no_null_traits, runner=runner

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.compute.arrays import Array, Bits, Floats, Ints, batches, compiled, unpack
+from phylomotif.compute.arrays import Array, Bits, Floats, Ints, compiled, row_batches, unpack
 from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
-from phylomotif.descent.contrasts import Contrasts, by_step, deviate, without
+from phylomotif.descent.contrasts import Contrasts, bennett_z_score, residualise, to_strips
 
 #: The variance that each organism has independently of the tree, relative to the mean variance
 #: that it inherits. Without it, one wrong label or missed gene between two close relatives would
@@ -75,9 +75,9 @@ def score_patterns(
     the real trait under different adjustments, such as with and without genome completeness.
     """
     traits = np.vstack([trait_versions, null_traits])
-    parts = batches(patterns, max(CELLS_PER_BLOCK // max(traits.shape), 1))
+    parts = row_batches(patterns, max(CELLS_PER_BLOCK // max(traits.shape), 1))
     inputs = _ScoringInputs(
-        parts, contrasts, by_step(traits), len(traits), len(trait_versions), sign
+        parts, contrasts, to_strips(traits), len(traits), len(trait_versions), sign
     )
     observed, maxima, histogram = zip(
         *runner("Testing", _score_block, inputs, len(parts)), strict=True
@@ -91,12 +91,12 @@ def score_patterns(
 
 def _score_block(inputs: _ScoringInputs, block: int) -> Block:
     """Return the fields of `PatternScores` for one batch of patterns."""
-    products = inputs.contrasts.products(inputs.pattern_batches[block], inputs.traits)
+    products = inputs.contrasts.sum_products(inputs.pattern_batches[block], inputs.traits)
     correlation, coincidence = products[:, :, : inputs.trait_count]
     chance_variance = np.float32(1 / inputs.traits.shape[1])
-    statistics = deviate(correlation, coincidence, chance_variance, EVENT_SIZE_INFLATION)
+    statistics = bennett_z_score(correlation, coincidence, chance_variance, EVENT_SIZE_INFLATION)
     # After this scaling, an association that rests on very many events has its plain deviate.
-    statistics /= float(deviate(1.0, 1.0, 1.0, EVENT_SIZE_INFLATION))
+    statistics /= float(bennett_z_score(1.0, 1.0, 1.0, EVENT_SIZE_INFLATION))
     null = strength_in_direction(statistics[:, inputs.version_count :], inputs.sign)
     observed = statistics[:, : inputs.version_count].copy()
     return observed, null.max(axis=0, initial=0), histogram_of(null)
@@ -122,10 +122,10 @@ def estimate_effects(
     lets the contrasts differ in variance, unless the ordinary one is larger. `explained` is the
     share of the variance of y that the slope accounts for.
     """
-    y = without(contrasts(trait[None] - trait.mean()), covariate_basis)[0].astype(float)
+    y = residualise(contrasts(trait[None] - trait.mean()), covariate_basis)[0].astype(float)
     degrees_of_freedom, parts = max(len(y) - 1 - len(covariate_basis), 1), []
-    for batch in batches(carriers, 256):
-        x = without(contrasts(unpack(batch, len(trait))), covariate_basis).astype(float)
+    for batch in row_batches(carriers, 256):
+        x = residualise(contrasts(unpack(batch, len(trait))), covariate_basis).astype(float)
         sum_of_squares = (x * x).sum(axis=1)
         # Carriers that the covariates account for entirely have no slope.
         sum_of_squares[sum_of_squares < 1e-8] = np.nan

@@ -24,8 +24,8 @@ from phylomotif.compute.arrays import Bools, Floats
 from phylomotif.compute.blocks import Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.traits import Trait
-from phylomotif.errors import OptionError, OptionMessage, PhylomotifError, some
-from phylomotif.notices import MOST_IN_DETAIL, about, leaving_out, log
+from phylomotif.errors import OptionError, OptionMessage, PhylomotifError, quoted
+from phylomotif.notices import MAX_TRAITS_IN_DETAIL, log, prefixing_notices, skipping_on_error
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class TraitAssociation:
             narrowed=self.candidates.narrowed,
             completeness_adjusted=bool(self.candidates.quality_names),
             adjusted_for=_adjustments(self.dataset, self.candidates),
-            positive_from=self.trait.split,
+            positive_from=self.trait.split_value,
             tree=self.candidates.descent.check,
             trait_changes=result.trait_changes,
             too_few_changes=result.trait_changes < _min_changes(options.tree_level),
@@ -116,16 +116,19 @@ def test_traits(
         log.info("Using %s replicates, as %d traits need.", f"{needed:,}", trait_count)
     for i, dataset in enumerate(datasets):
         title = dataset.traits[0].title
-        if trait_count > MOST_IN_DETAIL:
+        if trait_count > MAX_TRAITS_IN_DETAIL:
             log.info("Testing %s in %s organisms.", title, f"{len(dataset.organisms):,}")
-        with about(title, trait_count), leaving_out(is_one_of_several=trait_count > 1):
+        with (
+            prefixing_notices(title, trait_count),
+            skipping_on_error(is_one_of_several=trait_count > 1),
+        ):
             tests[i] = _test_trait(dataset.sorted(), options, runner)
     if not tests:
         raise PhylomotifError("None of the traits can be tested; the notices above say why.")
     best_p_values = [test.result.best_p for test in tests.values()]
     corrections = CrossTraitCorrection.for_traits(best_p_values, options.tree_level)
     for (i, test), correction in zip(tests.items(), corrections, strict=True):
-        with about(test.trait.title, trait_count):
+        with prefixing_notices(test.trait.title, trait_count):
             yield i, replace(test, cross_trait=correction)
 
 
@@ -136,15 +139,17 @@ def _test_trait(dataset: Dataset, options: Options, runner: Runner) -> TraitAsso
     trait.warn_of_outliers()
     min_carriers = _min_module_carriers(dataset, options)
     candidates = Candidates.from_dataset(dataset, options, min_carriers, runner)
-    candidates.descent.announce()
+    candidates.descent.log_tree_check()
     scores = trait.scores
     if not residual_contrasts(scores[None], candidates.contrasts, candidates.covariate_basis).any():
-        covariates = some([covariate.name for covariate in dataset.covariates])
+        covariates = quoted([covariate.name for covariate in dataset.covariates])
         raise PhylomotifError(
             f"Nothing of {trait.title!r} is left once {covariates} is held constant. Drop it."
         )
     if trait.kind == "numeric":
-        log.info("Testing the numbers themselves. Counts of positives are from %s up.", trait.split)
+        log.info(
+            "Testing the numbers themselves. Counts of positives are from %s up.", trait.split_value
+        )
     adjustments = " and ".join(_adjustments(dataset, candidates))
     adjusting = f", adjusting for {adjustments}" if adjustments else ""
     log.info("Testing %s candidates%s.", f"{len(candidates.sets):,}", adjusting)

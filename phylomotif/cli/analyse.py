@@ -14,7 +14,7 @@ from phylomotif.api.analyse.options import AnalyseCohort, InputOptions
 from phylomotif.cli import options
 from phylomotif.cli.expansion import with_option_flags
 from phylomotif.cli.load.common import MatrixReading
-from phylomotif.cli.terminal import say
+from phylomotif.cli.terminal import print_line
 from phylomotif.errors import PhylomotifError, with_flags
 from phylomotif.options import Expanded
 
@@ -71,10 +71,12 @@ def analyse(
             scheduler=scheduler or ctx.obj.scheduler,
         )
     for topic, answer in result.answers.items():
-        say(f"\n{topic}", style="bold")
-        say(answer)
-    say(f"\nOpen {result.report}. The tables and figures lie beside it.", style="bold")
-    say(f"For the graph: phylomotif --workspace {shlex.quote(str(result.workspace))} db browser")
+        print_line(f"\n{topic}", style="bold")
+        print_line(answer)
+    print_line(f"\nOpen {result.report}. The tables and figures lie beside it.", style="bold")
+    print_line(
+        f"For the graph: phylomotif --workspace {shlex.quote(str(result.workspace))} db browser"
+    )
 
 
 @contextmanager

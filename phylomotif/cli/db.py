@@ -12,7 +12,7 @@ import typer
 
 import phylomotif as pm
 from phylomotif.cli import options
-from phylomotif.cli.terminal import say
+from phylomotif.cli.terminal import print_line
 from phylomotif.errors import PhylomotifError
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def _show_status(study: "Study") -> None:
     from phylomotif.api.db import server_status
 
     for name, value in server_status(study).items():
-        say(f"{name + ':':<11}{value}")
+        print_line(f"{name + ':':<11}{value}")
 
 
 @app.command()
@@ -46,7 +46,9 @@ def install() -> None:
     from phylomotif.server import distribution
 
     distribution.install()
-    say(f"Neo4j {distribution.VERSION} is verified and cached in {distribution.downloads()}.")
+    print_line(
+        f"Neo4j {distribution.VERSION} is verified and cached in {distribution.download_folder()}."
+    )
 
 
 @app.command()
@@ -67,7 +69,9 @@ def stop(ctx: typer.Context) -> None:
 
     Example: phylomotif db stop
     """
-    say("Stopped Neo4j." if pm.stop_server(_workspace_study(ctx)) else "Neo4j was not running.")
+    print_line(
+        "Stopped Neo4j." if pm.stop_server(_workspace_study(ctx)) else "Neo4j was not running."
+    )
 
 
 @app.command()
@@ -76,7 +80,7 @@ def status(ctx: typer.Context) -> None:
 
     Example: phylomotif db status
     """
-    _show_status(options.opened(ctx))
+    _show_status(options.open_study(ctx))
 
 
 @app.command()
@@ -97,14 +101,14 @@ def browser(
 
     if run is None and (rank is not None or system):
         raise typer.BadParameter("--rank and --system need --run.")
-    study = options.opened(ctx)
+    study = options.open_study(ctx)
     link = pm.browser_link(study, run, rank, system=system)
-    say(link)
+    print_line(link)
     # The password is shown only on a terminal, so that it ends up in no log or pipe.
     if study.workspace and sys.stdout.isatty():
-        say(f"Log in as neo4j with the password {study.workspace.password}")
+        print_line(f"Log in as neo4j with the password {study.workspace.password}")
     elif study.workspace:
-        say(f"Log in as neo4j with the password in {study.workspace.password_file}")
+        print_line(f"Log in as neo4j with the password in {study.workspace.password_file}")
     if open_window and sys.stdout.isatty():
         webbrowser.open(link)
 
@@ -120,7 +124,7 @@ def backup(
     Example: phylomotif db backup motility.backup
     """
     pm.backup_study(_workspace_study(ctx), file, replace=replace)
-    say(f"Wrote {file}.")
+    print_line(f"Wrote {file}.")
 
 
 @app.command()
@@ -136,7 +140,7 @@ def restore(
     Example: phylomotif --workspace copy db restore motility.backup
     """
     pm.restore_study(_workspace_study(ctx), file, replace=replace)
-    say(f"Restored {file}.")
+    print_line(f"Restored {file}.")
 
 
 @app.command()
@@ -147,11 +151,11 @@ def repair(ctx: typer.Context) -> None:
     """
     outcome = pm.repair_study(_workspace_study(ctx))
     contents = ", ".join(f"{count:,} {noun}" for noun, count in outcome.counts.items() if count)
-    say(f"The study holds {contents or 'nothing'}.")
+    print_line(f"The study holds {contents or 'nothing'}.")
     for loss in outcome.lost or ["Nothing was lost."]:
-        say(loss)
-    say(f"The logs as they were are in {outcome.logs}. Delete them once you are content.")
+        print_line(loss)
+    print_line(f"The logs as they were are in {outcome.logs}. Delete them once you are content.")
     if outcome.problems:
         problems = "\n".join(outcome.problems)
         raise PhylomotifError(f"The check of the graph found faults.\n{problems}")
-    say("The check of the graph found no fault.")
+    print_line("The check of the graph found no fault.")

@@ -7,7 +7,7 @@ import typer
 from phylomotif.cli import options
 from phylomotif.cli.explain import show_routes
 from phylomotif.cli.modules import show_modules
-from phylomotif.cli.terminal import say, show
+from phylomotif.cli.terminal import print_line, print_table
 
 _QUERY = (
     "MATCH (s:System {rank: 1})-[:CONTAINS]->(f) "
@@ -32,25 +32,29 @@ def demo(ctx: typer.Context) -> None:
 
     results = run_demo(study)
 
-    say("\nAll data here is SIMULATED. Planted in it:", style="bold")
-    say(f"  two routes to resistance         {', or '.join(map(' and '.join, ROUTES))}")
-    say(f"  a passenger of the first         {PASSENGER}")
-    say(f"  a module that follows motility   {', '.join(MODULE)}")
-    say(f"  a decoy that marks one lineage   {', '.join(DECOY)}")
-    say(f"  a pair that evolves together     {', '.join(PAIR)}")
-    say("  a triplet                        {2} iff {0} or {1}\n".format(*TRIPLET))
+    print_line("\nAll data here is SIMULATED. Planted in it:", style="bold")
+    print_line(f"  two routes to resistance         {', or '.join(map(' and '.join, ROUTES))}")
+    print_line(f"  a passenger of the first         {PASSENGER}")
+    print_line(f"  a module that follows motility   {', '.join(MODULE)}")
+    print_line(f"  a decoy that marks one lineage   {', '.join(DECOY)}")
+    print_line(f"  a pair that evolves together     {', '.join(PAIR)}")
+    print_line("  a triplet                        {2} iff {0} or {1}\n".format(*TRIPLET))
     show_routes(results.routes)
     show_modules(results.modules.runs[0])
     for test, outcome in (("paper's test", results.paper_modules), ("tree test", results.modules)):
         genes = ", ".join(outcome.runs[0].result.modules.table["genes"]).split(", ")
-        say(f"The {test} {'rejects' if set(DECOY).isdisjoint(genes) else 'accepts'} the decoy.")
-    say()
-    show(results.pairs[["rank", "gene_a", "gene_b", "score", "q_value"]].head(3), "Best pairs")
-    show(results.triplets[["rank", "rule", "delta_u", "q_value"]].head(3), "Best triplets")
+        print_line(
+            f"The {test} {'rejects' if set(DECOY).isdisjoint(genes) else 'accepts'} the decoy."
+        )
+    print_line()
+    print_table(
+        results.pairs[["rank", "gene_a", "gene_b", "score", "q_value"]].head(3), "Best pairs"
+    )
+    print_table(results.triplets[["rank", "rule", "delta_u", "q_value"]].head(3), "Best triplets")
 
     command = f"phylomotif --workspace {shlex.quote(str(folder))}"
-    say("Next:", style="bold")
-    say(f"  {command} query {shlex.quote(_QUERY)}")
+    print_line("Next:", style="bold")
+    print_line(f"  {command} query {shlex.quote(_QUERY)}")
     for rest in ("report --out report.html", "db browser", "db stop"):
-        say(f"  {command} {rest}")
+        print_line(f"  {command} {rest}")
     options.show_link(study, results.modules.runs[0].run.id)

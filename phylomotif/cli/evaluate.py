@@ -30,6 +30,6 @@ def evaluate(
     """
     from phylomotif.api import evaluate as api
 
-    tables = api.evaluate(options.opened(ctx, scheduler=scheduler), run, out=out)
+    tables = api.evaluate(options.open_study(ctx, scheduler=scheduler), run, out=out)
     for name, table in tables.items():
-        terminal.show(table, name, rows=60 if len(table) <= 100 else 15)
+        terminal.print_table(table, name, rows=60 if len(table) <= 100 else 15)

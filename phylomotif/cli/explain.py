@@ -9,9 +9,9 @@ import typer
 from phylomotif.association.options import Options
 from phylomotif.cli import options, terminal
 from phylomotif.cli.expansion import with_option_flags
-from phylomotif.errors import some
+from phylomotif.errors import quoted
 from phylomotif.options import Expanded, TraitCohort
-from phylomotif.outputs.text import with_bounds
+from phylomotif.outputs.text import format_p_values
 
 if TYPE_CHECKING:
     from phylomotif.analysis.explain.find import Explanation
@@ -46,7 +46,7 @@ def explain(
     """
     from phylomotif.api.explain.run import run_explain
 
-    study = options.opened(ctx, scheduler=scheduler)
+    study = options.open_study(ctx, scheduler=scheduler)
     runs = run_explain(study, trait, all_traits, cohort, test_options, top, out, misfits)
     show_routes(runs)
     if any(len(run.result.table) for run in runs):
@@ -59,30 +59,32 @@ def show_routes(runs: Sequence["TraitRun[Explanation]"]) -> None:
 
     for run in runs:
         routes, facts = run.result.table, run.result.facts
-        terminal.say(summarise_routes(run.trait, routes, facts), style="bold")
+        terminal.print_line(summarise_routes(run.trait, routes, facts), style="bold")
         if routes.empty:
-            terminal.say()
+            terminal.print_line()
             continue
-        terminal.show(
+        terminal.print_table(
             terminal.without_blank_description(
-                with_bounds(routes, facts.replicates).filter(_COLUMNS)
+                format_p_values(routes, facts.replicates).filter(_COLUMNS)
             )
         )
         for route in routes.to_dict("records"):
             if route["linked"]:
-                terminal.say(f"Route {route['route']} counts only where its genes are linked.")
+                terminal.print_line(
+                    f"Route {route['route']} counts only where its genes are linked."
+                )
             for genes, relation in (
                 (route["equivalent_genes"], "cannot be told from"),
                 (route["passenger_genes"], "travels with these, which add nothing to it:"),
             ):
                 if genes:
-                    names = some(genes.split(", "), _MAX_GENES_NAMED)
-                    terminal.say(f"Route {route['route']} {relation} {names}.")
+                    names = quoted(genes.split(", "), _MAX_GENES_NAMED)
+                    terminal.print_line(f"Route {route['route']} {relation} {names}.")
         for heading, ids in (
             ("Unexplained", facts.unexplained),
             ("With a route and no trait", facts.exceptions),
         ):
             if ids:
                 hint = " (--misfits lists all)" if len(ids) > _MAX_MISFITS_NAMED else ""
-                terminal.say(f"{heading}: {some(ids, _MAX_MISFITS_NAMED)}{hint}.")
-        terminal.say()
+                terminal.print_line(f"{heading}: {quoted(ids, _MAX_MISFITS_NAMED)}{hint}.")
+        terminal.print_line()

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from phylomotif.cli import options
-from phylomotif.cli.terminal import say
+from phylomotif.cli.terminal import print_line
 
 
 def export(
@@ -29,5 +29,5 @@ def export(
     """
     from phylomotif.api.export import export
 
-    for path in export(options.opened(ctx), out, run=run, formats=formats or (), top=top):
-        say(str(path))
+    for path in export(options.open_study(ctx), out, run=run, formats=formats or (), top=top):
+        print_line(str(path))

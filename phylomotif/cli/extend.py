@@ -32,7 +32,7 @@ def extend(
     """
     from phylomotif.api.extend.run import extend
 
-    study = options.opened(ctx)
+    study = options.open_study(ctx)
     table = extend(
         study,
         organism,
@@ -46,8 +46,8 @@ def extend(
         out=out,
     )
     if table.empty:
-        terminal.say("No extensions.")
+        terminal.print_line("No extensions.")
         return
     columns = ["rank", "genes", "added_genes", "size", "density", "enrichment"]
-    terminal.show(table[columns], "Extensions", rows=15)
+    terminal.print_table(table[columns], "Extensions", rows=15)
     options.show_link(study, table.attrs["run"])

@@ -43,14 +43,14 @@ def string(
     from phylomotif.api.load.fetch import download_string, fetch_string, study_taxids
 
     if download_only:
-        taxids = taxids or study_taxids(options.opened(ctx))
+        taxids = taxids or study_taxids(options.open_study(ctx))
         files = download_string(
             taxids, links, groups, downloading, with_channels=bool(drop_channels)
         )
-        terminal.say("\n".join(map(str, files)))
+        terminal.print_line("\n".join(map(str, files)))
         return
     table = fetch_string(
-        options.opened(ctx, create=True),
+        options.open_study(ctx, create=True),
         taxids or (),
         links=links,
         groups=groups,
@@ -80,9 +80,9 @@ def cog(
     from phylomotif.api.load.fetch import download_cog, fetch_cog
 
     if download_only:
-        terminal.say("\n".join(map(str, download_cog(downloading))))
+        terminal.print_line("\n".join(map(str, download_cog(downloading))))
         return
-    study = options.opened(ctx, create=True)
+    study = options.open_study(ctx, create=True)
     table = fetch_cog(
         study, organisms=organisms, window=window, downloading=downloading, storing=storing
     )

@@ -39,7 +39,7 @@ app = typer.Typer(
 
 def _print_version(is_requested: bool) -> None:
     if is_requested:
-        terminal.say(f"phylomotif {__version__}")
+        terminal.print_line(f"phylomotif {__version__}")
         raise typer.Exit
 
 
@@ -109,7 +109,7 @@ def _refuse_repeated_options(command: Any, arguments: list[str]) -> None:
             seen_options = set()
         elif option and flag.startswith("-") and not option.is_flag:
             if option.name in seen_options and not option.multiple:
-                terminal.complain(f"{flag} is given twice, and takes one value. Give it once.")
+                terminal.print_error(f"{flag} is given twice, and takes one value. Give it once.")
                 sys.exit(2)
             seen_options.add(option.name)
             if not equals_sign:
@@ -132,10 +132,12 @@ def main(arguments: list[str] | None = None) -> None:
             command(arguments, prog_name="phylomotif")
     except (PhylomotifError, OSError) as error:
         if is_disk_full(error):
-            terminal.complain(f"The disk is full: {error}. Free some space.")
+            terminal.print_error(f"The disk is full: {error}. Free some space.")
         else:
-            terminal.complain(with_flags(error))
+            terminal.print_error(with_flags(error))
         sys.exit(1)
     except MemoryError:
-        terminal.complain("Out of memory. Use fewer organisms (--organisms) or a larger machine.")
+        terminal.print_error(
+            "Out of memory. Use fewer organisms (--organisms) or a larger machine."
+        )
         sys.exit(1)

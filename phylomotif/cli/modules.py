@@ -10,7 +10,7 @@ from phylomotif.cli import options, terminal
 from phylomotif.cli.expansion import with_option_flags
 from phylomotif.cli.terminal import without_blank_description
 from phylomotif.options import Expanded, TraitCohort
-from phylomotif.outputs.text import one_row_each, with_bounds
+from phylomotif.outputs.text import format_p_values, merge_identical_profiles
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,7 +49,10 @@ def modules(
     """
     from phylomotif.api.modules.run import ModulesFiles, run_modules
 
-    study, files = options.opened(ctx, scheduler=scheduler), ModulesFiles(out, ranking, by_trait)
+    study, files = (
+        options.open_study(ctx, scheduler=scheduler),
+        ModulesFiles(out, ranking, by_trait),
+    )
     outcome = run_modules(study, trait, all_traits, cohort, test_options, top, files)
     if outcome.by_trait is None:
         show_modules(outcome.runs[0])
@@ -65,32 +68,38 @@ def show_modules(run: "TraitRun[ModulesResult]") -> None:
 
     table, facts = run.result.modules.table, run.result.facts
     if table.empty:
-        terminal.say("No modules.")
+        terminal.print_line("No modules.")
     elif run.result.systems is None:
-        terminal.show(
+        terminal.print_table(
             table[["rank", "genes", "positives", "negatives", "p_value"]], "Modules", rows=15
         )
-        terminal.say("These p-values ignore descent and the search; --test tree corrects for both.")
+        terminal.print_line(
+            "These p-values ignore descent and the search; --test tree corrects for both."
+        )
     else:
         columns = ["rank", "name", "size", *_COUNTS, "effect", "p_adjusted", "description"]
-        systems = with_bounds(run.result.systems.table[columns], facts.replicates)
+        systems = format_p_values(run.result.systems.table[columns], facts.replicates)
         title = f"Systems of {run.trait}" if "class" in table else "Systems"
-        terminal.show(without_blank_description(systems), title, rows=10)
-        table = with_bounds(one_row_each(table), facts.replicates)
+        terminal.print_table(without_blank_description(systems), title, rows=10)
+        table = format_p_values(merge_identical_profiles(table), facts.replicates)
         beats_members = (
             table["beats_best_member"].map({True: "yes", False: "no"}).where(table["size"] > 1)
         )
         shown = table[["rank", "genes", *_COUNTS, "gains", "p_adjusted", "system"]]
-        terminal.show(shown.assign(**{"beats members": beats_members}), "Modules", rows=15)
+        terminal.print_table(shown.assign(**{"beats members": beats_members}), "Modules", rows=15)
     if (table["size"] > 1).any():
-        terminal.say("An organism that has a module's genes, but not their links, is no carrier.")
+        terminal.print_line(
+            "An organism that has a module's genes, but not their links, is no carrier."
+        )
     if "absent" in set(table.get("direction", ())):
-        terminal.say("Positives and negatives count carriers, even where the direction is absent.")
+        terminal.print_line(
+            "Positives and negatives count carriers, even where the direction is absent."
+        )
     if facts.near_misses:
         columns = ["name", *_COUNTS, "p_adjusted", "q_value", "description"]
         nearest = without_blank_description(pd.DataFrame(facts.near_misses)[columns])
         title = "Near misses: not significant (--ranking writes every candidate)"
-        terminal.show(nearest.head(_FEW) if len(table) else nearest, title)
+        terminal.print_table(nearest.head(_FEW) if len(table) else nearest, title)
 
 
 def _show_several_traits(runs: "list[TraitRun[ModulesResult]]", by_trait: "pd.DataFrame") -> None:
@@ -102,7 +111,7 @@ def _show_several_traits(runs: "list[TraitRun[ModulesResult]]", by_trait: "pd.Da
         best = pd.concat(
             [t.head(_FEW).assign(trait=trait, of=len(t)) for trait, t in systems.items()]
         )
-        best = with_bounds(best, runs[-1].result.facts.replicates)
+        best = format_p_values(best, runs[-1].result.facts.replicates)
         columns = [
             "trait",
             "rank",
@@ -114,7 +123,7 @@ def _show_several_traits(runs: "list[TraitRun[ModulesResult]]", by_trait: "pd.Da
             "p_across_traits",
         ]
         best = without_blank_description(best.filter([*columns, "description"]))
-        terminal.show(best, "Best systems of each trait")
+        terminal.print_table(best, "Best systems of each trait")
     # After the columns system, families and traits, each trait has one for its signed statistic.
     shared = [
         (
@@ -130,7 +139,7 @@ def _show_several_traits(runs: "list[TraitRun[ModulesResult]]", by_trait: "pd.Da
     ]
     if shared:
         title = "Systems of several traits (--by-trait writes all)"
-        terminal.show(pd.DataFrame(shared, columns=["system", "traits"]), title, rows=15)
+        terminal.print_table(pd.DataFrame(shared, columns=["system", "traits"]), title, rows=15)
     if empty := [run.trait for run in runs if run.trait not in systems]:
-        terminal.say(f"No modules: {', '.join(empty)}.")
-    terminal.say("Each trait has a run of its own, which `phylomotif runs` lists.")
+        terminal.print_line(f"No modules: {', '.join(empty)}.")
+    terminal.print_line("Each trait has a run of its own, which `phylomotif runs` lists.")

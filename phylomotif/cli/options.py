@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from phylomotif.cli.terminal import say
+from phylomotif.cli.terminal import print_line
 
 if TYPE_CHECKING:
     from phylomotif.study.opening import Study
@@ -65,7 +65,9 @@ class GlobalOptions:
     scheduler: str | None
 
 
-def opened(ctx: typer.Context, *, create: bool = False, scheduler: str | None = None) -> "Study":
+def open_study(
+    ctx: typer.Context, *, create: bool = False, scheduler: str | None = None
+) -> "Study":
     """Open the study for this command. It is closed when the command ends."""
     from phylomotif.study.opening import Study
 
@@ -84,4 +86,4 @@ def show_link(study: "Study", run: str) -> None:
     from phylomotif.api.db import browser_link
 
     if study.workspace:
-        say(f"In Neo4j Browser (`db browser` gives the login): {browser_link(study, run)}")
+        print_line(f"In Neo4j Browser (`db browser` gives the login): {browser_link(study, run)}")

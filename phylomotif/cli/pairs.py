@@ -8,7 +8,7 @@ import typer
 from phylomotif.analysis.pairs.options import DEFAULT_TOP, PairKeywords
 from phylomotif.cli import options, terminal
 from phylomotif.cli.expansion import with_option_flags
-from phylomotif.errors import some
+from phylomotif.errors import quoted
 from phylomotif.options import ProfileCohort
 
 _SHOWN_ROWS = 20
@@ -38,20 +38,22 @@ def pairs(
     from phylomotif.api.pairs.run import run_pairs
     from phylomotif.api.pairs.wording import SIGN_NOTE
 
-    study = options.opened(ctx, scheduler=scheduler)
+    study = options.open_study(ctx, scheduler=scheduler)
     result = run_pairs(study, cohort, pair_options, seed=seed, top=top, out=out, groups=groups)
     table = result.best.head(_SHOWN_ROWS).filter(_SHOWN_COLUMNS)
     if all(table[f"gene_{end}"].equals(table[end]) for end in "ab"):
         table = table.drop(columns=["gene_a", "gene_b"])
     title = f"The best of {result.run.found:,} pairs by the method {pair_options.method}"
-    terminal.show(table, title)
+    terminal.print_table(table, title)
     if result.facts.significant == 0:
-        terminal.say(f"No pair has q <= {FDR_LEVEL}: those above are not significant.")
+        terminal.print_line(f"No pair has q <= {FDR_LEVEL}: those above are not significant.")
     elif result.facts.significant is not None:
-        terminal.say(f"Pairs with q <= {FDR_LEVEL}: {result.facts.significant:,}. {SIGN_NOTE}")
+        terminal.print_line(
+            f"Pairs with q <= {FDR_LEVEL}: {result.facts.significant:,}. {SIGN_NOTE}"
+        )
     if len(result.groups):
         table = result.groups.drop(columns="families")
-        table["genes"] = [some(genes.split(", "), 8) for genes in table["genes"]]
+        table["genes"] = [quoted(genes.split(", "), 8) for genes in table["genes"]]
         title = "\nGroups that travel together, whose own pairs are damped (--groups writes them)"
-        terminal.show(table, title, rows=10)
+        terminal.print_table(table, title, rows=10)
     options.show_link(study, result.run.id)

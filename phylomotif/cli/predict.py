@@ -36,14 +36,16 @@ def predict(
     from phylomotif.analysis.predict.summary import summarise_accuracy
     from phylomotif.api.predict.run import run_predict
 
-    study = options.opened(ctx, scheduler=scheduler)
+    study = options.open_study(ctx, scheduler=scheduler)
     for run in run_predict(study, trait, all_traits, cohort, hold_out, seed, top, out):
         table = run.result.table.infer_objects()
-        terminal.say(summarise_accuracy(run.trait, run.result.facts) + "\n", style="bold")
+        terminal.print_line(summarise_accuracy(run.trait, run.result.facts) + "\n", style="bold")
         for heading, rows, column in (
             ("Organisms with no label", table[table["fold"].isna()], "far"),
             ("Labels that look wrong", table[table["suspect"]], "observed"),
         ):
             if len(rows):
                 columns = ["organism", "name", "prediction", "probability", column, "evidence"]
-                terminal.show(rows.filter(columns).dropna(axis=1, how="all"), heading, rows=15)
+                terminal.print_table(
+                    rows.filter(columns).dropna(axis=1, how="all"), heading, rows=15
+                )

@@ -46,13 +46,13 @@ def query(
     if cypher is None:
         table = api.cookbook()
     else:
-        table = api.query(options.opened(ctx), cypher, parameters, write=write)
+        table = api.query(options.open_study(ctx), cypher, parameters, write=write)
     if layout == Format.json:
         print(json.dumps(_for_json(table.to_dict("records")), indent=1))
     elif layout == Format.tsv:
         print(as_tsv(_convert_cells(table, _for_tsv)), end="")
     else:
-        terminal.show(_convert_cells(table, _for_terminal))
+        terminal.print_table(_convert_cells(table, _for_terminal))
 
 
 def _parse_parameter(argument: str) -> tuple[str, Any]:

@@ -35,14 +35,14 @@ def replacements(
     from phylomotif.api.replacements.run import run_replacements
     from phylomotif.api.replacements.wording import GAP_NOTE, summarise_groups
 
-    study = options.opened(ctx, scheduler=scheduler)
+    study = options.open_study(ctx, scheduler=scheduler)
     result = run_replacements(study, cohort, family or (), seed=seed, top=top, out=out)
     n_significant = result.facts.significant
     groups = summarise_groups(result.table.head(n_significant or _SHOWN_NEAR_MISSES))
     if n_significant:
         title = f"{n_significant:,} pairs have q <= {FDR_LEVEL}. The best groups:"
-        terminal.show(groups, title, rows=_SHOWN_GROUPS)
-        terminal.say(GAP_NOTE)
+        terminal.print_table(groups, title, rows=_SHOWN_GROUPS)
+        terminal.print_line(GAP_NOTE)
     else:
-        terminal.show(groups, f"No pair has q <= {FDR_LEVEL}. The nearest, NOT significant:")
+        terminal.print_table(groups, f"No pair has q <= {FDR_LEVEL}. The nearest, NOT significant:")
     options.show_link(study, result.run.id)

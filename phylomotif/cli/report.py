@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from phylomotif.cli import options
-from phylomotif.cli.terminal import say
+from phylomotif.cli.terminal import print_line
 
 
 def report(
@@ -33,5 +33,5 @@ def report(
     """
     from phylomotif.api.report import report
 
-    report(options.opened(ctx), out, run=run or (), draw=draw, figure_folder=figures)
-    say(f"Wrote {out}.")
+    report(options.open_study(ctx), out, run=run or (), draw=draw, figure_folder=figures)
+    print_line(f"Wrote {out}.")

@@ -23,4 +23,4 @@ def representatives(
     """
     from phylomotif.api.representatives import representatives
 
-    representatives(options.opened(ctx), family or None, out=out)
+    representatives(options.open_study(ctx), family or None, out=out)

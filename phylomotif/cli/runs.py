@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from phylomotif.cli import options
-from phylomotif.cli.terminal import say, show
+from phylomotif.cli.terminal import print_line, print_table
 
 app = typer.Typer()
 
@@ -29,7 +29,7 @@ def list_all(ctx: typer.Context) -> None:
     """
     from phylomotif.api.runs import list_runs
 
-    show(list_runs(options.opened(ctx)))
+    print_table(list_runs(options.open_study(ctx)))
 
 
 @app.command("show")
@@ -40,13 +40,13 @@ def show_one(ctx: typer.Context, run: Annotated[str | None, typer.Argument()] = 
     """
     from phylomotif.api.runs import show_run
 
-    for name, value in show_run(options.opened(ctx), run).itertuples(index=False):
+    for name, value in show_run(options.open_study(ctx), run).itertuples(index=False):
         if isinstance(value, list) and len(value) > 20 and isinstance(value[0], float):
             value = f"{len(value):,} numbers from {min(value):.4g} to {max(value):.4g}"
         if isinstance(value, dict | list):
             value = json.dumps(value, ensure_ascii=False)
         if value is not None:
-            say(f"{name}: {value}")
+            print_line(f"{name}: {value}")
 
 
 @app.command()
@@ -57,4 +57,4 @@ def delete(ctx: typer.Context, run: str) -> None:
     """
     from phylomotif.api.runs import delete_run
 
-    delete_run(options.opened(ctx), run)
+    delete_run(options.open_study(ctx), run)

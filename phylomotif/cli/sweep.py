@@ -30,20 +30,20 @@ def sweep(
     Example: phylomotif sweep --trait motile --network string --known flagellum.txt
     """
     from phylomotif.api.sweep.run import sweep
-    from phylomotif.loaders.reading.text import lines
+    from phylomotif.loaders.reading.text import read_lines
 
     families = [
-        line.strip() for _, line in lines(known) if line.strip() and not line.startswith("#")
+        line.strip() for _, line in read_lines(known) if line.strip() and not line.startswith("#")
     ]
-    study = options.opened(ctx, scheduler=scheduler)
+    study = options.open_study(ctx, scheduler=scheduler)
     table = sweep(study, trait, families, test_options, share=share, cohort=cohort, out=out)
     marks = ["chosen", "largest_change"]
     notes = [", ".join(m.replace("_", " ") for m in marks if row[m]) for _, row in table.iterrows()]
-    terminal.show(table.drop(columns=marks).assign(note=notes), "Edge thresholds")
+    terminal.print_table(table.drop(columns=marks).assign(note=notes), "Edge thresholds")
     if table["chosen"].any():
-        terminal.say(f"Use --min-score {table['min_score'][table['chosen']].item()}.")
+        terminal.print_line(f"Use --min-score {table['min_score'][table['chosen']].item()}.")
     else:
         best = table["known_share"].max()
-        terminal.say(
+        terminal.print_line(
             f"No threshold reaches {share:.0%} of the known families; the best has {best:.0%}."
         )

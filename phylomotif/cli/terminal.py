@@ -19,19 +19,19 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def plain(text: str) -> Text:
+def plain_text(text: str) -> Text:
     """Return text that Rich will not read as markup, with its control characters spelled out."""
     return Text(printable(text))
 
 
-def say(text: str = "", *, style: str = "") -> None:
+def print_line(text: str = "", *, style: str = "") -> None:
     """Print one line of results, unwrapped so that it can be copied."""
-    Console().print(plain(text), style=style or None, soft_wrap=True)
+    Console().print(plain_text(text), style=style or None, soft_wrap=True)
 
 
-def complain(text: str) -> None:
+def print_error(text: str) -> None:
     """Print an error message to standard error."""
-    Console(stderr=True).print(Text("Error: ", "bold red") + plain(text), soft_wrap=True)
+    Console(stderr=True).print(Text("Error: ", "bold red") + plain_text(text), soft_wrap=True)
 
 
 def without_blank_description(table: "pd.DataFrame") -> "pd.DataFrame":
@@ -48,25 +48,25 @@ def _cell(value: object) -> str:
     return "" if value is None or isinstance(value, float) else str(value)
 
 
-def show(table: "pd.DataFrame", title: str = "", *, rows: int | None = None) -> None:
+def print_table(table: "pd.DataFrame", title: str = "", *, rows: int | None = None) -> None:
     """Print a frame, or its first `rows` and how many more there are.
 
     In a terminal, long cells wrap. In a file or a pipe, each row stays on one line.
     """
     if title:
-        say(title, style="bold")
+        print_line(title, style="bold")
     shown = table.head(rows) if rows is not None else table
     grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for name, column in shown.items():
         is_number = column.dtype.kind in "iuf"
         grid.add_column(
-            plain(str(name)),
+            plain_text(str(name)),
             justify="right" if is_number else "left",
             overflow="fold",
             no_wrap=is_number,
         )
     for row in shown.astype(object).where(shown.notna(), None).itertuples(index=False):
-        grid.add_row(*(plain(_cell(value)) for value in row))
+        grid.add_row(*(plain_text(_cell(value)) for value in row))
     console = Console()
     if console.is_terminal:
         console.print(grid)
@@ -76,8 +76,8 @@ def show(table: "pd.DataFrame", title: str = "", *, rows: int | None = None) -> 
             wide.print(grid)
         print(*(line.rstrip() for line in text.get().splitlines()), sep="\n")
     if len(shown) < len(table):
-        say(f"... and {len(table) - len(shown):,} more")
-    say()
+        print_line(f"... and {len(table) - len(shown):,} more")
+    print_line()
 
 
 class _NoticeHandler(logging.Handler):
@@ -95,7 +95,7 @@ class _NoticeHandler(logging.Handler):
             self._advance(*cast(tuple[str, int, int], record.args))
         else:
             style = "yellow" if record.levelno >= logging.WARNING else None
-            self.console.print(plain(notice_text(record)), style=style, soft_wrap=True)
+            self.console.print(plain_text(notice_text(record)), style=style, soft_wrap=True)
 
     def _advance(self, label: str, done: int, total: int) -> None:
         now = time.monotonic()
@@ -121,7 +121,7 @@ class _NoticeHandler(logging.Handler):
         elif done and now - self.last_line_time >= 10:
             self.last_line_time = now
             left = (now - self.start_time) * (total - done) / done
-            self.console.print(plain(f"{label}: {done / total:.0%}, about {left:.0f} s left"))
+            self.console.print(plain_text(f"{label}: {done / total:.0%}, about {left:.0f} s left"))
 
     def end_bar(self) -> None:
         """Remove the progress bar, if one is showing."""

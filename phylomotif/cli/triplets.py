@@ -45,20 +45,22 @@ def triplets(
     from phylomotif.api.triplets.run import run_triplets
     from phylomotif.api.triplets.wording import COUNTS_NOTE
 
-    study = options.opened(ctx, scheduler=scheduler)
+    study = options.open_study(ctx, scheduler=scheduler)
     result = run_triplets(
         study, cohort, settings, one_per_family, thin, top=top, out=out, ranking=ranking
     )
     if result.best.empty:
         flag = "--min-delta-u" if result.facts.scored or settings.min_delta_u else "--min-cell"
-        terminal.say(f"No triplet passes. A lower {flag} may admit more.")
+        terminal.print_line(f"No triplet passes. A lower {flag} may admit more.")
         return
     title = f"{result.run.found:,} triplets pass"
     if result.facts.significant is not None:
         title += f", {result.facts.significant:,} of them at q <= {FDR_LEVEL}"
     table = result.best.head(_SHOWN_ROWS).filter(_SHOWN_COLUMNS[settings.test])
-    terminal.show(table, f"{title}. The best:")
-    terminal.say(COUNTS_NOTE)
+    terminal.print_table(table, f"{title}. The best:")
+    terminal.print_line(COUNTS_NOTE)
     if result.facts.significant == 0:
-        terminal.say("None is significant: descent and the size of the search can explain them.")
+        terminal.print_line(
+            "None is significant: descent and the size of the search can explain them."
+        )
     options.show_link(study, result.run.id)

@@ -49,13 +49,13 @@ def compiled(function: F) -> F:
 
 _helper = partial(register_jitable, no_cfunc_wrapper=True)
 #: A decorator for a function that kernels call. Called from Python, it runs uncompiled.
-inner: Callable[[F], F] = _helper(error_model="numpy")
+compiled_helper: Callable[[F], F] = _helper(error_model="numpy")
 #: The same for a function that allocates no array. It does without Numba's reference counting, and
 #: so compiles and runs faster.
-light: Callable[[F], F] = _helper(error_model="numpy", _nrt=False)
+compiled_helper_no_alloc: Callable[[F], F] = _helper(error_model="numpy", _nrt=False)
 #: The same for a sum that allocates no array. The compiler may reorder its terms, to add several
 #: in one instruction.
-summing: Callable[[F], F] = _helper(_nrt=False, fastmath={"reassoc"})
+compiled_sum: Callable[[F], F] = _helper(_nrt=False, fastmath={"reassoc"})
 
 
 def _compile_under_lock(lock_file: Path, compile_for: Callable[[Any], Any], signature: Any) -> Any:
@@ -101,7 +101,7 @@ def unpack(bits: Bits, size: int) -> Bools:
     return np.unpackbits(as_bytes, axis=-1, count=size, bitorder="little").view(np.bool_)
 
 
-def batches(rows: Array, size: int = 1024) -> list[Array]:
+def row_batches(rows: Array, size: int = 1024) -> list[Array]:
     """Split an array into views of at most `size` rows, to limit the memory that work on it takes.
 
     An empty array gives one empty view.
@@ -109,7 +109,7 @@ def batches(rows: Array, size: int = 1024) -> list[Array]:
     return [rows[start : start + size] for start in range(0, len(rows) or 1, size)]
 
 
-def count(bits: Bits) -> Ints:
+def count_bits(bits: Bits) -> Ints:
     """Return the number of 1 bits in each packed row."""
     return np.asarray(np.bitwise_count(bits).sum(axis=-1, dtype=np.int64))
 
@@ -117,7 +117,7 @@ def count(bits: Bits) -> Ints:
 def take_columns(bits: Bits, columns: Ints) -> Bits:
     """Return packed rows that have only the items at these positions, in the order given."""
     size = 64 * bits.shape[1]
-    return np.concatenate([pack(unpack(part, size).take(columns, 1)) for part in batches(bits)])
+    return np.concatenate([pack(unpack(part, size).take(columns, 1)) for part in row_batches(bits)])
 
 
 def transpose(bits: Bits, size: int) -> Bits:
@@ -132,7 +132,7 @@ def transpose(bits: Bits, size: int) -> Bits:
     as_bytes[: len(bits)] = np.ascontiguousarray(bits).view(np.uint8)
     # With the bytes transposed, each word holds a square of 8 by 8 bits, which is then transposed.
     squares = np.ascontiguousarray(as_bytes.T).view(np.uint64)
-    for rows in batches(squares, 8):
+    for rows in row_batches(squares, 8):
         for shift, mask in ((7, 0xAA00AA00AA00AA), (14, 0xCCCC0000CCCC), (28, 0xF0F0F0F0)):
             swapped = (rows ^ (rows >> shift)) & mask
             rows ^= swapped ^ (swapped << shift)
@@ -140,7 +140,7 @@ def transpose(bits: Bits, size: int) -> Bits:
     return np.ascontiguousarray(columns).reshape(8 * len(squares), -1)[:size].view(np.uint64)
 
 
-def distinct(bits: Bits) -> tuple[Bits, Ints]:
+def unique_rows(bits: Bits) -> tuple[Bits, Ints]:
     """Return the unique packed rows, and for each given row its position among them.
 
     The unique rows are sorted by their bytes, so their order does not depend on that of the input.

@@ -15,9 +15,9 @@ from typing import Protocol, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from phylomotif.compute.context import holding
-from phylomotif.compute.memo import Arrays
-from phylomotif.notices import track
+from phylomotif.compute.context import temporarily_set
+from phylomotif.compute.reuse import Arrays
+from phylomotif.notices import track_progress
 
 #: The input that all blocks of one computation share.
 Shared = TypeVar("Shared")
@@ -48,7 +48,7 @@ class Runner(Protocol):
         ...
 
 
-def in_order(futures: Iterator["Future[Result]"], ahead: int) -> Iterator[Result]:
+def results_in_order(futures: Iterator["Future[Result]"], ahead: int) -> Iterator[Result]:
     """Yield the futures' results in order, and cancel the rest if the caller stops early.
 
     `futures` should submit each task only when it is asked for the next. At most `ahead` tasks are
@@ -76,20 +76,22 @@ class Threads:
     ) -> Iterator[Block]:
         with threadpool_limits(1), ThreadPoolExecutor(self.count) as pool:
             futures = (pool.submit(work, shared, i) for i in range(blocks))
-            yield from track(in_order(futures, QUEUED_PER_THREAD * self.count), label, blocks)
+            yield from track_progress(
+                results_in_order(futures, QUEUED_PER_THREAD * self.count), label, blocks
+            )
 
 
 ONE_THREAD = Threads()
 
 
-def in_this_thread(
+def serial_runner(
     label: str, work: Callable[[Shared, int], Block], shared: Shared, blocks: int
 ) -> Iterator[Block]:
     """Run blocks in the calling thread, with no progress bar: a `Runner` for use inside a block."""
     return (work(shared, i) for i in range(blocks))
 
 
-def side_by_side(work: Callable[[Shared], Result], items: Sequence[Shared]) -> list[Result]:
+def parallel_map(work: Callable[[Shared], Result], items: Sequence[Shared]) -> list[Result]:
     """Return `work(item)` for each item, computed on the `allowed_threads` of this machine.
 
     This is for steps that share too much memory to be sent to a cluster as blocks. A nested call
@@ -98,6 +100,6 @@ def side_by_side(work: Callable[[Shared], Result], items: Sequence[Shared]) -> l
     threads = allowed_threads.get()
     if threads == 1:
         return list(map(work, items))
-    with holding(allowed_threads, 1), ThreadPoolExecutor(threads) as pool:
+    with temporarily_set(allowed_threads, 1), ThreadPoolExecutor(threads) as pool:
         futures = (pool.submit(copy_context().run, work, item) for item in items)
-        return list(in_order(futures, 2 * threads))
+        return list(results_in_order(futures, 2 * threads))

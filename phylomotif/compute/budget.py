@@ -16,7 +16,7 @@ MB, GB = 1 << 20, 1 << 30
 _MIN_SECONDS_TO_ANNOUNCE = 10
 
 
-def cores() -> int:
+def available_cores() -> int:
     """Return the fewest cores that the CPU affinity, the control group or a batch job allows."""
     affinity = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     # These variables are set by Slurm, PBS, Grid Engine and LSF.
@@ -25,16 +25,16 @@ def cores() -> int:
     return min([affinity or 1, *limits])
 
 
-def memory() -> int:
+def available_memory() -> int:
     """Return the fewest bytes that the machine, the control group or a batch job allows."""
     limits = [int(psutil.virtual_memory().total)]
     limits += [int(limit) for (limit,) in _cgroup_limits("memory.max")]
     limits += [mb * MB for mb in _environment_limits("SLURM_MEM_PER_NODE", "PHYLOMOTIF_MEMORY_MB")]
-    limits += [cores() * mb * MB for mb in _environment_limits("SLURM_MEM_PER_CPU")]
+    limits += [available_cores() * mb * MB for mb in _environment_limits("SLURM_MEM_PER_CPU")]
     return min(limits)
 
 
-def check(task: str, *, seconds: float, size: float, remedy: str) -> None:
+def check_memory(task: str, *, seconds: float, size: float, remedy: str) -> None:
     """Refuse a task that needs more memory than is available, and announce a heavy one.
 
     Parameters
@@ -48,10 +48,10 @@ def check(task: str, *, seconds: float, size: float, remedy: str) -> None:
     remedy
         A sentence that tells the user how to make the task smaller.
     """
-    if size > memory():
+    if size > available_memory():
         raise PhylomotifError(
-            f"{task} needs about {size / GB:.1f} GB, and this job has {memory() / GB:.1f} GB. "
-            f"{remedy}"
+            f"{task} needs about {size / GB:.1f} GB, and this job has "
+            f"{available_memory() / GB:.1f} GB. {remedy}"
         )
     if seconds >= _MIN_SECONDS_TO_ANNOUNCE or size >= GB:
         duration = f"{seconds / 60:,.0f} minutes" if seconds >= 120 else f"{seconds:.0f} s"
@@ -68,12 +68,12 @@ def check_disk(task: str, needs: Sequence[tuple[Path, float]], remedy: str) -> N
         size = sum(need for other, need in needs if other.stat().st_dev == folder.stat().st_dev)
         if size > (free := shutil.disk_usage(folder).free):
             raise PhylomotifError(
-                f"{task} needs about {in_units(size)} on the disk of {folder}, which has "
-                f"{in_units(free)} free. {remedy}"
+                f"{task} needs about {format_bytes(size)} on the disk of {folder}, which has "
+                f"{format_bytes(free)} free. {remedy}"
             )
 
 
-def in_units(size: float) -> str:
+def format_bytes(size: float) -> str:
     """Return a number of bytes as text, such as "1.5 GB" or "300 MB"."""
     return f"{size / GB:,.1f} GB" if size >= GB else f"{size / MB:,.0f} MB"
 

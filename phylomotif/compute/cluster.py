@@ -9,9 +9,9 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from phylomotif.compute.blocks import QUEUED_PER_THREAD, Block, Runner, Shared, in_order
+from phylomotif.compute.blocks import QUEUED_PER_THREAD, Block, Runner, Shared, results_in_order
 from phylomotif.errors import PhylomotifError
-from phylomotif.notices import log, track
+from phylomotif.notices import log, track_progress
 
 #: How long to wait for the scheduler to answer. The value is a judgement.
 _CONNECT_SECONDS = 10
@@ -53,7 +53,7 @@ def _run_blocks(
         remote_input = client.submit(pickle.loads, pickle.dumps(shared), pure=False)
     futures = (client.submit(_run_block, work, remote_input, i, pure=False) for i in range(blocks))
     threads = max(2, sum(client.nthreads().values()))  # Workers may be yet to join.
-    yield from track(in_order(futures, QUEUED_PER_THREAD * threads), label, blocks)
+    yield from track_progress(results_in_order(futures, QUEUED_PER_THREAD * threads), label, blocks)
 
 
 def _run_block(work: Callable[[Shared, int], Block], shared: Shared, i: int) -> Block:

@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 @contextmanager
-def holding(variable: ContextVar[T], value: T) -> Iterator[None]:
+def temporarily_set(variable: ContextVar[T], value: T) -> Iterator[None]:
     """Give a context variable this value, and restore its earlier one when the `with` ends."""
     token = variable.set(value)
     try:

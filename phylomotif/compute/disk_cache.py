@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phylomotif.compute.budget import GB, MB
-from phylomotif.compute.memo import Arrays, Key, digest
+from phylomotif.compute.reuse import Arrays, Key, digest
 from phylomotif.errors import PhylomotifError
-from phylomotif.files import writing
+from phylomotif.files import open_output
 
 #: `put` keeps a folder within `MAX_BYTES`, and leaves `MIN_FREE_BYTES` of the disk to the database
 #: and the results. Both values are judgements. They affect speed, and never a result.
@@ -57,7 +57,7 @@ class DiskCache:
         """Store arrays whatever their size, or raise an error. The folder must exist."""
         path = self.folder / digest(self.version, *key)
         checksum = zlib.crc32(path.name.encode())
-        with writing(path) as stream:
+        with open_output(path) as stream:
             for array in arrays:
                 encoded = io.BytesIO()
                 np.save(encoded, array, allow_pickle=False)

@@ -21,10 +21,10 @@ SortKey = Callable[[Any], tuple[Array, ...]]
 
 #: About so many records are sorted in memory at once. The value is a judgement that bounds the
 #: memory used, and it has no effect on the order.
-RUN = 1 << 21
+RECORDS_PER_RUN = 1 << 21
 
 
-def in_order(batches: Sequence[Array], key: SortKey) -> Array:
+def sort_in_memory(batches: Sequence[Array], key: SortKey) -> Array:
     """Return the records of all batches as one sorted array."""
     records = np.concatenate(batches)
     return np.asarray(records[np.lexsort(key(records)[::-1])])
@@ -43,7 +43,7 @@ def sorted_on_disk(
         for run in _sorted_runs(batches, key):
             extents.append((file.tell(), len(run), run.dtype))
             file.write(run.view(np.uint8).data)
-        chunk_size = max(1, RUN // max(len(extents), 1))
+        chunk_size = max(1, RECORDS_PER_RUN // max(len(extents), 1))
         yield _merge((_read_chunks(file, *extent, chunk_size) for extent in extents), key)
 
 
@@ -62,11 +62,11 @@ def _sorted_runs(batches: Iterable[Array], key: SortKey) -> Iterator[Array]:
     for batch in batches:
         waiting.append(batch)
         records += len(batch)
-        if records >= RUN:
-            yield in_order(waiting, key)
+        if records >= RECORDS_PER_RUN:
+            yield sort_in_memory(waiting, key)
             waiting, records = [], 0
     if records:
-        yield in_order(waiting, key)
+        yield sort_in_memory(waiting, key)
 
 
 def _merge(runs: Iterable[Iterator[Array]], key: SortKey) -> Iterator[Array]:
@@ -81,4 +81,4 @@ def _merge(runs: Iterable[Iterator[Array]], key: SortKey) -> Iterator[Array]:
             ready.append(chunk[:cut])
             current_chunks[run] = chunk[cut:] if cut < len(chunk) else next(run, chunk[:0])
         current_chunks = {run: chunk for run, chunk in current_chunks.items() if len(chunk)}
-        yield in_order(ready, key)
+        yield sort_in_memory(ready, key)

@@ -25,10 +25,10 @@ from phylomotif.compute.disk_cache import DiskCache
 Dependency = Literal["content", "tables"]
 #: What a commit may change. "content" means anything, "tables" anything but the content, and
 #: "results" only runs and their results, on which no cache entry depends.
-Part = Dependency | Literal["results"]
+ChangeScope = Dependency | Literal["results"]
 
 
-class Signal(NamedTuple):
+class GraphState(NamedTuple):
     """A state of the graph: the bookmark of its latest commit, and the id of its database."""
 
     bookmark: str
@@ -61,19 +61,19 @@ def commit_number(bookmark: str) -> int | None:
 
 
 @dataclass(frozen=True)
-class Cache:
+class GraphCache:
     """The cache of one database. What was read from its graph lies in `folder`/graph."""
 
     folder: Path
 
-    def valid_at(self, state: Signal, depends_on: Dependency) -> DiskCache | None:
+    def valid_at(self, state: GraphState, depends_on: Dependency) -> DiskCache | None:
         """Return the entries that hold in this state, or None if the graph may have been edited."""
         validity = self._validity()
-        if validity is None or Signal(validity.bookmark, validity.database_id) != state:
+        if validity is None or GraphState(validity.bookmark, validity.database_id) != state:
             return None
         return DiskCache(self._bookkeeping.folder, validity.versions[depends_on])
 
-    def renew(self, state: Signal, depends_on: Dependency) -> DiskCache:
+    def renew(self, state: GraphState, depends_on: Dependency) -> DiskCache:
         """Discard all entries, and return an empty cache that is valid in this state."""
         self.clear()
         validity = _Validity(*state, {part: secrets.token_hex() for part in get_args(Dependency)})
@@ -93,7 +93,7 @@ class Cache:
         if self._bookkeeping.get(["stopped with", database_files]) is None:
             self.clear()
 
-    def note_own_commit(self, bookmark: str, changes: Part) -> None:
+    def note_own_commit(self, bookmark: str, changes: ChangeScope) -> None:
         """Keep valid what phylomotif's own commit left alone, unless another commit came first."""
         if changes == "content" or (validity := self._validity()) is None:
             return

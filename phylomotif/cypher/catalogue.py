@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass
 
 from phylomotif.cypher import queries, reads
 from phylomotif.cypher.connection import Database, chunks
-from phylomotif.data.catalogue import Catalogue, Clustering
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.data.catalogue import Catalogue, ClusteringSettings
+from phylomotif.errors import PhylomotifError, quoted
 
 _CYPHER = queries.load("catalogue")
 
@@ -20,14 +20,14 @@ _MAX_FAMILIES_PER_TRANSACTION = 20_000
 _MAX_CHECKSUMS_PER_QUERY = 200_000
 
 
-def settings(db: Database) -> Clustering | None:
+def clustering_settings(db: Database) -> ClusteringSettings | None:
     """Return the settings with which the families were clustered, or None if they were not."""
     nodes = db.column(_CYPHER["settings"])
     try:
-        return Clustering(**nodes[0]) if nodes else None
+        return ClusteringSettings(**nodes[0]) if nodes else None
     except TypeError as error:
         raise PhylomotifError(
-            f"The Clustering node has the properties {some(sorted(nodes[0]), 8)}. Give it "
+            f"The Clustering node has the properties {quoted(sorted(nodes[0]), 8)}. Give it "
             "identity, coverage, sensitivity and program, as docs/reference/graph.md shows."
         ) from error
 
@@ -58,17 +58,19 @@ class StoredClusters:
         incomplete = self.db.column(_CYPHER["unrepresented"], organisms=list(organisms))
         if incomplete:
             raise PhylomotifError(
-                f"Families of {some(sorted(incomplete))} have no representatives, as when a load "
+                f"Families of {quoted(sorted(incomplete))} have no representatives, as when a load "
                 "is cut short. Load those genomes again first."
             )
-        others = sorted(reads.profiled(self.db).difference(organisms))
+        others = sorted(reads.organisms_with_profiles(self.db).difference(organisms))
         if others and not self.is_in_use():
             raise PhylomotifError(
-                f"The families of {some(others)} were not made from sequences, so new sequences "
+                f"The families of {quoted(others)} were not made from sequences, so new sequences "
                 "cannot join them. Give these genomes the same kind of families, with --families "
                 "or eggNOG-mapper's files, or use another --workspace."
             )
-        return Catalogue(settings(self.db), representatives(self.db), self._family_by_checksum)
+        return Catalogue(
+            clustering_settings(self.db), representatives(self.db), self._family_by_checksum
+        )
 
     def _family_by_checksum(self, checksums: Collection[str]) -> dict[str, str]:
         """Return the family of each sequence checksum that a stored protein has."""
@@ -78,7 +80,7 @@ class StoredClusters:
         return families
 
 
-def store(db: Database, additions: Catalogue) -> None:
+def store_catalogue(db: Database, additions: Catalogue) -> None:
     """Store the settings, and the representatives of those families that have none yet."""
     rows = sorted(map(list, additions.representatives.items()))
     with db.locked():
@@ -86,4 +88,4 @@ def store(db: Database, additions: Catalogue) -> None:
             with db.transaction("tables") as tx:
                 if additions.settings:
                     tx.run(_CYPHER["set_settings"], settings=asdict(additions.settings))
-                tx.batches(_CYPHER["add_representatives"], batch)
+                tx.run_in_batches(_CYPHER["add_representatives"], batch)

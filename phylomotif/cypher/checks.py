@@ -78,7 +78,7 @@ _END_LABELS = {
 }
 
 
-def checked(label: str, nodes: Iterable[tuple[str, dict[str, Any]]]) -> list[dict[str, Any]]:
+def check_nodes(label: str, nodes: Iterable[tuple[str, dict[str, Any]]]) -> list[dict[str, Any]]:
     """Return the properties of each node, and refuse the first that breaks a rule of `label`.
 
     Each of the `nodes` is a pair of its Neo4j element id and its properties.
@@ -100,9 +100,9 @@ def checked(label: str, nodes: Iterable[tuple[str, dict[str, Any]]]) -> list[dic
     return valid
 
 
-def nodes(db: Database, label: str) -> list[dict[str, Any]]:
+def read_checked_nodes(db: Database, label: str) -> list[dict[str, Any]]:
     """Read every node that has `label`, and return the properties of each once they are checked."""
-    return checked(label, db.column(_CYPHER["nodes"] % label)[0])
+    return check_nodes(label, db.column(_CYPHER["nodes"] % label)[0])
 
 
 def _refuse_matching(
@@ -124,7 +124,7 @@ def _refuse_matching(
         )
 
 
-def check_ends(db: Database) -> None:
+def check_relationship_ends(db: Database) -> None:
     """Refuse a relationship that is reversed, or that joins nodes with the wrong labels."""
     # Count each type three times: in all, from the right label, and to the right label. Neo4j keeps
     # these counts up to date, so they cost nothing however large the graph is.
@@ -168,8 +168,8 @@ def find_problems(db: Database) -> list[str]:
     """
     bad_copies = "NOT (edge.copies IS :: INTEGER AND coalesce(edge.copies > 0, true))"
     checks: list[Callable[[], object]] = [
-        *(partial(nodes, db, label) for label in _RULES if label != "Protein"),
-        partial(check_ends, db),
+        *(partial(read_checked_nodes, db, label) for label in _RULES if label != "Protein"),
+        partial(check_relationship_ends, db),
         partial(check_trait_values, db),
         partial(check_scores, db, "ASSOCIATED|LINKED"),
         partial(_refuse_matching, db, "PRESENT_IN", bad_copies, "must have 1 or more copies"),

@@ -17,7 +17,7 @@ import neo4j
 from neo4j.exceptions import DriverError, Neo4jError
 
 from phylomotif.cypher import disk, error_messages, queries
-from phylomotif.cypher.cache import Cache, Part
+from phylomotif.cypher.cache import ChangeScope, GraphCache
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
 
@@ -68,7 +68,7 @@ class Transaction:
         self.entities += counters.nodes_deleted + counters.relationships_deleted
         return records
 
-    def batches(self, query: str, rows: Iterable[object], /, **parameters: Any) -> None:
+    def run_in_batches(self, query: str, rows: Iterable[object], /, **parameters: Any) -> None:
         """Run a query that unwinds ``$rows`` on all of `rows`, a few thousand at a time."""
         for batch in chunks(rows, _MAX_ROWS_PER_QUERY):
             self.run(query, rows=batch, **parameters)
@@ -94,7 +94,7 @@ class Database:
     name: str = "neo4j"
     _: KW_ONLY
     folder: Path | None = None
-    cache: Cache | None = None
+    cache: GraphCache | None = None
 
     def __post_init__(self) -> None:
         # Our transactions carry this metadata, by which Ctrl-C finds them on the server.
@@ -184,7 +184,7 @@ class Database:
             return tx.run(query, **parameters)
 
     @contextmanager
-    def transaction(self, changes: Part = "content") -> Iterator[Transaction]:
+    def transaction(self, changes: ChangeScope = "content") -> Iterator[Transaction]:
         """Open a transaction that commits only if the disk has room and no lock was lost.
 
         `changes` tells the cache how much of what it has read the commit may make obsolete:
@@ -195,7 +195,7 @@ class Database:
             with session.begin_transaction(self._metadata) as opened, self._interruptible():
                 tx = Transaction(opened)
                 yield tx
-                self.check_room("The next write", tx.entities)
+                self.check_disk_space("The next write", tx.entities)
                 self._check_lock_is_held()
             # A transaction that changes nothing makes no commit. Its bookmark would then name the
             # commit of somebody else, which the cache must not take for ours.
@@ -244,7 +244,7 @@ class Database:
                     "changed the data. What was committed is safe. Repeat the command."
                 ) from error
 
-    def check_room(self, task: str, entities: int) -> None:
+    def check_disk_space(self, task: str, entities: int) -> None:
         """Refuse to write so many nodes and relationships if a managed server's disk would fill.
 
         `task` is the subject of the error's first sentence, such as "This load".
@@ -262,7 +262,7 @@ class Database:
             return int(float(number) * _BYTES_PER_UNIT[unit]) // _HEAP_BYTES_PER_ENTITY
         return None
 
-    def check_fits(self, task: str, entities: int, remedy: str) -> None:
+    def check_transaction_size(self, task: str, entities: int, remedy: str) -> None:
         """Refuse a transaction of so many nodes and relationships if it would exhaust the heap.
 
         The error begins with `task` and ends with `remedy`.

@@ -10,10 +10,10 @@ from phylomotif.compute import budget
 
 #: The space to leave free. Neo4j grows each of its files by 32 MB at a time, and must also be able
 #: to write a checkpoint.
-RESERVE = 100 * budget.MB
+RESERVED_BYTES = 100 * budget.MB
 #: Estimates of the bytes that a node or relationship takes in Neo4j's store for good, and in its
 #: transaction log until the next checkpoint.
-STORED = 75
+STORE_BYTES_PER_ENTITY = 75
 _LOG_BYTES_PER_ENTITY = 200
 #: The allowance for the log stops here, because checkpoints prune it while a long load runs.
 _MAX_LOG_BYTES = budget.GB
@@ -21,20 +21,24 @@ _MAX_LOG_BYTES = budget.GB
 
 def check_space(folder: Path, task: str, entities: int) -> None:
     """Refuse to write so many nodes and relationships if less than the reserve would stay free."""
-    needed = RESERVE + STORED * entities + min(_LOG_BYTES_PER_ENTITY * entities, _MAX_LOG_BYTES)
+    needed = (
+        RESERVED_BYTES
+        + STORE_BYTES_PER_ENTITY * entities
+        + min(_LOG_BYTES_PER_ENTITY * entities, _MAX_LOG_BYTES)
+    )
     remedy = "What was committed is safe. Free some space, and repeat the command."
     budget.check_disk(task, [(folder, needed)], remedy)
 
 
 def is_full(folder: Path) -> bool:
     """Tell whether so little space is free that Neo4j may have been unable to write."""
-    return folder.exists() and shutil.disk_usage(folder).free < RESERVE
+    return folder.exists() and shutil.disk_usage(folder).free < RESERVED_BYTES
 
 
 def repair_advice(folder: Path) -> str:
     """Return the advice for a user whose database has stopped or does not start."""
     remedy = "room and run `phylomotif db repair`, which recovers all that was committed."
     if is_full(folder):
-        free = budget.in_units(shutil.disk_usage(folder).free)
+        free = budget.format_bytes(shutil.disk_usage(folder).free)
         return f"The disk of {folder} is full, with {free} free. Make {remedy}"
     return f"If its disk or quota filled, or the power failed, make {remedy}"

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 
 from phylomotif.cypher import queries
 from phylomotif.cypher.connection import Database
-from phylomotif.cypher.loads import Stored, refuse_changes
+from phylomotif.cypher.loads import LoadCounts, refuse_changes
 
 _CYPHER = queries.load("go")
 
@@ -32,7 +32,7 @@ def store_terms(
     names: Mapping[str, str],
     *,
     replace: bool,
-) -> Stored:
+) -> LoadCounts:
     """Store the processes that one organism's genes give to their families, in one transaction.
 
     `terms` holds the GO ids of each family, and `names` the name of each GO id. Changing what was
@@ -46,13 +46,15 @@ def store_terms(
     with db.locked():
         old_terms = family_terms(db, organism)
         if old_terms == terms:
-            return Stored(unchanged=1)
+            return LoadCounts(unchanged=1)
         refuse_changes("GO processes", [organism] if old_terms else [], replace=replace)
         removed = sum(map(len, old_terms.values()))
-        db.check_fits("This load", written + removed + len(families), "Use a smaller GAF file.")
+        db.check_transaction_size(
+            "This load", written + removed + len(families), "Use a smaller GAF file."
+        )
         rows = [[go_id, names[go_id], families[go_id]] for go_id in sorted(families)]
         with db.transaction() as tx:
             tx.run(_CYPHER["delete_annotations"], organism=organism)
             tx.run(_CYPHER["add_annotations"], rows=rows, organism=organism)
             tx.run(_CYPHER["delete_unused_processes"])
-    return Stored.of_one_item("family annotations", written, removed, is_new=not old_terms)
+    return LoadCounts.of_one_item("family annotations", written, removed, is_new=not old_terms)

@@ -18,8 +18,8 @@ from phylomotif.compute.arrays import Ints
 from phylomotif.compute.budget import MB
 from phylomotif.cypher import queries
 from phylomotif.cypher.connection import Database, chunks
-from phylomotif.cypher.layout import Columns
-from phylomotif.delimiting import lines, number_cells, number_lines, quoted
+from phylomotif.cypher.organism_graph import Columns
+from phylomotif.fast_csv import format_integer_lines, format_numbers, join_into_lines, quote_cell
 
 _CYPHER = queries.load("import_files")
 
@@ -86,7 +86,7 @@ class ImportFiles:
         self._placeholder = secrets.token_hex()
         self.corrections: set[str] = set()
 
-    def copy(self, db: Database) -> None:
+    def copy_graph(self, db: Database) -> None:
         """Copy every node and relationship of a database, including those that users added."""
         new_id: dict[int, int] = {}
         with db.result(_CYPHER["nodes"], {}, write=False) as result:
@@ -136,7 +136,7 @@ class ImportFiles:
         """Create relationships, as `GraphWriter.relate` describes."""
         types = dict.fromkeys(integers, "long") | dict.fromkeys(texts, "string")
         line_end = b"".join(b"," + cell for cell in self._cells(list(texts.values()), "string"))
-        rows = number_lines([sources, targets, *integers.values()], line_end)
+        rows = format_integer_lines([sources, targets, *integers.values()], line_end)
         self._append((label,), types, rows, is_node=False)
 
     def finish(self) -> list[str]:
@@ -188,14 +188,17 @@ class ImportFiles:
             name: _type_of(next(value for value in values if value is not None))
             for name, values in columns.items()
         }
-        cells = [*map(number_cells, node_ids), *map(self._cells, columns.values(), types.values())]
-        self._append(labels, types, lines(cells, b","), is_node=len(node_ids) == 1)
+        cells = [
+            *map(format_numbers, node_ids),
+            *map(self._cells, columns.values(), types.values()),
+        ]
+        self._append(labels, types, join_into_lines(cells, b","), is_node=len(node_ids) == 1)
 
     def _cells(self, values: Sequence[Any], value_type: str) -> list[bytes]:
         """Return the CSV cell of each value of a column. None gives an empty cell."""
         if value_type.endswith("[]"):
             values = [_LIST_SEPARATOR.join(map(str, value)) for value in values]
-        to_text = quoted if value_type.startswith("string") else str
+        to_text = quote_cell if value_type.startswith("string") else str
         # Encoding and searching the column as one text is faster than doing so cell by cell.
         column = "\n".join(["" if value is None else to_text(value) for value in values]).encode()
         if value_type.startswith("boolean"):

@@ -35,16 +35,16 @@ FINGERPRINTS = Column("Genome", "fingerprints")
 PROVENANCE = Column("Genome", "provenance")
 
 #: The cells of each column, mostly keyed by organism or family. They are stored as JSON.
-Record = dict[Column, dict[str, Any]]
+InputRecord = dict[Column, dict[str, Any]]
 
 
-def read(db: Database) -> Record:
+def read(db: Database) -> InputRecord:
     """Return the whole record, which is empty if `analyse` never loaded this study."""
-    nodes = checks.nodes(db, "InputRecord")
+    nodes = checks.read_checked_nodes(db, "InputRecord")
     return {Column(node["kind"], node["name"]): json.loads(node["cells"]) for node in nodes}
 
 
-def update(db: Database, columns: Mapping[Column, Mapping[str, Any]]) -> Record:
+def update(db: Database, columns: Mapping[Column, Mapping[str, Any]]) -> InputRecord:
     """Add or overwrite cells, and return the whole record. If none is new, nothing is committed."""
     with db.locked():
         record = read(db)

@@ -22,7 +22,7 @@ class Edge(NamedTuple):
     end_family: str
 
 
-def representatives(db: Database, organism: str, families: Sequence[str]) -> dict[str, int]:
+def representative_proteins(db: Database, organism: str, families: Sequence[str]) -> dict[str, int]:
     """Return the node id of the protein that stands for each of these families in an organism.
 
     That is the family's protein with the lowest id. A family without a protein there is left out.
@@ -30,7 +30,7 @@ def representatives(db: Database, organism: str, families: Sequence[str]) -> dic
     return dict(db.column(_CYPHER["first_proteins"], organism=organism, families=families)[0])
 
 
-def stored(
+def stored_edges(
     db: Database, network: str, organisms: Sequence[str], families: set[str]
 ) -> dict[Edge, int]:
     """Return the stored edges among these organisms and families, with their relationship ids."""
@@ -43,11 +43,13 @@ def stored(
     return edges
 
 
-def write(db: Database, network: str, new: Collection[Edge], outdated_ids: Sequence[int]) -> None:
+def write_edges(
+    db: Database, network: str, new: Collection[Edge], outdated_ids: Sequence[int]
+) -> None:
     """Create the `new` edges and delete the relationships with these ids, in one transaction."""
     orthologous = (list(edge) for edge in new if edge.start_family == edge.end_family)
     conserved = (list(edge) for edge in new if edge.start_family != edge.end_family)
     with db.transaction() as tx:
-        tx.batches(_CYPHER["delete"], outdated_ids)
-        tx.batches(_CYPHER["add_orthologous"], orthologous)
-        tx.batches(_CYPHER["add_conserved"], conserved, network=network)
+        tx.run_in_batches(_CYPHER["delete"], outdated_ids)
+        tx.run_in_batches(_CYPHER["add_orthologous"], orthologous)
+        tx.run_in_batches(_CYPHER["add_conserved"], conserved, network=network)

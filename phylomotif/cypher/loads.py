@@ -12,13 +12,13 @@ from typing import Self
 
 from phylomotif.cypher import queries
 from phylomotif.cypher.connection import Database
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 
 _CYPHER = queries.load("loads")
 
 
 @dataclass(frozen=True)
-class Stored:
+class LoadCounts:
     """The outcome of a load.
 
     Attributes
@@ -60,7 +60,7 @@ def refuse_changes(
     """
     if changed and not replace:
         raise PhylomotifError(
-            f"The study already holds different {what} for {some(changed)}. "
+            f"The study already holds different {what} for {quoted(changed)}. "
             f"Nothing was written. Add --replace to {effect}."
         )
 
@@ -77,10 +77,10 @@ def unfinished_until_done(
     if pending:
         db.write(_CYPHER["mark_unfinished"], kind=kind, pending=pending)
     yield
-    finish(db, kind, covered)
+    mark_loaded(db, kind, covered)
 
 
-def finish(db: Database, kind: str, organisms: Sequence[str]) -> None:
+def mark_loaded(db: Database, kind: str, organisms: Sequence[str]) -> None:
     """Strike these organisms off every unfinished load of this kind, and end those with none left.
 
     So repeating an interrupted load also clears the mark that the interrupted one left.
@@ -88,17 +88,18 @@ def finish(db: Database, kind: str, organisms: Sequence[str]) -> None:
     db.write(_CYPHER["mark_loaded"], kind=kind, organisms=list(organisms))
 
 
-def unfinished(db: Database) -> list[tuple[str, list[str]]]:
+def unfinished_loads(db: Database) -> list[tuple[str, list[str]]]:
     """Return the kind of each unfinished load, and the organisms that it set out to write."""
     return [(kind, organisms) for kind, organisms in db.read(_CYPHER["unfinished"])]
 
 
 def refuse_unfinished(db: Database) -> None:
     """Raise an error if a load was interrupted, since the study may hold only a part of it."""
-    for kind, organisms in unfinished(db):
+    for kind, organisms in unfinished_loads(db):
         raise PhylomotifError(
-            f"A load of {kind} ({some(organisms, 3)}) is unfinished. Repeat that `phylomotif load` "
-            "command to finish it, or run `phylomotif load keep` to go on with what it committed."
+            f"A load of {kind} ({quoted(organisms, 3)}) is unfinished. Repeat that `phylomotif "
+            "load` command to finish it, or run `phylomotif load keep` to go on with what it "
+            "committed."
         )
 
 

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.compute.arrays import Array, Ints
-from phylomotif.data.genome import PROTEIN_PROPERTIES, Genome, Links, neighbourhood
+from phylomotif.data.genome import PROTEIN_PROPERTIES, Genome, Links, neighbourhood_links
 
 _INT_PROPERTIES = ("position", "start", "end")
 
@@ -31,7 +31,7 @@ class Profile(NamedTuple):
     copies: Ints
 
     @classmethod
-    def of(cls, copies: Mapping[str, int]) -> Self:
+    def from_copies(cls, copies: Mapping[str, int]) -> Self:
         """Make a profile from the number of copies of each family that is present."""
         counts = np.array(list(copies.values()), np.int64)
         return cls(np.array(list(copies), object), np.arange(len(counts)), counts)
@@ -65,14 +65,16 @@ class OrganismRecord:
     parameters: Mapping[str, Any] | None = None
 
     @classmethod
-    def of(cls, genome: Genome, parameters: Mapping[str, Any], *, links_only: bool) -> Self:
+    def from_genome(
+        cls, genome: Genome, parameters: Mapping[str, Any], *, links_only: bool
+    ) -> Self:
         """Make a genome's record. If it has no links, its neighbouring genes are linked."""
         proteins = genome.proteins
         links = genome.links
         if links is None and "position" in proteins and proteins["position"].notna().any():
-            links = neighbourhood(genome, parameters["window"])
+            links = neighbourhood_links(genome, parameters["window"])
         families = chain.from_iterable(proteins["families"].tolist())
-        profile = None if links_only else Profile.of(Counter(families))
+        profile = None if links_only else Profile.from_copies(Counter(families))
         return cls(genome.organism, profile, proteins, links, parameters)
 
     @property

@@ -10,11 +10,11 @@ import numpy as np
 
 from phylomotif.compute.arrays import Ints
 from phylomotif.cypher import input_record, queries
-from phylomotif.cypher.compare import Changes
 from phylomotif.cypher.connection import Database, Transaction
-from phylomotif.cypher.layout import Batch, Columns
+from phylomotif.cypher.organism_changes import Changes
+from phylomotif.cypher.organism_graph import Batch, Columns
 from phylomotif.cypher.organism_record import OrganismRecord
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 
 _CYPHER = queries.load("organism_writer")
 
@@ -47,7 +47,7 @@ class OrganismWriter:
                     removed += remove_parts(tx, record.organism, changes.remove, self._network)
                     if "network" in changes.write and "proteins" not in changes.write:
                         batch.protein_nodes[record.organism] = _stored_protein_nodes(tx, record)
-                batch.write_own(_TransactionWriter(tx))
+                batch.write_organisms(_TransactionWriter(tx))
                 if not has_removals:
                     until_committed.enter_context(self._shared_nodes_mutex)
                 # Work on a copy, since the new families' nodes will not exist if the commit fails.
@@ -104,7 +104,7 @@ def _stored_protein_nodes(tx: Transaction, record: OrganismRecord) -> Ints:
     proteins = record.proteins["id"].tolist()
     missing = [protein for protein in proteins if protein not in node_of]
     if missing:
-        message = f"{record.organism!r} lacks the proteins {some(missing)}. Load its genes."
+        message = f"{record.organism!r} lacks the proteins {quoted(missing)}. Load its genes."
         raise PhylomotifError(message)
     return np.array([node_of[protein] for protein in proteins], np.int64)
 

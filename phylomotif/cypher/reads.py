@@ -16,12 +16,12 @@ from neo4j.graph import Node
 
 from phylomotif.compute.arrays import Ints
 from phylomotif.cypher import checks, queries
-from phylomotif.cypher.cache import Signal
+from phylomotif.cypher.cache import GraphState
 from phylomotif.cypher.connection import Database
 from phylomotif.data.dataset import FAMILY_COLUMNS, ORGANISM_COLUMNS
 from phylomotif.data.traits import TraitKind
-from phylomotif.notices import track
-from phylomotif.values import Measured, Value
+from phylomotif.notices import track_progress
+from phylomotif.values import Measurement, TraitValue
 
 T = TypeVar("T")
 
@@ -33,7 +33,7 @@ _MAX_READING_THREADS = 8
 
 
 def _node_table(db: Database, label: str, columns: Sequence[str]) -> pd.DataFrame:
-    nodes = checks.nodes(db, label)
+    nodes = checks.read_checked_nodes(db, label)
     return pd.DataFrame(nodes, columns=["id", *columns]).set_index("id").sort_index()
 
 
@@ -52,7 +52,7 @@ def occurring_families(db: Database) -> set[str]:
     return set(db.column(_CYPHER["occurring_families"])[0])
 
 
-def profiled(db: Database) -> set[str]:
+def organisms_with_profiles(db: Database) -> set[str]:
     """Return the organisms whose gene content was measured, even if it has no family.
 
     An organism whose whole profile was deleted in Cypher counts as not measured.
@@ -60,27 +60,29 @@ def profiled(db: Database) -> set[str]:
     return set(db.column(_CYPHER["organisms_with_profiles"])[0])
 
 
-def with_proteins(db: Database) -> set[str]:
+def organisms_with_proteins(db: Database) -> set[str]:
     """Return the organisms that have Protein nodes."""
     return set(db.column(_CYPHER["organisms_with_proteins"])[0])
 
 
-def with_networks(db: Database) -> set[str]:
+def organisms_with_networks(db: Database) -> set[str]:
     """Return the organisms in which some protein network was measured."""
     return set(db.column(_CYPHER["organisms_with_networks"])[0])
 
 
 def trait_kinds(db: Database) -> dict[str, TraitKind]:
     """Return the kind of each trait, sorted by name. A trait without a kind is binary."""
-    nodes = checks.nodes(db, "Trait")
+    nodes = checks.read_checked_nodes(db, "Trait")
     return dict(sorted((node["name"], node.get("kind", "binary")) for node in nodes))
 
 
-def trait(db: Database, name: str) -> dict[str, Value]:
+def trait(db: Database, name: str) -> dict[str, TraitValue]:
     """Return a trait's value for each organism in which it is known."""
     checks.check_trait_values(db, name)
     return {
-        organism: value if isinstance(value, bool | str) else Measured(float(value), censored or "")
+        organism: value
+        if isinstance(value, bool | str)
+        else Measurement(float(value), censored or "")
         for organism, value, censored in db.column(_CYPHER["trait_values"], name=name)[0]
         if value is not None
     }
@@ -88,12 +90,14 @@ def trait(db: Database, name: str) -> dict[str, Value]:
 
 def trees(db: Database) -> dict[str, dict[str, Any]]:
     """Return the properties of each Tree node (`name`, `newick` and `trusted`), sorted by name."""
-    return dict(sorted({node["name"]: node for node in checks.nodes(db, "Tree")}.items()))
+    return dict(
+        sorted({node["name"]: node for node in checks.read_checked_nodes(db, "Tree")}.items())
+    )
 
 
 def proteins(db: Database, organism: str) -> pd.DataFrame:
     """Return an organism's proteins in gene order, with their properties and sorted `families`."""
-    rows = checks.checked("Protein", db.column(_CYPHER["proteins"], organism=organism)[0])
+    rows = checks.check_nodes("Protein", db.column(_CYPHER["proteins"], organism=organism)[0])
     table = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["id", "families"])
     return table.assign(families=table["families"].map(lambda names: tuple(sorted(names, key=str))))
 
@@ -119,7 +123,7 @@ class Network:
 
 def network_names(db: Database) -> list[str]:
     """Return the sorted names of the Network nodes. A network added in Cypher may have none."""
-    return sorted({node["name"] for node in checks.nodes(db, "Network")})
+    return sorted({node["name"] for node in checks.read_checked_nodes(db, "Network")})
 
 
 def network(db: Database, name: str) -> Network | None:
@@ -143,7 +147,7 @@ def network(db: Database, name: str) -> Network | None:
     return Network(name, shared=True, parameters=parameters) if parameters else None
 
 
-def scores(db: Database, network: str | None) -> list[float]:
+def distinct_scores(db: Database, network: str | None) -> list[float]:
     """Return the distinct numeric scores of a network's edges, in no particular order."""
     values = db.column(_CYPHER["distinct_scores"], network=network)
     return [value for value in values if isinstance(value, int | float)]
@@ -170,7 +174,7 @@ class FamilyIndex:
         return self._index.get_indexer(wanted).astype(np.int32)
 
 
-def each_organism(
+def map_organisms(
     read: Callable[[str], T], cohort: Sequence[str], label: str, threads: int
 ) -> Iterator[T]:
     """Yield ``read(organism)`` for each organism in order, and report progress under `label`.
@@ -179,7 +183,7 @@ def each_organism(
     """
     pool = ThreadPoolExecutor(min(threads + 1, _MAX_READING_THREADS))
     try:
-        yield from track(pool.map(read, cohort), label, len(cohort))
+        yield from track_progress(pool.map(read, cohort), label, len(cohort))
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -238,10 +242,10 @@ def nodes_by_element_id(db: Database, element_ids: Sequence[str]) -> list[Node]:
     return db.column(_CYPHER["nodes_by_element_id"], ids=element_ids)
 
 
-def signal(db: Database) -> Signal:
+def graph_state(db: Database) -> GraphState:
     """Return the latest commit and the identity of the database, which validate the cache."""
     identity = db.column(_CYPHER["database_id"])
     if db.folder is None:
         # The files of a user's own server cannot be watched, so each restart counts as a change.
         identity += db.column(_CYPHER["start_times"], name=db.name)
-    return Signal(db.bookmark(), json.dumps(identity))
+    return GraphState(db.bookmark(), json.dumps(identity))

@@ -9,7 +9,7 @@ from phylomotif.cypher import input_record, queries
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.organism_writer import remove_parts
 from phylomotif.data.dataset import FAMILY_COLUMNS
-from phylomotif.notices import track
+from phylomotif.notices import track_progress
 
 _CYPHER = queries.load("removal")
 
@@ -20,7 +20,7 @@ def remove_gene_content(db: Database, organisms: Sequence[str]) -> None:
     Each organism has a transaction of its own, so that any number of them fit the server's memory.
     """
     with db.locked():
-        for organism in track(organisms, "Removing gene content", len(organisms)):
+        for organism in track_progress(organisms, "Removing gene content", len(organisms)):
             with db.transaction() as tx:
                 remove_parts(tx, organism, ["profile", "proteins"], network=None)
                 tx.run(_CYPHER["remove_gene_count"], organism=organism)
@@ -36,6 +36,6 @@ def remove_catalogue(db: Database) -> None:
 def remove_unused_families(db: Database, families: Collection[str]) -> None:
     """Delete those of these families that have no relationship to any node."""
     with db.locked(), db.transaction() as tx:
-        tx.batches(_CYPHER["delete_unused_families"], sorted(families))
+        tx.run_in_batches(_CYPHER["delete_unused_families"], sorted(families))
         if tx.entities:
             input_record.delete_columns(tx, "Family", FAMILY_COLUMNS)

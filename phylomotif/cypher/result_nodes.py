@@ -11,7 +11,7 @@ _CYPHER = queries.load("result_nodes")
 
 
 @dataclass(frozen=True)
-class Result:
+class ResultNode:
     """One node to store. Its `properties` include `families`, a list of ids.
 
     `carriers` are the ids of the organisms that have the result.
@@ -21,12 +21,12 @@ class Result:
     carriers: Sequence[str] = ()
 
     @property
-    def entities(self) -> int:
+    def entity_count(self) -> int:
         """An upper bound on the number of nodes and relationships that storing it creates."""
         return 3 + len(self.properties["families"]) + len(self.carriers)
 
 
-def create(tx: Transaction, run: str, label: str, results: Sequence[Result]) -> None:
+def create(tx: Transaction, run: str, label: str, results: Sequence[ResultNode]) -> None:
     """Create a node with this label for each result, joined to its run, families and carriers."""
     (internal_ids,) = tx.run(
         _CYPHER["internal_ids"],
@@ -42,4 +42,4 @@ def create(tx: Transaction, run: str, label: str, results: Sequence[Result]) -> 
         }
         for result in results
     ]
-    tx.batches(_CYPHER["create"] % label, rows, run=run)
+    tx.run_in_batches(_CYPHER["create"] % label, rows, run=run)

@@ -51,7 +51,7 @@ def loci(
     rows = db.read(
         _CYPHER["loci"], run=run, families=list(families), network=network, min_score=min_score
     )
-    proteins = checks.checked("Protein", (protein for _, _, protein, _ in rows))
+    proteins = checks.check_nodes("Protein", (protein for _, _, protein, _ in rows))
     table = pd.DataFrame(proteins, columns=list(PROTEIN_PROPERTIES))
     table.insert(0, "organism", [organism for organism, *_ in rows])
     table.insert(1, "family", [family for _, family, *_ in rows])

@@ -8,7 +8,7 @@ import numpy as np
 
 from phylomotif.cypher import checks, queries
 from phylomotif.cypher.connection import Database, Transaction
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.records import from_record
 
 T = TypeVar("T")
@@ -58,7 +58,7 @@ class Run:
         return from_record(facts_type, self.facts)
 
     @property
-    def has_significance(self) -> bool:
+    def used_tree_test(self) -> bool:
         """Whether the run's option `test` was ``tree``, as opposed to ``paper`` or not offered."""
         return self.parameters.get("test") == "tree"
 
@@ -99,10 +99,10 @@ def create(tx: Transaction, run: Run, labels: dict[str, dict[str, Any]]) -> None
     tx.run(_CYPHER["create"], properties=properties, used=list(map(list, labels.items())))
 
 
-def every(db: Database) -> list[Run]:
+def all_runs(db: Database) -> list[Run]:
     """Return all runs, oldest first."""
     runs = []
-    for node in sorted(checks.nodes(db, "Run"), key=lambda node: node["number"]):
+    for node in sorted(checks.read_checked_nodes(db, "Run"), key=lambda node: node["number"]):
         properties: dict[str, Any] = {field.name: node.get(field.name) for field in fields(Run)}
         runs.append(Run(**properties | {name: json.loads(node[name]) for name in _JSON_FIELDS}))
     return runs
@@ -110,16 +110,16 @@ def every(db: Database) -> list[Run]:
 
 def find(db: Database, run_id: str | None, *analyses: str) -> Run:
     """Return the run with this id, or the latest. If `analyses` are named, only theirs count."""
-    runs = {run.id: run for run in every(db) if not analyses or run.kind in analyses}
+    runs = {run.id: run for run in all_runs(db) if not analyses or run.kind in analyses}
     wanted = f"{' or '.join(analyses)} run".strip()
     if not runs:
         raise PhylomotifError(f"This study has no {wanted} yet. Run that analysis first.")
     if run_id is not None and run_id not in runs:
-        raise PhylomotifError(f"There is no {wanted} {run_id!r}. Choose from {some(runs, 10)}.")
+        raise PhylomotifError(f"There is no {wanted} {run_id!r}. Choose from {quoted(runs, 10)}.")
     return runs[run_id or list(runs)[-1]]
 
 
-def used(db: Database, run: str) -> dict[str, Any]:
+def organisms_used(db: Database, run: str) -> dict[str, Any]:
     """Return the sorted ids of a run's organisms, each with the trait value that the run read."""
     (rows,) = db.column(_CYPHER["used"], run=run)
     return dict(sorted(map(tuple, rows)))

@@ -21,7 +21,7 @@ _CYPHER = queries.load("schema")
 FORMAT = 2
 
 #: The Cypher statements that create the constraints and indexes of a new study.
-STATEMENTS = tuple(queries.load("constraints").values())
+INDEX_STATEMENTS = tuple(queries.load("constraints").values())
 
 
 def check_server(db: Database) -> None:
@@ -48,13 +48,13 @@ def prepare(db: Database, *, create: bool) -> None:
             "was left as it is. Set NEO4J_DATABASE to an empty one, or use --workspace."
         )
     elif create:
-        create_indexes(db, STATEMENTS)
+        create_indexes(db, INDEX_STATEMENTS)
         db.write(_CYPHER["create_workspace"], format=FORMAT)
     else:
         raise PhylomotifError(f"The database at {db.uri} is empty. Begin with `phylomotif load`.")
 
 
-def statements_of(db: Database) -> list[str]:
+def index_statements(db: Database) -> list[str]:
     """Return the statements that would recreate all constraints and indexes, the user's too."""
     return [*db.column(_CYPHER["constraints"]), *db.column(_CYPHER["indexes"])]
 
@@ -62,7 +62,7 @@ def statements_of(db: Database) -> list[str]:
 def create_indexes(db: Database, statements: Sequence[str]) -> None:
     """Run those of the `statements` whose constraint or index does not exist yet."""
     # Our own statements say IF NOT EXISTS, so only for others must the existing ones be read.
-    existing = set() if set(statements) <= set(STATEMENTS) else set(statements_of(db))
+    existing = set() if set(statements) <= set(INDEX_STATEMENTS) else set(index_statements(db))
     with db.transaction() as tx:
         for statement in statements:
             if statement not in existing:

@@ -13,19 +13,19 @@ import pandas as pd
 
 from phylomotif.cypher import input_record, queries, reads
 from phylomotif.cypher.connection import Database
-from phylomotif.cypher.loads import Stored, refuse_changes
+from phylomotif.cypher.loads import LoadCounts, refuse_changes
 from phylomotif.data.newick import to_newick
-from phylomotif.data.traits import kind_of
+from phylomotif.data.traits import kind_of_values
 from phylomotif.data.tree import Tree
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.values import Measured, Value
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.values import Measurement, TraitValue
 
 _CYPHER = queries.load("store_tables")
 
 #: Where an option takes a tree's name, this one asks for a tree inferred from gene content alone.
-INFERRED = "inferred"
+INFERRED_TREE = "inferred"
 #: Where an option takes a tree's name, this one asks for a tree from the organisms' lineages.
-LINEAGES = "lineages"
+LINEAGES_TREE = "lineages"
 
 NodeLabel = Literal["Organism", "Family"]
 
@@ -45,12 +45,12 @@ def rows_by_id(table: pd.DataFrame) -> dict[str, dict[str, Any]]:
     return {row.pop("id"): row for row in _rows(table)}
 
 
-def store_organisms(db: Database, table: pd.DataFrame, *, replace: bool = False) -> Stored:
+def store_organisms(db: Database, table: pd.DataFrame, *, replace: bool = False) -> LoadCounts:
     """Store a table with `id` and any of `ORGANISM_COLUMNS`. A missing value changes nothing."""
     return _store_nodes(db, "Organism", _rows(table), replace)
 
 
-def store_families(db: Database, table: pd.DataFrame, *, replace: bool = False) -> Stored:
+def store_families(db: Database, table: pd.DataFrame, *, replace: bool = False) -> LoadCounts:
     """Store a table with `id` and any of `FAMILY_COLUMNS`. A missing value changes nothing."""
     return _store_nodes(db, "Family", _rows(table), replace)
 
@@ -76,16 +76,16 @@ def _merge_nodes(
     db: Database, label: NodeLabel, rows: list[dict[str, Any]], changed_keys: Collection[str]
 ) -> None:
     """Write rows that each change their node, and delete those columns of the input record."""
-    db.check_fits("This table", len(rows), "Split the file.")
+    db.check_transaction_size("This table", len(rows), "Split the file.")
     with db.transaction("tables") as tx:
         input_record.delete_columns(tx, label, changed_keys)
-        tx.batches(_CYPHER["merge_nodes"] % label, rows)
+        tx.run_in_batches(_CYPHER["merge_nodes"] % label, rows)
         tx.sets_new_values = bool(rows)
 
 
 def _store_nodes(
     db: Database, label: NodeLabel, rows: list[dict[str, Any]], replace: bool
-) -> Stored:
+) -> LoadCounts:
     """Store rows of properties. A row counts as replaced if it overwrites any stored value."""
     rows_to_write = []
     changed_keys = set()
@@ -106,17 +106,17 @@ def _store_nodes(
         _merge_nodes(db, label, rows_to_write, changed_keys)
     added = len(rows_to_write) - len(replaced)
     unchanged = len(rows) - len(rows_to_write)
-    return Stored(added, unchanged, len(replaced), removed=Counter(values=overwritten.total()))
+    return LoadCounts(added, unchanged, len(replaced), removed=Counter(values=overwritten.total()))
 
 
 def store_traits(
     db: Database,
-    traits: Mapping[str, Mapping[str, Value | None]],
+    traits: Mapping[str, Mapping[str, TraitValue | None]],
     *,
     replace: bool = False,
     drop_others: bool = False,
     converted: Collection[str] = (),
-) -> Stored:
+) -> LoadCounts:
     """Store each trait's value for each organism, creating the organisms that are new.
 
     Parameters
@@ -135,26 +135,28 @@ def store_traits(
     with db.locked(), db.transaction("tables") as tx:
         kinds = reads.trait_kinds(db)
         for name, values in traits.items():
-            kind = kind_of(values.values(), kinds.get(name, "binary"))
+            kind = kind_of_values(values.values(), kinds.get(name, "binary"))
             old = stored_trait(db, name)
-            new = {organism: as_stored(value) for organism, value in values.items()}
+            new = {organism: stored_pair(value) for organism, value in values.items()}
             if drop_others or kind != kinds.get(name):
                 new = dict.fromkeys(old) | new
             changed = [organism for organism in new if not _equal(new[organism], old.get(organism))]
             outdated = [organism for organism in changed if organism in old]
             lost = [organism for organism in outdated if new[organism] is None]
-            effect = f"overwrite them, which makes {some(lost)} unknown" if lost else "change them"
+            effect = (
+                f"overwrite them, which makes {quoted(lost)} unknown" if lost else "change them"
+            )
             may_change = replace or name in converted
             refuse_changes(f"values of {name!r}", outdated, replace=may_change, effect=effect)
             rows = [[organism, new[organism]] for organism in changed if new[organism]]
             input_record.delete_columns(tx, "Trait", [name] if changed else [])
             tx.run(_CYPHER["set_kind_and_delete_values"], name=name, kind=kind, organisms=outdated)
-            tx.batches(_CYPHER["add_values"], rows, name=name)
+            tx.run_in_batches(_CYPHER["add_values"], rows, name=name)
             added += len(changed) - len(outdated)
             unchanged += sum(pair is not None for pair in new.values()) - len(rows)
             replaced += len(outdated) - len(lost)
             removed += len(outdated)
-    return Stored(added, unchanged, replaced, removed=Counter({"trait values": removed}))
+    return LoadCounts(added, unchanged, replaced, removed=Counter({"trait values": removed}))
 
 
 def stored_trait(db: Database, name: str) -> dict[str, list[list[Any]]]:
@@ -165,9 +167,9 @@ def stored_trait(db: Database, name: str) -> dict[str, list[list[Any]]]:
     return dict(map(tuple, db.read(_CYPHER["trait_values"], name=name)))
 
 
-def as_stored(value: Value | None) -> list[Any] | None:
+def stored_pair(value: TraitValue | None) -> list[Any] | None:
     """Return the pair [value, censored] that HAS_TRAIT stores, or None for an unknown value."""
-    if isinstance(value, Measured):
+    if isinstance(value, Measurement):
         return [value.value, value.censored or None]
     return None if value is None else [value, None]
 
@@ -186,21 +188,21 @@ def stored_newick(db: Database, name: str) -> tuple[str, bool] | None:
     return (records[0]["newick"], bool(records[0]["trusted"])) if records else None
 
 
-def store_tree(db: Database, name: str, tree: Tree, *, replace: bool = False) -> Stored:
+def store_tree(db: Database, name: str, tree: Tree, *, replace: bool = False) -> LoadCounts:
     """Store a whole tree, including the tips that are not organisms of the study."""
-    if name == INFERRED:
+    if name == INFERRED_TREE:
         raise PhylomotifError(f"{name!r} means the tree from gene content. Choose another --name.")
     newick = to_newick(tree)
     with db.locked():
         old = stored_newick(db, name)
         if old == (newick, tree.trusted):
-            return Stored(unchanged=1)
+            return LoadCounts(unchanged=1)
         if old:
             refuse_changes("trust" if old[0] == newick else "branches", [name], replace=replace)
         with db.transaction("tables") as tx:
             input_record.delete_columns(tx, "Tree", [name])
             tx.run(_CYPHER["set_tree"], name=name, newick=newick, trusted=tree.trusted)
-    return Stored(replaced=1) if old else Stored(added=1)
+    return LoadCounts(replaced=1) if old else LoadCounts(added=1)
 
 
 def store_family_links(
@@ -210,7 +212,7 @@ def store_family_links(
     parameters: Mapping[str, Any],
     *,
     replace: bool = False,
-) -> Stored:
+) -> LoadCounts:
     """Store a shared network, which links families and applies to every organism.
 
     `links` has the families `a` and `b` and their `score`, with each pair once.
@@ -225,15 +227,17 @@ def store_family_links(
         has_same_settings = settings in db.column(_CYPHER["network_parameters"], name=name)
         # Sort the rows as text, since edits may have left values that cannot be compared.
         if has_same_settings and sorted(map(str, old_rows)) == sorted(map(str, rows)):
-            return Stored(unchanged=1)
+            return LoadCounts(unchanged=1)
         old_network = reads.network(db, name)
         if old_network and not old_network.shared:
             raise PhylomotifError(f"{name!r} is a protein network. Choose another network name.")
         refuse_changes("links", [name] if old_network else [], replace=replace)
-        db.check_fits(f"The network {name!r}", len(rows) + len(old_rows), "Raise --min-score.")
+        db.check_transaction_size(
+            f"The network {name!r}", len(rows) + len(old_rows), "Raise --min-score."
+        )
         with db.transaction() as tx:
             tx.run(_CYPHER["delete_links"], name=name)
             tx.run(_CYPHER["set_network"], name=name, parameters=settings)
-            tx.batches(_CYPHER["merge_families"], sorted({*links["a"], *links["b"]}))
-            tx.batches(_CYPHER["add_links"], rows, name=name)
-    return Stored.of_one_item("links", len(rows), len(old_rows), is_new=not old_network)
+            tx.run_in_batches(_CYPHER["merge_families"], sorted({*links["a"], *links["b"]}))
+            tx.run_in_batches(_CYPHER["add_links"], rows, name=name)
+    return LoadCounts.of_one_item("links", len(rows), len(old_rows), is_new=not old_network)

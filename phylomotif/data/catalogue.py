@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Clustering:
+class ClusteringSettings:
     """The settings with which proteins were clustered into families.
 
     Attributes
@@ -43,6 +43,6 @@ class Catalogue:
         that the study already holds.
     """
 
-    settings: Clustering | None = None
+    settings: ClusteringSettings | None = None
     representatives: Mapping[str, list[str]] = field(default_factory=dict)
-    assigned: Callable[[Collection[str]], Mapping[str, str]] = lambda _: {}
+    families_by_checksum: Callable[[Collection[str]], Mapping[str, str]] = lambda _: {}

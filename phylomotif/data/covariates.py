@@ -6,8 +6,8 @@ The user can declare the type with a suffix, as in ``age:number`` or ``batch:cla
 from collections.abc import Collection, Iterable
 
 from phylomotif.data.metadata import holds_codes, names_a_quantity
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.values import Measured, Value, measured
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.values import Measurement, TraitValue, parse_measurement
 
 _CLASS, _NUMBER = ":class", ":number"
 #: Whole numbers are taken as amounts if there are this many distinct ones per organism, since most
@@ -25,13 +25,13 @@ def declares_classes(covariate: str) -> bool:
     return covariate.endswith(_CLASS)
 
 
-def settled_covariate(covariate: str, values: Iterable[Value | None]) -> str:
+def resolve_covariate_type(covariate: str, values: Iterable[TraitValue | None]) -> str:
     """Return the covariate's name, with ``:class`` added if its numbers are evidently codes.
 
     Whole numbers that may be either classes or amounts are refused. Fitting one slope to batches
     would leave their effects in the trait, and genes that follow a batch would pass for causes.
     """
-    numbers = [value for value in values if isinstance(value, Measured)]
+    numbers = [value for value in values if isinstance(value, Measurement)]
     distinct = sorted(set(numbers))
     # With two values, a slope and two classes are the same model.
     if covariate.endswith((_CLASS, _NUMBER)) or len(distinct) <= 2:
@@ -40,27 +40,27 @@ def settled_covariate(covariate: str, values: Iterable[Value | None]) -> str:
         return covariate + _CLASS
     if _may_be_classes(numbers) and not names_a_quantity(covariate):
         raise PhylomotifError(
-            f"The covariate {covariate!r} holds whole numbers ({some(distinct)}), which may be "
+            f"The covariate {covariate!r} holds whole numbers ({quoted(distinct)}), which may be "
             f"classes or amounts. Call it {covariate + _CLASS!r} if they are codes, as of batches, "
             f"or {covariate + _NUMBER!r} if they are amounts, as ages are."
         )
     return covariate
 
 
-def as_declared(covariate: str, value: Value) -> Value:
+def as_declared_type(covariate: str, value: TraitValue) -> TraitValue:
     """Convert one organism's value to the type that the covariate's suffix declares, if any."""
     if declares_classes(covariate):
         return str(value)
     if not covariate.endswith(_NUMBER) or not isinstance(value, str):
         return value
-    if (number := measured(value)) is None:
+    if (number := parse_measurement(value)) is None:
         raise PhylomotifError(
             f"The covariate {covariate!r} holds {value!r}, which is no number. Drop {_NUMBER!r}."
         )
     return number
 
 
-def _may_be_classes(numbers: Collection[Measured]) -> bool:
+def _may_be_classes(numbers: Collection[Measurement]) -> bool:
     """Tell whether the numbers are whole, not negative, and repeated as codes would be."""
     are_whole = all(not n.censored and n.value.is_integer() and n.value >= 0 for n in numbers)
     return are_whole and len(set(numbers)) < _MIN_SHARE_DISTINCT * len(numbers)

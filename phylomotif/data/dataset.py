@@ -11,20 +11,20 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from phylomotif.arguments import Names, texts
+from phylomotif.arguments import Names, as_names
 from phylomotif.compute.arrays import Ints
 from phylomotif.data.names import display_names, short_name
 from phylomotif.data.networks import Networks
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.traits import Trait
 from phylomotif.data.tree import Tree
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 
-RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species")
+TAXONOMIC_RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species")
 #: The columns of the organisms that name ever smaller clades. `st` is the sequence type.
-LINEAGE = (*RANKS, "phylogroup", "st")
+LINEAGE_COLUMNS = (*TAXONOMIC_RANKS, "phylogroup", "st")
 #: The properties that the graph stores for an organism and for a family.
-ORGANISM_COLUMNS = ("name", "taxid", "completeness", *LINEAGE)
+ORGANISM_COLUMNS = ("name", "taxid", "completeness", *LINEAGE_COLUMNS)
 FAMILY_COLUMNS = ("name", "gene", "category", "pathway")
 
 #: The kind of a feature that is the presence of a gene family. It is the default.
@@ -65,10 +65,10 @@ class Dataset:
 
     profiles: Profiles
     organisms: pd.DataFrame = field(default_factory=pd.DataFrame)
-    families: pd.DataFrame = field(default_factory=pd.DataFrame)
+    features: pd.DataFrame = field(default_factory=pd.DataFrame)
     traits: tuple[Trait, ...] = ()
     covariates: tuple[Trait, ...] = ()
-    qualities: tuple[Trait, ...] = ()
+    genome_qualities: tuple[Trait, ...] = ()
     networks: Networks | None = None
     tree: Tree | None = None
 
@@ -76,13 +76,13 @@ class Dataset:
         rows, columns = self.profiles.families, self.profiles.organisms
         if self.networks and (self.networks.families, self.networks.organisms) != (rows, columns):
             raise PhylomotifError("The networks and profiles must list the same ids, in one order.")
-        for trait in (*self.traits, *self.covariates, *self.qualities):
+        for trait in (*self.traits, *self.covariates, *self.genome_qualities):
             if trait.values.shape != (len(columns),):
                 raise PhylomotifError(
                     f"Give one {trait.name} value for each of {len(columns)} organisms."
                 )
         # A frozen dataclass can only be changed in this way.
-        object.__setattr__(self, "families", _feature_table(self.families, rows))
+        object.__setattr__(self, "features", _feature_table(self.features, rows))
         object.__setattr__(self, "organisms", _align(self.organisms, columns, ORGANISM_COLUMNS))
 
     @cached_property
@@ -92,25 +92,25 @@ class Dataset:
         Whatever relies on gene content must use these alone: the inferred tree, completeness, gene
         count, pairs, replacements and triplets. Modules, routes and prediction test all rows.
         """
-        is_gene = (self.families["kind"] == GENE_KIND).to_numpy()
-        return self.profiles if is_gene.all() else self.profiles.where(is_gene)
+        is_gene = (self.features["kind"] == GENE_KIND).to_numpy()
+        return self.profiles if is_gene.all() else self.profiles.take_rows(is_gene)
 
     @cached_property
-    def labels(self) -> dict[str, str]:
+    def display_names(self) -> dict[str, str]:
         """The display name of each feature, by id."""
-        names = self.families["display_name"].tolist()
+        names = self.features["display_name"].tolist()
         return dict(zip(self.profiles.families, names, strict=True))
 
     def take(self, rows: Ints, columns: Ints) -> "Dataset":
         """Return the features and the organisms at these positions, in the order given."""
         organisms = [self.profiles.organisms[j] for j in columns]
         return Dataset(
-            profiles=self.profiles.where(rows).of_organisms(organisms),
+            profiles=self.profiles.take_rows(rows).of_organisms(organisms),
             organisms=self.organisms,
-            families=self.families,
+            features=self.features,
             traits=tuple(trait.take(columns) for trait in self.traits),
             covariates=tuple(covariate.take(columns) for covariate in self.covariates),
-            qualities=tuple(quality.take(columns) for quality in self.qualities),
+            genome_qualities=tuple(quality.take(columns) for quality in self.genome_qualities),
             networks=self.networks and self.networks.take(rows, columns),
             tree=self.tree,
         )
@@ -133,7 +133,9 @@ def _feature_table(given: pd.DataFrame, ids: Sequence[str]) -> pd.DataFrame:
     table = _align(given, ids, (*FAMILY_COLUMNS, "kind"))
     table["kind"] = table["kind"].astype(object).fillna(GENE_KIND)
     if unknown := sorted(set(map(str, table["kind"].unique())) - set(FEATURE_KINDS)):
-        raise PhylomotifError(f"{some(unknown)} is no kind of feature. Use one of {FEATURE_KINDS}.")
+        raise PhylomotifError(
+            f"{quoted(unknown)} is no kind of feature. Use one of {FEATURE_KINDS}."
+        )
     if "display_name" not in table or table["display_name"].isna().any():
         genes = given.reindex(columns=["gene"])["gene"]
         names = display_names(dict.fromkeys(ids) | {str(row): gene for row, gene in genes.items()})
@@ -147,15 +149,15 @@ def family_ids(families: pd.DataFrame, names: Names) -> list[str]:
     An exact id wins. Otherwise a name may be an id, gene name or display name in any letter case.
     """
     ids = []
-    for name in texts(names):
+    for name in as_names(names):
         matches = [name] if name in families.index else _families_called(families, name.casefold())
         if not matches:
             raise PhylomotifError(
                 f"No family in these organisms has the id or gene name {name!r}. "
-                f"Their ids look like {some(families.index, 3)}."
+                f"Their ids look like {quoted(families.index, 3)}."
             )
         if len(matches) > 1:
-            raise PhylomotifError(f"{name!r} names the families {some(matches)}. Give one's id.")
+            raise PhylomotifError(f"{name!r} names the families {quoted(matches)}. Give one's id.")
         ids += matches
     return ids
 

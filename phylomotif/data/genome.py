@@ -27,7 +27,7 @@ class Links:
     ends: Ints
     scores: Ints
 
-    def in_order(self) -> Ints:
+    def sorted_rows(self) -> Ints:
         """Return the links as sorted rows of (lower end, higher end, score), for comparison."""
         rows = np.column_stack([np.sort(self.ends, axis=1), self.scores])
         return np.asarray(rows[np.lexsort(rows.T[::-1])])
@@ -56,7 +56,7 @@ class Genome:
     links: Links | None = None
 
 
-def neighbourhood(genome: Genome, window: int) -> Links:
+def neighbourhood_links(genome: Genome, window: int) -> Links:
     """Link the proteins that have a family and lie at most `window` genes apart on one contig.
 
     Distances wrap around on circular contigs. A protein with several families is linked to itself,

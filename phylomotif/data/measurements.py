@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from phylomotif.values import Measured
+from phylomotif.values import Measurement
 
 #: The usual spelling of each dilution that laboratories round, with its other spellings.
 _SPELLINGS = {
@@ -36,7 +36,7 @@ _MIN_SHARE_ON_SCALE = 0.8
 #: Numbers that are written where nothing was measured, such as -999, -9, -1 and 9999.
 _MISSING_CODE = re.compile(r"-(1|9|99|([789])\2{2,}|9{2,}[678]|10{3,}|32768)|-?9{2,}(\.9+)?")
 #: The two ways to code yes and no as numbers. In such a column, 9 means "not known".
-_BINARY_CODINGS = ({Measured(0.0), Measured(1.0)}, {Measured(1.0), Measured(2.0)})
+_BINARY_CODINGS = ({Measurement(0.0), Measurement(1.0)}, {Measurement(1.0), Measurement(2.0)})
 #: With no other numbers to compare them with, only codes from -99 down are beyond doubt.
 _MAX_CERTAIN_CODE = -99
 #: A code must lie outside the other numbers by more than their range. Because 99 is also a likely
@@ -78,7 +78,7 @@ def merged_dilutions(values: Collection[float]) -> dict[float, float]:
     return merged if merged and is_dilution_series(values) else {}
 
 
-def dilution_bounds(mic: Measured) -> tuple[float, float]:
+def dilution_bounds(mic: Measurement) -> tuple[float, float]:
     """Return the lowest and the highest value that an MIC can have. ``>16`` means 32 or more."""
     mic = mic._replace(value=standard_dilution(mic.value))
     low, high = mic.bounds
@@ -87,12 +87,12 @@ def dilution_bounds(mic: Measured) -> tuple[float, float]:
     return low, high
 
 
-def looks_like_missing_code(number: Measured) -> bool:
+def looks_like_missing_code(number: Measurement) -> bool:
     """Tell whether a number is spelled like a code for a missing value, whatever its column."""
     return _MISSING_CODE.fullmatch(str(number)) is not None
 
 
-def missing_value_codes(numbers: Iterable[Measured]) -> set[Measured]:
+def missing_value_codes(numbers: Iterable[Measurement]) -> set[Measurement]:
     """Return the numbers of a column that are codes for a missing value, such as -999.
 
     A number is such a code if it is spelled like one and cannot belong with the other numbers:
@@ -101,8 +101,8 @@ def missing_value_codes(numbers: Iterable[Measured]) -> set[Measured]:
     distinct = set(numbers)
     suspects = set(filter(looks_like_missing_code, distinct))
     others = distinct - suspects
-    if Measured(9.0) in others and others - {Measured(9.0)} in _BINARY_CODINGS:
-        return {Measured(9.0), *suspects}
+    if Measurement(9.0) in others and others - {Measurement(9.0)} in _BINARY_CODINGS:
+        return {Measurement(9.0), *suspects}
     if not others:
         return {number for number in suspects if number.value <= _MAX_CERTAIN_CODE}
     values = [other.value for other in others]

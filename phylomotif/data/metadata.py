@@ -9,9 +9,9 @@ import re
 from collections.abc import Collection, Mapping
 
 from phylomotif.data.measurements import is_twofold
-from phylomotif.errors import OptionMessage, some
+from phylomotif.errors import OptionMessage, quoted
 from phylomotif.notices import log
-from phylomotif.values import DASHES, Value, class_key, flag, measured
+from phylomotif.values import DASHES, TraitValue, class_key, parse_measurement, parse_yes_no
 
 #: A column with one of these anywhere in its name holds types or batches, as ``ST (Achtman)`` does.
 _SCHEMES = {
@@ -67,11 +67,11 @@ def holds_groups(name: str, cells: Collection[str]) -> bool:
     if not (is_scheme or is_grouping or " ".join(words) in _IDENTIFIERS) or names_a_quantity(name):
         return False
     distinct = set(cells) - DASHES
-    numbers = [value for value in map(measured, distinct) if value is not None]
+    numbers = [value for value in map(parse_measurement, distinct) if value is not None]
     are_fractions = sum(not value.value.is_integer() for value in numbers) > len(numbers) / 2
     may_be_drug = len(numbers) > 2 and words in (["st"], ["cc"])
     return not (
-        all(flag(cell) is not None for cell in distinct)
+        all(parse_yes_no(cell) is not None for cell in distinct)
         or set(map(class_key, distinct)) <= {"s", "i", "r"}
         or any(value.censored for value in numbers)
         # A few types may have negative numbers, as provisional STs do, but not most of them.
@@ -85,15 +85,15 @@ def holds_codes(name: str, cells: Collection[str]) -> bool:
     """Tell whether a column's numbers are codes for classes, so that 131 is not more than 73."""
     if holds_groups(name, cells):
         return True
-    numbers = [value for value in map(measured, cells) if value is not None]
+    numbers = [value for value in map(parse_measurement, cells) if value is not None]
     return (
         _ends_in(_words(name), _CLASSES)
         and all(not value.censored and value.value.is_integer() for value in numbers)
-        and any(flag(cell) is None for cell in cells)
+        and any(parse_yes_no(cell) is None for cell in cells)
     )
 
 
-def default_traits(columns: Mapping[str, Mapping[str, Value | None]]) -> list[str]:
+def default_traits(columns: Mapping[str, Mapping[str, TraitValue | None]]) -> list[str]:
     """Return the columns to test if the user names none: all but the metadata.
 
     `columns` maps each column's name to its values by organism. If every column is metadata, all
@@ -107,7 +107,7 @@ def default_traits(columns: Mapping[str, Mapping[str, Value | None]]) -> list[st
     if not metadata or len(metadata) == len(columns):
         return list(columns)
     way_out = OptionMessage("{trait} tests such a column, and {covariates} allows for it.")
-    names = some(metadata, 20)
+    names = quoted(metadata, 20)
     log.info("%s describe the samples, and are not tested as traits. %s", names, way_out)
     return [name for name in columns if name not in metadata]
 
@@ -117,7 +117,7 @@ def is_metadata(name: str, cells: Collection[str]) -> bool:
     words = _words(name)
     is_circumstance = _ends_in(words, _CIRCUMSTANCES) or words[:1] in (["year"], ["date"])
     if is_circumstance and "per" not in words:
-        return any(flag(cell) is None for cell in cells)
+        return any(parse_yes_no(cell) is None for cell in cells)
     return holds_groups(name, cells)
 
 

@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from phylomotif.arguments import text
-from phylomotif.compute.arrays import Bits, Ints, count, take_columns, unpack
+from phylomotif.arguments import as_name
+from phylomotif.compute.arrays import Bits, Ints, count_bits, take_columns, unpack
 from phylomotif.data.profiles import Profiles
-from phylomotif.errors import some
+from phylomotif.errors import quoted
 from phylomotif.notices import log
 
 
@@ -48,7 +48,7 @@ class Networks:
         for j, codes in enumerate(codes_by_organism):
             carriers[np.searchsorted(all_codes, codes), j // 64] |= np.uint64(1 << j % 64)
         pairs = _decode(all_codes, len(families))
-        return cls(tuple(map(text, families)), tuple(map(text, organisms)), pairs, carriers)
+        return cls(tuple(map(as_name, families)), tuple(map(as_name, organisms)), pairs, carriers)
 
     @classmethod
     def from_shared(cls, profiles: Profiles, links: Ints) -> Self:
@@ -58,10 +58,10 @@ class Networks:
         """
         pairs = _decode(_encode(links, len(profiles.families)), len(profiles.families))
         carriers = profiles.bits[pairs[:, 0]] & profiles.bits[pairs[:, 1]]
-        is_carried = count(carriers) > 0
+        is_carried = count_bits(carriers) > 0
         return cls(profiles.families, profiles.organisms, pairs[is_carried], carriers[is_carried])
 
-    def within(self, profiles: Profiles) -> "Networks":
+    def restricted_to(self, profiles: Profiles) -> "Networks":
         """Keep each edge only in the organisms that have both its families, and warn of losses."""
         carriers = self.carriers & profiles.bits[self.pairs[:, 0]] & profiles.bits[self.pairs[:, 1]]
         if np.array_equal(carriers, self.carriers):
@@ -69,10 +69,10 @@ class Networks:
         affected = unpack(np.bitwise_or.reduce(carriers ^ self.carriers), len(self.organisms))
         log.warning(
             "%s edges are not counted, since they join a family that the profile lacks, in %s.",
-            f"{count(carriers ^ self.carriers).sum():,}",
-            some([self.organisms[j] for j in np.flatnonzero(affected)]),
+            f"{count_bits(carriers ^ self.carriers).sum():,}",
+            quoted([self.organisms[j] for j in np.flatnonzero(affected)]),
         )
-        is_carried = count(carriers) > 0
+        is_carried = count_bits(carriers) > 0
         return Networks(self.families, self.organisms, self.pairs[is_carried], carriers[is_carried])
 
     def take(self, families: Ints, organisms: Ints) -> "Networks":

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from phylomotif.data.tree import Tree
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 
 #: DendroPy recurses once for each level of parentheses, so their depth needs a limit. The value is
 #: a judgement: a tree must have more tips than this to reach it, unless nodes have a single child.
@@ -38,7 +38,7 @@ def parse_newick(text: str, *, trusted: bool = False, is_nexus: bool = False) ->
         raise PhylomotifError("a tree needs at least two tips, each with a name.")
     names, counts = np.unique(tips, return_counts=True)
     if (counts > 1).any():
-        raise PhylomotifError(f"the tips {some(names[counts > 1])} occur twice. Rename one each.")
+        raise PhylomotifError(f"the tips {quoted(names[counts > 1])} occur twice. Rename one each.")
     index = {node: i for i, node in enumerate(nodes)}
     length = np.array([node.edge.length for node in nodes], float)
     if np.isinf(length).any():

@@ -51,13 +51,13 @@ class Ontology:
                     queue.append(child)
         return depths
 
-    def current(self, term: str) -> tuple[str, ...]:
+    def current_terms(self, term: str) -> tuple[str, ...]:
         """Return the current terms for an id: none if it is unknown, or obsolete and unreplaced."""
         return (term,) if term in self.names else self.successors.get(term, ())
 
-    def processes(self, terms: Iterable[str]) -> frozenset[str]:
+    def with_ancestors(self, terms: Iterable[str]) -> frozenset[str]:
         """Return these terms, except the root, with their ancestors at `MIN_DEPTH` or deeper."""
-        direct = {current for term in terms for current in self.current(term)}
+        direct = {current for term in terms for current in self.current_terms(term)}
         queue, seen = list(direct), set(direct)
         for term in queue:
             unseen = [parent for parent in self.parents[term] if parent not in seen]

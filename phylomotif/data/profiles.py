@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from phylomotif.arguments import Names, texts
+from phylomotif.arguments import Names, as_names
 from phylomotif.compute import arrays
 from phylomotif.compute.arrays import Bits, Bools, Ints
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.values import flag, number
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.values import parse_number, parse_yes_no
 
 
 class Profiles:
@@ -29,7 +29,7 @@ class Profiles:
     """
 
     def __init__(self, families: Names, organisms: Names, present: Bools) -> None:
-        self.families, self.organisms = texts(families), texts(organisms)
+        self.families, self.organisms = as_names(families), as_names(organisms)
         if np.shape(present) != self.shape:
             raise PhylomotifError(
                 f"The matrix has the shape {np.shape(present)}, and there are {self.shape[0]} "
@@ -47,10 +47,10 @@ class Profiles:
     @classmethod
     def from_frame(cls, counts: pd.DataFrame) -> Self:
         """Build profiles from a frame of families by organisms. Yes or above zero means present."""
-        families, organisms = texts(counts.index), texts(counts.columns)
+        families, organisms = as_names(counts.index), as_names(counts.columns)
         for ids in map(pd.Index, (families, organisms)):
             if ids.has_duplicates:
-                repeated = some(ids[ids.duplicated()].tolist())
+                repeated = quoted(ids[ids.duplicated()].tolist())
                 raise PhylomotifError(f"The matrix repeats {repeated}. Give each id once.")
         if counts.isna().to_numpy().any():
             raise PhylomotifError(
@@ -73,19 +73,19 @@ class Profiles:
         return present
 
     @property
-    def carriers(self) -> Ints:
+    def carrier_counts(self) -> Ints:
         """The number of organisms that have each family."""
-        return arrays.count(self.bits)
+        return arrays.count_bits(self.bits)
 
     @cached_property
-    def content(self) -> Bits:
+    def by_organism(self) -> Bits:
         """The transposed matrix, which has a packed row of families for each organism."""
         return arrays.transpose(self.bits, len(self.organisms))
 
     @property
-    def sizes(self) -> Ints:
+    def family_counts(self) -> Ints:
         """The number of families that each organism has."""
-        return arrays.count(self.content)
+        return arrays.count_bits(self.by_organism)
 
     def of_organisms(self, organisms: Sequence[str]) -> "Profiles":
         """Return the columns of these organisms, in the order given."""
@@ -100,11 +100,11 @@ class Profiles:
         if reference not in self.organisms:
             raise PhylomotifError(
                 f"The reference {reference!r} is not in the cohort. "
-                f"Give the id of one of its organisms: {some(self.organisms)}."
+                f"Give the id of one of its organisms: {quoted(self.organisms)}."
             )
-        return self.where(self.of_organisms([reference]).carriers > 0)
+        return self.take_rows(self.of_organisms([reference]).carrier_counts > 0)
 
-    def where(self, rows: Bools | Ints) -> "Profiles":
+    def take_rows(self, rows: Bools | Ints) -> "Profiles":
         """Return the rows that a boolean mask or an array of positions selects."""
         positions = np.arange(len(self.families))[rows]
         families = tuple(self.families[i] for i in positions)
@@ -114,7 +114,7 @@ class Profiles:
 def _parse_count(cell: object) -> float:
     """Return the number in a cell, with 1 for yes and 0 for no."""
     text = str(cell).strip()
-    value = number(text) if flag(text) is None else flag(text)
+    value = parse_number(text) if parse_yes_no(text) is None else parse_yes_no(text)
     if value is None:
         raise PhylomotifError(
             f"The matrix holds {cell!r}, which is neither a count nor yes or no. Mend it, or drop "

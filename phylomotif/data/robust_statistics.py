@@ -8,7 +8,7 @@ import numpy as np
 
 from phylomotif.compute.arrays import Bools, Floats, Ints
 from phylomotif.data.measurements import is_dilution, is_dilution_series, missing_value_codes
-from phylomotif.values import Measured
+from phylomotif.values import Measurement
 
 #: Numbers that are more skewed than this are analysed as logarithms, or else as ranks. For scale,
 #: a normal distribution has a skewness of 0, and an exponential one of 2.
@@ -40,7 +40,7 @@ def find_outliers(values: Floats) -> Bools:
     The top of a long tail is not an outlier, since it lies near the others on a logarithmic scale.
     Nor is an MIC that lies on its dilution series.
     """
-    codes = missing_value_codes(map(Measured, np.unique(values).tolist()))
+    codes = missing_value_codes(map(Measurement, np.unique(values).tolist()))
     is_outlier = np.isin(values, [code.value for code in codes])
     readings = values[~is_outlier]
     if len(np.unique(readings)) < 2:

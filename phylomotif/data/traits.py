@@ -14,38 +14,38 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from phylomotif.arguments import text
+from phylomotif.arguments import as_name
 from phylomotif.compute.arrays import Array, Bools, Floats, Ints
 from phylomotif.data.measurements import merged_dilutions
 from phylomotif.data.robust_statistics import MAX_SKEWNESS, best_split, find_outliers, skewness
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.notices import log
 from phylomotif.values import (
     DASHES,
-    Measured,
-    Value,
+    Measurement,
+    TraitValue,
     class_key,
-    flag,
-    is_unset,
-    measured,
-    number,
-    unwrapped,
+    is_unknown_or_dash,
+    parse_measurement,
+    parse_number,
+    parse_yes_no,
+    strip_quotes_and_unit,
 )
 
 TraitKind = Literal["binary", "numeric", "class"]
 
 #: The smallest group of organisms that counts, such as a class that is tested or one side of a
 #: split. One or two organisms could be mere errors. The value is a convention and was not fitted.
-FEWEST = 3
+MIN_GROUP_SIZE = 3
 #: For each kind of trait, the function that reads a cell, and what an error says it must be.
-_READERS: dict[TraitKind, tuple[Callable[[str], Value | None], str]] = {
-    "binary": (flag, "true or false"),
-    "numeric": (measured, "a number"),
+_READERS: dict[TraitKind, tuple[Callable[[str], TraitValue | None], str]] = {
+    "binary": (parse_yes_no, "true or false"),
+    "numeric": (parse_measurement, "a number"),
     "class": (str, "known"),
 }
 
 
-def kind_of(values: Iterable[Value | None], default: TraitKind = "binary") -> TraitKind:
+def kind_of_values(values: Iterable[TraitValue | None], default: TraitKind = "binary") -> TraitKind:
     """Return the kind of the first value that is not None, or `default` if there is none."""
     first = next((value for value in values if value is not None), None)
     if first is None:
@@ -61,10 +61,10 @@ def kind_of_cells(cell_counts: Mapping[str, int]) -> TraitKind:
     """
     n_flags, n_numbers = (
         sum(n for cell, n in cell_counts.items() if read(cell) is not None or cell in DASHES)
-        for read in (flag, measured)
+        for read in (parse_yes_no, parse_measurement)
     )
     total = sum(cell_counts.values())
-    has_yes_and_no = {True, False} <= set(map(flag, cell_counts))
+    has_yes_and_no = {True, False} <= set(map(parse_yes_no, cell_counts))
     mostly_flags, mostly_numbers = n_flags >= total / 2, n_numbers >= total / 2
     is_faulty_binary = mostly_flags and n_numbers < total and (has_yes_and_no or mostly_numbers)
     if n_flags == total or is_faulty_binary:
@@ -101,57 +101,65 @@ class Trait:
     kind: TraitKind
     values: Array
     censored: Array | None = None
-    unknown: Bools | None = None
+    is_unknown: Bools | None = None
     of_class: str | None = None
     positive_from: str | None = None
 
     @classmethod
-    def of(cls, name: str, values: Sequence[Value | None]) -> Self:
+    def from_values(cls, name: str, values: Sequence[TraitValue | None]) -> Self:
         """Build a trait from values that are all of one kind, with None for unknown."""
-        kind = kind_of(values)
+        kind = kind_of_values(values)
         unknown = np.array([value is None for value in values]) if None in values else None
         if kind == "numeric":
-            numbers = [v if isinstance(v, Measured) else Measured(np.nan) for v in values]
+            numbers = [v if isinstance(v, Measurement) else Measurement(np.nan) for v in values]
             amounts, signs = map(np.array, zip(*numbers, strict=True))
             return cls(name, kind, amounts, signs if (signs != "").any() else None, unknown)
         placeholder = False if kind == "binary" else ""
         return cls(name, kind, np.array([value or placeholder for value in values]), None, unknown)
 
     @classmethod
-    def parsed(cls, name: str, given: Any, organisms: Sequence[str], *, gaps: bool = False) -> Self:
+    def parse(
+        cls, name: str, given: Any, organisms: Sequence[str], *, allow_missing: bool = False
+    ) -> Self:
         """Build a trait from what a Python user gave, and infer its kind.
 
         `given` is as in `cells_by_organism`. If it is a named Series, its name replaces `name`.
         Missing values are refused unless `allow_missing` is set.
         """
-        cells = list(map(unwrapped, cells_of(name, given, organisms)))
-        filled = Counter(cell for cell in cells if flag(cell) is not None or not is_unset(cell))
+        cells = list(map(strip_quotes_and_unit, cells_by_organism(name, given, organisms)))
+        filled = Counter(
+            cell for cell in cells if parse_yes_no(cell) is not None or not is_unknown_or_dash(cell)
+        )
         read, expected = _READERS[kind_of_cells(filled)]
         values = [read(cell) if cell in filled else None for cell in cells]
         rows = zip(organisms, cells, values, strict=True)
-        if unreadable := [o for o, cell, v in rows if v is None and (cell in filled or not gaps)]:
+        if unreadable := [
+            o for o, cell, v in rows if v is None and (cell in filled or not allow_missing)
+        ]:
             raise PhylomotifError(
                 f"The {name} must be {expected} in every organism, and is not in "
-                f"{some(unreadable)}. Mend those values, or drop those organisms."
+                f"{quoted(unreadable)}. Mend those values, or drop those organisms."
             )
         is_named = isinstance(given, pd.Series) and isinstance(given.name, str)
-        return cls.of(given.name if is_named else name, values)
+        return cls.from_values(given.name if is_named else name, values)
 
     @classmethod
-    def numeric(cls, name: str, given: Any, organisms: Sequence[str]) -> Self:
+    def parse_numeric(cls, name: str, given: Any, organisms: Sequence[str]) -> Self:
         """Build a numeric trait with NaN for unknown. `given` is as in `cells_by_organism`."""
-        cells = cells_of(name, given, organisms)
-        if unreadable := [cell for cell in cells if number(cell) is None and not is_unset(cell)]:
-            raise PhylomotifError(f"The {name} holds {some(unreadable)}. Give numbers, or NaN.")
-        return cls(name, "numeric", np.array(list(map(number, cells)), float))
+        cells = cells_by_organism(name, given, organisms)
+        if unreadable := [
+            cell for cell in cells if parse_number(cell) is None and not is_unknown_or_dash(cell)
+        ]:
+            raise PhylomotifError(f"The {name} holds {quoted(unreadable)}. Give numbers, or NaN.")
+        return cls(name, "numeric", np.array(list(map(parse_number, cells)), float))
 
     def take(self, organisms: Ints) -> "Trait":
         """Return the trait of the organisms at these positions."""
         censored = None if self.censored is None else self.censored[organisms]
-        unknown = None if self.unknown is None else self.unknown[organisms]
-        return replace(self, values=self.values[organisms], censored=censored, unknown=unknown)
+        unknown = None if self.is_unknown is None else self.is_unknown[organisms]
+        return replace(self, values=self.values[organisms], censored=censored, is_unknown=unknown)
 
-    def being(self, of_class: str) -> "Trait":
+    def as_one_class(self, of_class: str) -> "Trait":
         """Return the binary trait that tells whether each organism is of this class."""
         return replace(self, kind="binary", values=self.values == of_class, of_class=of_class)
 
@@ -161,33 +169,35 @@ class Trait:
         return self.name if self.of_class is None else f"{self.name}={self.of_class}"
 
     @property
-    def caption(self) -> str:
+    def positive_label(self) -> str:
         """A legend for the `positive` organisms, such as ``motile`` or ``MIC from 8``."""
-        return self.title if self.kind != "numeric" else f"{self.name} from {self.split}"
+        return self.title if self.kind != "numeric" else f"{self.name} from {self.split_value}"
 
     @property
-    def known(self) -> Bools:
+    def is_known(self) -> Bools:
         """A mask of the organisms that have a value."""
-        return np.ones(len(self.values), bool) if self.unknown is None else ~self.unknown
+        return np.ones(len(self.values), bool) if self.is_unknown is None else ~self.is_unknown
 
     @cached_property
-    def labelled(self) -> "Trait":
+    def without_unknown(self) -> "Trait":
         """The trait of only those organisms that have a value."""
-        return self.take(np.flatnonzero(self.known))
+        return self.take(np.flatnonzero(self.is_known))
 
-    def listed(self) -> list[Value | None]:
+    def to_values(self) -> list[TraitValue | None]:
         """Return each organism's value, with None for unknown. This undoes `from_values`."""
         values = self.values.tolist()
         if self.kind == "numeric":
             signs = [""] * len(values) if self.censored is None else self.censored.tolist()
-            values = list(map(Measured, values, signs))
-        return [v if has_value else None for v, has_value in zip(values, self.known, strict=True)]
+            values = list(map(Measurement, values, signs))
+        return [
+            v if has_value else None for v, has_value in zip(values, self.is_known, strict=True)
+        ]
 
     def check_varies(self) -> None:
         """Refuse a trait that is the same in all organisms that have a value."""
-        trait = self.labelled
+        trait = self.without_unknown
         if len(np.unique(trait.scores)) < 2:
-            only_value = str(trait.listed()[0]).lower() if len(trait.values) else "unknown"
+            only_value = str(trait.to_values()[0]).lower() if len(trait.values) else "unknown"
             raise PhylomotifError(
                 f"The trait {self.title!r} is {only_value} in all "
                 f"{len(trait.values) or len(self.values):,} organisms used. Add some that differ."
@@ -195,13 +205,20 @@ class Trait:
 
     def warn_of_outliers(self) -> None:
         """Log a warning that names the outliers of a numeric trait, if it has any."""
-        if self.kind == "numeric" and self.labelled.outliers.any():
+        if self.kind == "numeric" and self.without_unknown.outliers.any():
             log.warning(
                 "In %r, %s lies far from all the other numbers. It keeps its rank, but counts as "
                 "the nearest of them in effects and predictions. If it is a mistake or a code for "
                 "a missing value, leave it blank.",
                 self.name,
-                some([f"{v:g}" for v in np.unique(self.labelled.values[self.labelled.outliers])]),
+                quoted(
+                    [
+                        f"{v:g}"
+                        for v in np.unique(
+                            self.without_unknown.values[self.without_unknown.outliers]
+                        )
+                    ]
+                ),
             )
 
     @cached_property
@@ -238,15 +255,15 @@ class Trait:
             return np.asarray((self.amounts - self.amounts.mean()) / (self.amounts.std() or 1))
         from scipy.special import ndtri
 
-        numbers = replace(self, values=self._numbers).listed()
-        low, high = np.array([m.bounds for m in numbers if isinstance(m, Measured)]).T
+        numbers = replace(self, values=self._numbers).to_values()
+        low, high = np.array([m.bounds for m in numbers if isinstance(m, Measurement)]).T
         n_below = np.searchsorted(np.sort(high), low)
         n_not_above = np.searchsorted(np.sort(low), high, "right")
         ranks = pd.Series(n_below + n_not_above).rank().to_numpy()
         return np.asarray(ndtri(ranks / (len(ranks) + 1)))
 
     @cached_property
-    def in_doublings(self) -> bool:
+    def is_log2_scale(self) -> bool:
         """Whether `amounts` are log2 values: the numbers are positive, and censored or skewed."""
         if self.kind != "numeric" or self._winsorised.min() <= 0:
             return False
@@ -258,7 +275,7 @@ class Trait:
 
         On the log2 scale, ``>32`` counts as 64 and ``<1`` as 0.5.
         """
-        if not self.in_doublings:
+        if not self.is_log2_scale:
             return self._winsorised if self.kind == "numeric" else self.values.astype(float)
         signs = np.array("" if self.censored is None else self.censored)
         return np.asarray(np.log2(self._winsorised) + (signs == ">") - (signs == "<"))
@@ -266,7 +283,7 @@ class Trait:
     @property
     def unit(self) -> str:
         """The unit of an effect on `amounts`, as tables show it. ``chance`` is a probability."""
-        return "chance" if self.kind == "binary" else "doublings" if self.in_doublings else "value"
+        return "chance" if self.kind == "binary" else "doublings" if self.is_log2_scale else "value"
 
     @cached_property
     def positive(self) -> Bools:
@@ -276,20 +293,22 @@ class Trait:
         """
         if self.kind == "binary":
             return self.values
-        cells = list(map(str, self.listed()))
+        cells = list(map(str, self.to_values()))
         if self.positive_from in cells:
             return np.asarray(self.scores >= self.scores[cells.index(self.positive_from)])
         order = np.argsort(self.scores, kind="stable")
         cuts = np.flatnonzero(np.diff(self.scores[order])) + 1
-        n_low = best_split(self.amounts[order], cuts, FEWEST, are_logarithms=self.in_doublings)
+        n_low = best_split(
+            self.amounts[order], cuts, MIN_GROUP_SIZE, are_logarithms=self.is_log2_scale
+        )
         return np.asarray(self.scores >= self.scores[order[n_low]])
 
     @property
-    def split(self) -> str | None:
+    def split_value(self) -> str | None:
         """The lowest number that counts as `positive`, as text, or None if it is not numeric."""
         if self.kind != "numeric":
             return None
-        return str(self.listed()[np.where(self.positive, self.scores, np.inf).argmin()])
+        return str(self.to_values()[np.where(self.positive, self.scores, np.inf).argmin()])
 
 
 def tested_classes(name: str, values: Iterable[object]) -> list[str]:
@@ -303,25 +322,27 @@ def tested_classes(name: str, values: Iterable[object]) -> list[str]:
     if len(classes) <= 2:
         resistant = [label for label in classes if class_key(label) == "r"]
         return resistant[:1] or classes[-1:]
-    if rare := [label for label in classes if counts[label] < FEWEST]:
+    if rare := [label for label in classes if counts[label] < MIN_GROUP_SIZE]:
         if rare == classes:
-            raise PhylomotifError(f"No class of {name!r} has {FEWEST} organisms. Merge some.")
-        log.info("%r: the classes %s are too rare to be tested themselves.", name, some(rare))
+            raise PhylomotifError(
+                f"No class of {name!r} has {MIN_GROUP_SIZE} organisms. Merge some."
+            )
+        log.info("%r: the classes %s are too rare to be tested themselves.", name, quoted(rare))
     return classes[: len(classes) - len(rare)]
 
 
-def cells_of(name: str, given: Any, organisms: Sequence[str]) -> list[str]:
+def cells_by_organism(name: str, given: Any, organisms: Sequence[str]) -> list[str]:
     """Return each organism's value as text, which is empty if the value is missing.
 
     `given` is a Series or mapping by organism id, or a list or array in the order of `organisms`.
     `name` is what error messages call it.
     """
     if isinstance(given, pd.Series | Mapping):
-        by_id = {text(organism): value for organism, value in given.items()}
+        by_id = {as_name(organism): value for organism, value in given.items()}
         if len(by_id) < len(given) or by_id.keys().isdisjoint(organisms):
             raise PhylomotifError(
                 f"The {name} must name each organism once, as the profiles do: it has "
-                f"{some(by_id)}, and they have {some(organisms)}."
+                f"{quoted(by_id)}, and they have {quoted(organisms)}."
             )
         given = [by_id.get(organism) for organism in organisms]
     if np.shape(given) != (len(organisms),):

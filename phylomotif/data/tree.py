@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from phylomotif.compute.arrays import Bools, Floats, Ints
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Tree:
         """
         tip_of = {name: tip for tip, name in enumerate(self.tips)}
         if missing := [organism for organism in organisms if organism not in tip_of]:
-            raise PhylomotifError(f"The tree lacks {some(missing)}. Leave them out or add them.")
+            raise PhylomotifError(f"The tree lacks {quoted(missing)}. Leave them out or add them.")
         length = np.maximum(self.length, 0.0)
         if (length[:-1] > 0).any():
             length = np.where(np.isnan(length), np.nanmean(length[:-1]), length)
@@ -61,7 +61,7 @@ class Tree:
             depth[node] = depth[parent[node]] + length[node]
         return np.array(depth)
 
-    def sizes(self) -> Ints:
+    def clade_sizes(self) -> Ints:
         """Return the number of tips in each node's clade, which is 1 for a tip."""
         sizes = (np.arange(len(self.parent)) < len(self.tips)).astype(np.int64)
         for node, parent in enumerate(self.parent[:-1].tolist()):

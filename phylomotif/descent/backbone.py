@@ -10,7 +10,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from phylomotif.data.dataset import LINEAGE
+from phylomotif.data.dataset import LINEAGE_COLUMNS
 from phylomotif.data.tree import Tree
 
 #: A branch of at most this share of the longest one counts as zero, with room for rounding. Such a
@@ -49,8 +49,10 @@ def lineage_tree(organisms: pd.DataFrame) -> Tree | None:
     since it may belong to any of the parts.
     """
     stated = {
-        str(name): tuple((c, str(v)) for c, v in zip(LINEAGE, row, strict=True) if pd.notna(v))
-        for name, *row in organisms.reindex(columns=LINEAGE).itertuples(name=None)
+        str(name): tuple(
+            (c, str(v)) for c, v in zip(LINEAGE_COLUMNS, row, strict=True) if pd.notna(v)
+        )
+        for name, *row in organisms.reindex(columns=LINEAGE_COLUMNS).itertuples(name=None)
     }
     votes = defaultdict[_Lineage, Counter[_Lineage]](Counter)
     for lineage in stated.values():

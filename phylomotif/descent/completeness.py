@@ -6,7 +6,7 @@ here are judgements and were not fitted.
 
 import numpy as np
 
-from phylomotif.compute.arrays import Bits, Floats, count, transpose
+from phylomotif.compute.arrays import Bits, Floats, count_bits, transpose
 from phylomotif.data.tree import Tree
 from phylomotif.descent.parsimony import expected_families
 
@@ -27,14 +27,14 @@ def estimate_completeness(tree: Tree, bits: Bits) -> Floats | None:
     """
     n_tips = len(tree.tips)
     expected = transpose(expected_families(tree, transpose(bits, n_tips)), len(bits))
-    n_expected, n_present = count(expected), count(expected & bits)
+    n_expected, n_present = count_bits(expected), count_bits(expected & bits)
     if n_expected.sum() < MARKERS_PER_GENOME / 2 * n_tips:
         return None
     prior = _PRIOR_GENOMES * n_present.sum() / n_expected.sum()
     order = np.argsort(-(n_present + prior) / (n_expected + _PRIOR_GENOMES), kind="stable")
     last = np.searchsorted(np.cumsum(n_expected[order]), MARKERS_PER_GENOME * n_tips)
     markers = order[: last + 1]
-    markers_expected = count(transpose(expected[markers], n_tips))
-    markers_present = count(transpose(expected[markers] & bits[markers], n_tips))
+    markers_expected = count_bits(transpose(expected[markers], n_tips))
+    markers_present = count_bits(transpose(expected[markers] & bits[markers], n_tips))
     # Adding one keeps the share defined for a genome in which no marker is expected.
     return np.asarray(100 * (markers_present + 1) / (markers_expected + 1))

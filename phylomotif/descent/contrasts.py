@@ -44,11 +44,11 @@ class Contrasts:
     """
 
     pairs: Ints
-    shares: Floats
+    mean_weights: Floats
     scales: Floats
 
     @classmethod
-    def of(cls, tree: Tree, *, tip_noise: float = 0.0) -> Self:
+    def from_tree(cls, tree: Tree, *, tip_noise: float = 0.0) -> Self:
         """Work out the steps for a tree whose branch lengths are variances.
 
         `tip_noise` is an independent variance that is added at each tip, as for errors of
@@ -71,10 +71,10 @@ class Contrasts:
         return cls(np.array(pairs), np.array(weights), np.array(scales))
 
     @classmethod
-    def scaled(cls, tree: Tree, tip_noise: float) -> Self:
+    def from_scaled_tree(cls, tree: Tree, tip_noise: float) -> Self:
         """Work out the steps after scaling the tree so that its tips have a mean depth of 1."""
         depth = tree.depths()[: len(tree.tips)].mean()
-        return cls.of(replace(tree, length=tree.length / depth), tip_noise=tip_noise)
+        return cls.from_tree(replace(tree, length=tree.length / depth), tip_noise=tip_noise)
 
     def __call__(self, rows: Array) -> Floats:
         """Return the n - 1 standardised contrasts of each row of n tip values, as float32."""
@@ -82,10 +82,10 @@ class Contrasts:
         for start in range(0, len(rows), _ROWS_PER_BATCH):
             batch = slice(start, start + _ROWS_PER_BATCH)
             by_tip = np.array(rows[batch].T, float, order="C")
-            _contrasts(self.pairs, self.shares, self.scales, by_tip, result[batch])
+            _contrasts(self.pairs, self.mean_weights, self.scales, by_tip, result[batch])
         return result
 
-    def products(self, bits: Bits, strips: Floats) -> Floats:
+    def sum_products(self, bits: Bits, strips: Floats) -> Floats:
         """Multiply the contrasts of packed profiles by other rows of contrasts, such as traits'.
 
         Let x be the contrasts of profile i, scaled to unit length, and y be row j of those that
@@ -95,7 +95,9 @@ class Contrasts:
         A profile's contrasts are zero within every clade in which it is constant. Skipping those
         saves most of the work.
         """
-        sparse = _sparse_contrasts(self.pairs, self.shares, self.scales, np.ascontiguousarray(bits))
+        sparse = _sparse_contrasts(
+            self.pairs, self.mean_weights, self.scales, np.ascontiguousarray(bits)
+        )
         return _sparse_products(*sparse, strips)
 
 
@@ -106,18 +108,18 @@ def normalise(rows: Floats) -> Floats:
     return rows
 
 
-def span(rows: Floats) -> Floats:
+def orthonormal_basis(rows: Floats) -> Floats:
     """Return orthonormal rows that span the same space as `rows`, which are normalised in place."""
     _, singular_values, vectors = np.linalg.svd(normalise(rows).astype(float), full_matrices=False)
     return np.asarray(vectors[singular_values > _MIN_NORM], np.float32)
 
 
-def without(rows: Floats, basis: Floats) -> Floats:
+def residualise(rows: Floats, basis: Floats) -> Floats:
     """Return the residuals of rows after a least-squares fit on the orthonormal rows of `basis`."""
     return rows - (rows @ basis.T) @ basis if len(basis) else rows
 
 
-def by_step(rows: Floats) -> Floats:
+def to_strips(rows: Floats) -> Floats:
     """Lay out rows of contrasts for `Contrasts.sum_products`.
 
     The rows are split into equal strips, padded with zeros. The result is indexed by strip, then by
@@ -128,7 +130,9 @@ def by_step(rows: Floats) -> Floats:
     return np.ascontiguousarray(padded.reshape(-1, width, rows.shape[1]).swapaxes(1, 2))
 
 
-def deviate(correlation: Any, squared_products: Any, variance: Any, jump_factor: float = 1) -> Any:
+def bennett_z_score(
+    correlation: Any, squared_products: Any, variance: Any, jump_factor: float = 1
+) -> Any:
     """Turn a correlation of contrasts into a z-score, which is lowered if few events carry it.
 
     With r the correlation, v its variance, u = jump_factor * max(squared_products / v, 1) and

@@ -13,12 +13,12 @@ from functools import partial
 import numpy as np
 
 from phylomotif.compute import arrays
-from phylomotif.compute.arrays import Bits, Floats, Ints, compiled, count, popcount
-from phylomotif.compute.blocks import side_by_side
-from phylomotif.compute.memo import remembered
+from phylomotif.compute.arrays import Bits, Floats, Ints, compiled, count_bits, popcount
+from phylomotif.compute.blocks import parallel_map
+from phylomotif.compute.reuse import cached_result
 from phylomotif.data.tree import Tree
 from phylomotif.descent.neighbour_joining import NO_CLADE, neighbour_joining
-from phylomotif.descent.parsimony import changes
+from phylomotif.descent.parsimony import count_changes
 
 #: A pattern's weight is multiplied by this power of its retention index. So one with an index of a
 #: half keeps only a sixteenth of its weight.
@@ -37,12 +37,12 @@ _TILE, _BAND = 256, 64
 
 def informative_patterns(bits: Bits) -> Bits:
     """Return the distinct profiles with two or more carriers. An island of genes counts once."""
-    return arrays.distinct(bits[count(bits) > 1])[0]
+    return arrays.unique_rows(bits[count_bits(bits) > 1])[0]
 
 
 def rarity_weights(patterns: Bits) -> Floats:
     """Return 1 / sqrt(carriers) for each pattern, since sharing a rare family says more."""
-    return np.asarray(count(patterns) ** -0.5)
+    return np.asarray(count_bits(patterns) ** -0.5)
 
 
 def compatibility_weights(patterns: Bits, n_organisms: int) -> Floats:
@@ -55,11 +55,11 @@ def compatibility_weights(patterns: Bits, n_organisms: int) -> Floats:
     """
     if len(patterns) >= MANY_PATTERNS:
         return np.ones(len(patterns))
-    carriers = count(patterns)
+    carriers = count_bits(patterns)
     minority = np.minimum(carriers, n_organisms - carriers)
     conflicts = []
     for i, pattern in enumerate(patterns):
-        both = count(patterns & pattern)
+        both = count_bits(patterns & pattern)
         neither = n_organisms - carriers[i] - carriers + both
         observed = np.min([both, carriers[i] - both, carriers - both, neither], axis=0)
         expected = minority[i] * minority / n_organisms
@@ -74,10 +74,10 @@ def retention_weights(patterns: Bits, tree: Tree) -> Floats:
     This is successive weighting (Farris 1969). Families that change often follow plasmids or a way
     of life, and would draw unrelated genomes together.
     """
-    n_tips, carriers = len(tree.tips), count(patterns)
+    n_tips, carriers = len(tree.tips), count_bits(patterns)
     max_changes = np.minimum(carriers, n_tips - carriers)
-    batches = arrays.batches(patterns)
-    counts = side_by_side(lambda batch: changes(tree, arrays.unpack(batch, n_tips)), batches)
+    batches = arrays.row_batches(patterns)
+    counts = parallel_map(lambda batch: count_changes(tree, arrays.unpack(batch, n_tips)), batches)
     # The halves keep the retention index above zero, and defined if only one change is possible.
     retention = (max_changes - np.concatenate(counts) + 0.5) / np.maximum(max_changes - 0.5, 0.5)
     return np.asarray(retention**RETENTION_POWER)
@@ -100,8 +100,8 @@ def distances(patterns: Bits, weights: Floats, n_organisms: int) -> Floats:
     pseudocount = float((2.0**log_weights).mean() / 2) if len(patterns) else 1.0
     result = np.empty((n_organisms, n_organisms), np.float32)
     tiles = range(0, n_organisms, _TILE)
-    side_by_side(partial(_log_shared, words, shifts, pseudocount, result), tiles)
-    side_by_side(partial(_to_distances, result, result.diagonal().copy()), tiles)
+    parallel_map(partial(_log_shared, words, shifts, pseudocount, result), tiles)
+    parallel_map(partial(_to_distances, result, result.diagonal().copy()), tiles)
     return result
 
 
@@ -150,7 +150,7 @@ def infer_tree(
         column_of = {name: j for j, name in enumerate(organisms)}
         clade[[column_of[tip] for tip in backbone.tips]] = backbone.parent[:n_tips] - n_tips
         parents = np.maximum(backbone.parent[n_tips:] - n_tips, NO_CLADE)
-    (parent,) = remembered(
+    (parent,) = cached_result(
         ("tree", patterns, weights, clade, parents),
         lambda: (neighbour_joining(distances(patterns, weights, len(organisms)), clade, parents),),
     )

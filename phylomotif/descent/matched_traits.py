@@ -13,14 +13,21 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from phylomotif.compute.arrays import Bools, Floats, Ints, compiled, inner, light
+from phylomotif.compute.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    compiled,
+    compiled_helper,
+    compiled_helper_no_alloc,
+)
 from phylomotif.data.tree import Tree
 from phylomotif.descent.parsimony import count_row_changes
 
 #: Under "markov", the state is drawn afresh at random points along the branches. Under "threshold",
 #: a number evolves by Brownian motion, and the carriers are the tips at which it is highest.
-Model = Literal["markov", "threshold"]
-MODELS: tuple[Model, ...] = ("markov", "threshold")
+TraitModel = Literal["markov", "threshold"]
+TRAIT_MODELS: tuple[TraitModel, ...] = ("markov", "threshold")
 
 #: A try is accepted if its changes, and the count of its rarer state, are within this share of the
 #: target. An exact match would take far more tries.
@@ -68,8 +75,8 @@ class _Process(NamedTuple):
     counting_parent: Ints
 
 
-def imitate(
-    tree: Tree, history: Tree, model: Model, carriers: Ints, changes: Ints, rng: Generator
+def simulate_matched_traits(
+    tree: Tree, history: Tree, model: TraitModel, carriers: Ints, changes: Ints, rng: Generator
 ) -> Bools:
     """Simulate binary traits, and return a row of tip states for each.
 
@@ -80,8 +87,14 @@ def imitate(
     return _draw_traits(_process(tree, history, model), carriers, changes, rng)
 
 
-def imitate_ranks(
-    tree: Tree, history: Tree, model: Model, n_rows: int, cuts: Ints, changes: Ints, rng: Generator
+def simulate_matched_ranks(
+    tree: Tree,
+    history: Tree,
+    model: TraitModel,
+    n_rows: int,
+    cuts: Ints,
+    changes: Ints,
+    rng: Generator,
 ) -> Ints:
     """Simulate `n_rows` numeric traits, and return for each the ranks of the tips, from 0.
 
@@ -92,7 +105,7 @@ def imitate_ranks(
     return _draw_ranks(_process(tree, history, model), n_rows, cuts, changes, rng)
 
 
-def _process(tree: Tree, history: Tree, model: Model) -> _Process:
+def _process(tree: Tree, history: Tree, model: TraitModel) -> _Process:
     depth = history.depths()
     start = (depth / depth.max())[history.parent]
     length = history.length / history.length.sum()
@@ -164,13 +177,13 @@ def _draw_ranks(process: _Process, n_rows: int, cuts: Ints, changes: Ints, rng: 
     return rows
 
 
-@inner
+@compiled_helper
 def _adjust_tempo(tempo: float, shortfall: float, tries: int) -> float:
     """Move the tempo by a Robbins-Monro step. `shortfall` is ln(changes wanted / changes made)."""
     return float(min(max(tempo + shortfall * max(_MIN_STEP, tries**-0.5), _MIN_TEMPO), _MAX_TEMPO))
 
 
-@inner
+@compiled_helper
 def _cut_tree(process: _Process, changes: int, tempo: float, rng: Generator) -> tuple[Ints, int]:
     """Cut the tree at the points of a Poisson process. Return each node's piece, and their number.
 
@@ -190,7 +203,7 @@ def _cut_tree(process: _Process, changes: int, tempo: float, rng: Generator) -> 
     return piece, n_pieces
 
 
-@inner
+@compiled_helper
 def _markov_row(
     process: _Process, changes: int, tempo: float, carriers: int, rng: Generator
 ) -> Bools:
@@ -214,7 +227,7 @@ def _markov_row(
     return row
 
 
-@inner
+@compiled_helper
 def _jump_values(process: _Process, changes: int, tempo: float, rng: Generator) -> Floats:
     """Return the tips' values of a number that is drawn afresh in each piece of the tree."""
     piece, n_pieces = _cut_tree(process, changes, tempo, rng)
@@ -226,7 +239,7 @@ def _jump_values(process: _Process, changes: int, tempo: float, rng: Generator) 
     return values
 
 
-@inner
+@compiled_helper
 def _brownian_values(process: _Process, tempo: float, rng: Generator) -> Floats:
     """Return the tips' values under Brownian motion whose rate changes exponentially with depth."""
     decay = _DECAY_AT_ZERO_TEMPO - _DECAY_PER_TEMPO * tempo
@@ -237,7 +250,7 @@ def _brownian_values(process: _Process, tempo: float, rng: Generator) -> Floats:
     return values[: process.n_tips]
 
 
-@inner
+@compiled_helper
 def _above_rank(values: Floats, scratch: Floats, rank: int) -> Bools:
     """Mark all but the lowest `rank` values. `scratch` holds the same values, and is reordered."""
     threshold = _select(scratch, rank)
@@ -247,7 +260,7 @@ def _above_rank(values: Floats, scratch: Floats, rank: int) -> Bools:
     return row
 
 
-@light
+@compiled_helper_no_alloc
 def _select(values: Floats, rank: int) -> float:
     """Return the value of this rank, from 0, by Hoare's quickselect. It reorders `values`.
 

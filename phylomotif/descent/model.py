@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from phylomotif.compute.arrays import Bits, Floats, Ints
-from phylomotif.compute.blocks import side_by_side
+from phylomotif.compute.blocks import parallel_map
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
 from phylomotif.descent import inference
@@ -21,7 +21,7 @@ from phylomotif.descent.contrasts import Contrasts
 from phylomotif.descent.inference import infer_tree, informative_patterns
 from phylomotif.descent.parsimony import with_parsimony_lengths
 from phylomotif.descent.tree_checks import backbone_fit, misplaced_tips
-from phylomotif.errors import OptionMessage, PhylomotifError, some
+from phylomotif.errors import OptionMessage, PhylomotifError, quoted
 from phylomotif.notices import log
 
 #: The user's tree is set aside if it explains less of the phylogenetic signal than this. The limit
@@ -87,7 +87,7 @@ class TreeCheck:
         elif self.moved:
             problem = (
                 "Organisms that are unlike their neighbours on the tree were moved to where their "
-                f"gene content belongs: {some(self.moved)}."
+                f"gene content belongs: {quoted(self.moved)}."
             )
         else:
             return []
@@ -138,8 +138,8 @@ class Descent:
         organisms = profiles.organisms
         if given and len(set(given.tips).intersection(organisms)) < 2:
             raise PhylomotifError(
-                f"The tree lacks {some(sorted(set(organisms) - set(given.tips)))}. Its tips are "
-                f"{some(given.tips)}: check that the names agree."
+                f"The tree lacks {quoted(sorted(set(organisms) - set(given.tips)))}. Its tips are "
+                f"{quoted(given.tips)}: check that the names agree."
             )
         patterns = informative_patterns(profiles.bits)
         backbone, check = _check_tree(given, patterns, organisms) if given else (None, TreeCheck())
@@ -151,11 +151,11 @@ class Descent:
             first_pass_tree = tree
             weights = weights * inference.retention_weights(patterns, first_pass_tree)
             tree = infer_tree(patterns, weights, organisms, backbone)
-        tree = with_parsimony_lengths(tree, profiles.content)
+        tree = with_parsimony_lengths(tree, profiles.by_organism)
         return cls(profiles, tree, backbone, check, first_pass_tree, weights)
 
     @staticmethod
-    def cost(profiles: Profiles) -> tuple[float, float]:
+    def estimate_cost(profiles: Profiles) -> tuple[float, float]:
         """Estimate the seconds on one core, and the peak bytes, to infer all the model's trees.
 
         Each pair of organisms takes some time to join, some time for each family, and four bytes
@@ -164,7 +164,7 @@ class Descent:
         n_families, n_organisms = profiles.shape
         return n_organisms**2 * (1e-7 + 1e-11 * n_families), 4.0 * n_organisms**2
 
-    def announce(self) -> None:
+    def log_tree_check(self) -> None:
         """Log what gene content changed in the user's tree, or that it supplied the whole tree."""
         for caution in self.check.cautions():
             log.warning("%s", caution)
@@ -172,12 +172,12 @@ class Descent:
             log.info("Using a tree inferred from gene content, since none was given.")
         if placed := self.check.placed:
             message = "Placed by gene content the %s organisms that the tree lacks: %s."
-            log.info(message, f"{len(placed):,}", some(placed))
+            log.info(message, f"{len(placed):,}", quoted(placed))
         if splits := self.check.resolved:
             log.info("Resolved by gene content %s splits that the tree leaves open.", f"{splits:,}")
 
     @property
-    def familiar_tree(self) -> Tree:
+    def display_tree(self) -> Tree:
         """The tree to draw and to measure diversity on.
 
         It is the user's tree, with its own branch lengths, if that has every organism in its place
@@ -195,27 +195,27 @@ class Descent:
         profiles = self.profiles.of_organisms(names)
         subset = replace(self, profiles=profiles, tree=self.tree.of_organisms(names))
         # Setting the cached properties keeps the subset from inferring trees of its own.
-        subset.alternatives = [tree.of_organisms(names) for tree in self.alternatives]
-        subset.histories = [tree.of_organisms(names) for tree in self.histories]
+        subset.alternative_trees = [tree.of_organisms(names) for tree in self.alternative_trees]
+        subset.simulation_trees = [tree.of_organisms(names) for tree in self.simulation_trees]
         return subset
 
     def contrasts(self, tip_noise: float) -> Contrasts:
         """Return the tree's contrasts, with `tip_noise` times its mean depth added at each tip."""
-        return Contrasts.scaled(self.tree, tip_noise)
+        return Contrasts.from_scaled_tree(self.tree, tip_noise)
 
     @cached_property
-    def alternatives(self) -> list[Tree]:
+    def alternative_trees(self) -> list[Tree]:
         """Other trees that gene content supports about as well. A result should hold on them too.
 
         There are none if gene content decided nothing.
         """
         if self.first_pass_tree is None:
             return []
-        first = with_parsimony_lengths(self.first_pass_tree, self.profiles.content)
+        first = with_parsimony_lengths(self.first_pass_tree, self.profiles.by_organism)
         return [first, *self._resampled_trees(_FOR_ALTERNATIVES)]
 
     @cached_property
-    def histories(self) -> list[Tree]:
+    def simulation_trees(self) -> list[Tree]:
         """The trees on which null traits are simulated. If gene content decided nothing, `tree`.
 
         A tree from gene content splits some true clades, whose markers then seem to have arisen
@@ -227,7 +227,7 @@ class Descent:
 
     def _resampled_trees(self, plan: _Resampling) -> list[Tree]:
         """Infer trees from random samples of the profiles, drawn without replacement."""
-        content, organisms = self.profiles.content, self.profiles.organisms
+        content, organisms = self.profiles.by_organism, self.profiles.organisms
         patterns = informative_patterns(self.profiles.bits)
         total = len(patterns)
         size = int(np.clip(SAMPLE_SIZE, plan.min_share * total, plan.max_share * total))
@@ -240,7 +240,7 @@ class Descent:
             return with_parsimony_lengths(tree, content)
 
         is_large = len(organisms) > MAX_ORGANISMS_IN_PARALLEL
-        return list(map(infer, samples)) if is_large else side_by_side(infer, samples)
+        return list(map(infer, samples)) if is_large else parallel_map(infer, samples)
 
 
 def _check_tree(

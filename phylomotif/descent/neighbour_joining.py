@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.compute.arrays import Floats, Ints, compiled, light
+from phylomotif.compute.arrays import Floats, Ints, compiled, compiled_helper_no_alloc
 
 #: The clade of a cluster that the backbone does not constrain, and which may join any other.
 NO_CLADE = -1
@@ -86,12 +86,12 @@ def _join_all(state: _Clusters, n_parts: Ints, clade_parent: Ints, parent: Ints)
         _join(state, m, i, j)
 
 
-@light
+@compiled_helper_no_alloc
 def _may_join(clade: int, other_clade: int) -> bool:
     return (clade == other_clade) | (clade == NO_CLADE) | (other_clade == NO_CLADE)
 
 
-@light
+@compiled_helper_no_alloc
 def _find_partner(state: _Clusters, m: int, i: int) -> float:
     """Store the best partner of cluster i, the first on a tie, and return their criterion."""
     row, divergence, clade = state.distance[i], state.divergence, state.clade
@@ -103,7 +103,7 @@ def _find_partner(state: _Clusters, m: int, i: int) -> float:
     return float(row[best] - (divergence[i] + divergence[best]))
 
 
-@light
+@compiled_helper_no_alloc
 def _next_pair(state: _Clusters, m: int) -> tuple[int, int]:
     """Return two clusters i < j that are each other's best partners.
 
@@ -126,7 +126,7 @@ def _next_pair(state: _Clusters, m: int) -> tuple[int, int]:
         lowest, i = criterion, j
 
 
-@light
+@compiled_helper_no_alloc
 def _join(state: _Clusters, m: int, i: int, j: int) -> None:
     """Put the union of clusters i and j in the place of i, and the last cluster in that of j."""
     distance, node, clade, total, divergence, partner, partner_distance = state

@@ -11,14 +11,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from phylomotif.compute.arrays import Bits, Bools, Ints, batches, compiled, inner, light, popcount
+from phylomotif.compute.arrays import (
+    Bits,
+    Bools,
+    Ints,
+    compiled,
+    compiled_helper,
+    compiled_helper_no_alloc,
+    popcount,
+    row_batches,
+)
 from phylomotif.data.tree import Tree
 
 #: Packed content is worked on this many words at a time, which bounds the memory for each node.
 _WORDS_PER_STRIP = 64
 
 
-def changes(tree: Tree, rows: Bools) -> Ints:
+def count_changes(tree: Tree, rows: Bools) -> Ints:
     """Return the parsimony score of each row: the fewest gains and losses that explain it."""
     return np.array([count_row_changes(tree.parent, row) for row in np.array(rows, order="C")], int)
 
@@ -41,7 +50,7 @@ def count_row_changes(parent: Ints, row: Bools) -> int:
     return total
 
 
-def ancestors(tree: Tree, rows: Bools) -> Bools:
+def ancestral_states(tree: Tree, rows: Bools) -> Bools:
     """Return a most parsimonious state of every node, as a matrix of rows by nodes.
 
     On a tie a node keeps its parent's state, and the root is absent.
@@ -70,11 +79,11 @@ def _reconstruct(parent: Ints, rows: Bools) -> Bools:
 
 def count_gains(tree: Tree, rows: Bools) -> Ints:
     """Return how often each row arose in `ancestral_states`. Presence at the root counts once."""
-    states = ancestors(tree, rows)
+    states = ancestral_states(tree, rows)
     return np.asarray((states[:, :-1] & ~states[:, tree.parent[:-1]]).sum(axis=1) + states[:, -1])
 
 
-def turnover(tree: Tree, content: Bits) -> Ints:
+def changes_per_branch(tree: Tree, content: Bits) -> Ints:
     """Return how many families are gained or lost on the branch above each node but the root."""
     children = _children(tree)
     return np.asarray(np.sum([_branch_changes(children, strip) for strip in _strips(content)], 0))
@@ -86,7 +95,7 @@ def with_parsimony_lengths(tree: Tree, content: Bits) -> Tree:
     Many families come and go together on some branches, whatever their length in substitutions.
     That two characters both change on such a branch should count for little.
     """
-    return replace(tree, length=np.append(1.0 + turnover(tree, content), 0))
+    return replace(tree, length=np.append(1.0 + changes_per_branch(tree, content), 0))
 
 
 def expected_families(tree: Tree, content: Bits) -> Bits:
@@ -101,16 +110,16 @@ def _children(tree: Tree) -> Ints:
 
 
 def _strips(content: Bits) -> list[Bits]:
-    return [np.ascontiguousarray(strip.T) for strip in batches(content.T, _WORDS_PER_STRIP)]
+    return [np.ascontiguousarray(strip.T) for strip in row_batches(content.T, _WORDS_PER_STRIP)]
 
 
-@light
+@compiled_helper_no_alloc
 def _combine(has_a: int, lacks_a: int, has_b: int, lacks_b: int) -> tuple[int, int]:
     """Combine the preferences of two nodes for 64 families. Opposite preferences cancel."""
     return (has_a & ~lacks_b) | (has_b & ~lacks_a), (lacks_a & ~has_b) | (lacks_b & ~has_a)
 
 
-@inner
+@compiled_helper
 def _preferences(children: Ints, content: Bits) -> tuple[Bits, Bits]:
     """Return for each node the families that it prefers to have, and those it prefers to lack."""
     n_tips, n_words = content.shape

@@ -10,11 +10,11 @@ docs/validation/accuracy.md has the error rates that they give with wrong trees.
 
 import numpy as np
 
-from phylomotif.compute.arrays import Bits, Floats, Ints, batches, count, transpose, unpack
-from phylomotif.compute.memo import remembered
+from phylomotif.compute.arrays import Bits, Floats, Ints, count_bits, row_batches, transpose, unpack
+from phylomotif.compute.reuse import cached_result
 from phylomotif.data.tree import Tree
 from phylomotif.descent.inference import distances, infer_tree, rarity_weights
-from phylomotif.descent.parsimony import changes
+from phylomotif.descent.parsimony import count_changes
 
 #: A tip's neighbours are the smallest clade around it with this many tips, so that a slightly
 #: different order among close relatives does not count as an error.
@@ -29,7 +29,7 @@ MIN_Z_FOR_TIP, MIN_Z_FOR_TREE = 5.0, 3.0
 
 def misplaced_tips(backbone: Tree, patterns: Bits, organisms: tuple[str, ...]) -> list[str]:
     """Return the tips that are much more like a genome elsewhere than like any neighbour."""
-    (tips,) = remembered(
+    (tips,) = cached_result(
         ("misplaced", backbone.tips, backbone.parent, patterns, organisms),
         lambda: (_find_misplaced(backbone, patterns, organisms),),
     )
@@ -42,7 +42,7 @@ def _find_misplaced(backbone: Tree, patterns: Bits, organisms: tuple[str, ...]) 
     content = transpose(patterns, len(organisms))
     column_of = {name: j for j, name in enumerate(organisms)}
     # In this order, the tips of a node are the `sizes[node]` entries from `start[node]` on.
-    order, sizes = backbone.tip_order(), backbone.sizes()
+    order, sizes = backbone.tip_order(), backbone.clade_sizes()
     start = _clade_starts(backbone, order)
     columns = np.array([column_of[backbone.tips[tip]] for tip in order])
     misplaced = []
@@ -60,8 +60,8 @@ def _find_misplaced(backbone: Tree, patterns: Bits, organisms: tuple[str, ...]) 
         if adjusted[neighbour] - adjusted[match] > MIN_RELATIVE_GAP * scale:
             # This is a sign test on the profiles in which the neighbour and the match differ.
             unlike_neighbour, unlike_match = content[columns[[neighbour, match]]] ^ content[column]
-            error = np.sqrt(count(unlike_neighbour ^ unlike_match))
-            if count(unlike_neighbour) - count(unlike_match) > MIN_Z_FOR_TIP * error:
+            error = np.sqrt(count_bits(unlike_neighbour ^ unlike_match))
+            if count_bits(unlike_neighbour) - count_bits(unlike_match) > MIN_Z_FOR_TIP * error:
                 misplaced.append(tip)
     return np.array(misplaced, int)
 
@@ -94,13 +94,15 @@ def backbone_fit(backbone: Tree, patterns: Bits, organisms: tuple[str, ...]) -> 
     free_tree = infer_tree(training, weights, organisms)
     constrained_tree = infer_tree(training, weights, organisms, backbone)
     shuffle = np.random.default_rng(0).permutation(len(organisms))
-    by_size = np.argsort(count(transpose(training, len(organisms))), kind="stable")
+    by_size = np.argsort(count_bits(transpose(training, len(organisms))), kind="stable")
     next_smaller = np.roll(by_size, 1)[np.argsort(by_size)]
     counts = []
-    for batch in batches(held_out):
+    for batch in row_batches(held_out):
         rows = unpack(batch, len(organisms))
-        on_free = [changes(free_tree, x) for x in (rows, rows[:, shuffle], rows[:, next_smaller])]
-        counts.append([changes(constrained_tree, rows), *on_free])
+        on_free = [
+            count_changes(free_tree, x) for x in (rows, rows[:, shuffle], rows[:, next_smaller])
+        ]
+        counts.append([count_changes(constrained_tree, rows), *on_free])
     constrained, free, shuffled, size_matched = np.hstack(counts).astype(float)
     # Incomplete genomes resemble each other without being related. So the signal counts only if
     # swapping each genome for one of nearly its size destroys more than half of it.

@@ -12,16 +12,16 @@ from pathlib import PurePath
 FLAT_FILE_EXTENSIONS = (".gbk", ".gbff", ".gbf", ".gb", ".genbank", ".embl")
 PROTEIN_EXTENSIONS = (".faa", ".pep")
 #: If a genome has FASTA files that differ only in extension, the earlier extension is preferred.
-FASTA = (*PROTEIN_EXTENSIONS, ".fna", ".fasta", ".fa", ".fas", ".fsa", ".ffn")
+FASTA_EXTENSIONS = (*PROTEIN_EXTENSIONS, ".fna", ".fasta", ".fa", ".fas", ".fsa", ".ffn")
 #: These files list the coordinates of genes.
 FEATURE_EXTENSIONS = (".gff", ".gff3", ".ptt")
 EGGNOG_EXTENSIONS = (".annotations", ".annotations.tsv")
-GENOME_FILES = FEATURE_EXTENSIONS + EGGNOG_EXTENSIONS + FLAT_FILE_EXTENSIONS + FASTA
+GENOME_EXTENSIONS = FEATURE_EXTENSIONS + EGGNOG_EXTENSIONS + FLAT_FILE_EXTENSIONS + FASTA_EXTENSIONS
 TABLE_EXTENSIONS = (".tsv", ".csv", ".txt", ".tab", ".xlsx")
 #: The reports of tools that search for resistance genes, such as AMRFinderPlus, end in these.
-REPORTS = (*TABLE_EXTENSIONS, ".out")
+REPORT_EXTENSIONS = (*TABLE_EXTENSIONS, ".out")
 
-_SEQUENCE_EXTENSIONS = "|".join(map(re.escape, FLAT_FILE_EXTENSIONS + FASTA))
+_SEQUENCE_EXTENSIONS = "|".join(map(re.escape, FLAT_FILE_EXTENSIONS + FASTA_EXTENSIONS))
 _EXTENSION = re.compile(
     r"(\.emapper(\.\w+)*|\.annotations|(\.kofam(scan)?)?\.(tsv|csv|txt|tab|xlsx)"
     rf"|\.(gff3?|ptt|m8|b6|out|blast|blastp)|{_SEQUENCE_EXTENSIONS})?(\.gz)?$",
@@ -85,7 +85,7 @@ ALTERNATIVE_ASSEMBLY = re.compile(
 MUTATION_LIST = re.compile(rf"(^|[._-]){_MUTATIONS}$", re.IGNORECASE)
 
 
-def ends_in(path: PurePath, extensions: str | tuple[str, ...]) -> bool:
+def has_extension(path: PurePath, extensions: str | tuple[str, ...]) -> bool:
     """Tell whether a file has one of these extensions, in any letter case and before any .gz."""
     return path.name.lower().removesuffix(".gz").endswith(extensions)
 
@@ -101,9 +101,11 @@ def sample_name(name: str) -> str:
     return _CONTENT_SUFFIX.sub("", name)
 
 
-def is_default(path: PurePath) -> bool:
+def has_default_name(path: PurePath) -> bool:
     """Tell whether a file has a tool's default name, such as ``contigs.fa`` or ``rgi.txt``."""
-    default_name = _DEFAULT_GENOME_NAME if ends_in(path, GENOME_FILES) else _DEFAULT_TABLE_NAME
+    default_name = (
+        _DEFAULT_GENOME_NAME if has_extension(path, GENOME_EXTENSIONS) else _DEFAULT_TABLE_NAME
+    )
     return default_name.fullmatch(sample_name(stem(path))) is not None
 
 

@@ -17,7 +17,7 @@ from typing import Protocol
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.genomes import dram, eggnog, fasta, genbank, gff, kofam
-from phylomotif.loaders.genomes.annotation import Annotation, Assignments, Scheme
+from phylomotif.loaders.genomes.annotation import Annotation, Scheme, SearchAssignments
 from phylomotif.loaders.matrices import (
     abricate,
     amrfinder,
@@ -32,7 +32,7 @@ from phylomotif.loaders.matrices.counts import Counts
 from phylomotif.loaders.matrices.resistance_report import Report
 from phylomotif.loaders.reading import unsupported_formats
 from phylomotif.loaders.reading.source import Row, Source
-from phylomotif.loaders.reading.table import Table, is_workbook, peek, with_header
+from phylomotif.loaders.reading.table import Table, is_workbook, peek_rows, table_with_header
 
 #: A signature is searched for in this many lines, each cut to this many characters. Both are
 #: judgements: they leave room for opening comments, and keep the search of a wide table quick.
@@ -51,7 +51,7 @@ class _AnnotationReader(Protocol):
 class _AssignmentReader(Protocol):
     def __call__(
         self, source: Source, *, scheme: Scheme | None, level: str | None
-    ) -> Assignments: ...
+    ) -> SearchAssignments: ...
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Format:
 
     The kind of reader decides which command takes the file. `load genes` takes the first three
     kinds, and `load profiles` takes the last three. The formats "ptt" and "cog-csv" have no reader
-    here: `load genes` reads them with the functions in `genomes/gene_tables.py`.
+    here: `load genes` reads them with the functions in `genomes/gene_table.py`.
 
     Attributes
     ----------
@@ -91,12 +91,12 @@ class Format:
     name: str
     title: str
     signature: str | Callable[[Table], bool] | None = None
-    annotation: _AnnotationReader | None = None
-    assignments: _AssignmentReader | None = None
-    gene_table: Callable[[Table, Scheme | None], Table] | None = None
-    gene_lists: Callable[[Table], pangenome.Pangenome] | None = None
-    counts: Callable[[Table], Counts] | None = None
-    reports: Callable[[Table], Report] | None = None
+    read_annotation: _AnnotationReader | None = None
+    read_assignments: _AssignmentReader | None = None
+    to_gene_table: Callable[[Table, Scheme | None], Table] | None = None
+    open_pangenome: Callable[[Table], pangenome.Pangenome] | None = None
+    read_counts: Callable[[Table], Counts] | None = None
+    read_report: Callable[[Table], Report] | None = None
 
     def fits_text(self, text: str) -> bool:
         """Tell whether the first lines of a file hold this format's signature."""
@@ -109,51 +109,53 @@ class Format:
 
 def _has_columns(*names: str) -> Callable[[Table], bool]:
     """Return the signature of a format whose tables have all of these columns."""
-    return lambda table: table.has(*names)
+    return lambda table: table.has_columns(*names)
 
 
 # fmt: off
 #: Every format, by name. The order matters, because a file gets the first format that fits it.
 FORMATS = {format.name: format for format in (
-    Format("eggnog", "eggNOG-mapper annotations", eggnog.BEGINS, assignments=eggnog.read_eggnog),
-    Format("gff", "GFF3", gff.BEGINS, annotation=gff.read_gff),
-    Format("genbank", "GenBank", unsupported_formats.GENBANK, annotation=genbank.read_genbank),
-    Format("embl", "EMBL", unsupported_formats.EMBL, annotation=genbank.read_genbank),
-    Format("fasta", "FASTA", unsupported_formats.FASTA, annotation=fasta.read_fasta),
+    Format("eggnog", "eggNOG-mapper annotations", eggnog.FIRST_LINES_PATTERN,
+           read_assignments=eggnog.read_eggnog),
+    Format("gff", "GFF3", gff.FIRST_LINES_PATTERN, read_annotation=gff.read_gff),
+    Format("genbank", "GenBank", unsupported_formats.GENBANK, read_annotation=genbank.read_genbank),
+    Format("embl", "EMBL", unsupported_formats.EMBL, read_annotation=genbank.read_genbank),
+    Format("fasta", "FASTA", unsupported_formats.FASTA, read_annotation=fasta.read_fasta),
     Format("ptt", "ptt", r"^Location\tStrand\t"),
     Format("cog-csv", "NCBI's COG assignments, with gene order inferred from locus tags",
            r"^([^,\t\n]*,){6}COG\d{4}(,[^,\n]*){6}"),  # 13 fields, of which the 7th is a COG.
-    Format("kofam", "KofamScan's results", kofam.BEGINS, assignments=kofam.read_kofam),
-    Format("dram", "annotations from DRAM", dram.is_dram, gene_table=dram.as_gene_table),
+    Format("kofam", "KofamScan's results", kofam.FIRST_LINES_PATTERN,
+           read_assignments=kofam.read_kofam),
+    Format("dram", "annotations from DRAM", dram.is_dram, to_gene_table=dram.as_gene_table),
     Format("amrfinder", "a report from AMRFinderPlus", amrfinder.is_report,
-           reports=amrfinder.read_report),
+           read_report=amrfinder.read_report),
     Format("abricate", "a report from abricate", _has_columns("#FILE", "SEQUENCE", "GENE"),
-           reports=abricate.read_report),
+           read_report=abricate.read_report),
     Format("abricate-summary", "a summary from abricate", _has_columns("#FILE", "NUM_FOUND"),
-           counts=abricate.read_summary),
+           read_counts=abricate.read_summary),
     Format("hamronization", "a table from hAMRonization",
-           _has_columns("input_file_name", "gene_symbol"), reports=hamronization.read_report),
-    Format("ariba", "a summary from ARIBA", ariba.is_summary, counts=ariba.read_summary),
+           _has_columns("input_file_name", "gene_symbol"), read_report=hamronization.read_report),
+    Format("ariba", "a summary from ARIBA", ariba.is_summary, read_counts=ariba.read_summary),
     Format("anvio", "a summary from anvi'o", _has_columns("gene_cluster_id", "genome_name"),
-           counts=anvio.read_summary),
-    Format("pirate", "a table from PIRATE", pirate.is_pirate, gene_lists=pirate.open_pirate),
+           read_counts=anvio.read_summary),
+    Format("pirate", "a table from PIRATE", pirate.is_pirate, open_pangenome=pirate.open_pirate),
     Format("proteinortho", "a table from Proteinortho", _has_columns("Genes", "Alg.-Conn."),
-           gene_lists=proteinortho.open_proteinortho),
-    Format("roary", "a table from Roary", pangenome.is_roary, gene_lists=pangenome.open_roary),
+           open_pangenome=proteinortho.open_proteinortho),
+    Format("roary", "a table from Roary", pangenome.is_roary, open_pangenome=pangenome.open_roary),
     Format("panaroo", "a table from Panaroo", _has_columns("Non-unique Gene name"),
-           gene_lists=pangenome.open_roary),
+           open_pangenome=pangenome.open_roary),
     Format("orthofinder", "a table from OrthoFinder", pangenome.is_orthofinder,
-           gene_lists=pangenome.open_orthofinder),
-    Format("table", "gene tables", gene_table=lambda table, _scheme: table),
+           open_pangenome=pangenome.open_orthofinder),
+    Format("table", "gene tables", to_gene_table=lambda table, _scheme: table),
 )}
 # fmt: on
 
 
-def by_beginning(source: Source) -> Format | None:
+def format_from_first_lines(source: Source) -> Format | None:
     """Return the format that a file's first lines identify, or None if they identify none."""
     if is_workbook(source.path):
         # Of the formats that first lines identify, only KofamScan's is read from a workbook.
-        first_rows, _ = peek(source)
+        first_rows, _ = peek_rows(source)
         lines = ["\t".join(cells) for _, cells in first_rows]
         candidates = [FORMATS["kofam"]]
     else:
@@ -164,7 +166,7 @@ def by_beginning(source: Source) -> Format | None:
     return next((format for format in candidates if format.fits_text(beginning)), None)
 
 
-def by_columns(table: Table) -> Format | None:
+def format_from_columns(table: Table) -> Format | None:
     """Return the format that a table's columns identify, or None if they identify none."""
     return next((format for format in FORMATS.values() if format.fits_table(table)), None)
 
@@ -178,13 +180,15 @@ def open_report(
     rows, so the header is searched for here, and such a report gets a table without rows.
     """
     for i, (line, cells) in enumerate(first_rows[:_MAX_HEADER_ROW]):
-        if len(cells) > unsupported_formats.WIDEST_REPORT:
+        if len(cells) > unsupported_formats.MAX_REPORT_COLUMNS:
             break
         header_only = Table(source, line, cells, [], iter(()))
         has_rows = i + 1 < len(first_rows)
         for format in FORMATS.values():
-            if format.reports and format.fits_table(header_only):
-                table = with_header(source, first_rows, later_rows) if has_rows else header_only
+            if format.read_report and format.fits_table(header_only):
+                table = (
+                    table_with_header(source, first_rows, later_rows) if has_rows else header_only
+                )
                 return format, table
     return None
 
@@ -192,6 +196,6 @@ def open_report(
 def report_format(source: Source) -> Format | None:
     """Return the format of a resistance report, or None for a folder or any other file."""
     with suppress(PhylomotifError):
-        if not source.path.is_dir() and (opened := open_report(source, *peek(source))):
+        if not source.path.is_dir() and (opened := open_report(source, *peek_rows(source))):
             return opened[0]
     return None

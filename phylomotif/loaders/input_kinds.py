@@ -8,17 +8,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders.annotations.families import describes_families
-from phylomotif.loaders.file_names import GENOME_FILES, REPORTS, ends_in
-from phylomotif.loaders.formats import by_beginning, by_columns, report_format
+from phylomotif.loaders.file_names import GENOME_EXTENSIONS, REPORT_EXTENSIONS, has_extension
+from phylomotif.loaders.formats import format_from_columns, format_from_first_lines, report_format
 from phylomotif.loaders.genomes.file_search import is_gene_table
 from phylomotif.loaders.reading import unsupported_formats
 from phylomotif.loaders.reading.source import Source
-from phylomotif.loaders.reading.table import peek, read_table
+from phylomotif.loaders.reading.table import peek_rows, read_table
 from phylomotif.loaders.sample_sheet import read_sample_sheet
 from phylomotif.loaders.samples import files_in
-from phylomotif.notices import silenced
+from phylomotif.notices import silencing_notices
 
 
 class Inputs(NamedTuple):
@@ -35,11 +35,11 @@ class Inputs(NamedTuple):
     """
 
     has_genes: bool
-    assigning: Source | None
-    describing: Source | None
+    family_assignments: Source | None
+    family_descriptions: Source | None
 
 
-def recognise(
+def classify_inputs(
     sources: Sequence[Source], families: Source | None, samples: Source | None = None
 ) -> Inputs:
     """Decide whether the `sources` are genomes or profiles, and refuse a mixture of the two.
@@ -48,23 +48,23 @@ def recognise(
     decide, and a sheet that names both genomes and resistance reports counts as genomes.
     """
     # The load reads the files again, and gives their notices then.
-    with silenced():
+    with silencing_notices():
         kinds = {source: _input_kind(source) for source in sources}
         has_genes = "genes" in kinds.values()
         if samples:
             entries = read_sample_sheet(samples, sources).entries
-            has_genes = any(_input_kind(samples.at(path)) == "genes" for _, path in entries)
+            has_genes = any(_input_kind(samples.with_path(path)) == "genes" for _, path in entries)
             # Beside a sheet, a folder only says where the sheet's relative paths start.
             kinds = {source: kind for source, kind in kinds.items() if not source.path.is_dir()}
         profiles = [source for source, kind in kinds.items() if kind == "profiles"]
         if has_genes and profiles:
             raise PhylomotifError(
-                f"{some(profiles)} is no file of genes, and cannot go with genomes. Give either "
+                f"{quoted(profiles)} is no file of genes, and cannot go with genomes. Give either "
                 "genomes or matrices; --traits, --tree, --families and --metadata take the rest."
             )
         if has_genes and families and _assigns_families(families):
-            return Inputs(has_genes, assigning=families, describing=None)
-    return Inputs(has_genes, assigning=None, describing=families)
+            return Inputs(has_genes, family_assignments=families, family_descriptions=None)
+    return Inputs(has_genes, family_assignments=None, family_descriptions=families)
 
 
 def _assigns_families(source: Source) -> bool:
@@ -79,23 +79,25 @@ def _input_kind(source: Source) -> Literal["genes", "profiles", "pangenome"]:
     unreadable file counts as profiles, so that the reader of profiles reports what is wrong.
     """
     if source.path.is_dir():
-        files = files_in(source.path, deep=True)
-        tables = (source.at(path) for path in files if ends_in(path, REPORTS))
-        has_genomes = any(ends_in(path, GENOME_FILES) for path in files)
+        files = files_in(source.path, recursive=True)
+        tables = (
+            source.with_path(path) for path in files if has_extension(path, REPORT_EXTENSIONS)
+        )
+        has_genomes = any(has_extension(path, GENOME_EXTENSIONS) for path in files)
         return "genes" if has_genomes or not any(map(_is_report, tables)) else "profiles"
-    if ends_in(source.path, GENOME_FILES):
+    if has_extension(source.path, GENOME_EXTENSIONS):
         return "genes"
     if _is_report(source):
         return "profiles"
     with suppress(PhylomotifError):
-        if by_beginning(source):
+        if format_from_first_lines(source):
             return "genes"
         table = read_table(source)
-        if (format := by_columns(table)) is None:
+        if (format := format_from_columns(table)) is None:
             return "genes" if is_gene_table(table) else "profiles"
-        if format.gene_lists:
+        if format.open_pangenome:
             return "pangenome"
-        return "profiles" if format.counts or format.reports else "genes"
+        return "profiles" if format.read_counts or format.read_report else "genes"
     return "profiles"
 
 
@@ -103,6 +105,7 @@ def _is_report(source: Source) -> bool:
     """Tell whether a resistance tool wrote this file, even a tool whose reports are refused."""
     with suppress(PhylomotifError):
         return bool(
-            report_format(source) or unsupported_formats.unread_report(source.path, peek(source)[0])
+            report_format(source)
+            or unsupported_formats.unsupported_report_error(source.path, peek_rows(source)[0])
         )
     return False

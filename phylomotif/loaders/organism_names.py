@@ -12,11 +12,11 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders.reading.source import Source
-from phylomotif.loaders.reading.table import check_ids, peek, without_header
+from phylomotif.loaders.reading.table import check_ids, peek_rows, table_without_header
 from phylomotif.notices import log
-from phylomotif.values import label
+from phylomotif.values import normalise_text
 
 #: File extensions such as ``.fna.gz``, and the prefixes that GTDB puts before accessions.
 _EXTENSIONS_AND_GTDB_PREFIX = re.compile(r"(\.[A-Za-z]\w*)+$|^(RS|GB)_")
@@ -37,7 +37,7 @@ class Renaming:
     prefixes: tuple[str, ...] = ()
     suffixes: tuple[str, ...] = ()
 
-    def one(self, name: str) -> str:
+    def new_name(self, name: str) -> str:
         """Return the new name.
 
         Of several prefixes or suffixes that fit, the longest is removed, if any name remains.
@@ -47,14 +47,14 @@ class Renaming:
             name = min(map(name.removesuffix, self.suffixes), key=len, default=name) or name
         return self.table.get(name, name)
 
-    def all(self, names: Iterable[str], origin: object) -> list[str]:
+    def new_names(self, names: Iterable[str], origin: object) -> list[str]:
         """Return the new names of distinct names, and refuse if two of them become the same.
 
         `origin` is the file that the names came from, for the error message.
         """
         old_by_new: dict[str, str] = {}
         for name in names:
-            renamed = self.one(name)
+            renamed = self.new_name(name)
             if (earlier := old_by_new.setdefault(renamed, name)) != name:
                 raise PhylomotifError(
                     f"{origin}: {earlier!r} and {name!r} would both be called {renamed!r}. "
@@ -63,20 +63,20 @@ class Renaming:
         return list(old_by_new)
 
 
-def read_pairs(source: Source) -> dict[str, str]:
+def read_name_mapping(source: Source) -> dict[str, str]:
     """Read two columns, such as old and new names, as a mapping from the first to the second.
 
     A header is read as one more entry, which does no harm.
     """
-    table = without_header(source, *peek(source), ["from", "to"], needed=2)
-    lines, (old, new) = table.columns()
+    table = table_without_header(source, *peek_rows(source), ["from", "to"], min_cells=2)
+    lines, (old, new) = table.read_columns()
     check_ids(source, lines, old, "entry")
     if "" in new:
-        raise source.fault(lines[new.index("")], "the second cell is empty. Fill it in.")
+        raise source.line_error(lines[new.index("")], "the second cell is empty. Fill it in.")
     return dict(zip(old, new, strict=True))
 
 
-def as_in_trees(tips: Collection[str], organisms: Collection[str]) -> dict[str, str]:
+def match_tip_names(tips: Collection[str], organisms: Collection[str]) -> dict[str, str]:
     """Map to its organism each tip in whose name a tree builder wrote ``_`` for ``#`` or the like.
 
     A tip is matched only if it fits one organism, and that organism fits no other tip.
@@ -94,14 +94,14 @@ def as_in_trees(tips: Collection[str], organisms: Collection[str]) -> dict[str, 
     return dict(sorted(matches.items()))
 
 
-def compare(
+def report_unmatched(
     names: Collection[str],
     other_names: Collection[str],
     *,
-    what: str,
-    where: object,
-    other: str = "the study",
-    fate: str,
+    noun: str,
+    origin: object,
+    other_origin: str = "the study",
+    consequence: str,
     remedy: str = "Join the names with --rename, --strip-prefix or --strip-suffix.",
 ) -> None:
     """Report the names that only one of two collections has, and refuse if they share none.
@@ -120,25 +120,27 @@ def compare(
     shared = set(names).intersection(other_names)
     extra = [name for name in names if name not in shared]
     lacking = [name for name in other_names if name not in shared]
-    advice = hint(extra, lacking)
+    advice = near_match_hint(extra, lacking)
     if not shared:
         raise PhylomotifError(
-            f"None of the {what} in {where} is in {other}. The first has {some(extra)}; the "
-            f"second has {some(lacking)}. {advice}{remedy}"
+            f"None of the {noun} in {origin} is in {other_origin}. The first has {quoted(extra)}; "
+            f"the second has {quoted(lacking)}. {advice}{remedy}"
         )
     if extra:
         log.warning(
-            f"{len(extra):,} of {len(names):,} {what} in {where} are not in {other}, and {fate}: "
-            f"{some(extra)}. {advice}"
+            f"{len(extra):,} of {len(names):,} {noun} in {origin} are not in {other_origin}, and "
+            f"{consequence}: {quoted(extra)}. {advice}"
         )
     if lacking:
         log.info(
-            f"{len(lacking):,} of {len(other_names):,} {what} in {other} are not in {where}: "
-            f"{some(lacking)}."
+            f"{len(lacking):,} of {len(other_names):,} {noun} in {other_origin} are not in "
+            f"{origin}: {quoted(lacking)}."
         )
 
 
-def twins(lines: Sequence[int], cells: Sequence[str | None]) -> tuple[int, str] | None:
+def find_second_spelling(
+    lines: Sequence[int], cells: Sequence[str | None]
+) -> tuple[int, str] | None:
     """Find the first name that repeats an earlier one but for case, Unicode form or a final dot.
 
     `lines` gives the line number of each cell. Return the line of the second spelling and a phrase
@@ -146,13 +148,13 @@ def twins(lines: Sequence[int], cells: Sequence[str | None]) -> tuple[int, str] 
     """
     spellings: dict[str, str] = {}
     for cell in filter(None, dict.fromkeys(cells)):
-        if (first := spellings.setdefault(label(cell).rstrip("."), cell)) != cell:
+        if (first := spellings.setdefault(normalise_text(cell).rstrip("."), cell)) != cell:
             first_line = lines[cells.index(first)]
             return lines[cells.index(cell)], f"{cell!a} is spelled {first!a} on line {first_line}"
     return None
 
 
-def aliases(protein: str) -> list[str]:
+def protein_aliases(protein: str) -> list[str]:
     """Return the names that other files may use for a protein such as ``sp|P0A7B8|HSLV_ECOLI``.
 
     They are the whole name and each field after a bar, and then each of those without STRING's
@@ -163,7 +165,7 @@ def aliases(protein: str) -> list[str]:
     return list(dict.fromkeys([*parts, *shorter]))
 
 
-def hint(names: Collection[str], other_names: Collection[str]) -> str:
+def near_match_hint(names: Collection[str], other_names: Collection[str]) -> str:
     """Return a sentence on how one of `names` nearly matches one of `other_names`, or else "".
 
     Two names nearly match if they agree after `_simplify`, or if one is the start or the end of

@@ -10,13 +10,13 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from phylomotif.errors import some
-from phylomotif.loaders.file_names import GENOME_FILES, REPORTS, ends_in
-from phylomotif.loaders.reading.column_roles import ORGANISM_COLUMNS, key
+from phylomotif.errors import quoted
+from phylomotif.loaders.file_names import GENOME_EXTENSIONS, REPORT_EXTENSIONS, has_extension
+from phylomotif.loaders.reading.column_roles import ORGANISM_HEADINGS, name_key
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.table import read_table
 from phylomotif.notices import log
-from phylomotif.values import is_unset
+from phylomotif.values import is_unknown_or_dash
 
 #: Pipelines' sheets list such files beside the genomes. No load reads them from a sheet.
 _UNREAD_EXTENSIONS = (
@@ -48,15 +48,19 @@ def read_sample_sheet(source: Source, inputs: Sequence[Source] = ()) -> SampleSh
     the folders among `inputs`, which are the other paths that the user gave.
     """
     table = read_table(source)
-    organism_column = table.need(*ORGANISM_COLUMNS, "id", "name")
-    lines, columns = table.columns()
+    organism_column = table.require_column(*ORGANISM_HEADINGS, "id", "name")
+    lines, columns = table.read_columns()
     organisms = columns[organism_column]
     if "" in organisms:
-        raise source.fault(lines[organisms.index("")], "the row has no organism. Fill it in.")
+        raise source.line_error(lines[organisms.index("")], "the row has no organism. Fill it in.")
     roots = [source.path.parent, *(given.path for given in inputs if given.path.is_dir())]
     # Every filled cell is first taken for a path, by column and row, unless its column has URLs.
     paths = {
-        column: {row: _locate(cell, roots) for row, cell in enumerate(cells) if not is_unset(cell)}
+        column: {
+            row: _locate(cell, roots)
+            for row, cell in enumerate(cells)
+            if not is_unknown_or_dash(cell)
+        }
         for column, cells in enumerate(columns)
         if column != organism_column and not source.ignores(table.header[column])
         if not any("://" in cell for cell in cells)
@@ -68,14 +72,15 @@ def read_sample_sheet(source: Source, inputs: Sequence[Source] = ()) -> SampleSh
         column
         for column in paths
         if any(_exists(path) and path.is_dir() for path in paths[column].values())
-        and (not file_columns or _FOLDER_HEADER.search(key(table.header[column])))
+        and (not file_columns or _FOLDER_HEADER.search(name_key(table.header[column])))
     ]
     headers = {column: table.header[column] for column in sorted(file_columns + folder_columns)}
     if not headers:
-        raise source.fault(
-            table.line,
-            f"none of the columns {some(table.header, 12)} holds paths of genomes or reports. Add "
-            f"a column with each organism's file. Relative paths start at {roots[0].absolute()}.",
+        raise source.line_error(
+            table.header_line,
+            f"none of the columns {quoted(table.header, 12)} holds paths of genomes or reports. "
+            "Add a column with each organism's file. Relative paths start at "
+            f"{roots[0].absolute()}.",
         )
     entries = []
     for row, (line, organism) in enumerate(zip(lines, organisms, strict=True)):
@@ -83,13 +88,13 @@ def read_sample_sheet(source: Source, inputs: Sequence[Source] = ()) -> SampleSh
             if row not in paths[column]:
                 continue
             if not _exists(paths[column][row]):
-                raise source.fault(
+                raise source.line_error(
                     line,
                     f"{columns[column][row]!r} in the column {header!r} does not exist. Relative "
                     f"paths start at {roots[0].absolute()}. Correct the path, or clear the cell.",
                 )
             entries.append(SheetEntry(organism, paths[column][row]))
-    log.info("%s: the files are those of %s.", source, some(headers.values()))
+    log.info("%s: the files are those of %s.", source, quoted(headers.values()))
     return SampleSheet(source, list(dict.fromkeys(organisms)), list(dict.fromkeys(entries)))
 
 
@@ -112,8 +117,8 @@ def _are_mostly_files(paths: Collection[Path]) -> bool:
     Half is enough, so that a column with a few wrong paths is refused and not passed over.
     """
     file_count = sum(
-        ends_in(path, GENOME_FILES + REPORTS)
-        or (_exists(path) and not path.is_dir() and not ends_in(path, _UNREAD_EXTENSIONS))
+        has_extension(path, GENOME_EXTENSIONS + REPORT_EXTENSIONS)
+        or (_exists(path) and not path.is_dir() and not has_extension(path, _UNREAD_EXTENSIONS))
         for path in paths
     )
     return file_count > 0 and file_count >= len(paths) / 2

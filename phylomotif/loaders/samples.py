@@ -14,12 +14,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import file_names
 from phylomotif.loaders.file_names import has_prefix, sample_name
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.sample_sheet import SampleSheet, read_sample_sheet
-from phylomotif.notices import log, silenced
+from phylomotif.notices import log, silencing_notices
 
 #: Every refusal about names ends with this advice.
 USE_A_SHEET = "give --samples SHEET, a table with the column 'organism' and each organism's files"
@@ -43,30 +43,32 @@ class OrganismName(NamedTuple):
     folder: PurePath | None = None
 
 
-def files_in(folder: Path, *, deep: bool = False) -> list[Path]:
-    """Return the files of a folder that are not hidden, sorted. `deep` includes subfolders."""
+def files_in(folder: Path, *, recursive: bool = False) -> list[Path]:
+    """Return the files of a folder that are not hidden, sorted. `recursive` includes subfolders."""
     return [
         path
-        for path in sorted(folder.rglob("*") if deep else folder.glob("*"))
+        for path in sorted(folder.rglob("*") if recursive else folder.glob("*"))
         if not path.is_dir()
         and not any(part.startswith(_HIDDEN_PREFIXES) for part in path.relative_to(folder).parts)
     ]
 
 
-def files_at(paths: Iterable[Path]) -> list[Path]:
+def expand_folders(paths: Iterable[Path]) -> list[Path]:
     """Return these paths, with each folder replaced by its files at any depth."""
-    groups = (files_in(path, deep=True) if path.is_dir() else [path] for path in paths)
+    groups = (files_in(path, recursive=True) if path.is_dir() else [path] for path in paths)
     return [file for group in groups for file in group]
 
 
-def files_named(sheet: Source, inputs: Sequence[Source] = ()) -> list[Path]:
+def files_listed_in_sheet(sheet: Source, inputs: Sequence[Source] = ()) -> list[Path]:
     """Return every file that a sample sheet names, including those in the folders that it names."""
-    with silenced():
+    with silencing_notices():
         paths = [entry.path for entry in read_sample_sheet(sheet, inputs).entries]
-    return list(dict.fromkeys(files_at(paths)))
+    return list(dict.fromkeys(expand_folders(paths)))
 
 
-def by_path(paths: Sequence[Path], supporting: Sequence[Path] = ()) -> dict[Path, OrganismName]:
+def organisms_of_files(
+    paths: Sequence[Path], supporting: Sequence[Path] = ()
+) -> dict[Path, OrganismName]:
     """Return the organism of each file on disk, judging by the paths alone.
 
     If an organism's `paths` spell its name in several ways, the first of them is followed. The
@@ -77,7 +79,7 @@ def by_path(paths: Sequence[Path], supporting: Sequence[Path] = ()) -> dict[Path
     return {path: names[absolute[path]] for path in absolute}
 
 
-def by_mention(paths: Iterable[str]) -> dict[str, str]:
+def organisms_of_written_paths(paths: Iterable[str]) -> dict[str, str]:
     """Return the organism of each path that is written in a table. The files need not exist.
 
     The organism is "" if nothing in the path names one, as in ``contigs.fa``.
@@ -87,12 +89,12 @@ def by_mention(paths: Iterable[str]) -> dict[str, str]:
     return {text: names[path].organism for text, path in parsed.items()}
 
 
-def of_files(paths: Sequence[str]) -> list[str]:
+def distinct_organisms_of_paths(paths: Sequence[str]) -> list[str]:
     """Name the organisms of a table in which each path stands for a different organism.
 
     If the usual names would not be distinct, the files' stems are used, or else the whole paths.
     """
-    usual_names = by_mention(paths)
+    usual_names = organisms_of_written_paths(paths)
     stems = [file_names.stem(PurePath(path)) for path in paths]
     for organisms in ([usual_names[path] for path in paths], stems):
         if "" not in organisms and len(set(organisms)) == len(set(paths)):
@@ -144,7 +146,7 @@ def _nearest_names(paths: list[PurePath], primary: set[PurePath]) -> dict[PurePa
     for path, stem in stems.items():
         folders = file_names.sample_folders(path.parent)
         candidates[path] = [*(OrganismName(up.name, up) for up in folders), OrganismName("")]
-        if prokka_runs.get(path.parent) != {stem} and not file_names.is_default(path):
+        if prokka_runs.get(path.parent) != {stem} and not file_names.has_default_name(path):
             candidates[path].insert(0, OrganismName(stem))
 
     def drop_shared_name(files: Collection[PurePath]) -> bool:
@@ -224,7 +226,7 @@ class _NamingRule(NamedTuple):
         return f"{self.new_prefix}{match[1]}{self.new_suffix}" if match else None
 
 
-def of_reports(stated: Mapping[Path, str]) -> dict[Path, str]:
+def organisms_of_reports(stated: Mapping[Path, str]) -> dict[Path, str]:
     """Return the organism of each resistance report, where a report covers one genome.
 
     `stated` has the name that each report's rows give, or "" if they give none, as in a report
@@ -233,7 +235,7 @@ def of_reports(stated: Mapping[Path, str]) -> dict[Path, str]:
     """
     if all(stated.values()):
         return dict(stated)
-    path_names = by_path(list(stated))
+    path_names = organisms_of_files(list(stated))
     on_disk = {path: name.organism for path, name in path_names.items()}
     examples = {path: name for path, name in stated.items() if name}
     if not examples:
@@ -257,13 +259,13 @@ def of_reports(stated: Mapping[Path, str]) -> dict[Path, str]:
         return on_disk
     path, name = next(iter(examples.items()))
     raise PhylomotifError(
-        f"No row names the organism of {some(unnamed, 3)}, as in a report with no hit, and the "
+        f"No row names the organism of {quoted(unnamed, 3)}, as in a report with no hit, and the "
         f"other files do not show how to name it: {path} is {name!r}. Name each file for its "
         f"organism, or {USE_A_SHEET}."
     )
 
 
-def are_related(on_disk: str, in_rows: str) -> bool:
+def names_overlap(on_disk: str, in_rows: str) -> bool:
     """Tell whether one name contains the other, or `on_disk` has the first words of `in_rows`."""
     return _NamingRule.infer(on_disk, in_rows) is not None
 
@@ -287,7 +289,7 @@ def _common_rules(examples: Sequence[tuple[str, str]]) -> list[_NamingRule]:
     return sorted(rules, key=lambda rule: -len(rule.old_prefix + rule.old_suffix))
 
 
-def twice(organism: str, first: object, second: object) -> PhylomotifError:
+def duplicate_organism_error(organism: str, first: object, second: object) -> PhylomotifError:
     """Return the error for two files that each claim to hold the whole of one organism."""
     return PhylomotifError(
         f"{first} and {second} are both {organism!r}. Keep one, or {USE_A_SHEET}. "
@@ -331,7 +333,9 @@ def refuse_repeated_genomes(organisms: Collection[str]) -> None:
     for organism in organisms:
         original = _COPY_SUFFIX.sub("", organism)
         if original != organism and original in organisms:
-            raise twice(original, f"The file of {original!r}", f"its copy {organism!r}")
+            raise duplicate_organism_error(
+                original, f"The file of {original!r}", f"its copy {organism!r}"
+            )
         accession = ASSEMBLY_ACCESSION.match(organism)
         first = by_accession.setdefault(accession[1], organism) if accession else organism
         if first != organism:
@@ -354,7 +358,7 @@ def refuse_shared_files(files: Mapping[str, Path]) -> None:
             )
 
 
-def check_sheet(
+def warn_of_sheet_gaps(
     sheet: SampleSheet, organisms_with_files: Iterable[str], inputs: Iterable[Path], file_kind: str
 ) -> None:
     """Warn of the sheet's organisms that have no file, and of the `inputs` that it does not list.
@@ -367,19 +371,21 @@ def check_sheet(
         return
     if missing := [organism for organism in sheet.organisms if organism not in organisms]:
         message = "%s: %d organisms have no %s, and are left out: %s."
-        log.warning(message, sheet.source, len(missing), file_kind, some(missing))
+        log.warning(message, sheet.source, len(missing), file_kind, quoted(missing))
     listed = {sheet.source.path.resolve(), *(entry.path.resolve() for entry in sheet.entries)}
     unlisted = [
         path
-        for path in files_at(inputs)
+        for path in expand_folders(inputs)
         if listed.isdisjoint([path.resolve(), *path.resolve().parents])
     ]
     if unlisted:
         message = "%d files are not in %s, and are not read: %s."
-        log.warning(message, len(unlisted), sheet.source, some(unlisted))
+        log.warning(message, len(unlisted), sheet.source, quoted(unlisted))
 
 
-def show(files: Mapping[str, Sequence[object]], set_aside: Collection[object] = ()) -> None:
+def show_organism_files(
+    files: Mapping[str, Sequence[object]], set_aside: Collection[object] = ()
+) -> None:
     """Tell the user which files the first few organisms are read from.
 
     `files` has the files of each organism. Those `set_aside` describe the same genomes again.
@@ -396,4 +402,4 @@ def show(files: Mapping[str, Sequence[object]], set_aside: Collection[object] = 
         log.info("Organisms and their files: %s%s.", examples, more)
     if set_aside:
         message = "%s more files describe the same genomes, and are not read: %s."
-        log.info(message, f"{len(set_aside):,}", some(set_aside, _MAX_SHOWN))
+        log.info(message, f"{len(set_aside):,}", quoted(set_aside, _MAX_SHOWN))

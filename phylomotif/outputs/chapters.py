@@ -13,23 +13,23 @@ from phylomotif.data.dataset import Dataset
 from phylomotif.data.names import Term
 from phylomotif.outputs.figures import Picture
 from phylomotif.outputs.hits import Hit
-from phylomotif.outputs.tree_layout import ShownTree
+from phylomotif.outputs.tree_layout import TreeLayout
 
 #: The pieces of a sentence, in order. A `Hit` is shown as its name, which links to its own view.
 Sentence = Sequence[str | Hit]
 #: The text in a `Listing.browser_url` that the report's script replaces by the rank of each row.
-RANK = "RANK"
+RANK_PLACEHOLDER = "RANK"
 
 
-class Families(tuple[str, ...]):
+class FamiliesCell(tuple[str, ...]):
     """A table cell of family ids. The report shows them by name, and its search finds them."""
 
 
-class Terms(tuple[Term, ...]):
+class TermsCell(tuple[Term, ...]):
     """A table cell like `FamiliesCell`, in which a family that must be absent reads "no NAME"."""
 
 
-class Marked(int):
+class HighlightedCount(int):
     """A count that the report shades, such as that of the organisms that break a triplet's rule."""
 
 
@@ -54,8 +54,8 @@ class Listing:
     title: str
     note: str
     table: pd.DataFrame
-    passing: int | None = None
-    address: str | None = None
+    significant_rows: int | None = None
+    browser_url: str | None = None
     is_folded: bool = False
 
 
@@ -90,9 +90,9 @@ class Chapter:
     methods: list[str]
     listings: list[Listing] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
-    tree: ShownTree | None = None
+    tree: TreeLayout | None = None
     hits: list[Hit] = field(default_factory=list)
-    portraits: dict[str, list[Picture]] = field(default_factory=dict)
+    hit_pictures: dict[str, list[Picture]] = field(default_factory=dict)
 
     @property
     def left_out(self) -> dict[str, list[str]]:

@@ -9,7 +9,7 @@ import networkx as nx
 import pandas as pd
 
 from phylomotif.compute.arrays import Bools
-from phylomotif.files import writing
+from phylomotif.files import open_output
 
 #: The id of an edge's source node, the id of its target node, and its attributes by name.
 Edge = tuple[str, str, Mapping[Any, Any]]
@@ -23,7 +23,7 @@ def write_graphml(
     graph.add_nodes_from((node, _for_graphml(attributes)) for node, attributes in nodes.items())
     for edge_id, (source, target, attributes) in enumerate(edges):
         graph.add_edges_from([(source, target, edge_id, _for_graphml(attributes))])
-    with writing(path) as stream:
+    with open_output(path) as stream:
         nx.write_graphml(graph, stream, infer_numeric_types=True, named_key_ids=True)
 
 
@@ -60,5 +60,5 @@ def write_itol(
     for j, organism in enumerate(organisms):
         rows.append([organism, *(str(int(values[j])) for _, values in fields)])
     lines = ("\t".join(re.sub("[\t\r\n]", " ", cell) for cell in row) + "\n" for row in rows)
-    with writing(path) as stream:
+    with open_output(path) as stream:
         stream.write("".join(lines).encode())

@@ -14,7 +14,7 @@ from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from phylomotif.files import writing
+from phylomotif.files import open_output
 from phylomotif.outputs.text import printable
 
 #: The palette of Okabe and Ito (2008), which readers with any common colour blindness tell apart.
@@ -48,7 +48,7 @@ def styled() -> AbstractContextManager[None]:
 
 
 @contextmanager
-def panel(stem: Path, inches: tuple[float, float]) -> Iterator[Axes]:
+def saved_axes(stem: Path, inches: tuple[float, float]) -> Iterator[Axes]:
     """Yield the axes of a new figure of this width and height, and save it when the `with` ends."""
     with styled():
         figure = Figure(figsize=inches, layout="constrained")
@@ -56,17 +56,17 @@ def panel(stem: Path, inches: tuple[float, float]) -> Iterator[Axes]:
         save(figure, stem)
 
 
-def label(name: str, most: int = 28) -> str:
+def short_label(name: str, max_length: int = 28) -> str:
     """Shorten a user's text to one line of at most `max_length` printable characters.
 
     A text that ends in a bracket loses its middle and not its end, because families that share a
     gene name differ only in the id in brackets, as "bla (group_1)" and "bla (group_2)" do.
     """
     text = printable(" ".join(name.split()))
-    if len(text) <= most:
+    if len(text) <= max_length:
         return text
-    ending = text[-(most // 2) :] if text.endswith(")") else ""
-    return f"{text[: most - 1 - len(ending)]}…{ending}"
+    ending = text[-(max_length // 2) :] if text.endswith(")") else ""
+    return f"{text[: max_length - 1 - len(ending)]}…{ending}"
 
 
 @dataclass(frozen=True)
@@ -87,10 +87,10 @@ class Picture:
 
     def save(self, folder: Path, *, png: bool = True) -> None:
         """Write the figure into a folder as SVG, and with `png` also as PNG."""
-        with writing(folder / f"{self.name}.svg") as stream:
+        with open_output(folder / f"{self.name}.svg") as stream:
             stream.write(self.svg)
         if png:
-            with writing(folder / f"{self.name}.png") as stream:
+            with open_output(folder / f"{self.name}.png") as stream:
                 self.figure.savefig(stream, format="png", dpi=150)
 
 
@@ -99,10 +99,10 @@ def save(figure: Figure, stem: Path) -> None:
     Picture(stem.name, "", figure).save(stem.parent)
 
 
-def bars(counts: "pd.Series[int]", stem: Path, what: str) -> None:
+def save_bar_chart(counts: "pd.Series[int]", stem: Path, axis_label: str) -> None:
     """Save a chart with a horizontal bar for each count, named by its index, from the top down."""
-    with panel(stem, (6, 1.2 + 0.2 * len(counts))) as axes:
+    with saved_axes(stem, (6, 1.2 + 0.2 * len(counts))) as axes:
         axes.barh(range(len(counts)), counts)
-        axes.set_yticks(range(len(counts)), list(map(label, counts.index)))
+        axes.set_yticks(range(len(counts)), list(map(short_label, counts.index)))
         axes.invert_yaxis()
-        axes.set_xlabel(what)
+        axes.set_xlabel(axis_label)

@@ -45,9 +45,9 @@ class HeatMap:
         scale = CenteredNorm(halfrange=self.max_statistic)
         mesh = axes.pcolormesh(grid, cmap=colours.with_extremes(bad="white"), norm=scale)
         mesh.set(edgecolor="#DDDDDD", linewidth=0.4)
-        system_labels = [figures.label(name, 55) for name, _ in self.rows]
+        system_labels = [figures.short_label(name, 55) for name, _ in self.rows]
         axes.set_yticks(np.arange(len(self.rows)) + 0.5, system_labels, size=7)
-        trait_labels = list(map(figures.label, self.traits))
+        trait_labels = list(map(figures.short_label, self.traits))
         axes.set_xticks(np.arange(len(self.traits)) + 0.5, trait_labels, rotation=90, size=8)
         axes.invert_yaxis()
         axes.tick_params(length=0)

@@ -13,19 +13,19 @@ from matplotlib.patches import Patch, Polygon
 from phylomotif.outputs import figures
 from phylomotif.outputs.figures import BLUE, SKY, VERMILION
 from phylomotif.outputs.hits import Hit
-from phylomotif.outputs.presence_plot import MOST_FAMILIES
+from phylomotif.outputs.presence_plot import MAX_FAMILIES_DRAWN
 
 _GREY = "#D0D0D0"
 #: The figure of gene order shows so many consecutive genes. The value is a choice of layout.
 _WINDOW_GENES = 24
 
 
-def network(hit: Hit, edges: pd.DataFrame) -> Figure:
+def draw_network(hit: Hit, edges: pd.DataFrame) -> Figure:
     """Draw a hit's families, joined by lines that widen with the organisms that link them.
 
     Each row of `edges` has two families, `a` and `b`, and the number of `organisms` that link them.
     """
-    labels = dict(zip(hit.families[:MOST_FAMILIES], hit.labels, strict=False))
+    labels = dict(zip(hit.families[:MAX_FAMILIES_DRAWN], hit.labels, strict=False))
     edges = edges[edges["a"].isin(labels) & edges["b"].isin(labels)]
     max_organisms = max(edges["organisms"], default=1)
     graph = nx.Graph()
@@ -47,7 +47,7 @@ def network(hit: Hit, edges: pd.DataFrame) -> Figure:
         nx.draw_networkx_edges(graph, layout, ax=axes, width=widths, alpha=alphas, edge_color=BLUE)
     box = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": BLUE}
     for family, (x, y) in layout.items():
-        text = figures.label(labels[family], 20)
+        text = figures.short_label(labels[family], 20)
         axes.text(x, y, text, ha="center", va="center", fontsize=8, bbox=box)
     axes.set(xlim=(-1.2, 1.2), ylim=(-1.15, 1.15))
     axes.set_axis_off()
@@ -59,7 +59,7 @@ def network(hit: Hit, edges: pd.DataFrame) -> Figure:
     return figure
 
 
-def richest_stretch(proteins: pd.DataFrame, families: Sequence[str]) -> pd.DataFrame:
+def densest_window(proteins: pd.DataFrame, families: Sequence[str]) -> pd.DataFrame:
     """Return the window of consecutive genes in which a genome has the most of these families.
 
     The result is the rows of `proteins` in the window, which is centred on those genes. Its new
@@ -84,17 +84,17 @@ def richest_stretch(proteins: pd.DataFrame, families: Sequence[str]) -> pd.DataF
     return window
 
 
-def neighbourhoods(
-    hit: Hit, stretches: Sequence[tuple[str, pd.DataFrame]], labels: Mapping[str, str]
+def draw_gene_order(
+    hit: Hit, windows: Sequence[tuple[str, pd.DataFrame]], labels: Mapping[str, str]
 ) -> Figure:
     """Draw a row of genes for each of several organisms, with the hit's genes in blue.
 
     Each of the `windows` is an organism's name and its genes from `densest_window`. `labels` has
     the display names of families by id. A gene points along its strand if that is known.
     """
-    figure = Figure(figsize=(10, 0.7 + 0.85 * len(stretches)), layout="constrained")
+    figure = Figure(figsize=(10, 0.7 + 0.85 * len(windows)), layout="constrained")
     axes = figure.subplots()
-    for row, (_, genes) in enumerate(stretches):
+    for row, (_, genes) in enumerate(windows):
         axes.plot([-0.6, _WINDOW_GENES - 0.4], [-row, -row], color=_GREY, linewidth=1, zorder=0)
         for gene in genes.drop_duplicates("slot").to_dict("records"):
             members = [family for family in gene["families"] if family in hit.families]
@@ -105,11 +105,11 @@ def neighbourhoods(
             y = np.array([-0.1, -0.1, 0, 0.1, 0.1]) - row
             axes.add_patch(Polygon(np.column_stack([x, y]), facecolor=BLUE if members else _GREY))
             name = "+".join(labels.get(family, family) for family in members or gene["families"])
-            text, colour = figures.label(name, 14), "black" if members else "#666666"
+            text, colour = figures.short_label(name, 14), "black" if members else "#666666"
             axes.text(gene["slot"] - 0.2, 0.14 - row, text, rotation=40, fontsize=7, color=colour)
-    organism_labels = [figures.label(name, 45) for name, _ in stretches]
-    axes.set_yticks(-np.arange(len(stretches)), organism_labels, style="italic")
-    axes.set(xticks=[], xlim=(-0.7, _WINDOW_GENES + 0.4), ylim=(0.7 - len(stretches), 0.7))
+    organism_labels = [figures.short_label(name, 45) for name, _ in windows]
+    axes.set_yticks(-np.arange(len(windows)), organism_labels, style="italic")
+    axes.set(xticks=[], xlim=(-0.7, _WINDOW_GENES + 0.4), ylim=(0.7 - len(windows), 0.7))
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     keys = [Patch(color=BLUE, label=f"of the {hit.kind}"), Patch(color=_GREY, label="other gene")]
@@ -117,7 +117,9 @@ def neighbourhoods(
     return figure
 
 
-def against_null(null_maxima: Sequence[float], observed: Sequence[float], level: float) -> Figure:
+def draw_null_distribution(
+    null_maxima: Sequence[float], observed: Sequence[float], level: float
+) -> Figure:
     """Draw a histogram of the modules' `observed` statistics over that of the null distribution.
 
     `null_maxima` has the best statistic that each simulated trait reached. A dashed line marks the

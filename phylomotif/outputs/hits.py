@@ -71,7 +71,7 @@ class Hit:
         Terms that go with a route but are not in it, each with its role, such as "passenger".
     """
 
-    run: str
+    run_id: str
     kind: str
     rank: int | None
     name: str
@@ -79,10 +79,10 @@ class Hit:
     labels: list[str]
     present: Bools
     carriers: Bools
-    apart: Bools
+    unlinked: Bools
     is_absent: bool = False
-    passes: bool = True
-    verdict: str = ""
+    is_significant: bool = True
+    significance_text: str = ""
     parts: Sequence["Hit"] = ()
     related: Mapping[Term, str] = field(default_factory=dict)
 
@@ -99,7 +99,7 @@ class Hit:
     @property
     def key(self) -> str:
         """An id for links and file names, such as "modules-4-system-2". It is unique in a study."""
-        return f"{self.run}-{self.title}".replace(" ", "-")
+        return f"{self.run_id}-{self.title}".replace(" ", "-")
 
     @property
     def signed_name(self) -> str:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from phylomotif.data.catalogue import Clustering
+from phylomotif.data.catalogue import ClusteringSettings
 from phylomotif.outputs.chapters import Chapter
 
 #: The full reference for each citation that a sentence of the methods may hold.
@@ -36,7 +36,7 @@ _REFERENCES = {
 
 
 def methods_paragraph(
-    chapters: Sequence[Chapter], shape: tuple[int, int], clustering: Clustering | None
+    chapters: Sequence[Chapter], shape: tuple[int, int], clustering: ClusteringSettings | None
 ) -> str:
     """Return the methods of all chapters as one paragraph, with each sentence once.
 

@@ -17,17 +17,17 @@ from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 
 from phylomotif.compute.arrays import Bools
-from phylomotif.data.dataset import LINEAGE, Dataset
-from phylomotif.descent.parsimony import ancestors
+from phylomotif.data.dataset import LINEAGE_COLUMNS, Dataset
+from phylomotif.descent.parsimony import ancestral_states
 from phylomotif.outputs import figures
 from phylomotif.outputs.figures import BLUE, GREEN, ORANGE, SKY, VERMILION
 from phylomotif.outputs.hits import Hit
 from phylomotif.outputs.text import organism_names
-from phylomotif.outputs.tree_layout import ShownTree
+from phylomotif.outputs.tree_layout import TreeLayout
 
 #: A figure draws at most so many families, and names every organism if there are at most so many.
 #: At one line of text each, they take 6 inches across and 9 inches down, which is about a page.
-MOST_FAMILIES, MOST_NAMED = 60, 90
+MAX_FAMILIES_DRAWN, MAX_ORGANISMS_NAMED = 60, 90
 #: The size of text in points, and the inches that one line and one letter of it take.
 _FONT_PT, _LINE_HEIGHT, _LETTER_WIDTH = 6.5, 0.1, 0.05
 #: The inches of the tree's width, of its height if not every organism is named, and of the margin.
@@ -44,29 +44,31 @@ class _RowLabel(NamedTuple):
     is_italic: bool
 
 
-def presence(hit: Hit, dataset: Dataset, shown: ShownTree, *, name_all: bool = False) -> Figure:
+def draw_presence(
+    hit: Hit, dataset: Dataset, tree: TreeLayout, *, name_all: bool = False
+) -> Figure:
     """Draw a hit on the tree, on one page. With `name_all`, draw as tall as all the names need."""
     (trait,) = dataset.traits
-    tips = len(shown.order)
-    is_named = name_all or tips <= MOST_NAMED
+    tips = len(tree.order)
+    is_named = name_all or tips <= MAX_ORGANISMS_NAMED
     row_height = _LINE_HEIGHT if is_named else _TREE_HEIGHT / tips
     # Each column is a heading, a yes or no for each organism, and the colour of a yes.
-    columns = [(trait.caption, trait.positive, ORANGE)]
+    columns = [(trait.positive_label, trait.positive, ORANGE)]
     if len(hit.families) > 1 or (hit.carriers != hit.present[0]).any():
         columns.append((hit.title, hit.carriers, GREEN))
-    if hit.apart.any():
-        columns.append(("genes not linked", hit.apart, SKY))
+    if hit.unlinked.any():
+        columns.append(("genes not linked", hit.unlinked, SKY))
     summary_columns = len(columns)
     routes = [(part.name, part.carriers) for part in hit.parts]
     members = routes or list(zip(hit.labels, hit.present, strict=True))
-    columns += [(name, cells, BLUE) for name, cells in members[:MOST_FAMILIES]]
-    headings = [figures.label(name, 30) for name, _, _ in columns]
+    columns += [(name, cells, BLUE) for name, cells in members[:MAX_FAMILIES_DRAWN]]
+    headings = [figures.short_label(name, 30) for name, _, _ in columns]
 
     pitch = float(np.clip(2.5 / len(columns), _LINE_HEIGHT, 0.22))  # From one column to the next.
     lefts = _TREE_WIDTH + 0.1 + pitch * np.arange(len(columns))
     lefts[summary_columns:] += 0.06  # A gap sets the families off from the columns before them.
     right, bottom = lefts[-1] + pitch, row_height * tips
-    labels = _row_labels(dataset.organisms.iloc[shown.order], ceil(_LINE_HEIGHT / row_height))
+    labels = _row_labels(dataset.organisms.iloc[tree.order], ceil(_LINE_HEIGHT / row_height))
     labels_width = _LETTER_WIDTH * max(len(label.text) for label in labels)
     width = max(right + 0.25 + labels_width, 4.8) + _MARGIN  # The minimum is room for the legend.
     top = 0.2 + 1.1 * _LETTER_WIDTH * max(map(len, headings))
@@ -74,11 +76,11 @@ def presence(hit: Hit, dataset: Dataset, shown: ShownTree, *, name_all: bool = F
     figure = Figure(figsize=(width + _MARGIN, top + bottom + 0.85))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-_MARGIN, width), ylim=(bottom + 0.85, -top))
     axes.set_axis_off()
-    keys: list[Line2D | Patch] = [*_draw_tree(axes, shown, hit, row_height)]
-    _draw_scale_bar(axes, shown, bottom + 0.1)
+    keys: list[Line2D | Patch] = [*_draw_tree(axes, tree, hit, row_height)]
+    _draw_scale_bar(axes, tree, bottom + 0.1)
     for left, heading, (_, cells, colour) in zip(lefts, headings, columns, strict=True):
         _fill_column(axes, np.ones(tips, bool), left, 0.9 * pitch, row_height, _LIGHT_GREY)
-        _fill_column(axes, cells[shown.order], left, 0.9 * pitch, row_height, colour)
+        _fill_column(axes, cells[tree.order], left, 0.9 * pitch, row_height, colour)
         x = left + 0.45 * pitch
         axes.text(x, -0.04, heading, rotation=90, ha="center", va="bottom", size=_FONT_PT)
     for label in labels:
@@ -100,7 +102,7 @@ def presence(hit: Hit, dataset: Dataset, shown: ShownTree, *, name_all: bool = F
     return figure
 
 
-def _draw_tree(axes: Axes, tree: ShownTree, hit: Hit, row_height: float) -> list[Line2D]:
+def _draw_tree(axes: Axes, tree: TreeLayout, hit: Hit, row_height: float) -> list[Line2D]:
     """Draw the branches with the hit's gains and losses by parsimony, and return those marks."""
     x, y = tree.x * _TREE_WIDTH / tree.x.max(), (tree.y + 0.5) * row_height
     parent = tree.tree.parent[:-1]  # The last node is the root, which has no branch.
@@ -109,7 +111,7 @@ def _draw_tree(axes: Axes, tree: ShownTree, hit: Hit, row_height: float) -> list
     line_x = np.column_stack([x[:-1], x[parent], x[parent], gap]).ravel()
     line_y = np.column_stack([y[:-1], y[:-1], y[parent], gap]).ravel()
     axes.plot(line_x, line_y, color="#444444", lw=float(np.clip(30 * row_height, 0.15, 0.6)))
-    (has_hit,) = ancestors(tree.tree, hit.carriers[None])
+    (has_hit,) = ancestral_states(tree.tree, hit.carriers[None])
     parent_has_hit = np.append(has_hit[parent], False)
     middle = (x + np.append(x[parent], 0)) / 2
     marks = []
@@ -122,7 +124,7 @@ def _draw_tree(axes: Axes, tree: ShownTree, hit: Hit, row_height: float) -> list
     return marks
 
 
-def _draw_scale_bar(axes: Axes, tree: ShownTree, y: float) -> None:
+def _draw_scale_bar(axes: Axes, tree: TreeLayout, y: float) -> None:
     """Draw a bar of 1, 2 or 5 times a power of ten, as long as fits in half the tree's depth."""
     text = "branch lengths have no scale"
     if tree.unit:
@@ -154,14 +156,18 @@ def _row_labels(organisms: pd.DataFrame, min_rows: int) -> list[_RowLabel]:
     most labels, of those whose labels cover at least half of the rows. If that gives fewer than
     three labels, evenly spaced organisms are named.
     """
-    by_rank = [_clade_labels(organisms[rank], min_rows) for rank in LINEAGE] if min_rows > 1 else []
+    by_rank = (
+        [_clade_labels(organisms[rank], min_rows) for rank in LINEAGE_COLUMNS]
+        if min_rows > 1
+        else []
+    )
     for labels in sorted(by_rank, key=len, reverse=True):
         covered_rows = sum(label.last - label.first + 1 for label in labels)
         if len(labels) >= 3 and covered_rows >= len(organisms) / 2:
             return labels
     names, has_name = organism_names(organisms), organisms["name"].notna().tolist()
     rows = range(min_rows // 2, len(names), min_rows)
-    return [_RowLabel(figures.label(names[row], 60), row, row, has_name[row]) for row in rows]
+    return [_RowLabel(figures.short_label(names[row], 60), row, row, has_name[row]) for row in rows]
 
 
 def _clade_labels(taxa: "pd.Series[str]", min_rows: int) -> list[_RowLabel]:
@@ -173,7 +179,7 @@ def _clade_labels(taxa: "pd.Series[str]", min_rows: int) -> list[_RowLabel]:
     prefix = {"st": "ST", "phylogroup": "phylogroup "}.get(str(taxa.name), "")
     runs = [(taxon, list(rows)) for taxon, rows in groupby(known_taxa, known_taxa.__getitem__)]
     return [
-        _RowLabel(figures.label(prefix + taxon, 40), rows[0], rows[-1], is_italic=not prefix)
+        _RowLabel(figures.short_label(prefix + taxon, 40), rows[0], rows[-1], is_italic=not prefix)
         for taxon, rows in runs
         if len(rows) >= min_rows
     ]

@@ -15,9 +15,9 @@ from pathlib import Path
 import jinja2
 
 from phylomotif import __version__
-from phylomotif.data.catalogue import Clustering
+from phylomotif.data.catalogue import ClusteringSettings
 from phylomotif.data.dataset import Dataset
-from phylomotif.files import writing
+from phylomotif.files import open_output
 from phylomotif.outputs.chapters import Chapter, Sentence
 from phylomotif.outputs.figures import Picture
 from phylomotif.outputs.heat_map import HeatMap
@@ -52,10 +52,12 @@ class Topic:
         chapter = self.chapters[0]
         if not chapter.dataset.traits:
             return ""
-        trait = chapter.dataset.traits[0].labelled
+        trait = chapter.dataset.traits[0].without_unknown
         text = f"{len(trait.values):,} organisms"
         if trait.kind != "class":
-            side = "positive" if trait.kind == "binary" else f"positive (from {trait.split} up)"
+            side = (
+                "positive" if trait.kind == "binary" else f"positive (from {trait.split_value} up)"
+            )
             text += f", {trait.positive.sum():,} {side}"
         left_out = [f"{len(ids):,} left out {reason}" for reason, ids in chapter.left_out.items()]
         return "; ".join([text, *left_out])
@@ -78,9 +80,9 @@ class Report:
     """
 
     chapters: Sequence[Chapter]
-    whole: Dataset
+    dataset: Dataset
     heat_map: HeatMap | None
-    clustering: Clustering | None
+    clustering: ClusteringSettings | None
     notices: Sequence[str] = ()
 
     @cached_property
@@ -146,7 +148,7 @@ class Report:
 
         One figure of each trait does: that of the chapter whose best hit has the most families.
         """
-        rivals = [c for c in self.chapters if c.portraits and c.run.trait == chapter.run.trait]
+        rivals = [c for c in self.chapters if c.hit_pictures and c.run.trait == chapter.run.trait]
         return chapter is max(rivals, key=lambda rival: len(rival.hits[0].families))
 
     @cached_property
@@ -154,7 +156,7 @@ class Report:
         """All the figures of the report."""
         pictures: list[Picture] = []
         for chapter in self.chapters:
-            pictures += chain(chapter.pictures, *chapter.portraits.values())
+            pictures += chain(chapter.pictures, *chapter.hit_pictures.values())
         if self.heat_map:
             pictures.append(Picture("systems-by-trait", self.heat_map.note, self.heat_map.figure()))
         return pictures
@@ -172,10 +174,10 @@ class Report:
         environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
         page = environment.get_template("report.html").render(
             report=self,
-            data=ReportData(self.whole).build(self.chapters, self.pictures),
-            methods=methods_paragraph(self.chapters, self.whole.profiles.shape, self.clustering),
+            data=ReportData(self.dataset).build(self.chapters, self.pictures),
+            methods=methods_paragraph(self.chapters, self.dataset.profiles.shape, self.clustering),
             version=__version__,
             file_text=lambda name: (_TEMPLATES / name).read_text("utf-8"),
         )
-        with writing(path) as stream:
+        with open_output(path) as stream:
             stream.write(page.encode())

@@ -19,19 +19,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from phylomotif.compute.arrays import Bools, batches, unpack
+from phylomotif.compute.arrays import Bools, row_batches, unpack
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.names import ABSENT_NAME, Term
-from phylomotif.descent.parsimony import ancestors
-from phylomotif.outputs.chapters import Chapter, Families, Listing, Marked, Terms
+from phylomotif.descent.parsimony import ancestral_states
+from phylomotif.outputs.chapters import Chapter, FamiliesCell, HighlightedCount, Listing, TermsCell
 from phylomotif.outputs.figures import Picture
 from phylomotif.outputs.hits import WORDINGS, Hit
 from phylomotif.outputs.text import organism_names
-from phylomotif.outputs.tree_layout import ShownTree
+from phylomotif.outputs.tree_layout import TreeLayout
 
 #: If the presence matrix has more cells, the report holds only the profiles of the families in its
 #: results. So many bits are 19 MB before compression. The limit is a judgement of the file's size.
-MOST_CELLS = 150_000_000
+MAX_MATRIX_CELLS = 150_000_000
 #: The parts of a lineage that the report shows beside an organism, if any organism has them.
 _RANKS_SHOWN = ("phylum", "family", "phylogroup", "st")
 
@@ -61,7 +61,7 @@ class ReportData:
         self._row_of_family = {family: i for i, family in enumerate(dataset.profiles.families)}
         # These two fill up while the chapters are encoded. Chapters may share a tree.
         self._rows_in_results: set[int] = set()
-        self._tree_numbers: dict[ShownTree, int] = {}
+        self._tree_numbers: dict[TreeLayout, int] = {}
 
     def build(self, chapters: Sequence[Chapter], pictures: Iterable[Picture]) -> dict[str, Any]:
         """Return the object that the scripts call `data`."""
@@ -96,10 +96,10 @@ class ReportData:
         (trait,) = chapter.dataset.traits
         return data | {
             "tree": self._tree_numbers.setdefault(chapter.tree, len(self._tree_numbers)),
-            "trait": trait.caption,
+            "trait": trait.positive_label,
             "network": chapter.run.selection.get("network"),
             "positive": _encode_flags(trait.positive),
-            "values": list(map(str, trait.listed())) if trait.kind == "numeric" else None,
+            "values": list(map(str, trait.to_values())) if trait.kind == "numeric" else None,
         }
 
     def _listing(self, listing: Listing) -> dict[str, Any]:
@@ -108,18 +108,20 @@ class ReportData:
             "title": listing.title,
             "columns": [name.replace("_", " ") for name in listing.table.columns],
             "rows": list(zip(*columns, strict=True)),
-            "significantRows": len(listing.table) if listing.passing is None else listing.passing,
-            "browserUrl": listing.address,
+            "significantRows": len(listing.table)
+            if listing.significant_rows is None
+            else listing.significant_rows,
+            "browserUrl": listing.browser_url,
         }
 
     def _cell(self, value: Any) -> object:
         if isinstance(value, Hit):
             return {"hit": value.key}
-        if isinstance(value, Marked):
+        if isinstance(value, HighlightedCount):
             return {"highlighted": str(value)}
-        if isinstance(value, Terms):
+        if isinstance(value, TermsCell):
             return self._terms(value)
-        return self._family_rows(value) if isinstance(value, Families) else cell_text(value)
+        return self._family_rows(value) if isinstance(value, FamiliesCell) else cell_text(value)
 
     def _hits(self, chapter: Chapter) -> dict[str, Any]:
         """Encode a chapter's hits by their keys.
@@ -129,28 +131,30 @@ class ReportData:
         """
         if not (chapter.tree and chapter.hits):
             return {}
-        states = ancestors(chapter.tree.tree, np.array([hit.carriers for hit in chapter.hits]))
+        states = ancestral_states(
+            chapter.tree.tree, np.array([hit.carriers for hit in chapter.hits])
+        )
         return {
             hit.key: {
-                "run": hit.run,
+                "run": hit.run_id,
                 "title": hit.title,
                 "name": hit.name,
-                "significanceText": hit.verdict,
+                "significanceText": hit.significance_text,
                 "heading": hit.signed_name,
                 "isAbsent": hit.is_absent,
                 "wording": WORDINGS.index(hit.wording),
-                "isSignificant": hit.passes,
+                "isSignificant": hit.is_significant,
                 "parts": [part.key for part in hit.parts],
                 "terms": self._terms(hit.terms),
                 "related": list(zip(self._terms(hit.related), hit.related.values(), strict=True)),
-                "unlinked": _encode_flags(hit.apart) if hit.apart.any() else "",
+                "unlinked": _encode_flags(hit.unlinked) if hit.unlinked.any() else "",
                 "states": _encode_flags(node_states),
-                "pictures": [picture.name for picture in chapter.portraits.get(hit.key, ())],
+                "pictures": [picture.name for picture in chapter.hit_pictures.get(hit.key, ())],
             }
             for hit, node_states in zip(chapter.hits, states, strict=True)
         }
 
-    def _tree(self, layout: ShownTree) -> dict[str, Any]:
+    def _tree(self, layout: TreeLayout) -> dict[str, Any]:
         return {
             "description": layout.description,
             "unit": layout.unit,
@@ -168,11 +172,11 @@ class ReportData:
 
     def _families(self) -> dict[str, Any]:
         """Encode the families as columns. A label that equals the id is left blank."""
-        table, labels = self._dataset.families, self._dataset.labels
+        table, labels = self._dataset.features, self._dataset.display_names
         return {
             "ids": table.index.tolist(),
             "labels": ["" if label == family else label for family, label in labels.items()],
-            "carriers": self._dataset.profiles.carriers.tolist(),
+            "carriers": self._dataset.profiles.carrier_counts.tolist(),
             **{key: list(map(cell_text, table[key])) for key in ("name", "category", "pathway")},
         }
 
@@ -182,8 +186,10 @@ class ReportData:
         Each profile is padded to a whole number of bytes.
         """
         profiles = self._dataset.profiles
-        rows = None if math.prod(profiles.shape) <= MOST_CELLS else sorted(self._rows_in_results)
-        parts = batches(profiles.bits if rows is None else profiles.bits[rows])
+        rows = (
+            None if math.prod(profiles.shape) <= MAX_MATRIX_CELLS else sorted(self._rows_in_results)
+        )
+        parts = row_batches(profiles.bits if rows is None else profiles.bits[rows])
         packed = (np.packbits(unpack(part, profiles.shape[1]), axis=1).tobytes() for part in parts)
         return {"rows": rows, "bits": _encode_compressed(b"".join(packed))}
 

@@ -10,8 +10,8 @@ from typing import Any, BinaryIO
 import numpy as np
 import pandas as pd
 
-from phylomotif.delimiting import lines, number_cells, quoted
-from phylomotif.files import writing
+from phylomotif.fast_csv import format_numbers, join_into_lines, quote_cell
+from phylomotif.files import open_output
 
 #: Text that begins with =, +, - or @, after any apostrophes and spaces. A lone plus or minus, as
 #: for a strand, is no formula.
@@ -29,13 +29,13 @@ def _encode_cell(value: Any) -> bytes:
         value = "" if pd.isna(value) is True else str(value)  # Of an array, `isna` is an array.
     elif _FORMULA.match(value):
         value = f"'{value}"
-    return (quoted(value) if _NEEDS_QUOTES.search(value) else value).encode()
+    return (quote_cell(value) if _NEEDS_QUOTES.search(value) else value).encode()
 
 
 def _encode_column(column: "pd.Series[Any]") -> list[bytes]:
     """Return the text of each cell of a column, in the quickest way that its dtype allows."""
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
-        return number_cells(column.to_numpy())
+        return format_numbers(column.to_numpy())
     if pd.api.types.is_object_dtype(column):
         return list(map(_encode_cell, column))
     # Each distinct value is encoded once. A missing one has the code -1, which is the last text.
@@ -47,7 +47,7 @@ def as_tsv(table: pd.DataFrame, *, header: bool = True) -> str:
     """Return a table as text. A list is joined by commas, and a missing value is an empty cell."""
     headings = [[_encode_cell(name)] for name in table.columns] if header else []
     columns = [_encode_column(column) for _, column in table.items()]
-    return (lines(headings, b"\t") + lines(columns, b"\t")).decode()
+    return (join_into_lines(headings, b"\t") + join_into_lines(columns, b"\t")).decode()
 
 
 def write_tsv(path: Path | str, table: pd.DataFrame | Iterable[pd.DataFrame]) -> None:
@@ -58,7 +58,7 @@ def write_tsv(path: Path | str, table: pd.DataFrame | Iterable[pd.DataFrame]) ->
     """
     chunks = [table] if isinstance(table, pd.DataFrame) else table
     with ExitStack() as open_files:
-        stream: BinaryIO | gzip.GzipFile = open_files.enter_context(writing(path))
+        stream: BinaryIO | gzip.GzipFile = open_files.enter_context(open_output(path))
         if Path(path).suffix == ".gz":
             stream = open_files.enter_context(gzip.GzipFile("", "wb", 1, stream))  # 1 is fastest.
         for i, chunk in enumerate(chunks):

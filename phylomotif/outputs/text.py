@@ -25,7 +25,7 @@ def organism_names(organisms: "pd.DataFrame") -> list[str]:
     ]
 
 
-def with_bounds(table: "pd.DataFrame", replicates: int | None) -> "pd.DataFrame":
+def format_p_values(table: "pd.DataFrame", replicates: int | None) -> "pd.DataFrame":
     """Return the table with its adjusted p-values as text, and "≤" before one that is only a bound.
 
     If none of the `replicates` null traits reached a result's statistic, its adjusted p is
@@ -43,7 +43,7 @@ def with_bounds(table: "pd.DataFrame", replicates: int | None) -> "pd.DataFrame"
     return table.assign(**columns)
 
 
-def one_row_each(modules: "pd.DataFrame") -> "pd.DataFrame":
+def merge_identical_profiles(modules: "pd.DataFrame") -> "pd.DataFrame":
     """Merge the rows of single families that have the same profile, since no test tells them apart.
 
     The first such row stays, and its `genes` become those of all, as in "motA = motB". A row with a

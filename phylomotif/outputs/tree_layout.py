@@ -10,7 +10,7 @@ from phylomotif.data.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)
-class ShownTree:
+class TreeLayout:
     """A tree laid out with its root on the left and one row for each tip.
 
     Attributes
@@ -28,7 +28,7 @@ class ShownTree:
     @cached_property
     def order(self) -> Ints:
         """The tips from the top row down. Of sister clades, the smaller comes first."""
-        children, sizes = self.tree.children(), self.tree.sizes()
+        children, sizes = self.tree.children(), self.tree.clade_sizes()
         stack, tips = [len(sizes) - 1], []  # The last node is the root.
         while stack:
             node = stack.pop()

@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Sequence, Set
 from typing import NamedTuple
 
 from phylomotif.compute.arrays import Array
-from phylomotif.data.catalogue import Catalogue, Clustering
+from phylomotif.data.catalogue import Catalogue, ClusteringSettings
 from phylomotif.notices import log
 from phylomotif.sequences import mmseqs, relatedness
 
@@ -54,14 +54,16 @@ def protein_checksum(protein: str) -> str:
     return base64.b32encode(digest).decode().lower()
 
 
-def choose_settings(identity: float | None, sketches: Sequence[Array], program: str) -> Clustering:
+def choose_settings(
+    identity: float | None, sketches: Sequence[Array], program: str
+) -> ClusteringSettings:
     """Return the settings for clustering at `identity` percent with this version of MMseqs2.
 
     If `identity` is None, it is chosen to suit the genomes whose `relatedness.sketch` is given.
     """
     if identity:
         preset = _preset_for(identity)
-        return Clustering(identity, preset.coverage, preset.sensitivity, program)
+        return ClusteringSettings(identity, preset.coverage, preset.sensitivity, program)
     estimate = relatedness.estimate_identity(sketches)
     if estimate is None:
         preset = _PRESETS[0]
@@ -73,7 +75,7 @@ def choose_settings(identity: float | None, sketches: Sequence[Array], program: 
         f"{reason}, so families are made as for {preset.name}, at {preset.identity:g}% identity. "
         "--identity sets another."
     )
-    return Clustering(preset.identity, preset.coverage, preset.sensitivity, program)
+    return ClusteringSettings(preset.identity, preset.coverage, preset.sensitivity, program)
 
 
 class FamilyAssigner:
@@ -114,7 +116,7 @@ class FamilyAssigner:
         """
         for checksum in checksums & self._representatives.keys():
             self.families[checksum], _ = self._representatives[checksum]
-        self.families.update(self._catalogue.assigned(checksums))
+        self.families.update(self._catalogue.families_by_checksum(checksums))
         # An interrupted load has stored its genomes, but not their families' representatives.
         unrepresented = defaultdict(list)
         for checksum, family in self.families.items():

@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory, gettempdir
 import psutil
 
 from phylomotif.compute import budget
-from phylomotif.data.catalogue import Clustering
+from phylomotif.data.catalogue import ClusteringSettings
 from phylomotif.errors import PhylomotifError
-from phylomotif.notices import progress
+from phylomotif.notices import report_progress
 
 #: Pairs of a protein's name and its sequence.
 NamedProteins = Iterable[tuple[str, str]]
@@ -52,7 +52,7 @@ def version() -> str:
 class MMseqs:
     """Runs MMseqs2 with the identity, coverage and sensitivity of `settings`."""
 
-    settings: Clustering
+    settings: ClusteringSettings
     threads: int
 
     def cluster(self, proteins: NamedProteins) -> dict[str, list[str]]:
@@ -89,7 +89,7 @@ class MMseqs:
 
     def _run(self, folder: Path, command: str, label: str, stage_count: int) -> None:
         """Run one command in `folder`, and report its progress under `label`."""
-        memory_mb = max(budget.memory() // budget.MB // 2, _MIN_MEMORY_MB)
+        memory_mb = max(budget.available_memory() // budget.MB // 2, _MIN_MEMORY_MB)
         options = (
             f"--min-seq-id {self.settings.identity / 100} -c {self.settings.coverage / 100} "
             f"-s {self.settings.sensitivity} --threads {self.threads} "
@@ -97,7 +97,7 @@ class MMseqs:
         )
         last_lines: deque[str] = deque(maxlen=4)
         stages_begun = 0
-        progress(label, 0, stage_count)
+        report_progress(label, 0, stage_count)
         # The scripts of MMseqs2 do not quote paths, so it gets only plain names within its folder.
         with subprocess.Popen(
             ["mmseqs", *command.split(), *options.split()],
@@ -113,7 +113,7 @@ class MMseqs:
                     if line.strip():
                         last_lines.append(line.strip()[:200])
                     if line.startswith(_SLOW_STAGES):
-                        progress(label, min(stages_begun, stage_count - 1), stage_count)
+                        report_progress(label, min(stages_begun, stage_count - 1), stage_count)
                         stages_begun += 1
             except BaseException:
                 # MMseqs2 runs its stages as child processes, which would outlive an interrupt.
@@ -128,7 +128,7 @@ class MMseqs:
                 f"room in {gettempdir()} (or TMPDIR), where it must be allowed to run scripts. "
                 "Nothing was written."
             )
-        progress(label, stage_count, stage_count)
+        report_progress(label, stage_count, stage_count)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 
 from phylomotif.cypher import schema
 from phylomotif.errors import PhylomotifError
-from phylomotif.files import writing
+from phylomotif.files import open_output
 from phylomotif.server import java, lifecycle, swapping
 from phylomotif.server.workspace import Workspace
 
@@ -23,7 +23,7 @@ def dump(workspace: Workspace, file: Path) -> None:
     lifecycle.stop(workspace)
     with tempfile.TemporaryDirectory(dir=workspace.home) as folder:
         java.run_admin(workspace.home, "dump", "neo4j", f"--to-path={folder}")
-        with writing(file, private=True) as stream, ZipFile(stream, "w") as archive:
+        with open_output(file, private=True) as stream, ZipFile(stream, "w") as archive:
             archive.writestr(_MANIFEST, json.dumps({"format": schema.FORMAT}))
             archive.write(Path(folder, _DUMP), _DUMP)
 
@@ -44,7 +44,7 @@ def check(file: Path) -> None:
 
 def restore(workspace: Workspace, file: Path) -> None:
     """Replace the workspace's database by a backup, once that has been loaded in full beside it."""
-    with swapping.staging(workspace) as staged, ZipFile(file) as archive:
+    with swapping.staging_folder(workspace) as staged, ZipFile(file) as archive:
         archive.extract(_DUMP, staged)
         lifecycle.write_settings(staged)
         java.run_admin(staged, "load", "neo4j", f"--from-path={staged}")
@@ -53,4 +53,4 @@ def restore(workspace: Workspace, file: Path) -> None:
         for folder in ("databases", "transactions"):
             (staged / "data" / folder / "system").mkdir(exist_ok=True)
         lifecycle.stop(workspace)
-        swapping.commit(workspace, staged)
+        swapping.commit_swap(workspace, staged)

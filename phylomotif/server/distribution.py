@@ -11,19 +11,19 @@ from pathlib import Path
 import platformdirs
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.notices import log, track
+from phylomotif.notices import log, track_progress
 
 VERSION = "5.26.30"
 BROWSER_VERSION = "5.24.0"
-JARS = Path(__file__).with_name("jars.txt")
+JAR_LIST = Path(__file__).with_name("jars.txt")
 
 
-def downloads() -> Path:
+def download_folder() -> Path:
     """Return the folder for all downloads: PHYLOMOTIF_CACHE, or else the platform's user cache."""
     return Path(os.environ.get("PHYLOMOTIF_CACHE") or platformdirs.user_cache_path("phylomotif"))
 
 
-def own_folder(folder: Path) -> Path:
+def make_cache_folder(folder: Path) -> Path:
     """Create a folder in the user's cache if it does not exist, and return it."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -42,9 +42,9 @@ def install() -> list[Path]:
     from jgo.constants import MAVEN_CENTRAL_URL
 
     pooch.get_logger().setLevel(logging.ERROR)
-    checksums = dict(line.split() for line in JARS.read_text().splitlines())
+    checksums = dict(line.split() for line in JAR_LIST.read_text().splitlines())
     mirror = (os.environ.get("PHYLOMOTIF_MAVEN_MIRROR") or MAVEN_CENTRAL_URL).rstrip("/")
-    folder = own_folder(downloads().resolve() / f"neo4j-{VERSION}")
+    folder = make_cache_folder(download_folder().resolve() / f"neo4j-{VERSION}")
     downloader = pooch.create(folder, base_url=mirror, registry=checksums, retry_if_failed=2)
     is_complete = all((folder / name).exists() for name in checksums)
     if not is_complete:
@@ -53,7 +53,7 @@ def install() -> list[Path]:
         # There are some 200 jars, so several are fetched and hashed at a time.
         with ThreadPoolExecutor(max_workers=8) as pool:
             paths = map(Path, pool.map(downloader.fetch, checksums))
-            return list(paths if is_complete else track(paths, "Neo4j", len(checksums)))
+            return list(paths if is_complete else track_progress(paths, "Neo4j", len(checksums)))
     except (OSError, ValueError) as error:
         raise PhylomotifError(
             f"Could not download Neo4j: {error}\nRepeat the command to continue, set "

@@ -45,16 +45,16 @@ def guide_html() -> str:
 
 def _topic_of(recipe: Recipe) -> str:
     """Return the heading for a query, from what it takes and from whether it reads a run."""
-    if "family" in recipe.meanings:
+    if "family" in recipe.parameters:
         return "One family"
-    if "trait" in recipe.meanings:
+    if "trait" in recipe.parameters:
         return "What explains a trait"
     return "Genes that evolve together" if recipe.analysis else "The study"
 
 
 def _entry_html(recipe: Recipe) -> str:
     """Return a query's entry, which unfolds to its description and its runnable Cypher."""
-    required = ", ".join(name for name in recipe.meanings if name not in recipe.defaults)
+    required = ", ".join(name for name in recipe.parameters if name not in recipe.defaults)
     optional = ", ".join(name for name in recipe.defaults if name in _INPUT_HINTS)
     names_by_verb = {"needs": required, "takes": optional}
     usage = "; ".join(f"{verb} {names}" for verb, names in names_by_verb.items() if names)

@@ -22,12 +22,12 @@ from pathlib import Path
 import psutil
 
 from phylomotif.compute import budget
-from phylomotif.compute.memo import digest
+from phylomotif.compute.reuse import digest
 from phylomotif.cypher import disk
-from phylomotif.cypher.cache import Cache
+from phylomotif.cypher.cache import GraphCache
 from phylomotif.cypher.connection import Database
 from phylomotif.errors import PhylomotifError
-from phylomotif.files import writing
+from phylomotif.files import open_output
 from phylomotif.notices import log
 from phylomotif.server import browser, java, swapping
 from phylomotif.server.distribution import install
@@ -113,7 +113,7 @@ def _live_server(workspace: Workspace) -> Server | None:
     return None
 
 
-def running(workspace: Workspace) -> Server | None:
+def running_server(workspace: Workspace) -> Server | None:
     """Return the workspace's server, or None if none runs or the folder has moved under it."""
     server = _live_server(workspace)
     return server if server and server.path == str(workspace.path) else None
@@ -125,7 +125,7 @@ def start(workspace: Workspace, *, salvage: bool = False, with_browser: bool = T
     With `salvage`, Neo4j cuts a damaged transaction log short and does not refuse to start.
     Without `with_browser`, this does not wait for Neo4j Browser, which comes up a second later.
     """
-    server = running(workspace)
+    server = running_server(workspace)
     if server is None:
         stop(workspace)  # A server may still run on the path from which the workspace was moved.
         server = _launch(workspace, salvage)
@@ -158,9 +158,9 @@ def exclusive_access(workspace: Workspace) -> Iterator[bool]:
     This yields whether the server runs but has failed. Such a server must be killed. If it were
     asked to stop, it would write its last buffer a second time, which damages its transaction log.
     """
-    with workspace.in_use(alone=True), workspace.managing():
+    with workspace.usage_lock(exclusive=True), workspace.management_lock():
         has_failed = False
-        server = running(workspace)
+        server = running_server(workspace)
         if server:
             db = Database(server.uri, ("neo4j", workspace.password))
             try:
@@ -195,7 +195,7 @@ def stop(workspace: Workspace, *, kill: bool = False) -> bool:
                 if disk_is_full or time.monotonic() > deadline:
                     process.kill()
                 time.sleep(0.05)
-        Cache(workspace.cache).note_stop(_files_fingerprint(workspace))
+        GraphCache(workspace.cache).note_stop(_files_fingerprint(workspace))
     workspace.server_file.unlink(missing_ok=True)
     return process is not None
 
@@ -212,8 +212,8 @@ def _files_fingerprint(workspace: Workspace) -> str:
 def _launch(workspace: Workspace, salvage: bool) -> Server:
     """Start the server's process, detached from ours, and record it in server.json."""
     home = workspace.home
-    swapping.settle(workspace)
-    Cache(workspace.cache).note_start(_files_fingerprint(workspace))
+    swapping.finish_swap(workspace)
+    GraphCache(workspace.cache).note_start(_files_fingerprint(workspace))
     remedy = "Free some space, and try again."
     budget.check_disk("Starting Neo4j", [(workspace.path, _MIN_FREE_BYTES_TO_START)], remedy)
     workspace.path.chmod(0o700)
@@ -247,7 +247,7 @@ def _launch(workspace: Workspace, salvage: bool) -> Server:
         )
     inode = workspace.path.stat().st_ino
     server = Server(socket.gethostname(), path, inode, shell.pid, started, *ports)
-    with writing(workspace.server_file) as stream:
+    with open_output(workspace.server_file) as stream:
         stream.write(json.dumps(asdict(server)).encode())
     with suppress(subprocess.TimeoutExpired):
         shell.communicate(b"go\n", timeout=0.5)
@@ -261,7 +261,7 @@ def _set_initial_password(home: Path, password: str) -> None:
     for _ in range(_HASH_ROUNDS):
         hashed = hashlib.sha256(hashed).digest()
     (home / "data/dbms").mkdir(parents=True, exist_ok=True)
-    with writing(home / "data/dbms/auth.ini", private=True) as stream:
+    with open_output(home / "data/dbms/auth.ini", private=True) as stream:
         stream.write(f"neo4j:SHA-256,{hashed.hex()},{salt.hex()},{_HASH_ROUNDS}:\n".encode())
 
 

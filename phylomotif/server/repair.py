@@ -12,7 +12,7 @@ from zipfile import ZipFile
 
 from phylomotif.compute import budget
 from phylomotif.cypher import disk
-from phylomotif.cypher.cache import Cache
+from phylomotif.cypher.cache import GraphCache
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
 from phylomotif.server import java, lifecycle
@@ -48,9 +48,9 @@ def recover(workspace: Workspace) -> Recovery:
         raise PhylomotifError(f"{workspace.path} has no database to repair. Load or restore one.")
     lifecycle.stop(workspace, kill=True)
     # Later commits will reuse the numbers of those that are cut off, which would fool the cache.
-    Cache(workspace.cache).clear()
+    GraphCache(workspace.cache).clear()
     # Allow the size of the logs twice: for our copy, and for what the recovery itself writes.
-    needed = 2 * sum(path.stat().st_size for path in logs.rglob("*")) + disk.RESERVE
+    needed = 2 * sum(path.stat().st_size for path in logs.rglob("*")) + disk.RESERVED_BYTES
     remedy = "Free some space or move the workspace, and repeat the command."
     budget.check_disk("The repair", [(workspace.path, needed)], remedy)
     saved_logs = workspace.path / f"logs-before-repair-{time.strftime('%Y%m%d-%H%M%S')}"

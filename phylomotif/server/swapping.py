@@ -20,7 +20,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from phylomotif.cypher import schema
-from phylomotif.cypher.cache import Cache
+from phylomotif.cypher.cache import GraphCache
 from phylomotif.cypher.connection import Database
 from phylomotif.server.workspace import Workspace
 
@@ -31,7 +31,7 @@ _CORRECTIONS_FILE = "corrections-to-run.json"
 
 
 @contextmanager
-def staging(workspace: Workspace) -> Iterator[Path]:
+def staging_folder(workspace: Workspace) -> Iterator[Path]:
     """Yield a temporary home folder for Neo4j, on the same disk as the workspace's database."""
     workspace.home.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(
@@ -40,7 +40,7 @@ def staging(workspace: Workspace) -> Iterator[Path]:
         yield Path(folder)
 
 
-def commit(
+def commit_swap(
     workspace: Workspace,
     staged: Path,
     statements: Sequence[str] = (),
@@ -51,23 +51,23 @@ def commit(
     Two lists of queries are saved to run after the next start. The `statements` create its indexes
     and constraints, and the `corrections` set values that could not be imported.
     """
-    settle(workspace, keep=staged)
+    finish_swap(workspace, keep=staged)
     for name, queries in ((_SCHEMA_FILE, statements), (_CORRECTIONS_FILE, corrections)):
         with (staged / "data" / name).open("w") as file:
             json.dump(list(queries), file)
             file.flush()
             os.fsync(file)
     (staged / "data").rename(workspace.successor)
-    settle(workspace, keep=staged)
+    finish_swap(workspace, keep=staged)
 
 
-def settle(workspace: Workspace, *, keep: Path | None = None) -> None:
+def finish_swap(workspace: Workspace, *, keep: Path | None = None) -> None:
     """Move a committed successor into place, and delete every staging folder except `keep`.
 
     If this is interrupted, calling it again completes the work.
     """
     if workspace.successor.exists():
-        Cache(workspace.cache).clear()
+        GraphCache(workspace.cache).clear()
         for pattern in ("databases/*/", "transactions/*/", _SCHEMA_FILE, _CORRECTIONS_FILE):
             for source in sorted(workspace.successor.glob(pattern)):
                 target = workspace.home / "data" / source.relative_to(workspace.successor)
@@ -80,7 +80,7 @@ def settle(workspace: Workspace, *, keep: Path | None = None) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def complete(workspace: Workspace, db: Database) -> None:
+def run_pending_queries(workspace: Workspace, db: Database) -> None:
     """Run the queries that `commit_swap` saved, if any are left, and delete their files."""
     corrections_file = workspace.home / "data" / _CORRECTIONS_FILE
     if corrections_file.exists():

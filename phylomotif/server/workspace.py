@@ -20,9 +20,9 @@ from typing import Self, TextIO
 
 from filelock import FileLock, Timeout
 
-from phylomotif.compute.context import holding
+from phylomotif.compute.context import temporarily_set
 from phylomotif.errors import PhylomotifError
-from phylomotif.files import writing
+from phylomotif.files import open_output
 from phylomotif.notices import log
 
 #: The open file of each usage lock that the current command holds, by the workspace's path.
@@ -30,7 +30,7 @@ _USAGE_LOCKS: ContextVar[dict[Path, TextIO]] = ContextVar("usage_locks")
 
 
 @contextmanager
-def waiting_for(lock_file: Path, holder: str) -> Iterator[None]:
+def file_lock(lock_file: Path, holder: str) -> Iterator[None]:
     """Hold a file lock. If getting it takes over a second, say that we wait for its `holder`."""
     lock = FileLock(lock_file)
     try:
@@ -114,51 +114,53 @@ class Workspace:
                 "Give --workspace a new or empty folder."
             )
         self.path.chmod(0o700)
-        with self.managing():
+        with self.management_lock():
             if not self.exists():
-                with writing(self.password_file, private=True) as stream:
+                with open_output(self.password_file, private=True) as stream:
                     stream.write(secrets.token_hex(16).encode())
                 log.info("Made the workspace %s.", self.path)
 
-    def managing(self) -> AbstractContextManager[None]:
+    def management_lock(self) -> AbstractContextManager[None]:
         """Keep other commands from starting or stopping the server."""
-        return waiting_for(self.path / "neo4j-lock", "another command that is managing Neo4j")
+        return file_lock(self.path / "neo4j-lock", "another command that is managing Neo4j")
 
-    def analysing(self) -> AbstractContextManager[None]:
+    def analyse_lock(self) -> AbstractContextManager[None]:
         """Keep a second `analyse` from loading its files while this one needs the study."""
-        return waiting_for(self.path / "neo4j-analyse", "another `analyse` on this workspace")
+        return file_lock(self.path / "neo4j-analyse", "another `analyse` on this workspace")
 
     @contextmanager
-    def in_use(self, *, alone: bool = False) -> Iterator[None]:
-        """Share the server with other loads and analyses or, with `alone`, wait until they end.
+    def usage_lock(self, *, exclusive: bool = False) -> Iterator[None]:
+        """Share the server with other loads and analyses or, with `exclusive`, wait until they end.
 
         Calls that share the server may be nested.
         """
         import fcntl  # Windows lacks this module, but can still use a server of the user's own.
 
-        if not alone and self.path in _USAGE_LOCKS.get({}):
+        if not exclusive and self.path in _USAGE_LOCKS.get({}):
             yield
             return
-        mode = fcntl.LOCK_EX if alone else fcntl.LOCK_SH
+        mode = fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH
         with (self.path / "neo4j-users").open("a+") as file:
             try:
                 fcntl.flock(file, mode | fcntl.LOCK_NB)
             except BlockingIOError:
-                holder = "a running load or analysis" if alone else "a command that manages Neo4j"
+                holder = (
+                    "a running load or analysis" if exclusive else "a command that manages Neo4j"
+                )
                 log.info("Waiting for %s.", holder)
                 fcntl.flock(file, mode)
-            with holding(_USAGE_LOCKS, {**_USAGE_LOCKS.get({}), self.path: file}):
+            with temporarily_set(_USAGE_LOCKS, {**_USAGE_LOCKS.get({}), self.path: file}):
                 yield
 
     @contextmanager
-    def alone_if_possible(self) -> Iterator[bool]:
+    def exclusive_if_free(self) -> Iterator[bool]:
         """Take the usage lock exclusively if no other command shares it, and yield whether we did.
 
         This does not wait for other loads and analyses. Afterwards the lock is shared again.
         """
         import fcntl
 
-        with self.in_use():
+        with self.usage_lock():
             file = _USAGE_LOCKS.get()[self.path]
             is_exclusive = False
             try:

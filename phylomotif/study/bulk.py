@@ -15,7 +15,7 @@ from phylomotif.cypher import disk, schema
 from phylomotif.cypher.cache import commit_number
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.import_files import ImportFiles, NotImportable, graph_size
-from phylomotif.cypher.layout import Batch
+from phylomotif.cypher.organism_graph import Batch
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
 from phylomotif.server import importing, lifecycle, swapping
@@ -40,7 +40,11 @@ def is_quicker(study: Study, db: Database | None, entities: int) -> bool:
     if study.workspace is None or entities < min_entities:
         return False
     stored = graph_size(db) if db else 0
-    size = disk.RESERVE + _LOG_BYTES + (disk.STORED + _FILE_BYTES_PER_ENTITY) * (stored + entities)
+    size = (
+        disk.RESERVED_BYTES
+        + _LOG_BYTES
+        + (disk.STORE_BYTES_PER_ENTITY + _FILE_BYTES_PER_ENTITY) * (stored + entities)
+    )
     folder = study.workspace.path
     nearest_existing = next(path for path in (folder, *folder.parents) if path.exists())
     return entities > 2 * stored and size < shutil.disk_usage(nearest_existing).free
@@ -60,16 +64,16 @@ def load(
         Is called if this load made the study's database, as soon as its server runs and before any
         other command can reach it.
     """
-    workspace = study.own_workspace
+    workspace = study.managed_workspace
     db = study.db if bookmark else None
     if study.create:
         workspace.create()
     workspace.require()
-    with workspace.alone_if_possible() as is_alone:
+    with workspace.exclusive_if_free() as is_alone:
         if not is_alone:
             log.info("Another command is using the server, so this load takes longer.")
             return False
-        with workspace.managing():
+        with workspace.management_lock():
             # Another command may have made a database since the batches were checked against none.
             is_loaded = bool(db or study.is_new) and _import(study, db, bookmark, batches)
             if is_loaded and not db:
@@ -82,18 +86,18 @@ def _import(
     study: Study, db: Database | None, bookmark: str | None, batches: Iterable[Batch]
 ) -> bool:
     """Build a database from `db` and the batches, swap it in, and tell whether that succeeded."""
-    workspace = study.own_workspace
-    with swapping.staging(workspace) as staging_folder:
+    workspace = study.managed_workspace
+    with swapping.staging_folder(workspace) as staging_folder:
         files = ImportFiles(staging_folder)
         try:
             if db:
-                files.copy(db)
+                files.copy_graph(db)
             else:
                 files.create("Workspace", {"tool": ["phylomotif"], "format": [schema.FORMAT]})
-            schema_statements = schema.statements_of(db) if db else schema.STATEMENTS
+            schema_statements = schema.index_statements(db) if db else schema.INDEX_STATEMENTS
             family_nodes: dict[str, int] = {}
             for batch in batches:
-                batch.write_own(files)
+                batch.write_organisms(files)
                 batch.write_shared(files, family_nodes)
             importer_arguments = files.finish()
         except NotImportable as obstacle:
@@ -112,5 +116,7 @@ def _import(
         except PhylomotifError as error:
             log.warning("%s\nThe study is as it was. Loading in the slower way.", error)
             return False
-        swapping.commit(workspace, staging_folder, schema_statements, sorted(files.corrections))
+        swapping.commit_swap(
+            workspace, staging_folder, schema_statements, sorted(files.corrections)
+        )
     return True

@@ -11,7 +11,7 @@ import pandas as pd
 
 from phylomotif.compute.arrays import Array, pack, transpose
 from phylomotif.compute.disk_cache import DiskCache, decode_json, encode_json
-from phylomotif.compute.memo import Arrays, Key
+from phylomotif.compute.reuse import Arrays, Key
 from phylomotif.cypher import reads, schema
 from phylomotif.cypher.cache import Dependency
 from phylomotif.data.networks import Networks
@@ -22,10 +22,10 @@ from phylomotif.study.opening import Study
 def current_cache(study: Study, depends_on: Dependency) -> DiskCache:
     """Return the cache that is valid for the graph as it is now. After an edit, it is empty."""
     with study.db.locked():
-        if cache := study.cache.valid_at(reads.signal(study.db), depends_on):
+        if cache := study.cache.valid_at(reads.graph_state(study.db), depends_on):
             return cache
         schema.declare_names(study.db)  # This may commit, so the graph's state is read again.
-        return study.cache.renew(reads.signal(study.db), depends_on)
+        return study.cache.renew(reads.graph_state(study.db), depends_on)
 
 
 def gene_content(
@@ -45,9 +45,9 @@ def gene_content(
 
     by_organism = np.stack(_read_by_organism(study, cache, ["profiles"], cohort, read_profile))
     profiles = Profiles.from_bits(families, tuple(cohort), transpose(by_organism, len(families)))
-    occurs = profiles.carriers > 0
+    occurs = profiles.carrier_counts > 0
     if network is None:
-        return profiles.where(occurs), None
+        return profiles.take_rows(occurs), None
     key = ["networks", network.name, min_score]
 
     def read_edges(organism: str) -> Array:
@@ -65,8 +65,8 @@ def gene_content(
         networks = Networks.from_shared(profiles, links)
     else:
         pairs, carriers = cache.get_or_compute([*key, cohort], join_networks)
-        networks = Networks(families, profiles.organisms, pairs, carriers).within(profiles)
-    profiles = profiles.where(occurs)
+        networks = Networks(families, profiles.organisms, pairs, carriers).restricted_to(profiles)
+    profiles = profiles.take_rows(occurs)
     # Dropping the families that do not occur gives the others new row numbers.
     pairs = (np.cumsum(occurs, dtype=np.int32) - 1)[networks.pairs]
     return profiles, Networks(profiles.families, profiles.organisms, pairs, networks.carriers)
@@ -92,7 +92,7 @@ def cache_profiles(study: Study, profiles: Profiles) -> None:
     cache = current_cache(study, "content")
     families, _ = _all_families(study, cache)
     rows = pd.Index(profiles.families).get_indexer(pd.Index(families))
-    by_organism = dict(zip(profiles.organisms, profiles.where(rows).content, strict=True))
+    by_organism = dict(zip(profiles.organisms, profiles.take_rows(rows).by_organism, strict=True))
     _put_by_organism(cache, ["profiles"], by_organism)
 
 
@@ -120,7 +120,7 @@ def _read_by_organism(
         organisms, ends, rows = entry
         by_organism = dict(zip(decode_json(organisms), np.split(rows, ends[:-1]), strict=True))
     if unread := [organism for organism in cohort if organism not in by_organism]:
-        arrays = reads.each_organism(read, unread, f"Reading {key[0]}", study.threads)
+        arrays = reads.map_organisms(read, unread, f"Reading {key[0]}", study.threads)
         by_organism.update(zip(unread, arrays, strict=True))
         _put_by_organism(cache, key, by_organism)
     return [by_organism[organism] for organism in cohort]

@@ -9,25 +9,25 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from phylomotif.arguments import optional_texts, texts
-from phylomotif.compute.memo import digest
+from phylomotif.arguments import as_names, as_optional_names
+from phylomotif.compute.reuse import digest
 from phylomotif.cypher import checks, reads, runs
 from phylomotif.cypher.loads import refuse_unfinished
 from phylomotif.cypher.runs import Run
-from phylomotif.cypher.store_tables import INFERRED, LINEAGES
+from phylomotif.cypher.store_tables import INFERRED_TREE, LINEAGES_TREE
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.traits import Trait
 from phylomotif.data.tree import Tree
 from phylomotif.descent.backbone import lineage_tree
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.notices import MOST_IN_DETAIL, about, log
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.notices import MAX_TRAITS_IN_DETAIL, log, prefixing_notices
 from phylomotif.study.content import family_table, gene_content
 from phylomotif.study.opening import Study
 from phylomotif.study.selection import (
     Selection,
     TooFewOrganisms,
-    choose,
     choose_cohort,
+    choose_name,
     choose_network,
     choose_tree,
 )
@@ -67,28 +67,28 @@ def read_dataset(study: Study, selection: Selection) -> StoredDataset:
     """Read the organisms that have all the data that `selection` needs, and report the others."""
     dataset = _read_from_graph(study, selection)
     for reason, organisms in dataset.left_out.items():
-        log.info("Left out %s organisms %s: %s.", f"{len(organisms):,}", reason, some(organisms))
-    if dataset.selection.tree == LINEAGES and dataset.tree:
+        log.info("Left out %s organisms %s: %s.", f"{len(organisms):,}", reason, quoted(organisms))
+    if dataset.selection.tree == LINEAGES_TREE and dataset.tree:
         log.info("Using the organisms' lineages as a tree; `phylomotif load tree` adds your own.")
     family_count, organism_count = dataset.profiles.shape
     log.info("Organisms used: %s. Their families: %s.", f"{organism_count:,}", f"{family_count:,}")
     return dataset
 
 
-def read_each(study: Study, selections: Sequence[Selection]) -> list[StoredDataset]:
+def read_datasets(study: Study, selections: Sequence[Selection]) -> list[StoredDataset]:
     """Read a dataset for each of several traits or classes.
 
     One that leaves too few organisms is skipped with a warning. If all do, that is an error.
     """
     datasets: list[StoredDataset] = []
-    if len(selections) > MOST_IN_DETAIL:
+    if len(selections) > MAX_TRAITS_IN_DETAIL:
         log.info(
             "Reading %d traits or classes. Each run will list the organisms it left out.",
             len(selections),
         )
     with study.db.locked():
         for selection in selections:
-            with about(selection.trait_title, len(selections)):
+            with prefixing_notices(selection.trait_title, len(selections)):
                 try:
                     datasets.append(read_dataset(study, selection))
                 except TooFewOrganisms as error:
@@ -98,7 +98,7 @@ def read_each(study: Study, selections: Sequence[Selection]) -> list[StoredDatas
     return datasets
 
 
-def dataset_of(study: Study, run: Run) -> StoredDataset:
+def dataset_of_run(study: Study, run: Run) -> StoredDataset:
     """Read the dataset of a stored run again, and refuse if it has changed since."""
     return next(datasets_of_runs(study, [run]))
 
@@ -125,7 +125,9 @@ def _read_unless_stale(study: Study, run: Run) -> StoredDataset:
     advice = f"The data has changed since the run {run.id}. Run `phylomotif {run.kind}` again."
     with study.db.locked():
         refuse_unfinished(study.db)  # This comes first, so that it is not blamed on the run.
-        selection = Selection(organisms=list(runs.used(study.db, run.id)), **run.selection)
+        selection = Selection(
+            organisms=list(runs.organisms_used(study.db, run.id)), **run.selection
+        )
         try:
             dataset = _read_from_graph(study, selection)
         except PhylomotifError as error:
@@ -140,25 +142,29 @@ def _read_from_graph(study: Study, selection: Selection) -> StoredDataset:
     db = study.db
     with db.locked():
         refuse_unfinished(db)
-        checks.check_ends(db)
+        checks.check_relationship_ends(db)
         organisms, families = reads.organisms(db), family_table(study)
         # For each reason to leave an organism out, these are the organisms that may stay.
-        eligible: dict[str, Collection[str]] = {"with no profile": reads.profiled(db)}
+        eligible: dict[str, Collection[str]] = {
+            "with no profile": reads.organisms_with_profiles(db)
+        }
         trait_values = None
         if selection.trait is not None:
-            trait_values = reads.trait(db, choose("trait", selection.trait, reads.trait_kinds(db)))
+            trait_values = reads.trait(
+                db, choose_name("trait", selection.trait, reads.trait_kinds(db))
+            )
             if not selection.unlabelled:
                 eligible[f"with no value for {selection.trait!r}"] = trait_values
         # A covariate has None here if it should name a family, whose profile is read later.
         covariates = {}
-        for name in texts(selection.covariates):
-            values = covariate_values(db, name, optional_texts(selection.organisms))
+        for name in as_names(selection.covariates):
+            values = covariate_values(db, name, as_optional_names(selection.organisms))
             covariates[name] = values
             if values is not None:
                 eligible[f"with no value for {name!r}"] = values
         network = choose_network(db, selection)
         if network and not network.shared:
-            with_network = reads.with_proteins(db).intersection(network.parameters)
+            with_network = reads.organisms_with_proteins(db).intersection(network.parameters)
             eligible[f"without the network {network.name!r}"] = with_network
         tree_name, tree = choose_tree(db, selection)
         if tree and selection.whole_tree:
@@ -166,9 +172,9 @@ def _read_from_graph(study: Study, selection: Selection) -> StoredDataset:
         cohort, left_out = choose_cohort(organisms.index.tolist(), selection, eligible)
 
         organisms = organisms.loc[cohort]
-        if tree_name == LINEAGES and not tree:
+        if tree_name == LINEAGES_TREE and not tree:
             tree = lineage_tree(organisms)
-            tree_name = LINEAGES if tree else INFERRED
+            tree_name = LINEAGES_TREE if tree else INFERRED_TREE
         if network:
             _check_network(network, cohort, selection.min_score)
         profiles, networks = gene_content(study, cohort, network, selection.min_score)
@@ -179,20 +185,26 @@ def _read_from_graph(study: Study, selection: Selection) -> StoredDataset:
     )
     traits = []
     if trait_values is not None:
-        trait = Trait.of(str(selection.trait), [trait_values.get(organism) for organism in cohort])
-        traits.append(trait if selection.of_class is None else trait.being(selection.of_class))
+        trait = Trait.from_values(
+            str(selection.trait), [trait_values.get(organism) for organism in cohort]
+        )
+        traits.append(
+            trait if selection.of_class is None else trait.as_one_class(selection.of_class)
+        )
     dataset = Dataset(
         profiles=profiles,
         organisms=organisms,
-        families=families,
+        features=families,
         traits=tuple(traits),
         covariates=tuple(
             family_covariate(name, families, profiles)
             if values is None
-            else Trait.of(name, [values[organism] for organism in cohort])
+            else Trait.from_values(name, [values[organism] for organism in cohort])
             for name, values in covariates.items()
         ),
-        qualities=(Trait("completeness", "numeric", organisms["completeness"].to_numpy(float)),),
+        genome_qualities=(
+            Trait("completeness", "numeric", organisms["completeness"].to_numpy(float)),
+        ),
         networks=networks,
         tree=_prune_to_cohort(tree, tree_name, cohort) if tree else None,
     )
@@ -208,8 +220,8 @@ def _prune_to_cohort(tree: Tree, name: str | None, cohort: list[str]) -> Tree:
     in_tree = [organism for organism in cohort if organism in tips]
     if len(in_tree) < 2:
         raise PhylomotifError(
-            f"Too few organisms are in the tree {name!r}. It has {some(sorted(tips))}, and the "
-            f"study has {some(cohort)}. Check that the names agree, or use --tree inferred."
+            f"Too few organisms are in the tree {name!r}. It has {quoted(sorted(tips))}, and the "
+            f"study has {quoted(cohort)}. Check that the names agree, or use --tree inferred."
         )
     return replace(tree.of_organisms(in_tree), trusted=tree.trusted)
 
@@ -222,7 +234,7 @@ def _fingerprint(dataset: Dataset, selection: Selection) -> str:
     profiles, tree = dataset.profiles, dataset.tree
     parts: list[object] = [np.packbits(profiles.present)]
     for trait in (*dataset.traits, *dataset.covariates):
-        arrays = (trait.values, trait.censored, trait.unknown)
+        arrays = (trait.values, trait.censored, trait.is_unknown)
         parts += [array for array in arrays if array is not None]
     if dataset.networks:
         parts += [dataset.networks.pairs, dataset.networks.carriers]

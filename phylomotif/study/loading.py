@@ -20,19 +20,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from phylomotif.compute.arrays import Ints, batches, pack
-from phylomotif.compute.blocks import in_order
+from phylomotif.compute.arrays import Ints, pack, row_batches
+from phylomotif.compute.blocks import results_in_order
 from phylomotif.cypher import queries, reads
-from phylomotif.cypher.compare import Changes, changes
 from phylomotif.cypher.connection import Database
-from phylomotif.cypher.layout import Batch
-from phylomotif.cypher.loads import Stored, finish, refuse_changes, unfinished_until_done
+from phylomotif.cypher.loads import LoadCounts, mark_loaded, refuse_changes, unfinished_until_done
+from phylomotif.cypher.organism_changes import Changes, find_changes
+from phylomotif.cypher.organism_graph import Batch
 from phylomotif.cypher.organism_record import OrganismRecord, Profile
 from phylomotif.cypher.organism_writer import OrganismWriter
 from phylomotif.data.genome import Genome
 from phylomotif.data.profiles import Profiles
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.notices import log, track
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.notices import log, track_progress
 from phylomotif.study import bulk
 from phylomotif.study.content import cache_profiles
 from phylomotif.study.opening import Study
@@ -41,7 +41,7 @@ _CYPHER = queries.load("loading")
 
 #: Small organisms share a transaction, up to so many entities. The value is a judgement that
 #: affects only speed and memory.
-BATCH = 40_000
+MAX_BATCH_ENTITIES = 40_000
 #: The columns of a matrix are copied out so many at a time, since taking each alone would pass over
 #: all of the matrix's memory. The value affects only speed.
 _COLUMNS_PER_COPY = 128
@@ -49,12 +49,12 @@ _COLUMNS_PER_COPY = 128
 _ITEM_NAMES = {"profile": "profile entries", "proteins": "proteins", "network": "edges"}
 
 #: A function that takes an organism's id, and returns what is to be stored for it.
-Reader = Callable[[str], OrganismRecord]
+RecordReader = Callable[[str], OrganismRecord]
 
 
 def store_profiles(
     study: Study, counts: pd.DataFrame, *, replace: bool = False, drop_others: bool | None = None
-) -> Stored:
+) -> LoadCounts:
     """Store the profiles in a frame of copy numbers, families by organisms. Zero means absent.
 
     Parameters
@@ -69,7 +69,7 @@ def store_profiles(
     read_column = matrix_reader(counts)
     organisms = [str(organism) for organism in counts.columns]
 
-    def make_reader(db: Database | None) -> Reader:
+    def make_reader(db: Database | None) -> RecordReader:
         others = reads.families(db).index.difference(counts.index).tolist() if db else []
         if db and others and drop_others is None:
             _check_unlisted_families(db, organisms, others, replace)
@@ -80,18 +80,20 @@ def store_profiles(
             (other_copies,) = db.column(_CYPHER["others"], organism=organism, families=others)
             given = read_column(organism).profile
             assert given is not None
-            return OrganismRecord(organism, Profile.of(given.by_family() | dict(other_copies)))
+            return OrganismRecord(
+                organism, Profile.from_copies(given.by_family() | dict(other_copies))
+            )
 
         return read_with_others
 
     def fill_cache() -> None:
-        bits = np.concatenate([pack(rows > 0) for rows in batches(counts.to_numpy())])
+        bits = np.concatenate([pack(rows > 0) for rows in row_batches(counts.to_numpy())])
         cache_profiles(study, Profiles.from_bits(tuple(counts.index), tuple(organisms), bits))
 
     return _store(study, organisms, make_reader, None, replace, fill_cache)
 
 
-def matrix_reader(counts: pd.DataFrame) -> Reader:
+def matrix_reader(counts: pd.DataFrame) -> RecordReader:
     """Return a reader of the profiles in a frame of copy numbers, families by organisms."""
     family_order = counts.index.argsort()
     families, matrix = counts.index.to_numpy(object)[family_order], counts.to_numpy()
@@ -113,7 +115,7 @@ def matrix_reader(counts: pd.DataFrame) -> Reader:
 def finish_loads(db: Database, organisms: Sequence[str], network: str) -> None:
     """Mark these organisms as done in any interrupted load of profiles, or of this network."""
     for kind in (_load_kind(None), _load_kind(network)):
-        finish(db, kind, organisms)
+        mark_loaded(db, kind, organisms)
 
 
 def _load_kind(network: str | None) -> str:
@@ -134,14 +136,14 @@ def _check_unlisted_families(
     if 2 * unlisted_entries > stored_entries:
         raise PhylomotifError(
             f"These organisms have {len(unlisted_families):,} families that the file does not "
-            f"list: {some(sorted(unlisted_families))}. Nothing was written. Add --replace with "
+            f"list: {quoted(sorted(unlisted_families))}. Nothing was written. Add --replace with "
             "--keep-others to change only the families in the file, or with --drop-others to make "
             "it their whole profiles."
         )
     if unlisted_entries and replace:
         log.warning(
             "The file does not list %s, so these organisms lose them (--keep-others keeps them).",
-            some(sorted(unlisted_families)),
+            quoted(sorted(unlisted_families)),
         )
 
 
@@ -154,7 +156,7 @@ def store_genomes(
     parameters: Mapping[str, Any],
     links_only: bool = False,
     replace: bool = False,
-) -> Stored:
+) -> LoadCounts:
     """Store each organism's proteins, their families, its profile and one network.
 
     Parameters
@@ -177,9 +179,9 @@ def store_genomes(
 
     def read_record(organism: str) -> OrganismRecord:
         with read_lock:
-            return OrganismRecord.of(read(organism), parameters, links_only=links_only)
+            return OrganismRecord.from_genome(read(organism), parameters, links_only=links_only)
 
-    def make_reader(db: Database | None) -> Reader:
+    def make_reader(db: Database | None) -> RecordReader:
         if db:
             _refuse_mixed_network(db, network, parameters, organisms)
         return read_record
@@ -201,8 +203,8 @@ def _refuse_mixed_network(
     if others := [organism for organism in differing if organism not in reloaded]:
         raise PhylomotifError(
             f"The network {name!r} was loaded with {stored.parameters[others[0]]} for "
-            f"{some(others)}, and this load has {settings}. Use the same settings, choose another "
-            "network name, or load all of them again with --replace."
+            f"{quoted(others)}, and this load has {settings}. Use the same settings, choose "
+            "another network name, or load all of them again with --replace."
         )
 
 
@@ -221,7 +223,7 @@ class _Plan:
         The importer can only add, so it needs that.
     """
 
-    read: Reader
+    read: RecordReader
     network: str | None
     pending: dict[str, Changes] = field(default_factory=dict)
     entities: dict[str, int] = field(default_factory=dict)
@@ -244,11 +246,11 @@ class _Plan:
 def _store(
     study: Study,
     organisms: Sequence[str],
-    make_reader: Callable[[Database | None], Reader],
+    make_reader: Callable[[Database | None], RecordReader],
     network: str | None,
     replace: bool,
     on_first_load: Callable[[], None] = lambda: None,
-) -> Stored:
+) -> LoadCounts:
     """Check a load and write it, with the importer if that is quicker and else in transactions.
 
     `make_reader` takes the database, or None if there is none yet. It refuses a load that conflicts
@@ -267,14 +269,14 @@ def _store(
             use_importer = may_import and plan.is_all_new and bulk.is_quicker(study, db, entities)
             if db and not use_importer:
                 with unfinished_until_done(db, kind, list(plan.pending), organisms):
-                    removed = _in_transactions(db, plan)
+                    removed = _write_in_transactions(db, plan)
                 break
         if use_importer and bulk.load(study, bookmark, _import_batches(plan), on_first_load):
-            finish(study.db, kind, organisms)
+            mark_loaded(study.db, kind, organisms)
             break
     replaced = sum(bool(change.remove) for change in plan.pending.values())
     unchanged = len(organisms) - len(plan.pending)
-    return Stored(len(plan.pending) - replaced, unchanged, replaced, plan.written, removed)
+    return LoadCounts(len(plan.pending) - replaced, unchanged, replaced, plan.written, removed)
 
 
 def _fill_plan(plan: _Plan, db: Database | None, organisms: Sequence[str], replace: bool) -> None:
@@ -282,18 +284,22 @@ def _fill_plan(plan: _Plan, db: Database | None, organisms: Sequence[str], repla
 
     Refuse a load that overwrites data without `replace`, or does not fit in memory or on disk.
     """
-    profiled = reads.profiled(db) if db else set()
-    stored = profiled | reads.with_proteins(db) | reads.with_networks(db) if db else set()
+    profiled = reads.organisms_with_profiles(db) if db else set()
+    stored = (
+        profiled | reads.organisms_with_proteins(db) | reads.organisms_with_networks(db)
+        if db
+        else set()
+    )
 
     def compare(organism: str) -> tuple[Changes, dict[str, int], int]:
         """Return the organism's changes, the number of items in each part, and its entities."""
         record = plan.read(organism)
         change = Changes(list(record.sizes), [])
         if db and organism in stored:
-            change = changes(db, record, plan.network, profiled=organism in profiled)
+            change = find_changes(db, record, plan.network, has_profile=organism in profiled)
         return change, record.sizes, record.entities
 
-    compared = reads.each_organism(compare, organisms, "Checking", 1)
+    compared = reads.map_organisms(compare, organisms, "Checking", 1)
     for organism, (change, sizes, entities) in zip(organisms, compared, strict=True):
         if change.write:
             plan.pending[organism] = change
@@ -307,24 +313,24 @@ def _fill_plan(plan: _Plan, db: Database | None, organisms: Sequence[str], repla
         largest = max(plan.entities, key=plan.entities.__getitem__)
         remedy = "Raise --min-score or lower --window."
         # The size counts twice, since two organisms are written at once or one replaces another.
-        db.check_fits(f"The organism {largest!r}", 2 * plan.entities[largest], remedy)
-        db.check_room("This load", sum(plan.entities.values()))
+        db.check_transaction_size(f"The organism {largest!r}", 2 * plan.entities[largest], remedy)
+        db.check_disk_space("This load", sum(plan.entities.values()))
 
 
-def _in_transactions(db: Database, plan: _Plan) -> Counter[str]:
+def _write_in_transactions(db: Database, plan: _Plan) -> Counter[str]:
     """Write a plan, two transactions at a time, and return counts of what that removed."""
-    writer, groups = OrganismWriter(db, plan.network), plan.groups(BATCH)
+    writer, groups = OrganismWriter(db, plan.network), plan.groups(MAX_BATCH_ENTITIES)
 
     def write(group: list[str]) -> Counter[str]:
         return writer([(plan.read(organism), plan.pending[organism]) for organism in group])
 
     with ThreadPoolExecutor(2) as pool:
-        removed = in_order((pool.submit(write, group) for group in groups), ahead=2)
-        return sum(track(removed, "Storing", len(groups)), Counter[str]())
+        removed = results_in_order((pool.submit(write, group) for group in groups), ahead=2)
+        return sum(track_progress(removed, "Storing", len(groups)), Counter[str]())
 
 
 def _import_batches(plan: _Plan) -> Iterator[Batch]:
     """Yield a plan's organisms in batches for the importer, which no transaction limits."""
-    groups = plan.groups(4 * BATCH)
-    for group in track(groups, "Preparing the import", len(groups)):
+    groups = plan.groups(4 * MAX_BATCH_ENTITIES)
+    for group in track_progress(groups, "Preparing the import", len(groups)):
         yield Batch([(plan.read(name), plan.pending[name].write) for name in group], plan.network)

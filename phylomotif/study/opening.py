@@ -9,16 +9,16 @@ from typing import Any, Self, TypeVar, cast
 
 from phylomotif.compute import budget
 from phylomotif.compute.blocks import allowed_threads
-from phylomotif.compute.context import holding
+from phylomotif.compute.context import temporarily_set
 from phylomotif.compute.disk_cache import DiskCache
-from phylomotif.compute.memo import active_cache, digest
+from phylomotif.compute.reuse import active_cache, digest
 from phylomotif.cypher import schema
-from phylomotif.cypher.cache import Cache
+from phylomotif.cypher.cache import GraphCache
 from phylomotif.cypher.connection import Database
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
 from phylomotif.server import lifecycle, swapping
-from phylomotif.server.distribution import downloads, own_folder
+from phylomotif.server.distribution import download_folder, make_cache_folder
 from phylomotif.server.workspace import Workspace
 from phylomotif.study.warming import start_compiling
 
@@ -62,7 +62,7 @@ class Study:
         is_on_user_server = workspace is None and os.environ.get("NEO4J_URI")
         self.workspace = None if is_on_user_server else find_workspace(workspace)
         self.create = create
-        self.threads = threads or budget.cores()
+        self.threads = threads or budget.available_cores()
         self.scheduler = scheduler
         if create:
             start_compiling()
@@ -85,7 +85,7 @@ class Study:
         return self.workspace is not None and not self.workspace.has_database
 
     @property
-    def own_workspace(self) -> Workspace:
+    def managed_workspace(self) -> Workspace:
         """The workspace, for an action that needs one. On the user's server, this is an error."""
         if self.workspace is None:
             raise PhylomotifError(
@@ -104,7 +104,7 @@ class Study:
         if self.create:
             self.workspace.create()
         self.workspace.require()
-        with self.workspace.managing():
+        with self.workspace.management_lock():
             return self.start()
 
     def start(self) -> Database:
@@ -112,27 +112,29 @@ class Study:
 
         The caller must hold the workspace's lock on starting and stopping its server.
         """
-        workspace = self.own_workspace
+        workspace = self.managed_workspace
         uri = lifecycle.start(workspace, with_browser=False).uri
         login = "neo4j", workspace.password
         with _closed_on_error(Database(uri, login, folder=workspace.path, cache=self.cache)) as db:
-            swapping.complete(workspace, db)
+            swapping.run_pending_queries(workspace, db)
             schema.prepare(db, create=True)
         vars(self)["db"] = db
         return db
 
     @property
-    def cache(self) -> Cache:
+    def cache(self) -> GraphCache:
         """The cache of what was read from the graph. Its folder may be deleted at any time."""
         if self.workspace:
-            return Cache(self.workspace.cache)
+            return GraphCache(self.workspace.cache)
         address = [os.environ.get(f"NEO4J_{name}") for name in ("URI", "USERNAME", "DATABASE")]
-        return Cache(downloads() / f"study-{digest(address)}")
+        return GraphCache(download_folder() / f"study-{digest(address)}")
 
     @property
     def scratch(self) -> Path:
         """A folder for work in progress, which only this user can read. It is made if need be."""
-        folder = (self.workspace.path if self.workspace else own_folder(downloads())) / "scratch"
+        folder = (
+            self.workspace.path if self.workspace else make_cache_folder(download_folder())
+        ) / "scratch"
         folder.mkdir(mode=0o700, exist_ok=True)
         return folder
 
@@ -156,9 +158,9 @@ def uses_server(function: F) -> F:
         workspace = study.workspace
         search_cache = DiskCache(study.cache.folder / "work", code_hash())
         with (
-            workspace.in_use() if workspace and workspace.exists() else nullcontext(),
-            holding(active_cache, search_cache.get_or_compute),
-            holding(allowed_threads, study.threads),
+            workspace.usage_lock() if workspace and workspace.exists() else nullcontext(),
+            temporarily_set(active_cache, search_cache.get_or_compute),
+            temporarily_set(allowed_threads, study.threads),
         ):
             return function(study, *arguments, **options)
 
@@ -175,7 +177,7 @@ def _closed_on_error(db: Database) -> Iterator[Database]:
         raise
 
 
-def _connect_to_user_server(cache: Cache) -> Database:
+def _connect_to_user_server(cache: GraphCache) -> Database:
     """Connect to the database that the NEO4J_* environment variables name."""
     uri = os.environ["NEO4J_URI"]
     if "@" in uri:

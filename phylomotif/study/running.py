@@ -12,10 +12,10 @@ from phylomotif.compute.blocks import Runner, Threads
 from phylomotif.compute.checkpoints import ResumingRunner
 from phylomotif.compute.cluster import dask_runner
 from phylomotif.compute.disk_cache import DiskCache
-from phylomotif.compute.memo import digest
+from phylomotif.compute.reuse import digest
 from phylomotif.cypher.runs import as_json
 from phylomotif.notices import log
-from phylomotif.server.workspace import waiting_for
+from phylomotif.server.workspace import file_lock
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study, code_hash
 
@@ -25,7 +25,7 @@ _MAX_DAYS = 7
 
 
 @contextmanager
-def running(
+def analysis_runner(
     study: Study, analysis: str, parameters: Mapping[str, object], *datasets: StoredDataset
 ) -> Iterator[Runner]:
     """Yield a `Runner` that keeps its finished blocks until the `with` ends without an error.
@@ -37,7 +37,7 @@ def running(
     inputs = [(data.fingerprint, as_json(data.organisms.to_numpy(str))) for data in datasets]
     key = digest(code_hash(), analysis, as_json(parameters), inputs)
     folder = study.scratch / f"{analysis}-{key}"
-    with waiting_for(folder.with_suffix(".lock"), "the same analysis in another command"):
+    with file_lock(folder.with_suffix(".lock"), "the same analysis in another command"):
         folder.mkdir(exist_ok=True)
         _delete_abandoned_blocks(study.scratch)
         threads = nullcontext(Threads(study.threads))

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from phylomotif.arguments import optional_text, texts
+from phylomotif.arguments import as_names, as_optional_name
 from phylomotif.cypher import reads
 from phylomotif.cypher.connection import Database
-from phylomotif.cypher.store_tables import INFERRED, LINEAGES
+from phylomotif.cypher.store_tables import INFERRED_TREE, LINEAGES_TREE
 from phylomotif.data.newick import parse_newick
 from phylomotif.data.tree import Tree
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.options import Cohort
 
 
@@ -49,7 +49,7 @@ class Selection(Cohort):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "trait", optional_text(self.trait))
+        object.__setattr__(self, "trait", as_optional_name(self.trait))
 
     @property
     def trait_title(self) -> str:
@@ -57,7 +57,7 @@ class Selection(Cohort):
         return f"{self.trait}={self.of_class}" if self.of_class else str(self.trait)
 
 
-def choose(kind: str, name: str | None, stored_names: Collection[str]) -> str:
+def choose_name(kind: str, name: str | None, stored_names: Collection[str]) -> str:
     """Check the name of a trait, network or tree. With no name, return the study's only one."""
     if not stored_names:
         raise PhylomotifError(f"This study has no {kind}. Add one with `phylomotif load`.")
@@ -66,7 +66,7 @@ def choose(kind: str, name: str | None, stored_names: Collection[str]) -> str:
     if name is None or name not in stored_names:
         problem = f"several {kind}s" if name is None else f"no {kind} {name!r}"
         raise PhylomotifError(
-            f"This study has {problem}. Choose with --{kind} from {some(stored_names, 20)}."
+            f"This study has {problem}. Choose with --{kind} from {quoted(stored_names, 20)}."
         )
     return name
 
@@ -78,7 +78,7 @@ def choose_network(db: Database, selection: Selection) -> reads.Network | None:
     if selection.needs_network is False or not (is_required or names):
         return None
     named = reads.network(db, selection.network) if selection.network else None
-    return named or reads.network(db, choose("network", selection.network, names))
+    return named or reads.network(db, choose_name("network", selection.network, names))
 
 
 def choose_tree(db: Database, selection: Selection) -> tuple[str | None, Tree | None]:
@@ -86,11 +86,11 @@ def choose_tree(db: Database, selection: Selection) -> tuple[str | None, Tree | 
     if not selection.needs_tree:
         return None, None
     trees = reads.trees(db)
-    if selection.tree not in trees and selection.tree in (INFERRED, LINEAGES):
+    if selection.tree not in trees and selection.tree in (INFERRED_TREE, LINEAGES_TREE):
         return selection.tree, None
     if not (trees or selection.tree):
-        return LINEAGES, None
-    name = choose("tree", selection.tree, trees)
+        return LINEAGES_TREE, None
+    name = choose_name("tree", selection.tree, trees)
     return name, stored_tree(trees[name])
 
 
@@ -115,7 +115,7 @@ def choose_cohort(
     if not all_organisms:
         raise PhylomotifError("This study has no organisms. Load genes or profiles first.")
     listed, left_out = selection.organisms, {}
-    cohort = all_organisms if listed is None else sorted(set(texts(listed)))
+    cohort = all_organisms if listed is None else sorted(set(as_names(listed)))
     # One organism is enough only to look at its network. All else compares organisms.
     min_organisms = 1 if selection.needs_network and selection.trait is None else 2
     for reason, passing in {"that the study lacks": set(all_organisms), **requirements}.items():
@@ -124,10 +124,10 @@ def choose_cohort(
             cohort = [organism for organism in cohort if organism in passing]
         if len(cohort) < min_organisms:
             raise TooFewOrganisms(
-                f"Too few organisms remain after leaving out those {reason}: {some(failing)}. "
-                f"The other side has {some(sorted(passing))}. Load the missing data, or check that "
-                "the names agree."
+                f"Too few organisms remain after leaving out those {reason}: {quoted(failing)}. "
+                f"The other side has {quoted(sorted(passing))}. Load the missing data, or check "
+                "that the names agree."
                 if failing
-                else f"Only {some(cohort)} was chosen, and this needs more organisms."
+                else f"Only {quoted(cohort)} was chosen, and this needs more organisms."
             )
     return cohort, left_out

@@ -12,12 +12,12 @@ def refuse_stale(study: Study, run: Run) -> None:
     not wait for the study's lock.
     """
     key = ["current", run.id, run.fingerprint]
-    cache = study.cache.valid_at(reads.signal(study.db), "tables")
+    cache = study.cache.valid_at(reads.graph_state(study.db), "tables")
     if cache and cache.get(key) is not None:
         return
     # This import is slow, and a query whose check is cached does not need it.
-    from phylomotif.study.datasets import dataset_of
+    from phylomotif.study.datasets import dataset_of_run
 
-    dataset_of(study, run)
+    dataset_of_run(study, run)
     if cache:
         cache.put(key, ())

@@ -18,7 +18,7 @@ from phylomotif.options import MAX_INTEGER
 from phylomotif.records import to_record
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
-from phylomotif.values import Measured
+from phylomotif.values import Measurement
 
 #: The fields of a `Selection` that an analysis sets for itself, which are not shown to users.
 _INTERNAL_SELECTION_FIELDS = ("needs_network", "needs_tree", "whole_tree", "unlabelled")
@@ -54,8 +54,10 @@ def store_run(
         It is called with the transaction and the id of the new run, and stores the results.
     """
     db, organisms = study.db, dataset.profiles.organisms
-    db.check_fits("This run", entities + len(organisms), "Lower --top; --out keeps every result.")
-    db.check_room("Storing this run", entities + len(organisms))
+    db.check_transaction_size(
+        "This run", entities + len(organisms), "Lower --top; --out keeps every result."
+    )
+    db.check_disk_space("Storing this run", entities + len(organisms))
     log.info("Writing to Neo4j.")
     selection = asdict(dataset.selection)
     del selection["organisms"]  # They are stored as USED relationships.
@@ -92,16 +94,16 @@ def _labels_used(dataset: StoredDataset) -> list[dict[str, Any]]:
     sides = trait.positive.tolist() if is_split else [None] * len(trait.values)
     return [
         {"value": label.value, "censored": label.censored or None, "positive": is_positive}
-        if isinstance(label, Measured)
+        if isinstance(label, Measurement)
         else {"value": label}
-        for label, is_positive in zip(trait.listed(), sides, strict=True)
+        for label, is_positive in zip(trait.to_values(), sides, strict=True)
     ]
 
 
 def describe_run(study: Study, run: Run) -> pd.DataFrame:
     """Return all that a run records, as a table with the columns `name` and `value`."""
     record = {k: v for k, v in asdict(run).items() if not isinstance(v, dict) and k != "number"}
-    record["organisms"] = len(runs.used(study.db, run.id))
+    record["organisms"] = len(runs.organisms_used(study.db, run.id))
     for name, value in run.selection.items():
         if name not in _INTERNAL_SELECTION_FIELDS and value != []:
             record[name] = value

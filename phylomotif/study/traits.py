@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import pandas as pd
 
-from phylomotif.arguments import Names, texts
+from phylomotif.arguments import Names, as_names
 from phylomotif.cypher import checks, reads
 from phylomotif.cypher.connection import Database
-from phylomotif.data.covariates import as_declared, covariate_column, settled_covariate
+from phylomotif.data.covariates import as_declared_type, covariate_column, resolve_covariate_type
 from phylomotif.data.dataset import family_ids
 from phylomotif.data.metadata import default_traits, holds_groups
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.traits import Trait, tested_classes
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.notices import leaving_out, log
-from phylomotif.study.selection import Selection, choose
-from phylomotif.values import Measured, Value, label
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.notices import log, skipping_on_error
+from phylomotif.study.selection import Selection, choose_name
+from phylomotif.values import Measurement, TraitValue, normalise_text
 
 _GENE_COUNT_SPELLINGS = ("gene count", "gene-count", "gene_count")
 #: These properties of organisms hold numbers that are names, and so are read as classes.
@@ -32,33 +32,35 @@ def select_traits(
     ``trait=class`` always selects that one class. Only the organisms of `base` that have a profile
     decide which traits and classes there are, and whether a covariate's numbers are codes.
     """
-    kinds, named = reads.trait_kinds(db), () if traits is None else texts(traits)
+    kinds, named = reads.trait_kinds(db), () if traits is None else as_names(traits)
     if all_traits == bool(named):
         raise PhylomotifError(
-            f"Give either --all-traits, or --trait with some of {some(kinds, 20)}."
+            f"Give either --all-traits, or --trait with some of {quoted(kinds, 20)}."
         )
-    cohort = reads.profiled(db)
+    cohort = reads.organisms_with_profiles(db)
     if base.organisms is not None:
-        cohort &= set(texts(base.organisms))
+        cohort &= set(as_names(base.organisms))
     # A run records each covariate as NAME:class or NAME:number where that is in doubt, so that it
     # is later read in the same way.
     covariates = [
-        settled_covariate(name, (covariate_values(db, name, cohort) or {}).values())
-        for name in texts(base.covariates)
+        resolve_covariate_type(name, (covariate_values(db, name, cohort) or {}).values())
+        for name in as_names(base.covariates)
     ]
     names = named or _default_traits(db, kinds, covariates, cohort)
     pairs: list[tuple[str, str | None]] = []
     for name in names:
         trait = next((t for t in kinds if kinds[t] == "class" and name.startswith(f"{t}=")), None)
         if trait and name not in kinds:
-            classes = {label(str(v)): str(v) for v in _trait_values(db, trait, cohort).values()}
-            if (wanted := label(name.removeprefix(f"{trait}="))) not in classes:
+            classes = {
+                normalise_text(str(v)): str(v) for v in _trait_values(db, trait, cohort).values()
+            }
+            if (wanted := normalise_text(name.removeprefix(f"{trait}="))) not in classes:
                 raise PhylomotifError(
-                    f"{name!r} names no class. Choose from {some(sorted(classes.values()), 20)}."
+                    f"{name!r} names no class. Choose from {quoted(sorted(classes.values()), 20)}."
                 )
             pairs.append((trait, classes[wanted]))
-        elif kinds[choose("trait", name, kinds)] == "class" and by_class:
-            with leaving_out(is_one_of_several=len(names) > 1):
+        elif kinds[choose_name("trait", name, kinds)] == "class" and by_class:
+            with skipping_on_error(is_one_of_several=len(names) > 1):
                 tested = tested_classes(name, _trait_values(db, name, cohort).values())
                 # If there is no class at all, reading the dataset will say what the organisms lack.
                 pairs += [(name, of_class) for of_class in tested] or [(name, None)]
@@ -70,7 +72,7 @@ def select_traits(
     return [replace(base, trait=name, of_class=of_class) for name, of_class in dict.fromkeys(pairs)]
 
 
-def _trait_values(db: Database, name: str, cohort: Collection[str] | None) -> dict[str, Value]:
+def _trait_values(db: Database, name: str, cohort: Collection[str] | None) -> dict[str, TraitValue]:
     values = reads.trait(db, name)
     return {organism: v for organism, v in values.items() if cohort is None or organism in cohort}
 
@@ -84,13 +86,13 @@ def _default_traits(
     with_values = {name: values for name, values in columns.items() if values}
     if not with_values:
         # Reading these traits will say what the organisms lack. If there is none, `choose` says so.
-        return list(columns) or [choose("trait", None, ())]
+        return list(columns) or [choose_name("trait", None, ())]
     if without_values := [name for name in columns if name not in with_values]:
-        log.info("None of the organisms used has a value for %s.", some(without_values))
+        log.info("None of the organisms used has a value for %s.", quoted(without_values))
     return default_traits(with_values)
 
 
-def _refuse_codes(name: str, values: Iterable[Value]) -> None:
+def _refuse_codes(name: str, values: Iterable[TraitValue]) -> None:
     if holds_groups(name, set(map(str, values))):
         raise PhylomotifError(
             f"The trait {name!r} is stored as amounts, but its name says that they are codes. Load "
@@ -100,7 +102,7 @@ def _refuse_codes(name: str, values: Iterable[Value]) -> None:
 
 def covariate_values(
     db: Database, covariate: str, organisms: Iterable[str] | None
-) -> Mapping[str, Value] | None:
+) -> Mapping[str, TraitValue] | None:
     """Return each organism's value of a trait, of a column of the organisms, or of the gene count.
 
     Return None if the covariate is none of these, in which case it may be a family. If
@@ -110,28 +112,30 @@ def covariate_values(
     trait = _trait_values(db, name, cohort) if name in reads.trait_kinds(db) else None
     if not (values := trait or _organism_property(db, name, cohort)):
         return trait
-    return {organism: as_declared(covariate, value) for organism, value in values.items()}
+    return {organism: as_declared_type(covariate, value) for organism, value in values.items()}
 
 
 def property_key(covariate: str) -> str:
     """Return the property of Organism nodes that a covariate's name would refer to."""
-    return "genes" if label(covariate) in _GENE_COUNT_SPELLINGS else label(covariate)
+    return (
+        "genes" if normalise_text(covariate) in _GENE_COUNT_SPELLINGS else normalise_text(covariate)
+    )
 
 
 def _organism_property(
     db: Database, name: str, cohort: Collection[str] | None
-) -> Mapping[str, Value]:
+) -> Mapping[str, TraitValue]:
     """Return a property of the organisms, as numbers if it holds only amounts and else as text."""
     key = property_key(name)
     values = {
         node["id"]: value
-        for node in checks.nodes(db, "Organism")
+        for node in checks.read_checked_nodes(db, "Organism")
         if cohort is None or node["id"] in cohort
         for column, value in node.items()
-        if label(column) == key
+        if normalise_text(column) == key
     }
     if key not in _CODE_PROPERTIES and {type(value) for value in values.values()} <= {int, float}:
-        return {organism: Measured(float(value)) for organism, value in values.items()}
+        return {organism: Measurement(float(value)) for organism, value in values.items()}
     return {organism: str(value) for organism, value in values.items()}
 
 
@@ -145,4 +149,4 @@ def family_covariate(name: str, families: pd.DataFrame, profiles: Profiles) -> T
             f"{error}"
         ) from error
     is_family = pd.Index(profiles.families) == family
-    return Trait(name, "binary", profiles.where(is_family).sizes > 0)
+    return Trait(name, "binary", profiles.take_rows(is_family).family_counts > 0)

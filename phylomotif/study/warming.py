@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from phylomotif.compute import budget
-from phylomotif.compute.memo import digest
-from phylomotif.server.distribution import downloads
+from phylomotif.compute.reuse import digest
+from phylomotif.server.distribution import download_folder
 
 _PACKAGE = Path(__file__).parent.parent
 #: The later kernels are compiled once the machine's use of its processors is below this percentage,
@@ -27,12 +27,12 @@ def start_compiling(*, at_once: bool = False) -> None:
     With `at_once`, it compiles everything without delay. Otherwise it has the lowest priority, and
     waits for an idle machine before it compiles the kernels for networks, pairs and triplets.
     """
-    if budget.cores() < 2:
+    if budget.available_cores() < 2:
         return
     modified_times = sorted(path.stat().st_mtime for path in _PACKAGE.rglob("*.py"))
     locations = [str(_PACKAGE), sys.executable, os.environ.get("NUMBA_CACHE_DIR")]
     with suppress(OSError):
-        marker = downloads() / "compiled" / digest(locations, modified_times)
+        marker = download_folder() / "compiled" / digest(locations, modified_times)
         marker.parent.mkdir(parents=True, exist_ok=True)
         marker.touch(exist_ok=False)  # This fails if the process was started for this install.
         command = [sys.executable, "-P", "-m", __name__, str(0 if at_once else _MAX_WAIT_SECONDS)]

@@ -15,13 +15,18 @@ from phylomotif.descent.backbone import backbone_of, lineage_tree
 from phylomotif.descent.completeness import estimate_completeness
 from phylomotif.descent.model import Descent, TreeCheck
 from phylomotif.descent.neighbour_joining import NO_CLADE, neighbour_joining
-from phylomotif.descent.parsimony import ancestors, changes, expected_families, turnover
+from phylomotif.descent.parsimony import (
+    ancestral_states,
+    changes_per_branch,
+    count_changes,
+    expected_families,
+)
 from phylomotif.descent.simulation import evolve
 from phylomotif.errors import with_flags
 from tests import awkward
 from validation import poor_trees
 from validation.real_answers import shuffled
-from validation.simulators import clonal_species, covariance, thinned
+from validation.simulators import clonal_species, covariance, make_incomplete
 
 TREE = awkward.tree(80)
 PROFILES = pm.Profiles(
@@ -90,7 +95,7 @@ def test_among_few_profiles_a_plasmid_weighs_less_than_the_markers_of_clades():
 
 
 def branch_changes(tree, rows):
-    states = ancestors(tree, rows)
+    states = ancestral_states(tree, rows)
     return states[:, :-1] != states[:, tree.parent[:-1]]
 
 
@@ -103,26 +108,29 @@ def test_packed_rows_transpose_as_plain_ones_do(shape):
 @pytest.mark.parametrize("tips", [2, 3, 30])
 def test_parsimony_on_words_equals_that_on_single_rows(tips):
     tree, rows = awkward.tree(tips), np.random.default_rng(0).random((4200, tips)) < 0.4
-    assert turnover(tree, pack(rows.T)).tolist() == branch_changes(tree, rows).sum(axis=0).tolist()
+    assert (
+        changes_per_branch(tree, pack(rows.T)).tolist()
+        == branch_changes(tree, rows).sum(axis=0).tolist()
+    )
     expected = unpack(expected_families(tree, pack(rows.T)), len(rows))
     for tip in range(tips):
         if_present, if_absent = (
             np.where(np.arange(tips) == tip, x, rows[-90:]) for x in (True, False)
         )
         assert np.array_equal(
-            expected[tip, -90:], changes(tree, if_present) < changes(tree, if_absent)
+            expected[tip, -90:], count_changes(tree, if_present) < count_changes(tree, if_absent)
         )
 
 
 def test_the_two_counts_of_changes_agree():
-    tree, rows = poor_trees.spoiled(TREE, "genera", None), PROFILES.present[:200]
-    assert changes(tree, rows).tolist() == branch_changes(tree, rows).sum(axis=1).tolist()
+    tree, rows = poor_trees.degrade_tree(TREE, "genera", None), PROFILES.present[:200]
+    assert count_changes(tree, rows).tolist() == branch_changes(tree, rows).sum(axis=1).tolist()
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_any_backbone_is_kept_whatever_the_genes_say(seed):
     rng = np.random.default_rng(seed)
-    unrelated = poor_trees.spoiled(awkward.tree(80, seed + 1), "genera", rng)
+    unrelated = poor_trees.degrade_tree(awkward.tree(80, seed + 1), "genera", rng)
     backbone = backbone_of(unrelated, rng.choice(TREE.tips, 50, replace=False).tolist())
     tree = Descent.fit(PROFILES, replace(backbone, trusted=True)).tree
     assert len(tree.parent) == 159 and clades(backbone) <= clades(tree.of_organisms(backbone.tips))
@@ -131,8 +139,8 @@ def test_any_backbone_is_kept_whatever_the_genes_say(seed):
 @pytest.mark.parametrize("kind", [*poor_trees.KINDS, "resolved at random"])
 def test_a_poor_tree_is_repaired_with_a_notice(kind, caplog):
     caplog.set_level("INFO", "phylomotif")
-    descent = Descent.fit(PROFILES, poor_trees.spoiled(TREE, kind, np.random.default_rng(0)))
-    descent.announce()
+    descent = Descent.fit(PROFILES, poor_trees.degrade_tree(TREE, kind, np.random.default_rng(0)))
+    descent.log_tree_check()
     assert len(splits(descent.tree) & splits(TREE)) >= 0.85 * len(splits(TREE))
     notice = {
         "true": "",
@@ -143,7 +151,11 @@ def test_a_poor_tree_is_repaired_with_a_notice(kind, caplog):
         "third lacking": "the 26 organisms that the tree lacks",
     }.get(kind, "splits that the tree leaves open")
     assert notice in caplog.text and bool(caplog.text) == (kind != "true")
-    assert (descent.histories == [descent.tree]) if kind == "true" else len(descent.histories) == 4
+    assert (
+        (descent.simulation_trees == [descent.tree])
+        if kind == "true"
+        else len(descent.simulation_trees) == 4
+    )
 
 
 def test_the_caution_spells_its_option_for_each_front_end_and_keeps_braces_in_names():
@@ -155,15 +167,15 @@ def test_the_caution_spells_its_option_for_each_front_end_and_keeps_braces_in_na
 
 def test_a_subset_of_the_model_prunes_its_trees_and_infers_none(monkeypatch):
     descent = Descent.fit(PROFILES, None)
-    trees = [*descent.alternatives, *descent.histories]
+    trees = [*descent.alternative_trees, *descent.simulation_trees]
     monkeypatch.delattr(inference, "distances")
     subset = descent.of_organisms(np.arange(0, 80, 2))
     expected = [clades(tree.of_organisms(TREE.tips[::2])) for tree in trees]
-    assert list(map(clades, [*subset.alternatives, *subset.histories])) == expected
+    assert list(map(clades, [*subset.alternative_trees, *subset.simulation_trees])) == expected
 
 
 def test_a_trusted_tree_and_one_that_random_genes_cannot_judge_are_kept():
-    wrong = poor_trees.spoiled(TREE, "shuffled", np.random.default_rng(0))
+    wrong = poor_trees.degrade_tree(TREE, "shuffled", np.random.default_rng(0))
     assert clades(Descent.fit(PROFILES, replace(wrong, trusted=True)).tree) == clades(wrong)
     assert clades(Descent.fit(awkward.profiles(1500, 80), wrong).tree) == clades(wrong)
 
@@ -200,7 +212,7 @@ def test_lineages_make_a_coarse_tree():
 def test_completeness_is_estimated_unless_the_genomes_have_few_families():
     rng = np.random.default_rng(0)
     share = rng.uniform(0.6, 1, 80)
-    estimate = estimate_completeness(TREE, thinned(PROFILES, share, rng).bits)
+    estimate = estimate_completeness(TREE, make_incomplete(PROFILES, share, rng).bits)
     assert np.corrcoef(estimate, share)[0, 1] > 0.85
     assert estimate_completeness(TREE, PROFILES.bits[:40]) is None
 
@@ -214,7 +226,7 @@ def test_the_order_of_rows_columns_and_children_changes_no_result(kind):
     profiles = pm.Profiles([f"F{i:04}" for i in range(len(rows))], profiles.organisms, rows)
     trait = pd.Series(profiles.present[0], profiles.organisms)
     links = np.array(profiles.families).reshape(-1, 3)[:, :2]
-    tree = poor_trees.spoiled(tree, kind, rng)
+    tree = poor_trees.degrade_tree(tree, kind, rng)
 
     def results(profiles, tree):
         pairs = pd.Index(profiles.families).get_indexer(links.ravel()).reshape(-1, 2)

@@ -10,7 +10,7 @@ from phylomotif.data.newick import parse_newick, to_newick
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
 from phylomotif.descent.model import Descent
-from phylomotif.descent.parsimony import ancestors, changes, count_gains
+from phylomotif.descent.parsimony import ancestral_states, count_changes, count_gains
 from phylomotif.descent.simulation import evolve
 from phylomotif.errors import PhylomotifError
 from tests import awkward
@@ -37,11 +37,11 @@ def test_parsimony_equals_trying_every_ancestor(name):
     tree = awkward.odd_tree(name)
     assert np.isfinite(tree.length).all() and tree.length.sum() > 0
     rows = np.array(list(product([False, True], repeat=6)))
-    for row, n_changes in zip(rows, changes(tree, rows), strict=True):
+    for row, n_changes in zip(rows, count_changes(tree, rows), strict=True):
         inner = product([False, True], repeat=len(tree.parent) - 6)
         states = np.array([[*row, *rest] for rest in inner])
         assert n_changes == (states[:, :-1] != states[:, tree.parent[:-1]]).sum(axis=1).min()
-    assert (ancestors(tree, rows)[:, :6] == rows).all()
+    assert (ancestral_states(tree, rows)[:, :6] == rows).all()
 
 
 def test_gains_count_separate_origins():

@@ -107,7 +107,7 @@ def test_a_gene_that_the_contig_cuts_is_present(tmp_path, form, with_sequences):
     annotation = read(
         tmp_path, form, *cut_at_both_ends(pseudo="True"), with_sequences=with_sequences
     )
-    assert (column(annotation, "id"), annotation.left_out) == (["t0", "t2"], 1)
+    assert (column(annotation, "id"), annotation.pseudogene_count) == (["t0", "t2"], 1)
     assert all(gene.is_partial for gene in annotation.genes)
     if with_sequences:
         assert [gene.protein for gene in annotation.genes] == [PROTEINS[0][10:], PROTEINS[2][:-9]]
@@ -124,7 +124,7 @@ def test_a_gene_that_the_contig_cuts_is_present(tmp_path, form, with_sequences):
 def test_a_pseudogene_at_the_contigs_end_is_left_out(tmp_path, form, marks):
     (a, b, c), bases = cut_at_both_ends(**marks)
     annotation = read(tmp_path, form, [a, b._replace(qualifiers={"locus_tag": "t1"}), c], bases)
-    assert (column(annotation, "id"), annotation.left_out) == (["t1"], 2)
+    assert (column(annotation, "id"), annotation.pseudogene_count) == (["t1"], 2)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.traits.read_traits import read_traits
-from phylomotif.values import Measured
+from phylomotif.values import Measurement
 from tests.loaders.test_sheets import trait
 from tests.loaders.written import save, tsv
 
@@ -27,13 +27,19 @@ def known_values(frame):
 
 def test_numbers_keep_their_censoring(tmp_path):
     assert trait(tmp_path, ["<=0.5", "≥ 32", ">32/16", "8/4", "1", "NA", "-"]) == [
-        *(Measured(0.5, "<="), Measured(32, ">="), Measured(32, ">"), Measured(8), Measured(1)),
+        *(
+            Measurement(0.5, "<="),
+            Measurement(32, ">="),
+            Measurement(32, ">"),
+            Measurement(8),
+            Measurement(1),
+        ),
         *(None, None),
     ]
 
 
 def test_counts_that_are_mostly_0_and_1_are_numbers(tmp_path):
-    assert trait(tmp_path, [0, 1, 0, 1, 3]) == list(map(Measured, [0, 1, 0, 1, 3]))
+    assert trait(tmp_path, [0, 1, 0, 1, 3]) == list(map(Measurement, [0, 1, 0, 1, 3]))
 
 
 def test_classes_take_their_commonest_spelling(tmp_path):

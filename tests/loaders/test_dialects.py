@@ -5,7 +5,7 @@ import pytest
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.annotations.organisms import read_organisms
-from phylomotif.loaders.genomes.gene_options import Choices
+from phylomotif.loaders.genomes.gene_options import GeneOptions
 from phylomotif.loaders.genomes.read_genomes import read_genomes
 from phylomotif.loaders.matrices.blast import read_blast
 from phylomotif.loaders.reading.source import Source
@@ -31,7 +31,7 @@ def test_eggnog_mapper_3(tmp_path, choices, expected):
         ("p2", "1.y", "Dom@1|A-1,Dom@2|B-7", "Prokaryota", "S", "Dom_2_1_80,Other_90_200"),
     )
     source = save(tmp_path / "o.emapper.annotations", content)
-    assert list(families(read_genomes([source], Choices(**choices))["o"]).values()) == expected
+    assert list(families(read_genomes([source], GeneOptions(**choices))["o"]).values()) == expected
 
 
 def test_pgap_names_its_files_and_proteins_its_own_way(tmp_path):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from phylomotif.data.genome import neighbourhood
+from phylomotif.data.genome import neighbourhood_links
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.genomes.gene_options import Choices
+from phylomotif.loaders.genomes.gene_options import GeneOptions
 from phylomotif.loaders.genomes.read_genomes import read_genomes
 from phylomotif.loaders.organism_names import Renaming
 from phylomotif.loaders.reading.source import Source
@@ -18,7 +18,7 @@ def families(genome):
 
 def neighbours(genome, window=1):
     ids = genome.proteins["id"].tolist()
-    return {"-".join(sorted((ids[a], ids[b]))) for a, b in neighbourhood(genome, window).ends}
+    return {"-".join(sorted((ids[a], ids[b]))) for a, b in neighbourhood_links(genome, window).ends}
 
 
 def test_a_gene_table_keeps_ids_and_leaves_gaps_unplaced(tmp_path):
@@ -102,7 +102,7 @@ def test_eggnog_gives_the_families_by_any_name_of_a_gene(tmp_path, choices, expe
     save(tmp_path / "o/genomic.gff", ANNOTATED)
     save(tmp_path / "o.emapper.annotations", eggnog({"WP_1.1": 7, "b": 7, "p": 9}))
     save(tmp_path / "traits.csv", "organism,x\no,1\n")
-    (genome,) = read_genomes([Source(tmp_path)], Choices(**choices))
+    (genome,) = read_genomes([Source(tmp_path)], GeneOptions(**choices))
     assigned = {gene: ids for gene, ids in families(genome).items() if ids}
     assert (genome.organism, assigned) == ("o", {"a": expected, "b": expected})
 
@@ -111,7 +111,9 @@ def test_eggnog_alone_has_no_order_unless_asked(tmp_path):
     queries = {"k1_1": 1, "k1_2": 2, "k1_4": 3, "k2_5": 4}
     source = save(tmp_path / "o.emapper.annotations", eggnog(queries))
     assert neighbours(read_genomes([source])["o"]) == set()
-    assert neighbours(read_genomes([source], Choices(order_from_ids=True))["o"]) == {"k1_1-k1_2"}
+    assert neighbours(read_genomes([source], GeneOptions(order_from_ids=True))["o"]) == {
+        "k1_1-k1_2"
+    }
 
 
 @pytest.mark.parametrize(
@@ -156,11 +158,15 @@ def test_a_pangenome_gives_the_families(tmp_path):
     )
     with pytest.raises(PhylomotifError, match=r"--strip-suffix '\.fa'"):
         read_genomes(sources, families=table)
-    genomes = read_genomes([*sources, table], Choices(renaming=Renaming(suffixes=(".fa",))))
+    genomes = read_genomes([*sources, table], GeneOptions(renaming=Renaming(suffixes=(".fa",))))
     assert families(genomes["o"]) == {"o1": ("flgB",), "o2": ("group_1",), "o3": ("flgB",)}
     assert families(genomes["p"])["1_refound_7"] == ("group_1",)
     assert neighbours(genomes["p"], 5) == {"p1-p2"}
-    assert genomes.families.iloc[0].to_dict() == {"id": "flgB", "name": "rod", "gene": "flgB"}
+    assert genomes.family_definitions.iloc[0].to_dict() == {
+        "id": "flgB",
+        "name": "rod",
+        "gene": "flgB",
+    }
 
 
 def test_cog_assignments_are_ordered_by_locus_tag(tmp_path):
@@ -169,7 +175,7 @@ def test_cog_assignments_are_ordered_by_locus_tag(tmp_path):
     rows += [("b1", "GCF_2.1", "COG0001"), (tags[4], "GCF_1.1", "COG0002")]
     rows += [(f"WP_00{n}.1", "GCF_1.1", "COG0002") for n in (1, 2)]
     source = save(tmp_path / "cog-20.cog.csv", cog_csv(rows).replace("\n", ",\n", 1))
-    (genome,) = read_genomes([source], Choices(organisms=["GCF_1.1"]))
+    (genome,) = read_genomes([source], GeneOptions(organisms=["GCF_1.1"]))
     assert families(genome)[tags[4]] == ("COG0001", "COG0002")
     pairs = [(0, 1), (1, 2), (2, 3), (4, 4)]
     assert neighbours(genome) == {f"{tags[a]}-{tags[b]}" for a, b in pairs}

@@ -3,8 +3,8 @@
 import pytest
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.input_kinds import recognise
-from phylomotif.loaders.matrices.read_profiles import read_profiles, read_together
+from phylomotif.loaders.input_kinds import classify_inputs
+from phylomotif.loaders.matrices.read_profiles import read_and_join, read_profiles
 from phylomotif.loaders.organism_names import Renaming
 from phylomotif.loaders.reading.source import Source
 from tests.loaders.written import save
@@ -46,12 +46,12 @@ def source(tmp_path):
 )
 def test_each_input_finds_its_load(source, inputs, families, has_genes, assigns):
     table = source(families)
-    recognised = recognise(list(map(source, inputs.split())), table)
+    recognised = classify_inputs(list(map(source, inputs.split())), table)
     assert recognised == ((has_genes, table, None) if assigns else (has_genes, None, table))
 
 
 def read_joined(source, *names):
-    counts = read_together(list(map(source, names)), read_profiles, Renaming())
+    counts = read_and_join(list(map(source, names)), read_profiles, Renaming())
     return counts.organisms, dict(zip(counts.families["id"], counts.copies.tolist(), strict=True))
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from phylomotif.api.load.traits import read_sheet
+from phylomotif.api.load.traits import read_trait_sheet
 from phylomotif.errors import PhylomotifError
-from phylomotif.values import Measured
+from phylomotif.values import Measurement
 from tests.loaders.written import save, tsv
 
 ORGANISMS = [f"iso{letter}" for letter in "abcdefgh"]
@@ -16,7 +16,7 @@ def read(folder, columns, **options):
     """Write these columns as a sheet, and return each trait's values as they are read back."""
     rows = zip(ORGANISMS, *columns.values(), strict=True)
     path = save(folder / "t.tsv", tsv(("isolate", *columns), *rows)).path
-    sheet = read_sheet(path, ORGANISMS, **options)
+    sheet = read_trait_sheet(path, ORGANISMS, **options)
     return {name: list(values.values()) for name, values in sheet.items()}
 
 
@@ -41,7 +41,7 @@ def test_a_column_of_signs_censors_the_mics_beside_it(tmp_path, order):
         "1",
         "2",
     ]
-    assert traits == {"age": list(map(Measured, columns["age"]))}
+    assert traits == {"age": list(map(Measurement, columns["age"]))}
 
 
 def test_signs_between_two_columns_of_numbers_must_name_theirs(tmp_path):
@@ -58,4 +58,4 @@ def test_row_numbers_are_no_trait_but_ranks_are(tmp_path):
 def test_nine_is_unknown_only_beside_two_answers(tmp_path):
     traits = read(tmp_path, {"tet": [1, 0, 9, 1, 0, 9, 0, 0], "flagella": [1, 0, 9, 1, 4, 9, 0, 2]})
     assert traits["tet"] == [True, False, None, True, False, None, False, False]
-    assert traits["flagella"][2] == Measured(9)
+    assert traits["flagella"][2] == Measurement(9)

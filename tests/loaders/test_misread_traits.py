@@ -2,19 +2,19 @@
 
 import pytest
 
-from phylomotif.api.load.traits import read_sheet
-from phylomotif.data.covariates import as_declared, settled_covariate
+from phylomotif.api.load.traits import read_trait_sheet
+from phylomotif.data.covariates import as_declared_type, resolve_covariate_type
 from phylomotif.data.metadata import default_traits
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.annotations.organisms import read_organisms
-from phylomotif.values import Measured, measured
+from phylomotif.values import Measurement, parse_measurement
 from tests.loaders.written import save, tsv
 
 
 @pytest.fixture
 def read(tmp_path):
     """Read rows as a sheet of traits, in a study with no organisms."""
-    return lambda *rows, **options: read_sheet(
+    return lambda *rows, **options: read_trait_sheet(
         save(tmp_path / "t.tsv", tsv(*rows)).path, (), **options
     )
 
@@ -31,7 +31,7 @@ def column(read):
 
 
 def numbers(cells):
-    return list(map(measured, cells.split()))
+    return list(map(parse_measurement, cells.split()))
 
 
 @pytest.mark.parametrize("form", ["'{}'", "'{}", '="{}"', '"""{}"""', "“{}”", "{} mg/L", "{}µg/ml"])
@@ -152,13 +152,13 @@ def test_measurements_with_such_names_stay_traits(read, name, cells):
 
 def test_whole_numbers_are_not_guessed_to_be_amounts():
     codes = numbers("1 2 3 4 5 6") * 3
-    assert settled_covariate("batch", codes) == "batch:class"
+    assert resolve_covariate_type("batch", codes) == "batch:class"
     with pytest.raises(PhylomotifError, match=r"'wave:class' if .* 'wave:number' if"):
-        settled_covariate("wave", codes)
+        resolve_covariate_type("wave", codes)
     for name, values in [("age", codes), ("wave:number", codes), ("wave", numbers("1.5 2 3") * 3)]:
-        assert settled_covariate(name, values) == name
-    assert as_declared("wave:class", Measured(3)) == "3"
-    assert as_declared("batch:number", "3") == Measured(3)
+        assert resolve_covariate_type(name, values) == name
+    assert as_declared_type("wave:class", Measurement(3)) == "3"
+    assert as_declared_type("batch:number", "3") == Measurement(3)
 
 
 @pytest.mark.parametrize(
@@ -212,7 +212,7 @@ def test_two_methods_for_one_drug_make_a_long_sheet(read):
     rows = [("a", "CLI", "0.12", "NA"), ("a", "CLI", "0.125", "NA"), ("a", "CLI", "NA", 30)]
     others = [(o, "CLI", ">4", "NA") for o in "bcde"]
     assert read(("id", "drug_agent", "mic", "disk"), *rows, *others) == {
-        "CLI": {"a": Measured(0.12), **dict.fromkeys("bcde", Measured(4, ">"))}
+        "CLI": {"a": Measurement(0.12), **dict.fromkeys("bcde", Measurement(4, ">"))}
     }
 
 
@@ -227,7 +227,7 @@ def test_the_output_of_mlst_is_named_and_its_alleles_are_no_traits(tmp_path, rea
     for separator in "\t,":
         source = save(tmp_path / "mlst.txt", tsv(*rows, ("c.fa", "-", "-"), separator=separator))
         with pytest.raises(PhylomotifError, match="the output of mlst"):
-            read_sheet(source.path, ())
+            read_trait_sheet(source.path, ())
         with pytest.raises(PhylomotifError, match="the output of mlst"):
             read_organisms(source)
     header = ("FILE", "SCHEME", "ST", "arcC")

@@ -11,7 +11,7 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.annotations.families import read_families
 from phylomotif.loaders.annotations.organisms import read_organisms
 from phylomotif.loaders.annotations.trees import read_tree
-from phylomotif.loaders.genomes.gene_options import Choices
+from phylomotif.loaders.genomes.gene_options import GeneOptions
 from phylomotif.loaders.genomes.gff import read_gff
 from phylomotif.loaders.genomes.read_genomes import read_genomes
 from phylomotif.loaders.matrices.blast import read_blast
@@ -159,7 +159,10 @@ def coding(path):
 def test_gff(formats, name):
     genes, pseudo = coding(path := formats / f"gff/{name}.gz")
     actual = read_gff(Source(path), "o")
-    assert (actual.genome.proteins["id"].tolist(), actual.left_out) == (list(genes), len(pseudo))
+    assert (actual.genome.proteins["id"].tolist(), actual.pseudogene_count) == (
+        list(genes),
+        len(pseudo),
+    )
     inline = {(tag, cog) for tag in genes for cog in re.findall(r"COG:(COG\d+)", genes[tag])}
     assert families(actual.genome) == inline
     sizes = Counter(line.split("\t")[0] for line in genes.values())
@@ -173,7 +176,7 @@ def test_eggnog_alone_and_with_its_gff(formats, version, groups, kos):
     cogs = {(r[0], og[:7]) for r in rows for og in r[groups].split(",") if og.startswith("COG")}
     (alone,) = read_genomes([Source(path)])
     assert (len(alone.proteins), families(alone)) == (len(rows), cogs)
-    (by_ko,) = read_genomes([Source(path)], Choices(scheme="ko"))
+    (by_ko,) = read_genomes([Source(path)], GeneOptions(scheme="ko"))
     assert families(by_ko) == {(r[0], ko) for r in rows for ko in re.findall(r"K\d+", r[kos])}
     genes, _ = coding(gff := formats / "gff/bsubtilis_ncbi.gff3.gz")
     (joined,) = read_genomes([Source(path), Source(gff)])
@@ -210,7 +213,7 @@ def test_recombining_channels_gives_strings_own_score(formats):
     path = formats / "string/511145.protein.physical.links.detailed.v12.0.txt.gz"
     rows = pd.read_csv(path, sep=" ").query("textmining == 0")
     (genome,) = read_string(
-        find_files([Source(path)]), ["511145"], min_score=0, without=["textmining"]
+        find_files([Source(path)]), ["511145"], min_score=0, drop_channels=["textmining"]
     )
     actual = edges(genome)
     assert max(abs(actual[min(a, b), max(a, b)] - s) for a, b, *_, s in rows.to_numpy()) <= 2

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from phylomotif.api.load.common import Known
 from phylomotif.api.load.options import Reading
 from phylomotif.api.load.profiles import read_counts
+from phylomotif.api.load.study_contents import StudyContents
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.input_kinds import recognise
+from phylomotif.loaders.input_kinds import classify_inputs
 from phylomotif.loaders.reading.source import Source
 from tests.loaders.written import save, tsv
 
@@ -35,7 +35,7 @@ def profiles(folder, files, **options):
     for name, text in files.items():
         save(folder / name, text)
     given = {"samples": folder / "sheet.csv"} if "sheet.csv" in files else {}
-    counts, _ = read_counts(Known(None), [] if given else folder, **given, **options)
+    counts, _ = read_counts(StudyContents(None), [] if given else folder, **given, **options)
     table = pd.DataFrame(counts.copies, counts.families["id"].tolist(), counts.organisms)
     return {organism: column[column > 0].to_dict() for organism, column in table.items()}
 
@@ -121,7 +121,7 @@ def test_a_sheet_overrides_the_names_in_reports(tmp_path):
         "sheet.csv": "organism,amr,virulence\nA,job1.tsv,job1.tab\nB,job2.tsv,job2.tab\n",
     }
     assert profiles(tmp_path, files) == {"A": {"x": 1}, "B": {"y": 1, "z": 1}}
-    assert not recognise([], None, Source(tmp_path / "sheet.csv")).has_genes
+    assert not classify_inputs([], None, Source(tmp_path / "sheet.csv")).has_genes
 
 
 def test_a_sheet_includes_a_genome_that_has_no_row_in_a_joint_table(tmp_path):
@@ -159,7 +159,9 @@ def test_aribas_summary_gives_its_matches(tmp_path):
         ("E1/report.tsv", "yes", "yes", 99.5, "partial"),
         ("E2/report.tsv", "interrupted", "no", 98.1, "yes_nonunique"),
     ]
-    counts, _ = read_counts(Known(None), save(tmp_path / "s.csv", tsv(*rows, separator=",")).path)
+    counts, _ = read_counts(
+        StudyContents(None), save(tmp_path / "s.csv", tsv(*rows, separator=",")).path
+    )
     assert (counts.organisms, counts.families["id"].tolist()) == (["E1", "E2"], ["sul1", "tetA"])
     assert counts.copies.tolist() == [[1, 0], [0, 1]]
 
@@ -177,7 +179,7 @@ def test_aribas_summary_gives_its_matches(tmp_path):
 def test_other_tools_are_refused_by_name(tmp_path, tool, header, is_folder):
     source = save(tmp_path / "E1.txt", tsv(header, ("a", "b", "c")))
     with pytest.raises(PhylomotifError, match=f"from {tool}, .*hAMRonization"):
-        read_counts(Known(None), tmp_path if is_folder else source.path)
+        read_counts(StudyContents(None), tmp_path if is_folder else source.path)
 
 
 def numbered_in_order(rng):
@@ -201,12 +203,12 @@ def test_allele_numbers_are_refused(tmp_path, corner, locus, cells):
         tmp_path / "t.tsv", tsv(header, *((f"E{n}", *row) for n, row in enumerate(cells)))
     )
     with pytest.raises(PhylomotifError, match="An allele's number is a name"):
-        read_counts(Known(None), source.path)
+        read_counts(StudyContents(None), source.path)
 
 
 def test_high_copy_numbers_can_be_kept(tmp_path):
     cells = np.random.default_rng(0).integers(2, 9, (8, 3))
     rows = ((f"E{n}", *row) for n, row in enumerate(cells))
     source = save(tmp_path / "t.tsv", tsv(("sample", "a", "b", "c"), *rows))
-    counts, _ = read_counts(Known(None), source.path, reading=Reading(keep="*"))
+    counts, _ = read_counts(StudyContents(None), source.path, reading=Reading(keep="*"))
     assert counts.copies.T.tolist() == cells.tolist()

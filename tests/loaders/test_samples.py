@@ -2,14 +2,14 @@
 
 import pytest
 
-from phylomotif.api.load.common import Known
 from phylomotif.api.load.genomes import read_genes
+from phylomotif.api.load.study_contents import StudyContents
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.genomes.file_search import find_genes
-from phylomotif.loaders.genomes.genome_files import by_genome
-from phylomotif.loaders.input_kinds import recognise
+from phylomotif.loaders.genomes.file_search import find_gene_files
+from phylomotif.loaders.genomes.genome_files import choose_genome_files
+from phylomotif.loaders.input_kinds import classify_inputs
 from phylomotif.loaders.reading.source import Source
-from phylomotif.loaders.samples import files_named, show
+from phylomotif.loaders.samples import files_listed_in_sheet, show_organism_files
 from tests.loaders.written import cds, eggnog, gff, plain_gff, save, tsv
 
 DNA, PROTEIN = ">c1\nACGTACGT\n", ">p1\nMKLVFW\n"
@@ -28,7 +28,7 @@ def write(folder, paths):
 
 
 def gene_ids(*paths, **options):
-    genomes, _ = read_genes(Known(None), paths, **options)
+    genomes, _ = read_genes(StudyContents(None), paths, **options)
     return {genome.organism: genome.proteins["id"].tolist() for genome in genomes}
 
 
@@ -63,7 +63,7 @@ LAYOUTS = {
 def test_each_tools_folders_give_each_genome_once(tmp_path, layout, names):
     paths = {name: LAYOUTS[layout].replace("@", name).split() for name in names}
     write(tmp_path, [path for listed in paths.values() for path in listed])
-    genomes = by_genome(find_genes([Source(tmp_path)], None)[0], str)
+    genomes = choose_genome_files(find_gene_files([Source(tmp_path)], None)[0], str)
     best = {name: files.best.source.path for name, files in genomes.items()}
     assert best == {name: tmp_path / listed[0] for name, listed in paths.items()}
 
@@ -104,8 +104,8 @@ def test_a_sheet_names_and_pairs_files(tmp_path, sheet, caplog):
         save(tmp_path / f"{name}.annotations", eggnog({f"{name}1": 1}))
     source = save(tmp_path / "sheet.csv", sheet)
     assert gene_ids(samples=source.path) == {"A": ["a1"], "B": ["b1"]}
-    assert recognise([], None, source).has_genes
-    assert len(files_named(source)) == 4
+    assert classify_inputs([], None, source).has_genes
+    assert len(files_listed_in_sheet(source)) == 4
     save(tmp_path / "stray.gff", GFF)
     assert list(gene_ids(tmp_path, samples=source.path)) == ["A", "B"]
     assert "1 files are not in" in caplog.text and "stray.gff" in caplog.text
@@ -209,7 +209,7 @@ def test_dram_2_places_genes_by_their_ids(tmp_path):
         ("c1_1", "binB", 1, 300, 1, 1, "K00001"),
     ]
     path = save(tmp_path / "raw-annotations.tsv", tsv(header.split(), *rows)).path
-    genomes, _ = read_genes(Known(None), path)
+    genomes, _ = read_genes(StudyContents(None), path)
     assert [genome.organism for genome in genomes] == ["binA", "binB"]
     assert genomes["binA"].proteins[["contig", "position", "families"]].to_numpy().tolist() == [
         ["c1", 10, ("K00002",)],
@@ -219,5 +219,5 @@ def test_dram_2_places_genes_by_their_ids(tmp_path):
 
 def test_files_that_are_set_aside_are_named_beside_one_table_of_many_genomes(caplog):
     caplog.set_level("INFO", "phylomotif")
-    show({"iso1": ["all.tsv"], "iso2": ["all.tsv"]}, ["all-mutations.tsv"])
+    show_organism_files({"iso1": ["all.tsv"], "iso2": ["all.tsv"]}, ["all-mutations.tsv"])
     assert "all-mutations.tsv" in caplog.text and "Organisms and their files" not in caplog.text

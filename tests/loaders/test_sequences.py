@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from Bio import SeqIO
 
-from phylomotif.data.catalogue import Clustering
+from phylomotif.data.catalogue import ClusteringSettings
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.genomes import assemblies
-from phylomotif.loaders.genomes.descriptions import Descriptions
-from phylomotif.loaders.genomes.file_search import find_genes
-from phylomotif.loaders.genomes.gene_options import Choices
-from phylomotif.loaders.genomes.genome_files import by_genome
+from phylomotif.loaders.genomes.descriptions import FamilyDescriptions
+from phylomotif.loaders.genomes.file_search import find_gene_files
+from phylomotif.loaders.genomes.gene_options import GeneOptions
+from phylomotif.loaders.genomes.genome_files import choose_genome_files
 from phylomotif.loaders.genomes.read_genomes import read_genomes
 from phylomotif.loaders.reading.source import Source
 from phylomotif.sequences import relatedness
@@ -70,7 +70,9 @@ FORMS = {
 def read_files(folder, files):
     for name, content in files.items():
         save(folder / name, content)
-    ((organism, genome_files),) = by_genome(find_genes([Source(folder)], None)[0], str).items()
+    ((organism, genome_files),) = choose_genome_files(
+        find_gene_files([Source(folder)], None)[0], str
+    ).items()
     return genome_files.read(organism, "cog", with_sequences=True)
 
 
@@ -98,7 +100,7 @@ def test_genbank_keeps_old_tags_and_leaves_pseudogenes_out(tmp_path):
     assert table["id"].tolist() == ["A_RS1", "WP_1.1", "c1_4"]
     assert table["position"].tolist() == [1, 3, 2] and annotation.genome.circular == {"c1": 3}
     assert (table["old_locus_tag"][0], table["families"][0]) == ("A_1", ("COG0001",))
-    assert annotation.left_out == 1 and [gene.is_partial for gene in annotation.genes] == [
+    assert annotation.pseudogene_count == 1 and [gene.is_partial for gene in annotation.genes] == [
         False,
         False,
         True,
@@ -192,7 +194,7 @@ def test_relatedness_follows_the_share_of_identical_amino_acids(change):
 
 
 def test_a_family_is_named_for_its_commonest_product_that_says_something():
-    descriptions = Descriptions()
+    descriptions = FamilyDescriptions()
     for product in ("hypothetical protein",) * 3 + ("pump", "kinase", "kinase"):
         descriptions.add("F1", name=product)
     descriptions.add("F2", name="Hypothetical protein")
@@ -201,7 +203,10 @@ def test_a_family_is_named_for_its_commonest_product_that_says_something():
 
 @pytest.mark.usefixtures("mmseqs")
 def test_mmseqs_may_be_given_nothing_but_a_repeat_which_it_masks():
-    program, repeat = MMseqs(Clustering(70, 80, 1, "MMseqs2"), threads=1), [("r", "SD" * 30)]
+    program, repeat = (
+        MMseqs(ClusteringSettings(70, 80, 1, "MMseqs2"), threads=1),
+        [("r", "SD" * 30)],
+    )
     assert program.cluster(repeat) == {"r": ["r"]}
     assert program.best_hits([("p", PROTEINS[0])], repeat, are_partial=True) == {}
 
@@ -215,7 +220,7 @@ def test_families_do_not_depend_on_the_order_of_files_or_on_threads(tmp_path):
         sources.append(save(tmp_path / f"{organism}.faa", fasta(records)))
 
     def families(files, threads):
-        genomes = read_genomes(files, Choices(identity=70, threads=threads))
+        genomes = read_genomes(files, GeneOptions(identity=70, threads=threads))
         assigned = {genome.organism: genome.proteins["families"].tolist() for genome in genomes}
         assert len(ancestors) < len(genomes.family_ids) < len(ancestors) * len(sources)
         return assigned, genomes.catalogue.representatives
@@ -225,6 +230,6 @@ def test_families_do_not_depend_on_the_order_of_files_or_on_threads(tmp_path):
 
 @pytest.mark.usefixtures("mmseqs")
 def test_three_chlamydiae_share_most_of_their_families(shared):
-    genomes = read_genomes([Source(shared / "sequences/chlamydia/dna")], Choices(threads=2))
+    genomes = read_genomes([Source(shared / "sequences/chlamydia/dna")], GeneOptions(threads=2))
     family_sets = [set().union(*genome.proteins["families"]) for genome in genomes]
     assert 800 <= len(set.intersection(*family_sets)) <= 950

@@ -172,5 +172,7 @@ def test_tree_tips_are_renamed_but_never_merged(tmp_path):
 )
 def test_no_overlap_shows_both_sides_and_a_hint(name, other, advice):
     with pytest.raises(PhylomotifError) as raised:
-        organism_names.compare([name], [other], what="organisms", where="f", fate="are left out")
+        organism_names.report_unmatched(
+            [name], [other], noun="organisms", origin="f", consequence="are left out"
+        )
     assert all(part in str(raised.value) for part in (repr(name), repr(other), advice))

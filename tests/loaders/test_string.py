@@ -31,7 +31,7 @@ def links(genome):
 
 
 def read(folder, dropped=(), **options):
-    return list(read_string(find_files([Source(folder)]), ["11"], without=dropped, **options))
+    return list(read_string(find_files([Source(folder)]), ["11"], drop_channels=dropped, **options))
 
 
 @pytest.mark.parametrize("block", [7, 200, 1 << 18])

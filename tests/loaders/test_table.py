@@ -131,9 +131,9 @@ def test_lines_survive_any_block_size(tmp_path, monkeypatch):
 
 
 def test_limits_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(table, "MOST_CELLS", 6)
+    monkeypatch.setattr(table, "MAX_CELLS", 6)
     with pytest.raises(PhylomotifError, match="line 4: over 6 cells"):
-        read_table(save(tmp_path / "t.tsv", CLEAN)).columns()
+        read_table(save(tmp_path / "t.tsv", CLEAN)).read_columns()
     monkeypatch.setattr(text, "MAX_LINE_LENGTH", 10)
     with pytest.raises(PhylomotifError, match="line 2: over 10 characters"):
         list(save(tmp_path / "t.tsv", "a\n" + "x" * 11).lines())

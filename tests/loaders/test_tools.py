@@ -7,7 +7,7 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.loaders import organism_names
 from phylomotif.loaders.annotations.families import read_families
 from phylomotif.loaders.annotations.trees import read_tree
-from phylomotif.loaders.genomes.gene_options import Choices
+from phylomotif.loaders.genomes.gene_options import GeneOptions
 from phylomotif.loaders.genomes.read_genomes import read_genomes
 from phylomotif.loaders.matrices.read_profiles import read_profiles
 from phylomotif.loaders.reading.source import Source
@@ -203,7 +203,7 @@ def test_kofamscan_gives_only_accepted_hits(tmp_path, form, with_gff):
     save(tmp_path / "o.kofam.txt", KOFAM[form])
     if with_gff:
         save(tmp_path / "o.gff", plain_gff(["p1", "p2", "p3"]))
-    genomes = read_genomes([Source(tmp_path)], Choices(scheme="ko" if with_gff else None))
+    genomes = read_genomes([Source(tmp_path)], GeneOptions(scheme="ko" if with_gff else None))
     assert families_of(genomes) == {"p1": ("K00001", "K00003"), "p3": ("K00002",)}
     assert genomes.summary()[["organism", "genes", "placed"]].to_numpy().tolist() == [
         ["o", 3, 3 * with_gff]
@@ -231,7 +231,7 @@ def test_dram_gives_many_genomes_in_order(tmp_path):
     genomes = read_genomes([source])
     assert families_of(genomes) == {"a_c_1": ("K00001", "K00002"), "b_c_1": ("K00002",)}
     assert genomes["a"].proteins[["position", "strand"]].to_numpy().tolist() == [[1, "+"], [2, "-"]]
-    pfams = families_of(read_genomes([Source(tmp_path)], Choices(scheme="pfam")))
+    pfams = families_of(read_genomes([Source(tmp_path)], GeneOptions(scheme="pfam")))
     assert pfams == {"a_c_1": ("PF00069", "PF00001"), "b_c_1": ("PF00069",)}
     with pytest.raises(PhylomotifError, match="line 5: the position 'x'"):
         read_genomes([save(source.path, tsv(*DRAM, ("b_c_2", "b", "c", "x", 1, "E", "", "")))])
@@ -271,4 +271,6 @@ def test_nexus_trees_are_translated(tmp_path):
 
 def test_only_tips_that_fit_one_name_are_matched():
     known = ["a#1", "b#1", "b+1", "c-1", "d_1", "d#1", "e_1"]
-    assert organism_names.as_in_trees(["a_1", "b_1", "c_1", "d_1", "e#1"], known) == {"a_1": "a#1"}
+    assert organism_names.match_tip_names(["a_1", "b_1", "c_1", "d_1", "e#1"], known) == {
+        "a_1": "a#1"
+    }

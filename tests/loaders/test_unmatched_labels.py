@@ -2,7 +2,7 @@
 
 import pytest
 
-from phylomotif.api.load.traits import read_sheet
+from phylomotif.api.load.traits import read_trait_sheet
 from phylomotif.errors import PhylomotifError
 from tests.loaders.written import save, tsv
 
@@ -27,24 +27,24 @@ def sheet(tmp_path, cells):
 def test_a_loss_that_falls_mainly_on_one_class_is_refused(tmp_path, cells, in_study, loss):
     path, names = sheet(tmp_path, cells)
     with pytest.raises(PhylomotifError, match=f"mainly on one class.*{loss}.*--samples"):
-        read_sheet(path, names[in_study])
+        read_trait_sheet(path, names[in_study])
     cohort = names[in_study]
-    assert list(read_sheet(path, cohort, cohort=cohort)["res"]) == cohort
+    assert list(read_trait_sheet(path, cohort, cohort=cohort)["res"]) == cohort
 
 
 def test_a_sheet_may_cover_more_organisms_than_the_study(tmp_path, caplog):
     path, names = sheet(tmp_path, [0, 1] * 30)
-    assert list(read_sheet(path, names[:20])["res"]) == names[:20]
+    assert list(read_trait_sheet(path, names[:20])["res"]) == names[:20]
     assert "are left out" in caplog.text
 
 
 def test_names_that_nearly_match_are_refused_even_if_the_loss_is_even(tmp_path):
     path, names = sheet(tmp_path, [0, 1] * 20)
     with pytest.raises(PhylomotifError, match=r"10 of 40 rows match no organism.*--samples"):
-        read_sheet(path, [*names[:30], *(f"{name}.fasta" for name in names[30:])])
+        read_trait_sheet(path, [*names[:30], *(f"{name}.fasta" for name in names[30:])])
 
 
 def test_an_uneven_loss_of_batches_is_no_loss_of_labels(tmp_path):
     rows = [(f"iso{i:03}", i % 2, i // 20) for i in range(60)]
     path = save(tmp_path / "t.tsv", tsv(("isolate", "res", "batch"), *rows)).path
-    assert len(read_sheet(path, [row[0] for row in rows[:40]])["batch"]) == 40
+    assert len(read_trait_sheet(path, [row[0] for row in rows[:40]])["batch"]) == 40

@@ -17,9 +17,9 @@ from phylomotif.data.traits import Trait
 from phylomotif.errors import PhylomotifError
 from phylomotif.outputs import figures, hit_plots
 from phylomotif.outputs.hits import Hit
-from phylomotif.outputs.presence_plot import presence
+from phylomotif.outputs.presence_plot import draw_presence
 from phylomotif.outputs.tables import as_tsv, write_tsv
-from phylomotif.outputs.tree_layout import ShownTree
+from phylomotif.outputs.tree_layout import TreeLayout
 from tests import awkward
 
 TABLE = pd.DataFrame({"x": [1]})
@@ -77,15 +77,17 @@ def test_control_characters_leave_a_figure_valid():
     names, trait = ["a\x01b", "\ufffe"], np.arange(4) < 2
     edges = pd.DataFrame({"a": names[:1], "b": names[1:], "organisms": [2]})
     present = np.ones((2, 4), bool)
-    fields = {"labels": names, "present": present, "carriers": trait, "apart": ~trait}
-    hit = Hit(run="modules-1", kind="module", rank=1, name="x", terms=[*map(Term, names)], **fields)
+    fields = {"labels": names, "present": present, "carriers": trait, "unlinked": ~trait}
+    hit = Hit(
+        run_id="modules-1", kind="module", rank=1, name="x", terms=[*map(Term, names)], **fields
+    )
     dataset = Dataset(
         profiles=awkward.profiles(4, 4),
         organisms=pd.DataFrame({"name": "\x02"}, awkward.organisms(4)),
         traits=(Trait("\x1b[0m", "binary", trait),),
     )
     with figures.styled():
-        shown = ShownTree(awkward.tree(4), "a tree", None)
-        for figure in (presence(hit, dataset, shown), hit_plots.network(hit, edges)):
+        shown = TreeLayout(awkward.tree(4), "a tree", None)
+        for figure in (draw_presence(hit, dataset, shown), hit_plots.draw_network(hit, edges)):
             figure.savefig(svg := io.BytesIO(), format="svg")
             assert "a\\x01b" in "".join(ElementTree.fromstring(svg.getvalue()).itertext())

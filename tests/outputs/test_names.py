@@ -7,7 +7,7 @@ import pytest
 from phylomotif.data.dataset import Dataset, family_ids
 from phylomotif.data.names import Term, display_names
 from phylomotif.errors import PhylomotifError
-from phylomotif.outputs.figures import label
+from phylomotif.outputs.figures import short_label
 from tests import awkward
 
 
@@ -23,20 +23,20 @@ def test_families_that_would_share_a_name_are_told_apart():
 def test_a_family_has_one_name_in_every_part_of_a_study():
     families = pd.DataFrame({"gene": "bla"}, ["F000", "F002", "in another cohort"])
     profiles = awkward.profiles(4, 4)
-    whole = Dataset(profiles=profiles, families=families)
-    assert list(whole.labels.values()) == ["bla (F000)", "F001", "bla (F002)", "F003"]
-    assert whole.take(np.array([2]), np.arange(4)).labels == {"F002": "bla (F002)"}
-    cohort = Dataset(profiles=profiles.where(np.array([0])), families=families)
-    assert cohort.labels == {"F000": "bla (F000)"}
-    assert family_ids(whole.families, "bla (F002)") == ["F002"]
+    whole = Dataset(profiles=profiles, features=families)
+    assert list(whole.display_names.values()) == ["bla (F000)", "F001", "bla (F002)", "F003"]
+    assert whole.take(np.array([2]), np.arange(4)).display_names == {"F002": "bla (F002)"}
+    cohort = Dataset(profiles=profiles.take_rows(np.array([0])), features=families)
+    assert cohort.display_names == {"F000": "bla (F000)"}
+    assert family_ids(whole.features, "bla (F002)") == ["F002"]
     with pytest.raises(PhylomotifError, match="names the families 'F000', 'F002'"):
-        family_ids(whole.families, "bla")
+        family_ids(whole.features, "bla")
 
 
 def test_namesakes_stay_apart_where_a_figure_shortens_them():
     names = display_names({"group_10411": "aac(6')-Ib", "group_10412": "aac(6')-Ib"}).values()
-    assert [label(name, 14) for name in names] == ["aac(6'…_10411)", "aac(6'…_10412)"]
-    assert label("no aac(6')-Ib-cr5", 14) == "no aac(6')-Ib…"
+    assert [short_label(name, 14) for name in names] == ["aac(6'…_10411)", "aac(6'…_10412)"]
+    assert short_label("no aac(6')-Ib-cr5", 14) == "no aac(6')-Ib…"
 
 
 @pytest.mark.parametrize("term", [Term("a"), Term("a", True), Term("!b"), Term("!b", True)])

@@ -27,7 +27,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import phylomotif as pm
-from phylomotif.api.demo import write_files
+from phylomotif.api.demo import write_input_files
 from phylomotif.api.demo_study import simulate_study
 from phylomotif.server import lifecycle
 from phylomotif.study.datasets import read_dataset
@@ -130,7 +130,7 @@ class Trial:
         self.seconds: dict[tuple[str, str], float] = {}
         for version in (0, 1):
             simulated = simulate_study(organisms=organisms, operons=80, seed=version)
-            write_files(simulated, folder / str(version))
+            write_input_files(simulated, folder / str(version))
             self.run_to_end(self.load_command(version))
             self.contents.append(self.rows(ORGANISM_CONTENTS))
         self.version = 1
@@ -174,7 +174,7 @@ class Trial:
         if was_hit and target == "disk":
             fill_disk(self.workspace.parent)
         elif was_hit:
-            server = lifecycle.running(pm.Study(self.workspace).workspace)
+            server = lifecycle.running_server(pm.Study(self.workspace).workspace)
             os.kill(server.pid if target == "server" else process.pid, signal.SIGKILL)
         messages = process.stderr.read()
         process.wait()

@@ -196,7 +196,7 @@ def test_tables_are_printed_whole(report):
 def test_a_large_study_keeps_only_the_profiles_of_its_results(
     analysed, page, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(report_data, "MOST_CELLS", 100)
+    monkeypatch.setattr(report_data, "MAX_MATRIX_CELLS", 100)
     pm.report(analysed.study, tmp_path / "r.html", run="explain-1", draw=0)
     for family, text in (("rotor", f"Carriers ({analysed.rotor.sum()})"), ("twin", "too large")):
         page.goto(f"{(tmp_path / 'r.html').as_uri()}#family={family}")

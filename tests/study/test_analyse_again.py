@@ -120,13 +120,15 @@ def test_replace_goes_on_after_an_interrupted_load_of_other_genomes(
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(loading, "_in_transactions", interrupt)
+        patch.setattr(loading, "_write_in_transactions", interrupt)
         analyse()
-    assert loads.unfinished(study.db)
+    assert loads.unfinished_loads(study.db)
     inputs.organisms = ORGANISMS[4:]
     with loading_only():
         analyse(replace=True)
-    assert not loads.unfinished(study.db) and reads.profiled(study.db) == set(ORGANISMS[4:])
+    assert not loads.unfinished_loads(study.db) and reads.organisms_with_profiles(study.db) == set(
+        ORGANISMS[4:]
+    )
 
 
 def test_another_load_is_not_taken_for_an_edit(study, inputs, analyse, tmp_path):
@@ -225,7 +227,7 @@ def test_clustered_families_are_joined_and_replace_makes_them_afresh(study, tmp_
             pm.analyse(
                 genomes, sheet.path, tmp_path / "out", workspace=study.workspace.path, **options
             )
-        return catalogue.settings(study.db).identity
+        return catalogue.clustering_settings(study.db).identity
 
     strays = [write(j, 0.02 if j < 4 else 0.45) for j in range(7)][4:]
     for_strays = load()
@@ -236,6 +238,6 @@ def test_clustered_families_are_joined_and_replace_makes_them_afresh(study, tmp_
     with pytest.raises(pm.PhylomotifError, match="remove the earlier gene content of 'o4'"):
         load()
     assert load(replace=True) == 70 and "Cypher" not in caplog.text
-    assert reads.profiled(study.db) == {"o0", "o1", "o2", "o3", "o7"}
+    assert reads.organisms_with_profiles(study.db) == {"o0", "o1", "o2", "o3", "o7"}
     assert set(reads.families(study.db).index) == set(catalogue.representatives(study.db))
     assert len(reads.families(study.db)) == len(planted)

@@ -9,7 +9,7 @@ from phylomotif.cypher import reads
 from phylomotif.study.loading import store_profiles
 from phylomotif.study.selection import Selection
 from phylomotif.study.traits import select_traits
-from phylomotif.values import Measured
+from phylomotif.values import Measurement
 from tests.analysis.strains import blurred, strains
 from tests.loaders.written import save
 
@@ -19,7 +19,7 @@ QUICK = ("--replicates", 199)
 @pytest.fixture
 def loaded(study, cli, tmp_path):
     profiles, _, genes = strains()
-    few = profiles.where(np.arange(80))
+    few = profiles.take_rows(np.arange(80))
     store_profiles(study, pd.DataFrame(few.present * 1, few.families, few.organisms))
     resistant = blurred(genes["a"] | genes["c"] & ~genes["d"])
     sheet = {
@@ -47,7 +47,7 @@ def test_values_are_kept_as_measured_and_converted_only_without_loss(cli, study,
     assert ": 0 added, 7 unchanged" in cli("load", "traits", "t.csv").out
     save(tmp_path / "u.csv", "id,mic\na,1\nb,16\n")
     assert "--replace" in cli("load", "traits", "u.csv", "--threshold", 4, code=1).err
-    assert reads.trait(study.db, "mic")["c"] == Measured(32, ">")
+    assert reads.trait(study.db, "mic")["c"] == Measurement(32, ">")
     for _ in range(2):
         cli("load", "traits", "t.csv", "--threshold", 4)
         assert "stay yes or no" in cli("load", "traits", "t.csv").err

@@ -96,10 +96,10 @@ def test_bulk_loads_give_the_graph_of_transactions(study, tmp_path, monkeypatch,
         for target in (study, imported):
             target.db.write(CYPHER_EDITS, texts=TEXTS)
         imported.db.write("CREATE INDEX notes FOR (n:Note) ON (n.text)")
-        statements = sorted(schema.statements_of(imported.db))
-        assert len(statements) == len(schema.STATEMENTS) + 1
+        statements = sorted(schema.index_statements(imported.db))
+        assert len(statements) == len(schema.INDEX_STATEMENTS) + 1
         load_both_ways(lambda target: load(target, "abcd"), "Importing, while")
-        assert sorted(schema.statements_of(imported.db)) == statements
+        assert sorted(schema.index_statements(imported.db)) == statements
 
         # An edit that arrives at the last moment is not lost.
         stop, late = lifecycle.stop, "CREATE (:Note {text: 'late'})"
@@ -136,7 +136,7 @@ def test_a_first_matrix_is_not_read_back(tmp_path, monkeypatch):
 
 
 def edit_then_stop(stop, db, query, given):
-    if lifecycle.running(*given):
+    if lifecycle.running_server(*given):
         db.write(query)
     return stop(*given)
 
@@ -173,8 +173,8 @@ def test_a_swap_that_dies_at_any_step_leaves_one_whole_database(tmp_path, monkey
     with monkeypatch.context() as patched, suppress(StopIteration):
         for owner, name in ((Path, "rename"), (Path, "replace"), (shutil, "rmtree")):
             patched.setattr(owner, name, dying(getattr(owner, name)))
-        swapping.commit(workspace, staged)
-    swapping.settle(workspace)
+        swapping.commit_swap(workspace, staged)
+    swapping.finish_swap(workspace)
     files = [path.name for part in parts for path in (workspace.home / "data" / part).iterdir()]
     assert files == ["new" if steps else "old"] * 2
     assert [path.name for path in workspace.home.iterdir()] == ["data"]

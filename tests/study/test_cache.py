@@ -10,9 +10,9 @@ import pytest
 
 import phylomotif as pm
 from phylomotif.compute import disk_cache
-from phylomotif.compute.context import holding
+from phylomotif.compute.context import temporarily_set
 from phylomotif.compute.disk_cache import DiskCache
-from phylomotif.compute.memo import active_cache, remembered
+from phylomotif.compute.reuse import active_cache, cached_result
 from phylomotif.cypher import reads, runs
 from phylomotif.cypher.cache import commit_number
 from phylomotif.cypher.store_tables import store_families, store_traits
@@ -42,13 +42,13 @@ def loaded(study):
 @pytest.fixture
 def reread(monkeypatch):
     """The organisms whose profile or network has been read from the graph."""
-    organisms, read_all = [], reads.each_organism
+    organisms, read_all = [], reads.map_organisms
 
     def read_and_record(read, cohort, *others):
         organisms.extend(cohort)
         return read_all(read, cohort, *others)
 
-    monkeypatch.setattr(reads, "each_organism", read_and_record)
+    monkeypatch.setattr(reads, "map_organisms", read_and_record)
     return organisms
 
 
@@ -110,7 +110,7 @@ def test_our_own_change_of_a_trait_makes_a_run_stale(loaded):
 
 def test_a_new_gene_name_shows_whoever_gave_it(loaded):
     def label():
-        return read_dataset(loaded, Selection()).labels["A"]
+        return read_dataset(loaded, Selection()).display_names["A"]
 
     assert label() == label() == "A"
     store_families(loaded.db, pd.DataFrame({"id": ["A"], "gene": ["abcA"]}))
@@ -152,11 +152,11 @@ def test_a_database_that_is_copied_back_is_read_again(tmp_path, reread):
         read_dataset(study, Selection())
         assert not reread  # A mere restart keeps the cache.
         assert first_profile_after(move % "B") == [False, True, False]
-        seen = reads.signal(study.db)
+        seen = reads.graph_state(study.db)
         pm.stop_server(study)
         shutil.copytree(tmp_path / "copy", workspace.home / "data", dirs_exist_ok=True)
         assert first_profile_after(move % "C") == [False, False, True]
-        assert reads.signal(study.db) == seen
+        assert reads.graph_state(study.db) == seen
 
 
 def test_a_second_trait_of_a_cohort_infers_no_tree(loaded, monkeypatch):
@@ -172,7 +172,7 @@ def test_runs_on_the_same_inputs_share_one_dataset(loaded):
     store_traits(loaded.db, {"u": {o: o in "acfgk" for o in ORGANISMS}})
     for trait in "tut":
         pm.modules(loaded, trait, pm.Options(test="paper", p_value=1))
-    first, other, repeat = datasets_of_runs(loaded, runs.every(loaded.db))
+    first, other, repeat = datasets_of_runs(loaded, runs.all_runs(loaded.db))
     assert repeat is first
     assert [dataset.traits[0].name for dataset in (first, other)] == ["t", "u"]
 
@@ -188,10 +188,10 @@ def test_bookmarks_count_commits(study):
 def test_a_full_cache_evicts_the_least_recently_used_entry(tmp_path, monkeypatch):
     monkeypatch.setattr(disk_cache, "MAX_BYTES", 25_000)
     cache = DiskCache(tmp_path / "cache", "a version")
-    with holding(active_cache, cache.get_or_compute):
+    with temporarily_set(active_cache, cache.get_or_compute):
         for key in "abac":
-            remembered([key], lambda: (np.zeros(1000), np.zeros(0, "i1, f8")))
+            cached_result([key], lambda: (np.zeros(1000), np.zeros(0, "i1, f8")))
             time.sleep(0.02)
-        remembered(["d"], lambda: (np.zeros(1000),))
+        cached_result(["d"], lambda: (np.zeros(1000),))
     assert [cache.get([key]) is not None for key in "abcd"] == [True, False, True, True]
     assert DiskCache(cache.folder, "another version").get(["d"]) is None

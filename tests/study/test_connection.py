@@ -33,7 +33,7 @@ def study_at(managed_study, managed, monkeypatch):
     """Open the managed server through NEO4J_URI. In the address, {} stands for its port."""
 
     def opened(uri, port=None):
-        monkeypatch.setenv("NEO4J_URI", uri.format(port or lifecycle.running(managed).bolt))
+        monkeypatch.setenv("NEO4J_URI", uri.format(port or lifecycle.running_server(managed).bolt))
         monkeypatch.setenv("NEO4J_USERNAME", "neo4j")
         monkeypatch.setenv("NEO4J_PASSWORD", managed.password)
         return pm.Study()
@@ -128,7 +128,7 @@ def test_a_server_that_answers_is_not_called_silent(study_at, managed, monkeypat
     with pytest.raises(PhylomotifError, match=r"not with TLS.*bolt://"):
         pm.list_runs(study_at("bolt+s://127.0.0.1:{}"))
     with pytest.raises(PhylomotifError, match="web port"):
-        pm.list_runs(study_at("bolt://127.0.0.1:{}", lifecycle.running(managed).http))
+        pm.list_runs(study_at("bolt://127.0.0.1:{}", lifecycle.running_server(managed).http))
     monkeypatch.setattr("phylomotif.cypher.error_messages.MIN_SERVER_VERSION", (5, 27))
     with pytest.raises(PhylomotifError, match=r"is version 5\.26.*needs 5\.27"):
         pm.list_runs(study_at("bolt://127.0.0.1:{}"))

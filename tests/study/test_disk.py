@@ -19,7 +19,7 @@ ORGANISMS = "MATCH (o:Organism) RETURN o.id ORDER BY o.id"
 
 
 def test_room_is_checked_before_a_load_and_at_each_commit(managed, tmp_path, monkeypatch):
-    monkeypatch.setattr(loading, "BATCH", 1)
+    monkeypatch.setattr(loading, "MAX_BATCH_ENTITIES", 1)
     matrix = save(tmp_path / "p.csv", "gene,a,b,c,d\nf,1,1,1,1\n").path
     with pm.Study(managed.path) as study:
         empty(study)
@@ -27,7 +27,7 @@ def test_room_is_checked_before_a_load_and_at_each_commit(managed, tmp_path, mon
         def fills_after(organisms):
             def usage(_):
                 is_full = len(study.db.column(ORGANISMS)) >= organisms
-                return SimpleNamespace(free=disk.RESERVE // 2 if is_full else 1 << 40)
+                return SimpleNamespace(free=disk.RESERVED_BYTES // 2 if is_full else 1 << 40)
 
             monkeypatch.setattr(shutil, "disk_usage", usage)
 

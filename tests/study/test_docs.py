@@ -22,12 +22,12 @@ from distributed import LocalCluster
 from packaging.requirements import Requirement
 
 import phylomotif as pm
-from phylomotif.api.demo import write_files
+from phylomotif.api.demo import write_input_files
 from phylomotif.api.demo_study import simulate_study
 from phylomotif.cli.main import app
 from phylomotif.cypher.cookbook import recipes
 from phylomotif.server import lifecycle
-from phylomotif.server.distribution import VERSION, downloads
+from phylomotif.server.distribution import VERSION, download_folder
 from tests.conftest import empty, stopped_afterwards
 from tests.loaders.test_go import OBO, row
 from tests.loaders.written import cog_csv, eggnog, plain_gff, save
@@ -70,7 +70,7 @@ def own(managed, monkeypatch):
 @pytest.fixture
 def filled(own, tmp_path):
     """A simulated study under the real names that the manual uses."""
-    write_files(SIMULATED, tmp_path)
+    write_input_files(SIMULATED, tmp_path)
     carrier = SIMULATED.tree.tips[SIMULATED.motile.argmax()]
     for path in (tmp_path / name for name in ("families.tsv", "traits.tsv", "tree.nwk")):
         text = path.read_text().replace(carrier, E_COLI)
@@ -150,7 +150,7 @@ def test_the_readme(run_cli, tmp_path):
     sheet.to_excel(tmp_path / "traits.xlsx", index=False)
     with stopped_afterwards(tmp_path / "results/phylomotif-data") as workspace:
         (printed,) = run_page("README", run_cli)
-        assert "motile goes with COG0001" in printed and not lifecycle.running(workspace)
+        assert "motile goes with COG0001" in printed and not lifecycle.running_server(workspace)
     assert "COG0001" in (tmp_path / "results/tables/modules.tsv").read_text()
 
 
@@ -183,7 +183,7 @@ def test_the_tutorial_on_motility(shared, run_cli, tmp_path, monkeypatch, file_s
     shutil.copy(data / "cog-20.def.tab.gz", site / "cog-20.def.tab")
     monkeypatch.setenv("PHYLOMOTIF_COG_MIRROR", file_server(site))
     (tmp_path / "cache").mkdir()
-    for kept in (*downloads().glob("neo4j*"), downloads() / "compiled"):
+    for kept in (*download_folder().glob("neo4j*"), download_folder() / "compiled"):
         (tmp_path / "cache" / kept.name).symlink_to(kept)
     monkeypatch.setenv("PHYLOMOTIF_CACHE", str(tmp_path / "cache"))
     with stopped_afterwards(tmp_path / "phylomotif-data"):

@@ -67,7 +67,7 @@ def test_a_run_of_the_papers_test_gives_no_evidence(results):
 
 
 def test_every_recipe_on_a_run_names_it():
-    assert all("run.id AS run" in r.text for r in recipes().values() if "run" in r.meanings)
+    assert all("run.id AS run" in r.text for r in recipes().values() if "run" in r.parameters)
 
 
 @pytest.fixture

@@ -39,4 +39,4 @@ def test_bad_requests_store_nothing(ring, cli):
     assert "--gamma" in cli("extend", "--organism", "x", "--gamma", 0.2, code=1).err
     ring.write("MATCH (:Family {id: 'a'})-[r:PRESENT_IN]->({id: 'y'}) DELETE r")
     assert "stale" in cli("extend", "--organism", "x", code=1).err
-    assert len(runs.every(ring)) == 1
+    assert len(runs.all_runs(ring)) == 1

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import phylomotif as pm
-from phylomotif.api.demo import write_files
+from phylomotif.api.demo import write_input_files
 from phylomotif.api.demo_study import MODULE, simulate_study
 from phylomotif.cypher.go import family_terms
 from phylomotif.cypher.store_tables import store_families, store_tree
@@ -18,7 +18,7 @@ from tests.loaders.written import save, string_links, tsv
 
 
 def test_replacements_groups_and_function(study, cli, tmp_path):
-    few = planted()[0].where(np.r_[:24, 72:130])
+    few = planted()[0].take_rows(np.r_[:24, 72:130])
     store_profiles(study, pd.DataFrame(few.present * 1, few.families, few.organisms))
     store_tree(study.db, "true", replace(planted()[1], trusted=True))
     described = {"id": ["p0", "p1", "thyX", "x000"], "gene": ["pZero", None, None, None]}
@@ -80,7 +80,7 @@ def test_blast_profiles_are_judged_against_string_and_go(study, cli, tmp_path):
 
 
 def test_the_checks_of_the_modules_paper(study, tmp_path):
-    write_files(simulate_study(organisms=40, operons=6), tmp_path)
+    write_input_files(simulate_study(organisms=40, operons=6), tmp_path)
     pm.load_genes(study, tmp_path / "genes")
     pm.load_families(study, tmp_path / "families.tsv")
     pm.load_traits(study, tmp_path / "traits.tsv")

@@ -100,7 +100,7 @@ def test_absence_near_misses_and_the_whole_ranking(strains, cli, tmp_path):
     ]
     assert (passed["effect_low"] < passed["effect_high"]).all() and passed["effect_high"].max() < 0
     assert ranking[:3].equals(passed.drop(columns="system"))
-    assert len(ranking) == (PROFILES.carriers >= 3).sum()
+    assert len(ranking) == (PROFILES.carrier_counts >= 3).sum()
     assert "absent" in cli("query", "systems").out
     assert "when absent: tetA" in cli("query", "family", "--param", "family=tetA").out
     cli("report", "--out", "r.html", "--draw", 1)
@@ -128,7 +128,7 @@ def test_lineages_serve_as_a_tree_and_a_wrong_tree_is_set_aside(study, cli, tmp_
     study.db.write("MATCH (o:Organism {id: 'strain0'}) SET o.st = '73'")
     assert "stale" in cli("export", "--run", "modules-1", "--out", "files", code=1).err
 
-    wrong = poor_trees.spoiled(tree, "shuffled", np.random.default_rng(0))
+    wrong = poor_trees.degrade_tree(tree, "shuffled", np.random.default_rng(0))
     (tmp_path / "wrong.nwk").write_text(to_newick(wrong))
     cli("load", "tree", "wrong.nwk")
     for analysis in (command, ("pairs", "--top", 5)):

@@ -87,7 +87,7 @@ def test_bad_options_store_nothing(study, profiles, cli, monkeypatch):
         assert message in cli("pairs", *options, code=1).err
     monkeypatch.setenv("PHYLOMOTIF_MEMORY_MB", "100")
     assert "--reference" in cli("pairs", code=1).err
-    assert runs.every(study.db) == []
+    assert runs.all_runs(study.db) == []
 
 
 def test_evaluate_uses_the_full_ranking(study, profiles, cli, tmp_path):

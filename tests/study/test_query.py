@@ -35,7 +35,7 @@ def test_every_recipe_answers_with_parameters_and_as_browser_gets_it(demo, recip
         "first": "modules-1",
         "second": "modules-2",
     }
-    given = {name: examples[name] for name in recipe.meanings if name not in recipe.defaults}
+    given = {name: examples[name] for name in recipe.parameters if name not in recipe.defaults}
     if recipe.name == "uncharacterised":
         given |= {"kinds": 1, "level": 1}  # The demo ties no unknown family to its trait.
     if recipe.name == "replacements":

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import phylomotif as pm
-from phylomotif.descent.parsimony import changes
+from phylomotif.descent.parsimony import count_changes
 from phylomotif.descent.simulation import evolve, random_tree
 from phylomotif.study.opening import Study
 from tests.analysis.triplets.naive import RULES
@@ -320,7 +320,7 @@ def test_the_tree_is_drawn_in_the_unit_of_its_scale(written, report):
     drawn = np.array(ends[::4]) - np.array(ends[1::4])
     run = written.system_runs["oxygen=anaerobe"]
     tree = pm.parse_newick((written.folder / f"{run}-itol-tree.nwk").read_text())
-    fewest = changes(tree, written.has.loc[list(tree.tips)].to_numpy().T).sum()
+    fewest = count_changes(tree, written.has.loc[list(tree.tips)].to_numpy().T).sum()
     assert drawn.sum() == tree.length[:-1].sum() == fewest
 
     graph = igraph.Graph(list(enumerate(tree.parent[:-1].tolist())))

@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 from filelock import FileLock
 
 import phylomotif as pm
-from phylomotif.api.demo import write_files
+from phylomotif.api.demo import write_input_files
 from phylomotif.api.demo_study import simulate_study
 from phylomotif.compute import budget
 from phylomotif.notices import progress_log
@@ -25,7 +25,7 @@ ANALYSES = {
 
 @pytest.fixture
 def loaded(study, tmp_path):
-    write_files(simulate_study(organisms=70, operons=80), tmp_path)
+    write_input_files(simulate_study(organisms=70, operons=80), tmp_path)
     pm.load_genes(study, tmp_path / "genes")
     pm.load_traits(study, tmp_path / "traits.tsv")
     return study
@@ -98,6 +98,6 @@ def test_blocks_abandoned_long_ago_are_deleted_unless_a_command_holds_them(loade
 def test_a_batch_jobs_allocation_sets_the_limits(monkeypatch):
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
     monkeypatch.setenv("SLURM_MEM_PER_CPU", "2048")
-    assert (pm.Study().threads, budget.memory()) == (1, 2 * budget.GB)
+    assert (pm.Study().threads, budget.available_memory()) == (1, 2 * budget.GB)
     with pytest.raises(pm.PhylomotifError, match=r"3\.0 GB.*2\.0 GB.*--family"):
-        budget.check("This", seconds=1, size=3 * budget.GB, remedy="Choose a --family.")
+        budget.check_memory("This", seconds=1, size=3 * budget.GB, remedy="Choose a --family.")

@@ -28,16 +28,18 @@ def managed_study(managed):
 
 
 def test_the_server_is_private(managed):
-    listening = [c for c in lifecycle.running(managed).process().net_connections() if not c.raddr]
+    listening = [
+        c for c in lifecycle.running_server(managed).process().net_connections() if not c.raddr
+    ]
     addresses = [ip_address(c.laddr.ip.removeprefix("::ffff:")) for c in listening]
     assert len(addresses) == 2 and all(address.is_loopback for address in addresses)
     assert managed.path.stat().st_mode & 0o077 == 0
-    assert managed.password not in " ".join(lifecycle.running(managed).process().cmdline())
+    assert managed.password not in " ".join(lifecycle.running_server(managed).process().cmdline())
 
 
 def test_a_copy_is_its_own_study_and_survives_a_move_and_a_kill(managed_study, managed, tmp_path):
     shutil.copytree(managed.path, tmp_path / "copy")
-    original = lifecycle.running(managed)
+    original = lifecycle.running_server(managed)
     with (
         stopped_afterwards(tmp_path / "copy") as copy,
         stopped_afterwards(tmp_path / "a b") as moved,
@@ -49,11 +51,13 @@ def test_a_copy_is_its_own_study_and_survives_a_move_and_a_kill(managed_study, m
         copy.path.rename(moved.path)
         with Study(moved.path) as study:
             assert study.db.column(NAMES) == ["copied", "original"]
-            lifecycle.running(moved).process().kill()
+            lifecycle.running_server(moved).process().kill()
             with pytest.raises(PhylomotifError, match="does not answer"):
                 study.db.column(NAMES)
         assert not copy.path.exists()
-    assert lifecycle.running(managed) == original and managed_study.db.column(NAMES) == ["original"]
+    assert lifecycle.running_server(managed) == original and managed_study.db.column(NAMES) == [
+        "original"
+    ]
 
 
 def test_a_store_that_is_live_on_another_host_is_refused(managed, tmp_path):
@@ -145,7 +149,7 @@ def test_a_damaged_jar_is_fetched_again_and_a_full_cache_needs_no_network(
 ):
     first, source = (
         distribution.install()[0],
-        distribution.downloads() / f"neo4j-{distribution.VERSION}",
+        distribution.download_folder() / f"neo4j-{distribution.VERSION}",
     )
     shutil.copytree(source, tmp_path / source.name)
     jar = tmp_path / source.name / first.relative_to(source)

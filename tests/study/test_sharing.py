@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import phylomotif as pm
-from phylomotif.api.demo import write_files
+from phylomotif.api.demo import write_input_files
 from phylomotif.api.demo_study import MODULE, simulate_study
 from tests import awkward
 from tests.conftest import HOSTILE
@@ -78,7 +78,7 @@ def test_exports_agree_with_the_graph(demo, tmp_path):
 
 def test_hostile_names_stay_text_and_a_stale_run_is_refused(study, cli, page, tmp_path):
     simulated = simulate_study(organisms=80, operons=10)
-    write_files(simulated, tmp_path)
+    write_input_files(simulated, tmp_path)
     pm.load_genes(study, tmp_path / "genes")
     pm.load_tree(study, tmp_path / "tree.nwk")
     pm.load_traits(study, tmp_path / "traits.tsv", traits="motile", name=HOSTILE[0])

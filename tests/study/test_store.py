@@ -23,7 +23,7 @@ from phylomotif.data.genome import Genome, Links
 from phylomotif.data.newick import parse_newick
 from phylomotif.errors import PhylomotifError
 from phylomotif.study import loading
-from phylomotif.study.datasets import dataset_of, read_dataset
+from phylomotif.study.datasets import dataset_of_run, read_dataset
 from phylomotif.study.loading import store_genomes, store_profiles
 from phylomotif.study.selection import Selection
 from phylomotif.study.storing import store_run
@@ -212,7 +212,7 @@ def test_families_are_found_by_id_or_gene_name(study):
 
 @pytest.mark.parametrize("way_out", ["repeat", "keep"])
 def test_an_interrupted_load_blocks_analyses_until_it_is_settled(study, cli, way_out, monkeypatch):
-    monkeypatch.setattr(loading, "BATCH", 1)
+    monkeypatch.setattr(loading, "MAX_BATCH_ENTITIES", 1)
     calls = []
 
     def failing(organism):
@@ -235,10 +235,10 @@ def test_a_run_is_stale_only_when_its_own_inputs_change(study):
     load(study, "ab")
     run = store_empty_run(study, read_dataset(study, NETWORK))
     load(study, "c")
-    assert dataset_of(study, run).profiles.organisms == ("a", "b")
+    assert dataset_of_run(study, run).profiles.organisms == ("a", "b")
     study.db.write("MATCH (:Organism {id: 'a'})<--(:Protein)-[r:ASSOCIATED]->() DELETE r")
     with pytest.raises(PhylomotifError, match="stale"):
-        dataset_of(study, run)
+        dataset_of_run(study, run)
 
 
 def test_runs_are_whole_and_their_ids_are_not_reused(study, cli):
@@ -256,4 +256,4 @@ def test_runs_are_whole_and_their_ids_are_not_reused(study, cli):
 
 def test_a_transaction_too_large_for_the_heap_is_refused(study):
     with pytest.raises(PhylomotifError, match="Lower it"):
-        study.db.check_fits("This", 10**10, "Lower it.")
+        study.db.check_transaction_size("This", 10**10, "Lower it.")

@@ -57,7 +57,7 @@ def test_a_query_answers_for_the_trait_that_it_is_given(analysed, name, monkeypa
     monkeypatch.setattr("phylomotif.api.query.refuse_stale", lambda *_: None)
     recipe = TRAIT_RECIPES[name]
     examples = {"organism": "carrier", "kinds": 1}
-    given = {key: value for key, value in examples.items() if key in recipe.meanings}
+    given = {key: value for key, value in examples.items() if key in recipe.parameters}
     for trait, number in ((QUOTED, 1), ("shape=rod", 2), (None, 4)):
         values = given | {"trait": trait}
         by_name = pm.query(analysed, name, values)

@@ -66,7 +66,7 @@ def test_too_few_replicates_to_call_one_triplet_are_pointed_out(profiles, cli):
 def test_the_file_holds_every_triplet_through_a_spill(study, profiles, tmp_path, monkeypatch):
     settings = Settings(test="paper", min_delta_u=-1)
     expected = find_triplets(profiles, TREE, settings, names=GENES)
-    monkeypatch.setattr(sorting, "RUN", 100)
+    monkeypatch.setattr(sorting, "RECORDS_PER_RUN", 100)
     monkeypatch.setattr(delta_u_search, "MAX_BLOCK_HITS", 60)
     table = triplets(study, settings, top=5, out=tmp_path / "all.tsv")
     pd.testing.assert_frame_equal(table, expected)
@@ -104,7 +104,7 @@ def test_thinning_is_recorded_and_can_be_evaluated(study, profiles, cli):
     by_taxon, by_distance = run.facts["left_out"].values()
     largest = TREE.tips[profiles.present[:, :5].sum(axis=0).argmax()]
     assert set(by_taxon) == set(TREE.tips[:5]) - {largest}
-    assert set(runs.used(study.db, run.id)) == set(TREE.tips) - {*by_taxon, *by_distance}
+    assert set(runs.organisms_used(study.db, run.id)) == set(TREE.tips) - {*by_taxon, *by_distance}
     assert "kdsA iff gutQ or kdsD" in cli("evaluate").out
 
 
@@ -121,7 +121,7 @@ def test_thinning_is_recorded_and_can_be_evaluated(study, profiles, cli):
 )
 def test_bad_options_store_nothing(study, profiles, cli, arguments, message):
     assert message in cli("triplets", *arguments, code=1).err
-    assert not runs.every(study.db)
+    assert not runs.all_runs(study.db)
 
 
 def test_a_search_that_would_fill_the_disk_is_refused(study, profiles, cli, monkeypatch):
@@ -202,7 +202,9 @@ def test_a_reference_gives_the_rows_that_are_searched_and_thinned_by(study, prof
     settings = Settings(test="paper", min_delta_u=-1, min_cell=1, reference=reference)
     table = triplets(study, settings, thin=0.01)
     assert set(table["c"]) <= set(np.array(profiles.families)[in_reference]) and len(table)
-    columns = [TREE.tips.index(organism) for organism in runs.used(study.db, table.attrs["run"])]
+    columns = [
+        TREE.tips.index(organism) for organism in runs.organisms_used(study.db, table.attrs["run"])
+    ]
     distinct = np.unique(profiles.present[in_reference], axis=1).shape[1]
     assert 3 in columns and len(columns) == distinct < np.unique(profiles.present, axis=1).shape[1]
 

@@ -19,13 +19,13 @@ from phylomotif.compute.arrays import (
     Floats,
     Ints,
     compiled,
-    count,
+    count_bits,
     pack,
     popcount,
     unpack,
 )
-from phylomotif.data.traits import FEWEST
-from phylomotif.descent.contrasts import by_step, normalise, without
+from phylomotif.data.traits import MIN_GROUP_SIZE
+from phylomotif.descent.contrasts import normalise, residualise, to_strips
 
 #: The terms of a route, as numbers. Term 2i says that an organism is among the carriers in
 #: ``Candidates.patterns[i]``, and term 2i + 1 says that it is not.
@@ -98,7 +98,9 @@ class RuleScorer:
     def scaled_contrasts(self, rows: Bools | Ints) -> Floats:
         """Return contrasts without the covariates, in units where one organism has length 1."""
         contrasts = self.candidates.contrasts(rows)
-        return without(contrasts, self.candidates.covariate_basis) / self._single_organism_length
+        return (
+            residualise(contrasts, self.candidates.covariate_basis) / self._single_organism_length
+        )
 
     def errors(self, predictions: Bits) -> Floats:
         """Return the errors of each row of predicted positives, in units of one wrong organism.
@@ -125,7 +127,7 @@ class RuleScorer:
             shorter = np.array(
                 [self.carriers(rest) for rest in combinations(route, len(route) - 1)]
             )
-            if count(shorter & excluded_negatives).min() < FEWEST:
+            if count_bits(shorter & excluded_negatives).min() < MIN_GROUP_SIZE:
                 return np.inf
         return float(self.term_costs[list(route)].sum() + _EXTRA_TERM_COST * (len(route) - 1))
 
@@ -136,11 +138,11 @@ class RuleScorer:
     def residual_target(self, covered: Bits) -> Floats:
         """Return what these predicted positives leave of the trait, for `partial_correlations`."""
         prediction = normalise(self.scaled_contrasts(self.unpacked(covered[None])))
-        return self._as_target(without(self._trait_contrasts, prediction))
+        return self._as_target(residualise(self._trait_contrasts, prediction))
 
     def partial_correlations(self, rows: Bits, target: Floats) -> Floats:
         """Return the correlation of each row's contrasts with a target, given the covariates."""
-        products = self.candidates.contrasts.products(rows, target)[0].astype(float)
+        products = self.candidates.contrasts.sum_products(rows, target)[0].astype(float)
         with_target, with_covariates = products[:, 0], products[:, 1:]
         unexplained = 1 - (with_covariates**2).sum(axis=1)
         return np.asarray(with_target / np.sqrt(np.maximum(unexplained, 1e-4)))
@@ -157,12 +159,12 @@ class RuleScorer:
         positives_within = within & self.positives
         selected, hits = _count_overlaps(self.candidates.patterns, within, positives_within)
         # Each pattern gives two terms: its presence, and then its absence.
-        selected = np.column_stack([selected, count(within) - selected]).ravel()
-        hits = np.column_stack([hits, count(positives_within) - hits]).ravel()
-        organisms = max(int(count(uncovered)), 1)
-        excess = hits - selected * count(uncovered & self.positives) / organisms
+        selected = np.column_stack([selected, count_bits(within) - selected]).ravel()
+        hits = np.column_stack([hits, count_bits(positives_within) - hits]).ravel()
+        organisms = max(int(count_bits(uncovered)), 1)
+        excess = hits - selected * count_bits(uncovered & self.positives) / organisms
         merit = excess / np.sqrt(selected * (1 - selected / organisms) + 1e-9)
-        merit[np.isinf(self.term_costs) | (selected == count(within))] = 0
+        merit[np.isinf(self.term_costs) | (selected == count_bits(within))] = 0
         merit[list(barred)] = 0
         terms = np.flatnonzero(merit > 0)
         cutoff = np.partition(merit[terms], -size)[-size] if len(terms) > size else 0
@@ -191,7 +193,7 @@ class RuleScorer:
 
     def _as_target(self, contrasts: Floats) -> Floats:
         """Lay out one row of contrasts, followed by the covariates, for `Contrasts.products`."""
-        return by_step(np.vstack([normalise(contrasts.copy()), self.candidates.covariate_basis]))
+        return to_strips(np.vstack([normalise(contrasts.copy()), self.candidates.covariate_basis]))
 
 
 def other_routes(rule: Iterable[Route], route: Route) -> list[Route]:

@@ -10,8 +10,8 @@ import numpy as np
 
 from phylomotif.analysis.explain.description_length import Route, RuleScorer
 from phylomotif.analysis.explain.search import SHORTLIST_SIZE
-from phylomotif.compute.arrays import Ints, count
-from phylomotif.descent.contrasts import by_step, normalise
+from phylomotif.compute.arrays import Ints, count_bits
+from phylomotif.descent.contrasts import normalise, to_strips
 
 #: An equivalent must keep this share of the organisms that only this route covers (as a Jaccard
 #: index), and of the errors that the term removes. The value is a judgement of "about as well".
@@ -37,7 +37,7 @@ def equivalent_terms(scorer: RuleScorer, route: Route, term: int, others: Sequen
     within = scorer.carriers(tuple(other for other in route if other != term)) & uncovered
     terms = np.union1d(scorer.shortlist(within, uncovered, _TERMS_TRIED), [term])
     carriers, route_carriers = scorer.meeting(terms) & within, scorer.carriers(route) & uncovered
-    is_similar = count(carriers & route_carriers) >= MIN_SHARE_KEPT * count(
+    is_similar = count_bits(carriers & route_carriers) >= MIN_SHARE_KEPT * count_bits(
         carriers | route_carriers
     )
     terms, carriers = terms[is_similar], carriers[is_similar]
@@ -56,8 +56,8 @@ def route_of_each_passenger(scorer: RuleScorer, routes: Sequence[Route], terms: 
     """Return the position of the route with which each term correlates most, or -1 for none."""
     contrasts = scorer.candidates.contrasts
     carriers = scorer.unpacked(np.array([scorer.carriers(route) for route in routes]))
-    correlations = contrasts.products(
-        scorer.meeting(terms), by_step(normalise(contrasts(carriers)))
+    correlations = contrasts.sum_products(
+        scorer.meeting(terms), to_strips(normalise(contrasts(carriers)))
     )[0]
     is_passenger = correlations.max(axis=1) >= MIN_PASSENGER_CORRELATION
     return np.where(is_passenger, correlations.argmax(axis=1), -1)

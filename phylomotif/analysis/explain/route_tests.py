@@ -9,9 +9,9 @@ from phylomotif.analysis.explain.search import MAX_ROUTES, RuleSearch
 from phylomotif.association.multiple_testing import family_wise_p_values, is_significant
 from phylomotif.association.significance import AssociationResult, test_association
 from phylomotif.association.trait_tests import TraitAssociation
-from phylomotif.compute.arrays import Bits, Floats, count, pack
+from phylomotif.compute.arrays import Bits, Floats, count_bits, pack
 from phylomotif.compute.blocks import Runner
-from phylomotif.data.traits import FEWEST
+from phylomotif.data.traits import MIN_GROUP_SIZE
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class RouteTester:
 
         The route with the fewest carriers is tested first, since the others depend least on it.
         """
-        rule = sorted(rule, key=lambda route: (int(count(self.scorer.carriers(route))), route))
+        rule = sorted(rule, key=lambda route: (int(count_bits(self.scorer.carriers(route))), route))
         p_values = {}
         for route in rule:
             others = other_routes(rule, route)
@@ -119,7 +119,7 @@ class RouteTester:
         )
         if is_everyone and association.trait.kind == "binary" and not conjunction:
             return association.result
-        if is_positive.sum() < FEWEST or is_positive.all():
+        if is_positive.sum() < MIN_GROUP_SIZE or is_positive.all():
             return None
         candidates = scorer.candidates.of_organisms(columns)
         if conjunction:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.analysis.explain.description_length import Route, RuleScorer, other_routes
-from phylomotif.compute.arrays import Bits, count
-from phylomotif.data.traits import FEWEST
+from phylomotif.compute.arrays import Bits, count_bits
+from phylomotif.data.traits import MIN_GROUP_SIZE
 
 #: A longer rule or route would be no explanation that a reader could take in or check.
 MAX_ROUTES, MAX_TERMS = 20, 3
@@ -91,7 +91,10 @@ class RuleSearch:
     def _barring(self, term: int) -> "RuleSearch":
         """Return a search that may use neither this term nor its near-copies."""
         patterns = self.scorer.candidates.patterns
-        both, either = count(patterns & patterns[term // 2]), count(patterns | patterns[term // 2])
+        both, either = (
+            count_bits(patterns & patterns[term // 2]),
+            count_bits(patterns | patterns[term // 2]),
+        )
         near_copies = np.flatnonzero(both >= MIN_JACCARD_OF_NEAR_COPY * either)
         return replace(self, barred=tuple((2 * near_copies + term % 2).tolist()))
 
@@ -142,7 +145,7 @@ class RuleSearch:
         within = scorer.carriers(partial) & uncovered
         terms = scorer.shortlist(within, uncovered, SHORTLIST_SIZE, self.barred)
         carriers = scorer.meeting(terms) & within
-        has_enough_positives = count(carriers & scorer.positives) >= FEWEST
+        has_enough_positives = count_bits(carriers & scorer.positives) >= MIN_GROUP_SIZE
         if not has_enough_positives.any():
             return _Extensions((), [])
         terms, carriers = terms[has_enough_positives], carriers[has_enough_positives]

@@ -14,9 +14,9 @@ from phylomotif.analysis.explain.related_terms import equivalent_terms, route_of
 from phylomotif.association.multiple_testing import is_significant
 from phylomotif.association.statistic import EFFECT_COLUMNS, estimate_effects
 from phylomotif.association.trait_tests import TraitAssociation
-from phylomotif.compute.arrays import Bools, count
+from phylomotif.compute.arrays import Bools, count_bits
 from phylomotif.data.names import Term
-from phylomotif.descent.contrasts import span
+from phylomotif.descent.contrasts import orthonormal_basis
 
 
 class RouteFamilies(NamedTuple):
@@ -45,9 +45,12 @@ class RouteTable:
         equivalents = [self._equivalents(route, rule) for route in rule]
         listed = {term for terms in (*members, *equivalents) for term in terms}
         passengers, carriers = self._passengers(rule, listed), scorer.unpacked(packed)
-        positives, negatives = count(packed & scorer.positives), count(packed & ~scorer.positives)
+        positives, negatives = (
+            count_bits(packed & scorer.positives),
+            count_bits(packed & ~scorer.positives),
+        )
         positives_so_far = np.logical_or.accumulate(carriers & is_positive).sum(axis=1)
-        descriptions = test.dataset.families["name"]
+        descriptions = test.dataset.features["name"]
         columns = {
             **test.trait_columns(len(rule)),
             "route": np.arange(1, len(rule) + 1),
@@ -82,7 +85,9 @@ class RouteTable:
         """Order routes so that each is the one that adds most positives to those before it."""
         scorer, remaining, ordered = self.scorer, sorted(routes), list[Route]()
         while remaining:
-            covered = [count(scorer.covered([*ordered, r]) & scorer.positives) for r in remaining]
+            covered = [
+                count_bits(scorer.covered([*ordered, r]) & scorer.positives) for r in remaining
+            ]
             ordered.append(remaining.pop(int(np.argmax(covered))))
         return ordered
 
@@ -92,7 +97,7 @@ class RouteTable:
         columns: dict[str, list[float]] = {name: [] for name in EFFECT_COLUMNS}
         for route in rule:
             covered = scorer.covered(other_routes(rule, route))
-            basis = span(
+            basis = orthonormal_basis(
                 contrasts(np.vstack([scorer.candidates.covariates, scorer.unpacked(covered)]))
             )
             carriers, trait = scorer.carriers(route) & ~covered, self.association.trait.amounts
@@ -103,7 +108,7 @@ class RouteTable:
     def _members(self, route: Route) -> list[Term]:
         """Name each term by its preferred candidate: presence before absence, the rarer first."""
         terms = sorted(
-            route, key=lambda term: (term % 2, int(count(self.scorer.carriers((term,)))))
+            route, key=lambda term: (term % 2, int(count_bits(self.scorer.carriers((term,)))))
         )
         preferred = {term: self._candidates_by_pattern[term // 2][0] for term in terms}
         return [Term(family, term % 2 == 1) for term in terms for family in preferred[term]]
@@ -139,7 +144,7 @@ class RouteTable:
         """The candidates with each pattern, as ids: the smallest first, and of those the named."""
         candidates, dataset = self.scorer.candidates, self.association.dataset
         sets, by_pattern = candidates.sets, defaultdict(list)
-        ids, is_unnamed = dataset.profiles.families, dataset.families["gene"].isna().to_numpy()
+        ids, is_unnamed = dataset.profiles.families, dataset.features["gene"].isna().to_numpy()
         for i in np.lexsort((is_unnamed[sets.members[sets.start[:-1]]], sets.sizes)):
             by_pattern[int(candidates.pattern_of_set[i])].append(
                 [ids[family] for family in sets[i]]
@@ -152,7 +157,7 @@ class RouteTable:
         return [Term(families[0], term % 2 == 1) for families in candidates if len(families) == 1]
 
     def _names_column(self, rows: list[list[Term]], separator: str) -> Any:
-        names = self.association.dataset.labels
+        names = self.association.dataset.display_names
         return _text_column(separator.join(term.name(names) for term in terms) for terms in rows)
 
 

@@ -17,7 +17,7 @@ import pandas as pd
 
 from phylomotif.analysis.extend.options import ExtendOptions
 from phylomotif.data.networks import Networks
-from phylomotif.errors import OptionMessage, PhylomotifError, some
+from phylomotif.errors import OptionMessage, PhylomotifError, quoted
 from phylomotif.notices import log
 
 #: Comparing a set with all earlier results gets slower as they grow, so each member costs one more
@@ -62,7 +62,7 @@ def find_extensions(
     row is still maximal, but others are missing. A step of work is about one look at a family.
     """
     if organism not in networks.organisms:
-        raise PhylomotifError(f"{organism!r} has no network. {some(networks.organisms)} do.")
+        raise PhylomotifError(f"{organism!r} has no network. {quoted(networks.organisms)} do.")
     edges = networks.edges_of(organism)
     linked_families = np.unique(edges)
     ids = [networks.families[family] for family in linked_families]

@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from phylomotif.compute.arrays import Array, Bits, Bools, Floats, Ints, batches, compiled, unpack
+from phylomotif.compute.arrays import (
+    Array,
+    Bits,
+    Bools,
+    Floats,
+    Ints,
+    compiled,
+    row_batches,
+    unpack,
+)
 from phylomotif.data.tree import Tree
 from phylomotif.descent.parsimony import count_gains
 
@@ -10,7 +19,7 @@ from phylomotif.descent.parsimony import count_gains
 _DECIMALS = 6
 
 
-def spread(tree: Tree, carriers: Bits, positive: Bools) -> dict[str, Array]:
+def diversity_columns(tree: Tree, carriers: Bits, positive: Bools) -> dict[str, Array]:
     """Return three columns of the table of modules, given a packed row of `carriers` for each.
 
     `diversity` is the share of the tree's length that lies on the paths between a module's carriers
@@ -20,7 +29,7 @@ def spread(tree: Tree, carriers: Bits, positive: Bools) -> dict[str, Array]:
     """
     length = tree.length[:-1] / tree.length[:-1].sum()
     of_positives, of_negatives, gains = [], [], []
-    for batch in batches(carriers):
+    for batch in row_batches(carriers):
         rows = unpack(batch, len(positive))
         of_positives.append(_subtree_length(tree.parent, length, rows & positive))
         of_negatives.append(_subtree_length(tree.parent, length, rows & ~positive))

@@ -22,7 +22,7 @@ from phylomotif.compute.arrays import Bools, Ints
 from phylomotif.compute.blocks import Block, Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.networks import Networks
-from phylomotif.notices import log, silenced, track
+from phylomotif.notices import log, silencing_notices, track_progress
 
 #: Twenty resamples give shares in steps of 5%, and the ten best modules are followed through them.
 RESAMPLES, TOP_MODULES = 20, 10
@@ -64,15 +64,17 @@ def stability_under_resampling(
     """
     best, genera = modules[:TOP_MODULES], dataset.organisms["genus"].tolist()
     identical, overlapping, resamples = np.zeros(len(best)), np.zeros(len(best)), 0
-    all_families, is_positive = np.arange(len(dataset.families)), dataset.traits[0].positive
-    for draw in track(range(RESAMPLES), "Resampling", RESAMPLES):
+    all_families, is_positive = np.arange(len(dataset.features)), dataset.traits[0].positive
+    for draw in track_progress(range(RESAMPLES), "Resampling", RESAMPLES):
         columns = sample_one_per_genus(genera, np.random.default_rng((options.seed, draw)))
         if is_positive[columns].any() and not is_positive[columns].all():
             top = _top_modules(dataset.take(all_families, columns), options, runner)
             identical += [module in top for module in best]
             overlapping += [any(2 * len(m & other) >= len(m) for other in top) for m in best]
             resamples += 1
-    genes = [", ".join(sorted(dataset.labels[family] for family in module)) for module in best]
+    genes = [
+        ", ".join(sorted(dataset.display_names[family] for family in module)) for module in best
+    ]
     table = pd.DataFrame({"rank": np.arange(len(best)) + 1, "genes": genes, "resamples": resamples})
     return table.assign(
         in_top_ten=identical / max(resamples, 1), overlaps=overlapping / max(resamples, 1)
@@ -86,7 +88,7 @@ def _top_modules(resample: Dataset, options: Options, runner: Runner) -> list[Mo
     else:
         level = max(options.p_value or 0, PAPER_LEVEL_SMALL)
         options = replace(options, alpha=None, beta=None, p_value=level)
-    with silenced():
+    with silencing_notices():
         result = modules_of_trait(resample, options, runner)
     passing = result.modules.sets.take(np.arange(min(len(result.modules.sets), TOP_MODULES)))
     near_misses = [row["families"].split(",") for row in result.facts.near_misses or ()]
@@ -123,7 +125,7 @@ def families_added_by_dense(dataset: Dataset, query: Module, runner: Runner) -> 
     assert dataset.networks
     organisms = np.array(dataset.profiles.organisms)[dataset.traits[0].positive].tolist()
     inputs = dataset.networks, query, organisms
-    with silenced():
+    with silencing_notices():
         blocks = list(runner("Extending", _extend_in_organism, inputs, len(organisms)))
     if unfinished := sum(not is_complete for _, is_complete in blocks):
         log.warning(
@@ -134,7 +136,7 @@ def families_added_by_dense(dataset: Dataset, query: Module, runner: Runner) -> 
         )
     counts = Counter(family for added, _ in blocks for family in added.tolist())
     commonest_first = sorted(counts, key=lambda family: (-counts[family], family))
-    rows = [(family, dataset.labels[family], counts[family]) for family in commonest_first]
+    rows = [(family, dataset.display_names[family], counts[family]) for family in commonest_first]
     return pd.DataFrame(rows, columns=["family", "gene", "organisms"])
 
 

@@ -18,7 +18,7 @@ from phylomotif.data.dataset import Dataset
 from phylomotif.data.networks import Networks
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
-from phylomotif.errors import OptionError, OptionMessage, some, with_flags
+from phylomotif.errors import OptionError, OptionMessage, quoted, with_flags
 from phylomotif.notices import log
 
 
@@ -116,4 +116,4 @@ def _warn_if_narrowed(families: Sequence[str]) -> None:
             "{count} neighbourhoods were too dense to search in full, so only some of their "
             "modules were tried (raise {min_score} or {budget} for more): {names}."
         )
-        log.warning("%s", OptionMessage(template, count=len(families), names=some(families, 100)))
+        log.warning("%s", OptionMessage(template, count=len(families), names=quoted(families, 100)))

@@ -7,7 +7,7 @@ A module passes if it has at least α positive carriers and at most β negative 
 import numpy as np
 
 from phylomotif.analysis.modules import thresholds
-from phylomotif.analysis.modules.diversity import spread
+from phylomotif.analysis.modules.diversity import diversity_columns
 from phylomotif.analysis.modules.result import (
     ModulesFacts,
     ModulesResult,
@@ -18,7 +18,7 @@ from phylomotif.analysis.modules.result import (
 )
 from phylomotif.association.module_search import search_modules
 from phylomotif.association.options import Options
-from phylomotif.compute.arrays import Bools, count, pack
+from phylomotif.compute.arrays import Bools, count_bits, pack
 from phylomotif.compute.blocks import Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.networks import Networks
@@ -42,7 +42,7 @@ def apply_paper_test(dataset: Dataset, options: Options, runner: Runner) -> Modu
     sets, narrowed = search_modules(
         dataset.networks,
         is_positive,
-        thresholds.needed_positives(pairs, organisms),
+        thresholds.min_positives_for_pairs(pairs, organisms),
         support=options.support,
         budget=options.budget,
         runner=runner,
@@ -56,7 +56,7 @@ def apply_paper_test(dataset: Dataset, options: Options, runner: Runner) -> Modu
     table = basic_table(dataset, sets).assign(p_value=np.exp(log_p[order]))
     if dataset.tree:
         tree = dataset.tree.of_organisms(dataset.profiles.organisms)
-        table = table.assign(**spread(tree, sets.carriers, is_positive))
+        table = table.assign(**diversity_columns(tree, sets.carriers, is_positive))
     if not len(sets):
         reason = _why_no_module(dataset.networks, is_positive, pairs)
         log.warning("No modules: %s", reason)
@@ -84,7 +84,10 @@ def _why_no_module(
         )
     if not len(networks.pairs):
         return OptionMessage("the networks have no edges. Lower {min_score}.")
-    best_support, lowest_alpha = count(networks.carriers & pack(is_positive)).max(), pairs[0][0]
+    best_support, lowest_alpha = (
+        count_bits(networks.carriers & pack(is_positive)).max(),
+        pairs[0][0],
+    )
     if best_support < lowest_alpha:
         return OptionMessage(
             f"no two families are linked in more than {best_support} of the {positives} positives, "

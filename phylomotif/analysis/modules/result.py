@@ -9,7 +9,7 @@ import pandas as pd
 
 from phylomotif.association.facts import AssociationFacts
 from phylomotif.association.module_search import FamilySets
-from phylomotif.compute.arrays import Bools, Floats, Ints, count, pack
+from phylomotif.compute.arrays import Bools, Floats, Ints, count_bits, pack
 from phylomotif.data.dataset import Dataset
 
 
@@ -56,13 +56,18 @@ def order_by(sets: FamilySets, key: Floats) -> Ints:
 
 def carrier_counts(sets: FamilySets, is_positive: Bools) -> tuple[Ints, Ints]:
     """Count the carriers of each set that have the trait, and those that lack it."""
-    return count(sets.carriers & pack(is_positive)), count(sets.carriers & pack(~is_positive))
+    return count_bits(sets.carriers & pack(is_positive)), count_bits(
+        sets.carriers & pack(~is_positive)
+    )
 
 
 def basic_table(dataset: Dataset, sets: FamilySets) -> pd.DataFrame:
     """Return a table with the rank, the members and the numbers of carriers of each set."""
     positives, negatives = carrier_counts(sets, dataset.traits[0].positive)
-    ids, names = sets.named(dataset.profiles.families), sets.named(list(dataset.labels.values()))
+    ids, names = (
+        sets.named(dataset.profiles.families),
+        sets.named(list(dataset.display_names.values())),
+    )
     columns = {
         "rank": np.arange(1, len(sets) + 1),
         "families": pd.array(list(map(",".join, ids)), "str"),

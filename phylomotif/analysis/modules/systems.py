@@ -12,7 +12,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from phylomotif.association.module_search import FamilySets
-from phylomotif.compute.arrays import Bits, Floats, Ints, count, pack, unpack
+from phylomotif.compute.arrays import Bits, Floats, Ints, count_bits, pack, unpack
 
 #: The correlation of carriers at which a module joins a group: if it shares a family with the
 #: group, and if it shares none.
@@ -59,7 +59,11 @@ def group_overlapping(modules: FamilySets, signs: Ints, organisms: int) -> Ints:
 
 def _correlations(rows: Bits, other: Bits, organisms: int) -> Floats:
     """Return Pearson's correlation of each packed row with one other row."""
-    p, q, both = count(rows) / organisms, count(other) / organisms, count(rows & other) / organisms
+    p, q, both = (
+        count_bits(rows) / organisms,
+        count_bits(other) / organisms,
+        count_bits(rows & other) / organisms,
+    )
     return np.asarray((both - p * q) / np.sqrt(np.maximum(p * (1 - p) * q * (1 - q), 1e-12)))
 
 

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.modules import systems, thresholds
-from phylomotif.analysis.modules.diversity import spread
+from phylomotif.analysis.modules.diversity import diversity_columns
 from phylomotif.analysis.modules.naming import SystemNamer
 from phylomotif.analysis.modules.result import RankedSets, basic_table, order_by
 from phylomotif.association.module_search import FamilySets
 from phylomotif.association.multiple_testing import STATISTIC_TOLERANCE
 from phylomotif.association.statistic import EFFECT_COLUMNS, estimate_effects, strength_in_direction
 from phylomotif.association.trait_tests import TraitAssociation
-from phylomotif.compute.arrays import Floats, Ints, batches, unpack
+from phylomotif.compute.arrays import Floats, Ints, row_batches, unpack
 from phylomotif.descent.contrasts import normalise
 
 #: Ten near misses make a list that a reader will look through. They are gathered from ten times as
@@ -79,7 +79,7 @@ class ModuleTables:
     def whole_ranking(self) -> Iterator[pd.DataFrame]:
         """Yield the table of every candidate in pieces, best first."""
         order = self._strongest_first(np.arange(len(self.association.candidates.sets)))
-        for i, rows in enumerate(batches(order, _RANKING_ROWS_PER_PIECE)):
+        for i, rows in enumerate(row_batches(order, _RANKING_ROWS_PER_PIECE)):
             yield self.rank_candidates(rows, i * _RANKING_ROWS_PER_PIECE).table
 
     def gather_systems(self, modules: RankedSets) -> RankedSets:
@@ -153,7 +153,7 @@ class ModuleTables:
         sensitivity = table["positives"] / is_positive.sum()
         specificity = 1 - table["negatives"] / (~is_positive).sum()
         return table.assign(
-            **spread(test.candidates.descent.familiar_tree, sets.carriers, is_positive),
+            **diversity_columns(test.candidates.descent.display_tree, sets.carriers, is_positive),
             **test.trait_columns(len(sets)),
             direction=pd.array(np.where(signs > 0, "present", "absent"), "str"),
             sensitivity=sensitivity.where(signs > 0, 1 - sensitivity).round(4),
@@ -168,7 +168,7 @@ class ModuleTables:
         # A step of -1 swaps the positives and the negatives.
         rows = zip(signs.tolist(), carriers, strict=True)
         return np.array(
-            [thresholds.p_value(*totals[::s], *counts[::s]) for s, counts in rows], float
+            [thresholds.hypergeometric_p(*totals[::s], *counts[::s]) for s, counts in rows], float
         )
 
     def _strongest_first(self, rows: Ints) -> Ints:
@@ -183,7 +183,7 @@ class ModuleTables:
     @cached_property
     def _namer(self) -> SystemNamer:
         dataset = self.association.dataset
-        return SystemNamer(list(dataset.labels.values()), list(dataset.families["name"]))
+        return SystemNamer(list(dataset.display_names.values()), list(dataset.features["name"]))
 
     @cached_property
     def _single_families(self) -> tuple[Ints, Ints]:
@@ -204,6 +204,6 @@ class ModuleTables:
     def _family_statistics(self) -> Floats:
         """The signed statistic of each family alone, or 0 if it is too rare to be tested."""
         rows, families = self._single_families
-        statistics = np.zeros(len(self.association.dataset.families))
+        statistics = np.zeros(len(self.association.dataset.features))
         statistics[families] = self.association.result.statistics[rows]
         return statistics

@@ -23,7 +23,7 @@ def _log_binomials(n: int) -> Floats:
     return np.asarray(log_factorial[n] - log_factorial - log_factorial[::-1])
 
 
-def p_value(positives: int, negatives: int, a: int, b: int) -> float:
+def hypergeometric_p(positives: int, negatives: int, a: int, b: int) -> float:
     """Return the chance of a or more positives among a + b organisms drawn from the cohort."""
     extra = np.arange(min(positives - a, b) + 1)
     log_ways = _log_binomials(positives)[a + extra] + _log_binomials(negatives)[b - extra]
@@ -53,7 +53,7 @@ def significant_pairs(positives: int, negatives: int, level: float) -> list[tupl
     return [(int(column.argmax()), beta) for beta, column in enumerate(passes.T) if column.any()]
 
 
-def needed_positives(pairs: list[tuple[int, int]], n_organisms: int) -> Ints:
+def min_positives_for_pairs(pairs: list[tuple[int, int]], n_organisms: int) -> Ints:
     """Return for each b the smallest a with which a module meets one of the (α, β) `pairs`.
 
     Where no pair allows b negatives, the entry is `n_organisms` + 1, which no module can reach.

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from phylomotif.compute.arrays import Bools, Floats, batches
-from phylomotif.descent.contrasts import deviate, normalise
+from phylomotif.compute.arrays import Bools, Floats, row_batches
+from phylomotif.descent.contrasts import bennett_z_score, normalise
 from phylomotif.descent.model import Descent
 
 #: The variance that is added at each tip to allow for errors of annotation, as a share of the
@@ -62,7 +62,7 @@ class CoevolutionScorer:
         # One of k shared events may be only a misplaced genome, so z² is scaled by k / (k + 1),
         # where k = correlation² / same_contrast. The tiny term avoids 0 / 0.
         discount = correlation**2 / (correlation**2 + same_contrast + 1e-20)
-        return np.asarray(deviate(correlation, same_contrast, variance) * np.sqrt(discount))
+        return np.asarray(bennett_z_score(correlation, same_contrast, variance) * np.sqrt(discount))
 
 
 def coevolution_scorer(contrasts: Floats) -> CoevolutionScorer:
@@ -96,7 +96,7 @@ def residual_contrasts(present: Bools, descent: Descent) -> Floats:
     contrasts = descent.contrasts(TIP_NOISE)(present)
     if len(contrasts) >= MIN_FAMILIES_FOR_GENOME_SIZE:
         all_families = contrasts.sum(axis=0, dtype=float).astype(np.float32)
-        for batch in batches(contrasts):
+        for batch in row_batches(contrasts):
             genome_size = normalise(all_families - batch)
             batch -= np.einsum("ij,ij->i", batch, genome_size)[:, None] * genome_size
     return normalise(contrasts)

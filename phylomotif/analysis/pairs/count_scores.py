@@ -8,14 +8,16 @@ counts those that have both, and `n` counts all. `a` is a column vector, `b` is 
 import numpy as np
 from scipy.special import gammaln, xlogy
 
-from phylomotif.compute.arrays import Bits, Floats, Ints, compiled, count, popcount
+from phylomotif.compute.arrays import Bits, Floats, Ints, compiled, count_bits, popcount
 
 
 def score_from_counts(method: str, bits: Bits, n: int, rows: slice, columns: slice) -> Floats:
     """Score the packed profiles `bits[rows]` against `bits[columns]` by a method of `FORMULAS`."""
     first, second = bits[rows], bits[columns]
     shared = count_shared(first, second)
-    return np.asarray(FORMULAS[method](count(first)[:, None], count(second)[None], shared, n))
+    return np.asarray(
+        FORMULAS[method](count_bits(first)[:, None], count_bits(second)[None], shared, n)
+    )
 
 
 @compiled

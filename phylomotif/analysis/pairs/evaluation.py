@@ -8,7 +8,7 @@ import pandas as pd
 from phylomotif.analysis.pairs.ranking import Ranking
 from phylomotif.compute.arrays import Array, Floats, Ints
 from phylomotif.data.ontology import share_a_term, term_bits
-from phylomotif.notices import progress
+from phylomotif.notices import report_progress
 
 #: Degrees are counted in the network of this many best pairs. The number is a convention.
 NETWORK_PAIRS = 10_000
@@ -78,10 +78,10 @@ def _scores(ranking: Ranking) -> Iterator[tuple[Ints, Ints, Floats]]:
     """Yield the chunks of a ranking with unsigned scores, and report progress."""
     n_done = 0
     for a, b, values in ranking.chunks():
-        progress("Checking pairs", n_done, len(ranking))
+        report_progress("Checking pairs", n_done, len(ranking))
         yield a, b, np.abs(values) if ranking.signed else values
         n_done += len(a)
-    progress("Checking pairs", n_done, len(ranking))
+    report_progress("Checking pairs", n_done, len(ranking))
 
 
 class _CumulativeGain:

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from phylomotif.compute.arrays import Floats, Ints, compiled
-from phylomotif.notices import track
+from phylomotif.notices import track_progress
 
 #: The table is multiplied by this, so that doubles can hold probabilities down to 1e-608.
 SCALE = 1e300
@@ -57,7 +57,7 @@ def exact_tail(weights: Floats, max_count: int, *, runs: bool) -> ExactTail:
     log_prob[0] = 0
     is_inside_run = runs & (np.arange(n_states) % 2 == 1)
     label = f"Tabulating shared {'runs' if runs else 'genomes'}"
-    for n_read, weight in enumerate(track(weights, label, len(weights)), 1):
+    for n_read, weight in enumerate(track_progress(weights, label, len(weights)), 1):
         move_prob = np.where(is_inside_run, 1 - weight, weight)
         with np.errstate(divide="ignore"):
             stayed = log_prob + np.log1p(-move_prob)
@@ -161,7 +161,7 @@ def lower_tail_of_runs(weights: Floats, max_shared: int, max_runs: int) -> Float
     outside = np.full((max_shared + 1, max_runs + 2), -np.inf)
     inside = outside.copy()
     outside[0, 0] = 0
-    for n_read, weight in enumerate(track(weights, "Tabulating runs", len(weights)), 1):
+    for n_read, weight in enumerate(track_progress(weights, "Tabulating runs", len(weights)), 1):
         _add_genome_to_runs(outside, inside, weight**2, n_read)
     cumulative = np.logaddexp.accumulate(np.logaddexp(outside, inside), axis=1)
     with np.errstate(invalid="ignore"):

@@ -4,7 +4,7 @@ import numpy as np
 
 from phylomotif.compute.arrays import Floats, Ints, compiled
 from phylomotif.data.profiles import Profiles
-from phylomotif.notices import track
+from phylomotif.notices import track_progress
 
 
 def genome_order(profiles: Profiles) -> Ints:
@@ -43,7 +43,7 @@ def optimal_leaf_order(merges: Ints, cost: Floats) -> Ints:
     leaf_at = np.argsort(spans[:n_leaves, 0])
     cost = cost[np.ix_(leaf_at, leaf_at)]
     best = np.zeros((n_leaves, n_leaves))
-    for left, right in track(merges, "Ordering genomes", len(merges)):
+    for left, right in track_progress(merges, "Ordering genomes", len(merges)):
         _join_clusters(spans[left], spans[right], cost, best)
 
     # Trace back from the root. An entry of the stack is a node with its first and last leaf.

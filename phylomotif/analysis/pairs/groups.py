@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.pairs.coevolution import DAMPING, TIP_NOISE
-from phylomotif.compute.arrays import Array, Floats, batches, count, pack, unpack
+from phylomotif.compute.arrays import Array, Floats, count_bits, pack, row_batches, unpack
 from phylomotif.compute.blocks import Block, Runner
 from phylomotif.data.profiles import Profiles
 from phylomotif.descent.contrasts import normalise
 from phylomotif.descent.model import Descent
-from phylomotif.descent.parsimony import changes
+from phylomotif.descent.parsimony import count_changes
 
 #: A member's contrasts correlate at least this well with those of the group's central family, so
 #: the two share about half of their variance. The value is a judgement.
@@ -35,10 +35,10 @@ def find_groups(profiles: Profiles, descent: Descent, n_rows: int, runner: Runne
     """
     n_families = len(profiles.families)
     contrasts = normalise(descent.contrasts(TIP_NOISE)(profiles.present))
-    centres = batches(contrasts[:n_rows], max(_CORRELATIONS_PER_BLOCK // n_families, 1))
+    centres = row_batches(contrasts[:n_rows], max(_CORRELATIONS_PER_BLOCK // n_families, 1))
     blocks = runner("Finding groups", _neighbours_block, (centres, contrasts), len(centres))
     neighbours = np.concatenate([bits for (bits,) in blocks])
-    n_neighbours = count(neighbours)
+    n_neighbours = count_bits(neighbours)
     n_candidates = np.count_nonzero(n_neighbours >= MIN_GROUP_SIZE)
     is_ungrouped = np.ones(n_families, bool)
     rows = []
@@ -46,7 +46,7 @@ def find_groups(profiles: Profiles, descent: Descent, n_rows: int, runner: Runne
         members = np.flatnonzero(unpack(neighbours[centre], n_families) & is_ungrouped)
         if is_ungrouped[centre] and len(members) >= MIN_GROUP_SIZE:
             is_carrier = profiles.present[members].mean(axis=0) > 0.5
-            n_changes = int(changes(descent.tree, is_carrier[None])[0])
+            n_changes = int(count_changes(descent.tree, is_carrier[None])[0])
             if n_changes >= MIN_CHANGES:
                 is_ungrouped[members] = False
                 families = sorted(profiles.families[i] for i in members)

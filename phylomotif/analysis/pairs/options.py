@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from phylomotif.arguments import optional_text, texts
+from phylomotif.arguments import as_names, as_optional_name
 from phylomotif.errors import OptionError, PhylomotifError
 from phylomotif.options import Expanded, Help
 
@@ -39,8 +39,8 @@ class PairOptions:
     ] = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "reference", optional_text(self.reference))
-        object.__setattr__(self, "families", texts(self.families))
+        object.__setattr__(self, "reference", as_optional_name(self.reference))
+        object.__setattr__(self, "families", as_names(self.families))
         if self.sign is not None and (self.sign not in (1, -1) or self.method != "tree"):
             message = "{sign} is {value}. Give 1 or -1, and with the method tree only."
             raise OptionError(message, value=self.sign)

@@ -19,7 +19,7 @@ from phylomotif.data.dataset import Dataset
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
 from phylomotif.descent.model import Descent
-from phylomotif.errors import PhylomotifError, check_range, some
+from phylomotif.errors import PhylomotifError, check_range, quoted
 from phylomotif.notices import log
 from phylomotif.options import expand_options
 
@@ -78,14 +78,14 @@ def rank_pairs(
         log.info("Left out %s families absent from %s.", f"{n_absent:,}", scope)
     # The requested families come first, so that only the first rows of the matrix need scores.
     is_requested = np.isin(profiles.families, options.families or profiles.families)
-    profiles = profiles.where(np.argsort(~is_requested, kind="stable"))
+    profiles = profiles.take_rows(np.argsort(~is_requested, kind="stable"))
     n_rows = int(is_requested.sum())
 
     scorer: Scorer
     descent = groups = None
     if method == "tree":
         descent = Descent.fit(all_profiles, dataset.tree)
-        descent.announce()
+        descent.log_tree_check()
         scorer = coevolution_scorer(damped_contrasts(profiles.present, descent))
         if with_groups and sign != -1:
             groups = find_groups(profiles, descent, n_rows, runner)
@@ -105,12 +105,12 @@ def scorable_profiles(profiles: Profiles, options: PairOptions) -> Profiles:
             f"Scoring pairs needs at least {MIN_GENOMES} organisms, and the cohort has "
             f"{len(profiles.organisms)}. Add organisms."
         )
-    profiles = profiles.where(profiles.carriers > 0).of_reference(options.reference)
+    profiles = profiles.take_rows(profiles.carrier_counts > 0).of_reference(options.reference)
     scope = "the cohort" if options.reference is None else f"the reference {options.reference!r}"
     if missing := sorted(set(options.families) - set(profiles.families)):
         raise PhylomotifError(
-            f"No family {some(missing)} occurs in {scope}. "
-            f"Give ids of families that do, such as {some(profiles.families, 3)}."
+            f"No family {quoted(missing)} occurs in {scope}. "
+            f"Give ids of families that do, such as {quoted(profiles.families, 3)}."
         )
     if len(profiles.families) < 2:
         raise PhylomotifError(

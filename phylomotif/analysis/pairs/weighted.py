@@ -20,7 +20,7 @@ from phylomotif.analysis.pairs.exact_tails import MAX_EXACT_GENOMES
 from phylomotif.analysis.pairs.genome_order import genome_order
 from phylomotif.analysis.pairs.options import WEIGHTED_METHODS
 from phylomotif.analysis.pairs.saddlepoint import ApproximateTail, approximate_tail
-from phylomotif.compute.arrays import Bits, Floats, Ints, count, pack
+from phylomotif.compute.arrays import Bits, Floats, Ints, count_bits, pack
 from phylomotif.compute.blocks import Runner
 from phylomotif.data.profiles import Profiles
 
@@ -49,13 +49,13 @@ class WeightedScorer:
     runs_lower_tail: Floats | None
 
     def __call__(self, rows: slice, columns: slice) -> Floats:
-        genomes_a, genomes_b = count(self.present[rows]), count(self.present[columns])
+        genomes_a, genomes_b = count_bits(self.present[rows]), count_bits(self.present[columns])
         shared_genomes = count_shared(self.present[rows], self.present[columns])
         shared_runs = shared_genomes - count_shared(self.continued[rows], self.continued[columns])
         log_score = self.genomes_tail(genomes_a, genomes_b, shared_genomes)
         if self.runs_upper_tail is not None:
-            runs_a = genomes_a - count(self.continued[rows])
-            runs_b = genomes_b - count(self.continued[columns])
+            runs_a = genomes_a - count_bits(self.continued[rows])
+            runs_b = genomes_b - count_bits(self.continued[columns])
             log_score += self.runs_upper_tail(runs_a, runs_b, shared_runs)
         if self.runs_lower_tail is not None:
             log_score -= self.runs_lower_tail[shared_genomes, shared_runs]
@@ -77,8 +77,8 @@ def weighted_scorer(
         present = present[:, genome_order(profiles)]
     weights = present.mean(axis=0)
     bits, continued = pack(present), pack(present[:, 1:] & present[:, :-1])
-    n_genomes = count(bits)
-    n_runs = n_genomes - count(continued)
+    n_genomes = count_bits(bits)
+    n_runs = n_genomes - count_bits(continued)
 
     def upper_tail(counts: Ints, *, runs: bool) -> Tail:
         if len(weights) <= max_exact_genomes:

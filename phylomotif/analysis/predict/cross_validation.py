@@ -14,17 +14,17 @@ from phylomotif.compute.arrays import (
     Bits,
     Floats,
     Ints,
-    batches,
-    count,
-    distinct,
+    count_bits,
+    row_batches,
     transpose,
+    unique_rows,
     unpack,
 )
 from phylomotif.compute.blocks import Block, Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.traits import Trait
 from phylomotif.data.tree import Tree
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 
 #: The fold of the organisms that have no label. Their model is trained on all the other folds.
 UNLABELLED_FOLD = FOLDS
@@ -58,7 +58,7 @@ class CrossValidation:
     def plan(cls, dataset: Dataset, tree: Tree, hold_out: str | None, seed: int) -> Self:
         """Hold out clades of the tree, or the groups in the organisms' column `hold_out`."""
         (trait,), profiles = dataset.traits, dataset.profiles
-        labelled = np.array(profiles.organisms)[trait.known].tolist()
+        labelled = np.array(profiles.organisms)[trait.is_known].tolist()
         group = clade_groups(tree.of_organisms(labelled))
         if hold_out is not None:
             codes, names = pd.factorize(
@@ -66,18 +66,22 @@ class CrossValidation:
             )
             if len(names) < FOLDS:
                 raise PhylomotifError(
-                    f"The labelled organisms have only {some(names)} for {hold_out!r}. Holding out "
-                    f"needs {FOLDS} groups: choose another column, or none."
+                    f"The labelled organisms have only {quoted(names)} for {hold_out!r}. Holding "
+                    f"out needs {FOLDS} groups: choose another column, or none."
                 )
             # An organism with no value in that column stays with its clade.
             _, group = np.unique(
                 np.where(codes < 0, len(names) + group, codes), return_inverse=True
             )
-        classes = trait.labelled.positive if trait.kind == "numeric" else trait.labelled.values
+        classes = (
+            trait.without_unknown.positive
+            if trait.kind == "numeric"
+            else trait.without_unknown.values
+        )
         fold = np.full(len(trait.values), UNLABELLED_FOLD)
-        fold[trait.known] = assign_folds(group, classes, seed)
-        named_first = np.argsort(dataset.families["gene"].isna().to_numpy(), kind="stable")
-        patterns, pattern_of_family = distinct(profiles.bits[named_first])
+        fold[trait.is_known] = assign_folds(group, classes, seed)
+        named_first = np.argsort(dataset.features["gene"].isna().to_numpy(), kind="stable")
+        patterns, pattern_of_family = unique_rows(profiles.bits[named_first])
         family_of_pattern = named_first[np.unique(pattern_of_family, return_index=True)[1]]
         return cls(dataset, tree, patterns, family_of_pattern, group, fold)
 
@@ -91,10 +95,12 @@ class CrossValidation:
         (trait,) = self.dataset.traits
         if trait.kind == "numeric":
             amounts = np.zeros(len(self.fold))
-            amounts[trait.known] = trait.labelled.amounts
+            amounts[trait.is_known] = trait.without_unknown.amounts
             return [Trait(trait.name, "numeric", amounts)]
-        classes = np.unique(trait.labelled.values)
-        return [trait.being(name) for name in (classes[1:] if len(classes) == 2 else classes)]
+        classes = np.unique(trait.without_unknown.values)
+        return [
+            trait.as_one_class(name) for name in (classes[1:] if len(classes) == 2 else classes)
+        ]
 
     def fit(self, target: Trait, runner: Runner) -> list[LinearModels]:
         """Return a blended model for each fold, trained on the labels of the other folds only.
@@ -139,12 +145,12 @@ class CrossValidation:
         ``models[t][f]`` is the model for target t and fold f. For each organism, `target` says
         which score to account for, and `direction` whether that score is high (1) or low (-1).
         """
-        names = np.array(list(self.dataset.labels.values()), object)[self.family_of_pattern]
-        frequency, evidence = count(self.patterns) / len(self.fold), [""] * len(self.fold)
+        names = np.array(list(self.dataset.display_names.values()), object)[self.family_of_pattern]
+        frequency, evidence = count_bits(self.patterns) / len(self.fold), [""] * len(self.fold)
         for t, fold in set(zip(target.tolist(), self.fold.tolist(), strict=True)):
             (weights,) = models[t][fold].coefficients
             used = np.flatnonzero(weights)
-            for organisms in batches(np.flatnonzero((target == t) & (self.fold == fold)), 256):
+            for organisms in row_batches(np.flatnonzero((target == t) & (self.fold == fold)), 256):
                 present = unpack(self.content[organisms], len(frequency))[:, used]
                 contributions = (
                     (present - frequency[used]) * weights[used] * direction[organisms, None]

@@ -8,7 +8,7 @@ from math import ceil
 
 import numpy as np
 
-from phylomotif.compute.arrays import Bits, Bools, Floats, Ints, compiled, count, popcount
+from phylomotif.compute.arrays import Bits, Bools, Floats, Ints, compiled, count_bits, popcount
 
 #: A genome is far if its distance exceeds this quantile of the held-out genomes' distances. So
 #: about one ordinary genome in a hundred is flagged.
@@ -59,7 +59,7 @@ def _largest_typical_distance(distances: Floats) -> float:
 
 def _nearest(queries: Bits, references: Bits) -> tuple[Ints, Floats]:
     """Return the position of the nearest reference to each query, and its distance."""
-    return _scan_references(queries, references, count(queries), count(references))
+    return _scan_references(queries, references, count_bits(queries), count_bits(references))
 
 
 @compiled

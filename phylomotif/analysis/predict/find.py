@@ -16,14 +16,14 @@ from phylomotif.analysis.predict.models import MODEL_DESIGNS
 from phylomotif.analysis.predict.summary import summarise_accuracy
 from phylomotif.compute.arrays import Bools, Floats, Ints
 from phylomotif.compute.blocks import ONE_THREAD, Runner
-from phylomotif.data.dataset import LINEAGE, Dataset
+from phylomotif.data.dataset import LINEAGE_COLUMNS, Dataset
 from phylomotif.data.profiles import Profiles
-from phylomotif.data.traits import Trait, cells_of
+from phylomotif.data.traits import Trait, cells_by_organism
 from phylomotif.data.tree import Tree
 from phylomotif.descent.model import Descent
 from phylomotif.errors import PhylomotifError
 from phylomotif.records import to_record
-from phylomotif.values import Measured, Value
+from phylomotif.values import Measurement, TraitValue
 
 #: With fewer labels, the five folds would not even have two organisms each.
 MIN_LABELLED = 10
@@ -78,11 +78,15 @@ def predict_trait(
     accuracy, and its `summary` in words.
     """
     organisms = profiles.organisms
-    names = None if groups is None else [g or None for g in cells_of("groups", groups, organisms)]
+    names = (
+        None
+        if groups is None
+        else [g or None for g in cells_by_organism("groups", groups, organisms)]
+    )
     dataset = Dataset(
         profiles=profiles,
         organisms=pd.DataFrame({"groups": names}, index=organisms),
-        traits=(Trait.parsed("trait", trait, organisms, gaps=True),),
+        traits=(Trait.parse("trait", trait, organisms, allow_missing=True),),
         tree=tree,
     )
     routes = partial(suspects.routes_in_memory, dataset, seed, runner)
@@ -100,17 +104,19 @@ def predict_dataset(
     (trait,), profiles = dataset.traits, dataset.profiles
     _check_trait(trait)
     descent = Descent.fit(dataset.gene_profiles, dataset.tree)
-    descent.announce()
+    descent.log_tree_check()
     validation = CrossValidation.plan(dataset, descent.tree, hold_out, seed)
     models = [validation.fit(target, runner) for target in validation.targets()]
     scores = np.column_stack([validation.scores(model_of_fold) for model_of_fold in models])
-    nearest, distance = nearest_in_other_folds(profiles.content, validation.fold, trait.known)
-    labelled = np.flatnonzero(trait.known)
+    nearest, distance = nearest_in_other_folds(
+        profiles.by_organism, validation.fold, trait.is_known
+    )
+    labelled = np.flatnonzero(trait.is_known)
     relative = np.searchsorted(labelled, nearest[labelled])
     interpret = _interpret_numbers if trait.kind == "numeric" else _interpret_classes
     outcome = interpret(trait, scores, relative, validation.group)
 
-    is_far = far_genomes(profiles.content, trait.known, nearest, distance)
+    is_far = far_genomes(profiles.by_organism, trait.is_known, nearest, distance)
     is_doubtful = np.zeros(len(scores), bool)
     if suspects.why_model_is_unproven(outcome.facts) is None:
         is_doubtful[labelled] = outcome.is_contradicted & ~is_far[labelled]
@@ -121,18 +127,18 @@ def predict_dataset(
         "organism": profiles.organisms,
         **({"name": names.tolist()} if names.notna().any() else {}),
         **outcome.columns,
-        "observed": pd.Series(list(map(_observed_cell, trait.listed())), dtype=object),
+        "observed": pd.Series(list(map(_observed_cell, trait.to_values())), dtype=object),
         "evidence": validation.evidence(models, outcome.target, outcome.direction),
         "far": is_far,
         "suspect": is_suspect,
         "distance": distance.round(4),
-        "fold": pd.Series(validation.fold + 1, dtype="Int64").where(trait.known),
+        "fold": pd.Series(validation.fold + 1, dtype="Int64").where(trait.is_known),
     }
     facts = replace(
         outcome.facts,
         labelled=len(labelled),
         suspects=int(is_suspect.sum()),
-        held_out=f"each {hold_out} whole" if hold_out in LINEAGE else "whole clades",
+        held_out=f"each {hold_out} whole" if hold_out in LINEAGE_COLUMNS else "whole clades",
         tree=descent.check,
     )
     return Predictions(pd.DataFrame(columns), facts)
@@ -142,21 +148,24 @@ def estimate_cost(dataset: Dataset) -> tuple[float, float]:
     """Estimate the seconds of one core, and the peak bytes, to predict one trait. It is rough."""
     (families, organisms), (seconds, size) = (
         dataset.profiles.shape,
-        Descent.cost(dataset.gene_profiles),
+        Descent.estimate_cost(dataset.gene_profiles),
     )
     cells = organisms * min(families, MODEL_DESIGNS[0].max_patterns)
     return seconds + 5e-7 * cells, max(size, 30 * cells)
 
 
 def _check_trait(trait: Trait) -> None:
-    if (label_count := int(trait.known.sum())) < MIN_LABELLED:
+    if (label_count := int(trait.is_known.sum())) < MIN_LABELLED:
         raise PhylomotifError(
             f"{trait.title!r} is known in {label_count} organisms with a profile, and a prediction "
             f"needs {MIN_LABELLED}. Load more values."
         )
     trait.check_varies()
     trait.warn_of_outliers()
-    if trait.kind == "class" and len(classes := np.unique(trait.labelled.values)) > MAX_CLASSES:
+    if (
+        trait.kind == "class"
+        and len(classes := np.unique(trait.without_unknown.values)) > MAX_CLASSES
+    ):
         raise PhylomotifError(
             f"{trait.name!r} has {len(classes):,} classes, and at most {MAX_CLASSES} are "
             f"predicted. Merge some, or name one as in '{trait.name}={classes[0]}'."
@@ -167,12 +176,12 @@ def _interpret_numbers(
     trait: Trait, scores: Floats, relative: Ints, group: Ints
 ) -> _Interpretation:
     """The one column of scores is on the scale of the trait's `amounts`."""
-    labels, predicted = trait.labelled, scores[:, 0]
-    values = 2**predicted if labels.in_doublings else predicted
+    labels, predicted = trait.without_unknown, scores[:, 0]
+    values = 2**predicted if labels.is_log2_scale else predicted
     return _Interpretation(
         {"prediction": list(map(accuracy.four_digits, values))},
-        accuracy.numeric_accuracy(labels, predicted[trait.known], relative, group),
-        suspects.contradicted_numbers(labels, predicted[trait.known]),
+        accuracy.numeric_accuracy(labels, predicted[trait.is_known], relative, group),
+        suspects.contradicted_numbers(labels, predicted[trait.is_known]),
         np.zeros(len(scores), int),
         np.sign(predicted - labels.amounts.mean()),
     )
@@ -182,7 +191,11 @@ def _interpret_classes(
     trait: Trait, scores: Floats, relative: Ints, group: Ints
 ) -> _Interpretation:
     """The scores are log odds: of the second of two classes, or of each class against the rest."""
-    labels, classes, probabilities = trait.labelled, np.unique(trait.labelled.values), expit(scores)
+    labels, classes, probabilities = (
+        trait.without_unknown,
+        np.unique(trait.without_unknown.values),
+        expit(scores),
+    )
     if len(classes) == 2:
         target, direction = np.zeros(len(scores), int), np.sign(scores[:, 0])
         probabilities = np.column_stack([1 - probabilities, probabilities])
@@ -193,14 +206,14 @@ def _interpret_classes(
     if trait.kind == "class":
         likeliest = classes[probabilities.argmax(axis=1)]
         columns = {"prediction": likeliest, "probability": probabilities.max(axis=1).round(4)}
-    held_out = probabilities[trait.known]
+    held_out = probabilities[trait.is_known]
     facts = accuracy.class_accuracy(labels, classes, held_out, relative, group)
     is_contradicted = suspects.contradicted_classes(labels.values, classes, held_out)
     return _Interpretation(columns, facts, is_contradicted, target, direction)
 
 
-def _observed_cell(label: Value | None) -> object:
+def _observed_cell(label: TraitValue | None) -> object:
     """Return a label as the table shows it: 1 or 0, a class, a number, or text such as ``>32``."""
-    if isinstance(label, Measured):
+    if isinstance(label, Measurement):
         return str(label) if label.censored else label.value
     return int(label) if isinstance(label, bool) else label

@@ -17,7 +17,7 @@ def clade_groups(tree: Tree) -> Ints:
 
     The tree is cut into the largest clades that fit, and neighbouring small clades share a group.
     """
-    tip_count, sizes = len(tree.tips), tree.sizes()
+    tip_count, sizes = len(tree.tips), tree.clade_sizes()
     max_size, clade_root = max(tip_count // MIN_GROUPS, 1), np.arange(len(tree.parent))
     # A parent comes after its children, so this goes from the root towards the tips.
     for node in range(len(clade_root) - 2, -1, -1):

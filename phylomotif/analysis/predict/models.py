@@ -20,14 +20,14 @@ from phylomotif.compute.arrays import (
     Bits,
     Floats,
     Ints,
-    batches,
-    count,
+    count_bits,
+    row_batches,
     take_columns,
     unpack,
 )
 from phylomotif.data.traits import Trait
 from phylomotif.data.tree import Tree
-from phylomotif.descent.contrasts import Contrasts, by_step, deviate, normalise
+from phylomotif.descent.contrasts import Contrasts, bennett_z_score, normalise, to_strips
 
 
 class ModelDesign(NamedTuple):
@@ -73,12 +73,14 @@ class LinearModels:
         Each model is scaled so that its scores for those organisms have mean 0 and variance 1.
         """
         labels, patterns = target.take(training), take_columns(patterns, training)
-        frequency = (count(patterns) / len(training)).astype(np.float32)
+        frequency = (count_bits(patterns) / len(training)).astype(np.float32)
         variance = frequency * (1 - frequency)
         coefficients = np.zeros((len(MODEL_DESIGNS), len(patterns)), np.float32)
         if labels.values.min() == labels.values.max() or not variance.any():
             return cls(coefficients, np.zeros(len(MODEL_DESIGNS)))
-        contrasts = Contrasts.scaled(tree.of_organisms([tree.tips[j] for j in training]), TIP_NOISE)
+        contrasts = Contrasts.from_scaled_tree(
+            tree.of_organisms([tree.tips[j] for j in training]), TIP_NOISE
+        )
         z = _absolute_deviates(patterns, contrasts, labels.scores)
         prior = np.exp(z - z.max())
         best_first = np.argsort(-prior * variance, kind="stable")[: np.count_nonzero(variance)]
@@ -94,7 +96,9 @@ class LinearModels:
     def scores(self, content: Bits) -> Floats:
         """Return a column of scores for each model, given a packed row for each organism."""
         size, weights = self.coefficients.shape[1], self.coefficients.T
-        parts = [unpack(part, size).astype(np.float32) @ weights for part in batches(content, 256)]
+        parts = [
+            unpack(part, size).astype(np.float32) @ weights for part in row_batches(content, 256)
+        ]
         return np.asarray(np.concatenate(parts) + self.intercepts)
 
     def blend(
@@ -155,9 +159,9 @@ def _ridge_slopes(x: Floats, y: Array, contrasts: Contrasts | None) -> Floats:
 
 def _absolute_deviates(patterns: Bits, contrasts: Contrasts, trait: Array) -> Floats:
     """Return |z| for the association of each pattern with a trait, beyond descent."""
-    target = by_step(normalise(contrasts(trait[None])))
+    target = to_strips(normalise(contrasts(trait[None])))
     products = np.concatenate(
-        [contrasts.products(part, target) for part in batches(patterns)], axis=1
+        [contrasts.sum_products(part, target) for part in row_batches(patterns)], axis=1
     )
     correlation, coincidence = products[:, :, 0]
-    return np.asarray(np.abs(deviate(correlation, coincidence, 1 / target.shape[1])), float)
+    return np.asarray(np.abs(bennett_z_score(correlation, coincidence, 1 / target.shape[1])), float)

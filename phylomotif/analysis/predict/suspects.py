@@ -22,7 +22,7 @@ from phylomotif.compute.blocks import Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.traits import Trait
 from phylomotif.errors import PhylomotifError
-from phylomotif.notices import log, silenced
+from phylomotif.notices import log, silencing_notices
 
 #: The model contradicts a class to which it gives a lower probability than this conventional level.
 MIN_PLAUSIBLE_PROBABILITY = 0.05
@@ -107,7 +107,7 @@ def suspect_labels(organisms: Sequence[str], is_doubtful: Bools, routes: RouteSo
 def search_routes(datasets: Sequence[Dataset], seed: int, runner: Runner) -> list[RouteCoverage]:
     """Find the routes as `explain` does by default, given a dataset for each class of a trait."""
     log.info("Checking the labels that the model contradicts against the routes to the trait.")
-    with silenced():
+    with silencing_notices():
         results = explain_traits(datasets, Options(seed=seed), runner)
         return [RouteCoverage.from_run(datasets[i], result.facts) for i, result in results]
 
@@ -115,8 +115,8 @@ def search_routes(datasets: Sequence[Dataset], seed: int, runner: Runner) -> lis
 def routes_in_memory(dataset: Dataset, seed: int, runner: Runner) -> list[RouteCoverage]:
     """Search for routes among the labelled organisms of a dataset."""
     all_families, labelled = (
-        np.arange(len(dataset.families)),
-        np.flatnonzero(dataset.traits[0].known),
+        np.arange(len(dataset.features)),
+        np.flatnonzero(dataset.traits[0].is_known),
     )
     return search_routes(split_by_class(dataset.take(all_families, labelled)), seed, runner)
 

@@ -15,8 +15,8 @@ from functools import cached_property
 import numpy as np
 
 from phylomotif.analysis.triplets.variants import MIN_CORRELATION_TO_MERGE
-from phylomotif.compute.arrays import Bools, Floats, Ints, batches
-from phylomotif.descent.contrasts import Contrasts, deviate, normalise
+from phylomotif.compute.arrays import Bools, Floats, Ints, row_batches
+from phylomotif.descent.contrasts import Contrasts, bennett_z_score, normalise
 
 #: This stands in place of a family's row when a pair has no partner.
 NO_PARTNER = -1
@@ -85,7 +85,9 @@ class PairAnnotator:
         """
         unit = self.unit_contrasts
         partners = []
-        for rows_a, rows_b in zip(batches(a, _BATCH_SIZE), batches(b, _BATCH_SIZE), strict=True):
+        for rows_a, rows_b in zip(
+            row_batches(a, _BATCH_SIZE), row_batches(b, _BATCH_SIZE), strict=True
+        ):
             has_either = self.present[rows_a] | self.present[rows_b]
             with_one = np.maximum(unit[rows_a] @ unit.T, unit[rows_b] @ unit.T).clip(0)
             gain = normalise(self.contrasts(has_either)) @ unit.T - with_one
@@ -109,10 +111,12 @@ class PairAnnotator:
         unit, present = self.unit_contrasts, self.present.astype(np.float32)
         squares = unit * unit
         candidates: list[Ints] = []
-        for batch in batches(np.arange(len(gaps)), _BATCH_SIZE):
+        for batch in row_batches(np.arange(len(gaps)), _BATCH_SIZE):
             is_gap = gaps[batch]
             of_gaps = normalise(self.contrasts(is_gap))
-            z = deviate(of_gaps @ unit.T, (of_gaps * of_gaps) @ squares.T, 1 / unit.shape[1])
+            z = bennett_z_score(
+                of_gaps @ unit.T, (of_gaps * of_gaps) @ squares.T, 1 / unit.shape[1]
+            )
             in_gaps, elsewhere = (
                 genomes.astype(np.float32) @ present.T / np.maximum(genomes.sum(axis=1), 1)[:, None]
                 for genomes in (is_gap, self._needs_the_job(partner[batch]) & ~is_gap)

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from phylomotif.analysis.pairs.coevolution import TIP_NOISE
 from phylomotif.analysis.pairs.scoring import rank_pairs
 from phylomotif.analysis.replacements.annotation import PairAnnotator
-from phylomotif.arguments import Names, texts
+from phylomotif.arguments import Names, as_names
 from phylomotif.compute.blocks import ONE_THREAD, Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.profiles import Profiles
@@ -62,7 +62,9 @@ def find_replacements(
     holds the number of `significant` pairs, and the check of the tree.
     """
     check_range("top", top, 0, inf)
-    result = rank_replacements(Dataset(profiles=profiles, tree=tree), texts(families), top, runner)
+    result = rank_replacements(
+        Dataset(profiles=profiles, tree=tree), as_names(families), top, runner
+    )
     table = result.table.iloc[:top]
     table.attrs.update(to_record(result.facts))
     return table
@@ -86,7 +88,7 @@ def rank_replacements(
     pairs = ranking.top(n_rows)
 
     scored_ids, profiles = pd.Index(ranking.families), dataset.sorted().gene_profiles
-    present = profiles.where(pd.Index(profiles.families).get_indexer(scored_ids)).present
+    present = profiles.take_rows(pd.Index(profiles.families).get_indexer(scored_ids)).present
     a, b = (scored_ids.get_indexer(pd.Index(pairs[end])) for end in "ab")
     # With one thread, rounding does not depend on the number of cores.
     with threadpool_limits(1):
@@ -100,7 +102,7 @@ def rank_replacements(
 
     # The None at the end is what the index NO_PARTNER, which is -1, looks up.
     ids = np.array([*ranking.families, None], object)
-    genes = np.array([*map(dataset.labels.get, ranking.families), None], object)
+    genes = np.array([*map(dataset.display_names.get, ranking.families), None], object)
     organisms = np.array(profiles.organisms)
     roles = {"a": a, "b": b, "c": partner}
     columns = {

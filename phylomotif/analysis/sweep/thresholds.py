@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 #: The edge scores that Schmidt et al. (2011) try: 999, and then 950 down to 500 in steps of 50.
-THRESHOLDS = (999, *range(950, 499, -50))
+EDGE_THRESHOLDS = (999, *range(950, 499, -50))
 
 
 def compare_thresholds(

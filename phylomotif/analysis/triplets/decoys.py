@@ -16,9 +16,9 @@ import numpy as np
 
 from phylomotif.compute.arrays import Bools, Floats, Ints, pack
 from phylomotif.data.tree import Tree
-from phylomotif.descent.matched_traits import imitate
+from phylomotif.descent.matched_traits import simulate_matched_traits
 from phylomotif.descent.model import Descent
-from phylomotif.descent.parsimony import changes, turnover
+from phylomotif.descent.parsimony import changes_per_branch, count_changes
 
 #: A finding is significant if its q-value is at most this conventional false discovery rate.
 FDR_LEVEL = 0.05
@@ -61,13 +61,15 @@ class DecoySimulator:
     @classmethod
     def fit(cls, descent: Descent, present: Bools) -> Self:
         """Measure the real profiles, which are the rows of `present`."""
-        n_changes = changes(descent.tree, present)
+        n_changes = count_changes(descent.tree, present)
         n_classes = min(max(len(present) // _MIN_CLASS_SIZE, 1), _MAX_CLASSES)
         classes = np.array_split(np.argsort(n_changes, kind="stable"), n_classes)
         rate_class = np.zeros(len(present), int)
         for number, rows in enumerate(classes):
             rate_class[rows] = number
-        trees = [[_fit_branches(t, present[rows]) for rows in classes] for t in descent.histories]
+        trees = [
+            [_fit_branches(t, present[rows]) for rows in classes] for t in descent.simulation_trees
+        ]
         return cls(descent.tree, present.sum(axis=1), n_changes, rate_class, trees)
 
     def draw(self, rows: Ints, round_number: int, rng: np.random.Generator) -> Bools:
@@ -76,14 +78,16 @@ class DecoySimulator:
         for number, history in enumerate(self.class_trees[round_number % len(self.class_trees)]):
             in_class = self.rate_class[rows] == number
             n_carriers, n_changes = self.n_carriers[rows[in_class]], self.n_changes[rows[in_class]]
-            decoys[in_class] = imitate(self.tree, history, "markov", n_carriers, n_changes, rng)
+            decoys[in_class] = simulate_matched_traits(
+                self.tree, history, "markov", n_carriers, n_changes, rng
+            )
         return decoys
 
 
 def _fit_branches(tree: Tree, present: Bools) -> Tree:
     """Return the tree with branch lengths that fit how often these profiles change on each."""
     # The pseudocounts keep a branch on which nothing changed from having no length.
-    change_prob = (turnover(tree, pack(present.T)) + 0.2) / (len(present) + 1)
+    change_prob = (changes_per_branch(tree, pack(present.T)) + 0.2) / (len(present) + 1)
     # A symmetric two-state process changes with probability (1 - exp(-length)) / 2, which never
     # reaches one half. So the probability is capped at 0.45.
     lengths = -np.log(np.maximum(1 - 2 * change_prob, 0.1))

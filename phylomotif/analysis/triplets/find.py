@@ -8,7 +8,7 @@ import pandas as pd
 from phylomotif.analysis.triplets.paper_search import PaperSearch
 from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.analysis.triplets.tree_search import TreeSearch
-from phylomotif.arguments import text
+from phylomotif.arguments import as_name
 from phylomotif.compute.blocks import ONE_THREAD, Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.names import display_names
@@ -36,7 +36,7 @@ def find_triplets(
     """
     check_range("top", top, 0, inf)
     settings = settings or Settings()
-    genes = {text(family): name for family, name in dict({} if names is None else names).items()}
+    genes = {as_name(family): name for family, name in dict({} if names is None else names).items()}
     labels = display_names(dict.fromkeys(profiles.families) | genes)
     if settings.test == "paper":
         search = PaperSearch.prepare(profiles, settings)

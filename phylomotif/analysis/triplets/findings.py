@@ -13,7 +13,7 @@ import pandas as pd
 from phylomotif.analysis.triplets.selection import SearchProfiles
 from phylomotif.analysis.triplets.table import ROWS_PER_CHUNK, hit_table, kinds_of_rules
 from phylomotif.analysis.triplets.triangles import TriangleSearch
-from phylomotif.compute.arrays import Array, Floats, Ints, batches
+from phylomotif.compute.arrays import Array, Floats, Ints, row_batches
 
 #: Two inputs avoid each other if their contrasts correlate negatively by this conventional number
 #: of standard errors. That only decides how an OR rule is described in the column `kind`.
@@ -73,7 +73,7 @@ class Findings:
 
     def tables_with_variants(self, labels: Mapping[str, str]) -> Iterator[pd.DataFrame]:
         """Yield every hit in chunks, with the rank of its finding in the column `finding`."""
-        for i, rows in enumerate(batches(np.arange(len(self.hits)), ROWS_PER_CHUNK)):
+        for i, rows in enumerate(row_batches(np.arange(len(self.hits)), ROWS_PER_CHUNK)):
             finding_ranks = np.searchsorted(self.rows, self.finding_of[rows]) + 1
             yield self._table_of(rows, labels, i * ROWS_PER_CHUNK + 1).assign(finding=finding_ranks)
 

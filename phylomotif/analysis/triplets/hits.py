@@ -6,7 +6,7 @@ import numpy as np
 
 from phylomotif.analysis.triplets import logic
 from phylomotif.compute.arrays import Array, Bits, Ints
-from phylomotif.compute.sorting import in_order
+from phylomotif.compute.sorting import sort_in_memory
 
 #: A *hit* is a scored triplet. `members` holds the rows of the profiles a, b and c, and `type` is
 #: the logic type from 1 to 8. Hits are ranked by `score`, which is the support under the tree test
@@ -40,7 +40,7 @@ def sort_key(hits: Array) -> tuple[Array, ...]:
 
 def best_first(batches: Sequence[Array]) -> Array:
     """Join arrays of hits, and sort them by `sort_key`."""
-    return in_order([np.empty(0, HIT), *batches], sort_key)
+    return sort_in_memory([np.empty(0, HIT), *batches], sort_key)
 
 
 def top_hits(hits: Array, count: int) -> Array:

@@ -12,7 +12,14 @@ columns those that have it. *Balanced* scores give each cell a quarter of the we
 
 import numpy as np
 
-from phylomotif.compute.arrays import Bits, Floats, Ints, compiled, light, popcount
+from phylomotif.compute.arrays import (
+    Bits,
+    Floats,
+    Ints,
+    compiled,
+    compiled_helper_no_alloc,
+    popcount,
+)
 
 AND, NAND, OR, NOR, AND_NOT, NOT_OR, XOR, XNOR = range(1, 9)
 
@@ -139,7 +146,7 @@ def best_rules(counts: Ints, raw: bool) -> tuple[Ints, Floats]:
     return types, coefficients
 
 
-@light
+@compiled_helper_no_alloc
 def _conditional_entropy(split: int, weight: Floats, weight_c: Floats) -> tuple[float, float]:
     """Return the entropy of c given a split, and how much commoner c is inside it than outside."""
     inside = outside = inside_c = outside_c = 0.0

@@ -9,7 +9,7 @@ import numpy as np
 from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.compute.arrays import Bits, Bools, pack
 from phylomotif.data.profiles import Profiles
-from phylomotif.errors import OptionError, some
+from phylomotif.errors import OptionError, quoted
 
 
 @dataclass(frozen=True)
@@ -56,14 +56,14 @@ def select_profiles(profiles: Profiles, settings: Settings, min_cell: int) -> Se
         raise OptionError(message + way_out, size=min_cell, needed=4 * min_cell, actual=n_genomes)
     if unknown := sorted(requested.difference(profiles.families)):
         message = "There is no family {unknown}. Give {families} a family id."
-        raise OptionError(message, unknown=some(unknown))
+        raise OptionError(message, unknown=quoted(unknown))
     profiles = profiles.of_reference(settings.reference)
-    profiles = profiles.where(varies_enough(profiles.present, min_cell))
+    profiles = profiles.take_rows(varies_enough(profiles.present, min_cell))
     if dropped := sorted(requested.difference(profiles.families)):
         raise OptionError(
             "{dropped}: present in, or absent from, fewer than {cell_size} organisms{other_cause}, "
             "and so in no triplet. Lower {min_cell}, or choose another {families}.",
-            dropped=some(dropped),
+            dropped=quoted(dropped),
             cell_size=min_cell,
             other_cause=", or not in the reference" if settings.reference else "",
         )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import inf
 from typing import Annotated, Literal
 
-from phylomotif.arguments import optional_text, texts
+from phylomotif.arguments import as_names, as_optional_name
 from phylomotif.errors import OptionError, check_range
 from phylomotif.options import MAX_INTEGER, Help
 
@@ -42,8 +42,8 @@ class Settings:
     seed: Annotated[int, Help("Seed of all random draws.")] = 0
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "families", texts(self.families))
-        object.__setattr__(self, "reference", optional_text(self.reference))
+        object.__setattr__(self, "families", as_names(self.families))
+        object.__setattr__(self, "reference", as_optional_name(self.reference))
         if self.min_delta_u is not None and not -1 <= self.min_delta_u <= 1:
             message = "{min_delta_u} is {delta_u}. Give a value from -1 to 1, such as 0.3."
             raise OptionError(message, delta_u=self.min_delta_u)

@@ -87,7 +87,7 @@ def _resample(competitors: Competitors, number: int) -> Block:
     is_same_rule[rows] = same_members & (rescored["type"] == hits["type"][rows])
     if competitors.tree is not None:
         tree = competitors.tree.of_organisms([competitors.tree.tips[j] for j in sample])
-        contrasts = Contrasts.scaled(tree, TIP_NOISE)
+        contrasts = Contrasts.from_scaled_tree(tree, TIP_NOISE)
         rescored["score"] = support(contrasts, bits, rescored)
         # The discount takes the profiles in the order that they had in the run.
         rescored["members"] = members[rows]

@@ -17,8 +17,17 @@ docs/validation/accuracy.md has the false calls and the power that were measured
 import numpy as np
 
 from phylomotif.analysis.triplets.logic import TRUTH_TABLE
-from phylomotif.compute.arrays import Array, Bits, Bools, Floats, Ints, compiled, light, summing
-from phylomotif.descent.contrasts import Contrasts, deviate
+from phylomotif.compute.arrays import (
+    Array,
+    Bits,
+    Bools,
+    Floats,
+    Ints,
+    compiled,
+    compiled_helper_no_alloc,
+    compiled_sum,
+)
+from phylomotif.descent.contrasts import Contrasts, bennett_z_score
 
 #: In an exact rule of independent inputs, the partial correlation of the inputs is the weakest of
 #: the three by about this factor. So the weakest correlation is multiplied by it.
@@ -41,7 +50,9 @@ _A, _B, _C, _F = range(4)
 def support(contrasts: Contrasts, bits: Bits, hits: Array) -> Floats:
     """Return the support of each hit. `bits` holds the packed profiles that the hits refer to."""
     rules, triplets = TRUTH_TABLE[hits["type"]], np.ascontiguousarray(hits["members"])
-    products = _products(contrasts.pairs, contrasts.shares, contrasts.scales, bits, triplets, rules)
+    products = _products(
+        contrasts.pairs, contrasts.mean_weights, contrasts.scales, bits, triplets, rules
+    )
     return _support_from_products(products, rules, are_sharp(hits, len(contrasts.pairs) + 1))
 
 
@@ -58,7 +69,7 @@ def discount_for_few_events(hits: Array, unit_contrasts: Floats) -> Floats:
     """
     even = 1 / unit_contrasts.shape[1]
     concentration = _concentration(unit_contrasts, np.ascontiguousarray(hits["members"]))
-    factor = deviate(1.0, concentration, even) / deviate(1.0, even, even)
+    factor = bennett_z_score(1.0, concentration, even) / bennett_z_score(1.0, even, even)
     return np.asarray((hits["score"] * factor).round(5))
 
 
@@ -87,7 +98,7 @@ def _concentration(unit_contrasts: Floats, triplets: Ints) -> Floats:
     return result
 
 
-@summing
+@compiled_sum
 def _dot(x: Floats, y: Floats) -> np.float32:
     total = np.float32(0)
     for i in range(len(x)):
@@ -95,7 +106,7 @@ def _dot(x: Floats, y: Floats) -> np.float32:
     return total
 
 
-@summing
+@compiled_sum
 def _residual_squares(
     x: Floats, y: Floats, z: Floats, r_xz: np.float32, r_yz: np.float32
 ) -> np.float32:
@@ -150,7 +161,7 @@ def _products(
     return products
 
 
-@light
+@compiled_helper_no_alloc
 def _write_variables(bits: Bits, triplet: Ints, rule: Bools, out: Array) -> None:
     """Write the packed words of a, b, c and f(a, b) into the four columns of `out`."""
     for word in range(bits.shape[1]):
@@ -162,14 +173,14 @@ def _write_variables(bits: Bits, triplet: Ints, rule: Bools, out: Array) -> None
         out[word, _A], out[word, _B], out[word, _C], out[word, _F] = a, b, c, f
 
 
-@light
+@compiled_helper_no_alloc
 def _partial_correlation(r_xy: float, r_xz: float, r_yz: float) -> float:
     """Return the correlation of x and y given z, or zero if z determines one of them."""
     unexplained = (1.0 - r_xz * r_xz) * (1.0 - r_yz * r_yz)
     return float((r_xy - r_xz * r_yz) / np.sqrt(unexplained)) if unexplained > 1e-9 else 0.0
 
 
-@light
+@compiled_helper_no_alloc
 def triangle_support(ab: float, ac: float, bc: float) -> float:
     """Return the triangle support of three correlations. It is the same whichever profile is c."""
     x, y = _partial_correlation(ab, ac, bc), _partial_correlation(ac, ab, bc)
@@ -208,7 +219,7 @@ def _support_from_products(products: Floats, rules: Bools, is_sharp: Bools) -> F
     return result
 
 
-@light
+@compiled_helper_no_alloc
 def _correlation_with_cell(sums: Floats, sign: int, is_xnor: bool) -> float:
     """Return the correlation of c with one of the two cells in which XOR or XNOR expects it.
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from phylomotif.compute.arrays import Floats, count, transpose
+from phylomotif.compute.arrays import Floats, count_bits, transpose
 from phylomotif.data.profiles import Profiles
-from phylomotif.errors import some
+from phylomotif.errors import quoted
 from phylomotif.notices import log
 
 
@@ -19,13 +19,13 @@ def one_per_taxon(
     of families. On a tie, the earlier organism wins.
     """
     largest: dict[str, str] = {}
-    sizes = profiles.sizes if gene_counts is None else gene_counts
+    sizes = profiles.family_counts if gene_counts is None else gene_counts
     for column in np.argsort(-sizes, kind="stable"):
         organism = profiles.organisms[column]
         if taxa.get(organism):
             largest.setdefault(taxa[organism], organism)
     if without_taxon := [organism for organism in profiles.organisms if not taxa.get(organism)]:
-        log.info("Kept the organisms that have no taxonomic family: %s.", some(without_taxon))
+        log.info("Kept the organisms that have no taxonomic family: %s.", quoted(without_taxon))
     return {*largest.values(), *without_taxon}
 
 
@@ -36,9 +36,9 @@ def distant_organisms(profiles: Profiles, min_share: float) -> set[str]:
     The share is of the families that some organism has.
     """
     gene_content = transpose(profiles.bits, len(profiles.organisms))
-    min_differences = min_share * np.count_nonzero(profiles.carriers)
+    min_differences = min_share * np.count_nonzero(profiles.carrier_counts)
     columns: list[int] = []
-    for column in np.argsort(-profiles.sizes, kind="stable").tolist():
-        if (count(gene_content[columns] ^ gene_content[column]) >= min_differences).all():
+    for column in np.argsort(-profiles.family_counts, kind="stable").tolist():
+        if (count_bits(gene_content[columns] ^ gene_content[column]) >= min_differences).all():
             columns.append(column)
     return {profiles.organisms[column] for column in columns}

@@ -29,7 +29,7 @@ from phylomotif.analysis.triplets.support import LARGE_COHORT, discount_for_few_
 from phylomotif.analysis.triplets.triangles import TriangleSearch, sharp_search_threshold
 from phylomotif.analysis.triplets.variants import assign_findings
 from phylomotif.compute.arrays import Array, Bits, Bools, Floats, pack
-from phylomotif.compute.blocks import Block, Runner, in_this_thread
+from phylomotif.compute.blocks import Block, Runner, serial_runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.descent.contrasts import Contrasts, normalise
 from phylomotif.descent.model import Descent
@@ -67,7 +67,7 @@ class TreeSearch:
         min_cell = settings.min_cell or max(1, min(DEFAULT_MIN_CELL, under_a_quarter))
         profiles = select_profiles(all_profiles, settings, min_cell)
         descent = Descent.fit(all_profiles, dataset.tree)
-        descent.announce()
+        descent.log_tree_check()
         return cls(settings, profiles, descent, min_cell)
 
     @property
@@ -223,8 +223,8 @@ def _replicate(job: tuple[TreeSearch, decoys.DecoySimulator, float, bool], numbe
     is_requested = np.concatenate([real_requested, real.is_requested[imitated[is_usable]]])
 
     mixed = replace(real, bits=pack(present), correlation=correlation, is_requested=is_requested)
-    xor_hits = search.xor_hits(present, is_requested, in_this_thread) if with_xor else ()
+    xor_hits = search.xor_hits(present, is_requested, serial_runner) if with_xor else ()
     unit_contrasts = np.vstack([search.unit_contrasts, decoy_contrasts])
-    hits, _ = _best_hits(mixed, xor_hits, unit_contrasts, floor, in_this_thread)
+    hits, _ = _best_hits(mixed, xor_hits, unit_contrasts, floor, serial_runner)
     is_finding = assign_findings(hits["members"], correlation) == np.arange(len(hits))
     return (decoys.histogram(hits["score"][is_finding]),)

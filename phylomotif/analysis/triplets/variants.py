@@ -6,7 +6,14 @@ The best of them is the *finding*, and the others are its *variants*.
 
 import numpy as np
 
-from phylomotif.compute.arrays import Bits, Floats, Ints, compiled, light, popcount
+from phylomotif.compute.arrays import (
+    Bits,
+    Floats,
+    Ints,
+    compiled,
+    compiled_helper_no_alloc,
+    popcount,
+)
 
 #: Two profiles whose contrasts correlate by at least this much can stand for each other in a rule,
 #: or in a replacement. The value is a judgement.
@@ -56,7 +63,7 @@ def _assign_findings(triplets: Ints, r: Floats, similar_findings: Bits) -> Ints:
     return finding_of
 
 
-@light
+@compiled_helper_no_alloc
 def _is_variant(rows: Ints, other: Ints, r: Floats) -> bool:
     """Tell whether two triplets match profile for profile, in any of the six orders."""
     for i in range(3):

@@ -16,13 +16,13 @@ from phylomotif.api.db import stop_server
 from phylomotif.api.load.options import DEFAULT_READING, File, Reading
 from phylomotif.api.load.sources import as_paths
 from phylomotif.api.report import report
-from phylomotif.arguments import optional_texts, texts
+from phylomotif.arguments import as_names, as_optional_names
 from phylomotif.errors import PhylomotifError, check_range
-from phylomotif.notices import collecting_warnings, each_notice_once, log
+from phylomotif.notices import collecting_warnings, dropping_repeated_notices, log
 from phylomotif.options import MAX_INTEGER, Expanded, expand_options
 from phylomotif.server import lifecycle
 from phylomotif.study.opening import Study
-from phylomotif.study.resuming import checksum, work_once
+from phylomotif.study.steps import files_checksum, run_step_once
 from phylomotif.study.storing import check_top
 
 
@@ -99,8 +99,8 @@ def analyse(
         **vars(options),
         inputs=as_paths(inputs),
         trait_file=Path(traits),
-        covariates=texts(cohort.covariates),
-        organisms=optional_texts(cohort.organisms),
+        covariates=as_names(cohort.covariates),
+        organisms=as_optional_names(cohort.organisms),
         reading=reading,
     )
     if folder.path.exists() and not folder.path.is_dir():
@@ -110,14 +110,14 @@ def analyse(
     workspace = Path(workspace or folder.workspace)
     with (
         Study(workspace, create=True, threads=threads, scheduler=scheduler) as study,
-        each_notice_once(),
+        dropping_repeated_notices(),
         collecting_warnings() as warnings,
     ):
         # Faulty files must leave no workspace behind, so they are read before it is made.
         contents = read_files(study, request) if study.is_new else None
         with _exclusive_use(study):
             contents = contents or read_files(study, request)
-            owns_study = study.own_workspace.path == folder.workspace.resolve()
+            owns_study = study.managed_workspace.path == folder.workspace.resolve()
             loaded = store_files(study, request, contents, owns_study=owns_study)
             del contents  # The analyses need the memory that the genomes take.
             cohort = dataclasses.replace(
@@ -134,10 +134,10 @@ def analyse(
 @contextmanager
 def _exclusive_use(study: Study) -> Iterator[None]:
     """Wait for any other `analyse` on the workspace, and afterwards stop a server that was off."""
-    workspace = study.own_workspace
+    workspace = study.managed_workspace
     workspace.create()
-    with workspace.analysing():
-        was_running = lifecycle.running(workspace)
+    with workspace.analyse_lock():
+        was_running = lifecycle.running_server(workspace)
         try:
             yield
         finally:
@@ -158,4 +158,4 @@ def _write_report(
 
     log.info("Writing the report and its figures.")
     key = ["report", runs, list(dict.fromkeys(notices))]
-    return work_once(study, key, write, lambda _: checksum(folder.report_files()))
+    return run_step_once(study, key, write, lambda _: files_checksum(folder.report_files()))

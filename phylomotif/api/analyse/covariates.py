@@ -13,7 +13,7 @@ from phylomotif.api.analyse.request import LoadRequest
 from phylomotif.api.analyse.tables import Tables
 from phylomotif.cypher import reads
 from phylomotif.cypher.connection import Database
-from phylomotif.cypher.input_record import Column, Record
+from phylomotif.cypher.input_record import Column, InputRecord
 from phylomotif.data.covariates import covariate_column
 from phylomotif.data.dataset import family_ids
 from phylomotif.errors import PhylomotifError
@@ -22,7 +22,7 @@ from phylomotif.study.traits import covariate_values, property_key
 
 
 def resolve_covariates(
-    db: Database | None, request: LoadRequest, tables: Tables, record: Record
+    db: Database | None, request: LoadRequest, tables: Tables, record: InputRecord
 ) -> Tables:
     """Return the tables, with an empty column for each stored trait that would hide a covariate.
 

@@ -8,7 +8,7 @@ unless --replace is given, which overwrites both.
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.notices import log
 
 #: One column's values as text, by the id of the organism or family. None means no value.
@@ -68,7 +68,7 @@ def refuse_conflicts(columns: Collection[Differences], removals: Collection[str]
     for column in columns:
         if column.conflicting:
             changes.append(
-                f"change {column.subject} for {some(column.conflicting)}{column.example}"
+                f"change {column.subject} for {quoted(column.conflicting)}{column.example}"
             )
     if changes:
         changes += [f"undo {edit}" for edit in _describe_edits(columns)]
@@ -89,9 +89,9 @@ def announce_changes(
         log.info("--replace will %s.", removal)
     for column in columns:
         if column.added:
-            log.info("Adding %s for %s.", column.subject, some(column.added))
+            log.info("Adding %s for %s.", column.subject, quoted(column.added))
         if column.conflicting:
-            log.info("Changing %s for %s.", column.subject, some(column.conflicting))
+            log.info("Changing %s for %s.", column.subject, quoted(column.conflicting))
     for edit in _describe_edits(columns):
         if replace:
             log.info("Undoing %s.", edit)
@@ -101,7 +101,7 @@ def announce_changes(
 
 def _describe_edits(columns: Collection[Differences]) -> list[str]:
     return [
-        f"the edits made in Cypher to {column.subject} for {some(column.edited)}"
+        f"the edits made in Cypher to {column.subject} for {quoted(column.edited)}"
         for column in columns
         if column.edited
     ]

@@ -15,15 +15,15 @@ from phylomotif.api.analyse.genes import NETWORK_PARAMETERS, GeneContent
 from phylomotif.api.analyse.request import LoadRequest
 from phylomotif.api.load.options import NEIGHBOURHOOD_NETWORK
 from phylomotif.cypher import catalogue, input_record, reads, removal, store_tables
-from phylomotif.cypher.compare import changes
 from phylomotif.cypher.connection import Database
-from phylomotif.cypher.input_record import FINGERPRINTS, PROVENANCE, Column, Record
-from phylomotif.cypher.loads import unfinished
+from phylomotif.cypher.input_record import FINGERPRINTS, PROVENANCE, Column, InputRecord
+from phylomotif.cypher.loads import unfinished_loads
+from phylomotif.cypher.organism_changes import find_changes
 from phylomotif.data.catalogue import Catalogue
 from phylomotif.data.names import display_names
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders.genomes.read_genomes import Genomes
-from phylomotif.notices import log, track
+from phylomotif.notices import log, track_progress
 from phylomotif.study.loading import finish_loads, store_genomes, store_profiles
 from phylomotif.study.opening import Study
 
@@ -85,7 +85,7 @@ class GeneChanges:
         if self.discards_clusters:
             removals.append("discard the families that were clustered earlier")
         if self.obsolete:
-            removals.append(f"remove the earlier gene content of {some(sorted(self.obsolete))}")
+            removals.append(f"remove the earlier gene content of {quoted(sorted(self.obsolete))}")
         return removals
 
 
@@ -94,7 +94,7 @@ def compare_genes(
     request: LoadRequest,
     genes: GeneContent,
     gene_names: Mapping[str, object],
-    record: Record,
+    record: InputRecord,
     owns_study: bool,
 ) -> GeneChanges:
     """Compare the gene content of the files with the study's, without writing anything.
@@ -113,11 +113,11 @@ def compare_genes(
         return plan
     db = study.db
     provenance = cast(Provenance, record.get(PROVENANCE, {}))
-    profiled = reads.profiled(db)
+    profiled = reads.organisms_with_profiles(db)
     if "organisms" in provenance:
         plan.loaded_earlier = set(provenance["organisms"])
     elif owns_study:
-        plan.loaded_earlier = profiled.union(*(pending for _, pending in unfinished(db)))
+        plan.loaded_earlier = profiled.union(*(pending for _, pending in unfinished_loads(db)))
     _compare_organisms(db, plan, profiled, record.get(FINGERPRINTS, {}))
 
     clusters = genes.data.catalogue if isinstance(genes.data, Genomes) else None
@@ -156,13 +156,15 @@ def _compare_organisms(
     """Enter in `plan.differences` each organism whose gene content is not that of the study."""
     gene_counts = plan.genes.summary.gene_counts
     read_organism = plan.genes.organism_reader()
-    with_content = profiled | reads.with_proteins(db)
+    with_content = profiled | reads.organisms_with_proteins(db)
     nodes = store_tables.properties_by_id(db, "Organism")
-    for organism in track(gene_counts, "Comparing with the study", len(gene_counts)):
+    for organism in track_progress(gene_counts, "Comparing with the study", len(gene_counts)):
         overwrites = False
         if organism in with_content:
             content = read_organism(organism)
-            needed = changes(db, content, NEIGHBOURHOOD_NETWORK, profiled=organism in profiled)
+            needed = find_changes(
+                db, content, NEIGHBOURHOOD_NETWORK, has_profile=organism in profiled
+            )
             has_other_count = nodes[organism].get("genes") != gene_counts[organism]
             overwrites = bool(needed.remove) or has_other_count
             if not (overwrites or needed.write):
@@ -177,7 +179,7 @@ def _compare_organisms(
 
 def _has_other_clusters(db: Database, clusters: Catalogue | None) -> bool:
     """Tell whether the study has clustered families that differ from the files' `clusters`."""
-    settings = catalogue.settings(db)
+    settings = catalogue.clustering_settings(db)
     return settings is not None and (
         clusters is None
         or clusters.settings != settings
@@ -201,10 +203,10 @@ def _refuse_mixed_schemes(
 ) -> None:
     """Refuse a new scheme of families, which the organisms `from_other_loads` would not share."""
     shares_no_family = reads.occurring_families(db).isdisjoint(plan.genes.summary.families)
-    begins_clustering = is_clustered_anew and catalogue.settings(db) is None
+    begins_clustering = is_clustered_anew and catalogue.clustering_settings(db) is None
     if plan.discards_clusters or shares_no_family or begins_clustering:
         raise PhylomotifError(
-            f"The study also holds {some(from_other_loads)}, which `phylomotif load` put there, "
+            f"The study also holds {quoted(from_other_loads)}, which `phylomotif load` put there, "
             "and their families are not those that these files give. Nothing was written. A study "
             "has one scheme of families: add those genomes to the inputs, or use another "
             "--workspace."
@@ -212,7 +214,7 @@ def _refuse_mixed_schemes(
 
 
 def store_gene_changes(
-    study: Study, request: LoadRequest, plan: GeneChanges, record: Record
+    study: Study, request: LoadRequest, plan: GeneChanges, record: InputRecord
 ) -> None:
     """Make the changes. If the process is killed at any point, a repeated call completes them."""
     summary = plan.genes.summary
@@ -256,15 +258,15 @@ def _store_organisms(study: Study, data: Genomes | pd.DataFrame | None, names: l
             )
             log.info("Genomes: %s.", stored)
         if data.catalogue:
-            catalogue.store(study.db, data.catalogue)
+            catalogue.store_catalogue(study.db, data.catalogue)
 
 
 def _new_provenance(
-    db: Database, request: LoadRequest, plan: GeneChanges, record: Record
+    db: Database, request: LoadRequest, plan: GeneChanges, record: InputRecord
 ) -> Provenance:
     """Return the provenance as it is after the changes have been made."""
     organisms = plan.genes.summary.gene_counts.keys()
-    remaining = (plan.loaded_earlier - plan.obsolete) & reads.profiled(db)
+    remaining = (plan.loaded_earlier - plan.obsolete) & reads.organisms_with_profiles(db)
     with_proteins = remaining.intersection(record.get(PROVENANCE, {}).get("with_proteins", ()))
     if isinstance(plan.genes.data, Genomes):
         with_proteins.update(organisms)

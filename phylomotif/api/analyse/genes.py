@@ -10,24 +10,24 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.api.analyse.request import LoadRequest
-from phylomotif.api.load.common import Known
 from phylomotif.api.load.genomes import read_genes
 from phylomotif.api.load.options import DEFAULT_WINDOW, GeneLoadOptions, ProfileLoadOptions
 from phylomotif.api.load.profiles import read_counts
 from phylomotif.api.load.sources import as_source, as_sources
-from phylomotif.compute.arrays import batches
-from phylomotif.compute.memo import digest
+from phylomotif.api.load.study_contents import StudyContents
+from phylomotif.compute.arrays import row_batches
+from phylomotif.compute.reuse import digest
 from phylomotif.cypher import catalogue
-from phylomotif.cypher.input_record import PROVENANCE, Record
+from phylomotif.cypher.input_record import PROVENANCE, InputRecord
 from phylomotif.cypher.organism_record import OrganismRecord
 from phylomotif.cypher.store_tables import rows_by_id
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.genomes.read_genomes import Genomes
-from phylomotif.loaders.input_kinds import Inputs, recognise
+from phylomotif.loaders.input_kinds import Inputs, classify_inputs
 from phylomotif.notices import collecting_warnings, log, repeat_warnings
-from phylomotif.study.loading import Reader, matrix_reader
+from phylomotif.study.loading import RecordReader, matrix_reader
 from phylomotif.study.opening import Study
-from phylomotif.study.resuming import step_cache
+from phylomotif.study.steps import step_cache
 
 #: `analyse` always makes the neighbourhood network with the default window.
 NETWORK_PARAMETERS = {"window": DEFAULT_WINDOW}
@@ -75,13 +75,15 @@ class GeneContent:
     checksum: str
     joins_clusters: bool = False
 
-    def organism_reader(self) -> Reader:
+    def organism_reader(self) -> RecordReader:
         """Return a function that gives what a load would store for an organism."""
         data = self.data
         assert data is not None
         if isinstance(data, pd.DataFrame):
             return matrix_reader(data)
-        return lambda name: OrganismRecord.of(data[name], NETWORK_PARAMETERS, links_only=False)
+        return lambda name: OrganismRecord.from_genome(
+            data[name], NETWORK_PARAMETERS, links_only=False
+        )
 
     def fingerprints(self) -> dict[str, str]:
         """Return a hash of each organism's genes, which does not depend on the other organisms."""
@@ -115,7 +117,7 @@ def recognise_inputs(request: LoadRequest) -> Inputs:
     reading = request.reading
     families = as_source(request.families, reading) if request.families else None
     samples = as_source(request.samples, reading) if request.samples else None
-    inputs = recognise(as_sources(request.inputs, reading), families, samples)
+    inputs = classify_inputs(as_sources(request.inputs, reading), families, samples)
     if (request.scheme or request.identity is not None) and not inputs.has_genes:
         flag = "--scheme" if request.scheme else "--identity"
         raise PhylomotifError(f"{flag} is for genomes, and a matrix has its families. Drop it.")
@@ -123,7 +125,7 @@ def recognise_inputs(request: LoadRequest) -> Inputs:
 
 
 def read_gene_content(
-    study: Study, request: LoadRequest, inputs: Inputs, record: Record
+    study: Study, request: LoadRequest, inputs: Inputs, record: InputRecord
 ) -> GeneContent:
     """Read the genomes or profiles, unless the study is known to hold them already.
 
@@ -139,11 +141,11 @@ def read_gene_content(
         return _read_profiles(request, checksum)
 
     may_join = _may_join_clusters(study, request, record)
-    contents = Known(study.db if may_join else None)
+    contents = StudyContents(study.db if may_join else None)
     options = GeneLoadOptions(
         samples=request.samples,
         organisms=request.organisms,
-        families=inputs.assigning.path if inputs.assigning else None,
+        families=inputs.family_assignments.path if inputs.family_assignments else None,
         scheme=request.scheme,
         identity=request.identity,
     )
@@ -155,9 +157,9 @@ def read_gene_content(
             reading=request.reading,
             threads=study.threads,
         )
-    families = _properties_by_family(genomes.families, sorted(genomes.family_ids))
+    families = _properties_by_family(genomes.family_definitions, sorted(genomes.family_ids))
     has_network = bool(genomes.summary()["placed"].any())
-    summary = GeneSummary(genomes.copies, families, has_network, warnings)
+    summary = GeneSummary(genomes.total_copies, families, has_network, warnings)
     return GeneContent(summary, genomes, checksum, may_join and bool(genomes.catalogue))
 
 
@@ -171,9 +173,9 @@ def _cached_summary(study: Study, checksum: str, *, needs_fresh_load: bool) -> G
     return GeneSummary(**cached) if cached else None
 
 
-def _may_join_clusters(study: Study, request: LoadRequest, record: Record) -> bool:
+def _may_join_clusters(study: Study, request: LoadRequest, record: InputRecord) -> bool:
     """Tell whether the study has clustered families that stay, and were made with these options."""
-    settings = None if request.replace or study.is_new else catalogue.settings(study.db)
+    settings = None if request.replace or study.is_new else catalogue.clustering_settings(study.db)
     if settings is None or not catalogue.StoredClusters(study.db).is_in_use():
         return False
     if request.identity is not None:
@@ -187,7 +189,7 @@ def _read_profiles(request: LoadRequest, checksum: str) -> GeneContent:
     options = ProfileLoadOptions(samples=request.samples, organisms=request.organisms)
     with collecting_warnings() as warnings:
         counts, _ = read_counts(
-            Known(None), request.inputs, options=options, reading=request.reading
+            StudyContents(None), request.inputs, options=options, reading=request.reading
         )
     family_ids = counts.families["id"]
     matrix = pd.DataFrame(counts.copies, family_ids.tolist(), counts.organisms, copy=False)
@@ -211,6 +213,6 @@ def _profile_fingerprints(matrix: pd.DataFrame) -> dict[str, str]:
     """
     hashes = pd.util.hash_array(matrix.index.to_numpy(object))
     sums = np.zeros(matrix.shape[1], np.uint64)
-    for weights, copies in zip(batches(hashes), batches(matrix.to_numpy()), strict=True):
+    for weights, copies in zip(row_batches(hashes), row_batches(matrix.to_numpy()), strict=True):
         sums += np.einsum("i,ij->j", weights, copies.astype(np.uint64))
     return {str(name): f"{total:x}" for name, total in zip(matrix, sums.tolist(), strict=True)}

@@ -15,8 +15,8 @@ from phylomotif.api.analyse.table_changes import compare_tables, store_table_cha
 from phylomotif.api.analyse.tables import Tables, check_tables_early, read_tables
 from phylomotif.api.load.options import NEIGHBOURHOOD_NETWORK
 from phylomotif.cypher import input_record, reads
-from phylomotif.cypher.input_record import Record
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.cypher.input_record import InputRecord
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.notices import collecting_warnings, log
 from phylomotif.study.opening import Study, uses_server
 
@@ -39,7 +39,7 @@ class LoadedData:
     organisms: list[str]
     traits: list[str]
     network: str | None
-    record: Record
+    record: InputRecord
 
 
 @uses_server
@@ -101,7 +101,7 @@ def store_files(
         log.info(
             "The study's networks %s do not come from these files, and are not used. "
             "`phylomotif explain --network` uses one.",
-            some(unused_networks),
+            quoted(unused_networks),
         )
     return LoadedData(list(genes.summary.gene_counts), tables.tested_traits, network, record)
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from phylomotif.api.analyse.options import InputOptions
 from phylomotif.api.load.options import Reading
 from phylomotif.api.load.sources import as_source, as_sources
-from phylomotif.arguments import texts
-from phylomotif.compute.memo import digest
-from phylomotif.cypher.store_tables import INFERRED, LINEAGES
+from phylomotif.arguments import as_names
+from phylomotif.compute.reuse import digest
+from phylomotif.cypher.store_tables import INFERRED_TREE, LINEAGES_TREE
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.samples import files_at, files_named
-from phylomotif.study.resuming import checksum
+from phylomotif.loaders.samples import expand_folders, files_listed_in_sheet
+from phylomotif.study.steps import files_checksum
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +31,7 @@ class LoadRequest(InputOptions):
     @cached_property
     def trait_columns(self) -> tuple[str, ...]:
         """The columns that --trait names. If there are none, all traits are analysed."""
-        return texts(self.trait)
+        return as_names(self.trait)
 
     @property
     def metadata_file(self) -> Path | None:
@@ -44,12 +44,12 @@ class LoadRequest(InputOptions):
         if self.tree is None:
             return None
         path = Path(self.tree)
-        return None if str(path) in (INFERRED, LINEAGES) and not path.exists() else path
+        return None if str(path) in (INFERRED_TREE, LINEAGES_TREE) and not path.exists() else path
 
     @property
     def tree_name(self) -> str:
         """The name by which the analyses choose the tree, and under which a file's is stored."""
-        return LINEAGES if self.tree is None else Path(self.tree).name
+        return LINEAGES_TREE if self.tree is None else Path(self.tree).name
 
     def check_paths(self, out: Path) -> None:
         """Refuse an input that is missing, or into which the results would be written."""
@@ -67,10 +67,10 @@ class LoadRequest(InputOptions):
 
     def gene_files(self) -> list[Path]:
         """Return every file that may give gene content, among the inputs or in the sample sheet."""
-        paths = files_at(self.inputs)
+        paths = expand_folders(self.inputs)
         if self.samples:
             sources = as_sources(self.inputs, self.reading)
-            paths += files_named(as_source(self.samples, self.reading), sources)
+            paths += files_listed_in_sheet(as_source(self.samples, self.reading), sources)
         return list(dict.fromkeys(paths))
 
     def gene_checksum(self) -> str:
@@ -80,7 +80,7 @@ class LoadRequest(InputOptions):
         """
         paths = [*self._tables_affecting_genes(), *self.gene_files()]
         options = repr((self.reading, self.organisms, self.scheme, self.identity))
-        return digest(options, [str(path.absolute()) for path in paths], checksum(paths))
+        return digest(options, [str(path.absolute()) for path in paths], files_checksum(paths))
 
     def strip_folders(self, messages: Sequence[str], out: Path) -> list[str]:
         """Remove the user's folders from the paths in messages, since a report may be shared."""

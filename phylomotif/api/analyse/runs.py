@@ -18,14 +18,14 @@ from phylomotif.association.options import Options
 from phylomotif.association.trait_tests import test_traits
 from phylomotif.cypher import runs
 from phylomotif.errors import PhylomotifError
-from phylomotif.notices import log, silenced
+from phylomotif.notices import log, silencing_notices
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.registry import ANALYSES, Analysis
-from phylomotif.study.datasets import read_dataset, read_each
+from phylomotif.study.datasets import read_dataset, read_datasets
 from phylomotif.study.opening import Study, uses_server
-from phylomotif.study.resuming import checksum, work_once
-from phylomotif.study.running import running
+from phylomotif.study.running import analysis_runner
 from phylomotif.study.selection import Selection
+from phylomotif.study.steps import files_checksum, run_step_once
 from phylomotif.study.traits import select_traits
 
 
@@ -37,7 +37,7 @@ def run_analyses(study: Study, plan: AnalysePlan, folder: ResultsFolder) -> list
     # Only `explain` and `modules` use a network or covariates.
     cohort = replace(plan.cohort, covariates=(), network=None)
     plan = replace(plan, cohort=cohort, earlier_runs=tuple(run_ids))
-    with silenced():
+    with silencing_notices():
         families, organisms = read_dataset(study, Selection(**vars(cohort))).profiles.shape
     for analysis in ANALYSES.values():
         run_ids += _run_if_suited(study, plan, analysis, families, organisms)
@@ -79,13 +79,13 @@ def _run_once(
     """Run a step, unless its runs and tables from an earlier call are all still there."""
 
     def outcome(run_ids: list[str]) -> str:
-        stored = [stored.id for stored in runs.every(study.db) if stored.id in run_ids]
-        return repr((stored, checksum(map(plan.table, tables))))
+        stored = [stored.id for stored in runs.all_runs(study.db) if stored.id in run_ids]
+        return repr((stored, files_checksum(map(plan.table, tables))))
 
     log.info("%s", title)
     # The folder may have been moved since, and the tables with it.
     key = [title, repr(replace(plan, table_folder=Path(), earlier_runs=()))]
-    return work_once(study, key, lambda: run(study, plan), outcome)
+    return run_step_once(study, key, lambda: run(study, plan), outcome)
 
 
 def _explain_traits(study: Study, plan: AnalysePlan, *, folder: ResultsFolder) -> list[str]:
@@ -94,9 +94,9 @@ def _explain_traits(study: Study, plan: AnalysePlan, *, folder: ResultsFolder) -
     # A network that the files of this call did not give is not used, even if the study holds one.
     has_network = plan.cohort.network is not None
     base = replace(selection_for_test(plan.cohort, options), needs_network=has_network)
-    datasets = read_each(study, select_traits(study.db, base, plan.traits, all_traits=False))
+    datasets = read_datasets(study, select_traits(study.db, base, plan.traits, all_traits=False))
     prepared, routes, modules = [prepare_for_test(dataset, options) for dataset in datasets], {}, {}
-    with running(study, "analyse", asdict(options), *datasets) as runner:
+    with analysis_runner(study, "analyse", asdict(options), *datasets) as runner:
         for i, association in test_traits(prepared, options, runner):
             routes[i], modules[i] = (
                 explain_trait(association, runner),

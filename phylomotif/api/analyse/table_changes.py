@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from phylomotif.api.analyse.differences import Cells, Differences, compare_cells
 from phylomotif.api.analyse.request import LoadRequest
 from phylomotif.api.analyse.tables import Properties, Rows, Tables
-from phylomotif.compute.memo import digest
+from phylomotif.compute.reuse import digest
 from phylomotif.cypher import input_record, reads, store_tables
 from phylomotif.cypher.connection import Database
-from phylomotif.cypher.input_record import Column, Record
+from phylomotif.cypher.input_record import Column, InputRecord
 from phylomotif.cypher.store_tables import NodeLabel
 from phylomotif.data.newick import to_newick
-from phylomotif.data.traits import kind_of
+from phylomotif.data.traits import kind_of_values
 
 #: How messages refer to each kind of column. The field is filled with the column's name.
 _SUBJECTS = {
@@ -41,7 +41,7 @@ def compare_tables(
     db: Database | None,
     request: LoadRequest,
     tables: Tables,
-    record: Record,
+    record: InputRecord,
     *,
     only_adds_genomes: bool,
 ) -> TableChanges:
@@ -56,9 +56,9 @@ def compare_tables(
         column = Column("Trait", trait)
         stored_values = store_tables.stored_trait(db, trait) if db else {}
         in_study[column] = {name: _trait_text(pairs) for name, pairs in stored_values.items()}
-        labels = {name: _trait_text([store_tables.as_stored(values[name])]) for name in values}
+        labels = {name: _trait_text([store_tables.stored_pair(values[name])]) for name in values}
         kind = stored_kinds.get(trait)
-        keeps_kind = kind is not None and kind == kind_of(values.values(), kind)
+        keeps_kind = kind is not None and kind == kind_of_values(values.values(), kind)
         # A trait has one kind, so a change of kind also clears the values of organisms outside the
         # files. So does an empty column, which `resolve_covariates` may have added.
         cleared = {} if values and keeps_kind else dict.fromkeys(stored_values)
@@ -104,7 +104,7 @@ def _accept_new_descriptions(differences: Differences, in_study: Cells, in_recor
     differences.conflicting = [name for name in conflicting if name not in unedited]
 
 
-def store_table_changes(db: Database, request: LoadRequest, changes: TableChanges) -> Record:
+def store_table_changes(db: Database, request: LoadRequest, changes: TableChanges) -> InputRecord:
     """Make the changes, add the files' cells to the input record, and return that record."""
     tables = changes.tables
 

@@ -8,7 +8,7 @@ from phylomotif.api.analyse.genes import GeneSummary
 from phylomotif.api.analyse.request import LoadRequest
 from phylomotif.api.load.sources import as_source, find_inputs, read_renaming
 from phylomotif.api.load.tables import read_family_table, read_matched_tree, read_organism_table
-from phylomotif.api.load.traits import read_sheet
+from phylomotif.api.load.traits import read_trait_sheet
 from phylomotif.cypher.store_tables import rows_by_id
 from phylomotif.data.covariates import covariate_column
 from phylomotif.data.dataset import FAMILY_COLUMNS, ORGANISM_COLUMNS
@@ -16,13 +16,13 @@ from phylomotif.data.metadata import default_traits
 from phylomotif.data.tree import Tree
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders import organism_names
-from phylomotif.loaders.annotations.organisms import describes_organisms
-from phylomotif.loaders.file_names import GENOME_FILES, ends_in
+from phylomotif.loaders.annotations.organisms import is_organism_property
+from phylomotif.loaders.file_names import GENOME_EXTENSIONS, has_extension
 from phylomotif.loaders.input_kinds import Inputs
-from phylomotif.loaders.samples import by_path
+from phylomotif.loaders.samples import organisms_of_files
 from phylomotif.loaders.traits.read_traits import read_traits
-from phylomotif.loaders.traits.unmatched_labels import Sheet
-from phylomotif.notices import silenced
+from phylomotif.loaders.traits.unmatched_labels import ValuesByTrait
+from phylomotif.notices import silencing_notices
 
 #: Values by the id of an organism or family, and then by the name of a property.
 Rows = dict[str, dict[str, object]]
@@ -44,7 +44,7 @@ class Tables:
         Their properties, such as an organism's lineage or a family's name.
     """
 
-    sheet: Sheet
+    sheet: ValuesByTrait
     tested_traits: list[str]
     organisms: Properties
     families: Properties
@@ -54,21 +54,23 @@ class Tables:
 def check_tables_early(request: LoadRequest) -> None:
     """Read the small files once to find their errors, before gene calling takes hours."""
     reading = request.reading
-    with silenced():
+    with silencing_notices():
         _read_tree(request, organisms=[])
         if request.metadata_file:
             read_organism_table(request.metadata_file, reading=reading)
-        if genome_files := [path for path in request.gene_files() if ends_in(path, GENOME_FILES)]:
+        if genome_files := [
+            path for path in request.gene_files() if has_extension(path, GENOME_EXTENSIONS)
+        ]:
             renaming = read_renaming(reading)
             if samples := find_inputs(request.inputs, request.samples, reading).sample_sheet:
                 names = list(samples.organisms)
             else:
-                names = [owner.organism for owner in by_path(genome_files).values()]
+                names = [owner.organism for owner in organisms_of_files(genome_files).values()]
             # These names only serve to find the sheet's column of ids.
             read_traits(
                 as_source(request.trait_file, reading),
                 columns=request.trait_columns,
-                organisms=set(map(renaming.one, names)),
+                organisms=set(map(renaming.new_name, names)),
                 renaming=renaming,
             )
 
@@ -76,7 +78,7 @@ def check_tables_early(request: LoadRequest) -> None:
 def read_tables(request: LoadRequest, inputs: Inputs, genes: GeneSummary) -> Tables:
     """Read the tables, and match their ids to the organisms and families of the gene content."""
     organisms = list(genes.gene_counts)
-    sheet = read_sheet(
+    sheet = read_trait_sheet(
         request.trait_file,
         organisms,
         traits=request.trait_columns,
@@ -101,13 +103,13 @@ def _read_tree(request: LoadRequest, organisms: list[str]) -> Tree | None:
     return read_matched_tree(path, organisms, trusted=request.trusted, reading=request.reading)
 
 
-def _traits_to_test(request: LoadRequest, sheet: Sheet) -> list[str]:
+def _traits_to_test(request: LoadRequest, sheet: ValuesByTrait) -> list[str]:
     """Return the columns that --trait names, or else all but the covariates and the metadata."""
     covariates = set(map(covariate_column, request.covariates))
     traits = [column for column in sheet if column not in covariates]
     if not request.trait_columns:
         if _sheet_is_also_metadata(request):
-            traits = [column for column in traits if not describes_organisms(column)]
+            traits = [column for column in traits if not is_organism_property(column)]
         traits = default_traits({column: sheet[column] for column in traits})
     if not traits:
         raise PhylomotifError(
@@ -126,11 +128,11 @@ def _organism_rows(request: LoadRequest, organisms: list[str]) -> Rows:
     rows: Rows = {}
     if path := request.metadata_file:
         # If one sheet serves twice, this reader would wrongly say that its traits are not used.
-        with silenced() if _sheet_is_also_metadata(request) else nullcontext():
+        with silencing_notices() if _sheet_is_also_metadata(request) else nullcontext():
             _, table = read_organism_table(path, reading=request.reading)
             rows = rows_by_id(table)
-            organism_names.compare(
-                rows, organisms, what="organisms", where=path, fate="are left out"
+            organism_names.report_unmatched(
+                rows, organisms, noun="organisms", origin=path, consequence="are left out"
             )
     return {organism: rows.get(organism, {}) for organism in organisms}
 
@@ -138,14 +140,14 @@ def _organism_rows(request: LoadRequest, organisms: list[str]) -> Rows:
 def _family_rows(request: LoadRequest, inputs: Inputs, genes: GeneSummary) -> Rows:
     """Return each family's properties. A table of descriptions overrides the gene files."""
     rows: Rows = {}
-    if inputs.describing:
-        path = inputs.describing.path
+    if inputs.family_descriptions:
+        path = inputs.family_descriptions.path
         rows = rows_by_id(read_family_table(path, reading=request.reading))
         # A table that shares no family with the genes is refused. A partial match needs no
         # warning, since a catalogue such as COG's describes many families that no genome here has.
-        with silenced():
-            organism_names.compare(
-                rows, genes.families, what="families", where=path, fate="are left out"
+        with silencing_notices():
+            organism_names.report_unmatched(
+                rows, genes.families, noun="families", origin=path, consequence="are left out"
             )
     return {name: {**row, **rows.get(name, {})} for name, row in genes.families.items()}
 

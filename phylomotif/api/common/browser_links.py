@@ -31,8 +31,8 @@ def check_rank(study: Study, run: Run, label: str, rank: int) -> None:
 
 def server_ports(study: Study) -> tuple[int, int]:
     """Return the HTTP and Bolt ports of the workspace's server, and start it if it is stopped."""
-    workspace = study.own_workspace
+    workspace = study.managed_workspace
     workspace.require()
-    with workspace.managing():
+    with workspace.management_lock():
         server = lifecycle.start(workspace)
     return server.http, server.bolt

@@ -6,53 +6,53 @@ import numpy as np
 
 from phylomotif.cypher import reads
 from phylomotif.cypher.runs import Run
-from phylomotif.cypher.store_tables import LINEAGES
+from phylomotif.cypher.store_tables import LINEAGES_TREE
 from phylomotif.data.tree import Tree
 from phylomotif.descent.model import Descent
-from phylomotif.descent.parsimony import turnover
-from phylomotif.outputs.tree_layout import ShownTree
+from phylomotif.descent.parsimony import changes_per_branch
+from phylomotif.outputs.tree_layout import TreeLayout
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
 from phylomotif.study.selection import stored_tree
 
 
-def tree_to_draw(study: Study, run: Run, dataset: StoredDataset) -> ShownTree:
+def tree_to_draw(study: Study, run: Run, dataset: StoredDataset) -> TreeLayout:
     """Return the tree that the run's test used.
 
     If the test used none, take a loaded tree that has all the run's organisms, or else infer one.
     """
     organisms, name = dataset.profiles.organisms, dataset.selection.tree
     tree_nodes = reads.trees(study.db)
-    if not run.has_significance:
+    if not run.used_tree_test:
         if dataset.tree and name in tree_nodes:
             return _loaded_tree(str(name), dataset.tree, stored_tree(tree_nodes[str(name)]))
         for other_name, node in tree_nodes.items():
             if set((tree := stored_tree(node)).tips).issuperset(organisms):
                 return _loaded_tree(other_name, tree.of_organisms(organisms), tree)
     descent = Descent.fit(dataset.gene_profiles, dataset.tree)
-    source = "the organisms' lineages" if name == LINEAGES else f"the tree “{name}”"
-    if descent.familiar_tree is descent.tree:
+    source = "the organisms' lineages" if name == LINEAGES_TREE else f"the tree “{name}”"
+    if descent.display_tree is descent.tree:
         origin = f"{source}, completed by" if descent.backbone else "a tree inferred from"
         return _scaled_by_gene_changes(descent, f"{origin} gene content")
     if name in tree_nodes:
-        return _loaded_tree(str(name), descent.familiar_tree, stored_tree(tree_nodes[str(name)]))
-    return ShownTree(descent.familiar_tree, source, None)
+        return _loaded_tree(str(name), descent.display_tree, stored_tree(tree_nodes[str(name)]))
+    return TreeLayout(descent.display_tree, source, None)
 
 
-def _loaded_tree(name: str, pruned: Tree, whole: Tree) -> ShownTree:
+def _loaded_tree(name: str, pruned: Tree, whole: Tree) -> TreeLayout:
     """Show a part of a loaded tree, with a scale bar only if the whole has every branch length."""
     lengths = whole.length[:-1]
     has_scale = not np.isnan(lengths).any() and lengths.max() > 0
-    return ShownTree(pruned, f"the tree “{name}”", "branch-length units" if has_scale else None)
+    return TreeLayout(pruned, f"the tree “{name}”", "branch-length units" if has_scale else None)
 
 
-def _scaled_by_gene_changes(descent: Descent, description: str) -> ShownTree:
+def _scaled_by_gene_changes(descent: Descent, description: str) -> TreeLayout:
     """Show the model's tree, with each branch as long as the families gained or lost on it.
 
     The model's branch lengths would mislead, since it adds one to each so that none is zero.
     """
-    changes = turnover(descent.tree, descent.profiles.content)
+    changes = changes_per_branch(descent.tree, descent.profiles.by_organism)
     if not changes.any():
-        return ShownTree(descent.tree, description, None)
+        return TreeLayout(descent.tree, description, None)
     tree = replace(descent.tree, length=np.append(changes, 0.0))
-    return ShownTree(tree, description, "gene gains and losses")
+    return TreeLayout(tree, description, "gene gains and losses")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from phylomotif.compute.arrays import batches
+from phylomotif.compute.arrays import row_batches
 from phylomotif.cypher import results
 from phylomotif.cypher.runs import Run
 from phylomotif.notices import log
@@ -62,8 +62,8 @@ class Export:
         """Write GraphML with these edges and nodes, and a node ``family:<id>`` for each family."""
         if "graphml" not in self.formats:
             return
-        names = self.dataset.labels
-        details = self.dataset.families.drop(columns="display_name").to_dict("index")
+        names = self.dataset.display_names
+        details = self.dataset.features.drop(columns="display_name").to_dict("index")
         nodes = {
             f"family:{f}": {**details[f], "kind": "family", "family": f, "label": names[f]}
             for families in self.table["families"]
@@ -110,9 +110,9 @@ class Export:
         )
         if loci.empty and families:
             log.warning("These families have no proteins in the study, so there are no locus tags.")
-        loci.insert(2, "gene", loci["family"].map(self.dataset.labels))
+        loci.insert(2, "gene", loci["family"].map(self.dataset.display_names))
         rows_of_family, no_rows = loci.groupby("family").indices, np.empty(0, int)
-        for ranks in batches(np.array(list(families_of), int), _RESULTS_PER_PIECE):
+        for ranks in row_batches(np.array(list(families_of), int), _RESULTS_PER_PIECE):
             rows_by_rank = [
                 np.sort(
                     np.concatenate(

@@ -14,16 +14,16 @@ from phylomotif.api.common.stored_results import read_results
 from phylomotif.association.options import DEFAULT_LEVEL
 from phylomotif.compute.arrays import Array, Bools
 from phylomotif.cypher.runs import Run
-from phylomotif.cypher.store_tables import LINEAGES
+from phylomotif.cypher.store_tables import LINEAGES_TREE
 from phylomotif.data.names import Term
 from phylomotif.descent.model import TreeCheck
 from phylomotif.errors import with_flags
 from phylomotif.outputs import presence_plot
-from phylomotif.outputs.chapters import RANK, Chapter, Listing
+from phylomotif.outputs.chapters import RANK_PLACEHOLDER, Chapter, Listing
 from phylomotif.outputs.figures import Picture
 from phylomotif.outputs.hits import Hit
-from phylomotif.outputs.text import organism_names, with_bounds
-from phylomotif.outputs.tree_layout import ShownTree
+from phylomotif.outputs.text import format_p_values, organism_names
+from phylomotif.outputs.tree_layout import TreeLayout
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
 from phylomotif.study.storing import describe_run
@@ -76,7 +76,7 @@ class ReportContext:
     run: Run
     dataset: StoredDataset
     draw: int | None = 0
-    trees: dict[object, ShownTree] = field(default_factory=dict)
+    trees: dict[object, TreeLayout] = field(default_factory=dict)
     reported_runs: Sequence[Run] = ()
 
     @cached_property
@@ -85,12 +85,12 @@ class ReportContext:
         return read_results(self.study.db, self.run)
 
     @property
-    def tree(self) -> ShownTree:
+    def tree(self) -> TreeLayout:
         """The tree on which to draw the run's results."""
         key = (
             self.dataset.profiles.organisms,
             self.dataset.selection.tree,
-            self.run.has_significance,
+            self.run.used_tree_test,
         )
         if key not in self.trees:
             self.trees[key] = tree_to_draw(self.study, self.run, self.dataset)
@@ -114,7 +114,7 @@ class ReportContext:
         are too long to show in the record.
         """
         run, record, check = self.run, describe_run(self.study, self.run).dropna(), self._facts.tree
-        if names := [self.dataset.labels.get(name, name) for name in run.narrowed_to]:
+        if names := [self.dataset.display_names.get(name, name) for name in run.narrowed_to]:
             title = f"{title} of {', '.join(names)} only"
         if check and check.set_aside:
             cautions = [*map(with_flags, check.cautions()), *cautions]
@@ -137,14 +137,16 @@ class ReportContext:
 
         `label` is that of the rows' nodes, if they are not the analysis's main results.
         """
-        table = with_bounds(table, self.replicates)
+        table = format_p_values(table, self.replicates)
         if "p_across_traits" in table and table["p_across_traits"].equals(table["p_adjusted"]):
             table = table.drop(columns="p_across_traits")
         table = table[[name for name, column in table.items() if not all(map(_is_blank, column))]]
         address = (
-            link_to_results(self.study, self.run, RANK, label) if self.study.workspace else None
+            link_to_results(self.study, self.run, RANK_PLACEHOLDER, label)
+            if self.study.workspace
+            else None
         )
-        return Listing(title, note, table, address=address)
+        return Listing(title, note, table, browser_url=address)
 
     def ranked_listing(self, title: str, note: str, table: pd.DataFrame) -> Listing:
         """Make a `listing` of the best results, and add to the note what was cut.
@@ -161,7 +163,7 @@ class ReportContext:
             note += f" Only the best {listed:,} of {total:,}{what} are here; --out writes all."
         elif passing is not None and passing < len(table):
             note += " Grey rows are NOT significant."
-        return replace(self.listing(title, note, table), passing=passing)
+        return replace(self.listing(title, note, table), significant_rows=passing)
 
     def count_sentence(self, results: str) -> str:
         """Say how many results are significant. `results` is their name, such as "pairs"."""
@@ -175,7 +177,7 @@ class ReportContext:
         families, pieces = [], list[str]()
         for piece in joined.split(","):
             pieces.append(piece)
-            if (family := ",".join(pieces)) in self.dataset.labels:
+            if (family := ",".join(pieces)) in self.dataset.display_names:
                 families.append(family)
                 pieces.clear()
         return families
@@ -200,40 +202,43 @@ class ReportContext:
         the organisms that would be carriers if the links between genes did not matter.
         """
         families = [term.family for term in terms]
-        rows = self.dataset.families.index.get_indexer(pd.Index(families))
-        present = self.dataset.profiles.where(rows).present
+        rows = self.dataset.features.index.get_indexer(pd.Index(families))
+        present = self.dataset.profiles.take_rows(rows).present
         meets_term = present ^ np.array([[term.is_absent] for term in terms])
         is_carrier = np.asarray(self.dataset.organisms.index.isin(list(carriers)))
         return Hit(
-            run=self.run.id,
+            run_id=self.run.id,
             terms=list(terms),
-            labels=[self.dataset.labels[family] for family in families],
+            labels=[self.dataset.display_names[family] for family in families],
             present=present,
             carriers=is_carrier,
-            apart=has_genes(meets_term) & ~is_carrier,
+            unlinked=has_genes(meets_term) & ~is_carrier,
             **fields,
         )
 
     def presence_figures(self, hit: Hit, *, is_first: bool) -> list[Picture]:
         """Draw a result on the tree. A run's first result may also get a figure with all names."""
         caption = (
-            f"{hit.title.capitalize()} ({hit.signed_name})"
-            f"{'' if hit.passes else ', NOT significant,'} on {self.tree.description}. Each row is "
-            "an organism. The marks on the branches are a most parsimonious history."
+            f"{hit.title.capitalize()} "
+            f"({hit.signed_name}){'' if hit.is_significant else ', NOT significant,'} on "
+            f"{self.tree.description}. Each row is an organism. The marks on the branches are a "
+            "most parsimonious history."
         )
         if hit.is_absent:
             caption += " The genes' presence is drawn, and the trait goes with their absence."
-        if len(hit.parts or hit.families) > presence_plot.MOST_FAMILIES:
-            caption += f" The first {presence_plot.MOST_FAMILIES} families are drawn."
+        if len(hit.parts or hit.families) > presence_plot.MAX_FAMILIES_DRAWN:
+            caption += f" The first {presence_plot.MAX_FAMILIES_DRAWN} families are drawn."
         variants = {f"{hit.key}-presence": False}
-        needs_names = presence_plot.MOST_NAMED < len(hit.carriers) <= MAX_ORGANISMS_IN_TALL_FIGURE
-        if is_first and hit.passes and needs_names:
+        needs_names = (
+            presence_plot.MAX_ORGANISMS_NAMED < len(hit.carriers) <= MAX_ORGANISMS_IN_TALL_FIGURE
+        )
+        if is_first and hit.is_significant and needs_names:
             variants[f"{hit.key}-presence-named"] = True
         return [
             Picture(
                 key,
                 caption,
-                presence_plot.presence(hit, self.dataset, self.tree, name_all=name_all),
+                presence_plot.draw_presence(hit, self.dataset, self.tree, name_all=name_all),
             )
             for key, name_all in variants.items()
         ]
@@ -254,7 +259,9 @@ def _descent_methods(tree_name: str, check: TreeCheck | None) -> list[str]:
         return [f"Common descent was accounted for with the tree “{tree_name}”."]
     joining = "neighbour joining (Saitou and Nei 1987) on gene content"
     source = (
-        "the genomes' recorded lineages" if tree_name == LINEAGES else f"the tree “{tree_name}”"
+        "the genomes' recorded lineages"
+        if tree_name == LINEAGES_TREE
+        else f"the tree “{tree_name}”"
     )
     if check.set_aside:
         origin = f"inferred by {joining}, which contradicted {source}"

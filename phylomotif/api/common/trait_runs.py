@@ -7,7 +7,7 @@ from phylomotif.association.candidates import estimate_cost
 from phylomotif.association.options import Options
 from phylomotif.compute import budget
 from phylomotif.cypher.runs import Run
-from phylomotif.cypher.store_tables import INFERRED, LINEAGES
+from phylomotif.cypher.store_tables import INFERRED_TREE, LINEAGES_TREE
 from phylomotif.data.dataset import Dataset
 from phylomotif.descent.model import Descent
 from phylomotif.options import Cohort
@@ -47,8 +47,8 @@ def prepare_for_test(dataset: StoredDataset, options: Options) -> Dataset:
     """Check that the test will fit in memory, and return the dataset as the test takes it."""
     seconds, size = estimate_cost(dataset, options)
     remedy = "Use fewer organisms (--organisms) or --replicates, or raise --min-score."
-    budget.check("Finding modules", seconds=seconds, size=size, remedy=remedy)
-    if options.test == "paper" and dataset.selection.tree in (INFERRED, LINEAGES):
+    budget.check_memory("Finding modules", seconds=seconds, size=size, remedy=remedy)
+    if options.test == "paper" and dataset.selection.tree in (INFERRED_TREE, LINEAGES_TREE):
         # The paper's test fits no tree itself, so it is given one on which to measure diversity.
-        return replace(dataset, tree=Descent.fit(dataset.gene_profiles, dataset.tree).familiar_tree)
+        return replace(dataset, tree=Descent.fit(dataset.gene_profiles, dataset.tree).display_tree)
     return dataset

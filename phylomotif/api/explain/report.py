@@ -12,9 +12,9 @@ from phylomotif.api.common.report_context import ReportContext, object_column
 from phylomotif.api.common.trait_report import p_value_text
 from phylomotif.cypher import results
 from phylomotif.data.names import Term
-from phylomotif.outputs.chapters import Chapter, Listing, Sentence, Terms
+from phylomotif.outputs.chapters import Chapter, Listing, Sentence, TermsCell
 from phylomotif.outputs.hits import Hit
-from phylomotif.outputs.text import with_bounds
+from phylomotif.outputs.text import format_p_values
 
 _COLUMNS = ["rank", "route", "description", "positives", "negatives", "new_positives", "effect"]
 _COLUMNS += ["p_adjusted", "p_across_traits", "equivalents", "passengers"]
@@ -38,7 +38,7 @@ def chapter(context: ReportContext) -> Chapter:
     start.methods.extend([*trait_report.tree_test_methods(context, facts), _METHOD])
     if stored.empty:
         return replace(start, answer=[[_why_no_route(run.found, facts)]])
-    rows = with_bounds(stored, context.replicates).to_dict("records")
+    rows = format_p_values(stored, context.replicates).to_dict("records")
     carriers = results.carriers(context.study.db, run.id, "Route", len(stored))
     routes = [_route_hit(context, row, carriers[row["rank"]]) for row in rows]
     rule = routes[0]
@@ -46,16 +46,16 @@ def chapter(context: ReportContext) -> Chapter:
         rule = context.make_hit(
             list(dict.fromkeys(term for route in routes for term in route.terms)),
             set().union(*carriers.values()),
-            has_genes=lambda _: np.logical_or.reduce([route.apart for route in routes]),
+            has_genes=lambda _: np.logical_or.reduce([route.unlinked for route in routes]),
             kind="any route",
             rank=None,
             parts=routes,
             name=", or ".join(route.name for route in routes),
-            verdict="Each route is significant given the others.",
+            significance_text="Each route is significant given the others.",
         )
     table = stored.assign(route=object_column(routes))
     for column in ("equivalents", "passengers"):
-        table[column] = object_column([Terms(_terms(context, ids)) for ids in stored[column]])
+        table[column] = object_column([TermsCell(_terms(context, ids)) for ids in stored[column]])
     unexplained, exceptions = (
         _unexplained(context, facts, routes),
         context.organism_table(facts.exceptions),
@@ -74,7 +74,7 @@ def chapter(context: ReportContext) -> Chapter:
         ],
         tree=context.tree,
         hits=list(dict.fromkeys([rule, *routes])),
-        portraits={}
+        hit_pictures={}
         if context.draw == 0
         else {rule.key: context.presence_figures(rule, is_first=True)},
     )
@@ -100,7 +100,7 @@ def _answer(
     summary = f"Only {run.stored} of its {run.found} routes were stored (--top)."
     if run.stored == run.found:
         summary = summarise_routes(str(run.trait), context.stored, facts)
-    if unlinked := int((rule.apart & context.dataset.traits[0].positive).sum()):
+    if unlinked := int((rule.unlinked & context.dataset.traits[0].positive).sum()):
         summary += (
             f" A route's genes are present, but not linked, in {unlinked:,} of the unexplained."
         )
@@ -123,20 +123,22 @@ def _route_hit(context: ReportContext, row: dict[Any, Any], carriers: set[str]) 
         kind="route",
         rank=row["rank"],
         name=row["genes"],
-        verdict=f"Significant given the other routes: adjusted {p_value_text(row)}.",
+        significance_text=f"Significant given the other routes: adjusted {p_value_text(row)}.",
         related={term: role for role, ids in roles.items() for term in _terms(context, ids)},
     )
 
 
 def _terms(context: ReportContext, signed_ids: list[str]) -> list[Term]:
-    return [Term.from_signed_id(signed_id, context.dataset.labels) for signed_id in signed_ids]
+    return [
+        Term.from_signed_id(signed_id, context.dataset.display_names) for signed_id in signed_ids
+    ]
 
 
 def _unexplained(context: ReportContext, facts: ExplainFacts, routes: list[Hit]) -> pd.DataFrame:
     """List the positives with no route, and any route whose genes they have without the links."""
     table = context.organism_table(facts.unexplained)
     positions = context.dataset.organisms.index.get_indexer(pd.Index(table["organism"]))
-    unlinked = [next((route for route in routes if route.apart[j]), None) for j in positions]
+    unlinked = [next((route for route in routes if route.unlinked[j]), None) for j in positions]
     return (
         table.assign(genes_present_but_not_linked=object_column(unlinked))
         if any(unlinked)

@@ -12,12 +12,12 @@ from phylomotif.api.explain.storage import store_routes
 from phylomotif.arguments import Names
 from phylomotif.association.options import Options
 from phylomotif.files import check_outputs
-from phylomotif.notices import about
+from phylomotif.notices import prefixing_notices
 from phylomotif.options import Cohort, TraitCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
-from phylomotif.study.datasets import StoredDataset, read_each
+from phylomotif.study.datasets import StoredDataset, read_datasets
 from phylomotif.study.opening import Study, uses_server
-from phylomotif.study.running import running
+from phylomotif.study.running import analysis_runner
 from phylomotif.study.storing import check_top
 from phylomotif.study.traits import select_traits
 
@@ -63,9 +63,9 @@ def run_explain(
     check_top(top)
     check_outputs(out=out, misfits=misfits)
     base = selection_for_test(cohort, options)
-    datasets = read_each(study, select_traits(study.db, base, traits, all_traits=all_traits))
+    datasets = read_datasets(study, select_traits(study.db, base, traits, all_traits=all_traits))
     prepared = [prepare_for_test(dataset, options) for dataset in datasets]
-    with running(study, "explain", asdict(options), *datasets) as runner:
+    with analysis_runner(study, "explain", asdict(options), *datasets) as runner:
         results = dict(explain_traits(prepared, options, runner))
         return save_routes(study, datasets, results, options, top, out, misfits)
 
@@ -88,7 +88,7 @@ def save_routes(
         )
     runs = []
     for i, result in results.items():
-        with about(datasets[i].selection.trait_title, len(datasets)):
+        with prefixing_notices(datasets[i].selection.trait_title, len(datasets)):
             run = store_routes(study, datasets[i], result, options, top)
         runs.append(TraitRun(datasets[i], result, run))
     return runs

@@ -41,5 +41,5 @@ def store_routes(
         found=len(result.table),
         stored=len(rows),
         entities=entities,
-        write=lambda tx, run_id: tx.batches(_CYPHER["create_routes"], rows, run=run_id),
+        write=lambda tx, run_id: tx.run_in_batches(_CYPHER["create_routes"], rows, run=run_id),
     )

@@ -9,7 +9,7 @@ import pandas as pd
 from phylomotif.analysis.extend.dense import find_extensions
 from phylomotif.analysis.extend.options import DEFAULT_TOP, ExtendOptions
 from phylomotif.api.modules.storage import stored_families
-from phylomotif.arguments import Names, text, texts
+from phylomotif.arguments import Names, as_name, as_names
 from phylomotif.cypher import reads, result_nodes
 from phylomotif.data.dataset import family_ids
 from phylomotif.errors import PhylomotifError
@@ -53,7 +53,7 @@ def extend(
     first system of the latest run, and the network is that run's. `attrs` holds the id of the new
     `run`, and whether the search was `complete`.
     """
-    organism, families = text(organism), texts(families)
+    organism, families = as_name(organism), as_names(families)
     check_top(top)
     check_writable(out)
     if families and (run, module, system) != (None, None, None):
@@ -70,7 +70,7 @@ def extend(
             selection = replace(selection, network=source.selection["network"], min_score=min_score)
     dataset, query = read_dataset(study, selection), sorted(set(query))
     assert dataset.networks is not None
-    present = dataset.families.index.isin(query).sum()
+    present = dataset.features.index.isin(query).sum()
     log.info("Extending %s: %s has %d of these %d families.", origin, organism, present, len(query))
     table, is_complete = find_extensions(dataset.networks, organism, query, options)
     if table.empty and is_complete:
@@ -79,8 +79,10 @@ def extend(
             "Lower --gamma, --mu or --min-score, or choose another organism."
         )
     for ids, genes in (("families", "genes"), ("added", "added_genes")):
-        table[genes] = [", ".join(dataset.labels[family] for family in row) for row in table[ids]]
-    nodes = [result_nodes.Result(row, [organism]) for row in table.head(top).to_dict("records")]
+        table[genes] = [
+            ", ".join(dataset.display_names[family] for family in row) for row in table[ids]
+        ]
+    nodes = [result_nodes.ResultNode(row, [organism]) for row in table.head(top).to_dict("records")]
     for ids in ("families", "added"):
         table[ids] = [",".join(row) for row in table[ids]]
     if out is not None:
@@ -94,7 +96,7 @@ def extend(
         facts=ExtendFacts(query, origin, is_complete),
         found=len(table),
         stored=len(nodes),
-        entities=sum(node.entities for node in nodes),
+        entities=sum(node.entity_count for node in nodes),
         write=lambda tx, run_id: result_nodes.create(tx, run_id, "Extension", nodes),
     )
     table.attrs.update(complete=is_complete, run=stored_run.id)

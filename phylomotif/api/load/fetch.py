@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from phylomotif.api.load.common import Known, fill_family_properties, fill_organism_properties
 from phylomotif.api.load.genomes import check_window, load_genes
 from phylomotif.api.load.options import (
     DEFAULT_STRING_SCORE,
@@ -19,8 +18,13 @@ from phylomotif.api.load.options import (
     StringNetwork,
 )
 from phylomotif.api.load.string import load_string
-from phylomotif.arguments import Names, texts
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.api.load.study_contents import (
+    StudyContents,
+    fill_family_properties,
+    fill_organism_properties,
+)
+from phylomotif.arguments import Names, as_names
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders.annotations.families import read_families
 from phylomotif.loaders.annotations.organisms import read_organisms
 from phylomotif.loaders.networks import string_scores
@@ -28,7 +32,7 @@ from phylomotif.loaders.reading.download import NotOnServer, download
 from phylomotif.loaders.reading.source import Source
 from phylomotif.notices import log
 from phylomotif.options import expand_options
-from phylomotif.server.distribution import downloads
+from phylomotif.server.distribution import download_folder
 from phylomotif.study.opening import Study, uses_server
 
 STRING_URL = "https://stringdb-downloads.org/download"
@@ -54,8 +58,8 @@ def fetch_string(
     `groups` says where the proteins' families come from. See `load_string` for the other options
     and the result.
     """
-    string_scores.check_options(min_score, texts(drop_channels))
-    species = texts(taxids) or study_taxids(study)
+    string_scores.check_options(min_score, as_names(drop_channels))
+    species = as_names(taxids) or study_taxids(study)
     files = download_string(species, links, groups, downloading, with_channels=bool(drop_channels))
     return load_string(
         study, files, min_score=min_score, drop_channels=drop_channels, storing=storing
@@ -78,12 +82,12 @@ def download_string(
     taxids = list(dict.fromkeys(taxids))
     if invalid := [taxid for taxid in taxids if not re.fullmatch(r"[1-9][0-9]*", taxid)]:
         raise PhylomotifError(
-            f"{some(invalid)} is no taxid. Give numbers, such as 511145 for E. coli."
+            f"{quoted(invalid)} is no taxid. Give numbers, such as 511145 for E. coli."
         )
     if not taxids:
         raise PhylomotifError("No species to fetch. Give taxids, such as 511145 for E. coli.")
     site = _site_url(options.mirror or os.environ.get("PHYLOMOTIF_STRING_MIRROR") or STRING_URL)
-    folder = Path(options.folder or downloads() / f"string-{STRING_VERSION}")
+    folder = Path(options.folder or download_folder() / f"string-{STRING_VERSION}")
 
     links_kind = "physical.links" if network == "physical" else "links"
     file_kinds = [f"{links_kind}.detailed" if with_channels else links_kind, "info"]
@@ -100,7 +104,7 @@ def download_string(
             error_by_taxid[taxid] = error
     if not files:
         raise PhylomotifError(
-            f"STRING has none of the taxids {some(taxids)}: look them up on string-db.org. "
+            f"STRING has none of the taxids {quoted(taxids)}: look them up on string-db.org. "
             f"{error_by_taxid[taxids[0]]}"
         )
     if error_by_taxid:
@@ -117,7 +121,7 @@ def download_string(
 def study_taxids(study: Study) -> list[str]:
     """Return the taxids of the study's organisms. An id that is a number serves as a taxid too."""
     taxids, without_taxid = [], []
-    for organism, stored_taxid in Known.of(study).organisms["taxid"].items():
+    for organism, stored_taxid in StudyContents.of(study).organisms["taxid"].items():
         taxid = str(organism) if pd.isna(stored_taxid) else str(int(stored_taxid))
         if taxid.isdecimal():
             taxids.append(taxid)
@@ -125,7 +129,7 @@ def study_taxids(study: Study) -> list[str]:
             without_taxid.append(organism)
     if without_taxid:
         message = "%d organisms have no taxid, and are not fetched: %s."
-        log.warning(message, len(without_taxid), some(without_taxid))
+        log.warning(message, len(without_taxid), quoted(without_taxid))
     return taxids
 
 
@@ -160,7 +164,9 @@ def download_cog(options: DownloadOptions) -> list[Path]:
     """Download COG 2020, and return the paths of its organisms, families and genes, in order."""
     site = _site_url(options.mirror or os.environ.get("PHYLOMOTIF_COG_MIRROR") or COG_URL)
     urls = [f"{site}/cog-20.{name}" for name in ("org.csv", "def.tab", "cog.csv")]
-    return download(urls, Path(options.folder or downloads() / "cog-2020"), refresh=options.refresh)
+    return download(
+        urls, Path(options.folder or download_folder() / "cog-2020"), refresh=options.refresh
+    )
 
 
 def _site_url(url: str) -> str:

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import pandas as pd
 
-from phylomotif.api.load.common import Known, check_name, fill_family_properties
 from phylomotif.api.load.options import (
     DEFAULT_READING,
     DEFAULT_WINDOW,
@@ -17,10 +16,11 @@ from phylomotif.api.load.options import (
 )
 from phylomotif.api.load.result import LoadResult
 from phylomotif.api.load.sources import as_source, find_inputs, read_renaming
-from phylomotif.arguments import optional_text, texts
+from phylomotif.api.load.study_contents import StudyContents, check_name, fill_family_properties
+from phylomotif.arguments import as_names, as_optional_name
 from phylomotif.cypher import catalogue
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.genomes.gene_options import Choices
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.loaders.genomes.gene_options import GeneOptions
 from phylomotif.loaders.genomes.read_genomes import Genomes, read_genomes
 from phylomotif.notices import log
 from phylomotif.options import Expanded, expand_options
@@ -65,7 +65,7 @@ def load_genes(
     """
     check_name(name)
     check_window(window)
-    contents = Known.of(study)
+    contents = StudyContents.of(study)
     genomes, origin = read_genes(
         contents, paths, options=options, reading=reading, threads=study.threads
     )
@@ -85,14 +85,14 @@ def load_genes(
         replace=storing.replace,
     )
     if genomes.catalogue:
-        catalogue.store(study.db, genomes.catalogue)
-    fill_family_properties(study, genomes.families)
+        catalogue.store_catalogue(study.db, genomes.catalogue)
+    fill_family_properties(study, genomes.family_definitions)
     return LoadResult(table, stored, "Genomes").to_frame()
 
 
 @expand_options
 def read_genes(
-    contents: Known,
+    contents: StudyContents,
     paths: File | Sequence[File] = (),
     *,
     options: Annotated[GeneLoadOptions, Expanded()],
@@ -106,13 +106,13 @@ def read_genes(
     """
     _check_identity(options)
     inputs = find_inputs(paths, options.samples, reading)
-    parser_options = Choices(
+    parser_options = GeneOptions(
         format=options.format,
         scheme=options.scheme,
-        level=optional_text(options.level),
+        level=as_optional_name(options.level),
         order_from_ids=options.order_from_ids,
         # A dictionary keeps the order for messages, and is quick to search.
-        organisms=None if options.organisms is None else dict.fromkeys(texts(options.organisms)),
+        organisms=None if options.organisms is None else dict.fromkeys(as_names(options.organisms)),
         renaming=read_renaming(reading),
         identity=options.identity,
         threads=threads,
@@ -122,7 +122,7 @@ def read_genes(
         inputs.sources,
         parser_options,
         families=as_source(options.families, reading) if options.families else None,
-        clustered=catalogue.StoredClusters(contents.db) if contents.db else None,
+        earlier_clustering=catalogue.StoredClusters(contents.db) if contents.db else None,
     )
     _log_gene_counts(genomes.summary())
     origin = inputs.origin if options.organisms is None else f"the chosen part of {inputs.origin}"
@@ -161,5 +161,5 @@ def _log_gene_counts(counts: pd.DataFrame) -> None:
         log.warning(
             "%s have no gene order, so they get a profile but no network. Order comes from GFF3, "
             "GenBank, DNA, a column 'position', or --order-from-ids for annotations alone.",
-            some(unordered),
+            quoted(unordered),
         )

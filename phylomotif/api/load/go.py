@@ -12,15 +12,15 @@ import pandas as pd
 
 from phylomotif.api.load.options import File
 from phylomotif.api.load.result import LoadResult
-from phylomotif.arguments import optional_text
+from phylomotif.arguments import as_optional_name
 from phylomotif.cypher import reads
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.go import organisms_with_proteins, store_terms
 from phylomotif.cypher.loads import refuse_unfinished
 from phylomotif.data.ontology import AnnotatedGene, match_proteins
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders.annotations.go import read_annotations, read_ontology
-from phylomotif.loaders.organism_names import aliases
+from phylomotif.loaders.organism_names import protein_aliases
 from phylomotif.notices import log
 from phylomotif.study.opening import Study, uses_server
 
@@ -43,11 +43,11 @@ def load_go(
     """
     go_graph = read_ontology(Path(ontology))
     genes = read_annotations(Path(annotations), go_graph, encoding=encoding)
-    organism = optional_text(organism)
+    organism = as_optional_name(organism)
     db = study.db
     with db.locked():
         refuse_unfinished(db)
-        if reads.with_proteins(db):
+        if reads.organisms_with_proteins(db):
             organism = organism or _annotated_organism(db, genes, annotations)
             proteins = reads.proteins(db, organism)
         else:
@@ -60,14 +60,14 @@ def load_go(
         terms_by_protein = match_proteins(genes, proteins["id"])
         terms_by_family = defaultdict[str, frozenset[str]](frozenset)
         for protein, families in zip(proteins["id"], proteins["families"], strict=True):
-            if processes := go_graph.processes(terms_by_protein.get(protein, ())):
+            if processes := go_graph.with_ancestors(terms_by_protein.get(protein, ())):
                 for family in families:
                     terms_by_family[family] |= processes
         if not terms_by_family:
             raise PhylomotifError(
                 f"{annotations} gives no process to a family of {organism!r}. Its genes have "
-                f"names like {some(genes[0].names, 4)}, and the proteins have ids like "
-                f"{some(proteins['id'], 3)}. Choose another --organism or GAF file."
+                f"names like {quoted(genes[0].names, 4)}, and the proteins have ids like "
+                f"{quoted(proteins['id'], 3)}. Choose another --organism or GAF file."
             )
         stored = store_terms(db, organism, terms_by_family, go_graph.names, replace=replace)
     log.info(
@@ -82,7 +82,11 @@ def load_go(
 
 def _families_as_proteins(db: Database) -> pd.DataFrame:
     """Return a table of proteins in which each alias of a family's id is a protein of it."""
-    rows = [(alias, (family,)) for family in reads.families(db).index for alias in aliases(family)]
+    rows = [
+        (alias, (family,))
+        for family in reads.families(db).index
+        for alias in protein_aliases(family)
+    ]
     return pd.DataFrame(rows, columns=["id", "families"])
 
 
@@ -92,11 +96,11 @@ def _annotated_organism(db: Database, genes: Sequence[AnnotatedGene], path: File
     if not organisms:
         raise PhylomotifError(
             f"No protein of the study has an id that {path} uses, such as "
-            f"{some(genes[0].names, 4)}. Load that organism's genes first."
+            f"{quoted(genes[0].names, 4)}. Load that organism's genes first."
         )
     if len(organisms) > 1:
         raise PhylomotifError(
-            f"{path} names proteins of {some(organisms)} (the best match is first). "
+            f"{path} names proteins of {quoted(organisms)} (the best match is first). "
             "Choose with --organism."
         )
     return organisms[0]

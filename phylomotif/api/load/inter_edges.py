@@ -12,18 +12,18 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.modules.divided import count_edges, list_edges
+from phylomotif.analysis.modules.divided_network import count_edges, list_edges
 from phylomotif.api.load.options import DEFAULT_MAX_INTER_EDGES
 from phylomotif.api.load.result import LoadResult
 from phylomotif.api.modules.storage import stored_families
-from phylomotif.arguments import Names, texts
+from phylomotif.arguments import Names, as_names
 from phylomotif.compute.arrays import Bools
 from phylomotif.cypher import inter_edges, runs
 from phylomotif.cypher.connection import Database
-from phylomotif.cypher.loads import Stored
+from phylomotif.cypher.loads import LoadCounts
 from phylomotif.data.dataset import family_ids
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.notices import log, track
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.notices import log, track_progress
 from phylomotif.options import Cohort, Expanded, expand_options
 from phylomotif.study.datasets import StoredDataset, read_dataset
 from phylomotif.study.opening import Study, uses_server
@@ -57,7 +57,7 @@ def load_inter_edges(
     -------
     The number of `edges` of each `relationship`, with a `summary` of the load in `attrs`.
     """
-    families = texts(families)
+    families = as_names(families)
     uses_run = (run, module, system) != (None, None, None)
     if families and uses_run:
         raise PhylomotifError("--family replaces --run, --module and --system. Give one choice.")
@@ -68,10 +68,10 @@ def load_inter_edges(
             cohort = _with_defaults_from_run(study.db, cohort, stored_run)
         dataset = read_dataset(study, Selection(**vars(cohort), needs_network=True))
         assert dataset.networks is not None
-        is_wanted = np.ones(len(dataset.families), bool)
+        is_wanted = np.ones(len(dataset.features), bool)
         if families:
-            wanted_ids = families if uses_run else family_ids(dataset.families, families)
-            is_wanted = dataset.families.index.isin(wanted_ids)
+            wanted_ids = families if uses_run else family_ids(dataset.features, families)
+            is_wanted = dataset.features.index.isin(wanted_ids)
         counts = count_edges(dataset.profiles, dataset.networks, is_wanted)
         table = pd.DataFrame({"relationship": ["ORTHOLOGOUS", "CONSERVED"], "edges": counts})
         if count_only:
@@ -81,21 +81,23 @@ def load_inter_edges(
                 f"That is {sum(counts):,} inter-organismal edges, above the --limit of {limit:,}. "
                 f"`modules` does not need them. {_REMEDY}"
             )
-        study.db.check_fits("This load", sum(counts), _REMEDY)
+        study.db.check_transaction_size("This load", sum(counts), _REMEDY)
         return LoadResult(table, _store_edges(study.db, dataset, is_wanted, replace)).to_frame()
 
 
 def _with_defaults_from_run(db: Database, cohort: Cohort, run: runs.Run) -> Cohort:
     """Fill in the organisms and the network that a run used, where the user has chosen none."""
     if cohort.organisms is None:
-        cohort = dataclasses.replace(cohort, organisms=list(runs.used(db, run.id)))
+        cohort = dataclasses.replace(cohort, organisms=list(runs.organisms_used(db, run.id)))
     if cohort.network is None:
         min_score = run.selection["min_score"] if cohort.min_score is None else cohort.min_score
         cohort = dataclasses.replace(cohort, network=run.selection["network"], min_score=min_score)
     return cohort
 
 
-def _store_edges(db: Database, dataset: StoredDataset, is_wanted: Bools, replace: bool) -> Stored:
+def _store_edges(
+    db: Database, dataset: StoredDataset, is_wanted: Bools, replace: bool
+) -> LoadCounts:
     """Write the missing edges among the families that `is_wanted` marks, and remove stale ones."""
     profiles = dataset.profiles
     network = dataset.selection.network
@@ -105,14 +107,14 @@ def _store_edges(db: Database, dataset: StoredDataset, is_wanted: Bools, replace
     wanted_families = [families[i] for i in np.flatnonzero(is_wanted)]
     # For each organism, the node of the one protein that stands for each of its families.
     nodes = [
-        inter_edges.representatives(db, organism, wanted_families)
-        for organism in track(organisms, "Choosing proteins", len(organisms))
+        inter_edges.representative_proteins(db, organism, wanted_families)
+        for organism in track_progress(organisms, "Choosing proteins", len(organisms))
     ]
     family_counts = profiles.present[is_wanted].sum(axis=0)
     incomplete = [organisms[i] for i, count in enumerate(family_counts) if len(nodes[i]) < count]
     if incomplete:
         raise PhylomotifError(
-            f"These edges join proteins, and {some(incomplete)} have families without any. "
+            f"These edges join proteins, and {quoted(incomplete)} have families without any. "
             "Load their genes, or leave them out with --organisms."
         )
     # An edge runs from family a in organism i to family b in organism j.
@@ -121,12 +123,14 @@ def _store_edges(db: Database, dataset: StoredDataset, is_wanted: Bools, replace
         for i, a, j, b in list_edges(profiles, dataset.networks, is_wanted).tolist()
     ]
     # Each wanted edge is taken out of the stored ones, so that only the stale ones remain.
-    stale = inter_edges.stored(db, network, organisms, set(wanted_families))
+    stale = inter_edges.stored_edges(db, network, organisms, set(wanted_families))
     new_edges = [edge for edge in edges if stale.pop(edge, None) is None]
     if stale and not replace:
         raise PhylomotifError(
             f"The study holds {len(stale):,} edges among these families that this network and "
             "--min-score do not give. Nothing was written. Add --replace to remove them."
         )
-    inter_edges.write(db, network, new_edges, list(stale.values()))
-    return Stored(len(new_edges), len(edges) - len(new_edges), removed=Counter(edges=len(stale)))
+    inter_edges.write_edges(db, network, new_edges, list(stale.values()))
+    return LoadCounts(
+        len(new_edges), len(edges) - len(new_edges), removed=Counter(edges=len(stale))
+    )

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.api.load import sources
-from phylomotif.api.load.common import Known, check_requested_ids, fill_family_properties
 from phylomotif.api.load.options import (
     DEFAULT_EVALUE,
     DEFAULT_READING,
@@ -22,14 +21,19 @@ from phylomotif.api.load.options import (
     StoreOptions,
 )
 from phylomotif.api.load.result import LoadResult
-from phylomotif.arguments import Names, optional_texts
-from phylomotif.compute.arrays import batches
+from phylomotif.api.load.study_contents import (
+    StudyContents,
+    check_requested_ids,
+    fill_family_properties,
+)
+from phylomotif.arguments import Names, as_optional_names
+from phylomotif.compute.arrays import row_batches
 from phylomotif.cypher import store_tables
-from phylomotif.errors import some
+from phylomotif.errors import quoted
 from phylomotif.loaders import organism_names
 from phylomotif.loaders.matrices.blast import read_blast
 from phylomotif.loaders.matrices.counts import Counts
-from phylomotif.loaders.matrices.read_profiles import read_profiles, read_together
+from phylomotif.loaders.matrices.read_profiles import read_and_join, read_profiles
 from phylomotif.loaders.reading.source import Source
 from phylomotif.notices import log
 from phylomotif.options import Expanded, expand_options
@@ -62,14 +66,14 @@ def load_profiles(
     -------
     A row for each `organism`, which counts its `families`, and their copies as `genes`.
     """
-    contents = Known.of(study)
+    contents = StudyContents.of(study)
     counts, origin = read_counts(contents, path, options=options, reading=reading)
     return _store_counts(study, contents, counts, origin, storing, drop_others).to_frame()
 
 
 @expand_options
 def read_counts(
-    contents: Known,
+    contents: StudyContents,
     paths: File | Sequence[File] = (),
     *,
     options: Annotated[ProfileLoadOptions, Expanded()],
@@ -80,7 +84,7 @@ def read_counts(
     The ids in `contents` help to tell whether a matrix's rows are families or organisms. Return
     the counts, and the words by which messages refer to their files.
     """
-    organisms = optional_texts(options.organisms)
+    organisms = as_optional_names(options.organisms)
     renaming = sources.read_renaming(reading)
 
     def read_one_table(source: Source) -> Counts:
@@ -97,8 +101,12 @@ def read_counts(
 
     inputs = sources.find_inputs(paths, options.samples, reading)
     wanted = None if organisms is None else set(organisms)
-    counts = read_together(
-        inputs.sources, read_one_table, renaming, sheet=inputs.sample_sheet, chosen=wanted
+    counts = read_and_join(
+        inputs.sources,
+        read_one_table,
+        renaming,
+        sheet=inputs.sample_sheet,
+        selected_organisms=wanted,
     )
     return _select_organisms(counts, inputs.origin, organisms)
 
@@ -126,7 +134,7 @@ def load_blast(
     inputs = sources.InputFiles(sources.as_sources(paths, reading))
     organism_by_subject = None
     if subjects:
-        organism_by_subject = organism_names.read_pairs(sources.as_source(subjects, reading))
+        organism_by_subject = organism_names.read_name_mapping(sources.as_source(subjects, reading))
     counts = read_blast(
         inputs.sources,
         evalue=evalue,
@@ -134,8 +142,10 @@ def load_blast(
         separator=separator,
         renaming=sources.read_renaming(reading),
     )
-    counts, origin = _select_organisms(counts, inputs.origin, optional_texts(organisms))
-    return _store_counts(study, Known.of(study), counts, origin, storing, drop_others).to_frame()
+    counts, origin = _select_organisms(counts, inputs.origin, as_optional_names(organisms))
+    return _store_counts(
+        study, StudyContents.of(study), counts, origin, storing, drop_others
+    ).to_frame()
 
 
 def _select_organisms(
@@ -144,7 +154,7 @@ def _select_organisms(
     """Say what was read, and keep only `organisms` if they are given, amending `origin` to suit."""
     ids = counts.organisms
     size = f"{len(counts.families):,} families in {len(ids):,} organisms"
-    log.info("Read %s as %s: %s.", origin, counts.kind, size)
+    log.info("Read %s as %s: %s.", origin, counts.description, size)
     if organisms is not None:
         check_requested_ids(organisms, ids, origin)
         columns = np.flatnonzero(pd.Index(ids).isin(organisms))
@@ -154,14 +164,15 @@ def _select_organisms(
         origin = f"the chosen part of {origin}"
     if empty := [counts.organisms[j] for j in np.flatnonzero(~counts.copies.any(axis=0))]:
         log.warning(
-            "%s have no family at all. Leave them out if they were not measured.", some(empty)
+            "%s have no family at all. Leave them out if they were not measured.",
+            quoted(empty),
         )
     return counts, origin
 
 
 def _store_counts(
     study: Study,
-    contents: Known,
+    contents: StudyContents,
     counts: Counts,
     origin: str,
     storing: StoreOptions,
@@ -171,7 +182,7 @@ def _store_counts(
     families = counts.families["id"].tolist()
     copies = counts.copies  # The rows are families, and the columns are organisms.
     if absent := [families[i] for i in np.flatnonzero(~copies.any(axis=1))]:
-        log.info("%s families are in no organism: %s.", f"{len(absent):,}", some(absent))
+        log.info("%s families are in no organism: %s.", f"{len(absent):,}", quoted(absent))
     contents.check_gene_content(counts.organisms, families, origin, storing)
     matrix = pd.DataFrame(copies, index=families, columns=counts.organisms, copy=False)
     stored = store_profiles(study, matrix, replace=storing.replace, drop_others=drop_others)
@@ -181,6 +192,6 @@ def _store_counts(
     fill_family_properties(study, counts.families)
     table = pd.DataFrame({"organism": counts.organisms})
     # Counting in batches avoids a temporary array as large as the matrix.
-    table["families"] = sum(np.count_nonzero(rows, axis=0) for rows in batches(copies))
+    table["families"] = sum(np.count_nonzero(rows, axis=0) for rows in row_batches(copies))
     table["genes"] = copies.sum(axis=0, dtype=np.int64)
     return LoadResult(table, stored, "Profiles")

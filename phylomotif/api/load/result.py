@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from phylomotif.cypher.loads import Stored
+from phylomotif.cypher.loads import LoadCounts
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class LoadResult:
     """
 
     table: pd.DataFrame
-    stored: Stored | None
+    stored: LoadCounts | None
     subject: str | None = None
 
     def to_frame(self) -> pd.DataFrame:

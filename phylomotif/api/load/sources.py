@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from phylomotif.api.load.options import File, Reading
-from phylomotif.arguments import texts
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.arguments import as_names
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import organism_names
 from phylomotif.loaders.organism_names import Renaming
 from phylomotif.loaders.reading.source import Source
@@ -27,8 +27,8 @@ def as_source(path: File, reading: Reading) -> Source:
         Path(path),
         encoding=reading.encoding,
         sheet=reading.sheet,
-        ignore=texts(reading.ignore),
-        keep=texts(reading.keep),
+        ignore=as_names(reading.ignore),
+        keep=as_names(reading.keep),
         missing_as_absent=reading.missing_as_absent,
     )
 
@@ -49,7 +49,7 @@ class InputFiles:
     def origin(self) -> str:
         """The words by which messages refer to these files."""
         sources = [self.sample_sheet.source] if self.sample_sheet else self.sources
-        return str(sources[0]) if len(sources) == 1 else some(sources, 2)
+        return str(sources[0]) if len(sources) == 1 else quoted(sources, 2)
 
 
 def find_inputs(paths: File | Sequence[File], samples: File | None, reading: Reading) -> InputFiles:
@@ -66,5 +66,5 @@ def read_renaming(reading: Reading) -> Renaming:
     """Return the rules for renaming organisms, and read their table of old and new names."""
     new_names = {}
     if reading.rename:
-        new_names = organism_names.read_pairs(Source(Path(reading.rename), reading.encoding))
-    return Renaming(new_names, texts(reading.strip_prefix), texts(reading.strip_suffix))
+        new_names = organism_names.read_name_mapping(Source(Path(reading.rename), reading.encoding))
+    return Renaming(new_names, as_names(reading.strip_prefix), as_names(reading.strip_suffix))

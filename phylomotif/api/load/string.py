@@ -16,7 +16,6 @@ from typing import Annotated
 import pandas as pd
 
 from phylomotif.api.load import string_matching
-from phylomotif.api.load.common import Known, check_name, fill_organism_properties
 from phylomotif.api.load.options import (
     DEFAULT_READING,
     ExpandedStoreOptions,
@@ -26,11 +25,12 @@ from phylomotif.api.load.options import (
 )
 from phylomotif.api.load.result import LoadResult
 from phylomotif.api.load.sources import InputFiles, as_sources, read_renaming
-from phylomotif.arguments import Names, optional_text, optional_texts, texts
+from phylomotif.api.load.study_contents import StudyContents, check_name, fill_organism_properties
+from phylomotif.arguments import Names, as_names, as_optional_name, as_optional_names
 from phylomotif.cypher import reads
 from phylomotif.cypher.store_tables import store_family_links
 from phylomotif.data.genome import Genome
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import organism_names
 from phylomotif.loaders.genomes.read_genomes import Genomes
 from phylomotif.loaders.networks import string, string_scores
@@ -69,38 +69,38 @@ def load_string(
     `links`. If the links join families, the rows are those of `load_family_links`.
     """
     check_name(name)
-    dropped_channels = texts(drop_channels)
+    dropped_channels = as_names(drop_channels)
     string_scores.check_options(options.min_score, dropped_channels)
     sources = as_sources(paths, reading)
     origin = InputFiles(sources).origin
     renaming = read_renaming(reading)
-    files = string.find_files(sources, network=options.links, channels=bool(dropped_channels))
-    contents = Known.of(study)
+    files = string.find_files(sources, network=options.links, needs_channels=bool(dropped_channels))
+    contents = StudyContents.of(study)
     organism_by_taxid = string_matching.match_species(
-        contents, files, texts(taxids), optional_texts(options.organisms), renaming, origin
+        contents, files, as_names(taxids), as_optional_names(options.organisms), renaming, origin
     )
     parameters = {
         "min_score": options.min_score,
         "links": files.network,
-        "without": sorted(set(map(string_scores.channel, dropped_channels))),
+        "without": sorted(set(map(string_scores.channel_name, dropped_channels))),
     }
 
-    def read_species(files: string.Folder, level: str | None = None) -> Iterator[Genome]:
+    def read_species(files: string.StringFiles, level: str | None = None) -> Iterator[Genome]:
         return string.read_string(
             files,
             organism_by_taxid,
             min_score=options.min_score,
-            without=dropped_channels,
+            drop_channels=dropped_channels,
             level=level,
         )
 
     # The names of the files that give the families, or None if the study must give them.
     family_files = None
     if files.groups and not options.loaded_genes:
-        family_files = some([file.source for file in files.groups], 2)
+        family_files = quoted([file.source for file in files.groups], 2)
     else:
-        files = string.Folder(files.network, files.links, info=[], groups=[])
-        has_only_profiles = contents.family_ids and not reads.with_proteins(study.db)
+        files = string.StringFiles(files.network, files.links, info=[], groups=[])
+        has_only_profiles = contents.family_ids and not reads.organisms_with_proteins(study.db)
         if has_only_profiles and len(organism_by_taxid) == 1:
             for species in read_species(files):
                 links = string_matching.links_between_families(species, contents.family_ids)
@@ -113,15 +113,15 @@ def load_string(
 
     family_origin = family_files or "the genes already loaded"
     log.info("Reading STRING's %s links, with families from %s.", files.network, family_origin)
-    all_species = read_species(files, optional_text(options.level))
+    all_species = read_species(files, as_optional_name(options.level))
     genomes, link_counts = _as_genomes(study, all_species, organism_by_taxid, family_files)
-    organism_names.compare(
+    organism_names.report_unmatched(
         organism_by_taxid,
         link_counts,
-        what="taxids",
-        where="the request",
-        other=origin,
-        fate="are not loaded",
+        noun="taxids",
+        origin="the request",
+        other_origin=origin,
+        consequence="are not loaded",
         remedy="Check the taxids on string-db.org.",
     )
     organisms = [organism_by_taxid[taxid] for taxid in link_counts]
@@ -144,10 +144,10 @@ def load_string(
     return LoadResult(table, stored, f"Network {name!r}").to_frame()
 
 
-def _check_genes_are_loaded(contents: Known, organisms: Iterable[str]) -> None:
+def _check_genes_are_loaded(contents: StudyContents, organisms: Iterable[str]) -> None:
     if missing := [name for name in organisms if name not in contents.profiled_organisms]:
         raise PhylomotifError(
-            f"Nothing gives the families of {some(missing)}. Put COG.mappings or their "
+            f"Nothing gives the families of {quoted(missing)}. Put COG.mappings or their "
             "protein.orthology files beside the links; or load their genes first, and give "
             "those organisms their taxids with `load organisms` or --rename."
         )

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from phylomotif.api.load.common import Known, check_requested_ids
+from phylomotif.api.load.study_contents import StudyContents, check_requested_ids
 from phylomotif.compute.arrays import Ints
 from phylomotif.data.genome import Genome, Links
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import organism_names
-from phylomotif.loaders.genomes.gene_tables import protein_frame
+from phylomotif.loaders.genomes.protein_frames import protein_frame
 from phylomotif.loaders.networks import string, string_scores
 from phylomotif.loaders.organism_names import Renaming
 from phylomotif.notices import log
@@ -25,8 +25,8 @@ _UNMATCHED = -1
 
 
 def match_species(
-    contents: Known,
-    files: string.Folder,
+    contents: StudyContents,
+    files: string.StringFiles,
     taxids: Sequence[str],
     organisms: Sequence[str] | None,
     renaming: Renaming,
@@ -43,7 +43,7 @@ def match_species(
             organisms_with_taxid[str(int(stored_taxid))].append(str(organism))
     if not taxids:
         taxids = files.taxids
-        if files.all_species:
+        if files.has_all_species_file:
             names = [*renaming.table, *(contents.organism_ids if organisms is None else organisms)]
             taxids = [*taxids, *organisms_with_taxid, *filter(str.isdecimal, names)]
     if not taxids:
@@ -54,12 +54,12 @@ def match_species(
     organism_by_taxid: dict[str, str] = {}
     for taxid in dict.fromkeys(taxids):
         # A renaming, or an organism whose id is the taxid, comes before the property `taxid`.
-        candidates = [renaming.one(taxid)]
+        candidates = [renaming.new_name(taxid)]
         if candidates == [taxid] and taxid not in contents.organisms.index:
             candidates = organisms_with_taxid.get(taxid, candidates)
         if len(candidates) > 1:
             raise PhylomotifError(
-                f"{some(candidates)} share the taxid {taxid}. Choose one with --organisms or "
+                f"{quoted(candidates)} share the taxid {taxid}. Choose one with --organisms or "
                 "--rename."
             )
         name = candidates[0]
@@ -80,7 +80,7 @@ def links_between_families(species: Genome, families: list[str]) -> pd.DataFrame
     row_by_alias = {
         alias: row
         for row, family in enumerate(families)
-        for alias in organism_names.aliases(family)
+        for alias in organism_names.protein_aliases(family)
     }
     protein_ids = species.proteins["id"].tolist()
     rows = np.array([row_by_alias.get(protein, _UNMATCHED) for protein in protein_ids], int)
@@ -146,13 +146,13 @@ def _match_proteins(species: Genome, organism: str, stored: pd.DataFrame) -> Int
             "old_locus_tag. Load its GFF3 or GenBank file from RefSeq, which gives both, with "
             "--replace; or take the families from STRING's own files."
         )
-    organism_names.compare(
+    organism_names.report_unmatched(
         [string_ids[i] if row == _UNMATCHED else stored_ids[row] for i, row in enumerate(rows)],
         stored_ids,
-        what="proteins",
-        where=f"the links of {species.organism}",
-        other=f"the genes of {organism!r}",
-        fate="their links are left out",
+        noun="proteins",
+        origin=f"the links of {species.organism}",
+        other_origin=f"the genes of {organism!r}",
+        consequence="their links are left out",
         remedy="Load genes with STRING's locus tags, or take the families from COG.mappings.",
     )
     return np.array(rows, np.int64)
@@ -165,5 +165,5 @@ def _move_links(links: Links, new_rows: Ints) -> tuple[Links, int]:
     """
     ends = new_rows[links.ends]
     is_matched = (ends != _UNMATCHED).all(axis=1)
-    distinct = string_scores.each_once(ends[is_matched], links.scores[is_matched])
+    distinct = string_scores.unique_links(ends[is_matched], links.scores[is_matched])
     return Links(*distinct), int(is_matched.sum())

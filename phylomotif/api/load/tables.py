@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from phylomotif.api.load.common import Known, check_name
 from phylomotif.api.load.options import DEFAULT_READING, ExpandedStoreOptions, File, Reading
 from phylomotif.api.load.result import LoadResult
 from phylomotif.api.load.sources import as_source, read_renaming
-from phylomotif.arguments import Names, texts
+from phylomotif.api.load.study_contents import StudyContents, check_name
+from phylomotif.arguments import Names, as_names
 from phylomotif.cypher import store_tables
 from phylomotif.data.tree import Tree
 from phylomotif.loaders import organism_names
@@ -52,17 +52,22 @@ def load_organisms(
     """
     format, table = read_organism_table(path, format=format, reading=reading)
     ids = table["id"].tolist()
-    stored_ids = Known.of(study).organism_ids
+    stored_ids = StudyContents.of(study).organism_ids
     if stored_ids and not storing.all_new:
         if format in ("checkm", "gtdb"):
-            organism_names.compare(
-                ids, stored_ids, what="organisms", where=path, fate="are left out"
+            organism_names.report_unmatched(
+                ids, stored_ids, noun="organisms", origin=path, consequence="are left out"
             )
             table = table[table["id"].isin(stored_ids)]
         else:
             remedy = "Join the names with --rename or --strip-suffix, or add them with --all-new."
-            organism_names.compare(
-                ids, stored_ids, what="organisms", where=path, fate="are added", remedy=remedy
+            organism_names.report_unmatched(
+                ids,
+                stored_ids,
+                noun="organisms",
+                origin=path,
+                consequence="are added",
+                remedy=remedy,
             )
     stored = store_tables.store_organisms(study.db, table, replace=storing.replace)
     return LoadResult(table, stored, "Organisms").to_frame()
@@ -73,7 +78,7 @@ def read_organism_table(
 ) -> tuple[OrganismFormat, pd.DataFrame]:
     """Return the format of a table of organisms, and its rows with the organisms renamed."""
     parsed = read_organisms(as_source(path, reading), format=format)
-    new_ids = read_renaming(reading).all(parsed.table["id"].tolist(), path)
+    new_ids = read_renaming(reading).new_names(parsed.table["id"].tolist(), path)
     title = _ORGANISM_FORMAT_TITLES[parsed.format]
     log.info(f"Read {path} as {title}: {len(new_ids):,} organisms.")
     return parsed.format, parsed.table.assign(id=new_ids)
@@ -90,7 +95,7 @@ def load_families(
 ) -> pd.DataFrame:
     """Load the name, gene, category and pathway of each family, and return those rows."""
     table = read_family_table(path, format=format, reading=reading)
-    Known.of(study).check_families(table["id"].tolist(), path)
+    StudyContents.of(study).check_families(table["id"].tolist(), path)
     stored = store_tables.store_families(study.db, table, replace=replace)
     return LoadResult(table, stored, "Families").to_frame()
 
@@ -122,7 +127,9 @@ def load_tree(
     """
     check_name(name)
     name = name or Path(Path(path).name.removesuffix(".gz")).stem
-    tree = read_matched_tree(path, Known.of(study).organism_ids, trusted=trusted, reading=reading)
+    tree = read_matched_tree(
+        path, StudyContents.of(study).organism_ids, trusted=trusted, reading=reading
+    )
     stored = store_tables.store_tree(study.db, name, tree, replace=replace)
     return LoadResult(pd.DataFrame({"tip": tree.tips}), stored, f"Tree {name!r}").to_frame()
 
@@ -135,7 +142,7 @@ def read_matched_tree(
     log.info(f"Read {path} as a tree: {len(tree.tips):,} tips.")
     tips = tree.tips
     if organisms:
-        if organism_by_tip := organism_names.as_in_trees(tips, organisms):
+        if organism_by_tip := organism_names.match_tip_names(tips, organisms):
             first_tip = next(iter(organism_by_tip))
             log.warning(
                 f"{len(organism_by_tip):,} tips have '_' for a mark in an organism's name, as "
@@ -143,8 +150,8 @@ def read_matched_tree(
                 f"{first_tip!r} is {organism_by_tip[first_tip]!r}."
             )
             tips = tuple(organism_by_tip.get(tip, tip) for tip in tips)
-        organism_names.compare(
-            tips, organisms, what="organisms", where=path, fate="stay in the tree unused"
+        organism_names.report_unmatched(
+            tips, organisms, noun="organisms", origin=path, consequence="stay in the tree unused"
         )
     return dataclasses.replace(tree, tips=tips, trusted=trusted)
 
@@ -171,14 +178,14 @@ def load_family_links(
     keeps only the links between families that the study already has.
     """
     check_name(name)
-    contents = Known.of(study)
-    dropped_channels = texts(drop_channels)
+    contents = StudyContents.of(study)
+    dropped_channels = as_names(drop_channels)
     format, links = read_family_links(
         as_source(path, reading),
         format=format,
         min_score=min_score,
         top=top,
-        without=dropped_channels,
+        drop_channels=dropped_channels,
         families=set(contents.family_ids) if known_families else None,
     )
     title = "a table of scored pairs" if format == "pairs" else "links scored from 0 to 1000"
@@ -192,6 +199,6 @@ def load_family_links(
     else:
         parameters = {"min_score": int(min_score or 0)}
         if dropped_channels:
-            parameters["without"] = sorted(set(map(string_scores.channel, dropped_channels)))
+            parameters["without"] = sorted(set(map(string_scores.channel_name, dropped_channels)))
     stored = store_tables.store_family_links(study.db, name, links, parameters, replace=replace)
     return LoadResult(links, stored, f"Network {name!r}").to_frame()

@@ -9,23 +9,27 @@ from typing import Annotated, NamedTuple
 
 import pandas as pd
 
-from phylomotif.api.load.common import Known, check_name
 from phylomotif.api.load.options import DEFAULT_READING, File, Reading, TraitLoadOptions
 from phylomotif.api.load.result import LoadResult
 from phylomotif.api.load.sources import as_source, read_renaming
-from phylomotif.arguments import Names, texts
+from phylomotif.api.load.study_contents import StudyContents, check_name
+from phylomotif.arguments import Names, as_names
 from phylomotif.cypher import reads, store_tables
 from phylomotif.data.covariates import covariate_column
 from phylomotif.data.metadata import default_traits
-from phylomotif.data.traits import kind_of
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.data.traits import kind_of_values
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import organism_names
 from phylomotif.loaders.traits.read_traits import read_traits
-from phylomotif.loaders.traits.unmatched_labels import JOIN_NAMES, Sheet, check_lost_labels
-from phylomotif.notices import log, silenced
+from phylomotif.loaders.traits.unmatched_labels import (
+    JOIN_NAMES_ADVICE,
+    ValuesByTrait,
+    check_unmatched_labels,
+)
+from phylomotif.notices import log, silencing_notices
 from phylomotif.options import Expanded, expand_options
 from phylomotif.study.opening import Study, uses_server
-from phylomotif.values import Measured, Value
+from phylomotif.values import Measurement, TraitValue
 
 
 class TraitCounts(NamedTuple):
@@ -69,30 +73,33 @@ def load_traits(
     its `positives` and `negatives` counted, and any other has its `values` described.
     """
     check_name(options.name)
-    columns = texts(traits)
-    stored_ids = Known.of(study).organism_ids
-    sheet = read_sheet(
+    columns = as_names(traits)
+    stored_ids = StudyContents.of(study).organism_ids
+    sheet = read_trait_sheet(
         path, stored_ids, traits=columns, options=options, cohort=organisms, reading=reading
     )
     stored_kinds = reads.trait_kinds(study.db)
     if not (columns or replace):
         # Loading the whole sheet again must not undo an earlier --positive or --threshold.
         binary = [trait for trait in sheet if stored_kinds.get(trait) == "binary"]
-        if skipped := [trait for trait in binary if kind_of(sheet[trait].values()) != "binary"]:
-            log.warning("%s stay yes or no; --replace stores them as measured.", some(skipped))
+        if skipped := [
+            trait for trait in binary if kind_of_values(sheet[trait].values()) != "binary"
+        ]:
+            log.warning("%s stay yes or no; --replace stores them as measured.", quoted(skipped))
             sheet = {trait: values for trait, values in sheet.items() if trait not in skipped}
 
     # A stored trait may become binary without --replace if the file still has all its values.
     converted = []
     measured = [trait for trait in sheet if stored_kinds.get(trait, "binary") != "binary"]
-    if measured and (texts(options.positive) or options.threshold is not None):
+    if measured and (as_names(options.positive) or options.threshold is not None):
         converted = _traits_still_in_file(study, measured, path, columns, stored_ids, reading)
     stored = store_tables.store_traits(
         study.db, sheet, replace=replace, drop_others=drop_others, converted=converted
     )
     if converted:
         log.warning(
-            "%s are now yes or no. With --name, the values as measured stay too.", some(converted)
+            "%s are now yes or no. With --name, the values as measured stay too.",
+            quoted(converted),
         )
 
     rows = [_count_values(trait, values) for trait, values in sheet.items()]
@@ -100,7 +107,7 @@ def load_traits(
     # An earlier load may have supplied the class that this file lacks.
     constant = [name for name in one_sided if len(set(reads.trait(study.db, name).values())) < 2]
     if constant:
-        log.warning("%s lack positives or negatives, and an analysis needs both.", some(constant))
+        log.warning("%s lack positives or negatives, and an analysis needs both.", quoted(constant))
     table = pd.DataFrame(rows, columns=list(TraitCounts._fields))
     return LoadResult(table, stored, "Trait values").to_frame()
 
@@ -115,7 +122,7 @@ def _traits_still_in_file(
 ) -> list[str]:
     """Return the `traits` whose stored values are all in the file, when it is read as measured."""
     try:
-        with silenced():
+        with silencing_notices():
             source = as_source(path, reading)
             renaming = read_renaming(reading)
             table = read_traits(source, columns=columns, organisms=organisms, renaming=renaming)
@@ -130,7 +137,7 @@ def _traits_still_in_file(
 
 
 @expand_options
-def read_sheet(
+def read_trait_sheet(
     path: File,
     organisms: Collection[str],
     *,
@@ -139,7 +146,7 @@ def read_sheet(
     options: Annotated[TraitLoadOptions, Expanded()],
     cohort: Names | None = None,
     reading: Reading = DEFAULT_READING,
-) -> Sheet:
+) -> ValuesByTrait:
     """Read and check a sheet of traits without writing anything, for `load_traits` or `analyse`.
 
     Parameters
@@ -158,14 +165,14 @@ def read_sheet(
     -------
     Each trait's value by organism, with None for unknown. The covariates' columns come last.
     """
-    traits = texts(traits)
-    covariates = texts(covariates)
+    traits = as_names(traits)
+    covariates = as_names(covariates)
     table = read_traits(
         as_source(path, reading),
         columns=traits,
         covariates=covariates,
-        positive=texts(options.positive),
-        negative=texts(options.negative),
+        positive=as_names(options.positive),
+        negative=as_names(options.negative),
         threshold=options.threshold,
         organisms=organisms,
         renaming=read_renaming(reading),
@@ -178,23 +185,23 @@ def read_sheet(
         table = pd.concat([trait, table[covariate_columns]], axis="columns")
     log.info(f"Read {path} as a sheet of traits: {len(table):,} organisms by {table.shape[1]:,}.")
     if cohort is not None:
-        table = _rows_of_cohort(table, texts(cohort), path)
+        table = _rows_of_cohort(table, as_names(cohort), path)
     if not organisms:
         return _as_sheet(table)
 
     is_matched = table.index.isin(list(organisms))
     if is_matched.any():
         sheet = _as_sheet(table.drop(columns=covariate_columns))
-        with silenced():
+        with silencing_notices():
             tested_traits = list(sheet) if traits else default_traits(sheet)
-        check_lost_labels({name: sheet[name] for name in tested_traits}, organisms, path)
-    organism_names.compare(
+        check_unmatched_labels({name: sheet[name] for name in tested_traits}, organisms, path)
+    organism_names.report_unmatched(
         table.index.tolist(),
         organisms,
-        what="organisms",
-        where=path,
-        fate="are left out (load the traits again after their genes)",
-        remedy=JOIN_NAMES,
+        noun="organisms",
+        origin=path,
+        consequence="are left out (load the traits again after their genes)",
+        remedy=JOIN_NAMES_ADVICE,
     )
     return _as_sheet(table[is_matched])
 
@@ -208,7 +215,7 @@ def _single_trait(table: pd.DataFrame, *, were_named: bool) -> pd.DataFrame:
         binary = table.select_dtypes("boolean")
         if were_named or len(binary.columns) != 1:
             raise PhylomotifError(
-                f"--name fits one trait. Pick one of {some(table.columns)} with --trait."
+                f"--name fits one trait. Pick one of {quoted(table.columns)} with --trait."
             )
         log.info("--name goes to %r, and the other columns are left out.", binary.columns[0])
         return binary
@@ -220,14 +227,14 @@ def _rows_of_cohort(table: pd.DataFrame, cohort: Sequence[str], path: File) -> p
     if not in_cohort.any():
         raise PhylomotifError(
             f"{path} has none of the organisms chosen with --organisms. It has "
-            f"{some(table.index)}, and the list has {some(cohort)}. Join them with --rename."
+            f"{quoted(table.index)}, and the list has {quoted(cohort)}. Join them with --rename."
         )
     if not in_cohort.all():
         log.info("%s: --organisms leaves out %s rows.", path, f"{(~in_cohort).sum():,}")
     return table[in_cohort]
 
 
-def _as_sheet(table: pd.DataFrame) -> Sheet:
+def _as_sheet(table: pd.DataFrame) -> ValuesByTrait:
     """Turn a frame of organisms by traits into each trait's values by organism."""
     return {
         str(trait): {
@@ -238,13 +245,13 @@ def _as_sheet(table: pd.DataFrame) -> Sheet:
     }
 
 
-def _count_values(trait: str, values: dict[str, Value | None]) -> TraitCounts:
+def _count_values(trait: str, values: dict[str, TraitValue | None]) -> TraitCounts:
     counts = Counter(values.values())
     unknown = counts.pop(None, 0)
-    kind = kind_of(counts)
+    kind = kind_of_values(counts)
     if kind == "binary":
         return TraitCounts(trait, counts[True], counts[False], unknown, kind, None)
-    if numbers := [value for value in counts if isinstance(value, Measured)]:
+    if numbers := [value for value in counts if isinstance(value, Measurement)]:
         numbers.sort(key=lambda number: number.bounds)
         description = f"{counts.total():,} from {numbers[0]} to {numbers[-1]}"
     else:

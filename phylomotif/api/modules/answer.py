@@ -49,7 +49,7 @@ def best_results(
     sentence.append(f". The {best.kind} itself is " if best.is_absent else ", which is ")
     sentence.append(f"{_carrier_counts(context, best)}{significance}.")
     has_expected_label = context.dataset.traits[0].positive ^ best.is_absent
-    if unlinked := int((best.apart & has_expected_label).sum()):
+    if unlinked := int((best.unlinked & has_expected_label).sum()):
         side = "negatives" if best.is_absent else "positives"
         genes = "All or most of its genes" if best.kind == "system" else "Its genes"
         sentence.append(

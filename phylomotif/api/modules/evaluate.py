@@ -15,9 +15,9 @@ from phylomotif.cypher.runs import Run
 from phylomotif.notices import log
 from phylomotif.outputs import figures
 from phylomotif.outputs.tables import write_tsv
-from phylomotif.study.datasets import dataset_of
+from phylomotif.study.datasets import dataset_of_run
 from phylomotif.study.opening import Study
-from phylomotif.study.running import running
+from phylomotif.study.running import analysis_runner
 
 _MAX_BARS = 30
 
@@ -25,10 +25,10 @@ _MAX_BARS = 30
 def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
     """Write the table ``resampling`` and, with a network, ``alpha-beta`` and ``dense``."""
     recorded = {f.name: run.parameters[f.name] for f in fields(Options) if f.name in run.parameters}
-    options, stored_dataset = Options(**recorded, seed=run.seed or 0), dataset_of(study, run)
+    options, stored_dataset = Options(**recorded, seed=run.seed or 0), dataset_of_run(study, run)
     dataset = prepare_for_test(stored_dataset, options)
     modules = list(map(frozenset, read_results(study.db, run)["families"]))
-    with running(study, "evaluate-modules", run.parameters, stored_dataset) as runner:
+    with analysis_runner(study, "evaluate-modules", run.parameters, stored_dataset) as runner:
         tables = {
             "resampling": evaluation.stability_under_resampling(dataset, modules, options, runner)
         }
@@ -52,12 +52,14 @@ def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
 
 def _plot_resampling(table: pd.DataFrame, stem: Path) -> None:
     """Plot how often each of the best modules stays among the best ten."""
-    with figures.panel(stem, (7, 1.2 + 0.3 * len(table))) as axes:
+    with figures.saved_axes(stem, (7, 1.2 + 0.3 * len(table))) as axes:
         axes.barh(
             range(len(table)), table["overlaps"], color=figures.SKY, label="half its families"
         )
         axes.barh(range(len(table)), table["in_top_ten"], color=figures.BLUE, label="itself")
-        axes.set_yticks(range(len(table)), [figures.label(genes, 45) for genes in table["genes"]])
+        axes.set_yticks(
+            range(len(table)), [figures.short_label(genes, 45) for genes in table["genes"]]
+        )
         axes.set(xlim=(0, 1), xlabel="Resamples with the module in their top ten")
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.invert_yaxis()
@@ -67,7 +69,7 @@ def _plot_resampling(table: pd.DataFrame, stem: Path) -> None:
 def _plot_grid(table: pd.DataFrame, stem: Path) -> None:
     """Plot the number of modules at each threshold (α, β)."""
     grid = table.pivot_table("modules", "beta", "alpha")
-    with figures.panel(stem, (5.5, 4.2)) as axes:
+    with figures.saved_axes(stem, (5.5, 4.2)) as axes:
         mesh = axes.pcolormesh(grid.columns, grid.index, np.log10(grid + 1), shading="nearest")
         axes.figure.colorbar(mesh, label="log10 (modules + 1)")
         axes.set(xlabel="α, the fewest positive carriers", ylabel="β, the most negative carriers")
@@ -76,4 +78,6 @@ def _plot_grid(table: pd.DataFrame, stem: Path) -> None:
 def _plot_dense(table: pd.DataFrame, stem: Path) -> None:
     """Plot the families that DENSE adds in the most organisms."""
     organisms_by_gene = table.head(_MAX_BARS).set_index("gene")["organisms"]
-    figures.bars(organisms_by_gene, stem, "Positive organisms in which DENSE adds the family")
+    figures.save_bar_chart(
+        organisms_by_gene, stem, "Positive organisms in which DENSE adds the family"
+    )

@@ -6,7 +6,7 @@ from phylomotif.api.modules.hits import significant_hits
 from phylomotif.api.modules.storage import read_systems
 from phylomotif.cypher import results
 from phylomotif.data.newick import to_newick
-from phylomotif.files import writing
+from phylomotif.files import open_output
 from phylomotif.outputs import exports, figures
 from phylomotif.outputs.tables import write_tsv
 
@@ -33,10 +33,10 @@ def _write_itol(export: Export) -> None:
     """Write the tree, a track for the trait, and a file of tracks for each of the best results."""
     context = ReportContext(export.study, export.run, export.dataset)
     (trait,), tree = export.dataset.traits, context.tree.tree
-    with writing(export.file("-itol-tree.nwk")) as stream:
+    with open_output(export.file("-itol-tree.nwk")) as stream:
         stream.write(to_newick(tree).encode())
-    path, tracks = export.file("-itol-trait.txt"), [(trait.caption, trait.positive)]
-    exports.write_itol(path, trait.caption, figures.ORANGE, tree.tips, tracks)
+    path, tracks = export.file("-itol-trait.txt"), [(trait.positive_label, trait.positive)]
+    exports.write_itol(path, trait.positive_label, figures.ORANGE, tree.tips, tracks)
     systems = results.nodes(export.study.db, export.run.id, "System")
     top = _DEFAULT_ITOL_RESULTS if export.top is None else export.top
     for hit in significant_hits(context, systems, top):

@@ -17,9 +17,7 @@ def overview(db: Database, chapters: Sequence[Chapter]) -> HeatMap | None:
 
     A run of format 1 has its statistics on another scale, so it gets no column.
     """
-    by_trait = {
-        str(c.run.trait): c for c in chapters if c.run.has_significance and c.run.format > 1
-    }
+    by_trait = {str(c.run.trait): c for c in chapters if c.run.used_tree_test and c.run.format > 1}
     groups = group_matching_systems(
         {t: results.nodes(db, c.run.id, "System") for t, c in by_trait.items()}
     )
@@ -28,7 +26,7 @@ def overview(db: Database, chapters: Sequence[Chapter]) -> HeatMap | None:
     top, traits = max(_USUAL_ROWS // len(by_trait), _MIN_SYSTEMS_PER_TRAIT), list(by_trait)
     shown = [group for group in groups if min(system.rank for system in group) <= top]
     shown.sort(key=lambda group: traits.index(group[0].trait))
-    hits = {(t, hit.rank): hit for t, c in by_trait.items() for hit in c.hits if hit.passes}
+    hits = {(t, hit.rank): hit for t, c in by_trait.items() for hit in c.hits if hit.is_significant}
     rows = []
     for group in shown:
         listed = [system for system in group if (system.trait, system.rank) in hits]

@@ -9,12 +9,12 @@ import pandas as pd
 from phylomotif.api.common.report_context import ReportContext, meets_all_terms
 from phylomotif.api.common.trait_report import p_value_text
 from phylomotif.association.options import Support
-from phylomotif.compute.arrays import Bits, Bools, count, pack, unpack
+from phylomotif.compute.arrays import Bits, Bools, count_bits, pack, unpack
 from phylomotif.cypher import results
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.names import Term
 from phylomotif.outputs.hits import Hit
-from phylomotif.outputs.text import with_bounds
+from phylomotif.outputs.text import format_p_values
 
 
 def significant_hits(context: ReportContext, systems: pd.DataFrame, top: int) -> list[Hit]:
@@ -28,11 +28,12 @@ def significant_hits(context: ReportContext, systems: pd.DataFrame, top: int) ->
             has_genes=_has_most_families if label == "System" else meets_all_terms,
             kind=label.lower(),
             rank=row["rank"],
-            name=row.get("name") or ", ".join(context.dataset.labels[f] for f in row["families"]),
+            name=row.get("name")
+            or ", ".join(context.dataset.display_names[f] for f in row["families"]),
             is_absent=row.get("direction") == "absent",
-            verdict=_significance_text(row),
+            significance_text=_significance_text(row),
         )
-        for row in with_bounds(table.head(top), context.replicates).to_dict("records")
+        for row in format_p_values(table.head(top), context.replicates).to_dict("records")
     ]
 
 
@@ -49,9 +50,9 @@ def near_miss_hit(context: ReportContext, rank: int, row: dict[Any, Any]) -> Hit
         rank=rank,
         name=row.get("name", row["genes"]),
         is_absent=row.get("direction") == "absent",
-        passes=False,
-        verdict=f"NOT significant by itself: adjusted {p_value_text(row)}. Its carriers are those "
-        f"of its best candidate, {row['genes']}.",
+        is_significant=False,
+        significance_text=f"NOT significant by itself: adjusted {p_value_text(row)}. Its "
+        f"carriers are those of its best candidate, {row['genes']}.",
     )
 
 
@@ -61,7 +62,7 @@ def links_within(hit: Hit, dataset: Dataset) -> pd.DataFrame:
     Only the positives are counted or, if the trait goes with the result's absence, the negatives.
     """
     pairs, carriers = _linked_pairs(dataset, hit.families)
-    organisms = count(carriers & pack(dataset.traits[0].positive ^ hit.is_absent))
+    organisms = count_bits(carriers & pack(dataset.traits[0].positive ^ hit.is_absent))
     return pairs.assign(organisms=organisms)[organisms > 0]
 
 
@@ -74,7 +75,7 @@ def _carriers(dataset: Dataset, families: list[str], support: Support) -> Bools:
     """Mark the organisms that carry a single family, or a module under this kind of support."""
     pairs, linked_in = _linked_pairs(dataset, families)
     if len(families) == 1:
-        bits = dataset.profiles.bits[dataset.families.index.get_indexer(pd.Index(families))[0]]
+        bits = dataset.profiles.bits[dataset.features.index.get_indexer(pd.Index(families))[0]]
     elif support == "whole":
         bits = np.bitwise_and.reduce(linked_in)
     else:
@@ -87,7 +88,7 @@ def _linked_pairs(dataset: Dataset, families: Sequence[str]) -> tuple[pd.DataFra
     """Return the linked pairs among some families, and the organisms in which each is linked."""
     if dataset.networks is None:
         return pd.DataFrame(columns=["a", "b"]), dataset.profiles.bits[:0]
-    is_inside = dataset.families.index.isin(families)[dataset.networks.pairs].all(axis=1)
+    is_inside = dataset.features.index.isin(families)[dataset.networks.pairs].all(axis=1)
     ends = np.array(dataset.networks.families, object)[dataset.networks.pairs[is_inside]]
     return pd.DataFrame(ends, columns=["a", "b"]), dataset.networks.carriers[is_inside]
 

@@ -15,10 +15,10 @@ from phylomotif.api.modules.system_figures import draw_systems
 from phylomotif.cypher import results
 from phylomotif.data.names import Term
 from phylomotif.outputs import hit_plots
-from phylomotif.outputs.chapters import Chapter, Families, Listing, Sentence
+from phylomotif.outputs.chapters import Chapter, FamiliesCell, Listing, Sentence
 from phylomotif.outputs.figures import Picture
 from phylomotif.outputs.hits import Hit
-from phylomotif.outputs.text import one_row_each, with_bounds
+from phylomotif.outputs.text import format_p_values, merge_identical_profiles
 
 __all__ = ["chapter", "overview"]
 
@@ -39,7 +39,7 @@ def chapter(context: ReportContext) -> Chapter:
     """Write the answer, the tables of systems, near misses and modules, and their figures."""
     run, facts = context.run, context.run.facts_as(ModulesFacts)
     title, cautions = (
-        "Systems" if run.has_significance else "Modules",
+        "Systems" if run.used_tree_test else "Modules",
         trait_report.trait_cautions(facts),
     )
     start = context.start_chapter(title, cautions, long_facts=["null_maxima", "near_misses"])
@@ -51,10 +51,10 @@ def chapter(context: ReportContext) -> Chapter:
     ]
     if hits:
         best_system = next(
-            iter(with_bounds(systems.head(1), context.replicates).to_dict("records")), None
+            iter(format_p_values(systems.head(1), context.replicates).to_dict("records")), None
         )
         answer = best_results(context, hits, system_count or len(systems) or run.found, best_system)
-    methods = trait_report.tree_test_methods if run.has_significance else _paper_methods
+    methods = trait_report.tree_test_methods if run.used_tree_test else _paper_methods
     miss_hits = [miss.hit for miss in misses]
     return replace(
         start,
@@ -68,7 +68,7 @@ def chapter(context: ReportContext) -> Chapter:
         pictures=_null_distribution_figure(context, facts),
         tree=context.tree,
         hits=hits + miss_hits,
-        portraits=draw_systems(context, (hits or miss_hits)[: _number_to_draw(context)]),
+        hit_pictures=draw_systems(context, (hits or miss_hits)[: _number_to_draw(context)]),
     )
 
 
@@ -84,14 +84,13 @@ def _near_misses(context: ReportContext, facts: ModulesFacts, hits: list[Hit]) -
     if not facts.near_misses:
         return []
     significant, misses = _significant_families(context, hits), []
-    rows = with_bounds(pd.DataFrame(facts.near_misses), context.replicates).to_dict("records")
+    rows = format_p_values(pd.DataFrame(facts.near_misses), context.replicates).to_dict("records")
     for i, row in enumerate(rows):
         hit = near_miss_hit(context, i + 1, row)
         titles = ", ".join(title for title, families in significant if families & set(hit.families))
         if titles:
-            hit = replace(
-                hit, verdict=f"{hit.verdict} It shares a gene with the significant {titles}."
-            )
+            note = f"It shares a gene with the significant {titles}."
+            hit = replace(hit, significance_text=f"{hit.significance_text} {note}")
         misses.append(NearMiss(hit, row, facts.near_misses[i]["p_adjusted"], titles))
     return misses
 
@@ -109,7 +108,7 @@ def _significant_families(context: ReportContext, hits: list[Hit]) -> list[tuple
         for label in ("Route", "System"):
             for row in results.nodes(context.study.db, run.id, label).to_dict("records"):
                 equivalents = [
-                    Term.from_signed_id(e, context.dataset.labels)
+                    Term.from_signed_id(e, context.dataset.display_names)
                     for e in row.get("equivalents", ())
                 ]
                 families = {*row["families"], *(term.family for term in equivalents)}
@@ -124,13 +123,15 @@ def _counts_note(context: ReportContext) -> str:
         f"Positives and negatives count the carriers among {trait.positive.sum():,} organisms with "
         f"the trait and {(~trait.positive).sum():,} without."
     )
-    if context.run.has_significance:
+    if context.run.used_tree_test:
         note += (
             " The direction says whether the trait goes with the genes' presence or their absence; "
             "the counts are of carriers either way."
         )
     if trait.kind == "numeric":
-        note += f" The numbers themselves were tested; positives are those from {trait.split} up."
+        note += (
+            f" The numbers themselves were tested; positives are those from {trait.split_value} up."
+        )
     return note
 
 
@@ -142,7 +143,7 @@ def _systems_listing(
         f"A system is the families that come and go together. {_counts_note(context)} Gains are "
         "independent origins of the genes."
     )
-    if any(hit.apart.any() for hit in hits):
+    if any(hit.unlinked.any() for hit in hits):
         note += " A genome that has the genes, but not the links between them, is no carrier."
     if total is None:
         note += " Only the systems of the stored modules are listed."
@@ -168,12 +169,14 @@ def _near_miss_listing(
         )
     table = pd.DataFrame(facts.near_misses).assign(
         system=object_column([miss.hit for miss in misses]),
-        families=object_column([Families(miss.hit.families) for miss in misses]),
+        families=object_column([FamiliesCell(miss.hit.families) for miss in misses]),
         see_also=[miss.see_also for miss in misses],
     )
     columns = ["system", "description", "families", *_EVIDENCE_COLUMNS, "q_value", "see_also"]
     return replace(
-        context.listing("Near misses", note, table.filter(columns)), passing=0, address=None
+        context.listing("Near misses", note, table.filter(columns)),
+        significant_rows=0,
+        browser_url=None,
     )
 
 
@@ -183,7 +186,7 @@ def _modules_listing(context: ReportContext, hits: list[Hit]) -> Listing:
     note += _counts_note(context)
     if len(modules) < run.found:
         note += f" These are the best {len(modules):,} of {run.found:,}; --out writes all."
-    table = one_row_each(modules)
+    table = merge_identical_profiles(modules)
     families = list(table["families"])
     if len(table) < len(modules):
         note += " Where a row of size 1 has several families, their profiles are identical."
@@ -191,8 +194,8 @@ def _modules_listing(context: ReportContext, hits: list[Hit]) -> Listing:
         families = [
             by_profile[p] if p else ids for p, ids in zip(table["profile"], families, strict=True)
         ]
-    table = table.assign(families=object_column(list(map(Families, families))))
-    if run.has_significance:
+    table = table.assign(families=object_column(list(map(FamiliesCell, families))))
+    if run.used_tree_test:
         system_by_rank = {hit.rank: hit for hit in hits}
         table["system"] = object_column(
             [system_by_rank.get(rank) for rank in table.get("system", ())]
@@ -202,7 +205,7 @@ def _modules_listing(context: ReportContext, hits: list[Hit]) -> Listing:
         table["module"] = object_column(hits)
         columns = ["rank", "module", "size", *_EVIDENCE_COLUMNS, "p_value"]
     return replace(
-        context.listing("Modules", note, table.filter(columns)), is_folded=run.has_significance
+        context.listing("Modules", note, table.filter(columns)), is_folded=run.used_tree_test
     )
 
 
@@ -214,7 +217,7 @@ def _null_distribution_figure(context: ReportContext, facts: ModulesFacts) -> li
         "the tree and have no cause."
     )
     statistics = list(context.stored.get("statistic", []))
-    figure = hit_plots.against_null(facts.null_maxima, statistics, facts.level)
+    figure = hit_plots.draw_null_distribution(facts.null_maxima, statistics, facts.level)
     return [Picture(f"{context.run.id}-null", caption, figure)]
 
 

@@ -15,12 +15,12 @@ from phylomotif.arguments import Names
 from phylomotif.association.options import Options
 from phylomotif.errors import OptionError
 from phylomotif.files import check_outputs
-from phylomotif.notices import about
+from phylomotif.notices import prefixing_notices
 from phylomotif.options import Cohort, TraitCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
-from phylomotif.study.datasets import StoredDataset, read_each
+from phylomotif.study.datasets import StoredDataset, read_datasets
 from phylomotif.study.opening import Study, uses_server
-from phylomotif.study.running import running
+from phylomotif.study.running import analysis_runner
 from phylomotif.study.storing import check_top
 from phylomotif.study.traits import select_traits
 
@@ -98,9 +98,9 @@ def run_modules(
         raise OptionError("{ranking} belongs to {test} tree. Drop it, or {test} paper.")
     check_outputs(**vars(files))
     base = selection_for_test(cohort, options)
-    datasets = read_each(study, select_traits(study.db, base, traits, all_traits=all_traits))
+    datasets = read_datasets(study, select_traits(study.db, base, traits, all_traits=all_traits))
     prepared = [prepare_for_test(dataset, options) for dataset in datasets]
-    with running(study, "modules", asdict(options), *datasets) as runner:
+    with analysis_runner(study, "modules", asdict(options), *datasets) as runner:
         results = dict(modules_of_traits(prepared, options, runner))
         return save_modules(study, datasets, results, options, top, files)
 
@@ -129,7 +129,7 @@ def save_modules(
         write_tsv(files.ranking, (piece.reindex(columns=columns) for piece in pieces))
     runs = []
     for i, result in results.items():
-        with about(datasets[i].selection.trait_title, len(datasets)):
+        with prefixing_notices(datasets[i].selection.trait_title, len(datasets)):
             run = store_modules(study, datasets[i], result, options, top)
         runs.append(TraitRun(datasets[i], result, run))
     return ModulesRuns(runs, by_trait if len(datasets) > 1 else None)

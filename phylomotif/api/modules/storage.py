@@ -5,7 +5,7 @@ import pandas as pd
 
 from phylomotif.analysis.modules.result import ModulesFacts, ModulesResult, RankedSets
 from phylomotif.association.options import Options
-from phylomotif.compute.arrays import count, unpack
+from phylomotif.compute.arrays import count_bits, unpack
 from phylomotif.cypher import queries, result_nodes, results, runs
 from phylomotif.cypher.connection import Database, Transaction
 from phylomotif.cypher.runs import Run
@@ -53,23 +53,27 @@ def store_modules(
         facts=result.facts,
         found=len(result.modules.table),
         stored=len(modules),
-        entities=sum(node.entities for node in modules + systems),
+        entities=sum(node.entity_count for node in modules + systems),
         write=write,
     )
 
 
 def _default_top(ranked: RankedSets) -> int:
-    return int((count(ranked.sets.carriers[:DEFAULT_TOP]).cumsum() <= MAX_DEFAULT_CARRIERS).sum())
+    return int(
+        (count_bits(ranked.sets.carriers[:DEFAULT_TOP]).cumsum() <= MAX_DEFAULT_CARRIERS).sum()
+    )
 
 
-def _as_nodes(ranked: RankedSets, top: int, dataset: StoredDataset) -> list[result_nodes.Result]:
+def _as_nodes(
+    ranked: RankedSets, top: int, dataset: StoredDataset
+) -> list[result_nodes.ResultNode]:
     rows, organisms = (
         ranked.table.head(top).to_dict("records"),
         np.array(dataset.profiles.organisms, object),
     )
     sets = ranked.sets.take(np.arange(len(rows)))
     return [
-        result_nodes.Result(
+        result_nodes.ResultNode(
             row | {"families": families}, organisms[unpack(bits, len(organisms))].tolist()
         )
         for row, families, bits in zip(
@@ -95,7 +99,7 @@ def read_systems(db: Database, run: Run) -> tuple[pd.DataFrame, int | None]:
     An old run did not record that number. It is None unless that run stored all its modules.
     """
     table, total = results.nodes(db, run.id, "System"), run.facts_as(ModulesFacts).systems
-    if total is None and (run.stored == run.found or not run.has_significance):
+    if total is None and (run.stored == run.found or not run.used_tree_test):
         total = len(table)
     if total is None:
         log.warning("The run %s stored only the systems of its stored modules.", run.id)
@@ -118,7 +122,7 @@ def stored_families(
         raise PhylomotifError("Give --module or --system, not both.")
     source = runs.find(study.db, run, "modules")
     label = (
-        "System" if system is not None or (module is None and source.has_significance) else "Module"
+        "System" if system is not None or (module is None and source.used_tree_test) else "Module"
     )
     rank = next(rank for rank in (module, system, 1) if rank is not None)
     rows = study.db.read(_CYPHER["families_by_rank"], run=source.id, label=label)

@@ -12,7 +12,7 @@ from phylomotif.cypher import reads
 from phylomotif.outputs import hit_plots
 from phylomotif.outputs.figures import Picture
 from phylomotif.outputs.hits import Hit
-from phylomotif.outputs.presence_plot import MOST_FAMILIES
+from phylomotif.outputs.presence_plot import MAX_FAMILIES_DRAWN
 from phylomotif.outputs.text import organism_names
 
 _GENOMES_IN_GENE_ORDER = 4
@@ -37,9 +37,9 @@ def _network_figure(context: ReportContext, hit: Hit) -> list[Picture]:
         return []
     counted = "negatives" if hit.is_absent else "positives"
     caption = f"Links between the families. A line widens with the {counted} that have it."
-    if len(hit.families) > MOST_FAMILIES:
-        caption += f" The first {MOST_FAMILIES} families are drawn."
-    return [Picture(f"{hit.key}-network", caption, hit_plots.network(hit, links))]
+    if len(hit.families) > MAX_FAMILIES_DRAWN:
+        caption += f" The first {MAX_FAMILIES_DRAWN} families are drawn."
+    return [Picture(f"{hit.key}-network", caption, hit_plots.draw_network(hit, links))]
 
 
 def _gene_order_figure(
@@ -55,7 +55,7 @@ def _gene_order_figure(
     stretches = [
         (name, stretch)
         for organism, name in zip(genomes.index, organism_names(genomes), strict=True)
-        if len(stretch := hit_plots.richest_stretch(read_proteins(organism), hit.families))
+        if len(stretch := hit_plots.densest_window(read_proteins(organism), hit.families))
     ]
     if not stretches:
         return []
@@ -63,5 +63,5 @@ def _gene_order_figure(
         "Gene order in carriers from across the tree: the stretch with the most of these "
         "families. A gap is a gene that was not loaded."
     )
-    figure = hit_plots.neighbourhoods(hit, stretches, dataset.labels)
+    figure = hit_plots.draw_gene_order(hit, stretches, dataset.display_names)
     return [Picture(f"{hit.key}-genes", caption, figure)]

@@ -28,7 +28,7 @@ def check_cost(
     n_rows = len(options.families) or n_families
     n_pairs = n_rows * n_families - n_rows * (n_rows + 1) // 2
     seconds, peak_bytes = _scoring_cost(options.method, n_families, n_genomes, n_pairs)
-    budget.check(
+    budget.check_memory(
         f"Scoring {'and writing ' if out else ''}{n_pairs:,} pairs",
         # Writing takes about 0.7 µs a pair, and a thread holds about ten doubles for each pair.
         seconds=seconds + (7e-7 * n_pairs if out else 0),

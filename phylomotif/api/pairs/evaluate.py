@@ -16,9 +16,9 @@ from phylomotif.cypher.go import family_terms
 from phylomotif.cypher.runs import Run
 from phylomotif.notices import log
 from phylomotif.outputs.tables import write_tsv
-from phylomotif.study.datasets import dataset_of
+from phylomotif.study.datasets import dataset_of_run
 from phylomotif.study.opening import Study
-from phylomotif.study.running import running
+from phylomotif.study.running import analysis_runner
 
 #: Tables by their names.
 Tables = dict[str, pd.DataFrame]
@@ -37,13 +37,13 @@ def evaluate(study: Study, run: Run, *, out: Path) -> Tables:
     Return the tables by name. `precision-by-rank` needs families that share pathways or GO
     processes, `string-by-rank` needs a network with scores, and `degrees` needs nothing.
     """
-    dataset, options = dataset_of(study, run), PairOptions(**run.parameters)
+    dataset, options = dataset_of_run(study, run), PairOptions(**run.parameters)
     check_cost(study, dataset.gene_profiles, options)
     sources: dict[str, Mapping[str, Iterable[str]]] = {
-        "pathway": {str(f): [p] for f, p in dataset.families["pathway"].dropna().items() if p},
+        "pathway": {str(f): [p] for f, p in dataset.features["pathway"].dropna().items() if p},
         "GO process": family_terms(study.db),
     }
-    with running(study, "evaluate-pairs", run.parameters, dataset) as runner:
+    with analysis_runner(study, "evaluate-pairs", run.parameters, dataset) as runner:
         ranking = rank_pairs(dataset, options=options, runner=runner)
     by_source = {name: evaluation.precision_by_rank(ranking, t) for name, t in sources.items() if t}
     precision = _stack("truth", by_source)

@@ -25,7 +25,7 @@ def _plot_by_rank(axes: Axes, table: pd.DataFrame, line_column: str, y_column: s
     """Draw a line, and its level by chance, for each run and each value of `line_column`."""
     lines = []
     for names, rows in table.groupby([c for c in ("run", line_column) if c in table], sort=False):
-        label = figures.label(", ".join(map(str, names)), 50)
+        label = figures.short_label(", ".join(map(str, names)), 50)
         lines += axes.plot(rows["pairs"], rows[y_column], "o-", markersize=3, label=label)
         axes.axhline(rows["chance"].iloc[0], color=lines[-1].get_color(), linestyle=":")
     axes.set(xscale="log", ylim=(0, None))
@@ -35,7 +35,7 @@ def _plot_by_rank(axes: Axes, table: pd.DataFrame, line_column: str, y_column: s
 
 def plot_precision(table: pd.DataFrame, stem: Path, title: str) -> None:
     """Plot the share of the best pairs that have a pathway, or a GO process, in common."""
-    with figures.panel(stem, _INCHES) as axes:
+    with figures.saved_axes(stem, _INCHES) as axes:
         _plot_by_rank(axes, table, "truth", "precision")
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.set(title=title, xlabel="First pairs of annotated families")
@@ -44,7 +44,7 @@ def plot_precision(table: pd.DataFrame, stem: Path, title: str) -> None:
 
 def plot_network_scores(table: pd.DataFrame, stem: Path, title: str) -> None:
     """Plot the mean score that each network gives to the best pairs."""
-    with figures.panel(stem, _INCHES) as axes:
+    with figures.saved_axes(stem, _INCHES) as axes:
         _plot_by_rank(axes, table, "network", "mean_score")
         axes.set(title=title, xlabel="First pairs of families in the network")
         axes.set_ylabel("Mean score (0 to 1000)")
@@ -54,7 +54,7 @@ def plot_degrees(table: pd.DataFrame, stem: Path, title: str) -> None:
     """Plot how many families have each number of partners among the best pairs."""
     runs = list(table.groupby("run", sort=False)) if "run" in table else [("", table)]
     n_pairs = max((rows["degree"] * rows["families"]).sum() // 2 for _, rows in runs)
-    with figures.panel(stem, _INCHES) as axes:
+    with figures.saved_axes(stem, _INCHES) as axes:
         for name, rows in runs:
             axes.plot(rows["degree"], rows["families"], "o", markersize=3, label=name)
         if len(runs) > 1:

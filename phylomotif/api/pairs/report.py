@@ -7,9 +7,9 @@ import pandas as pd
 
 from phylomotif.api.common.report_context import MAX_ROWS, ReportContext, object_column
 from phylomotif.api.pairs.wording import SIGN_NOTE
-from phylomotif.compute.arrays import distinct
+from phylomotif.compute.arrays import unique_rows
 from phylomotif.cypher import results
-from phylomotif.outputs.chapters import Chapter, Families, Listing
+from phylomotif.outputs.chapters import Chapter, FamiliesCell, Listing
 
 _COLUMNS = ["rank", "a", "b", "score", "sign", "q_value", "descriptions"]
 _GROUP_COLUMNS = ["rank", "families", "size", "carriers", "changes"]
@@ -32,7 +32,7 @@ def chapter(context: ReportContext) -> Chapter:
     listings = [context.ranked_listing("Pairs", note, table.filter(_COLUMNS))]
     groups = results.nodes(context.study.db, run.id, "Group")
     if len(groups):
-        groups["families"] = object_column(list(map(Families, groups["families"])))
+        groups["families"] = object_column(list(map(FamiliesCell, groups["families"])))
         listings.append(Listing("Groups", _GROUP_NOTE, groups[_GROUP_COLUMNS]))
     other_method = f"Pairs of families were ranked by the score “{run.parameters['method']}”."
     return replace(
@@ -47,8 +47,8 @@ def _merge_identical_profiles(context: ReportContext, pairs: pd.DataFrame) -> pd
     """Keep only the best pair of each two profiles, and list on its sides all their families."""
     if pairs.empty:
         return pairs
-    families = context.dataset.families
-    _, profile_numbers = distinct(context.dataset.profiles.bits)
+    families = context.dataset.features
+    _, profile_numbers = unique_rows(context.dataset.profiles.bits)
     profile_of = dict(zip(families.index, profile_numbers.tolist(), strict=True))
     # Both are keyed by a pair's profiles. The innermost dictionaries serve as ordered sets.
     first_rows: dict[frozenset[int], int] = {}
@@ -64,7 +64,7 @@ def _merge_identical_profiles(context: ReportContext, pairs: pd.DataFrame) -> pd
     table = pairs.iloc[list(first_rows.values())]
     names = families["name"].dropna().to_dict()
     return table.assign(
-        a=object_column([Families(a) for a, _ in sides]),
-        b=object_column([Families(b) for _, b in sides]),
+        a=object_column([FamiliesCell(a) for a, _ in sides]),
+        b=object_column([FamiliesCell(b) for _, b in sides]),
         descriptions=["; ".join(names[f] for f in ids if f in names) for ids in table["families"]],
     )

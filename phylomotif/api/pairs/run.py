@@ -24,7 +24,7 @@ from phylomotif.outputs.tables import write_tsv
 from phylomotif.records import to_record
 from phylomotif.study.datasets import read_dataset
 from phylomotif.study.opening import Study, uses_server
-from phylomotif.study.running import running
+from phylomotif.study.running import analysis_runner
 from phylomotif.study.selection import Selection
 from phylomotif.study.storing import check_top, store_run
 
@@ -100,18 +100,20 @@ def run_pairs(
     if groups is not None and (method != "tree" or options.sign == -1):
         raise OptionError("{groups} needs the method tree, and pairs of sign 1. Leave it out.")
     dataset = read_dataset(study, Selection(**vars(cohort), needs_tree=method == "tree"))
-    requested = sorted(set(family_ids(dataset.families, options.families)))
+    requested = sorted(set(family_ids(dataset.features, options.families)))
     options = replace(options, families=tuple(requested))
     n_pairs = check_cost(study, dataset.gene_profiles, options, out)
-    study.db.check_fits("This run", min(top, n_pairs), "Lower --top; --out keeps every result.")
+    study.db.check_transaction_size(
+        "This run", min(top, n_pairs), "Lower --top; --out keeps every result."
+    )
 
-    with running(study, "pairs", asdict(options), dataset) as runner:
+    with analysis_runner(study, "pairs", asdict(options), dataset) as runner:
         ranking = rank_pairs(dataset, options=options, with_groups=True, runner=runner)
-        groups_table = tables.groups_table(ranking, dataset.labels)
+        groups_table = tables.groups_table(ranking, dataset.display_names)
         if groups is not None:
             write_tsv(groups, groups_table)
         if out is not None:
-            write_tsv(out, tables.all_pairs_in_chunks(ranking, dataset.labels))
+            write_tsv(out, tables.all_pairs_in_chunks(ranking, dataset.display_names))
         n_families = len(ranking.families)
         if ranking.descent:
             facts = PairFacts(n_families, ranking.descent.check, ranking.count_significant())
@@ -132,7 +134,9 @@ def run_pairs(
             entities=len(stored) + int((groups_table["size"] + 2).sum()),
             write=partial(write_pairs, method=method, pairs=stored, groups=groups_table),
         )
-    return PairsResult(run, facts, tables.with_gene_names(best, dataset.labels), groups_table)
+    return PairsResult(
+        run, facts, tables.with_gene_names(best, dataset.display_names), groups_table
+    )
 
 
 def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:

@@ -6,8 +6,8 @@ import pandas as pd
 
 from phylomotif.cypher import checks, queries
 from phylomotif.cypher.connection import Database, Transaction
-from phylomotif.cypher.result_nodes import Result, create
-from phylomotif.notices import track
+from phylomotif.cypher.result_nodes import ResultNode, create
+from phylomotif.notices import track_progress
 
 _CYPHER = queries.load("queries", beside=__file__)
 
@@ -16,10 +16,12 @@ def write_pairs(
     tx: Transaction, run_id: str, *, method: str, pairs: pd.DataFrame, groups: pd.DataFrame
 ) -> None:
     """Create a COEVOLVES relationship from `a` to `b` for each pair, and a node for each group."""
-    tx.batches(_CYPHER["write"], pairs.to_dict("records"), run=run_id, method=method)
+    tx.run_in_batches(_CYPHER["write"], pairs.to_dict("records"), run=run_id, method=method)
     if len(groups):
         rows = groups.rename(columns={"group": "rank"}).to_dict("records")
-        create(tx, run_id, "Group", [Result({str(k): v for k, v in row.items()}) for row in rows])
+        create(
+            tx, run_id, "Group", [ResultNode({str(k): v for k, v in row.items()}) for row in rows]
+        )
 
 
 def read_family_links(db: Database, network: str) -> pd.DataFrame:
@@ -30,7 +32,7 @@ def read_family_links(db: Database, network: str) -> pd.DataFrame:
 def read_protein_links(db: Database, network: str, organisms: Sequence[str]) -> pd.DataFrame:
     """Return families `a` and `b` with the best `score` between their proteins in any organism."""
     best = pd.DataFrame()
-    for organism in track(organisms, f"Reading the network {network}", len(organisms)):
+    for organism in track_progress(organisms, f"Reading the network {network}", len(organisms)):
         links = _read_links(db, _CYPHER["protein_links"], network=network, organism=organism)
         best = pd.concat([best, links]).groupby(["a", "b"], as_index=False).max()
     return best

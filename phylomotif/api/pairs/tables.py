@@ -7,8 +7,8 @@ from itertools import count
 import pandas as pd
 
 from phylomotif.analysis.pairs.ranking import Ranking
-from phylomotif.compute.blocks import in_order
-from phylomotif.notices import progress
+from phylomotif.compute.blocks import results_in_order
+from phylomotif.notices import report_progress
 
 
 def with_gene_names(pairs: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
@@ -34,8 +34,8 @@ def all_pairs_in_chunks(ranking: Ranking, labels: Mapping[str, str]) -> Iterator
     n_done = 0
     # Another thread sorts the next chunks while the caller writes this one.
     with ThreadPoolExecutor(1) as pool:
-        for chunk in in_order((pool.submit(next, chunks, None) for _ in count()), ahead=3):
-            progress("Writing pairs", n_done, ranking.n_listed)
+        for chunk in results_in_order((pool.submit(next, chunks, None) for _ in count()), ahead=3):
+            report_progress("Writing pairs", n_done, ranking.n_listed)
             if chunk is None:
                 return
             yield chunk

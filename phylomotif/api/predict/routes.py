@@ -6,13 +6,13 @@ from functools import partial
 from phylomotif.analysis.explain.find import ExplainFacts
 from phylomotif.analysis.predict.suspects import RouteCoverage, RouteSource, search_routes
 from phylomotif.api.common.trait_runs import prepare_for_test
-from phylomotif.arguments import Names, texts
+from phylomotif.arguments import Names, as_names
 from phylomotif.association.options import Options
 from phylomotif.cypher import reads, runs
-from phylomotif.notices import silenced
-from phylomotif.study.datasets import dataset_of, read_each
+from phylomotif.notices import silencing_notices
+from phylomotif.study.datasets import dataset_of_run, read_datasets
 from phylomotif.study.opening import Study
-from phylomotif.study.running import running
+from phylomotif.study.running import analysis_runner
 from phylomotif.study.selection import Selection
 from phylomotif.study.traits import select_traits
 
@@ -23,9 +23,9 @@ StoredRoutes = list[tuple[Selection, RouteCoverage]]
 def read_stored_routes(study: Study, run_ids: Names) -> StoredRoutes:
     """Read the routes of these runs of `explain`. A run whose data has changed is refused."""
     stored = []
-    for run_id in texts(run_ids):
+    for run_id in as_names(run_ids):
         run = runs.find(study.db, run_id, "explain")
-        dataset = dataset_of(study, run)
+        dataset = dataset_of_run(study, run)
         stored.append(
             (dataset.selection, RouteCoverage.from_run(dataset, run.facts_as(ExplainFacts)))
         )
@@ -48,10 +48,10 @@ def _search_in_study(study: Study, predicted: Selection, seed: int) -> list[Rout
     """Search for routes without storing a run, using the study's network if it has exactly one."""
     options, has_one_network = Options(seed=seed), len(reads.network_names(study.db)) == 1
     base = replace(predicted, unlabelled=False, needs_network=has_one_network)
-    with silenced():
-        datasets = read_each(
+    with silencing_notices():
+        datasets = read_datasets(
             study, select_traits(study.db, base, base.trait_title, all_traits=False)
         )
     prepared = [prepare_for_test(dataset, options) for dataset in datasets]
-    with running(study, "explain", asdict(options), *datasets) as runner:
+    with analysis_runner(study, "explain", asdict(options), *datasets) as runner:
         return search_routes(prepared, seed, runner)

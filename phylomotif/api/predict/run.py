@@ -13,16 +13,16 @@ from phylomotif.api.predict.storage import store_predictions
 from phylomotif.arguments import Names
 from phylomotif.compute import budget
 from phylomotif.cypher import runs
-from phylomotif.data.dataset import LINEAGE
-from phylomotif.errors import OptionError, PhylomotifError, check_range, some
+from phylomotif.data.dataset import LINEAGE_COLUMNS
+from phylomotif.errors import OptionError, PhylomotifError, check_range, quoted
 from phylomotif.files import check_writable
-from phylomotif.notices import about, leaving_out
+from phylomotif.notices import prefixing_notices, skipping_on_error
 from phylomotif.options import MAX_INTEGER, Cohort, ProfileCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.records import to_record
-from phylomotif.study.datasets import read_each
+from phylomotif.study.datasets import read_datasets
 from phylomotif.study.opening import Study, uses_server
-from phylomotif.study.running import running
+from phylomotif.study.running import analysis_runner
 from phylomotif.study.selection import Selection
 from phylomotif.study.storing import check_top
 from phylomotif.study.traits import select_traits
@@ -83,23 +83,30 @@ def run_predict(
     check_writable(out)
     check_range("seed", seed, 0, MAX_INTEGER)
     hold_out = hold_out and hold_out.lower()
-    if hold_out is not None and hold_out not in LINEAGE:
+    if hold_out is not None and hold_out not in LINEAGE_COLUMNS:
         raise OptionError(
-            "{hold_out} is {rank!r}. Choose from {ranks}.", rank=hold_out, ranks=some(LINEAGE, 20)
+            "{hold_out} is {rank!r}. Choose from {ranks}.",
+            rank=hold_out,
+            ranks=quoted(LINEAGE_COLUMNS, 20),
         )
     base = Selection(**vars(cohort), unlabelled=True, needs_tree=True)
     selections = select_traits(study.db, base, traits, all_traits=all_traits, by_class=False)
-    datasets, stored_routes = read_each(study, selections), read_stored_routes(study, explain_runs)
+    datasets, stored_routes = (
+        read_datasets(study, selections),
+        read_stored_routes(study, explain_runs),
+    )
     seconds, size = estimate_cost(datasets[0])
-    budget.check(
+    budget.check_memory(
         "Predicting", seconds=seconds * len(datasets), size=size, remedy="Use --organisms."
     )
     results, has_several = [], len(datasets) > 1
-    with running(study, "predict", {"hold_out": hold_out, "seed": seed}, *datasets) as runner:
+    with analysis_runner(
+        study, "predict", {"hold_out": hold_out, "seed": seed}, *datasets
+    ) as runner:
         for dataset in datasets:
             with (
-                about(dataset.selection.trait_title, len(datasets)),
-                leaving_out(is_one_of_several=has_several),
+                prefixing_notices(dataset.selection.trait_title, len(datasets)),
+                skipping_on_error(is_one_of_several=has_several),
             ):
                 routes = route_source(study, dataset.selection, stored_routes, seed)
                 results.append((dataset, predict_dataset(dataset, hold_out, seed, runner, routes)))
@@ -118,7 +125,7 @@ def run_predict(
 def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
     """Predict the traits as a step of `analyse`, with the routes that it has just found."""
     explain_runs = [
-        r.id for r in runs.every(study.db) if r.id in plan.earlier_runs and r.kind == "explain"
+        r.id for r in runs.all_runs(study.db) if r.id in plan.earlier_runs and r.kind == "explain"
     ]
     out = plan.table("predictions")
     done = run_predict(

@@ -49,7 +49,9 @@ def store_predictions(
         found=len(result.table),
         stored=len(rows),
         entities=len(rows),
-        write=lambda tx, run: tx.batches(_CYPHER["create_predictions"], rows, run=run, trait=trait),
+        write=lambda tx, run: tx.run_in_batches(
+            _CYPHER["create_predictions"], rows, run=run, trait=trait
+        ),
     )
 
 

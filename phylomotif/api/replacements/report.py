@@ -6,7 +6,7 @@ from phylomotif.api.common.report_context import MAX_ROWS, ReportContext, object
 from phylomotif.api.pairs.report import TREE_METHOD
 from phylomotif.api.replacements.wording import GAP_NOTE
 from phylomotif.association.options import DEFAULT_LEVEL
-from phylomotif.outputs.chapters import Chapter, Families
+from phylomotif.outputs.chapters import Chapter, FamiliesCell
 
 _COLUMNS = ["rank", "group", "a", "b", "partner", "score", "q_value", "only_a", "only_b", "both"]
 _COLUMNS += ["neither", "gaps", "candidates"]
@@ -27,7 +27,7 @@ def chapter(context: ReportContext) -> Chapter:
         answer += f" The best are {'; '.join(best['gene_a'] + ' or ' + best['gene_b'])}."
     family_columns = {
         str(name): object_column(
-            [Families(context.split_family_ids(text)) for text in column.fillna("")]
+            [FamiliesCell(context.split_family_ids(text)) for text in column.fillna("")]
         )
         for name, column in table.filter(["a", "b", "partner", "candidates"]).items()
     }

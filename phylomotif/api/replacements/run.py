@@ -20,7 +20,7 @@ from phylomotif.outputs.tables import write_tsv
 from phylomotif.records import to_record
 from phylomotif.study.datasets import read_dataset
 from phylomotif.study.opening import Study, uses_server
-from phylomotif.study.running import running
+from phylomotif.study.running import analysis_runner
 from phylomotif.study.selection import Selection
 from phylomotif.study.storing import check_top, store_run
 
@@ -69,10 +69,10 @@ def run_replacements(
     check_top(top)
     check_writable(out)
     dataset = read_dataset(study, Selection(**vars(cohort), needs_tree=True))
-    requested = sorted(set(family_ids(dataset.families, families)))
+    requested = sorted(set(family_ids(dataset.features, families)))
     check_cost(study, dataset.gene_profiles, PairOptions(families=tuple(requested)))
     parameters = {"method": "tree", "families": requested}
-    with running(study, "replacements", parameters, dataset) as runner:
+    with analysis_runner(study, "replacements", parameters, dataset) as runner:
         ranked = rank_replacements(dataset, requested, top, runner)
     if out is not None:
         write_tsv(out, ranked.table)

@@ -7,21 +7,21 @@ from typing import Any
 import pandas as pd
 
 from phylomotif.analysis.modules.find import modules_of_trait
-from phylomotif.analysis.sweep.thresholds import THRESHOLDS, compare_thresholds
+from phylomotif.analysis.sweep.thresholds import EDGE_THRESHOLDS, compare_thresholds
 from phylomotif.api.common.trait_runs import prepare_for_test, selection_for_test
-from phylomotif.arguments import Names, texts
+from phylomotif.arguments import Names, as_names
 from phylomotif.association.module_search import TooManyModules
 from phylomotif.association.options import Options
 from phylomotif.cypher import reads
 from phylomotif.data.dataset import family_ids
 from phylomotif.errors import OptionError, PhylomotifError
 from phylomotif.files import check_writable
-from phylomotif.notices import each_notice_once, log
+from phylomotif.notices import dropping_repeated_notices, log
 from phylomotif.options import SweepCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import read_dataset
 from phylomotif.study.opening import Study, uses_server
-from phylomotif.study.running import running
+from phylomotif.study.running import analysis_runner
 from phylomotif.study.storing import store_run
 
 
@@ -51,18 +51,20 @@ def sweep(
     threshold whose modules hold this `share` of them is chosen. The run stores the table among its
     facts, and no modules. ``attrs["run"]`` is its id.
     """
-    options, known = options or Options(), texts(known)
+    options, known = options or Options(), as_names(known)
     if not 0 < share <= 1:
         raise OptionError("{share} is {value}. Give a value above 0 and up to 1.", value=share)
     if not known:
         raise PhylomotifError("No known families were given. List at least one.")
     check_writable(out)
     known_ids = sorted(set(family_ids(reads.families(study.db), known)))
-    selection = replace(selection_for_test(cohort, options), trait=trait, min_score=THRESHOLDS[0])
+    selection = replace(
+        selection_for_test(cohort, options), trait=trait, min_score=EDGE_THRESHOLDS[0]
+    )
     modules, narrowed, searched_fingerprint = dict[int, list[list[str]]](), {}, None
-    with each_notice_once():
+    with dropping_repeated_notices():
         dataset = read_dataset(study, selection)
-        scores = reads.scores(study.db, dataset.selection.network)
+        scores = reads.distinct_scores(study.db, dataset.selection.network)
         for threshold in _usable_thresholds(study, dataset.selection.network):
             # The data is read and searched again only if the lower threshold admits further edges.
             if any(threshold <= score < (dataset.selection.min_score or 0) for score in scores):
@@ -74,7 +76,7 @@ def sweep(
                     dataset.fingerprint,
                 )
                 try:
-                    with running(study, "modules", asdict(options), dataset) as runner:
+                    with analysis_runner(study, "modules", asdict(options), dataset) as runner:
                         result = modules_of_trait(prepared, options, runner)
                 except TooManyModules:
                     if not modules:
@@ -108,6 +110,8 @@ def _usable_thresholds(study: Study, network_name: str | None) -> list[int]:
     network = reads.network(study.db, network_name or "")
     assert network is not None
     lowest = max(parameters.get("min_score", 0) for parameters in network.parameters.values())
-    if lowest > THRESHOLDS[-1]:
+    if lowest > EDGE_THRESHOLDS[-1]:
         log.info("The network was loaded from a score of %d, so the sweep goes no lower.", lowest)
-    return [threshold for threshold in THRESHOLDS if threshold >= min(lowest, THRESHOLDS[0])]
+    return [
+        threshold for threshold in EDGE_THRESHOLDS if threshold >= min(lowest, EDGE_THRESHOLDS[0])
+    ]

@@ -27,16 +27,18 @@ _REMEDY = "Raise --min-delta-u or --min-cell, or choose a --family."
 
 def prepare_tree_search(study: Study, dataset: Dataset, settings: Settings) -> TreeSearch:
     """Prepare the tree test, unless the model of descent or the search cannot fit in memory."""
-    seconds, size = Descent.cost(dataset.gene_profiles)
+    seconds, size = Descent.estimate_cost(dataset.gene_profiles)
     remedy = "Use fewer organisms (--organisms or --thin)."
-    budget.check("Checking the tree", seconds=seconds, size=size, remedy=remedy)
+    budget.check_memory("Checking the tree", seconds=seconds, size=size, remedy=remedy)
     search = TreeSearch.prepare(dataset, settings)
     n_rows, n_genomes = search.profiles.present.shape
     # A thread holds the correlations, the contrasts, and a bit for each profile and finding.
     size = 16 * n_rows**2 + 20 * n_rows * n_genomes + n_rows * MAX_TRIPLETS // 6
     seconds = (1 + search.replicates) * search.replicate_work * _SECONDS_PER_UNIT_OF_WORK
     remedy = "Raise --min-cell, lower --threads, or keep the families of a --reference."
-    budget.check("The triplet search", seconds=seconds, size=size * study.threads, remedy=remedy)
+    budget.check_memory(
+        "The triplet search", seconds=seconds, size=size * study.threads, remedy=remedy
+    )
     return search
 
 
@@ -51,9 +53,9 @@ def check_paper_search(
     n_hits = scan.expected_hits
     # A thread holds one tile's counts with every output, and the working arrays of one block.
     thread_bytes = 4 * TILE * len(scan.present) + 10 * MAX_BLOCK_HITS * HIT.itemsize
-    sorting_bytes = 4 * HIT.itemsize * min(sorting.RUN, n_hits)
+    sorting_bytes = 4 * HIT.itemsize * min(sorting.RECORDS_PER_RUN, n_hits)
     table_bytes = 10 * _ROW_BYTES * min(n_best + ROWS_PER_CHUNK, n_hits)
-    budget.check(
+    budget.check_memory(
         "The triplet search",
         seconds=scan.n_scored * scan.seconds_per_triplet + n_hits * _SECONDS_PER_HIT,
         size=12 * scan.present.size + study.threads * thread_bytes + sorting_bytes + table_bytes,

@@ -15,9 +15,9 @@ from phylomotif.cypher.go import family_terms
 from phylomotif.cypher.runs import Run
 from phylomotif.notices import log
 from phylomotif.outputs.tables import write_tsv
-from phylomotif.study.datasets import dataset_of
+from phylomotif.study.datasets import dataset_of_run
 from phylomotif.study.opening import Study
-from phylomotif.study.running import running
+from phylomotif.study.running import analysis_runner
 
 #: These are COG's letters for "general function prediction only" and "function unknown".
 _UNINFORMATIVE_CATEGORIES = frozenset("RS")
@@ -30,7 +30,7 @@ def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
     processes or categories. If the run used the tree test, `stability` and one ranking in
     `share-by-rank` follow that test. Everything else comes from the paper's search by ΔU.
     """
-    dataset = dataset_of(study, run)
+    dataset = dataset_of_run(study, run)
     option_names = {field.name for field in fields(Settings)}
     settings = Settings(**{k: v for k, v in run.parameters.items() if k in option_names})
     tree_search, paper_settings = None, settings
@@ -39,14 +39,14 @@ def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
         paper_settings = replace(settings, test="paper", replicates=None, min_cell=None)
     search = PaperSearch.prepare(dataset.gene_profiles, paper_settings)
     check_paper_search(study, search.scan, MAX_COMPETITORS, saves_all=True)
-    categories = {str(f): _categories(c) for f, c in dataset.families["category"].dropna().items()}
+    categories = {str(f): _categories(c) for f, c in dataset.features["category"].dropna().items()}
     sources = {"GO process": family_terms(study.db), "category": categories}
     annotations = {name: terms for name, terms in sources.items() if any(terms.values())}
     if "GO process" not in annotations:
         log.info("No family has a GO process. `phylomotif load go` adds the paper's check.")
 
     tables = {}
-    with running(study, "evaluate-triplets", run.parameters, dataset) as runner:
+    with analysis_runner(study, "evaluate-triplets", run.parameters, dataset) as runner:
         findings = tree_search.run(runner) if tree_search else None
         result = compare_with_annotations(search, annotations, findings, runner)
         if tree_search and findings:
@@ -58,9 +58,9 @@ def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
             tables = {"share-by-delta-u": result.by_delta_u, "share-by-rank": result.by_rank}
             tables["terms"] = result.census.by_term(annotations)
         tables["types"] = result.census.by_type()
-        tables["genes"] = result.census.by_family(dataset.labels)
+        tables["genes"] = result.census.by_family(dataset.display_names)
         tables["p-values"] = result.census.p_values(settings.seed, runner)
-        tables["stability"] = stability(competitors, dataset.labels, runner)
+        tables["stability"] = stability(competitors, dataset.display_names, runner)
     out.mkdir(parents=True, exist_ok=True)
     for name, table in tables.items():
         write_tsv(out / f"{name}.tsv", table)

@@ -75,7 +75,7 @@ def _plot_stability(table: pd.DataFrame, stem: Path) -> None:
         left.hlines(rows, table["delta_u_low"], table["delta_u_high"], color=figures.SKY, lw=4)
         left.plot(table["delta_u"], rows, "o", color=figures.BLUE)
         right = figure.add_subplot(1, 2, 2, sharey=left)
-        left.set_yticks(rows, [figures.label(rule, 60) for rule in table["rule"]])
+        left.set_yticks(rows, [figures.short_label(rule, 60) for rule in table["rule"]])
         left.invert_yaxis()
         right.barh(rows, table["in_top_ten"], color=figures.BLUE)
         right.set(xlim=(0, 1), xlabel="Resamples in the top ten")
@@ -86,7 +86,7 @@ def _plot_stability(table: pd.DataFrame, stem: Path) -> None:
 
 def _plot_types(table: pd.DataFrame, stem: Path) -> None:
     """Plot the number of triplets of each type in each bin of ΔU."""
-    with figures.panel(stem, (6, 3.6)) as axes:
+    with figures.saved_axes(stem, (6, 3.6)) as axes:
         for number, (_, counts) in enumerate(table.set_index("from_delta_u").items(), 1):
             style = "s--" if number == 8 else "o-"  # The eighth line has to repeat a colour.
             axes.plot(counts.index + _HALF_BIN, counts, style, markersize=3, label=str(number))
@@ -97,12 +97,12 @@ def _plot_types(table: pd.DataFrame, stem: Path) -> None:
 
 def _plot_most_frequent(column: str, table: pd.DataFrame, stem: Path) -> None:
     """Plot the genes, or the terms, that are in the most triplets."""
-    figures.bars(table.head(_MAX_BARS).set_index(column)["triplets"], stem, "Triplets")
+    figures.save_bar_chart(table.head(_MAX_BARS).set_index(column)["triplets"], stem, "Triplets")
 
 
 def _plot_p_values(table: pd.DataFrame, stem: Path) -> None:
     """Plot how many real and how many shuffled triplets reach each ΔU."""
-    with figures.panel(stem, (5.5, 3.6)) as axes:
+    with figures.saved_axes(stem, (5.5, 3.6)) as axes:
         for column, label in (("triplets", "real profiles"), ("shuffled", "shuffled profiles")):
             axes.plot(table["from_delta_u"], table[column], "o-", markersize=3, label=label)
         axes.set(xlabel="ΔU", ylabel="Triplets that reach it", yscale="symlog")

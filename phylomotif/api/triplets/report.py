@@ -11,7 +11,7 @@ from phylomotif.api.common.report_context import MAX_ROWS, ReportContext, object
 from phylomotif.api.triplets.wording import COUNTS_NOTE
 from phylomotif.association.options import DEFAULT_LEVEL
 from phylomotif.cypher import results
-from phylomotif.outputs.chapters import Chapter, Families, Marked
+from phylomotif.outputs.chapters import Chapter, FamiliesCell, HighlightedCount
 
 _NOTE = (
     f"{COUNTS_NOTE} The columns c, a and b have all families with that profile. Shaded counts "
@@ -25,7 +25,7 @@ def chapter(context: ReportContext) -> Chapter:
     run, start = context.run, context.start_chapter("Logic triplets")
     table = context.stored.head(MAX_ROWS)
     answer = context.count_sentence("rules among three families")
-    if run.has_significance:
+    if run.used_tree_test:
         note = "The q value is the expected share of false rules. Variants fit the rule too."
         columns = ["rank", "rule", "kind", "c", "a", "b", "q_value", *COUNT_COLUMNS, "variants"]
         method = (
@@ -62,17 +62,19 @@ def _for_display(context: ReportContext, table: pd.DataFrame) -> pd.DataFrame:
         # The family that names the profile comes first.
         rows = zip(table["rank"], table[role], strict=True)
         columns[role] = object_column(
-            [Families(dict.fromkeys([f, *members[r, role]])) for r, f in rows]
+            [FamiliesCell(dict.fromkeys([f, *members[r, role]])) for r, f in rows]
         )
     # Under the paper's test, and in runs of format 1, a rule reads "iff" whichever direction holds.
-    is_qualified = context.run.has_significance and context.run.format > 1
+    is_qualified = context.run.used_tree_test and context.run.format > 1
     claims = np.where(is_qualified, table["holds"].to_numpy(object), "iff")
     is_breaking = breaking_states(table["type"].to_numpy(int), claims)
     for state, name in enumerate(COUNT_COLUMNS):
         counts = zip(table[name], is_breaking[:, state], strict=True)
-        columns[name] = object_column([Marked(n) if n and breaks else n for n, breaks in counts])
+        columns[name] = object_column(
+            [HighlightedCount(n) if n and breaks else n for n, breaks in counts]
+        )
     variants = [
-        Families(
+        FamiliesCell(
             dict.fromkeys(family for ids in ids_by_role for family in context.split_family_ids(ids))
         )
         for ids_by_role in table.filter(like="_variants").to_numpy().tolist()

@@ -88,7 +88,7 @@ def run_triplets(
         raise OptionError("{ranking} belongs to {test} tree. Here {out} has every triplet.")
     selection = Selection(**vars(cohort), needs_tree=uses_tree)
     dataset = read_thinned_dataset(study, selection, one_per_family, thin, settings.reference)
-    settings = replace(settings, families=tuple(family_ids(dataset.families, settings.families)))
+    settings = replace(settings, families=tuple(family_ids(dataset.features, settings.families)))
     if uses_tree:
         outcome = search_by_tree(study, dataset, settings, top or 0, out, ranking)
     else:

@@ -15,14 +15,14 @@ from phylomotif.analysis.triplets.selection import SearchProfiles
 from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.analysis.triplets.table import ROWS_PER_CHUNK
 from phylomotif.api.triplets.cost import check_paper_search, prepare_tree_search
-from phylomotif.compute.arrays import Array, batches
+from phylomotif.compute.arrays import Array, row_batches
 from phylomotif.compute.sorting import sorted_on_disk
 from phylomotif.descent.model import TreeCheck
-from phylomotif.notices import log, progress
+from phylomotif.notices import log, report_progress
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
-from phylomotif.study.running import running
+from phylomotif.study.running import analysis_runner
 
 #: The table in memory holds the best so many triplets, or `top` if that is more. It is a round
 #: number that keeps the table small; the file `out` holds all.
@@ -79,21 +79,23 @@ def search_by_paper(
     facts = replace(_announce(search.profiles, dataset, scan.min_cell), scored=scan.n_scored)
     log.info("Scoring %s triplets, for ΔU >= %g.", f"{scan.n_scored:,}", scan.threshold)
     n_entities = _MIN_ENTITIES_PER_TRIPLET * int(min(top, scan.expected_hits))
-    study.db.check_fits("This run", n_entities, "Lower --top.")
+    study.db.check_transaction_size("This run", n_entities, "Lower --top.")
     check_paper_search(study, scan, n_best, saves_all=out is not None, out=out)
     # Saved blocks can be reused only by a run that keeps as many hits of each.
     block_parameters = asdict(settings) | {"kept": "all" if out else n_best}
-    with running(study, "triplets", block_parameters, dataset) as runner:
+    with analysis_runner(study, "triplets", block_parameters, dataset) as runner:
         if out is None:
             hits, n_found = search.best_hits(n_best, runner)
         else:
             best = BestHits(n_best)
             all_hits = best.add_and_yield(scan.hits(runner))
             with sorted_on_disk(all_hits, sort_key, study.scratch) as pieces:
-                write_tsv(out, _chunks_of_table(search, pieces, dataset.labels, best.n_added))
+                write_tsv(
+                    out, _chunks_of_table(search, pieces, dataset.display_names, best.n_added)
+                )
             hits, n_found = best.ranked(), best.n_added
     settings = replace(settings, min_delta_u=scan.threshold, min_cell=scan.min_cell)
-    table = search.table(hits, dataset.labels)
+    table = search.table(hits, dataset.display_names)
     return SearchOutcome(table, hits, search.profiles, n_found, settings, facts)
 
 
@@ -108,14 +110,14 @@ def search_by_tree(
     """Run the tree test. Write every finding to `out`, and their variants too to `ranking`."""
     search = prepare_tree_search(study, dataset, settings)
     facts = _announce(search.profiles, dataset, search.min_cell)
-    with running(study, "triplets", asdict(settings), dataset) as runner:
+    with analysis_runner(study, "triplets", asdict(settings), dataset) as runner:
         findings = search.run(runner)
     n_found, n_best = len(findings.rows), max(top, MIN_RETURNED)
-    table = findings.table(dataset.labels, n_best if out is None else n_found)
+    table = findings.table(dataset.display_names, n_best if out is None else n_found)
     if out is not None:
         write_tsv(out, table)
     if ranking is not None:
-        write_tsv(ranking, findings.tables_with_variants(dataset.labels))
+        write_tsv(ranking, findings.tables_with_variants(dataset.display_names))
     if findings.floor > search.initial_floor:
         log.info(
             "Kept the best %s triplets, whose correlations reach %.2f. --family finds weaker ones.",
@@ -154,8 +156,8 @@ def _chunks_of_table(
     """Yield the whole table in chunks. The first is empty, so that there is always a header."""
     yield search.table(np.empty(0, HIT), labels)
     n_done = 0
-    for chunk in (chunk for piece in sorted_hits for chunk in batches(piece, ROWS_PER_CHUNK)):
-        progress("Writing triplets", n_done, n_hits)
+    for chunk in (chunk for piece in sorted_hits for chunk in row_batches(piece, ROWS_PER_CHUNK)):
+        report_progress("Writing triplets", n_done, n_hits)
         yield search.table(chunk, labels, first_rank=n_done + 1)
         n_done += len(chunk)
-    progress("Writing triplets", n_hits, n_hits)
+    report_progress("Writing triplets", n_hits, n_hits)

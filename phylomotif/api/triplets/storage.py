@@ -36,4 +36,4 @@ def rows_to_store(outcome: SearchOutcome, top: int | None) -> tuple[list[dict[st
 
 def write_triplets(tx: Transaction, run_id: str, rows: Sequence[dict[str, Any]]) -> None:
     """Create a Triplet for each row, which has its `properties` and the ids in `a`, `b` and `c`."""
-    tx.batches(_CYPHER["write"], rows, run=run_id)
+    tx.run_in_batches(_CYPHER["write"], rows, run=run_id)

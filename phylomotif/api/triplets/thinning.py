@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from phylomotif.analysis.triplets.thinning import distant_organisms, one_per_taxon
-from phylomotif.errors import OptionError, some
+from phylomotif.errors import OptionError, quoted
 from phylomotif.notices import log
 from phylomotif.study.datasets import StoredDataset, read_dataset
 from phylomotif.study.opening import Study
@@ -27,7 +27,7 @@ def read_thinned_dataset(
         nonlocal profiles
         if dropped := sorted(set(profiles.organisms) - organisms - {reference}):
             left_out[reason] = dropped
-            log.info("Left out %s organisms %s: %s.", f"{len(dropped):,}", reason, some(dropped))
+            log.info("Left out %s organisms %s: %s.", f"{len(dropped):,}", reason, quoted(dropped))
             profiles = profiles.of_organisms(sorted(set(profiles.organisms).difference(dropped)))
 
     if one_per_family:
@@ -48,7 +48,7 @@ def read_thinned_dataset(
         raise OptionError(
             "Thinning leaves only {remaining}, and a triplet needs four organisms. Lower {thin}, "
             "or leave out {one_per_family}.",
-            remaining=some(profiles.organisms),
+            remaining=quoted(profiles.organisms),
         )
     thinned = read_dataset(study, replace(dataset.selection, organisms=profiles.organisms))
     return replace(thinned, left_out=dataset.left_out | left_out)

@@ -51,10 +51,10 @@ FamilyTableReading = Annotated[
 
 def print_summary(table: "pd.DataFrame") -> None:
     """Print the sentence that says what a load has stored."""
-    terminal.say(table.attrs["summary"])
+    terminal.print_line(table.attrs["summary"])
 
 
 def print_result(table: "pd.DataFrame", *, max_rows: int | None = None) -> None:
     """Print the table that a load returned, or its first rows, and then its summary."""
-    terminal.show(table, rows=max_rows)
+    terminal.print_table(table, rows=max_rows)
     print_summary(table)

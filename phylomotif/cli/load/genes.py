@@ -9,7 +9,7 @@ import typer
 from phylomotif.api.load import options as load_options
 from phylomotif.cli.expansion import with_option_flags
 from phylomotif.cli.load import common
-from phylomotif.cli.options import opened
+from phylomotif.cli.options import open_study
 from phylomotif.options import Expanded
 
 #: The table is cut short only if every genome has more than this share of its genes in families,
@@ -43,7 +43,7 @@ def genes(
     from phylomotif.api.load.genomes import load_genes
 
     table = load_genes(
-        opened(ctx, create=True),
+        open_study(ctx, create=True),
         paths or (),
         options=replace(options, families=families),
         window=window,

@@ -8,7 +8,7 @@ import typer
 from phylomotif.api.load.options import Encoding, Replace
 from phylomotif.cli.expansion import with_option_flags
 from phylomotif.cli.load import common
-from phylomotif.cli.options import opened
+from phylomotif.cli.options import open_study
 from phylomotif.errors import PhylomotifError
 from phylomotif.options import Help
 
@@ -33,6 +33,11 @@ def go(
     if ".obo" in annotations.suffixes:
         raise PhylomotifError(f"{annotations} is the ontology. Give the GAF file first.")
     table = load_go(
-        opened(ctx), annotations, ontology, organism=organism, encoding=encoding, replace=replace
+        open_study(ctx),
+        annotations,
+        ontology,
+        organism=organism,
+        encoding=encoding,
+        replace=replace,
     )
     common.print_summary(table)

@@ -35,7 +35,7 @@ def inter_edges(
     from phylomotif.api.load.inter_edges import load_inter_edges
 
     table = load_inter_edges(
-        options.opened(ctx),
+        options.open_study(ctx),
         run=run,
         module=module,
         system=system,
@@ -45,5 +45,5 @@ def inter_edges(
         count_only=count,
         replace=replace,
     )
-    terminal.show(table)
-    terminal.say(f"Inter-organismal edges: {table.attrs['summary']}.")
+    terminal.print_table(table)
+    terminal.print_line(f"Inter-organismal edges: {table.attrs['summary']}.")

@@ -3,7 +3,7 @@
 import typer
 
 from phylomotif.cli import options
-from phylomotif.cli.terminal import say
+from phylomotif.cli.terminal import print_line
 
 
 def keep(ctx: typer.Context) -> None:
@@ -13,5 +13,7 @@ def keep(ctx: typer.Context) -> None:
     """
     from phylomotif.api.db import keep_unfinished_loads
 
-    load_count = keep_unfinished_loads(options.opened(ctx))
-    say("Kept the organisms that were committed." if load_count else "No load is unfinished.")
+    load_count = keep_unfinished_loads(options.open_study(ctx))
+    print_line(
+        "Kept the organisms that were committed." if load_count else "No load is unfinished."
+    )

@@ -8,7 +8,7 @@ import typer
 from phylomotif.api.load import options as load_options
 from phylomotif.cli.expansion import with_option_flags
 from phylomotif.cli.load import common
-from phylomotif.cli.options import opened
+from phylomotif.cli.options import open_study
 from phylomotif.options import Expanded
 
 DropOthers = Annotated[
@@ -39,7 +39,7 @@ def profiles(
     """
     from phylomotif.api.load.profiles import load_profiles
 
-    study = opened(ctx, create=True)
+    study = open_study(ctx, create=True)
     paths = paths or []
     table = load_profiles(
         study, paths, options=options, reading=reading, storing=storing, drop_others=drop_others
@@ -77,7 +77,7 @@ def blast(
     from phylomotif.api.load.profiles import load_blast
 
     table = load_blast(
-        opened(ctx, create=True),
+        open_study(ctx, create=True),
         paths,
         evalue=evalue,
         subjects=subjects,

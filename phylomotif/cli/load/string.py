@@ -7,7 +7,7 @@ import typer
 from phylomotif.api.load.options import ExpandedStoreOptions, StringLoadOptions
 from phylomotif.cli.expansion import with_option_flags
 from phylomotif.cli.load import common
-from phylomotif.cli.options import opened
+from phylomotif.cli.options import open_study
 from phylomotif.options import Expanded
 
 
@@ -33,7 +33,7 @@ def string(
     from phylomotif.api.load.string import load_string
 
     table = load_string(
-        opened(ctx, create=True),
+        open_study(ctx, create=True),
         paths,
         taxids=taxids or (),
         options=options,

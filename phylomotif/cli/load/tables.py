@@ -7,7 +7,7 @@ import typer
 from phylomotif.api.load.options import FORMAT_HELP, ExpandedStoreOptions, Replace
 from phylomotif.cli.expansion import with_option_flags
 from phylomotif.cli.load import common
-from phylomotif.cli.options import opened
+from phylomotif.cli.options import open_study
 from phylomotif.options import Help
 
 
@@ -27,7 +27,7 @@ def tree(
     """
     from phylomotif.api.load.tables import load_tree
 
-    study = opened(ctx, create=True)
+    study = open_study(ctx, create=True)
     table = load_tree(study, file, name=name, trusted=trusted, reading=reading, replace=replace)
     common.print_summary(table)
 
@@ -49,7 +49,7 @@ def organisms(
     """
     from phylomotif.api.load.tables import load_organisms
 
-    study = opened(ctx, create=True)
+    study = open_study(ctx, create=True)
     table = load_organisms(study, file, format=format, reading=reading, storing=storing)
     common.print_summary(table)
 
@@ -69,7 +69,7 @@ def families(
     """
     from phylomotif.api.load.tables import load_families
 
-    study = opened(ctx, create=True)
+    study = open_study(ctx, create=True)
     table = load_families(study, file, format=format, reading=reading, replace=replace)
     common.print_summary(table)
 
@@ -97,7 +97,7 @@ def family_links(
     from phylomotif.api.load.tables import load_family_links
 
     table = load_family_links(
-        opened(ctx, create=True),
+        open_study(ctx, create=True),
         file,
         name=name,
         format=format,

@@ -7,7 +7,7 @@ import typer
 from phylomotif.api.load.options import Organisms, Replace, TraitLoadOptions
 from phylomotif.cli.expansion import with_option_flags
 from phylomotif.cli.load import common
-from phylomotif.cli.options import opened
+from phylomotif.cli.options import open_study
 from phylomotif.options import Expanded, Help
 
 
@@ -39,7 +39,7 @@ def traits(
     from phylomotif.api.load.traits import load_traits
 
     table = load_traits(
-        opened(ctx, create=True),
+        open_study(ctx, create=True),
         file,
         traits=columns or (),
         options=options,

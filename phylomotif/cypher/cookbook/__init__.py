@@ -39,7 +39,7 @@ class Recipe:
     name: str
     description: str
     text: str
-    meanings: dict[str, str]
+    parameters: dict[str, str]
     defaults: dict[str, Any]
     analysis: str | None
 
@@ -58,7 +58,7 @@ def _parse(path: Path) -> Recipe:
         name=path.stem,
         description=" ".join(line.removeprefix("// ") for line in description),
         text=re.sub(r"(?m)^ *//.*\n", "", source).strip(),
-        meanings={name: meaning for name, _, meaning in parameters},
+        parameters={name: meaning for name, _, meaning in parameters},
         defaults={name: json.loads(default) for name, default, _ in parameters if default},
         analysis=run_pattern[1] if run_pattern else None,
     )

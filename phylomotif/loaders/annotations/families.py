@@ -6,9 +6,14 @@ from typing import Literal
 
 import pandas as pd
 
-from phylomotif.loaders.reading.column_roles import FAMILY_COLUMNS, key
+from phylomotif.loaders.reading.column_roles import FAMILY_HEADINGS, name_key
 from phylomotif.loaders.reading.source import Source
-from phylomotif.loaders.reading.table import check_ids, peek, with_header, without_header
+from phylomotif.loaders.reading.table import (
+    check_ids,
+    peek_rows,
+    table_with_header,
+    table_without_header,
+)
 
 #: A "table" has a header. "ncbi" is the COG database's ``cog-20.def.tab``, which has none.
 FamilyFormat = Literal["table", "ncbi"]
@@ -36,9 +41,9 @@ def describes_families(source: Source) -> bool:
     """
     if _has_ncbi_name(source):
         return True
-    first_rows, _ = peek(source)
-    cell_keys = {key(cell) for _, cells in first_rows[:10] for cell in cells}
-    return not cell_keys.isdisjoint(map(key, _HEADINGS["name"]))
+    first_rows, _ = peek_rows(source)
+    cell_keys = {name_key(cell) for _, cells in first_rows[:10] for cell in cells}
+    return not cell_keys.isdisjoint(map(name_key, _HEADINGS["name"]))
 
 
 def read_families(
@@ -51,22 +56,22 @@ def read_families(
     """
     if not source.encoding and (format == "ncbi" or _has_ncbi_name(source)):
         source = replace(source, encoding="windows-1252")  # NCBI publishes it in this encoding.
-    first_rows, rest = peek(source, spaces=False)
+    first_rows, rest = peek_rows(source, split_on_spaces=False)
     _, top_cells = first_rows[0]
     if format == "ncbi" or (not format and re.fullmatch(r"(ar)?[CK]OG\d+", top_cells[0])):
         header = _NCBI_HEADER + [""] * (len(top_cells) - len(_NCBI_HEADER))
-        format, table = "ncbi", without_header(source, first_rows, rest, header, needed=3)
+        format, table = "ncbi", table_without_header(source, first_rows, rest, header, min_cells=3)
     else:
-        format, table = "table", with_header(source, first_rows, rest)
-    positions = {"id": table.need("id", *FAMILY_COLUMNS, "query")}
+        format, table = "table", table_with_header(source, first_rows, rest)
+    positions = {"id": table.require_column("id", *FAMILY_HEADINGS, "query")}
     for name, headings in _HEADINGS.items():
-        if (position := table.find(*headings)) is not None:
+        if (position := table.find_column(*headings)) is not None:
             positions[name] = position
     table.report_unused(positions.values())
-    lines, columns = table.columns()
+    lines, columns = table.read_columns()
     check_ids(source, lines, columns[positions["id"]], "family")
     # eggNOG-mapper, whose table has these two columns, writes a dash for nothing.
-    blanks = ("", "-") if table.has("query", "seed ortholog") else ("",)
+    blanks = ("", "-") if table.has_columns("query", "seed ortholog") else ("",)
     cells = {
         name: [None if cell in blanks else cell for cell in columns[position]]
         for name, position in positions.items()

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from phylomotif.data.ontology import AnnotatedGene, Ontology
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders.reading.source import Source
 from phylomotif.notices import log
 
@@ -32,7 +32,7 @@ def read_ontology(path: Path) -> Ontology:
     def lines_for_parser() -> Iterator[str]:
         """Yield the lines, and note how far the parser has come, which its errors do not say."""
         nonlocal last_line
-        for line, text in Source(path).lines(whole=True):
+        for line, text in Source(path).lines(require_line_end=True):
             last_line = line if text.strip() else last_line
             yield text
 
@@ -82,11 +82,11 @@ def read_annotations(
     symbols, synonyms, terms = (defaultdict[str, set[str]](set) for _ in range(3))
     negated_count = 0
     unknown_terms = Counter[str]()
-    for line, cells in source.records():
+    for line, cells in source.unquoted_rows():
         if cells[0].startswith("!"):
             continue
         if len(cells) < _MIN_GAF_COLUMNS:
-            raise source.fault(
+            raise source.line_error(
                 line,
                 f"{len(cells)} tab-separated columns, where a GAF row has 17. Give the "
                 "annotations as GAF 2, not GPAD or gene2go.",
@@ -94,7 +94,7 @@ def read_annotations(
         _, gene, symbol, qualifier, term, _, _, _, aspect, _, synonym_list, *_ = cells
         # The aspect is P for a biological process, F for a function and C for a cellular component.
         if not _GO_ID.fullmatch(term) or aspect not in ("P", "F", "C"):
-            raise source.fault(
+            raise source.line_error(
                 line,
                 f"{term!r} and {aspect!r} are not a GO id and an aspect (P, F or C). Check "
                 "columns 5 and 9.",
@@ -105,7 +105,7 @@ def read_annotations(
             continue
         if "NOT" in qualifier.upper().split("|"):
             negated_count += 1
-        elif current_ids := ontology.current(term):
+        elif current_ids := ontology.current_terms(term):
             terms[gene].update(current_ids)
         else:
             unknown_terms[term] += 1
@@ -119,7 +119,7 @@ def read_annotations(
     if unknown_terms:
         log.info(
             f"Left out {unknown_terms.total()} annotations to terms that are obsolete or not in "
-            f"the ontology: {some(unknown_terms)}."
+            f"the ontology: {quoted(unknown_terms)}."
         )
     return [
         AnnotatedGene(gene, frozenset(names), frozenset(synonyms[gene]), frozenset(terms[gene]))

@@ -13,18 +13,24 @@ from typing import Literal
 
 import pandas as pd
 
-from phylomotif.data.dataset import LINEAGE, RANKS
-from phylomotif.errors import some
-from phylomotif.loaders.reading.column_roles import ORGANISM_COLUMNS, key
+from phylomotif.data.dataset import LINEAGE_COLUMNS, TAXONOMIC_RANKS
+from phylomotif.errors import quoted
+from phylomotif.loaders.reading.column_roles import ORGANISM_HEADINGS, name_key
 from phylomotif.loaders.reading.source import Source
-from phylomotif.loaders.reading.table import Table, check_ids, peek, with_header, without_header
+from phylomotif.loaders.reading.table import (
+    Table,
+    check_ids,
+    peek_rows,
+    table_with_header,
+    table_without_header,
+)
 from phylomotif.notices import log
-from phylomotif.values import is_unknown, is_unset, number, whole_number
+from phylomotif.values import is_unknown, is_unknown_or_dash, parse_number, parse_whole_number
 
 #: A "list" has one id on each line, and "ncbi" is the COG database's ``cog-20.org.csv``.
 OrganismFormat = Literal["table", "list", "ncbi", "checkm", "gtdb"]
 
-_ID_HEADINGS = ("id", *ORGANISM_COLUMNS, "name", "taxonid", "taxid")
+_ID_HEADINGS = ("id", *ORGANISM_HEADINGS, "name", "taxonid", "taxid")
 #: The headings under which each property of an organism may stand, in order of preference.
 #: "lineage" holds all ranks in one cell, and "st" is the sequence type.
 _HEADINGS = {
@@ -38,7 +44,7 @@ _HEADINGS = {
     "taxid": ("taxid", "ncbi taxid", "taxon id", "taxonomy id"),
     "completeness": ("completeness", "checkm2 completeness", "checkm completeness"),
     "lineage": ("gtdb taxonomy", "classification", "lineage", "taxonomy"),
-    **{rank: (rank,) for rank in RANKS},
+    **{rank: (rank,) for rank in TAXONOMIC_RANKS},
     "phylogroup": ("phylogroup", "phylotype", "clermont type", "clermont phylogroup"),
     "st": ("st", "mlst", "sequence type", "mlst st"),
 }
@@ -65,13 +71,13 @@ class OrganismTable:
 def read_organism_list(path: Path, *, encoding: str | None = None) -> list[str]:
     """Return the distinct ids in a list, or in the id column of a table, in their order there."""
     table, _ = _open_table(Source(Path(path), encoding), None)
-    position = table.need(*_ID_HEADINGS)
+    position = table.require_column(*_ID_HEADINGS)
     return list(dict.fromkeys(cells[position] for _, cells in table.rows if cells[position]))
 
 
-def describes_organisms(heading: str) -> bool:
+def is_organism_property(heading: str) -> bool:
     """Tell whether `read_organisms` reads a column with this heading as a property of organisms."""
-    return key(heading) in map(key, chain(*_HEADINGS.values()))
+    return name_key(heading) in map(name_key, chain(*_HEADINGS.values()))
 
 
 def read_organisms(source: Source, *, format: OrganismFormat | None = None) -> OrganismTable:
@@ -92,7 +98,7 @@ def read_organisms(source: Source, *, format: OrganismFormat | None = None) -> O
         ]
     lineages = columns.pop("lineage", [""] * len(lines))
     frame = pd.DataFrame([_parse_lineage(cell) for cell in lineages])
-    if frame.empty and not all(map(is_unset, lineages)):
+    if frame.empty and not all(map(is_unknown_or_dash, lineages)):
         log.warning("%s: the lineages lack ranks such as 'p__', and are not used.", source)
     frame.insert(0, "id", columns.pop("id"))
     for name, cells in columns.items():
@@ -100,9 +106,9 @@ def read_organisms(source: Source, *, format: OrganismFormat | None = None) -> O
             frame[name] = pd.array(_parse_taxids(source, lines, cells), dtype="Int64")
         elif name == "completeness":
             frame[name] = pd.Series(_parse_completeness(source, lines, cells), dtype=float)
-        elif name in RANKS:
+        elif name in TAXONOMIC_RANKS:
             frame[name] = [None if is_unknown(cell) else cell for cell in cells]
-        elif name in LINEAGE:
+        elif name in LINEAGE_COLUMNS:
             frame[name] = [_parse_type(cell) for cell in cells]
         else:
             frame[name] = [cell or None for cell in cells]
@@ -111,12 +117,12 @@ def read_organisms(source: Source, *, format: OrganismFormat | None = None) -> O
 
 def _find_columns(table: Table, format: OrganismFormat) -> dict[str, int]:
     """Return the position of the id column and of each property that the table has."""
-    positions: dict[str, int | None] = {"id": table.need(*_ID_HEADINGS)}
+    positions: dict[str, int | None] = {"id": table.require_column(*_ID_HEADINGS)}
     for name, headings in _HEADINGS.items():
         if name == "completeness":
             positions |= _find_completeness(table, format)
         else:
-            positions[name] = table.find(*headings)
+            positions[name] = table.find_column(*headings)
     if positions["name"] == positions["id"]:
         del positions["name"]
     return {name: position for name, position in positions.items() if position is not None}
@@ -128,16 +134,18 @@ def _find_completeness(table: Table, format: OrganismFormat) -> dict[str, int | 
     For CheckM2's two models, "completeness" is the position of the general model's estimate,
     "specific" that of the other's, and "model" that of the column which chooses between them.
     """
-    general, specific, model = map(table.find, _CHECKM2_HEADINGS)
-    if (position := table.find(*_HEADINGS["completeness"])) is not None:
+    general, specific, model = map(table.find_column, _CHECKM2_HEADINGS)
+    if (position := table.find_column(*_HEADINGS["completeness"])) is not None:
         return {"completeness": position}
     if None not in (general, specific, model):
         return {"completeness": general, "specific": specific, "model": model}
     header = table.header
-    matches = [i for i, name in enumerate(header) if "completeness" in key(name) and i != model]
+    matches = [
+        i for i, name in enumerate(header) if "completeness" in name_key(name) and i != model
+    ]
     if len(matches) > 1 or (format == "checkm" and not matches):
         raise table.header_error(
-            f"which of {some([header[i] for i in matches] or header, 12)} is the completeness? "
+            f"which of {quoted([header[i] for i in matches] or header, 12)} is the completeness? "
             "Call that column 'completeness'."
         )
     return {"completeness": matches[0] if matches else None}
@@ -149,31 +157,33 @@ def _open_table(source: Source, format: OrganismFormat | None) -> tuple[Table, O
     Return the table and its format. A header is looked for in the first few rows, not only in the
     first, because titles may stand above it.
     """
-    first_rows, rest = peek(source, spaces=False)
+    first_rows, rest = peek_rows(source, split_on_spaces=False)
     if format == "list" or (not format and not any(any(cells[1:]) for _, cells in first_rows)):
         rows = [row for row in chain(first_rows, rest) if not row[1][0].startswith(("#", "```"))]
-        headers = [i for i, (_, cells) in enumerate(rows[:5]) if key(cells[0]) in _ID_HEADINGS]
+        headers = [i for i, (_, cells) in enumerate(rows[:5]) if name_key(cells[0]) in _ID_HEADINGS]
         if headers and not format:
             log.info("%s: line %d is taken for a header.", source, rows[headers[0]][0])
             rows = rows[headers[0] + 1 :]
         if not rows:
             last_line, _ = first_rows[-1]
-            raise source.fault(last_line, "the file names no organism. Write one id a line.")
-        return without_header(source, rows, iter(()), ["id"], needed=1), "list"
-    if not any(key(cell) in _ID_HEADINGS for _, cells in first_rows[:10] for cell in cells):
+            raise source.line_error(last_line, "the file names no organism. Write one id a line.")
+        return table_without_header(source, rows, iter(()), ["id"], min_cells=1), "list"
+    if not any(name_key(cell) in _ID_HEADINGS for _, cells in first_rows[:10] for cell in cells):
         _, top_cells = first_rows[0]
         width = len(_NCBI_HEADER)
         if format == "ncbi" or (len(top_cells) >= width and re.match(r"GC[AF]_\d", top_cells[0])):
             header = _NCBI_HEADER + [""] * (len(top_cells) - width)
-            return without_header(source, first_rows, rest, header, needed=width), "ncbi"
+            return table_without_header(source, first_rows, rest, header, min_cells=width), "ncbi"
         if len(top_cells) == 2 and top_cells[1].startswith("d__"):
-            return without_header(source, first_rows, rest, ["id", "lineage"], needed=2), "gtdb"
-    table = with_header(source, first_rows, rest)
-    if not table.header[0] and table.find("id", *ORGANISM_COLUMNS) is None:
+            return table_without_header(
+                source, first_rows, rest, ["id", "lineage"], min_cells=2
+            ), "gtdb"
+    table = table_with_header(source, first_rows, rest)
+    if not table.header[0] and table.find_column("id", *ORGANISM_HEADINGS) is None:
         table.header[0] = "id"
-    if table.find("gtdb taxonomy", "user genome") is not None:
+    if table.find_column("gtdb taxonomy", "user genome") is not None:
         return table, format or "gtdb"
-    if table.find("marker lineage", "bin id", *_CHECKM2_HEADINGS) is not None:
+    if table.find_column("marker lineage", "bin id", *_CHECKM2_HEADINGS) is not None:
         return table, format or "checkm"
     return table, format or "table"
 
@@ -181,24 +191,26 @@ def _open_table(source: Source, format: OrganismFormat | None) -> tuple[Table, O
 def _parse_lineage(cell: str) -> dict[str, str]:
     """Return the taxon at each rank of a lineage such as ``d__Bacteria;p__Bacillota``."""
     # Some tools write the domain as a kingdom, ``k__Bacteria``.
-    ranks = {"k": "domain"} | {rank[0]: rank for rank in RANKS}
+    ranks = {"k": "domain"} | {rank[0]: rank for rank in TAXONOMIC_RANKS}
     parts = (part.strip().partition("__") for part in cell.split(";"))
     return {ranks[letter]: taxon for letter, _, taxon in parts if taxon and letter in ranks}
 
 
 def _parse_type(cell: str) -> str | None:
     """Return a phylogroup or sequence type, or None. ``ST131`` and ``131.0`` become ``131``."""
-    if is_unset(cell) or _UNTYPED.fullmatch(cell):
+    if is_unknown_or_dash(cell) or _UNTYPED.fullmatch(cell):
         return None
     return re.sub(r"(?i)^(?:ST[ _-]?)?(\d+)(?:\.0)?$", r"\1", cell)
 
 
 def _parse_taxids(source: Source, lines: Sequence[int], cells: Sequence[str]) -> list[int | None]:
     """Return each cell as an NCBI taxonomy id, or as None if it is unknown."""
-    taxids = [whole_number(cell) for cell in cells]
+    taxids = [parse_whole_number(cell) for cell in cells]
     for line, cell, taxid in zip(lines, cells, taxids, strict=True):
-        if taxid is None and not is_unset(cell):
-            raise source.fault(line, f"the taxid {cell!r} is no whole number. Mend or clear it.")
+        if taxid is None and not is_unknown_or_dash(cell):
+            raise source.line_error(
+                line, f"the taxid {cell!r} is no whole number. Mend or clear it."
+            )
     return taxids
 
 
@@ -206,12 +218,12 @@ def _parse_completeness(
     source: Source, lines: Sequence[int], cells: Sequence[str]
 ) -> list[float | None]:
     """Return each cell as a percentage, or as None if it is unknown. Fractions of 1 are refused."""
-    values = [number(cell.removesuffix("%").strip()) for cell in cells]
+    values = [parse_number(cell.removesuffix("%").strip()) for cell in cells]
     for line, cell, value in zip(lines, cells, values, strict=True):
-        if not is_unset(cell) and (value is None or not 0 <= value <= 100):
+        if not is_unknown_or_dash(cell) and (value is None or not 0 <= value <= 100):
             problem = f"the completeness {cell!r} is no percentage from 0 to 100. Mend or clear it."
-            raise source.fault(line, problem)
+            raise source.line_error(line, problem)
     if 0 < max((value for value in values if value is not None), default=0) <= 1:
         problem = "no completeness is above 1. Write percentages, such as 98.5 for 0.985."
-        raise source.fault(lines[0], problem)
+        raise source.line_error(lines[0], problem)
     return values

@@ -18,13 +18,15 @@ _MAX_TIPS = 500_000
 def read_tree(source: Source, renaming: Renaming | None = None) -> Tree:
     """Read the one tree in a file, and rename its tips."""
     blocks, comma_count, is_nexus = [], 0, False
-    for line, block in text.blocks(source.path, encoding=source.encoding, is_table=False):
+    for line, block in text.read_blocks(source.path, encoding=source.encoding, is_table=False):
         blocks.append(block)
         is_nexus = bool(re.match(unsupported_formats.NEXUS, blocks[0]))
         # A tree of n tips has n - 1 commas. NEXUS may list the tips once more, to number them.
         comma_count += block.count(",")
         if comma_count >= (2 * _MAX_TIPS if is_nexus else _MAX_TIPS):
-            raise source.fault(line, f"over {_MAX_TIPS:,} tips. Prune the tree to your organisms.")
+            raise source.line_error(
+                line, f"over {_MAX_TIPS:,} tips. Prune the tree to your organisms."
+            )
     if blocks and not is_nexus:
         # NEXUS had to pass above, and files of sequences passed with it. They are refused now.
         unsupported_formats.refuse_unsupported(source.path, blocks[0].encode(), is_table=True)
@@ -32,4 +34,4 @@ def read_tree(source: Source, renaming: Renaming | None = None) -> Tree:
         tree = parse_newick("".join(blocks), is_nexus=is_nexus)
     except PhylomotifError as error:
         raise PhylomotifError(f"{source}: {error}") from error
-    return replace(tree, tips=tuple((renaming or Renaming()).all(tree.tips, source)))
+    return replace(tree, tips=tuple((renaming or Renaming()).new_names(tree.tips, source)))

@@ -11,7 +11,12 @@ from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from phylomotif.data.genome import Genome
-from phylomotif.loaders.genomes.gene_tables import COG, limit_genes, ordered_genome, protein_frame
+from phylomotif.loaders.genomes.protein_frames import (
+    COG_ID,
+    limit_genes,
+    ordered_genome,
+    protein_frame,
+)
 from phylomotif.loaders.reading.source import Source
 
 #: A public system of gene families: COGs, KEGG orthologues (KOs) or Pfam domains.
@@ -19,7 +24,7 @@ Scheme = Literal["cog", "ko", "pfam"]
 
 #: These patterns find the ids of each scheme's families within a longer text.
 FAMILY_ID_PATTERNS = {
-    "cog": COG,
+    "cog": COG_ID,
     "ko": re.compile(r"(?<![A-Za-z0-9])K\d{5}(?!\d)"),
     "pfam": re.compile(r"(?<![A-Za-z0-9])PF\d{5}(?!\d)"),
 }
@@ -103,7 +108,7 @@ class Annotation:
     genes: list[Gene]
     rows_by_name: dict[str, list[int]]
     pseudogene_names: set[str]
-    left_out: int
+    pseudogene_count: int
     has_sequences: bool = True
     gene_caller: str | None = None
     translate: Callable[[Source, Mapping[str, str]], None] | None = None
@@ -119,7 +124,7 @@ class Annotation:
         coding = {gene_id: gene for gene_id, gene in genes.items() if not gene.is_pseudogene}
         if not coding:
             problem = "the file has no CDS features. Annotate the genome's coding genes."
-            raise source.fault(1, problem)
+            raise source.line_error(1, problem)
         families = [tuple(dict.fromkeys(gene.families)) for gene in coding.values()]
         columns: dict[str, object] = {"id": list(coding), "families": families}
         for name in ("contig", "start", "end", "strand", "product", "old_locus_tag"):
@@ -137,7 +142,7 @@ class Annotation:
 
 
 @dataclass(frozen=True)
-class Assignments:
+class SearchAssignments:
     """The families and the description that a database search gave to each gene, by its id."""
 
     families: dict[str, tuple[str, ...]]
@@ -149,7 +154,7 @@ def add_gene(source: Source, genes: dict[str, Gene], gene_id: str, gene: Gene) -
     first = genes.setdefault(gene_id, gene)
     if first is not gene and not (first.is_pseudogene and gene.is_pseudogene):
         problem = f"the gene {gene_id!r} is on line {first.line} too. Rename one."
-        raise source.fault(gene.line, problem)
+        raise source.line_error(gene.line, problem)
     limit_genes(source, gene.line, len(genes))
     first.names |= gene.names
 

@@ -39,7 +39,7 @@ def annotate_assembly(
             genes[f"{contig}_{number}"] = gene
     if not genes:
         size = sum(map(len, contigs.values()))
-        raise source.fault(1, f"no gene is found in its {size:,} bases. Is this an assembly?")
+        raise source.line_error(1, f"no gene is found in its {size:,} bases. Is this an assembly?")
     annotation = Annotation.from_genes(source, organism, genes, circular)
     return replace(annotation, gene_caller=calls.program)
 
@@ -47,11 +47,11 @@ def annotate_assembly(
 def check_bases(source: Source, line: int, name: str, bases: str) -> None:
     """Refuse a sequence with any character but the capital IUPAC codes for nucleotides."""
     if invalid := re.search("[^ACGTUNRYKMSWBDHV]", bases):
-        raise source.fault(line, f"{name!r} holds {invalid[0]!r}, which is no base. Mend it.")
+        raise source.line_error(line, f"{name!r} holds {invalid[0]!r}, which is no base. Mend it.")
 
 
 def limit_letters(source: Source, line: int, count: int) -> None:
     """Refuse a file that has `count` letters of sequence by this line, if that is too many."""
     if count > MAX_LETTERS:
         problem = f"over {MAX_LETTERS:,} letters of sequence. Give one file a genome."
-        raise source.fault(line, problem)
+        raise source.line_error(line, problem)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 from phylomotif.data.genome import Genome
 from phylomotif.loaders.genomes.gene_table import rows_by_organism
-from phylomotif.loaders.genomes.gene_tables import COG, infer_order_from_ids, protein_frame
+from phylomotif.loaders.genomes.protein_frames import COG_ID, infer_order_from_ids, protein_frame
 from phylomotif.loaders.reading.source import Row, Source
 
 _GENE, _ASSEMBLY, _COG = 0, 1, 6
@@ -29,8 +29,10 @@ def read_cog_csv(source: Source, is_wanted: Callable[[str], bool]) -> Iterator[G
 
 def _wanted_rows(source: Source, is_wanted: Callable[[str], bool]) -> Iterator[Row]:
     """Check every row, and yield those of the wanted assemblies as assembly, gene and COG."""
-    for line, cells in source.records(","):
-        if len(cells) < 13 or not cells[_GENE] or not COG.fullmatch(cells[_COG]):
-            raise source.fault(line, "not the 13 columns of NCBI's COG assignments. Mend the row.")
+    for line, cells in source.unquoted_rows(","):
+        if len(cells) < 13 or not cells[_GENE] or not COG_ID.fullmatch(cells[_COG]):
+            raise source.line_error(
+                line, "not the 13 columns of NCBI's COG assignments. Mend the row."
+            )
         if is_wanted(cells[_ASSEMBLY]):
             yield line, [cells[_ASSEMBLY], cells[_GENE], cells[_COG]]

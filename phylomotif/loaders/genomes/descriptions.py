@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from phylomotif.values import is_unset
+from phylomotif.values import is_unknown_or_dash
 
 _UNKNOWN_FUNCTION = re.compile(
     r"(?i)((conserved|unique|putative|predicted) )*"
@@ -19,7 +19,7 @@ def is_informative(product: str) -> bool:
     return not _UNKNOWN_FUNCTION.fullmatch(product)
 
 
-class Descriptions:
+class FamilyDescriptions:
     """Counts the texts that genes offer for their families' properties, such as ``name``."""
 
     def __init__(self) -> None:
@@ -41,7 +41,9 @@ class Descriptions:
         columns: dict[str, Sequence[str | None]] = {"id": families}
         for property_name, counts in self._counts.items():
             texts = {text for _, text in counts}
-            is_vague = {text: not is_informative(text) for text in texts if not is_unset(text)}
+            is_vague = {
+                text: not is_informative(text) for text in texts if not is_unknown_or_dash(text)
+            }
             best_first = sorted(
                 (is_vague[text], -count, text, family)
                 for (family, text), count in counts.items()

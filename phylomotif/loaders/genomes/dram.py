@@ -28,8 +28,8 @@ _PRODIGAL_ID = re.compile(r"(.+)_(\d{1,9})")
 
 def is_dram(table: Table) -> bool:
     """Tell whether the table has the columns of either version of DRAM."""
-    return table.has("fasta", "scaffold", "gene_position") or any(
-        table.has("query_id", "strandedness", header) for header in _HEADERS["organism"]
+    return table.has_columns("fasta", "scaffold", "gene_position") or any(
+        table.has_columns("query_id", "strandedness", header) for header in _HEADERS["organism"]
     )
 
 
@@ -41,20 +41,26 @@ def as_gene_table(table: Table, scheme: Scheme | None) -> Table:
     """
     scheme = scheme or "ko"
     if scheme not in _FAMILY_HEADERS:
-        raise table.source.fault(table.line, "DRAM gives no COGs. Say --scheme ko or pfam.")
-    indices = {name: table.find(*headers) for name, headers in _HEADERS.items()}
+        raise table.source.line_error(
+            table.header_line, "DRAM gives no COGs. Say --scheme ko or pfam."
+        )
+    indices = {name: table.find_column(*headers) for name, headers in _HEADERS.items()}
     copied = {name: index for name, index in indices.items() if index is not None}
     # The first version of DRAM has the ids in its first column, which has no header.
-    id_column = table.find("query id", "gene", "gene id") or 0
-    hit_columns = [index for index in map(table.find, _FAMILY_HEADERS[scheme]) if index is not None]
+    id_column = table.find_column("query id", "gene", "gene id") or 0
+    hit_columns = [
+        index for index in map(table.find_column, _FAMILY_HEADERS[scheme]) if index is not None
+    ]
     if not hit_columns:
-        raise table.source.fault(
-            table.line,
+        raise table.source.line_error(
+            table.header_line,
             f"DRAM's table has no column {' or '.join(_FAMILY_HEADERS[scheme])}. Annotate with "
             "that database, or choose another --scheme.",
         )
     if id_column in copied.values():
-        raise table.source.fault(table.line, "the first column, of gene ids, is gone. Restore it.")
+        raise table.source.line_error(
+            table.header_line, "the first column, of gene ids, is gone. Restore it."
+        )
     taken_from_id = [] if "position" in copied else ["contig", "position"]
     copied = {name: index for name, index in copied.items() if name not in taken_from_id}
 
@@ -66,4 +72,4 @@ def as_gene_table(table: Table, scheme: Scheme | None) -> Table:
             row += prodigal_id.groups() if prodigal_id else ("", "")
         return row + [cells[index] for index in copied.values()]
 
-    return table.rewritten(["gene", "families", *taken_from_id, *copied], rewrite_row)
+    return table.with_layout(["gene", "families", *taken_from_id, *copied], rewrite_row)

@@ -11,14 +11,14 @@ tell apart orthologous groups of one name and level.
 
 import re
 
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.genomes.annotation import Assignments, Scheme
-from phylomotif.loaders.genomes.gene_tables import COG, limit_genes
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.loaders.genomes.annotation import Scheme, SearchAssignments
+from phylomotif.loaders.genomes.protein_frames import COG_ID, limit_genes
 from phylomotif.loaders.reading.source import Row, Source
 from phylomotif.loaders.reading.table import check_ids
 
 #: One of the file's first lines matches this pattern.
-BEGINS = r"^(#?query(_name)?\tseed_|#+ emapper[- ])"
+FIRST_LINES_PATTERN = r"^(#?query(_name)?\tseed_|#+ emapper[- ])"
 
 #: The header of version 2.0 may name only this many columns, although its rows have five more.
 _SHORT_HEADER_WIDTH = 17
@@ -31,7 +31,7 @@ _VERSION_3_HEADERS = {"tax_ceiling", "annotation_confidence"}
 _GROUP = re.compile(r"([^,@]+)@(\d+)(?:\|([^,]*))?")
 
 
-def read_eggnog(source: Source, *, scheme: Scheme | None, level: str | None) -> Assignments:
+def read_eggnog(source: Source, *, scheme: Scheme | None, level: str | None) -> SearchAssignments:
     """Read the families of `scheme`, which are COGs by default, and each query's description.
 
     With a taxonomic `level`, the families are eggNOG's orthologous groups at that level instead.
@@ -67,11 +67,13 @@ def read_eggnog(source: Source, *, scheme: Scheme | None, level: str | None) -> 
         by_taxid = sorted(levels, key=lambda text: int(text.split()[0]))
         raise PhylomotifError(
             f"{source} has no group at the level {level!r}. Give --level a taxid that covers "
-            f"every genome; this one has {some(by_taxid, 12)}."
+            f"every genome; this one has {quoted(by_taxid, 12)}."
         )
     texts = read_column("Description") if "Description" in header else dict.fromkeys(queries, "")
     descriptions = {query: None if text in ("", "-") else text for query, text in texts.items()}
-    return Assignments({query: parsed[cell] for query, cell in family_cells.items()}, descriptions)
+    return SearchAssignments(
+        {query: parsed[cell] for query, cell in family_cells.items()}, descriptions
+    )
 
 
 def _families(cell: str, scheme: Scheme, level: str | None, is_version_3: bool) -> tuple[str, ...]:
@@ -82,7 +84,7 @@ def _families(cell: str, scheme: Scheme, level: str | None, is_version_3: bool) 
         groups = _GROUP.findall(cell)
         names = [name for name, taxid, taxon in groups if level.lower() in (taxid, taxon.lower())]
     elif scheme == "cog":
-        names = COG.findall(cell)
+        names = COG_ID.findall(cell)
     else:
         names = [name.removeprefix("ko:") for name in cell.split(",") if name not in ("", "-")]
         if is_version_3 and scheme == "pfam":
@@ -100,7 +102,7 @@ def _read_rows(source: Source) -> tuple[list[str], list[Row]]:
     rows: list[Row] = []
     is_unfinished = False
     line = 1
-    for line, cells in source.records():
+    for line, cells in source.unquoted_rows():
         if cells[0].startswith("#query") or cells[0] == "query":
             header = [_OLDER_HEADERS.get(name, name) for name in cells if name]
             if len(header) == _SHORT_HEADER_WIDTH and "eggNOG_OGs" not in header:
@@ -109,15 +111,15 @@ def _read_rows(source: Source) -> tuple[list[str], list[Row]]:
             if "emapper.py " in cells[0] or "queries scanned" in cells[0]:
                 is_unfinished = "emapper.py " in cells[0]
         elif not header:
-            raise source.fault(line, "no '#query' header above. Keep eggNOG-mapper's header.")
+            raise source.line_error(line, "no '#query' header above. Keep eggNOG-mapper's header.")
         elif len(cells) < len(header) or any(cells[len(header) :]):
             problem = f"{len(cells)} columns, where the header has {len(header)}. Mend the row."
-            raise source.fault(line, problem)
+            raise source.line_error(line, problem)
         else:
             rows.append((line, cells))
             limit_genes(source, line, len(rows))
     if is_unfinished or not rows:
-        raise source.fault(
+        raise source.line_error(
             line,
             "the file stops before eggNOG-mapper's closing count of queries, so the job or the "
             "copy did not finish. Get it again; if you cut it yourself, delete its '##' lines.",

@@ -13,18 +13,18 @@ from itertools import chain, islice
 import pandas as pd
 
 from phylomotif.data.genome import Genome
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import formats, organism_names, samples
 from phylomotif.loaders.genomes.annotation import Annotation
-from phylomotif.loaders.genomes.descriptions import Descriptions
-from phylomotif.loaders.genomes.gene_options import Choices
-from phylomotif.loaders.genomes.gene_tables import protein_frame, with_column
+from phylomotif.loaders.genomes.descriptions import FamilyDescriptions
+from phylomotif.loaders.genomes.gene_options import GeneOptions
+from phylomotif.loaders.genomes.protein_frames import protein_frame, with_column
 from phylomotif.loaders.genomes.qualifiers import RAST_ID
-from phylomotif.loaders.matrices import two_columns
+from phylomotif.loaders.matrices import cluster_table
 from phylomotif.loaders.matrices.pangenome import Pangenome
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.spool import Spool
-from phylomotif.loaders.reading.table import peek, with_header
+from phylomotif.loaders.reading.table import peek_rows, table_with_header
 from phylomotif.notices import log
 
 #: The advice for two sets of files whose organisms' names do not match.
@@ -46,26 +46,28 @@ _BATCH_CELLS = 1_000_000
 
 
 def open_family_table(
-    source: Source, organisms: Collection[str], options: Choices
+    source: Source, organisms: Collection[str], options: GeneOptions
 ) -> "PangenomeFamilies | ClusterFamilies":
     """Open a pangenome table or a table of clusters, to give families to these organisms' genes."""
-    first_rows, other_rows = peek(source)
+    first_rows, other_rows = peek_rows(source)
     format = None
     if len(first_rows) > 1 and any(sum(map(bool, cells)) > 1 for _, cells in first_rows):
         try:
-            table = with_header(source, first_rows, other_rows)
-            format = formats.by_columns(table)
+            table = table_with_header(source, first_rows, other_rows)
+            format = formats.format_from_columns(table)
         except PhylomotifError:
             if max(len(cells) for _, cells in first_rows) > _MAX_CLUSTER_TABLE_WIDTH:
                 raise
     if format is None:
         log.info("Reading %s as a family and one of its genes on each row.", source)
-        return ClusterFamilies(source, two_columns.read_members(source, first_rows, other_rows))
-    if format.gene_lists is None:
+        return ClusterFamilies(
+            source, cluster_table.read_cluster_table(source, first_rows, other_rows)
+        )
+    if format.open_pangenome is None:
         problem = f"{format.title} names no genes. Give it to `load profiles`."
-        raise source.fault(table.line, problem)
+        raise source.line_error(table.header_line, problem)
     log.info("Reading %s, %s, for the families.", source, format.title)
-    return PangenomeFamilies(format.gene_lists(table), organisms, options)
+    return PangenomeFamilies(format.open_pangenome(table), organisms, options)
 
 
 class PangenomeFamilies:
@@ -74,34 +76,35 @@ class PangenomeFamilies:
     Genomes are read one at a time, so the table is first regrouped by genome, on disk.
     """
 
-    def __init__(self, table: Pangenome, organisms: Collection[str], options: Choices) -> None:
+    def __init__(self, table: Pangenome, organisms: Collection[str], options: GeneOptions) -> None:
         self._table = table
         self._source = table.table.source
         # Under each organism, this has lists of pairs of a family and its genes in that organism.
         self._members: Spool[list[tuple[str, list[str]]]] = Spool()
-        columns = options.renaming.all(table.organisms, self._source)
+        columns = options.renaming.new_names(table.organisms, self._source)
         unused = [name for name in columns if name not in organisms]
         if options.organisms:
             unused = [name for name in unused if name in options.organisms]
         if missing := sorted(set(organisms).difference(columns)):
             raise PhylomotifError(
-                f"{self._source} has no column for the files {some(missing)}; its unused columns "
-                f"are {some(unused)}. {organism_names.hint(unused, missing)}{MATCH_THE_NAMES}"
+                f"{self._source} has no column for the files {quoted(missing)}; its unused "
+                f"columns are {quoted(unused)}. "
+                f"{organism_names.near_match_hint(unused, missing)}{MATCH_THE_NAMES}"
             )
         if unused:
             message = "%s: %d columns have no GFF3 file: %s."
-            log.warning(message, self._source, len(unused), some(unused))
+            log.warning(message, self._source, len(unused), quoted(unused))
         rows = table.rows()
         while batch := list(islice(rows, 1 + _BATCH_CELLS // len(columns))):
             for j, (organism, header) in enumerate(zip(columns, table.organisms, strict=True)):
                 if organism in organisms:
                     members = [
-                        (family, table.presence.genes(line, header, cells[j]))
+                        (family, table.cell_reader.genes(line, header, cells[j]))
                         for line, family, cells in batch
                         if cells[j]
                     ]
                     self._members.add(organism, members)
-        table.report_broken()
+        table.warn_of_pseudogenes()
 
     def assign(self, annotation: Annotation, warnings: Counter[str]) -> Genome:
         """Return the genome with its families, and count in `warnings` the genes that were added.
@@ -135,7 +138,7 @@ class ClusterFamilies:
 
     source: Source
     family_by_gene: dict[str, str]
-    _descriptions: Descriptions = field(default_factory=Descriptions)
+    _descriptions: FamilyDescriptions = field(default_factory=FamilyDescriptions)
     _used_families: set[str] = field(default_factory=set)
 
     def assign(self, annotation: Annotation, warnings: Counter[str]) -> Genome:
@@ -150,9 +153,9 @@ class ClusterFamilies:
         if len(unlisted) > len(genome.proteins) / 2:
             raise PhylomotifError(
                 f"{len(unlisted):,} of the {len(genome.proteins):,} genes in {annotation.source} "
-                f"are not in {self.source}. The first has {some(unlisted, 3)}; the second has "
-                f"{some(self.family_by_gene, 3)}. Give the clusters of these genomes' proteins, or "
-                "a pangenome table that docs/reference/formats.md lists."
+                f"are not in {self.source}. The first has {quoted(unlisted, 3)}; the second has "
+                f"{quoted(self.family_by_gene, 3)}. Give the clusters of these genomes' proteins, "
+                "or a pangenome table that docs/reference/formats.md lists."
             )
         for gene, families in zip(annotation.genes, genome.proteins["families"], strict=True):
             for family in families:
@@ -164,7 +167,7 @@ class ClusterFamilies:
         """Return each family's commonest product and gene name, once all genomes are assigned."""
         if unused := sorted(set(self.family_by_gene.values()) - self._used_families):
             message = "%s: %s families have no gene in these genomes, and are left out: %s."
-            log.warning(message, self.source, f"{len(unused):,}", some(unused))
+            log.warning(message, self.source, f"{len(unused):,}", quoted(unused))
         return self._descriptions.table(sorted(self._used_families))
 
 
@@ -203,11 +206,11 @@ def match_gene_names(
     if len(unknown) > len(names) / 2:
         raise PhylomotifError(
             f"{len(unknown):,} of the {len(names):,} genes of {annotation.genome.organism!r} in "
-            f"{listed_in} are not in {annotation.source}. The first has {some(unknown, 3)}; the "
-            f"second has {some(annotation.genome.proteins['id'], 3)}. Give the annotation that "
+            f"{listed_in} are not in {annotation.source}. The first has {quoted(unknown, 3)}; the "
+            f"second has {quoted(annotation.genome.proteins['id'], 3)}. Give the annotation that "
             "those proteins came from."
         )
     if unknown:
         message = "%s: %d genes are not in %s, and are left out: %s."
-        log.warning(message, listed_in, len(unknown), annotation.source, some(unknown))
+        log.warning(message, listed_in, len(unknown), annotation.source, quoted(unknown))
     return rows

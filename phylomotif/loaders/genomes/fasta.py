@@ -70,9 +70,9 @@ def read_fasta(
 
 def read_records(source: Source) -> list[FastaRecord]:
     """Read the records of a file, which must have at least one."""
-    records = parse_records(source, source.lines(whole=True, is_table=False))
+    records = parse_records(source, source.lines(require_line_end=True, is_table=False))
     if not records:
-        raise source.fault(1, "no sequence begins with '>'. Is this a FASTA file?")
+        raise source.line_error(1, "no sequence begins with '>'. Is this a FASTA file?")
     return records
 
 
@@ -94,7 +94,7 @@ def parse_records(source: Source, lines: Iterable[tuple[int, str]]) -> list[Fast
                 text = "".join(text.upper().split())
                 if invalid := _INVALID_LETTER.search(text):
                     problem = f"{invalid[0]!r} is no base and no amino acid."
-                    raise source.fault(line, f"{problem} Give unaligned sequences.")
+                    raise source.line_error(line, f"{problem} Give unaligned sequences.")
             size += len(text)
             assemblies.limit_letters(source, line, size)
             yield f"{text}\n"
@@ -103,10 +103,12 @@ def parse_records(source: Source, lines: Iterable[tuple[int, str]]) -> list[Fast
     for index, (header, sequence) in enumerate(SimpleFastaParser(checked_lines())):
         line = header_lines[index]
         if not header.strip() or not sequence:
-            raise source.fault(line, "the record lacks its name or its sequence. Mend it.")
+            raise source.line_error(line, "the record lacks its name or its sequence. Mend it.")
         name, *description = header.split(maxsplit=1)
         if name in records:
-            raise source.fault(line, f"{name!r} is on line {records[name].line} too. Rename one.")
+            raise source.line_error(
+                line, f"{name!r} is on line {records[name].line} too. Rename one."
+            )
         records[name] = FastaRecord(line, name, "".join(description), sequence.upper())
     return list(records.values())
 

@@ -9,15 +9,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import file_names, samples
-from phylomotif.loaders.file_names import FASTA, FLAT_FILE_EXTENSIONS, ends_in
-from phylomotif.loaders.formats import FORMATS, Format, by_beginning, by_columns, report_format
+from phylomotif.loaders.file_names import FASTA_EXTENSIONS, FLAT_FILE_EXTENSIONS, has_extension
+from phylomotif.loaders.formats import (
+    FORMATS,
+    Format,
+    format_from_columns,
+    format_from_first_lines,
+    report_format,
+)
 from phylomotif.loaders.genomes.gene_table import FAMILY_HEADERS, GENE_HEADERS
 from phylomotif.loaders.reading import unsupported_formats
-from phylomotif.loaders.reading.column_roles import ORGANISM_COLUMNS
+from phylomotif.loaders.reading.column_roles import ORGANISM_HEADINGS
 from phylomotif.loaders.reading.source import Source
-from phylomotif.loaders.reading.table import Table, peek, read_table
+from phylomotif.loaders.reading.table import Table, peek_rows, read_table
 from phylomotif.loaders.sample_sheet import SampleSheet
 from phylomotif.notices import log
 
@@ -72,19 +78,21 @@ def rank(file: GeneFile) -> FileRank:
         content = _GFF if file.format.name == "gff" else _GENBANK_OR_EMBL
         # PGAP writes its GFF3 twice, with the sequences and without.
         is_alternative = stem.endswith("with_genomic_fasta")
-        return FileRank(is_extract, content, is_alternative, int(ends_in(path, ".embl")))
-    if ends_in(path, file_names.PROTEIN_EXTENSIONS) or stem.endswith(("protein", "proteins")):
+        return FileRank(is_extract, content, is_alternative, int(has_extension(path, ".embl")))
+    if has_extension(path, file_names.PROTEIN_EXTENSIONS) or stem.endswith(("protein", "proteins")):
         content = _PROTEINS
-    elif ends_in(path, ".ffn") or stem.endswith(("genes", "cds")):
+    elif has_extension(path, ".ffn") or stem.endswith(("genes", "cds")):
         content = _DNA_OF_GENES
     else:
         content = _ASSEMBLY
     is_alternative = bool(file_names.ALTERNATIVE_ASSEMBLY.search(stem))
-    extensions = (index for index, extension in enumerate(FASTA) if ends_in(path, extension))
+    extensions = (
+        index for index, extension in enumerate(FASTA_EXTENSIONS) if has_extension(path, extension)
+    )
     return FileRank(is_extract, content, is_alternative, next(extensions, 0))
 
 
-def find_genes(
+def find_gene_files(
     sources: Sequence[Source],
     format: GeneFormat | None,
     *,
@@ -111,20 +119,22 @@ def find_genes(
     files: list[GeneFile] = []
     if sheet:
         named_files = [source for source in sources if not source.path.is_dir()]
-        pangenomes = [source for source in named_files if _recognise(source).gene_lists]
+        pangenomes = [source for source in named_files if _recognise(source).open_pangenome]
         files = _files_in_sheet(sheet, forced, wants_kos)
         inputs = [source.path for source in sources if source not in pangenomes]
-        samples.check_sheet(sheet, [file.organism for file in files], inputs, "file of genes")
+        samples.warn_of_sheet_gaps(
+            sheet, [file.organism for file in files], inputs, "file of genes"
+        )
     else:
         for source in sources:
             if source.path.is_dir():
                 files += _files_in_folder(source, forced, wants_kos, lists_unread=True)
             else:
                 files.append(_named_file(source, forced))
-        pangenomes = [file.source for file in files if file.format.gene_lists]
-        files = _name_organisms([file for file in files if not file.format.gene_lists])
+        pangenomes = [file.source for file in files if file.format.open_pangenome]
+        files = _name_organisms([file for file in files if not file.format.open_pangenome])
     if not files:
-        searched = some(sources) if sources else "the paths given"
+        searched = quoted(sources) if sources else "the paths given"
         raise PhylomotifError(
             f"No genes in {sheet.source if sheet else searched}. Name the GFF3 files too, or load "
             "a pangenome table or resistance reports with `load profiles`."
@@ -135,24 +145,27 @@ def find_genes(
 
 def is_gene_table(table: Table) -> bool:
     """Tell whether a table has a column of genes and a column of families."""
-    return table.find(*GENE_HEADERS) is not None and table.find(*FAMILY_HEADERS) is not None
+    return (
+        table.find_column(*GENE_HEADERS) is not None
+        and table.find_column(*FAMILY_HEADERS) is not None
+    )
 
 
 def _recognise(source: Source) -> Format:
     """Return the format of a file that the user named. By default it is a gene table."""
-    if format := by_beginning(source) or report_format(source):
+    if format := format_from_first_lines(source) or report_format(source):
         return format
-    first_rows, _ = peek(source)
-    if error := unsupported_formats.unread_report(source.path, first_rows):
+    first_rows, _ = peek_rows(source)
+    if error := unsupported_formats.unsupported_report_error(source.path, first_rows):
         raise error
-    return by_columns(read_table(source)) or FORMATS["table"]
+    return format_from_columns(read_table(source)) or FORMATS["table"]
 
 
 def _named_file(source: Source, forced: Format | None) -> GeneFile:
     """Take a file that the user named, unless it is one for ``load profiles``."""
     format = forced or _recognise(source)
-    if format.counts or format.reports:
-        raise unsupported_formats.misplaced(source.path, format.title, "profiles")
+    if format.read_counts or format.read_report:
+        raise unsupported_formats.wrong_command_error(source.path, format.title, "profiles")
     return GeneFile(source, format)
 
 
@@ -161,32 +174,32 @@ def _files_in_sheet(sheet: SampleSheet, forced: Format | None, wants_kos: bool) 
     files = []
     reports = []
     for organism, path in sheet.entries:
-        source = sheet.source.at(path)
+        source = sheet.source.with_path(path)
         if path.is_dir():
             in_folder = _files_in_folder(source, forced, wants_kos, lists_unread=False)
             files += [file._replace(organism=organism) for file in in_folder]
-        elif not ends_in(path, file_names.GENOME_FILES) and report_format(source):
+        elif not has_extension(path, file_names.GENOME_EXTENSIONS) and report_format(source):
             reports.append(path)
         else:
             files.append(_named_file(source, forced)._replace(organism=organism))
-            if files[-1].format.gene_lists:
+            if files[-1].format.open_pangenome:
                 raise PhylomotifError(
                     f"{sheet.source} gives {organism!r} the file {path}, which is "
                     f"{files[-1].format.title}. Give that file to --families."
                 )
     if reports and files:
-        log.info("%s are resistance reports, which `load profiles` reads.", some(reports, 3))
+        log.info("%s are resistance reports, which `load profiles` reads.", quoted(reports, 3))
     return files
 
 
 def _name_organisms(files: list[GeneFile]) -> list[GeneFile]:
     """Give each file its organism. An organism's best annotation decides how it is spelled."""
     primary = [file for file in files if not file.is_supporting]
-    primary.sort(key=lambda file: (not file.format.annotation, rank(file)))
+    primary.sort(key=lambda file: (not file.format.read_annotation, rank(file)))
     supporting = [file.source.path for file in files if file.is_supporting]
-    names = samples.by_path([file.source.path for file in primary], supporting)
-    annotations = [file.source.path for file in primary if file.format.annotation]
-    searches = [file.source.path for file in primary if file.format.assignments]
+    names = samples.organisms_of_files([file.source.path for file in primary], supporting)
+    annotations = [file.source.path for file in primary if file.format.read_annotation]
+    searches = [file.source.path for file in primary if file.format.read_assignments]
     for paths in (annotations, searches):
         samples.refuse_ambiguous_names({path: names[path] for path in paths})
     return [file._replace(organism=names[file.source.path].organism) for file in files]
@@ -208,25 +221,25 @@ def _files_in_folder(
     sequences that are no genome. So sequences that lie beside other files of genes only support
     those.
     """
-    all_paths = samples.files_in(folder.path, deep=True)
+    all_paths = samples.files_in(folder.path, recursive=True)
     paths = _without_working_files(all_paths, folder.path)
     paths = [path for path in paths if not file_names.EXTRACT.search(path.name)]
 
     def sources_with(extensions: tuple[str, ...]) -> list[Source]:
-        return [folder.at(path) for path in paths if ends_in(path, extensions)]
+        return [folder.with_path(path) for path in paths if has_extension(path, extensions)]
 
     features = sources_with(file_names.FEATURE_EXTENSIONS)
     searches = sources_with(file_names.EGGNOG_EXTENSIONS)
-    sequences = sources_with(FLAT_FILE_EXTENSIONS + FASTA)
+    sequences = sources_with(FLAT_FILE_EXTENSIONS + FASTA_EXTENSIONS)
     files = [_genome_file(source, forced) for source in features + searches]
     if not searches and (wants_kos or not features):
         tables = sources_with(file_names.TABLE_EXTENSIONS)
-        forced_on_tables = None if forced and forced.annotation else forced
+        forced_on_tables = None if forced and forced.read_annotation else forced
         has_only_tables = not features and not sequences
         for table in (table for table in tables if table.path.parent == folder.path):
             format = forced_on_tables or _table_format(table, has_only_tables)
             # Beside GFF3, a table is of use only if it gives those genes their KOs.
-            if format and (format.assignments or not features):
+            if format and (format.read_assignments or not features):
                 files.append(GeneFile(table, format))
         if not files and not sequences:
             for table in (table for table in tables if table.path.parent != folder.path):
@@ -234,7 +247,9 @@ def _files_in_folder(
                     files.append(GeneFile(table, format))
     if files:
         for source in sequences:
-            format = FORMATS["genbank" if ends_in(source.path, FLAT_FILE_EXTENSIONS) else "fasta"]
+            format = FORMATS[
+                "genbank" if has_extension(source.path, FLAT_FILE_EXTENSIONS) else "fasta"
+            ]
             files.append(GeneFile(source, format, is_supporting=True))
     else:
         files = [_genome_file(source, forced) for source in sequences]
@@ -243,18 +258,18 @@ def _files_in_folder(
     if not files:
         raise PhylomotifError(
             f"{folder} holds no GFF3, GenBank, FASTA, ptt or eggNOG-mapper file, and no table with "
-            f"the columns 'gene' and 'families'. It holds {some(unread)}."
+            f"the columns 'gene' and 'families'. It holds {quoted(unread)}."
         )
     if unread and lists_unread:
-        log.info("%s: %d other files are not read: %s.", folder, len(unread), some(unread))
+        log.info("%s: %d other files are not read: %s.", folder, len(unread), quoted(unread))
     return files
 
 
 def _genome_file(source: Source, forced: Format | None) -> GeneFile:
     """Take a file whose extension promises genes. Its first lines must show a format."""
-    if format := forced or by_beginning(source):
+    if format := forced or format_from_first_lines(source):
         return GeneFile(source, format)
-    raise source.fault(1, "empty, or not what its name says. Get it again, or remove it.")
+    raise source.line_error(1, "empty, or not what its name says. Get it again, or remove it.")
 
 
 def _table_format(source: Source, is_expected: bool) -> Format | None:
@@ -266,16 +281,18 @@ def _table_format(source: Source, is_expected: bool) -> Format | None:
     if "readme" in source.path.name.lower():
         return None
     try:
-        if format := by_beginning(source):
+        if format := format_from_first_lines(source):
             return format
         table = read_table(source)
     except PhylomotifError:
         if is_expected:
             raise
         return None
-    if format := by_columns(table):
-        return format if format.gene_table else None
-    has_genes = is_gene_table(table) or (is_expected and table.find(*ORGANISM_COLUMNS) is None)
+    if format := format_from_columns(table):
+        return format if format.to_gene_table else None
+    has_genes = is_gene_table(table) or (
+        is_expected and table.find_column(*ORGANISM_HEADINGS) is None
+    )
     return FORMATS["table"] if has_genes else None
 
 
@@ -286,7 +303,7 @@ def _without_working_files(paths: list[Path], root: Path) -> list[Path]:
     of an assembler's run. That is a folder whose FASTA file has a default name or the folder's
     name, or one in which a run stopped before it wrote the assembly.
     """
-    sequences = [path for path in paths if ends_in(path, FASTA)]
+    sequences = [path for path in paths if has_extension(path, FASTA_EXTENSIONS)]
     unfinished_runs = {
         path.parent.parent
         for path in sequences
@@ -296,11 +313,11 @@ def _without_working_files(paths: list[Path], root: Path) -> list[Path]:
     }.difference(path.parent for path in sequences)
     if unfinished_runs:
         message = "%s hold an assembler's working files and no assembly, and are left out."
-        log.warning(message, some(sorted(unfinished_runs)))
+        log.warning(message, quoted(sorted(unfinished_runs)))
     runs = unfinished_runs | {
         path.parent
         for path in sequences
-        if file_names.is_default(path)
+        if file_names.has_default_name(path)
         or (file_names.has_prefix(path.name, path.parent.name) and path.parent != root)
     }
     working = {
@@ -324,8 +341,8 @@ def _drop_unneeded_sequences(files: list[GeneFile], needs_annotation: bool) -> l
     """
     primary = [file for file in files if not file.is_supporting]
     organisms = {file.organism for file in primary}
-    annotated = {file.organism for file in primary if file.format.annotation}
-    searched = {file.organism for file in primary if file.format.assignments}
+    annotated = {file.organism for file in primary if file.format.read_annotation}
+    searched = {file.organism for file in primary if file.format.read_assignments}
     with_flat_file = {file.organism for file in files if file.format.name == "genbank"}
     uses_flat_files = not annotated and searched <= with_flat_file
     uses_assemblies = bool(annotated) and not (searched or needs_annotation)
@@ -344,7 +361,7 @@ def _drop_unneeded_sequences(files: list[GeneFile], needs_annotation: bool) -> l
             unread.append(path)
     if unread:
         log.warning(
-            f"The sequences {some(unread)} have no annotation of their name, and are not read. If "
-            f"they are genomes, name the files themselves, or {samples.USE_A_SHEET}."
+            f"The sequences {quoted(unread)} have no annotation of their name, and are not read. "
+            f"If they are genomes, name the files themselves, or {samples.USE_A_SHEET}."
         )
     return needed

@@ -91,14 +91,16 @@ def _read_contigs(source: Source) -> Iterator[tuple[_Record, list[tuple[int, "Se
             record = record._replace(name=f"contig_{len(first_lines) + 1}")
         earlier_line = first_lines.setdefault(record.name, line)
         if earlier_line != line:
-            raise source.fault(line, f"{record.name!r} is on line {earlier_line} too. Keep one.")
+            raise source.line_error(
+                line, f"{record.name!r} is on line {earlier_line} too. Keep one."
+            )
         size += record.length
         assemblies.limit_letters(source, line, size)
         assemblies.check_bases(source, line, record.name, record.bases)
         features = [feature for feature in record.features if feature.type == "CDS"]
         cds_lines = [number for number, text in enumerate(texts, line) if _CDS_LINE.match(text)]
         if len(cds_lines) != len(features):
-            raise source.fault(line, "the record's features are damaged. Get the file again.")
+            raise source.line_error(line, "the record's features are damaged. Get the file again.")
         yield record, list(zip(cds_lines, features, strict=True))
 
 
@@ -119,10 +121,10 @@ def _split_records(source: Source) -> Iterator[tuple[int, list[str]]]:
                 yield first_line, texts
                 texts = []
         elif first_line and text.strip():
-            raise source.fault(line, f"{text[:60]!r} is in no record. Get the file again.")
+            raise source.line_error(line, f"{text[:60]!r} is in no record. Get the file again.")
     if texts or not first_line:
         problem = "a record stops before its closing '//', so it was cut short. Get it again."
-        raise source.fault(line, problem)
+        raise source.line_error(line, problem)
 
 
 def _parse_record(source: Source, line: int, texts: list[str]) -> _Record:
@@ -149,10 +151,12 @@ def _parse_record(source: Source, line: int, texts: list[str]) -> _Record:
             record = SeqIO.read(io.StringIO(text), "embl" if is_embl else "genbank")
     except (ValueError, AssertionError, IndexError, AttributeError) as error:
         problem = " ".join(str(error).split())[:200]
-        raise source.fault(line, f"the record is damaged ({problem}). Get it again.") from error
+        raise source.line_error(
+            line, f"the record is damaged ({problem}). Get it again."
+        ) from error
     if locus and locus["length"] and len(record) not in (0, int(locus["length"])):
         problem = f"the record has {len(record):,} of its {locus['length']} bases. Get it again."
-        raise source.fault(line, problem)
+        raise source.line_error(line, problem)
     if is_embl and (entry_name := _ENA_ENTRY_NAME.search(text)):
         name = entry_name[1]
     elif _VERSIONED_ACCESSION.fullmatch(record.id):
@@ -200,7 +204,7 @@ def _describe_gene(
     """Return the gene that one CDS feature describes."""
     location = feature.location
     if location is None:
-        raise source.fault(line, "the CDS has no location that can be read. Mend it.")
+        raise source.line_error(line, "the CDS has no location that can be read. Mend it.")
     values = feature.qualifiers
     notes = "; ".join(values.get("note", ()))
     gene = Gene(line, record.name, *_span(location), {1: "+", -1: "-"}.get(location.strand))

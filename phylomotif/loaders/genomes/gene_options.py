@@ -11,7 +11,7 @@ from phylomotif.loaders.sample_sheet import SampleSheet
 
 
 @dataclass(frozen=True)
-class Choices:
+class GeneOptions:
     """How to read genes. An option that is None is decided from the files.
 
     Attributes

@@ -15,24 +15,29 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from phylomotif.data.genome import Genome
-from phylomotif.errors import some
+from phylomotif.errors import quoted
 from phylomotif.loaders import organism_names
-from phylomotif.loaders.genomes import gene_tables
-from phylomotif.loaders.matrices.presence import no_family
+from phylomotif.loaders.genomes import protein_frames
+from phylomotif.loaders.matrices.cells import no_family_markers
 from phylomotif.loaders.reading import ambiguous_columns
-from phylomotif.loaders.reading.column_roles import FAMILY_COLUMNS, FAMILY_ID, ORGANISM_COLUMNS, key
+from phylomotif.loaders.reading.column_roles import (
+    FAMILY_HEADINGS,
+    FAMILY_ID,
+    ORGANISM_HEADINGS,
+    name_key,
+)
 from phylomotif.loaders.reading.source import Row, Source
 from phylomotif.loaders.reading.spool import Spool
 from phylomotif.loaders.reading.table import Table, check_ids
 from phylomotif.notices import log
-from phylomotif.values import flag, is_unset, label, whole_number
+from phylomotif.values import is_unknown_or_dash, normalise_text, parse_whole_number, parse_yes_no
 
 GENE_HEADERS = ("gene id", "locus tag", "gene", "protein id", "protein", "id")
-FAMILY_HEADERS = ("families", "cogs", *(h for h in FAMILY_COLUMNS if not h.startswith("gene")))
+FAMILY_HEADERS = ("families", "cogs", *(h for h in FAMILY_HEADINGS if not h.startswith("gene")))
 ORGANISM_HEADERS = ("organism", "genome", "assembly")
 #: A column with one of these headers may name genomes, but is not trusted to. ``accession`` is not
 #: among them, since in a gene table it may be that of a protein or a contig.
-_POSSIBLE_ORGANISM_HEADERS = {*ORGANISM_COLUMNS, "bin", "mag", "species"} - {"accession"}
+_POSSIBLE_ORGANISM_HEADERS = {*ORGANISM_HEADINGS, "bin", "mag", "species"} - {"accession"}
 #: This many rows are held in memory at once while a table is sorted by organism.
 _BATCH_ROWS = 100_000
 #: Spreadsheets may write a strand as a decimal number, or with a typographic minus sign.
@@ -53,13 +58,15 @@ class _Column(NamedTuple):
 
 _OPTIONAL_COLUMNS = {
     "contig": _Column(("contig", "seqid", "scaffold", "chromosome", "replicon")),
-    "position": _Column(("position", "pos", "order", "rank"), whole_number, "a whole number"),
-    "start": _Column(("start", "begin"), whole_number, "a whole number"),
-    "end": _Column(("end", "stop"), whole_number, "a whole number"),
+    "position": _Column(("position", "pos", "order", "rank"), parse_whole_number, "a whole number"),
+    "start": _Column(("start", "begin"), parse_whole_number, "a whole number"),
+    "end": _Column(("end", "stop"), parse_whole_number, "a whole number"),
     "strand": _Column(("strand",), _STRANDS.get, "+ or -"),
     "product": _Column(("product", "description")),
-    "old_locus_tag": _Column(("old locus tag",), lambda cell: None if is_unset(cell) else cell),
-    "circular": _Column(("circular",), flag, "yes or no"),
+    "old_locus_tag": _Column(
+        ("old locus tag",), lambda cell: None if is_unknown_or_dash(cell) else cell
+    ),
+    "circular": _Column(("circular",), parse_yes_no, "yes or no"),
 }
 
 
@@ -69,14 +76,18 @@ def read_gene_table(table: Table, organism: str, warnings: Counter[str]) -> Iter
     `warnings` counts how often each warning applies, so that the caller can give it only once. A
     key is a sentence that follows its count, as in "3 gene tables have ...".
     """
-    organism_column = table.find(*ORGANISM_HEADERS)
-    used = [organism_column, table.need(*GENE_HEADERS), table.need(*FAMILY_HEADERS)]
-    used += [table.find(*column.headers) for column in _OPTIONAL_COLUMNS.values()]
-    if unused := table.unused(used):
-        warnings[f"gene tables have the columns {some(unused)}, which are not used"] += 1
-    rows = ambiguous_columns.rows_that_stand(table, used, strict=False)
+    organism_column = table.find_column(*ORGANISM_HEADERS)
+    used = [
+        organism_column,
+        table.require_column(*GENE_HEADERS),
+        table.require_column(*FAMILY_HEADERS),
+    ]
+    used += [table.find_column(*column.headers) for column in _OPTIONAL_COLUMNS.values()]
+    if unused := table.unused_columns(used):
+        warnings[f"gene tables have the columns {quoted(unused)}, which are not used"] += 1
+    rows = ambiguous_columns.rows_of_present_genes(table, used, strict=False)
     if organism_column is None:
-        genome_rows = list(islice(rows, gene_tables.MAX_GENES + 1))
+        genome_rows = list(islice(rows, protein_frames.MAX_GENES + 1))
         _refuse_several_genomes(table, genome_rows)
         yield _read_genome(table, organism, genome_rows, warnings)
     else:
@@ -93,7 +104,7 @@ def rows_by_organism(
         groups = defaultdict(list)
         for line, cells in batch:
             if not cells[column]:
-                raise source.fault(line, "the gene has no organism. Fill it in.")
+                raise source.line_error(line, "the gene has no organism. Fill it in.")
             groups[cells[column]].append((line, cells))
         for organism, group in groups.items():
             spool.add(organism, group)
@@ -104,12 +115,12 @@ def rows_by_organism(
 def _refuse_several_genomes(table: Table, rows: list[Row]) -> None:
     """Refuse to read a table as one genome if a column such as ``strain`` names several."""
     for column, header in enumerate(table.header):
-        if key(header) in _POSSIBLE_ORGANISM_HEADERS and not table.source.ignores(header):
+        if name_key(header) in _POSSIBLE_ORGANISM_HEADERS and not table.source.ignores(header):
             names = dict.fromkeys(cells[column] for _, cells in rows if cells[column])
             if len(names) > 1:
-                raise table.source.fault(
-                    table.line,
-                    f"the column {header!r} seems to name several genomes: {some(names, 3)}. "
+                raise table.source.line_error(
+                    table.header_line,
+                    f"the column {header!r} seems to name several genomes: {quoted(names, 3)}. "
                     f"Call it 'organism' if it does, or else say --ignore {header!r}.",
                 )
 
@@ -117,15 +128,15 @@ def _refuse_several_genomes(table: Table, rows: list[Row]) -> None:
 def _read_genome(table: Table, organism: str, rows: list[Row], warnings: Counter[str]) -> Genome:
     """Check and convert the rows of one organism."""
     source = table.source
-    lines, cells_by_row = zip(*rows[: gene_tables.MAX_GENES + 1], strict=True)
-    gene_tables.limit_genes(source, lines[-1], len(lines))
+    lines, cells_by_row = zip(*rows[: protein_frames.MAX_GENES + 1], strict=True)
+    protein_frames.limit_genes(source, lines[-1], len(lines))
     cells_by_column = list(zip(*cells_by_row, strict=True))
-    ids = cells_by_column[table.need(*GENE_HEADERS)]
-    family_cells = cells_by_column[table.need(*FAMILY_HEADERS)]
+    ids = cells_by_column[table.require_column(*GENE_HEADERS)]
+    family_cells = cells_by_column[table.require_column(*FAMILY_HEADERS)]
     check_ids(source, lines, ids, "gene")
     columns: dict[str, Any] = {"id": ids, "families": _parse_families(family_cells, warnings)}
     for name, column in _OPTIONAL_COLUMNS.items():
-        if (index := table.find(*column.headers)) is not None:
+        if (index := table.find_column(*column.headers)) is not None:
             columns[name] = _parse_column(source, name, lines, cells_by_column[index])
     _check_spellings(source, lines, columns.get("contig", ()), family_cells)
     if places := columns.get("position") or columns.get("start"):
@@ -137,9 +148,9 @@ def _read_genome(table: Table, organism: str, rows: list[Row], warnings: Counter
             for contig, place in zip(contigs, places, strict=True)
         ]
     circular_rows = [row for row, is_set in enumerate(columns.pop("circular", ())) if is_set]
-    proteins = gene_tables.protein_frame(columns)
+    proteins = protein_frames.protein_frame(columns)
     circular_contigs = proteins["contig"][circular_rows].dropna()
-    return gene_tables.ordered_genome(organism, proteins, circular_contigs)
+    return protein_frames.ordered_genome(organism, proteins, circular_contigs)
 
 
 def _parse_column(
@@ -149,9 +160,11 @@ def _parse_column(
     _, parse, expected = _OPTIONAL_COLUMNS[name]
     values = {cell: parse(cell) for cell in dict.fromkeys(cells)}
     for cell, value in values.items():
-        if value is None and not is_unset(cell):
+        if value is None and not is_unknown_or_dash(cell):
             line = lines[cells.index(cell)]
-            raise source.fault(line, f"the {name} {cell!r} is not {expected}. Mend or clear it.")
+            raise source.line_error(
+                line, f"the {name} {cell!r} is not {expected}. Mend or clear it."
+            )
     return list(map(values.__getitem__, cells))
 
 
@@ -161,7 +174,7 @@ def _parse_families(cells: Sequence[str], warnings: Counter[str]) -> list[tuple[
     for cell in families:
         if "," in cell or ";" in cell:
             families[cell] = tuple(dict.fromkeys(map(str.strip, re.split("[,;]", cell))))
-    placeholders = no_family(set().union(*families.values()))
+    placeholders = no_family_markers(set().union(*families.values()))
     if "NA" in families and "NA" not in placeholders:
         warning = "genes are in a family called 'NA' (leave the cell blank for none)"
         warnings[warning] += cells.count("NA")
@@ -175,11 +188,13 @@ def _check_spellings(
     source: Source, lines: Sequence[int], contigs: Sequence[str | None], families: Sequence[str]
 ) -> None:
     """Warn of a contig that is spelled in two ways, and refuse such a family, like ``cog0001``."""
-    if clash := organism_names.twins(lines, contigs):
+    if clash := organism_names.find_second_spelling(lines, contigs):
         log.warning("%s, line %d: the contig %s. They count as two contigs.", source, *clash)
     # Ids of only capitals and digits, which are the usual case, have no second spelling.
     if not re.fullmatch("[A-Z0-9,]*", "".join(families)):
-        ids = [cell if FAMILY_ID.fullmatch(label(cell).upper()) else None for cell in families]
-        if clash := organism_names.twins(lines, ids):
+        ids = [
+            cell if FAMILY_ID.fullmatch(normalise_text(cell).upper()) else None for cell in families
+        ]
+        if clash := organism_names.find_second_spelling(lines, ids):
             line, spellings = clash
-            raise source.fault(line, f"the family {spellings}. Spell it one way.")
+            raise source.line_error(line, f"the family {spellings}. Spell it one way.")

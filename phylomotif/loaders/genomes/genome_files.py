@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-from phylomotif.compute.blocks import in_order
+from phylomotif.compute.blocks import results_in_order
 from phylomotif.loaders import file_names, samples
 from phylomotif.loaders.genomes import fasta
 from phylomotif.loaders.genomes.annotation import Annotation, Scheme
 from phylomotif.loaders.genomes.family_assignment import match_gene_names
 from phylomotif.loaders.genomes.file_search import GeneFile, rank
-from phylomotif.notices import track
+from phylomotif.notices import track_progress
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class GenomeFiles:
 
     def read(self, organism: str, scheme: Scheme = "cog", *, with_sequences: bool) -> Annotation:
         """Read the genes, with the families of `scheme` that the best file names for them."""
-        read = self.best.format.annotation
+        read = self.best.format.read_annotation
         assert read
         annotation = read(self.best.source, organism, scheme=scheme, with_sequences=with_sequences)
         if annotation.has_sequences or self.sequences is None:
@@ -37,7 +37,9 @@ class GenomeFiles:
         return replace(annotation, has_sequences=True)
 
 
-def by_genome(files: Iterable[GeneFile], rename: Callable[[str], str]) -> dict[str, GenomeFiles]:
+def choose_genome_files(
+    files: Iterable[GeneFile], rename: Callable[[str], str]
+) -> dict[str, GenomeFiles]:
     """Choose each organism's files, and return them under the name that `rename` gives it.
 
     An organism whose two best files are equally good is refused, since they may be two genomes.
@@ -50,9 +52,11 @@ def by_genome(files: Iterable[GeneFile], rename: Callable[[str], str]) -> dict[s
         best, *others = sorted(candidates, key=rank)
         organism = rename(name)
         if organism in genomes:
-            raise samples.twice(organism, genomes[organism].best.source, best.source)
+            raise samples.duplicate_organism_error(
+                organism, genomes[organism].best.source, best.source
+            )
         if others and _are_equally_good(best, others[0]):
-            raise samples.twice(organism, best.source, others[0].source)
+            raise samples.duplicate_organism_error(organism, best.source, others[0].source)
         # A second GFF3 has the same genes as the first, so it serves only if nothing else can.
         others.sort(key=lambda file: (rank(file).is_extract, file.format.name == "gff"))
         may_lack_sequences = best.format.name in ("gff", "genbank", "embl")
@@ -72,11 +76,13 @@ def read_annotations(
         return genomes[organism].read(organism, scheme, with_sequences=with_sequences)
 
     if not any(files.best.format.name == "fasta" for files in genomes.values()):
-        yield from track(map(read, genomes), "Reading genomes", len(genomes))
+        yield from track_progress(map(read, genomes), "Reading genomes", len(genomes))
         return
     with ThreadPoolExecutor(threads) as pool:
-        annotations = in_order((pool.submit(read, organism) for organism in genomes), threads + 1)
-        yield from track(annotations, "Finding genes", len(genomes))
+        annotations = results_in_order(
+            (pool.submit(read, organism) for organism in genomes), threads + 1
+        )
+        yield from track_progress(annotations, "Finding genes", len(genomes))
 
 
 def _are_equally_good(best: GeneFile, other: GeneFile) -> bool:
@@ -84,7 +90,7 @@ def _are_equally_good(best: GeneFile, other: GeneFile) -> bool:
 
     Two searches always tie. The extension decides only between files of one folder and one stem.
     """
-    if best.format.assignments or rank(best) == rank(other):
+    if best.format.read_assignments or rank(best) == rank(other):
         return True
     ranks = {rank(file)._replace(extension=0) for file in (best, other)}
     names = {(file.source.path.parent, file_names.stem(file.source.path)) for file in (best, other)}

@@ -24,7 +24,9 @@ from phylomotif.loaders.reading.source import Source
 from phylomotif.sequences.gene_calling import translate_cds
 
 #: One of the file's first lines matches this pattern.
-BEGINS = r"^(##gff-version|##sequence-region|([^\t\n]*\t){3}\d+\t\d+\t[^\t\n]*\t[-+.?]\t[.012]\t)"
+FIRST_LINES_PATTERN = (
+    r"^(##gff-version|##sequence-region|([^\t\n]*\t){3}\d+\t\d+\t[^\t\n]*\t[-+.?]\t[.012]\t)"
+)
 
 #: The attributes that may name a gene's families. eggNOG-mapper adds those that begin with em_.
 _REFERENCE_KEYS = ("Dbxref", "db_xref", "dbxref", "cog", "COG", "inference", "em_OGs", "em_KEGG_ko")
@@ -61,7 +63,7 @@ def read_gff(
     A gene's id is its locus tag, or else its ID. The parts and isoforms of one gene count as one
     protein. `with_sequences` translates the genes, if the file ends with their DNA.
     """
-    lines = source.lines(whole=True)
+    lines = source.lines(require_line_end=True)
     features = _Features(source, scheme)
     fasta_start = features.read(lines)
     comments = "\n".join(features.comments)
@@ -88,7 +90,7 @@ def read_gff(
     deque(lines, maxlen=0)  # Read to the end, because damage to a gzip file shows only there.
     return replace(
         annotation,
-        left_out=annotation.left_out + features.count_pseudogenes_without_cds(),
+        pseudogene_count=annotation.pseudogene_count + features.count_pseudogenes_without_cds(),
         has_sequences=fasta_start is not None,
         translate=features.translate,
     )
@@ -125,7 +127,7 @@ class _Features:
                 cells = text.rstrip(" ").split("\t", 8)
                 if len(cells) < 9:
                     problem = f"{len(cells)} columns, where GFF3 has 9 with tabs between."
-                    raise self.source.fault(line, f"{problem} Mend the row.")
+                    raise self.source.line_error(line, f"{problem} Mend the row.")
                 if self._note_row(cells) == "CDS":
                     cds_rows.append((line, cells))
         # The CDS rows are added last, because a parent may follow its child.
@@ -152,7 +154,9 @@ class _Features:
         """Add a CDS row as a new gene, or as a further part or isoform of an earlier one."""
         contig, _, _, start, end, _, strand, phase, attribute_text = cells
         if not (_COORDINATE.fullmatch(start) and _COORDINATE.fullmatch(end)):
-            raise self.source.fault(line, f"{start!r} to {end!r} are no coordinates. Mend them.")
+            raise self.source.line_error(
+                line, f"{start!r} to {end!r} are no coordinates. Mend them."
+            )
         lineage = [dict(_ATTRIBUTE.findall(attribute_text))]
         for _generation in ("parent", "grandparent"):
             if parent := self.parents.get(lineage[-1].get("Parent", "").partition(",")[0]):
@@ -163,7 +167,7 @@ class _Features:
         gene_id, gene = _describe_gene(line, cds, strand, self.scheme)
         if not gene_id:
             problem = "the CDS has no ID or locus_tag. Give GFF3, not GTF or GFF2."
-            raise self.source.fault(line, problem)
+            raise self.source.line_error(line, problem)
         earlier = self.cds_rows[gene_id]
         # Rows on two contigs are parts of one gene only if a parent row says so.
         has_same_root = bool(earlier) and earlier[0].root_id == root_id
@@ -205,7 +209,7 @@ class _Features:
             # A gene across the origin is written either with an end past the contig's length, or
             # as two rows that reach the contig's two ends.
             if max(exon.end for exon in exons) > (2 * len(bases) if is_circular else len(bases)):
-                raise self.source.fault(
+                raise self.source.line_error(
                     gene.line,
                     f"{gene_id!r} ends at {gene.end:,}, and {dna_source} has {len(bases):,} bases "
                     f"of {exons[0].contig!r}. Give the whole DNA that was annotated.",
@@ -223,7 +227,7 @@ class _Features:
             gene.is_partial |= not is_circular and bases_to_edge < CODON_LENGTH
         with_stops = [gene for gene in coding.values() if "*" in (gene.protein or "")]
         if len(with_stops) > len(coding) / 2:
-            raise self.source.fault(
+            raise self.source.line_error(
                 with_stops[0].line,
                 f"this gene and {len(with_stops) - 1:,} more hold stop codons in the DNA of "
                 f"{dna_source}. Give the DNA that was annotated.",

@@ -17,10 +17,10 @@ from collections.abc import Iterator
 from itertools import chain
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.genomes.annotation import Assignments, Scheme
-from phylomotif.loaders.genomes.gene_tables import limit_genes
+from phylomotif.loaders.genomes.annotation import Scheme, SearchAssignments
+from phylomotif.loaders.genomes.protein_frames import limit_genes
 from phylomotif.loaders.reading.source import Source
-from phylomotif.loaders.reading.table import is_workbook, peek
+from phylomotif.loaders.reading.table import is_workbook, peek_rows
 from phylomotif.notices import log
 
 _SEPARATORS = ' \t,;"'
@@ -33,13 +33,13 @@ _TITLE = r"(?!.*(?i:famil|\bko\b|K\d{5}))([^\t,;\d\n]*|[^\t,;\n]*\S [^\t,;\n]+)[
 _LINE_WITHOUT_KO = rf'("?[^\s,;"]*\d[^\s,;"]*{_SEPARATOR}*\n|{_SEPARATOR}*\n|#.*\n)'
 _LINE_WITH_KO = rf'"?[^\s,;"]+({_SEPARATOR}+K\d{{5}})+{_SEPARATOR}*$'
 #: The file's first lines match this pattern. Up to five titles are allowed, which is a judgement.
-BEGINS = rf"{_DETAIL_HEADER}|\A({_TITLE}\n){{0,5}}{_LINE_WITHOUT_KO}*+{_LINE_WITH_KO}"
+FIRST_LINES_PATTERN = rf"{_DETAIL_HEADER}|\A({_TITLE}\n){{0,5}}{_LINE_WITHOUT_KO}*+{_LINE_WITH_KO}"
 _KO = re.compile(r"K\d{5}")
 #: In a detailed file, a hit has at least a KO, a threshold, a score and an E-value.
 _MIN_CELLS_OF_HIT = 4
 
 
-def read_kofam(source: Source, *, scheme: Scheme | None, level: str | None) -> Assignments:
+def read_kofam(source: Source, *, scheme: Scheme | None, level: str | None) -> SearchAssignments:
     """Read each gene's KOs. In a detailed file, only the hits that have a star count."""
     if scheme not in (None, "ko") or level:
         raise PhylomotifError(f"{source} is from KofamScan, which gives KOs. Say --scheme ko.")
@@ -66,17 +66,17 @@ def read_kofam(source: Source, *, scheme: Scheme | None, level: str | None) -> A
             kos = cells
             is_valid = all(map(_KO.fullmatch, cells))
         if not gene or not is_valid:
-            raise source.fault(line, f"{text[:80]!r} is no gene with its KOs. Mend the row.")
+            raise source.line_error(line, f"{text[:80]!r} is no gene with its KOs. Mend the row.")
         families[gene] = tuple(dict.fromkeys((*families.get(gene, ()), *kos)))
         limit_genes(source, line, len(families))
     if not families:
-        raise source.fault(1, "the file lists no gene. Get it again.")
-    return Assignments(families, descriptions=dict.fromkeys(families))
+        raise source.line_error(1, "the file lists no gene. Get it again.")
+    return SearchAssignments(families, descriptions=dict.fromkeys(families))
 
 
 def _filled_lines(source: Source) -> Iterator[tuple[int, str]]:
     """Yield the number and the trimmed text of each filled line, or row of a workbook."""
-    lines = source.lines(whole=True)
+    lines = source.lines(require_line_end=True)
     if is_workbook(source.path):
-        lines = ((line, "\t".join(cells)) for line, cells in chain(*peek(source)))
+        lines = ((line, "\t".join(cells)) for line, cells in chain(*peek_rows(source)))
     return ((line, trimmed) for line, text in lines if (trimmed := text.strip(_SEPARATORS)))

@@ -12,36 +12,36 @@ from dataclasses import replace
 
 from phylomotif.data.genome import Genome
 from phylomotif.loaders import samples
-from phylomotif.loaders.genomes import cog_csv, gene_table, gene_tables, multi_genome_files, ptt
-from phylomotif.loaders.genomes.annotation import Assignments
+from phylomotif.loaders.genomes import cog_csv, gene_table, multi_genome_files, protein_frames, ptt
+from phylomotif.loaders.genomes.annotation import SearchAssignments
 from phylomotif.loaders.genomes.file_search import GeneFile
-from phylomotif.loaders.genomes.gene_options import Choices
+from phylomotif.loaders.genomes.gene_options import GeneOptions
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.table import read_table
-from phylomotif.notices import log, track
+from phylomotif.notices import log, track_progress
 
 #: Tells by an organism's name, after any renaming, whether it is to be loaded.
 _Filter = Callable[[str], bool]
 
 
 def read_gene_lists(
-    files: list[GeneFile], options: Choices, is_wanted: _Filter, warnings: Counter[str]
+    files: list[GeneFile], options: GeneOptions, is_wanted: _Filter, warnings: Counter[str]
 ) -> Iterator[tuple[Source, Genome]]:
     """Yield the genomes of gene lists. `warnings` is as in `gene_table.read_gene_table`."""
-    rename = options.renaming.one
+    rename = options.renaming.new_name
     # A sample sheet may give one file to several organisms, and it is read only once.
     organisms_by_file = defaultdict(list)
     for file in files:
         organisms_by_file[file.source, file.format].append(file.organism)
     sources_read = defaultdict(list)
     ptt_files = defaultdict(list)
-    steps = track(organisms_by_file.items(), "Reading genes", len(organisms_by_file))
+    steps = track_progress(organisms_by_file.items(), "Reading genes", len(organisms_by_file))
     for (source, format), organisms in steps:
         table = None
-        if format.gene_table:
-            table = format.gene_table(read_table(source), options.scheme_in_files)
+        if format.to_gene_table:
+            table = format.to_gene_table(read_table(source), options.scheme_in_files)
         rows_name_organisms = format.name == "cog-csv" or (
-            table is not None and table.find(*gene_table.ORGANISM_HEADERS) is not None
+            table is not None and table.find_column(*gene_table.ORGANISM_HEADERS) is not None
         )
         if not rows_name_organisms:
             samples.refuse_shared_files(dict.fromkeys(organisms, source.path))
@@ -64,11 +64,11 @@ def read_gene_lists(
                 yield source, replace(genome, organism=organism)
     for organism, sources in ptt_files.items():
         yield sources[0], ptt.read_ptt(sources, organism)
-    samples.show(sources_read | ptt_files)
+    samples.show_organism_files(sources_read | ptt_files)
 
 
 def read_searches_alone(
-    searches: Mapping[str, GeneFile], options: Choices, is_wanted: _Filter, is_only_file: bool
+    searches: Mapping[str, GeneFile], options: GeneOptions, is_wanted: _Filter, is_only_file: bool
 ) -> Iterator[tuple[Source, Genome]]:
     """Yield the genomes of searches, which are given by organism.
 
@@ -80,7 +80,9 @@ def read_searches_alone(
     sheet_organisms = defaultdict(list)
     for entry in options.sheet.entries if options.sheet else ():
         sheet_organisms[entry.path].append(entry.organism)
-    for organism, search in track(by_source.values(), "Reading annotations", len(by_source)):
+    for organism, search in track_progress(
+        by_source.values(), "Reading annotations", len(by_source)
+    ):
         source = search.source
         whole = _genome_of_search(search, organism, options)
         gene_organisms = []
@@ -92,25 +94,25 @@ def read_searches_alone(
         if gene_organisms:
             log.info("%s holds several genomes, which the beginnings of its ids name.", source)
             parts = multi_genome_files.split(whole, gene_organisms)
-            genomes = [(options.renaming.one(part.organism), part) for part in parts]
+            genomes = [(options.renaming.new_name(part.organism), part) for part in parts]
         for name, genome in genomes:
             if is_wanted(name):
                 sources_read[name] = [source]
                 yield source, replace(genome, organism=name)
-    samples.show(sources_read)
+    samples.show_organism_files(sources_read)
 
 
-def read_search(search: GeneFile, options: Choices) -> Assignments:
+def read_search(search: GeneFile, options: GeneOptions) -> SearchAssignments:
     """Read a search with the reader of its format, for the scheme and the level of `options`."""
-    reader = search.format.assignments
+    reader = search.format.read_assignments
     assert reader
     return reader(search.source, scheme=options.scheme_in_files, level=options.level)
 
 
-def _genome_of_search(search: GeneFile, organism: str, options: Choices) -> Genome:
+def _genome_of_search(search: GeneFile, organism: str, options: GeneOptions) -> Genome:
     """Make one genome from all the genes of a search. They have an order only if it is inferred."""
     hits = read_search(search, options)
     ids = list(hits.families)
     columns = {"id": ids, "families": hits.families.values(), "product": hits.descriptions.values()}
-    order = gene_tables.infer_order_from_ids(ids) if options.order_from_ids else {}
-    return Genome(organism, gene_tables.protein_frame(columns | order))
+    order = protein_frames.infer_order_from_ids(ids) if options.order_from_ids else {}
+    return Genome(organism, protein_frames.protein_frame(columns | order))

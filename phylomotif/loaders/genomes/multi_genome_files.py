@@ -17,7 +17,7 @@ from statistics import median_low
 import numpy as np
 
 from phylomotif.data.genome import Genome
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders.file_names import has_prefix
 from phylomotif.loaders.genomes.annotation import Annotation, Gene
 from phylomotif.loaders.reading.source import Source
@@ -136,7 +136,7 @@ def match_organisms(genome: Genome, source: Source, organisms: Collection[str]) 
     if missing := sorted(set(organisms).difference(matches)):
         raise PhylomotifError(
             f"The sample sheet gives {source} to several organisms, but no gene's id begins with "
-            f"{some(missing)}. Give each organism its own file, or the name that begins its ids."
+            f"{quoted(missing)}. Give each organism its own file, or the name that begins its ids."
         )
     return matches
 
@@ -165,11 +165,11 @@ def select_by_sheet(
         yield replace(genome, organism=organisms[0])
     elif missing := [organism for organism in organisms if organism not in names]:
         raise PhylomotifError(
-            f"The sample sheet gives {source} to {some(missing, 3)}, but its rows name "
-            f"{some(names, 3)}. Give each organism its own file, or the name that the rows have."
+            f"The sample sheet gives {source} to {quoted(missing, 3)}, but its rows name "
+            f"{quoted(names, 3)}. Give each organism its own file, or the name that the rows have."
         )
     elif unlisted := [name for name in names if name not in organisms]:
-        log.warning("%s: %s are not in the sheet, and are left out.", source, some(unlisted))
+        log.warning("%s: %s are not in the sheet, and are left out.", source, quoted(unlisted))
 
 
 def _genome_prefixes(ids: Sequence[str], pattern: re.Pattern[str], organism: str) -> list[str]:
@@ -207,7 +207,7 @@ def _count_marker_copies(genome: Genome, genes: Iterable[Gene]) -> int:
 
 
 def _describe_prefixes(prefixes: Sequence[str]) -> str:
-    return f"its genes' ids begin with {some(dict.fromkeys(prefixes), 3)}"
+    return f"its genes' ids begin with {quoted(dict.fromkeys(prefixes), 3)}"
 
 
 def _several_genomes_error(source: Source, evidence: str) -> PhylomotifError:

@@ -15,10 +15,10 @@ import pandas as pd
 from phylomotif.compute.arrays import Array
 from phylomotif.data.catalogue import Catalogue
 from phylomotif.data.genome import Genome
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders.genomes.annotation import Annotation
-from phylomotif.loaders.genomes.descriptions import Descriptions
-from phylomotif.loaders.genomes.gene_tables import with_column
+from phylomotif.loaders.genomes.descriptions import FamilyDescriptions
+from phylomotif.loaders.genomes.protein_frames import with_column
 from phylomotif.loaders.reading.spool import Spool
 from phylomotif.notices import log
 from phylomotif.sequences import clustering, mmseqs, relatedness
@@ -59,7 +59,7 @@ class Proteomes:
         # Asking now makes a missing MMseqs2 show before the genomes are read, which is slow.
         self._program = mmseqs.version()
         self._gene_caller: str | None = None
-        self._descriptions = Descriptions()
+        self._descriptions = FamilyDescriptions()
         # These two are keyed by organism.
         self._genomes: Spool[_StoredGenome] = Spool()
         self._sketches: dict[str, Array] = {}
@@ -89,7 +89,7 @@ class Proteomes:
             )
         genome = with_column(annotation.genome, "checksum", checksums)
         symbols = [gene.symbol for gene in genes]
-        self._genomes.add(organism, _StoredGenome(genome, symbols, annotation.left_out))
+        self._genomes.add(organism, _StoredGenome(genome, symbols, annotation.pseudogene_count))
         self._sketches[organism] = relatedness.sketch(proteins)
         self._gene_caller = self._gene_caller or annotation.gene_caller
 
@@ -132,7 +132,7 @@ class Proteomes:
             yield with_column(genome, "families", column), pseudogene_count
         if outliers and (len(self._sketches) > 1 or self._catalogue.representatives):
             log.warning(
-                f"Most genes of {some(outliers)} are in no other genome's families. Check that "
+                f"Most genes of {quoted(outliers)} are in no other genome's families. Check that "
                 "they are what they should be; a new study with a lower --identity would join more."
             )
 

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from phylomotif.data.genome import Genome
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.genomes.gene_tables import COG, ordered_genome, protein_frame
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.loaders.genomes.protein_frames import COG_ID, ordered_genome, protein_frame
 from phylomotif.loaders.reading.source import Row, Source
 from phylomotif.loaders.reading.table import check_ids
 
@@ -29,7 +29,9 @@ def read_ptt(sources: Sequence[Source], organism: str) -> Genome:
     proteins = pd.concat(replicons, ignore_index=True)
     repeated = proteins["id"][proteins["id"].duplicated()]
     if not repeated.empty:
-        raise PhylomotifError(f"{some(sources)} share the genes {some(repeated)}. Keep each once.")
+        raise PhylomotifError(
+            f"{quoted(sources)} share the genes {quoted(repeated)}. Keep each once."
+        )
     return Genome(organism, proteins)
 
 
@@ -40,10 +42,10 @@ def _read_replicon(source: Source) -> pd.DataFrame:
     for line, cells in rows:
         location = re.fullmatch(r"(\d{1,12})\.\.(\d{1,12})", cells[0])
         if not location or len(cells) < 9 or cells[1] not in ("+", "-"):
-            raise source.fault(line, "not a gene in the nine columns of ptt. Mend the row.")
+            raise source.line_error(line, "not a gene in the nine columns of ptt. Mend the row.")
         _, strand, _, protein_id, _, locus_tag, _, cogs, product, *_ = cells
         gene_id = protein_id if locus_tag in ("", "-") else locus_tag
-        families = tuple(dict.fromkeys(COG.findall(cogs)))
+        families = tuple(dict.fromkeys(COG_ID.findall(cogs)))
         genes.append((gene_id, families, int(location[1]), int(location[2]), strand, product))
     names = ("id", "families", "start", "end", "strand", "product")
     columns = dict(zip(names, zip(*genes, strict=True), strict=True))
@@ -54,15 +56,17 @@ def _read_replicon(source: Source) -> pd.DataFrame:
 
 def _gene_rows(source: Source) -> list[Row]:
     """Return the rows below the header, and check their number against the file's own count."""
-    rows = list(source.records())
+    rows = list(source.unquoted_rows())
     first_cells = [cells[0] for _, cells in rows]
     if "Location" not in first_cells[:-1][:_MAX_ROWS_TO_HEADER]:
-        raise source.fault(1, "no genes below a header that begins 'Location'. Is this a ptt file?")
+        raise source.line_error(
+            1, "no genes below a header that begins 'Location'. Is this a ptt file?"
+        )
     header_index = first_cells.index("Location")
     gene_rows = rows[header_index + 1 :]
     stated_count = re.match(r"(\d+) proteins", first_cells[header_index - 1])
     if stated_count and int(stated_count[1]) != len(gene_rows):
-        raise source.fault(
+        raise source.line_error(
             rows[-1][0],
             f"the file has {len(gene_rows):,} genes, but its heading says {stated_count[0]}. "
             "Get it again, or mend the heading.",

@@ -52,7 +52,7 @@ def check_pfam_coverage(source: Source, genes: Iterable[Gene]) -> None:
     characterised = [gene for gene in coding if gene.product and is_informative(gene.product)]
     without_pfam = [gene for gene in characterised if not gene.families]
     if len(without_pfam) > len(characterised) / 2:
-        raise source.fault(
+        raise source.line_error(
             without_pfam[0].line,
             f"{without_pfam[0].product!r} has no Pfam, like {len(without_pfam):,} of the "
             f"{len(characterised):,} genes of known function, so their domains would wrongly count "

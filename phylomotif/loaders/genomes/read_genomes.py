@@ -20,13 +20,17 @@ import pandas as pd
 
 from phylomotif.data.catalogue import Catalogue
 from phylomotif.data.genome import Genome
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import organism_names, samples
 from phylomotif.loaders.genomes import family_assignment, listed_genes, multi_genome_files
 from phylomotif.loaders.genomes.annotation import Annotation, Scheme
-from phylomotif.loaders.genomes.file_search import GeneFile, find_genes
-from phylomotif.loaders.genomes.gene_options import Choices
-from phylomotif.loaders.genomes.genome_files import GenomeFiles, by_genome, read_annotations
+from phylomotif.loaders.genomes.file_search import GeneFile, find_gene_files
+from phylomotif.loaders.genomes.gene_options import GeneOptions
+from phylomotif.loaders.genomes.genome_files import (
+    GenomeFiles,
+    choose_genome_files,
+    read_annotations,
+)
 from phylomotif.loaders.genomes.proteomes import Proteomes
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.spool import Spool
@@ -66,20 +70,20 @@ class Genomes:
 
     Attributes
     ----------
-    families
+    family_definitions
         The ids, names and gene names of the families, if a family table or clustering gave them.
     catalogue
         The settings and the new representatives, if the families were made by clustering.
     family_ids
         Every family that some gene has.
-    copies
+    total_copies
         The sum of each organism's copy numbers. A gene with two families counts twice.
     """
 
-    families: pd.DataFrame | None = None
+    family_definitions: pd.DataFrame | None = None
     catalogue: Catalogue | None = None
     family_ids: set[str] = field(default_factory=set)
-    copies: dict[str, int] = field(default_factory=dict)
+    total_copies: dict[str, int] = field(default_factory=dict)
     _spool: Spool[Genome] = field(default_factory=Spool)
     _counts: list[_GeneCounts] = field(default_factory=list)
 
@@ -89,7 +93,7 @@ class Genomes:
         assigned = sum(map(bool, families))
         placed = len(genome.proteins[["contig", "position"]].dropna())
         self.family_ids.update(*set(families))
-        self.copies[genome.organism] = sum(map(len, families))
+        self.total_copies[genome.organism] = sum(map(len, families))
         self._spool.add(genome.organism, genome)
         counts = _GeneCounts(genome.organism, len(families), assigned, placed, pseudogenes)
         self._counts.append(counts)
@@ -97,7 +101,7 @@ class Genomes:
     def add_checked(self, genome: Genome, source: Source, pseudogenes: int = 0) -> None:
         """Keep a genome, unless its organism is here already or none of its genes has a family."""
         if genome.organism in self._spool.names():
-            raise samples.twice(genome.organism, source, "an earlier file")
+            raise samples.duplicate_organism_error(genome.organism, source, "an earlier file")
         if not any(genome.proteins["families"]):
             raise PhylomotifError(
                 f"No gene of {genome.organism!r} in {source} has a family, so every family would "
@@ -124,17 +128,17 @@ class Genomes:
 
 def read_genomes(
     sources: Sequence[Source],
-    options: Choices | None = None,
+    options: GeneOptions | None = None,
     *,
     families: Source | None = None,
-    clustered: EarlierClustering | None = None,
+    earlier_clustering: EarlierClustering | None = None,
 ) -> Genomes:
     """Read and check every genome in these files and folders.
 
     `families` is a pangenome table or a table of clusters. `earlier_clustering` offers the
     families of the study that the genomes are for, and is None for a new study.
     """
-    options = options or Choices()
+    options = options or GeneOptions()
     files, family_table = _find_files(sources, options, families)
     # The organisms that the files offer are noted as they are asked about, because a gene list
     # names its organisms only while it is being read.
@@ -144,10 +148,16 @@ def read_genomes(
         offered[organism] = None
         return options.organisms is None or organism in options.organisms
 
-    rename = options.renaming.one
-    all_annotated = by_genome((file for file in files if file.format.annotation), rename)
-    all_searched = by_genome((file for file in files if file.format.assignments), rename)
-    gene_lists = [file for file in files if not (file.format.annotation or file.format.assignments)]
+    rename = options.renaming.new_name
+    all_annotated = choose_genome_files(
+        (file for file in files if file.format.read_annotation), rename
+    )
+    all_searched = choose_genome_files(
+        (file for file in files if file.format.read_assignments), rename
+    )
+    gene_lists = [
+        file for file in files if not (file.format.read_annotation or file.format.read_assignments)
+    ]
     best_files = [genome.best for genome in (*all_annotated.values(), *all_searched.values())]
     for title, count in Counter(file.format.title for file in best_files + gene_lists).items():
         log.info("Reading %s %s as %s.", f"{count:,}", "files" if count > 1 else "file", title)
@@ -173,22 +183,24 @@ def read_genomes(
         table = family_assignment.open_family_table(family_table, annotated, options)
         for annotation in read_annotations(annotated, "cog", options.threads, with_sequences=False):
             genome = table.assign(annotation, warnings)
-            genomes.add_checked(genome, annotation.source, annotation.left_out)
-        genomes.families = table.definitions()
+            genomes.add_checked(genome, annotation.source, annotation.pseudogene_count)
+        genomes.family_definitions = table.definitions()
     elif annotated and searches:
         searches = _pair_searches(annotated, searches)
         for annotation in _read_checked(annotated, options, with_sequences=False):
             search = searches[annotation.genome.organism]
             hits = listed_genes.read_search(search, options)
             genome = family_assignment.with_families(annotation, hits.families, search.source)
-            genomes.add_checked(genome, annotation.source, annotation.left_out)
+            genomes.add_checked(genome, annotation.source, annotation.pseudogene_count)
     elif annotated:
         may_cluster = options.scheme_in_files is None and not gene_lists
-        joins_clusters = may_cluster and clustered is not None and clustered.is_in_use()
+        joins_clusters = (
+            may_cluster and earlier_clustering is not None and earlier_clustering.is_in_use()
+        )
         as_annotated = None
         if not (must_cluster or joins_clusters):
             as_annotated = _read_with_cross_references(annotated, options, may_cluster)
-        genomes = as_annotated or _read_and_cluster(annotated, options, clustered)
+        genomes = as_annotated or _read_and_cluster(annotated, options, earlier_clustering)
     else:
         # A load's only file may hold the wanted genomes, although its own name is not wanted.
         is_only_file = len(files) == 1
@@ -200,13 +212,13 @@ def read_genomes(
         genomes.add_checked(genome, source)
 
     if options.organisms is not None:
-        organism_names.compare(
+        organism_names.report_unmatched(
             options.organisms,
             offered,
-            what="organisms",
-            where="--organisms",
-            other="the files",
-            fate="are not loaded",
+            noun="organisms",
+            origin="--organisms",
+            other_origin="the files",
+            consequence="are not loaded",
         )
     for warning, count in warnings.items():
         log.warning("%s %s.", f"{count:,}", warning)
@@ -214,12 +226,12 @@ def read_genomes(
 
 
 def _find_files(
-    sources: Sequence[Source], options: Choices, family_table: Source | None
+    sources: Sequence[Source], options: GeneOptions, family_table: Source | None
 ) -> tuple[list[GeneFile], Source | None]:
     """Return the files of genes, and the family table, which may also be among `sources`."""
     if options.level and options.scheme not in (None, "cog"):
         raise PhylomotifError("--level picks eggNOG's groups, so it cannot go with --scheme.")
-    files, tables = find_genes(
+    files, tables = find_gene_files(
         sources,
         options.format,
         wants_kos=options.scheme == "ko",
@@ -229,14 +241,17 @@ def _find_files(
     if family_table:
         tables.append(family_table)
     if len(tables) > 1:
-        raise PhylomotifError(f"{some(tables)} all give families. Name one of them.")
+        raise PhylomotifError(f"{quoted(tables)} all give families. Name one of them.")
     if options.level and not any(file.format.name == "eggnog" for file in files):
         raise PhylomotifError("--level needs eggNOG-mapper annotations. Name their files too.")
     return files, tables[0] if tables else None
 
 
 def _check_and_show_files(
-    files: list[GeneFile], annotated: _Annotated, searches: dict[str, GeneFile], options: Choices
+    files: list[GeneFile],
+    annotated: _Annotated,
+    searches: dict[str, GeneFile],
+    options: GeneOptions,
 ) -> None:
     """Refuse a genome that would count twice, and show which files give each annotated genome."""
     samples.refuse_shared_files({name: annotated[name].best.source.path for name in annotated})
@@ -247,13 +262,15 @@ def _check_and_show_files(
         for name, genome in annotated.items()
     }
     used = set().union(*sources_by_organism.values())
-    unused = [file for file in files if file.format.annotation and file.source not in used]
-    set_aside = [file.source for file in unused if options.renaming.one(file.organism) in annotated]
-    samples.show(sources_by_organism, set_aside)
+    unused = [file for file in files if file.format.read_annotation and file.source not in used]
+    set_aside = [
+        file.source for file in unused if options.renaming.new_name(file.organism) in annotated
+    ]
+    samples.show_organism_files(sources_by_organism, set_aside)
 
 
 def _read_checked(
-    annotated: _Annotated, options: Choices, scheme: Scheme = "cog", *, with_sequences: bool
+    annotated: _Annotated, options: GeneOptions, scheme: Scheme = "cog", *, with_sequences: bool
 ) -> Iterator[Annotation]:
     """Read each annotation, and check that it holds one genome unless a sample sheet says so."""
     annotations = read_annotations(
@@ -266,7 +283,7 @@ def _read_checked(
 
 
 def _read_with_cross_references(
-    annotated: _Annotated, options: Choices, may_cluster: bool
+    annotated: _Annotated, options: GeneOptions, may_cluster: bool
 ) -> Genomes | None:
     """Read the genomes with the families that their annotations name.
 
@@ -283,12 +300,12 @@ def _read_with_cross_references(
             message = "%s gives %d of its genes a COG, so proteins are clustered."
             log.info(message, annotation.source, assigned)
             return None
-        genomes.add_checked(annotation.genome, annotation.source, annotation.left_out)
+        genomes.add_checked(annotation.genome, annotation.source, annotation.pseudogene_count)
     return genomes
 
 
 def _read_and_cluster(
-    annotated: _Annotated, options: Choices, earlier: EarlierClustering | None
+    annotated: _Annotated, options: GeneOptions, earlier: EarlierClustering | None
 ) -> Genomes:
     """Read the genomes with their proteins, and give them families by clustering.
 
@@ -299,7 +316,7 @@ def _read_and_cluster(
     for annotation in _read_checked(annotated, options, with_sequences=True):
         missing = [gene for gene in annotation.genes if not gene.protein]
         if len(missing) > len(annotation.genes) / 2:
-            raise annotation.source.fault(
+            raise annotation.source.line_error(
                 missing[0].line,
                 f"{len(missing):,} genes have no sequence, which making families needs. Put the "
                 "genome's FASTA file beside this one under the same name, or give --families "
@@ -312,7 +329,7 @@ def _read_and_cluster(
     genomes = Genomes(catalogue=proteomes.cluster(options.threads))
     for genome, pseudogene_count in proteomes.genomes():
         genomes.add_checked(genome, annotated[genome.organism].best.source, pseudogene_count)
-    genomes.families = proteomes.definitions()
+    genomes.family_definitions = proteomes.definitions()
     return genomes
 
 
@@ -326,10 +343,10 @@ def _pair_searches(annotated: _Annotated, searches: dict[str, GeneFile]) -> dict
     without_search = sorted(annotated.keys() - searches.keys())
     without_annotation = sorted(searches.keys() - annotated.keys())
     if without_search or without_annotation:
-        hint = organism_names.hint(without_annotation, without_search)
+        hint = organism_names.near_match_hint(without_annotation, without_search)
         raise PhylomotifError(
             "Genomes and their annotations pair by name. Without annotations: "
-            f"{some(without_search)}. Without GFF3: {some(without_annotation)}. "
+            f"{quoted(without_search)}. Without GFF3: {quoted(without_annotation)}. "
             f"{hint}{family_assignment.MATCH_THE_NAMES}"
         )
     return searches

@@ -18,7 +18,7 @@ from phylomotif.loaders.matrices.counts import Counts, stack_rows, sum_repeats
 from phylomotif.loaders.matrices.resistance_report import RESFINDER_NOTICE, RESFINDER_SUFFIX, Report
 from phylomotif.loaders.reading.table import Table, check_ids
 from phylomotif.notices import log
-from phylomotif.values import number
+from phylomotif.values import parse_number
 
 #: How the symbols of common resistance genes begin.
 _RESISTANCE_GENE = re.compile(
@@ -28,9 +28,9 @@ _RESISTANCE_GENE = re.compile(
 
 def read_report(table: Table) -> Report:
     """Read each row of a report as a hit, whatever its coverage. The drug class is left blank."""
-    report, gene_column = Report(table.source), table.need("GENE")
-    product_column, database_column = table.find("PRODUCT"), table.find("DATABASE")
-    rows = report.read_rows(table, gene_column, table.need("#FILE"), database_column)
+    report, gene_column = Report(table.source), table.require_column("GENE")
+    product_column, database_column = table.find_column("PRODUCT"), table.find_column("DATABASE")
+    rows = report.read_rows(table, gene_column, table.require_column("#FILE"), database_column)
     for genome, database, cells in rows:
         family = report.gene_symbol(cells[gene_column], database)
         product = "" if product_column is None else cells[product_column]
@@ -40,21 +40,27 @@ def read_report(table: Table) -> Report:
 
 def read_summary(table: Table) -> Counts:
     """Read a summary. A cell has each copy's coverage, as in ``100.00;81.20``, or a dot if none."""
-    source, path_column, total_column = table.source, table.need("#FILE"), table.need("NUM_FOUND")
+    source, path_column, total_column = (
+        table.source,
+        table.require_column("#FILE"),
+        table.require_column("NUM_FOUND"),
+    )
     columns = [i for i, name in enumerate(table.header) if not source.ignores(name)]
     gene_columns = [i for i in columns if i not in (path_column, total_column)]
     genes = [table.header[i] for i in gene_columns]
     if not genes:
-        raise source.fault(table.line, "no gene was found in any genome. Try another database.")
-    check_ids(source, [table.line] * len(genes), genes, "gene")
+        raise source.line_error(
+            table.header_line, "no gene was found in any genome. Try another database."
+        )
+    check_ids(source, [table.header_line] * len(genes), genes, "gene")
     # Each distinct text is parsed once, and remembered here.
     copies_by_cell = {".": 0, "": 0} if source.missing_as_absent else {".": 0}
 
     def row_copies(line: int, cells: list[str]) -> Ints:
         for cell in sorted(set(cells).difference(copies_by_cell)):
-            coverages = list(map(number, cell.split(";")))
+            coverages = list(map(parse_number, cell.split(";")))
             if any(coverage is None or coverage < 0 for coverage in coverages):
-                raise source.fault(
+                raise source.line_error(
                     line,
                     f"{cell[:80]!r} in the column {genes[cells.index(cell)]!r} is no coverage. "
                     "Write '.' for a gene that is absent.",
@@ -64,7 +70,7 @@ def read_summary(table: Table) -> Counts:
 
     rows = (
         (line, cells[path_column], row_copies(line, gene_cells))
-        for line, cells, gene_cells in table.rows_with(gene_columns)
+        for line, cells, gene_cells in table.rows_with_selection(gene_columns)
     )
     lines, paths, copies = stack_rows(source, rows)
     check_ids(source, lines, paths, "genome")
@@ -74,4 +80,6 @@ def read_summary(table: Table) -> Counts:
         log.info(f"{np.count_nonzero(copies):,} {RESFINDER_NOTICE}.")
         genes, copies = sum_repeats([RESFINDER_SUFFIX.sub("", gene) for gene in genes], copies)
     families = pd.DataFrame({"id": genes, "gene": genes})
-    return Counts("a summary from abricate", families, samples.of_files(paths), copies)
+    return Counts(
+        "a summary from abricate", families, samples.distinct_organisms_of_paths(paths), copies
+    )

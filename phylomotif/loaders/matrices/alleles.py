@@ -11,8 +11,8 @@ from pathlib import PurePath
 import numpy as np
 
 from phylomotif.compute.arrays import Ints
-from phylomotif.loaders.file_names import FASTA, ends_in
-from phylomotif.loaders.reading.column_roles import FAMILY_COLUMNS, FAMILY_ID, key
+from phylomotif.loaders.file_names import FASTA_EXTENSIONS, has_extension
+from phylomotif.loaders.reading.column_roles import FAMILY_HEADINGS, FAMILY_ID, name_key
 from phylomotif.loaders.reading.table import Table
 
 #: chewBBACA's classes of a call, and a locus with its allele as mlst writes it: ``adk(12)``.
@@ -42,11 +42,11 @@ def refuse_allele_calls(table: Table) -> None:
 
     One such cell in a row could be a gene's name, so it takes two, or one that begins ``INF-``.
     """
-    for cells in table.sample:
+    for cells in table.preview:
         calls = [cell for cell in set(cells[1:]) if _ALLELE_CALL.fullmatch(cell)]
         if sum(map(cells.count, calls)) > 1 or any(call.startswith("INF-") for call in calls):
-            raise table.source.fault(
-                table.line,
+            raise table.source.line_error(
+                table.header_line,
                 f"the table holds allele calls such as {min(calls)!r}, as chewBBACA and mlst "
                 f"write them. {_ADVICE}",
             )
@@ -60,13 +60,17 @@ def refuse_allele_numbers(
     `corner` is the header of the column of ids, and `numbers` has the shape (rows, columns).
     """
     # Allele callers write no ids such as COG0001, and no corner such as "family".
-    if key(corner) in FAMILY_COLUMNS or any(map(FAMILY_ID.fullmatch, (row_ids[0], column_ids[0]))):
+    if name_key(corner) in FAMILY_HEADINGS or any(
+        map(FAMILY_ID.fullmatch, (row_ids[0], column_ids[0]))
+    ):
         return
     top_left = numbers[:_MAX_SAMPLE, :_MAX_SAMPLE].astype(int)
     even_sample = numbers[:: 1 + len(row_ids) // _MAX_SAMPLE, :: 1 + len(column_ids) // _MAX_SAMPLE]
     if top_left.max() <= 1:
         return
-    if key(corner) == "file" and all(ends_in(PurePath(name), FASTA) for name in column_ids):
+    if name_key(corner) == "file" and all(
+        has_extension(PurePath(name), FASTA_EXTENSIONS) for name in column_ids
+    ):
         evidence = "the header is that of chewBBACA"
     elif _is_mostly_above_one(even_sample):
         evidence = "most cells are above 1 and hardly any is 0"
@@ -74,8 +78,8 @@ def refuse_allele_numbers(
         evidence = "each locus counts up from 1 in the order of the genomes"
     else:
         return
-    raise table.source.fault(
-        table.line,
+    raise table.source.line_error(
+        table.header_line,
         f"the cells seem to be allele numbers, as in MLST or cgMLST, because {evidence}. "
         f"{_ADVICE} If the cells are copies, say --keep '*'.",
     )

@@ -26,16 +26,18 @@ _PARTIAL_NOTICE = "hits cover only part of their gene, and count as present"
 
 def is_report(table: Table) -> bool:
     """Tell whether a table is a report from AMRFinderPlus."""
-    return any(map(table.has, _SYMBOL_COLUMNS)) and any(map(table.has, _TYPICAL_COLUMNS))
+    return any(map(table.has_columns, _SYMBOL_COLUMNS)) and any(
+        map(table.has_columns, _TYPICAL_COLUMNS)
+    )
 
 
 def read_report(table: Table) -> Report:
     """Read each row as a hit, except for broken genes and alleles with no known resistance."""
     report = Report(table.source, genomes_are_paths=False, has_databases=False, has_genes=False)
-    symbol_column = table.need(*_SYMBOL_COLUMNS)
-    columns = [table.find("Element name", "Sequence name"), table.find("Class")]
-    columns += [table.find("Method"), table.find("Subtype", "Element subtype")]
-    for genome, search, cells in report.read_rows(table, symbol_column, table.find("Name")):
+    symbol_column = table.require_column(*_SYMBOL_COLUMNS)
+    columns = [table.find_column("Element name", "Sequence name"), table.find_column("Class")]
+    columns += [table.find_column("Method"), table.find_column("Subtype", "Element subtype")]
+    for genome, search, cells in report.read_rows(table, symbol_column, table.find_column("Name")):
         name, drug_class, method, subtype = cells_at(cells, *columns)
         method = method.upper()
         if notice := _WILD_TYPE_NOTICES.get(name[name.rfind("[") :]):

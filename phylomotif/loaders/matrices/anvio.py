@@ -13,17 +13,22 @@ _BROAD_SOURCES = ("CATEGORY", "PATHWAY", "CLASS", "MODULE", "BRITE")
 
 def read_summary(table: Table) -> Counts:
     """Count each row as one copy of its cluster, and name clusters by their genes' functions."""
-    family_column, organism_column = table.need("gene_cluster_id"), table.need("genome_name")
+    family_column, organism_column = (
+        table.require_column("gene_cluster_id"),
+        table.require_column("genome_name"),
+    )
     function_columns = [
         i
         for i, name in enumerate(table.header)
-        if table.has(f"{name}_ACC") and not name.upper().endswith(_BROAD_SOURCES)
+        if table.has_columns(f"{name}_ACC") and not name.upper().endswith(_BROAD_SOURCES)
     ]
     counter = GeneCounter()
     for line, cells in table.rows:
         family, organism = cells[family_column], cells[organism_column]
         if not family or not organism:
-            raise table.source.fault(line, "the row lacks its cluster or its genome. Fill it in.")
+            raise table.source.line_error(
+                line, "the row lacks its cluster or its genome. Fill it in."
+            )
         counter.add(family, organism)
         # anvi'o separates a gene's functions with "!!!". The first of the first source is used.
         functions = (cells[i].partition("!!!")[0] for i in function_columns)

@@ -7,8 +7,8 @@ recognised by the column `name`, which holds the report's path, beside at least 
 import pandas as pd
 
 from phylomotif.loaders import samples
+from phylomotif.loaders.matrices.cells import CellReader
 from phylomotif.loaders.matrices.counts import Counts, stack_rows
-from phylomotif.loaders.matrices.presence import CellReader
 from phylomotif.loaders.reading.table import Table, check_ids
 
 #: What the values of `assembled` other than yes and no count as. Only a whole gene is present.
@@ -17,7 +17,7 @@ _YES_OR_NO = {"yes_nonunique": "yes", "interrupted": "no", "fragmented": "no", "
 
 def is_summary(table: Table) -> bool:
     """Tell whether a table is a summary from ARIBA."""
-    return table.has("name") and bool(_presence_columns(table))
+    return table.has_columns("name") and bool(_presence_columns(table))
 
 
 def _presence_columns(table: Table) -> dict[str, int]:
@@ -33,7 +33,11 @@ def _presence_columns(table: Table) -> dict[str, int]:
 
 def read_summary(table: Table) -> Counts:
     """Give each organism one copy of each cluster that it has. Its report's path names it."""
-    source, path_column, clusters = table.source, table.need("name"), _presence_columns(table)
+    source, path_column, clusters = (
+        table.source,
+        table.require_column("name"),
+        _presence_columns(table),
+    )
     table.report_unused({path_column, *clusters.values()})
     column_names, reader = [table.header[i] for i in clusters.values()], CellReader(source)
 
@@ -47,4 +51,6 @@ def read_summary(table: Table) -> Counts:
     lines, paths, copies = stack_rows(source, rows)
     check_ids(source, lines, paths, "genome")
     families = pd.DataFrame({"id": list(clusters), "gene": list(clusters)})
-    return Counts("a summary from ARIBA", families, samples.of_files(paths), copies.T)
+    return Counts(
+        "a summary from ARIBA", families, samples.distinct_organisms_of_paths(paths), copies.T
+    )

@@ -17,13 +17,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import samples
+from phylomotif.loaders.matrices.cells import MAX_COPIES
 from phylomotif.loaders.matrices.counts import Counts, repeated_ids, zero_matrix
-from phylomotif.loaders.matrices.presence import MAX_COPIES
 from phylomotif.loaders.organism_names import Renaming
 from phylomotif.loaders.reading.source import Source
-from phylomotif.notices import log, track
+from phylomotif.notices import log, track_progress
 
 _ORTHOFINDER_HITS = re.compile(r"Blast(?P<query>\d+)_(?P<subject>\d+)\.txt(\.gz)?")
 _ORTHOFINDER_ID_FILES = ("SpeciesIDs.txt", "SequenceIDs.txt")
@@ -70,13 +70,13 @@ def read_blast(
     is_named_by_file = not (subjects or separator)
     files = _find_hit_files(sources)
     orthofinder_organisms, query_headers = _orthofinder_names(files)
-    owners = samples.by_path([source.path for source in files])
+    owners = samples.organisms_of_files([source.path for source in files])
     query_rows: dict[str, int] = {}
     # For each organism: its number of subjects, by the row of the query.
     subject_counts: dict[str, Counter[int]] = defaultdict(Counter)
     file_of: dict[str, Source] = {}
     hits = weak_hits = 0
-    for source in track(files, "Reading hits", len(files)):
+    for source in track_progress(files, "Reading hits", len(files)):
         organism = orthofinder_organisms.get(source.path) or owners[source.path].organism
         if is_named_by_file and file_of.setdefault(organism, source) is not source:
             raise PhylomotifError(
@@ -108,7 +108,7 @@ def read_blast(
     for j, counts in enumerate(subject_counts.values()):
         copies[list(counts), j] = np.minimum(list(counts.values()), MAX_COPIES)
     families = _describe_queries(list(query_rows), query_headers)
-    organisms = (renaming or Renaming()).all(subject_counts, "The hits")
+    organisms = (renaming or Renaming()).new_names(subject_counts, "The hits")
     return Counts("tabular hits", families, organisms, copies)
 
 
@@ -120,7 +120,7 @@ def _describe_queries(queries: list[str], headers: dict[str, str]) -> pd.DataFra
     ids, _, names = zip(*split_headers, strict=True)
     if repeats := repeated_ids(ids):
         raise PhylomotifError(
-            f"SequenceIDs.txt repeats {some(repeats)}. Give each query its own name."
+            f"SequenceIDs.txt repeats {quoted(repeats)}. Give each query its own name."
         )
     return pd.DataFrame({"id": ids, "name": [name or None for name in names]})
 
@@ -135,11 +135,11 @@ def _find_hit_files(sources: Sequence[Source]) -> list[Source]:
             paths = [path for path in all_paths if _ORTHOFINDER_HITS.fullmatch(path.name)]
             paths = paths or [path for path in all_paths if not _NOT_HITS.search(path.name)]
             if others := sorted({path.name for path in set(all_paths).difference(paths)}):
-                log.info("%s: %s are not files of hits.", source, some(others))
+                log.info("%s: %s are not files of hits.", source, quoted(others))
         paths = [path for path in paths if not path.name.startswith(_ORTHOFINDER_ID_FILES)]
-        files.update({path.resolve(): source.at(path) for path in paths})
+        files.update({path.resolve(): source.with_path(path) for path in paths})
     if not files:
-        raise PhylomotifError(f"No file of hits in {some(sources)}. Name BLAST's tabular output.")
+        raise PhylomotifError(f"No file of hits in {quoted(sources)}. Name BLAST's tabular output.")
     return list(files.values())
 
 
@@ -159,7 +159,7 @@ def _orthofinder_names(files: list[Source]) -> tuple[dict[Path, str], dict[str, 
     def read_ids(file_name: str) -> Iterator[tuple[str, str]]:
         """Yield lines such as ``3: coli.faa`` or ``0_12: header``. Skip subjects' proteins."""
         for path in sorted(next(iter(numbers)).parent.glob(f"{file_name}*"))[:1]:
-            for _, line in files[0].at(path).lines(whole=True):
+            for _, line in files[0].with_path(path).lines(require_line_end=True):
                 number, _, name = line.partition(": ")
                 if "_" not in number or number.startswith(f"{query_proteome}_"):
                     yield number, name.strip()
@@ -177,7 +177,9 @@ def _organism_of_subject(
     if subjects and subject in subjects:
         return subjects[subject]
     problem = f"has no {separator!r}" if separator else "is not in the --subjects table"
-    raise source.fault(line, f"the subject {subject!r} {problem}, so its organism is not known.")
+    raise source.line_error(
+        line, f"the subject {subject!r} {problem}, so its organism is not known."
+    )
 
 
 def _read_hits(source: Source) -> Iterator[tuple[int, str, str, float]]:
@@ -185,12 +187,14 @@ def _read_hits(source: Source) -> Iterator[tuple[int, str, str, float]]:
     # These are the columns of -outfmt 6. A header, if there is one, replaces them.
     query_column, subject_column, evalue_column, width = 0, 1, 10, 12
     has_rows = False
-    for line, cells in source.records():
+    for line, cells in source.unquoted_rows():
         if cells[0].startswith("# Fields: ") or cells[0] in ("qseqid", "#qseqid"):
             names = ", ".join(cells).removeprefix("# Fields: ").lstrip("#").lower().split(", ")
             matches = [[i for i, name in enumerate(names) if name.startswith(f)] for f in _FIELDS]
             if not all(matches):
-                raise source.fault(line, "the fields lack the query, subject or evalue. Add them.")
+                raise source.line_error(
+                    line, "the fields lack the query, subject or evalue. Add them."
+                )
             query_column, subject_column, evalue_column = map(min, matches)
             width = len(names)
         elif not cells[0].startswith("#"):
@@ -202,13 +206,13 @@ def _read_hits(source: Source) -> Iterator[tuple[int, str, str, float]]:
             except ValueError:
                 evalue = math.nan
             if not 0 <= evalue <= _MAX_PLAUSIBLE_EVALUE or not cells[query_column]:
-                raise source.fault(
+                raise source.line_error(
                     line,
                     f"not {width} columns with an e-value in column {evalue_column + 1}. Search "
                     "with -outfmt 6 and its standard columns, or with -outfmt 7.",
                 )
             yield line, cells[query_column], cells[subject_column], evalue
     if not has_rows:
-        raise source.fault(
+        raise source.line_error(
             1, "no hits, as a failed search leaves. Search again, or remove the file."
         )

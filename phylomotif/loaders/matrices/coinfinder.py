@@ -9,9 +9,9 @@ from itertools import chain
 
 import pandas as pd
 
-from phylomotif.errors import some
+from phylomotif.errors import quoted
 from phylomotif.loaders.matrices.counts import Counts, GeneCounter
-from phylomotif.loaders.matrices.matrix import Rows, has_standard_ids
+from phylomotif.loaders.matrices.matrix import RowKind, has_standard_ids
 from phylomotif.loaders.reading.table import Table
 from phylomotif.notices import log
 from phylomotif.values import is_text
@@ -19,10 +19,12 @@ from phylomotif.values import is_text
 
 def is_coinfinder(table: Table) -> bool:
     """Tell whether a table has two columns, and the second holds names."""
-    return len(table.header) == 2 and all(is_text(cells[1]) for cells in table.sample if cells[1])
+    return len(table.header) == 2 and all(is_text(cells[1]) for cells in table.preview if cells[1])
 
 
-def read_coinfinder(table: Table, first_column: Rows | None, organisms: Collection[str]) -> Counts:
+def read_coinfinder(
+    table: Table, first_column: RowKind | None, organisms: Collection[str]
+) -> Counts:
     """Count each row as one copy of its family in its genome.
 
     `first_column` says which of the two comes first. With None it is inferred, and the names of
@@ -31,12 +33,12 @@ def read_coinfinder(table: Table, first_column: Rows | None, organisms: Collecti
     source, counter = table.source, GeneCounter()
     # What was taken for the header is the first row of data. If its first cell is blank, it is a
     # title of one cell, which was mistaken for a header that lacks its first name.
-    first_row = [(table.line, table.header)] if table.header[0] else []
+    first_row = [(table.header_line, table.header)] if table.header[0] else []
     for line, (family, organism) in chain(first_row, table.rows):
         if not family or not organism:
-            raise source.fault(line, "the row lacks its family or its genome. Fill it in.")
+            raise source.line_error(line, "the row lacks its family or its genome. Fill it in.")
         if family == organism:
-            raise source.fault(
+            raise source.line_error(
                 line,
                 f"{family!r} is in both columns, as in a table of clusters and their genes, which "
                 "names no genomes. Give it to `load genes` as --families, with the genomes' files.",
@@ -45,9 +47,9 @@ def read_coinfinder(table: Table, first_column: Rows | None, organisms: Collecti
     counts = counter.counts(source, "a family and a genome on each row")
     left_ids, right_ids = counts.families["id"].tolist(), counts.organisms
     if counts.copies[0].sum() == counts.copies[:, 0].sum() == 1 and not first_column:
-        raise source.fault(
-            table.line,
-            f"{some(table.header)} occur once, and may be a header. Put the header 'gene', "
+        raise source.line_error(
+            table.header_line,
+            f"{quoted(table.header)} occur once, and may be a header. Put the header 'gene', "
             "'genome' in its place or above it.",
         )
     if (first_column or _infer_first_column(table, left_ids, right_ids, organisms)) == "families":
@@ -58,7 +60,7 @@ def read_coinfinder(table: Table, first_column: Rows | None, organisms: Collecti
 
 def _infer_first_column(
     table: Table, left: list[str], right: list[str], organisms: Collection[str]
-) -> Rows:
+) -> RowKind:
     """Decide what the first column holds, given the distinct ids in the left and right columns.
 
     Known organisms decide, or else standard ids. Failing both, families come first, unless they
@@ -69,13 +71,13 @@ def _infer_first_column(
     if for_families != for_organisms:
         return "families" if for_families > for_organisms else "organisms"
     if len(right) > len(left):
-        raise table.source.fault(
-            table.line,
-            f"nothing tells whether {some(left, 3)} or {some(right, 3)} are the families. Say "
+        raise table.source.line_error(
+            table.header_line,
+            f"nothing tells whether {quoted(left, 3)} or {quoted(right, 3)} are the families. Say "
             "--rows families if the first column holds them, or --rows organisms.",
         )
     log.warning(
-        f"{table.source} has no header, so its first column ({some(left, 3)}) is taken for "
+        f"{table.source} has no header, so its first column ({quoted(left, 3)}) is taken for "
         "families, as Coinfinder takes it. Say --rows organisms if it is not."
     )
     return "families"

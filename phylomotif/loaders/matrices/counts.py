@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.compute.arrays import Ints
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.genomes.descriptions import Descriptions
-from phylomotif.loaders.matrices.presence import MAX_COPIES
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.loaders.genomes.descriptions import FamilyDescriptions
+from phylomotif.loaders.matrices.cells import MAX_COPIES
 from phylomotif.loaders.reading.source import Source
 from phylomotif.notices import log
 
@@ -39,7 +39,7 @@ class Counts:
         An array of shape (families, organisms), in the order of those two.
     """
 
-    kind: str
+    description: str
     families: pd.DataFrame
     organisms: list[str]
     copies: Ints
@@ -52,7 +52,7 @@ class GeneCounter:
     """
 
     def __init__(self) -> None:
-        self.descriptions = Descriptions()
+        self.descriptions = FamilyDescriptions()
         self._family_rows: dict[str, int] = {}
         self._organism_columns: dict[str, int] = {}
         # Each gene adds its row and its column. An `array` takes far less memory than a list.
@@ -87,22 +87,26 @@ def join_families(tables: Mapping[Source, Counts]) -> Counts:
     shared = set(all_organisms).intersection(*(part.organisms for part in parts))
     if not shared:
         raise PhylomotifError(
-            f"{some(tables)} have no organism in common, and are joined as more families of the "
+            f"{quoted(tables)} have no organism in common, and are joined as more families of the "
             "same organisms. Check the names, or make one table of them."
         )
     if left_out := [organism for organism in all_organisms if organism not in shared]:
-        log.warning("Left out %d organisms that a table lacks: %s.", len(left_out), some(left_out))
+        log.warning(
+            "Left out %d organisms that a table lacks: %s.", len(left_out), quoted(left_out)
+        )
     organisms = [organism for organism in all_organisms if organism in shared]
     families = pd.concat([part.families for part in parts], ignore_index=True)
     if repeats := repeated_ids(families["id"]):
-        log.warning("%s are in several tables, and count as present if any says so.", some(repeats))
+        log.warning(
+            "%s are in several tables, and count as present if any says so.", quoted(repeats)
+        )
     families = families.groupby("id", sort=False, as_index=False).first()
-    copies = zero_matrix(some(tables), len(families), len(organisms))
+    copies = zero_matrix(quoted(tables), len(families), len(organisms))
     for part in parts:
         rows = pd.Index(families["id"]).get_indexer(pd.Index(part.families["id"]))
         columns = pd.Index(part.organisms).get_indexer(pd.Index(organisms))
         copies[rows] = np.maximum(copies[rows], part.copies.take(columns, axis=1))
-    description = " and ".join(dict.fromkeys(part.kind for part in parts))
+    description = " and ".join(dict.fromkeys(part.description for part in parts))
     return Counts(description, families, organisms, copies)
 
 

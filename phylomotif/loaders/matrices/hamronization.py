@@ -7,7 +7,7 @@ import re
 
 from phylomotif.loaders.matrices.resistance_report import Report, cells_at
 from phylomotif.loaders.reading.table import Table
-from phylomotif.values import is_unset
+from phylomotif.values import is_unknown_or_dash
 
 #: These tools work on reads. They give a row for each variant or drug of a gene, not for each copy.
 _READ_MAPPERS = ("ariba", "mykrobe", "tb-profiler", "tbprofiler", "srst2", "groot")
@@ -15,14 +15,19 @@ _READ_MAPPERS = ("ariba", "mykrobe", "tb-profiler", "tbprofiler", "srst2", "groo
 
 def read_report(table: Table) -> Report:
     """Read a hit for each copy of a gene. Each mutation is a family, such as ``gyrA_S83L``."""
-    report, gene_column = Report(table.source), table.need("gene_symbol")
-    search_columns = table.find("analysis_software_name"), table.find("reference_database_name")
-    description_columns = table.find("gene_name"), table.find("drug_class")
-    protein_column = table.find("amino_acid_mutation", "mutation")
-    dna_column = table.find("nucleotide_mutation")
-    variation_column = table.find("genetic_variation_type")
-    position_columns = table.find("input_sequence_id"), table.find("input_gene_start")
-    rows = report.read_rows(table, gene_column, table.need("input_file_name"), *search_columns)
+    report, gene_column = Report(table.source), table.require_column("gene_symbol")
+    search_columns = (
+        table.find_column("analysis_software_name"),
+        table.find_column("reference_database_name"),
+    )
+    description_columns = table.find_column("gene_name"), table.find_column("drug_class")
+    protein_column = table.find_column("amino_acid_mutation", "mutation")
+    dna_column = table.find_column("nucleotide_mutation")
+    variation_column = table.find_column("genetic_variation_type")
+    position_columns = table.find_column("input_sequence_id"), table.find_column("input_gene_start")
+    rows = report.read_rows(
+        table, gene_column, table.require_column("input_file_name"), *search_columns
+    )
     counted_copies = set()
     for genome, search, cells in rows:
         software, database, variation = cells_at(cells, *search_columns, variation_column)
@@ -47,6 +52,6 @@ def _mutations(protein_cell: str, dna_cell: str) -> list[str]:
     """Return a row's changes to the protein, or else to the DNA. ``p.S83L`` becomes ``S83L``."""
     for cell in (protein_cell, dna_cell):
         # Mykrobe's rows have "(None,)" for no change.
-        if not is_unset(cell.strip("(,)")):
+        if not is_unknown_or_dash(cell.strip("(,)")):
             return re.findall(r"(?:p\.\s*)?([^\s,;]+)", cell)
     return []

@@ -14,12 +14,17 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.compute.arrays import Ints
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import organism_names
+from phylomotif.loaders.matrices.cells import MAX_COPIES, CellReader, no_family_markers
 from phylomotif.loaders.matrices.counts import Counts, zero_matrix
-from phylomotif.loaders.matrices.presence import MAX_COPIES, CellReader, no_family
 from phylomotif.loaders.reading import ambiguous_columns
-from phylomotif.loaders.reading.column_roles import FAMILY_COLUMNS, ORGANISM_COLUMNS, key, role
+from phylomotif.loaders.reading.column_roles import (
+    FAMILY_HEADINGS,
+    ORGANISM_HEADINGS,
+    metadata_role,
+    name_key,
+)
 from phylomotif.loaders.reading.table import Table
 from phylomotif.notices import log
 from phylomotif.values import is_text
@@ -37,15 +42,17 @@ def is_long(table: Table) -> bool:
     A matrix may have columns of both names too. But it has several numeric columns, none of them
     with a name such as `count`, and a column of ids in which no id repeats.
     """
-    names = [key(name) for name in table.header]
-    if set(names).isdisjoint(FAMILY_COLUMNS) or set(names).isdisjoint(ORGANISM_COLUMNS):
+    names = [name_key(name) for name in table.header]
+    if set(names).isdisjoint(FAMILY_HEADINGS) or set(names).isdisjoint(ORGANISM_HEADINGS):
         return False
-    columns = list(zip(table.header, zip(*table.sample, strict=True), strict=True))
+    columns = list(zip(table.header, zip(*table.preview, strict=True), strict=True))
     numeric_count = sum(
-        name != "" and role(name) is None and not any(map(is_text, cells))
+        name != "" and metadata_role(name) is None and not any(map(is_text, cells))
         for name, cells in columns
     )
-    ids = [cells for name, cells in columns if key(name) in FAMILY_COLUMNS + ORGANISM_COLUMNS]
+    ids = [
+        cells for name, cells in columns if name_key(name) in FAMILY_HEADINGS + ORGANISM_HEADINGS
+    ]
     has_count_column = not {"orthoid", *_COUNT_COLUMNS}.isdisjoint(names)
     return numeric_count <= 1 or has_count_column or all(len(set(col)) < len(col) for col in ids)
 
@@ -53,9 +60,9 @@ def is_long(table: Table) -> bool:
 def read_long(table: Table, count_column: str | None) -> Counts:
     """Read a long table. `count_column` names its column of copies, if that has no usual name."""
     source, header = table.source, table.header
-    family_column = table.need(*_not_ignored(table, FAMILY_COLUMNS))
-    organism_column = table.need(*_not_ignored(table, ORGANISM_COLUMNS))
-    is_phyloprofile = list(map(key, header[:3])) == ["geneid", "ncbiid", "orthoid"]
+    family_column = table.require_column(*_not_ignored(table, FAMILY_HEADINGS))
+    organism_column = table.require_column(*_not_ignored(table, ORGANISM_HEADINGS))
+    is_phyloprofile = list(map(name_key, header[:3])) == ["geneid", "ncbiid", "orthoid"]
     if is_phyloprofile and not count_column:
         # The third column has one ortholog's id, or NA for none. Later columns hold scores.
         value_column: int | None = 2
@@ -64,11 +71,13 @@ def read_long(table: Table, count_column: str | None) -> Counts:
         rows = table.rows
     else:
         usual_names = _not_ignored(table, _COUNT_COLUMNS)
-        value_column = table.need(count_column) if count_column else table.find(*usual_names)
+        value_column = (
+            table.require_column(count_column) if count_column else table.find_column(*usual_names)
+        )
         reader = CellReader(source)
         used = (family_column, organism_column, value_column)
-        rows = ambiguous_columns.rows_that_stand(
-            table, used, strict=True, counted=value_column is not None
+        rows = ambiguous_columns.rows_of_present_genes(
+            table, used, strict=True, has_count_column=value_column is not None
         )
 
     family_index: dict[str, int] = {}
@@ -78,7 +87,7 @@ def read_long(table: Table, count_column: str | None) -> Counts:
     for line, cells in rows:
         family, organism, count = cells[family_column], cells[organism_column], 1
         if not family or not organism:
-            raise source.fault(line, "the row lacks its family or its organism. Fill it in.")
+            raise source.line_error(line, "the row lacks its family or its organism. Fill it in.")
         if value_column is not None:
             count = reader.copies(line, header[value_column], cells[value_column])
         i = family_index.setdefault(family, len(family_index))
@@ -97,18 +106,18 @@ def read_long(table: Table, count_column: str | None) -> Counts:
     has_repeats = len(pairs) < len(lines)
     if has_repeats and value_column is not None and not reader.gene_separator:
         repeat = int(pd.Series(pair_of).duplicated().argmax())
-        raise source.fault(
+        raise source.line_error(
             lines[repeat],
             f"{families[family_of[repeat]]!r} in {organisms[organism_of[repeat]]!r} is on line "
             f"{lines[np.argmax(pair_of == pair_of[repeat])]} too. Give each pair one count.",
         )
     # With the columns `group` and `gene`, say, `group` is chosen, but may hold case and control.
-    candidates = [name for name in header if key(name) in FAMILY_COLUMNS]
+    candidates = [name for name in header if name_key(name) in FAMILY_HEADINGS]
     if len(candidates) > 1 and has_repeats and len(pairs) == len(organisms) and not source.ignore:
-        raise source.fault(
-            table.line,
+        raise source.line_error(
+            table.header_line,
             f"each organism has one {header[family_column]!r}, so that column may describe it. Say "
-            f"--ignore with whichever of {some(candidates)} does not hold the gene families.",
+            f"--ignore with whichever of {quoted(candidates)} does not hold the gene families.",
         )
     totals = np.bincount(pair_of, counts)
     if totals.max() > MAX_COPIES:
@@ -116,8 +125,8 @@ def read_long(table: Table, count_column: str | None) -> Counts:
     copies.flat[pairs] = totals
 
     family_ids = pd.Index(families)
-    if markers := no_family(families):
-        log.info("%s: rows with the family %s count as no gene.", source, some(sorted(markers)))
+    if markers := no_family_markers(families):
+        log.info("%s: rows with the family %s count as no gene.", source, quoted(sorted(markers)))
         is_family = ~family_ids.isin(markers)
         family_ids, copies = family_ids[is_family], copies[is_family]
     description = f"a long table of {header[family_column]!r} in {header[organism_column]!r}"
@@ -129,7 +138,7 @@ def _not_ignored(table: Table, names: tuple[str, ...]) -> list[str]:
 
     Wildcards do not count here, so that ``--ignore '*'`` never hides the ids or the counts.
     """
-    ignored = set(map(key, table.source.ignore))
+    ignored = set(map(name_key, table.source.ignore))
     return [name for name in names if name not in ignored]
 
 
@@ -139,6 +148,6 @@ def _warn_of_spellings(table: Table, noun: str, ids: list[str], codes: Ints, lin
     For each row of the file, `codes` holds an index into `ids`, and `lines` the line number.
     """
     _, first_rows = np.unique(codes, return_index=True)
-    if clash := organism_names.twins(lines[first_rows].tolist(), ids):
+    if clash := organism_names.find_second_spelling(lines[first_rows].tolist(), ids):
         line, problem = clash
         log.warning("%s, line %d: the %s %s. They count as two.", table.source, line, noun, problem)

@@ -16,31 +16,31 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.compute.arrays import Ints
-from phylomotif.errors import some
-from phylomotif.loaders.file_names import GENOME_FILES, REPORTS, ends_in
+from phylomotif.errors import quoted
+from phylomotif.loaders.file_names import GENOME_EXTENSIONS, REPORT_EXTENSIONS, has_extension
 from phylomotif.loaders.matrices import alleles
+from phylomotif.loaders.matrices.cells import CellReader
 from phylomotif.loaders.matrices.counts import Counts, repeated_ids, stack_rows, sum_repeats
-from phylomotif.loaders.matrices.presence import CellReader
 from phylomotif.loaders.organism_names import Renaming
 from phylomotif.loaders.reading.ambiguous_columns import (
+    refuse_ambiguous,
     refuse_outsized,
-    refuse_uncertain,
     report_metadata,
 )
 from phylomotif.loaders.reading.column_roles import (
-    FAMILY_COLUMNS,
+    FAMILY_HEADINGS,
     FAMILY_ID,
-    ORGANISM_COLUMNS,
+    ORGANISM_HEADINGS,
     ORGANISM_ID,
-    key,
-    role,
+    metadata_role,
+    name_key,
 )
 from phylomotif.loaders.reading.table import Table, check_ids
 from phylomotif.notices import log
-from phylomotif.values import flag, is_text, is_unset
+from phylomotif.values import is_text, is_unknown_or_dash, parse_yes_no
 
 #: What the rows of a matrix are.
-Rows = Literal["families", "organisms"]
+RowKind = Literal["families", "organisms"]
 
 # These four limits are judgements, and were not fitted to data.
 #: A column is suspected of holding totals only beside this many other columns, and only if this
@@ -69,7 +69,12 @@ class _Axis(NamedTuple):
 
 
 def read_matrix(
-    table: Table, rows: Rows | None, study: StudyNames, *, merge_repeats: bool, holds_copies: bool
+    table: Table,
+    rows: RowKind | None,
+    study: StudyNames,
+    *,
+    merge_repeats: bool,
+    holds_copies: bool,
 ) -> Counts:
     """Read a matrix, and turn it if need be so that families are the rows of the result.
 
@@ -87,11 +92,13 @@ def read_matrix(
     id_column, count_columns = _choose_columns(table, study_ids)
     corner, column_ids = table.header[id_column], [table.header[i] for i in count_columns]
     if len(column_ids) > 1 and set(column_ids) <= {"0", "1"}:
-        raise source.fault(table.line, "this is a row of values. Put a header of names above it.")
+        raise source.line_error(
+            table.header_line, "this is a row of values. Put a header of names above it."
+        )
     reader = CellReader(source)
     parsed_rows = (
         (line, cells[id_column], reader.row_copies(line, column_ids, count_cells))
-        for line, cells, count_cells in table.rows_with(count_columns)
+        for line, cells, count_cells in table.rows_with_selection(count_columns)
     )
     lines, row_ids, copies = stack_rows(source, parsed_rows)
 
@@ -101,21 +108,21 @@ def read_matrix(
     refuse_outsized(table, column_ids, copies, study_ids)
     _refuse_words_among_family_ids(table, column_ids, study_ids)
     for line, name in zip(lines, row_ids, strict=True):
-        if name not in study_ids and role(name) == "measure" and not source.keeps(name):
-            raise source.fault(
+        if name not in study_ids and metadata_role(name) == "measure" and not source.keeps(name):
+            raise source.line_error(
                 line, f"the row {name!r} looks like metadata. Remove it, or say --keep {name!r}."
             )
 
     rows = rows or _infer_rows(table, corner, row_ids, column_ids, study)
     family_axis = _Axis(lines, row_ids, "row")
-    organism_axis = _Axis([table.line] * len(column_ids), column_ids, "column")
+    organism_axis = _Axis([table.header_line] * len(column_ids), column_ids, "column")
     if rows == "organisms":
         family_axis, organism_axis, copies = organism_axis, family_axis, copies.T
     check_ids(source, *organism_axis)
     family_ids = family_axis.ids
     if merge_repeats and "" not in family_ids:
         if repeats := repeated_ids(family_ids):
-            log.info("%s: added up the repeats of %s.", source, some(repeats))
+            log.info("%s: added up the repeats of %s.", source, quoted(repeats))
         family_ids, copies = sum_repeats(family_ids, copies)
     else:
         check_ids(source, *family_axis, "Keep one, or add them up with --merge-repeats.")
@@ -130,12 +137,12 @@ def _choose_columns(table: Table, study_ids: set[str]) -> tuple[int, list[int]]:
     ordinary words and columns of counts are in the majority. Otherwise the user is asked.
     """
     source, header = table.source, table.header
-    first_cells = list(zip(*table.sample, strict=True))
+    first_cells = list(zip(*table.preview, strict=True))
     has_text = [_holds_text(cells) for cells in first_cells]
-    id_column, id_headers = 0, (*FAMILY_COLUMNS, *ORGANISM_COLUMNS, "id")
-    if not has_text[0] and key(header[0]) not in id_headers:
+    id_column, id_headers = 0, (*FAMILY_HEADINGS, *ORGANISM_HEADINGS, "id")
+    if not has_text[0] and name_key(header[0]) not in id_headers:
         # The first column shows no sign of ids, so a later one with a fitting name may hold them.
-        later = table.find(*id_headers)
+        later = table.find_column(*id_headers)
         id_column = later if later is not None and (header[0] or has_text[later]) else 0
     count_columns, metadata, unexplained_text, named_like_metadata = [], [], [], []
     for i, name in enumerate(header):
@@ -143,34 +150,38 @@ def _choose_columns(table: Table, study_ids: set[str]) -> tuple[int, list[int]]:
         is_filler = not name and (i == 0 or not any(first_cells[i]))
         if i == id_column or source.ignores(name) or is_filler:
             continue
-        if name in study_ids or source.keeps(name) or (role(name) is None and not has_text[i]):
+        if (
+            name in study_ids
+            or source.keeps(name)
+            or (metadata_role(name) is None and not has_text[i])
+        ):
             count_columns.append(i)
-        elif role(name) is None:
+        elif metadata_role(name) is None:
             unexplained_text.append(i)
         elif has_text[i] or _holds_metadata(name, first_cells[i]):
             metadata.append(name)
         else:
             named_like_metadata.append(name)
     if not count_columns and not named_like_metadata:
-        raise source.fault(
-            table.line,
-            f"no column holds counts; the header has {some(header)}. If its cells list genes, say "
-            "--format roary or --format orthofinder.",
+        raise source.line_error(
+            table.header_line,
+            f"no column holds counts; the header has {quoted(header)}. If its cells list genes, "
+            "say --format roary or --format orthofinder.",
         )
     text_names = [header[i] for i in unexplained_text]
     are_words = all(_holds_words(first_cells[i]) for i in unexplained_text)
     if are_words and len(unexplained_text) < len(count_columns):
         metadata += text_names
     else:
-        refuse_uncertain(table, text_names, "the cells hold text (gene lists need --format roary)")
-    refuse_uncertain(table, named_like_metadata, "the name suggests metadata and the cells do not")
+        refuse_ambiguous(table, text_names, "the cells hold text (gene lists need --format roary)")
+    refuse_ambiguous(table, named_like_metadata, "the name suggests metadata and the cells do not")
     report_metadata(table, metadata)
     return id_column, count_columns
 
 
 def _holds_text(cells: Sequence[str]) -> bool:
     """Tell whether a column has values, and none of them is a number or a yes or no."""
-    values = {cell for cell in set(cells) if not is_unset(cell)}
+    values = {cell for cell in set(cells) if not is_unknown_or_dash(cell)}
     return bool(values) and all(map(is_text, values))
 
 
@@ -183,8 +194,10 @@ def _holds_words(cells: Sequence[str]) -> bool:
 
 def _holds_metadata(name: str, cells: Sequence[str]) -> bool:
     """Tell whether a column is empty, or is named for a quantity and holds more than yes and no."""
-    values = [cell for cell in cells if not is_unset(cell)]
-    return not values or (role(name) == "measure" and any(flag(cell) is None for cell in values))
+    values = [cell for cell in cells if not is_unknown_or_dash(cell)]
+    return not values or (
+        metadata_role(name) == "measure" and any(parse_yes_no(cell) is None for cell in values)
+    )
 
 
 def _drop_totals(
@@ -197,7 +210,7 @@ def _drop_totals(
         is_data = name in study_ids or source.keeps(name)
         if not is_data and _holds_totals(copies[:, edge], copies[:, others]):
             if np.count_nonzero(copies[:, edge] > 1) < _MIN_TOTALS_TO_DROP:
-                refuse_uncertain(table, [name], "it sums up the other columns")
+                refuse_ambiguous(table, [name], "it sums up the other columns")
             log.warning("%s: the column %r sums up the others, and is left out.", source, name)
             column_ids, copies = column_ids[others], copies[:, others]
     return column_ids, copies
@@ -220,12 +233,12 @@ def _refuse_words_among_family_ids(table: Table, names: list[str], study_ids: se
     # Roary mixes ids such as group_12 with genes' names, so words beside those are no surprise.
     standard = [name for name in names if FAMILY_ID.fullmatch(name) and "group_" not in name]
     if len(standard) > max(1, len(words)) and len(standard) + len(words) == len(names):
-        refuse_uncertain(table, words, f"the other columns are ids such as {standard[0]!r}")
+        refuse_ambiguous(table, words, f"the other columns are ids such as {standard[0]!r}")
 
 
 def _infer_rows(
     table: Table, corner: str, row_ids: list[str], column_ids: list[str], study: StudyNames
-) -> Rows:
+) -> RowKind:
     """Decide whether the rows of a matrix are families or organisms.
 
     The first of these clues that favours one reading decides: the names that are already known,
@@ -236,28 +249,31 @@ def _infer_rows(
 
     def clues(families: list[str], organisms: list[str], corners: Sequence[str]) -> list[int]:
         """Score each clue, supposing that these ids are the families and those the organisms."""
-        renamed = map(study.renaming.one, organisms)
+        renamed = map(study.renaming.new_name, organisms)
         return [
             len(study.organisms.intersection(renamed)) + len(study.families.intersection(families)),
-            key(corner) in corners,
+            name_key(corner) in corners,
             has_standard_ids(families, organisms),
-            all(ends_in(PurePath(name), GENOME_FILES + REPORTS) for name in organisms),
+            all(
+                has_extension(PurePath(name), GENOME_EXTENSIONS + REPORT_EXTENSIONS)
+                for name in organisms
+            ),
         ]
 
-    for_families = clues(row_ids, column_ids, FAMILY_COLUMNS)
-    for_organisms = clues(column_ids, row_ids, (*ORGANISM_COLUMNS, "species", "file"))
+    for_families = clues(row_ids, column_ids, FAMILY_HEADINGS)
+    for_organisms = clues(column_ids, row_ids, (*ORGANISM_HEADINGS, "species", "file"))
     if for_families != for_organisms:
         return "families" if for_families > for_organisms else "organisms"
     if len(column_ids) > len(row_ids):
-        raise table.source.fault(
-            table.line,
-            f"nothing tells whether the {len(row_ids):,} rows ({some(row_ids, 3)}) or the "
-            f"{len(column_ids):,} columns ({some(column_ids, 3)}) are the families. Say "
+        raise table.source.line_error(
+            table.header_line,
+            f"nothing tells whether the {len(row_ids):,} rows ({quoted(row_ids, 3)}) or the "
+            f"{len(column_ids):,} columns ({quoted(column_ids, 3)}) are the families. Say "
             "--rows families or --rows organisms.",
         )
     log.warning(
-        f"{table.source}: nothing tells which side is which, so the rows ({some(row_ids, 3)}) are "
-        "taken for families. Say --rows organisms if they are not."
+        f"{table.source}: nothing tells which side is which, so the rows ({quoted(row_ids, 3)}) "
+        "are taken for families. Say --rows organisms if they are not."
     )
     return "families"
 

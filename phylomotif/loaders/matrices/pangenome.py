@@ -16,13 +16,18 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from phylomotif.loaders.matrices.cells import CellReader
 from phylomotif.loaders.matrices.counts import Counts, stack_rows
-from phylomotif.loaders.matrices.presence import CellReader
 from phylomotif.loaders.reading import ambiguous_columns
-from phylomotif.loaders.reading.column_roles import FAMILY_ID, ORGANISM_COLUMNS, key, role
+from phylomotif.loaders.reading.column_roles import (
+    FAMILY_ID,
+    ORGANISM_HEADINGS,
+    metadata_role,
+    name_key,
+)
 from phylomotif.loaders.reading.table import Table, check_ids
 from phylomotif.notices import log
-from phylomotif.values import flag, is_text, is_unset
+from phylomotif.values import is_text, is_unknown_or_dash, parse_yes_no
 
 # Column names are given here in lower case and without punctuation.
 #: Columns that only Roary's layout has, so that any one of them identifies it.
@@ -50,7 +55,7 @@ class Pangenome:
     table: Table
     id_column: int
     genome_columns: list[int]
-    presence: CellReader
+    cell_reader: CellReader
     _families: list[dict[str, str | None]] = field(default_factory=list)
 
     @property
@@ -61,12 +66,14 @@ class Pangenome:
     def rows(self) -> Iterator[tuple[int, str, list[str]]]:
         """Yield each family's line number, its id, and its cell in each genome column."""
         table, lines = self.table, []
-        symbol_column = table.find("non-unique gene name", "gene symbol")
-        properties = {"name": table.find("annotation"), "gene": symbol_column}
-        for line, cells, genome_cells in table.rows_with(self.genome_columns):
+        symbol_column = table.find_column("non-unique gene name", "gene symbol")
+        properties = {"name": table.find_column("annotation"), "gene": symbol_column}
+        for line, cells, genome_cells in table.rows_with_selection(self.genome_columns):
             lines.append(line)
             texts = {name: cells[i] for name, i in properties.items() if i is not None}
-            values = {name: None if is_unset(text) else text for name, text in texts.items()}
+            values = {
+                name: None if is_unknown_or_dash(text) else text for name, text in texts.items()
+            }
             self._families.append({"id": cells[self.id_column], **values})
             yield line, cells[self.id_column], genome_cells
         check_ids(table.source, lines, [str(family["id"]) for family in self._families], "family")
@@ -74,7 +81,7 @@ class Pangenome:
     def definitions(self) -> pd.DataFrame:
         """Return the families read so far: `id`, and `name` and `gene` if the table gives them."""
         families = pd.DataFrame(self._families, dtype="str")
-        if self.table.find("non-unique gene name") is None:
+        if self.table.find_column("non-unique gene name") is None:
             return families
         if families["gene"].str.fullmatch(_PARTITION).all():
             return families.drop(columns="gene")
@@ -85,39 +92,41 @@ class Pangenome:
 
     def counts(self, description: str) -> Counts:
         """Read all rows, and return the copies of each family in each genome."""
-        organisms, row_copies = self.organisms, self.presence.row_copies
+        organisms, row_copies = self.organisms, self.cell_reader.row_copies
         rows = ((line, id, row_copies(line, organisms, cells)) for line, id, cells in self.rows())
         _, _, copies = stack_rows(self.table.source, rows)
-        if not self.presence.has_numeric_ids:
+        if not self.cell_reader.has_numeric_ids:
             # The cells hold counts, so a numeric column of metadata could pass for a genome.
             ambiguous_columns.refuse_outsized(self.table, organisms, copies, set())
-        self.report_broken()
+        self.warn_of_pseudogenes()
         return Counts(description, self.definitions(), organisms, copies)
 
-    def report_broken(self) -> None:
+    def warn_of_pseudogenes(self) -> None:
         """Warn of the pseudogenes that were left out of the cells read so far."""
-        if count := self.presence.pseudogene_count:
+        if count := self.cell_reader.pseudogene_count:
             log.warning(f"{count:,} genes that Panaroo refound are pseudogenes, and are left out.")
 
 
 def is_roary(table: Table) -> bool:
     """Tell whether a table has Roary's layout."""
-    return not _ROARY_COLUMNS.isdisjoint(map(key, table.header))
+    return not _ROARY_COLUMNS.isdisjoint(map(name_key, table.header))
 
 
 def is_orthofinder(table: Table) -> bool:
     """Tell whether a table is one of OrthoFinder's lists of genes. Its gene counts are a matrix."""
-    names = set(map(key, table.header))
+    names = set(map(name_key, table.header))
     if "genetreeparentclade" in names:
         return True
-    ids, *other_columns = zip(*table.sample, strict=True)
+    ids, *other_columns = zip(*table.preview, strict=True)
     has_group_ids = all(re.match(r"OG\d{7}$", family) for family in ids)
     lists_genes = any(
-        role(name) is None and any(map(is_text, cells))
+        metadata_role(name) is None and any(map(is_text, cells))
         for name, cells in zip(table.header[1:], other_columns, strict=True)
     )
-    is_long = not names.isdisjoint(ORGANISM_COLUMNS)
-    return (key(table.header[0]) == "orthogroup" or has_group_ids) and lists_genes and not is_long
+    is_long = not names.isdisjoint(ORGANISM_HEADINGS)
+    return (
+        (name_key(table.header[0]) == "orthogroup" or has_group_ids) and lists_genes and not is_long
+    )
 
 
 def open_roary(table: Table) -> Pangenome:
@@ -136,24 +145,26 @@ def open_gene_lists(table: Table, gene_separator: re.Pattern[str]) -> Pangenome:
     Names tell the genome columns from those of metadata. If a supposed genome column holds another
     type of cell than most of them do, the user is asked about it.
     """
-    source, id_column = table.source, table.find("hog", "orthogroup", "gene") or 0
+    source, id_column = table.source, table.find_column("hog", "orthogroup", "gene") or 0
     genome_columns, metadata = [], []
     for i, name in enumerate(table.header):
         if i == id_column or source.ignores(name) or (i == 0 and not name):
             continue
-        if source.keeps(name) or not (key(name) in _TOOL_COLUMNS or role(name)):
+        if source.keeps(name) or not (name_key(name) in _TOOL_COLUMNS or metadata_role(name)):
             genome_columns.append(i)
-        elif key(name) not in _TOOL_COLUMNS:
+        elif name_key(name) not in _TOOL_COLUMNS:
             metadata.append(name)
     if not genome_columns:
-        raise source.fault(table.line, "no column names a genome. Is this the right file?")
+        raise source.line_error(
+            table.header_line, "no column names a genome. Is this the right file?"
+        )
     names = [table.header[i] for i in genome_columns]
-    check_ids(source, [table.line] * len(names), names, "genome column")
-    types = [_cell_type([row[i] for row in table.sample], gene_separator) for i in genome_columns]
+    check_ids(source, [table.header_line] * len(names), names, "genome column")
+    types = [_cell_type([row[i] for row in table.preview], gene_separator) for i in genome_columns]
     usual = max(("gene ids", "numbers", "other text"), key=types.count)
     unusual = [name for name, type in zip(names, types, strict=True) if type not in (usual, None)]
     reason = f"the cells are unlike the other columns' {usual}"
-    ambiguous_columns.refuse_uncertain(table, unusual, reason)
+    ambiguous_columns.refuse_ambiguous(table, unusual, reason)
     ambiguous_columns.report_metadata(table, metadata)
     has_numeric_ids, has_ids_without_digits = usual != "numbers", usual == "other text"
     reader = CellReader(source, gene_separator, has_numeric_ids, has_ids_without_digits)
@@ -165,7 +176,9 @@ def _cell_type(cells: Sequence[str], separator: re.Pattern[str]) -> str | None:
 
     The cells hold gene ids if most of their words have a digit, are no family's id, and differ.
     """
-    values = [cell for cell in cells if not is_unset(cell) and flag(cell) is not False]
+    values = [
+        cell for cell in cells if not is_unknown_or_dash(cell) and parse_yes_no(cell) is not False
+    ]
     if not any(map(is_text, values)):
         return "numbers" if values else None
     words = [word for cell in filter(is_text, values) for word in separator.split(cell) if word]

@@ -8,7 +8,7 @@ the genes in a cell, and ``(a:b)`` is one gene that is split into the pieces a a
 import re
 
 from phylomotif.loaders.matrices.pangenome import Pangenome, open_gene_lists
-from phylomotif.loaders.reading.column_roles import key
+from phylomotif.loaders.reading.column_roles import name_key
 from phylomotif.loaders.reading.table import Table
 
 #: The columns that are not genomes, in lower case and without punctuation.
@@ -23,18 +23,20 @@ _METADATA = {
 
 def is_pirate(table: Table) -> bool:
     """Tell whether a table is from PIRATE."""
-    return table.has("allele_name", "gene_family") or table.has("allele_name", "cluster_family")
+    return table.has_columns("allele_name", "gene_family") or table.has_columns(
+        "allele_name", "cluster_family"
+    )
 
 
 def open_pirate(table: Table) -> Pangenome:
     """Open PIRATE's table, by giving it the column names that `open_gene_lists` knows."""
     renamed = {
-        "Gene": table.need("gene_family", "cluster_family"),
-        "Gene symbol": table.find("consensus_gene_name"),
-        "Annotation": table.find("consensus_product"),
+        "Gene": table.require_column("gene_family", "cluster_family"),
+        "Gene symbol": table.find_column("consensus_gene_name"),
+        "Annotation": table.find_column("consensus_product"),
     }
     columns = [(name, i) for name, i in renamed.items() if i is not None]
-    columns += [(name, i) for i, name in enumerate(table.header) if key(name) not in _METADATA]
+    columns += [(name, i) for i, name in enumerate(table.header) if name_key(name) not in _METADATA]
     header, indices = zip(*columns, strict=True)
-    converted = table.rewritten(list(header), lambda _, cells: [cells[i] for i in indices])
+    converted = table.with_layout(list(header), lambda _, cells: [cells[i] for i in indices])
     return open_gene_lists(converted, re.compile(r"[;\s]+"))

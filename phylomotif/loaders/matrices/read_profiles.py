@@ -8,19 +8,19 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Literal, get_args
 
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.formats import FORMATS, Format, by_columns, report_format
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.loaders.formats import FORMATS, Format, format_from_columns, report_format
 from phylomotif.loaders.matrices.coinfinder import is_coinfinder, read_coinfinder
 from phylomotif.loaders.matrices.counts import Counts, join_families
 from phylomotif.loaders.matrices.long_table import is_long, read_long
-from phylomotif.loaders.matrices.matrix import Rows, StudyNames, read_matrix
+from phylomotif.loaders.matrices.matrix import RowKind, StudyNames, read_matrix
 from phylomotif.loaders.matrices.read_reports import read_reports
 from phylomotif.loaders.organism_names import Renaming
 from phylomotif.loaders.reading import ambiguous_columns, unsupported_formats
 from phylomotif.loaders.reading.source import Source
-from phylomotif.loaders.reading.table import Table, peek, with_header
+from phylomotif.loaders.reading.table import Table, peek_rows, table_with_header
 from phylomotif.loaders.sample_sheet import SampleSheet
-from phylomotif.notices import silenced
+from phylomotif.notices import silencing_notices
 
 #: The values of --format: the layouts that can be mistaken for each other. "pairs" is Coinfinder's.
 ProfileFormat = Literal["matrix", "long", "roary", "panaroo", "orthofinder", "pairs"]
@@ -30,7 +30,7 @@ def read_profiles(
     source: Source,
     *,
     format: ProfileFormat | None = None,
-    rows: Rows | None = None,
+    rows: RowKind | None = None,
     count_column: str | None = None,
     merge_repeats: bool = False,
     organisms: Collection[str] = (),
@@ -58,12 +58,12 @@ def read_profiles(
     renaming = renaming or Renaming()
     if _holds_reports(source):
         return _check_and_rename(read_reports([source]), source, renaming)
-    first_rows, later_rows = peek(source)
-    if refusal := unsupported_formats.unread_report(source.path, first_rows):
+    first_rows, later_rows = peek_rows(source)
+    if refusal := unsupported_formats.unsupported_report_error(source.path, first_rows):
         raise refusal
-    table = with_header(source, first_rows, later_rows)
-    ambiguous_columns.check_settled(table)
-    tool_format = by_columns(table)
+    table = table_with_header(source, first_rows, later_rows)
+    ambiguous_columns.check_ignore_patterns(table)
+    tool_format = format_from_columns(table)
     if format and (tool_format is None or tool_format.name in get_args(ProfileFormat)):
         tool_format = FORMATS.get(format)
     if tool_format:
@@ -80,13 +80,13 @@ def read_profiles(
     return _check_and_rename(counts, source, renaming)
 
 
-def read_together(
+def read_and_join(
     sources: Sequence[Source],
     read: Callable[[Source], Counts],
     renaming: Renaming,
     *,
     sheet: SampleSheet | None = None,
-    chosen: Collection[str] | None = None,
+    selected_organisms: Collection[str] | None = None,
 ) -> Counts:
     """Read several files or folders as one set of profiles.
 
@@ -107,12 +107,12 @@ def read_together(
     tables = {source: read(source) for source in sources if not holds_reports[source]}
 
     def is_selected(organism: str) -> bool:
-        return chosen is None or renaming.one(organism) in chosen
+        return selected_organisms is None or renaming.new_name(organism) in selected_organisms
 
     if report_sources or sheet:
         counts = read_reports(report_sources, sheet, is_selected)
         origin = sheet.source if sheet else report_sources[0]
-        where = some(report_sources, 2) if len(report_sources) > 1 and not sheet else origin
+        where = quoted(report_sources, 2) if len(report_sources) > 1 and not sheet else origin
         tables[origin] = _check_and_rename(counts, where, renaming)
         # The families keep the order in which the user gave the files.
         tables = {source: tables[source] for source in (*sources, origin) if source in tables}
@@ -121,7 +121,7 @@ def read_together(
 
 def _holds_reports(source: Source) -> bool:
     """Tell whether a source is a resistance report, or a folder, which can only hold reports."""
-    with silenced():
+    with silencing_notices():
         return source.path.is_dir() or report_format(source) is not None
 
 
@@ -129,15 +129,15 @@ def _check_and_rename(counts: Counts, where: object, renaming: Renaming) -> Coun
     """Refuse counts that are all zero, and rename the organisms. Errors name `where`."""
     if not counts.copies.any():
         raise PhylomotifError(f"{where}: no family is present in any organism. Export it again.")
-    return replace(counts, organisms=renaming.all(counts.organisms, where))
+    return replace(counts, organisms=renaming.new_names(counts.organisms, where))
 
 
 def _read_tool_table(format: Format, table: Table) -> Counts:
     """Read a table with its format's reader, or refuse a format that is for `load genes`."""
-    if format.gene_lists:
-        return format.gene_lists(table).counts(format.title)
-    if format.reports:
+    if format.open_pangenome:
+        return format.open_pangenome(table).counts(format.title)
+    if format.read_report:
         return read_reports([table.source])
-    if format.counts:
-        return format.counts(table)
-    raise unsupported_formats.misplaced(table.source.path, format.title, "genes")
+    if format.read_counts:
+        return format.read_counts(table)
+    raise unsupported_formats.wrong_command_error(table.source.path, format.title, "genes")

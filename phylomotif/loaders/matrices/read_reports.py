@@ -11,20 +11,20 @@ from pathlib import Path
 
 import numpy as np
 
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import samples
-from phylomotif.loaders.file_names import GENOME_FILES, REPORTS, ends_in
+from phylomotif.loaders.file_names import GENOME_EXTENSIONS, REPORT_EXTENSIONS, has_extension
 from phylomotif.loaders.formats import FORMATS, Format, open_report
-from phylomotif.loaders.genomes.descriptions import Descriptions
+from phylomotif.loaders.genomes.descriptions import FamilyDescriptions
+from phylomotif.loaders.matrices.cells import MAX_COPIES
 from phylomotif.loaders.matrices.counts import Counts, join_families, zero_matrix
-from phylomotif.loaders.matrices.presence import MAX_COPIES
 from phylomotif.loaders.matrices.report_organisms import OrganismHits, assign_hits
 from phylomotif.loaders.matrices.resistance_report import Report
 from phylomotif.loaders.reading import unsupported_formats
 from phylomotif.loaders.reading.source import Source
-from phylomotif.loaders.reading.table import peek
+from phylomotif.loaders.reading.table import peek_rows
 from phylomotif.loaders.sample_sheet import SampleSheet
-from phylomotif.notices import log, track
+from phylomotif.notices import log, track_progress
 
 
 def read_reports(
@@ -40,12 +40,14 @@ def read_reports(
     sheet_organisms: dict[Path, list[str]] = defaultdict(list)
     if sheet:
         for organism, entry in sheet.entries:
-            for path in samples.files_at([entry]):
+            for path in samples.expand_folders([entry]):
                 sheet_organisms[path].append(organism)
-        named_paths = {path for _, path in sheet.entries if not ends_in(path, GENOME_FILES)}
+        named_paths = {
+            path for _, path in sheet.entries if not has_extension(path, GENOME_EXTENSIONS)
+        }
         reports = _read_files(sheet.source, list(sheet_organisms), named_paths)
         organisms = (name for _, report in reports for name in sheet_organisms[report.source.path])
-        samples.check_sheet(sheet, organisms, [source.path for source in sources], "report")
+        samples.warn_of_sheet_gaps(sheet, organisms, [source.path for source in sources], "report")
     else:
         reports = [report for source in sources for report in _read_file_or_folder(source)]
     # A file that is given twice, such as by itself and in its folder, counts once.
@@ -62,7 +64,7 @@ def read_reports(
 
 def _read_file_or_folder(source: Source) -> list[tuple[Format, Report]]:
     """Read one report, or the reports in a folder, which must all be from one tool."""
-    reports = _read_files(source, samples.files_at([source.path]), named_paths=[source.path])
+    reports = _read_files(source, samples.expand_folders([source.path]), named_paths=[source.path])
     first_format, first = reports[0]
     for format, report in reports:
         if format is not first_format:
@@ -81,24 +83,24 @@ def _read_files(
     `origin` is the file, folder or sample sheet that led to the `paths`. The `named_paths` are
     those that the user gave one by one. They are tried whatever their extension.
     """
-    tables = {path for path in paths if ends_in(path, REPORTS)}
+    tables = {path for path in paths if has_extension(path, REPORT_EXTENSIONS)}
     tables -= {path for path in tables if "readme" in path.name.lower()}
     candidates = [path for path in paths if path in named_paths or path in tables]
     reports: dict[Path, tuple[Format, Report]] = {}
     unreadable: dict[Path, PhylomotifError] = {}
     unsupported: dict[Path, PhylomotifError] = {}
-    for path in track(candidates, "Reading reports", len(candidates)):
-        source = origin.at(path)
+    for path in track_progress(candidates, "Reading reports", len(candidates)):
+        source = origin.with_path(path)
         try:
-            first_rows, later_rows = peek(source)
+            first_rows, later_rows = peek_rows(source)
         except PhylomotifError as error:
             unreadable[path] = error
             continue
         if opened := open_report(source, first_rows, later_rows):
             format, table = opened
-            assert format.reports
-            reports[path] = format, format.reports(table)
-        elif refusal := unsupported_formats.unread_report(path, first_rows):
+            assert format.read_report
+            reports[path] = format, format.read_report(table)
+        elif refusal := unsupported_formats.unsupported_report_error(path, first_rows):
             unsupported[path] = refusal
     if not reports:
         no_report = PhylomotifError(
@@ -114,13 +116,13 @@ def _read_files(
     hamronization = FORMATS["hamronization"]
     are_hamronized = all(format is hamronization for format, _ in reports.values())
     for path in suspects:
-        if not are_hamronized or any(text.strip() for _, text in origin.at(path).lines()):
+        if not are_hamronized or any(text.strip() for _, text in origin.with_path(path).lines()):
             raise unreadable[path]
-        reports[path] = hamronization, Report(origin.at(path))
+        reports[path] = hamronization, Report(origin.with_path(path))
     if suspects:
-        log.info("%s are empty, which from hAMRonization means no hit.", some(suspects))
+        log.info("%s are empty, which from hAMRonization means no hit.", quoted(suspects))
     if others := sorted(path.name for path in paths if path not in reports):
-        log.warning("%s: %d other files are not read: %s.", origin, len(others), some(others))
+        log.warning("%s: %d other files are not read: %s.", origin, len(others), quoted(others))
     return [reports[path] for path in candidates if path in reports]
 
 
@@ -133,7 +135,7 @@ def _count_hits(assigned: Sequence[OrganismHits], description: str) -> Counts:
     column_of = {organism: j for j, organism in enumerate(organisms)}
     reports = {part.report.source: part.report for part in assigned}.values()
     hit_totals = Counter(chain.from_iterable(part.hits for part in assigned))
-    descriptions = Descriptions()
+    descriptions = FamilyDescriptions()
     for hit, total in hit_totals.items():
         descriptions.add(hit.family, total, name=hit.name, gene=hit.family, pathway=hit.drug_class)
     hits_in_order = (hit for report in reports for hit in report.distinct_hits.values())

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import file_names, samples
 from phylomotif.loaders.matrices.resistance_report import Hit, Report
 from phylomotif.loaders.samples import USE_A_SHEET
@@ -43,7 +43,7 @@ def assign_hits(
         # Concatenated reports that all name one file, such as contigs.fa, may be of many genomes.
         repeats = report.resumed_genomes if len(report.searches) == 1 else report.duplicated_genomes
         for genome, line in repeats.items():
-            raise report.source.fault(
+            raise report.source.line_error(
                 line,
                 f"another report on {genome!r} begins. Keep one. If they are different genomes, "
                 f"give a folder with a report for each, or {USE_A_SHEET}.",
@@ -65,7 +65,9 @@ def assign_hits(
     if not sheet_organisms:
         samples.refuse_repeated_genomes(files)
     left_out = _organisms_lacking_a_search(reports, by_organism)
-    samples.show({name: files[name] for name in selected if name not in left_out}, mutation_lists)
+    samples.show_organism_files(
+        {name: files[name] for name in selected if name not in left_out}, mutation_lists
+    )
     return [part for part in parts if part.organism not in left_out]
 
 
@@ -83,7 +85,7 @@ def _find_mutation_lists(reports: list[Report], sheet_organisms: _SheetOrganisms
     candidates = {report.source.path: report for report in reports if may_be_list(report)}
     if len(candidates) in (0, len(reports)):
         return []
-    owners = samples.by_path([report.source.path for report in reports])
+    owners = samples.organisms_of_files([report.source.path for report in reports])
 
     def organism_names(report: Report) -> set[str]:
         if sheet_organisms:
@@ -102,8 +104,8 @@ def _find_mutation_lists(reports: list[Report], sheet_organisms: _SheetOrganisms
     mutation_lists = [path for path, candidate in candidates.items() if has_report(candidate)]
     if mutation_lists and (unpaired := sorted(candidates.keys() - mutation_lists)):
         raise PhylomotifError(
-            f"{some(unpaired, 3)} list mutations only, and have no report of their genome's genes "
-            f"beside them. Add those reports, remove these files, or {USE_A_SHEET}."
+            f"{quoted(unpaired, 3)} list mutations only, and have no report of their genome's "
+            f"genes beside them. Add those reports, remove these files, or {USE_A_SHEET}."
         )
     return mutation_lists
 
@@ -114,9 +116,9 @@ def _organisms_named_in_rows(reports: list[Report]) -> dict[str, str]:
     if not reports[0].genomes_are_paths:
         # A pipeline may pass the assembly's default name, such as "contigs", as every sample's.
         is_shared = len(reports) > 1 and len(genomes) == 1
-        is_default = is_shared and file_names.is_default(Path(f"{genomes[0]}.fasta"))
+        is_default = is_shared and file_names.has_default_name(Path(f"{genomes[0]}.fasta"))
         return {genome: "" if is_default else genome for genome in genomes}
-    organism_of = samples.by_mention(genomes)
+    organism_of = samples.organisms_of_written_paths(genomes)
     for report in reports:
         # Two files of one search must not become one organism.
         by_genome = report.searches.items()
@@ -131,8 +133,8 @@ def _organisms_named_in_rows(reports: list[Report]) -> dict[str, str]:
     # A name with a digit, or one that a report is named after, is taken for a real sample's.
     name, *other_names = set(organism_of.values()) or [""]
     if len(reports) > 1 and not other_names and not re.search(r"\d", name):
-        owners = samples.by_path([report.source.path for report in reports]).values()
-        if not any(samples.are_related(owner.organism, name) for owner in owners):
+        owners = samples.organisms_of_files([report.source.path for report in reports]).values()
+        if not any(samples.names_overlap(owner.organism, name) for owner in owners):
             return dict.fromkeys(genomes, "")
     return organism_of
 
@@ -162,7 +164,7 @@ def _assign_by_names(reports: list[Report], organism_of: dict[str, str]) -> list
         names = {organism_of[genome] for genome in report.searches}
         if len(names) <= 1:
             stated_names[report.source.path] = min(names, default="")
-    organism_of_file = samples.of_reports(stated_names)
+    organism_of_file = samples.organisms_of_reports(stated_names)
     parts = []
     for report in reports:
         path = report.source.path
@@ -171,7 +173,7 @@ def _assign_by_names(reports: list[Report], organism_of: dict[str, str]) -> list
             continue
         if unnamed := [genome for genome in report.searches if not organism_of[genome]]:
             raise PhylomotifError(
-                f"{path} has hits in {some(unnamed)}, which is a tool's default name and may be "
+                f"{path} has hits in {quoted(unnamed)}, which is a tool's default name and may be "
                 f"several genomes. Give a folder with a report for each genome, or {USE_A_SHEET}."
             )
         parts += _split_report(report, organism_of).values()
@@ -202,13 +204,13 @@ def _assign_by_sheet(
         unlisted = [name for name in split if name not in listed]
         # With unmatched names on both sides, a misspelling is likelier than a lack of hits.
         if unlisted and (without_rows := [name for name in listed if name not in split]):
-            rows = f"its rows name {some(unlisted, 3)}" if any(unlisted) else "no row names them"
+            rows = f"its rows name {quoted(unlisted, 3)}" if any(unlisted) else "no row names them"
             raise PhylomotifError(
-                f"The sample sheet gives {source} to {some(without_rows, 3)}, but {rows}. "
+                f"The sample sheet gives {source} to {quoted(without_rows, 3)}, but {rows}. "
                 "Give each organism its own report, or the name that the rows have."
             )
         if unlisted:
-            log.warning(f"{source}: {some(unlisted)} are not in the sheet, and are left out.")
+            log.warning(f"{source}: {quoted(unlisted)} are not in the sheet, and are left out.")
         parts += [split.get(name) or OrganismHits(name, report, set(), []) for name in listed]
     return parts
 
@@ -220,7 +222,9 @@ def _refuse_repeated_search(parts: list[OrganismHits]) -> None:
         # A tool without databases has one search, which even a report with no rows repeats.
         for search in part.searches if part.report.has_databases else [""]:
             if (earlier := first_part.setdefault(search, part)) is not part:
-                raise samples.twice(part.organism, earlier.report.source, part.report.source)
+                raise samples.duplicate_organism_error(
+                    part.organism, earlier.report.source, part.report.source
+                )
 
 
 def _organisms_lacking_a_search(
@@ -238,10 +242,10 @@ def _organisms_lacking_a_search(
     lacking = [organism for organism, parts in by_organism.items() if len(parts) < len(databases)]
     if len(lacking) == len(by_organism):
         raise PhylomotifError(
-            f"The reports are searches of {some(databases)}, and no organism has a report for "
+            f"The reports are searches of {quoted(databases)}, and no organism has a report for "
             f"each. Search all genomes alike, or {USE_A_SHEET}."
         )
     if lacking:
-        problem = f"lack a report for one of {some(databases)}"
-        log.warning(f"Left out {len(lacking)} organisms that {problem}: {some(lacking)}.")
+        problem = f"lack a report for one of {quoted(databases)}"
+        log.warning(f"Left out {len(lacking)} organisms that {problem}: {quoted(lacking)}.")
     return set(lacking)

@@ -98,7 +98,7 @@ class Report:
         for line, cells in table.rows:
             if cells == table.header:
                 if genome_column is None:
-                    raise table.source.fault(
+                    raise table.source.line_error(
                         line,
                         "another report begins, and no column 'Name' says whose. Give a folder "
                         "with a file for each genome, or run amrfinder with --name.",
@@ -107,7 +107,9 @@ class Report:
                 continue
             genome = "" if genome_column is None else cells[genome_column]
             if not cells[gene_column] or (genome_column is not None and not genome):
-                raise table.source.fault(line, "the row lacks its gene or its genome. Fill it in.")
+                raise table.source.line_error(
+                    line, "the row lacks its gene or its genome. Fill it in."
+                )
             search = " ".join([cells[i] for i in columns]) if columns else ""
             if (first_section := first_sections.get((genome, search))) is None:
                 first_sections[genome, search] = section

@@ -22,7 +22,7 @@ from phylomotif.loaders.networks import string_scores
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.table import Table, read_table
 from phylomotif.notices import log
-from phylomotif.values import number
+from phylomotif.values import parse_number
 
 LinkFormat = Literal["string", "pairs"]
 
@@ -44,7 +44,7 @@ def read_family_links(
     format: LinkFormat | None = None,
     min_score: float | None = None,
     top: int | None = None,
-    without: Collection[str] = (),
+    drop_channels: Collection[str] = (),
     families: Collection[str] | None = None,
 ) -> tuple[LinkFormat, pd.DataFrame]:
     """Return the file's format, and its links as the columns `a`, `b` and `score`.
@@ -66,12 +66,12 @@ def read_family_links(
         If this is given, only the links between two of these families are kept.
     """
     table = read_table(source)
-    is_pairs = all(table.find(name) is not None for name in ("a", "b", "score"))
+    is_pairs = all(table.find_column(name) is not None for name in ("a", "b", "score"))
     format = format or ("pairs" if is_pairs else "string")
     if format == "pairs":
-        batches = _read_pairs(table, min_score, top, without)
+        batches = _read_pairs(table, min_score, top, drop_channels)
     elif top is None:
-        batches = _read_string_links(table, min_score or 0, without)
+        batches = _read_string_links(table, min_score or 0, drop_channels)
     else:
         raise PhylomotifError("--top cuts a table from `pairs`. For this file use --min-score.")
     index: dict[str, int] = {}
@@ -91,7 +91,7 @@ def read_family_links(
                 f"{source} has over {MAX_LINKS:,} rows to keep. Raise --min-score, or keep the "
                 "study's families with --known-families."
             )
-    ends, scores = string_scores.each_once(*map(np.concatenate, zip(*parts, strict=True)))
+    ends, scores = string_scores.unique_links(*map(np.concatenate, zip(*parts, strict=True)))
     if unknown_rows:
         log.info(f"{unknown_rows:,} rows name a family that the study lacks, and are left out.")
     if repeat_count := row_count - len(scores):
@@ -107,15 +107,17 @@ def _read_string_links(
 ) -> Iterator[_Batch]:
     """Yield the links of a table in STRING's format that reach `min_score`."""
     string_scores.check_options(min_score, drop_channels)
-    if table.find("protein1") is not None:
-        raise table.source.fault(table.line, "these links join proteins. Use `load string`.")
+    if table.find_column("protein1") is not None:
+        raise table.source.line_error(
+            table.header_line, "these links join proteins. Use `load string`."
+        )
     reader = string_scores.ScoreReader(table.source, table.header, min_score, drop_channels)
-    column_a = table.find("group1", "family1", "cog1", "node1", "a", "family a")
-    column_b = table.find("group2", "family2", "cog2", "node2", "b", "family b")
+    column_a = table.find_column("group1", "family1", "cog1", "node1", "a", "family a")
+    column_b = table.find_column("group2", "family2", "cog2", "node2", "b", "family b")
     if column_a is None or column_b is None:
         # The first two columns are taken for the families. If one holds scores, `need` refuses.
         if min(reader.columns) < 2:
-            table.need("group1" if column_a is None else "group2")
+            table.require_column("group1" if column_a is None else "group2")
         column_a, column_b = 0, 1
     weak_count = 0
     while batch := list(islice(table.rows, _BATCH_ROWS)):
@@ -124,7 +126,9 @@ def _read_string_links(
         firsts, seconds = columns[column_a], columns[column_b]
         for side in (firsts, seconds):
             if "" in side:
-                raise table.source.fault(lines[side.index("")], "a family is missing. Fill it in.")
+                raise table.source.line_error(
+                    lines[side.index("")], "a family is missing. Fill it in."
+                )
         scores = reader.scores(lines, [columns[i] for i in reader.columns])
         passing = np.flatnonzero(scores >= reader.min_score).tolist()
         weak_count += len(scores) - len(passing)
@@ -147,8 +151,8 @@ def _read_pairs(
         )
     if (top is not None and top < 1) or math.isnan(min_score or 0):
         raise PhylomotifError("Give --top a number from 1 up, and --min-score a number.")
-    column_a, column_b, score_column = map(table.need, ("a", "b", "score"))
-    sign_column = table.find("sign")
+    column_a, column_b, score_column = map(table.require_column, ("a", "b", "score"))
+    sign_column = table.find_column("sign")
     row_count = link_count = negatives = 0
 
     def passing_rows() -> Iterator[tuple[float, str, str]]:
@@ -156,9 +160,9 @@ def _read_pairs(
         for line, cells in table.rows:
             row_count += 1
             text = cells[score_column]
-            score = float(text) if text in ("inf", "-inf") else number(_unescape(text))
+            score = float(text) if text in ("inf", "-inf") else parse_number(_unescape(text))
             if score is None or not cells[column_a] or not cells[column_b]:
-                raise source.fault(line, "not two families and a number. Mend the row.")
+                raise source.line_error(line, "not two families and a number. Mend the row.")
             if sign_column is not None and _unescape(cells[sign_column]).startswith("-"):
                 negatives += 1
             elif min_score is None or score >= min_score:

@@ -24,19 +24,19 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from phylomotif.data.genome import Genome, Links
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.file_names import ends_in
-from phylomotif.loaders.genomes.gene_tables import COG, protein_frame
-from phylomotif.loaders.networks.string_scores import ScoreReader, check_options, each_once
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.loaders.file_names import has_extension
+from phylomotif.loaders.genomes.protein_frames import COG_ID, protein_frame
+from phylomotif.loaders.networks.string_scores import ScoreReader, check_options, unique_links
 from phylomotif.loaders.reading import text
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.spool import Spool
 from phylomotif.loaders.reading.table import check_ids
 from phylomotif.loaders.samples import files_in
-from phylomotif.notices import log, track
+from phylomotif.notices import log, track_progress
 
 #: STRING's two networks: all functional associations, or only physical interactions.
-Network = Literal["functional", "physical"]
+NetworkType = Literal["functional", "physical"]
 
 #: The start of the name of one species' file. Proteomes that users upload have ids with STRG.
 _SPECIES_PREFIX = re.compile(r"(\d+|STRG\w+)\.(?:protein|COG)\.")
@@ -51,12 +51,12 @@ class _File(NamedTuple):
 
     source: Source
     header: list[str]
-    kind: Network | Literal["info", "mappings", "orthology"]
+    kind: NetworkType | Literal["info", "mappings", "orthology"]
     taxid: str | None
 
 
 @dataclass(frozen=True)
-class Folder:
+class StringFiles:
     """The files to read for one network. Where several hold a species, the first of a list is used.
 
     Attributes
@@ -69,7 +69,7 @@ class Folder:
         The files that give the proteins' orthologous groups, which become their families.
     """
 
-    network: Network
+    network: NetworkType
     links: list[_File]
     info: list[_File]
     groups: list[_File]
@@ -80,14 +80,14 @@ class Folder:
         return [file.taxid for file in self.links if file.taxid]
 
     @property
-    def all_species(self) -> bool:
+    def has_all_species_file(self) -> bool:
         """Whether a file of links has no taxid in its name, and so may hold any species."""
         return len(self.taxids) < len(self.links)
 
 
 def find_files(
-    sources: Sequence[Source], *, network: Network | None = None, channels: bool = False
-) -> Folder:
+    sources: Sequence[Source], *, network: NetworkType | None = None, needs_channels: bool = False
+) -> StringFiles:
     """Choose which of STRING's files to read, among these files and folders.
 
     Without `network`, the one that covers more species is chosen, or the functional one in a tie.
@@ -97,39 +97,43 @@ def find_files(
     files, skipped = [], []
     for given in sources:
         is_folder = given.path.is_dir()
-        for source in map(given.at, files_in(given.path)) if is_folder else [given]:
+        for source in map(given.with_path, files_in(given.path)) if is_folder else [given]:
             name = source.path.name
-            if is_folder and not ends_in(source.path, (".txt", ".tsv")):
+            if is_folder and not has_extension(source.path, (".txt", ".tsv")):
                 skipped.append(name)
             elif file := _recognise_file(source):
                 files.append(file)
             elif is_folder and not _EXPECTED_NAME.search(name):
                 skipped.append(name)
             else:
-                raise source.fault(1, "no header of STRING's links, info or groups. Get it again.")
+                raise source.line_error(
+                    1, "no header of STRING's links, info or groups. Get it again."
+                )
     if skipped:
-        log.info("%d other files are not read: %s.", len(skipped), some(skipped))
+        log.info("%d other files are not read: %s.", len(skipped), quoted(skipped))
     by_kind = defaultdict(list)
     for file in sorted(files, key=_version, reverse=True):
         by_kind[file.kind].append(file)
-    networks: tuple[Network, ...] = ("functional", "physical")
+    networks: tuple[NetworkType, ...] = ("functional", "physical")
     # The taxid None stands for a file of all species, which outweighs any number of single ones.
     taxids = {kind: {file.taxid for file in by_kind[kind]} for kind in networks}
     network = network or max(networks, key=lambda kind: (None in taxids[kind], len(taxids[kind])))
     if not taxids[network]:
         raise PhylomotifError(
-            f"{some(sources)} has no {network} links. Add files such as "
+            f"{quoted(sources)} has no {network} links. Add files such as "
             "511145.protein.links.v12.0.txt.gz, or change --links."
         )
     if lacking := sorted(filter(None, set.union(*taxids.values()) - taxids[network])):
-        log.warning("Reading %s links, which %s lack; see --links.", network, some(lacking))
+        log.warning("Reading %s links, which %s lack; see --links.", network, quoted(lacking))
     links = by_kind[network]
-    links.sort(key=lambda file: (channels and not _has_channels(file.header), len(file.header)))
+    links.sort(
+        key=lambda file: (needs_channels and not _has_channels(file.header), len(file.header))
+    )
     best_of_species = {file.taxid: file for file in reversed(links) if file.taxid}
     of_any_species = [file for file in links if not file.taxid]
     links = [best_of_species[taxid] for taxid in sorted(best_of_species)]
     links += [file for file in of_any_species if file.header == of_any_species[0].header]
-    return Folder(network, links, by_kind["info"], by_kind["mappings"] or by_kind["orthology"])
+    return StringFiles(network, links, by_kind["info"], by_kind["mappings"] or by_kind["orthology"])
 
 
 def _version(file: _File) -> float:
@@ -164,11 +168,11 @@ def _recognise_file(source: Source) -> _File | None:
 
 
 def read_string(
-    files: Folder,
+    files: StringFiles,
     taxids: Collection[str],
     *,
     min_score: int = 400,
-    without: Collection[str] = (),
+    drop_channels: Collection[str] = (),
     level: str | None = None,
 ) -> Iterator[Genome]:
     """Yield a genome for each taxid that has links. Protein ids lose their ``taxid.`` prefix.
@@ -182,19 +186,19 @@ def read_string(
     level
         The taxid of the level whose groups are taken from orthology files. None takes the COGs.
     """
-    check_options(min_score, without)
+    check_options(min_score, drop_channels)
     if level and not any(file.kind == "orthology" for file in files.groups):
         raise PhylomotifError("--level needs protein.orthology files, and no COG.mappings.")
     # Making the readers checks every header, before any large file is read.
     readers = {
-        file.source: ScoreReader(file.source, file.header, min_score, without)
+        file.source: ScoreReader(file.source, file.header, min_score, drop_channels)
         for file in files.links
     }
     link_index = _SpeciesIndex(files.links, taxids)
     info_index = _SpeciesIndex(files.info, taxids)
     group_index = _SpeciesIndex(files.groups, taxids)
     row_counts = Counter[str]()
-    for taxid in track(taxids, "Reading species", len(taxids)):
+    for taxid in track_progress(taxids, "Reading species", len(taxids)):
         if link_file := link_index.files.get(taxid):
             products = _read_products(info_index, taxid) if taxid in info_index.files else {}
             families = _read_groups(group_index, taxid, level) if taxid in group_index.files else {}
@@ -241,11 +245,11 @@ class _SpeciesIndex:
         for species, (line, chunk) in _split_by_species(source):
             if species != taxid:
                 problem = f"a protein of {species!r}, not of {taxid}. Mend the file."
-                raise source.fault(line, problem)
+                raise source.line_error(line, problem)
             is_empty = False
             yield line, chunk
         if is_empty:
-            raise source.fault(1, "there are no rows below the header. Get the file again.")
+            raise source.line_error(1, "there are no rows below the header. Get the file again.")
 
     def rows(self, taxid: str, min_cells: int) -> Iterator[tuple[int, list[str]]]:
         """Yield the line number and the tab-separated cells of each of a species' rows."""
@@ -258,7 +262,7 @@ class _SpeciesIndex:
 
 def _split_by_species(source: Source) -> Iterator[tuple[str, _Chunk]]:
     """Yield the lines below a file's header in chunks, each with the taxid that its lines share."""
-    blocks = text.blocks(source.path, encoding=source.encoding, whole=True)
+    blocks = text.read_blocks(source.path, encoding=source.encoding, require_line_end=True)
     _, first_block = next(blocks)
     below_header = first_block.partition("\n")[2]
     for line, block in chain([(2, below_header)], blocks):
@@ -273,13 +277,15 @@ def _split_by_species(source: Source) -> Iterator[tuple[str, _Chunk]]:
             if taxid.isalnum() and taxid not in rows:
                 yield taxid, (line, "\n".join(rows) + "\n")
             elif taxid.strip() and not taxid.startswith("#"):
-                raise source.fault(line, f"{rows[0][:60]!r} lacks a taxid. Get the file again.")
+                raise source.line_error(
+                    line, f"{rows[0][:60]!r} lacks a taxid. Get the file again."
+                )
             line += len(rows)
 
 
 def _width_error(file: _File, line: int, cell_count: int) -> PhylomotifError:
     problem = f"{cell_count} columns, where the header has {len(file.header)}. Get the file again."
-    return file.source.fault(line, problem)
+    return file.source.line_error(line, problem)
 
 
 def _read_products(index: _SpeciesIndex, taxid: str) -> dict[str, str | None]:
@@ -305,8 +311,8 @@ def _read_groups(index: _SpeciesIndex, taxid: str, level: str | None) -> dict[st
     for line, cells in index.rows(taxid, max(group_column, level_column) + 1):
         protein, group = cells[0], cells[group_column]
         if not group:
-            raise file.source.fault(line, "the group is missing. Get the file again.")
-        if is_mappings or (cells[level_column] == level if level else COG.fullmatch(group)):
+            raise file.source.line_error(line, "the group is missing. Get the file again.")
+        if is_mappings or (cells[level_column] == level if level else COG_ID.fullmatch(group)):
             families[protein][group] = None
     return families
 
@@ -337,13 +343,15 @@ def _read_links(
         for name in sorted(set(chain(*sides)).difference(proteins)):
             if not name.startswith(f"{taxid}."):
                 line = lines[cells.index(name) // width]
-                raise file.source.fault(line, f"{name!r} is no protein of {taxid}. Mend the file.")
+                raise file.source.line_error(
+                    line, f"{name!r} is no protein of {taxid}. Mend the file."
+                )
             proteins[name] = len(proteins)
         ends = np.array([list(map(proteins.__getitem__, side)) for side in sides], np.int32).T
         is_strong = scores >= reader.min_score
         parts.append((ends[is_strong], scores[is_strong]))
         row_counts.update(all=len(lines), weak=int((~is_strong).sum()))
     ends, scores = map(np.concatenate, zip(*parts, strict=True))
-    links = Links(*each_once(ends, scores))
+    links = Links(*unique_links(ends, scores))
     row_counts.update(repeated=len(scores) - len(links.scores))
     return links

@@ -10,9 +10,9 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from phylomotif.compute.arrays import Ints
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders.reading.source import Source
-from phylomotif.values import whole_number
+from phylomotif.values import parse_whole_number
 
 #: The top of STRING's scale, which stands for a probability of 1.
 MAX_SCORE = 1000
@@ -31,7 +31,7 @@ _CHANNEL_SYNONYMS = {
 _PRIOR = 0.041
 
 
-def channel(name: str) -> str:
+def channel_name(name: str) -> str:
     """Return the channel that a column or an option means, in its standard spelling.
 
     Evidence transferred from other species counts with its channel, so ``experiments_transferred``
@@ -47,8 +47,10 @@ def check_options(min_score: float, drop_channels: Collection[str]) -> None:
         raise PhylomotifError(
             f"--min-score is {min_score}. Give a whole number from 0 to 1000, such as 700 for 0.7."
         )
-    if unknown := [name for name in drop_channels if channel(name) not in _CHANNELS]:
-        raise PhylomotifError(f"{some(unknown)} is no channel. Choose from {', '.join(_CHANNELS)}.")
+    if unknown := [name for name in drop_channels if channel_name(name) not in _CHANNELS]:
+        raise PhylomotifError(
+            f"{quoted(unknown)} is no channel. Choose from {', '.join(_CHANNELS)}."
+        )
 
 
 def combine_channels(scores: Ints) -> Ints:
@@ -80,9 +82,11 @@ class ScoreReader:
     def __init__(
         self, source: Source, header: Sequence[str], min_score: float, dropped: Collection[str]
     ) -> None:
-        names, dropped = list(map(channel, header)), set(map(channel, dropped))
+        names, dropped = list(map(channel_name, header)), set(map(channel_name, dropped))
         if dropped and set(_CHANNELS).isdisjoint(names):
-            raise source.fault(1, "the file has no channels to drop. Use a detailed or full file.")
+            raise source.line_error(
+                1, "the file has no channels to drop. Use a detailed or full file."
+            )
         self.source = source
         self.is_recombined = not dropped.isdisjoint(names)
         self.min_score = max(min_score, 1) if self.is_recombined else min_score
@@ -92,18 +96,18 @@ class ScoreReader:
         else:
             score_names = ("combined_score", "association_score", "score", "weight")
             self.columns = [names.index(name) for name in score_names if name in names][:1]
-            problem = f"no column is called 'combined_score' among {some(header)}. Add it."
+            problem = f"no column is called 'combined_score' among {quoted(header)}. Add it."
         if not self.columns:
-            raise source.fault(1, problem)
+            raise source.line_error(1, problem)
 
     def scores(self, lines: Sequence[int], columns: Sequence[Sequence[str]]) -> Ints:
         """Return each row's score, given the rows' line numbers and the cells of `self.columns`."""
         parsed = []
         for cells in columns:
-            score_of = {cell: whole_number(cell) for cell in dict.fromkeys(cells)}
+            score_of = {cell: parse_whole_number(cell) for cell in dict.fromkeys(cells)}
             for cell, score in score_of.items():
                 if score is None or score > MAX_SCORE:
-                    raise self.source.fault(
+                    raise self.source.line_error(
                         lines[cells.index(cell)],
                         f"the score {cell[:40]!r} is no whole number from 0 to 1000. Mend it.",
                     )
@@ -111,7 +115,7 @@ class ScoreReader:
         return combine_channels(np.column_stack(parsed)) if self.is_recombined else parsed[0]
 
 
-def each_once(ends: Ints, scores: Ints) -> tuple[Ints, Ints]:
+def unique_links(ends: Ints, scores: Ints) -> tuple[Ints, Ints]:
     """Return each undirected link once, with its highest score, and without any link to itself.
 
     `ends` has the shape (links, 2), and holds the indices of the two nodes. In the result the lower

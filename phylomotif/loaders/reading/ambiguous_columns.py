@@ -12,12 +12,12 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 
 from phylomotif.compute.arrays import Ints
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.reading.column_roles import FAMILY_ID, ORGANISM_ID, key, role
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.loaders.reading.column_roles import FAMILY_ID, ORGANISM_ID, metadata_role, name_key
 from phylomotif.loaders.reading.source import Row, matches_pattern
 from phylomotif.loaders.reading.table import Table
 from phylomotif.notices import log
-from phylomotif.values import flag, is_unset
+from phylomotif.values import is_unknown_or_dash, parse_yes_no
 
 #: Part of the heading of a column that may say whether the row's gene is really there.
 _STATUS_HEADING = re.compile(
@@ -42,22 +42,22 @@ _MIN_OUTSIZED_RATIO = 3
 _MAX_OUTSIZED_COLUMNS = 20
 
 
-def check_settled(table: Table) -> None:
+def check_ignore_patterns(table: Table) -> None:
     """Refuse an --ignore that names no column, since the column that was meant would be read."""
     header = table.header
     for pattern in table.source.ignore:
         if not any(matches_pattern(name, pattern) for name in header):
-            raise table.header_error(f"--ignore {pattern!r} names none of {some(header, 12)}.")
+            raise table.header_error(f"--ignore {pattern!r} names none of {quoted(header, 12)}.")
 
 
-def refuse_uncertain(table: Table, columns: Sequence[str], reason: str) -> None:
+def refuse_ambiguous(table: Table, columns: Sequence[str], reason: str) -> None:
     """Refuse columns that may be either data or metadata, unless --keep names them.
 
     `reason` completes the sentence "... may be metadata or data, because".
     """
     if unsettled := [name for name in columns if not table.source.keeps(name)]:
         raise table.header_error(
-            f"{some(unsettled)} may be metadata or data, because {reason}. Say "
+            f"{quoted(unsettled)} may be metadata or data, because {reason}. Say "
             f"{_spell_flags('--ignore', unsettled)} for metadata, or "
             f"{_spell_flags('--keep', unsettled)} for a genome or a family."
         )
@@ -66,7 +66,7 @@ def refuse_uncertain(table: Table, columns: Sequence[str], reason: str) -> None:
 def report_metadata(table: Table, columns: Sequence[str]) -> None:
     """Warn that these columns, if there are any, were taken for metadata and left out."""
     if columns:
-        names = some(columns, 20)
+        names = quoted(columns, 20)
         log.warning(f"{table.source}: the columns {names} are metadata, and are left out.")
 
 
@@ -87,11 +87,11 @@ def refuse_outsized(table: Table, names: Sequence[str], copies: Ints, known_ids:
         lowest_median = min(lowest_median, float(np.median(copies[:, column])))
         if lowest_median > _MIN_OUTSIZED_RATIO * max(maxima[order[count]], 1) and len(copies) > 1:
             outsized = [names[j] for j in sorted(order[:count])]
-            refuse_uncertain(table, outsized, "the other columns hold far smaller numbers")
+            refuse_ambiguous(table, outsized, "the other columns hold far smaller numbers")
 
 
-def rows_that_stand(
-    table: Table, used: Collection[int | None], *, strict: bool, counted: bool = False
+def rows_of_present_genes(
+    table: Table, used: Collection[int | None], *, strict: bool, has_count_column: bool = False
 ) -> Iterator[Row]:
     """Yield the rows of a table in which each row says that an organism has a gene.
 
@@ -115,17 +115,19 @@ def rows_that_stand(
         is_row_index = i == 0 and not name
         if i in used or table.source.ignores(name) or is_row_index:
             continue
-        describes_gene = key(name) in _GENE_IDS or role(name) == "measure"
-        must_be_filled[i] = strict and describes_gene and not counted
-        if describes_gene or role(name):
-            is_ambiguous = strict and _COUNT_HEADING.search(key(name)) is not None
+        describes_gene = name_key(name) in _GENE_IDS or metadata_role(name) == "measure"
+        must_be_filled[i] = strict and describes_gene and not has_count_column
+        if describes_gene or metadata_role(name):
+            is_ambiguous = strict and _COUNT_HEADING.search(name_key(name)) is not None
         else:
-            is_ambiguous = strict or _STATUS_HEADING.search(key(name)) is not None
+            is_ambiguous = strict or _STATUS_HEADING.search(name_key(name)) is not None
         if is_ambiguous:
-            raise _contradiction_error(table, table.line, f"the column {name!r}", i, strict)
+            raise _contradiction_error(table, table.header_line, f"the column {name!r}", i, strict)
     for line, cells in table.rows:
         for i, is_required in must_be_filled.items():
-            if _denies_gene(cells[i]) or (is_required and (is_unset(cells[i]) or cells[i] == "0")):
+            if _denies_gene(cells[i]) or (
+                is_required and (is_unknown_or_dash(cells[i]) or cells[i] == "0")
+            ):
                 culprit = f"{cells[i]!r} in the column {table.header[i]!r}"
                 raise _contradiction_error(table, line, culprit, i, strict)
         yield line, cells
@@ -137,7 +139,7 @@ def _denies_gene(cell: str) -> bool:
     ``0``, ``-`` and single letters do not count, since they may be a phase, a strand or a category.
     """
     is_word = 1 < len(cell) <= _MAX_STATUS_LENGTH and cell[0].isalpha()
-    return is_word and (flag(cell) is False or _BAD_STATUS.fullmatch(cell) is not None)
+    return is_word and (parse_yes_no(cell) is False or _BAD_STATUS.fullmatch(cell) is not None)
 
 
 def _contradiction_error(
@@ -146,7 +148,7 @@ def _contradiction_error(
     """Return the error for a column or cell, described by `culprit`, that may deny a row's gene."""
     name = shlex.quote(table.header[column])
     offer = f", --count-column {name} if it holds the copies or yes and no"
-    return table.source.fault(
+    return table.source.line_error(
         line,
         f"{culprit} may change what a row means, and each row would count as a gene. Say "
         f"--ignore {name} if every row does{offer if offer_count_column else ''}, or first "

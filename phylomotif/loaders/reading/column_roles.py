@@ -8,12 +8,12 @@ from functools import lru_cache
 from typing import Literal
 
 #: The headings of a column of organism ids, in order of preference, as `name_key` writes them.
-ORGANISM_COLUMNS = (
+ORGANISM_HEADINGS = (
     "organism", "organismid", "genome", "genomeid", "usergenome", "binid", "accession", "assembly",
     "assemblyaccession", "sample", "samples", "sampleid", "isolate", "strain", "taxon", "ncbiid",
 )  # fmt: skip
 #: The headings of a column of family ids, likewise.
-FAMILY_COLUMNS = (
+FAMILY_HEADINGS = (
     "family", "families", "familyid", "cog", "cogid", "hog", "orthogroup", "og", "ko", "pfam",
     "group", "cluster", "gene", "geneid",
 )  # fmt: skip
@@ -48,21 +48,21 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_]")
 
 
 @lru_cache(maxsize=1024)
-def key(name: str) -> str:
+def name_key(name: str) -> str:
     """Return a name in lower case and without spaces or punctuation, for comparing headings."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
-def role(name: str) -> MetadataRole | None:
+def metadata_role(name: str) -> MetadataRole | None:
     """Return the kind of metadata that a column's name announces, or None if it may be data.
 
     Every word of the name must be a usual word for metadata. That holds for ``Desc`` and
     ``GenomeSize``, but not for the gene ``desC`` or the organism ``Species_A``.
     """
     # "Unnamed: 0" is what pandas calls a column of row numbers that had no heading.
-    if key(name) in ("unnamed0", "genomesize"):
+    if name_key(name) in ("unnamed0", "genomesize"):
         return "measure"
-    if key(name) in (*FAMILY_COLUMNS, *ORGANISM_COLUMNS):
+    if name_key(name) in (*FAMILY_HEADINGS, *ORGANISM_HEADINGS):
         return "description"
     words = {word.lower() for word in _WORD.findall(name)} - _QUALIFIERS
     if not words or not words <= _MEASURE_WORDS | _DESCRIPTION_WORDS:

@@ -80,7 +80,7 @@ def _split_quoted(
         cells = next(reader)
     except csv.Error as error:
         if reader.line_num > 1 or (separator != "\t" and text.count('"') % 2):
-            raise source.fault(line, _UNCLOSED_QUOTE) from error
+            raise source.line_error(line, _UNCLOSED_QUOTE) from error
         # The line is not strict CSV, so it is read leniently. Between tabs, such quotes are part of
         # the text: PPanGGOLiN, for one, writes "a" "b" in one cell.
         quote = None if separator == "\t" else '"'
@@ -89,5 +89,5 @@ def _split_quoted(
     # hold as many separators as a whole row does.
     separator_counts = (part.count(separator) for cell in cells for part in cell.split("\n")[1:])
     if reader.line_num > 1 and any(0 < len(cells) - 1 <= count for count in separator_counts):
-        raise source.fault(line, _UNCLOSED_QUOTE)
+        raise source.line_error(line, _UNCLOSED_QUOTE)
     return cells

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.reading import text
-from phylomotif.notices import log, progress
+from phylomotif.notices import log, report_progress
 
 #: How often a failed download is tried again, and how long a silent server is waited for. Both are
 #: conventions, meant to ride out a brief fault of the network.
@@ -33,13 +33,13 @@ class _ProgressBar:
 
     def update(self, size: int) -> None:
         self.done += size
-        progress(self.label, min(self.done, self.total), self.total)
+        report_progress(self.label, min(self.done, self.total), self.total)
 
     def reset(self) -> None:
         self.done = 0
 
     def close(self) -> None:
-        progress(self.label, self.total, self.total)
+        report_progress(self.label, self.total, self.total)
 
 
 def download(urls: list[str], folder: Path, *, refresh: bool = False) -> list[Path]:
@@ -60,7 +60,7 @@ def download(urls: list[str], folder: Path, *, refresh: bool = False) -> list[Pa
         try:
             # Reading to the end reveals damaged gzip data, or a web page in place of the file. In
             # this encoding every byte is valid, and the deque keeps only the last block in memory.
-            if not deque(text.blocks(Path(draft), encoding="iso-8859-15"), maxlen=1):
+            if not deque(text.read_blocks(Path(draft), encoding="iso-8859-15"), maxlen=1):
                 raise ValueError("the server sent nothing in place of the file")
         except PhylomotifError as error:
             raise ValueError(str(error).replace(draft, name)) from error

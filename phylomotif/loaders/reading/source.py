@@ -45,11 +45,11 @@ class Source:
     def __str__(self) -> str:
         return str(self.path)
 
-    def at(self, path: Path | str) -> "Source":
+    def with_path(self, path: Path | str) -> "Source":
         """Return a source for another file, with the same options."""
         return replace(self, path=Path(path))
 
-    def fault(self, line: int, problem: str) -> PhylomotifError:
+    def line_error(self, line: int, problem: str) -> PhylomotifError:
         """Return the error for a problem on one line of this file, for the caller to raise."""
         return text.line_error(self.path, line, problem)
 
@@ -62,16 +62,20 @@ class Source:
         """Tell whether the user declared that the column of this name is data."""
         return any(matches_pattern(column, pattern) for pattern in self.keep)
 
-    def lines(self, *, whole: bool = False, is_table: bool = True) -> Iterator[tuple[int, str]]:
+    def lines(
+        self, *, require_line_end: bool = False, is_table: bool = True
+    ) -> Iterator[tuple[int, str]]:
         """Return each line's number and text. `text.read_blocks` explains the options."""
-        return text.lines(self.path, encoding=self.encoding, whole=whole, is_table=is_table)
+        return text.read_lines(
+            self.path, encoding=self.encoding, require_line_end=require_line_end, is_table=is_table
+        )
 
-    def records(self, delimiter: str = "\t") -> Iterator[Row]:
+    def unquoted_rows(self, delimiter: str = "\t") -> Iterator[Row]:
         """Return the non-empty rows of a table that a program wrote without any quoting.
 
         Unlike `table.read_table`, this infers nothing, and does not look for a header.
         """
-        lines = (line for _, line in self.lines(whole=True))
+        lines = (line for _, line in self.lines(require_line_end=True))
         rows = enumerate(csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_NONE), 1)
         return (row for row in rows if any(map(str.strip, row[1])))
 

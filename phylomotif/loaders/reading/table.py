@@ -11,20 +11,20 @@ from itertools import chain, islice
 from pathlib import Path
 from statistics import median_low
 
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.reading.column_roles import FAMILY_COLUMNS, ORGANISM_COLUMNS, key
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.loaders.reading.column_roles import FAMILY_HEADINGS, ORGANISM_HEADINGS, name_key
 from phylomotif.loaders.reading.delimited import PREVIEW_LINES, text_rows
 from phylomotif.loaders.reading.source import Row, Source
 from phylomotif.loaders.reading.workbook import workbook_rows
 from phylomotif.loaders.traits.mlst import refuse_mlst_output
 from phylomotif.notices import log
-from phylomotif.values import flag, is_unknown
+from phylomotif.values import is_unknown, parse_yes_no
 
 #: The largest table that is held in memory whole. The limit is a judgement, and is there so that
 #: a wrong file gives an error before it exhausts the memory.
-MOST_CELLS = 20_000_000
+MAX_CELLS = 20_000_000
 #: A row with one of these cells is likely to be the header.
-_ID_HEADINGS = {"id", "name", "species", *FAMILY_COLUMNS, *ORGANISM_COLUMNS}
+_ID_HEADINGS = {"id", "name", "species", *FAMILY_HEADINGS, *ORGANISM_HEADINGS}
 #: A last row that begins with one of these holds the sums of the columns.
 _TOTAL_LABELS = ("total", "totals", "total:", "grand total", "sum")
 #: A short row with only one of these words ends the table, if no full row follows it.
@@ -48,22 +48,22 @@ class Table:
     """
 
     source: Source
-    line: int
+    header_line: int
     header: list[str]
-    sample: list[list[str]]
+    preview: list[list[str]]
     rows: Iterator[Row]
 
     def header_error(self, problem: str) -> PhylomotifError:
         """Return the error for a problem with the header or with whole columns."""
-        return self.source.fault(self.line, problem)
+        return self.source.line_error(self.header_line, problem)
 
-    def find(self, *names: str) -> int | None:
+    def find_column(self, *names: str) -> int | None:
         """Return the position of the column with the earliest of these names, or None.
 
         Letter case, spaces and punctuation do not matter. Two columns of that name are refused.
         """
-        headings = [key(heading) for heading in self.header]
-        for name in map(key, names):
+        headings = [name_key(heading) for heading in self.header]
+        for name in map(name_key, names):
             if headings.count(name) > 1:
                 repeated = self.header[headings.index(name)]
                 raise self.header_error(f"two columns are called {repeated!r}. Keep one.")
@@ -71,38 +71,42 @@ class Table:
                 return headings.index(name)
         return None
 
-    def need(self, *names: str) -> int:
+    def require_column(self, *names: str) -> int:
         """Return a column's position as `find_column` does, but refuse a table that lacks it."""
-        if (position := self.find(*names)) is None:
+        if (position := self.find_column(*names)) is None:
             raise self.header_error(
-                f"no column is called {names[0]!r}; the header has {some(self.header, 12)}. "
+                f"no column is called {names[0]!r}; the header has {quoted(self.header, 12)}. "
                 "Name the columns on the first line."
             )
         return position
 
-    def has(self, *names: str) -> bool:
+    def has_columns(self, *names: str) -> bool:
         """Tell whether every one of these names heads a column."""
-        return set(map(key, names)) <= set(map(key, self.header))
+        return set(map(name_key, names)) <= set(map(name_key, self.header))
 
-    def rewritten(self, header: list[str], adapt: Callable[[int, list[str]], list[str]]) -> "Table":
+    def with_layout(
+        self, header: list[str], adapt: Callable[[int, list[str]], list[str]]
+    ) -> "Table":
         """Return this table with a new header, and with each row converted to fit it.
 
         `adapt` takes a row's ordinal number, from 1, and its cells, and returns the new cells.
         """
-        first_rows = [adapt(i, cells) for i, cells in enumerate(self.sample, 1)]
+        first_rows = [adapt(i, cells) for i, cells in enumerate(self.preview, 1)]
         rows = ((line, adapt(i, cells)) for i, (line, cells) in enumerate(self.rows, 1))
-        return Table(self.source, self.line, header, first_rows, rows)
+        return Table(self.source, self.header_line, header, first_rows, rows)
 
-    def unused(self, used: Collection[int | None]) -> list[str]:
+    def unused_columns(self, used: Collection[int | None]) -> list[str]:
         """Return the names of the named columns whose positions are not in `used`."""
         return [name for i, name in enumerate(self.header) if name and i not in used]
 
     def report_unused(self, used: Collection[int | None]) -> None:
         """Tell the user which columns are not read, given the positions of those that are."""
-        if names := self.unused(used):
-            log.info("%s: the columns %s are not used.", self.source, some(names))
+        if names := self.unused_columns(used):
+            log.info("%s: the columns %s are not used.", self.source, quoted(names))
 
-    def rows_with(self, positions: Sequence[int]) -> Iterator[tuple[int, list[str], list[str]]]:
+    def rows_with_selection(
+        self, positions: Sequence[int]
+    ) -> Iterator[tuple[int, list[str], list[str]]]:
         """Yield each row's line number, all its cells, and those at the ascending `positions`."""
         start, stop = positions[0], positions[-1] + 1
         # Adjacent columns are taken as a slice, which is faster in a wide matrix.
@@ -110,11 +114,13 @@ class Table:
         for line, cells in self.rows:
             yield line, cells, cells[start:stop] if are_adjacent else [cells[i] for i in positions]
 
-    def columns(self) -> tuple[Sequence[int], list[Sequence[str]]]:
+    def read_columns(self) -> tuple[Sequence[int], list[Sequence[str]]]:
         """Read all rows, and return their line numbers and the cells of each column."""
-        rows = list(islice(self.rows, MOST_CELLS // len(self.header)))
+        rows = list(islice(self.rows, MAX_CELLS // len(self.header)))
         if excess_row := next(self.rows, None):
-            raise self.source.fault(excess_row[0], f"over {MOST_CELLS:,} cells. Split the table.")
+            raise self.source.line_error(
+                excess_row[0], f"over {MAX_CELLS:,} cells. Split the table."
+            )
         lines, cells = zip(*rows, strict=True)
         return lines, list(zip(*cells, strict=True))
 
@@ -124,24 +130,24 @@ def is_workbook(path: Path) -> bool:
     return path.name.lower().removesuffix(".gz").endswith((".xlsx", ".xlsm", ".xls", ".ods"))
 
 
-def read_table(source: Source, *, spaces: bool = True) -> Table:
+def read_table(source: Source, *, split_on_spaces: bool = True) -> Table:
     """Open a table that has a header. With `split_on_spaces`, spaces may separate its columns."""
-    return with_header(source, *peek(source, spaces=spaces))
+    return table_with_header(source, *peek_rows(source, split_on_spaces=split_on_spaces))
 
 
-def peek(source: Source, *, spaces: bool = True) -> tuple[list[Row], Iterator[Row]]:
+def peek_rows(source: Source, *, split_on_spaces: bool = True) -> tuple[list[Row], Iterator[Row]]:
     """Return a list of the first rows of a text table or workbook, and an iterator over the rest.
 
     Empty rows are skipped, and cells lose the spaces around them. With `split_on_spaces`, spaces
     may separate the columns of a text table.
     """
-    rows = workbook_rows(source) if is_workbook(source.path) else text_rows(source, spaces)
+    rows = workbook_rows(source) if is_workbook(source.path) else text_rows(source, split_on_spaces)
     if not (first_rows := list(islice(rows, PREVIEW_LINES))):
-        raise source.fault(1, "the file is empty. Export it again.")
+        raise source.line_error(1, "the file is empty. Export it again.")
     return first_rows, rows
 
 
-def with_header(source: Source, first_rows: list[Row], rest: Iterator[Row]) -> Table:
+def table_with_header(source: Source, first_rows: list[Row], rest: Iterator[Row]) -> Table:
     """Make a table from the result of `peek_rows`, finding the header below any titles.
 
     The header is the first row that has as many filled cells as the rows usually have, or that
@@ -156,7 +162,7 @@ def with_header(source: Source, first_rows: list[Row], rest: Iterator[Row]) -> T
     for index in range(len(first_rows)):
         line, header = first_rows[index]
         below = [cells for _, cells in first_rows[index + 1 :]]
-        names_ids = any(key(name) in _ID_HEADINGS for name in header)
+        names_ids = any(name_key(name) in _ID_HEADINGS for name in header)
         if not names_ids and _lacks_first_heading(header, below):
             log.warning(
                 f"{source}: the header is one name short, so {header[0]!r} is taken to head the "
@@ -170,7 +176,7 @@ def with_header(source: Source, first_rows: list[Row], rest: Iterator[Row]) -> T
     widths = Counter(len(cells) for cells in (header, *below))
     # A table may have a few odd rows, but not three widths of which none has a majority.
     if len(widths) > 2 and max(widths.values()) <= widths.total() / 2:
-        raise source.fault(
+        raise source.line_error(
             line,
             f"the rows have from {min(widths):,} to {max(widths):,} cells, so this is no table. "
             "docs/reference/formats.md lists the formats that are read.",
@@ -178,21 +184,21 @@ def with_header(source: Source, first_rows: list[Row], rest: Iterator[Row]) -> T
     if index > 0:
         log.info("%s: the header is on line %d; what stands above it is skipped.", source, line)
     if not below:
-        raise source.fault(line, "there are no rows below the header. Export the table again.")
+        raise source.line_error(line, "there are no rows below the header. Export the table again.")
     # Trailing separators give the header empty cells, which are no columns.
     width = max(i for i, name in enumerate(header) if name) + 1
     rows = _data_rows(source, chain(first_rows[index + 1 :], rest), width, min_cells=width)
     return Table(source, line, header[:width], [_fit_width(cells, width) for cells in below], rows)
 
 
-def without_header(
-    source: Source, first_rows: list[Row], rest: Iterator[Row], header: list[str], *, needed: int
+def table_without_header(
+    source: Source, first_rows: list[Row], rest: Iterator[Row], header: list[str], *, min_cells: int
 ) -> Table:
     """Make a table from the result of `peek_rows` for a file that has no header of its own.
 
     `header` names the columns. A row may end after `min_cells` cells, and is then padded.
     """
-    rows = _data_rows(source, chain(first_rows, rest), len(header), needed)
+    rows = _data_rows(source, chain(first_rows, rest), len(header), min_cells)
     return Table(source, first_rows[0][0], header, [cells for _, cells in first_rows], rows)
 
 
@@ -214,12 +220,12 @@ def check_ids(
     for line, name in zip(lines, ids, strict=True):
         if not name:
             advice = "Name it, or remove it if it only holds units or notes."
-            raise source.fault(line, f"the {noun} has no name. {advice}")
+            raise source.line_error(line, f"the {noun} has no name. {advice}")
         if name in line_by_id:
             place = "twice" if line_by_id[name] == line else f"on line {line_by_id[name]} too"
             others = [other for other, count in Counter(ids).items() if count > 1 and other != name]
-            also = f" Also repeated: {some(others)}." if others else ""
-            raise source.fault(line, f"the {noun} {name!r} is {place}.{also} {remedy}")
+            also = f" Also repeated: {quoted(others)}." if others else ""
+            raise source.line_error(line, f"the {noun} {name!r} is {place}.{also} {remedy}")
         line_by_id[name] = line
 
 
@@ -239,7 +245,7 @@ def _begins_with_values(rows: list[list[str]]) -> bool:
     lower in its column.
     """
     for i, cell in enumerate(rows[0][1:] if rows else [], 1):
-        is_value = flag(cell) is not None or is_unknown(cell) or cell[0].isdigit()
+        is_value = parse_yes_no(cell) is not None or is_unknown(cell) or cell[0].isdigit()
         if cell and (is_value or any(cells[i : i + 1] == [cell] for cells in rows[1:])):
             return True
     return False
@@ -264,7 +270,7 @@ def _data_rows(source: Source, rows: Iterator[Row], width: int, min_cells: int) 
             if len(cells) == 1 and cells[0].startswith(("#", "```")):
                 continue
             if len(cells) < min_cells or any(cells[width:]):
-                is_title = previous is not None and key("".join(cells)) in _APPENDIX_TITLES
+                is_title = previous is not None and name_key("".join(cells)) in _APPENDIX_TITLES
                 # Below a title all the rows are looked at, and otherwise only the next one.
                 widths_below = [len(row[1]) for row in islice(rows, None if is_title else 1)]
                 if is_title and width not in widths_below:
@@ -272,7 +278,7 @@ def _data_rows(source: Source, rows: Iterator[Row], width: int, min_cells: int) 
                     break
                 may_be_cut = previous is not None and not widths_below and len(cells) < width
                 remedy = "get the file again if it was cut short" if may_be_cut else "the header"
-                raise source.fault(
+                raise source.line_error(
                     line,
                     f"{len(cells):,} cells, beginning {cells[0][:60]!r}, where the table has "
                     f"{width:,} columns. Mend the row, or {remedy}.",

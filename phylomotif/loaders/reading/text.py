@@ -37,8 +37,12 @@ def open_unpacked(path: Path) -> Iterator[io.BufferedIOBase]:
         ) from error
 
 
-def blocks(
-    path: Path, *, encoding: str | None = None, whole: bool = False, is_table: bool = True
+def read_blocks(
+    path: Path,
+    *,
+    encoding: str | None = None,
+    require_line_end: bool = False,
+    is_table: bool = True,
 ) -> Iterator[tuple[int, str]]:
     """Yield a file's text in blocks of complete lines, each after the number of its first line.
 
@@ -97,7 +101,7 @@ def blocks(
                 problem = f"over {MAX_LINE_LENGTH:,} characters long. Is this the right file?"
                 raise line_error(path, line, problem)
     if unfinished.getvalue().strip():
-        if whole:
+        if require_line_end:
             raise line_error(
                 path,
                 line,
@@ -107,9 +111,15 @@ def blocks(
         yield line, unfinished.getvalue() + "\n"
 
 
-def lines(
-    path: Path, *, encoding: str | None = None, whole: bool = False, is_table: bool = True
+def read_lines(
+    path: Path,
+    *,
+    encoding: str | None = None,
+    require_line_end: bool = False,
+    is_table: bool = True,
 ) -> Iterator[tuple[int, str]]:
     """Yield each line's number and its text, without the line end. See `read_blocks`."""
-    for first_line, block in blocks(path, encoding=encoding, whole=whole, is_table=is_table):
+    for first_line, block in read_blocks(
+        path, encoding=encoding, require_line_end=require_line_end, is_table=is_table
+    ):
         yield from enumerate(block[:-1].split("\n"), first_line)

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.reading.column_roles import key
+from phylomotif.loaders.reading.column_roles import name_key
 
 # The advice that ends an error message.
 _MATRIX_ADVICE = "Export a matrix of families by genomes as CSV, and give it to `load profiles`."
@@ -56,7 +56,7 @@ _RESISTANCE_TOOLS = (
 )
 #: A wider table is taken for a matrix, and no time is spent on comparing its cells with the
 #: headings of tools. The number is a judgement, meant to lie well above the width of any report.
-WIDEST_REPORT = 500
+MAX_REPORT_COLUMNS = 500
 #: Kleborate has a column for each class of drug. Version 3 puts the module's name in front.
 _KLEBORATE = re.compile(r"(.*__)?(AGly|Bla|Bla_ESBL|Bla_Carb|Col|Flq|MLS|Phe|Sul|Tet|Tmt)_acquired")
 
@@ -120,31 +120,33 @@ def refuse_unsupported(path: Path, beginning: bytes, *, is_table: bool) -> None:
     head = beginning[:_HEAD_BYTES].removeprefix(BOM_UTF8).decode("latin-1").replace("\r\n", "\n")
     for pattern, format_name, command in _NON_TABLE_FORMATS:
         if is_table and re.search(pattern, head, re.MULTILINE):
-            raise misplaced(path, format_name, command)
+            raise wrong_command_error(path, format_name, command)
     complete_lines = head[: head.rfind("\n") + 1]
     for pattern, format_name, advice in _UNSUPPORTED_FORMATS:
         if re.search(pattern, complete_lines or head, re.MULTILINE):
             raise _unsupported_error(path, format_name, advice)
 
 
-def unread_report(path: Path, rows: Sequence[tuple[int, list[str]]]) -> PhylomotifError | None:
+def unsupported_report_error(
+    path: Path, rows: Sequence[tuple[int, list[str]]]
+) -> PhylomotifError | None:
     """Return the error for a table from a resistance tool that is not read, or None for any other.
 
     `rows` are the file's first rows, each with its line number. Any of them may be the header.
     """
     for _, cells in rows:
-        if len(cells) > WIDEST_REPORT:
+        if len(cells) > MAX_REPORT_COLUMNS:
             break
-        cell_keys = set(map(key, cells))
+        cell_keys = set(map(name_key, cells))
         for headings, tool, advice in _RESISTANCE_TOOLS:
-            if cell_keys.issuperset(map(key, headings)):
+            if cell_keys.issuperset(map(name_key, headings)):
                 return _unsupported_error(path, f"a table from {tool}", advice)
         if sum(bool(_KLEBORATE.fullmatch(cell)) for cell in cells) > 1:
             return _unsupported_error(path, "a table from Kleborate", _KLEBORATE_ADVICE)
     return None
 
 
-def misplaced(path: Path, format_name: str, command: str) -> PhylomotifError:
+def wrong_command_error(path: Path, format_name: str, command: str) -> PhylomotifError:
     """Return the error for a file that was given to the wrong load, and belongs to `command`."""
     return PhylomotifError(f"{path} is {format_name}. Give it to `load {command}`.")
 

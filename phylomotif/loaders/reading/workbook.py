@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.reading.column_roles import key
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.loaders.reading.column_roles import name_key
 from phylomotif.loaders.reading.source import Row, Source
 from phylomotif.loaders.reading.text import open_unpacked
 from phylomotif.notices import log
@@ -33,7 +33,7 @@ def workbook_rows(source: Source) -> Iterator[Row]:
         names = workbook.sheet_names
         if source.sheet is not None and source.sheet not in names:
             raise PhylomotifError(
-                f"{source} has no sheet {source.sheet!r}. Give --sheet one of {some(names, 20)}."
+                f"{source} has no sheet {source.sheet!r}. Give --sheet one of {quoted(names, 20)}."
             )
         candidates = [source.sheet] if source.sheet else names
         sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in candidates)
@@ -44,7 +44,7 @@ def workbook_rows(source: Source) -> Iterator[Row]:
             f"{source} is damaged, or is no workbook ({error}). Save it again as xlsx or CSV."
         ) from error
     if source.sheet is None and len(names) > 1:
-        choice = f"{sheet.name!r} of {some(names)}"
+        choice = f"{sheet.name!r} of {quoted(names)}"
         log.info("%s: reading the sheet %s; --sheet picks another.", source, choice)
     indents = (next((i for i, value in enumerate(row) if value != ""), len(row)) for row in rows)
     margin = min(indents, default=0)
@@ -56,7 +56,7 @@ def workbook_rows(source: Source) -> Iterator[Row]:
 
 def _rank_sheet(sheet: CalamineSheet) -> tuple[int, bool]:
     """Prefer a sheet with two or more rows and columns, and then one not named for notes."""
-    return min(sheet.height, sheet.width, 2), key(sheet.name) not in _NOTE_SHEETS
+    return min(sheet.height, sheet.width, 2), name_key(sheet.name) not in _NOTE_SHEETS
 
 
 def _cell_text(value: object) -> str:

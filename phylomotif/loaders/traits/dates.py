@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 
 from phylomotif.data.measurements import is_dilution_series
-from phylomotif.values import measured, whole_number
+from phylomotif.values import parse_measurement, parse_whole_number
 
 #: The name of a month, or its abbreviation, in English, German, French, Spanish, Italian or Dutch.
 _MONTH = (
@@ -47,11 +47,13 @@ def find_date_serials(cell_counts: Mapping[str, int]) -> list[str]:
         cell: _EPOCH + timedelta(days)
         for cell in cell_counts
         # A power of two, which has one bit set, may be a real titre: 16,384 or 32,768.
-        if (days := whole_number(cell) or 0) in _PLAUSIBLE_SERIALS and days.bit_count() > 1
+        if (days := parse_whole_number(cell) or 0) in _PLAUSIBLE_SERIALS and days.bit_count() > 1
     }
     if not dates:
         return []
-    others = {cell: mic for cell in cell_counts if cell not in dates and (mic := measured(cell))}
+    others = {
+        cell: mic for cell in cell_counts if cell not in dates and (mic := parse_measurement(cell))
+    }
     values = [mic.value for cell, mic in others.items() for _ in range(cell_counts[cell])]
     if values and not is_dilution_series(values):
         return []

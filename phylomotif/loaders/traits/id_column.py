@@ -3,15 +3,15 @@
 import re
 from collections.abc import Collection, Sequence
 
-from phylomotif.errors import some
+from phylomotif.errors import quoted
 from phylomotif.loaders.organism_names import Renaming
-from phylomotif.loaders.reading.column_roles import ORGANISM_COLUMNS, key
+from phylomotif.loaders.reading.column_roles import ORGANISM_HEADINGS, name_key
 from phylomotif.loaders.reading.table import Table
 from phylomotif.loaders.traits.long_traits import MIN_SHARE_DISTINCT, find_drug_column
 from phylomotif.notices import log
-from phylomotif.values import flag, is_text, is_unknown, measured
+from phylomotif.values import is_text, is_unknown, parse_measurement, parse_yes_no
 
-_ID_HEADINGS = (*ORGANISM_COLUMNS, "id", "name")
+_ID_HEADINGS = (*ORGANISM_HEADINGS, "id", "name")
 #: The name of a species, such as ``Escherichia coli`` or ``E. coli``.
 _SPECIES = re.compile(r"[A-Z](\. ?|[a-z]+[ _])[a-z]+\.?")
 
@@ -26,20 +26,24 @@ def find_id_column(
     decide. A sheet whose first row is data rather than a header is refused.
     """
     organisms = set(organisms)
-    match_counts = [len(organisms.intersection(map(renaming.one, set(column)))) for column in cells]
+    match_counts = [
+        len(organisms.intersection(map(renaming.new_name, set(column)))) for column in cells
+    ]
     # The default is the column with an id's heading, but an unnamed first column goes before that.
-    position = (table.find(*_ID_HEADINGS) or 0) if table.header[0] else 0
+    position = (table.find_column(*_ID_HEADINGS) or 0) if table.header[0] else 0
     if not any(match_counts):
         position = _column_that_tells_rows_apart(table, cells, position)
     elif match_counts[position] < max(match_counts):
         position = match_counts.index(max(match_counts))
     heading = table.header[position]
     others = [name for i, name in enumerate(table.header) if i != position]
-    are_yes_no = others and all(is_unknown(name) or flag(name) is not None for name in others)
+    are_yes_no = others and all(
+        is_unknown(name) or parse_yes_no(name) is not None for name in others
+    )
     are_values = are_yes_no or "0" in others or "1" in others
-    if (are_values and not _may_head_ids(heading)) or renaming.one(heading) in organisms:
+    if (are_values and not _may_head_ids(heading)) or renaming.new_name(heading) in organisms:
         raise table.header_error(
-            f"{some(table.header)} is a row of values. Put a header above it that names the "
+            f"{quoted(table.header)} is a row of values. Put a header above it that names the "
             "traits, such as: organism, motile."
         )
     return position
@@ -47,7 +51,7 @@ def find_id_column(
 
 def _may_head_ids(heading: str) -> bool:
     """Tell whether a heading is a usual one for ids, or is empty, as above the row names of R."""
-    return key(heading) in ("", *_ID_HEADINGS)
+    return name_key(heading) in ("", *_ID_HEADINGS)
 
 
 def _column_that_tells_rows_apart(table: Table, cells: list[Sequence[str]], default: int) -> int:
@@ -74,17 +78,19 @@ def _column_that_tells_rows_apart(table: Table, cells: list[Sequence[str]], defa
         return default
 
     def holds_better_ids(position: int) -> bool:
-        heading, values = key(table.header[position]), set(cells[position])
+        heading, values = name_key(table.header[position]), set(cells[position])
         count = count_distinct(position)
         if position == drug_position or "" in values or count <= default_count:
             return False
         if heading in _ID_HEADINGS or heading.endswith(("id", "sample", "accession")):
             return holds_species or count >= max(MIN_SHARE_DISTINCT * row_count, 2 * default_count)
-        are_names = all(is_text(value) and measured(value) is None for value in values)
+        are_names = all(is_text(value) and parse_measurement(value) is None for value in values)
         return are_names and count == row_count and is_default_doubtful
 
     # The columns that have an id's heading are tried first.
-    positions = sorted(range(len(cells)), key=lambda i: key(table.header[i]) not in _ID_HEADINGS)
+    positions = sorted(
+        range(len(cells)), key=lambda i: name_key(table.header[i]) not in _ID_HEADINGS
+    )
     for position in positions:
         if holds_better_ids(position):
             log.info(
@@ -94,7 +100,7 @@ def _column_that_tells_rows_apart(table: Table, cells: list[Sequence[str]], defa
             return position
     if holds_species and drug_position is not None and not is_mostly_distinct:
         raise table.header_error(
-            f"the column {table.header[default]!r} holds species ({some(set(cells[default]))}), "
+            f"the column {table.header[default]!r} holds species ({quoted(set(cells[default]))}), "
             "and no column tells their isolates apart. Add one that is called 'isolate'."
         )
     return default

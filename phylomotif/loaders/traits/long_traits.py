@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from phylomotif.data.measurements import standard_dilution
-from phylomotif.errors import some
+from phylomotif.errors import quoted
 from phylomotif.loaders.reading.table import Table, check_ids
 from phylomotif.loaders.traits.sign_columns import prepend_sign
 from phylomotif.loaders.traits.trait_columns import Column
 from phylomotif.notices import log
-from phylomotif.values import class_key, is_text, is_unknown, label, measured
+from phylomotif.values import class_key, is_text, is_unknown, normalise_text, parse_measurement
 
 _DRUGS = ("antibiotic", "antimicrobial", "drug", "agent", "antifungal", "compound", "abx", "ab")
 #: The headings of the column that names each row's drug or other trait, in order of preference.
@@ -34,7 +34,7 @@ MIN_SHARE_DISTINCT = 0.9
 
 def find_drug_column(table: Table) -> int | None:
     """Return the position of the column whose heading says that it names drugs or other traits."""
-    return table.find(*_DRUG_HEADINGS)
+    return table.find_column(*_DRUG_HEADINGS)
 
 
 def find_pivot_column(table: Table, cells: list[Sequence[str]], id_position: int) -> int | None:
@@ -91,7 +91,7 @@ class LongSheet:
         Otherwise there must be exactly one candidate that is not empty.
         """
         header, key_positions = self.table.header, (self.id_position, self.drug_position)
-        matches = [self.table.find(*_SIR_COLUMNS), self.table.find(*_NUMBER_COLUMNS)]
+        matches = [self.table.find_column(*_SIR_COLUMNS), self.table.find_column(*_NUMBER_COLUMNS)]
         by_heading = [i for i in matches if i is not None]
         usable = [i for i in candidates if any(self.cells[i]) and i not in key_positions]
         positions = [i for i in by_heading if i in usable] if by_heading else usable
@@ -99,7 +99,7 @@ class LongSheet:
             raise self.table.header_error(
                 f"the sheet has a row for each {header[self.id_position]!r} and "
                 f"{header[self.drug_position]!r}. Say with --trait which of "
-                f"{some(self.table.unused(key_positions), 20)} holds the values."
+                f"{quoted(self.table.unused_columns(key_positions), 20)} holds the values."
             )
         return positions
 
@@ -126,7 +126,7 @@ class LongSheet:
         for line, organism, drug, cell, sign, unit in rows:
             if is_unknown(cell):
                 continue
-            unit = "" if measured(cell) is None else label(unit)
+            unit = "" if parse_measurement(cell) is None else normalise_text(unit)
             cell = prepend_sign(sign, cell)
             group = groups[usual_spelling.get(drug, drug), unit]
             _, earlier_cell = group.setdefault(organism, (line, cell))
@@ -136,7 +136,7 @@ class LongSheet:
         if conflicts:
             log.warning(
                 f"{source}: repeated rows disagree on {heading!r}, so these are unknown: "
-                f"{some(conflicts)}."
+                f"{quoted(conflicts)}."
             )
         unit_counts = Counter(drug for drug, _ in groups)
         columns = []
@@ -154,8 +154,8 @@ class LongSheet:
             if is_unknown(cell):
                 continue
             first_line, first_cell = first_cells.setdefault(organism, (line, cell))
-            if label(first_cell) != label(cell):
-                raise column.source.fault(
+            if normalise_text(first_cell) != normalise_text(cell):
+                raise column.source.line_error(
                     line,
                     f"{organism!r} has {cell!r} in the column {column.name!r}, but {first_cell!r} "
                     f"on line {first_line}. Give each organism one value of a covariate.",
@@ -164,17 +164,19 @@ class LongSheet:
 
     def _make_column(self, name: str, by_organism: Mapping[str, tuple[int, str]]) -> Column:
         """Make a column from each organism's line number and cell. Other organisms get a blank."""
-        rows = (by_organism.get(organism, (self.table.line, "")) for organism in self.organisms)
+        rows = (
+            by_organism.get(organism, (self.table.header_line, "")) for organism in self.organisms
+        )
         lines, cells = zip(*rows, strict=True)
         return Column(self.table.source, name, lines, cells)
 
     def _optional_column(self, *headings: str) -> Sequence[str]:
         """Return the cells of the column with one of these headings, or blanks if there is none."""
-        position = self.table.find(*headings)
+        position = self.table.find_column(*headings)
         return [""] * len(self.lines) if position is None else self.cells[position]
 
 
 def _comparison_key(cell: str) -> str | tuple[float, str]:
     """Return a key that is equal for cells that agree, such as 0.12 and 0.125, or R and r."""
-    mic = measured(cell)
+    mic = parse_measurement(cell)
     return class_key(cell) if mic is None else (standard_dilution(mic.value), mic.censored)

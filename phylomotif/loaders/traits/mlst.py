@@ -7,7 +7,7 @@ typing scheme, the sequence type (ST), and then the allele of each locus.
 import re
 from collections.abc import Sequence
 
-from phylomotif.loaders.reading.column_roles import key
+from phylomotif.loaders.reading.column_roles import name_key
 from phylomotif.loaders.reading.source import Row, Source
 
 #: The columns that stand before the alleles.
@@ -23,9 +23,9 @@ def refuse_mlst_output(source: Source, first_rows: Sequence[Row]) -> None:
     """Refuse a table whose first rows are the default output of mlst, which has no header."""
     loci_by_row = (cells[len(_FIRST_HEADINGS) :] for _, cells in first_rows)
     allele_counts = (sum(map(bool, map(_ALLELE.fullmatch, loci))) for loci in loci_by_row)
-    has_header = any("st" in map(key, cells) for _, cells in first_rows)
+    has_header = any("st" in map(name_key, cells) for _, cells in first_rows)
     if max(allele_counts) >= _MIN_ALLELES and not has_header:
-        raise source.fault(
+        raise source.line_error(
             first_rows[0][0],
             "this is the output of mlst, which has no header and names files, not organisms. Keep "
             "its first and third columns under the header 'organism' and 'ST', with the organisms' "
@@ -39,4 +39,4 @@ def mlst_allele_headings(header: Sequence[str]) -> Sequence[str]:
     Those columns hold alleles and scores, which are not traits.
     """
     count = len(_FIRST_HEADINGS)
-    return header[count:] if list(map(key, header[:count])) == _FIRST_HEADINGS else []
+    return header[count:] if list(map(name_key, header[:count])) == _FIRST_HEADINGS else []

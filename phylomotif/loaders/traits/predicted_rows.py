@@ -8,10 +8,10 @@ import re
 from collections.abc import Sequence
 from itertools import compress
 
-from phylomotif.loaders.reading.column_roles import key
+from phylomotif.loaders.reading.column_roles import name_key
 from phylomotif.loaders.reading.table import Table
 from phylomotif.notices import log
-from phylomotif.values import is_unset
+from phylomotif.values import is_unknown_or_dash
 
 _PREDICTION = re.compile(r"computational|predict|in[ _-]?silico|classifier|xgboost", re.IGNORECASE)
 
@@ -26,9 +26,9 @@ def drop_predicted_rows(
     the laboratory typing method.
     """
     predicted: set[int] = set()
-    for heading, column in zip(map(key, table.header), cells, strict=True):
+    for heading, column in zip(map(name_key, table.header), cells, strict=True):
         if heading.endswith("computationalmethod"):
-            marks = {cell for cell in set(column) if not is_unset(cell)}
+            marks = {cell for cell in set(column) if not is_unknown_or_dash(cell)}
         elif heading.endswith(("evidence", "method")):
             marks = set(filter(_PREDICTION.search, set(column)))
         else:
@@ -37,7 +37,7 @@ def drop_predicted_rows(
     if not predicted:
         return lines, cells
     if len(predicted) == len(lines):
-        raise table.source.fault(
+        raise table.source.line_error(
             lines[0],
             "every row is a computational prediction, not a measurement. Genes would only be "
             "compared with another program's reading of them. Export the laboratory's results.",

@@ -19,9 +19,9 @@ import pandas as pd
 
 from phylomotif.data.covariates import covariate_column, declares_classes
 from phylomotif.data.metadata import holds_groups
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders.organism_names import Renaming
-from phylomotif.loaders.reading.column_roles import key, role
+from phylomotif.loaders.reading.column_roles import metadata_role, name_key
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.table import Table, check_ids, read_table
 from phylomotif.loaders.traits.id_column import find_id_column
@@ -31,7 +31,15 @@ from phylomotif.loaders.traits.predicted_rows import drop_predicted_rows
 from phylomotif.loaders.traits.sign_columns import join_sign_columns
 from phylomotif.loaders.traits.trait_columns import Column
 from phylomotif.notices import log
-from phylomotif.values import DASHES, Value, class_key, is_unknown, label, measured, unwrapped
+from phylomotif.values import (
+    DASHES,
+    TraitValue,
+    class_key,
+    is_unknown,
+    normalise_text,
+    parse_measurement,
+    strip_quotes_and_unit,
+)
 
 #: A column of text with more classes than this is taken for names or notes, and is read only if it
 #: is asked for. The number is a judgement, and was not fitted.
@@ -60,7 +68,7 @@ class _Conversion:
             return not set(map(class_key, self.positive)).isdisjoint(classes)
         return _looks_like_trait(column) if self.threshold is None else column.kind == "numeric"
 
-    def apply(self, column: Column) -> Mapping[str, Value]:
+    def apply(self, column: Column) -> Mapping[str, TraitValue]:
         """Return the value of each distinct cell of a column that is not unknown."""
         if self.positive:
             return column.as_membership(self.positive, self.negative)
@@ -110,7 +118,7 @@ def read_traits(
     conversion = _Conversion(positive, negative, threshold)
     renaming = renaming or Renaming()
     table = read_table(source)
-    lines, cells = table.columns()
+    lines, cells = table.read_columns()
     id_position = find_id_column(table, cells, organisms, renaming)
     cells = [column if i == id_position else _clean_cells(column) for i, column in enumerate(cells)]
     pivot_position = find_pivot_column(table, cells, id_position)
@@ -149,7 +157,7 @@ def read_traits(
     _check_headings(table, [column.name for column in covariate_columns], "covariate column")
     for column in covariate_columns:
         series[column.name] = _make_series(table, column, _covariate_values(column, covariates))
-    return pd.DataFrame(series).set_axis(renaming.all(row_names, source))
+    return pd.DataFrame(series).set_axis(renaming.new_names(row_names, source))
 
 
 def _check_options(positive: Sequence[str], negative: Sequence[str], cutoff: float | None) -> None:
@@ -161,12 +169,14 @@ def _check_options(positive: Sequence[str], negative: Sequence[str], cutoff: flo
     if negative and not positive:
         raise PhylomotifError("--negative needs --positive: name the class that has the trait.")
     if both := set(map(class_key, positive)) & set(map(class_key, negative)):
-        raise PhylomotifError(f"{some(both)} cannot be both --positive and --negative. Choose one.")
+        raise PhylomotifError(
+            f"{quoted(both)} cannot be both --positive and --negative. Choose one."
+        )
 
 
 def _clean_cells(cells: Sequence[str]) -> list[str]:
     """Return the cells without protective quotes and units. Each distinct cell is parsed once."""
-    cleaned = {cell: unwrapped(cell) for cell in set(cells)}
+    cleaned = {cell: strip_quotes_and_unit(cell) for cell in set(cells)}
     return [cleaned[cell] for cell in cells]
 
 
@@ -181,8 +191,10 @@ def _pivot_values(
     `candidates` are the sheet's columns by position. Each of the user's `names` means either one
     of those or a drug. Return the pivoted columns, and the names that mean drugs.
     """
-    positions = [i for i, column in candidates.items() if key(column.name) in map(key, names)]
-    named_headings = {key(candidates[i].name) for i in positions}
+    positions = [
+        i for i, column in candidates.items() if name_key(column.name) in map(name_key, names)
+    ]
+    named_headings = {name_key(candidates[i].name) for i in positions}
     if not positions:
         positions = sheet.find_value_columns(candidates)
         if conversion.is_requested:
@@ -190,12 +202,12 @@ def _pivot_values(
             suitable = [i for i in positions if conversion.suits(candidates[i])]
             positions = (suitable or positions)[:1]
     log.info(
-        f"{sheet.table.source}: reading {some([candidates[i].name for i in positions])} as one "
+        f"{sheet.table.source}: reading {quoted([candidates[i].name for i in positions])} as one "
         f"trait for each {sheet.table.header[sheet.drug_position]!r}."
     )
     pivoted = sheet.pivot(positions[0], add_heading=False)
     pivoted += [column for i in positions[1:] for column in sheet.pivot(i, add_heading=True)]
-    return pivoted, [name for name in names if key(name) not in named_headings]
+    return pivoted, [name for name in names if name_key(name) not in named_headings]
 
 
 def _named_columns(table: Table, columns: Collection[Column], names: Sequence[str]) -> list[Column]:
@@ -203,11 +215,13 @@ def _named_columns(table: Table, columns: Collection[Column], names: Sequence[st
     named = []
     for name in dict.fromkeys(names):
         matches = [column for column in columns if column.name == name]
-        matches = matches or [column for column in columns if key(column.name) == key(name)]
+        matches = matches or [
+            column for column in columns if name_key(column.name) == name_key(name)
+        ]
         if len(matches) != 1:
             raise table.header_error(
                 f"{len(matches) or 'no'} columns are called {name!r}. Give --trait one of "
-                f"{some([column.name for column in columns], 20)}."
+                f"{quoted([column.name for column in columns], 20)}."
             )
         named.append(matches[0])
     return named
@@ -224,7 +238,7 @@ def _suitable_columns(
             suitable.append(column)
         else:
             others.append(column)
-    examples = [f"{column.name!r} holds {some(column.cell_counts, 4)}" for column in others[:8]]
+    examples = [f"{column.name!r} holds {quoted(column.cell_counts, 4)}" for column in others[:8]]
     if len(others) > len(examples):
         examples.append(f"and {len(others) - len(examples):,} more")
     summary = "; ".join(examples) or "there is no other column"
@@ -232,7 +246,7 @@ def _suitable_columns(
         wanted = "the classes or numbers asked for" if conversion.is_requested else "a trait"
         raise table.header_error(f"no column holds {wanted}: {summary}. --trait names one.")
     if conversion.threshold is not None and len(suitable) > 1:
-        names = some([column.name for column in suitable], 20)
+        names = quoted([column.name for column in suitable], 20)
         raise table.header_error(f"the columns {names} all fit. Choose with --trait.")
     if others and not conversion.is_requested:
         log.warning(
@@ -247,14 +261,14 @@ def _looks_like_trait(column: Column) -> bool:
     name, counts = column.name, column.cell_counts
     if column.kind == "binary":
         return bool(counts)
-    is_id = key(name) in _NUMERIC_ID_HEADINGS or "id" in label(name).split("_")
-    if is_id or role(name) == "description" or column.holds_row_numbers:
+    is_id = name_key(name) in _NUMERIC_ID_HEADINGS or "id" in normalise_text(name).split("_")
+    if is_id or metadata_role(name) == "description" or column.holds_row_numbers:
         return False
     class_count = len(set(map(class_key, counts)) - DASHES)
     # Text is taken for notes if a class has under two rows on average. Two classes always pass.
     is_free_text = class_count > min(_MAX_CLASSES, max(counts.total() / 2, 2))
     # A study may have hundreds of numbered sequence types, and they are useful as a covariate.
-    holds_types = holds_groups(name, counts) and any(map(measured, counts))
+    holds_types = holds_groups(name, counts) and any(map(parse_measurement, counts))
     return class_count > 1 and (column.kind == "numeric" or holds_types or not is_free_text)
 
 
@@ -263,14 +277,15 @@ def _check_classes_occur(source: Source, columns: list[Column], classes: list[st
     cells = dict.fromkeys(cell for column in columns for cell in column.cells)
     if absent := [name for name in classes if class_key(name) not in map(class_key, cells)]:
         raise PhylomotifError(
-            f"{source}: {some([column.name for column in columns])} has no class {some(absent)}. "
-            f"Choose from {some([cell for cell in cells if not is_unknown(cell)], 20)}."
+            f"{source}: {quoted([column.name for column in columns])} has no class "
+            f"{quoted(absent)}. Choose from "
+            f"{quoted([cell for cell in cells if not is_unknown(cell)], 20)}."
         )
 
 
 def _check_headings(table: Table, headings: list[str], noun: str) -> None:
     """Refuse a heading that is empty or repeated."""
-    check_ids(table.source, [table.line] * len(headings), headings, noun)
+    check_ids(table.source, [table.header_line] * len(headings), headings, noun)
 
 
 def _convert_traits(
@@ -297,7 +312,7 @@ def _convert_traits(
     return series
 
 
-def _covariate_values(column: Column, covariates: Sequence[str]) -> Mapping[str, Value]:
+def _covariate_values(column: Column, covariates: Sequence[str]) -> Mapping[str, TraitValue]:
     """Return the value of each distinct cell of a covariate's column.
 
     The column is read as measured even if it was declared as ``NAME:class``, so that what is stored
@@ -311,7 +326,9 @@ def _covariate_values(column: Column, covariates: Sequence[str]) -> Mapping[str,
         raise
 
 
-def _make_series(table: Table, column: Column, values: Mapping[str, Value]) -> "pd.Series[Any]":
+def _make_series(
+    table: Table, column: Column, values: Mapping[str, TraitValue]
+) -> "pd.Series[Any]":
     """Return each row's value, given the `values` of the distinct cells. Any other cell is NA."""
     if not values:
         raise table.header_error(f"the column {column.name!r} has no value. Fill it in.")

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from phylomotif.loaders.reading.column_roles import key
+from phylomotif.loaders.reading.column_roles import name_key
 from phylomotif.loaders.reading.table import Table
 from phylomotif.loaders.traits.trait_columns import Column
 from phylomotif.notices import log
-from phylomotif.values import CENSORING_SIGNS, is_unknown, measured
+from phylomotif.values import CENSORING_SIGNS, is_unknown, parse_measurement
 
 #: Two headings are related if they share a run of this many characters, which is the length of a
 #: drug's usual code, such as CIP. A shorter run is often shared by chance. This is a judgement.
@@ -21,7 +21,7 @@ _MIN_SHARED_LENGTH = 3
 
 def prepend_sign(sign: str, cell: str) -> str:
     """Return a number with the sign before it. If that is no valid measurement, return the cell."""
-    return sign + cell if measured(cell) and measured(sign + cell) else cell
+    return sign + cell if parse_measurement(cell) and parse_measurement(sign + cell) else cell
 
 
 def join_sign_columns(table: Table, columns: Mapping[int, Column]) -> dict[int, Column]:
@@ -47,7 +47,7 @@ def _find_numbers(table: Table, columns: Mapping[int, Column], sign_position: in
     """
     sign_heading = columns[sign_position].name
     similarity = {
-        i: _shared_length(key(sign_heading), key(columns[i].name))
+        i: _shared_length(name_key(sign_heading), name_key(columns[i].name))
         for i in (sign_position - 1, sign_position + 1)
         if i in columns and columns[i].kind == "numeric" and not columns[i].holds_row_numbers
     }

@@ -21,20 +21,20 @@ from phylomotif.data.measurements import (
 )
 from phylomotif.data.metadata import holds_codes, is_metadata
 from phylomotif.data.traits import TraitKind, kind_of_cells
-from phylomotif.errors import PhylomotifError, some
-from phylomotif.loaders.reading.column_roles import key
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.loaders.reading.column_roles import name_key
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.traits.dates import find_date_serials, is_date
 from phylomotif.notices import log
 from phylomotif.values import (
     DASHES,
-    Measured,
-    Value,
+    Measurement,
+    TraitValue,
     class_key,
-    flag,
     is_unknown,
-    measured,
-    whole_number,
+    parse_measurement,
+    parse_whole_number,
+    parse_yes_no,
 )
 
 #: A class that must not silently count as negative, such as "not readable" or "nonsusceptible".
@@ -77,7 +77,9 @@ class Column:
     @cached_property
     def _missing_codes(self) -> list[str]:
         """The distinct cells that hold a number for "not measured", such as -999."""
-        numbers = {cell: number for cell in self._counts_with_codes if (number := measured(cell))}
+        numbers = {
+            cell: number for cell in self._counts_with_codes if (number := parse_measurement(cell))
+        }
         if self._numbers_are_classes:
             # 99 and 999 may be real sequence types, so only a negative number can be such a code.
             negatives = (number for number in numbers.values() if number.value < 0)
@@ -101,30 +103,30 @@ class Column:
         mic_count = sum(
             count
             for cell, count in self.cell_counts.items()
-            if measured(cell) or is_date(cell) or _MIC_WITH_SIR.fullmatch(cell)
+            if parse_measurement(cell) or is_date(cell) or _MIC_WITH_SIR.fullmatch(cell)
         )
         return "numeric" if mic_count >= self.cell_counts.total() / 2 else "class"
 
     @property
     def holds_row_numbers(self) -> bool:
         """Whether the cells count up from 0 or 1, or are distinct integers headed "No." or so."""
-        numbers = [number for number in map(whole_number, self.cells) if number is not None]
+        numbers = [number for number in map(parse_whole_number, self.cells) if number is not None]
         if len(self.cells) < _MIN_NUMBERED_ROWS or len(set(numbers)) < len(self.cells):
             return False
         counts_up = numbers[0] <= 1 and all(low + 1 == high for low, high in pairwise(numbers))
-        return counts_up or key(self.name) in _ROW_NUMBER_HEADINGS
+        return counts_up or name_key(self.name) in _ROW_NUMBER_HEADINGS
 
     def warn_of_missing_codes(self) -> None:
         """Warn if any numbers of the column, such as -999, are read as unknown."""
         if codes := self._missing_codes:
             row_count = sum(self._counts_with_codes[code] for code in codes)
             log.warning(
-                f"{self.source}: in {self.name!r}, {some(codes)} is taken for a code for a missing "
-                f"value, and is read as unknown in {row_count:,} rows. The first is on line "
-                f"{self.lines[self.cells.index(codes[0])]}."
+                f"{self.source}: in {self.name!r}, {quoted(codes)} is taken for a code for a "
+                f"missing value, and is read as unknown in {row_count:,} rows. The first is on "
+                f"line {self.lines[self.cells.index(codes[0])]}."
             )
 
-    def as_measured(self) -> Mapping[str, Value]:
+    def as_measured(self) -> Mapping[str, TraitValue]:
         """Read the cells as the column's `kind`, without converting them to yes or no."""
         if self.kind == "binary":
             return self.as_yes_no()
@@ -142,7 +144,7 @@ class Column:
             log.info(f"{self.source}: {self.name!r} has no '+', so its dashes are read as unknown.")
         values = {}
         for cell in self.cell_counts:
-            if (value := flag(cell)) is None:
+            if (value := parse_yes_no(cell)) is None:
                 raise self._cell_error(
                     cell,
                     "is not yes or no. Write 1 or 0, or leave it blank if unknown; or say with "
@@ -152,7 +154,7 @@ class Column:
                 values[cell] = value
         return values
 
-    def as_numbers(self) -> dict[str, Measured]:
+    def as_numbers(self) -> dict[str, Measurement]:
         """Read the cells as numbers, which may be censored. A dash is unknown.
 
         If a column of MICs spells one dilution in two ways, as 0.12 and 0.125, both get one value.
@@ -166,7 +168,7 @@ class Column:
             )
         numbers = {}
         for cell in self.cell_counts:
-            if (number := measured(cell)) is not None:
+            if (number := parse_measurement(cell)) is not None:
                 numbers[cell] = number
             elif cell not in DASHES:
                 raise self._cell_error(
@@ -188,7 +190,7 @@ class Column:
                 f"Reading {', '.join(pairs)}."
             )
         for cell, (value, sign) in numbers.items():
-            numbers[cell] = Measured(merged.get(value, value), sign)
+            numbers[cell] = Measurement(merged.get(value, value), sign)
         return numbers
 
     def as_at_least(self, threshold: float) -> dict[str, bool]:
@@ -224,7 +226,7 @@ class Column:
             commonest.setdefault(class_key(cell), cell)
         classes = {cell: commonest[class_key(cell)] for cell in cells}
         if self._numbers_are_classes:
-            codes = {cell: whole_number(cell) for cell in cells}
+            codes = {cell: parse_whole_number(cell) for cell in cells}
             classes |= {cell: str(code) for cell, code in codes.items() if code is not None}
         return classes
 
@@ -239,10 +241,10 @@ class Column:
         values = {cell: by_class[class_key(cell)] for cell in cells}
         others = [cell for cell in self.cell_counts if cell not in values and cell not in DASHES]
         # A named class with a stray full stop or comma after it must not count as another class.
-        name_by_key = {key(name): name for name in named if key(name)}
+        name_by_key = {name_key(name): name for name in named if name_key(name)}
         for cell in others:
-            if key(cell) in name_by_key and cell.endswith((".", ",", ";")):
-                problem = f"is nearly {name_by_key[key(cell)]!r}. Spell the class one way."
+            if name_key(cell) in name_by_key and cell.endswith((".", ",", ";")):
+                problem = f"is nearly {name_by_key[name_key(cell)]!r}. Spell the class one way."
                 raise self._cell_error(cell, problem)
         # If there is only one other class, it is the negative one, whatever it is called.
         doubtful = [cell for cell in others if _DOUBTFUL_CLASS.fullmatch(cell)]
@@ -250,14 +252,14 @@ class Column:
             raise self._cell_error(
                 doubtful[0],
                 "may be unknown rather than negative. Name the negative classes with --negative, "
-                f"from {some(others, 20)}.",
+                f"from {quoted(others, 20)}.",
             )
         if others:
             outcome = "unknown" if negative else "negative (--negative narrows this)"
-            self._report(f"{some(others, 20)} count as {outcome}.")
+            self._report(f"{quoted(others, 20)} count as {outcome}.")
         return values if negative else values | dict.fromkeys(others, False)
 
-    def _values_by_row(self, numbers: Mapping[str, Measured]) -> list[float]:
+    def _values_by_row(self, numbers: Mapping[str, Measurement]) -> list[float]:
         """Return the number of each row that has one, given the number of each distinct cell."""
         return [numbers[cell].value for cell in self.cells if cell in numbers]
 
@@ -267,4 +269,4 @@ class Column:
     def _cell_error(self, cell: str, problem: str) -> PhylomotifError:
         """Return the error for a problem with a cell, at the first line on which it occurs."""
         line = self.lines[self.cells.index(cell)]
-        return self.source.fault(line, f"{cell[:80]!r} in the column {self.name!r} {problem}")
+        return self.source.line_error(line, f"{cell[:80]!r} in the column {self.name!r} {problem}")

@@ -12,16 +12,16 @@ from itertools import islice
 
 import numpy as np
 
-from phylomotif.data.traits import FEWEST, Trait
-from phylomotif.errors import PhylomotifError, some
+from phylomotif.data.traits import MIN_GROUP_SIZE, Trait
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import organism_names
 from phylomotif.notices import log
-from phylomotif.values import Value
+from phylomotif.values import TraitValue
 
 #: The value of each trait in each organism, as ``values[trait][organism]``. None means unknown.
-Sheet = dict[str, dict[str, Value | None]]
+ValuesByTrait = dict[str, dict[str, TraitValue | None]]
 
-JOIN_NAMES = (
+JOIN_NAMES_ADVICE = (
     "Say which files belong to which organism with --samples SHEET, or join the names with "
     "--rename, --strip-prefix or --strip-suffix."
 )
@@ -38,7 +38,9 @@ _ALPHA = 0.01
 _MIN_SHARE_OF_TRAITS = 0.25
 
 
-def check_lost_labels(sheet: Sheet, organisms: Collection[str], origin: object) -> None:
+def check_unmatched_labels(
+    sheet: ValuesByTrait, organisms: Collection[str], origin: object
+) -> None:
     """Refuse a sheet whose unmatched rows are misspelt organisms, or are mainly of one class.
 
     `organisms` are those of the study, and `origin` names the sheet in messages. An uneven loss in
@@ -59,29 +61,31 @@ def check_lost_labels(sheet: Sheet, organisms: Collection[str], origin: object) 
     ]
     # One or two misspelt names are tolerated in a large study, and the caller warns of them. In a
     # small study, a tenth of the organisms is enough to refuse.
-    min_misspelt = max(min(FEWEST, len(organisms) // 10), 1)
+    min_misspelt = max(min(MIN_GROUP_SIZE, len(organisms) // 10), 1)
     misspelt = list(islice(_nearly_matching(lost, without_row), min_misspelt))
     # If many organisms lack a row, the lost rows may be theirs, under quite different names.
     may_be_renamed = len(without_row) >= len(lost) / 2
     is_biased = uneven and (may_be_renamed or len(uneven) >= _MIN_SHARE_OF_TRAITS * len(sheet))
     if len(misspelt) == min_misspelt or is_biased:
-        problem = f"{origin}: {len(lost):,} of {len(rows):,} rows match no organism: {some(lost)}. "
+        problem = (
+            f"{origin}: {len(lost):,} of {len(rows):,} rows match no organism: {quoted(lost)}. "
+        )
         if uneven:
             problem += f"The loss falls mainly on one class: {uneven[0]}. "
         if without_row:
-            problem += f"{len(without_row):,} organisms have no row: {some(without_row)}. "
+            problem += f"{len(without_row):,} organisms have no row: {quoted(without_row)}. "
         else:
             problem += "A combined table of hits has no row for a genome without a hit. "
         raise PhylomotifError(
-            f"{problem}{organism_names.hint(lost, without_row)}{JOIN_NAMES} If those rows are "
-            "left out on purpose, list the organisms to use with --organisms."
+            f"{problem}{organism_names.near_match_hint(lost, without_row)}{JOIN_NAMES_ADVICE} If "
+            "those rows are left out on purpose, list the organisms to use with --organisms."
         )
     if uneven:
         log.warning(f"{origin}: the rows that match no organism are uneven: {'; '.join(uneven)}.")
 
 
 def _describe_uneven_loss(
-    values: Mapping[str, Value | None], organisms: set[str], alpha: float
+    values: Mapping[str, TraitValue | None], organisms: set[str], alpha: float
 ) -> str | None:
     """Describe the loss of a class that loses too many of one trait's labels, or return None.
 
@@ -100,7 +104,7 @@ def _describe_uneven_loss(
         is_large = share >= min(_MIN_LOSS_RATIO * others_share, others_share + _MIN_LOSS_DIFFERENCE)
         p_value = hypergeom.sf(lost - 1, sizes.total(), sizes[name], losses.total())
         # A small study cannot reach significance, but one class alone leaves nothing to analyse.
-        is_wiped_out = share == 1 and not others_lost and len(sizes) == 2 and lost >= FEWEST
+        is_wiped_out = share == 1 and not others_lost and len(sizes) == 2 and lost >= MIN_GROUP_SIZE
         if is_wiped_out or (is_large and share >= _MIN_SHARE_LOST and p_value <= alpha):
             return (
                 f"{lost:,} of its {sizes[name]:,} labels {name}, and {others_lost:,} of the "
@@ -109,14 +113,14 @@ def _describe_uneven_loss(
     return None
 
 
-def _class_by_row(values: Mapping[str, Value]) -> dict[str, str]:
+def _class_by_row(values: Mapping[str, TraitValue]) -> dict[str, str]:
     """Return each row's class, as a message words it. Numbers are split in two by `Trait.split`."""
-    trait = Trait.of("", list(values.values()))
+    trait = Trait.from_values("", list(values.values()))
     if trait.kind == "binary":
         return {row: "'yes'" if value else "'no'" for row, value in values.items()}
     if trait.kind == "class" or len(np.unique(trait.scores)) < 2:
         return {row: repr(str(value)) for row, value in values.items()}
-    sides = np.where(trait.positive, f"from {trait.split} up", f"below {trait.split}")
+    sides = np.where(trait.positive, f"from {trait.split_value} up", f"below {trait.split_value}")
     return dict(zip(values, sides.tolist(), strict=True))
 
 
@@ -125,7 +129,7 @@ def _nearly_matching(rows: Sequence[str], organisms: Collection[str]) -> Iterato
 
     One search tells whether any of many rows does, so bisection is faster than a search for each.
     """
-    if rows and organism_names.hint(rows, organisms):
+    if rows and organism_names.near_match_hint(rows, organisms):
         if len(rows) == 1:
             yield rows[0]
         else:

@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 
 from phylomotif.data.traits import Trait
-from phylomotif.values import measured
+from phylomotif.values import parse_measurement
 from tests.analysis.explain.test_routes import found
 from tests.analysis.strains import strains
 
 
 def numbers(cells, **fields):
-    return Trait(**{**vars(Trait.of("t", list(map(measured, cells.split())))), **fields})
+    return Trait(
+        **{**vars(Trait.from_values("t", list(map(parse_measurement, cells.split())))), **fields}
+    )
 
 
 @pytest.mark.parametrize(("wild", "in_carrier"), [(-999, True), (-412.5, True), (3700, False)])
@@ -61,4 +63,7 @@ def test_two_spellings_of_a_dilution_have_one_rank():
 
 def test_a_recorded_split_is_kept():
     cells = "1 1 1 2 2 30 31 32"
-    assert (numbers(cells).split, numbers(cells, positive_from="2").positive.sum()) == ("30", 5)
+    assert (numbers(cells).split_value, numbers(cells, positive_from="2").positive.sum()) == (
+        "30",
+        5,
+    )

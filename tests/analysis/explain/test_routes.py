@@ -91,7 +91,7 @@ def test_the_order_of_the_input_changes_nothing():
 
 def test_errors_are_the_residuals_of_least_squares_and_the_search_finds_the_best_rule():
     profiles, tree, genes = strains()
-    among = candidates(Dataset(profiles=profiles.where(np.arange(7)), tree=tree))
+    among = candidates(Dataset(profiles=profiles.take_rows(np.arange(7)), tree=tree))
     scorer = RuleScorer.for_trait(among, blurred(genes["a"] | genes["c"] & genes["d"], 0.05), 1)
     terms = np.flatnonzero(np.isfinite(scorer.term_costs))
     y, rows = (

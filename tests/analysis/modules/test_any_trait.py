@@ -10,9 +10,9 @@ from phylomotif.analysis.modules.shared_systems import systems_by_trait
 from phylomotif.association.multiple_testing import CrossTraitCorrection
 from phylomotif.association.null_traits import simulate_null_traits
 from phylomotif.data.traits import Trait
-from phylomotif.descent.parsimony import changes
+from phylomotif.descent.parsimony import count_changes
 from phylomotif.errors import PhylomotifError
-from phylomotif.values import measured
+from phylomotif.values import parse_measurement
 from tests.analysis.strains import blurred, strains
 from validation import any_trait
 from validation.modules_calibration import clonal
@@ -28,15 +28,17 @@ def test_censored_numbers_rank_by_what_is_surely_below_and_above():
     cells = [
         f"{rng.choice(['', '', '<', '<=', '>', '>='])}{2 ** rng.integers(5)}" for _ in range(60)
     ]
-    bounds = [measured(cell).bounds for cell in cells]
+    bounds = [parse_measurement(cell).bounds for cell in cells]
     gehan = [sum((b[1] < a[0]) - (b[0] > a[1]) for b in bounds) for a in bounds]
-    scores = Trait.of("mic", list(map(measured, cells))).scores
+    scores = Trait.from_values("mic", list(map(parse_measurement, cells))).scores
     assert np.allclose(scores, stats.norm.ppf(stats.rankdata(gehan) / 61))
 
 
 def test_numbers_are_split_between_their_two_groups():
-    mic = Trait.of("mic", list(map(measured, ["<=2"] * 9 + ["4", "4", "16", ">16", ">16", ">16"])))
-    assert (mic.split, mic.positive.sum(), mic.unit) == ("16", 4, "doublings")
+    mic = Trait.from_values(
+        "mic", list(map(parse_measurement, ["<=2"] * 9 + ["4", "4", "16", ">16", ">16", ">16"]))
+    )
+    assert (mic.split_value, mic.positive.sum(), mic.unit) == ("16", 4, "doublings")
     lone = Trait("t", "numeric", np.array([-3, -2, -2, -1, 5, 6, 7, 1000.0]))
     assert (lone.positive.sum(), lone.unit) == (4, "value")
 
@@ -46,7 +48,7 @@ def test_null_numbers_are_the_real_ones_in_another_order_with_as_many_changes():
     scores = any_trait.number_with_no_cause(tree, "brownian", np.random.default_rng(3)).scores
     nulls = simulate_null_traits(tree, scores, 40, [tree], seed=0)
     assert np.allclose(np.sort(nulls), np.sort(scores), atol=1e-6)
-    own, theirs = (changes(tree, rows > np.median(scores)) for rows in (scores[None], nulls))
+    own, theirs = (count_changes(tree, rows > np.median(scores)) for rows in (scores[None], nulls))
     assert theirs.mean() == pytest.approx(own[0], rel=0.15)
 
 
@@ -63,9 +65,9 @@ def test_an_outlier_gives_no_hit():
     profiles, _, _ = strains()
     values = np.random.default_rng(0).normal(size=400)
     values[
-        profiles.present[profiles.carriers == profiles.carriers[profiles.carriers > 2].min()][
-            0
-        ].argmax()
+        profiles.present[
+            profiles.carrier_counts == profiles.carrier_counts[profiles.carrier_counts > 2].min()
+        ][0].argmax()
     ] = 1e6
     assert found(values).empty
 

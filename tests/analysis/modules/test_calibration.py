@@ -6,7 +6,7 @@ import pytest
 
 from validation.__main__ import within_level
 from validation.modules_calibration import candidates, clonal, false_alarms, power
-from validation.simulators import FLIPPED
+from validation.simulators import FLIPPED_CLADES
 
 SETTINGS = {
     **{
@@ -14,7 +14,7 @@ SETTINGS = {
         for tree in ("true", "inferred", "star", "phyla", "shuffled", "third lacking")
     },
     "incomplete": lambda setting: setting.incomplete(table=False),
-    "flipped": lambda setting: replace(setting, models=(FLIPPED,)),
+    "flipped": lambda setting: replace(setting, models=(FLIPPED_CLADES,)),
 }
 
 

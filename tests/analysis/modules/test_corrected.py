@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from phylomotif.analysis.modules import systems
-from phylomotif.analysis.modules.diversity import spread
+from phylomotif.analysis.modules.diversity import diversity_columns
 from phylomotif.analysis.modules.find import find_modules, modules_of_trait
 from phylomotif.analysis.sweep.thresholds import compare_thresholds
 from phylomotif.association import multiple_testing, significance, statistic
@@ -19,10 +19,10 @@ from phylomotif.data.networks import Networks
 from phylomotif.data.newick import parse_newick
 from phylomotif.data.traits import Trait
 from phylomotif.descent.contrasts import Contrasts, normalise
-from phylomotif.descent.parsimony import changes
+from phylomotif.descent.parsimony import count_changes
 from phylomotif.errors import PhylomotifError
 from tests import awkward
-from validation.simulators import clonal_species, covariance, no_cause, thinned
+from validation.simulators import clonal_species, covariance, make_incomplete, simulate_null_trait
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +57,10 @@ def naive_statistic(x, y):
 @pytest.mark.parametrize("size", awkward.SIZES)
 def test_statistics_equal_their_definition(size, sign, monkeypatch):
     monkeypatch.setattr(statistic, "CELLS_PER_BLOCK", 500)
-    contrasts, rows = Contrasts.scaled(awkward.tree(size), 1), awkward.profiles(30, size).present
+    contrasts, rows = (
+        Contrasts.from_scaled_tree(awkward.tree(size), 1),
+        awkward.profiles(30, size).present,
+    )
     traits = contrasts(np.random.default_rng(0).random((9, size)) < 0.4)
     expected = np.array([[naive_statistic(x, y) for y in traits] for x in contrasts(rows)])
     normalise(traits)
@@ -76,7 +79,7 @@ def test_the_effect_is_the_generalised_least_squares_slope():
     trait = rows[5] ^ (np.arange(64) % 7 == 0)
     precision = np.linalg.inv(covariance(tree) + 0.3 * np.eye(64))
     found = statistic.estimate_effects(
-        pack(rows), Contrasts.of(tree, tip_noise=0.3), trait, np.empty((0, 0))
+        pack(rows), Contrasts.from_tree(tree, tip_noise=0.3), trait, np.empty((0, 0))
     )
     assert np.isnan(found["effect"][:2]).all()
     columns = [found[name] for name in list(found)[:3]]
@@ -106,18 +109,18 @@ def test_p_and_q_by_hand():
 @pytest.mark.parametrize("wanted", [6, 25, 60])
 def test_null_traits_match_the_real_one(wanted):
     tree = awkward.tree(200)
-    trait = no_cause(tree, "mislabelled", wanted, np.random.default_rng(wanted))
+    trait = simulate_null_trait(tree, "mislabelled", wanted, np.random.default_rng(wanted))
     nulls = simulate_null_traits(tree, trait, 141, [tree], seed=1)
-    real = changes(tree, trait[None])[0]
+    real = count_changes(tree, trait[None])[0]
     assert np.abs(nulls.sum(axis=1) - trait.sum()).max() <= 10
-    assert np.abs(changes(tree, nulls) - real).max() <= max(1, 0.1 * real)
+    assert np.abs(count_changes(tree, nulls) - real).max() <= max(1, 0.1 * real)
     assert len(nulls) == 141 and len(np.unique(nulls, axis=0)) > 130
 
 
 def test_diversity_is_half_a_tour_of_the_carriers():
     tree, rows = awkward.tree(40), awkward.profiles(12, 40).present
     trait, apart = np.arange(40) % 3 > 0, distances(tree)
-    columns = spread(tree, pack(rows), trait)
+    columns = diversity_columns(tree, pack(rows), trait)
     for name, side in (("diversity", trait), ("diversity_negative", ~trait)):
         tours = [tree.tip_order()[(row & side)[tree.tip_order()]] for row in rows]
         expected = [apart[t, np.roll(t, 1)].sum() / 2 / tree.length[:-1].sum() for t in tours]
@@ -227,7 +230,7 @@ def test_completeness_is_estimated_and_spares_a_real_cause(monkeypatch):
     rng = np.random.default_rng(0)
     profiles, _, tree = clonal_species(200, 900, rng)
     plasmid, poor = profiles.present[:3].all(axis=0), rng.random(200) < 0.4
-    profiles = thinned(profiles, np.where(poor, 0.75, 0.95), rng)
+    profiles = make_incomplete(profiles, np.where(poor, 0.75, 0.95), rng)
     assert find_modules(profiles, poor, tree=tree, replicates=99).empty
     caused = find_modules(profiles, plasmid, tree=tree, replicates=99)
     assert sorted(caused["families"]) == ["F0000", "F0001", "F0002"]

@@ -5,9 +5,9 @@ import pytest
 from scipy.stats import hypergeom
 
 from phylomotif.analysis.modules.thresholds import (
+    hypergeometric_p,
     log_p_values,
-    needed_positives,
-    p_value,
+    min_positives_for_pairs,
     significant_pairs,
 )
 from phylomotif.association import module_search
@@ -24,7 +24,7 @@ def found(networks, positive=None, pairs=None, **options):
     size = len(networks.organisms)
     positive = np.ones(size, bool) if positive is None else positive
     sets, narrowed = search_modules(
-        networks, positive, needed_positives(pairs or [(1, 0)], size), **options
+        networks, positive, min_positives_for_pairs(pairs or [(1, 0)], size), **options
     )
     modules = {
         tuple(sets[i].tolist()): frozenset(np.flatnonzero(unpack(sets.carriers[i], size)).tolist())
@@ -134,5 +134,7 @@ def test_the_papers_pairs():
 def test_p_values_equal_scipys(positives, negatives):
     a, b = np.indices((positives + 1, negatives + 1))
     expected = hypergeom.sf(a - 1, positives + negatives, positives, a + b)
-    np.testing.assert_allclose(np.vectorize(p_value)(positives, negatives, a, b), expected, 1e-9)
+    np.testing.assert_allclose(
+        np.vectorize(hypergeometric_p)(positives, negatives, a, b), expected, 1e-9
+    )
     np.testing.assert_allclose(np.exp(log_p_values(positives, negatives)), expected, rtol=1e-9)

@@ -75,7 +75,7 @@ def test_noisy_parts_are_one_system_and_a_second_cause_is_another():
     profiles = Profiles(tuple(ids), tree.tips, np.array([second, second, *parts, *rest]))
     described = pd.DataFrame({"name": "Rotor protein"}, index=ids[2:7])
     trait = Trait("moves", "binary", machine | second)
-    dataset = Dataset(profiles=profiles, families=described, traits=(trait,), tree=tree)
+    dataset = Dataset(profiles=profiles, features=described, traits=(trait,), tree=tree)
     found = modules_of_trait(dataset, Options(replicates=99))
     assert np.corrcoef(parts)[0, 1:].max() < systems.MIN_CORRELATION_WITHOUT_SHARED_FAMILY
     members = {
@@ -90,5 +90,5 @@ def test_noisy_parts_are_one_system_and_a_second_cause_is_another():
 def test_panaroos_merged_names_are_shortened_and_still_found():
     ids = ("pic~~~sepA_1~~~~~~sepA~~~pic_2", "group_12")
     dataset = Dataset(profiles=Profiles(ids, ("o1", "o2"), np.eye(2, dtype=bool)))
-    assert list(dataset.labels.values()) == ["pic/sepA", "group_12"]
-    assert family_ids(dataset.families, "PIC/sepA") == [ids[0]]
+    assert list(dataset.display_names.values()) == ["pic/sepA", "group_12"]
+    assert family_ids(dataset.features, "PIC/sepA") == [ids[0]]

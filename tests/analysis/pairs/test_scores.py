@@ -219,7 +219,7 @@ def test_choosing_families_changes_no_score(method):
 
 def test_a_reference_applies_before_weights_and_order():
     profiles = awkward.profiles(30, 20)
-    of_reference = profiles.where(profiles.present[:, 4])
+    of_reference = profiles.take_rows(profiles.present[:, 4])
     actual = find_pairs(profiles, method="modified-runs", reference="o004")
     assert actual.equals(find_pairs(of_reference, method="modified-runs"))
 

@@ -12,7 +12,7 @@ from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
 from phylomotif.descent.contrasts import Contrasts
 from phylomotif.descent.model import Descent
-from phylomotif.descent.parsimony import ancestors
+from phylomotif.descent.parsimony import ancestral_states
 from phylomotif.descent.simulation import evolve
 from tests import awkward
 from validation import pairs_accuracy, pairs_calibration
@@ -28,7 +28,7 @@ def precision_matrix(tree):
 @pytest.mark.parametrize("name", awkward.TREES)
 def test_contrasts_whiten_by_the_tree(name):
     tree, rows = awkward.odd_tree(name), awkward.profiles(12, 6).present
-    actual = Contrasts.of(tree, tip_noise=coevolution.TIP_NOISE)(rows)
+    actual = Contrasts.from_tree(tree, tip_noise=coevolution.TIP_NOISE)(rows)
     assert actual @ actual.T == pytest.approx(rows @ precision_matrix(tree) @ rows.T, abs=1e-4)
 
 
@@ -38,7 +38,7 @@ def unit(rows):
 
 
 def naive_correlations(present, tree):
-    states = ancestors(tree, present)
+    states = ancestral_states(tree, present)
     length = np.append(1 + (states[:, :-1] != states[:, tree.parent[:-1]]).sum(axis=0), 0)
     depth = covariance(Tree(tree.tips, tree.parent, length)).diagonal().mean()
     values, vectors = np.linalg.eigh(precision_matrix(Tree(tree.tips, tree.parent, length / depth)))
@@ -116,9 +116,11 @@ def test_few_calls_are_false(model, tree):
 def test_real_pathways_are_recovered(shared):
     folder = shared / "cog2020"
     profiles, tree = pairs_accuracy.read_cohort(folder, "profiles-985")
-    truth = {"all": pairs_accuracy.pathways(folder, profiles)["all"]}
+    truth = {"all": pairs_accuracy.pathway_annotations(folder, profiles)["all"]}
     assert len(truth["all"]) == 715
     assert (
-        pairs_accuracy.measure(rank_pairs(Dataset(profiles=profiles, tree=tree)), truth)["all"]
+        pairs_accuracy.average_precisions(rank_pairs(Dataset(profiles=profiles, tree=tree)), truth)[
+            "all"
+        ]
         >= 0.26
     )

@@ -51,7 +51,7 @@ def test_pairs_come_with_their_partner_their_group_and_a_third_gene():
 
 def test_a_sign_keeps_its_pairs_in_their_order():
     profiles, tree, _ = planted()
-    few = profiles.where(np.arange(12))
+    few = profiles.take_rows(np.arange(12))
     all_pairs = find_pairs(few, tree=tree)
     for sign in (1, -1):
         of_sign = all_pairs[all_pairs["sign"] == sign][["a", "b", "score"]].reset_index(drop=True)

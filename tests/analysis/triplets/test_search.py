@@ -148,10 +148,10 @@ def test_the_best_hits_and_merged_runs_equal_one_sort(monkeypatch, tmp_path, cou
     whole = unscreened(present[varies_enough(present, 1)], 1, False)
     batches = np.array_split(np.random.default_rng(0).permutation(whole), 40)
     best = BestHits(count)
-    monkeypatch.setattr(sorting, "RUN", 100)
+    monkeypatch.setattr(sorting, "RECORDS_PER_RUN", 100)
     with sorting.sorted_on_disk(best.add_and_yield(batches), sort_key, tmp_path) as pieces:
         assert np.array_equal(np.concatenate(list(pieces)), whole)
-    assert len(whole) > 4 * sorting.RUN
+    assert len(whole) > 4 * sorting.RECORDS_PER_RUN
     assert np.array_equal(best.ranked(), whole[:count])
 
 

@@ -17,7 +17,7 @@ from phylomotif.compute.blocks import ONE_THREAD, Threads
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.profiles import Profiles
 from phylomotif.descent.model import Descent
-from phylomotif.descent.parsimony import changes
+from phylomotif.descent.parsimony import count_changes
 from phylomotif.descent.simulation import evolve
 from tests import awkward
 from tests.analysis.triplets import naive
@@ -176,7 +176,7 @@ def test_decoys_match_prevalence_and_changes_but_not_the_profiles():
     twins = decoys.DecoySimulator.fit(descent, present).draw(np.arange(200), 0, rng)
     rarer = [np.minimum(rows.sum(axis=1), (~rows).sum(axis=1)) for rows in (present, twins)]
     assert np.median(np.abs(rarer[1] / rarer[0] - 1)) < 0.15
-    assert np.median(np.abs(changes(tree, twins) / changes(tree, present) - 1)) < 0.15
+    assert np.median(np.abs(count_changes(tree, twins) / count_changes(tree, present) - 1)) < 0.15
     assert (
         abs(np.mean([np.corrcoef(x, y)[0, 1] for x, y in zip(present, twins, strict=True)])) < 0.1
     )

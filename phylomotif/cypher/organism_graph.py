@@ -65,7 +65,7 @@ class Batch:
     protein_nodes: dict[str, Ints] = field(default_factory=dict)
     _organism_node: dict[str, int] = field(default_factory=dict)
 
-    def write_own(self, writer: GraphWriter) -> None:
+    def write_organisms(self, writer: GraphWriter) -> None:
         """Write the organisms, their proteins, and the edges between those proteins."""
         organisms = [record.organism for record, _ in self.records]
         node_ids = writer.merge("Organism", {"id": organisms})

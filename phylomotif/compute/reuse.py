@@ -53,7 +53,7 @@ def digest(*parts: object) -> str:
     return combined.hexdigest()[:32]
 
 
-def remembered(key: Key, compute: Callable[[], Arrays]) -> Arrays:
+def cached_result(key: Key, compute: Callable[[], Arrays]) -> Arrays:
     """Return `compute()`, or its earlier result if a cache is active and has this key.
 
     The key must hold everything that the result depends on.

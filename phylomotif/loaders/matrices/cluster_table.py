@@ -11,36 +11,38 @@ from collections.abc import Iterator
 from itertools import islice
 
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.reading.column_roles import FAMILY_COLUMNS, key
+from phylomotif.loaders.reading.column_roles import FAMILY_HEADINGS, name_key
 from phylomotif.loaders.reading.source import Row, Source
-from phylomotif.loaders.reading.table import MOST_CELLS, without_header
+from phylomotif.loaders.reading.table import MAX_CELLS, table_without_header
 from phylomotif.notices import log
 
 #: The names that the two columns may have if someone has added a header.
 _GENE_NAMES = {"member", "gene", "geneid", "protein", "proteinid", "locustag", "sequence"}
-_FAMILY_NAMES = {"representative", "rep", "centroid", "clusterid", *FAMILY_COLUMNS} - _GENE_NAMES
+_FAMILY_NAMES = {"representative", "rep", "centroid", "clusterid", *FAMILY_HEADINGS} - _GENE_NAMES
 
 
-def read_members(source: Source, first_rows: list[Row], more_rows: Iterator[Row]) -> dict[str, str]:
+def read_cluster_table(
+    source: Source, first_rows: list[Row], more_rows: Iterator[Row]
+) -> dict[str, str]:
     """Return the family of each gene, by the gene's id and by its local id if it has one."""
     while len(first_rows) > 1 and not any(first_rows[0][1][1:]):
         title_line, _ = first_rows.pop(0)
         log.info("%s: line %d is a title, and is skipped.", source, title_line)
-    header = list(map(key, first_rows[0][1][:2]))
+    header = list(map(name_key, first_rows[0][1][:2]))
     is_gene_first = False
     if len(first_rows) > 1 and _FAMILY_NAMES & set(header) and _GENE_NAMES & set(header):
         is_gene_first = header[0] in _GENE_NAMES
         first_rows = first_rows[1:]
     columns = ["family", "gene", "local id", "fragment"]
-    rows = without_header(source, first_rows, more_rows, columns, needed=2).rows
+    rows = table_without_header(source, first_rows, more_rows, columns, min_cells=2).rows
     family_of: dict[str, str] = {}
     # All the genes of a family share one string, which saves memory in a table of millions.
     shared_strings: dict[str, str] = {}
-    for line, (family, gene, local_id, fragment) in islice(rows, MOST_CELLS):
+    for line, (family, gene, local_id, fragment) in islice(rows, MAX_CELLS):
         if is_gene_first:
             family, gene = gene, family
         if not family or not gene or fragment not in ("", "F"):
-            raise source.fault(
+            raise source.line_error(
                 line,
                 "this is no family beside one of its genes. Mend the row, or give a pangenome "
                 "table that docs/reference/formats.md lists.",
@@ -49,11 +51,11 @@ def read_members(source: Source, first_rows: list[Row], more_rows: Iterator[Row]
         if local_id not in ("", "F") and family_of.setdefault(local_id, family) != family:
             family_of[local_id] = ""  # Several genomes use this id, so it identifies no gene.
         if family_of.setdefault(gene, family) != family:
-            raise source.fault(
+            raise source.line_error(
                 line,
                 f"the gene {gene!r} is in {family_of[gene]!r} and in {family!r}. Put the "
                 "family first, and give each genome's genes ids of their own.",
             )
     if next(rows, None):
-        raise PhylomotifError(f"{source} lists over {MOST_CELLS:,} genes. Split it by genome.")
+        raise PhylomotifError(f"{source} lists over {MAX_CELLS:,} genes. Split it by genome.")
     return {gene: family for gene, family in family_of.items() if family}

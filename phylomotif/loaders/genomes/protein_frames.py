@@ -20,7 +20,7 @@ from phylomotif.loaders.reading.source import Source
 #: number far above the tens of thousands of genes of a typical eukaryote.
 MAX_GENES = 500_000
 #: The id of a Cluster of Orthologous Genes. It does not match within another id, such as arCOG0001.
-COG = re.compile(r"(?<![A-Za-z])COG\d{4}")
+COG_ID = re.compile(r"(?<![A-Za-z])COG\d{4}")
 
 #: A locus tag has a prefix and a number, and may end in a mark such as ``c``, ``A`` or ``.1``.
 _LOCUS_TAG = re.compile(r"(?P<prefix>.*?)(?P<number>\d{1,12})(?:[A-Za-z]{1,2}|\.\d)?")
@@ -99,4 +99,4 @@ def limit_genes(source: Source, line: int, count: int) -> None:
     """Refuse a file in which one organism has `count` genes by this line, if that is too many."""
     if count > MAX_GENES:
         problem = f"over {MAX_GENES:,} genes in one organism. Give one file a genome."
-        raise source.fault(line, problem)
+        raise source.line_error(line, problem)

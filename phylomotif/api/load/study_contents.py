@@ -22,7 +22,7 @@ from phylomotif.study.opening import Study
 
 
 @dataclass(frozen=True)
-class Known:
+class StudyContents:
     """The organisms and families of a study, which are read when they are first needed.
 
     `db` is None for a study that holds nothing. The checks take the ids in a load, and its
@@ -49,7 +49,7 @@ class Known:
     @cached_property
     def profiled_organisms(self) -> set[str]:
         """The ids of the organisms whose gene content has been loaded."""
-        return reads.profiled(self.db) if self.db else set()
+        return reads.organisms_with_profiles(self.db) if self.db else set()
 
     @property
     def organism_ids(self) -> list[str]:
@@ -70,14 +70,21 @@ class Known:
         stored_ids = self.organism_ids
         if set(organisms).isdisjoint(stored_ids):
             awaits_genes = not self.profiled_organisms.issuperset(stored_ids)
-            if all_new or not (awaits_genes or organism_names.hint(organisms, stored_ids)):
+            if all_new or not (
+                awaits_genes or organism_names.near_match_hint(organisms, stored_ids)
+            ):
                 return
         remedy = (
             "Join the names with --rename, --strip-prefix or --strip-suffix. If they really are "
             "all new, add --all-new."
         )
-        organism_names.compare(
-            organisms, stored_ids, what="organisms", where=origin, fate="are added", remedy=remedy
+        organism_names.report_unmatched(
+            organisms,
+            stored_ids,
+            noun="organisms",
+            origin=origin,
+            consequence="are added",
+            remedy=remedy,
         )
 
     def check_families(self, families: Collection[str], origin: object) -> None:
@@ -87,8 +94,13 @@ class Known:
         """
         if stored_ids := self.family_ids:
             remedy = "A study has one scheme of families: use the same, or another --workspace."
-            organism_names.compare(
-                families, stored_ids, what="families", where=origin, fate="are added", remedy=remedy
+            organism_names.report_unmatched(
+                families,
+                stored_ids,
+                noun="families",
+                origin=origin,
+                consequence="are added",
+                remedy=remedy,
             )
 
     def check_gene_content(
@@ -135,8 +147,13 @@ def _values_not_stored(table: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFram
 
 def check_requested_ids(organisms: Collection[str], ids: Collection[str], origin: str) -> None:
     """Report those of --organisms that are not among a file's `ids`, and refuse if none is."""
-    organism_names.compare(
-        organisms, ids, what="organisms", where="--organisms", other=origin, fate="are not loaded"
+    organism_names.report_unmatched(
+        organisms,
+        ids,
+        noun="organisms",
+        origin="--organisms",
+        other_origin=origin,
+        consequence="are not loaded",
     )
 
 

@@ -30,8 +30,8 @@ class Changes:
     remove: list[str]
 
 
-def changes(
-    db: Database, record: OrganismRecord, network: str | None, *, profiled: bool
+def find_changes(
+    db: Database, record: OrganismRecord, network: str | None, *, has_profile: bool
 ) -> Changes:
     """Return the changes that would make the graph agree with `record`.
 
@@ -43,7 +43,7 @@ def changes(
     is_same: dict[str, bool] = {}
     if record.profile:
         (copies,) = db.column(_CYPHER["profile"], organism=organism)
-        is_stored["profile"] = profiled
+        is_stored["profile"] = has_profile
         is_same["profile"] = _pairs_equal(copies, record.profile.by_family())
     if record.proteins is not None:
         columns = ", ".join(f"protein.{name}" for name in PROTEIN_PROPERTIES)
@@ -103,4 +103,4 @@ def _same_edges(edges: list[list[Any]], proteins: list[list[Any]], record: Organ
     rows = {node: row_of.get(name, -1) for node, _, name, *_ in proteins if isinstance(name, str)}
     ends = [[rows.get(node, -1) for node in nodes] for nodes in (sources, targets)]
     stored_links = Links(np.array(ends, np.int64).T, np.array(scores, np.int64))
-    return np.array_equal(stored_links.in_order(), record.links.in_order())
+    return np.array_equal(stored_links.sorted_rows(), record.links.sorted_rows())

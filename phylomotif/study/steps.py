@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 from phylomotif.compute.disk_cache import DiskCache
-from phylomotif.compute.memo import Key, digest
+from phylomotif.compute.reuse import Key, digest
 from phylomotif.cypher.cache import Dependency
 from phylomotif.notices import collecting_warnings, log, repeat_warnings
 from phylomotif.study.content import current_cache
@@ -18,7 +18,7 @@ from phylomotif.study.opening import Study, code_hash
 T = TypeVar("T")
 
 
-def checksum(files: Iterable[Path]) -> str:
+def files_checksum(files: Iterable[Path]) -> str:
     """Return one hash of the files' names and contents. A file that is missing is skipped."""
     parts = []
     for path in filter(Path.is_file, files):
@@ -33,7 +33,9 @@ def step_cache(study: Study, depends_on: Dependency) -> DiskCache:
     return DiskCache(cache.folder, cache.version + code_hash())
 
 
-def work_once(study: Study, key: Key, work: Callable[[], T], outcome: Callable[[T], str]) -> T:
+def run_step_once(
+    study: Study, key: Key, work: Callable[[], T], describe_output: Callable[[T], str]
+) -> T:
     """Return the result of a step, which is skipped if it was done before and its output is intact.
 
     A step that is skipped repeats the warnings that it gave when it was done.
@@ -44,17 +46,19 @@ def work_once(study: Study, key: Key, work: Callable[[], T], outcome: Callable[[
         All that the step depends on, other than the code and the data in the graph.
     work
         Does the step, and returns a result that JSON can hold.
-    outcome
+    describe_output
         Takes that result, and describes the present state of what the step made, such as a checksum
         of its files. The step is done again if the description has changed.
     """
     cache = step_cache(study, "tables")
     earlier = cache.get_json(key)
-    if earlier and outcome(earlier["result"]) == earlier["outcome"]:
+    if earlier and describe_output(earlier["result"]) == earlier["outcome"]:
         log.info("That is done already.")
         repeat_warnings(earlier["warnings"])
         return cast(T, earlier["result"])
     with collecting_warnings() as warnings:
         result = work()
-    cache.put_json(key, {"result": result, "outcome": outcome(result), "warnings": warnings})
+    cache.put_json(
+        key, {"result": result, "outcome": describe_output(result), "warnings": warnings}
+    )
     return result

@@ -12,7 +12,7 @@ import orjson
 from numpy.typing import NDArray
 
 
-def number_cells(values: NDArray[Any]) -> list[bytes]:
+def format_numbers(values: NDArray[Any]) -> list[bytes]:
     """Return the text of each number in a one-dimensional array. NaN becomes an empty cell."""
     # orjson writes the shortest exact digits of a whole array in one call, as b"[1.5,null,2.0]".
     json_list = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
@@ -24,17 +24,17 @@ def number_cells(values: NDArray[Any]) -> list[bytes]:
     return cells
 
 
-def quoted(text: str) -> str:
+def quote_cell(text: str) -> str:
     """Return a cell in double quotes, inside which it may hold any separator."""
     return '"' + text.replace('"', '""') + '"'
 
 
-def lines(columns: Sequence[Iterable[bytes]], separator: bytes) -> bytes:
+def join_into_lines(columns: Sequence[Iterable[bytes]], separator: bytes) -> bytes:
     """Join columns of cells into one line for each row. Every line ends in a line feed."""
     return b"\n".join([*map(separator.join, zip(*columns, strict=True)), b""])
 
 
-def number_lines(columns: Sequence[NDArray[Any]], ending: bytes = b"") -> bytes:
+def format_integer_lines(columns: Sequence[NDArray[Any]], ending: bytes = b"") -> bytes:
     """Format columns of non-negative integers as comma-separated lines.
 
     `ending` is appended to every line, before its line feed. Leading zeros pad each column to one

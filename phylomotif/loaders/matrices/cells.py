@@ -10,7 +10,7 @@ from phylomotif.compute.arrays import Ints
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.reading.column_roles import FAMILY_ID
 from phylomotif.loaders.reading.source import Source
-from phylomotif.values import flag, is_text, is_unset, whole_number
+from phylomotif.values import is_text, is_unknown_or_dash, parse_whole_number, parse_yes_no
 
 #: Copies are held as unsigned 16-bit integers, and this is the largest of those.
 MAX_COPIES = 65_535
@@ -21,7 +21,7 @@ _LOCUS_TAG = re.compile(r"[^\s,;\"]*_\d+")
 _REFOUND_PSEUDOGENE = re.compile(r"_refound_\d+.*_(stop|pseudo)")
 
 
-def no_family(names: Collection[str]) -> set[str]:
+def no_family_markers(names: Collection[str]) -> set[str]:
     """Return those of a column's family names that mean "no family", such as ``-`` or ``none``.
 
     A marker of one or two letters or digits, such as ``NA`` or ``0``, could be a family's real
@@ -29,7 +29,9 @@ def no_family(names: Collection[str]) -> set[str]:
     The letters F and N, which elsewhere mean false and no, always count as names.
     """
     nonstandard = {name for name in names if not FAMILY_ID.fullmatch(name)}
-    markers = {name for name in nonstandard if is_unset(name) or flag(name) is False} - set("FNfn")
+    markers = {
+        name for name in nonstandard if is_unknown_or_dash(name) or parse_yes_no(name) is False
+    } - set("FNfn")
     if markers == nonstandard:
         return markers
     return {marker for marker in markers if len(marker) > 2 or not marker.isalnum()}
@@ -88,9 +90,9 @@ class CellReader:
             return count
         if self._is_gene_list(cell):
             return min(len(self._split_gene_list(line, column, cell)), MAX_COPIES)
-        if (count := whole_number(cell)) is None:
-            count = flag(cell)
-        if count is None and is_unset(cell):
+        if (count := parse_whole_number(cell)) is None:
+            count = parse_yes_no(cell)
+        if count is None and is_unknown_or_dash(cell):
             is_empty_list = self.gene_separator is not None and not cell
             count = 0 if self.source.missing_as_absent or is_empty_list else None
         if count is None or count > MAX_COPIES:
@@ -108,7 +110,7 @@ class CellReader:
     def _is_gene_list(self, cell: str) -> bool:
         if self.gene_separator is None or not any(map(str.isalnum, cell)):
             return False
-        return is_text(cell) or (self.has_numeric_ids and (whole_number(cell) or 0) > 1)
+        return is_text(cell) or (self.has_numeric_ids and (parse_whole_number(cell) or 0) > 1)
 
     def _split_gene_list(self, line: int, column: str, cell: str) -> list[str]:
         """Return the genes of a list, without Panaroo's pseudogenes."""
@@ -129,11 +131,11 @@ class CellReader:
             f"no count from 0 to {MAX_COPIES:,}. Mend it, or leave out a column of metadata with "
             "--ignore."
         )
-        if is_unset(cell):
+        if is_unknown_or_dash(cell):
             problem = (
                 "a missing value, and not measured is not absent. Add --missing-as-absent if "
                 "such cells mean absent, or leave out an organism that was not measured."
             )
         elif self.gene_separator:
             problem = f"no gene and {problem} If it is a gene's id, name its column with --keep."
-        return self.source.fault(line, f"{cell[:80]!r} in the column {column!r} is {problem}")
+        return self.source.line_error(line, f"{cell[:80]!r} in the column {column!r} is {problem}")

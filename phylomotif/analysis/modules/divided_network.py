@@ -10,15 +10,15 @@ The search for modules never builds these edges. They serve `load inter-edges`. 
 
 import numpy as np
 
-from phylomotif.compute.arrays import Bools, Ints, count, unpack
+from phylomotif.compute.arrays import Bools, Ints, count_bits, unpack
 from phylomotif.data.networks import Networks
 from phylomotif.data.profiles import Profiles
 
 
 def count_edges(profiles: Profiles, networks: Networks, is_selected: Bools) -> tuple[int, int]:
     """Return the numbers of orthologous and of conserved edges, without listing them."""
-    with_family = profiles.carriers[is_selected]
-    with_link = count(networks.carriers[is_selected[networks.pairs].all(axis=1)])
+    with_family = profiles.carrier_counts[is_selected]
+    with_link = count_bits(networks.carriers[is_selected[networks.pairs].all(axis=1)])
     n_orthologous = (with_family * (with_family - 1)).sum() // 2
     return int(n_orthologous), int((with_link * (with_link - 1)).sum())
 
@@ -29,7 +29,7 @@ def list_edges(profiles: Profiles, networks: Networks, is_selected: Bools) -> In
     The edge is orthologous if the two families are the same, and otherwise conserved.
     """
     families = np.flatnonzero(is_selected)
-    is_conserved = is_selected[networks.pairs].all(axis=1) & (count(networks.carriers) > 1)
+    is_conserved = is_selected[networks.pairs].all(axis=1) & (count_bits(networks.carriers) > 1)
     pairs = networks.pairs[is_conserved]
     has_link = unpack(networks.carriers[is_conserved], len(networks.organisms))
     # Row k of `ends` gives an edge between every two of the organisms that row k of `occurs` marks.
