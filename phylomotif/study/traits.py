@@ -85,7 +85,7 @@ def _default_traits(
     columns = {n: _trait_values(db, n, cohort) for n in stored_traits if n not in covariate_names}
     with_values = {name: values for name, values in columns.items() if values}
     if not with_values:
-        # Reading these traits will say what the organisms lack. If there is none, `choose` says so.
+        # Reading these traits will say what the organisms lack. If there is none, `choose_name` says so.
         return list(columns) or [choose_name("trait", None, ())]
     if without_values := [name for name in columns if name not in with_values]:
         log.info("None of the organisms used has a value for %s.", quoted(without_values))

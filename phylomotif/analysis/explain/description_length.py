@@ -192,7 +192,7 @@ class RuleScorer:
         return self._as_target(self._trait_contrasts)
 
     def _as_target(self, contrasts: Floats) -> Floats:
-        """Lay out one row of contrasts, followed by the covariates, for `Contrasts.products`."""
+        """Lay out one row of contrasts, followed by the covariates, for `Contrasts.sum_products`."""
         return to_strips(np.vstack([normalise(contrasts.copy()), self.candidates.covariate_basis]))
 
 

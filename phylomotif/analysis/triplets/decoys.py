@@ -49,7 +49,7 @@ class DecoySimulator:
     n_carriers, n_changes, rate_class
         For each profile, its number of genomes, its gains and losses on `tree`, and its class.
     class_trees
-        `class_trees[h][k]` is the h-th of `Descent.histories`, with the branch lengths of class k.
+        `class_trees[h][k]` is the h-th of `Descent.simulation_trees`, with the branch lengths of class k.
     """
 
     tree: Tree

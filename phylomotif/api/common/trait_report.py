@@ -16,7 +16,7 @@ def why_nothing_was_found(facts: AssociationFacts) -> str:
 
 
 def p_value_text(row: dict[Any, Any]) -> str:
-    """Return the adjusted p-value of a row that `with_bounds` formatted, as in ``p ≤ 0.001``."""
+    """Return the adjusted p-value of a row that `format_p_values` formatted, as in ``p ≤ 0.001``."""
     alone, across = str(row["p_adjusted"]), str(row.get("p_across_traits", row["p_adjusted"]))
     text = f"p ≤ {alone[1:]}" if alone.startswith("≤") else f"p = {alone}"
     return text if across == alone else f"{text}, or {across} across the traits"

@@ -19,7 +19,7 @@ _MAX_NEAR_MISS_P, _MANY_RESULTS = 0.1, 10
 
 
 class NearMiss(NamedTuple):
-    """A near miss, with its `row` as `with_bounds` formats it and its p-value as a number.
+    """A near miss, with its `row` as `format_p_values` formats it and its p-value as a number.
 
     `see_also` names the significant results that share a family with it, and may be empty.
     """

@@ -61,7 +61,7 @@ class OrganismTable:
     """A file of organisms as it was read.
 
     `table` has the column `id`, and any of `name`, `taxid`, `completeness` (in percent) and the
-    columns in `LINEAGE`.
+    columns in `LINEAGE_COLUMNS`.
     """
 
     format: OrganismFormat

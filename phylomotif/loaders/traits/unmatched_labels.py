@@ -114,7 +114,7 @@ def _describe_uneven_loss(
 
 
 def _class_by_row(values: Mapping[str, TraitValue]) -> dict[str, str]:
-    """Return each row's class, as a message words it. Numbers are split in two by `Trait.split`."""
+    """Return each row's class, as a message words it. Numbers are split in two by `Trait.split_value`."""
     trait = Trait.from_values("", list(values.values()))
     if trait.kind == "binary":
         return {row: "'yes'" if value else "'no'" for row, value in values.items()}
