@@ -39,7 +39,7 @@ PAGES = {
     if path.parent.name in ("guides", "reference")
     else f"{path.parent.name}/{path.stem}": path
     for path in ROOT.glob("docs/*/*.md")
-} | {"README": ROOT / "README.md"}
+} | {name: ROOT / f"{name}.md" for name in ("README", "CONTRIBUTING", "docs/glossary")}
 E_COLI = "GCF_000005845.2"
 SIMULATED = simulate_study(organisms=70, operons=20)
 
@@ -227,6 +227,16 @@ def test_links_and_benchmarks_exist():
             assert anchor in slugs, f"{path}: {name}#{anchor}"
         for folder, name in re.findall(r"-m (benchmarks|validation)\.(\w+)", text):
             assert (ROOT / f"{folder}/{name}.py").exists()
+
+
+def test_the_files_and_names_that_the_guide_for_contributors_mentions_exist():
+    text = PAGES["CONTRIBUTING"].read_text()
+    paths = [path for path in re.findall(r"`([\w/]+(?:\.py|/))`", text) if "NAME" not in path]
+    assert len(paths) > 30
+    for path in paths:
+        assert (ROOT / "phylomotif" / path).exists() or (ROOT / path).exists(), path
+    for name, path in re.findall(r"`(\w+)` in `([a-z_/]+\.py)`", text):
+        assert re.search(rf"\b{name}\b", (ROOT / "phylomotif" / path).read_text()), (name, path)
 
 
 def test_help_shows_an_example_for_each_command_without_heavy_imports():
