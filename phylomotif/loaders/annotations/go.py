@@ -48,10 +48,8 @@ def read_ontology(path: Path) -> Ontology:
     terms = [term for term in processes if "id" in term]
     current = {term["id"]: term for term in terms if term.get("is_obsolete") != "true"}
     if not current:
-        raise PhylomotifError(
-            f"{path} has no term of the namespace biological_process. Give the Gene Ontology as "
-            "OBO, such as go-basic.obo."
-        )
+        advice = "Give the Gene Ontology as OBO, such as go-basic.obo."
+        raise PhylomotifError(f"{path} has no term of the namespace biological_process. {advice}")
     # An obsolete or alternative id maps to the current ids that stand for it.
     successors = {}
     for term in terms:
@@ -86,19 +84,14 @@ def read_annotations(
         if cells[0].startswith("!"):
             continue
         if len(cells) < _MIN_GAF_COLUMNS:
-            raise source.line_error(
-                line,
-                f"{len(cells)} tab-separated columns, where a GAF row has 17. Give the "
-                "annotations as GAF 2, not GPAD or gene2go.",
-            )
+            problem = f"{len(cells)} tab-separated columns, where a GAF row has 17."
+            advice = "Give the annotations as GAF 2, not GPAD or gene2go."
+            raise source.line_error(line, f"{problem} {advice}")
         _, gene, symbol, qualifier, term, _, _, _, aspect, _, synonym_list, *_ = cells
         # The aspect is P for a biological process, F for a function and C for a cellular component.
         if not _GO_ID.fullmatch(term) or aspect not in ("P", "F", "C"):
-            raise source.line_error(
-                line,
-                f"{term!r} and {aspect!r} are not a GO id and an aspect (P, F or C). Check "
-                "columns 5 and 9.",
-            )
+            problem = f"{term!r} and {aspect!r} are not a GO id and an aspect (P, F or C)."
+            raise source.line_error(line, f"{problem} Check columns 5 and 9.")
         symbols[gene].add(symbol)
         synonyms[gene].update(filter(None, synonym_list.split("|")))
         if aspect != "P":
@@ -117,10 +110,8 @@ def read_annotations(
     if negated_count:
         log.info("Left out %d NOT annotations.", negated_count)
     if unknown_terms:
-        log.info(
-            f"Left out {unknown_terms.total()} annotations to terms that are obsolete or not in "
-            f"the ontology: {quoted(unknown_terms)}."
-        )
+        reason = f"to terms that are obsolete or not in the ontology: {quoted(unknown_terms)}"
+        log.info(f"Left out {unknown_terms.total()} annotations {reason}.")
     return [
         AnnotatedGene(gene, frozenset(names), frozenset(synonyms[gene]), frozenset(terms[gene]))
         for gene, names in symbols.items()

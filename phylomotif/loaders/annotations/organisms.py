@@ -31,16 +31,11 @@ from phylomotif.values import is_unknown, is_unknown_or_dash, parse_number, pars
 OrganismFormat = Literal["table", "list", "ncbi", "checkm", "gtdb"]
 
 _ID_HEADINGS = ("id", *ORGANISM_HEADINGS, "name", "taxonid", "taxid")
+_NAMES = ("name", "organism name", "ncbi organism name", "scientific name", "official name ncbi")
 #: The headings under which each property of an organism may stand, in order of preference.
 #: "lineage" holds all ranks in one cell, and "st" is the sequence type.
 _HEADINGS = {
-    "name": (
-        "name",
-        "organism name",
-        "ncbi organism name",
-        "scientific name",
-        "official name ncbi",
-    ),
+    "name": _NAMES,
     "taxid": ("taxid", "ncbi taxid", "taxon id", "taxonomy id"),
     "completeness": ("completeness", "checkm2 completeness", "checkm completeness"),
     "lineage": ("gtdb taxonomy", "classification", "lineage", "taxonomy"),
@@ -139,15 +134,13 @@ def _find_completeness(table: Table, format: OrganismFormat) -> dict[str, int | 
         return {"completeness": position}
     if None not in (general, specific, model):
         return {"completeness": general, "specific": specific, "model": model}
-    header = table.header
-    matches = [
-        i for i, name in enumerate(header) if "completeness" in name_key(name) and i != model
-    ]
+    # Failing those, one other column may mention the completeness in its heading.
+    keys = map(name_key, table.header)
+    matches = [i for i, key in enumerate(keys) if "completeness" in key and i != model]
     if len(matches) > 1 or (format == "checkm" and not matches):
-        raise table.header_error(
-            f"which of {quoted([header[i] for i in matches] or header, 12)} is the completeness? "
-            "Call that column 'completeness'."
-        )
+        names = quoted([table.header[i] for i in matches] or table.header, 12)
+        advice = "Call that column 'completeness'."
+        raise table.header_error(f"which of {names} is the completeness? {advice}")
     return {"completeness": matches[0] if matches else None}
 
 
@@ -175,9 +168,8 @@ def _open_table(source: Source, format: OrganismFormat | None) -> tuple[Table, O
             header = _NCBI_HEADER + [""] * (len(top_cells) - width)
             return table_without_header(source, first_rows, rest, header, min_cells=width), "ncbi"
         if len(top_cells) == 2 and top_cells[1].startswith("d__"):
-            return table_without_header(
-                source, first_rows, rest, ["id", "lineage"], min_cells=2
-            ), "gtdb"
+            header = ["id", "lineage"]
+            return table_without_header(source, first_rows, rest, header, min_cells=2), "gtdb"
     table = table_with_header(source, first_rows, rest)
     if not table.header[0] and table.find_column("id", *ORGANISM_HEADINGS) is None:
         table.header[0] = "id"
@@ -208,9 +200,8 @@ def _parse_taxids(source: Source, lines: Sequence[int], cells: Sequence[str]) ->
     taxids = [parse_whole_number(cell) for cell in cells]
     for line, cell, taxid in zip(lines, cells, taxids, strict=True):
         if taxid is None and not is_unknown_or_dash(cell):
-            raise source.line_error(
-                line, f"the taxid {cell!r} is no whole number. Mend or clear it."
-            )
+            problem = f"the taxid {cell!r} is no whole number. Mend or clear it."
+            raise source.line_error(line, problem)
     return taxids
 
 

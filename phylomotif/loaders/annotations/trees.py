@@ -24,9 +24,8 @@ def read_tree(source: Source, renaming: Renaming | None = None) -> Tree:
         # A tree of n tips has n - 1 commas. NEXUS may list the tips once more, to number them.
         comma_count += block.count(",")
         if comma_count >= (2 * _MAX_TIPS if is_nexus else _MAX_TIPS):
-            raise source.line_error(
-                line, f"over {_MAX_TIPS:,} tips. Prune the tree to your organisms."
-            )
+            problem = f"over {_MAX_TIPS:,} tips. Prune the tree to your organisms."
+            raise source.line_error(line, problem)
     if blocks and not is_nexus:
         # NEXUS had to pass above, and files of sequences passed with it. They are refused now.
         unsupported_formats.refuse_unsupported(source.path, blocks[0].encode(), is_table=True)

@@ -40,19 +40,14 @@ def read_report(table: Table) -> Report:
 
 def read_summary(table: Table) -> Counts:
     """Read a summary. A cell has each copy's coverage, as in ``100.00;81.20``, or a dot if none."""
-    source, path_column, total_column = (
-        table.source,
-        table.require_column("#FILE"),
-        table.require_column("NUM_FOUND"),
-    )
+    source = table.source
+    path_column, total_column = map(table.require_column, ("#FILE", "NUM_FOUND"))
     columns = [i for i, name in enumerate(table.header) if not source.ignores(name)]
     gene_columns = [i for i in columns if i not in (path_column, total_column)]
     genes = [table.header[i] for i in gene_columns]
     if not genes:
-        raise source.line_error(
-            table.header_line, "no gene was found in any genome. Try another database."
-        )
-    check_ids(source, [table.header_line] * len(genes), genes, "gene")
+        raise table.header_error("no gene was found in any genome. Try another database.")
+    table.check_headings(genes, "gene")
     # Each distinct text is parsed once, and remembered here.
     copies_by_cell = {".": 0, "": 0} if source.missing_as_absent else {".": 0}
 
@@ -60,11 +55,9 @@ def read_summary(table: Table) -> Counts:
         for cell in sorted(set(cells).difference(copies_by_cell)):
             coverages = list(map(parse_number, cell.split(";")))
             if any(coverage is None or coverage < 0 for coverage in coverages):
-                raise source.line_error(
-                    line,
-                    f"{cell[:80]!r} in the column {genes[cells.index(cell)]!r} is no coverage. "
-                    "Write '.' for a gene that is absent.",
-                )
+                culprit = f"{cell[:80]!r} in the column {genes[cells.index(cell)]!r}"
+                advice = "Write '.' for a gene that is absent."
+                raise source.line_error(line, f"{culprit} is no coverage. {advice}")
             copies_by_cell[cell] = sum(coverage != 0 for coverage in coverages)
         return np.fromiter(map(copies_by_cell.__getitem__, cells), np.uint16, len(cells))
 
@@ -79,7 +72,6 @@ def read_summary(table: Table) -> Counts:
     if all(map(RESFINDER_SUFFIX.search, genes)) and any(map(_RESISTANCE_GENE.match, genes)):
         log.info(f"{np.count_nonzero(copies):,} {RESFINDER_NOTICE}.")
         genes, copies = sum_repeats([RESFINDER_SUFFIX.sub("", gene) for gene in genes], copies)
+    organisms = samples.distinct_organisms_of_paths(paths)
     families = pd.DataFrame({"id": genes, "gene": genes})
-    return Counts(
-        "a summary from abricate", families, samples.distinct_organisms_of_paths(paths), copies
-    )
+    return Counts("a summary from abricate", families, organisms, copies)

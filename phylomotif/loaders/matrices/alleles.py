@@ -45,11 +45,8 @@ def refuse_allele_calls(table: Table) -> None:
     for cells in table.preview:
         calls = [cell for cell in set(cells[1:]) if _ALLELE_CALL.fullmatch(cell)]
         if sum(map(cells.count, calls)) > 1 or any(call.startswith("INF-") for call in calls):
-            raise table.source.line_error(
-                table.header_line,
-                f"the table holds allele calls such as {min(calls)!r}, as chewBBACA and mlst "
-                f"write them. {_ADVICE}",
-            )
+            problem = f"the table holds allele calls such as {min(calls)!r}"
+            raise table.header_error(f"{problem}, as chewBBACA and mlst write them. {_ADVICE}")
 
 
 def refuse_allele_numbers(
@@ -60,17 +57,15 @@ def refuse_allele_numbers(
     `corner` is the header of the column of ids, and `numbers` has the shape (rows, columns).
     """
     # Allele callers write no ids such as COG0001, and no corner such as "family".
-    if name_key(corner) in FAMILY_HEADINGS or any(
-        map(FAMILY_ID.fullmatch, (row_ids[0], column_ids[0]))
-    ):
+    has_family_ids = FAMILY_ID.fullmatch(row_ids[0]) or FAMILY_ID.fullmatch(column_ids[0])
+    if has_family_ids or name_key(corner) in FAMILY_HEADINGS:
         return
     top_left = numbers[:_MAX_SAMPLE, :_MAX_SAMPLE].astype(int)
     even_sample = numbers[:: 1 + len(row_ids) // _MAX_SAMPLE, :: 1 + len(column_ids) // _MAX_SAMPLE]
     if top_left.max() <= 1:
         return
-    if name_key(corner) == "file" and all(
-        has_extension(PurePath(name), FASTA_EXTENSIONS) for name in column_ids
-    ):
+    are_fasta_files = (has_extension(PurePath(name), FASTA_EXTENSIONS) for name in column_ids)
+    if name_key(corner) == "file" and all(are_fasta_files):
         evidence = "the header is that of chewBBACA"
     elif _is_mostly_above_one(even_sample):
         evidence = "most cells are above 1 and hardly any is 0"
@@ -78,11 +73,8 @@ def refuse_allele_numbers(
         evidence = "each locus counts up from 1 in the order of the genomes"
     else:
         return
-    raise table.source.line_error(
-        table.header_line,
-        f"the cells seem to be allele numbers, as in MLST or cgMLST, because {evidence}. "
-        f"{_ADVICE} If the cells are copies, say --keep '*'.",
-    )
+    problem = f"the cells seem to be allele numbers, as in MLST or cgMLST, because {evidence}."
+    raise table.header_error(f"{problem} {_ADVICE} If the cells are copies, say --keep '*'.")
 
 
 def _is_mostly_above_one(numbers: Ints) -> bool:

@@ -26,9 +26,8 @@ _PARTIAL_NOTICE = "hits cover only part of their gene, and count as present"
 
 def is_report(table: Table) -> bool:
     """Tell whether a table is a report from AMRFinderPlus."""
-    return any(map(table.has_columns, _SYMBOL_COLUMNS)) and any(
-        map(table.has_columns, _TYPICAL_COLUMNS)
-    )
+    has_symbols = any(map(table.has_columns, _SYMBOL_COLUMNS))
+    return has_symbols and any(map(table.has_columns, _TYPICAL_COLUMNS))
 
 
 def read_report(table: Table) -> Report:

@@ -13,24 +13,17 @@ _BROAD_SOURCES = ("CATEGORY", "PATHWAY", "CLASS", "MODULE", "BRITE")
 
 def read_summary(table: Table) -> Counts:
     """Count each row as one copy of its cluster, and name clusters by their genes' functions."""
-    family_column, organism_column = (
-        table.require_column("gene_cluster_id"),
-        table.require_column("genome_name"),
-    )
-    function_columns = [
-        i
-        for i, name in enumerate(table.header)
-        if table.has_columns(f"{name}_ACC") and not name.upper().endswith(_BROAD_SOURCES)
-    ]
-    counter = GeneCounter()
+    family_column, organism_column = map(table.require_column, ("gene_cluster_id", "genome_name"))
+    header = table.header
+    specific = (i for i, name in enumerate(header) if not name.upper().endswith(_BROAD_SOURCES))
+    function_columns = [i for i in specific if table.has_columns(f"{header[i]}_ACC")]
+    source, counter = table.source, GeneCounter()
     for line, cells in table.rows:
         family, organism = cells[family_column], cells[organism_column]
         if not family or not organism:
-            raise table.source.line_error(
-                line, "the row lacks its cluster or its genome. Fill it in."
-            )
+            raise source.line_error(line, "the row lacks its cluster or its genome. Fill it in.")
         counter.add(family, organism)
         # anvi'o separates a gene's functions with "!!!". The first of the first source is used.
         functions = (cells[i].partition("!!!")[0] for i in function_columns)
         counter.descriptions.add(family, name=next(filter(None, functions), None))
-    return counter.counts(table.source, "a summary of gene clusters from anvi'o")
+    return counter.counts(source, "a summary of gene clusters from anvi'o")

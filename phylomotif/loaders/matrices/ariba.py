@@ -33,11 +33,8 @@ def _presence_columns(table: Table) -> dict[str, int]:
 
 def read_summary(table: Table) -> Counts:
     """Give each organism one copy of each cluster that it has. Its report's path names it."""
-    source, path_column, clusters = (
-        table.source,
-        table.require_column("name"),
-        _presence_columns(table),
-    )
+    source = table.source
+    path_column, clusters = table.require_column("name"), _presence_columns(table)
     table.report_unused({path_column, *clusters.values()})
     column_names, reader = [table.header[i] for i in clusters.values()], CellReader(source)
 
@@ -51,6 +48,5 @@ def read_summary(table: Table) -> Counts:
     lines, paths, copies = stack_rows(source, rows)
     check_ids(source, lines, paths, "genome")
     families = pd.DataFrame({"id": list(clusters), "gene": list(clusters)})
-    return Counts(
-        "a summary from ARIBA", families, samples.distinct_organisms_of_paths(paths), copies.T
-    )
+    organisms = samples.distinct_organisms_of_paths(paths)
+    return Counts("a summary from ARIBA", families, organisms, copies.T)

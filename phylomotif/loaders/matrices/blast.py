@@ -79,10 +79,8 @@ def read_blast(
     for source in track_progress(files, "Reading hits", len(files)):
         organism = orthofinder_organisms.get(source.path) or owners[source.path].organism
         if is_named_by_file and file_of.setdefault(organism, source) is not source:
-            raise PhylomotifError(
-                f"{file_of[organism]} and {source} are both {organism!r}. Keep one, or name each "
-                "file for its organism."
-            )
+            problem = f"{file_of[organism]} and {source} are both {organism!r}."
+            raise PhylomotifError(f"{problem} Keep one, or name each file for its organism.")
         # For each organism: the pairs of a query's row and a subject. A set counts several
         # alignments of one pair once. An organism with no good hit still gets its empty set.
         pairs_of: dict[str, set[tuple[int, str]]] = defaultdict(set)
@@ -119,9 +117,8 @@ def _describe_queries(queries: list[str], headers: dict[str, str]) -> pd.DataFra
     split_headers = (headers.get(query, query).partition(" ") for query in queries)
     ids, _, names = zip(*split_headers, strict=True)
     if repeats := repeated_ids(ids):
-        raise PhylomotifError(
-            f"SequenceIDs.txt repeats {quoted(repeats)}. Give each query its own name."
-        )
+        advice = "Give each query its own name."
+        raise PhylomotifError(f"SequenceIDs.txt repeats {quoted(repeats)}. {advice}")
     return pd.DataFrame({"id": ids, "name": [name or None for name in names]})
 
 
@@ -172,14 +169,13 @@ def _orthofinder_names(files: list[Source]) -> tuple[dict[Path, str], dict[str, 
 def _organism_of_subject(
     source: Source, line: int, subject: str, subjects: dict[str, str] | None, separator: str | None
 ) -> str:
+    """Return a subject's organism, from the start of its id or else from the table `subjects`."""
     if separator and separator in subject[1:]:
         return subject.partition(separator)[0]
     if subjects and subject in subjects:
         return subjects[subject]
-    problem = f"has no {separator!r}" if separator else "is not in the --subjects table"
-    raise source.line_error(
-        line, f"the subject {subject!r} {problem}, so its organism is not known."
-    )
+    fault = f"has no {separator!r}" if separator else "is not in the --subjects table"
+    raise source.line_error(line, f"the subject {subject!r} {fault}, so its organism is not known.")
 
 
 def _read_hits(source: Source) -> Iterator[tuple[int, str, str, float]]:
@@ -192,9 +188,8 @@ def _read_hits(source: Source) -> Iterator[tuple[int, str, str, float]]:
             names = ", ".join(cells).removeprefix("# Fields: ").lstrip("#").lower().split(", ")
             matches = [[i for i, name in enumerate(names) if name.startswith(f)] for f in _FIELDS]
             if not all(matches):
-                raise source.line_error(
-                    line, "the fields lack the query, subject or evalue. Add them."
-                )
+                problem = "the fields lack the query, subject or evalue. Add them."
+                raise source.line_error(line, problem)
             query_column, subject_column, evalue_column = map(min, matches)
             width = len(names)
         elif not cells[0].startswith("#"):
@@ -206,13 +201,10 @@ def _read_hits(source: Source) -> Iterator[tuple[int, str, str, float]]:
             except ValueError:
                 evalue = math.nan
             if not 0 <= evalue <= _MAX_PLAUSIBLE_EVALUE or not cells[query_column]:
-                raise source.line_error(
-                    line,
-                    f"not {width} columns with an e-value in column {evalue_column + 1}. Search "
-                    "with -outfmt 6 and its standard columns, or with -outfmt 7.",
-                )
+                problem = f"not {width} columns with an e-value in column {evalue_column + 1}."
+                advice = "Search with -outfmt 6 and its standard columns, or with -outfmt 7."
+                raise source.line_error(line, f"{problem} {advice}")
             yield line, cells[query_column], cells[subject_column], evalue
     if not has_rows:
-        raise source.line_error(
-            1, "no hits, as a failed search leaves. Search again, or remove the file."
-        )
+        problem = "no hits, as a failed search leaves. Search again, or remove the file."
+        raise source.line_error(1, problem)

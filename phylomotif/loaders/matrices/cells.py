@@ -21,6 +21,11 @@ _LOCUS_TAG = re.compile(r"[^\s,;\"]*_\d+")
 _REFOUND_PSEUDOGENE = re.compile(r"_refound_\d+.*_(stop|pseudo)")
 
 
+def means_nothing(cell: str) -> bool:
+    """Tell whether a cell is blank, a dash, a mark for unknown or a word for no."""
+    return is_unknown_or_dash(cell) or parse_yes_no(cell) is False
+
+
 def no_family_markers(names: Collection[str]) -> set[str]:
     """Return those of a column's family names that mean "no family", such as ``-`` or ``none``.
 
@@ -29,9 +34,7 @@ def no_family_markers(names: Collection[str]) -> set[str]:
     The letters F and N, which elsewhere mean false and no, always count as names.
     """
     nonstandard = {name for name in names if not FAMILY_ID.fullmatch(name)}
-    markers = {
-        name for name in nonstandard if is_unknown_or_dash(name) or parse_yes_no(name) is False
-    } - set("FNfn")
+    markers = {name for name in nonstandard if means_nothing(name)} - set("FNfn")
     if markers == nonstandard:
         return markers
     return {marker for marker in markers if len(marker) > 2 or not marker.isalnum()}
@@ -127,10 +130,8 @@ class CellReader:
         return intact
 
     def _cell_error(self, line: int, column: str, cell: str) -> PhylomotifError:
-        problem = (
-            f"no count from 0 to {MAX_COPIES:,}. Mend it, or leave out a column of metadata with "
-            "--ignore."
-        )
+        advice = "Mend it, or leave out a column of metadata with --ignore."
+        problem = f"no count from 0 to {MAX_COPIES:,}. {advice}"
         if is_unknown_or_dash(cell):
             problem = (
                 "a missing value, and not measured is not absent. Add --missing-as-absent if "

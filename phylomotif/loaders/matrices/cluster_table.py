@@ -22,7 +22,7 @@ _FAMILY_NAMES = {"representative", "rep", "centroid", "clusterid", *FAMILY_HEADI
 
 
 def read_cluster_table(
-    source: Source, first_rows: list[Row], more_rows: Iterator[Row]
+    source: Source, first_rows: list[Row], rest: Iterator[Row]
 ) -> dict[str, str]:
     """Return the family of each gene, by the gene's id and by its local id if it has one."""
     while len(first_rows) > 1 and not any(first_rows[0][1][1:]):
@@ -34,7 +34,7 @@ def read_cluster_table(
         is_gene_first = header[0] in _GENE_NAMES
         first_rows = first_rows[1:]
     columns = ["family", "gene", "local id", "fragment"]
-    rows = table_without_header(source, first_rows, more_rows, columns, min_cells=2).rows
+    rows = table_without_header(source, first_rows, rest, columns, min_cells=2).rows
     family_of: dict[str, str] = {}
     # All the genes of a family share one string, which saves memory in a table of millions.
     shared_strings: dict[str, str] = {}
@@ -42,20 +42,15 @@ def read_cluster_table(
         if is_gene_first:
             family, gene = gene, family
         if not family or not gene or fragment not in ("", "F"):
-            raise source.line_error(
-                line,
-                "this is no family beside one of its genes. Mend the row, or give a pangenome "
-                "table that docs/reference/formats.md lists.",
-            )
+            advice = "Mend the row, or give a pangenome table that docs/reference/formats.md lists."
+            raise source.line_error(line, f"this is no family beside one of its genes. {advice}")
         family = shared_strings.setdefault(family, family)
         if local_id not in ("", "F") and family_of.setdefault(local_id, family) != family:
             family_of[local_id] = ""  # Several genomes use this id, so it identifies no gene.
         if family_of.setdefault(gene, family) != family:
-            raise source.line_error(
-                line,
-                f"the gene {gene!r} is in {family_of[gene]!r} and in {family!r}. Put the "
-                "family first, and give each genome's genes ids of their own.",
-            )
+            problem = f"the gene {gene!r} is in {family_of[gene]!r} and in {family!r}."
+            advice = "Put the family first, and give each genome's genes ids of their own."
+            raise source.line_error(line, f"{problem} {advice}")
     if next(rows, None):
         raise PhylomotifError(f"{source} lists over {MAX_CELLS:,} genes. Split it by genome.")
     return {gene: family for gene, family in family_of.items() if family}

@@ -30,6 +30,11 @@ def read_coinfinder(
     `first_column` says which of the two comes first. With None it is inferred, and the names of
     the `organisms` that are already known help with that.
     """
+    if len(table.header) != 2:
+        raise table.header_error(
+            "--format pairs needs exactly two columns, a family and a genome, but the table has "
+            f"{len(table.header):,}. Give a table of just those two, or leave out --format."
+        )
     source, counter = table.source, GeneCounter()
     # What was taken for the header is the first row of data. If its first cell is blank, it is a
     # title of one cell, which was mistaken for a header that lacks its first name.
@@ -47,11 +52,9 @@ def read_coinfinder(
     counts = counter.counts(source, "a family and a genome on each row")
     left_ids, right_ids = counts.families["id"].tolist(), counts.organisms
     if counts.copies[0].sum() == counts.copies[:, 0].sum() == 1 and not first_column:
-        raise source.line_error(
-            table.header_line,
-            f"{quoted(table.header)} occur once, and may be a header. Put the header 'gene', "
-            "'genome' in its place or above it.",
-        )
+        problem = f"{quoted(table.header)} occur once, and may be a header."
+        advice = "Put the header 'gene', 'genome' in its place or above it."
+        raise table.header_error(f"{problem} {advice}")
     if (first_column or _infer_first_column(table, left_ids, right_ids, organisms)) == "families":
         return counts
     families = pd.DataFrame({"id": right_ids})
@@ -71,11 +74,9 @@ def _infer_first_column(
     if for_families != for_organisms:
         return "families" if for_families > for_organisms else "organisms"
     if len(right) > len(left):
-        raise table.source.line_error(
-            table.header_line,
-            f"nothing tells whether {quoted(left, 3)} or {quoted(right, 3)} are the families. Say "
-            "--rows families if the first column holds them, or --rows organisms.",
-        )
+        problem = f"nothing tells whether {quoted(left, 3)} or {quoted(right, 3)} are the families."
+        advice = "Say --rows families if the first column holds them, or --rows organisms."
+        raise table.header_error(f"{problem} {advice}")
     log.warning(
         f"{table.source} has no header, so its first column ({quoted(left, 3)}) is taken for "
         "families, as Coinfinder takes it. Say --rows organisms if it is not."

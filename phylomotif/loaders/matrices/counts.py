@@ -20,6 +20,8 @@ from phylomotif.notices import log
 #: The largest matrix of families by organisms that one load takes. A cell takes 2 bytes, so this
 #: is 2 GB of memory. The value is a judgement.
 MAX_MATRIX_CELLS = 1_000_000_000
+#: A row of a table: its line number, its id and its copies.
+_ParsedRow = tuple[int, str, Ints]
 
 
 @dataclass(frozen=True)
@@ -90,16 +92,13 @@ def join_families(tables: Mapping[Source, Counts]) -> Counts:
             f"{quoted(tables)} have no organism in common, and are joined as more families of the "
             "same organisms. Check the names, or make one table of them."
         )
-    if left_out := [organism for organism in all_organisms if organism not in shared]:
-        log.warning(
-            "Left out %d organisms that a table lacks: %s.", len(left_out), quoted(left_out)
-        )
+    if lost := [organism for organism in all_organisms if organism not in shared]:
+        log.warning("Left out %d organisms that a table lacks: %s.", len(lost), quoted(lost))
     organisms = [organism for organism in all_organisms if organism in shared]
     families = pd.concat([part.families for part in parts], ignore_index=True)
     if repeats := repeated_ids(families["id"]):
-        log.warning(
-            "%s are in several tables, and count as present if any says so.", quoted(repeats)
-        )
+        names = quoted(repeats)
+        log.warning("%s are in several tables, and count as present if any says so.", names)
     families = families.groupby("id", sort=False, as_index=False).first()
     copies = zero_matrix(quoted(tables), len(families), len(organisms))
     for part in parts:
@@ -128,13 +127,10 @@ def zero_matrix(where: object, family_count: int, organism_count: int) -> Ints:
     return np.zeros((family_count, organism_count), np.uint16)
 
 
-def stack_rows(
-    where: object, rows: Iterable[tuple[int, str, Ints]]
-) -> tuple[list[int], list[str], Ints]:
+def stack_rows(where: object, rows: Iterable[_ParsedRow]) -> tuple[list[int], list[str], Ints]:
     """Collect a table's rows into a matrix, and stop as soon as it grows too large.
 
-    Each row is its line number, its id and its copies. The result is all the line numbers, all the
-    ids, and the matrix.
+    Return all the line numbers, all the ids, and the matrix.
     """
     lines, ids, cells = [], [], array("H")
     for line, row_id, copies in rows:
@@ -147,7 +143,5 @@ def stack_rows(
 
 def _check_size(where: object, cell_count: int) -> None:
     if cell_count > MAX_MATRIX_CELLS:
-        raise PhylomotifError(
-            f"{where} has over {MAX_MATRIX_CELLS:,} pairs of a family and an organism. "
-            "Split it by organism, and load the parts one by one."
-        )
+        problem = f"{where} has over {MAX_MATRIX_CELLS:,} pairs of a family and an organism."
+        raise PhylomotifError(f"{problem} Split it by organism, and load the parts one by one.")

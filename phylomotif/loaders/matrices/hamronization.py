@@ -16,18 +16,15 @@ _READ_MAPPERS = ("ariba", "mykrobe", "tb-profiler", "tbprofiler", "srst2", "groo
 def read_report(table: Table) -> Report:
     """Read a hit for each copy of a gene. Each mutation is a family, such as ``gyrA_S83L``."""
     report, gene_column = Report(table.source), table.require_column("gene_symbol")
-    search_columns = (
-        table.find_column("analysis_software_name"),
-        table.find_column("reference_database_name"),
-    )
+    software_column = table.find_column("analysis_software_name")
+    search_columns = software_column, table.find_column("reference_database_name")
     description_columns = table.find_column("gene_name"), table.find_column("drug_class")
     protein_column = table.find_column("amino_acid_mutation", "mutation")
     dna_column = table.find_column("nucleotide_mutation")
     variation_column = table.find_column("genetic_variation_type")
     position_columns = table.find_column("input_sequence_id"), table.find_column("input_gene_start")
-    rows = report.read_rows(
-        table, gene_column, table.require_column("input_file_name"), *search_columns
-    )
+    genome_column = table.require_column("input_file_name")
+    rows = report.read_rows(table, gene_column, genome_column, *search_columns)
     counted_copies = set()
     for genome, search, cells in rows:
         software, database, variation = cells_at(cells, *search_columns, variation_column)

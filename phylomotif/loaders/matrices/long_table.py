@@ -18,13 +18,9 @@ from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import organism_names
 from phylomotif.loaders.matrices.cells import MAX_COPIES, CellReader, no_family_markers
 from phylomotif.loaders.matrices.counts import Counts, zero_matrix
-from phylomotif.loaders.reading import ambiguous_columns
-from phylomotif.loaders.reading.column_roles import (
-    FAMILY_HEADINGS,
-    ORGANISM_HEADINGS,
-    metadata_role,
-    name_key,
-)
+from phylomotif.loaders.reading import column_roles
+from phylomotif.loaders.reading.ambiguous_columns import rows_of_present_genes
+from phylomotif.loaders.reading.column_roles import FAMILY_HEADINGS, ORGANISM_HEADINGS, name_key
 from phylomotif.loaders.reading.table import Table
 from phylomotif.notices import log
 from phylomotif.values import is_text
@@ -46,13 +42,9 @@ def is_long(table: Table) -> bool:
     if set(names).isdisjoint(FAMILY_HEADINGS) or set(names).isdisjoint(ORGANISM_HEADINGS):
         return False
     columns = list(zip(table.header, zip(*table.preview, strict=True), strict=True))
-    numeric_count = sum(
-        name != "" and metadata_role(name) is None and not any(map(is_text, cells))
-        for name, cells in columns
-    )
-    ids = [
-        cells for name, cells in columns if name_key(name) in FAMILY_HEADINGS + ORGANISM_HEADINGS
-    ]
+    maybe_data = (cells for name, cells in columns if name and not column_roles.metadata_role(name))
+    numeric_count = sum(not any(map(is_text, cells)) for cells in maybe_data)
+    ids = [cells for name, cells in columns if name_key(name) in column_roles.ID_HEADINGS]
     has_count_column = not {"orthoid", *_COUNT_COLUMNS}.isdisjoint(names)
     return numeric_count <= 1 or has_count_column or all(len(set(col)) < len(col) for col in ids)
 
@@ -70,15 +62,13 @@ def read_long(table: Table, count_column: str | None) -> Counts:
         reader = CellReader(lenient, tab, has_numeric_ids=True, has_ids_without_digits=True)
         rows = table.rows
     else:
-        usual_names = _not_ignored(table, _COUNT_COLUMNS)
-        value_column = (
-            table.require_column(count_column) if count_column else table.find_column(*usual_names)
-        )
+        if count_column:
+            value_column = table.require_column(count_column)
+        else:
+            value_column = table.find_column(*_not_ignored(table, _COUNT_COLUMNS))
         reader = CellReader(source)
-        used = (family_column, organism_column, value_column)
-        rows = ambiguous_columns.rows_of_present_genes(
-            table, used, strict=True, has_count_column=value_column is not None
-        )
+        used, has_counts = (family_column, organism_column, value_column), value_column is not None
+        rows = rows_of_present_genes(table, used, strict=True, has_count_column=has_counts)
 
     family_index: dict[str, int] = {}
     organism_index: dict[str, int] = {}
@@ -106,18 +96,16 @@ def read_long(table: Table, count_column: str | None) -> Counts:
     has_repeats = len(pairs) < len(lines)
     if has_repeats and value_column is not None and not reader.gene_separator:
         repeat = int(pd.Series(pair_of).duplicated().argmax())
-        raise source.line_error(
-            lines[repeat],
-            f"{families[family_of[repeat]]!r} in {organisms[organism_of[repeat]]!r} is on line "
-            f"{lines[np.argmax(pair_of == pair_of[repeat])]} too. Give each pair one count.",
-        )
+        pair = f"{families[family_of[repeat]]!r} in {organisms[organism_of[repeat]]!r}"
+        first_line = lines[np.argmax(pair_of == pair_of[repeat])]
+        problem = f"{pair} is on line {first_line} too. Give each pair one count."
+        raise source.line_error(lines[repeat], problem)
     # With the columns `group` and `gene`, say, `group` is chosen, but may hold case and control.
     candidates = [name for name in header if name_key(name) in FAMILY_HEADINGS]
     if len(candidates) > 1 and has_repeats and len(pairs) == len(organisms) and not source.ignore:
-        raise source.line_error(
-            table.header_line,
+        raise table.header_error(
             f"each organism has one {header[family_column]!r}, so that column may describe it. Say "
-            f"--ignore with whichever of {quoted(candidates)} does not hold the gene families.",
+            f"--ignore with whichever of {quoted(candidates)} does not hold the gene families."
         )
     totals = np.bincount(pair_of, counts)
     if totals.max() > MAX_COPIES:

@@ -22,19 +22,9 @@ from phylomotif.loaders.matrices import alleles
 from phylomotif.loaders.matrices.cells import CellReader
 from phylomotif.loaders.matrices.counts import Counts, repeated_ids, stack_rows, sum_repeats
 from phylomotif.loaders.organism_names import Renaming
-from phylomotif.loaders.reading.ambiguous_columns import (
-    refuse_ambiguous,
-    refuse_outsized,
-    report_metadata,
-)
-from phylomotif.loaders.reading.column_roles import (
-    FAMILY_HEADINGS,
-    FAMILY_ID,
-    ORGANISM_HEADINGS,
-    ORGANISM_ID,
-    metadata_role,
-    name_key,
-)
+from phylomotif.loaders.reading import ambiguous_columns, column_roles
+from phylomotif.loaders.reading.ambiguous_columns import refuse_ambiguous
+from phylomotif.loaders.reading.column_roles import FAMILY_ID, ORGANISM_ID, metadata_role, name_key
 from phylomotif.loaders.reading.table import Table, check_ids
 from phylomotif.notices import log
 from phylomotif.values import is_text, is_unknown_or_dash, parse_yes_no
@@ -50,6 +40,9 @@ _MIN_SUMMED_COLUMNS, _MIN_TOTALS_TO_SUSPECT = 3, 2
 _MIN_TOTALS_TO_DROP = 10
 #: Shorter text may be a marker of presence, such as ``X``, or a gene's symbol, such as ``recA``.
 _MIN_WORD_LENGTH = 5
+
+#: Ids that end like this are names of files, and so stand for organisms.
+_FILE_EXTENSIONS = GENOME_EXTENSIONS + REPORT_EXTENSIONS
 
 
 class StudyNames(NamedTuple):
@@ -69,12 +62,7 @@ class _Axis(NamedTuple):
 
 
 def read_matrix(
-    table: Table,
-    rows: RowKind | None,
-    study: StudyNames,
-    *,
-    merge_repeats: bool,
-    holds_copies: bool,
+    table: Table, rows: RowKind | None, study: StudyNames, *, merge_repeats: bool, are_copies: bool
 ) -> Counts:
     """Read a matrix, and turn it if need be so that families are the rows of the result.
 
@@ -84,7 +72,7 @@ def read_matrix(
         What the file's rows are. With None it is inferred.
     merge_repeats
         Whether to add up the copies of a family that is named twice, which is otherwise refused.
-    holds_copies
+    are_copies
         Whether the user has vouched that the numbers are copies, even if they look like alleles.
     """
     source, study_ids = table.source, study.organisms | study.families
@@ -92,9 +80,7 @@ def read_matrix(
     id_column, count_columns = _choose_columns(table, study_ids)
     corner, column_ids = table.header[id_column], [table.header[i] for i in count_columns]
     if len(column_ids) > 1 and set(column_ids) <= {"0", "1"}:
-        raise source.line_error(
-            table.header_line, "this is a row of values. Put a header of names above it."
-        )
+        raise table.header_error("this is a row of values. Put a header of names above it.")
     reader = CellReader(source)
     parsed_rows = (
         (line, cells[id_column], reader.row_copies(line, column_ids, count_cells))
@@ -103,15 +89,14 @@ def read_matrix(
     lines, row_ids, copies = stack_rows(source, parsed_rows)
 
     column_ids, copies = _drop_totals(table, column_ids, copies, study_ids)
-    if not holds_copies and not all(map(source.keeps, column_ids)):
+    if not are_copies and not all(map(source.keeps, column_ids)):
         alleles.refuse_allele_numbers(table, corner, row_ids, column_ids, copies)
-    refuse_outsized(table, column_ids, copies, study_ids)
+    ambiguous_columns.refuse_outsized(table, column_ids, copies, study_ids)
     _refuse_words_among_family_ids(table, column_ids, study_ids)
     for line, name in zip(lines, row_ids, strict=True):
         if name not in study_ids and metadata_role(name) == "measure" and not source.keeps(name):
-            raise source.line_error(
-                line, f"the row {name!r} looks like metadata. Remove it, or say --keep {name!r}."
-            )
+            problem = f"the row {name!r} looks like metadata. Remove it, or say --keep {name!r}."
+            raise source.line_error(line, problem)
 
     rows = rows or _infer_rows(table, corner, row_ids, column_ids, study)
     family_axis = _Axis(lines, row_ids, "row")
@@ -139,7 +124,7 @@ def _choose_columns(table: Table, study_ids: set[str]) -> tuple[int, list[int]]:
     source, header = table.source, table.header
     first_cells = list(zip(*table.preview, strict=True))
     has_text = [_holds_text(cells) for cells in first_cells]
-    id_column, id_headers = 0, (*FAMILY_HEADINGS, *ORGANISM_HEADINGS, "id")
+    id_column, id_headers = 0, (*column_roles.ID_HEADINGS, "id")
     if not has_text[0] and name_key(header[0]) not in id_headers:
         # The first column shows no sign of ids, so a later one with a fitting name may hold them.
         later = table.find_column(*id_headers)
@@ -150,24 +135,19 @@ def _choose_columns(table: Table, study_ids: set[str]) -> tuple[int, list[int]]:
         is_filler = not name and (i == 0 or not any(first_cells[i]))
         if i == id_column or source.ignores(name) or is_filler:
             continue
-        if (
-            name in study_ids
-            or source.keeps(name)
-            or (metadata_role(name) is None and not has_text[i])
-        ):
+        role = metadata_role(name)
+        if name in study_ids or source.keeps(name) or (role is None and not has_text[i]):
             count_columns.append(i)
-        elif metadata_role(name) is None:
+        elif role is None:
             unexplained_text.append(i)
         elif has_text[i] or _holds_metadata(name, first_cells[i]):
             metadata.append(name)
         else:
             named_like_metadata.append(name)
     if not count_columns and not named_like_metadata:
-        raise source.line_error(
-            table.header_line,
-            f"no column holds counts; the header has {quoted(header)}. If its cells list genes, "
-            "say --format roary or --format orthofinder.",
-        )
+        problem = f"no column holds counts; the header has {quoted(header)}."
+        advice = "If its cells list genes, say --format roary or --format orthofinder."
+        raise table.header_error(f"{problem} {advice}")
     text_names = [header[i] for i in unexplained_text]
     are_words = all(_holds_words(first_cells[i]) for i in unexplained_text)
     if are_words and len(unexplained_text) < len(count_columns):
@@ -175,7 +155,7 @@ def _choose_columns(table: Table, study_ids: set[str]) -> tuple[int, list[int]]:
     else:
         refuse_ambiguous(table, text_names, "the cells hold text (gene lists need --format roary)")
     refuse_ambiguous(table, named_like_metadata, "the name suggests metadata and the cells do not")
-    report_metadata(table, metadata)
+    ambiguous_columns.report_metadata(table, metadata)
     return id_column, count_columns
 
 
@@ -195,9 +175,8 @@ def _holds_words(cells: Sequence[str]) -> bool:
 def _holds_metadata(name: str, cells: Sequence[str]) -> bool:
     """Tell whether a column is empty, or is named for a quantity and holds more than yes and no."""
     values = [cell for cell in cells if not is_unknown_or_dash(cell)]
-    return not values or (
-        metadata_role(name) == "measure" and any(parse_yes_no(cell) is None for cell in values)
-    )
+    is_measure = metadata_role(name) == "measure"
+    return not values or (is_measure and any(parse_yes_no(cell) is None for cell in values))
 
 
 def _drop_totals(
@@ -250,27 +229,20 @@ def _infer_rows(
     def clues(families: list[str], organisms: list[str], corners: Sequence[str]) -> list[int]:
         """Score each clue, supposing that these ids are the families and those the organisms."""
         renamed = map(study.renaming.new_name, organisms)
-        return [
-            len(study.organisms.intersection(renamed)) + len(study.families.intersection(families)),
-            name_key(corner) in corners,
-            has_standard_ids(families, organisms),
-            all(
-                has_extension(PurePath(name), GENOME_EXTENSIONS + REPORT_EXTENSIONS)
-                for name in organisms
-            ),
-        ]
+        known = len(study.organisms.intersection(renamed)) + len(study.families & set(families))
+        are_files = all(has_extension(PurePath(name), _FILE_EXTENSIONS) for name in organisms)
+        are_standard = has_standard_ids(families, organisms)
+        return [known, name_key(corner) in corners, are_standard, are_files]
 
-    for_families = clues(row_ids, column_ids, FAMILY_HEADINGS)
-    for_organisms = clues(column_ids, row_ids, (*ORGANISM_HEADINGS, "species", "file"))
+    for_families = clues(row_ids, column_ids, column_roles.FAMILY_HEADINGS)
+    for_organisms = clues(column_ids, row_ids, (*column_roles.ORGANISM_HEADINGS, "species", "file"))
     if for_families != for_organisms:
         return "families" if for_families > for_organisms else "organisms"
     if len(column_ids) > len(row_ids):
-        raise table.source.line_error(
-            table.header_line,
-            f"nothing tells whether the {len(row_ids):,} rows ({quoted(row_ids, 3)}) or the "
-            f"{len(column_ids):,} columns ({quoted(column_ids, 3)}) are the families. Say "
-            "--rows families or --rows organisms.",
-        )
+        rows = f"the {len(row_ids):,} rows ({quoted(row_ids, 3)})"
+        columns = f"the {len(column_ids):,} columns ({quoted(column_ids, 3)})"
+        problem = f"nothing tells whether {rows} or {columns} are the families."
+        raise table.header_error(f"{problem} Say --rows families or --rows organisms.")
     log.warning(
         f"{table.source}: nothing tells which side is which, so the rows ({quoted(row_ids, 3)}) "
         "are taken for families. Say --rows organisms if they are not."

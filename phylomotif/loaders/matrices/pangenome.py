@@ -16,18 +16,13 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from phylomotif.loaders.matrices.cells import CellReader
+from phylomotif.loaders.matrices.cells import CellReader, means_nothing
 from phylomotif.loaders.matrices.counts import Counts, stack_rows
-from phylomotif.loaders.reading import ambiguous_columns
-from phylomotif.loaders.reading.column_roles import (
-    FAMILY_ID,
-    ORGANISM_HEADINGS,
-    metadata_role,
-    name_key,
-)
+from phylomotif.loaders.reading import ambiguous_columns, column_roles
+from phylomotif.loaders.reading.column_roles import FAMILY_ID, metadata_role, name_key
 from phylomotif.loaders.reading.table import Table, check_ids
 from phylomotif.notices import log
-from phylomotif.values import is_text, is_unknown_or_dash, parse_yes_no
+from phylomotif.values import is_text, is_unknown_or_dash
 
 # Column names are given here in lower case and without punctuation.
 #: Columns that only Roary's layout has, so that any one of them identifies it.
@@ -70,11 +65,9 @@ class Pangenome:
         properties = {"name": table.find_column("annotation"), "gene": symbol_column}
         for line, cells, genome_cells in table.rows_with_selection(self.genome_columns):
             lines.append(line)
-            texts = {name: cells[i] for name, i in properties.items() if i is not None}
-            values = {
-                name: None if is_unknown_or_dash(text) else text for name, text in texts.items()
-            }
-            self._families.append({"id": cells[self.id_column], **values})
+            texts = {key: cells[i] for key, i in properties.items() if i is not None}
+            known = {key: None if is_unknown_or_dash(text) else text for key, text in texts.items()}
+            self._families.append({"id": cells[self.id_column], **known})
             yield line, cells[self.id_column], genome_cells
         check_ids(table.source, lines, [str(family["id"]) for family in self._families], "family")
 
@@ -119,14 +112,11 @@ def is_orthofinder(table: Table) -> bool:
         return True
     ids, *other_columns = zip(*table.preview, strict=True)
     has_group_ids = all(re.match(r"OG\d{7}$", family) for family in ids)
-    lists_genes = any(
-        metadata_role(name) is None and any(map(is_text, cells))
-        for name, cells in zip(table.header[1:], other_columns, strict=True)
-    )
-    is_long = not names.isdisjoint(ORGANISM_HEADINGS)
-    return (
-        (name_key(table.header[0]) == "orthogroup" or has_group_ids) and lists_genes and not is_long
-    )
+    others = zip(table.header[1:], other_columns, strict=True)
+    lists_genes = any(any(map(is_text, cells)) for name, cells in others if not metadata_role(name))
+    has_groups = name_key(table.header[0]) == "orthogroup" or has_group_ids
+    # With a column of organisms, it would be a long table.
+    return has_groups and lists_genes and names.isdisjoint(column_roles.ORGANISM_HEADINGS)
 
 
 def open_roary(table: Table) -> Pangenome:
@@ -155,11 +145,9 @@ def open_gene_lists(table: Table, gene_separator: re.Pattern[str]) -> Pangenome:
         elif name_key(name) not in _TOOL_COLUMNS:
             metadata.append(name)
     if not genome_columns:
-        raise source.line_error(
-            table.header_line, "no column names a genome. Is this the right file?"
-        )
+        raise table.header_error("no column names a genome. Is this the right file?")
     names = [table.header[i] for i in genome_columns]
-    check_ids(source, [table.header_line] * len(names), names, "genome column")
+    table.check_headings(names, "genome column")
     types = [_cell_type([row[i] for row in table.preview], gene_separator) for i in genome_columns]
     usual = max(("gene ids", "numbers", "other text"), key=types.count)
     unusual = [name for name, type in zip(names, types, strict=True) if type not in (usual, None)]
@@ -176,9 +164,7 @@ def _cell_type(cells: Sequence[str], separator: re.Pattern[str]) -> str | None:
 
     The cells hold gene ids if most of their words have a digit, are no family's id, and differ.
     """
-    values = [
-        cell for cell in cells if not is_unknown_or_dash(cell) and parse_yes_no(cell) is not False
-    ]
+    values = [cell for cell in cells if not means_nothing(cell)]
     if not any(map(is_text, values)):
         return "numbers" if values else None
     words = [word for cell in filter(is_text, values) for word in separator.split(cell) if word]

@@ -23,9 +23,8 @@ _METADATA = {
 
 def is_pirate(table: Table) -> bool:
     """Tell whether a table is from PIRATE."""
-    return table.has_columns("allele_name", "gene_family") or table.has_columns(
-        "allele_name", "cluster_family"
-    )
+    has_families = table.has_columns("gene_family") or table.has_columns("cluster_family")
+    return has_families and table.has_columns("allele_name")
 
 
 def open_pirate(table: Table) -> Pangenome:

@@ -73,10 +73,8 @@ def read_profiles(
     elif format == "pairs" or (not format and is_coinfinder(table)):
         counts = read_coinfinder(table, rows, organisms)
     else:
-        study_names = StudyNames(set(organisms), set(families), renaming)
-        counts = read_matrix(
-            table, rows, study_names, merge_repeats=merge_repeats, holds_copies=format == "matrix"
-        )
+        study, are_copies = StudyNames(set(organisms), set(families), renaming), format == "matrix"
+        counts = read_matrix(table, rows, study, merge_repeats=merge_repeats, are_copies=are_copies)
     return _check_and_rename(counts, source, renaming)
 
 

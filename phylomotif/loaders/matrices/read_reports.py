@@ -42,10 +42,8 @@ def read_reports(
         for organism, entry in sheet.entries:
             for path in samples.expand_folders([entry]):
                 sheet_organisms[path].append(organism)
-        named_paths = {
-            path for _, path in sheet.entries if not has_extension(path, GENOME_EXTENSIONS)
-        }
-        reports = _read_files(sheet.source, list(sheet_organisms), named_paths)
+        named = {path for _, path in sheet.entries if not has_extension(path, GENOME_EXTENSIONS)}
+        reports = _read_files(sheet.source, list(sheet_organisms), named)
         organisms = (name for _, report in reports for name in sheet_organisms[report.source.path])
         samples.warn_of_sheet_gaps(sheet, organisms, [source.path for source in sources], "report")
     else:
@@ -68,10 +66,9 @@ def _read_file_or_folder(source: Source) -> list[tuple[Format, Report]]:
     first_format, first = reports[0]
     for format, report in reports:
         if format is not first_format:
-            raise PhylomotifError(
-                f"{report.source} is {format.title}, and {first.source} is {first_format.title}. "
-                f"Keep one tool's reports in a folder, or {samples.USE_A_SHEET}."
-            )
+            tools = f"{report.source} is {format.title}, and {first.source} is {first_format.title}"
+            advice = f"Keep one tool's reports in a folder, or {samples.USE_A_SHEET}."
+            raise PhylomotifError(f"{tools}. {advice}")
     return reports
 
 
@@ -143,12 +140,9 @@ def _count_hits(assigned: Sequence[OrganismHits], description: str) -> Counts:
     row_of = {family: i for i, family in enumerate(families)}
     copies = zero_matrix(assigned[0].report.source, len(families), len(organisms))
     for search in {hit.search for hit in hit_totals}:
-        flat_indices = [
-            row_of[hit.family] * len(organisms) + column_of[part.organism]
-            for part in assigned
-            for hit in part.hits
-            if hit.search == search
-        ]
+        hits = ((part, hit) for part in assigned for hit in part.hits if hit.search == search)
+        width = len(organisms)
+        flat_indices = [row_of[hit.family] * width + column_of[part.organism] for part, hit in hits]
         cells, counts = np.unique(flat_indices, return_counts=True)
         copies.flat[cells] = np.maximum(copies.flat[cells], counts.clip(0, MAX_COPIES))
     for notice, row_count in sum((report.notices for report in reports), Counter[str]()).items():

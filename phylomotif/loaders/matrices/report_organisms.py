@@ -43,11 +43,9 @@ def assign_hits(
         # Concatenated reports that all name one file, such as contigs.fa, may be of many genomes.
         repeats = report.resumed_genomes if len(report.searches) == 1 else report.duplicated_genomes
         for genome, line in repeats.items():
-            raise report.source.line_error(
-                line,
-                f"another report on {genome!r} begins. Keep one. If they are different genomes, "
-                f"give a folder with a report for each, or {USE_A_SHEET}.",
-            )
+            problem = f"another report on {genome!r} begins. Keep one."
+            advice = "If they are different genomes, give a folder with a report for each"
+            raise report.source.line_error(line, f"{problem} {advice}, or {USE_A_SHEET}.")
     mutation_lists = _find_mutation_lists(reports, sheet_organisms)
     reports = [report for report in reports if report.source.path not in mutation_lists]
     organism_of = _organisms_named_in_rows(reports)
@@ -65,9 +63,8 @@ def assign_hits(
     if not sheet_organisms:
         samples.refuse_repeated_genomes(files)
     left_out = _organisms_lacking_a_search(reports, by_organism)
-    samples.show_organism_files(
-        {name: files[name] for name in selected if name not in left_out}, mutation_lists
-    )
+    kept_files = {name: files[name] for name in selected if name not in left_out}
+    samples.show_organism_files(kept_files, mutation_lists)
     return [part for part in parts if part.organism not in left_out]
 
 
@@ -222,9 +219,8 @@ def _refuse_repeated_search(parts: list[OrganismHits]) -> None:
         # A tool without databases has one search, which even a report with no rows repeats.
         for search in part.searches if part.report.has_databases else [""]:
             if (earlier := first_part.setdefault(search, part)) is not part:
-                raise samples.duplicate_organism_error(
-                    part.organism, earlier.report.source, part.report.source
-                )
+                sources = earlier.report.source, part.report.source
+                raise samples.duplicate_organism_error(part.organism, *sources)
 
 
 def _organisms_lacking_a_search(
@@ -241,10 +237,9 @@ def _organisms_lacking_a_search(
     databases = sorted({search for report in reports for search in report.all_searches})
     lacking = [organism for organism, parts in by_organism.items() if len(parts) < len(databases)]
     if len(lacking) == len(by_organism):
-        raise PhylomotifError(
-            f"The reports are searches of {quoted(databases)}, and no organism has a report for "
-            f"each. Search all genomes alike, or {USE_A_SHEET}."
-        )
+        problem = f"The reports are searches of {quoted(databases)}"
+        advice = f"Search all genomes alike, or {USE_A_SHEET}."
+        raise PhylomotifError(f"{problem}, and no organism has a report for each. {advice}")
     if lacking:
         problem = f"lack a report for one of {quoted(databases)}"
         log.warning(f"Left out {len(lacking)} organisms that {problem}: {quoted(lacking)}.")

@@ -20,6 +20,10 @@ from phylomotif.loaders.reading.table import Table
 #: accession, as in ``sul1_2`` or ``sul1_2_U12338``.
 RESFINDER_SUFFIX = re.compile(r"(?<=.)_\d+(_[A-Z]{1,4}_?\d{5,}(\.\d+)?)?$")
 RESFINDER_NOTICE = "hits lose the number of ResFinder's reference sequence, so that sul1_2 is sul1"
+_UNNAMED_REPORTS = (
+    "another report begins, and no column 'Name' says whose. Give a folder with a file for each "
+    "genome, or run amrfinder with --name."
+)
 
 
 class Hit(NamedTuple):
@@ -98,18 +102,13 @@ class Report:
         for line, cells in table.rows:
             if cells == table.header:
                 if genome_column is None:
-                    raise table.source.line_error(
-                        line,
-                        "another report begins, and no column 'Name' says whose. Give a folder "
-                        "with a file for each genome, or run amrfinder with --name.",
-                    )
+                    raise self.source.line_error(line, _UNNAMED_REPORTS)
                 section += 1
                 continue
             genome = "" if genome_column is None else cells[genome_column]
             if not cells[gene_column] or (genome_column is not None and not genome):
-                raise table.source.line_error(
-                    line, "the row lacks its gene or its genome. Fill it in."
-                )
+                problem = "the row lacks its gene or its genome. Fill it in."
+                raise self.source.line_error(line, problem)
             search = " ".join([cells[i] for i in columns]) if columns else ""
             if (first_section := first_sections.get((genome, search))) is None:
                 first_sections[genome, search] = section

@@ -71,7 +71,7 @@ def read_family_links(
     if format == "pairs":
         batches = _read_pairs(table, min_score, top, drop_channels)
     elif top is None:
-        batches = _read_string_links(table, min_score or 0, drop_channels)
+        batches = _read_cog_links(table, min_score or 0, drop_channels)
     else:
         raise PhylomotifError("--top cuts a table from `pairs`. For this file use --min-score.")
     index: dict[str, int] = {}
@@ -87,10 +87,8 @@ def read_family_links(
         parts.append((ends, scores))
         row_count += len(scores)
         if row_count > MAX_LINKS:
-            raise PhylomotifError(
-                f"{source} has over {MAX_LINKS:,} rows to keep. Raise --min-score, or keep the "
-                "study's families with --known-families."
-            )
+            advice = "Raise --min-score, or keep the study's families with --known-families."
+            raise PhylomotifError(f"{source} has over {MAX_LINKS:,} rows to keep. {advice}")
     ends, scores = string_scores.unique_links(*map(np.concatenate, zip(*parts, strict=True)))
     if unknown_rows:
         log.info(f"{unknown_rows:,} rows name a family that the study lacks, and are left out.")
@@ -102,20 +100,16 @@ def read_family_links(
     return format, pd.DataFrame({"a": names[ends[:, 0]], "b": names[ends[:, 1]], "score": scores})
 
 
-def _read_string_links(
-    table: Table, min_score: float, drop_channels: Collection[str]
-) -> Iterator[_Batch]:
-    """Yield the links of a table in STRING's format that reach `min_score`."""
-    string_scores.check_options(min_score, drop_channels)
+def _read_cog_links(table: Table, min_score: float, dropped: Collection[str]) -> Iterator[_Batch]:
+    """Yield the links in STRING's format that reach `min_score` without the `dropped` channels."""
+    string_scores.check_options(min_score, dropped)
     if table.find_column("protein1") is not None:
-        raise table.source.line_error(
-            table.header_line, "these links join proteins. Use `load string`."
-        )
-    reader = string_scores.ScoreReader(table.source, table.header, min_score, drop_channels)
+        raise table.header_error("these links join proteins. Use `load string`.")
+    reader = string_scores.ScoreReader(table.source, table.header, min_score, dropped)
     column_a = table.find_column("group1", "family1", "cog1", "node1", "a", "family a")
     column_b = table.find_column("group2", "family2", "cog2", "node2", "b", "family b")
     if column_a is None or column_b is None:
-        # The first two columns are taken for the families. If one holds scores, `need` refuses.
+        # The first two columns are taken for the families, unless one of them holds scores.
         if min(reader.columns) < 2:
             table.require_column("group1" if column_a is None else "group2")
         column_a, column_b = 0, 1
@@ -126,9 +120,8 @@ def _read_string_links(
         firsts, seconds = columns[column_a], columns[column_b]
         for side in (firsts, seconds):
             if "" in side:
-                raise table.source.line_error(
-                    lines[side.index("")], "a family is missing. Fill it in."
-                )
+                line = lines[side.index("")]
+                raise table.source.line_error(line, "a family is missing. Fill it in.")
         scores = reader.scores(lines, [columns[i] for i in reader.columns])
         passing = np.flatnonzero(scores >= reader.min_score).tolist()
         weak_count += len(scores) - len(passing)

@@ -44,6 +44,8 @@ _SPECIES_PREFIX = re.compile(r"(\d+|STRG\w+)\.(?:protein|COG)\.")
 _EXPECTED_NAME = re.compile(r"protein\..*(links|info|orthology)|COG\.map")
 #: Consecutive lines of one species: the number of the first, and their text with its line ends.
 _Chunk = tuple[int, str]
+#: The position of each of a species' proteins, by the protein's id.
+_Indices = dict[str, int]
 
 
 class _File(NamedTuple):
@@ -106,9 +108,8 @@ def find_files(
             elif is_folder and not _EXPECTED_NAME.search(name):
                 skipped.append(name)
             else:
-                raise source.line_error(
-                    1, "no header of STRING's links, info or groups. Get it again."
-                )
+                problem = "no header of STRING's links, info or groups. Get it again."
+                raise source.line_error(1, problem)
     if skipped:
         log.info("%d other files are not read: %s.", len(skipped), quoted(skipped))
     by_kind = defaultdict(list)
@@ -119,16 +120,13 @@ def find_files(
     taxids = {kind: {file.taxid for file in by_kind[kind]} for kind in networks}
     network = network or max(networks, key=lambda kind: (None in taxids[kind], len(taxids[kind])))
     if not taxids[network]:
-        raise PhylomotifError(
-            f"{quoted(sources)} has no {network} links. Add files such as "
-            "511145.protein.links.v12.0.txt.gz, or change --links."
-        )
+        advice = "Add files such as 511145.protein.links.v12.0.txt.gz, or change --links."
+        raise PhylomotifError(f"{quoted(sources)} has no {network} links. {advice}")
     if lacking := sorted(filter(None, set.union(*taxids.values()) - taxids[network])):
         log.warning("Reading %s links, which %s lack; see --links.", network, quoted(lacking))
-    links = by_kind[network]
-    links.sort(
-        key=lambda file: (needs_channels and not _has_channels(file.header), len(file.header))
-    )
+    links = sorted(by_kind[network], key=lambda file: len(file.header))
+    if needs_channels:
+        links.sort(key=lambda file: not _has_channels(file.header))
     best_of_species = {file.taxid: file for file in reversed(links) if file.taxid}
     of_any_species = [file for file in links if not file.taxid]
     links = [best_of_species[taxid] for taxid in sorted(best_of_species)]
@@ -197,23 +195,22 @@ def read_string(
     link_index = _SpeciesIndex(files.links, taxids)
     info_index = _SpeciesIndex(files.info, taxids)
     group_index = _SpeciesIndex(files.groups, taxids)
-    row_counts = Counter[str]()
+    tally = Counter[str]()
     for taxid in track_progress(taxids, "Reading species", len(taxids)):
         if link_file := link_index.files.get(taxid):
             products = _read_products(info_index, taxid) if taxid in info_index.files else {}
             families = _read_groups(group_index, taxid, level) if taxid in group_index.files else {}
             proteins = {name: i for i, name in enumerate(products | families)}
-            links = _read_links(link_index, taxid, readers[link_file.source], proteins, row_counts)
+            links = _read_links(link_index, taxid, readers[link_file.source], proteins, tally)
             columns = {
                 "id": [name[len(taxid) + 1 :] for name in proteins],
                 "families": [tuple(families.get(name, ())) for name in proteins],
                 "product": list(map(products.get, proteins)),
             }
             yield Genome(taxid, protein_frame(columns), links=links)
-    log.info(
-        f"Of {row_counts['all']:,} rows of {files.network} links, {row_counts['weak']:,} score "
-        f"under {min_score:.0f}, and {row_counts['repeated']:,} repeat a pair."
-    )
+    total = f"Of {tally['all']:,} rows of {files.network} links"
+    weak = f"{tally['weak']:,} score under {min_score:.0f}"
+    log.info(f"{total}, {weak}, and {tally['repeated']:,} repeat a pair.")
 
 
 class _SpeciesIndex:
@@ -277,9 +274,8 @@ def _split_by_species(source: Source) -> Iterator[tuple[str, _Chunk]]:
             if taxid.isalnum() and taxid not in rows:
                 yield taxid, (line, "\n".join(rows) + "\n")
             elif taxid.strip() and not taxid.startswith("#"):
-                raise source.line_error(
-                    line, f"{rows[0][:60]!r} lacks a taxid. Get the file again."
-                )
+                problem = f"{rows[0][:60]!r} lacks a taxid. Get the file again."
+                raise source.line_error(line, problem)
             line += len(rows)
 
 
@@ -318,16 +314,12 @@ def _read_groups(index: _SpeciesIndex, taxid: str, level: str | None) -> dict[st
 
 
 def _read_links(
-    index: _SpeciesIndex,
-    taxid: str,
-    reader: ScoreReader,
-    proteins: dict[str, int],
-    row_counts: Counter[str],
+    index: _SpeciesIndex, taxid: str, reader: ScoreReader, proteins: _Indices, tally: Counter[str]
 ) -> Links:
     """Return a species' links that reach the minimum score, with each pair once.
 
     `proteins` holds each protein's index, and gains the proteins that only the links name.
-    `row_counts` gains the numbers of "all" rows, of "weak" ones and of "repeated" ones.
+    `tally` gains the numbers of "all" rows, of "weak" ones and of "repeated" ones.
     """
     file = index.files[taxid]
     width, parts = len(file.header), []
@@ -342,16 +334,14 @@ def _read_links(
         sides = cells[::width], cells[1::width]
         for name in sorted(set(chain(*sides)).difference(proteins)):
             if not name.startswith(f"{taxid}."):
-                line = lines[cells.index(name) // width]
-                raise file.source.line_error(
-                    line, f"{name!r} is no protein of {taxid}. Mend the file."
-                )
+                problem = f"{name!r} is no protein of {taxid}. Mend the file."
+                raise file.source.line_error(lines[cells.index(name) // width], problem)
             proteins[name] = len(proteins)
         ends = np.array([list(map(proteins.__getitem__, side)) for side in sides], np.int32).T
         is_strong = scores >= reader.min_score
         parts.append((ends[is_strong], scores[is_strong]))
-        row_counts.update(all=len(lines), weak=int((~is_strong).sum()))
+        tally.update(all=len(lines), weak=int((~is_strong).sum()))
     ends, scores = map(np.concatenate, zip(*parts, strict=True))
     links = Links(*unique_links(ends, scores))
-    row_counts.update(repeated=len(scores) - len(links.scores))
+    tally.update(repeated=len(scores) - len(links.scores))
     return links

@@ -44,13 +44,11 @@ def channel_name(name: str) -> str:
 def check_options(min_score: float, drop_channels: Collection[str]) -> None:
     """Refuse a minimum score that is not on STRING's scale, and a channel that STRING lacks."""
     if not 0 <= min_score <= MAX_SCORE or min_score != int(min_score):
-        raise PhylomotifError(
-            f"--min-score is {min_score}. Give a whole number from 0 to 1000, such as 700 for 0.7."
-        )
+        advice = "Give a whole number from 0 to 1000, such as 700 for 0.7."
+        raise PhylomotifError(f"--min-score is {min_score}. {advice}")
     if unknown := [name for name in drop_channels if channel_name(name) not in _CHANNELS]:
-        raise PhylomotifError(
-            f"{quoted(unknown)} is no channel. Choose from {', '.join(_CHANNELS)}."
-        )
+        advice = f"Choose from {', '.join(_CHANNELS)}."
+        raise PhylomotifError(f"{quoted(unknown)} is no channel. {advice}")
 
 
 def combine_channels(scores: Ints) -> Ints:
@@ -84,9 +82,8 @@ class ScoreReader:
     ) -> None:
         names, dropped = list(map(channel_name, header)), set(map(channel_name, dropped))
         if dropped and set(_CHANNELS).isdisjoint(names):
-            raise source.line_error(
-                1, "the file has no channels to drop. Use a detailed or full file."
-            )
+            problem = "the file has no channels to drop. Use a detailed or full file."
+            raise source.line_error(1, problem)
         self.source = source
         self.is_recombined = not dropped.isdisjoint(names)
         self.min_score = max(min_score, 1) if self.is_recombined else min_score
@@ -107,10 +104,8 @@ class ScoreReader:
             score_of = {cell: parse_whole_number(cell) for cell in dict.fromkeys(cells)}
             for cell, score in score_of.items():
                 if score is None or score > MAX_SCORE:
-                    raise self.source.line_error(
-                        lines[cells.index(cell)],
-                        f"the score {cell[:40]!r} is no whole number from 0 to 1000. Mend it.",
-                    )
+                    problem = f"the score {cell[:40]!r} is no whole number from 0 to 1000. Mend it."
+                    raise self.source.line_error(lines[cells.index(cell)], problem)
             parsed.append(np.fromiter(map(score_of.__getitem__, cells), np.int64, len(cells)))
         return combine_channels(np.column_stack(parsed)) if self.is_recombined else parsed[0]
 

@@ -109,6 +109,18 @@ def rows_of_present_genes(
         Whether a used column gives each row's copies. If none does, `strict` also refuses a row
         whose gene has no id, position or length, since it may stand for a gene that was not found.
     """
+
+    def contradiction_error(line: int, culprit: str, column: int) -> PhylomotifError:
+        """Return the error for a column or cell, described by `culprit`, that may deny a gene."""
+        name = shlex.quote(table.header[column])
+        offer = f", --count-column {name} if it holds the copies or yes and no" if strict else ""
+        return table.source.line_error(
+            line,
+            f"{culprit} may change what a row means, and each row would count as a gene. Say "
+            f"--ignore {name} if every row does{offer}, or first remove the rows that do not. "
+            "--ignore '*' covers all such columns.",
+        )
+
     # For each column whose cells are checked, whether they must also be filled in.
     must_be_filled: dict[int, bool] = {}
     for i, name in enumerate(table.header):
@@ -122,14 +134,12 @@ def rows_of_present_genes(
         else:
             is_ambiguous = strict or _STATUS_HEADING.search(name_key(name)) is not None
         if is_ambiguous:
-            raise _contradiction_error(table, table.header_line, f"the column {name!r}", i, strict)
+            raise contradiction_error(table.header_line, f"the column {name!r}", i)
     for line, cells in table.rows:
         for i, is_required in must_be_filled.items():
-            if _denies_gene(cells[i]) or (
-                is_required and (is_unknown_or_dash(cells[i]) or cells[i] == "0")
-            ):
-                culprit = f"{cells[i]!r} in the column {table.header[i]!r}"
-                raise _contradiction_error(table, line, culprit, i, strict)
+            cell = cells[i]
+            if _denies_gene(cell) or (is_required and (is_unknown_or_dash(cell) or cell == "0")):
+                raise contradiction_error(line, f"{cell!r} in the column {table.header[i]!r}", i)
         yield line, cells
 
 
@@ -140,20 +150,6 @@ def _denies_gene(cell: str) -> bool:
     """
     is_word = 1 < len(cell) <= _MAX_STATUS_LENGTH and cell[0].isalpha()
     return is_word and (parse_yes_no(cell) is False or _BAD_STATUS.fullmatch(cell) is not None)
-
-
-def _contradiction_error(
-    table: Table, line: int, culprit: str, column: int, offer_count_column: bool
-) -> PhylomotifError:
-    """Return the error for a column or cell, described by `culprit`, that may deny a row's gene."""
-    name = shlex.quote(table.header[column])
-    offer = f", --count-column {name} if it holds the copies or yes and no"
-    return table.source.line_error(
-        line,
-        f"{culprit} may change what a row means, and each row would count as a gene. Say "
-        f"--ignore {name} if every row does{offer if offer_count_column else ''}, or first "
-        "remove the rows that do not. --ignore '*' covers all such columns.",
-    )
 
 
 def _spell_flags(option: str, columns: Sequence[str]) -> str:

@@ -17,6 +17,8 @@ FAMILY_HEADINGS = (
     "family", "families", "familyid", "cog", "cogid", "hog", "orthogroup", "og", "ko", "pfam",
     "group", "cluster", "gene", "geneid",
 )  # fmt: skip
+#: The headings of a column of either kind of id.
+ID_HEADINGS = (*FAMILY_HEADINGS, *ORGANISM_HEADINGS)
 #: A family id of COG, eggNOG, KEGG, OrthoFinder, Pfam or TIGRFAMs, or Roary's ``group_12``.
 FAMILY_ID = re.compile(r"((ar)?[CKN]OG|K|OG|PF|TIGR|N\d+\.HOG)\d{4,}.*|group_\d+")
 #: An assembly accession of NCBI, with or without the prefix that GTDB adds.
@@ -62,7 +64,7 @@ def metadata_role(name: str) -> MetadataRole | None:
     # "Unnamed: 0" is what pandas calls a column of row numbers that had no heading.
     if name_key(name) in ("unnamed0", "genomesize"):
         return "measure"
-    if name_key(name) in (*FAMILY_HEADINGS, *ORGANISM_HEADINGS):
+    if name_key(name) in ID_HEADINGS:
         return "description"
     words = {word.lower() for word in _WORD.findall(name)} - _QUALIFIERS
     if not words or not words <= _MEASURE_WORDS | _DESCRIPTION_WORDS:

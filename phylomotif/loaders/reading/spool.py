@@ -30,10 +30,9 @@ class Spool(Generic[T]):
             pickle.dump(value, self._file, pickle.HIGHEST_PROTOCOL)
             self._file.flush()
         except OSError as error:
-            raise PhylomotifError(
-                f"Cannot write to {tempfile.gettempdir()}: {error.strerror}. Set TMPDIR to a "
-                "folder with room for the unpacked input."
-            ) from error
+            problem = f"Cannot write to {tempfile.gettempdir()}: {error.strerror}."
+            advice = "Set TMPDIR to a folder with room for the unpacked input."
+            raise PhylomotifError(f"{problem} {advice}") from error
 
     def get(self, name: str) -> Iterator[T]:
         """Yield the values that are stored under `name`, in the order in which they were added."""

@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median_low
 
 from phylomotif.errors import PhylomotifError, quoted
-from phylomotif.loaders.reading.column_roles import FAMILY_HEADINGS, ORGANISM_HEADINGS, name_key
+from phylomotif.loaders.reading.column_roles import ID_HEADINGS, name_key
 from phylomotif.loaders.reading.delimited import PREVIEW_LINES, text_rows
 from phylomotif.loaders.reading.source import Row, Source
 from phylomotif.loaders.reading.workbook import workbook_rows
@@ -24,11 +24,17 @@ from phylomotif.values import is_unknown, parse_yes_no
 #: a wrong file gives an error before it exhausts the memory.
 MAX_CELLS = 20_000_000
 #: A row with one of these cells is likely to be the header.
-_ID_HEADINGS = {"id", "name", "species", *FAMILY_HEADINGS, *ORGANISM_HEADINGS}
+_HEADER_CLUES = {"id", "name", "species", *ID_HEADINGS}
 #: A last row that begins with one of these holds the sums of the columns.
 _TOTAL_LABELS = ("total", "totals", "total:", "grand total", "sum")
 #: A short row with only one of these words ends the table, if no full row follows it.
 _APPENDIX_TITLES = ("references", "reference", "sources", "notes", "legend", "footnotes")
+#: The usual way out when an id is repeated.
+_KEEP_ONE = "Keep one, or rename one."
+#: A row's line number, all its cells, and the cells of some chosen columns.
+_RowWithSelection = tuple[int, list[str], list[str]]
+#: Takes a row's ordinal number, from 1, and its cells, and returns the new cells.
+_RowAdapter = Callable[[int, list[str]], list[str]]
 
 
 @dataclass(frozen=True)
@@ -84,13 +90,12 @@ class Table:
         """Tell whether every one of these names heads a column."""
         return set(map(name_key, names)) <= set(map(name_key, self.header))
 
-    def with_layout(
-        self, header: list[str], adapt: Callable[[int, list[str]], list[str]]
-    ) -> "Table":
-        """Return this table with a new header, and with each row converted to fit it.
+    def check_headings(self, headings: Collection[str], noun: str) -> None:
+        """Refuse a heading that is empty or repeated. `noun` says what these headings name."""
+        check_ids(self.source, [self.header_line] * len(headings), headings, noun)
 
-        `adapt` takes a row's ordinal number, from 1, and its cells, and returns the new cells.
-        """
+    def with_layout(self, header: list[str], adapt: _RowAdapter) -> "Table":
+        """Return this table with a new header, and with each row converted to fit it by `adapt`."""
         first_rows = [adapt(i, cells) for i, cells in enumerate(self.preview, 1)]
         rows = ((line, adapt(i, cells)) for i, (line, cells) in enumerate(self.rows, 1))
         return Table(self.source, self.header_line, header, first_rows, rows)
@@ -104,9 +109,7 @@ class Table:
         if names := self.unused_columns(used):
             log.info("%s: the columns %s are not used.", self.source, quoted(names))
 
-    def rows_with_selection(
-        self, positions: Sequence[int]
-    ) -> Iterator[tuple[int, list[str], list[str]]]:
+    def rows_with_selection(self, positions: Sequence[int]) -> Iterator[_RowWithSelection]:
         """Yield each row's line number, all its cells, and those at the ascending `positions`."""
         start, stop = positions[0], positions[-1] + 1
         # Adjacent columns are taken as a slice, which is faster in a wide matrix.
@@ -118,9 +121,8 @@ class Table:
         """Read all rows, and return their line numbers and the cells of each column."""
         rows = list(islice(self.rows, MAX_CELLS // len(self.header)))
         if excess_row := next(self.rows, None):
-            raise self.source.line_error(
-                excess_row[0], f"over {MAX_CELLS:,} cells. Split the table."
-            )
+            problem = f"over {MAX_CELLS:,} cells. Split the table."
+            raise self.source.line_error(excess_row[0], problem)
         lines, cells = zip(*rows, strict=True)
         return lines, list(zip(*cells, strict=True))
 
@@ -162,12 +164,10 @@ def table_with_header(source: Source, first_rows: list[Row], rest: Iterator[Row]
     for index in range(len(first_rows)):
         line, header = first_rows[index]
         below = [cells for _, cells in first_rows[index + 1 :]]
-        names_ids = any(name_key(name) in _ID_HEADINGS for name in header)
+        names_ids = any(name_key(name) in _HEADER_CLUES for name in header)
         if not names_ids and _lacks_first_heading(header, below):
-            log.warning(
-                f"{source}: the header is one name short, so {header[0]!r} is taken to head the "
-                "second column."
-            )
+            guess = f"{header[0]!r} is taken to head the second column"
+            log.warning(f"{source}: the header is one name short, so {guess}.")
             header = ["", *header]
         heads_values = names_ids and _count_filled(header) > 1 and _begins_with_values(below)
         # The first cell counts as filled, because a matrix often has an empty corner.
@@ -176,11 +176,9 @@ def table_with_header(source: Source, first_rows: list[Row], rest: Iterator[Row]
     widths = Counter(len(cells) for cells in (header, *below))
     # A table may have a few odd rows, but not three widths of which none has a majority.
     if len(widths) > 2 and max(widths.values()) <= widths.total() / 2:
-        raise source.line_error(
-            line,
-            f"the rows have from {min(widths):,} to {max(widths):,} cells, so this is no table. "
-            "docs/reference/formats.md lists the formats that are read.",
-        )
+        problem = f"the rows have from {min(widths):,} to {max(widths):,} cells"
+        advice = "docs/reference/formats.md lists the formats that are read."
+        raise source.line_error(line, f"{problem}, so this is no table. {advice}")
     if index > 0:
         log.info("%s: the header is on line %d; what stands above it is skipped.", source, line)
     if not below:
@@ -203,11 +201,7 @@ def table_without_header(
 
 
 def check_ids(
-    source: Source,
-    lines: Iterable[int],
-    ids: Collection[str],
-    noun: str,
-    remedy: str = "Keep one, or rename one.",
+    source: Source, lines: Iterable[int], ids: Collection[str], noun: str, remedy: str = _KEEP_ONE
 ) -> None:
     """Refuse an id that is empty or repeated.
 
@@ -278,11 +272,9 @@ def _data_rows(source: Source, rows: Iterator[Row], width: int, min_cells: int) 
                     break
                 may_be_cut = previous is not None and not widths_below and len(cells) < width
                 remedy = "get the file again if it was cut short" if may_be_cut else "the header"
-                raise source.line_error(
-                    line,
-                    f"{len(cells):,} cells, beginning {cells[0][:60]!r}, where the table has "
-                    f"{width:,} columns. Mend the row, or {remedy}.",
-                )
+                found = f"{len(cells):,} cells, beginning {cells[0][:60]!r}"
+                problem = f"{found}, where the table has {width:,} columns."
+                raise source.line_error(line, f"{problem} Mend the row, or {remedy}.")
             cells = _fit_width(cells, width)
         if previous:
             has_several_rows = True

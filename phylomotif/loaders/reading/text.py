@@ -32,9 +32,8 @@ def open_unpacked(path: Path) -> Iterator[io.BufferedIOBase]:
         with path.open("rb") as file:
             yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP_SIGNATURE else file
     except OSError as error:
-        raise PhylomotifError(
-            f"Cannot read {path}: {error.strerror or error}. Check the path and its permissions."
-        ) from error
+        advice = "Check the path and its permissions."
+        raise PhylomotifError(f"Cannot read {path}: {error.strerror or error}. {advice}") from error
 
 
 def read_blocks(
@@ -59,9 +58,8 @@ def read_blocks(
         Whether a table is expected. If so, files of sequences and NEXUS trees are refused too.
     """
     if encoding and not webencodings.lookup(encoding):
-        raise PhylomotifError(
-            f"{encoding!r} is not an encoding. Use a name such as utf-8, windows-1252 or shift_jis."
-        )
+        advice = "Use a name such as utf-8, windows-1252 or shift_jis."
+        raise PhylomotifError(f"{encoding!r} is not an encoding. {advice}")
     decoder = webencodings.IncrementalDecoder(encoding or "utf-8", errors="strict")
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     # `unfinished` holds the start of the line numbered `line`, whose end has not yet been read.
@@ -75,22 +73,18 @@ def read_blocks(
                     unsupported_formats.refuse_unsupported(path, data, is_table=is_table)
                 text = newlines.decode(decoder.decode(data, is_at_end), is_at_end)
             except UnicodeDecodeError as error:
-                raise line_error(
-                    path,
-                    line + error.object.count(b"\n", 0, error.start),
-                    f"the byte {error.object[error.start]:#x} is not {error.encoding} text. Save "
-                    "the file as UTF-8, or name its encoding: Excel's plain CSV needs "
-                    "--encoding windows-1252.",
-                ) from error
+                bad_line = line + error.object.count(b"\n", 0, error.start)
+                problem = f"the byte {error.object[error.start]:#x} is not {error.encoding} text."
+                advice = "Save the file as UTF-8, or name its encoding"
+                example = "Excel's plain CSV needs --encoding windows-1252"
+                raise line_error(path, bad_line, f"{problem} {advice}: {example}.") from error
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
                 problem = f"the gzip data is damaged or cut short ({error}). Get it again."
                 raise line_error(path, line, problem) from error
             if (zero_position := text.find("\0")) >= 0:
-                raise line_error(
-                    path,
-                    line + text.count("\n", 0, zero_position),
-                    "a zero byte: the file is damaged, or is not text. Save it again as UTF-8.",
-                )
+                zero_line = line + text.count("\n", 0, zero_position)
+                problem = "a zero byte: the file is damaged, or is not text."
+                raise line_error(path, zero_line, f"{problem} Save it again as UTF-8.")
             complete_length = text.rfind("\n") + 1
             if complete_length:
                 yield line, unfinished.getvalue() + text[:complete_length]
@@ -102,12 +96,9 @@ def read_blocks(
                 raise line_error(path, line, problem)
     if unfinished.getvalue().strip():
         if require_line_end:
-            raise line_error(
-                path,
-                line,
-                "the file ends in the middle of a line, so it was cut short. Get it again, or "
-                "end the line if it is complete.",
-            )
+            problem = "the file ends in the middle of a line, so it was cut short."
+            advice = "Get it again, or end the line if it is complete."
+            raise line_error(path, line, f"{problem} {advice}")
         yield line, unfinished.getvalue() + "\n"
 
 

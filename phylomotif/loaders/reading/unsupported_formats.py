@@ -28,14 +28,14 @@ _KLEBORATE_ADVICE = (
 
 def _hamronize(tool: str, file: str = "each genome's report") -> str:
     """Return the advice to convert a tool's `file` with hAMRonization, whose table is read."""
-    return (
-        f"Convert {file} with hAMRonization (`hamronize {tool}`), and give the folder of results "
-        "to `load profiles`."
-    )
+    next_step = "give the folder of results to `load profiles`"
+    return f"Convert {file} with hAMRonization (`hamronize {tool}`), and {next_step}."
 
 
 _RESFINDER_ADVICE = _hamronize("resfinder", "the JSON file of each ResFinder run")
 _STARAMR_ADVICE = _hamronize("staramr", "staramr's resfinder.tsv and pointfinder.tsv")
+_HOMOLOGUES_ADVICE = "Give its matrix of counts, pangenome_matrix_t0.tab, with --rows organisms."
+_ORTHOGROUPS_ADVICE = "It names no genomes: give Orthogroups.tsv from the same folder."
 #: Each entry has the headings that together identify a tool's table, the tool's name, and advice.
 _RESISTANCE_TOOLS = (
     (("Best_Hit_ARO",), "RGI", _hamronize("rgi")),
@@ -75,6 +75,8 @@ _NON_TABLE_FORMATS = (
     (r"\A\s*" + FASTA, "a FASTA file", "genes"),
     (NEXUS, "a NEXUS file", "tree"),
 )
+#: Every line is a genome followed by the ids of its families, and some line has several.
+_PICA = r"\A(#.*\n)*(\S+(\t\w*OG\d+)+\t?\n)*\S+(\t\w*OG\d+){2,}\t?\n(\S+(\t\w*OG\d+)+\t?\n)*\Z"
 #: Each entry has a pattern for a file's first lines, the format's name, and advice. The first entry
 #: that matches is used, so a special kind of XML or JSON stands before the general one.
 _UNSUPPORTED_FORMATS = (
@@ -93,21 +95,9 @@ _UNSUPPORTED_FORMATS = (
     (r"^# target name +accession", "a table from HMMER", _MATRIX_ADVICE),
     (r"\A\S+\t[0-9a-f]{32}\t\d+\t", "a table from InterProScan", _MATRIX_ADVICE),
     (r"Number_pos_present_in\W", "a table of results from Scoary", "Give the table that it read."),
-    (
-        r"\Asource:.*\n.*\tID:",
-        "a table of gene lists from GET_HOMOLOGUES",
-        "Give its matrix of counts, pangenome_matrix_t0.tab, with --rows organisms.",
-    ),
-    (
-        r"\AOG\d+: \S",
-        "OrthoFinder's Orthogroups.txt",
-        "It names no genomes: give Orthogroups.tsv from the same folder.",
-    ),
-    (
-        r"\A(#.*\n)*(\S+(\t\w*OG\d+)+\t?\n)*\S+(\t\w*OG\d+){2,}\t?\n(\S+(\t\w*OG\d+)+\t?\n)*\Z",
-        "a list of each genome's families, as PICA takes",
-        _MATRIX_ADVICE,
-    ),
+    (r"\Asource:.*\n.*\tID:", "a table of gene lists from GET_HOMOLOGUES", _HOMOLOGUES_ADVICE),
+    (r"\AOG\d+: \S", "OrthoFinder's Orthogroups.txt", _ORTHOGROUPS_ADVICE),
+    (_PICA, "a list of each genome's families, as PICA takes", _MATRIX_ADVICE),
 )
 
 

@@ -32,17 +32,15 @@ def workbook_rows(source: Source) -> Iterator[Row]:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = workbook.sheet_names
         if source.sheet is not None and source.sheet not in names:
-            raise PhylomotifError(
-                f"{source} has no sheet {source.sheet!r}. Give --sheet one of {quoted(names, 20)}."
-            )
+            advice = f"Give --sheet one of {quoted(names, 20)}."
+            raise PhylomotifError(f"{source} has no sheet {source.sheet!r}. {advice}")
         candidates = [source.sheet] if source.sheet else names
         sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in candidates)
         sheet = max(sheets, key=_rank_sheet)
         rows = sheet.to_python(skip_empty_area=False)
     except (CalamineError, EOFError, zlib.error) as error:
-        raise PhylomotifError(
-            f"{source} is damaged, or is no workbook ({error}). Save it again as xlsx or CSV."
-        ) from error
+        problem = f"{source} is damaged, or is no workbook ({error})."
+        raise PhylomotifError(f"{problem} Save it again as xlsx or CSV.") from error
     if source.sheet is None and len(names) > 1:
         choice = f"{sheet.name!r} of {quoted(names)}"
         log.info("%s: reading the sheet %s; --sheet picks another.", source, choice)

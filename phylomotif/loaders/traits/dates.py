@@ -43,17 +43,14 @@ def find_date_serials(cell_counts: Mapping[str, int]) -> list[str]:
     be a dilution series. Besides, either they are plainly MICs (one is censored, below 1 or a pair
     like ``16/8``), or the day and the month of every suspected date are dilutions.
     """
-    dates = {
-        cell: _EPOCH + timedelta(days)
-        for cell in cell_counts
-        # A power of two, which has one bit set, may be a real titre: 16,384 or 32,768.
-        if (days := parse_whole_number(cell) or 0) in _PLAUSIBLE_SERIALS and days.bit_count() > 1
-    }
+    days = {cell: parse_whole_number(cell) or 0 for cell in cell_counts}
+    serials = (cell for cell in days if days[cell] in _PLAUSIBLE_SERIALS)
+    # A power of two, which has one bit set, may be a real titre: 16,384 or 32,768.
+    dates = {cell: _EPOCH + timedelta(days[cell]) for cell in serials if days[cell].bit_count() > 1}
     if not dates:
         return []
-    others = {
-        cell: mic for cell in cell_counts if cell not in dates and (mic := parse_measurement(cell))
-    }
+    mics = {cell: parse_measurement(cell) for cell in cell_counts if cell not in dates}
+    others = {cell: mic for cell, mic in mics.items() if mic}
     values = [mic.value for cell, mic in others.items() for _ in range(cell_counts[cell])]
     if values and not is_dilution_series(values):
         return []

@@ -26,9 +26,7 @@ def find_id_column(
     decide. A sheet whose first row is data rather than a header is refused.
     """
     organisms = set(organisms)
-    match_counts = [
-        len(organisms.intersection(map(renaming.new_name, set(column)))) for column in cells
-    ]
+    match_counts = [len(organisms & set(map(renaming.new_name, set(column)))) for column in cells]
     # The default is the column with an id's heading, but an unnamed first column goes before that.
     position = (table.find_column(*_ID_HEADINGS) or 0) if table.header[0] else 0
     if not any(match_counts):
@@ -37,15 +35,11 @@ def find_id_column(
         position = match_counts.index(max(match_counts))
     heading = table.header[position]
     others = [name for i, name in enumerate(table.header) if i != position]
-    are_yes_no = others and all(
-        is_unknown(name) or parse_yes_no(name) is not None for name in others
-    )
-    are_values = are_yes_no or "0" in others or "1" in others
+    are_yes_no = all(is_unknown(name) or parse_yes_no(name) is not None for name in others)
+    are_values = (others and are_yes_no) or "0" in others or "1" in others
     if (are_values and not _may_head_ids(heading)) or renaming.new_name(heading) in organisms:
-        raise table.header_error(
-            f"{quoted(table.header)} is a row of values. Put a header above it that names the "
-            "traits, such as: organism, motile."
-        )
+        advice = "Put a header above it that names the traits, such as: organism, motile."
+        raise table.header_error(f"{quoted(table.header)} is a row of values. {advice}")
     return position
 
 
@@ -88,15 +82,12 @@ def _column_that_tells_rows_apart(table: Table, cells: list[Sequence[str]], defa
         return are_names and count == row_count and is_default_doubtful
 
     # The columns that have an id's heading are tried first.
-    positions = sorted(
-        range(len(cells)), key=lambda i: name_key(table.header[i]) not in _ID_HEADINGS
-    )
-    for position in positions:
+    lacks_id_heading = [name_key(heading) not in _ID_HEADINGS for heading in table.header]
+    for position in sorted(range(len(cells)), key=lambda i: lacks_id_heading[i]):
         if holds_better_ids(position):
-            log.info(
-                f"{table.source}: the column {table.header[default]!r} repeats its values, so "
-                f"{table.header[position]!r} is taken to name the organisms."
-            )
+            reason = f"the column {table.header[default]!r} repeats its values"
+            choice = f"{table.header[position]!r} is taken to name the organisms"
+            log.info(f"{table.source}: {reason}, so {choice}.")
             return position
     if holds_species and drug_position is not None and not is_mostly_distinct:
         raise table.header_error(

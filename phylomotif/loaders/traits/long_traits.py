@@ -96,11 +96,10 @@ class LongSheet:
         usable = [i for i in candidates if any(self.cells[i]) and i not in key_positions]
         positions = [i for i in by_heading if i in usable] if by_heading else usable
         if not positions or (len(positions) > 1 and not by_heading):
-            raise self.table.header_error(
-                f"the sheet has a row for each {header[self.id_position]!r} and "
-                f"{header[self.drug_position]!r}. Say with --trait which of "
-                f"{quoted(self.table.unused_columns(key_positions), 20)} holds the values."
-            )
+            keys = f"{header[self.id_position]!r} and {header[self.drug_position]!r}"
+            others = quoted(self.table.unused_columns(key_positions), 20)
+            advice = f"Say with --trait which of {others} holds the values."
+            raise self.table.header_error(f"the sheet has a row for each {keys}. {advice}")
         return positions
 
     def pivot(self, value_position: int, *, add_heading: bool) -> list[Column]:
@@ -134,10 +133,8 @@ class LongSheet:
                 conflicts.append(f"{organism}, {drug} (line {line})")
                 group[organism] = line, ""
         if conflicts:
-            log.warning(
-                f"{source}: repeated rows disagree on {heading!r}, so these are unknown: "
-                f"{quoted(conflicts)}."
-            )
+            problem = f"repeated rows disagree on {heading!r}"
+            log.warning(f"{source}: {problem}, so these are unknown: {quoted(conflicts)}.")
         unit_counts = Counter(drug for drug, _ in groups)
         columns = []
         for (drug, unit), group in groups.items():
@@ -155,19 +152,16 @@ class LongSheet:
                 continue
             first_line, first_cell = first_cells.setdefault(organism, (line, cell))
             if normalise_text(first_cell) != normalise_text(cell):
-                raise column.source.line_error(
-                    line,
-                    f"{organism!r} has {cell!r} in the column {column.name!r}, but {first_cell!r} "
-                    f"on line {first_line}. Give each organism one value of a covariate.",
-                )
+                here = f"{organism!r} has {cell!r} in the column {column.name!r}"
+                problem = f"{here}, but {first_cell!r} on line {first_line}."
+                advice = "Give each organism one value of a covariate."
+                raise column.source.line_error(line, f"{problem} {advice}")
         return self._make_column(column.name, first_cells)
 
     def _make_column(self, name: str, by_organism: Mapping[str, tuple[int, str]]) -> Column:
         """Make a column from each organism's line number and cell. Other organisms get a blank."""
-        rows = (
-            by_organism.get(organism, (self.table.header_line, "")) for organism in self.organisms
-        )
-        lines, cells = zip(*rows, strict=True)
+        blank = self.table.header_line, ""
+        lines, cells = zip(*(by_organism.get(name, blank) for name in self.organisms), strict=True)
         return Column(self.table.source, name, lines, cells)
 
     def _optional_column(self, *headings: str) -> Sequence[str]:

@@ -37,11 +37,9 @@ def drop_predicted_rows(
     if not predicted:
         return lines, cells
     if len(predicted) == len(lines):
-        raise table.source.line_error(
-            lines[0],
-            "every row is a computational prediction, not a measurement. Genes would only be "
-            "compared with another program's reading of them. Export the laboratory's results.",
-        )
+        problem = "every row is a computational prediction, not a measurement."
+        why = "Genes would only be compared with another program's reading of them."
+        raise table.source.line_error(lines[0], f"{problem} {why} Export the laboratory's results.")
     log.warning(
         f"{table.source}: {len(predicted):,} of {len(lines):,} rows are computational predictions, "
         f"not measurements, and are left out. The first is on line {min(predicted)}."

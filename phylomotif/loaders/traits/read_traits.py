@@ -17,6 +17,7 @@ from typing import Any
 
 import pandas as pd
 
+from phylomotif import values
 from phylomotif.data.covariates import covariate_column, declares_classes
 from phylomotif.data.metadata import holds_groups
 from phylomotif.errors import PhylomotifError, quoted
@@ -31,21 +32,15 @@ from phylomotif.loaders.traits.predicted_rows import drop_predicted_rows
 from phylomotif.loaders.traits.sign_columns import join_sign_columns
 from phylomotif.loaders.traits.trait_columns import Column
 from phylomotif.notices import log
-from phylomotif.values import (
-    DASHES,
-    TraitValue,
-    class_key,
-    is_unknown,
-    normalise_text,
-    parse_measurement,
-    strip_quotes_and_unit,
-)
+from phylomotif.values import DASHES, TraitValue, class_key, is_unknown, parse_measurement
 
 #: A column of text with more classes than this is taken for names or notes, and is read only if it
 #: is asked for. The number is a judgement, and was not fitted.
 _MAX_CLASSES = 20
 #: The headings of columns whose numbers are ids. "Unnamed: 0" is an index that pandas wrote.
 _NUMERIC_ID_HEADINGS = ("taxid", "ncbitaxid", "taxonid", "index", "unnamed0")
+#: The value of each distinct cell of a column. A cell that it lacks is unknown.
+_CellValues = Mapping[str, TraitValue]
 
 
 @dataclass(frozen=True)
@@ -68,7 +63,7 @@ class _Conversion:
             return not set(map(class_key, self.positive)).isdisjoint(classes)
         return _looks_like_trait(column) if self.threshold is None else column.kind == "numeric"
 
-    def apply(self, column: Column) -> Mapping[str, TraitValue]:
+    def apply(self, column: Column) -> _CellValues:
         """Return the value of each distinct cell of a column that is not unknown."""
         if self.positive:
             return column.as_membership(self.positive, self.negative)
@@ -154,7 +149,7 @@ def read_traits(
 
     _check_classes_occur(source, traits, [*positive, *negative])
     series = _convert_traits(table, traits, conversion, were_named=bool(trait_names))
-    _check_headings(table, [column.name for column in covariate_columns], "covariate column")
+    table.check_headings([column.name for column in covariate_columns], "covariate column")
     for column in covariate_columns:
         series[column.name] = _make_series(table, column, _covariate_values(column, covariates))
     return pd.DataFrame(series).set_axis(renaming.new_names(row_names, source))
@@ -169,31 +164,26 @@ def _check_options(positive: Sequence[str], negative: Sequence[str], cutoff: flo
     if negative and not positive:
         raise PhylomotifError("--negative needs --positive: name the class that has the trait.")
     if both := set(map(class_key, positive)) & set(map(class_key, negative)):
-        raise PhylomotifError(
-            f"{quoted(both)} cannot be both --positive and --negative. Choose one."
-        )
+        advice = "Choose one."
+        raise PhylomotifError(f"{quoted(both)} cannot be both --positive and --negative. {advice}")
 
 
 def _clean_cells(cells: Sequence[str]) -> list[str]:
     """Return the cells without protective quotes and units. Each distinct cell is parsed once."""
-    cleaned = {cell: strip_quotes_and_unit(cell) for cell in set(cells)}
+    cleaned = {cell: values.strip_quotes_and_unit(cell) for cell in set(cells)}
     return [cleaned[cell] for cell in cells]
 
 
 def _pivot_values(
-    sheet: LongSheet,
-    candidates: Mapping[int, Column],
-    names: Sequence[str],
-    conversion: _Conversion,
+    sheet: LongSheet, candidates: dict[int, Column], names: Sequence[str], conversion: _Conversion
 ) -> tuple[list[Column], list[str]]:
     """Choose the columns of values in a long sheet, and pivot them into one column for each drug.
 
     `candidates` are the sheet's columns by position. Each of the user's `names` means either one
     of those or a drug. Return the pivoted columns, and the names that mean drugs.
     """
-    positions = [
-        i for i, column in candidates.items() if name_key(column.name) in map(name_key, names)
-    ]
+    keys = set(map(name_key, names))
+    positions = [i for i, column in candidates.items() if name_key(column.name) in keys]
     named_headings = {name_key(candidates[i].name) for i in positions}
     if not positions:
         positions = sheet.find_value_columns(candidates)
@@ -201,10 +191,9 @@ def _pivot_values(
             # A conversion applies to the interpretations or to the numbers, not to both.
             suitable = [i for i in positions if conversion.suits(candidates[i])]
             positions = (suitable or positions)[:1]
-    log.info(
-        f"{sheet.table.source}: reading {quoted([candidates[i].name for i in positions])} as one "
-        f"trait for each {sheet.table.header[sheet.drug_position]!r}."
-    )
+    headings = quoted([candidates[i].name for i in positions])
+    drug_heading = sheet.table.header[sheet.drug_position]
+    log.info(f"{sheet.table.source}: reading {headings} as one trait for each {drug_heading!r}.")
     pivoted = sheet.pivot(positions[0], add_heading=False)
     pivoted += [column for i in positions[1:] for column in sheet.pivot(i, add_heading=True)]
     return pivoted, [name for name in names if name_key(name) not in named_headings]
@@ -214,15 +203,12 @@ def _named_columns(table: Table, columns: Collection[Column], names: Sequence[st
     """Return the column of each name. Without an exact match, case and punctuation are ignored."""
     named = []
     for name in dict.fromkeys(names):
-        matches = [column for column in columns if column.name == name]
-        matches = matches or [
-            column for column in columns if name_key(column.name) == name_key(name)
-        ]
+        similar = [column for column in columns if name_key(column.name) == name_key(name)]
+        matches = [column for column in similar if column.name == name] or similar
         if len(matches) != 1:
-            raise table.header_error(
-                f"{len(matches) or 'no'} columns are called {name!r}. Give --trait one of "
-                f"{quoted([column.name for column in columns], 20)}."
-            )
+            names_found = quoted([column.name for column in columns], 20)
+            problem = f"{len(matches) or 'no'} columns are called {name!r}."
+            raise table.header_error(f"{problem} Give --trait one of {names_found}.")
         named.append(matches[0])
     return named
 
@@ -261,7 +247,8 @@ def _looks_like_trait(column: Column) -> bool:
     name, counts = column.name, column.cell_counts
     if column.kind == "binary":
         return bool(counts)
-    is_id = name_key(name) in _NUMERIC_ID_HEADINGS or "id" in normalise_text(name).split("_")
+    words = values.normalise_text(name).split("_")
+    is_id = name_key(name) in _NUMERIC_ID_HEADINGS or "id" in words
     if is_id or metadata_role(name) == "description" or column.holds_row_numbers:
         return False
     class_count = len(set(map(class_key, counts)) - DASHES)
@@ -276,16 +263,9 @@ def _check_classes_occur(source: Source, columns: list[Column], classes: list[st
     """Refuse a class that the user named and no column has, since it is probably misspelt."""
     cells = dict.fromkeys(cell for column in columns for cell in column.cells)
     if absent := [name for name in classes if class_key(name) not in map(class_key, cells)]:
-        raise PhylomotifError(
-            f"{source}: {quoted([column.name for column in columns])} has no class "
-            f"{quoted(absent)}. Choose from "
-            f"{quoted([cell for cell in cells if not is_unknown(cell)], 20)}."
-        )
-
-
-def _check_headings(table: Table, headings: list[str], noun: str) -> None:
-    """Refuse a heading that is empty or repeated."""
-    check_ids(table.source, [table.header_line] * len(headings), headings, noun)
+        problem = f"{quoted([column.name for column in columns])} has no class {quoted(absent)}."
+        known = [cell for cell in cells if not is_unknown(cell)]
+        raise PhylomotifError(f"{source}: {problem} Choose from {quoted(known, 20)}.")
 
 
 def _convert_traits(
@@ -301,7 +281,7 @@ def _convert_traits(
     for column in columns:
         try:
             # Only this column's name is checked, so that a repeated heading stops no other column.
-            _check_headings(table, [column.name] * name_counts[column.name], "trait column")
+            table.check_headings([column.name] * name_counts[column.name], "trait column")
             series[column.name] = _make_series(table, column, conversion.apply(column))
         except PhylomotifError as error:
             errors.append(error)
@@ -312,7 +292,7 @@ def _convert_traits(
     return series
 
 
-def _covariate_values(column: Column, covariates: Sequence[str]) -> Mapping[str, TraitValue]:
+def _covariate_values(column: Column, covariates: Sequence[str]) -> _CellValues:
     """Return the value of each distinct cell of a covariate's column.
 
     The column is read as measured even if it was declared as ``NAME:class``, so that what is stored
@@ -326,12 +306,10 @@ def _covariate_values(column: Column, covariates: Sequence[str]) -> Mapping[str,
         raise
 
 
-def _make_series(
-    table: Table, column: Column, values: Mapping[str, TraitValue]
-) -> "pd.Series[Any]":
-    """Return each row's value, given the `values` of the distinct cells. Any other cell is NA."""
-    if not values:
+def _make_series(table: Table, column: Column, value_of: _CellValues) -> "pd.Series[Any]":
+    """Return each row's value, given the value of each distinct cell. Any other cell is NA."""
+    if not value_of:
         raise table.header_error(f"the column {column.name!r} has no value. Fill it in.")
     column.warn_of_missing_codes()
-    dtype = "boolean" if isinstance(next(iter(values.values())), bool) else object
-    return pd.Series([values.get(cell, pd.NA) for cell in column.cells], dtype=dtype)
+    dtype = "boolean" if isinstance(next(iter(value_of.values())), bool) else object
+    return pd.Series([value_of.get(cell, pd.NA) for cell in column.cells], dtype=dtype)

@@ -11,14 +11,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from phylomotif.data.measurements import (
-    dilution_bounds,
-    is_dilution_series,
-    looks_like_missing_code,
-    merged_dilutions,
-    missing_value_codes,
-    standard_dilution,
-)
+from phylomotif import values
+from phylomotif.data import measurements
 from phylomotif.data.metadata import holds_codes, is_metadata
 from phylomotif.data.traits import TraitKind, kind_of_cells
 from phylomotif.errors import PhylomotifError, quoted
@@ -26,16 +20,7 @@ from phylomotif.loaders.reading.column_roles import name_key
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.traits.dates import find_date_serials, is_date
 from phylomotif.notices import log
-from phylomotif.values import (
-    DASHES,
-    Measurement,
-    TraitValue,
-    class_key,
-    is_unknown,
-    parse_measurement,
-    parse_whole_number,
-    parse_yes_no,
-)
+from phylomotif.values import DASHES, Measurement, class_key, is_unknown, parse_measurement
 
 #: A class that must not silently count as negative, such as "not readable" or "nonsusceptible".
 _DOUBTFUL_CLASS = re.compile(
@@ -77,15 +62,14 @@ class Column:
     @cached_property
     def _missing_codes(self) -> list[str]:
         """The distinct cells that hold a number for "not measured", such as -999."""
-        numbers = {
-            cell: number for cell in self._counts_with_codes if (number := parse_measurement(cell))
-        }
+        parsed = {cell: parse_measurement(cell) for cell in self._counts_with_codes}
+        numbers = {cell: number for cell, number in parsed.items() if number}
         if self._numbers_are_classes:
             # 99 and 999 may be real sequence types, so only a negative number can be such a code.
             negatives = (number for number in numbers.values() if number.value < 0)
-            codes = set(filter(looks_like_missing_code, negatives))
+            codes = set(filter(measurements.looks_like_missing_code, negatives))
         else:
-            codes = missing_value_codes(numbers.values())
+            codes = measurements.missing_value_codes(numbers.values())
         return [cell for cell, number in numbers.items() if number in codes]
 
     @cached_property
@@ -100,17 +84,13 @@ class Column:
         kind = kind_of_cells(self.cell_counts)
         if kind != "class" or is_metadata(self.name, self.cell_counts):
             return kind
-        mic_count = sum(
-            count
-            for cell, count in self.cell_counts.items()
-            if parse_measurement(cell) or is_date(cell) or _MIC_WITH_SIR.fullmatch(cell)
-        )
+        mic_count = sum(count for cell, count in self.cell_counts.items() if _may_be_mic(cell))
         return "numeric" if mic_count >= self.cell_counts.total() / 2 else "class"
 
     @property
     def holds_row_numbers(self) -> bool:
         """Whether the cells count up from 0 or 1, or are distinct integers headed "No." or so."""
-        numbers = [number for number in map(parse_whole_number, self.cells) if number is not None]
+        numbers = [n for n in map(values.parse_whole_number, self.cells) if n is not None]
         if len(self.cells) < _MIN_NUMBERED_ROWS or len(set(numbers)) < len(self.cells):
             return False
         counts_up = numbers[0] <= 1 and all(low + 1 == high for low, high in pairwise(numbers))
@@ -126,7 +106,7 @@ class Column:
                 f"line {self.lines[self.cells.index(codes[0])]}."
             )
 
-    def as_measured(self) -> Mapping[str, TraitValue]:
+    def as_measured(self) -> Mapping[str, values.TraitValue]:
         """Read the cells as the column's `kind`, without converting them to yes or no."""
         if self.kind == "binary":
             return self.as_yes_no()
@@ -142,17 +122,15 @@ class Column:
         gaps = DASHES & cells if "+" not in cells and cells - DASHES else set()
         if gaps:
             log.info(f"{self.source}: {self.name!r} has no '+', so its dashes are read as unknown.")
-        values = {}
+        answers = {}
         for cell in self.cell_counts:
-            if (value := parse_yes_no(cell)) is None:
-                raise self._cell_error(
-                    cell,
-                    "is not yes or no. Write 1 or 0, or leave it blank if unknown; or say with "
-                    "--trait, --positive and --negative which is which.",
-                )
+            if (answer := values.parse_yes_no(cell)) is None:
+                problem = "is not yes or no. Write 1 or 0, or leave it blank if unknown"
+                alternative = "say with --trait, --positive and --negative which is which"
+                raise self._cell_error(cell, f"{problem}; or {alternative}.")
             if cell not in gaps:
-                values[cell] = value
-        return values
+                answers[cell] = answer
+        return answers
 
     def as_numbers(self) -> dict[str, Measurement]:
         """Read the cells as numbers, which may be censored. A dash is unknown.
@@ -171,11 +149,8 @@ class Column:
             if (number := parse_measurement(cell)) is not None:
                 numbers[cell] = number
             elif cell not in DASHES:
-                raise self._cell_error(
-                    cell,
-                    "is not a plain number. Write it like 1234.5, with no thousands mark or unit, "
-                    "or leave it blank if unknown.",
-                )
+                advice = "Write it like 1234.5, with no thousands mark or unit, or leave it blank"
+                raise self._cell_error(cell, f"is not a plain number. {advice} if unknown.")
         with_point = [cell for cell in numbers if "." in cell]
         with_comma = [cell for cell in numbers if "," in cell]
         if with_point and with_comma:
@@ -183,12 +158,10 @@ class Column:
             raise self._cell_error(with_point[0], problem)
         if combinations := [cell for cell in numbers if "/" in cell]:
             self._report(f"an MIC such as {combinations[0]!r} counts as its first number.")
-        if merged := merged_dilutions(self._values_by_row(numbers)):
+        if merged := measurements.merged_dilutions(self._values_by_row(numbers)):
             pairs = [f"{spelling:g} as {usual:g}" for spelling, usual in sorted(merged.items())]
-            log.info(
-                f"{self.source}: {self.name!r} spells some dilutions in several ways. "
-                f"Reading {', '.join(pairs)}."
-            )
+            problem = f"{self.name!r} spells some dilutions in several ways."
+            log.info(f"{self.source}: {problem} Reading {', '.join(pairs)}.")
         for cell, (value, sign) in numbers.items():
             numbers[cell] = Measurement(merged.get(value, value), sign)
         return numbers
@@ -200,19 +173,16 @@ class Column:
         on either side of the threshold is refused.
         """
         numbers = self.as_numbers()
-        are_mics = is_dilution_series(self._values_by_row(numbers))
-        cutoff = standard_dilution(threshold) if are_mics else threshold
-        values = {}
+        are_mics = measurements.is_dilution_series(self._values_by_row(numbers))
+        cutoff = measurements.standard_dilution(threshold) if are_mics else threshold
+        reaches_cutoff = {}
         for cell, number in numbers.items():
-            low, high = dilution_bounds(number) if are_mics else number.bounds
+            low, high = measurements.dilution_bounds(number) if are_mics else number.bounds
             if low < cutoff <= high:
-                raise self._cell_error(
-                    cell,
-                    f"may lie on either side of {threshold:g}. Choose a --threshold within the "
-                    "range that was measured.",
-                )
-            values[cell] = low >= cutoff
-        return values
+                advice = "Choose a --threshold within the range that was measured."
+                raise self._cell_error(cell, f"may lie on either side of {threshold:g}. {advice}")
+            reaches_cutoff[cell] = low >= cutoff
+        return reaches_cutoff
 
     def as_classes(self) -> dict[str, str]:
         """Read the cells as classes, each under its commonest spelling. A dash is unknown.
@@ -226,7 +196,7 @@ class Column:
             commonest.setdefault(class_key(cell), cell)
         classes = {cell: commonest[class_key(cell)] for cell in cells}
         if self._numbers_are_classes:
-            codes = {cell: parse_whole_number(cell) for cell in cells}
+            codes = {cell: values.parse_whole_number(cell) for cell in cells}
             classes |= {cell: str(code) for cell, code in codes.items() if code is not None}
         return classes
 
@@ -238,8 +208,8 @@ class Column:
         named = (*positive, *negative)
         by_class = {class_key(name): name in positive for name in named}
         cells = [cell for cell in set(self.cells) if class_key(cell) in by_class]
-        values = {cell: by_class[class_key(cell)] for cell in cells}
-        others = [cell for cell in self.cell_counts if cell not in values and cell not in DASHES]
+        answers = {cell: by_class[class_key(cell)] for cell in cells}
+        others = [cell for cell in self.cell_counts if cell not in answers and cell not in DASHES]
         # A named class with a stray full stop or comma after it must not count as another class.
         name_by_key = {name_key(name): name for name in named if name_key(name)}
         for cell in others:
@@ -249,15 +219,12 @@ class Column:
         # If there is only one other class, it is the negative one, whatever it is called.
         doubtful = [cell for cell in others if _DOUBTFUL_CLASS.fullmatch(cell)]
         if doubtful and not negative and len(set(map(class_key, others))) > 1:
-            raise self._cell_error(
-                doubtful[0],
-                "may be unknown rather than negative. Name the negative classes with --negative, "
-                f"from {quoted(others, 20)}.",
-            )
+            advice = f"Name the negative classes with --negative, from {quoted(others, 20)}."
+            raise self._cell_error(doubtful[0], f"may be unknown rather than negative. {advice}")
         if others:
             outcome = "unknown" if negative else "negative (--negative narrows this)"
             self._report(f"{quoted(others, 20)} count as {outcome}.")
-        return values if negative else values | dict.fromkeys(others, False)
+        return answers if negative else answers | dict.fromkeys(others, False)
 
     def _values_by_row(self, numbers: Mapping[str, Measurement]) -> list[float]:
         """Return the number of each row that has one, given the number of each distinct cell."""
@@ -270,3 +237,8 @@ class Column:
         """Return the error for a problem with a cell, at the first line on which it occurs."""
         line = self.lines[self.cells.index(cell)]
         return self.source.line_error(line, f"{cell[:80]!r} in the column {self.name!r} {problem}")
+
+
+def _may_be_mic(cell: str) -> bool:
+    """Tell whether a cell is a number, a date that may have been an MIC, or an MIC with S/I/R."""
+    return bool(parse_measurement(cell) or is_date(cell) or _MIC_WITH_SIR.fullmatch(cell))

@@ -54,11 +54,9 @@ def check_unmatched_labels(
     if not lost:
         return
     without_row = sorted(organisms.difference(rows))
-    uneven = [
-        f"{trait!r} would lose {loss}"
-        for trait, values in sheet.items()
-        if (loss := _describe_uneven_loss(values, organisms, _ALPHA / len(sheet)))
-    ]
+    alpha = _ALPHA / len(sheet)
+    losses = {trait: _describe_uneven_loss(sheet[trait], organisms, alpha) for trait in sheet}
+    uneven = [f"{trait!r} would lose {loss}" for trait, loss in losses.items() if loss]
     # One or two misspelt names are tolerated in a large study, and the caller warns of them. In a
     # small study, a tenth of the organisms is enough to refuse.
     min_misspelt = max(min(MIN_GROUP_SIZE, len(organisms) // 10), 1)
@@ -67,18 +65,17 @@ def check_unmatched_labels(
     may_be_renamed = len(without_row) >= len(lost) / 2
     is_biased = uneven and (may_be_renamed or len(uneven) >= _MIN_SHARE_OF_TRAITS * len(sheet))
     if len(misspelt) == min_misspelt or is_biased:
-        problem = (
-            f"{origin}: {len(lost):,} of {len(rows):,} rows match no organism: {quoted(lost)}. "
-        )
+        problem = f"{len(lost):,} of {len(rows):,} rows match no organism: {quoted(lost)}. "
         if uneven:
             problem += f"The loss falls mainly on one class: {uneven[0]}. "
         if without_row:
             problem += f"{len(without_row):,} organisms have no row: {quoted(without_row)}. "
         else:
             problem += "A combined table of hits has no row for a genome without a hit. "
+        hint = organism_names.near_match_hint(lost, without_row)
         raise PhylomotifError(
-            f"{problem}{organism_names.near_match_hint(lost, without_row)}{JOIN_NAMES_ADVICE} If "
-            "those rows are left out on purpose, list the organisms to use with --organisms."
+            f"{origin}: {problem}{hint}{JOIN_NAMES_ADVICE} If those rows are left out on purpose, "
+            "list the organisms to use with --organisms."
         )
     if uneven:
         log.warning(f"{origin}: the rows that match no organism are uneven: {'; '.join(uneven)}.")
@@ -106,15 +103,13 @@ def _describe_uneven_loss(
         # A small study cannot reach significance, but one class alone leaves nothing to analyse.
         is_wiped_out = share == 1 and not others_lost and len(sizes) == 2 and lost >= MIN_GROUP_SIZE
         if is_wiped_out or (is_large and share >= _MIN_SHARE_LOST and p_value <= alpha):
-            return (
-                f"{lost:,} of its {sizes[name]:,} labels {name}, and {others_lost:,} of the "
-                f"{others_size:,} others"
-            )
+            others = f"{others_lost:,} of the {others_size:,} others"
+            return f"{lost:,} of its {sizes[name]:,} labels {name}, and {others}"
     return None
 
 
 def _class_by_row(values: Mapping[str, TraitValue]) -> dict[str, str]:
-    """Return each row's class, as a message words it. Numbers are split in two by `Trait.split_value`."""
+    """Return each row's class, as a message words it. Numbers are split at `Trait.split_value`."""
     trait = Trait.from_values("", list(values.values()))
     if trait.kind == "binary":
         return {row: "'yes'" if value else "'no'" for row, value in values.items()}
