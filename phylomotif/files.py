@@ -25,9 +25,8 @@ def check_writable(path: Path | str | None) -> None:
     if path.is_dir():
         raise PhylomotifError(f"{path} is a folder. Name a file to write.")
     if not path.parent.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise PhylomotifError(
-            f"Cannot write {path}: its folder is missing or read-only. Make it, or choose another."
-        )
+        remedy = "Make it, or choose another."
+        raise PhylomotifError(f"Cannot write {path}: its folder is missing or read-only. {remedy}")
 
 
 def check_outputs(**paths: Path | str | None) -> None:
@@ -90,9 +89,8 @@ def open_output(path: Path | str, *, private: bool = False) -> Iterator[BinaryIO
     except OSError as error:
         if not is_disk_full(error):
             raise
-        raise PhylomotifError(
-            f"The disk filled while {path} was written. Free some space, and repeat the command."
-        ) from error
+        remedy = "Free some space, and repeat the command."
+        raise PhylomotifError(f"The disk filled while {path} was written. {remedy}") from error
 
 
 @contextmanager

@@ -66,22 +66,21 @@ class Analysis:
         return import_module(f"phylomotif.api.{self.name}.{part}")
 
 
-#: The analyses by name, in the order of the report. Below a step's `min_organisms` its test can
+#: The analyses, in the order of the report. Below a step's `min_organisms` its test can
 #: hardly find anything, and up to its `max_families` it takes well under a minute. `analyse` runs
 #: `explain` and `modules` together, because they share the test of each trait.
-ANALYSES = {
-    analysis.name: analysis
-    for analysis in (
-        Analysis("explain", "Route"),
-        Analysis("modules", "Module"),
-        Analysis("predict", "PREDICTED", AnalyseStep("predictions")),
-        Analysis("pairs", "COEVOLVES", AnalyseStep("pairs", 30, 10_000)),
-        Analysis("replacements", "REPLACES", AnalyseStep("replacements", 100, 10_000)),
-        Analysis("triplets", "Triplet", AnalyseStep("triplets", 100, 10_000)),
-        Analysis("extend", "Extension"),
-        Analysis("sweep", None),
-    )
-}
+_ROWS = (
+    Analysis("explain", "Route"),
+    Analysis("modules", "Module"),
+    Analysis("predict", "PREDICTED", AnalyseStep("predictions")),
+    Analysis("pairs", "COEVOLVES", AnalyseStep("pairs", 30, 10_000)),
+    Analysis("replacements", "REPLACES", AnalyseStep("replacements", 100, 10_000)),
+    Analysis("triplets", "Triplet", AnalyseStep("triplets", 100, 10_000)),
+    Analysis("extend", "Extension"),
+    Analysis("sweep", None),
+)
+#: The analyses by name, in that order.
+ANALYSES = {analysis.name: analysis for analysis in _ROWS}
 
 
 def names_with(part: Part) -> list[str]:

@@ -16,8 +16,7 @@ _CYPHER = queries.load("catalogue")
 
 # Both limits bound the server's memory, and neither changes a result. Checksums have no index, so
 # each query for them scans all proteins and had better ask for many.
-_MAX_FAMILIES_PER_TRANSACTION = 20_000
-_MAX_CHECKSUMS_PER_QUERY = 200_000
+_MAX_FAMILIES_PER_TRANSACTION, _MAX_CHECKSUMS_PER_QUERY = 20_000, 200_000
 
 
 def clustering_settings(db: Database) -> ClusteringSettings | None:
@@ -68,9 +67,8 @@ class StoredClusters:
                 "cannot join them. Give these genomes the same kind of families, with --families "
                 "or eggNOG-mapper's files, or use another --workspace."
             )
-        return Catalogue(
-            clustering_settings(self.db), representatives(self.db), self._family_by_checksum
-        )
+        settings = clustering_settings(self.db)
+        return Catalogue(settings, representatives(self.db), self._family_by_checksum)
 
     def _family_by_checksum(self, checksums: Collection[str]) -> dict[str, str]:
         """Return the family of each sequence checksum that a stored protein has."""

@@ -105,15 +105,14 @@ def read_checked_nodes(db: Database, label: str) -> list[dict[str, Any]]:
     return check_nodes(label, db.column(_CYPHER["nodes"] % label)[0])
 
 
-def _refuse_matching(
-    db: Database, types: str, condition: str, problem: str, **parameters: object
-) -> None:
+def _refuse_matching(db: Database, types: str, condition: str, problem: str, **values: Any) -> None:
     """Raise an error that names a relationship which meets `condition`, if there is one.
 
     `types` is one relationship type, or several joined by "|". `condition` is Cypher about
-    ``(source)-[edge]->(target)``, and `problem` says what is wrong with such a relationship.
+    ``(source)-[edge]->(target)``, and `values` are its parameters. `problem` says what is wrong
+    with such a relationship.
     """
-    matches = db.read(_CYPHER["first_matching_relationship"] % (types, condition), **parameters)
+    matches = db.read(_CYPHER["first_matching_relationship"] % (types, condition), **values)
     if matches:
         element_id, relationship_type, properties, ends = matches[0]
         source, target = (f"the {label or 'node'} {name!r}" for label, name in ends)

@@ -22,6 +22,8 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
 
 T = TypeVar("T")
+#: Values by name, such as the parameters of a query or those with which a network was made.
+Parameters = Mapping[str, Any]
 
 _CYPHER = queries.load("connection")
 
@@ -117,9 +119,8 @@ class Database:
                 liveness_check_timeout=1,
             )
         except (DriverError, ValueError) as error:
-            raise PhylomotifError(
-                f"{self.uri!r} is not a Neo4j address. Set NEO4J_URI like bolt://localhost:7687."
-            ) from error
+            remedy = "Set NEO4J_URI like bolt://localhost:7687."
+            raise PhylomotifError(f"{self.uri!r} is not a Neo4j address. {remedy}") from error
 
     def ping(self) -> None:
         """Raise an error unless the server answers."""
@@ -132,11 +133,10 @@ class Database:
     @contextmanager
     def session(self, *, write: bool) -> Iterator[neo4j.Session]:
         """Open a session that sees all earlier commits, and whose errors become PhylomotifError."""
+        mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
         try:
             with self._driver.session(
-                database=self.name,
-                default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
-                bookmark_manager=self._bookmarks,
+                database=self.name, default_access_mode=mode, bookmark_manager=self._bookmarks
             ) as session:
                 yield session
         except (DriverError, Neo4jError) as error:
@@ -154,9 +154,7 @@ class Database:
             raise
 
     @contextmanager
-    def result(
-        self, query: str, parameters: Mapping[str, Any], *, write: bool
-    ) -> Iterator[neo4j.Result]:
+    def result(self, query: str, parameters: Parameters, *, write: bool) -> Iterator[neo4j.Result]:
         """Run a query in a transaction of its own, and yield its stream of records."""
         with self.session(write=write) as session, self._interruptible():
             yield session.run(neo4j.Query(query, self._metadata), dict(parameters))

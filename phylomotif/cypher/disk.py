@@ -13,19 +13,15 @@ from phylomotif.compute import budget
 RESERVED_BYTES = 100 * budget.MB
 #: Estimates of the bytes that a node or relationship takes in Neo4j's store for good, and in its
 #: transaction log until the next checkpoint.
-STORE_BYTES_PER_ENTITY = 75
-_LOG_BYTES_PER_ENTITY = 200
+STORE_BYTES_PER_ENTITY, _LOG_BYTES_PER_ENTITY = 75, 200
 #: The allowance for the log stops here, because checkpoints prune it while a long load runs.
 _MAX_LOG_BYTES = budget.GB
 
 
 def check_space(folder: Path, task: str, entities: int) -> None:
     """Refuse to write so many nodes and relationships if less than the reserve would stay free."""
-    needed = (
-        RESERVED_BYTES
-        + STORE_BYTES_PER_ENTITY * entities
-        + min(_LOG_BYTES_PER_ENTITY * entities, _MAX_LOG_BYTES)
-    )
+    log_bytes = min(_LOG_BYTES_PER_ENTITY * entities, _MAX_LOG_BYTES)
+    needed = RESERVED_BYTES + STORE_BYTES_PER_ENTITY * entities + log_bytes
     remedy = "What was committed is safe. Free some space, and repeat the command."
     budget.check_disk(task, [(folder, needed)], remedy)
 

@@ -22,10 +22,8 @@ _DATABASE_STOPPED = re.compile(
 def server_too_old(uri: str, version: str = "too old") -> str:
     """Return the message for an outdated server. `version` completes "The Neo4j at URI is ..."."""
     needed = ".".join(map(str, MIN_SERVER_VERSION))
-    return (
-        f"The Neo4j at {uri} is {version}, and phylomotif needs {needed} or later. Upgrade it, or "
-        "use --workspace for a server of phylomotif's own."
-    )
+    remedy = "Upgrade it, or use --workspace for a server of phylomotif's own."
+    return f"The Neo4j at {uri} is {version}, and phylomotif needs {needed} or later. {remedy}"
 
 
 def describe(error: DriverError | Neo4jError, uri: str, user: str, folder: Path | None) -> str:
@@ -52,10 +50,8 @@ def describe(error: DriverError | Neo4jError, uri: str, user: str, folder: Path 
     if folder and disk.is_full(folder):
         return f"Neo4j at {uri} does not answer. {disk.repair_advice(folder)}"
     mismatch = None if folder else _describe_protocol_mismatch(error, uri)
-    return mismatch or (
-        f"Neo4j at {uri} does not answer. What was committed is safe. Check that it runs, and "
-        "repeat the command."
-    )
+    remedy = "What was committed is safe. Check that it runs, and repeat the command."
+    return mismatch or f"Neo4j at {uri} does not answer. {remedy}"
 
 
 def _describe_protocol_mismatch(error: DriverError, uri: str) -> str | None:

@@ -13,6 +13,9 @@ from phylomotif.cypher.loads import LoadCounts, refuse_changes
 
 _CYPHER = queries.load("go")
 
+#: The GO ids of each family.
+FamilyTerms = Mapping[str, frozenset[str]]
+
 
 def family_terms(db: Database, organism: str | None = None) -> dict[str, frozenset[str]]:
     """Return the GO ids of each family that has any, from one organism's genes or from all."""
@@ -26,17 +29,11 @@ def organisms_with_proteins(db: Database, protein_ids: Sequence[str]) -> list[st
 
 
 def store_terms(
-    db: Database,
-    organism: str,
-    terms: Mapping[str, frozenset[str]],
-    names: Mapping[str, str],
-    *,
-    replace: bool,
+    db: Database, organism: str, terms: FamilyTerms, names: Mapping[str, str], *, replace: bool
 ) -> LoadCounts:
     """Store the processes that one organism's genes give to their families, in one transaction.
 
-    `terms` holds the GO ids of each family, and `names` the name of each GO id. Changing what was
-    stored from this organism needs `replace`.
+    `names` holds the name of each GO id. Changing what this organism gave before needs `replace`.
     """
     families = defaultdict(list)
     for family, go_ids in terms.items():
@@ -49,9 +46,8 @@ def store_terms(
             return LoadCounts(unchanged=1)
         refuse_changes("GO processes", [organism] if old_terms else [], replace=replace)
         removed = sum(map(len, old_terms.values()))
-        db.check_transaction_size(
-            "This load", written + removed + len(families), "Use a smaller GAF file."
-        )
+        entities = written + removed + len(families)
+        db.check_transaction_size("This load", entities, "Use a smaller GAF file.")
         rows = [[go_id, names[go_id], families[go_id]] for go_id in sorted(families)]
         with db.transaction() as tx:
             tx.run(_CYPHER["delete_annotations"], organism=organism)

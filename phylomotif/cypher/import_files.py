@@ -23,6 +23,8 @@ from phylomotif.fast_csv import format_integer_lines, format_numbers, join_into_
 
 _CYPHER = queries.load("import_files")
 
+Labels = tuple[str, ...]
+
 #: The labels that a load may merge on, and the properties that identify such a node. These nodes
 #: can still be looked up or updated, so they stay in memory until `finish`.
 _MERGE_KEYS = {"Organism": ("id",), "Family": ("id",), "Network": ("name", "parameters")}
@@ -46,7 +48,7 @@ class _Entity(NamedTuple):
     """
 
     node_ids: tuple[int, ...]
-    labels: tuple[str, ...]
+    labels: Labels
     properties: dict[str, Any]
 
 
@@ -76,8 +78,7 @@ class ImportFiles:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._node_count = 0
-        self._longest_cell = 0
+        self._node_count = self._longest_cell = 0
         # The files, by the importer's option that names them and by their header line.
         self._files: dict[tuple[str, str], Path] = {}
         # The nodes with a label of `_MERGE_KEYS` by node id, and their ids by label and key values.
@@ -182,16 +183,13 @@ class ImportFiles:
                 self.corrections.add(query % (labels, name, self._placeholder, name))
                 entity.properties[name] = self._placeholder
 
-    def _write_columns(self, labels: tuple[str, ...], node_ids: Ints, columns: Columns) -> None:
+    def _write_columns(self, labels: Labels, node_ids: Ints, columns: Columns) -> None:
         """Write entities whose `node_ids` have shape (1, nodes) or (2, relationships)."""
-        types = {
-            name: _type_of(next(value for value in values if value is not None))
-            for name, values in columns.items()
-        }
-        cells = [
-            *map(format_numbers, node_ids),
-            *map(self._cells, columns.values(), types.values()),
-        ]
+        types = {}
+        for name, values in columns.items():
+            types[name] = _type_of(next(value for value in values if value is not None))
+        cells = list(map(format_numbers, node_ids))
+        cells += map(self._cells, columns.values(), types.values())
         self._append(labels, types, join_into_lines(cells, b","), is_node=len(node_ids) == 1)
 
     def _cells(self, values: Sequence[Any], value_type: str) -> list[bytes]:
@@ -209,9 +207,7 @@ class ImportFiles:
         self._longest_cell = max(self._longest_cell, max(map(len, cells), default=0))
         return cells
 
-    def _append(
-        self, labels: tuple[str, ...], types: Mapping[str, str], rows: bytes, *, is_node: bool
-    ) -> None:
+    def _append(self, labels: Labels, types: dict[str, str], rows: bytes, *, is_node: bool) -> None:
         """Add CSV lines to the file for these labels and property `types`, starting it if new."""
         for name in (*labels, *types):
             if not re.fullmatch(r"\w+", name, re.ASCII):
@@ -236,11 +232,9 @@ def _type_of(value: Any) -> str:
     is_list = isinstance(value, list)
     items = value if is_list else [value]
     item_type = _IMPORTER_TYPES.get(type(items[0])) if items else None
-    if (
-        item_type is None
-        or (item_type == "double" and not np.isfinite(items).all())
-        or (item_type == "string" and is_list and not all(map(_survives_in_list, items)))
-    ):
+    has_bad_number = item_type == "double" and not np.isfinite(items).all()
+    has_bad_text = item_type == "string" and is_list and not all(map(_survives_in_list, items))
+    if item_type is None or has_bad_number or has_bad_text:
         raise NotImportable(f"the value {value!r:.80}")
     return f"{item_type}[]" if is_list else item_type
 

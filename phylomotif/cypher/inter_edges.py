@@ -43,13 +43,11 @@ def stored_edges(
     return edges
 
 
-def write_edges(
-    db: Database, network: str, new: Collection[Edge], outdated_ids: Sequence[int]
-) -> None:
-    """Create the `new` edges and delete the relationships with these ids, in one transaction."""
+def write_edges(db: Database, network: str, new: Collection[Edge], outdated: Sequence[int]) -> None:
+    """Create the `new` edges and delete those whose ids are `outdated`, in one transaction."""
     orthologous = (list(edge) for edge in new if edge.start_family == edge.end_family)
     conserved = (list(edge) for edge in new if edge.start_family != edge.end_family)
     with db.transaction() as tx:
-        tx.run_in_batches(_CYPHER["delete"], outdated_ids)
+        tx.run_in_batches(_CYPHER["delete"], outdated)
         tx.run_in_batches(_CYPHER["add_orthologous"], orthologous)
         tx.run_in_batches(_CYPHER["add_conserved"], conserved, network=network)

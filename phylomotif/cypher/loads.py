@@ -59,10 +59,8 @@ def refuse_changes(
     `effect` completes the words "Add --replace to ...".
     """
     if changed and not replace:
-        raise PhylomotifError(
-            f"The study already holds different {what} for {quoted(changed)}. "
-            f"Nothing was written. Add --replace to {effect}."
-        )
+        problem = f"The study already holds different {what} for {quoted(changed)}."
+        raise PhylomotifError(f"{problem} Nothing was written. Add --replace to {effect}.")
 
 
 @contextmanager

@@ -39,8 +39,8 @@ def find_changes(
     graph has a profile for the organism, even an empty one.
     """
     organism = record.organism
-    is_stored: dict[str, bool] = {}
-    is_same: dict[str, bool] = {}
+    # For each part, whether the graph has a version of it, and whether that is the record's.
+    is_stored, is_same = dict[str, bool](), dict[str, bool]()
     if record.profile:
         (copies,) = db.column(_CYPHER["profile"], organism=organism)
         is_stored["profile"] = has_profile
@@ -55,12 +55,10 @@ def find_changes(
         if "network" in record.sizes:
             parameters, *edges = db.read(_CYPHER["network"], organism=organism, network=network)[0]
             is_stored["network"] = bool(parameters) or any(edges)
+            has_same_settings = parameters == [json.dumps(record.parameters, sort_keys=True)]
             # Replacing the proteins deletes their edges, which must then be written again.
-            is_same["network"] = (
-                is_same.get("proteins", True)
-                and parameters == [json.dumps(record.parameters, sort_keys=True)]
-                and _same_edges(edges, proteins, record)
-            )
+            can_stay = has_same_settings and is_same.get("proteins", True)
+            is_same["network"] = can_stay and _same_edges(edges, proteins, record)
     to_write = [part for part in is_same if not (is_stored[part] and is_same[part])]
     return Changes(to_write, [part for part in to_write if is_stored[part]])
 
@@ -81,10 +79,8 @@ def _same_proteins(proteins: list[list[Any]], record: OrganismRecord) -> bool:
     assert record.proteins is not None
     columns = [column or [None] * len(record.proteins) for column in record.columns.values()]
     rows = zip(record.proteins["families"].tolist(), *columns, strict=True)
-    return _pairs_equal(
-        [(name, (sorted(families, key=str), values)) for _, families, name, *values in proteins],
-        {name: (sorted(families), values) for families, name, *values in rows},
-    )
+    stored = [(name, (sorted(families, key=str), rest)) for _, families, name, *rest in proteins]
+    return _pairs_equal(stored, {name: (sorted(families), rest) for families, name, *rest in rows})
 
 
 def _same_edges(edges: list[list[Any]], proteins: list[list[Any]], record: OrganismRecord) -> bool:

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.compute.arrays import Array, Ints
+from phylomotif.cypher.connection import Parameters
 from phylomotif.data.genome import PROTEIN_PROPERTIES, Genome, Links, neighbourhood_links
 
 _INT_PROPERTIES = ("position", "start", "end")
@@ -62,15 +63,12 @@ class OrganismRecord:
     profile: Profile | None
     proteins: pd.DataFrame | None = None
     links: Links | None = None
-    parameters: Mapping[str, Any] | None = None
+    parameters: Parameters | None = None
 
     @classmethod
-    def from_genome(
-        cls, genome: Genome, parameters: Mapping[str, Any], *, links_only: bool
-    ) -> Self:
+    def from_genome(cls, genome: Genome, parameters: Parameters, *, links_only: bool) -> Self:
         """Make a genome's record. If it has no links, its neighbouring genes are linked."""
-        proteins = genome.proteins
-        links = genome.links
+        proteins, links = genome.proteins, genome.links
         if links is None and "position" in proteins and proteins["position"].notna().any():
             links = neighbourhood_links(genome, parameters["window"])
         families = chain.from_iterable(proteins["families"].tolist())

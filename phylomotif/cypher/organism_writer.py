@@ -28,8 +28,7 @@ class OrganismWriter:
     """
 
     def __init__(self, db: Database, network: str | None) -> None:
-        self._db = db
-        self._network = network
+        self._db, self._network = db, network
         self._shared_nodes_mutex = threading.Lock()
         self._family_node: dict[str, int] = {}
 

@@ -80,19 +80,16 @@ def trait(db: Database, name: str) -> dict[str, TraitValue]:
     """Return a trait's value for each organism in which it is known."""
     checks.check_trait_values(db, name)
     return {
-        organism: value
-        if isinstance(value, bool | str)
-        else Measurement(float(value), censored or "")
-        for organism, value, censored in db.column(_CYPHER["trait_values"], name=name)[0]
+        organism: value if isinstance(value, bool | str) else Measurement(float(value), sign or "")
+        for organism, value, sign in db.column(_CYPHER["trait_values"], name=name)[0]
         if value is not None
     }
 
 
 def trees(db: Database) -> dict[str, dict[str, Any]]:
     """Return the properties of each Tree node (`name`, `newick` and `trusted`), sorted by name."""
-    return dict(
-        sorted({node["name"]: node for node in checks.read_checked_nodes(db, "Tree")}.items())
-    )
+    by_name = {node["name"]: node for node in checks.read_checked_nodes(db, "Tree")}
+    return dict(sorted(by_name.items()))
 
 
 def proteins(db: Database, organism: str) -> pd.DataFrame:
@@ -202,9 +199,8 @@ def family_edges(
     n families gives m × n pairs, and the same pair may occur several times.
     """
     member_proteins, member_families = db.read(_CYPHER["memberships"], organism=organism)[0]
-    sources, targets, bad_scores = db.read(
-        _CYPHER["protein_edges"], organism=organism, network=network, min_score=min_score
-    )[0]
+    wanted = {"organism": organism, "network": network, "min_score": min_score}
+    sources, targets, bad_scores = db.read(_CYPHER["protein_edges"], **wanted)[0]
     if bad_scores:
         checks.check_scores(db, "ASSOCIATED")
     # Sorting the memberships by protein puts the families of each protein next to each other.

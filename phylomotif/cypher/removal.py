@@ -5,9 +5,8 @@ Organisms, and families that a stored result refers to, are never deleted, so ru
 
 from collections.abc import Collection, Sequence
 
-from phylomotif.cypher import input_record, queries
+from phylomotif.cypher import input_record, organism_writer, queries
 from phylomotif.cypher.connection import Database
-from phylomotif.cypher.organism_writer import remove_parts
 from phylomotif.data.dataset import FAMILY_COLUMNS
 from phylomotif.notices import track_progress
 
@@ -22,7 +21,7 @@ def remove_gene_content(db: Database, organisms: Sequence[str]) -> None:
     with db.locked():
         for organism in track_progress(organisms, "Removing gene content", len(organisms)):
             with db.transaction() as tx:
-                remove_parts(tx, organism, ["profile", "proteins"], network=None)
+                organism_writer.remove_parts(tx, organism, ["profile", "proteins"], network=None)
                 tx.run(_CYPHER["remove_gene_count"], organism=organism)
 
 

@@ -28,12 +28,10 @@ class ResultNode:
 
 def create(tx: Transaction, run: str, label: str, results: Sequence[ResultNode]) -> None:
     """Create a node with this label for each result, joined to its run, families and carriers."""
-    (internal_ids,) = tx.run(
-        _CYPHER["internal_ids"],
-        families=list({family for result in results for family in result.properties["families"]}),
-        organisms=list({organism for result in results for organism in result.carriers}),
-    )
-    family_node, organism_node = dict(internal_ids[0]), dict(internal_ids[1])
+    families = list({family for result in results for family in result.properties["families"]})
+    organisms = list({organism for result in results for organism in result.carriers})
+    (node_ids,) = tx.run(_CYPHER["internal_ids"], families=families, organisms=organisms)
+    family_node, organism_node = dict(node_ids[0]), dict(node_ids[1])
     rows = [
         {
             "properties": result.properties,

@@ -48,9 +48,8 @@ def loci(
 
     The column `linked_to` lists those of the families to which the network links each protein.
     """
-    rows = db.read(
-        _CYPHER["loci"], run=run, families=list(families), network=network, min_score=min_score
-    )
+    edges = {"network": network, "min_score": min_score}
+    rows = db.read(_CYPHER["loci"], run=run, families=list(families), **edges)
     proteins = checks.check_nodes("Protein", (protein for _, _, protein, _ in rows))
     table = pd.DataFrame(proteins, columns=list(PROTEIN_PROPERTIES))
     table.insert(0, "organism", [organism for organism, *_ in rows])

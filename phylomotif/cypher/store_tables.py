@@ -12,7 +12,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from phylomotif.cypher import input_record, queries, reads
-from phylomotif.cypher.connection import Database
+from phylomotif.cypher.connection import Database, Parameters
 from phylomotif.cypher.loads import LoadCounts, refuse_changes
 from phylomotif.data.newick import to_newick
 from phylomotif.data.traits import kind_of_values
@@ -28,16 +28,17 @@ INFERRED_TREE = "inferred"
 LINEAGES_TREE = "lineages"
 
 NodeLabel = Literal["Organism", "Family"]
+#: The properties to give to each of several nodes, including its `id`.
+Rows = list[dict[str, Any]]
 
 
-def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
+def _rows(table: pd.DataFrame) -> Rows:
     """Return each row of a table as a dictionary of Python values, without the missing ones."""
     names = [str(name) for name in table.columns]
     columns = [table[name].astype(object).where(table[name].notna(), None) for name in names]
-    return [
-        {name: value for name, value in zip(names, row, strict=True) if value is not None}
-        for row in zip(*(column.tolist() for column in columns), strict=True)
-    ]
+    cells = zip(*(column.tolist() for column in columns), strict=True)
+    rows = (zip(names, row, strict=True) for row in cells)
+    return [{name: value for name, value in row if value is not None} for row in rows]
 
 
 def rows_by_id(table: pd.DataFrame) -> dict[str, dict[str, Any]]:
@@ -72,9 +73,7 @@ def set_properties(db: Database, label: NodeLabel, wanted: Mapping[str, Mapping[
         _merge_nodes(db, label, rows, {key for row in rows for key in row})
 
 
-def _merge_nodes(
-    db: Database, label: NodeLabel, rows: list[dict[str, Any]], changed_keys: Collection[str]
-) -> None:
+def _merge_nodes(db: Database, label: NodeLabel, rows: Rows, changed_keys: Collection[str]) -> None:
     """Write rows that each change their node, and delete those columns of the input record."""
     db.check_transaction_size("This table", len(rows), "Split the file.")
     with db.transaction("tables") as tx:
@@ -83,12 +82,9 @@ def _merge_nodes(
         tx.sets_new_values = bool(rows)
 
 
-def _store_nodes(
-    db: Database, label: NodeLabel, rows: list[dict[str, Any]], replace: bool
-) -> LoadCounts:
+def _store_nodes(db: Database, label: NodeLabel, rows: Rows, replace: bool) -> LoadCounts:
     """Store rows of properties. A row counts as replaced if it overwrites any stored value."""
-    rows_to_write = []
-    changed_keys = set()
+    rows_to_write, changed_keys = [], set()
     # For each node, the properties that have another value in the graph.
     conflicts: dict[str, list[str]] = {}
     with db.locked():
@@ -143,9 +139,8 @@ def store_traits(
             changed = [organism for organism in new if not _equal(new[organism], old.get(organism))]
             outdated = [organism for organism in changed if organism in old]
             lost = [organism for organism in outdated if new[organism] is None]
-            effect = (
-                f"overwrite them, which makes {quoted(lost)} unknown" if lost else "change them"
-            )
+            loss = f"overwrite them, which makes {quoted(lost)} unknown"
+            effect = loss if lost else "change them"
             may_change = replace or name in converted
             refuse_changes(f"values of {name!r}", outdated, replace=may_change, effect=effect)
             rows = [[organism, new[organism]] for organism in changed if new[organism]]
@@ -206,12 +201,7 @@ def store_tree(db: Database, name: str, tree: Tree, *, replace: bool = False) ->
 
 
 def store_family_links(
-    db: Database,
-    name: str,
-    links: pd.DataFrame,
-    parameters: Mapping[str, Any],
-    *,
-    replace: bool = False,
+    db: Database, name: str, links: pd.DataFrame, parameters: Parameters, *, replace: bool = False
 ) -> LoadCounts:
     """Store a shared network, which links families and applies to every organism.
 
@@ -232,9 +222,8 @@ def store_family_links(
         if old_network and not old_network.shared:
             raise PhylomotifError(f"{name!r} is a protein network. Choose another network name.")
         refuse_changes("links", [name] if old_network else [], replace=replace)
-        db.check_transaction_size(
-            f"The network {name!r}", len(rows) + len(old_rows), "Raise --min-score."
-        )
+        entities = len(rows) + len(old_rows)
+        db.check_transaction_size(f"The network {name!r}", entities, "Raise --min-score.")
         with db.transaction() as tx:
             tx.run(_CYPHER["delete_links"], name=name)
             tx.run(_CYPHER["set_network"], name=name, parameters=settings)

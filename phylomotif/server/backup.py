@@ -14,8 +14,8 @@ from phylomotif.files import open_output
 from phylomotif.server import java, lifecycle, swapping
 from phylomotif.server.workspace import Workspace
 
-_MANIFEST = "phylomotif.json"
-_DUMP = "neo4j.dump"
+#: The two members of a backup.
+_MANIFEST, _DUMP = "phylomotif.json", "neo4j.dump"
 
 
 def dump(workspace: Workspace, file: Path) -> None:
@@ -37,9 +37,8 @@ def check(file: Path) -> None:
             if archive.testzip() or _DUMP not in archive.namelist():
                 raise BadZipFile
     except (BadZipFile, KeyError, ValueError) as error:
-        raise PhylomotifError(
-            f"{file} is damaged or is not a backup. Give a file made by `phylomotif db backup`."
-        ) from error
+        remedy = "Give a file made by `phylomotif db backup`."
+        raise PhylomotifError(f"{file} is damaged or is not a backup. {remedy}") from error
 
 
 def restore(workspace: Workspace, file: Path) -> None:

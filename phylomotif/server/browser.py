@@ -44,11 +44,8 @@ def _start_script() -> str:
     # Each line of style.grass reads `selector { name: value; name: 'value'; }`.
     rules = re.findall(r"(\S+) \{(.*)\}", Path(__file__).with_name("style.grass").read_text())
     style = {selector: dict(re.findall(r"(\S+): '?(.*?)'?;", body)) for selector, body in rules}
-    settings = {
-        "style": style,
-        "resultQueryPatterns": _result_query_patterns(),
-        "defaultQuery": _CYPHER["latest"],
-    }
+    patterns = _result_query_patterns()
+    settings = {"style": style, "resultQueryPatterns": patterns, "defaultQuery": _CYPHER["latest"]}
     script = Path(__file__).with_name("browser.js").read_text()
     return f"{{\nconst phylomotif = {json.dumps(settings)};\n{script}}}\n"
 
@@ -57,11 +54,9 @@ def _result_query_patterns() -> list[str]:
     """Return regular expressions that match what `result_query` can return, and nothing else."""
     # Each form of the query is made with stand-in words, which are then replaced by patterns.
     pattern_of = {"RUN": r"[a-z]+-\d+", "TYPE": "[A-Z]+", "Label": "!?[A-Za-z]+", "RANK": r"\d+"}
-    forms = [
-        re.escape(result_query("RUN", label, rank)).replace("\\ ", " ")
-        for label in ("TYPE", "Label")
-        for rank in (None, "RANK")
-    ]
+    labels, ranks = ("TYPE", "Label"), (None, "RANK")
+    examples = [result_query("RUN", label, rank) for label in labels for rank in ranks]
+    forms = [re.escape(example).replace("\\ ", " ") for example in examples]
     return [re.sub("|".join(pattern_of), lambda word: pattern_of[word[0]], form) for form in forms]
 
 

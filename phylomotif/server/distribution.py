@@ -28,10 +28,8 @@ def make_cache_folder(folder: Path) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise PhylomotifError(
-            f"Cannot make {folder}: {error.strerror}. Set PHYLOMOTIF_CACHE to a folder that you "
-            "can write to."
-        ) from error
+        remedy = "Set PHYLOMOTIF_CACHE to a folder that you can write to."
+        raise PhylomotifError(f"Cannot make {folder}: {error.strerror}. {remedy}") from error
     return folder
 
 

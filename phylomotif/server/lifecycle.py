@@ -10,7 +10,6 @@ import json
 import secrets
 import shlex
 import socket
-import subprocess
 import time
 import zlib
 from collections.abc import Iterator
@@ -18,19 +17,18 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from itertools import islice
 from pathlib import Path
+from subprocess import PIPE, Popen, TimeoutExpired
 
 import psutil
 
 from phylomotif.compute import budget
 from phylomotif.compute.reuse import digest
-from phylomotif.cypher import disk
-from phylomotif.cypher.cache import GraphCache
+from phylomotif.cypher import cache, disk
 from phylomotif.cypher.connection import Database
 from phylomotif.errors import PhylomotifError
 from phylomotif.files import open_output
 from phylomotif.notices import log
-from phylomotif.server import browser, java, swapping
-from phylomotif.server.distribution import install
+from phylomotif.server import browser, distribution, java, swapping
 from phylomotif.server.workspace import Workspace
 
 #: How long a server may take to start or to stop. It is generous, since recovering a large log or
@@ -195,7 +193,7 @@ def stop(workspace: Workspace, *, kill: bool = False) -> bool:
                 if disk_is_full or time.monotonic() > deadline:
                     process.kill()
                 time.sleep(0.05)
-        GraphCache(workspace.cache).note_stop(_files_fingerprint(workspace))
+        cache.GraphCache(workspace.cache).note_stop(_files_fingerprint(workspace))
     workspace.server_file.unlink(missing_ok=True)
     return process is not None
 
@@ -211,14 +209,13 @@ def _files_fingerprint(workspace: Workspace) -> str:
 
 def _launch(workspace: Workspace, salvage: bool) -> Server:
     """Start the server's process, detached from ours, and record it in server.json."""
-    home = workspace.home
+    home, path = workspace.home, str(workspace.path)
     swapping.finish_swap(workspace)
-    GraphCache(workspace.cache).note_start(_files_fingerprint(workspace))
+    cache.GraphCache(workspace.cache).note_start(_files_fingerprint(workspace))
     remedy = "Free some space, and try again."
     budget.check_disk("Starting Neo4j", [(workspace.path, _MIN_FREE_BYTES_TO_START)], remedy)
     workspace.path.chmod(0o700)
-    jars = browser.with_customised_browser(install(), home / "browser.jar")
-    path = str(workspace.path)
+    jars = browser.with_customised_browser(distribution.install(), home / "browser.jar")
     log.info("Starting Neo4j. Stop it with `phylomotif --workspace %s db stop`.", shlex.quote(path))
     ports = write_settings(home, salvage=salvage)
     if not (home / "data/dbms/auth.ini").exists():
@@ -236,20 +233,14 @@ def _launch(workspace: Workspace, salvage: bool) -> Server:
     command = java.command(jars, *flags, "org.neo4j.server.CommunityEntryPoint", *options)
     # The shell starts Java only when we send it a line, after writing server.json. So no server can
     # run unrecorded, even if this process is killed in between.
-    with (home / "console.log").open("w") as console:
-        shell = subprocess.Popen(
-            ["/bin/sh", "-c", 'read go && exec "$@"', "neo4j", *command],
-            cwd=home,
-            stdin=subprocess.PIPE,
-            stdout=console,
-            stderr=console,
-            start_new_session=True,
-        )
+    argv = ["/bin/sh", "-c", 'read go && exec "$@"', "neo4j", *command]
+    with (home / "console.log").open("w") as out:
+        shell = Popen(argv, cwd=home, stdin=PIPE, stdout=out, stderr=out, start_new_session=True)
     inode = workspace.path.stat().st_ino
     server = Server(socket.gethostname(), path, inode, shell.pid, started, *ports)
     with open_output(workspace.server_file) as stream:
         stream.write(json.dumps(asdict(server)).encode())
-    with suppress(subprocess.TimeoutExpired):
+    with suppress(TimeoutExpired):
         shell.communicate(b"go\n", timeout=0.5)
     return server
 

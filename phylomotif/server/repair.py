@@ -11,8 +11,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from phylomotif.compute import budget
-from phylomotif.cypher import disk
-from phylomotif.cypher.cache import GraphCache
+from phylomotif.cypher import cache, disk
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
 from phylomotif.server import java, lifecycle
@@ -48,7 +47,7 @@ def recover(workspace: Workspace) -> Recovery:
         raise PhylomotifError(f"{workspace.path} has no database to repair. Load or restore one.")
     lifecycle.stop(workspace, kill=True)
     # Later commits will reuse the numbers of those that are cut off, which would fool the cache.
-    GraphCache(workspace.cache).clear()
+    cache.GraphCache(workspace.cache).clear()
     # Allow the size of the logs twice: for our copy, and for what the recovery itself writes.
     needed = 2 * sum(path.stat().st_size for path in logs.rglob("*")) + disk.RESERVED_BYTES
     remedy = "Free some space or move the workspace, and repeat the command."

@@ -14,37 +14,33 @@ Callers hold `Workspace.management_lock`, and the server is stopped for steps 2 
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from phylomotif.cypher import schema
-from phylomotif.cypher.cache import GraphCache
+from phylomotif.cypher import cache, schema
 from phylomotif.cypher.connection import Database
 from phylomotif.server.workspace import Workspace
 
+Queries = Sequence[str]
+
 _STAGING_PREFIX = "staging-"
 #: The files that hold the queries for step 4, each as a JSON list.
-_SCHEMA_FILE = "schema-to-create.json"
-_CORRECTIONS_FILE = "corrections-to-run.json"
+_SCHEMA_FILE, _CORRECTIONS_FILE = "schema-to-create.json", "corrections-to-run.json"
 
 
 @contextmanager
 def staging_folder(workspace: Workspace) -> Iterator[Path]:
     """Yield a temporary home folder for Neo4j, on the same disk as the workspace's database."""
-    workspace.home.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(
-        prefix=_STAGING_PREFIX, dir=workspace.home, ignore_cleanup_errors=True
-    ) as folder:
+    home = workspace.home
+    home.mkdir(exist_ok=True)
+    with TemporaryDirectory(prefix=_STAGING_PREFIX, dir=home, ignore_cleanup_errors=True) as folder:
         yield Path(folder)
 
 
 def commit_swap(
-    workspace: Workspace,
-    staged: Path,
-    statements: Sequence[str] = (),
-    corrections: Sequence[str] = (),
+    workspace: Workspace, staged: Path, statements: Queries = (), corrections: Queries = ()
 ) -> None:
     """Make the database in the folder `staged` the workspace's own.
 
@@ -67,7 +63,7 @@ def finish_swap(workspace: Workspace, *, keep: Path | None = None) -> None:
     If this is interrupted, calling it again completes the work.
     """
     if workspace.successor.exists():
-        GraphCache(workspace.cache).clear()
+        cache.GraphCache(workspace.cache).clear()
         for pattern in ("databases/*/", "transactions/*/", _SCHEMA_FILE, _CORRECTIONS_FILE):
             for source in sorted(workspace.successor.glob(pattern)):
                 target = workspace.home / "data" / source.relative_to(workspace.successor)

@@ -14,7 +14,6 @@ import secrets
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, TextIO
 
@@ -42,41 +41,37 @@ def file_lock(lock_file: Path, holder: str) -> Iterator[None]:
         yield
 
 
-@dataclass(frozen=True)
 class Workspace:
-    """A workspace, which need not exist yet. Its `path` is absolute and has no symbolic links."""
+    """A workspace, which need not exist yet.
 
-    path: Path
+    Attributes
+    ----------
+    path
+        The folder. Its path is absolute and has no symbolic links.
+    home
+        Neo4j's home folder, with its settings, its logs and the database in ``data``.
+    successor
+        The folder of a new database that is about to replace the old one: see `swapping`.
+    cache
+        The folder for what was read or computed earlier. It may be deleted at any time.
+    server_file
+        The file that records the running server: see `lifecycle.Server`.
+    password_file
+        The file with the server's password. Its presence marks the folder as a workspace.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.home = path / "neo4j"
+        self.successor = self.home / "successor"
+        self.cache = path / "cache"
+        self.server_file = path / "server.json"
+        self.password_file = path / "neo4j-password"
 
     @classmethod
     def at(cls, path: Path | str) -> Self:
         """Return the workspace at a path that may be relative or begin with "~"."""
         return cls(Path(path).expanduser().resolve())
-
-    @property
-    def home(self) -> Path:
-        """Neo4j's home folder, with its settings, its logs and the database in ``data``."""
-        return self.path / "neo4j"
-
-    @property
-    def successor(self) -> Path:
-        """The folder of a new database that is about to replace the old one: see `swapping`."""
-        return self.home / "successor"
-
-    @property
-    def cache(self) -> Path:
-        """The folder for what was read or computed earlier. It may be deleted at any time."""
-        return self.path / "cache"
-
-    @property
-    def server_file(self) -> Path:
-        """The file that records the running server: see `lifecycle.Server`."""
-        return self.path / "server.json"
-
-    @property
-    def password_file(self) -> Path:
-        """The file with the server's password. Its presence marks the folder as a workspace."""
-        return self.path / "neo4j-password"
 
     @property
     def password(self) -> str:
@@ -109,10 +104,8 @@ class Workspace:
         # the password have "neo4j-" in their names, and once it is done the workspace exists.
         has_other_files = any("neo4j-" not in entry.name for entry in self.path.iterdir())
         if has_other_files and not self.exists():
-            raise PhylomotifError(
-                f"{self.path} holds other files and is not a workspace. "
-                "Give --workspace a new or empty folder."
-            )
+            remedy = "Give --workspace a new or empty folder."
+            raise PhylomotifError(f"{self.path} holds other files and is not a workspace. {remedy}")
         self.path.chmod(0o700)
         with self.management_lock():
             if not self.exists():
@@ -140,13 +133,11 @@ class Workspace:
             yield
             return
         mode = fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH
+        holder = "a running load or analysis" if exclusive else "a command that manages Neo4j"
         with (self.path / "neo4j-users").open("a+") as file:
             try:
                 fcntl.flock(file, mode | fcntl.LOCK_NB)
             except BlockingIOError:
-                holder = (
-                    "a running load or analysis" if exclusive else "a command that manages Neo4j"
-                )
                 log.info("Waiting for %s.", holder)
                 fcntl.flock(file, mode)
             with temporarily_set(_USAGE_LOCKS, {**_USAGE_LOCKS.get({}), self.path: file}):

@@ -7,19 +7,22 @@ server, which is stopped meanwhile. Whenever this cannot be done, loading.py use
 An *entity* is a node or a relationship.
 """
 
+import json
 import shutil
 from collections.abc import Callable, Iterable
 
 from phylomotif.compute.budget import MB
-from phylomotif.cypher import disk, schema
-from phylomotif.cypher.cache import commit_number
+from phylomotif.cypher import cache, disk, schema
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.import_files import ImportFiles, NotImportable, graph_size
 from phylomotif.cypher.organism_graph import Batch
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
-from phylomotif.server import importing, lifecycle, swapping
+from phylomotif.server import java, lifecycle, swapping
+from phylomotif.server.workspace import Workspace
 from phylomotif.study.opening import Study
+
+Batches = Iterable[Batch]
 
 #: The smallest load for the importer, in a new study and in one whose server must be restarted.
 #: Transactions write about so many entities in the time that starting the importer takes, or that
@@ -40,18 +43,15 @@ def is_quicker(study: Study, db: Database | None, entities: int) -> bool:
     if study.workspace is None or entities < min_entities:
         return False
     stored = graph_size(db) if db else 0
-    size = (
-        disk.RESERVED_BYTES
-        + _LOG_BYTES
-        + (disk.STORE_BYTES_PER_ENTITY + _FILE_BYTES_PER_ENTITY) * (stored + entities)
-    )
+    bytes_per_entity = disk.STORE_BYTES_PER_ENTITY + _FILE_BYTES_PER_ENTITY
+    size = disk.RESERVED_BYTES + _LOG_BYTES + bytes_per_entity * (stored + entities)
     folder = study.workspace.path
     nearest_existing = next(path for path in (folder, *folder.parents) if path.exists())
     return entities > 2 * stored and size < shutil.disk_usage(nearest_existing).free
 
 
 def load(
-    study: Study, bookmark: str | None, batches: Iterable[Batch], on_first_load: Callable[[], None]
+    study: Study, bookmark: str | None, batches: Batches, on_first_load: Callable[[], None]
 ) -> bool:
     """Import all the batches and return True, or leave the study as it was and return False.
 
@@ -82,13 +82,11 @@ def load(
             return is_loaded
 
 
-def _import(
-    study: Study, db: Database | None, bookmark: str | None, batches: Iterable[Batch]
-) -> bool:
+def _import(study: Study, db: Database | None, bookmark: str | None, batches: Batches) -> bool:
     """Build a database from `db` and the batches, swap it in, and tell whether that succeeded."""
     workspace = study.managed_workspace
-    with swapping.staging_folder(workspace) as staging_folder:
-        files = ImportFiles(staging_folder)
+    with swapping.staging_folder(workspace) as staged:
+        files = ImportFiles(staged)
         try:
             if db:
                 files.copy_graph(db)
@@ -109,14 +107,20 @@ def _import(
         try:
             # Edits are looked for only now that the server is stopped and can take no more. A
             # bookmark that cannot be read counts as an edit, since no commit has the number -1.
-            if bookmark and importing.last_commit(workspace) != (commit_number(bookmark) or -1):
+            if bookmark and _last_commit(workspace) != (cache.commit_number(bookmark) or -1):
                 log.info("The graph was edited meanwhile, so this load takes longer.")
                 return False
-            importing.build(staging_folder, importer_arguments)
+            lifecycle.write_settings(staged)
+            java.run_admin(staged, "import", "full", "neo4j", *importer_arguments)
         except PhylomotifError as error:
             log.warning("%s\nThe study is as it was. Loading in the slower way.", error)
             return False
-        swapping.commit_swap(
-            workspace, staging_folder, schema_statements, sorted(files.corrections)
-        )
+        swapping.commit_swap(workspace, staged, schema_statements, sorted(files.corrections))
     return True
+
+
+def _last_commit(workspace: Workspace) -> int | None:
+    """Return the number of a stopped database's last commit, or None after an unclean shutdown."""
+    output = java.run_admin(workspace.home, "info", "neo4j", "--format=json")
+    info = json.loads(output.splitlines()[-1])
+    return int(info["lastCommittedTransaction"]) if info["recoveryRequired"] == "false" else None

@@ -11,9 +11,7 @@ import numpy as np
 
 from phylomotif.arguments import as_names, as_optional_names
 from phylomotif.compute.reuse import digest
-from phylomotif.cypher import checks, reads, runs
-from phylomotif.cypher.loads import refuse_unfinished
-from phylomotif.cypher.runs import Run
+from phylomotif.cypher import checks, loads, reads, runs
 from phylomotif.cypher.store_tables import INFERRED_TREE, LINEAGES_TREE
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.traits import Trait
@@ -23,14 +21,7 @@ from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.notices import MAX_TRAITS_IN_DETAIL, log, prefixing_notices
 from phylomotif.study.content import family_table, gene_content
 from phylomotif.study.opening import Study
-from phylomotif.study.selection import (
-    Selection,
-    TooFewOrganisms,
-    choose_cohort,
-    choose_name,
-    choose_network,
-    choose_tree,
-)
+from phylomotif.study.selection import Selection, TooFewOrganisms, choose_cohort, choose_name
 from phylomotif.study.traits import covariate_values, family_covariate
 
 #: The scores of edges run from 0 to this value, as STRING's do.
@@ -56,13 +47,6 @@ class StoredDataset(Dataset):
     fingerprint: str
 
 
-@dataclass(frozen=True)
-class _ThresholdFacts:
-    """The lowest value of a numeric trait that a run counted as positive. Other runs have None."""
-
-    positive_from: str | None = None
-
-
 def read_dataset(study: Study, selection: Selection) -> StoredDataset:
     """Read the organisms that have all the data that `selection` needs, and report the others."""
     dataset = _read_from_graph(study, selection)
@@ -82,10 +66,8 @@ def read_datasets(study: Study, selections: Sequence[Selection]) -> list[StoredD
     """
     datasets: list[StoredDataset] = []
     if len(selections) > MAX_TRAITS_IN_DETAIL:
-        log.info(
-            "Reading %d traits or classes. Each run will list the organisms it left out.",
-            len(selections),
-        )
+        notice = "Reading %d traits or classes. Each run will list the organisms it left out."
+        log.info(notice, len(selections))
     with study.db.locked():
         for selection in selections:
             with prefixing_notices(selection.trait_title, len(selections)):
@@ -98,12 +80,12 @@ def read_datasets(study: Study, selections: Sequence[Selection]) -> list[StoredD
     return datasets
 
 
-def dataset_of_run(study: Study, run: Run) -> StoredDataset:
+def dataset_of_run(study: Study, run: runs.Run) -> StoredDataset:
     """Read the dataset of a stored run again, and refuse if it has changed since."""
     return next(datasets_of_runs(study, [run]))
 
 
-def datasets_of_runs(study: Study, stored_runs: Sequence[Run]) -> Iterator[StoredDataset]:
+def datasets_of_runs(study: Study, stored_runs: Sequence[runs.Run]) -> Iterator[StoredDataset]:
     """Yield the dataset of each stored run, and refuse one that has changed since.
 
     Runs on the same inputs, such as `explain` and `modules` on one trait, share one reading. A
@@ -115,19 +97,19 @@ def datasets_of_runs(study: Study, stored_runs: Sequence[Run]) -> Iterator[Store
         if inputs not in by_inputs:
             by_inputs[inputs] = _read_unless_stale(study, run)
         dataset = by_inputs[inputs]
-        if (threshold := run.facts_as(_ThresholdFacts).positive_from) is not None:
+        # Only a run on a numeric trait records the lowest value that it counted as positive.
+        if (threshold := run.facts.get("positive_from")) is not None:
             traits = tuple(replace(trait, positive_from=threshold) for trait in dataset.traits)
             dataset = replace(dataset, traits=traits)
         yield dataset
 
 
-def _read_unless_stale(study: Study, run: Run) -> StoredDataset:
+def _read_unless_stale(study: Study, run: runs.Run) -> StoredDataset:
     advice = f"The data has changed since the run {run.id}. Run `phylomotif {run.kind}` again."
     with study.db.locked():
-        refuse_unfinished(study.db)  # This comes first, so that it is not blamed on the run.
-        selection = Selection(
-            organisms=list(runs.organisms_used(study.db, run.id)), **run.selection
-        )
+        loads.refuse_unfinished(study.db)  # This comes first, so that it is not blamed on the run.
+        organisms = list(runs.organisms_used(study.db, run.id))
+        selection = Selection(organisms=organisms, **run.selection)
         try:
             dataset = _read_from_graph(study, selection)
         except PhylomotifError as error:
@@ -141,18 +123,16 @@ def _read_from_graph(study: Study, selection: Selection) -> StoredDataset:
     """Choose the cohort and read its data, under the study's lock so that no load comes between."""
     db = study.db
     with db.locked():
-        refuse_unfinished(db)
+        loads.refuse_unfinished(db)
         checks.check_relationship_ends(db)
         organisms, families = reads.organisms(db), family_table(study)
         # For each reason to leave an organism out, these are the organisms that may stay.
-        eligible: dict[str, Collection[str]] = {
-            "with no profile": reads.organisms_with_profiles(db)
-        }
+        eligible: dict[str, Collection[str]] = {}
+        eligible["with no profile"] = reads.organisms_with_profiles(db)
         trait_values = None
         if selection.trait is not None:
-            trait_values = reads.trait(
-                db, choose_name("trait", selection.trait, reads.trait_kinds(db))
-            )
+            trait_name = choose_name("trait", selection.trait, reads.trait_kinds(db))
+            trait_values = reads.trait(db, trait_name)
             if not selection.unlabelled:
                 eligible[f"with no value for {selection.trait!r}"] = trait_values
         # A covariate has None here if it should name a family, whose profile is read later.
@@ -162,11 +142,11 @@ def _read_from_graph(study: Study, selection: Selection) -> StoredDataset:
             covariates[name] = values
             if values is not None:
                 eligible[f"with no value for {name!r}"] = values
-        network = choose_network(db, selection)
+        network = selection.choose_network(db)
         if network and not network.shared:
             with_network = reads.organisms_with_proteins(db).intersection(network.parameters)
             eligible[f"without the network {network.name!r}"] = with_network
-        tree_name, tree = choose_tree(db, selection)
+        tree_name, tree = selection.choose_tree(db)
         if tree and selection.whole_tree:
             eligible[f"that the tree {tree_name!r} lacks"] = set(tree.tips)
         cohort, left_out = choose_cohort(organisms.index.tolist(), selection, eligible)
@@ -179,32 +159,26 @@ def _read_from_graph(study: Study, selection: Selection) -> StoredDataset:
             _check_network(network, cohort, selection.min_score)
         profiles, networks = gene_content(study, cohort, network, selection.min_score)
 
-    network_name = network.name if network else None
-    selection = replace(
-        selection, needs_network=network is not None, network=network_name, tree=tree_name
-    )
-    traits = []
+    # The run records the network and the tree that were used, even if the user named neither.
+    selection = replace(selection, network=network.name if network else None, tree=tree_name)
+    selection = replace(selection, needs_network=network is not None)
+    traits: tuple[Trait, ...] = ()
     if trait_values is not None:
-        trait = Trait.from_values(
-            str(selection.trait), [trait_values.get(organism) for organism in cohort]
-        )
-        traits.append(
-            trait if selection.of_class is None else trait.as_one_class(selection.of_class)
-        )
+        trait = Trait.from_values(trait_name, [trait_values.get(organism) for organism in cohort])
+        traits = (trait if selection.of_class is None else trait.as_one_class(selection.of_class),)
+    completeness = Trait("completeness", "numeric", organisms["completeness"].to_numpy(float))
     dataset = Dataset(
         profiles=profiles,
         organisms=organisms,
         features=families,
-        traits=tuple(traits),
+        traits=traits,
         covariates=tuple(
             family_covariate(name, families, profiles)
             if values is None
             else Trait.from_values(name, [values[organism] for organism in cohort])
             for name, values in covariates.items()
         ),
-        genome_qualities=(
-            Trait("completeness", "numeric", organisms["completeness"].to_numpy(float)),
-        ),
+        genome_qualities=(completeness,),
         networks=networks,
         tree=_prune_to_cohort(tree, tree_name, cohort) if tree else None,
     )

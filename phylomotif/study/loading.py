@@ -10,12 +10,11 @@ An *entity* is a node or a relationship.
 import json
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +22,7 @@ import pandas as pd
 from phylomotif.compute.arrays import Ints, pack, row_batches
 from phylomotif.compute.blocks import results_in_order
 from phylomotif.cypher import queries, reads
-from phylomotif.cypher.connection import Database
+from phylomotif.cypher.connection import Database, Parameters
 from phylomotif.cypher.loads import LoadCounts, mark_loaded, refuse_changes, unfinished_until_done
 from phylomotif.cypher.organism_changes import Changes, find_changes
 from phylomotif.cypher.organism_graph import Batch
@@ -72,7 +71,7 @@ def store_profiles(
     def make_reader(db: Database | None) -> RecordReader:
         others = reads.families(db).index.difference(counts.index).tolist() if db else []
         if db and others and drop_others is None:
-            _check_unlisted_families(db, organisms, others, replace)
+            _check_unlisted(db, organisms, others, replace)
         if not (db and others and drop_others is False):
             return read_column
 
@@ -80,9 +79,8 @@ def store_profiles(
             (other_copies,) = db.column(_CYPHER["others"], organism=organism, families=others)
             given = read_column(organism).profile
             assert given is not None
-            return OrganismRecord(
-                organism, Profile.from_copies(given.by_family() | dict(other_copies))
-            )
+            profile = Profile.from_copies(given.by_family() | dict(other_copies))
+            return OrganismRecord(organism, profile)
 
         return read_with_others
 
@@ -123,9 +121,7 @@ def _load_kind(network: str | None) -> str:
     return "profiles" if network is None else f"genomes for {network}"
 
 
-def _check_unlisted_families(
-    db: Database, organisms: list[str], others: list[str], replace: bool
-) -> None:
+def _check_unlisted(db: Database, organisms: list[str], others: list[str], replace: bool) -> None:
     """Refuse a matrix that would remove over half of its organisms' stored profile entries.
 
     Such a matrix probably corrects a few families, and is not meant as the whole profiles.
@@ -141,10 +137,8 @@ def _check_unlisted_families(
             "it their whole profiles."
         )
     if unlisted_entries and replace:
-        log.warning(
-            "The file does not list %s, so these organisms lose them (--keep-others keeps them).",
-            quoted(sorted(unlisted_families)),
-        )
+        effect = "so these organisms lose them (--keep-others keeps them)"
+        log.warning("The file does not list %s, %s.", quoted(sorted(unlisted_families)), effect)
 
 
 def store_genomes(
@@ -153,7 +147,7 @@ def store_genomes(
     read: Callable[[str], Genome],
     *,
     network: str,
-    parameters: Mapping[str, Any],
+    parameters: Parameters,
     links_only: bool = False,
     replace: bool = False,
 ) -> LoadCounts:
@@ -183,15 +177,13 @@ def store_genomes(
 
     def make_reader(db: Database | None) -> RecordReader:
         if db:
-            _refuse_mixed_network(db, network, parameters, organisms)
+            _check_network(db, network, parameters, reloaded=set(organisms))
         return read_record
 
     return _store(study, organisms, make_reader, network, replace)
 
 
-def _refuse_mixed_network(
-    db: Database, name: str, parameters: Mapping[str, Any], organisms: Sequence[str]
-) -> None:
+def _check_network(db: Database, name: str, parameters: Parameters, reloaded: set[str]) -> None:
     """Refuse a load after which a network would have other settings in some organisms."""
     if name not in reads.network_names(db) or not (stored := reads.network(db, name)):
         return
@@ -199,7 +191,6 @@ def _refuse_mixed_network(
         raise PhylomotifError(f"{name!r} is a shared family network. Choose another network name.")
     settings = json.loads(json.dumps(parameters))  # The stored ones have been through JSON too.
     differing = [organism for organism, old in stored.parameters.items() if old != settings]
-    reloaded = set(organisms)
     if others := [organism for organism in differing if organism not in reloaded]:
         raise PhylomotifError(
             f"The network {name!r} was loaded with {stored.parameters[others[0]]} for "
@@ -284,12 +275,10 @@ def _fill_plan(plan: _Plan, db: Database | None, organisms: Sequence[str], repla
 
     Refuse a load that overwrites data without `replace`, or does not fit in memory or on disk.
     """
-    profiled = reads.organisms_with_profiles(db) if db else set()
-    stored = (
-        profiled | reads.organisms_with_proteins(db) | reads.organisms_with_networks(db)
-        if db
-        else set()
-    )
+    profiled, stored = set[str](), set[str]()
+    if db:
+        profiled = reads.organisms_with_profiles(db)
+        stored = profiled | reads.organisms_with_proteins(db) | reads.organisms_with_networks(db)
 
     def compare(organism: str) -> tuple[Changes, dict[str, int], int]:
         """Return the organism's changes, the number of items in each part, and its entities."""

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, cached_property, wraps
 from pathlib import Path
-from typing import Any, Self, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from phylomotif.compute import budget
 from phylomotif.compute.blocks import allowed_threads
@@ -30,7 +30,7 @@ def find_workspace(path: Path | str | None) -> Workspace:
     return Workspace.at(path or os.environ.get("PHYLOMOTIF_WORKSPACE") or "phylomotif-data")
 
 
-class Study:
+class Study(AbstractContextManager["Study"]):
     """One graph of genomes, traits and results, and the first argument of every API function.
 
     It connects when it is first used, and starts the workspace's server if need be. Closing it
@@ -62,13 +62,9 @@ class Study:
         is_on_user_server = workspace is None and os.environ.get("NEO4J_URI")
         self.workspace = None if is_on_user_server else find_workspace(workspace)
         self.create = create
-        self.threads = threads or budget.available_cores()
-        self.scheduler = scheduler
+        self.threads, self.scheduler = threads or budget.available_cores(), scheduler
         if create:
             start_compiling()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -88,9 +84,8 @@ class Study:
     def managed_workspace(self) -> Workspace:
         """The workspace, for an action that needs one. On the user's server, this is an error."""
         if self.workspace is None:
-            raise PhylomotifError(
-                "This is for a workspace's own server. Name one with --workspace."
-            )
+            remedy = "Name one with --workspace."
+            raise PhylomotifError(f"This is for a workspace's own server. {remedy}")
         return self.workspace
 
     @cached_property
@@ -132,9 +127,8 @@ class Study:
     @property
     def scratch(self) -> Path:
         """A folder for work in progress, which only this user can read. It is made if need be."""
-        folder = (
-            self.workspace.path if self.workspace else make_cache_folder(download_folder())
-        ) / "scratch"
+        parent = self.workspace.path if self.workspace else make_cache_folder(download_folder())
+        folder = parent / "scratch"
         folder.mkdir(mode=0o700, exist_ok=True)
         return folder
 
@@ -183,9 +177,8 @@ def _connect_to_user_server(cache: GraphCache) -> Database:
     if "@" in uri:
         raise PhylomotifError("NEO4J_URI holds a login. Use NEO4J_USERNAME and NEO4J_PASSWORD.")
     if unset := [name for name in ("NEO4J_USERNAME", "NEO4J_PASSWORD") if name not in os.environ]:
-        raise PhylomotifError(
-            f"NEO4J_URI is set, but not {' or '.join(unset)}. Set that too, or use --workspace."
-        )
+        remedy = "Set that too, or use --workspace."
+        raise PhylomotifError(f"NEO4J_URI is set, but not {' or '.join(unset)}. {remedy}")
     name = os.environ.get("NEO4J_DATABASE") or "neo4j"
     log.info("Using your own server from NEO4J_URI: %s, database %s.", uri, name)
     login = os.environ["NEO4J_USERNAME"], os.environ["NEO4J_PASSWORD"]

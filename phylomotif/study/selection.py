@@ -56,6 +56,27 @@ class Selection(Cohort):
         """The trait as the user names it, which is ``trait=class`` for one class."""
         return f"{self.trait}={self.of_class}" if self.of_class else str(self.trait)
 
+    def choose_network(self, db: Database) -> reads.Network | None:
+        """Return the network to use, or None if none is wanted or an optional one is missing."""
+        names = reads.network_names(db)
+        is_required = self.needs_network or self.network or self.min_score is not None
+        if self.needs_network is False or not (is_required or names):
+            return None
+        named = reads.network(db, self.network) if self.network else None
+        return named or reads.network(db, choose_name("network", self.network, names))
+
+    def choose_tree(self, db: Database) -> tuple[str | None, Tree | None]:
+        """Return the name of the tree to use, and the tree itself if it is one that was loaded."""
+        if not self.needs_tree:
+            return None, None
+        trees = reads.trees(db)
+        if self.tree not in trees and self.tree in (INFERRED_TREE, LINEAGES_TREE):
+            return self.tree, None
+        if not (trees or self.tree):
+            return LINEAGES_TREE, None
+        name = choose_name("tree", self.tree, trees)
+        return name, stored_tree(trees[name])
+
 
 def choose_name(kind: str, name: str | None, stored_names: Collection[str]) -> str:
     """Check the name of a trait, network or tree. With no name, return the study's only one."""
@@ -65,33 +86,9 @@ def choose_name(kind: str, name: str | None, stored_names: Collection[str]) -> s
         return next(iter(stored_names))
     if name is None or name not in stored_names:
         problem = f"several {kind}s" if name is None else f"no {kind} {name!r}"
-        raise PhylomotifError(
-            f"This study has {problem}. Choose with --{kind} from {quoted(stored_names, 20)}."
-        )
+        choices = quoted(stored_names, 20)
+        raise PhylomotifError(f"This study has {problem}. Choose with --{kind} from {choices}.")
     return name
-
-
-def choose_network(db: Database, selection: Selection) -> reads.Network | None:
-    """Return the network to use, or None if none is wanted or an optional one is missing."""
-    names = reads.network_names(db)
-    is_required = selection.needs_network or selection.network or selection.min_score is not None
-    if selection.needs_network is False or not (is_required or names):
-        return None
-    named = reads.network(db, selection.network) if selection.network else None
-    return named or reads.network(db, choose_name("network", selection.network, names))
-
-
-def choose_tree(db: Database, selection: Selection) -> tuple[str | None, Tree | None]:
-    """Return the name of the tree to use, and the tree itself if it is one that was loaded."""
-    if not selection.needs_tree:
-        return None, None
-    trees = reads.trees(db)
-    if selection.tree not in trees and selection.tree in (INFERRED_TREE, LINEAGES_TREE):
-        return selection.tree, None
-    if not (trees or selection.tree):
-        return LINEAGES_TREE, None
-    name = choose_name("tree", selection.tree, trees)
-    return name, stored_tree(trees[name])
 
 
 def stored_tree(node: dict[str, Any]) -> Tree:
@@ -99,9 +96,8 @@ def stored_tree(node: dict[str, Any]) -> Tree:
     try:
         return parse_newick(node["newick"], trusted=node.get("trusted") is True)
     except PhylomotifError as error:
-        raise PhylomotifError(
-            f"The Tree {node['name']!r} cannot be read: {error} Load it again with --replace."
-        ) from error
+        problem = f"The Tree {node['name']!r} cannot be read: {error}"
+        raise PhylomotifError(f"{problem} Load it again with --replace.") from error
 
 
 def choose_cohort(

@@ -1,11 +1,10 @@
 """Refusing a *stale* run, which is one whose input data has changed since it was made."""
 
-from phylomotif.cypher import reads
-from phylomotif.cypher.runs import Run
+from phylomotif.cypher import reads, runs
 from phylomotif.study.opening import Study
 
 
-def refuse_stale(study: Study, run: Run) -> None:
+def refuse_stale(study: Study, run: runs.Run) -> None:
     """Raise an error unless the graph still holds the data that the run read.
 
     A check that passes is cached. Until the data changes, the next one reads no dataset, and does

@@ -58,7 +58,6 @@ def run_step_once(
         return cast(T, earlier["result"])
     with collecting_warnings() as warnings:
         result = work()
-    cache.put_json(
-        key, {"result": result, "outcome": describe_output(result), "warnings": warnings}
-    )
+    outcome = describe_output(result)
+    cache.put_json(key, {"result": result, "outcome": outcome, "warnings": warnings})
     return result

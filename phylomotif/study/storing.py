@@ -8,10 +8,8 @@ from typing import Any
 import pandas as pd
 
 from phylomotif import __version__
-from phylomotif.cypher import runs
+from phylomotif.cypher import runs, schema
 from phylomotif.cypher.connection import Transaction
-from phylomotif.cypher.runs import Run
-from phylomotif.cypher.schema import FORMAT
 from phylomotif.errors import check_range
 from phylomotif.notices import log
 from phylomotif.options import MAX_INTEGER
@@ -41,7 +39,7 @@ def store_run(
     stored: int,
     entities: int,
     write: Callable[[Transaction, str], None],
-) -> Run:
+) -> runs.Run:
     """Store a run and its results in one transaction. Most arguments are fields of `Run`.
 
     Parameters
@@ -54,22 +52,21 @@ def store_run(
         It is called with the transaction and the id of the new run, and stores the results.
     """
     db, organisms = study.db, dataset.profiles.organisms
-    db.check_transaction_size(
-        "This run", entities + len(organisms), "Lower --top; --out keeps every result."
-    )
-    db.check_disk_space("Storing this run", entities + len(organisms))
+    entities += len(organisms)  # The run has a USED relationship to each.
+    db.check_transaction_size("This run", entities, "Lower --top; --out keeps every result.")
+    db.check_disk_space("Storing this run", entities)
     log.info("Writing to Neo4j.")
     selection = asdict(dataset.selection)
     del selection["organisms"]  # They are stored as USED relationships.
     with db.locked(), db.transaction("results") as tx:
         number = runs.next_number(tx)
-        run = Run(
+        run = runs.Run(
             id=f"{kind}-{number}",
             number=number,
             kind=kind,
             created=datetime.now(UTC).isoformat(timespec="seconds"),
             version=__version__,
-            format=FORMAT,
+            format=schema.FORMAT,
             seed=seed,
             fingerprint=dataset.fingerprint,
             found=int(found),
@@ -100,12 +97,11 @@ def _labels_used(dataset: StoredDataset) -> list[dict[str, Any]]:
     ]
 
 
-def describe_run(study: Study, run: Run) -> pd.DataFrame:
+def describe_run(study: Study, run: runs.Run) -> pd.DataFrame:
     """Return all that a run records, as a table with the columns `name` and `value`."""
     record = {k: v for k, v in asdict(run).items() if not isinstance(v, dict) and k != "number"}
     record["organisms"] = len(runs.organisms_used(study.db, run.id))
-    for name, value in run.selection.items():
-        if name not in _INTERNAL_SELECTION_FIELDS and value != []:
-            record[name] = value
+    shown = {k: v for k, v in run.selection.items() if k not in _INTERNAL_SELECTION_FIELDS}
+    record |= {name: value for name, value in shown.items() if value != []}
     record |= run.parameters | run.facts
     return pd.DataFrame({"name": list(record), "value": pd.Series(record.values(), dtype=object)})

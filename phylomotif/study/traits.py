@@ -18,6 +18,9 @@ from phylomotif.notices import log, skipping_on_error
 from phylomotif.study.selection import Selection, choose_name
 from phylomotif.values import Measurement, TraitValue, normalise_text
 
+#: The value of a trait or covariate in each organism that has one.
+Values = Mapping[str, TraitValue]
+
 _GENE_COUNT_SPELLINGS = ("gene count", "gene-count", "gene_count")
 #: These properties of organisms hold numbers that are names, and so are read as classes.
 _CODE_PROPERTIES = ("st", "taxid")
@@ -34,9 +37,8 @@ def select_traits(
     """
     kinds, named = reads.trait_kinds(db), () if traits is None else as_names(traits)
     if all_traits == bool(named):
-        raise PhylomotifError(
-            f"Give either --all-traits, or --trait with some of {quoted(kinds, 20)}."
-        )
+        choices = quoted(kinds, 20)
+        raise PhylomotifError(f"Give either --all-traits, or --trait with some of {choices}.")
     cohort = reads.organisms_with_profiles(db)
     if base.organisms is not None:
         cohort &= set(as_names(base.organisms))
@@ -47,17 +49,17 @@ def select_traits(
         for name in as_names(base.covariates)
     ]
     names = named or _default_traits(db, kinds, covariates, cohort)
+    class_traits = [name for name, kind in kinds.items() if kind == "class"]
+    # Each pair is a trait and the class to test, or None to test the trait as a whole.
     pairs: list[tuple[str, str | None]] = []
     for name in names:
-        trait = next((t for t in kinds if kinds[t] == "class" and name.startswith(f"{t}=")), None)
+        trait = next((stored for stored in class_traits if name.startswith(f"{stored}=")), None)
         if trait and name not in kinds:
-            classes = {
-                normalise_text(str(v)): str(v) for v in _trait_values(db, trait, cohort).values()
-            }
+            spellings = map(str, _trait_values(db, trait, cohort).values())
+            classes = {normalise_text(spelling): spelling for spelling in spellings}
             if (wanted := normalise_text(name.removeprefix(f"{trait}="))) not in classes:
-                raise PhylomotifError(
-                    f"{name!r} names no class. Choose from {quoted(sorted(classes.values()), 20)}."
-                )
+                remedy = f"Choose from {quoted(sorted(classes.values()), 20)}."
+                raise PhylomotifError(f"{name!r} names no class. {remedy}")
             pairs.append((trait, classes[wanted]))
         elif kinds[choose_name("trait", name, kinds)] == "class" and by_class:
             with skipping_on_error(is_one_of_several=len(names) > 1):
@@ -85,7 +87,8 @@ def _default_traits(
     columns = {n: _trait_values(db, n, cohort) for n in stored_traits if n not in covariate_names}
     with_values = {name: values for name, values in columns.items() if values}
     if not with_values:
-        # Reading these traits will say what the organisms lack. If there is none, `choose_name` says so.
+        # Reading these traits will say what the organisms lack. If the study has no trait at all,
+        # `choose_name` raises that error.
         return list(columns) or [choose_name("trait", None, ())]
     if without_values := [name for name in columns if name not in with_values]:
         log.info("None of the organisms used has a value for %s.", quoted(without_values))
@@ -94,21 +97,18 @@ def _default_traits(
 
 def _refuse_codes(name: str, values: Iterable[TraitValue]) -> None:
     if holds_groups(name, set(map(str, values))):
-        raise PhylomotifError(
-            f"The trait {name!r} is stored as amounts, but its name says that they are codes. Load "
-            "its sheet again with --replace to store them as classes."
-        )
+        problem = f"The trait {name!r} is stored as amounts, but its name says that they are codes."
+        remedy = "Load its sheet again with --replace to store them as classes."
+        raise PhylomotifError(f"{problem} {remedy}")
 
 
-def covariate_values(
-    db: Database, covariate: str, organisms: Iterable[str] | None
-) -> Mapping[str, TraitValue] | None:
+def covariate_values(db: Database, covariate: str, cohort: Iterable[str] | None) -> Values | None:
     """Return each organism's value of a trait, of a column of the organisms, or of the gene count.
 
-    Return None if the covariate is none of these, in which case it may be a family. If
-    `organisms` are given, only they are looked at.
+    Return None if the covariate is none of these, in which case it may be a family. If a
+    `cohort` is given, only its organisms are looked at.
     """
-    name, cohort = covariate_column(covariate), None if organisms is None else set(organisms)
+    name, cohort = covariate_column(covariate), None if cohort is None else set(cohort)
     trait = _trait_values(db, name, cohort) if name in reads.trait_kinds(db) else None
     if not (values := trait or _organism_property(db, name, cohort)):
         return trait
@@ -117,14 +117,11 @@ def covariate_values(
 
 def property_key(covariate: str) -> str:
     """Return the property of Organism nodes that a covariate's name would refer to."""
-    return (
-        "genes" if normalise_text(covariate) in _GENE_COUNT_SPELLINGS else normalise_text(covariate)
-    )
+    key = normalise_text(covariate)
+    return "genes" if key in _GENE_COUNT_SPELLINGS else key
 
 
-def _organism_property(
-    db: Database, name: str, cohort: Collection[str] | None
-) -> Mapping[str, TraitValue]:
+def _organism_property(db: Database, name: str, cohort: Collection[str] | None) -> Values:
     """Return a property of the organisms, as numbers if it holds only amounts and else as text."""
     key = property_key(name)
     values = {
