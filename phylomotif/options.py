@@ -20,18 +20,22 @@ class Help:
     """What ``--help`` says of an option. `metavar` is the placeholder for its value.
 
     If `listed_in_file` is true, the command line takes a file that lists the option's values.
+    `flags` has the flag's spellings, separated by spaces, if they do not follow from the option's
+    name. `min` is the lowest number that the command line accepts.
     """
 
     text: str
     metavar: str | None = None
     listed_in_file: bool = False
+    flags: str | None = None
+    min: int | None = None
 
 
+@dataclass(frozen=True)
 class Expanded:
     """Marks a parameter as a group of options. The function does not offer those in `without`."""
 
-    def __init__(self, without: tuple[str, ...] = ()) -> None:
-        self.without = without
+    without: tuple[str, ...] = ()
 
 
 def expand_options(function: Callable[..., Result]) -> Callable[..., Result]:

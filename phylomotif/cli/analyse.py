@@ -4,43 +4,35 @@ import re
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+import phylomotif as pm
 from phylomotif.api.analyse.options import AnalyseCohort, InputOptions
 from phylomotif.cli import options
 from phylomotif.cli.expansion import with_option_flags
 from phylomotif.cli.load.common import MatrixReading
 from phylomotif.cli.terminal import print_line
 from phylomotif.errors import PhylomotifError, with_flags
-from phylomotif.options import Expanded
+from phylomotif.options import Expanded, Help
 
 
 @with_option_flags
 def analyse(
     ctx: typer.Context,
-    traits: Annotated[Path, typer.Option(metavar="SHEET", help="The organisms and their traits.")],
-    out: Annotated[
-        Path, typer.Option(metavar="DIR", help="The folder for the report, tables and study.")
-    ],
+    traits: Annotated[Path, Help("The organisms and their traits.", "SHEET")],
+    out: Annotated[Path, Help("The folder for the report, tables and study.", "DIR")],
     inputs: Annotated[
         list[Path] | None,
         typer.Argument(metavar="INPUT...", help="Genomes, as files or folders; or matrices."),
     ] = None,
     *,
-    families: Annotated[
-        Path | None,
-        typer.Option(metavar="TABLE", help="A pangenome table, or descriptions of families."),
-    ] = None,
-    input_options: Annotated[InputOptions, Expanded(without=("families",))],
+    input_options: Annotated[InputOptions, Expanded()],
     cohort: AnalyseCohort,
     seed: options.Seed = 0,
-    top: Annotated[
-        int | None, typer.Option(min=0, help="How many results of each analysis to store.")
-    ] = None,
+    top: Annotated[int | None, Help("How many results of each analysis to store.", min=0)] = None,
     reading: MatrixReading,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -52,16 +44,14 @@ def analyse(
     """
     from phylomotif.study.warming import start_compiling
 
-    # The kernels compile in the background, so that starts before the slow import below.
+    # The kernels compile in the background, while `pm` imports the analyses, which is slow.
     start_compiling(at_once=True)
-    from phylomotif.api.analyse.command import analyse
-
     with _explaining_unavailable_flags(ctx):
-        result = analyse(
+        result = pm.analyse(
             inputs or (),
             traits,
             out,
-            options=replace(input_options, families=families),
+            options=input_options,
             cohort=cohort,
             seed=seed,
             top=top,
@@ -74,9 +64,8 @@ def analyse(
         print_line(f"\n{topic}", style="bold")
         print_line(answer)
     print_line(f"\nOpen {result.report}. The tables and figures lie beside it.", style="bold")
-    print_line(
-        f"For the graph: phylomotif --workspace {shlex.quote(str(result.workspace))} db browser"
-    )
+    workspace = shlex.quote(str(result.workspace))
+    print_line(f"For the graph: phylomotif --workspace {workspace} db browser")
 
 
 @contextmanager

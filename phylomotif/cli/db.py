@@ -6,31 +6,30 @@ A command's docstring is its help text. The rest of the package is imported when
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import phylomotif as pm
 from phylomotif.cli import options
+from phylomotif.cli.expansion import with_option_flags
 from phylomotif.cli.terminal import print_line
 from phylomotif.errors import PhylomotifError
-
-if TYPE_CHECKING:
-    from phylomotif.study.opening import Study
+from phylomotif.options import Help
 
 app = typer.Typer(
     no_args_is_help=True, help="Manage the workspace's Neo4j.\n\nExample: phylomotif db status"
 )
 
 
-def _workspace_study(ctx: typer.Context, *, create: bool = False) -> "Study":
+def _workspace_study(ctx: typer.Context, *, create: bool = False) -> "pm.Study":
     """Open the workspace's study until the command ends, even if NEO4J_URI names another."""
     from phylomotif.study.opening import Study, find_workspace
 
     return ctx.with_resource(Study(find_workspace(ctx.obj.workspace).path, create=create))
 
 
-def _show_status(study: "Study") -> None:
+def _show_status(study: "pm.Study") -> None:
     from phylomotif.api.db import server_status
 
     for name, value in server_status(study).items():
@@ -46,9 +45,8 @@ def install() -> None:
     from phylomotif.server import distribution
 
     distribution.install()
-    print_line(
-        f"Neo4j {distribution.VERSION} is verified and cached in {distribution.download_folder()}."
-    )
+    folder = distribution.download_folder()
+    print_line(f"Neo4j {distribution.VERSION} is verified and cached in {folder}.")
 
 
 @app.command()
@@ -69,9 +67,8 @@ def stop(ctx: typer.Context) -> None:
 
     Example: phylomotif db stop
     """
-    print_line(
-        "Stopped Neo4j." if pm.stop_server(_workspace_study(ctx)) else "Neo4j was not running."
-    )
+    was_running = pm.stop_server(_workspace_study(ctx))
+    print_line("Stopped Neo4j." if was_running else "Neo4j was not running.")
 
 
 @app.command()
@@ -84,14 +81,13 @@ def status(ctx: typer.Context) -> None:
 
 
 @app.command()
+@with_option_flags
 def browser(
     ctx: typer.Context,
-    run: Annotated[
-        str | None, typer.Option(metavar="ID", help="Draw the best results of this run.")
-    ] = None,
-    rank: Annotated[int | None, typer.Option(help="Draw only its result of this rank.")] = None,
-    system: Annotated[bool, typer.Option("--system", help="--rank is that of a system.")] = False,
-    open_window: Annotated[bool, typer.Option("--open/--no-open", help="Open a window.")] = True,
+    run: Annotated[str | None, Help("Draw the best results of this run.", "ID")] = None,
+    rank: Annotated[int | None, Help("Draw only its result of this rank.")] = None,
+    system: Annotated[bool, Help("--rank is that of a system.")] = False,
+    open_window: Annotated[bool, Help("Open a window.", flags="--open/--no-open")] = True,
 ) -> None:
     """Open Neo4j Browser, with captions, colours and a guide.
 
@@ -114,10 +110,9 @@ def browser(
 
 
 @app.command()
+@with_option_flags
 def backup(
-    ctx: typer.Context,
-    file: Path,
-    replace: Annotated[bool, typer.Option("--replace", help="Overwrite FILE.")] = False,
+    ctx: typer.Context, file: Path, replace: Annotated[bool, Help("Overwrite FILE.")] = False
 ) -> None:
     """Write the whole study to one file.
 
@@ -128,12 +123,11 @@ def backup(
 
 
 @app.command()
+@with_option_flags
 def restore(
     ctx: typer.Context,
     file: Path,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Discard what the workspace holds.")
-    ] = False,
+    replace: Annotated[bool, Help("Discard what the workspace holds.")] = False,
 ) -> None:
     """Fill a workspace from a backup.
 

@@ -1,4 +1,4 @@
-"""`phylomotif evaluate`."""
+"""The command `phylomotif evaluate`, which applies the papers' checks to a run."""
 
 from pathlib import Path
 from typing import Annotated

@@ -24,9 +24,10 @@ def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command a flag for each option that has a `Help`, in a group or by itself."""
     expanded = expand_options(command)
     signature = inspect.signature(expanded)
+    parameters = signature.parameters
     helps = {
         name: note
-        for name, parameter in signature.parameters.items()
+        for name, parameter in parameters.items()
         for note in get_args(parameter.annotation)
         if isinstance(note, Help)
     }
@@ -35,16 +36,14 @@ def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
     def with_flags(**values: Any) -> None:
         for name, note in helps.items():
             if values[name] is None:
-                values[name] = signature.parameters[name].default
+                values[name] = parameters[name].default
             elif note.listed_in_file:
                 from phylomotif.loaders.annotations.organisms import read_organism_list
 
                 values[name] = read_organism_list(values[name])
         expanded(**values)
 
-    flags = [
-        _flag(p, helps[p.name]) if p.name in helps else p for p in signature.parameters.values()
-    ]
+    flags = [_flag(p, helps[name]) if name in helps else p for name, p in parameters.items()]
     vars(with_flags)["__signature__"] = signature.replace(parameters=flags)
     with_flags.__annotations__ = {parameter.name: parameter.annotation for parameter in flags}
     return with_flags
@@ -52,10 +51,9 @@ def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 def _flag(parameter: inspect.Parameter, note: Help) -> inspect.Parameter:
     """Describe one option to Typer."""
-    value_type = get_args(parameter.annotation)[0]
-    value_type = (
-        Path | None if note.listed_in_file else _COMMAND_LINE_TYPES.get(value_type, value_type)
-    )
-    option = typer.Option(flag_of(parameter.name), help=note.text, metavar=note.metavar)
+    value_type = Path | None if note.listed_in_file else get_args(parameter.annotation)[0]
+    value_type = _COMMAND_LINE_TYPES.get(value_type, value_type)
+    spellings = (note.flags or flag_of(parameter.name)).split()
+    option = typer.Option(*spellings, help=note.text, metavar=note.metavar, min=note.min)
     default = None if parameter.default == () else parameter.default
     return parameter.replace(annotation=Annotated[value_type, option], default=default)

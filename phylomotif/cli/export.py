@@ -1,12 +1,11 @@
-"""`phylomotif export`."""
+"""The command `phylomotif export`, which writes a run's results for other tools."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from phylomotif.cli import options
-from phylomotif.cli.terminal import print_line
+from phylomotif.cli import options, terminal
 
 
 def export(
@@ -30,4 +29,4 @@ def export(
     from phylomotif.api.export import export
 
     for path in export(options.open_study(ctx), out, run=run, formats=formats or (), top=top):
-        print_line(str(path))
+        terminal.print_line(str(path))

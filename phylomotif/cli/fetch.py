@@ -8,7 +8,7 @@ from phylomotif.api.load import options as load_options
 from phylomotif.cli import options, terminal
 from phylomotif.cli.expansion import with_option_flags
 from phylomotif.cli.load import common
-from phylomotif.options import Help
+from phylomotif.options import Expanded, Help
 
 app = typer.Typer(
     no_args_is_help=True, help="Download and load public data.\n\nExample: phylomotif fetch cog"
@@ -23,15 +23,7 @@ def string(
     ctx: typer.Context,
     taxids: Annotated[list[str] | None, typer.Argument(metavar="[TAXID]...")] = None,
     *,
-    links: Annotated[
-        load_options.StringNetwork, Help("Which of STRING's networks.")
-    ] = "functional",
-    groups: Annotated[
-        load_options.StringFamilySource,
-        Help("Families from protein.orthology, COG.mappings (755 MB) or loaded genes."),
-    ] = "orthology",
-    min_score: load_options.MinStringScore = load_options.DEFAULT_STRING_SCORE,
-    drop_channels: common.DropChannels = None,
+    wanted: Annotated[load_options.StringFetchOptions, Expanded()],
     download_only: DownloadOnly = False,
     downloading: load_options.ExpandedDownloadOptions,
     storing: load_options.ExpandedStoreOptions,
@@ -44,21 +36,10 @@ def string(
 
     if download_only:
         taxids = taxids or study_taxids(options.open_study(ctx))
-        files = download_string(
-            taxids, links, groups, downloading, with_channels=bool(drop_channels)
-        )
-        terminal.print_line("\n".join(map(str, files)))
+        terminal.print_line("\n".join(map(str, download_string(taxids, wanted, downloading))))
         return
-    table = fetch_string(
-        options.open_study(ctx, create=True),
-        taxids or (),
-        links=links,
-        groups=groups,
-        min_score=min_score,
-        drop_channels=drop_channels or (),
-        downloading=downloading,
-        storing=storing,
-    )
+    study, taxids = options.open_study(ctx, create=True), taxids or []
+    table = fetch_string(study, taxids, options=wanted, downloading=downloading, storing=storing)
     common.print_result(table)
 
 

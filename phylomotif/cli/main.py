@@ -9,7 +9,7 @@ import gc
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -105,12 +105,10 @@ def _refuse_repeated_options(command: Any, arguments: list[str]) -> None:
         flag, equals_sign, _ = word.partition("=")
         option = next((param for param in command.params if flag in param.opts), None)
         if word in getattr(command, "commands", ()):
-            command = command.commands[word]
-            seen_options = set()
+            command, seen_options = command.commands[word], set()
         elif option and flag.startswith("-") and not option.is_flag:
             if option.name in seen_options and not option.multiple:
-                terminal.print_error(f"{flag} is given twice, and takes one value. Give it once.")
-                sys.exit(2)
+                _exit_with_error(f"{flag} is given twice, and takes one value. Give it once.", 2)
             seen_options.add(option.name)
             if not equals_sign:
                 next(words, None)  # The next word is the option's value.
@@ -132,12 +130,12 @@ def main(arguments: list[str] | None = None) -> None:
             command(arguments, prog_name="phylomotif")
     except (PhylomotifError, OSError) as error:
         if is_disk_full(error):
-            terminal.print_error(f"The disk is full: {error}. Free some space.")
-        else:
-            terminal.print_error(with_flags(error))
-        sys.exit(1)
+            _exit_with_error(f"The disk is full: {error}. Free some space.")
+        _exit_with_error(with_flags(error))
     except MemoryError:
-        terminal.print_error(
-            "Out of memory. Use fewer organisms (--organisms) or a larger machine."
-        )
-        sys.exit(1)
+        _exit_with_error("Out of memory. Use fewer organisms (--organisms) or a larger machine.")
+
+
+def _exit_with_error(message: str, status: int = 1) -> NoReturn:
+    terminal.print_error(message)
+    sys.exit(status)

@@ -5,14 +5,12 @@ Groups of options that Python shares too are declared as `phylomotif.options` de
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import phylomotif as pm
 from phylomotif.cli.terminal import print_line
-
-if TYPE_CHECKING:
-    from phylomotif.study.opening import Study
 
 Traits = Annotated[
     list[str] | None,
@@ -67,23 +65,17 @@ class GlobalOptions:
 
 def open_study(
     ctx: typer.Context, *, create: bool = False, scheduler: str | None = None
-) -> "Study":
+) -> "pm.Study":
     """Open the study for this command. It is closed when the command ends."""
-    from phylomotif.study.opening import Study
-
     settings: GlobalOptions = ctx.obj
-    study = Study(
-        settings.workspace,
-        create=create,
-        threads=settings.threads,
-        scheduler=scheduler or settings.scheduler,
+    scheduler = scheduler or settings.scheduler
+    return ctx.with_resource(
+        pm.Study(settings.workspace, create=create, threads=settings.threads, scheduler=scheduler)
     )
-    return ctx.with_resource(study)
 
 
-def show_link(study: "Study", run: str) -> None:
+def show_link(study: "pm.Study", run: str) -> None:
     """Print the address that opens a run's results in Neo4j Browser."""
-    from phylomotif.api.db import browser_link
-
     if study.workspace:
-        print_line(f"In Neo4j Browser (`db browser` gives the login): {browser_link(study, run)}")
+        link = pm.browser_link(study, run)
+        print_line(f"In Neo4j Browser (`db browser` gives the login): {link}")

@@ -3,8 +3,7 @@
 import json
 import math
 from collections.abc import Callable
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -13,13 +12,7 @@ from phylomotif.cli import options, terminal
 if TYPE_CHECKING:
     import pandas as pd
 
-
-class Format(StrEnum):
-    """The choices of `--format`."""
-
-    table = "table"
-    tsv = "tsv"
-    json = "json"
+Format = Literal["table", "tsv", "json"]
 
 
 def query(
@@ -32,7 +25,7 @@ def query(
         list[str] | None,
         typer.Option("--param", "-p", metavar="NAME=TEXT", help="A parameter; or NAME:=JSON."),
     ] = None,
-    layout: Annotated[Format, typer.Option("--format", help="How to print.")] = Format.table,
+    layout: Annotated[Format, typer.Option("--format", help="How to print.")] = "table",
     write: Annotated[bool, typer.Option("--write", help="Allow changes.")] = False,
 ) -> None:
     """Run Cypher or a named query. With no argument, list the named queries.
@@ -47,9 +40,9 @@ def query(
         table = api.cookbook()
     else:
         table = api.query(options.open_study(ctx), cypher, parameters, write=write)
-    if layout == Format.json:
+    if layout == "json":
         print(json.dumps(_for_json(table.to_dict("records")), indent=1))
-    elif layout == Format.tsv:
+    elif layout == "tsv":
         print(as_tsv(_convert_cells(table, _for_tsv)), end="")
     else:
         terminal.print_table(_convert_cells(table, _for_terminal))

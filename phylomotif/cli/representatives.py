@@ -7,15 +7,15 @@ import typer
 
 from phylomotif.cli import options
 
+_STDOUT = Path("/dev/stdout")
+
 
 def representatives(
     ctx: typer.Context,
     family: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="Only this family. Repeatable.")
     ] = None,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The FASTA file to write.")] = Path(
-        "/dev/stdout"
-    ),
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The FASTA file to write.")] = _STDOUT,
 ) -> None:
     """Write a protein for each family that was clustered, to search or to annotate.
 

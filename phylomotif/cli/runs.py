@@ -1,10 +1,11 @@
-"""`phylomotif runs`."""
+"""The commands of `phylomotif runs`, which list, show and delete stored runs."""
 
 import json
 from typing import Annotated
 
 import typer
 
+import phylomotif as pm
 from phylomotif.cli import options
 from phylomotif.cli.terminal import print_line, print_table
 
@@ -27,9 +28,7 @@ def list_all(ctx: typer.Context) -> None:
 
     Example: phylomotif runs list
     """
-    from phylomotif.api.runs import list_runs
-
-    print_table(list_runs(options.open_study(ctx)))
+    print_table(pm.list_runs(options.open_study(ctx)))
 
 
 @app.command("show")
@@ -38,9 +37,7 @@ def show_one(ctx: typer.Context, run: Annotated[str | None, typer.Argument()] = 
 
     Example: phylomotif runs show modules-1
     """
-    from phylomotif.api.runs import show_run
-
-    for name, value in show_run(options.open_study(ctx), run).itertuples(index=False):
+    for name, value in pm.show_run(options.open_study(ctx), run).itertuples(index=False):
         if isinstance(value, list) and len(value) > 20 and isinstance(value[0], float):
             value = f"{len(value):,} numbers from {min(value):.4g} to {max(value):.4g}"
         if isinstance(value, dict | list):
@@ -55,6 +52,4 @@ def delete(ctx: typer.Context, run: str) -> None:
 
     Example: phylomotif runs delete modules-1
     """
-    from phylomotif.api.runs import delete_run
-
-    delete_run(options.open_study(ctx), run)
+    pm.delete_run(options.open_study(ctx), run)

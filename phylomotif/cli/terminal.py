@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, cast
 
 from rich import box, progress
-from rich.console import Console
+from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
@@ -59,12 +59,8 @@ def print_table(table: "pd.DataFrame", title: str = "", *, rows: int | None = No
     grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for name, column in shown.items():
         is_number = column.dtype.kind in "iuf"
-        grid.add_column(
-            plain_text(str(name)),
-            justify="right" if is_number else "left",
-            overflow="fold",
-            no_wrap=is_number,
-        )
+        side: JustifyMethod = "right" if is_number else "left"
+        grid.add_column(plain_text(str(name)), justify=side, overflow="fold", no_wrap=is_number)
     for row in shown.astype(object).where(shown.notna(), None).itertuples(index=False):
         grid.add_row(*(plain_text(_cell(value)) for value in row))
     console = Console()

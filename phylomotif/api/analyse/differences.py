@@ -66,10 +66,8 @@ def refuse_conflicts(columns: Collection[Differences], removals: Collection[str]
     """
     changes = list(removals)
     for column in columns:
-        if column.conflicting:
-            changes.append(
-                f"change {column.subject} for {quoted(column.conflicting)}{column.example}"
-            )
+        if ids := column.conflicting:
+            changes.append(f"change {column.subject} for {quoted(ids)}{column.example}")
     if changes:
         changes += [f"undo {edit}" for edit in _describe_edits(columns)]
         raise PhylomotifError(

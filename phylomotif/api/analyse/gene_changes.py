@@ -161,10 +161,8 @@ def _compare_organisms(
     for organism in track_progress(gene_counts, "Comparing with the study", len(gene_counts)):
         overwrites = False
         if organism in with_content:
-            content = read_organism(organism)
-            needed = find_changes(
-                db, content, NEIGHBOURHOOD_NETWORK, has_profile=organism in profiled
-            )
+            content, has_profile = read_organism(organism), organism in profiled
+            needed = find_changes(db, content, NEIGHBOURHOOD_NETWORK, has_profile=has_profile)
             has_other_count = nodes[organism].get("genes") != gene_counts[organism]
             overwrites = bool(needed.remove) or has_other_count
             if not (overwrites or needed.write):
@@ -248,13 +246,9 @@ def _store_organisms(study: Study, data: Genomes | pd.DataFrame | None, names: l
         log.info("Profiles: %s.", store_profiles(study, matrix, replace=True, drop_others=True))
     elif isinstance(data, Genomes):
         if names:
+            network, settings = NEIGHBOURHOOD_NETWORK, NETWORK_PARAMETERS
             stored = store_genomes(
-                study,
-                names,
-                data.__getitem__,
-                network=NEIGHBOURHOOD_NETWORK,
-                parameters=NETWORK_PARAMETERS,
-                replace=True,
+                study, names, data.__getitem__, network=network, parameters=settings, replace=True
             )
             log.info("Genomes: %s.", stored)
         if data.catalogue:

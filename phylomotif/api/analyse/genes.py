@@ -107,9 +107,8 @@ class GeneContent:
         the files. Only then may a call with --replace skip them too.
         """
         summary = replace(self.summary, warnings=[*self.summary.warnings, *warnings])
-        step_cache(study, "content").put_json(
-            ["genes", self.checksum, equals_fresh_load], asdict(summary)
-        )
+        key = ["genes", self.checksum, equals_fresh_load]
+        step_cache(study, "content").put_json(key, asdict(summary))
 
 
 def recognise_inputs(request: LoadRequest) -> Inputs:

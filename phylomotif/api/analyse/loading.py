@@ -67,8 +67,7 @@ def store_files(
     """
     db = None if study.is_new else study.db
     record = input_record.read(db) if db else {}
-    genes = contents.genes
-    replace = request.replace
+    genes, replace = contents.genes, request.replace
     tables = resolve_covariates(db, request, contents.tables, record)
     gene_changes = compare_genes(study, request, genes, tables.families["gene"], record, owns_study)
     genomes = gene_changes.differences

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from phylomotif.api.load.options import ClusterIdentity, FamilyScheme, File, Samples
+from phylomotif.api.load.options import ClusterIdentity, FamilyScheme, File, Samples, Trusted
 from phylomotif.arguments import Names
 from phylomotif.options import Cohort, Expanded, Help
 
@@ -15,14 +15,15 @@ AnalyseCohort = Annotated[Cohort, Expanded(without=("tree", "network", "min_scor
 class InputOptions:
     """The optional files of `analyse`, and the options that say what to load from its files."""
 
+    families: Annotated[
+        File | None,
+        Help("A pangenome table, or descriptions of families.", "TABLE", flags="--families"),
+    ] = None
     samples: Samples = None
     tree: Annotated[File | None, Help("A tree. [default: inferred from genes]", "FILE")] = None
-    #: A pangenome table, or descriptions of families. The command declares this flag itself,
-    #: because a field called `families` would become the repeatable flag ``--family``.
-    families: File | None = None
     metadata: Annotated[File | None, Help("Organisms' names, taxonomy or ST.", "TABLE")] = None
     trait: Annotated[Names, Help("Only this column of the sheet. Repeatable.", "NAME")] = ()
     scheme: FamilyScheme = None
     identity: ClusterIdentity = None
-    trusted: Annotated[bool, Help("Keep the tree even where gene content disagrees.")] = False
+    trusted: Trusted = False
     replace: Annotated[bool, Help("Give what a fresh folder would, and keep earlier runs.")] = False

@@ -58,21 +58,17 @@ def check_tables_early(request: LoadRequest) -> None:
         _read_tree(request, organisms=[])
         if request.metadata_file:
             read_organism_table(request.metadata_file, reading=reading)
-        if genome_files := [
-            path for path in request.gene_files() if has_extension(path, GENOME_EXTENSIONS)
-        ]:
+        genome_files = [f for f in request.gene_files() if has_extension(f, GENOME_EXTENSIONS)]
+        if genome_files:
             renaming = read_renaming(reading)
             if samples := find_inputs(request.inputs, request.samples, reading).sample_sheet:
                 names = list(samples.organisms)
             else:
                 names = [owner.organism for owner in organisms_of_files(genome_files).values()]
-            # These names only serve to find the sheet's column of ids.
-            read_traits(
-                as_source(request.trait_file, reading),
-                columns=request.trait_columns,
-                organisms=set(map(renaming.new_name, names)),
-                renaming=renaming,
-            )
+            # These ids only serve to find the sheet's column of ids.
+            ids = set(map(renaming.new_name, names))
+            sheet = as_source(request.trait_file, reading)
+            read_traits(sheet, columns=request.trait_columns, organisms=ids, renaming=renaming)
 
 
 def read_tables(request: LoadRequest, inputs: Inputs, genes: GeneSummary) -> Tables:

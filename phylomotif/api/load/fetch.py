@@ -4,25 +4,15 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
 
 import pandas as pd
 
+from phylomotif.api.load import options as load_options
+from phylomotif.api.load import study_contents
 from phylomotif.api.load.genomes import check_window, load_genes
-from phylomotif.api.load.options import (
-    DEFAULT_STRING_SCORE,
-    DEFAULT_WINDOW,
-    DownloadOptions,
-    ExpandedDownloadOptions,
-    ExpandedStoreOptions,
-    StringFamilySource,
-    StringNetwork,
-)
+from phylomotif.api.load.options import DownloadOptions, StringFetchOptions
 from phylomotif.api.load.string import load_string
-from phylomotif.api.load.study_contents import (
-    StudyContents,
-    fill_family_properties,
-    fill_organism_properties,
-)
 from phylomotif.arguments import Names, as_names
 from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders.annotations.families import read_families
@@ -31,7 +21,7 @@ from phylomotif.loaders.networks import string_scores
 from phylomotif.loaders.reading.download import NotOnServer, download
 from phylomotif.loaders.reading.source import Source
 from phylomotif.notices import log
-from phylomotif.options import expand_options
+from phylomotif.options import Expanded, expand_options
 from phylomotif.server.distribution import download_folder
 from phylomotif.study.opening import Study, uses_server
 
@@ -46,37 +36,27 @@ def fetch_string(
     study: Study,
     taxids: Names = (),
     *,
-    links: StringNetwork = "functional",
-    groups: StringFamilySource = "orthology",
-    min_score: int = DEFAULT_STRING_SCORE,
-    drop_channels: Names = (),
-    downloading: ExpandedDownloadOptions,
-    storing: ExpandedStoreOptions,
+    options: Annotated[StringFetchOptions, Expanded()],
+    downloading: load_options.ExpandedDownloadOptions,
+    storing: load_options.ExpandedStoreOptions,
 ) -> pd.DataFrame:
     """Download and load STRING's networks for `taxids`, by default those of the study's organisms.
 
     `groups` says where the proteins' families come from. See `load_string` for the other options
     and the result.
     """
-    string_scores.check_options(min_score, as_names(drop_channels))
-    species = as_names(taxids) or study_taxids(study)
-    files = download_string(species, links, groups, downloading, with_channels=bool(drop_channels))
-    return load_string(
-        study, files, min_score=min_score, drop_channels=drop_channels, storing=storing
-    )
+    min_score, dropped = options.min_score, options.drop_channels
+    string_scores.check_options(min_score, as_names(dropped))
+    files = download_string(as_names(taxids) or study_taxids(study), options, downloading)
+    return load_string(study, files, min_score=min_score, drop_channels=dropped, storing=storing)
 
 
 def download_string(
-    taxids: Sequence[str],
-    network: StringNetwork,
-    family_source: StringFamilySource,
-    options: DownloadOptions,
-    *,
-    with_channels: bool,
+    taxids: Sequence[str], options: StringFetchOptions, downloading: DownloadOptions
 ) -> list[Path]:
     """Download the links, the proteins and the families of each species, and return the paths.
 
-    `with_channels` takes the larger files that give a score for each channel of evidence. A
+    Dropping a channel of evidence needs the larger files, which give a score for each channel. A
     species that STRING lacks is skipped with a warning.
     """
     taxids = list(dict.fromkeys(taxids))
@@ -86,12 +66,12 @@ def download_string(
         )
     if not taxids:
         raise PhylomotifError("No species to fetch. Give taxids, such as 511145 for E. coli.")
-    site = _site_url(options.mirror or os.environ.get("PHYLOMOTIF_STRING_MIRROR") or STRING_URL)
-    folder = Path(options.folder or download_folder() / f"string-{STRING_VERSION}")
+    site = _site_url(downloading.mirror or os.environ.get("PHYLOMOTIF_STRING_MIRROR") or STRING_URL)
+    folder = Path(downloading.folder or download_folder() / f"string-{STRING_VERSION}")
 
-    links_kind = "physical.links" if network == "physical" else "links"
-    file_kinds = [f"{links_kind}.detailed" if with_channels else links_kind, "info"]
-    if family_source == "orthology":
+    links_kind = "physical.links" if options.links == "physical" else "links"
+    file_kinds = [f"{links_kind}.detailed" if options.drop_channels else links_kind, "info"]
+    if options.groups == "orthology":
         file_kinds.append("orthology")
     stems = [f"protein.{kind}.{STRING_VERSION}" for kind in file_kinds]
     files: list[Path] = []
@@ -99,7 +79,7 @@ def download_string(
     for taxid in taxids:
         urls = [f"{site}/{stem}/{taxid}.{stem}.txt.gz" for stem in stems]
         try:
-            files += download(urls, folder, refresh=options.refresh)
+            files += download(urls, folder, refresh=downloading.refresh)
         except NotOnServer as error:
             error_by_taxid[taxid] = error
     if not files:
@@ -112,16 +92,16 @@ def download_string(
             f"STRING lacks {len(error_by_taxid)} of the {len(taxids)} taxids, which are skipped: "
             f"{', '.join(error_by_taxid)}."
         )
-    if family_source == "mappings":
+    if options.groups == "mappings":
         mappings_url = f"{site}/COG.mappings.{STRING_VERSION}.txt.gz"
-        files += download([mappings_url], folder, refresh=options.refresh)
+        files += download([mappings_url], folder, refresh=downloading.refresh)
     return files
 
 
 def study_taxids(study: Study) -> list[str]:
     """Return the taxids of the study's organisms. An id that is a number serves as a taxid too."""
     taxids, without_taxid = [], []
-    for organism, stored_taxid in StudyContents.of(study).organisms["taxid"].items():
+    for organism, stored_taxid in study_contents.StudyContents.of(study).organisms["taxid"].items():
         taxid = str(organism) if pd.isna(stored_taxid) else str(int(stored_taxid))
         if taxid.isdecimal():
             taxids.append(taxid)
@@ -139,9 +119,9 @@ def fetch_cog(
     study: Study,
     *,
     organisms: Names | None = None,
-    window: int = DEFAULT_WINDOW,
-    downloading: ExpandedDownloadOptions,
-    storing: ExpandedStoreOptions,
+    window: int = load_options.DEFAULT_WINDOW,
+    downloading: load_options.ExpandedDownloadOptions,
+    storing: load_options.ExpandedStoreOptions,
 ) -> pd.DataFrame:
     """Download and load the genomes of COG 2020, or only the assemblies in `organisms`.
 
@@ -155,18 +135,18 @@ def fetch_cog(
     table = load_genes(
         study, gene_file, organisms=organisms, window=window, format="cog-csv", storing=storing
     )
-    fill_organism_properties(study, cog_organisms[cog_organisms["id"].isin(table["organism"])])
-    fill_family_properties(study, cog_families)
+    is_loaded = cog_organisms["id"].isin(table["organism"])
+    study_contents.fill_organism_properties(study, cog_organisms[is_loaded])
+    study_contents.fill_family_properties(study, cog_families)
     return table
 
 
-def download_cog(options: DownloadOptions) -> list[Path]:
+def download_cog(downloading: DownloadOptions) -> list[Path]:
     """Download COG 2020, and return the paths of its organisms, families and genes, in order."""
-    site = _site_url(options.mirror or os.environ.get("PHYLOMOTIF_COG_MIRROR") or COG_URL)
+    site = _site_url(downloading.mirror or os.environ.get("PHYLOMOTIF_COG_MIRROR") or COG_URL)
     urls = [f"{site}/cog-20.{name}" for name in ("org.csv", "def.tab", "cog.csv")]
-    return download(
-        urls, Path(options.folder or download_folder() / "cog-2020"), refresh=options.refresh
-    )
+    folder = Path(downloading.folder or download_folder() / "cog-2020")
+    return download(urls, folder, refresh=downloading.refresh)
 
 
 def _site_url(url: str) -> str:

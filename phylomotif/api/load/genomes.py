@@ -1,20 +1,12 @@
 """Loading genomes: their genes, the genes' families, and the network of neighbouring genes."""
 
-from collections.abc import Sequence
 from typing import Annotated
 
 import pandas as pd
 
-from phylomotif.api.load.options import (
-    DEFAULT_READING,
-    DEFAULT_WINDOW,
-    NEIGHBOURHOOD_NETWORK,
-    ExpandedStoreOptions,
-    File,
-    GeneLoadOptions,
-    Reading,
-)
-from phylomotif.api.load.result import LoadResult
+from phylomotif.api.load import options as load_options
+from phylomotif.api.load.options import DEFAULT_READING, Files, GeneLoadOptions, Reading
+from phylomotif.api.load.result import with_summary
 from phylomotif.api.load.sources import as_source, find_inputs, read_renaming
 from phylomotif.api.load.study_contents import StudyContents, check_name, fill_family_properties
 from phylomotif.arguments import as_names, as_optional_name
@@ -39,13 +31,13 @@ MIN_IDENTITY = 10
 @expand_options
 def load_genes(
     study: Study,
-    paths: File | Sequence[File] = (),
+    paths: Files = (),
     *,
     options: Annotated[GeneLoadOptions, Expanded()],
-    window: int = DEFAULT_WINDOW,
-    name: str = NEIGHBOURHOOD_NETWORK,
+    window: int = load_options.DEFAULT_WINDOW,
+    name: str = load_options.NEIGHBOURHOOD_NETWORK,
     reading: Reading = DEFAULT_READING,
-    storing: ExpandedStoreOptions,
+    storing: load_options.ExpandedStoreOptions,
 ) -> pd.DataFrame:
     """Load genomes from files and folders, with their profiles and their neighbourhood network.
 
@@ -66,34 +58,29 @@ def load_genes(
     check_name(name)
     check_window(window)
     contents = StudyContents.of(study)
-    genomes, origin = read_genes(
-        contents, paths, options=options, reading=reading, threads=study.threads
-    )
+    threads = study.threads
+    genomes, origin = read_genes(contents, paths, options=options, reading=reading, threads=threads)
     table = genomes.summary()
-    organisms = table["organism"].tolist()
+    ids = table["organism"].tolist()
     if genomes.catalogue:
         # Clustering has made these families, so there are no ids from a file to compare.
-        contents.check_organisms(organisms, origin, storing.all_new)
+        contents.check_organisms(ids, origin, storing.all_new)
     else:
-        contents.check_gene_content(organisms, sorted(genomes.family_ids), origin, storing)
+        contents.check_gene_content(ids, sorted(genomes.family_ids), origin, storing)
+    settings = {"window": window}
     stored = store_genomes(
-        study,
-        organisms,
-        genomes.__getitem__,
-        network=name,
-        parameters={"window": window},
-        replace=storing.replace,
+        study, ids, genomes.__getitem__, network=name, parameters=settings, replace=storing.replace
     )
     if genomes.catalogue:
         catalogue.store_catalogue(study.db, genomes.catalogue)
     fill_family_properties(study, genomes.family_definitions)
-    return LoadResult(table, stored, "Genomes").to_frame()
+    return with_summary(table, stored, "Genomes")
 
 
 @expand_options
 def read_genes(
     contents: StudyContents,
-    paths: File | Sequence[File] = (),
+    paths: Files = (),
     *,
     options: Annotated[GeneLoadOptions, Expanded()],
     reading: Reading = DEFAULT_READING,
@@ -104,7 +91,8 @@ def read_genes(
     If the study in `contents` has clustered families, the proteins are matched to those. Return
     the genomes, and the words by which messages refer to their files.
     """
-    _check_identity(options)
+    if options.identity is not None:
+        _check_identity(options.identity, options.scheme)
     inputs = find_inputs(paths, options.samples, reading)
     parser_options = GeneOptions(
         format=options.format,
@@ -135,16 +123,15 @@ def check_window(window: int) -> None:
         raise PhylomotifError(f"--window is {window}. Give a number from 0 to {MAX_WINDOW}.")
 
 
-def _check_identity(options: GeneLoadOptions) -> None:
-    if options.identity is None:
-        return
-    if not MIN_IDENTITY <= options.identity <= 100:
+def _check_identity(identity: float, scheme: str | None) -> None:
+    """Refuse an identity that is no percentage, or that is given for families from annotations."""
+    if not MIN_IDENTITY <= identity <= 100:
         raise PhylomotifError(
-            f"--identity is {options.identity:g}. Give a percentage from {MIN_IDENTITY} to 100."
+            f"--identity is {identity:g}. Give a percentage from {MIN_IDENTITY} to 100."
         )
-    if options.scheme not in (None, "cluster"):
+    if scheme not in (None, "cluster"):
         raise PhylomotifError(
-            f"--identity is for clustering, so it cannot go with --scheme {options.scheme}."
+            f"--identity is for clustering, so it cannot go with --scheme {scheme}."
         )
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from phylomotif.api.load.options import File
-from phylomotif.api.load.result import LoadResult
+from phylomotif.api.load.result import with_summary
 from phylomotif.arguments import as_optional_name
 from phylomotif.cypher import reads
 from phylomotif.cypher.connection import Database
@@ -77,16 +77,13 @@ def load_go(
     )
     rows = [(family, sorted(terms_by_family[family])) for family in sorted(terms_by_family)]
     table = pd.DataFrame(rows, columns=["family", "terms"])
-    return LoadResult(table, stored, f"GO processes of {len(table):,} families").to_frame()
+    return with_summary(table, stored, f"GO processes of {len(table):,} families")
 
 
 def _families_as_proteins(db: Database) -> pd.DataFrame:
     """Return a table of proteins in which each alias of a family's id is a protein of it."""
-    rows = [
-        (alias, (family,))
-        for family in reads.families(db).index
-        for alias in protein_aliases(family)
-    ]
+    families = reads.families(db).index
+    rows = [(alias, (family,)) for family in families for alias in protein_aliases(family)]
     return pd.DataFrame(rows, columns=["id", "families"])
 
 

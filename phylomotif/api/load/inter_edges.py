@@ -14,7 +14,7 @@ import pandas as pd
 
 from phylomotif.analysis.modules.divided_network import count_edges, list_edges
 from phylomotif.api.load.options import DEFAULT_MAX_INTER_EDGES
-from phylomotif.api.load.result import LoadResult
+from phylomotif.api.load.result import with_summary
 from phylomotif.api.modules.storage import stored_families
 from phylomotif.arguments import Names, as_names
 from phylomotif.compute.arrays import Bools
@@ -75,14 +75,14 @@ def load_inter_edges(
         counts = count_edges(dataset.profiles, dataset.networks, is_wanted)
         table = pd.DataFrame({"relationship": ["ORTHOLOGOUS", "CONSERVED"], "edges": counts})
         if count_only:
-            return LoadResult(table, stored=None).to_frame()
+            return with_summary(table, stored=None)
         if sum(counts) > limit:
             raise PhylomotifError(
                 f"That is {sum(counts):,} inter-organismal edges, above the --limit of {limit:,}. "
                 f"`modules` does not need them. {_REMEDY}"
             )
         study.db.check_transaction_size("This load", sum(counts), _REMEDY)
-        return LoadResult(table, _store_edges(study.db, dataset, is_wanted, replace)).to_frame()
+        return with_summary(table, _store_edges(study.db, dataset, is_wanted, replace))
 
 
 def _with_defaults_from_run(db: Database, cohort: Cohort, run: runs.Run) -> Cohort:
@@ -99,11 +99,9 @@ def _store_edges(
     db: Database, dataset: StoredDataset, is_wanted: Bools, replace: bool
 ) -> LoadCounts:
     """Write the missing edges among the families that `is_wanted` marks, and remove stale ones."""
-    profiles = dataset.profiles
-    network = dataset.selection.network
+    profiles, network = dataset.profiles, dataset.selection.network
     assert dataset.networks is not None and network is not None
-    families = profiles.families
-    organisms = profiles.organisms
+    families, organisms = profiles.families, profiles.organisms
     wanted_families = [families[i] for i in np.flatnonzero(is_wanted)]
     # For each organism, the node of the one protein that stands for each of its families.
     nodes = [
@@ -131,6 +129,5 @@ def _store_edges(
             "--min-score do not give. Nothing was written. Add --replace to remove them."
         )
     inter_edges.write_edges(db, network, new_edges, list(stale.values()))
-    return LoadCounts(
-        len(new_edges), len(edges) - len(new_edges), removed=Counter(edges=len(stale))
-    )
+    unchanged = len(edges) - len(new_edges)
+    return LoadCounts(len(new_edges), unchanged, removed=Counter(edges=len(stale)))

@@ -5,6 +5,7 @@ import this module to print their help, so it must not import pandas, numpy or a
 why the names of the formats are repeated here. mypy checks that the parsers accept them.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -13,10 +14,11 @@ from phylomotif.arguments import Names
 from phylomotif.options import Expanded, Help
 
 File = Path | str
+#: One path, or several.
+Files = File | Sequence[File]
+GeneFormat = Literal["table", "gff", "eggnog", "ptt", "cog-csv", "genbank", "fasta", "kofam"]
+ProfileFormat = Literal["matrix", "long", "roary", "panaroo", "orthofinder", "pairs"]
 StringNetwork = Literal["functional", "physical"]
-#: Where `fetch string` takes families from: each species' protein.orthology file, the one large
-#: COG.mappings file, or the genes that the study already holds.
-StringFamilySource = Literal["orthology", "mappings", "loaded"]
 
 #: The name of the network that links neighbouring genes.
 NEIGHBOURHOOD_NETWORK = "neighbourhood"
@@ -43,8 +45,19 @@ Encoding = Annotated[
     str | None, Help("The text's encoding if not UTF-8, such as windows-1252.", "NAME")
 ]
 Replace = Annotated[bool, Help("Overwrite what has changed.")]
+Trusted = Annotated[bool, Help("Keep the tree even where gene content disagrees.")]
 Window = Annotated[int, Help("Link genes at most this many positions apart.")]
 MinStringScore = Annotated[int, Help("Keep links with at least this score, from 0 to 1000.")]
+NetworkName = Annotated[str, Help("What to call the network.", "NAME", flags="--name --network")]
+DropChannels = Annotated[
+    Names,
+    Help(
+        "Score without this channel: neighborhood, fusion, cooccurence, coexpression, "
+        "experimental, database or textmining. Repeatable.",
+        "NAME",
+        flags="--drop-channel",
+    ),
+]
 FamilyScheme = Annotated[
     Literal["cog", "ko", "pfam", "cluster"] | None,
     Help(
@@ -105,11 +118,12 @@ class StoreOptions:
 class GeneLoadOptions:
     """Which genomes `load_genes` reads, and how their genes are assigned to families."""
 
+    families: Annotated[
+        File | None,
+        Help("Take the families from a pangenome or cluster table.", "TABLE", flags="--families"),
+    ] = None
     samples: Samples = None
     organisms: Organisms = None
-    #: A pangenome table or a table of clusters. The command declares this flag itself, because a
-    #: field called `families` would become the repeatable flag ``--family``.
-    families: File | None = None
     scheme: FamilyScheme = None
     identity: ClusterIdentity = None
     level: Annotated[
@@ -118,10 +132,7 @@ class GeneLoadOptions:
     order_from_ids: Annotated[
         bool, Help("With annotations alone, order genes by the numbers in their ids.")
     ] = False
-    format: Annotated[
-        Literal["table", "gff", "eggnog", "ptt", "cog-csv", "genbank", "fasta", "kofam"] | None,
-        FORMAT_HELP,
-    ] = None
+    format: Annotated[GeneFormat | None, FORMAT_HELP] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,9 +141,7 @@ class ProfileLoadOptions:
 
     samples: Samples = None
     organisms: Organisms = None
-    format: Annotated[
-        Literal["matrix", "long", "roary", "panaroo", "orthofinder", "pairs"] | None, FORMAT_HELP
-    ] = None
+    format: Annotated[ProfileFormat | None, FORMAT_HELP] = None
     rows: Annotated[Literal["families", "organisms"] | None, Help("A matrix's rows.")] = None
     count_column: Annotated[
         str | None, Help("A long table's column of copies, or of yes and no.", "COLUMN")
@@ -144,6 +153,7 @@ class ProfileLoadOptions:
 class StringLoadOptions:
     """Which of STRING's links `load_string` reads, and where their proteins' families come from."""
 
+    taxids: Annotated[Names, Help("Load only this species. Repeatable.", "N", flags="--taxid")] = ()
     organisms: Organisms = None
     min_score: MinStringScore = DEFAULT_STRING_SCORE
     links: Annotated[StringNetwork | None, Help("Which links, if there are both kinds.")] = None
@@ -151,6 +161,55 @@ class StringLoadOptions:
         str | None, Help("Use this level of protein.orthology, not its COGs.", "TAXID")
     ] = None
     loaded_genes: Annotated[bool, Help("Put the links on the genes already loaded.")] = False
+    drop_channels: DropChannels = ()
+    name: NetworkName = "string"
+
+
+@dataclass(frozen=True, kw_only=True)
+class StringFetchOptions:
+    """Which of STRING's files `fetch_string` downloads, and which of their links it keeps.
+
+    `groups` says where the families come from: each species' protein.orthology file, the one large
+    COG.mappings file, or the genes that the study already holds.
+    """
+
+    links: Annotated[StringNetwork, Help("Which of STRING's networks.")] = "functional"
+    groups: Annotated[
+        Literal["orthology", "mappings", "loaded"],
+        Help("Families from protein.orthology, COG.mappings (755 MB) or loaded genes."),
+    ] = "orthology"
+    min_score: MinStringScore = DEFAULT_STRING_SCORE
+    drop_channels: DropChannels = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkLoadOptions:
+    """Which links between families `load_family_links` keeps, and what it calls their network."""
+
+    min_score: Annotated[
+        float | None, Help("Keep links with at least this score, on the file's scale.")
+    ] = None
+    top: Annotated[int | None, Help("Keep this many of the best pairs from `pairs`.")] = None
+    drop_channels: DropChannels = ()
+    known_families: Annotated[bool, Help("Keep only links among the study's families.")] = False
+    format: Annotated[Literal["string", "pairs"] | None, FORMAT_HELP] = None
+    name: NetworkName = "family-links"
+
+
+@dataclass(frozen=True, kw_only=True)
+class BlastLoadOptions:
+    """Which hits `load_blast` counts, and how it finds the organism of each."""
+
+    evalue: Annotated[float, Help("Count hits up to this e-value.", flags="--evalue --e-value")] = (
+        DEFAULT_EVALUE
+    )
+    subjects: Annotated[
+        File | None, Help("Subject ids and their organisms, in two columns.", "TABLE")
+    ] = None
+    separator: Annotated[
+        str | None, Help("A subject's organism is its id up to this text.", "TEXT")
+    ] = None
+    organisms: Organisms = None
 
 
 @dataclass(frozen=True, kw_only=True)

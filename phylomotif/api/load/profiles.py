@@ -10,30 +10,19 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from phylomotif.api.load import sources
-from phylomotif.api.load.options import (
-    DEFAULT_EVALUE,
-    DEFAULT_READING,
-    ExpandedStoreOptions,
-    File,
-    ProfileLoadOptions,
-    Reading,
-    StoreOptions,
-)
-from phylomotif.api.load.result import LoadResult
-from phylomotif.api.load.study_contents import (
-    StudyContents,
-    check_requested_ids,
-    fill_family_properties,
-)
-from phylomotif.arguments import Names, as_optional_names
+from phylomotif.api.load import options as load_options
+from phylomotif.api.load import sources, study_contents
+from phylomotif.api.load.options import DEFAULT_READING, Files, Reading, StoreOptions
+from phylomotif.api.load.result import with_summary
+from phylomotif.api.load.study_contents import StudyContents
+from phylomotif.arguments import as_optional_names
 from phylomotif.compute.arrays import row_batches
 from phylomotif.cypher import store_tables
 from phylomotif.errors import quoted
-from phylomotif.loaders import organism_names
 from phylomotif.loaders.matrices.blast import read_blast
 from phylomotif.loaders.matrices.counts import Counts
 from phylomotif.loaders.matrices.read_profiles import read_and_join, read_profiles
+from phylomotif.loaders.organism_names import read_name_mapping
 from phylomotif.loaders.reading.source import Source
 from phylomotif.notices import log
 from phylomotif.options import Expanded, expand_options
@@ -45,11 +34,11 @@ from phylomotif.study.opening import Study, uses_server
 @expand_options
 def load_profiles(
     study: Study,
-    path: File | Sequence[File] = (),
+    path: Files = (),
     *,
-    options: Annotated[ProfileLoadOptions, Expanded()],
+    options: Annotated[load_options.ProfileLoadOptions, Expanded()],
     reading: Reading = DEFAULT_READING,
-    storing: ExpandedStoreOptions,
+    storing: load_options.ExpandedStoreOptions,
     drop_others: bool | None = None,
 ) -> pd.DataFrame:
     """Load a matrix, a long table or a tool's table, for all its organisms or for `organisms`.
@@ -68,15 +57,15 @@ def load_profiles(
     """
     contents = StudyContents.of(study)
     counts, origin = read_counts(contents, path, options=options, reading=reading)
-    return _store_counts(study, contents, counts, origin, storing, drop_others).to_frame()
+    return _store_counts(study, contents, counts, origin, storing, drop_others)
 
 
 @expand_options
 def read_counts(
     contents: StudyContents,
-    paths: File | Sequence[File] = (),
+    paths: Files = (),
     *,
-    options: Annotated[ProfileLoadOptions, Expanded()],
+    options: Annotated[load_options.ProfileLoadOptions, Expanded()],
     reading: Reading = DEFAULT_READING,
 ) -> tuple[Counts, str]:
     """Read and check profiles without writing anything. `load_profiles` and `analyse` do this.
@@ -87,7 +76,7 @@ def read_counts(
     organisms = as_optional_names(options.organisms)
     renaming = sources.read_renaming(reading)
 
-    def read_one_table(source: Source) -> Counts:
+    def read_table(source: Source) -> Counts:
         return read_profiles(
             source,
             format=options.format,
@@ -102,11 +91,7 @@ def read_counts(
     inputs = sources.find_inputs(paths, options.samples, reading)
     wanted = None if organisms is None else set(organisms)
     counts = read_and_join(
-        inputs.sources,
-        read_one_table,
-        renaming,
-        sheet=inputs.sample_sheet,
-        selected_organisms=wanted,
+        inputs.sources, read_table, renaming, sheet=inputs.sample_sheet, selected_organisms=wanted
     )
     return _select_organisms(counts, inputs.origin, organisms)
 
@@ -115,14 +100,11 @@ def read_counts(
 @expand_options
 def load_blast(
     study: Study,
-    paths: File | Sequence[File],
+    paths: Files,
     *,
-    evalue: float = DEFAULT_EVALUE,
-    subjects: File | None = None,
-    separator: str | None = None,
-    organisms: Names | None = None,
+    options: Annotated[load_options.BlastLoadOptions, Expanded()],
     reading: Reading = DEFAULT_READING,
-    storing: ExpandedStoreOptions,
+    storing: load_options.ExpandedStoreOptions,
     drop_others: bool | None = None,
 ) -> pd.DataFrame:
     """Load profiles from the BLAST or DIAMOND hits of one proteome in other organisms.
@@ -132,20 +114,16 @@ def load_blast(
     else is the name of its file. See `load_profiles` for `drop_others` and the result.
     """
     inputs = sources.InputFiles(sources.as_sources(paths, reading))
-    organism_by_subject = None
-    if subjects:
-        organism_by_subject = organism_names.read_name_mapping(sources.as_source(subjects, reading))
+    subjects = options.subjects
     counts = read_blast(
         inputs.sources,
-        evalue=evalue,
-        subjects=organism_by_subject,
-        separator=separator,
+        evalue=options.evalue,
+        subjects=read_name_mapping(sources.as_source(subjects, reading)) if subjects else None,
+        separator=options.separator,
         renaming=sources.read_renaming(reading),
     )
-    counts, origin = _select_organisms(counts, inputs.origin, as_optional_names(organisms))
-    return _store_counts(
-        study, StudyContents.of(study), counts, origin, storing, drop_others
-    ).to_frame()
+    counts, origin = _select_organisms(counts, inputs.origin, as_optional_names(options.organisms))
+    return _store_counts(study, StudyContents.of(study), counts, origin, storing, drop_others)
 
 
 def _select_organisms(
@@ -156,17 +134,14 @@ def _select_organisms(
     size = f"{len(counts.families):,} families in {len(ids):,} organisms"
     log.info("Read %s as %s: %s.", origin, counts.description, size)
     if organisms is not None:
-        check_requested_ids(organisms, ids, origin)
+        study_contents.check_requested_ids(organisms, ids, origin)
         columns = np.flatnonzero(pd.Index(ids).isin(organisms))
-        counts = dataclasses.replace(
-            counts, organisms=[ids[j] for j in columns], copies=counts.copies[:, columns]
-        )
+        chosen = [ids[j] for j in columns]
+        counts = dataclasses.replace(counts, organisms=chosen, copies=counts.copies[:, columns])
         origin = f"the chosen part of {origin}"
     if empty := [counts.organisms[j] for j in np.flatnonzero(~counts.copies.any(axis=0))]:
-        log.warning(
-            "%s have no family at all. Leave them out if they were not measured.",
-            quoted(empty),
-        )
+        message = "%s have no family at all. Leave them out if they were not measured."
+        log.warning(message, quoted(empty))
     return counts, origin
 
 
@@ -177,7 +152,7 @@ def _store_counts(
     origin: str,
     storing: StoreOptions,
     drop_others: bool | None,
-) -> LoadResult:
+) -> pd.DataFrame:
     """Compare the ids in `counts` with the study's, and store the profiles."""
     families = counts.families["id"].tolist()
     copies = counts.copies  # The rows are families, and the columns are organisms.
@@ -189,9 +164,9 @@ def _store_counts(
     if absent:
         # Storing the profiles makes a node only for a family that occurs.
         store_tables.store_families(study.db, pd.DataFrame({"id": absent}))
-    fill_family_properties(study, counts.families)
+    study_contents.fill_family_properties(study, counts.families)
     table = pd.DataFrame({"organism": counts.organisms})
     # Counting in batches avoids a temporary array as large as the matrix.
     table["families"] = sum(np.count_nonzero(rows, axis=0) for rows in row_batches(copies))
     table["genes"] = copies.sum(axis=0, dtype=np.int64)
-    return LoadResult(table, stored, "Profiles")
+    return with_summary(table, stored, "Profiles")

@@ -1,17 +1,14 @@
-"""The result of a load, and the frame that its public function returns."""
-
-from dataclasses import dataclass
+"""The frame that the public function of a load returns."""
 
 import pandas as pd
 
 from phylomotif.cypher.loads import LoadCounts
 
 
-@dataclass(frozen=True)
-class LoadResult:
-    """What a load has read, and what that changed in the study.
+def with_summary(table: pd.DataFrame, stored: LoadCounts | None, subject: str = "") -> pd.DataFrame:
+    """Give a load's table the `attrs` ``stored`` and ``summary``, which says the same in words.
 
-    Attributes
+    Parameters
     ----------
     table
         The rows that were read, or counts of them. Each load has different columns.
@@ -20,14 +17,6 @@ class LoadResult:
     subject
         What was loaded, such as "Genomes". With it, the summary is a whole sentence.
     """
-
-    table: pd.DataFrame
-    stored: LoadCounts | None
-    subject: str | None = None
-
-    def to_frame(self) -> pd.DataFrame:
-        """Return the table. Its `attrs` have the ``stored`` counts, and a ``summary`` in words."""
-        counts = "counted, and nothing written" if self.stored is None else str(self.stored)
-        summary = f"{self.subject}: {counts}." if self.subject else counts
-        self.table.attrs.update(stored=self.stored, summary=summary)
-        return self.table
+    counts = "counted, and nothing written" if stored is None else str(stored)
+    table.attrs.update(stored=stored, summary=f"{subject}: {counts}." if subject else counts)
+    return table

@@ -3,11 +3,10 @@
 A `Source` is a path together with the options for reading it. The parsers take sources.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from phylomotif.api.load.options import File, Reading
+from phylomotif.api.load.options import File, Files, Reading
 from phylomotif.arguments import as_names
 from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import organism_names
@@ -16,7 +15,7 @@ from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.sample_sheet import SampleSheet, read_sample_sheet
 
 
-def as_paths(paths: File | Sequence[File]) -> list[Path]:
+def as_paths(paths: Files) -> list[Path]:
     """Return one path, or several, as a list."""
     return [Path(paths)] if isinstance(paths, File) else [Path(path) for path in paths]
 
@@ -33,7 +32,7 @@ def as_source(path: File, reading: Reading) -> Source:
     )
 
 
-def as_sources(paths: File | Sequence[File], reading: Reading) -> list[Source]:
+def as_sources(paths: Files, reading: Reading) -> list[Source]:
     """Return a source for one path, or for each of several."""
     return [as_source(path, reading) for path in as_paths(paths)]
 
@@ -52,7 +51,7 @@ class InputFiles:
         return str(sources[0]) if len(sources) == 1 else quoted(sources, 2)
 
 
-def find_inputs(paths: File | Sequence[File], samples: File | None, reading: Reading) -> InputFiles:
+def find_inputs(paths: Files, samples: File | None, reading: Reading) -> InputFiles:
     """Return the inputs of a load that takes paths, the sample sheet `samples`, or both."""
     sources = as_sources(paths, reading)
     if samples is not None:

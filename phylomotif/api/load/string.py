@@ -10,23 +10,18 @@ STRING links proteins, and the analyses need families. The families come from on
 `string_matching.py` matches STRING's species and proteins to those of the study.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated
 
 import pandas as pd
 
-from phylomotif.api.load import string_matching
-from phylomotif.api.load.options import (
-    DEFAULT_READING,
-    ExpandedStoreOptions,
-    File,
-    Reading,
-    StringLoadOptions,
-)
-from phylomotif.api.load.result import LoadResult
+from phylomotif.api.load import options as load_options
+from phylomotif.api.load import string_matching as matching
+from phylomotif.api.load.options import DEFAULT_READING, ExpandedStoreOptions, Files, Reading
+from phylomotif.api.load.result import with_summary
 from phylomotif.api.load.sources import InputFiles, as_sources, read_renaming
 from phylomotif.api.load.study_contents import StudyContents, check_name, fill_organism_properties
-from phylomotif.arguments import Names, as_names, as_optional_name, as_optional_names
+from phylomotif.arguments import as_names, as_optional_name, as_optional_names
 from phylomotif.cypher import reads
 from phylomotif.cypher.store_tables import store_family_links
 from phylomotif.data.genome import Genome
@@ -44,12 +39,9 @@ from phylomotif.study.opening import Study, uses_server
 @expand_options
 def load_string(
     study: Study,
-    paths: File | Sequence[File],
+    paths: Files,
     *,
-    taxids: Names = (),
-    options: Annotated[StringLoadOptions, Expanded()],
-    drop_channels: Names = (),
-    name: str = "string",
+    options: Annotated[load_options.StringLoadOptions, Expanded()],
     reading: Reading = DEFAULT_READING,
     storing: ExpandedStoreOptions,
 ) -> pd.DataFrame:
@@ -68,30 +60,23 @@ def load_string(
     A row for each `organism`, which counts its `genes`, those `assigned` to a family, and its
     `links`. If the links join families, the rows are those of `load_family_links`.
     """
+    name, min_score = options.name, options.min_score
     check_name(name)
-    dropped_channels = as_names(drop_channels)
-    string_scores.check_options(options.min_score, dropped_channels)
+    dropped = as_names(options.drop_channels)
+    string_scores.check_options(min_score, dropped)
     sources = as_sources(paths, reading)
     origin = InputFiles(sources).origin
     renaming = read_renaming(reading)
-    files = string.find_files(sources, network=options.links, needs_channels=bool(dropped_channels))
+    files = string.find_files(sources, network=options.links, needs_channels=bool(dropped))
     contents = StudyContents.of(study)
-    organism_by_taxid = string_matching.match_species(
-        contents, files, as_names(taxids), as_optional_names(options.organisms), renaming, origin
-    )
-    parameters = {
-        "min_score": options.min_score,
-        "links": files.network,
-        "without": sorted(set(map(string_scores.channel_name, dropped_channels))),
-    }
+    taxids, chosen = as_names(options.taxids), as_optional_names(options.organisms)
+    organism_by_taxid = matching.match_species(contents, files, taxids, chosen, renaming, origin)
+    without = sorted(set(map(string_scores.channel_name, dropped)))
+    parameters = {"min_score": min_score, "links": files.network, "without": without}
 
     def read_species(files: string.StringFiles, level: str | None = None) -> Iterator[Genome]:
         return string.read_string(
-            files,
-            organism_by_taxid,
-            min_score=options.min_score,
-            drop_channels=dropped_channels,
-            level=level,
+            files, organism_by_taxid, min_score=min_score, drop_channels=dropped, level=level
         )
 
     # The names of the files that give the families, or None if the study must give them.
@@ -103,12 +88,12 @@ def load_string(
         has_only_profiles = contents.family_ids and not reads.organisms_with_proteins(study.db)
         if has_only_profiles and len(organism_by_taxid) == 1:
             for species in read_species(files):
-                links = string_matching.links_between_families(species, contents.family_ids)
+                links = matching.links_between_families(species, contents.family_ids)
                 if links is not None:
                     stored = store_family_links(
                         study.db, name, links, parameters, replace=storing.replace
                     )
-                    return LoadResult(links, stored, f"Network {name!r}").to_frame()
+                    return with_summary(links, stored, f"Network {name!r}")
         _check_genes_are_loaded(contents, organism_by_taxid.values())
 
     family_origin = family_files or "the genes already loaded"
@@ -141,7 +126,7 @@ def load_string(
     fill_organism_properties(study, pd.DataFrame(rows, columns=["id", "taxid"]))
     table = genomes.summary()[["organism", "genes", "assigned", "assigned_share"]]
     table = table.assign(links=list(link_counts.values()))
-    return LoadResult(table, stored, f"Network {name!r}").to_frame()
+    return with_summary(table, stored, f"Network {name!r}")
 
 
 def _check_genes_are_loaded(contents: StudyContents, organisms: Iterable[str]) -> None:
@@ -171,7 +156,7 @@ def _as_genomes(
         organism = organism_by_taxid[taxid]
         if family_files is None:
             stored_proteins = reads.proteins(study.db, organism)
-            genome = string_matching.links_on_stored_genes(species, organism, stored_proteins)
+            genome = matching.links_on_stored_genes(species, organism, stored_proteins)
         elif any(species.proteins["families"]):
             genome = Genome(organism, species.proteins, links=species.links)
         else:

@@ -17,7 +17,6 @@ from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import organism_names
 from phylomotif.loaders.genomes.protein_frames import protein_frame
 from phylomotif.loaders.networks import string, string_scores
-from phylomotif.loaders.organism_names import Renaming
 from phylomotif.notices import log
 
 #: Stands for the row of a protein that has no counterpart in the study, or more than one.
@@ -29,7 +28,7 @@ def match_species(
     files: string.StringFiles,
     taxids: Sequence[str],
     organisms: Sequence[str] | None,
-    renaming: Renaming,
+    renaming: organism_names.Renaming,
     origin: str,
 ) -> dict[str, str]:
     """Return the id of the organism that each taxid is to be loaded as.
@@ -103,10 +102,8 @@ def links_on_stored_genes(species: Genome, organism: str, stored: pd.DataFrame) 
         )
     links, matched_count = _move_links(species.links, _match_proteins(species, organism, stored))
     total = len(species.links.scores)
-    if matched_count < total:
-        log.warning(
-            f"{total - matched_count:,} of the {total:,} links of {organism!r} are left out."
-        )
+    if left_out := total - matched_count:
+        log.warning(f"{left_out:,} of the {total:,} links of {organism!r} are left out.")
     proteins = protein_frame({"id": stored["id"].tolist(), "families": stored["families"]})
     return Genome(organism, proteins, links=links)
 
@@ -118,8 +115,7 @@ def _match_proteins(species: Genome, organism: str, stored: pd.DataFrame) -> Int
     tags, since STRING names proteins by those. Failing that, underscores are ignored, because tags
     such as BSU00010 have become BSU_00010.
     """
-    stored_ids = stored["id"].tolist()
-    string_ids = species.proteins["id"].tolist()
+    stored_ids, string_ids = stored["id"].tolist(), species.proteins["id"].tolist()
     row_by_old_tag: dict[str, int] = {}
     for row, tags in enumerate(stored.get("old_locus_tag", pd.Series()).tolist()):
         if isinstance(tags, str):

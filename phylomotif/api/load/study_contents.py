@@ -17,7 +17,7 @@ from phylomotif.cypher.connection import Database
 from phylomotif.cypher.store_tables import store_families, store_organisms
 from phylomotif.data.dataset import FAMILY_COLUMNS, ORGANISM_COLUMNS
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders import organism_names
+from phylomotif.loaders.organism_names import near_match_hint, report_unmatched
 from phylomotif.study.opening import Study
 
 
@@ -70,22 +70,13 @@ class StudyContents:
         stored_ids = self.organism_ids
         if set(organisms).isdisjoint(stored_ids):
             awaits_genes = not self.profiled_organisms.issuperset(stored_ids)
-            if all_new or not (
-                awaits_genes or organism_names.near_match_hint(organisms, stored_ids)
-            ):
+            if all_new or not (awaits_genes or near_match_hint(organisms, stored_ids)):
                 return
         remedy = (
             "Join the names with --rename, --strip-prefix or --strip-suffix. If they really are "
             "all new, add --all-new."
         )
-        organism_names.report_unmatched(
-            organisms,
-            stored_ids,
-            noun="organisms",
-            origin=origin,
-            consequence="are added",
-            remedy=remedy,
-        )
+        report_additions(organisms, stored_ids, "organisms", origin, remedy)
 
     def check_families(self, families: Collection[str], origin: object) -> None:
         """Report the families that only one side has, and refuse a load that shares none.
@@ -94,14 +85,7 @@ class StudyContents:
         """
         if stored_ids := self.family_ids:
             remedy = "A study has one scheme of families: use the same, or another --workspace."
-            organism_names.report_unmatched(
-                families,
-                stored_ids,
-                noun="families",
-                origin=origin,
-                consequence="are added",
-                remedy=remedy,
-            )
+            report_additions(families, stored_ids, "families", origin, remedy)
 
     def check_gene_content(
         self,
@@ -145,9 +129,18 @@ def _values_not_stored(table: pd.DataFrame, stored: pd.DataFrame) -> pd.DataFram
     return table.where(is_unset).dropna(how="all").reset_index()
 
 
+def report_additions(
+    ids: Collection[str], stored_ids: Collection[str], noun: str, origin: object, remedy: str
+) -> None:
+    """Report the `ids` that a load adds to the study. Refuse, with `remedy`, if all are new."""
+    report_unmatched(
+        ids, stored_ids, noun=noun, origin=origin, consequence="are added", remedy=remedy
+    )
+
+
 def check_requested_ids(organisms: Collection[str], ids: Collection[str], origin: str) -> None:
     """Report those of --organisms that are not among a file's `ids`, and refuse if none is."""
-    organism_names.report_unmatched(
+    report_unmatched(
         organisms,
         ids,
         noun="organisms",

@@ -6,14 +6,16 @@ The ``read_`` functions write nothing, and `analyse` uses them too.
 import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
 
 import pandas as pd
 
+from phylomotif.api.load import options as load_options
 from phylomotif.api.load.options import DEFAULT_READING, ExpandedStoreOptions, File, Reading
-from phylomotif.api.load.result import LoadResult
+from phylomotif.api.load.result import with_summary
 from phylomotif.api.load.sources import as_source, read_renaming
-from phylomotif.api.load.study_contents import StudyContents, check_name
-from phylomotif.arguments import Names, as_names
+from phylomotif.api.load.study_contents import StudyContents, check_name, report_additions
+from phylomotif.arguments import as_names
 from phylomotif.cypher import store_tables
 from phylomotif.data.tree import Tree
 from phylomotif.loaders import organism_names
@@ -21,9 +23,9 @@ from phylomotif.loaders.annotations.families import FamilyFormat, read_families
 from phylomotif.loaders.annotations.organisms import OrganismFormat, read_organisms
 from phylomotif.loaders.annotations.trees import read_tree
 from phylomotif.loaders.networks import string_scores
-from phylomotif.loaders.networks.family_links import LinkFormat, read_family_links
+from phylomotif.loaders.networks.family_links import read_family_links
 from phylomotif.notices import log
-from phylomotif.options import expand_options
+from phylomotif.options import Expanded, expand_options
 from phylomotif.study.opening import Study, uses_server
 
 _ORGANISM_FORMAT_TITLES = {
@@ -61,16 +63,9 @@ def load_organisms(
             table = table[table["id"].isin(stored_ids)]
         else:
             remedy = "Join the names with --rename or --strip-suffix, or add them with --all-new."
-            organism_names.report_unmatched(
-                ids,
-                stored_ids,
-                noun="organisms",
-                origin=path,
-                consequence="are added",
-                remedy=remedy,
-            )
+            report_additions(ids, stored_ids, "organisms", path, remedy)
     stored = store_tables.store_organisms(study.db, table, replace=storing.replace)
-    return LoadResult(table, stored, "Organisms").to_frame()
+    return with_summary(table, stored, "Organisms")
 
 
 def read_organism_table(
@@ -97,7 +92,7 @@ def load_families(
     table = read_family_table(path, format=format, reading=reading)
     StudyContents.of(study).check_families(table["id"].tolist(), path)
     stored = store_tables.store_families(study.db, table, replace=replace)
-    return LoadResult(table, stored, "Families").to_frame()
+    return with_summary(table, stored, "Families")
 
 
 def read_family_table(
@@ -127,11 +122,10 @@ def load_tree(
     """
     check_name(name)
     name = name or Path(Path(path).name.removesuffix(".gz")).stem
-    tree = read_matched_tree(
-        path, StudyContents.of(study).organism_ids, trusted=trusted, reading=reading
-    )
+    organisms = StudyContents.of(study).organism_ids
+    tree = read_matched_tree(path, organisms, trusted=trusted, reading=reading)
     stored = store_tables.store_tree(study.db, name, tree, replace=replace)
-    return LoadResult(pd.DataFrame({"tip": tree.tips}), stored, f"Tree {name!r}").to_frame()
+    return with_summary(pd.DataFrame({"tip": tree.tips}), stored, f"Tree {name!r}")
 
 
 def read_matched_tree(
@@ -157,16 +151,12 @@ def read_matched_tree(
 
 
 @uses_server
+@expand_options
 def load_family_links(
     study: Study,
     path: File,
     *,
-    name: str = "family-links",
-    format: LinkFormat | None = None,
-    min_score: float | None = None,
-    top: int | None = None,
-    drop_channels: Names = (),
-    known_families: bool = False,
+    options: Annotated[load_options.LinkLoadOptions, Expanded()],
     reading: Reading = DEFAULT_READING,
     replace: bool = False,
 ) -> pd.DataFrame:
@@ -177,16 +167,17 @@ def load_family_links(
     needs `min_score` or `top`, and each link that passes gets the score 1000. `known_families`
     keeps only the links between families that the study already has.
     """
+    name, min_score, top = options.name, options.min_score, options.top
     check_name(name)
     contents = StudyContents.of(study)
-    dropped_channels = as_names(drop_channels)
+    dropped_channels = as_names(options.drop_channels)
     format, links = read_family_links(
         as_source(path, reading),
-        format=format,
+        format=options.format,
         min_score=min_score,
         top=top,
         drop_channels=dropped_channels,
-        families=set(contents.family_ids) if known_families else None,
+        families=set(contents.family_ids) if options.known_families else None,
     )
     title = "a table of scored pairs" if format == "pairs" else "links scored from 0 to 1000"
     log.info(f"Read {path} as {title}: {len(links):,} links.")
@@ -201,4 +192,4 @@ def load_family_links(
         if dropped_channels:
             parameters["without"] = sorted(set(map(string_scores.channel_name, dropped_channels)))
     stored = store_tables.store_family_links(study.db, name, links, parameters, replace=replace)
-    return LoadResult(links, stored, f"Network {name!r}").to_frame()
+    return with_summary(links, stored, f"Network {name!r}")

@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple
 import pandas as pd
 
 from phylomotif.api.load.options import DEFAULT_READING, File, Reading, TraitLoadOptions
-from phylomotif.api.load.result import LoadResult
+from phylomotif.api.load.result import with_summary
 from phylomotif.api.load.sources import as_source, read_renaming
 from phylomotif.api.load.study_contents import StudyContents, check_name
 from phylomotif.arguments import Names, as_names
@@ -20,12 +20,9 @@ from phylomotif.data.metadata import default_traits
 from phylomotif.data.traits import kind_of_values
 from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import organism_names
+from phylomotif.loaders.traits import unmatched_labels
 from phylomotif.loaders.traits.read_traits import read_traits
-from phylomotif.loaders.traits.unmatched_labels import (
-    JOIN_NAMES_ADVICE,
-    ValuesByTrait,
-    check_unmatched_labels,
-)
+from phylomotif.loaders.traits.unmatched_labels import ValuesByTrait
 from phylomotif.notices import log, silencing_notices
 from phylomotif.options import Expanded, expand_options
 from phylomotif.study.opening import Study, uses_server
@@ -82,9 +79,8 @@ def load_traits(
     if not (columns or replace):
         # Loading the whole sheet again must not undo an earlier --positive or --threshold.
         binary = [trait for trait in sheet if stored_kinds.get(trait) == "binary"]
-        if skipped := [
-            trait for trait in binary if kind_of_values(sheet[trait].values()) != "binary"
-        ]:
+        skipped = [trait for trait in binary if kind_of_values(sheet[trait].values()) != "binary"]
+        if skipped:
             log.warning("%s stay yes or no; --replace stores them as measured.", quoted(skipped))
             sheet = {trait: values for trait, values in sheet.items() if trait not in skipped}
 
@@ -97,10 +93,8 @@ def load_traits(
         study.db, sheet, replace=replace, drop_others=drop_others, converted=converted
     )
     if converted:
-        log.warning(
-            "%s are now yes or no. With --name, the values as measured stay too.",
-            quoted(converted),
-        )
+        message = "%s are now yes or no. With --name, the values as measured stay too."
+        log.warning(message, quoted(converted))
 
     rows = [_count_values(trait, values) for trait, values in sheet.items()]
     one_sided = [row.trait for row in rows if 0 in (row.positives, row.negatives)]
@@ -109,7 +103,7 @@ def load_traits(
     if constant:
         log.warning("%s lack positives or negatives, and an analysis needs both.", quoted(constant))
     table = pd.DataFrame(rows, columns=list(TraitCounts._fields))
-    return LoadResult(table, stored, "Trait values").to_frame()
+    return with_summary(table, stored, "Trait values")
 
 
 def _traits_still_in_file(
@@ -123,8 +117,7 @@ def _traits_still_in_file(
     """Return the `traits` whose stored values are all in the file, when it is read as measured."""
     try:
         with silencing_notices():
-            source = as_source(path, reading)
-            renaming = read_renaming(reading)
+            source, renaming = as_source(path, reading), read_renaming(reading)
             table = read_traits(source, columns=columns, organisms=organisms, renaming=renaming)
             sheet = _as_sheet(table)
             return [
@@ -165,8 +158,7 @@ def read_trait_sheet(
     -------
     Each trait's value by organism, with None for unknown. The covariates' columns come last.
     """
-    traits = as_names(traits)
-    covariates = as_names(covariates)
+    traits, covariates = as_names(traits), as_names(covariates)
     table = read_traits(
         as_source(path, reading),
         columns=traits,
@@ -194,14 +186,15 @@ def read_trait_sheet(
         sheet = _as_sheet(table.drop(columns=covariate_columns))
         with silencing_notices():
             tested_traits = list(sheet) if traits else default_traits(sheet)
-        check_unmatched_labels({name: sheet[name] for name in tested_traits}, organisms, path)
+        tested = {name: sheet[name] for name in tested_traits}
+        unmatched_labels.check_unmatched_labels(tested, organisms, path)
     organism_names.report_unmatched(
         table.index.tolist(),
         organisms,
         noun="organisms",
         origin=path,
         consequence="are left out (load the traits again after their genes)",
-        remedy=JOIN_NAMES_ADVICE,
+        remedy=unmatched_labels.JOIN_NAMES_ADVICE,
     )
     return _as_sheet(table[is_matched])
 

@@ -1,26 +1,33 @@
-"""The `phylomotif load` commands. Each calls one function of `api/load`, and prints its result."""
+"""The `phylomotif load` commands. Each calls one public function, and prints its result.
+
+`pm` imports a function only when it is called, so that `--help` does not wait for pandas.
+"""
 
 import typer
 
-from phylomotif.cli.load import genes, go, inter_edges, keep, profiles, string, tables, traits
+import phylomotif as pm
+from phylomotif.cli import options, terminal
+from phylomotif.cli.load import annotations, gene_content, networks
 
 app = typer.Typer(
     no_args_is_help=True,
     help="Read files into the study.\n\nExample: phylomotif load genes genomes",
 )
+
+
+def keep(ctx: typer.Context) -> None:
+    """Accept what an interrupted load committed, so that analyses can start.
+
+    Example: phylomotif load keep
+    """
+    count = pm.keep_unfinished_loads(options.open_study(ctx))
+    outcome = "Kept the organisms that were committed." if count else "No load is unfinished."
+    terminal.print_line(outcome)
+
+
+_MAIN_LOADS = (gene_content.genes, networks.string, gene_content.blast, gene_content.profiles)
+_TABLE_LOADS = (annotations.traits, annotations.tree, annotations.organisms, annotations.families)
+_OTHER_LOADS = (networks.family_links, annotations.go, networks.inter_edges, keep)
 # The help lists the commands in this order, each under the name of its function.
-for _command in (
-    genes.genes,
-    string.string,
-    profiles.blast,
-    profiles.profiles,
-    traits.traits,
-    tables.tree,
-    tables.organisms,
-    tables.families,
-    tables.family_links,
-    go.go,
-    inter_edges.inter_edges,
-    keep.keep,
-):
+for _command in (*_MAIN_LOADS, *_TABLE_LOADS, *_OTHER_LOADS):
     app.command()(_command)

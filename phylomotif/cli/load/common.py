@@ -1,7 +1,6 @@
 """What the `load` and `fetch` commands share: their arguments, and the printing of a result.
 
-Most options are declared in `api/load/options.py`. The ones here have a flag whose spelling does
-not follow from the option's name in Python.
+Their options are declared in `api/load/options.py`.
 """
 
 from pathlib import Path
@@ -19,22 +18,10 @@ if TYPE_CHECKING:
 FileArgument = Annotated[Path, typer.Argument(metavar="FILE")]
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...")]
 OptionalPaths = Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...")]
-NetworkName = Annotated[
-    str, typer.Option("--name", "--network", metavar="NAME", help="What to call the network.")
-]
-DropChannels = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--drop-channel",
-        metavar="NAME",
-        help="Score without this channel: neighborhood, fusion, cooccurence, coexpression, "
-        "experimental, database or textmining. Repeatable.",
-    ),
-]
 
 # A command offers only the options of `Reading` that apply to its kind of file.
 _MATRIX_OPTIONS = ("ignore", "keep", "missing_as_absent")
-_AFFIX_OPTIONS = ("strip_prefix", "strip_suffix")
+_AFFIXES = ("strip_prefix", "strip_suffix")
 #: For input that may be a matrix of families and organisms, to which every option applies.
 MatrixReading = Annotated[Reading, Expanded()]
 #: For a table of organisms, which may be a workbook.
@@ -42,11 +29,9 @@ OrganismTableReading = Annotated[Reading, Expanded(without=_MATRIX_OPTIONS)]
 #: For a text file that names organisms.
 TextReading = Annotated[Reading, Expanded(without=(*_MATRIX_OPTIONS, "sheet"))]
 #: For STRING's text files, which name organisms by their taxids.
-StringReading = Annotated[Reading, Expanded(without=(*_MATRIX_OPTIONS, *_AFFIX_OPTIONS, "sheet"))]
+StringReading = Annotated[Reading, Expanded(without=(*_MATRIX_OPTIONS, *_AFFIXES, "sheet"))]
 #: For a table of families, which has no organisms to rename.
-FamilyTableReading = Annotated[
-    Reading, Expanded(without=(*_MATRIX_OPTIONS, *_AFFIX_OPTIONS, "rename"))
-]
+FamilyTableReading = Annotated[Reading, Expanded(without=(*_MATRIX_OPTIONS, *_AFFIXES, "rename"))]
 
 
 def print_summary(table: "pd.DataFrame") -> None:
