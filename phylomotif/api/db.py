@@ -101,9 +101,8 @@ def restore_study(study: Study, file: Path | str, *, replace: bool = False) -> N
     workspace = study.managed_workspace
     backup.check(Path(file))
     if workspace.exists() and not replace and reads.holds_data(study.db):
-        raise PhylomotifError(
-            f"{workspace.path} holds data. Choose a new --workspace, or add --replace to lose it."
-        )
+        way_out = "Choose a new --workspace, or add --replace to lose it."
+        raise PhylomotifError(f"{workspace.path} holds data. {way_out}")
     study.close()
     workspace.create()
     with lifecycle.exclusive_access(workspace):

@@ -6,14 +6,12 @@ from typing import Generic, TypeVar
 
 import pandas as pd
 
-from phylomotif.analysis.explain.find import Explanation
-from phylomotif.api.common.trait_runs import TraitRun
 from phylomotif.api.demo_study import SimulatedStudy, simulate_study
-from phylomotif.api.explain.run import routes_frame, run_explain
+from phylomotif.api.explain.run import ExplainRun, explain, routes_frame
 from phylomotif.api.load.genomes import load_genes
 from phylomotif.api.load.tables import load_families, load_organisms, load_tree
 from phylomotif.api.load.traits import load_traits
-from phylomotif.api.modules.run import ModulesFiles, ModulesRuns, modules_frame, run_modules
+from phylomotif.api.modules.run import ModulesRuns, modules, modules_frame
 from phylomotif.api.pairs.run import pairs
 from phylomotif.api.triplets.run import triplets
 from phylomotif.association.options import Options
@@ -21,7 +19,6 @@ from phylomotif.cypher import reads
 from phylomotif.data.newick import to_newick
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
-from phylomotif.options import Cohort
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.opening import Study, uses_server
 
@@ -53,12 +50,12 @@ def demo(study: Study) -> Demo[pd.DataFrame, pd.DataFrame]:
     The input files stay in the workspace's folder `simulated`, as samples of the formats.
     """
     runs = run_demo(study)
-    paper_modules, modules = modules_frame(runs.paper_modules), modules_frame(runs.modules)
-    return Demo(paper_modules, modules, runs.pairs, runs.triplets, routes_frame(runs.routes))
+    paper_modules, tree_modules = modules_frame(runs.paper_modules), modules_frame(runs.modules)
+    return Demo(paper_modules, tree_modules, runs.pairs, runs.triplets, routes_frame(runs.routes))
 
 
 @uses_server
-def run_demo(study: Study) -> Demo[ModulesRuns, list[TraitRun[Explanation]]]:
+def run_demo(study: Study) -> Demo[ModulesRuns, list[ExplainRun]]:
     """Do the work of `demo`, and return the typed results that the command prints."""
     if study.workspace is None:
         raise PhylomotifError("The demo never uses your own server. Give Study a workspace.")
@@ -66,9 +63,8 @@ def run_demo(study: Study) -> Demo[ModulesRuns, list[TraitRun[Explanation]]]:
     folder = study.workspace.path / "simulated"
     has_other_organisms = not set(simulated.tree.tips).issuperset(reads.organisms(study.db).index)
     if has_other_organisms or (not folder.exists() and reads.holds_data(study.db)):
-        raise PhylomotifError(
-            f"{study.workspace.path} holds another study. Give --workspace an empty folder."
-        )
+        way_out = "Give --workspace an empty folder."
+        raise PhylomotifError(f"{study.workspace.path} holds another study. {way_out}")
     log.info("Simulating %d genomes on a tree, into %s.", len(simulated.genes), folder)
     write_input_files(simulated, folder)
     load_organisms(study, folder / "organisms.tsv")
@@ -77,13 +73,11 @@ def run_demo(study: Study) -> Demo[ModulesRuns, list[TraitRun[Explanation]]]:
     load_traits(study, folder / "traits.tsv")
     load_tree(study, folder / "tree.nwk")
     return Demo(
-        run_modules(
-            study, MODULES_TRAIT, False, Cohort(), Options(test="paper"), None, ModulesFiles()
-        ),
-        run_modules(study, MODULES_TRAIT, False, Cohort(), Options(), None, ModulesFiles()),
-        pairs(study),
-        triplets(study),
-        run_explain(study, EXPLAIN_TRAIT, False, Cohort(), Options()),
+        paper_modules=modules.typed(study, MODULES_TRAIT, Options(test="paper")),
+        modules=modules.typed(study, MODULES_TRAIT),
+        pairs=pairs(study),
+        triplets=triplets(study),
+        routes=explain.typed(study, EXPLAIN_TRAIT),
     )
 
 
@@ -99,10 +93,6 @@ def write_input_files(simulated: SimulatedStudy, folder: Path) -> None:
     (folder / "tree.nwk").write_text(to_newick(simulated.tree))
     for organism, families in simulated.genes.items():
         positions = range(1, len(families) + 1)
-        genes = {
-            "gene": [f"{organism}_{position:04}" for position in positions],
-            "contig": "chromosome",
-            "position": positions,
-            "families": families,
-        }
+        ids = [f"{organism}_{position:04}" for position in positions]
+        genes = {"gene": ids, "contig": "chromosome", "position": positions, "families": families}
         write_tsv(folder / "genes" / f"{organism}.tsv", pd.DataFrame(genes))

@@ -24,9 +24,8 @@ def evaluate(
     defaults to ``evaluate-<run>``. Several runs of pairs are drawn over each other.
     """
     analyses = registry.names_with("evaluate")
-    selected = [
-        runs.find(study.db, run_id, *analyses) for run_id in dict.fromkeys(as_names(run or ()))
-    ]
+    run_ids = dict.fromkeys(as_names(run or ()))
+    selected = [runs.find(study.db, run_id, *analyses) for run_id in run_ids]
     first, *others = selected = selected or [_latest_run(study, analyses)]
     checks = registry.ANALYSES[first.kind].module("evaluate")
     if others and not (hasattr(checks, "overlay") and all(r.kind == first.kind for r in others)):
@@ -41,15 +40,13 @@ def evaluate(
             "test, whose ranking can differ from the stored one.",
             old.id,
         )
-    tables: dict[str, pd.DataFrame] = (
-        checks.overlay(
-            [(r, checks.evaluate(study, r, out=folder / r.id)) for r in selected], folder
-        )
-        if others
-        else checks.evaluate(study, first, out=folder)
-    )
+    if others:
+        evaluated = [(r, checks.evaluate(study, r, out=folder / r.id)) for r in selected]
+        tables = checks.overlay(evaluated, folder)
+    else:
+        tables = checks.evaluate(study, first, out=folder)
     log.info("Wrote the tables and plots to %s.", folder)
-    return tables
+    return dict(tables)
 
 
 def _latest_run(study: Study, analyses: list[str]) -> Run:
@@ -58,8 +55,6 @@ def _latest_run(study: Study, analyses: list[str]) -> Run:
     if latest_of_all.id == run.id:
         log.info("Evaluating the latest run, %s.", run.id)
     else:
-        message = (
-            "The latest run, %s, has no checks to apply, so %s is evaluated. --run picks another."
-        )
-        log.warning(message, latest_of_all.id, run.id)
+        message = "The latest run, %s, has no checks to apply, so %s is evaluated."
+        log.warning(f"{message} --run picks another.", latest_of_all.id, run.id)
     return run

@@ -32,22 +32,17 @@ def export(
     """
     formats = as_names(formats)
     if unknown := set(formats) - set(FORMATS):
-        raise PhylomotifError(
-            f"There is no format {quoted(unknown)}. Choose from {quoted(FORMATS)}."
-        )
+        choices = quoted(FORMATS)
+        raise PhylomotifError(f"There is no format {quoted(unknown)}. Choose from {choices}.")
     source = runs.find(study.db, run, *registry.names_with("export"))
     exporter = registry.ANALYSES[source.kind].module("export")
     if unsuited := set(formats) - set(exporter.FORMATS):
-        raise PhylomotifError(
-            f"The format {quoted(unsuited)} is not for a {source.kind} run. Name another with "
-            "--run."
-        )
+        problem = f"The format {quoted(unsuited)} is not for a {source.kind} run."
+        raise PhylomotifError(f"{problem} Name another with --run.")
     dataset = dataset_of_run(study, source)
     Path(out).mkdir(parents=True, exist_ok=True)
     table = read_results(study.db, source).iloc[:top]
-    log.info(
-        "Exporting %s of the %s results of %s.", f"{len(table):,}", f"{source.found:,}", source.id
-    )
+    log.info("Exporting %s results of %s.", f"{len(table):,} of the {source.found:,}", source.id)
     if not formats and exporter.ON_REQUEST:
         log.info("For the proteins of each result too, add --format loci, perhaps with --top.")
     formats = formats or tuple(set(exporter.FORMATS) - set(exporter.ON_REQUEST))

@@ -38,9 +38,7 @@ def cookbook() -> pd.DataFrame:
     """
     rows = []
     for recipe in recipes().values():
-        parameters = (
-            f"[{name}]" if name in recipe.defaults else name for name in recipe.parameters
-        )
+        parameters = (f"[{p}]" if p in recipe.defaults else p for p in recipe.parameters)
         rows.append((recipe.name, " ".join(parameters), recipe.description))
     return pd.DataFrame(rows, columns=["name", "parameters", "description"])
 
@@ -146,8 +144,7 @@ def _checked_parameters(study: Study, recipe: Recipe, given: Mapping[str, Any]) 
     if "run" in values:
         run = _choose_run(study.db, recipe, values["run"], trait)
         values["run"] = run.id
-        ranked_label = re.search(r":(\w+) \{rank: \$rank\}", recipe.text)
-        if ranked_label:
+        if ranked_label := re.search(r":(\w+) \{rank: \$rank\}", recipe.text):
             check_rank(study, run, ranked_label[1], values["rank"])
         # A query that joins results to gene content would mislead if that has changed since.
         if re.search("PRESENT_IN|IN_FAMILY", recipe.text):
@@ -157,12 +154,9 @@ def _checked_parameters(study: Study, recipe: Recipe, given: Mapping[str, Any]) 
 
 def _parse_parameters(recipe: Recipe, given: Mapping[str, Any]) -> dict[str, Any]:
     """Fill in the defaults, and convert each value to its default's type, or else to text."""
-    unknown = given.keys() - recipe.parameters.keys()
-    if unknown:
-        raise PhylomotifError(
-            f"{recipe.name} has no parameter {quoted(unknown)}. It takes "
-            f"{quoted(recipe.parameters)}."
-        )
+    if unknown := given.keys() - recipe.parameters.keys():
+        problem = f"{recipe.name} has no parameter {quoted(unknown)}."
+        raise PhylomotifError(f"{problem} It takes {quoted(recipe.parameters)}.")
     values = {**recipe.defaults, **given}
     for name, meaning in recipe.parameters.items():
         if name not in values:
@@ -209,10 +203,8 @@ def _check_trait_is_binary(db: Database, recipe: Recipe, trait: str) -> None:
         choices = quoted(kinds, _MAX_TRAITS_LISTED)
         raise PhylomotifError(f"This study has no trait {trait!r}. Choose from {choices}.")
     if kinds[trait] != "binary":
-        raise PhylomotifError(
-            f"{recipe.name} takes a trait of yes or no. Load {trait!r} so, with --name and "
-            "--threshold or --positive."
-        )
+        way_out = f"Load {trait!r} so, with --name and --threshold or --positive."
+        raise PhylomotifError(f"{recipe.name} takes a trait of yes or no. {way_out}")
 
 
 def _check_trait_has_run(db: Database, recipe: Recipe, trait: str) -> None:
@@ -222,9 +214,8 @@ def _check_trait_has_run(db: Database, recipe: Recipe, trait: str) -> None:
         analysed = sorted({str(run.trait) for run in candidates})
         others = f", or choose from {quoted(analysed, _MAX_TRAITS_LISTED)}" if analysed else ""
         wanted = f"{recipe.analysis} run" if recipe.analysis else "run"
-        raise PhylomotifError(
-            f"This study has no {wanted} for the trait {trait!r}. Analyse that trait first{others}."
-        )
+        problem = f"This study has no {wanted} for the trait {trait!r}."
+        raise PhylomotifError(f"{problem} Analyse that trait first{others}.")
 
 
 def _readable_runs(db: Database, recipe: Recipe) -> list[Run]:
@@ -250,10 +241,8 @@ def _choose_run(db: Database, recipe: Recipe, run_id: str | None, trait: str | N
         preferred = [run for run in suitable if needs_tree_test and run.used_tree_test]
         run = (preferred or suitable)[-1]
     elif not _is_of_trait(run, trait):
-        raise PhylomotifError(
-            f"The run {run.id} is of the trait {run.trait!r}, not {trait!r}. Give only one of "
-            "run and trait."
-        )
+        problem = f"The run {run.id} is of the trait {run.trait!r}, not {trait!r}."
+        raise PhylomotifError(f"{problem} Give only one of run and trait.")
     if needs_tree_test and not run.used_tree_test:
         raise PhylomotifError(
             f"{recipe.name} shows significant results, and the run {run.id} used the paper's "

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 from phylomotif import registry
 from phylomotif.api.common.report_context import ReportContext
@@ -52,15 +53,12 @@ def report(
         for source in track_progress(reported, "Reporting", len(reported)):
             context = ReportContext(study, source, next(datasets), draw, trees, reported)
             chapters.append(registry.ANALYSES[source.kind].module("report").chapter(context))
-        organisms = {
-            organism for chapter in chapters for organism in chapter.dataset.profiles.organisms
-        }
+        organisms = {name for chapter in chapters for name in chapter.dataset.profiles.organisms}
         with silencing_notices():
             all_data = read_dataset(study, Selection(organisms=organisms))
         overview, clustering = _overview(study, chapters), catalogue.clustering_settings(study.db)
-        page = Report(
-            chapters, all_data, overview, clustering, list(dict.fromkeys(as_names(notices)))
-        )
+        distinct_notices = list(dict.fromkeys(as_names(notices)))
+        page = Report(chapters, all_data, overview, clustering, distinct_notices)
         page.write(out)
         if figure_folder is not None:
             Path(figure_folder).mkdir(parents=True, exist_ok=True)
@@ -73,10 +71,8 @@ def _overview(study: Study, chapters: Sequence[Chapter]) -> HeatMap | None:
     """Return the heat map across traits from the first reported analysis that can make one."""
     for name in dict.fromkeys(chapter.run.kind for chapter in chapters):
         if overview := getattr(registry.ANALYSES[name].module("report"), "overview", None):
-            heat_map: HeatMap | None = overview(
-                study.db, [c for c in chapters if c.run.kind == name]
-            )
-            return heat_map
+            its_chapters = [chapter for chapter in chapters if chapter.run.kind == name]
+            return cast(HeatMap | None, overview(study.db, its_chapters))
     return None
 
 
@@ -84,9 +80,8 @@ def _latest_runs(study: Study, analyses: list[str]) -> list[Run]:
     """Return the latest full search of each analysis and trait, and any narrower one made since."""
     reportable = [run for run in runs.all_runs(study.db) if run.kind in analyses]
     if not reportable:
-        raise PhylomotifError(
-            "There is nothing to report. Run explain, modules, pairs or triplets first."
-        )
+        way_out = "Run explain, modules, pairs or triplets first."
+        raise PhylomotifError(f"There is nothing to report. {way_out}")
     latest_full = {(run.kind, run.trait): run for run in reportable if not run.narrowed_to}
     latest = {(run.kind, run.trait): run for run in reportable}
     reported = {run.id: run for run in (*latest_full.values(), *latest.values())}

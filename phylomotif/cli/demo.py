@@ -43,13 +43,11 @@ def demo(ctx: typer.Context) -> None:
     show_modules(results.modules.runs[0])
     for test, outcome in (("paper's test", results.paper_modules), ("tree test", results.modules)):
         genes = ", ".join(outcome.runs[0].result.modules.table["genes"]).split(", ")
-        print_line(
-            f"The {test} {'rejects' if set(DECOY).isdisjoint(genes) else 'accepts'} the decoy."
-        )
+        verdict = "rejects" if set(DECOY).isdisjoint(genes) else "accepts"
+        print_line(f"The {test} {verdict} the decoy.")
     print_line()
-    print_table(
-        results.pairs[["rank", "gene_a", "gene_b", "score", "q_value"]].head(3), "Best pairs"
-    )
+    pairs = results.pairs[["rank", "gene_a", "gene_b", "score", "q_value"]]
+    print_table(pairs.head(3), "Best pairs")
     print_table(results.triplets[["rank", "rule", "delta_u", "q_value"]].head(3), "Best triplets")
 
     command = f"phylomotif --workspace {shlex.quote(str(folder))}"

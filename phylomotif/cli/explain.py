@@ -1,25 +1,27 @@
 """`phylomotif explain`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from phylomotif.association.options import Options
-from phylomotif.cli import options, terminal
+from phylomotif.cli import options
 from phylomotif.cli.expansion import with_option_flags
+from phylomotif.cli.terminal import print_line, print_table, without_blank_description
 from phylomotif.errors import quoted
 from phylomotif.options import Expanded, TraitCohort
 from phylomotif.outputs.text import format_p_values
 
 if TYPE_CHECKING:
-    from phylomotif.analysis.explain.find import Explanation
-    from phylomotif.api.common.trait_runs import TraitRun
+    from phylomotif.api.explain.run import ExplainRun
 
 _COLUMNS = ["route", "genes", "positives", "negatives", "new_positives", "effect", "p_adjusted"]
 _COLUMNS += ["p_across_traits", "description"]
 _MAX_GENES_NAMED, _MAX_MISFITS_NAMED = 8, 5
+#: The options of `modules` that have no flag in this command.
+_NOT_OFFERED = ("test", "support", "alpha", "beta", "budget")
+_MISFITS_HELP = "Write the organisms that the routes get wrong as TSV."
 
 
 @with_option_flags
@@ -28,63 +30,52 @@ def explain(
     *,
     trait: options.Traits = None,
     all_traits: options.AllTraits = False,
-    test_options: Annotated[
-        Options, Expanded(without=("test", "support", "alpha", "beta", "budget"))
-    ],
+    test_options: Annotated[Options, Expanded(without=_NOT_OFFERED)],
     cohort: TraitCohort,
     top: options.TopOrAll = None,
     out: options.Out = None,
-    misfits: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Write the organisms that the routes get wrong as TSV."),
-    ] = None,
+    misfits: Annotated[Path | None, typer.Option(metavar="FILE", help=_MISFITS_HELP)] = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Find the few independent routes to a trait, such as "tet(A), or tet(B), or tet(D)".
 
     Example: phylomotif explain --trait tetracycline --out routes.tsv
     """
-    from phylomotif.api.explain.run import run_explain
+    from phylomotif.api.explain.run import explain
 
     study = options.open_study(ctx, scheduler=scheduler)
-    runs = run_explain(study, trait, all_traits, cohort, test_options, top, out, misfits)
+    keywords = {"cohort": cohort, "top": top, "out": out, "misfits": misfits}
+    runs = explain.typed(study, trait, test_options, all_traits=all_traits, **keywords)
     show_routes(runs)
     if any(len(run.result.table) for run in runs):
         options.show_link(study, runs[-1].run.id)
 
 
-def show_routes(runs: Sequence["TraitRun[Explanation]"]) -> None:
+def show_routes(runs: "list[ExplainRun]") -> None:
     """Print each trait's answer, its routes, their equivalents and passengers, and the misfits."""
     from phylomotif.analysis.explain.find import summarise_routes
 
     for run in runs:
         routes, facts = run.result.table, run.result.facts
-        terminal.print_line(summarise_routes(run.trait, routes, facts), style="bold")
+        print_line(summarise_routes(run.trait, routes, facts), style="bold")
         if routes.empty:
-            terminal.print_line()
+            print_line()
             continue
-        terminal.print_table(
-            terminal.without_blank_description(
-                format_p_values(routes, facts.replicates).filter(_COLUMNS)
-            )
-        )
+        shown = format_p_values(routes, facts.replicates).filter(_COLUMNS)
+        print_table(without_blank_description(shown))
         for route in routes.to_dict("records"):
             if route["linked"]:
-                terminal.print_line(
-                    f"Route {route['route']} counts only where its genes are linked."
-                )
+                print_line(f"Route {route['route']} counts only where its genes are linked.")
             for genes, relation in (
                 (route["equivalent_genes"], "cannot be told from"),
                 (route["passenger_genes"], "travels with these, which add nothing to it:"),
             ):
                 if genes:
                     names = quoted(genes.split(", "), _MAX_GENES_NAMED)
-                    terminal.print_line(f"Route {route['route']} {relation} {names}.")
-        for heading, ids in (
-            ("Unexplained", facts.unexplained),
-            ("With a route and no trait", facts.exceptions),
-        ):
+                    print_line(f"Route {route['route']} {relation} {names}.")
+        misfits = {"Unexplained": facts.unexplained, "With a route and no trait": facts.exceptions}
+        for heading, ids in misfits.items():
             if ids:
                 hint = " (--misfits lists all)" if len(ids) > _MAX_MISFITS_NAMED else ""
-                terminal.print_line(f"{heading}: {quoted(ids, _MAX_MISFITS_NAMED)}{hint}.")
-        terminal.print_line()
+                print_line(f"{heading}: {quoted(ids, _MAX_MISFITS_NAMED)}{hint}.")
+        print_line()

@@ -33,18 +33,8 @@ def extend(
     from phylomotif.api.extend.run import extend
 
     study = options.open_study(ctx)
-    table = extend(
-        study,
-        organism,
-        run=run,
-        module=module,
-        system=system,
-        families=family or (),
-        cohort=cohort,
-        options=search,
-        top=top,
-        out=out,
-    )
+    query = {"run": run, "module": module, "system": system, "families": family or ()}
+    table = extend(study, organism, **query, cohort=cohort, options=search, top=top, out=out)
     if table.empty:
         terminal.print_line("No extensions.")
         return

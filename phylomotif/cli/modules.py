@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from phylomotif.association.options import Options
-from phylomotif.cli import options, terminal
+from phylomotif.cli import options
 from phylomotif.cli.expansion import with_option_flags
-from phylomotif.cli.terminal import without_blank_description
+from phylomotif.cli.terminal import print_line, print_table, without_blank_description
 from phylomotif.options import Expanded, TraitCohort
 from phylomotif.outputs.text import format_p_values, merge_identical_profiles
 
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _COUNTS = ["direction", "positives", "negatives"]
 #: How many systems are shown for each of several traits, and how many near misses beside modules.
 _FEW = 3
+_TOP = typer.Option(min=0, help="How many modules to store in Neo4j. [default: up to 500]")
+_BY_TRAIT = typer.Option(metavar="FILE", help="Write the table of systems by traits as TSV.")
 
 
 @with_option_flags
@@ -31,29 +33,21 @@ def modules(
     all_traits: options.AllTraits = False,
     test_options: Annotated[Options, Expanded()],
     cohort: TraitCohort,
-    top: Annotated[
-        int | None,
-        typer.Option(min=0, help="How many modules to store in Neo4j. [default: up to 500]"),
-    ] = None,
+    top: Annotated[int | None, _TOP] = None,
     out: options.Out = None,
     ranking: options.Ranking = None,
-    by_trait: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Write the table of systems by traits as TSV."),
-    ] = None,
+    by_trait: Annotated[Path | None, _BY_TRAIT] = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Find the sets of linked gene families that go with a trait.
 
     Example: phylomotif modules --trait motile --out motility.tsv
     """
-    from phylomotif.api.modules.run import ModulesFiles, run_modules
+    from phylomotif.api.modules.run import modules
 
-    study, files = (
-        options.open_study(ctx, scheduler=scheduler),
-        ModulesFiles(out, ranking, by_trait),
-    )
-    outcome = run_modules(study, trait, all_traits, cohort, test_options, top, files)
+    study = options.open_study(ctx, scheduler=scheduler)
+    keywords = {"cohort": cohort, "top": top, "out": out, "ranking": ranking, "by_trait": by_trait}
+    outcome = modules.typed(study, trait, test_options, all_traits=all_traits, **keywords)
     if outcome.by_trait is None:
         show_modules(outcome.runs[0])
     else:
@@ -68,38 +62,30 @@ def show_modules(run: "TraitRun[ModulesResult]") -> None:
 
     table, facts = run.result.modules.table, run.result.facts
     if table.empty:
-        terminal.print_line("No modules.")
+        print_line("No modules.")
     elif run.result.systems is None:
-        terminal.print_table(
-            table[["rank", "genes", "positives", "negatives", "p_value"]], "Modules", rows=15
-        )
-        terminal.print_line(
-            "These p-values ignore descent and the search; --test tree corrects for both."
-        )
+        columns = ["rank", "genes", "positives", "negatives", "p_value"]
+        print_table(table[columns], "Modules", rows=15)
+        print_line("These p-values ignore descent and the search; --test tree corrects for both.")
     else:
         columns = ["rank", "name", "size", *_COUNTS, "effect", "p_adjusted", "description"]
         systems = format_p_values(run.result.systems.table[columns], facts.replicates)
         title = f"Systems of {run.trait}" if "class" in table else "Systems"
-        terminal.print_table(without_blank_description(systems), title, rows=10)
+        print_table(without_blank_description(systems), title, rows=10)
         table = format_p_values(merge_identical_profiles(table), facts.replicates)
-        beats_members = (
-            table["beats_best_member"].map({True: "yes", False: "no"}).where(table["size"] > 1)
-        )
+        beats_members = table["beats_best_member"].map({True: "yes", False: "no"})
+        beats_members = beats_members.where(table["size"] > 1)
         shown = table[["rank", "genes", *_COUNTS, "gains", "p_adjusted", "system"]]
-        terminal.print_table(shown.assign(**{"beats members": beats_members}), "Modules", rows=15)
+        print_table(shown.assign(**{"beats members": beats_members}), "Modules", rows=15)
     if (table["size"] > 1).any():
-        terminal.print_line(
-            "An organism that has a module's genes, but not their links, is no carrier."
-        )
+        print_line("An organism that has a module's genes, but not their links, is no carrier.")
     if "absent" in set(table.get("direction", ())):
-        terminal.print_line(
-            "Positives and negatives count carriers, even where the direction is absent."
-        )
+        print_line("Positives and negatives count carriers, even where the direction is absent.")
     if facts.near_misses:
         columns = ["name", *_COUNTS, "p_adjusted", "q_value", "description"]
         nearest = without_blank_description(pd.DataFrame(facts.near_misses)[columns])
         title = "Near misses: not significant (--ranking writes every candidate)"
-        terminal.print_table(nearest.head(_FEW) if len(table) else nearest, title)
+        print_table(nearest.head(_FEW) if len(table) else nearest, title)
 
 
 def _show_several_traits(runs: "list[TraitRun[ModulesResult]]", by_trait: "pd.DataFrame") -> None:
@@ -108,38 +94,22 @@ def _show_several_traits(runs: "list[TraitRun[ModulesResult]]", by_trait: "pd.Da
 
     systems = {r.trait: r.result.systems.table for r in runs if r.result.systems and r.run.found}
     if systems:
-        best = pd.concat(
-            [t.head(_FEW).assign(trait=trait, of=len(t)) for trait, t in systems.items()]
-        )
+        best = pd.concat(t.head(_FEW).assign(trait=name, of=len(t)) for name, t in systems.items())
         best = format_p_values(best, runs[-1].result.facts.replicates)
-        columns = [
-            "trait",
-            "rank",
-            "of",
-            "name",
-            "direction",
-            "effect",
-            "p_adjusted",
-            "p_across_traits",
-        ]
-        best = without_blank_description(best.filter([*columns, "description"]))
-        terminal.print_table(best, "Best systems of each trait")
+        evidence = ["direction", "effect", "p_adjusted", "p_across_traits"]
+        columns = ["trait", "rank", "of", "name", *evidence, "description"]
+        best = without_blank_description(best.filter(columns))
+        print_table(best, "Best systems of each trait")
     # After the columns system, families and traits, each trait has one for its signed statistic.
-    shared = [
-        (
-            system,
-            [
-                f"{t} (when absent)" if s < 0 else t
-                for t, s in zip(by_trait.columns[3:], statistics, strict=True)
-                if pd.notna(s)
-            ],
-        )
-        for system, _, trait_count, *statistics in by_trait.itertuples(index=False)
-        if trait_count > 1
-    ]
+    shared = []
+    for system, _, trait_count, *statistics in by_trait.itertuples(index=False):
+        if trait_count > 1:
+            cells = zip(by_trait.columns[3:], statistics, strict=True)
+            traits = [f"{t} (when absent)" if s < 0 else t for t, s in cells if pd.notna(s)]
+            shared.append((system, traits))
     if shared:
         title = "Systems of several traits (--by-trait writes all)"
-        terminal.print_table(pd.DataFrame(shared, columns=["system", "traits"]), title, rows=15)
+        print_table(pd.DataFrame(shared, columns=["system", "traits"]), title, rows=15)
     if empty := [run.trait for run in runs if run.trait not in systems]:
-        terminal.print_line(f"No modules: {', '.join(empty)}.")
-    terminal.print_line("Each trait has a run of its own, which `phylomotif runs` lists.")
+        print_line(f"No modules: {', '.join(empty)}.")
+    print_line("Each trait has a run of its own, which `phylomotif runs` lists.")

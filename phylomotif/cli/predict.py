@@ -8,6 +8,11 @@ from phylomotif.cli import options, terminal
 from phylomotif.cli.expansion import with_option_flags
 from phylomotif.options import ProfileCohort
 
+_HOLD_OUT_HELP = (
+    "Measure accuracy by holding out each order, genus, st or the like whole. "
+    "[default: clades of the tree]"
+)
+
 
 @with_option_flags
 def predict(
@@ -15,14 +20,7 @@ def predict(
     *,
     trait: options.Traits = None,
     all_traits: options.AllTraits = False,
-    hold_out: Annotated[
-        str | None,
-        typer.Option(
-            metavar="RANK",
-            help="Measure accuracy by holding out each order, genus, st or the like whole. "
-            "[default: clades of the tree]",
-        ),
-    ] = None,
+    hold_out: Annotated[str | None, typer.Option(metavar="RANK", help=_HOLD_OUT_HELP)] = None,
     cohort: ProfileCohort,
     seed: options.Seed = 0,
     top: options.TopOrAll = None,
@@ -34,10 +32,11 @@ def predict(
     Example: phylomotif predict --trait motile --out predictions.tsv
     """
     from phylomotif.analysis.predict.summary import summarise_accuracy
-    from phylomotif.api.predict.run import run_predict
+    from phylomotif.api.predict.run import predict
 
     study = options.open_study(ctx, scheduler=scheduler)
-    for run in run_predict(study, trait, all_traits, cohort, hold_out, seed, top, out):
+    keywords = {"hold_out": hold_out, "cohort": cohort, "seed": seed, "top": top, "out": out}
+    for run in predict.typed(study, trait, all_traits=all_traits, **keywords):
         table = run.result.table.infer_objects()
         terminal.print_line(summarise_accuracy(run.trait, run.result.facts) + "\n", style="bold")
         for heading, rows, column in (
@@ -46,6 +45,5 @@ def predict(
         ):
             if len(rows):
                 columns = ["organism", "name", "prediction", "probability", column, "evidence"]
-                terminal.print_table(
-                    rows.filter(columns).dropna(axis=1, how="all"), heading, rows=15
-                )
+                shown = rows.filter(columns).dropna(axis=1, how="all")
+                terminal.print_table(shown, heading, rows=15)

@@ -10,15 +10,15 @@ from phylomotif.cli import options, terminal
 from phylomotif.cli.expansion import with_option_flags
 from phylomotif.options import Expanded, SweepCohort
 
+_KNOWN = typer.Option(metavar="LIST", help="Families known to serve the trait, one a line.")
+
 
 @with_option_flags
 def sweep(
     ctx: typer.Context,
     *,
     trait: Annotated[str, typer.Option(metavar="NAME", help="The trait to explain.")],
-    known: Annotated[
-        Path, typer.Option(metavar="LIST", help="Families known to serve the trait, one a line.")
-    ],
+    known: Annotated[Path, _KNOWN],
     share: Annotated[float, typer.Option(help="The share of them that modules must hold.")] = 0.75,
     test_options: Annotated[Options, Expanded()],
     cohort: SweepCohort,
@@ -32,9 +32,8 @@ def sweep(
     from phylomotif.api.sweep.run import sweep
     from phylomotif.loaders.reading.text import read_lines
 
-    families = [
-        line.strip() for _, line in read_lines(known) if line.strip() and not line.startswith("#")
-    ]
+    lines = [line.strip() for _, line in read_lines(known) if not line.startswith("#")]
+    families = [line for line in lines if line]
     study = options.open_study(ctx, scheduler=scheduler)
     table = sweep(study, trait, families, test_options, share=share, cohort=cohort, out=out)
     marks = ["chosen", "largest_change"]
@@ -43,7 +42,5 @@ def sweep(
     if table["chosen"].any():
         terminal.print_line(f"Use --min-score {table['min_score'][table['chosen']].item()}.")
     else:
-        best = table["known_share"].max()
-        terminal.print_line(
-            f"No threshold reaches {share:.0%} of the known families; the best has {best:.0%}."
-        )
+        best = f"the best has {table['known_share'].max():.0%}"
+        terminal.print_line(f"No threshold reaches {share:.0%} of the known families; {best}.")

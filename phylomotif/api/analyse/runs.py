@@ -1,7 +1,7 @@
 """Running the analyses that suit the data, and skipping those that an earlier call finished."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,9 +11,11 @@ from phylomotif.analysis.explain.find import explain_trait
 from phylomotif.analysis.modules.find import significant_modules
 from phylomotif.api.analyse.folder import TRAIT_TABLES, ResultsFolder
 from phylomotif.api.common.analyse_plan import AnalysePlan
-from phylomotif.api.common.trait_runs import prepare_for_test, selection_for_test
-from phylomotif.api.explain.run import save_routes
-from phylomotif.api.modules.run import ModulesFiles, save_modules
+from phylomotif.api.common.trait_runs import open_batch, selection_for_test
+from phylomotif.api.explain.run import write_routes
+from phylomotif.api.explain.storage import store_routes
+from phylomotif.api.modules.run import write_modules
+from phylomotif.api.modules.storage import store_modules
 from phylomotif.association.options import Options
 from phylomotif.association.trait_tests import test_traits
 from phylomotif.cypher import runs
@@ -23,10 +25,12 @@ from phylomotif.outputs.tables import write_tsv
 from phylomotif.registry import ANALYSES, Analysis
 from phylomotif.study.datasets import read_dataset, read_datasets
 from phylomotif.study.opening import Study, uses_server
-from phylomotif.study.running import analysis_runner
 from phylomotif.study.selection import Selection
 from phylomotif.study.steps import files_checksum, run_step_once
 from phylomotif.study.traits import select_traits
+
+#: A function that runs one step of `analyse`, and returns the ids of the runs that it stored.
+RunStep = Callable[[Study, AnalysePlan], list[str]]
 
 
 @uses_server
@@ -57,24 +61,17 @@ def _run_if_suited(
         except PhylomotifError as error:
             log.warning("No %s: %s", step.table, error)
     else:
-        too_few, too_many = (
-            f"under {step.min_organisms} organisms",
-            f"over {step.max_families:,} families",
-        )
-        reason = too_few if organisms < step.min_organisms else too_many
-        log.info(
-            "No %s are sought in %s; `phylomotif %s` does so.", step.table, reason, analysis.name
-        )
+        reason = f"over {step.max_families:,} families"
+        if organisms < step.min_organisms:
+            reason = f"under {step.min_organisms} organisms"
+        message = "No %s are sought in %s; `phylomotif %s` does so."
+        log.info(message, step.table, reason, analysis.name)
     plan.table(step.table).unlink(missing_ok=True)
     return []
 
 
 def _run_once(
-    study: Study,
-    plan: AnalysePlan,
-    title: str,
-    tables: Sequence[str],
-    run: Callable[[Study, AnalysePlan], list[str]],
+    study: Study, plan: AnalysePlan, title: str, tables: Sequence[str], run: RunStep
 ) -> list[str]:
     """Run a step, unless its runs and tables from an earlier call are all still there."""
 
@@ -95,18 +92,16 @@ def _explain_traits(study: Study, plan: AnalysePlan, *, folder: ResultsFolder) -
     has_network = plan.cohort.network is not None
     base = replace(selection_for_test(plan.cohort, options), needs_network=has_network)
     datasets = read_datasets(study, select_traits(study.db, base, plan.traits, all_traits=False))
-    prepared, routes, modules = [prepare_for_test(dataset, options) for dataset in datasets], {}, {}
-    with analysis_runner(study, "analyse", asdict(options), *datasets) as runner:
-        for i, association in test_traits(prepared, options, runner):
-            routes[i], modules[i] = (
-                explain_trait(association, runner),
-                significant_modules(association),
-            )
+    routes, modules = {}, {}
+    with open_batch(study, "analyse", datasets, options) as batch:
+        for i, association in test_traits(batch.prepared, options, batch.runner):
+            routes[i] = explain_trait(association, batch.runner)
+            modules[i] = significant_modules(association)
         folder.remove_results()
-        explain_runs = save_routes(
-            study, datasets, routes, options, plan.top, table("routes"), table("misfits")
-        )
-        files = ModulesFiles(table("modules"), table("ranking"), table("systems-by-trait"))
-        modules_runs = save_modules(study, datasets, modules, options, plan.top, files).runs
+        write_routes(batch, routes, out=table("routes"), misfits=table("misfits"))
+        explain_runs = batch.store_runs(store_routes, routes, plan.top)
+        ranking, by_trait = table("ranking"), table("systems-by-trait")
+        write_modules(batch, modules, out=table("modules"), ranking=ranking, by_trait=by_trait)
+        modules_runs = batch.store_runs(store_modules, modules, plan.top)
     write_tsv(table("systems"), pd.concat(m.systems.table for m in modules.values() if m.systems))
     return [run.run.id for run in explain_runs] + [run.run.id for run in modules_runs]

@@ -20,13 +20,12 @@ def link_to_results(study: Study, run: Run, rank: int | str | None, label: str =
 
 def check_rank(study: Study, run: Run, label: str, rank: int) -> None:
     """Refuse a rank that the run did not store, among its systems if `label` is ``System``."""
-    is_system = label == "System"
-    stored = len(results.nodes(study.db, run.id, label)) if is_system else run.stored
+    stored, what = run.stored, ""
+    if label == "System":
+        stored, what = len(results.nodes(study.db, run.id, label)), " of systems"
     if not 1 <= rank <= stored:
-        ranks = (f"ranks 1 to {stored}" if stored else "no rank") + (
-            " of systems" if is_system else ""
-        )
-        raise PhylomotifError(f"The run {run.id} stores {ranks}, not {rank}. Give another.")
+        ranks = f"ranks 1 to {stored}" if stored else "no rank"
+        raise PhylomotifError(f"The run {run.id} stores {ranks}{what}, not {rank}. Give another.")
 
 
 def server_ports(study: Study) -> tuple[int, int]:

@@ -89,38 +89,25 @@ class Export:
             result, member = f"{kind}:{rank}", f"family:{family}"
             source, target = (member, result) if role in ("a", "b") else (result, member)
             edges.append((source, target, {"role": role}))
-        nodes = {
-            f"{kind}:{row['rank']}": row
-            | {"kind": kind, "label": row.get("rule", f"{kind} {row['rank']}")}
-            for row in rows
-        }
+        nodes = {}
+        for row in rows:
+            label = row.get("rule", f"{kind} {row['rank']}")
+            nodes[f"{kind}:{row['rank']}"] = row | {"kind": kind, "label": label}
         self.write_graph(edges, nodes)
 
     def _loci(self, carriers: Mapping[int, set[str]] | None) -> Iterator[pd.DataFrame]:
         """Yield, in pieces, a row for each result and each protein in one of its families."""
-        families_of = dict(
-            zip(self.table["rank"].tolist(), map(set, self.table["families"]), strict=True)
-        )
-        families, selection = (
-            sorted(set[str]().union(*families_of.values())),
-            self.dataset.selection,
-        )
-        loci = results.loci(
-            self.study.db, self.run.id, families, selection.network, selection.min_score
-        )
+        db, selection, table = self.study.db, self.dataset.selection, self.table
+        families_of = dict(zip(table["rank"].tolist(), map(set, table["families"]), strict=True))
+        families = sorted(set[str]().union(*families_of.values()))
+        loci = results.loci(db, self.run.id, families, selection.network, selection.min_score)
         if loci.empty and families:
             log.warning("These families have no proteins in the study, so there are no locus tags.")
         loci.insert(2, "gene", loci["family"].map(self.dataset.display_names))
         rows_of_family, no_rows = loci.groupby("family").indices, np.empty(0, int)
         for ranks in row_batches(np.array(list(families_of), int), _RESULTS_PER_PIECE):
-            rows_by_rank = [
-                np.sort(
-                    np.concatenate(
-                        [no_rows, *(rows_of_family.get(f, no_rows) for f in families_of[r])]
-                    )
-                )
-                for r in ranks
-            ]
+            family_rows = ([rows_of_family.get(f, no_rows) for f in families_of[r]] for r in ranks)
+            rows_by_rank = [np.sort(np.concatenate([no_rows, *rows])) for rows in family_rows]
             piece = loci.iloc[np.concatenate([no_rows, *rows_by_rank])].copy()
             piece.insert(0, "rank", np.repeat(ranks, list(map(len, rows_by_rank))))
             linked_to = piece.pop("linked_to")

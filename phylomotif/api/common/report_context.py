@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -87,11 +87,7 @@ class ReportContext:
     @property
     def tree(self) -> TreeLayout:
         """The tree on which to draw the run's results."""
-        key = (
-            self.dataset.profiles.organisms,
-            self.dataset.selection.tree,
-            self.run.used_tree_test,
-        )
+        key = self.dataset.profiles.organisms, self.dataset.selection.tree, self.run.used_tree_test
         if key not in self.trees:
             self.trees[key] = tree_to_draw(self.study, self.run, self.dataset)
         return self.trees[key]
@@ -120,17 +116,11 @@ class ReportContext:
             cautions = [*map(with_flags, check.cautions()), *cautions]
         elif check and check.moved:
             cautions = [_MOVED_CAUTION, *cautions]
-        return Chapter(
-            run=run,
-            dataset=self.dataset,
-            title=title,
-            answer=[],
-            record=record[~record["name"].isin(["left_out", *long_facts])],
-            cautions=list(cautions) if run.allows_for_descent else [_NO_DESCENT_CAUTION],
-            methods=_descent_methods(run.selection["tree"], check)
-            if run.allows_for_descent
-            else [],
-        )
+        record = record[~record["name"].isin(["left_out", *long_facts])]
+        if not run.allows_for_descent:
+            return Chapter(run, self.dataset, title, [], record, [_NO_DESCENT_CAUTION], methods=[])
+        methods = _descent_methods(run.selection["tree"], check)
+        return Chapter(run, self.dataset, title, [], record, list(cautions), methods)
 
     def listing(self, title: str, note: str, table: pd.DataFrame, *, label: str = "") -> Listing:
         """Make a table for the report, without its blank columns. Each `rank` links to Browser.
@@ -141,11 +131,9 @@ class ReportContext:
         if "p_across_traits" in table and table["p_across_traits"].equals(table["p_adjusted"]):
             table = table.drop(columns="p_across_traits")
         table = table[[name for name, column in table.items() if not all(map(_is_blank, column))]]
-        address = (
-            link_to_results(self.study, self.run, RANK_PLACEHOLDER, label)
-            if self.study.workspace
-            else None
-        )
+        if not self.study.workspace:
+            return Listing(title, note, table)
+        address = link_to_results(self.study, self.run, RANK_PLACEHOLDER, label)
         return Listing(title, note, table, browser_url=address)
 
     def ranked_listing(self, title: str, note: str, table: pd.DataFrame) -> Listing:
@@ -218,30 +206,22 @@ class ReportContext:
 
     def presence_figures(self, hit: Hit, *, is_first: bool) -> list[Picture]:
         """Draw a result on the tree. A run's first result may also get a figure with all names."""
+        warning = "" if hit.is_significant else ", NOT significant,"
         caption = (
-            f"{hit.title.capitalize()} "
-            f"({hit.signed_name}){'' if hit.is_significant else ', NOT significant,'} on "
-            f"{self.tree.description}. Each row is an organism. The marks on the branches are a "
-            "most parsimonious history."
+            f"{hit.title.capitalize()} ({hit.signed_name}){warning} on {self.tree.description}. "
+            "Each row is an organism. The marks on the branches are a most parsimonious history."
         )
         if hit.is_absent:
             caption += " The genes' presence is drawn, and the trait goes with their absence."
         if len(hit.parts or hit.families) > presence_plot.MAX_FAMILIES_DRAWN:
             caption += f" The first {presence_plot.MAX_FAMILIES_DRAWN} families are drawn."
-        variants = {f"{hit.key}-presence": False}
-        needs_names = (
-            presence_plot.MAX_ORGANISMS_NAMED < len(hit.carriers) <= MAX_ORGANISMS_IN_TALL_FIGURE
-        )
-        if is_first and hit.is_significant and needs_names:
-            variants[f"{hit.key}-presence-named"] = True
-        return [
-            Picture(
-                key,
-                caption,
-                presence_plot.draw_presence(hit, self.dataset, self.tree, name_all=name_all),
-            )
-            for key, name_all in variants.items()
-        ]
+        draw = partial(presence_plot.draw_presence, hit, self.dataset, self.tree)
+        pictures = [Picture(f"{hit.key}-presence", caption, draw(name_all=False))]
+        lacks_names = len(hit.carriers) > presence_plot.MAX_ORGANISMS_NAMED
+        names_would_fit = len(hit.carriers) <= MAX_ORGANISMS_IN_TALL_FIGURE
+        if is_first and hit.is_significant and lacks_names and names_would_fit:
+            pictures.append(Picture(f"{hit.key}-presence-named", caption, draw(name_all=True)))
+        return pictures
 
 
 def object_column(values: Sequence[object]) -> Array:
@@ -258,20 +238,15 @@ def _descent_methods(tree_name: str, check: TreeCheck | None) -> list[str]:
     if check is None:
         return [f"Common descent was accounted for with the tree “{tree_name}”."]
     joining = "neighbour joining (Saitou and Nei 1987) on gene content"
-    source = (
-        "the genomes' recorded lineages"
-        if tree_name == LINEAGES_TREE
-        else f"the tree “{tree_name}”"
-    )
+    is_from_lineages = tree_name == LINEAGES_TREE
+    source = "the genomes' recorded lineages" if is_from_lineages else f"the tree “{tree_name}”"
     if check.set_aside:
         origin = f"inferred by {joining}, which contradicted {source}"
     elif check.explained is None:
         origin = f"inferred by {joining}"
     else:
-        origin = (
-            f"taken from {source}; polytomies were resolved, and missing or misplaced genomes "
-            f"placed, by {joining}"
-        )
+        completion = "polytomies were resolved, and missing or misplaced genomes placed"
+        origin = f"taken from {source}; {completion}, by {joining}"
     return [
         f"The phylogeny was {origin}.",
         "Branches were measured in gains and losses of families by parsimony (Fitch 1971), and "

@@ -7,6 +7,9 @@ from phylomotif.association.facts import AssociationFacts
 from phylomotif.association.options import DEFAULT_LEVEL, MIN_CARRIERS
 from phylomotif.cypher.runs import Run
 
+#: One result, as its values by the names of their columns.
+Row = dict[Any, Any]
+
 _DIRECTIONS = {"both": "presence and absence", "present": "presence", "absent": "absence"}
 
 
@@ -15,8 +18,8 @@ def why_nothing_was_found(facts: AssociationFacts) -> str:
     return f"Nothing significant explains it: {facts.empty or 'no module passes.'}"
 
 
-def p_value_text(row: dict[Any, Any]) -> str:
-    """Return the adjusted p-value of a row that `format_p_values` formatted, as in ``p ≤ 0.001``."""
+def p_value_text(row: Row) -> str:
+    """Return the adjusted p-value of a row from `format_p_values`, as in ``p ≤ 0.001``."""
     alone, across = str(row["p_adjusted"]), str(row.get("p_across_traits", row["p_adjusted"]))
     text = f"p ≤ {alone[1:]}" if alone.startswith("≤") else f"p = {alone}"
     return text if across == alone else f"{text}, or {across} across the traits"
@@ -37,9 +40,8 @@ def trait_cautions(facts: AssociationFacts) -> list[str]:
             bias = "a system may only travel with a cause"
         cautions.append(f"The trait tracks gene count, so {bias}.")
     if facts.narrowed:
-        cautions.append(
-            "Some neighbourhoods were too dense to search in full; the run's record names them."
-        )
+        problem = "Some neighbourhoods were too dense to search in full"
+        cautions.append(f"{problem}; the run's record names them.")
     return cautions
 
 
@@ -50,9 +52,8 @@ def tree_test_methods(context: ReportContext, facts: AssociationFacts) -> list[s
     if run.selection["network"]:
         tested += f", and of each module ({module_definition(run)}),"
     # A run of format 1 records no `adjusted_for`, and its statistic had no such correction.
-    details = (
-        "" if facts.adjusted_for is None else ", lowered where few events carry it (Bennett 1962)"
-    )
+    correction = ", lowered where few events carry it (Bennett 1962)"
+    details = "" if facts.adjusted_for is None else correction
     if facts.adjusted_for:
         details += f", adjusting for {' and '.join(facts.adjusted_for)}"
     sentences = [

@@ -1,20 +1,35 @@
-"""What the analyses of a trait share: reading the data for the test, and the form of a result."""
+"""What the analyses of a trait share: reading the data, testing it, and the form of a result."""
 
-from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+import inspect
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from functools import wraps
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar, cast
+
+import pandas as pd
 
 from phylomotif.association.candidates import estimate_cost
 from phylomotif.association.options import Options
 from phylomotif.compute import budget
+from phylomotif.compute.blocks import Runner
 from phylomotif.cypher.runs import Run
 from phylomotif.cypher.store_tables import INFERRED_TREE, LINEAGES_TREE
 from phylomotif.data.dataset import Dataset
 from phylomotif.descent.model import Descent
+from phylomotif.notices import prefixing_notices
 from phylomotif.options import Cohort
 from phylomotif.study.datasets import StoredDataset
+from phylomotif.study.opening import Study
+from phylomotif.study.running import analysis_runner
 from phylomotif.study.selection import Selection
 
 Result = TypeVar("Result")
+#: The file that an option such as `out` names, or None if that file is not wanted.
+OutputFile = Path | str | None
+#: A function that stores one trait's result as a run. Its last argument is `top`.
+StoreResult = Callable[[Study, StoredDataset, Result, Options, int | None], Run]
 
 
 @dataclass(frozen=True)
@@ -29,6 +44,67 @@ class TraitRun(Generic[Result]):
     def trait(self) -> str:
         """The trait as the user names it."""
         return self.dataset.selection.trait_title
+
+
+class FrameFunction(Protocol[Result]):
+    """A public function that returns a frame. Its `typed` returns the results behind that frame."""
+
+    typed: Callable[..., Result]
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> pd.DataFrame: ...
+
+
+def returns_frame(
+    to_frame: Callable[[Result], pd.DataFrame],
+) -> Callable[[Callable[..., Result]], FrameFunction[Result]]:
+    """Decorate an analysis so that its users get the frame that `to_frame` makes of its results.
+
+    The command line needs the typed results themselves. It calls, for example, ``explain.typed``,
+    which is the function as it is written, and takes the same arguments as ``explain``.
+    """
+
+    def decorate(typed: Callable[..., Result]) -> FrameFunction[Result]:
+        @wraps(typed)
+        def public(*arguments: Any, **keywords: Any) -> pd.DataFrame:
+            return to_frame(typed(*arguments, **keywords))
+
+        signature = inspect.signature(typed).replace(return_annotation=pd.DataFrame)
+        vars(public).update(typed=typed, __signature__=signature)
+        return cast(FrameFunction[Result], public)
+
+    return decorate
+
+
+@dataclass(frozen=True)
+class TraitBatch:
+    """The traits that one call is testing: a dataset for each, and that dataset `prepared`."""
+
+    study: Study
+    datasets: Sequence[StoredDataset]
+    prepared: list[Dataset]
+    options: Options
+    runner: Runner
+
+    def store_runs(
+        self, store: StoreResult[Result], results: Mapping[int, Result], top: int | None
+    ) -> list[TraitRun[Result]]:
+        """Store a run for each of the `results`, which are keyed by their datasets' positions."""
+        runs = []
+        for i, result in results.items():
+            with prefixing_notices(self.datasets[i].selection.trait_title, len(self.datasets)):
+                run = store(self.study, self.datasets[i], result, self.options, top)
+            runs.append(TraitRun(self.datasets[i], result, run))
+        return runs
+
+
+@contextmanager
+def open_batch(
+    study: Study, analysis: str, datasets: Sequence[StoredDataset], options: Options
+) -> Iterator[TraitBatch]:
+    """Prepare datasets for their test. If the `with` fails, the same call can later resume it."""
+    prepared = [prepare_for_test(dataset, options) for dataset in datasets]
+    with analysis_runner(study, analysis, asdict(options), *datasets) as runner:
+        yield TraitBatch(study, datasets, prepared, options, runner)
 
 
 def selection_for_test(cohort: Cohort, options: Options) -> Selection:

@@ -9,9 +9,8 @@ ON_REQUEST = ()
 
 def write(export: Export) -> None:
     """Write the routes, their proteins, and a graph in which an absent family has its own role."""
-    export.write_tables(
-        results.carriers(export.study.db, export.run.id, "Route", len(export.table))
-    )
+    carriers = results.carriers(export.study.db, export.run.id, "Route", len(export.table))
+    export.write_tables(carriers)
     members = [
         (route["rank"], "absent" if family in route["absent"] else "member", family)
         for route in export.table.to_dict("records")

@@ -1,7 +1,7 @@
 """The report's chapter on a run of `explain`."""
 
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ import pandas as pd
 from phylomotif.analysis.explain.find import ONLY_MODULES, ExplainFacts, summarise_routes
 from phylomotif.api.common import trait_report
 from phylomotif.api.common.report_context import ReportContext, object_column
-from phylomotif.api.common.trait_report import p_value_text
+from phylomotif.api.common.trait_report import Row, p_value_text
 from phylomotif.cypher import results
 from phylomotif.data.names import Term
 from phylomotif.outputs.chapters import Chapter, Listing, Sentence, TermsCell
@@ -56,28 +56,19 @@ def chapter(context: ReportContext) -> Chapter:
     table = stored.assign(route=object_column(routes))
     for column in ("equivalents", "passengers"):
         table[column] = object_column([TermsCell(_terms(context, ids)) for ids in stored[column]])
-    unexplained, exceptions = (
-        _unexplained(context, facts, routes),
-        context.organism_table(facts.exceptions),
-    )
-    return replace(
-        start,
-        answer=_answer(context, facts, rows, routes, rule),
-        listings=[
-            context.listing("Routes", _NOTE, table.filter(_COLUMNS)),
-            Listing(
-                "Unexplained", "These have the trait and no route.", unexplained, is_folded=True
-            ),
-            Listing(
-                "Exceptions", "These have a route and lack the trait.", exceptions, is_folded=True
-            ),
-        ],
-        tree=context.tree,
-        hits=list(dict.fromkeys([rule, *routes])),
-        hit_pictures={}
-        if context.draw == 0
-        else {rule.key: context.presence_figures(rule, is_first=True)},
-    )
+    unexplained = _unexplained(context, facts, routes)
+    exceptions = context.organism_table(facts.exceptions)
+    answer = _answer(context, facts, rows, routes, rule)
+    folded = partial(Listing, is_folded=True)
+    listings = [
+        context.listing("Routes", _NOTE, table.filter(_COLUMNS)),
+        folded("Unexplained", "These have the trait and no route.", unexplained),
+        folded("Exceptions", "These have a route and lack the trait.", exceptions),
+    ]
+    if context.draw != 0:
+        start.hit_pictures[rule.key] = context.presence_figures(rule, is_first=True)
+    hits = list(dict.fromkeys([rule, *routes]))
+    return replace(start, answer=answer, listings=listings, tree=context.tree, hits=hits)
 
 
 def _why_no_route(routes_found: int, facts: ExplainFacts) -> str:
@@ -89,33 +80,24 @@ def _why_no_route(routes_found: int, facts: ExplainFacts) -> str:
 
 
 def _answer(
-    context: ReportContext,
-    facts: ExplainFacts,
-    rows: list[dict[Any, Any]],
-    routes: list[Hit],
-    rule: Hit,
+    context: ReportContext, facts: ExplainFacts, rows: list[Row], routes: list[Hit], rule: Hit
 ) -> list[Sentence]:
     """Return the summary, the evidence for each route, and a link to the `rule` of all routes."""
     run = context.run
     summary = f"Only {run.stored} of its {run.found} routes were stored (--top)."
     if run.stored == run.found:
         summary = summarise_routes(str(run.trait), context.stored, facts)
-    if unlinked := int((rule.unlinked & context.dataset.traits[0].positive).sum()):
-        summary += (
-            f" A route's genes are present, but not linked, in {unlinked:,} of the unexplained."
-        )
+    if count := int((rule.unlinked & context.dataset.traits[0].positive).sum()):
+        summary += f" A route's genes are present, but not linked, in {count:,} of the unexplained."
     evidence: list[str | Hit] = []
     for row, route in zip(rows, routes, strict=True):
         evidence += ["; " if evidence else "Allowing for descent and the search, ", route]
         evidence.append(f" adds {row['new_positives']:,} positives ({p_value_text(row)})")
-    return [
-        [summary],
-        [*evidence, "."],
-        [replace(rule, name="See who is unexplained, on the tree")],
-    ]
+    link = replace(rule, name="See who is unexplained, on the tree")
+    return [[summary], [*evidence, "."], [link]]
 
 
-def _route_hit(context: ReportContext, row: dict[Any, Any], carriers: set[str]) -> Hit:
+def _route_hit(context: ReportContext, row: Row, carriers: set[str]) -> Hit:
     roles = {"equivalent": row["equivalents"], "passenger": row["passengers"]}
     return context.make_hit(
         [Term(family, family in row["absent"]) for family in row["families"]],
@@ -129,9 +111,7 @@ def _route_hit(context: ReportContext, row: dict[Any, Any], carriers: set[str]) 
 
 
 def _terms(context: ReportContext, signed_ids: list[str]) -> list[Term]:
-    return [
-        Term.from_signed_id(signed_id, context.dataset.display_names) for signed_id in signed_ids
-    ]
+    return [Term.from_signed_id(signed, context.dataset.display_names) for signed in signed_ids]
 
 
 def _unexplained(context: ReportContext, facts: ExplainFacts, routes: list[Hit]) -> pd.DataFrame:
@@ -139,8 +119,6 @@ def _unexplained(context: ReportContext, facts: ExplainFacts, routes: list[Hit])
     table = context.organism_table(facts.unexplained)
     positions = context.dataset.organisms.index.get_indexer(pd.Index(table["organism"]))
     unlinked = [next((route for route in routes if route.unlinked[j]), None) for j in positions]
-    return (
-        table.assign(genes_present_but_not_linked=object_column(unlinked))
-        if any(unlinked)
-        else table
-    )
+    if any(unlinked):
+        table["genes_present_but_not_linked"] = object_column(unlinked)
+    return table

@@ -1,28 +1,43 @@
 """`explain` on a study: reading the data for each trait, finding its routes, and storing them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from pathlib import Path
+from collections.abc import Mapping
 
 import pandas as pd
 
 from phylomotif.analysis.explain.find import Explanation, explain_traits, summarise_routes
-from phylomotif.api.common.trait_runs import TraitRun, prepare_for_test, selection_for_test
+from phylomotif.api.common import trait_runs
+from phylomotif.api.common.trait_runs import OutputFile, TraitBatch, TraitRun
 from phylomotif.api.explain.storage import store_routes
 from phylomotif.arguments import Names
 from phylomotif.association.options import Options
 from phylomotif.files import check_outputs
-from phylomotif.notices import prefixing_notices
-from phylomotif.options import Cohort, TraitCohort, expand_options
+from phylomotif.options import TraitCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import StoredDataset, read_datasets
 from phylomotif.study.opening import Study, uses_server
-from phylomotif.study.running import analysis_runner
 from phylomotif.study.storing import check_top
 from phylomotif.study.traits import select_traits
 
+ExplainRun = TraitRun[Explanation]
 
+
+def routes_frame(runs: list[ExplainRun]) -> pd.DataFrame:
+    """Make the frame that `explain` documents from the typed results."""
+    frame = pd.concat([run.result.table for run in runs], ignore_index=True)
+    summary = {r.trait: summarise_routes(r.trait, r.result.table, r.result.facts) for r in runs}
+    frame.attrs = {
+        "run": runs[-1].run.id,
+        "runs": {run.trait: run.run.id for run in runs},
+        "summary": summary,
+        "misfits": pd.concat(_misfits(run.dataset, run.result) for run in runs).to_dict("records"),
+        "replicates": runs[-1].result.facts.replicates,
+    }
+    return frame
+
+
+@trait_runs.returns_frame(routes_frame)
 @expand_options
+@uses_server
 def explain(
     study: Study,
     trait: Names | None = None,
@@ -31,9 +46,9 @@ def explain(
     all_traits: bool = False,
     cohort: TraitCohort,
     top: int | None = None,
-    out: Path | str | None = None,
-    misfits: Path | str | None = None,
-) -> pd.DataFrame:
+    out: OutputFile = None,
+    misfits: OutputFile = None,
+) -> list[ExplainRun]:
     """Find the fewest independent routes to traits, and store a run for each trait.
 
     The arguments are those of `modules`. `misfits` is a file for the organisms that the routes get
@@ -44,80 +59,32 @@ def explain(
     The routes. `attrs` holds the ids of the `runs` by trait and of the last `run`, a `summary` in
     words for each trait, and the `misfits` as records.
     """
-    runs = run_explain(study, trait, all_traits, cohort, options or Options(), top, out, misfits)
-    return routes_frame(runs)
-
-
-@uses_server
-def run_explain(
-    study: Study,
-    traits: Names | None,
-    all_traits: bool,
-    cohort: Cohort,
-    options: Options,
-    top: int | None = None,
-    out: Path | str | None = None,
-    misfits: Path | str | None = None,
-) -> list[TraitRun[Explanation]]:
-    """Do the work of `explain`, and return the typed result for each trait."""
+    options = options or Options()
     check_top(top)
     check_outputs(out=out, misfits=misfits)
-    base = selection_for_test(cohort, options)
-    datasets = read_datasets(study, select_traits(study.db, base, traits, all_traits=all_traits))
-    prepared = [prepare_for_test(dataset, options) for dataset in datasets]
-    with analysis_runner(study, "explain", asdict(options), *datasets) as runner:
-        results = dict(explain_traits(prepared, options, runner))
-        return save_routes(study, datasets, results, options, top, out, misfits)
+    base = trait_runs.selection_for_test(cohort, options)
+    datasets = read_datasets(study, select_traits(study.db, base, trait, all_traits=all_traits))
+    with trait_runs.open_batch(study, "explain", datasets, options) as batch:
+        results = dict(explain_traits(batch.prepared, options, batch.runner))
+        write_routes(batch, results, out=out, misfits=misfits)
+        return batch.store_runs(store_routes, results, top)
 
 
-def save_routes(
-    study: Study,
-    datasets: Sequence[StoredDataset],
-    results: Mapping[int, Explanation],
-    options: Options,
-    top: int | None,
-    out: Path | str | None,
-    misfits: Path | str | None,
-) -> list[TraitRun[Explanation]]:
-    """Write the files and store the runs. `results` are keyed by their datasets' positions."""
+def write_routes(
+    batch: TraitBatch, results: Mapping[int, Explanation], *, out: OutputFile, misfits: OutputFile
+) -> None:
+    """Write the files that are wanted. `results` are keyed by their datasets' positions."""
     if out is not None:
-        write_tsv(out, pd.concat([result.table for result in results.values()]))
+        write_tsv(out, pd.concat(result.table for result in results.values()))
     if misfits is not None:
-        write_tsv(
-            misfits, pd.concat([_misfits(datasets[i], result) for i, result in results.items()])
-        )
-    runs = []
-    for i, result in results.items():
-        with prefixing_notices(datasets[i].selection.trait_title, len(datasets)):
-            run = store_routes(study, datasets[i], result, options, top)
-        runs.append(TraitRun(datasets[i], result, run))
-    return runs
-
-
-def routes_frame(runs: Sequence[TraitRun[Explanation]]) -> pd.DataFrame:
-    """Make the frame that `explain` documents from the typed results."""
-    frame = pd.concat([run.result.table for run in runs], ignore_index=True)
-    frame.attrs = {
-        "run": runs[-1].run.id,
-        "runs": {run.trait: run.run.id for run in runs},
-        "summary": {
-            r.trait: summarise_routes(r.trait, r.result.table, r.result.facts) for r in runs
-        },
-        "misfits": pd.concat([_misfits(run.dataset, run.result) for run in runs]).to_dict(
-            "records"
-        ),
-        "replicates": runs[-1].result.facts.replicates,
-    }
-    return frame
+        write_tsv(misfits, pd.concat(_misfits(batch.datasets[i], r) for i, r in results.items()))
 
 
 def _misfits(dataset: StoredDataset, result: Explanation) -> pd.DataFrame:
     """Return a row for each organism that the routes get wrong, with the routes that it has."""
     trait, names, rows = dataset.selection.trait_title, dataset.organisms["name"], []
-    for misfit, ids in (
-        ("unexplained", result.facts.unexplained),
-        ("exception", result.facts.exceptions),
-    ):
+    ids_by_misfit = {"unexplained": result.facts.unexplained, "exception": result.facts.exceptions}
+    for misfit, ids in ids_by_misfit.items():
         for organism in ids:
             routes = result.table["route"][result.carriers[:, names.index.get_loc(organism)]]
             rows.append((trait, organism, names[organism], misfit, routes.tolist()))

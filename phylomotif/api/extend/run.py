@@ -64,10 +64,9 @@ def extend(
     else:
         query, origin, source = stored_families(study, run, module=module, system=system)
         if cohort.network is None:
-            min_score = (
-                source.selection["min_score"] if cohort.min_score is None else cohort.min_score
-            )
-            selection = replace(selection, network=source.selection["network"], min_score=min_score)
+            recorded = source.selection
+            min_score = recorded["min_score"] if cohort.min_score is None else cohort.min_score
+            selection = replace(selection, network=recorded["network"], min_score=min_score)
     dataset, query = read_dataset(study, selection), sorted(set(query))
     assert dataset.networks is not None
     present = dataset.features.index.isin(query).sum()
@@ -79,9 +78,7 @@ def extend(
             "Lower --gamma, --mu or --min-score, or choose another organism."
         )
     for ids, genes in (("families", "genes"), ("added", "added_genes")):
-        table[genes] = [
-            ", ".join(dataset.display_names[family] for family in row) for row in table[ids]
-        ]
+        table[genes] = [", ".join(dataset.display_names[f] for f in row) for row in table[ids]]
     nodes = [result_nodes.ResultNode(row, [organism]) for row in table.head(top).to_dict("records")]
     for ids in ("families", "added"):
         table[ids] = [",".join(row) for row in table[ids]]

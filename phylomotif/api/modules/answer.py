@@ -3,11 +3,10 @@
 A sentence is a list of pieces of text and of `Hit` objects, which the report shows as links.
 """
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from phylomotif.api.common.report_context import ReportContext
-from phylomotif.api.common.trait_report import p_value_text
+from phylomotif.api.common.trait_report import Row, p_value_text
 from phylomotif.outputs.chapters import Sentence
 from phylomotif.outputs.hits import Hit
 
@@ -25,17 +24,15 @@ class NearMiss(NamedTuple):
     """
 
     hit: Hit
-    row: dict[Any, Any]
+    row: Row
     p_adjusted: float
     see_also: str
 
 
-def best_results(
-    context: ReportContext, hits: Sequence[Hit], total: int, best_system: dict[Any, Any] | None
-) -> Sentence:
+def best_results(context: ReportContext, hits: list[Hit], total: int, best_row: Row) -> Sentence:
     """Describe the strongest of `total` results, and name the next ones.
 
-    `best_system` is the formatted row of the strongest, or None under the paper's test.
+    `best_row` is the formatted row of the strongest system. It is empty under the paper's test.
     """
     best = hits[0]
     opening = f"The one {best.kind} that goes with the trait is "
@@ -43,34 +40,28 @@ def best_results(
         opening = f"{total:,} {best.kind}s go with the trait. The strongest is "
     sentence = [opening, *_link(best)]
     # A name with a colon begins with a theme, which already says what the system is.
-    if best_system and best_system.get("description") and ": " not in best.name:
-        sentence.append(f" ({best_system['description']})")
-    significance = f"; adjusted {p_value_text(best_system)}" if best_system else ""
+    if best_row.get("description") and ": " not in best.name:
+        sentence.append(f" ({best_row['description']})")
+    significance = f"; adjusted {p_value_text(best_row)}" if best_row else ""
     sentence.append(f". The {best.kind} itself is " if best.is_absent else ", which is ")
     sentence.append(f"{_carrier_counts(context, best)}{significance}.")
     has_expected_label = context.dataset.traits[0].positive ^ best.is_absent
-    if unlinked := int((best.unlinked & has_expected_label).sum()):
+    if count := int((best.unlinked & has_expected_label).sum()):
         side = "negatives" if best.is_absent else "positives"
         genes = "All or most of its genes" if best.kind == "system" else "Its genes"
-        sentence.append(
-            f" {genes} are present, but not linked, in {unlinked:,} more of the {side}."
-        )
+        sentence.append(f" {genes} are present, but not linked, in {count:,} more of the {side}.")
     for i, hit in enumerate(hits[1:_MAX_NAMED]):
         sentence += ["; then " if i else " Next is ", *_link(hit)]
     return [*sentence, "."] if len(hits) > 1 else sentence
 
 
-def nearest_misses(
-    context: ReportContext, misses: Sequence[NearMiss], results: int
-) -> list[Sentence]:
+def nearest_misses(context: ReportContext, misses: list[NearMiss], results: int) -> list[Sentence]:
     """Return a sentence on the near misses that deserve a place beside so many results, if any."""
     sentence: list[str | Hit] = []
     for hit, row, p, _ in [miss for miss in misses if not miss.see_also][:_MAX_NAMED]:
         if (p <= _MAX_NEAR_MISS_P and results < _MANY_RESULTS) or (results == 0 and p < 1):
-            sentence += [
-                "; " if sentence else "Nearest misses, which are NOT significant: ",
-                *_link(hit),
-            ]
+            opening = "; " if sentence else "Nearest misses, which are NOT significant: "
+            sentence += [opening, *_link(hit)]
             is_whole_system = len(hit.families) == len(context.split_family_ids(row["families"]))
             candidate = "" if is_whole_system else f"its best candidate, {row['genes']}, is "
             sentence.append(f" ({candidate}{_carrier_counts(context, hit)}; {p_value_text(row)})")
@@ -82,9 +73,7 @@ def _link(hit: Hit) -> list[str | Hit]:
 
 
 def _carrier_counts(context: ReportContext, hit: Hit) -> str:
-    is_positive = context.dataset.traits[0].positive
-    positives, negatives = (
-        f"{(hit.carriers & side).sum():,} of {side.sum():,}" for side in (is_positive, ~is_positive)
-    )
+    sides = (context.dataset.traits[0].positive, ~context.dataset.traits[0].positive)
+    positives, negatives = (f"{(hit.carriers & side).sum():,} of {side.sum():,}" for side in sides)
     counts = f"in {positives} positives and {negatives} negatives"
     return f"present {counts}" if hit.is_absent else counts

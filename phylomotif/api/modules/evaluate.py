@@ -29,14 +29,12 @@ def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
     dataset = prepare_for_test(stored_dataset, options)
     modules = list(map(frozenset, read_results(study.db, run)["families"]))
     with analysis_runner(study, "evaluate-modules", run.parameters, stored_dataset) as runner:
-        tables = {
-            "resampling": evaluation.stability_under_resampling(dataset, modules, options, runner)
-        }
+        stability = evaluation.stability_under_resampling(dataset, modules, options, runner)
+        tables = {"resampling": stability}
         if networks := dataset.networks:
             is_positive, all_families = dataset.traits[0].positive, frozenset().union(*modules)
-            tables["alpha-beta"] = evaluation.modules_by_threshold(
-                networks, is_positive, options, runner
-            )
+            grid = evaluation.modules_by_threshold(networks, is_positive, options, runner)
+            tables["alpha-beta"] = grid
             tables["dense"] = evaluation.families_added_by_dense(dataset, all_families, runner)
     if dataset.organisms["genus"].isna().all():
         log.info(
@@ -53,13 +51,10 @@ def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
 def _plot_resampling(table: pd.DataFrame, stem: Path) -> None:
     """Plot how often each of the best modules stays among the best ten."""
     with figures.saved_axes(stem, (7, 1.2 + 0.3 * len(table))) as axes:
-        axes.barh(
-            range(len(table)), table["overlaps"], color=figures.SKY, label="half its families"
-        )
-        axes.barh(range(len(table)), table["in_top_ten"], color=figures.BLUE, label="itself")
-        axes.set_yticks(
-            range(len(table)), [figures.short_label(genes, 45) for genes in table["genes"]]
-        )
+        bars = range(len(table))
+        axes.barh(bars, table["overlaps"], color=figures.SKY, label="half its families")
+        axes.barh(bars, table["in_top_ten"], color=figures.BLUE, label="itself")
+        axes.set_yticks(bars, [figures.short_label(genes, 45) for genes in table["genes"]])
         axes.set(xlim=(0, 1), xlabel="Resamples with the module in their top ten")
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.invert_yaxis()
@@ -77,7 +72,5 @@ def _plot_grid(table: pd.DataFrame, stem: Path) -> None:
 
 def _plot_dense(table: pd.DataFrame, stem: Path) -> None:
     """Plot the families that DENSE adds in the most organisms."""
-    organisms_by_gene = table.head(_MAX_BARS).set_index("gene")["organisms"]
-    figures.save_bar_chart(
-        organisms_by_gene, stem, "Positive organisms in which DENSE adds the family"
-    )
+    organisms = table.head(_MAX_BARS).set_index("gene")["organisms"]
+    figures.save_bar_chart(organisms, stem, "Positive organisms in which DENSE adds the family")

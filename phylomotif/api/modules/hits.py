@@ -1,20 +1,26 @@
-"""Turning a run's systems, modules and near misses into the `Hit` objects that the report draws."""
+"""Making a `Hit` of each of a run's systems, modules and near misses, and drawing its figures."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
 from phylomotif.api.common.report_context import ReportContext, meets_all_terms
-from phylomotif.api.common.trait_report import p_value_text
+from phylomotif.api.common.trait_report import Row, p_value_text
 from phylomotif.association.options import Support
 from phylomotif.compute.arrays import Bits, Bools, count_bits, pack, unpack
-from phylomotif.cypher import results
+from phylomotif.cypher import reads, results
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.names import Term
+from phylomotif.outputs import hit_plots
+from phylomotif.outputs.figures import Picture
 from phylomotif.outputs.hits import Hit
-from phylomotif.outputs.text import format_p_values
+from phylomotif.outputs.presence_plot import MAX_FAMILIES_DRAWN
+from phylomotif.outputs.text import format_p_values, organism_names
+
+#: How many carriers the figure of gene order shows.
+_GENOMES_IN_GENE_ORDER = 4
 
 
 def significant_hits(context: ReportContext, systems: pd.DataFrame, top: int) -> list[Hit]:
@@ -37,10 +43,10 @@ def significant_hits(context: ReportContext, systems: pd.DataFrame, top: int) ->
     ]
 
 
-def near_miss_hit(context: ReportContext, rank: int, row: dict[Any, Any]) -> Hit:
+def near_miss_hit(context: ReportContext, rank: int, row: Row) -> Hit:
     """Return a near miss with the families of its system and the carriers of its best candidate."""
     candidate = context.split_family_ids(row["families"])
-    members = context.split_family_ids(row.get("members", row["families"]))
+    members = context.split_family_ids(row["members"]) if "members" in row else candidate
     is_carrier = _carriers(context.dataset, candidate, context.run.parameters["support"])
     return context.make_hit(
         list(map(Term, members)),
@@ -54,16 +60,6 @@ def near_miss_hit(context: ReportContext, rank: int, row: dict[Any, Any]) -> Hit
         significance_text=f"NOT significant by itself: adjusted {p_value_text(row)}. Its "
         f"carriers are those of its best candidate, {row['genes']}.",
     )
-
-
-def links_within(hit: Hit, dataset: Dataset) -> pd.DataFrame:
-    """Count the `organisms` that link each pair `a`, `b` of a result's families.
-
-    Only the positives are counted or, if the trait goes with the result's absence, the negatives.
-    """
-    pairs, carriers = _linked_pairs(dataset, hit.families)
-    organisms = count_bits(carriers & pack(dataset.traits[0].positive ^ hit.is_absent))
-    return pairs.assign(organisms=organisms)[organisms > 0]
 
 
 def _has_most_families(present: Bools) -> Bools:
@@ -93,7 +89,61 @@ def _linked_pairs(dataset: Dataset, families: Sequence[str]) -> tuple[pd.DataFra
     return pd.DataFrame(ends, columns=["a", "b"]), dataset.networks.carriers[is_inside]
 
 
-def _significance_text(row: dict[Any, Any]) -> str:
+def _significance_text(row: Row) -> str:
     if "p_adjusted" in row:
         return f"Significant beyond descent: adjusted {p_value_text(row)}."
     return f"The hypergeometric p, which ignores descent and the search, is {row['p_value']:.2g}."
+
+
+def draw_systems(context: ReportContext, hits: Sequence[Hit]) -> dict[str, list[Picture]]:
+    """Return the figures of each result by its key: presence on the tree, links and gene order."""
+    read_proteins = cache(partial(reads.proteins, context.study.db))
+    return {
+        hit.key: [
+            *context.presence_figures(hit, is_first=hit is hits[0]),
+            *_network_figure(context, hit),
+            *_gene_order_figure(context, hit, read_proteins),
+        ]
+        for hit in hits
+    }
+
+
+def _network_figure(context: ReportContext, hit: Hit) -> list[Picture]:
+    """Draw the links between a result's families, or nothing if there are none.
+
+    Only the positives are counted or, if the trait goes with the result's absence, the negatives.
+    """
+    pairs, carriers = _linked_pairs(context.dataset, hit.families)
+    organisms = count_bits(carriers & pack(context.dataset.traits[0].positive ^ hit.is_absent))
+    if (links := pairs.assign(organisms=organisms)[organisms > 0]).empty:
+        return []
+    counted = "negatives" if hit.is_absent else "positives"
+    caption = f"Links between the families. A line widens with the {counted} that have it."
+    if len(hit.families) > MAX_FAMILIES_DRAWN:
+        caption += f" The first {MAX_FAMILIES_DRAWN} families are drawn."
+    return [Picture(f"{hit.key}-network", caption, hit_plots.draw_network(hit, links))]
+
+
+def _gene_order_figure(
+    context: ReportContext, hit: Hit, read_proteins: Callable[[str], pd.DataFrame]
+) -> list[Picture]:
+    """Draw the genes of a few carriers that have the expected label, evenly spaced on the tree."""
+    dataset, tip_order = context.dataset, context.tree.order
+    if dataset.networks is None:
+        return []
+    is_typical = hit.carriers & (dataset.traits[0].positive ^ hit.is_absent)
+    sections = np.array_split(tip_order[is_typical[tip_order]], _GENOMES_IN_GENE_ORDER)
+    genomes = dataset.organisms.iloc[[tips[len(tips) // 2] for tips in sections if len(tips)]]
+    stretches = [
+        (name, stretch)
+        for organism, name in zip(genomes.index, organism_names(genomes), strict=True)
+        if len(stretch := hit_plots.densest_window(read_proteins(organism), hit.families))
+    ]
+    if not stretches:
+        return []
+    caption = (
+        "Gene order in carriers from across the tree: the stretch with the most of these "
+        "families. A gap is a gene that was not loaded."
+    )
+    figure = hit_plots.draw_gene_order(hit, stretches, dataset.display_names)
+    return [Picture(f"{hit.key}-genes", caption, figure)]

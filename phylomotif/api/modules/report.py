@@ -1,59 +1,54 @@
-"""The report's chapter on a run of `modules`."""
+"""The report's chapter on a run of `modules`, and its heat map of systems by traits."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 
 from phylomotif.analysis.modules.result import ModulesFacts
+from phylomotif.analysis.modules.shared_systems import group_matching_systems
 from phylomotif.api.common import trait_report
 from phylomotif.api.common.report_context import MAX_ROWS, ReportContext, object_column
 from phylomotif.api.modules.answer import NearMiss, best_results, nearest_misses
-from phylomotif.api.modules.heat_map import overview
-from phylomotif.api.modules.hits import near_miss_hit, significant_hits
+from phylomotif.api.modules.hits import draw_systems, near_miss_hit, significant_hits
 from phylomotif.api.modules.storage import read_systems
-from phylomotif.api.modules.system_figures import draw_systems
 from phylomotif.cypher import results
+from phylomotif.cypher.connection import Database
 from phylomotif.data.names import Term
 from phylomotif.outputs import hit_plots
-from phylomotif.outputs.chapters import Chapter, FamiliesCell, Listing, Sentence
+from phylomotif.outputs.chapters import Chapter, FamiliesCell, Listing
 from phylomotif.outputs.figures import Picture
+from phylomotif.outputs.heat_map import HeatMap
 from phylomotif.outputs.hits import Hit
 from phylomotif.outputs.text import format_p_values, merge_identical_profiles
 
-__all__ = ["chapter", "overview"]
+#: The heat map fits on a page with about 30 rows, but it shows at least two systems of each trait.
+_USUAL_ROWS, _MIN_SYSTEMS_PER_TRAIT = 30, 2
 
 #: How many systems get figures by default, if the report is on one trait and if it is on several.
 #: Drawing takes most of a report's time, and figures most of its size.
 DRAWN_FOR_ONE_TRAIT, DRAWN_FOR_SEVERAL_TRAITS = 10, 3
-_EVIDENCE_COLUMNS = [
-    "direction",
-    "positives",
-    "negatives",
-    "gains",
-    "p_adjusted",
-    "p_across_traits",
-]
+#: The columns of evidence that the tables of systems, near misses and modules all have.
+_EVIDENCE = ["direction", "positives", "negatives", "gains", "p_adjusted", "p_across_traits"]
 
 
 def chapter(context: ReportContext) -> Chapter:
     """Write the answer, the tables of systems, near misses and modules, and their figures."""
     run, facts = context.run, context.run.facts_as(ModulesFacts)
-    title, cautions = (
-        "Systems" if run.used_tree_test else "Modules",
-        trait_report.trait_cautions(facts),
-    )
+    title = "Systems" if run.used_tree_test else "Modules"
+    cautions = trait_report.trait_cautions(facts)
     start = context.start_chapter(title, cautions, long_facts=["null_maxima", "near_misses"])
     systems, system_count = read_systems(context.study.db, run)
     hits = significant_hits(context, systems, MAX_ROWS)
     misses = _near_misses(context, facts, hits)
-    answer: Sentence = [
-        "No module was stored (--top)." if run.found else trait_report.why_nothing_was_found(facts)
-    ]
     if hits:
-        best_system = next(
-            iter(format_p_values(systems.head(1), context.replicates).to_dict("records")), None
-        )
-        answer = best_results(context, hits, system_count or len(systems) or run.found, best_system)
+        best_rows = format_p_values(systems.head(1), context.replicates).to_dict("records")
+        total = system_count or len(systems) or run.found
+        answer = best_results(context, hits, total, best_rows[0] if best_rows else {})
+    elif run.found:
+        answer = ["No module was stored (--top)."]
+    else:
+        answer = [trait_report.why_nothing_was_found(facts)]
     methods = trait_report.tree_test_methods if run.used_tree_test else _paper_methods
     miss_hits = [miss.hit for miss in misses]
     return replace(
@@ -62,7 +57,7 @@ def chapter(context: ReportContext) -> Chapter:
         methods=start.methods + methods(context, facts),
         listings=[
             _systems_listing(context, systems, system_count, hits),
-            replace(_near_miss_listing(context, facts, misses), is_folded=bool(hits)),
+            replace(_misses_listing(context, facts, misses), is_folded=bool(hits)),
             _modules_listing(context, hits),
         ],
         pictures=_null_distribution_figure(context, facts),
@@ -101,16 +96,12 @@ def _significant_families(context: ReportContext, hits: list[Hit]) -> list[tuple
     Other runs count too, because a gene that fails by itself can pass as a route.
     """
     significant = [(hit.title, set(hit.families)) for hit in hits]
-    others = [
-        r for r in context.reported_runs if r is not context.run and r.trait == context.run.trait
-    ]
+    names, trait = context.dataset.display_names, context.run.trait
+    others = [run for run in context.reported_runs if run is not context.run and run.trait == trait]
     for run in others:
         for label in ("Route", "System"):
             for row in results.nodes(context.study.db, run.id, label).to_dict("records"):
-                equivalents = [
-                    Term.from_signed_id(e, context.dataset.display_names)
-                    for e in row.get("equivalents", ())
-                ]
+                equivalents = [Term.from_signed_id(e, names) for e in row.get("equivalents", ())]
                 families = {*row["families"], *(term.family for term in equivalents)}
                 significant.append((f"{label.lower()} {row['rank']}", families))
     return significant
@@ -129,9 +120,8 @@ def _counts_note(context: ReportContext) -> str:
             "the counts are of carriers either way."
         )
     if trait.kind == "numeric":
-        note += (
-            f" The numbers themselves were tested; positives are those from {trait.split_value} up."
-        )
+        split = trait.split_value
+        note += f" The numbers themselves were tested; positives are those from {split} up."
     return note
 
 
@@ -150,13 +140,11 @@ def _systems_listing(
     elif total > len(table):
         note += f" These are the best {len(table):,} of {total:,}; --top stores more."
     table = table.drop(columns="families").rename(columns={"size": "families"})
-    columns = ["rank", "system", "description", "families", *_EVIDENCE_COLUMNS]
+    columns = ["rank", "system", "description", "families", *_EVIDENCE]
     return context.listing("Systems", note, table.filter(columns), label="System")
 
 
-def _near_miss_listing(
-    context: ReportContext, facts: ModulesFacts, misses: list[NearMiss]
-) -> Listing:
+def _misses_listing(context: ReportContext, facts: ModulesFacts, misses: list[NearMiss]) -> Listing:
     note = (
         "These are NOT significant by themselves: they are leads. Each is the best candidate of "
         "its system that did not pass. The q value is the share of false leads to expect down to "
@@ -172,12 +160,9 @@ def _near_miss_listing(
         families=object_column([FamiliesCell(miss.hit.families) for miss in misses]),
         see_also=[miss.see_also for miss in misses],
     )
-    columns = ["system", "description", "families", *_EVIDENCE_COLUMNS, "q_value", "see_also"]
-    return replace(
-        context.listing("Near misses", note, table.filter(columns)),
-        significant_rows=0,
-        browser_url=None,
-    )
+    columns = ["system", "description", "families", *_EVIDENCE, "q_value", "see_also"]
+    listing = context.listing("Near misses", note, table.filter(columns))
+    return replace(listing, significant_rows=0, browser_url=None)
 
 
 def _modules_listing(context: ReportContext, hits: list[Hit]) -> Listing:
@@ -191,22 +176,18 @@ def _modules_listing(context: ReportContext, hits: list[Hit]) -> Listing:
     if len(table) < len(modules):
         note += " Where a row of size 1 has several families, their profiles are identical."
         by_profile = modules.groupby("profile")["families"].sum()
-        families = [
-            by_profile[p] if p else ids for p, ids in zip(table["profile"], families, strict=True)
-        ]
+        rows = zip(table["profile"], families, strict=True)
+        families = [by_profile[profile] if profile else ids for profile, ids in rows]
     table = table.assign(families=object_column(list(map(FamiliesCell, families))))
     if run.used_tree_test:
-        system_by_rank = {hit.rank: hit for hit in hits}
-        table["system"] = object_column(
-            [system_by_rank.get(rank) for rank in table.get("system", ())]
-        )
-        columns = ["rank", "families", "size", "system", *_EVIDENCE_COLUMNS, "effect", "statistic"]
+        by_rank = {hit.rank: hit for hit in hits}
+        table["system"] = object_column([by_rank.get(rank) for rank in table.get("system", ())])
+        columns = ["rank", "families", "size", "system", *_EVIDENCE, "effect", "statistic"]
     else:
         table["module"] = object_column(hits)
-        columns = ["rank", "module", "size", *_EVIDENCE_COLUMNS, "p_value"]
-    return replace(
-        context.listing("Modules", note, table.filter(columns)), is_folded=run.used_tree_test
-    )
+        columns = ["rank", "module", "size", *_EVIDENCE, "p_value"]
+    listing = context.listing("Modules", note, table.filter(columns))
+    return replace(listing, is_folded=run.used_tree_test)
 
 
 def _null_distribution_figure(context: ReportContext, facts: ModulesFacts) -> list[Picture]:
@@ -232,3 +213,33 @@ def _paper_methods(context: ReportContext, facts: ModulesFacts) -> list[str]:
         f"Modules ({trait_report.module_definition(context.run)}) were selected by {criterion}, "
         "with no correction for descent or for the search."
     ]
+
+
+def overview(db: Database, chapters: Sequence[Chapter]) -> HeatMap | None:
+    """Return the heat map for the chapters of `modules`, if several traits and a system are there.
+
+    A run of format 1 has its statistics on another scale, so it gets no column.
+    """
+    by_trait = {str(c.run.trait): c for c in chapters if c.run.used_tree_test and c.run.format > 1}
+    systems = {trait: results.nodes(db, c.run.id, "System") for trait, c in by_trait.items()}
+    groups = group_matching_systems(systems)
+    if len(by_trait) < 2 or not groups:
+        return None
+    top, traits = max(_USUAL_ROWS // len(by_trait), _MIN_SYSTEMS_PER_TRAIT), list(by_trait)
+    shown = [group for group in groups if min(system.rank for system in group) <= top]
+    shown.sort(key=lambda group: traits.index(group[0].trait))
+    hits = {(t, hit.rank): hit for t, c in by_trait.items() for hit in c.hits if hit.is_significant}
+    rows = []
+    for group in shown:
+        listed = [system for system in group if (system.trait, system.rank) in hits]
+        cells = {s.trait: (hits[s.trait, s.rank], s.statistic) for s in listed}
+        rows.append((group[0].name, cells))
+    note = (
+        "The statistic of each system for each trait: blue if the trait goes with its presence, "
+        "and red if with its absence. Traits share a row only if their systems have nearly the "
+        "same families. A blank means that the trait has no such system, though it may have some "
+        "of these families in another row."
+    )
+    if len(shown) < len(groups):
+        note += f" These are the best {top} of each trait: {len(shown):,} of {len(groups):,} rows."
+    return HeatMap(traits, rows, note)

@@ -1,37 +1,29 @@
 """`modules` on a study: reading the data for each trait, finding its modules, and storing them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import pandas as pd
 
 from phylomotif.analysis.modules.find import modules_of_traits
 from phylomotif.analysis.modules.result import ModulesResult
 from phylomotif.analysis.modules.shared_systems import systems_by_trait
-from phylomotif.api.common.trait_runs import TraitRun, prepare_for_test, selection_for_test
+from phylomotif.api.common import trait_runs
+from phylomotif.api.common.trait_runs import OutputFile, TraitBatch, TraitRun
 from phylomotif.api.modules.storage import store_modules
 from phylomotif.arguments import Names
 from phylomotif.association.options import Options
 from phylomotif.errors import OptionError
 from phylomotif.files import check_outputs
-from phylomotif.notices import prefixing_notices
-from phylomotif.options import Cohort, TraitCohort, expand_options
+from phylomotif.options import TraitCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import StoredDataset, read_datasets
 from phylomotif.study.opening import Study, uses_server
-from phylomotif.study.running import analysis_runner
 from phylomotif.study.storing import check_top
 from phylomotif.study.traits import select_traits
 
-
-@dataclass(frozen=True)
-class ModulesFiles:
-    """Where to write the modules that pass, every candidate, and the systems by traits."""
-
-    out: Path | str | None = None
-    ranking: Path | str | None = None
-    by_trait: Path | str | None = None
+#: The result of each trait, by the position of its dataset in the batch.
+Results = Mapping[int, ModulesResult]
 
 
 @dataclass(frozen=True)
@@ -42,7 +34,26 @@ class ModulesRuns:
     by_trait: pd.DataFrame | None
 
 
+def modules_frame(outcome: ModulesRuns) -> pd.DataFrame:
+    """Make the frame that `modules` documents from the typed result."""
+    results = [run.result for run in outcome.runs]
+    frame = pd.concat([result.modules.table for result in results], ignore_index=True)
+    system_tables = [result.systems.table for result in results if result.systems]
+    frame.attrs = {
+        "run": outcome.runs[-1].run.id,
+        "replicates": results[-1].facts.replicates,
+        "systems": [row for table in system_tables for row in table.to_dict("records")],
+        "near_misses": [row for result in results for row in result.facts.near_misses or ()],
+    }
+    if outcome.by_trait is not None:
+        frame.attrs["runs"] = {run.trait: run.run.id for run in outcome.runs}
+        frame.attrs["by_trait"] = outcome.by_trait.to_dict("split", index=False)
+    return frame
+
+
+@trait_runs.returns_frame(modules_frame)
 @expand_options
+@uses_server
 def modules(
     study: Study,
     trait: Names | None = None,
@@ -51,10 +62,10 @@ def modules(
     all_traits: bool = False,
     cohort: TraitCohort,
     top: int | None = None,
-    out: Path | str | None = None,
-    ranking: Path | str | None = None,
-    by_trait: Path | str | None = None,
-) -> pd.DataFrame:
+    out: OutputFile = None,
+    ranking: OutputFile = None,
+    by_trait: OutputFile = None,
+) -> ModulesRuns:
     """Find the families and modules that go with traits, and store a run for each trait.
 
     Parameters
@@ -76,81 +87,36 @@ def modules(
     the `systems` and the `near_misses`, which are the best candidates that do not pass. With
     several traits, `run` is the last of the `runs`, and `by_trait` has that table's rows as lists.
     """
-    files = ModulesFiles(out, ranking, by_trait)
-    return modules_frame(
-        run_modules(study, trait, all_traits, cohort, options or Options(), top, files)
-    )
-
-
-@uses_server
-def run_modules(
-    study: Study,
-    traits: Names | None,
-    all_traits: bool,
-    cohort: Cohort,
-    options: Options,
-    top: int | None,
-    files: ModulesFiles,
-) -> ModulesRuns:
-    """Do the work of `modules`, and return the typed result."""
+    options = options or Options()
     check_top(top)
-    if files.ranking is not None and options.test == "paper":
+    if ranking is not None and options.test == "paper":
         raise OptionError("{ranking} belongs to {test} tree. Drop it, or {test} paper.")
-    check_outputs(**vars(files))
-    base = selection_for_test(cohort, options)
-    datasets = read_datasets(study, select_traits(study.db, base, traits, all_traits=all_traits))
-    prepared = [prepare_for_test(dataset, options) for dataset in datasets]
-    with analysis_runner(study, "modules", asdict(options), *datasets) as runner:
-        results = dict(modules_of_traits(prepared, options, runner))
-        return save_modules(study, datasets, results, options, top, files)
+    check_outputs(out=out, ranking=ranking, by_trait=by_trait)
+    base = trait_runs.selection_for_test(cohort, options)
+    datasets = read_datasets(study, select_traits(study.db, base, trait, all_traits=all_traits))
+    with trait_runs.open_batch(study, "modules", datasets, options) as batch:
+        results = dict(modules_of_traits(batch.prepared, options, batch.runner))
+        shared_systems = write_modules(batch, results, out=out, ranking=ranking, by_trait=by_trait)
+        runs = batch.store_runs(store_modules, results, top)
+    return ModulesRuns(runs, shared_systems if len(datasets) > 1 else None)
 
 
-def save_modules(
-    study: Study,
-    datasets: Sequence[StoredDataset],
-    results: Mapping[int, ModulesResult],
-    options: Options,
-    top: int | None,
-    files: ModulesFiles,
-) -> ModulesRuns:
-    """Write the files and store the runs. `results` are keyed by their datasets' positions."""
-    table = pd.concat([result.modules.table for result in results.values()])
-    by_trait = systems_by_trait(
+def write_modules(
+    batch: TraitBatch, results: Results, out: OutputFile, ranking: OutputFile, by_trait: OutputFile
+) -> pd.DataFrame:
+    """Write the files that are wanted, and return the table of systems by traits."""
+    datasets, table = batch.datasets, pd.concat(r.modules.table for r in results.values())
+    shared_systems = systems_by_trait(
         {datasets[i].selection.trait_title: _systems(r, datasets[i]) for i, r in results.items()}
     )
-    for path, contents in ((files.out, table), (files.by_trait, by_trait)):
+    for path, contents in ((out, table), (by_trait, shared_systems)):
         if path is not None:
             write_tsv(path, contents)
-    if files.ranking is not None:
+    if ranking is not None:
         columns = table.columns.drop("system")
-        pieces = (
-            piece for result in results.values() if result.ranking for piece in result.ranking()
-        )
-        write_tsv(files.ranking, (piece.reindex(columns=columns) for piece in pieces))
-    runs = []
-    for i, result in results.items():
-        with prefixing_notices(datasets[i].selection.trait_title, len(datasets)):
-            run = store_modules(study, datasets[i], result, options, top)
-        runs.append(TraitRun(datasets[i], result, run))
-    return ModulesRuns(runs, by_trait if len(datasets) > 1 else None)
-
-
-def modules_frame(outcome: ModulesRuns) -> pd.DataFrame:
-    """Make the frame that `modules` documents from the typed result."""
-    results = [run.result for run in outcome.runs]
-    frame = pd.concat([result.modules.table for result in results], ignore_index=True)
-    frame.attrs = {
-        "run": outcome.runs[-1].run.id,
-        "replicates": results[-1].facts.replicates,
-        "systems": [
-            row for r in results if r.systems for row in r.systems.table.to_dict("records")
-        ],
-        "near_misses": [row for result in results for row in result.facts.near_misses or ()],
-    }
-    if outcome.by_trait is not None:
-        frame.attrs["runs"] = {run.trait: run.run.id for run in outcome.runs}
-        frame.attrs["by_trait"] = outcome.by_trait.to_dict("split", index=False)
-    return frame
+        pieces = (piece for r in results.values() if r.ranking for piece in r.ranking())
+        write_tsv(ranking, (piece.reindex(columns=columns) for piece in pieces))
+    return shared_systems
 
 
 def _systems(result: ModulesResult, dataset: StoredDataset) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from phylomotif.association.options import Options
 from phylomotif.compute.arrays import count_bits, unpack
 from phylomotif.cypher import queries, result_nodes, results, runs
 from phylomotif.cypher.connection import Database, Transaction
+from phylomotif.cypher.result_nodes import ResultNode
 from phylomotif.cypher.runs import Run
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
@@ -27,10 +28,8 @@ def store_modules(
     study: Study, dataset: StoredDataset, result: ModulesResult, options: Options, top: int | None
 ) -> Run:
     """Store a run with its best `top` modules, and with at least the systems that those are in."""
-    modules = _as_nodes(
-        result.modules, _default_top(result.modules) if top is None else top, dataset
-    )
-    systems = []
+    top = _default_top(result.modules) if top is None else top
+    modules, systems = _as_nodes(result.modules, top, dataset), []
     if result.systems:
         needed = max((module.properties["system"] for module in modules), default=0)
         systems = _as_nodes(result.systems, max(needed, _default_top(result.systems)), dataset)
@@ -59,27 +58,17 @@ def store_modules(
 
 
 def _default_top(ranked: RankedSets) -> int:
-    return int(
-        (count_bits(ranked.sets.carriers[:DEFAULT_TOP]).cumsum() <= MAX_DEFAULT_CARRIERS).sum()
-    )
+    carriers_so_far = count_bits(ranked.sets.carriers[:DEFAULT_TOP]).cumsum()
+    return int((carriers_so_far <= MAX_DEFAULT_CARRIERS).sum())
 
 
-def _as_nodes(
-    ranked: RankedSets, top: int, dataset: StoredDataset
-) -> list[result_nodes.ResultNode]:
-    rows, organisms = (
-        ranked.table.head(top).to_dict("records"),
-        np.array(dataset.profiles.organisms, object),
-    )
-    sets = ranked.sets.take(np.arange(len(rows)))
-    return [
-        result_nodes.ResultNode(
-            row | {"families": families}, organisms[unpack(bits, len(organisms))].tolist()
-        )
-        for row, families, bits in zip(
-            rows, sets.named(dataset.profiles.families), sets.carriers, strict=True
-        )
-    ]
+def _as_nodes(ranked: RankedSets, top: int, dataset: StoredDataset) -> list[ResultNode]:
+    """Return a node for each of the best `top` modules or systems, with its carriers."""
+    rows, profiles = ranked.table.head(top).to_dict("records"), dataset.profiles
+    sets, organisms = ranked.sets.take(np.arange(len(rows))), np.array(profiles.organisms, object)
+    carriers = [organisms[unpack(bits, len(organisms))].tolist() for bits in sets.carriers]
+    parts = zip(rows, sets.named(profiles.families), carriers, strict=True)
+    return [ResultNode(row | {"families": families}, ids) for row, families, ids in parts]
 
 
 def systems(study: Study, run: str | None = None) -> pd.DataFrame:
@@ -104,9 +93,7 @@ def read_systems(db: Database, run: Run) -> tuple[pd.DataFrame, int | None]:
     if total is None:
         log.warning("The run %s stored only the systems of its stored modules.", run.id)
     elif total != len(table):
-        log.warning(
-            "The run %s stored only %s of %s systems.", run.id, f"{len(table):,}", f"{total:,}"
-        )
+        log.warning("The run %s stored only %s systems.", run.id, f"{len(table):,} of {total:,}")
     return table, total
 
 
@@ -121,16 +108,14 @@ def stored_families(
     if module is not None and system is not None:
         raise PhylomotifError("Give --module or --system, not both.")
     source = runs.find(study.db, run, "modules")
-    label = (
-        "System" if system is not None or (module is None and source.used_tree_test) else "Module"
-    )
+    is_system = system is not None or (module is None and source.used_tree_test)
+    label = "System" if is_system else "Module"
     rank = next(rank for rank in (module, system, 1) if rank is not None)
     rows = study.db.read(_CYPHER["families_by_rank"], run=source.id, label=label)
     families_by_rank = {row[0]: row[1] for row in rows}
+    name = f"{label.lower()} {rank}"
     if rank not in families_by_rank:
         way_out = f"Give a rank from 1 to {len(rows)}" if rows else "It has none; give --family"
-        raise PhylomotifError(
-            f"The run {source.id} has no stored {label.lower()} {rank}. {way_out}."
-        )
+        raise PhylomotifError(f"The run {source.id} has no stored {name}. {way_out}.")
     refuse_stale(study, source)
-    return families_by_rank[rank], f"{label.lower()} {rank} of {source.id}", source
+    return families_by_rank[rank], f"{name} of {source.id}", source

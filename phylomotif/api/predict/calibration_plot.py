@@ -12,11 +12,9 @@ def calibration_plot(curves: Mapping[str, Sequence[Sequence[float]]]) -> Figure:
     axes = figure.subplots()
     axes.plot((0, 1), (0, 1), color="black", linestyle=":", linewidth=1)
     for name, bins in curves.items():
-        predicted, observed, sizes = np.array(bins).T
-        margin = 1.96 * np.sqrt(predicted * (1 - predicted) / sizes)
-        axes.errorbar(
-            predicted, observed, margin, marker="o", markersize=4, linewidth=1, label=name
-        )
+        chance, observed, sizes = np.array(bins).T
+        margin = 1.96 * np.sqrt(chance * (1 - chance) / sizes)
+        axes.errorbar(chance, observed, margin, marker="o", markersize=4, linewidth=1, label=name)
     axes.set(xlabel="Predicted chance", ylabel="Share that came true", xlim=(0, 1), ylim=(0, 1))
     if len(curves) > 1:
         axes.legend()

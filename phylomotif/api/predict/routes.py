@@ -1,18 +1,17 @@
 """Supplying the routes against which `predict` checks the labels that its model contradicts."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 
 from phylomotif.analysis.explain.find import ExplainFacts
 from phylomotif.analysis.predict.suspects import RouteCoverage, RouteSource, search_routes
-from phylomotif.api.common.trait_runs import prepare_for_test
+from phylomotif.api.common.trait_runs import open_batch
 from phylomotif.arguments import Names, as_names
 from phylomotif.association.options import Options
 from phylomotif.cypher import reads, runs
 from phylomotif.notices import silencing_notices
 from phylomotif.study.datasets import dataset_of_run, read_datasets
 from phylomotif.study.opening import Study
-from phylomotif.study.running import analysis_runner
 from phylomotif.study.selection import Selection
 from phylomotif.study.traits import select_traits
 
@@ -26,32 +25,27 @@ def read_stored_routes(study: Study, run_ids: Names) -> StoredRoutes:
     for run_id in as_names(run_ids):
         run = runs.find(study.db, run_id, "explain")
         dataset = dataset_of_run(study, run)
-        stored.append(
-            (dataset.selection, RouteCoverage.from_run(dataset, run.facts_as(ExplainFacts)))
-        )
+        coverage = RouteCoverage.from_run(dataset, run.facts_as(ExplainFacts))
+        stored.append((dataset.selection, coverage))
     return stored
 
 
-def route_source(
-    study: Study, predicted: Selection, stored: StoredRoutes, seed: int
-) -> RouteSource:
-    """Return a function that gives the `stored` routes to the predicted trait, or else searches."""
+def route_source(study: Study, target: Selection, stored: StoredRoutes, seed: int) -> RouteSource:
+    """Return a function that gives the `stored` routes to the `target` trait, or else searches."""
     matching = [
         coverage
         for selection, coverage in stored
-        if selection.trait == predicted.trait and predicted.of_class in (None, selection.of_class)
+        if selection.trait == target.trait and target.of_class in (None, selection.of_class)
     ]
-    return (lambda: matching) if matching else partial(_search_in_study, study, predicted, seed)
+    return (lambda: matching) if matching else partial(_search_in_study, study, target, seed)
 
 
-def _search_in_study(study: Study, predicted: Selection, seed: int) -> list[RouteCoverage]:
+def _search_in_study(study: Study, target: Selection, seed: int) -> list[RouteCoverage]:
     """Search for routes without storing a run, using the study's network if it has exactly one."""
     options, has_one_network = Options(seed=seed), len(reads.network_names(study.db)) == 1
-    base = replace(predicted, unlabelled=False, needs_network=has_one_network)
+    base = replace(target, unlabelled=False, needs_network=has_one_network)
     with silencing_notices():
-        datasets = read_datasets(
-            study, select_traits(study.db, base, base.trait_title, all_traits=False)
-        )
-    prepared = [prepare_for_test(dataset, options) for dataset in datasets]
-    with analysis_runner(study, "explain", asdict(options), *datasets) as runner:
-        return search_routes(prepared, seed, runner)
+        selections = select_traits(study.db, base, base.trait_title, all_traits=False)
+        datasets = read_datasets(study, selections)
+    with open_batch(study, "explain", datasets, options) as batch:
+        return search_routes(batch.prepared, seed, batch.runner)

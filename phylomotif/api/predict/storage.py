@@ -3,25 +3,18 @@
 import pandas as pd
 
 from phylomotif.analysis.predict.find import Predictions
+from phylomotif.api.common.trait_runs import TraitRun
 from phylomotif.cypher import queries
 from phylomotif.cypher.connection import Database
-from phylomotif.cypher.runs import Run
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
 from phylomotif.study.storing import store_run
 
 _CYPHER = queries.load("queries", beside=__file__)
 
-_PROPERTIES = [
-    "prediction",
-    "probability",
-    "observed",
-    "evidence",
-    "far",
-    "suspect",
-    "distance",
-    "fold",
-]
+#: A PREDICTED relationship holds the prediction, and what tells how far to trust it.
+_PROPERTIES = ["prediction", "probability", "observed", "evidence"]
+_PROPERTIES += ["far", "suspect", "distance", "fold"]
 
 
 def store_predictions(
@@ -31,15 +24,14 @@ def store_predictions(
     hold_out: str | None,
     seed: int,
     top: int | None,
-) -> Run:
+) -> TraitRun[Predictions]:
     """Store a run with `top` predictions: first the unlabelled, then the suspect, then the rest."""
-    table = result.table.assign(
-        is_labelled=result.table["fold"].notna(), is_sound=~result.table["suspect"]
-    )
+    table, create = result.table, _CYPHER["create_predictions"]
+    table = table.assign(is_labelled=table["fold"].notna(), is_sound=~table["suspect"])
     table = table.sort_values(["is_labelled", "is_sound"], kind="stable").iloc[:top]
     properties = table.filter(_PROPERTIES).assign(rank=range(1, len(table) + 1)).to_dict("records")
     rows, trait = list(zip(table["organism"], properties, strict=True)), dataset.selection.trait
-    return store_run(
+    run = store_run(
         study,
         dataset,
         kind="predict",
@@ -49,10 +41,9 @@ def store_predictions(
         found=len(result.table),
         stored=len(rows),
         entities=len(rows),
-        write=lambda tx, run: tx.run_in_batches(
-            _CYPHER["create_predictions"], rows, run=run, trait=trait
-        ),
+        write=lambda tx, run_id: tx.run_in_batches(create, rows, run=run_id, trait=trait),
     )
+    return TraitRun(dataset, result, run)
 
 
 def read(db: Database, run_id: str) -> pd.DataFrame:

@@ -1,14 +1,13 @@
 """`sweep`: running `modules` at falling edge thresholds, to choose one by known families."""
 
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
 from phylomotif.analysis.modules.find import modules_of_trait
 from phylomotif.analysis.sweep.thresholds import EDGE_THRESHOLDS, compare_thresholds
-from phylomotif.api.common.trait_runs import prepare_for_test, selection_for_test
+from phylomotif.api.common.trait_runs import OutputFile, open_batch, selection_for_test
 from phylomotif.arguments import Names, as_names
 from phylomotif.association.module_search import TooManyModules
 from phylomotif.association.options import Options
@@ -21,7 +20,6 @@ from phylomotif.options import SweepCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.study.datasets import read_dataset
 from phylomotif.study.opening import Study, uses_server
-from phylomotif.study.running import analysis_runner
 from phylomotif.study.storing import store_run
 
 
@@ -43,7 +41,7 @@ def sweep(
     *,
     share: float = 0.75,
     cohort: SweepCohort,
-    out: Path | str | None = None,
+    out: OutputFile = None,
 ) -> pd.DataFrame:
     """Return a row for each threshold from 999 down to 500, or to that of the network's load.
 
@@ -58,9 +56,8 @@ def sweep(
         raise PhylomotifError("No known families were given. List at least one.")
     check_writable(out)
     known_ids = sorted(set(family_ids(reads.families(study.db), known)))
-    selection = replace(
-        selection_for_test(cohort, options), trait=trait, min_score=EDGE_THRESHOLDS[0]
-    )
+    base = selection_for_test(cohort, options)
+    selection = replace(base, trait=trait, min_score=EDGE_THRESHOLDS[0])
     modules, narrowed, searched_fingerprint = dict[int, list[list[str]]](), {}, None
     with dropping_repeated_notices():
         dataset = read_dataset(study, selection)
@@ -71,13 +68,10 @@ def sweep(
                 dataset = read_dataset(study, replace(selection, min_score=threshold))
             if dataset.fingerprint != searched_fingerprint:
                 log.info("Searching at a score of %d.", threshold)
-                prepared, searched_fingerprint = (
-                    prepare_for_test(dataset, options),
-                    dataset.fingerprint,
-                )
+                searched_fingerprint = dataset.fingerprint
                 try:
-                    with analysis_runner(study, "modules", asdict(options), dataset) as runner:
-                        result = modules_of_trait(prepared, options, runner)
+                    with open_batch(study, "modules", [dataset], options) as batch:
+                        result = modules_of_trait(batch.prepared[0], options, batch.runner)
                 except TooManyModules:
                     if not modules:
                         raise
@@ -112,6 +106,5 @@ def _usable_thresholds(study: Study, network_name: str | None) -> list[int]:
     lowest = max(parameters.get("min_score", 0) for parameters in network.parameters.values())
     if lowest > EDGE_THRESHOLDS[-1]:
         log.info("The network was loaded from a score of %d, so the sweep goes no lower.", lowest)
-    return [
-        threshold for threshold in EDGE_THRESHOLDS if threshold >= min(lowest, EDGE_THRESHOLDS[0])
-    ]
+    lowest = min(lowest, EDGE_THRESHOLDS[0])  # The highest threshold is always tried.
+    return [threshold for threshold in EDGE_THRESHOLDS if threshold >= lowest]
