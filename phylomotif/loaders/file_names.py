@@ -1,7 +1,8 @@
 """What the name of a single file or folder says about the genome that it belongs to.
 
 This module holds the extensions and the naming habits of common tools. `samples.py` uses them to
-compare many names and to decide which files belong to which organism.
+compare many names and to decide which files belong to which organism. A pattern that begins with
+``(?i)`` matches in any letter case.
 """
 
 import re
@@ -23,46 +24,38 @@ REPORT_EXTENSIONS = (*TABLE_EXTENSIONS, ".out")
 
 _SEQUENCE_EXTENSIONS = "|".join(map(re.escape, FLAT_FILE_EXTENSIONS + FASTA_EXTENSIONS))
 _EXTENSION = re.compile(
-    r"(\.emapper(\.\w+)*|\.annotations|(\.kofam(scan)?)?\.(tsv|csv|txt|tab|xlsx)"
-    rf"|\.(gff3?|ptt|m8|b6|out|blast|blastp)|{_SEQUENCE_EXTENSIONS})?(\.gz)?$",
-    re.IGNORECASE,
+    r"(?i)(\.emapper(\.\w+)*|\.annotations|(\.kofam(scan)?)?\.(tsv|csv|txt|tab|xlsx)"
+    rf"|\.(gff3?|ptt|m8|b6|out|blast|blastp)|{_SEQUENCE_EXTENSIONS})?(\.gz)?$"
 )
 
 # These words occur in the names of files and folders, and never name a sample.
 _ASSEMBLERS = "spades|skesa|megahit|velvet|shovill|unicycler|flye"
 _ANNOTATORS = "prokka|bakta|pgap|prodigal"
-_SEARCH_TOOLS = (
-    "amrfinder(plus)?|abricate|abritamr|ariba|rgi|staramr|hamronized|eggnog|emapper|kofam(scan)?"
-)
+_RESISTANCE_TOOLS = "amrfinder(plus)?|abricate|abritamr|ariba|rgi|staramr|hamronized"
+_SEARCH_TOOLS = f"{_RESISTANCE_TOOLS}|eggnog|emapper|kofam(scan)?"
 _DATABASES = "ncbi|resfinder|card|argannot|megares|vfdb|plasmidfinder|ecoh|ecoli_vf"
 _MUTATIONS = "(all[._-]|point[._-])?mutations?([._-]all)?"
 _OUTPUT = "out|output|results?|reports?"
+_SEARCH_WORDS = f"{_SEARCH_TOOLS}|{_DATABASES}|{_MUTATIONS}|{_OUTPUT}"
 
 #: The words that tools and pipelines put after a sample's name, to say what a file holds.
 _CONTENT_SUFFIX = re.compile(
-    r"(?<=[^._-])([._-]+("
+    r"(?i)(?<=[^._-])([._-]+("
     "genomic|proteins?|genes|(translated_)?cds|(cds|rna)_from_genomic|with_genomic_fasta"
     "|hypotheticals|annot(ations?)?|contigs|scaffolds|assembly|final|filtered|polished"
-    "|fna|faa|fa|fasta|tsv|txt"
-    f"|{_ASSEMBLERS}|{_ANNOTATORS}|{_SEARCH_TOOLS}|{_DATABASES}|{_MUTATIONS}|{_OUTPUT}"
-    "))+$",
-    re.IGNORECASE,
+    f"|fna|faa|fa|fasta|tsv|txt|{_ASSEMBLERS}|{_ANNOTATORS}|{_SEARCH_WORDS}))+$"
 )
 #: The default names of tools' files, which are the same for every sample. The leading bar makes
 #: an empty name one of them.
 _DEFAULT_NAMES = "|genomic|annot|out|contigs|scaffolds|assembly|final"
 _DEFAULT_GENOME_NAME = re.compile(
-    f"{_DEFAULT_NAMES}|proteins?|genes|genome|annotation|consensus|(cds|rna)(_from)?|before_rr"
-    f"|first_pe|{_ASSEMBLERS}",
-    re.IGNORECASE,
+    f"(?i){_DEFAULT_NAMES}|proteins?|genes|genome|annotation|consensus|(cds|rna)(_from)?|before_rr"
+    f"|first_pe|{_ASSEMBLERS}"
 )
-_DEFAULT_TABLE_NAME = re.compile(
-    f"{_DEFAULT_NAMES}|user_ko|{_SEARCH_TOOLS}|{_DATABASES}|{_MUTATIONS}|{_OUTPUT}", re.IGNORECASE
-)
+_DEFAULT_TABLE_NAME = re.compile(f"(?i){_DEFAULT_NAMES}|user_ko|{_SEARCH_WORDS}")
 #: A folder that is named for a step of a pipeline, or whose name is empty or only dots.
 _PIPELINE_STEP = re.compile(
-    rf"\.*|assembly|annotations?|amr|{_ASSEMBLERS}|{_ANNOTATORS}|{_SEARCH_TOOLS}|{_OUTPUT}",
-    re.IGNORECASE,
+    rf"(?i)\.*|assembly|annotations?|amr|{_ASSEMBLERS}|{_ANNOTATORS}|{_SEARCH_TOOLS}|{_OUTPUT}"
 )
 
 #: Prokka's default prefix, which holds the date of the run.
@@ -73,16 +66,14 @@ WORKING_FOLDER = re.compile(
     r"|(spades|miniasm)_assembly|pilon_polish|read_alignment|simple_bridging|blast_files"
 )
 #: A file of sequences that NCBI or Bakta extracts from a genome, and writes beside the whole.
-EXTRACT = re.compile(
-    r"(from_genomic\.fna|translated_cds\.faa|hypotheticals\.faa|^rna\.fna)(\.gz)?$", re.IGNORECASE
-)
+EXTRACT = re.compile(r"(?i)((from_genomic|^rna)\.fna|(translated_cds|hypotheticals)\.faa)(\.gz)?$")
 #: A version of an assembly to which the final contigs are preferred: scaffolds, an earlier stage,
 #: or shovill's uncorrected contigs, which it names for the assembler.
 ALTERNATIVE_ASSEMBLY = re.compile(
-    r"(scaffolds|before_rr|first_pe_contigs)$|^(spades|skesa|megahit|velvet)$", re.IGNORECASE
+    r"(?i)(scaffolds|before_rr|first_pe_contigs)$|^(spades|skesa|megahit|velvet)$"
 )
 #: What people call the file of AMRFinderPlus's option --mutation_all, or its folder.
-MUTATION_LIST = re.compile(rf"(^|[._-]){_MUTATIONS}$", re.IGNORECASE)
+MUTATION_LIST = re.compile(rf"(?i)(^|[._-]){_MUTATIONS}$")
 
 
 def has_extension(path: PurePath, extensions: str | tuple[str, ...]) -> bool:
@@ -103,9 +94,8 @@ def sample_name(name: str) -> str:
 
 def has_default_name(path: PurePath) -> bool:
     """Tell whether a file has a tool's default name, such as ``contigs.fa`` or ``rgi.txt``."""
-    default_name = (
-        _DEFAULT_GENOME_NAME if has_extension(path, GENOME_EXTENSIONS) else _DEFAULT_TABLE_NAME
-    )
+    is_genome = has_extension(path, GENOME_EXTENSIONS)
+    default_name = _DEFAULT_GENOME_NAME if is_genome else _DEFAULT_TABLE_NAME
     return default_name.fullmatch(sample_name(stem(path))) is not None
 
 

@@ -13,22 +13,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import Protocol
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.genomes import dram, eggnog, fasta, genbank, gff, kofam
 from phylomotif.loaders.genomes.annotation import Annotation, Scheme, SearchAssignments
-from phylomotif.loaders.matrices import (
-    abricate,
-    amrfinder,
-    anvio,
-    ariba,
-    hamronization,
-    pangenome,
-    pirate,
-    proteinortho,
-)
+from phylomotif.loaders.matrices import abricate, amrfinder, anvio, ariba, pangenome, pirate
 from phylomotif.loaders.matrices.counts import Counts
+from phylomotif.loaders.matrices.hamronization import read_report as read_hamronization
+from phylomotif.loaders.matrices.proteinortho import open_proteinortho
 from phylomotif.loaders.matrices.resistance_report import Report
 from phylomotif.loaders.reading import unsupported_formats
 from phylomotif.loaders.reading.source import Row, Source
@@ -42,25 +34,13 @@ _MAX_SIGNATURE_LINES, _MAX_SIGNATURE_WIDTH = 200, 2000
 _MAX_HEADER_ROW = 6
 
 
-class _AnnotationReader(Protocol):
-    def __call__(
-        self, source: Source, organism: str, *, scheme: Scheme, with_sequences: bool
-    ) -> Annotation: ...
-
-
-class _AssignmentReader(Protocol):
-    def __call__(
-        self, source: Source, *, scheme: Scheme | None, level: str | None
-    ) -> SearchAssignments: ...
-
-
 @dataclass(frozen=True)
 class Format:
     """One file format, with its signature and at most one of six kinds of reader.
 
     The kind of reader decides which command takes the file. `load genes` takes the first three
     kinds, and `load profiles` takes the last three. The formats "ptt" and "cog-csv" have no reader
-    here: `load genes` reads them with the functions in `genomes/gene_table.py`.
+    here: `load genes` reads them with `genomes/ptt.py` and `genomes/cog_csv.py`.
 
     Attributes
     ----------
@@ -74,9 +54,11 @@ class Format:
         last four kinds of reader take a table, and need such a function. The signature is None
         only for plain gene tables, which are the fallback of `load genes`.
     read_annotation
-        Reads one genome's genes, with their positions or their sequences.
+        Reads one genome's genes, with their positions or their sequences. It takes the file, the
+        organism, the scheme of the families, and whether the proteins are needed.
     read_assignments
-        Reads the families that a tool assigned to one genome's genes.
+        Reads the families that a tool assigned to one genome's genes. It takes the file, the
+        scheme, and the taxonomic level of eggNOG's groups.
     to_gene_table
         Gives a tool's table the columns of a plain gene table, which may hold many genomes.
     open_pangenome
@@ -91,8 +73,8 @@ class Format:
     name: str
     title: str
     signature: str | Callable[[Table], bool] | None = None
-    read_annotation: _AnnotationReader | None = None
-    read_assignments: _AssignmentReader | None = None
+    read_annotation: Callable[[Source, str, Scheme, bool], Annotation] | None = None
+    read_assignments: Callable[[Source, Scheme | None, str | None], SearchAssignments] | None = None
     to_gene_table: Callable[[Table, Scheme | None], Table] | None = None
     open_pangenome: Callable[[Table], pangenome.Pangenome] | None = None
     read_counts: Callable[[Table], Counts] | None = None
@@ -134,13 +116,13 @@ FORMATS = {format.name: format for format in (
     Format("abricate-summary", "a summary from abricate", _has_columns("#FILE", "NUM_FOUND"),
            read_counts=abricate.read_summary),
     Format("hamronization", "a table from hAMRonization",
-           _has_columns("input_file_name", "gene_symbol"), read_report=hamronization.read_report),
+           _has_columns("input_file_name", "gene_symbol"), read_report=read_hamronization),
     Format("ariba", "a summary from ARIBA", ariba.is_summary, read_counts=ariba.read_summary),
     Format("anvio", "a summary from anvi'o", _has_columns("gene_cluster_id", "genome_name"),
            read_counts=anvio.read_summary),
     Format("pirate", "a table from PIRATE", pirate.is_pirate, open_pangenome=pirate.open_pirate),
     Format("proteinortho", "a table from Proteinortho", _has_columns("Genes", "Alg.-Conn."),
-           open_pangenome=proteinortho.open_proteinortho),
+           open_pangenome=open_proteinortho),
     Format("roary", "a table from Roary", pangenome.is_roary, open_pangenome=pangenome.open_roary),
     Format("panaroo", "a table from Panaroo", _has_columns("Non-unique Gene name"),
            open_pangenome=pangenome.open_roary),
@@ -183,13 +165,11 @@ def open_report(
         if len(cells) > unsupported_formats.MAX_REPORT_COLUMNS:
             break
         header_only = Table(source, line, cells, [], iter(()))
-        has_rows = i + 1 < len(first_rows)
         for format in FORMATS.values():
             if format.read_report and format.fits_table(header_only):
-                table = (
-                    table_with_header(source, first_rows, later_rows) if has_rows else header_only
-                )
-                return format, table
+                if i + 1 == len(first_rows):
+                    return format, header_only
+                return format, table_with_header(source, first_rows, later_rows)
     return None
 
 

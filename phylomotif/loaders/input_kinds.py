@@ -80,9 +80,7 @@ def _input_kind(source: Source) -> Literal["genes", "profiles", "pangenome"]:
     """
     if source.path.is_dir():
         files = files_in(source.path, recursive=True)
-        tables = (
-            source.with_path(path) for path in files if has_extension(path, REPORT_EXTENSIONS)
-        )
+        tables = (source.with_path(f) for f in files if has_extension(f, REPORT_EXTENSIONS))
         has_genomes = any(has_extension(path, GENOME_EXTENSIONS) for path in files)
         return "genes" if has_genomes or not any(map(_is_report, tables)) else "profiles"
     if has_extension(source.path, GENOME_EXTENSIONS):
@@ -104,8 +102,7 @@ def _input_kind(source: Source) -> Literal["genes", "profiles", "pangenome"]:
 def _is_report(source: Source) -> bool:
     """Tell whether a resistance tool wrote this file, even a tool whose reports are refused."""
     with suppress(PhylomotifError):
-        return bool(
-            report_format(source)
-            or unsupported_formats.unsupported_report_error(source.path, peek_rows(source)[0])
-        )
+        if report_format(source):
+            return True
+        return bool(unsupported_formats.unsupported_report_error(source.path, peek_rows(source)[0]))
     return False

@@ -56,10 +56,8 @@ class Renaming:
         for name in names:
             renamed = self.new_name(name)
             if (earlier := old_by_new.setdefault(renamed, name)) != name:
-                raise PhylomotifError(
-                    f"{origin}: {earlier!r} and {name!r} would both be called {renamed!r}. "
-                    "Change the renaming, or remove one of them."
-                )
+                clash = f"{origin}: {earlier!r} and {name!r} would both be called {renamed!r}."
+                raise PhylomotifError(f"{clash} Change the renaming, or remove one of them.")
         return list(old_by_new)
 
 
@@ -127,15 +125,11 @@ def report_unmatched(
             f"the second has {quoted(lacking)}. {advice}{remedy}"
         )
     if extra:
-        log.warning(
-            f"{len(extra):,} of {len(names):,} {noun} in {origin} are not in {other_origin}, and "
-            f"{consequence}: {quoted(extra)}. {advice}"
-        )
+        counted = f"{len(extra):,} of {len(names):,} {noun} in {origin} are not in {other_origin}"
+        log.warning(f"{counted}, and {consequence}: {quoted(extra)}. {advice}")
     if lacking:
-        log.info(
-            f"{len(lacking):,} of {len(other_names):,} {noun} in {other_origin} are not in "
-            f"{origin}: {quoted(lacking)}."
-        )
+        counted = f"{len(lacking):,} of {len(other_names):,} {noun} in {other_origin}"
+        log.info(f"{counted} are not in {origin}: {quoted(lacking)}.")
 
 
 def find_second_spelling(

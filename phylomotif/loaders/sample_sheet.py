@@ -19,10 +19,8 @@ from phylomotif.notices import log
 from phylomotif.values import is_unknown_or_dash
 
 #: Pipelines' sheets list such files beside the genomes. No load reads them from a sheet.
-_UNREAD_EXTENSIONS = (
-    *(".fastq", ".fq", ".bam", ".cram", ".sam", ".vcf", ".bcf", ".gfa"),
-    *(".pdf", ".png", ".jpg", ".html", ".json", ".log"),
-)
+_SEQUENCING_EXTENSIONS = (".fastq", ".fq", ".bam", ".cram", ".sam", ".vcf", ".bcf", ".gfa")
+_UNREAD_EXTENSIONS = (*_SEQUENCING_EXTENSIONS, ".pdf", ".png", ".jpg", ".html", ".json", ".log")
 _FOLDER_HEADER = re.compile("path|folder|dir")
 
 
@@ -55,32 +53,25 @@ def read_sample_sheet(source: Source, inputs: Sequence[Source] = ()) -> SampleSh
         raise source.line_error(lines[organisms.index("")], "the row has no organism. Fill it in.")
     roots = [source.path.parent, *(given.path for given in inputs if given.path.is_dir())]
     # Every filled cell is first taken for a path, by column and row, unless its column has URLs.
-    paths = {
-        column: {
-            row: _locate(cell, roots)
-            for row, cell in enumerate(cells)
-            if not is_unknown_or_dash(cell)
-        }
-        for column, cells in enumerate(columns)
-        if column != organism_column and not source.ignores(table.header[column])
-        if not any("://" in cell for cell in cells)
-    }
+    paths = {}
+    for column, cells in enumerate(columns):
+        has_urls = any("://" in cell for cell in cells)
+        if column != organism_column and not source.ignores(table.header[column]) and not has_urls:
+            filled = [row for row, cell in enumerate(cells) if not is_unknown_or_dash(cell)]
+            paths[column] = {row: _locate(cells[row], roots) for row in filled}
     file_columns = [column for column in paths if _are_mostly_files(paths[column].values())]
     # A column of species or batches may happen to match the names of folders. So beside a column
     # of files, a column of folders counts only if its header says that it holds paths.
-    folder_columns = [
-        column
-        for column in paths
-        if any(_exists(path) and path.is_dir() for path in paths[column].values())
-        and (not file_columns or _FOLDER_HEADER.search(name_key(table.header[column])))
-    ]
+    folder_columns = [column for column in paths if any(map(os.path.isdir, paths[column].values()))]
+    if file_columns:
+        keys = [name_key(header) for header in table.header]
+        folder_columns = [i for i in folder_columns if _FOLDER_HEADER.search(keys[i])]
     headers = {column: table.header[column] for column in sorted(file_columns + folder_columns)}
+    path_hint = f"Relative paths start at {roots[0].absolute()}."
     if not headers:
-        raise source.line_error(
-            table.header_line,
+        raise table.header_error(
             f"none of the columns {quoted(table.header, 12)} holds paths of genomes or reports. "
-            "Add a column with each organism's file. Relative paths start at "
-            f"{roots[0].absolute()}.",
+            f"Add a column with each organism's file. {path_hint}"
         )
     entries = []
     for row, (line, organism) in enumerate(zip(lines, organisms, strict=True)):
@@ -88,11 +79,9 @@ def read_sample_sheet(source: Source, inputs: Sequence[Source] = ()) -> SampleSh
             if row not in paths[column]:
                 continue
             if not _exists(paths[column][row]):
-                raise source.line_error(
-                    line,
-                    f"{columns[column][row]!r} in the column {header!r} does not exist. Relative "
-                    f"paths start at {roots[0].absolute()}. Correct the path, or clear the cell.",
-                )
+                problem = f"{columns[column][row]!r} in the column {header!r} does not exist."
+                advice = f"{path_hint} Correct the path, or clear the cell."
+                raise source.line_error(line, f"{problem} {advice}")
             entries.append(SheetEntry(organism, paths[column][row]))
     log.info("%s: the files are those of %s.", source, quoted(headers.values()))
     return SampleSheet(source, list(dict.fromkeys(organisms)), list(dict.fromkeys(entries)))

@@ -43,14 +43,15 @@ class OrganismName(NamedTuple):
     folder: PurePath | None = None
 
 
+#: The organism of each file.
+_Names = dict[Path, OrganismName]
+
+
 def files_in(folder: Path, *, recursive: bool = False) -> list[Path]:
     """Return the files of a folder that are not hidden, sorted. `recursive` includes subfolders."""
-    return [
-        path
-        for path in sorted(folder.rglob("*") if recursive else folder.glob("*"))
-        if not path.is_dir()
-        and not any(part.startswith(_HIDDEN_PREFIXES) for part in path.relative_to(folder).parts)
-    ]
+    paths = sorted(folder.rglob("*") if recursive else folder.glob("*"))
+    parts = {path: path.relative_to(folder).parts for path in paths if not path.is_dir()}
+    return [path for path in parts if not any(p.startswith(_HIDDEN_PREFIXES) for p in parts[path])]
 
 
 def expand_folders(paths: Iterable[Path]) -> list[Path]:
@@ -66,9 +67,7 @@ def files_listed_in_sheet(sheet: Source, inputs: Sequence[Source] = ()) -> list[
     return list(dict.fromkeys(expand_folders(paths)))
 
 
-def organisms_of_files(
-    paths: Sequence[Path], supporting: Sequence[Path] = ()
-) -> dict[Path, OrganismName]:
+def organisms_of_files(paths: Sequence[Path], supporting: Sequence[Path] = ()) -> _Names:
     """Return the organism of each file on disk, judging by the paths alone.
 
     If an organism's `paths` spell its name in several ways, the first of them is followed. The
@@ -125,10 +124,8 @@ def _name_organisms(paths: list[PurePath], primary: set[PurePath]) -> dict[PureP
         for group in spellings.values()
     )
     whole_names = {sample: group[0] for sample, group in spellings.items() if spellings_agree}
-    return {
-        path: OrganismName(whole_names.get(sample, sample), names[path].folder)
-        for path, sample in sample_of.items()
-    }
+    organisms = {path: whole_names.get(sample, sample) for path, sample in sample_of.items()}
+    return {path: OrganismName(organisms[path], names[path].folder) for path in organisms}
 
 
 def _nearest_names(paths: list[PurePath], primary: set[PurePath]) -> dict[PurePath, OrganismName]:
@@ -279,11 +276,8 @@ def _common_rules(examples: Sequence[tuple[str, str]]) -> list[_NamingRule]:
     counts = Counter(filter(None, (_NamingRule.infer(*pair) for pair in examples)))
     half = len(examples) / 2
     # Added digits, as in _ASM584v2, are particular to one genome unless most examples have them.
-    rules = [
-        rule
-        for rule, count in counts.most_common()
-        if not re.search(r"\d", rule.new_prefix + rule.new_suffix) or count > max(1, half)
-    ]
+    numbered = {rule for rule in counts if re.search(r"\d", rule.new_prefix + rule.new_suffix)}
+    rules = [rule for rule, n in counts.most_common() if rule not in numbered or n > max(1, half)]
     if sum(counts[rule] for rule in rules) <= half:
         return []
     return sorted(rules, key=lambda rule: -len(rule.old_prefix + rule.old_suffix))
@@ -308,15 +302,11 @@ def refuse_ambiguous_names(names: Mapping[Path, OrganismName]) -> None:
         # An example is iso1/iso1.plasmids.fasta, beside iso1/iso1.fasta.
         may_be_part = organism != path.parent.name and has_prefix(organism, path.parent.name)
         if may_be_part and path.parent in main_files:
-            raise PhylomotifError(
-                f"{path} may be part of the genome in {main_files[path.parent]}, or another "
-                f"genome. {advice}"
-            )
+            problem = f"{path} may be part of the genome in {main_files[path.parent]}"
+            raise PhylomotifError(f"{problem}, or another genome. {advice}")
         if not organism:
-            raise PhylomotifError(
-                f"Neither {path} nor its folder is named for an organism. Rename it, or "
-                f"{USE_A_SHEET}."
-            )
+            problem = f"Neither {path} nor its folder is named for an organism."
+            raise PhylomotifError(f"{problem} Rename it, or {USE_A_SHEET}.")
         for folder in _absolute(path).parents if named_by_folder else ():
             other = named_by_folder.get(folder)
             if other and names[other].organism != organism:
@@ -333,9 +323,8 @@ def refuse_repeated_genomes(organisms: Collection[str]) -> None:
     for organism in organisms:
         original = _COPY_SUFFIX.sub("", organism)
         if original != organism and original in organisms:
-            raise duplicate_organism_error(
-                original, f"The file of {original!r}", f"its copy {organism!r}"
-            )
+            files = f"The file of {original!r}", f"its copy {organism!r}"
+            raise duplicate_organism_error(original, *files)
         accession = ASSEMBLY_ACCESSION.match(organism)
         first = by_accession.setdefault(accession[1], organism) if accession else organism
         if first != organism:
@@ -373,12 +362,8 @@ def warn_of_sheet_gaps(
         message = "%s: %d organisms have no %s, and are left out: %s."
         log.warning(message, sheet.source, len(missing), file_kind, quoted(missing))
     listed = {sheet.source.path.resolve(), *(entry.path.resolve() for entry in sheet.entries)}
-    unlisted = [
-        path
-        for path in expand_folders(inputs)
-        if listed.isdisjoint([path.resolve(), *path.resolve().parents])
-    ]
-    if unlisted:
+    resolved = ((path, path.resolve()) for path in expand_folders(inputs))
+    if unlisted := [path for path, real in resolved if listed.isdisjoint([real, *real.parents])]:
         message = "%d files are not in %s, and are not read: %s."
         log.warning(message, len(unlisted), sheet.source, quoted(unlisted))
 
@@ -394,10 +379,8 @@ def show_organism_files(
         return
     # If one table names all the organisms, no decision was made that the user should check.
     if len(files) == 1 or len({tuple(paths) for paths in files.values()}) > 1:
-        examples = "; ".join(
-            f"{organism!r} from {' and '.join(map(str, files[organism]))}"
-            for organism in list(files)[:_MAX_SHOWN]
-        )
+        shown = {name: " and ".join(map(str, files[name])) for name in list(files)[:_MAX_SHOWN]}
+        examples = "; ".join(f"{organism!r} from {paths}" for organism, paths in shown.items())
         more = f"; and {len(files) - _MAX_SHOWN:,} more" if len(files) > _MAX_SHOWN else ""
         log.info("Organisms and their files: %s%s.", examples, more)
     if set_aside:

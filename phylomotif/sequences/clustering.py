@@ -66,15 +66,12 @@ def choose_settings(
         return ClusteringSettings(identity, preset.coverage, preset.sensitivity, program)
     estimate = relatedness.estimate_identity(sketches)
     if estimate is None:
-        preset = _PRESETS[0]
-        reason = "One genome cannot tell what will follow"
+        preset, reason = _PRESETS[0], "One genome cannot tell what will follow"
     else:
         preset = next(preset for preset in _PRESETS if estimate >= preset.min_genome_identity)
         reason = f"The genomes' proteins are about {estimate:.0f}% alike"
-    log.info(
-        f"{reason}, so families are made as for {preset.name}, at {preset.identity:g}% identity. "
-        "--identity sets another."
-    )
+    choice = f"families are made as for {preset.name}, at {preset.identity:g}% identity"
+    log.info(f"{reason}, so {choice}. --identity sets another.")
     return ClusteringSettings(preset.identity, preset.coverage, preset.sensitivity, program)
 
 
@@ -96,9 +93,7 @@ class FamilyAssigner:
     ) -> None:
         self.families: dict[str, str] = {}
         self.new_representatives: dict[str, list[str]] = {}
-        self._catalogue = catalogue
-        self._program = program
-        self._read_sequence = read_sequence
+        self._catalogue, self._program, self._read_sequence = catalogue, program, read_sequence
         # This has the family and the sequence of every representative, old or new, by checksum.
         self._representatives = {
             protein_checksum(protein): (family, protein)

@@ -1,13 +1,13 @@
 """Running the program MMseqs2 (Steinegger and Söding 2017) to cluster and to search proteins."""
 
 import shutil
-import subprocess
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, STDOUT, Popen, run
 from tempfile import TemporaryDirectory, gettempdir
 
 import psutil
@@ -44,7 +44,7 @@ def version() -> str:
             "Making families from sequences needs MMseqs2: `apt install mmseqs2`, `brew install "
             "mmseqs2`, or see github.com/soedinglab/MMseqs2."
         )
-    process = subprocess.run(["mmseqs", "version"], capture_output=True, text=True, check=False)
+    process = run(["mmseqs", "version"], capture_output=True, text=True, check=False)
     return f"MMseqs2 {process.stdout.strip()}"
 
 
@@ -90,23 +90,17 @@ class MMseqs:
     def _run(self, folder: Path, command: str, label: str, stage_count: int) -> None:
         """Run one command in `folder`, and report its progress under `label`."""
         memory_mb = max(budget.available_memory() // budget.MB // 2, _MIN_MEMORY_MB)
-        options = (
-            f"--min-seq-id {self.settings.identity / 100} -c {self.settings.coverage / 100} "
-            f"-s {self.settings.sensitivity} --threads {self.threads} "
-            f"--split-memory-limit {memory_mb}M --dbtype 1"  # Type 1 means amino acids.
-        )
+        command += f" --min-seq-id {self.settings.identity / 100} -c {self.settings.coverage / 100}"
+        command += f" -s {self.settings.sensitivity} --threads {self.threads}"
+        command += f" --split-memory-limit {memory_mb}M --dbtype 1"  # Type 1 means amino acids.
         last_lines: deque[str] = deque(maxlen=4)
         stages_begun = 0
         report_progress(label, 0, stage_count)
+        arguments = ["mmseqs", *command.split()]
         # The scripts of MMseqs2 do not quote paths, so it gets only plain names within its folder.
-        with subprocess.Popen(
-            ["mmseqs", *command.split(), *options.split()],
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
+        # Giving `errors` makes its output text.
+        with Popen(
+            arguments, cwd=folder, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT, errors="replace"
         ) as process:
             try:
                 for line in process.stdout or ():

@@ -11,12 +11,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from phylomotif.data.genome import Genome
-from phylomotif.loaders.genomes.protein_frames import (
-    COG_ID,
-    limit_genes,
-    ordered_genome,
-    protein_frame,
-)
+from phylomotif.loaders.genomes import protein_frames
 from phylomotif.loaders.reading.source import Source
 
 #: A public system of gene families: COGs, KEGG orthologues (KOs) or Pfam domains.
@@ -24,7 +19,7 @@ Scheme = Literal["cog", "ko", "pfam"]
 
 #: These patterns find the ids of each scheme's families within a longer text.
 FAMILY_ID_PATTERNS = {
-    "cog": COG_ID,
+    "cog": protein_frames.COG_ID,
     "ko": re.compile(r"(?<![A-Za-z0-9])K\d{5}(?!\d)"),
     "pfam": re.compile(r"(?<![A-Za-z0-9])PF\d{5}(?!\d)"),
 }
@@ -129,7 +124,9 @@ class Annotation:
         columns: dict[str, object] = {"id": list(coding), "families": families}
         for name in ("contig", "start", "end", "strand", "product", "old_locus_tag"):
             columns[name] = [getattr(gene, name) for gene in coding.values()]
-        genome = ordered_genome(organism, protein_frame(columns), circular)
+        genome = protein_frames.ordered_genome(
+            organism, protein_frames.protein_frame(columns), circular
+        )
         rows_by_name = defaultdict(list)
         for row, (gene_id, gene) in enumerate(coding.items()):
             for name in _spellings({gene_id, *gene.names}):
@@ -155,7 +152,7 @@ def add_gene(source: Source, genes: dict[str, Gene], gene_id: str, gene: Gene) -
     if first is not gene and not (first.is_pseudogene and gene.is_pseudogene):
         problem = f"the gene {gene_id!r} is on line {first.line} too. Rename one."
         raise source.line_error(gene.line, problem)
-    limit_genes(source, gene.line, len(genes))
+    protein_frames.limit_genes(source, gene.line, len(genes))
     first.names |= gene.names
 
 
@@ -165,7 +162,6 @@ def _spellings(names: set[str]) -> set[str]:
     OrthoFinder writes ``extdb:a_1`` as ``extdb_a_1``, and PGAP's FASTA as ``gnl|extdb|a_1``.
     """
     punctuated = [name for name in names if ":" in name or "(" in name or "," in name]
-    return names.union(
-        (name.translate(_ORTHOFINDER_REPLACEMENTS) for name in punctuated),
-        ("gnl|" + name.replace(":", "|", 1) for name in punctuated if ":" in name),
-    )
+    orthofinder_names = (name.translate(_ORTHOFINDER_REPLACEMENTS) for name in punctuated)
+    pgap_names = ("gnl|" + name.replace(":", "|", 1) for name in punctuated if ":" in name)
+    return names.union(orthofinder_names, pgap_names)

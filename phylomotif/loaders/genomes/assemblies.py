@@ -26,9 +26,8 @@ def annotate_assembly(
     try:
         calls = call_genes(contigs, circular)
     except ImportError as error:
-        raise PhylomotifError(
-            f"{source} is DNA, and finding its genes needs pyrodigal (GPL): pip install pyrodigal"
-        ) from error
+        problem = f"{source} is DNA, and finding its genes needs pyrodigal (GPL)"
+        raise PhylomotifError(f"{problem}: pip install pyrodigal") from error
     if calls.genetic_code == 4:
         log.info("%s reads TGA as tryptophan, as mycoplasmas do (genetic code 4).", source)
     genes = {}

@@ -13,6 +13,7 @@ from phylomotif.loaders.genomes.gene_table import rows_by_organism
 from phylomotif.loaders.genomes.protein_frames import COG_ID, infer_order_from_ids, protein_frame
 from phylomotif.loaders.reading.source import Row, Source
 
+#: The positions of the columns that are read.
 _GENE, _ASSEMBLY, _COG = 0, 1, 6
 
 
@@ -31,8 +32,7 @@ def _wanted_rows(source: Source, is_wanted: Callable[[str], bool]) -> Iterator[R
     """Check every row, and yield those of the wanted assemblies as assembly, gene and COG."""
     for line, cells in source.unquoted_rows(","):
         if len(cells) < 13 or not cells[_GENE] or not COG_ID.fullmatch(cells[_COG]):
-            raise source.line_error(
-                line, "not the 13 columns of NCBI's COG assignments. Mend the row."
-            )
+            problem = "not the 13 columns of NCBI's COG assignments. Mend the row."
+            raise source.line_error(line, problem)
         if is_wanted(cells[_ASSEMBLY]):
             yield line, [cells[_ASSEMBLY], cells[_GENE], cells[_COG]]

@@ -41,15 +41,11 @@ class FamilyDescriptions:
         columns: dict[str, Sequence[str | None]] = {"id": families}
         for property_name, counts in self._counts.items():
             texts = {text for _, text in counts}
-            is_vague = {
-                text: not is_informative(text) for text in texts if not is_unknown_or_dash(text)
-            }
-            best_first = sorted(
-                (is_vague[text], -count, text, family)
-                for (family, text), count in counts.items()
-                if text in is_vague
-            )
+            blank = set(filter(is_unknown_or_dash, texts))
+            vague = {text for text in texts - blank if not is_informative(text)}
+            ranks = ((text in vague, -n, text, family) for (family, text), n in counts.items())
             # A family's best text comes last here, and so overwrites its others.
-            best = {family: text for _, _, text, family in reversed(best_first)}
+            worst_first = sorted(ranks, reverse=True)
+            best = {family: text for _, _, text, family in worst_first if text not in blank}
             columns[property_name] = list(map(best.get, families))
         return pd.DataFrame(columns, dtype="str")

@@ -28,9 +28,8 @@ _PRODIGAL_ID = re.compile(r"(.+)_(\d{1,9})")
 
 def is_dram(table: Table) -> bool:
     """Tell whether the table has the columns of either version of DRAM."""
-    return table.has_columns("fasta", "scaffold", "gene_position") or any(
-        table.has_columns("query_id", "strandedness", header) for header in _HEADERS["organism"]
-    )
+    version_2 = (table.has_columns("query_id", "strandedness", h) for h in _HEADERS["organism"])
+    return table.has_columns("fasta", "scaffold", "gene_position") or any(version_2)
 
 
 def as_gene_table(table: Table, scheme: Scheme | None) -> Table:
@@ -41,26 +40,18 @@ def as_gene_table(table: Table, scheme: Scheme | None) -> Table:
     """
     scheme = scheme or "ko"
     if scheme not in _FAMILY_HEADERS:
-        raise table.source.line_error(
-            table.header_line, "DRAM gives no COGs. Say --scheme ko or pfam."
-        )
+        raise table.header_error("DRAM gives no COGs. Say --scheme ko or pfam.")
     indices = {name: table.find_column(*headers) for name, headers in _HEADERS.items()}
     copied = {name: index for name, index in indices.items() if index is not None}
     # The first version of DRAM has the ids in its first column, which has no header.
     id_column = table.find_column("query id", "gene", "gene id") or 0
-    hit_columns = [
-        index for index in map(table.find_column, _FAMILY_HEADERS[scheme]) if index is not None
-    ]
+    hit_headers = _FAMILY_HEADERS[scheme]
+    hit_columns = [index for index in map(table.find_column, hit_headers) if index is not None]
     if not hit_columns:
-        raise table.source.line_error(
-            table.header_line,
-            f"DRAM's table has no column {' or '.join(_FAMILY_HEADERS[scheme])}. Annotate with "
-            "that database, or choose another --scheme.",
-        )
+        advice = "Annotate with that database, or choose another --scheme."
+        raise table.header_error(f"DRAM's table has no column {' or '.join(hit_headers)}. {advice}")
     if id_column in copied.values():
-        raise table.source.line_error(
-            table.header_line, "the first column, of gene ids, is gone. Restore it."
-        )
+        raise table.header_error("the first column, of gene ids, is gone. Restore it.")
     taken_from_id = [] if "position" in copied else ["contig", "position"]
     copied = {name: index for name, index in copied.items() if name not in taken_from_id}
 

@@ -31,7 +31,7 @@ _VERSION_3_HEADERS = {"tax_ceiling", "annotation_confidence"}
 _GROUP = re.compile(r"([^,@]+)@(\d+)(?:\|([^,]*))?")
 
 
-def read_eggnog(source: Source, *, scheme: Scheme | None, level: str | None) -> SearchAssignments:
+def read_eggnog(source: Source, scheme: Scheme | None, level: str | None) -> SearchAssignments:
     """Read the families of `scheme`, which are COGs by default, and each query's description.
 
     With a taxonomic `level`, the families are eggNOG's orthologous groups at that level instead.
@@ -44,36 +44,26 @@ def read_eggnog(source: Source, *, scheme: Scheme | None, level: str | None) -> 
     if is_version_3 and scheme == "cog" and not level:
         family_header = "COG_category"
     if family_header not in header:
-        raise PhylomotifError(
-            f"{source} has no column {family_header}. Choose another --scheme, or use "
-            "eggNOG-mapper 2.1."
-        )
+        advice = "Choose another --scheme, or use eggNOG-mapper 2.1."
+        raise PhylomotifError(f"{source} has no column {family_header}. {advice}")
     queries = [cells[0] for _, cells in rows]
     check_ids(source, (line for line, _ in rows), queries, "query")
 
-    def read_column(name: str) -> dict[str, str]:
-        index = header.index(name)
-        return {cells[0]: cells[index] for _, cells in rows}
-
-    family_cells = read_column(family_header)
-    distinct_cells = set(family_cells.values())
+    family_column = header.index(family_header)
+    distinct_cells = {cells[family_column] for _, cells in rows}
     parsed = {cell: _families(cell, scheme, level, is_version_3) for cell in distinct_cells}
     if level and not any(parsed.values()):
-        levels = {
-            taxid if is_version_3 else f"{taxid} {taxon}".strip()
-            for cell in parsed
-            for _, taxid, taxon in _GROUP.findall(cell)
-        }
-        by_taxid = sorted(levels, key=lambda text: int(text.split()[0]))
-        raise PhylomotifError(
-            f"{source} has no group at the level {level!r}. Give --level a taxid that covers "
-            f"every genome; this one has {quoted(by_taxid, 12)}."
-        )
-    texts = read_column("Description") if "Description" in header else dict.fromkeys(queries, "")
-    descriptions = {query: None if text in ("", "-") else text for query, text in texts.items()}
-    return SearchAssignments(
-        {query: parsed[cell] for query, cell in family_cells.items()}, descriptions
-    )
+        groups = (group for cell in parsed for group in _GROUP.findall(cell))
+        levels = {id_ if is_version_3 else f"{id_} {taxon}".strip() for _, id_, taxon in groups}
+        offered = quoted(sorted(levels, key=lambda text: int(text.split()[0])), 12)
+        advice = f"Give --level a taxid that covers every genome; this one has {offered}."
+        raise PhylomotifError(f"{source} has no group at the level {level!r}. {advice}")
+    descriptions = dict.fromkeys(queries)
+    if "Description" in header:
+        i = header.index("Description")
+        descriptions |= {cells[0]: cells[i] for _, cells in rows if cells[i] not in ("", "-")}
+    families = {cells[0]: parsed[cells[family_column]] for _, cells in rows}
+    return SearchAssignments(families, descriptions)
 
 
 def _families(cell: str, scheme: Scheme, level: str | None, is_version_3: bool) -> tuple[str, ...]:

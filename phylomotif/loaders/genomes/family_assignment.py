@@ -60,12 +60,10 @@ def open_family_table(
                 raise
     if format is None:
         log.info("Reading %s as a family and one of its genes on each row.", source)
-        return ClusterFamilies(
-            source, cluster_table.read_cluster_table(source, first_rows, other_rows)
-        )
+        family_by_gene = cluster_table.read_cluster_table(source, first_rows, other_rows)
+        return ClusterFamilies(source, family_by_gene)
     if format.open_pangenome is None:
-        problem = f"{format.title} names no genes. Give it to `load profiles`."
-        raise source.line_error(table.header_line, problem)
+        raise table.header_error(f"{format.title} names no genes. Give it to `load profiles`.")
     log.info("Reading %s, %s, for the families.", source, format.title)
     return PangenomeFamilies(format.open_pangenome(table), organisms, options)
 
@@ -77,8 +75,7 @@ class PangenomeFamilies:
     """
 
     def __init__(self, table: Pangenome, organisms: Collection[str], options: GeneOptions) -> None:
-        self._table = table
-        self._source = table.table.source
+        self._table, self._source = table, table.table.source
         # Under each organism, this has lists of pairs of a family and its genes in that organism.
         self._members: Spool[list[tuple[str, list[str]]]] = Spool()
         columns = options.renaming.new_names(table.organisms, self._source)
@@ -95,15 +92,13 @@ class PangenomeFamilies:
             message = "%s: %d columns have no GFF3 file: %s."
             log.warning(message, self._source, len(unused), quoted(unused))
         rows = table.rows()
+        genes = table.cell_reader.genes
         while batch := list(islice(rows, 1 + _BATCH_CELLS // len(columns))):
             for j, (organism, header) in enumerate(zip(columns, table.organisms, strict=True)):
                 if organism in organisms:
-                    members = [
-                        (family, table.cell_reader.genes(line, header, cells[j]))
-                        for line, family, cells in batch
-                        if cells[j]
-                    ]
-                    self._members.add(organism, members)
+                    filled = ((line, family, cells[j]) for line, family, cells in batch if cells[j])
+                    pairs = [(family, genes(line, header, cell)) for line, family, cell in filled]
+                    self._members.add(organism, pairs)
         table.warn_of_pseudogenes()
 
     def assign(self, annotation: Annotation, warnings: Counter[str]) -> Genome:
@@ -158,8 +153,8 @@ class ClusterFamilies:
                 "or a pangenome table that docs/reference/formats.md lists."
             )
         for gene, families in zip(annotation.genes, genome.proteins["families"], strict=True):
+            self._used_families.update(families)
             for family in families:
-                self._used_families.add(family)
                 self._descriptions.add(family, name=gene.product, gene=gene.symbol)
         return genome
 
@@ -193,8 +188,7 @@ def match_gene_names(
     A name of a pseudogene is dropped silently, and an unknown name with a warning. If most names
     are unknown, the two files describe different annotations and are refused.
     """
-    rows = {}
-    unknown = []
+    rows, unknown = {}, []
     for written in names:
         name = written
         if name not in annotation.rows_by_name and (decorated := _DECORATED_NAME.fullmatch(name)):

@@ -45,7 +45,7 @@ class FastaRecord(NamedTuple):
 
 
 def read_fasta(
-    source: Source, organism: str, *, scheme: Scheme = "cog", with_sequences: bool = True
+    source: Source, organism: str, scheme: Scheme = "cog", with_sequences: bool = True
 ) -> Annotation:
     """Read proteins as they are, translate the DNA of genes, or find the genes of an assembly.
 
@@ -106,9 +106,8 @@ def parse_records(source: Source, lines: Iterable[tuple[int, str]]) -> list[Fast
             raise source.line_error(line, "the record lacks its name or its sequence. Mend it.")
         name, *description = header.split(maxsplit=1)
         if name in records:
-            raise source.line_error(
-                line, f"{name!r} is on line {records[name].line} too. Rename one."
-            )
+            problem = f"{name!r} is on line {records[name].line} too. Rename one."
+            raise source.line_error(line, problem)
         records[name] = FastaRecord(line, name, "".join(description), sequence.upper())
     return list(records.values())
 
@@ -132,8 +131,7 @@ def _describe_gene(record: FastaRecord) -> Gene:
         gene.start, gene.end = int(location[1]), int(location[2])
         gene.strand = "+" if location[3] == "1" else "-"
     elif "protein" in (qualifiers := dict(_NCBI_QUALIFIER.findall(record.description))):
-        gene.product = qualifiers["protein"]
-        gene.symbol = qualifiers.get("gene")
+        gene.product, gene.symbol = qualifiers["protein"], qualifiers.get("gene")
         gene.is_pseudogene = qualifiers.get("pseudo") == "true"
         gene.names |= {qualifiers[key] for key in ("locus_tag", "protein_id") if key in qualifiers}
     else:

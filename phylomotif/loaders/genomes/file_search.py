@@ -10,15 +10,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from phylomotif.errors import PhylomotifError, quoted
-from phylomotif.loaders import file_names, samples
+from phylomotif.loaders import file_names, formats, samples
 from phylomotif.loaders.file_names import FASTA_EXTENSIONS, FLAT_FILE_EXTENSIONS, has_extension
-from phylomotif.loaders.formats import (
-    FORMATS,
-    Format,
-    format_from_columns,
-    format_from_first_lines,
-    report_format,
-)
+from phylomotif.loaders.formats import FORMATS, Format, format_from_first_lines, report_format
 from phylomotif.loaders.genomes.gene_table import FAMILY_HEADERS, GENE_HEADERS
 from phylomotif.loaders.reading import unsupported_formats
 from phylomotif.loaders.reading.column_roles import ORGANISM_HEADINGS
@@ -32,6 +26,8 @@ GeneFormat = Literal["table", "gff", "eggnog", "ptt", "cog-csv", "genbank", "fas
 
 #: What a file may hold, from the most informative about a genome's genes to the least.
 _GFF, _GENBANK_OR_EMBL, _PROTEINS, _ASSEMBLY, _DNA_OF_GENES = range(5)
+#: The names of the assemblies that SPAdes writes into its working folders.
+_INTERIM_ASSEMBLIES = ("final_contigs", "simplified_contigs")
 
 
 class GeneFile(NamedTuple):
@@ -86,16 +82,13 @@ def rank(file: GeneFile) -> FileRank:
     else:
         content = _ASSEMBLY
     is_alternative = bool(file_names.ALTERNATIVE_ASSEMBLY.search(stem))
-    extensions = (
-        index for index, extension in enumerate(FASTA_EXTENSIONS) if has_extension(path, extension)
-    )
+    extensions = (i for i, ending in enumerate(FASTA_EXTENSIONS) if has_extension(path, ending))
     return FileRank(is_extract, content, is_alternative, next(extensions, 0))
 
 
 def find_gene_files(
     sources: Sequence[Source],
     format: GeneFormat | None,
-    *,
     wants_kos: bool = False,
     needs_annotation: bool = False,
     sheet: SampleSheet | None = None,
@@ -116,16 +109,14 @@ def find_gene_files(
         A sample sheet. With one, the files of genes are those that it names.
     """
     forced = FORMATS[format] if format else None
-    files: list[GeneFile] = []
     if sheet:
         named_files = [source for source in sources if not source.path.is_dir()]
         pangenomes = [source for source in named_files if _recognise(source).open_pangenome]
         files = _files_in_sheet(sheet, forced, wants_kos)
-        inputs = [source.path for source in sources if source not in pangenomes]
-        samples.warn_of_sheet_gaps(
-            sheet, [file.organism for file in files], inputs, "file of genes"
-        )
+        paths = [source.path for source in sources if source not in pangenomes]
+        samples.warn_of_sheet_gaps(sheet, [file.organism for file in files], paths, "file of genes")
     else:
+        files = []
         for source in sources:
             if source.path.is_dir():
                 files += _files_in_folder(source, forced, wants_kos, lists_unread=True)
@@ -145,20 +136,17 @@ def find_gene_files(
 
 def is_gene_table(table: Table) -> bool:
     """Tell whether a table has a column of genes and a column of families."""
-    return (
-        table.find_column(*GENE_HEADERS) is not None
-        and table.find_column(*FAMILY_HEADERS) is not None
-    )
+    required = (GENE_HEADERS, FAMILY_HEADERS)
+    return all(table.find_column(*headers) is not None for headers in required)
 
 
 def _recognise(source: Source) -> Format:
     """Return the format of a file that the user named. By default it is a gene table."""
     if format := format_from_first_lines(source) or report_format(source):
         return format
-    first_rows, _ = peek_rows(source)
-    if error := unsupported_formats.unsupported_report_error(source.path, first_rows):
+    if error := unsupported_formats.unsupported_report_error(source.path, peek_rows(source)[0]):
         raise error
-    return format_from_columns(read_table(source)) or FORMATS["table"]
+    return formats.format_from_columns(read_table(source)) or FORMATS["table"]
 
 
 def _named_file(source: Source, forced: Format | None) -> GeneFile:
@@ -171,8 +159,7 @@ def _named_file(source: Source, forced: Format | None) -> GeneFile:
 
 def _files_in_sheet(sheet: SampleSheet, forced: Format | None, wants_kos: bool) -> list[GeneFile]:
     """Return the files of genes that a sheet lists, and pass over its resistance reports."""
-    files = []
-    reports = []
+    files, reports = [], []
     for organism, path in sheet.entries:
         source = sheet.source.with_path(path)
         if path.is_dir():
@@ -181,12 +168,11 @@ def _files_in_sheet(sheet: SampleSheet, forced: Format | None, wants_kos: bool) 
         elif not has_extension(path, file_names.GENOME_EXTENSIONS) and report_format(source):
             reports.append(path)
         else:
-            files.append(_named_file(source, forced)._replace(organism=organism))
-            if files[-1].format.open_pangenome:
-                raise PhylomotifError(
-                    f"{sheet.source} gives {organism!r} the file {path}, which is "
-                    f"{files[-1].format.title}. Give that file to --families."
-                )
+            file = _named_file(source, forced)
+            if file.format.open_pangenome:
+                problem = f"gives {organism!r} the file {path}, which is {file.format.title}"
+                raise PhylomotifError(f"{sheet.source} {problem}. Give that file to --families.")
+            files.append(file._replace(organism=organism))
     if reports and files:
         log.info("%s are resistance reports, which `load profiles` reads.", quoted(reports, 3))
     return files
@@ -247,10 +233,8 @@ def _files_in_folder(
                     files.append(GeneFile(table, format))
     if files:
         for source in sequences:
-            format = FORMATS[
-                "genbank" if has_extension(source.path, FLAT_FILE_EXTENSIONS) else "fasta"
-            ]
-            files.append(GeneFile(source, format, is_supporting=True))
+            name = "genbank" if has_extension(source.path, FLAT_FILE_EXTENSIONS) else "fasta"
+            files.append(GeneFile(source, FORMATS[name], is_supporting=True))
     else:
         files = [_genome_file(source, forced) for source in sequences]
     used = {file.source.path for file in files}
@@ -288,12 +272,11 @@ def _table_format(source: Source, is_expected: bool) -> Format | None:
         if is_expected:
             raise
         return None
-    if format := format_from_columns(table):
+    if format := formats.format_from_columns(table):
         return format if format.to_gene_table else None
-    has_genes = is_gene_table(table) or (
-        is_expected and table.find_column(*ORGANISM_HEADINGS) is None
-    )
-    return FORMATS["table"] if has_genes else None
+    if is_gene_table(table) or (is_expected and table.find_column(*ORGANISM_HEADINGS) is None):
+        return FORMATS["table"]
+    return None
 
 
 def _without_working_files(paths: list[Path], root: Path) -> list[Path]:
@@ -304,27 +287,19 @@ def _without_working_files(paths: list[Path], root: Path) -> list[Path]:
     name, or one in which a run stopped before it wrote the assembly.
     """
     sequences = [path for path in paths if has_extension(path, FASTA_EXTENSIONS)]
-    unfinished_runs = {
-        path.parent.parent
-        for path in sequences
-        if file_names.stem(path) in ("final_contigs", "simplified_contigs")
-        and file_names.WORKING_FOLDER.fullmatch(path.parent.name)
-        and path.parent != root
-    }.difference(path.parent for path in sequences)
+    in_subfolders = [path for path in sequences if path.parent != root]
+    stages = {path.parent for path in in_subfolders if file_names.stem(path) in _INTERIM_ASSEMBLIES}
+    begun = {stage.parent for stage in stages if file_names.WORKING_FOLDER.fullmatch(stage.name)}
+    unfinished_runs = begun.difference(path.parent for path in sequences)
     if unfinished_runs:
         message = "%s hold an assembler's working files and no assembly, and are left out."
         log.warning(message, quoted(sorted(unfinished_runs)))
-    runs = unfinished_runs | {
-        path.parent
-        for path in sequences
-        if file_names.has_default_name(path)
-        or (file_names.has_prefix(path.name, path.parent.name) and path.parent != root)
-    }
-    working = {
-        folder
-        for folder in {folder for path in paths for folder in path.parents}
-        if folder.parent in runs and file_names.WORKING_FOLDER.fullmatch(folder.name)
-    }
+    assemblies = [path for path in sequences if file_names.has_default_name(path)]
+    assemblies += [p for p in in_subfolders if file_names.has_prefix(p.name, p.parent.name)]
+    runs = unfinished_runs | {path.parent for path in assemblies}
+    folders = {folder for path in paths for folder in path.parents}
+    run_subfolders = [folder for folder in folders if folder.parent in runs]
+    working = {path for path in run_subfolders if file_names.WORKING_FOLDER.fullmatch(path.name)}
     return [path for path in paths if working.isdisjoint(path.parents)] if working else paths
 
 
@@ -346,22 +321,19 @@ def _drop_unneeded_sequences(files: list[GeneFile], needs_annotation: bool) -> l
     with_flat_file = {file.organism for file in files if file.format.name == "genbank"}
     uses_flat_files = not annotated and searched <= with_flat_file
     uses_assemblies = bool(annotated) and not (searched or needs_annotation)
-    needed = []
-    unread = []
+    needed, unread = [], []
     for file in files:
-        path = file.source.path
         if not file.is_supporting or file.organism in annotated:
             needed.append(file)
         elif file.organism in organisms:
             if uses_flat_files and file.organism in searched and file.format.name == "genbank":
                 needed.append(file)
-        elif uses_assemblies and samples.ASSEMBLY_ACCESSION.fullmatch(path.parent.name):
+        elif uses_assemblies and samples.ASSEMBLY_ACCESSION.fullmatch(file.source.path.parent.name):
             needed.append(file)
         else:
-            unread.append(path)
+            unread.append(file.source.path)
     if unread:
-        log.warning(
-            f"The sequences {quoted(unread)} have no annotation of their name, and are not read. "
-            f"If they are genomes, name the files themselves, or {samples.USE_A_SHEET}."
-        )
+        message = "The sequences %s have no annotation of their name, and are not read. %s"
+        advice = f"If they are genomes, name the files themselves, or {samples.USE_A_SHEET}."
+        log.warning(message, quoted(unread), advice)
     return needed

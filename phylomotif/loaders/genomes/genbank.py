@@ -43,7 +43,7 @@ class _Record(NamedTuple):
 
 
 def read_genbank(
-    source: Source, organism: str, *, scheme: Scheme = "cog", with_sequences: bool = True
+    source: Source, organism: str, scheme: Scheme = "cog", with_sequences: bool = True
 ) -> Annotation:
     """Read the coding genes, with the families of `scheme` that their cross-references name.
 
@@ -60,11 +60,16 @@ def read_genbank(
             contigs[record.name] = record.bases
         if record.is_circular:
             circular.add(record.name)
-        merger = _GeneMerger(record)
+        gene_spans = _gene_spans(record)
+        latest_genes: dict[str, Gene] = {}
         for number, (line, feature) in enumerate(coding_features, 1):
             gene = _describe_gene(source, line, record, feature, scheme)
-            if merger.merge_into_earlier(gene, feature):
+            locus = _locus(feature)
+            earlier = latest_genes.get(locus) if locus else None
+            if earlier and _are_one_gene(earlier, gene, gene_spans[locus]):
+                earlier.merge(gene)
                 continue
+            latest_genes[locus] = gene
             if with_sequences and record.bases and not (gene.protein or gene.is_pseudogene):
                 phase = {"2": 1, "3": 2}.get(_qualifier(feature, "codon_start") or "1", 0)
                 gene.protein = translate_cds(feature.extract(record.bases), phase=phase)
@@ -91,9 +96,8 @@ def _read_contigs(source: Source) -> Iterator[tuple[_Record, list[tuple[int, "Se
             record = record._replace(name=f"contig_{len(first_lines) + 1}")
         earlier_line = first_lines.setdefault(record.name, line)
         if earlier_line != line:
-            raise source.line_error(
-                line, f"{record.name!r} is on line {earlier_line} too. Keep one."
-            )
+            problem = f"{record.name!r} is on line {earlier_line} too. Keep one."
+            raise source.line_error(line, problem)
         size += record.length
         assemblies.limit_letters(source, line, size)
         assemblies.check_bases(source, line, record.name, record.bases)
@@ -106,15 +110,13 @@ def _read_contigs(source: Source) -> Iterator[tuple[_Record, list[tuple[int, "Se
 
 def _split_records(source: Source) -> Iterator[tuple[int, list[str]]]:
     """Yield the number of each record's first line, and the text of its lines."""
-    first_line = 0
-    line = 1
+    first_line, line = 0, 1
     texts: list[str] = []
     for line, text in source.lines(is_table=False):
         if text.startswith(("LOCUS ", "ID   ")):
             if texts:
                 break  # The previous record was not closed.
-            first_line = line
-            texts = [text]
+            first_line, texts = line, [text]
         elif texts:
             texts.append(text)
             if text.startswith("//"):
@@ -150,10 +152,8 @@ def _parse_record(source: Source, line: int, texts: list[str]) -> _Record:
             warnings.simplefilter("ignore", BiopythonParserWarning)
             record = SeqIO.read(io.StringIO(text), "embl" if is_embl else "genbank")
     except (ValueError, AssertionError, IndexError, AttributeError) as error:
-        problem = " ".join(str(error).split())[:200]
-        raise source.line_error(
-            line, f"the record is damaged ({problem}). Get it again."
-        ) from error
+        reason = " ".join(str(error).split())[:200]
+        raise source.line_error(line, f"the record is damaged ({reason}). Get it again.") from error
     if locus and locus["length"] and len(record) not in (0, int(locus["length"])):
         problem = f"the record has {len(record):,} of its {locus['length']} bases. Get it again."
         raise source.line_error(line, problem)
@@ -168,34 +168,23 @@ def _parse_record(source: Source, line: int, texts: list[str]) -> _Record:
     return _Record(name, len(record), bases, is_circular, record.features)
 
 
-class _GeneMerger:
-    """Merges the CDS features of one record that are parts or isoforms of one gene.
+def _gene_spans(record: _Record) -> dict[str, list[tuple[int, int]]]:
+    """Return the first and last base of each gene feature, by locus. Any other locus has none."""
+    spans = defaultdict(list)
+    for feature in record.features:
+        if feature.type == "gene" and feature.location is not None:
+            spans[_locus(feature)].append(_span(feature.location))
+    return spans
 
-    Such features share a locus, which is their locus tag, or their gene name if they have no tag.
-    They must also overlap on one strand, or begin within one gene feature of that locus. Otherwise
+
+def _are_one_gene(first: Gene, second: Gene, gene_spans: list[tuple[int, int]]) -> bool:
+    """Tell whether two CDS of one locus are parts or isoforms of one gene.
+
+    They must overlap on one strand, or begin within one of that locus's `gene_spans`. Otherwise
     they are two genes with one name.
     """
-
-    def __init__(self, record: _Record) -> None:
-        self._latest_genes: dict[str, Gene] = {}
-        self._gene_spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        for feature in record.features:
-            if feature.type == "gene" and feature.location is not None:
-                self._gene_spans[_locus(feature)].append(_span(feature.location))
-
-    def merge_into_earlier(self, gene: Gene, feature: "SeqFeature") -> bool:
-        """Merge this CDS into an earlier one of the same gene, and tell whether there was one."""
-        locus = _locus(feature)
-        earlier = self._latest_genes.get(locus) if locus else None
-        if earlier and (earlier.overlaps(gene) or self._begin_in_one_gene(locus, earlier, gene)):
-            earlier.merge(gene)
-            return True
-        self._latest_genes[locus] = gene
-        return False
-
-    def _begin_in_one_gene(self, locus: str, *parts: Gene) -> bool:
-        spans = self._gene_spans[locus]
-        return any(all(start <= (part.start or 0) <= end for part in parts) for start, end in spans)
+    low, high = sorted((first.start or 0, second.start or 0))
+    return first.overlaps(second) or any(start <= low and high <= end for start, end in gene_spans)
 
 
 def _describe_gene(
@@ -208,8 +197,7 @@ def _describe_gene(
     values = feature.qualifiers
     notes = "; ".join(values.get("note", ()))
     gene = Gene(line, record.name, *_span(location), {1: "+", -1: "-"}.get(location.strand))
-    gene.product = _qualifier(feature, "product")
-    gene.symbol = _qualifier(feature, "gene")
+    gene.product, gene.symbol = _qualifier(feature, "product"), _qualifier(feature, "gene")
     gene.protein = _qualifier(feature, "translation")
     gene.old_locus_tag = ",".join(values.get("old_locus_tag", ())) or None
     # A location marks an open end with an angle bracket, as in <1..300.

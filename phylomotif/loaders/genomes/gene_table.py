@@ -19,13 +19,8 @@ from phylomotif.errors import quoted
 from phylomotif.loaders import organism_names
 from phylomotif.loaders.genomes import protein_frames
 from phylomotif.loaders.matrices.cells import no_family_markers
-from phylomotif.loaders.reading import ambiguous_columns
-from phylomotif.loaders.reading.column_roles import (
-    FAMILY_HEADINGS,
-    FAMILY_ID,
-    ORGANISM_HEADINGS,
-    name_key,
-)
+from phylomotif.loaders.reading import ambiguous_columns, column_roles
+from phylomotif.loaders.reading.column_roles import FAMILY_HEADINGS, FAMILY_ID, ORGANISM_HEADINGS
 from phylomotif.loaders.reading.source import Row, Source
 from phylomotif.loaders.reading.spool import Spool
 from phylomotif.loaders.reading.table import Table, check_ids
@@ -43,6 +38,10 @@ _BATCH_ROWS = 100_000
 #: Spreadsheets may write a strand as a decimal number, or with a typographic minus sign.
 _STRANDS = dict.fromkeys(("+", "1", "+1", "1.0"), "+")
 _STRANDS |= dict.fromkeys(("-", "-1", "-1.0", "−", "−1"), "-")
+
+
+#: The line number of each of a genome's rows.
+_Lines = Sequence[int]
 
 
 class _Column(NamedTuple):
@@ -63,9 +62,7 @@ _OPTIONAL_COLUMNS = {
     "end": _Column(("end", "stop"), parse_whole_number, "a whole number"),
     "strand": _Column(("strand",), _STRANDS.get, "+ or -"),
     "product": _Column(("product", "description")),
-    "old_locus_tag": _Column(
-        ("old locus tag",), lambda cell: None if is_unknown_or_dash(cell) else cell
-    ),
+    "old_locus_tag": _Column(("old locus tag",), lambda t: None if is_unknown_or_dash(t) else t),
     "circular": _Column(("circular",), parse_yes_no, "yes or no"),
 }
 
@@ -77,12 +74,9 @@ def read_gene_table(table: Table, organism: str, warnings: Counter[str]) -> Iter
     key is a sentence that follows its count, as in "3 gene tables have ...".
     """
     organism_column = table.find_column(*ORGANISM_HEADERS)
-    used = [
-        organism_column,
-        table.require_column(*GENE_HEADERS),
-        table.require_column(*FAMILY_HEADERS),
-    ]
-    used += [table.find_column(*column.headers) for column in _OPTIONAL_COLUMNS.values()]
+    required = [table.require_column(*GENE_HEADERS), table.require_column(*FAMILY_HEADERS)]
+    optional = [table.find_column(*column.headers) for column in _OPTIONAL_COLUMNS.values()]
+    used = [organism_column, *required, *optional]
     if unused := table.unused_columns(used):
         warnings[f"gene tables have the columns {quoted(unused)}, which are not used"] += 1
     rows = ambiguous_columns.rows_of_present_genes(table, used, strict=False)
@@ -115,13 +109,13 @@ def rows_by_organism(
 def _refuse_several_genomes(table: Table, rows: list[Row]) -> None:
     """Refuse to read a table as one genome if a column such as ``strain`` names several."""
     for column, header in enumerate(table.header):
-        if name_key(header) in _POSSIBLE_ORGANISM_HEADERS and not table.source.ignores(header):
+        may_name_genomes = column_roles.name_key(header) in _POSSIBLE_ORGANISM_HEADERS
+        if may_name_genomes and not table.source.ignores(header):
             names = dict.fromkeys(cells[column] for _, cells in rows if cells[column])
             if len(names) > 1:
-                raise table.source.line_error(
-                    table.header_line,
+                raise table.header_error(
                     f"the column {header!r} seems to name several genomes: {quoted(names, 3)}. "
-                    f"Call it 'organism' if it does, or else say --ignore {header!r}.",
+                    f"Call it 'organism' if it does, or else say --ignore {header!r}."
                 )
 
 
@@ -143,28 +137,22 @@ def _read_genome(table: Table, organism: str, rows: list[Row], warnings: Counter
         # Without a column of contigs, the genome is one contig. "NA" may be a contig's real name,
         # so it means "no contig" only for a gene that has no place either.
         contigs = columns.get("contig") or [organism] * len(places)
-        columns["contig"] = [
-            None if place is None and contig == "NA" else contig
-            for contig, place in zip(contigs, places, strict=True)
-        ]
+        pairs = zip(contigs, places, strict=True)
+        columns["contig"] = [None if name == "NA" and at is None else name for name, at in pairs]
     circular_rows = [row for row, is_set in enumerate(columns.pop("circular", ())) if is_set]
     proteins = protein_frames.protein_frame(columns)
     circular_contigs = proteins["contig"][circular_rows].dropna()
     return protein_frames.ordered_genome(organism, proteins, circular_contigs)
 
 
-def _parse_column(
-    source: Source, name: str, lines: Sequence[int], cells: Sequence[str]
-) -> list[object]:
+def _parse_column(source: Source, name: str, lines: _Lines, cells: Sequence[str]) -> list[object]:
     """Return the values of the optional column `name`. Each distinct cell is parsed once."""
     _, parse, expected = _OPTIONAL_COLUMNS[name]
     values = {cell: parse(cell) for cell in dict.fromkeys(cells)}
     for cell, value in values.items():
         if value is None and not is_unknown_or_dash(cell):
-            line = lines[cells.index(cell)]
-            raise source.line_error(
-                line, f"the {name} {cell!r} is not {expected}. Mend or clear it."
-            )
+            problem = f"the {name} {cell!r} is not {expected}. Mend or clear it."
+            raise source.line_error(lines[cells.index(cell)], problem)
     return list(map(values.__getitem__, cells))
 
 
@@ -185,16 +173,17 @@ def _parse_families(cells: Sequence[str], warnings: Counter[str]) -> list[tuple[
 
 
 def _check_spellings(
-    source: Source, lines: Sequence[int], contigs: Sequence[str | None], families: Sequence[str]
+    source: Source, lines: _Lines, contigs: Sequence[str | None], cells: Sequence[str]
 ) -> None:
-    """Warn of a contig that is spelled in two ways, and refuse such a family, like ``cog0001``."""
+    """Warn of a contig that is spelled in two ways, and refuse such a family, like ``cog0001``.
+
+    `cells` are those of the column of families.
+    """
     if clash := organism_names.find_second_spelling(lines, contigs):
         log.warning("%s, line %d: the contig %s. They count as two contigs.", source, *clash)
     # Ids of only capitals and digits, which are the usual case, have no second spelling.
-    if not re.fullmatch("[A-Z0-9,]*", "".join(families)):
-        ids = [
-            cell if FAMILY_ID.fullmatch(normalise_text(cell).upper()) else None for cell in families
-        ]
+    if not re.fullmatch("[A-Z0-9,]*", "".join(cells)):
+        ids = [id_ if FAMILY_ID.fullmatch(normalise_text(id_).upper()) else None for id_ in cells]
         if clash := organism_names.find_second_spelling(lines, ids):
             line, spellings = clash
             raise source.line_error(line, f"the family {spellings}. Spell it one way.")

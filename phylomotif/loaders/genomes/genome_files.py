@@ -5,7 +5,7 @@ genes. If that file lacks sequences, as GFF3 may, the next best file supplies th
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -29,7 +29,7 @@ class GenomeFiles:
         """Read the genes, with the families of `scheme` that the best file names for them."""
         read = self.best.format.read_annotation
         assert read
-        annotation = read(self.best.source, organism, scheme=scheme, with_sequences=with_sequences)
+        annotation = read(self.best.source, organism, scheme, with_sequences)
         if annotation.has_sequences or self.sequences is None:
             return annotation
         if with_sequences:
@@ -37,9 +37,11 @@ class GenomeFiles:
         return replace(annotation, has_sequences=True)
 
 
-def choose_genome_files(
-    files: Iterable[GeneFile], rename: Callable[[str], str]
-) -> dict[str, GenomeFiles]:
+#: The chosen files of each genome, by organism.
+FilesByOrganism = dict[str, GenomeFiles]
+
+
+def choose_genome_files(files: Iterable[GeneFile], rename: Callable[[str], str]) -> FilesByOrganism:
     """Choose each organism's files, and return them under the name that `rename` gives it.
 
     An organism whose two best files are equally good is refused, since they may be two genomes.
@@ -47,14 +49,12 @@ def choose_genome_files(
     files_by_name = defaultdict(list)
     for file in files:
         files_by_name[file.organism].append(file)
-    genomes: dict[str, GenomeFiles] = {}
+    genomes: FilesByOrganism = {}
     for name, candidates in files_by_name.items():
         best, *others = sorted(candidates, key=rank)
         organism = rename(name)
-        if organism in genomes:
-            raise samples.duplicate_organism_error(
-                organism, genomes[organism].best.source, best.source
-            )
+        if earlier := genomes.get(organism):
+            raise samples.duplicate_organism_error(organism, earlier.best.source, best.source)
         if others and _are_equally_good(best, others[0]):
             raise samples.duplicate_organism_error(organism, best.source, others[0].source)
         # A second GFF3 has the same genes as the first, so it serves only if nothing else can.
@@ -65,7 +65,7 @@ def choose_genome_files(
 
 
 def read_annotations(
-    genomes: Mapping[str, GenomeFiles], scheme: Scheme, threads: int, *, with_sequences: bool
+    genomes: FilesByOrganism, threads: int, scheme: Scheme = "cog", with_sequences: bool = False
 ) -> Iterator[Annotation]:
     """Yield each genome's annotation, in order, and report the progress.
 
@@ -79,9 +79,8 @@ def read_annotations(
         yield from track_progress(map(read, genomes), "Reading genomes", len(genomes))
         return
     with ThreadPoolExecutor(threads) as pool:
-        annotations = results_in_order(
-            (pool.submit(read, organism) for organism in genomes), threads + 1
-        )
+        futures = (pool.submit(read, organism) for organism in genomes)
+        annotations = results_in_order(futures, threads + 1)
         yield from track_progress(annotations, "Finding genes", len(genomes))
 
 

@@ -56,7 +56,7 @@ class _Cds(NamedTuple):
 
 
 def read_gff(
-    source: Source, organism: str, *, scheme: Scheme = "cog", with_sequences: bool = False
+    source: Source, organism: str, scheme: Scheme = "cog", with_sequences: bool = False
 ) -> Annotation:
     """Read the coding genes, with the families of `scheme` that their cross-references name.
 
@@ -80,20 +80,16 @@ def read_gff(
             lengths = {contig: len(bases) for contig, bases in contigs.items()} | lengths
     for gene, cds in maybe_cut:
         if qualifiers.is_cut_by_contig_end(gene, _notes(cds.lineage[0]), lengths.get(cds.contig)):
-            gene.is_pseudogene = False
-            gene.is_partial = True
+            gene.is_pseudogene, gene.is_partial = False, True
     if scheme == "pfam":
         qualifiers.check_pfam_coverage(source, features.genes.values())
     annotation = Annotation.from_genes(source, organism, features.genes, features.circular)
     if with_sequences and contigs:
         features.translate(source, contigs)
     deque(lines, maxlen=0)  # Read to the end, because damage to a gzip file shows only there.
-    return replace(
-        annotation,
-        pseudogene_count=annotation.pseudogene_count + features.count_pseudogenes_without_cds(),
-        has_sequences=fasta_start is not None,
-        translate=features.translate,
-    )
+    pseudogene_count = annotation.pseudogene_count + features.count_pseudogenes_without_cds()
+    annotation = replace(annotation, pseudogene_count=pseudogene_count)
+    return replace(annotation, has_sequences=fasta_start is not None, translate=features.translate)
 
 
 @dataclass
@@ -154,9 +150,8 @@ class _Features:
         """Add a CDS row as a new gene, or as a further part or isoform of an earlier one."""
         contig, _, _, start, end, _, strand, phase, attribute_text = cells
         if not (_COORDINATE.fullmatch(start) and _COORDINATE.fullmatch(end)):
-            raise self.source.line_error(
-                line, f"{start!r} to {end!r} are no coordinates. Mend them."
-            )
+            problem = f"{start!r} to {end!r} are no coordinates. Mend them."
+            raise self.source.line_error(line, problem)
         lineage = [dict(_ATTRIBUTE.findall(attribute_text))]
         for _generation in ("parent", "grandparent"):
             if parent := self.parents.get(lineage[-1].get("Parent", "").partition(",")[0]):
@@ -209,17 +204,14 @@ class _Features:
             # A gene across the origin is written either with an end past the contig's length, or
             # as two rows that reach the contig's two ends.
             if max(exon.end for exon in exons) > (2 * len(bases) if is_circular else len(bases)):
-                raise self.source.line_error(
-                    gene.line,
-                    f"{gene_id!r} ends at {gene.end:,}, and {dna_source} has {len(bases):,} bases "
-                    f"of {exons[0].contig!r}. Give the whole DNA that was annotated.",
-                )
+                found = f"{dna_source} has {len(bases):,} bases of {exons[0].contig!r}"
+                problem = f"{gene_id!r} ends at {gene.end:,}, and {found}."
+                advice = "Give the whole DNA that was annotated."
+                raise self.source.line_error(gene.line, f"{problem} {advice}")
             if is_circular and exons[0].start == 1 and exons[-1].end == len(bases):
                 exons = [*exons[1:], exons[0]]
-            spliced = "".join(
-                bases[exon.start - 1 : exon.end] + bases[: max(exon.end - len(bases), 0)]
-                for exon in exons
-            )
+            spans = ((exon.start - 1, exon.end) for exon in exons)
+            spliced = "".join(bases[i:j] + bases[: max(j - len(bases), 0)] for i, j in spans)
             is_reversed = gene.strand == "-"
             phase = exons[-1 if is_reversed else 0].phase
             gene.protein = translate_cds(spliced, is_reversed=is_reversed, phase=phase)
@@ -227,11 +219,9 @@ class _Features:
             gene.is_partial |= not is_circular and bases_to_edge < CODON_LENGTH
         with_stops = [gene for gene in coding.values() if "*" in (gene.protein or "")]
         if len(with_stops) > len(coding) / 2:
-            raise self.source.line_error(
-                with_stops[0].line,
-                f"this gene and {len(with_stops) - 1:,} more hold stop codons in the DNA of "
-                f"{dna_source}. Give the DNA that was annotated.",
-            )
+            problem = f"this gene and {len(with_stops) - 1:,} more hold stop codons"
+            problem += f" in the DNA of {dna_source}. Give the DNA that was annotated."
+            raise self.source.line_error(with_stops[0].line, problem)
 
 
 def _describe_gene(line: int, cds: _Cds, strand: str, scheme: Scheme) -> tuple[str, Gene]:
@@ -268,4 +258,5 @@ def _first_isoform(rows: list[_Cds]) -> list[_Cds]:
 
 
 def _notes(attributes: _Attributes) -> str:
+    """Return the text of a row's notes, or "" if it has none."""
     return unquote(attributes.get("Note") or attributes.get("note", ""))

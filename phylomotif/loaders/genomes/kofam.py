@@ -39,7 +39,7 @@ _KO = re.compile(r"K\d{5}")
 _MIN_CELLS_OF_HIT = 4
 
 
-def read_kofam(source: Source, *, scheme: Scheme | None, level: str | None) -> SearchAssignments:
+def read_kofam(source: Source, scheme: Scheme | None, level: str | None) -> SearchAssignments:
     """Read each gene's KOs. In a detailed file, only the hits that have a star count."""
     if scheme not in (None, "ko") or level:
         raise PhylomotifError(f"{source} is from KofamScan, which gives KOs. Say --scheme ko.")

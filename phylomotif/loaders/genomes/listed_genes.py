@@ -40,9 +40,8 @@ def read_gene_lists(
         table = None
         if format.to_gene_table:
             table = format.to_gene_table(read_table(source), options.scheme_in_files)
-        rows_name_organisms = format.name == "cog-csv" or (
-            table is not None and table.find_column(*gene_table.ORGANISM_HEADERS) is not None
-        )
+        organism_column = table.find_column(*gene_table.ORGANISM_HEADERS) if table else None
+        rows_name_organisms = format.name == "cog-csv" or organism_column is not None
         if not rows_name_organisms:
             samples.refuse_shared_files(dict.fromkeys(organisms, source.path))
             if not is_wanted(rename(organisms[0])):
@@ -80,9 +79,8 @@ def read_searches_alone(
     sheet_organisms = defaultdict(list)
     for entry in options.sheet.entries if options.sheet else ():
         sheet_organisms[entry.path].append(entry.organism)
-    for organism, search in track_progress(
-        by_source.values(), "Reading annotations", len(by_source)
-    ):
+    steps = track_progress(by_source.values(), "Reading annotations", len(by_source))
+    for organism, search in steps:
         source = search.source
         whole = _genome_of_search(search, organism, options)
         gene_organisms = []
@@ -104,9 +102,8 @@ def read_searches_alone(
 
 def read_search(search: GeneFile, options: GeneOptions) -> SearchAssignments:
     """Read a search with the reader of its format, for the scheme and the level of `options`."""
-    reader = search.format.read_assignments
-    assert reader
-    return reader(search.source, scheme=options.scheme_in_files, level=options.level)
+    assert search.format.read_assignments
+    return search.format.read_assignments(search.source, options.scheme_in_files, options.level)
 
 
 def _genome_of_search(search: GeneFile, organism: str, options: GeneOptions) -> Genome:

@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, takewhile
 from math import isclose
 from statistics import median_low
 
@@ -80,9 +80,8 @@ def infer_organisms(
         names = set(prefixes)
         # The two counts need agree only within about a factor of two, because genomes from
         # metagenomes may each lack half of the markers. The factor is a judgement.
-        if copies > 1 and copies / 2 <= len(names) <= 2 * copies + 1:
-            return prefixes
-        if copies == 0 and all(map(_GENOME_WORD.match, names)):
+        markers_agree = copies > 1 and copies / 2 <= len(names) <= 2 * copies + 1
+        if markers_agree or (copies == 0 and all(map(_GENOME_WORD.match, names))):
             return prefixes
     if copies == 0 and candidates and is_only_file:
         raise _several_genomes_error(source, _describe_prefixes(candidates[0]))
@@ -177,12 +176,9 @@ def _genome_prefixes(ids: Sequence[str], pattern: re.Pattern[str], organism: str
 
     The list is empty if some id does not match, or if the prefixes seem to name something else.
     """
-    prefixes = []
-    for gene_id in ids:
-        match = pattern.fullmatch(gene_id)
-        if not match:
-            return []
-        prefixes.append(match[1])
+    prefixes = [match[1] for match in takewhile(bool, map(pattern.fullmatch, ids)) if match]
+    if len(prefixes) < len(ids):
+        return []
     names = set(prefixes)
     are_parts_of_organism = all(has_prefix(name, organism) for name in names)
     are_contigs = are_parts_of_organism or any(map(_NOT_A_GENOME.fullmatch, names))
@@ -211,7 +207,5 @@ def _describe_prefixes(prefixes: Sequence[str]) -> str:
 
 
 def _several_genomes_error(source: Source, evidence: str) -> PhylomotifError:
-    return PhylomotifError(
-        f"{source} seems to hold several genomes, because {evidence}. Split it into a file for "
-        f"each genome. If it is one genome, {USE_A_SHEET}."
-    )
+    advice = f"Split it into a file for each genome. If it is one genome, {USE_A_SHEET}."
+    return PhylomotifError(f"{source} seems to hold several genomes, because {evidence}. {advice}")

@@ -82,11 +82,10 @@ def infer_order_from_ids(ids: Sequence[str]) -> dict[str, Any]:
         gaps = Counter(second - first for first, second in pairwise(sorted(numbers[prefix])))
         commonest = max(_TAG_STEPS, key=gaps.__getitem__)
         steps[prefix] = commonest if gaps[commonest] >= _MIN_GAPS_FOR_STEP else 1
-    return {
-        # Ids that are bare numbers lie on one contig, which is called "tags".
-        "contig": [(tag["prefix"].rstrip("_") or "tags") if tag else None for tag in tags],
-        "position": [int(tag["number"]) // steps[tag["prefix"]] if tag else None for tag in tags],
-    }
+    # Ids that are bare numbers lie on one contig, which is called "tags".
+    contigs = [(tag["prefix"].rstrip("_") or "tags") if tag else None for tag in tags]
+    positions = [int(tag["number"]) // steps[tag["prefix"]] if tag else None for tag in tags]
+    return {"contig": contigs, "position": positions}
 
 
 def with_column(genome: Genome, name: str, values: list[Any]) -> Genome:

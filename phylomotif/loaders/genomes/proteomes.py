@@ -8,7 +8,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 import pandas as pd
 
@@ -30,12 +29,8 @@ MAX_DISTINCT_PROTEINS = 5_000_000
 _MIN_SHARED_FRACTION = 1 / 3
 
 
-class _StoredGenome(NamedTuple):
-    """A genome that awaits its families. `symbols` has the gene name of each of its proteins."""
-
-    genome: Genome
-    symbols: list[str | None]
-    pseudogene_count: int
+#: A genome that awaits its families, the gene name of each protein, and its number of pseudogenes.
+_StoredGenome = tuple[Genome, list[str | None], int]
 
 
 class Proteomes:
@@ -54,8 +49,7 @@ class Proteomes:
                 "new genomes join them at the same. Leave --identity out, or use another "
                 "--workspace."
             )
-        self._catalogue = catalogue
-        self._identity = identity
+        self._catalogue, self._identity = catalogue, identity
         # Asking now makes a missing MMseqs2 show before the genomes are read, which is slow.
         self._program = mmseqs.version()
         self._gene_caller: str | None = None
@@ -71,8 +65,7 @@ class Proteomes:
 
     def add(self, annotation: Annotation) -> None:
         """Keep a genome, and those of its proteins that no earlier genome has."""
-        genes = annotation.genes
-        organism = annotation.genome.organism
+        organism, genes = annotation.genome.organism, annotation.genes
         proteins = [re.sub("[^A-Z]", "X", (gene.protein or "").upper()) for gene in genes]
         checksums: list[str | None] = [None] * len(genes)
         for row, protein in enumerate(proteins):
@@ -89,7 +82,7 @@ class Proteomes:
             )
         genome = with_column(annotation.genome, "checksum", checksums)
         symbols = [gene.symbol for gene in genes]
-        self._genomes.add(organism, _StoredGenome(genome, symbols, annotation.pseudogene_count))
+        self._genomes.add(organism, (genome, symbols, annotation.pseudogene_count))
         self._sketches[organism] = relatedness.sketch(proteins)
         self._gene_caller = self._gene_caller or annotation.gene_caller
 

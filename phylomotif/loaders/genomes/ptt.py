@@ -29,9 +29,8 @@ def read_ptt(sources: Sequence[Source], organism: str) -> Genome:
     proteins = pd.concat(replicons, ignore_index=True)
     repeated = proteins["id"][proteins["id"].duplicated()]
     if not repeated.empty:
-        raise PhylomotifError(
-            f"{quoted(sources)} share the genes {quoted(repeated)}. Keep each once."
-        )
+        problem = f"{quoted(sources)} share the genes {quoted(repeated)}. Keep each once."
+        raise PhylomotifError(problem)
     return Genome(organism, proteins)
 
 
@@ -59,16 +58,12 @@ def _gene_rows(source: Source) -> list[Row]:
     rows = list(source.unquoted_rows())
     first_cells = [cells[0] for _, cells in rows]
     if "Location" not in first_cells[:-1][:_MAX_ROWS_TO_HEADER]:
-        raise source.line_error(
-            1, "no genes below a header that begins 'Location'. Is this a ptt file?"
-        )
+        problem = "no genes below a header that begins 'Location'. Is this a ptt file?"
+        raise source.line_error(1, problem)
     header_index = first_cells.index("Location")
     gene_rows = rows[header_index + 1 :]
     stated_count = re.match(r"(\d+) proteins", first_cells[header_index - 1])
     if stated_count and int(stated_count[1]) != len(gene_rows):
-        raise source.line_error(
-            rows[-1][0],
-            f"the file has {len(gene_rows):,} genes, but its heading says {stated_count[0]}. "
-            "Get it again, or mend the heading.",
-        )
+        problem = f"the file has {len(gene_rows):,} genes, but its heading says {stated_count[0]}."
+        raise source.line_error(rows[-1][0], f"{problem} Get it again, or mend the heading.")
     return gene_rows

@@ -12,9 +12,9 @@ Gene lists, and searches that come without annotations, give both the genes and 
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import pandas as pd
 
@@ -22,15 +22,12 @@ from phylomotif.data.catalogue import Catalogue
 from phylomotif.data.genome import Genome
 from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import organism_names, samples
-from phylomotif.loaders.genomes import family_assignment, listed_genes, multi_genome_files
+from phylomotif.loaders.genomes import family_assignment, genome_files, listed_genes
 from phylomotif.loaders.genomes.annotation import Annotation, Scheme
 from phylomotif.loaders.genomes.file_search import GeneFile, find_gene_files
 from phylomotif.loaders.genomes.gene_options import GeneOptions
-from phylomotif.loaders.genomes.genome_files import (
-    GenomeFiles,
-    choose_genome_files,
-    read_annotations,
-)
+from phylomotif.loaders.genomes.genome_files import GenomeFiles, choose_genome_files
+from phylomotif.loaders.genomes.multi_genome_files import require_single_genomes
 from phylomotif.loaders.genomes.proteomes import Proteomes
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.spool import Spool
@@ -41,7 +38,9 @@ from phylomotif.notices import log
 _MIN_FRACTION_WITH_COG = 0.1
 
 #: The files of each annotated genome, by organism.
-_Annotated = Mapping[str, GenomeFiles]
+_Annotated = dict[str, GenomeFiles]
+#: The file of each search, by organism.
+_Searches = dict[str, GeneFile]
 
 
 class EarlierClustering(Protocol):
@@ -52,16 +51,6 @@ class EarlierClustering(Protocol):
 
     def catalogue(self, organisms: Collection[str]) -> Catalogue:
         """Return the families that these organisms must join, or refuse if they cannot."""
-
-
-class _GeneCounts(NamedTuple):
-    """One row of `Genomes.summary`."""
-
-    organism: str
-    genes: int
-    assigned: int
-    placed: int
-    pseudogenes: int
 
 
 @dataclass
@@ -85,7 +74,8 @@ class Genomes:
     family_ids: set[str] = field(default_factory=set)
     total_copies: dict[str, int] = field(default_factory=dict)
     _spool: Spool[Genome] = field(default_factory=Spool)
-    _counts: list[_GeneCounts] = field(default_factory=list)
+    # Each tuple is an organism's row of `summary`, without the share.
+    _counts: list[tuple[str, int, int, int, int]] = field(default_factory=list)
 
     def add(self, genome: Genome, pseudogenes: int = 0) -> None:
         """Keep a genome. `pseudogenes` is the number of those that were left out of it."""
@@ -95,8 +85,7 @@ class Genomes:
         self.family_ids.update(*set(families))
         self.total_copies[genome.organism] = sum(map(len, families))
         self._spool.add(genome.organism, genome)
-        counts = _GeneCounts(genome.organism, len(families), assigned, placed, pseudogenes)
-        self._counts.append(counts)
+        self._counts.append((genome.organism, len(families), assigned, placed, pseudogenes))
 
     def add_checked(self, genome: Genome, source: Source, pseudogenes: int = 0) -> None:
         """Keep a genome, unless its organism is here already or none of its genes has a family."""
@@ -121,7 +110,8 @@ class Genomes:
 
         Of its genes, ``assigned`` have a family, and ``placed`` have a position on a contig.
         """
-        frame = pd.DataFrame(self._counts, columns=list(_GeneCounts._fields))
+        columns = ["organism", "genes", "assigned", "placed", "pseudogenes"]
+        frame = pd.DataFrame(self._counts, columns=columns)
         frame.insert(3, "assigned_share", (frame["assigned"] / frame["genes"]).round(3))
         return frame
 
@@ -148,55 +138,46 @@ def read_genomes(
         offered[organism] = None
         return options.organisms is None or organism in options.organisms
 
-    rename = options.renaming.new_name
-    all_annotated = choose_genome_files(
-        (file for file in files if file.format.read_annotation), rename
-    )
-    all_searched = choose_genome_files(
-        (file for file in files if file.format.read_assignments), rename
-    )
-    gene_lists = [
-        file for file in files if not (file.format.read_annotation or file.format.read_assignments)
-    ]
+    annotation_files = [file for file in files if file.format.read_annotation]
+    search_files = [file for file in files if file.format.read_assignments]
+    gene_lists = [f for f in files if not (f.format.read_annotation or f.format.read_assignments)]
+    all_annotated = choose_genome_files(annotation_files, options.renaming.new_name)
+    all_searched = choose_genome_files(search_files, options.renaming.new_name)
     best_files = [genome.best for genome in (*all_annotated.values(), *all_searched.values())]
     for title, count in Counter(file.format.title for file in best_files + gene_lists).items():
         log.info("Reading %s %s as %s.", f"{count:,}", "files" if count > 1 else "file", title)
     all_searches = {organism: genome.best for organism, genome in all_searched.items()}
     annotated = {name: genome for name, genome in all_annotated.items() if is_wanted(name)}
     searches = {name: search for name, search in all_searches.items() if is_wanted(name)}
-    _check_and_show_files(files, annotated, searches, options)
+    _check_and_show_files(annotation_files, annotated, searches, options)
     if family_table and (searches or not all_annotated):
-        raise PhylomotifError(
-            f"{family_table} gives families to GFF3 genes. Name GFF3 files alone."
-        )
+        advice = "Name GFF3 files alone."
+        raise PhylomotifError(f"{family_table} gives families to GFF3 genes. {advice}")
     must_cluster = options.scheme == "cluster" or options.identity is not None
     if must_cluster and (family_table or searches or gene_lists):
         source = family_table or [*searches.values(), *gene_lists][0].source
-        raise PhylomotifError(
-            f"{source} gives families already. To cluster, name only the files with sequences."
-        )
+        advice = "To cluster, name only the files with sequences."
+        raise PhylomotifError(f"{source} gives families already. {advice}")
 
     genomes = Genomes()
     # Each key is a warning that is given once, after the number of times that it applies.
     warnings: Counter[str] = Counter()
     if annotated and family_table:
         table = family_assignment.open_family_table(family_table, annotated, options)
-        for annotation in read_annotations(annotated, "cog", options.threads, with_sequences=False):
+        for annotation in genome_files.read_annotations(annotated, options.threads):
             genome = table.assign(annotation, warnings)
             genomes.add_checked(genome, annotation.source, annotation.pseudogene_count)
         genomes.family_definitions = table.definitions()
     elif annotated and searches:
         searches = _pair_searches(annotated, searches)
-        for annotation in _read_checked(annotated, options, with_sequences=False):
+        for annotation in _read_checked(annotated, options):
             search = searches[annotation.genome.organism]
             hits = listed_genes.read_search(search, options)
             genome = family_assignment.with_families(annotation, hits.families, search.source)
             genomes.add_checked(genome, annotation.source, annotation.pseudogene_count)
     elif annotated:
         may_cluster = options.scheme_in_files is None and not gene_lists
-        joins_clusters = (
-            may_cluster and earlier_clustering is not None and earlier_clustering.is_in_use()
-        )
+        joins_clusters = may_cluster and earlier_clustering and earlier_clustering.is_in_use()
         as_annotated = None
         if not (must_cluster or joins_clusters):
             as_annotated = _read_with_cross_references(annotated, options, may_cluster)
@@ -231,13 +212,10 @@ def _find_files(
     """Return the files of genes, and the family table, which may also be among `sources`."""
     if options.level and options.scheme not in (None, "cog"):
         raise PhylomotifError("--level picks eggNOG's groups, so it cannot go with --scheme.")
-    files, tables = find_gene_files(
-        sources,
-        options.format,
-        wants_kos=options.scheme == "ko",
-        needs_annotation=family_table is not None or options.scheme_in_files is not None,
-        sheet=options.sheet,
-    )
+    wants_kos = options.scheme == "ko"
+    # A bare assembly is of no use if the families come from a table or from cross-references.
+    needs_genes = family_table is not None or options.scheme_in_files is not None
+    files, tables = find_gene_files(sources, options.format, wants_kos, needs_genes, options.sheet)
     if family_table:
         tables.append(family_table)
     if len(tables) > 1:
@@ -248,12 +226,12 @@ def _find_files(
 
 
 def _check_and_show_files(
-    files: list[GeneFile],
-    annotated: _Annotated,
-    searches: dict[str, GeneFile],
-    options: GeneOptions,
+    files: list[GeneFile], annotated: _Annotated, searches: _Searches, options: GeneOptions
 ) -> None:
-    """Refuse a genome that would count twice, and show which files give each annotated genome."""
+    """Refuse a genome that would count twice, and show which files give each annotated genome.
+
+    `files` are all the annotation files, including those that were not chosen.
+    """
     samples.refuse_shared_files({name: annotated[name].best.source.path for name in annotated})
     if not options.sheet:
         samples.refuse_repeated_genomes({**annotated, **searches})
@@ -262,24 +240,23 @@ def _check_and_show_files(
         for name, genome in annotated.items()
     }
     used = set().union(*sources_by_organism.values())
-    unused = [file for file in files if file.format.read_annotation and file.source not in used]
-    set_aside = [
-        file.source for file in unused if options.renaming.new_name(file.organism) in annotated
-    ]
+    unused = [file for file in files if file.source not in used]
+    set_aside = [f.source for f in unused if options.renaming.new_name(f.organism) in annotated]
     samples.show_organism_files(sources_by_organism, set_aside)
 
 
 def _read_checked(
-    annotated: _Annotated, options: GeneOptions, scheme: Scheme = "cog", *, with_sequences: bool
+    annotated: _Annotated,
+    options: GeneOptions,
+    scheme: Scheme = "cog",
+    with_sequences: bool = False,
 ) -> Iterator[Annotation]:
     """Read each annotation, and check that it holds one genome unless a sample sheet says so."""
-    annotations = read_annotations(
-        annotated, scheme, options.threads, with_sequences=with_sequences
-    )
+    annotations = genome_files.read_annotations(annotated, options.threads, scheme, with_sequences)
     if options.sheet:
         return annotations
     is_only_file = len(annotated) == 1 and options.organisms is None
-    return multi_genome_files.require_single_genomes(annotations, is_only_file)
+    return require_single_genomes(annotations, is_only_file)
 
 
 def _read_with_cross_references(
@@ -292,8 +269,7 @@ def _read_with_cross_references(
     if may_cluster and any(files.best.format.name == "fasta" for files in annotated.values()):
         return None
     genomes = Genomes()
-    scheme = options.scheme_in_files or "cog"
-    for annotation in _read_checked(annotated, options, scheme, with_sequences=False):
+    for annotation in _read_checked(annotated, options, options.scheme_in_files or "cog"):
         assigned = sum(bool(gene.families) for gene in annotation.genes)
         has_too_few = assigned < _MIN_FRACTION_WITH_COG * len(annotation.genes)
         if may_cluster and annotation.has_sequences and has_too_few:
@@ -333,7 +309,7 @@ def _read_and_cluster(
     return genomes
 
 
-def _pair_searches(annotated: _Annotated, searches: dict[str, GeneFile]) -> dict[str, GeneFile]:
+def _pair_searches(annotated: _Annotated, searches: _Searches) -> _Searches:
     """Return the search of each annotated organism.
 
     They pair by name, but a single annotation and a single search always belong together.
