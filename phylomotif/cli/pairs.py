@@ -13,6 +13,7 @@ from phylomotif.options import ProfileCohort
 
 _SHOWN_ROWS = 20
 _SHOWN_COLUMNS = ("rank", "a", "gene_a", "b", "gene_b", "score", "sign", "q_value")
+_GROUPS_HELP = "Write the large groups that travel together as TSV."
 
 
 @with_option_flags
@@ -24,19 +25,15 @@ def pairs(
     seed: options.Seed = 0,
     top: options.Top = DEFAULT_TOP,
     out: options.Out = None,
-    groups: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Write the large groups that travel together as TSV."),
-    ] = None,
+    groups: Annotated[Path | None, typer.Option(metavar="FILE", help=_GROUPS_HELP)] = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Score every pair of families by how their presence goes together.
 
     Example: phylomotif pairs --family narG --out narG-partners.tsv
     """
-    from phylomotif.analysis.pairs.ranking import FDR_LEVEL
+    from phylomotif.analysis.pairs.ranking import FDR_LEVEL, SIGN_NOTE
     from phylomotif.api.pairs.run import run_pairs
-    from phylomotif.api.pairs.wording import SIGN_NOTE
 
     study = options.open_study(ctx, scheduler=scheduler)
     result = run_pairs(study, cohort, pair_options, seed=seed, top=top, out=out, groups=groups)
@@ -45,12 +42,11 @@ def pairs(
         table = table.drop(columns=["gene_a", "gene_b"])
     title = f"The best of {result.run.found:,} pairs by the method {pair_options.method}"
     terminal.print_table(table, title)
-    if result.facts.significant == 0:
+    n_significant = result.facts.significant
+    if n_significant == 0:
         terminal.print_line(f"No pair has q <= {FDR_LEVEL}: those above are not significant.")
-    elif result.facts.significant is not None:
-        terminal.print_line(
-            f"Pairs with q <= {FDR_LEVEL}: {result.facts.significant:,}. {SIGN_NOTE}"
-        )
+    elif n_significant is not None:
+        terminal.print_line(f"Pairs with q <= {FDR_LEVEL}: {n_significant:,}. {SIGN_NOTE}")
     if len(result.groups):
         table = result.groups.drop(columns="families")
         table["genes"] = [quoted(genes.split(", "), 8) for genes in table["genes"]]

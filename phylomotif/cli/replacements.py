@@ -11,16 +11,14 @@ from phylomotif.options import ProfileCohort
 _SHOWN_GROUPS = 25
 #: If no pair is significant, the groups of this many best pairs are shown.
 _SHOWN_NEAR_MISSES = 5
+_FAMILY_HELP = "Only what replaces this family or gene. Repeatable."
 
 
 @with_option_flags
 def replacements(
     ctx: typer.Context,
     *,
-    family: Annotated[
-        list[str] | None,
-        typer.Option(metavar="ID", help="Only what replaces this family or gene. Repeatable."),
-    ] = None,
+    family: Annotated[list[str] | None, typer.Option(metavar="ID", help=_FAMILY_HELP)] = None,
     cohort: ProfileCohort,
     seed: options.Seed = 0,
     top: options.TopOrAll = None,
@@ -36,13 +34,12 @@ def replacements(
     from phylomotif.api.replacements.wording import GAP_NOTE, summarise_groups
 
     study = options.open_study(ctx, scheduler=scheduler)
-    result = run_replacements(study, cohort, family or (), seed=seed, top=top, out=out)
-    n_significant = result.facts.significant
-    groups = summarise_groups(result.table.head(n_significant or _SHOWN_NEAR_MISSES))
-    if n_significant:
-        title = f"{n_significant:,} pairs have q <= {FDR_LEVEL}. The best groups:"
+    run, table, facts = run_replacements(study, cohort, family or (), seed=seed, top=top, out=out)
+    groups = summarise_groups(table.head(facts.significant or _SHOWN_NEAR_MISSES))
+    if facts.significant:
+        title = f"{facts.significant:,} pairs have q <= {FDR_LEVEL}. The best groups:"
         terminal.print_table(groups, title, rows=_SHOWN_GROUPS)
         terminal.print_line(GAP_NOTE)
     else:
         terminal.print_table(groups, f"No pair has q <= {FDR_LEVEL}. The nearest, NOT significant:")
-    options.show_link(study, result.run.id)
+    options.show_link(study, run.id)

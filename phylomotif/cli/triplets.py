@@ -14,6 +14,8 @@ _SHOWN_COLUMNS = {
     "tree": ("rank", "rule", "kind", "support", "q_value", "breaks", "variants"),
     "paper": ("rank", "rule", "type", "delta_u", "holds", "breaks"),
 }
+_ONE_PER_FAMILY_HELP = "Keep the largest genome of each taxonomic family."
+_TOP_HELP = "How many results to store in Neo4j. [default: 1000]"
 _THIN_HELP = (
     "Drop genomes that differ from a larger one in under this share of the families. The paper "
     "used 0.05."
@@ -25,14 +27,10 @@ def triplets(
     ctx: typer.Context,
     *,
     settings: Annotated[Settings, Expanded()],
-    one_per_family: Annotated[
-        bool, Help("Keep the largest genome of each taxonomic family.")
-    ] = False,
+    one_per_family: Annotated[bool, Help(_ONE_PER_FAMILY_HELP)] = False,
     thin: Annotated[float, Help(_THIN_HELP, "SHARE")] = 0.0,
     cohort: ProfileCohort,
-    top: Annotated[
-        int | None, typer.Option(min=0, help="How many results to store in Neo4j. [default: 1000]")
-    ] = None,
+    top: Annotated[int | None, typer.Option(min=0, help=_TOP_HELP)] = None,
     out: options.Out = None,
     ranking: options.Ranking = None,
     scheduler: options.Scheduler = None,
@@ -42,13 +40,11 @@ def triplets(
     Example: phylomotif triplets --family kdsA --out triplets.tsv
     """
     from phylomotif.analysis.triplets.decoys import FDR_LEVEL
+    from phylomotif.analysis.triplets.table import COUNTS_NOTE
     from phylomotif.api.triplets.run import run_triplets
-    from phylomotif.api.triplets.wording import COUNTS_NOTE
 
     study = options.open_study(ctx, scheduler=scheduler)
-    result = run_triplets(
-        study, cohort, settings, one_per_family, thin, top=top, out=out, ranking=ranking
-    )
+    result = run_triplets(study, cohort, settings, one_per_family, thin, top, out, ranking)
     if result.best.empty:
         flag = "--min-delta-u" if result.facts.scored or settings.min_delta_u else "--min-cell"
         terminal.print_line(f"No triplet passes. A lower {flag} may admit more.")
@@ -60,7 +56,6 @@ def triplets(
     terminal.print_table(table, f"{title}. The best:")
     terminal.print_line(COUNTS_NOTE)
     if result.facts.significant == 0:
-        terminal.print_line(
-            "None is significant: descent and the size of the search can explain them."
-        )
+        reason = "descent and the size of the search can explain them"
+        terminal.print_line(f"None is significant: {reason}.")
     options.show_link(study, result.run.id)

@@ -14,10 +14,8 @@ from phylomotif.compute.arrays import Bits, Floats, Ints, compiled, count_bits, 
 def score_from_counts(method: str, bits: Bits, n: int, rows: slice, columns: slice) -> Floats:
     """Score the packed profiles `bits[rows]` against `bits[columns]` by a method of `FORMULAS`."""
     first, second = bits[rows], bits[columns]
-    shared = count_shared(first, second)
-    return np.asarray(
-        FORMULAS[method](count_bits(first)[:, None], count_bits(second)[None], shared, n)
-    )
+    a, b = count_bits(first)[:, None], count_bits(second)[None]
+    return np.asarray(FORMULAS[method](a, b, count_shared(first, second), n))
 
 
 @compiled

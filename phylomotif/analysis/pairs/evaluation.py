@@ -29,12 +29,10 @@ def precision_by_rank(ranking: Ranking, terms: Mapping[str, Iterable[str]]) -> p
         (scores, share_a_term(bits, np.column_stack([a, b]))) for a, b, scores in _scores(ranking)
     )
     cutoffs = _cutoffs(sharing.n_pairs if sharing.total else 0)
-    return pd.DataFrame({"pairs": cutoffs}).assign(
-        precision=sharing.sum_up_to(cutoffs) / cutoffs,
-        recall=sharing.sum_up_to(cutoffs) / (sharing.total or 1),
-        chance=sharing.mean,
-        average_precision=sharing.average_precision(),
-    )
+    n_sharing = sharing.sum_up_to(cutoffs)
+    precision, recall = n_sharing / cutoffs, n_sharing / (sharing.total or 1)
+    table = pd.DataFrame({"pairs": cutoffs, "precision": precision, "recall": recall})
+    return table.assign(chance=sharing.mean, average_precision=sharing.average_precision())
 
 
 def network_score_by_rank(ranking: Ranking, links: pd.DataFrame) -> pd.DataFrame:
@@ -126,6 +124,5 @@ class _CumulativeGain:
 
     def average_precision(self) -> float:
         """Return the average precision, for gains that are 1 for a true pair and 0 otherwise."""
-        if not self.total:
-            return np.nan
-        return float((self.gains * np.cumsum(self.gains) / self.stops).sum() / self.total)
+        precision_sum = (self.gains * np.cumsum(self.gains) / self.stops).sum()
+        return float(precision_sum / self.total) if self.total else np.nan

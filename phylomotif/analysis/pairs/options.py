@@ -13,6 +13,13 @@ METHODS = ("tree", *WEIGHTED_METHODS, "hypergeometric", "jaccard", "pearson", "m
 #: By default, a run stores this many pairs: a round number that keeps the write to Neo4j quick.
 DEFAULT_TOP = 10_000
 
+_METHOD_HELP = (
+    "tree corrects for descent and gives q-values. The paper's are modified-runs, runs and "
+    "weighted; the baselines are hypergeometric, jaccard, pearson and mutual-information."
+)
+_FAMILY_HELP = "Score only this family or gene against all. Repeatable."
+_SIGN_HELP = "Keep only pairs that go together (1), or that avoid each other (-1)."
+
 
 @dataclass(frozen=True, kw_only=True)
 class PairOptions:
@@ -22,21 +29,10 @@ class PairOptions:
     `sign` only select pairs. In each pair that `families` selects, `a` is one of those families.
     """
 
-    method: Annotated[
-        str,
-        Help(
-            "tree corrects for descent and gives q-values. The paper's are modified-runs, runs and "
-            "weighted; the baselines are hypergeometric, jaccard, pearson and mutual-information.",
-            "NAME",
-        ),
-    ] = "tree"
+    method: Annotated[str, Help(_METHOD_HELP, "NAME")] = "tree"
     reference: Annotated[str | None, Help("Keep only this organism's families.", "ORGANISM")] = None
-    families: Annotated[
-        tuple[str, ...], Help("Score only this family or gene against all. Repeatable.", "ID")
-    ] = ()
-    sign: Annotated[
-        int | None, Help("Keep only pairs that go together (1), or that avoid each other (-1).")
-    ] = None
+    families: Annotated[tuple[str, ...], Help(_FAMILY_HELP, "ID")] = ()
+    sign: Annotated[int | None, Help(_SIGN_HELP)] = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "reference", as_optional_name(self.reference))

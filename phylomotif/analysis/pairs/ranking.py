@@ -18,10 +18,11 @@ from phylomotif.descent.model import Descent
 
 #: A pair is significant if its q-value is at most this conventional false discovery rate.
 FDR_LEVEL = 0.05
+#: This explains the column `sign`, in the terminal and in the report.
+SIGN_NOTE = "Sign 1 means gained and lost together; -1 means that one family replaces the other."
 #: The pairs in one chunk, and the chunks that one pass over the scores puts in order. Both trade
 #: memory for speed, and neither affects the result.
-CHUNK_SIZE = 1 << 20
-_CHUNKS_PER_PASS = 8
+CHUNK_SIZE, _CHUNKS_PER_PASS = 1 << 20, 8
 
 
 def row_starts(n_families: int) -> Ints:
@@ -42,8 +43,8 @@ class Ranking:
     signed
         Whether the values are z-scores, which are ranked by their absolute value.
     descent, groups
-        The model of descent that the method `tree` fitted, and the table of `groups.find_groups`
-        if that was asked for.
+        The model of descent that the method `tree` fitted, and the table of
+        `coevolution.find_groups` if that was asked for.
     n_unlisted
         The number of pairs that `of_sign` has set to zero. They rank last, and are never listed.
     """
@@ -137,9 +138,9 @@ class Ranking:
         """Return where in `values` the ranks from `start` to `stop` are. Ranks count from 0."""
         high, low = self._ascending[len(self) - 1 - start], self._ascending[len(self) - stop]
         above_high, above_low = len(self) - np.searchsorted(self._ascending, (high, low), "right")
-        positions, scores = _select_scores(
-            self.values, self.signed, low, high, start - above_high, stop - above_low, stop - start
-        )
+        # These count the ties to skip at `high`, the ties to keep at `low`, and all pairs to take.
+        counts = start - above_high, stop - above_low, stop - start
+        positions, scores = _select_scores(self.values, self.signed, low, high, *counts)
         return positions[np.argsort(-scores, kind="stable")]
 
     @cached_property

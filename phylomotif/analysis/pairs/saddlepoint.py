@@ -63,9 +63,7 @@ class ApproximateTail:
         return log_tail
 
 
-def approximate_tail(
-    weights: Floats, counts: Ints, *, runs: bool, runner: Runner
-) -> ApproximateTail:
+def approximate_tail(weights: Floats, counts: Ints, runs: bool, runner: Runner) -> ApproximateTail:
     """Approximate the tail of shared genomes, or runs, for families that have these `counts`."""
     low, high = counts.min(), counts.max()
     max_log_odds = np.log(2 * len(weights))
@@ -227,9 +225,7 @@ def _interpolate(curves: Floats, a: float, b: float, tilt: int, item: int) -> fl
     u, v = a - i, b - j
     far_corner = min(u, v) if i == j else u * v
     next_i, next_j = min(i + 1, len(curves) - 1), min(j + 1, len(curves) - 1)
-    return float(
-        (1 - u - v + far_corner) * curves[i, j, tilt, item]
-        + (u - far_corner) * curves[next_i, j, tilt, item]
-        + (v - far_corner) * curves[i, next_j, tilt, item]
-        + far_corner * curves[next_i, next_j, tilt, item]
-    )
+    value = (1 - u - v + far_corner) * curves[i, j, tilt, item]
+    value += (u - far_corner) * curves[next_i, j, tilt, item]
+    value += (v - far_corner) * curves[i, next_j, tilt, item]
+    return float(value + far_corner * curves[next_i, next_j, tilt, item])

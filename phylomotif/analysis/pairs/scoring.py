@@ -7,9 +7,8 @@ from math import inf
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.pairs.coevolution import coevolution_scorer, damped_contrasts
+from phylomotif.analysis.pairs import coevolution
 from phylomotif.analysis.pairs.count_scores import score_from_counts
-from phylomotif.analysis.pairs.groups import find_groups
 from phylomotif.analysis.pairs.options import WEIGHTED_METHODS, PairKeywords, PairOptions
 from phylomotif.analysis.pairs.ranking import Ranking, row_starts
 from phylomotif.analysis.pairs.weighted import weighted_scorer
@@ -29,8 +28,7 @@ Scorer = Callable[[slice, slice], Floats]
 #: Two genomes give one contrast, so every correlation of contrasts would be 1 or -1.
 MIN_GENOMES = 3
 #: These bound the memory and the time of one block of work.
-MAX_BLOCK_PAIRS = 1 << 22
-_MAX_BLOCK_ROWS = 256
+MAX_BLOCK_PAIRS, _MAX_BLOCK_ROWS = 1 << 22, 256
 
 
 @expand_options
@@ -86,9 +84,11 @@ def rank_pairs(
     if method == "tree":
         descent = Descent.fit(all_profiles, dataset.tree)
         descent.log_tree_check()
-        scorer = coevolution_scorer(damped_contrasts(profiles.present, descent))
+        scorer = coevolution.coevolution_scorer(
+            coevolution.damped_contrasts(profiles.present, descent)
+        )
         if with_groups and sign != -1:
-            groups = find_groups(profiles, descent, n_rows, runner)
+            groups = coevolution.find_groups(profiles, descent, n_rows, runner)
     elif method in WEIGHTED_METHODS:
         scorer = weighted_scorer(profiles, method, runner=runner)
     else:
@@ -100,23 +100,18 @@ def rank_pairs(
 
 def scorable_profiles(profiles: Profiles, options: PairOptions) -> Profiles:
     """Keep the families that occur in the cohort, or in the reference, or say why none can pair."""
-    if len(profiles.organisms) < MIN_GENOMES:
-        raise PhylomotifError(
-            f"Scoring pairs needs at least {MIN_GENOMES} organisms, and the cohort has "
-            f"{len(profiles.organisms)}. Add organisms."
-        )
+    n_genomes = len(profiles.organisms)
+    if n_genomes < MIN_GENOMES:
+        need = f"Scoring pairs needs at least {MIN_GENOMES} organisms"
+        raise PhylomotifError(f"{need}, and the cohort has {n_genomes}. Add organisms.")
     profiles = profiles.take_rows(profiles.carrier_counts > 0).of_reference(options.reference)
     scope = "the cohort" if options.reference is None else f"the reference {options.reference!r}"
     if missing := sorted(set(options.families) - set(profiles.families)):
-        raise PhylomotifError(
-            f"No family {quoted(missing)} occurs in {scope}. "
-            f"Give ids of families that do, such as {quoted(profiles.families, 3)}."
-        )
+        way_out = f"Give ids of families that do, such as {quoted(profiles.families, 3)}."
+        raise PhylomotifError(f"No family {quoted(missing)} occurs in {scope}. {way_out}")
     if len(profiles.families) < 2:
-        raise PhylomotifError(
-            f"A pair needs two families, and {scope} has {len(profiles.families)}. "
-            "Load more profiles, or choose other organisms."
-        )
+        problem = f"A pair needs two families, and {scope} has {len(profiles.families)}."
+        raise PhylomotifError(f"{problem} Load more profiles, or choose other organisms.")
     return profiles
 
 

@@ -29,8 +29,8 @@ MIN_GAPS = 3
 #: A candidate is gained and lost with the gaps by this z-score. It is in at least this share of
 #: the gaps, and that is at least so many times its share among the partner's other carriers.
 MIN_CANDIDATE_Z = 3.0
-MIN_SHARE_IN_GAPS = 0.5
-MIN_ENRICHMENT_IN_GAPS = 2
+MIN_SHARE_IN_GAPS, MIN_ENRICHMENT_IN_GAPS = 0.5, 2
+#: A pair lists at most this many candidates.
 MAX_CANDIDATES = 5
 #: Pairs are compared with all families in batches of this size, which only bounds memory.
 _BATCH_SIZE = 256
@@ -85,9 +85,8 @@ class PairAnnotator:
         """
         unit = self.unit_contrasts
         partners = []
-        for rows_a, rows_b in zip(
-            row_batches(a, _BATCH_SIZE), row_batches(b, _BATCH_SIZE), strict=True
-        ):
+        for batch in row_batches(np.arange(len(a)), _BATCH_SIZE):
+            rows_a, rows_b = a[batch], b[batch]
             has_either = self.present[rows_a] | self.present[rows_b]
             with_one = np.maximum(unit[rows_a] @ unit.T, unit[rows_b] @ unit.T).clip(0)
             gain = normalise(self.contrasts(has_either)) @ unit.T - with_one
@@ -109,14 +108,12 @@ class PairAnnotator:
     def find_candidates(self, gaps: Bools, partner: Ints) -> list[Ints]:
         """Return, for each pair, the rows of the families that may fill its gaps, best first."""
         unit, present = self.unit_contrasts, self.present.astype(np.float32)
-        squares = unit * unit
+        squares, variance = unit * unit, 1 / unit.shape[1]
         candidates: list[Ints] = []
         for batch in row_batches(np.arange(len(gaps)), _BATCH_SIZE):
             is_gap = gaps[batch]
             of_gaps = normalise(self.contrasts(is_gap))
-            z = bennett_z_score(
-                of_gaps @ unit.T, (of_gaps * of_gaps) @ squares.T, 1 / unit.shape[1]
-            )
+            z = bennett_z_score(of_gaps @ unit.T, (of_gaps * of_gaps) @ squares.T, variance)
             in_gaps, elsewhere = (
                 genomes.astype(np.float32) @ present.T / np.maximum(genomes.sum(axis=1), 1)[:, None]
                 for genomes in (is_gap, self._needs_the_job(partner[batch]) & ~is_gap)

@@ -27,8 +27,7 @@ from phylomotif.records import to_record
 
 #: By default, the table lists all significant pairs, within these limits. The lower one shows the
 #: near misses too, and the upper one bounds the time for annotating. Both are conventions.
-MIN_ROWS = 200
-MAX_ROWS = 5000
+MIN_ROWS, MAX_ROWS = 200, 5000
 
 
 @dataclass(frozen=True)
@@ -37,14 +36,6 @@ class ReplacementFacts:
 
     significant: int
     tree: TreeCheck | None = None
-
-
-@dataclass(frozen=True)
-class Replacements:
-    """The ranked pairs, with the columns of docs/reference/replacements.md, and their facts."""
-
-    table: pd.DataFrame
-    facts: ReplacementFacts
 
 
 def find_replacements(
@@ -62,21 +53,20 @@ def find_replacements(
     holds the number of `significant` pairs, and the check of the tree.
     """
     check_range("top", top, 0, inf)
-    result = rank_replacements(
-        Dataset(profiles=profiles, tree=tree), as_names(families), top, runner
-    )
-    table = result.table.iloc[:top]
-    table.attrs.update(to_record(result.facts))
+    dataset = Dataset(profiles=profiles, tree=tree)
+    table, facts = rank_replacements(dataset, as_names(families), top, runner)
+    table = table.iloc[:top]
+    table.attrs.update(to_record(facts))
     return table
 
 
 def rank_replacements(
     dataset: Dataset, families: Sequence[str], min_rows: int | None, runner: Runner
-) -> Replacements:
+) -> tuple[pd.DataFrame, ReplacementFacts]:
     """Rank and annotate the replacements of these `families`, or of all if none is given.
 
-    The table has its default length or `min_rows`, whichever is more, if so many pairs score
-    below zero.
+    The table has the columns of docs/reference/replacements.md. It has its default length or
+    `min_rows`, whichever is more, if so many pairs score below zero.
     """
     ranking = rank_pairs(dataset, families=families, sign=-1, runner=runner)
     assert ranking.descent
@@ -121,5 +111,4 @@ def rank_replacements(
         "candidate_genes": pd.array([", ".join(genes[rows]) for rows in candidates], "str"),
         "gap_organisms": pd.array([",".join(organisms[is_gap]) for is_gap in gaps], "str"),
     }
-    facts = ReplacementFacts(n_significant, ranking.descent.check)
-    return Replacements(pd.DataFrame(columns), facts)
+    return pd.DataFrame(columns), ReplacementFacts(n_significant, ranking.descent.check)

@@ -31,8 +31,7 @@ REPLICATES_PER_ROUND = 3
 #: so one search can have well over the mean.
 SAFETY_FACTOR = 1.5
 #: Profiles are sorted into rate classes, each large enough to estimate branch lengths from.
-_MIN_CLASS_SIZE = 50
-_MAX_CLASSES = 8
+_MIN_CLASS_SIZE, _MAX_CLASSES = 50, 8
 #: A tail is fitted to the decoy findings only if there are this many.
 _MIN_FINDINGS_FOR_TAIL = 20
 
@@ -49,7 +48,8 @@ class DecoySimulator:
     n_carriers, n_changes, rate_class
         For each profile, its number of genomes, its gains and losses on `tree`, and its class.
     class_trees
-        `class_trees[h][k]` is the h-th of `Descent.simulation_trees`, with the branch lengths of class k.
+        `class_trees[h][k]` is the h-th of `Descent.simulation_trees`, the possible *histories*,
+        with the branch lengths of class k.
     """
 
     tree: Tree
@@ -67,9 +67,8 @@ class DecoySimulator:
         rate_class = np.zeros(len(present), int)
         for number, rows in enumerate(classes):
             rate_class[rows] = number
-        trees = [
-            [_fit_branches(t, present[rows]) for rows in classes] for t in descent.simulation_trees
-        ]
+        histories = descent.simulation_trees
+        trees = [[_fit_branches(tree, present[rows]) for rows in classes] for tree in histories]
         return cls(descent.tree, present.sum(axis=1), n_changes, rate_class, trees)
 
     def draw(self, rows: Ints, round_number: int, rng: np.random.Generator) -> Bools:
@@ -77,10 +76,9 @@ class DecoySimulator:
         decoys = np.zeros((len(rows), len(self.tree.tips)), np.bool_)
         for number, history in enumerate(self.class_trees[round_number % len(self.class_trees)]):
             in_class = self.rate_class[rows] == number
-            n_carriers, n_changes = self.n_carriers[rows[in_class]], self.n_changes[rows[in_class]]
-            decoys[in_class] = simulate_matched_traits(
-                self.tree, history, "markov", n_carriers, n_changes, rng
-            )
+            imitated = rows[in_class]
+            counts = self.n_carriers[imitated], self.n_changes[imitated]
+            decoys[in_class] = simulate_matched_traits(self.tree, history, "markov", *counts, rng)
         return decoys
 
 

@@ -14,7 +14,6 @@ import numpy as np
 
 from phylomotif.analysis.triplets import logic, screen
 from phylomotif.analysis.triplets.hits import score_triplets
-from phylomotif.analysis.triplets.screen import TILE
 from phylomotif.compute.arrays import Array, Bits, Bools, Floats, Ints, pack
 from phylomotif.compute.blocks import Block, Runner
 
@@ -73,12 +72,12 @@ class DeltaUSearch:
         """For the first column of each tile of inputs b, the triplets to score with each a."""
         n_rows, n_requested = len(self.present), self.layout.n_requested
         triplets = {}
-        for tile in range(0, n_rows, TILE):
+        for tile in range(0, n_rows, screen.TILE):
             n_pairs = screen.count_input_pairs(self.layout, self.min_cell, tile)
             is_requested = np.arange(len(n_pairs)) < n_requested
             if self.xor_only:
                 # c comes after b, which lies on average in the middle of its tile.
-                triplets[tile] = n_pairs * is_requested * max(n_rows - tile - TILE // 2, 1)
+                triplets[tile] = n_pairs * is_requested * max(n_rows - tile - screen.TILE // 2, 1)
             else:
                 triplets[tile] = n_pairs * np.where(is_requested, n_rows - 2, n_requested)
         return triplets
@@ -97,7 +96,7 @@ class DeltaUSearch:
     def spans(self) -> list[tuple[int, int, int]]:
         """The (tile, start, stop) of each block, as `screen.screen_span` takes them."""
         return [
-            (tile, start * TILE, stop * TILE)
+            (tile, start * screen.TILE, stop * screen.TILE)
             for tile, triplets in self._triplets_by_tile.items()
             for start, stop in pairwise(_block_edges(triplets * self.seconds_per_triplet))
         ]
@@ -133,8 +132,7 @@ class DeltaUSearch:
 
         If a block stops early, the rest of its span is cut into smaller blocks for another pass.
         """
-        spans = self.spans
-        pass_number = 1
+        spans, pass_number = self.spans, 1
         while spans:
             name = label if pass_number == 1 else f"{label}, pass {pass_number} over dense blocks"
             blocks = runner(name, _search_block, (self, np.array(spans), summarise), len(spans))
@@ -145,8 +143,7 @@ class DeltaUSearch:
                 length = max(1, (reached.item() - start) * 3 // 4)
                 edges = [*range(reached.item(), stop, length), stop]
                 unfinished += [(tile, first, last) for first, last in pairwise(edges)]
-            spans = unfinished
-            pass_number += 1
+            spans, pass_number = unfinished, pass_number + 1
 
 
 def _all_hits(hits: Array) -> Block:
@@ -167,12 +164,11 @@ def _block_edges(seconds: Floats) -> list[int]:
 def _search_block(job: tuple[DeltaUSearch, Ints, Summarise], block: int) -> Block:
     """Search one span. Return the position that was reached, and then the summary of the hits."""
     search, spans, summarise = job
-    columns, reached = screen.screen_span(
-        search.layout, search.min_cell, search.xor_only, spans[block], search.max_block_hits
-    )
-    a, b, c = search.layout.rows[columns].T
+    layout, span, max_hits = search.layout, spans[block], search.max_block_hits
+    columns, reached = screen.screen_span(layout, search.min_cell, search.xor_only, span, max_hits)
+    a, b, c = layout.rows[columns].T
     triplets = np.column_stack([np.minimum(a, b), np.maximum(a, b), c]).astype(np.int32)
-    hits = score_triplets(search.bits, search.layout.n_genomes, triplets, raw=search.raw)
+    hits = score_triplets(search.bits, layout.n_genomes, triplets, raw=search.raw)
     hits = hits[hits["delta_u"] >= search.threshold]
     if search.xor_only:
         hits = hits[hits["type"] >= logic.XOR]

@@ -54,14 +54,13 @@ class BestHits:
     """Keeps the best `count` of the hits that arrive in batches. `n_added` counts all of them."""
 
     def __init__(self, count: int) -> None:
-        self.n_added = 0
+        self.n_added = self._n_stored = 0
         self._count = count
         self._batches: list[Array] = []
-        self._n_stored = 0
         self._min_score = -np.inf
 
     def add(self, hits: Array) -> None:
-        """Take one batch. Once twice too many hits are stored, the worse ones are dropped."""
+        """Take one batch. Once over twice `count` hits are stored, the worse ones are dropped."""
         self.n_added += len(hits)
         self._batches.append(hits[hits["score"] >= self._min_score])
         self._n_stored += len(self._batches[-1])

@@ -12,14 +12,8 @@ columns those that have it. *Balanced* scores give each cell a quarter of the we
 
 import numpy as np
 
-from phylomotif.compute.arrays import (
-    Bits,
-    Floats,
-    Ints,
-    compiled,
-    compiled_helper_no_alloc,
-    popcount,
-)
+from phylomotif.compute import arrays
+from phylomotif.compute.arrays import Bits, Floats, Ints, popcount
 
 AND, NAND, OR, NOR, AND_NOT, NOT_OR, XOR, XNOR = range(1, 9)
 
@@ -35,21 +29,11 @@ CONDITIONS = {
     XNOR: "both or neither of {a} and {b}",
 }
 
-#: `TRUTH_TABLE[type, cell]` tells whether a rule of that type expects c there. Row 0 is unused.
-TRUTH_TABLE = np.array(
-    [
-        [0, 0, 0, 0],
-        [0, 0, 0, 1],
-        [1, 1, 1, 0],
-        [0, 1, 1, 1],
-        [1, 0, 0, 0],
-        [0, 0, 1, 0],
-        [1, 1, 0, 1],
-        [0, 1, 1, 0],
-        [1, 0, 0, 1],
-    ],
-    np.bool_,
-)
+#: For each type, the value of c that it expects in the cells "neither", "only b", "only a" and
+#: "both". The first entry is unused, because the types count from 1.
+_EXPECTED_C = ("0000", "0001", "1110", "0111", "1000", "0010", "1101", "0110", "1001")
+#: `TRUTH_TABLE[type, cell]` tells whether a rule of that type expects c there.
+TRUTH_TABLE = np.array([[digit == "1" for digit in cells] for cells in _EXPECTED_C])
 
 #: For each type, whether c rises (1) or falls (-1) with a, and with b. XOR and XNOR have 0.
 DIRECTIONS = np.sign(TRUTH_TABLE @ np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]]))
@@ -64,7 +48,7 @@ _SPLIT_BY_A, _SPLIT_BY_B = 0b1100, 0b1010
 _PRECISION = 1e12
 
 
-@compiled
+@arrays.compiled
 def entropy(share: float) -> float:
     """Return the entropy in bits of a yes-or-no variable that is yes with this probability."""
     if share <= 0 or share >= 1:
@@ -72,7 +56,7 @@ def entropy(share: float) -> float:
     return float(-share * np.log2(share) - (1 - share) * np.log2(1 - share))
 
 
-@compiled
+@arrays.compiled
 def count_states(bits: Bits, n_genomes: int, triplets: Ints) -> Ints:
     """Count the genomes in each state, for each row (a, b, c) of indices into packed profiles."""
     counts = np.zeros((len(triplets), 8), np.int32)
@@ -113,7 +97,7 @@ def fill_small_cells(counts: Ints, min_cell: int) -> Ints:
     return counts
 
 
-@compiled
+@arrays.compiled
 def best_rules(counts: Ints, raw: bool) -> tuple[Ints, Floats]:
     """Return the best type of each triplet, and a row of its ΔU, U(c|f), U(c|a) and U(c|b).
 
@@ -146,7 +130,7 @@ def best_rules(counts: Ints, raw: bool) -> tuple[Ints, Floats]:
     return types, coefficients
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _conditional_entropy(split: int, weight: Floats, weight_c: Floats) -> tuple[float, float]:
     """Return the entropy of c given a split, and how much commoner c is inside it than outside."""
     inside = outside = inside_c = outside_c = 0.0

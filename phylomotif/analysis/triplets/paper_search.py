@@ -40,19 +40,18 @@ class PaperSearch:
 
     def best_hits(self, count: int, runner: Runner) -> tuple[Array, int]:
         """Run the search. Return its best `count` hits in order, and the number of all hits."""
-        best = BestHits(count)
-        n_found = 0
-        for hits, n_hits in self.scan.summarise(
-            partial(_best_and_count, count), runner, "Triplets"
-        ):
+        best, n_found = BestHits(count), 0
+        summaries = self.scan.summarise(partial(_best_and_count, count), runner, "Triplets")
+        for hits, n_hits in summaries:
             best.add(hits)
             n_found += int(n_hits)
         return best.ranked(), n_found
 
-    def table(self, hits: Array, labels: Mapping[str, str], first_rank: int = 1) -> pd.DataFrame:
-        """Return the table of some consecutive hits of the ranking."""
-        return hit_table(hits, self.profiles, labels, raw=self.scan.raw, first_rank=first_rank)
+    def table(self, hits: Array, labels: Mapping[str, str]) -> pd.DataFrame:
+        """Return the table of these hits, with their ranks counted from 1."""
+        return hit_table(hits, self.profiles, labels, raw=self.scan.raw)
 
 
 def _best_and_count(count: int, hits: Array) -> Block:
+    """Reduce one block's hits to the best `count` of them, and the number of all."""
     return top_hits(hits, count) if len(hits) > count else hits, np.array(len(hits))

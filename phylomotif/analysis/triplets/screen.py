@@ -33,16 +33,8 @@ import numpy as np
 
 from phylomotif.analysis.triplets.logic import entropy
 from phylomotif.analysis.triplets.simd import WIDTH, common_bits, inlined, load, store
-from phylomotif.compute.arrays import (
-    Array,
-    Bools,
-    Floats,
-    Ints,
-    compiled,
-    compiled_helper_no_alloc,
-    pack,
-    popcount,
-)
+from phylomotif.compute import arrays
+from phylomotif.compute.arrays import Array, Bools, Floats, Ints, pack, popcount
 
 #: The inputs b are taken in *tiles* of this many, whose counts with every c are computed once.
 TILE = 256
@@ -113,13 +105,13 @@ def _min_step(denominator: Callable[[float], float], threshold: float) -> float:
     return low
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _fills_cells(n_a: float, n_b: float, n_both: float, n_genomes: int, min_cell: int) -> bool:
     """Tell whether each of the four cells of a and b has at least `min_cell` genomes."""
     return min(n_both, n_a - n_both, n_b - n_both, n_genomes - n_a - n_b + n_both) >= min_cell
 
 
-@compiled
+@arrays.compiled
 def count_input_pairs(layout: Layout, min_cell: int, tile: int) -> Ints:
     """For each column a, count the later b in the tile from `tile` on that fill all four cells."""
     words, n_ones = layout.words, layout.limits[_N_ONES]
@@ -135,7 +127,7 @@ def count_input_pairs(layout: Layout, min_cell: int, tile: int) -> Ints:
     return n_pairs
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _repack_within(words: Array, a: int, start: Any, stop: int, out: Array) -> int:
     """Pack the columns from `start` to `stop` into `out`, keeping only the genomes that a marks.
 
@@ -158,7 +150,7 @@ def _repack_within(words: Array, a: int, start: Any, stop: int, out: Array) -> i
     return (n_packed + 31) // 32
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _step_weight(size: float, other_size: float, n_genomes: int) -> np.float32:
     """Return the factor w·h(s) of a raw step between two cells of these sizes."""
     total = size + other_size
@@ -177,7 +169,7 @@ def _entropy_loss_bound(square: Any) -> Any:
     return square * (0.722 + square * (0.121 + square * 0.157))
 
 
-@compiled
+@arrays.compiled
 def screen_span(
     layout: Layout, min_cell: int, xor_only: bool, span: Ints, max_passed: int
 ) -> tuple[Ints, int]:

@@ -60,21 +60,16 @@ def select_profiles(profiles: Profiles, settings: Settings, min_cell: int) -> Se
     profiles = profiles.of_reference(settings.reference)
     profiles = profiles.take_rows(varies_enough(profiles.present, min_cell))
     if dropped := sorted(requested.difference(profiles.families)):
-        raise OptionError(
-            "{dropped}: present in, or absent from, fewer than {cell_size} organisms{other_cause}, "
-            "and so in no triplet. Lower {min_cell}, or choose another {families}.",
-            dropped=quoted(dropped),
-            cell_size=min_cell,
-            other_cause=", or not in the reference" if settings.reference else "",
-        )
+        problem = "{dropped}: present in, or absent from, fewer than {size} organisms"
+        problem += ", or not in the reference" if settings.reference else ""
+        way_out = ", and so in no triplet. Lower {min_cell}, or choose another {families}."
+        raise OptionError(problem + way_out, dropped=quoted(dropped), size=min_cell)
     rows_of_profile = defaultdict[bytes | int, list[int]](list)
     for row, bits in enumerate(profiles.bits):
         rows_of_profile[row if settings.keep_identical else bits.tobytes()].append(row)
+    merged = [[profiles.families[row] for row in rows] for rows in rows_of_profile.values()]
     # A requested family is sorted to the front, so that it names its row.
-    families = tuple(
-        tuple(sorted((profiles.families[row] for row in rows), key=lambda f: f not in requested))
-        for rows in rows_of_profile.values()
-    )
+    families = tuple(tuple(sorted(ids, key=lambda f: f not in requested)) for ids in merged)
     present = np.array(profiles.present[[rows[0] for rows in rows_of_profile.values()]])
     is_requested = np.array([not requested or ids[0] in requested for ids in families], np.bool_)
     return SearchProfiles(families, present, is_requested)

@@ -12,33 +12,26 @@ from phylomotif.options import MAX_INTEGER, Help
 #: This limit is a convention that catches a mistyped number.
 MAX_REPLICATES = 1000
 
+_DELTA_U_HELP = "Keep triplets with at least this ΔU. [default: any; 0.3 with --test paper]"
+_CELL_HELP = "Fewest organisms in each state of a and b. [default: 5; a tenth with --test paper]"
+_TEST_HELP = "Rank by support on the tree, or by ΔU as the paper does."
+_FAMILY_HELP = "Only triplets with this family or gene. Repeatable."
+_REFERENCE_HELP = "Keep, and thin by, only this organism's families."
+_REPLICATES_HELP = "Searches with decoys, for the q-values. [default: 2 to 150, by size]"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """The options of a search for triplets. None leaves a value to the default of the test."""
 
-    min_delta_u: Annotated[
-        float | None,
-        Help("Keep triplets with at least this ΔU. [default: any; 0.3 with --test paper]"),
-    ] = None
-    min_cell: Annotated[
-        int | None,
-        Help("Fewest organisms in each state of a and b. [default: 5; a tenth with --test paper]"),
-    ] = None
+    min_delta_u: Annotated[float | None, Help(_DELTA_U_HELP)] = None
+    min_cell: Annotated[int | None, Help(_CELL_HELP)] = None
     raw: Annotated[bool, Help("Weigh organisms equally, not the four states of a and b.")] = False
-    test: Annotated[
-        Literal["tree", "paper"], Help("Rank by support on the tree, or by ΔU as the paper does.")
-    ] = "tree"
+    test: Annotated[Literal["tree", "paper"], Help(_TEST_HELP)] = "tree"
     keep_identical: Annotated[bool, Help("Do not merge families with one profile.")] = False
-    families: Annotated[
-        tuple[str, ...], Help("Only triplets with this family or gene. Repeatable.", "NAME")
-    ] = ()
-    reference: Annotated[
-        str | None, Help("Keep, and thin by, only this organism's families.", "ORGANISM")
-    ] = None
-    replicates: Annotated[
-        int | None, Help("Searches with decoys, for the q-values. [default: 2 to 150, by size]")
-    ] = None
+    families: Annotated[tuple[str, ...], Help(_FAMILY_HELP, "NAME")] = ()
+    reference: Annotated[str | None, Help(_REFERENCE_HELP, "ORGANISM")] = None
+    replicates: Annotated[int | None, Help(_REPLICATES_HELP)] = None
     seed: Annotated[int, Help("Seed of all random draws.")] = 0
 
     def __post_init__(self) -> None:

@@ -13,14 +13,12 @@ Neither Numba nor llvmlite publishes static types for these objects, so they are
 
 import operator
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
-
-from phylomotif.compute.arrays import F
 
 #: Sixteen float32 numbers fill a register of AVX-512, the widest that is in common use.
 WIDTH = 16
@@ -102,9 +100,8 @@ store: Any = intrinsic(_store)
 common_bits: Any = intrinsic(_common_bits)
 
 
-def inlined(function: F) -> F:
-    """Compile a function of vectors as part of its caller."""
-    return cast(F, njit(inline="always")(function))
+#: This decorator compiles a function of vectors as part of its caller.
+inlined = njit(inline="always")
 
 
 def _overload_binary(function: Any, emit: Callable[..., Any], result_type: Any = _VECTOR) -> None:
@@ -112,9 +109,8 @@ def _overload_binary(function: Any, emit: Callable[..., Any], result_type: Any =
 
     def typed(_context: Any, left: Any, right: Any) -> Any:
         def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            return emit(
-                builder, *(_broadcast(builder, value, _FLOAT_VECTOR) for value in arguments)
-            )
+            x, y = (_broadcast(builder, value, _FLOAT_VECTOR) for value in arguments)
+            return emit(builder, x, y)
 
         return result_type(*(t if t == _VECTOR else types.float32 for t in (left, right))), generate
 

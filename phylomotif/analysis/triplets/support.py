@@ -17,16 +17,8 @@ docs/validation/accuracy.md has the false calls and the power that were measured
 import numpy as np
 
 from phylomotif.analysis.triplets.logic import TRUTH_TABLE
-from phylomotif.compute.arrays import (
-    Array,
-    Bits,
-    Bools,
-    Floats,
-    Ints,
-    compiled,
-    compiled_helper_no_alloc,
-    compiled_sum,
-)
+from phylomotif.compute import arrays
+from phylomotif.compute.arrays import Array, Bits, Bools, Floats, Ints
 from phylomotif.descent.contrasts import Contrasts, bennett_z_score
 
 #: In an exact rule of independent inputs, the partial correlation of the inputs is the weakest of
@@ -34,6 +26,7 @@ from phylomotif.descent.contrasts import Contrasts, bennett_z_score
 WEAKEST_FACTOR = 1.5
 #: From this many genomes on, triangle support finds sharp rules too, so no rule counts as sharp.
 LARGE_COHORT = 400
+#: In a smaller cohort, a rule is sharp from this ΔU on.
 MIN_SHARP_DELTA_U = 0.25
 #: A sharp rule gets rule support only if each input correlates with c by this much, and if the
 #: inputs' own correlation is at most this share of the weaker one, which shuts out copies.
@@ -50,10 +43,9 @@ _A, _B, _C, _F = range(4)
 def support(contrasts: Contrasts, bits: Bits, hits: Array) -> Floats:
     """Return the support of each hit. `bits` holds the packed profiles that the hits refer to."""
     rules, triplets = TRUTH_TABLE[hits["type"]], np.ascontiguousarray(hits["members"])
-    products = _products(
-        contrasts.pairs, contrasts.mean_weights, contrasts.scales, bits, triplets, rules
-    )
-    return _support_from_products(products, rules, are_sharp(hits, len(contrasts.pairs) + 1))
+    pairs, shares, scales = contrasts.pairs, contrasts.mean_weights, contrasts.scales
+    products = _products(pairs, shares, scales, bits, triplets, rules)
+    return _support_from_products(products, rules, are_sharp(hits, len(pairs) + 1))
 
 
 def are_sharp(hits: Array, n_genomes: int) -> Bools:
@@ -73,7 +65,7 @@ def discount_for_few_events(hits: Array, unit_contrasts: Floats) -> Floats:
     return np.asarray((hits["score"] * factor).round(5))
 
 
-@compiled
+@arrays.compiled
 def _concentration(unit_contrasts: Floats, triplets: Ints) -> Floats:
     """Measure, for each triplet, how far its partial correlations rest on a few contrasts.
 
@@ -98,7 +90,7 @@ def _concentration(unit_contrasts: Floats, triplets: Ints) -> Floats:
     return result
 
 
-@compiled_sum
+@arrays.compiled_sum
 def _dot(x: Floats, y: Floats) -> np.float32:
     total = np.float32(0)
     for i in range(len(x)):
@@ -106,7 +98,7 @@ def _dot(x: Floats, y: Floats) -> np.float32:
     return total
 
 
-@compiled_sum
+@arrays.compiled_sum
 def _residual_squares(
     x: Floats, y: Floats, z: Floats, r_xz: np.float32, r_yz: np.float32
 ) -> np.float32:
@@ -119,7 +111,7 @@ def _residual_squares(
     return total
 
 
-@compiled
+@arrays.compiled
 def _products(
     pairs: Ints, shares: Floats, scales: Floats, bits: Bits, triplets: Ints, rules: Bools
 ) -> Floats:
@@ -161,7 +153,7 @@ def _products(
     return products
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _write_variables(bits: Bits, triplet: Ints, rule: Bools, out: Array) -> None:
     """Write the packed words of a, b, c and f(a, b) into the four columns of `out`."""
     for word in range(bits.shape[1]):
@@ -173,14 +165,14 @@ def _write_variables(bits: Bits, triplet: Ints, rule: Bools, out: Array) -> None
         out[word, _A], out[word, _B], out[word, _C], out[word, _F] = a, b, c, f
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _partial_correlation(r_xy: float, r_xz: float, r_yz: float) -> float:
     """Return the correlation of x and y given z, or zero if z determines one of them."""
     unexplained = (1.0 - r_xz * r_xz) * (1.0 - r_yz * r_yz)
     return float((r_xy - r_xz * r_yz) / np.sqrt(unexplained)) if unexplained > 1e-9 else 0.0
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def triangle_support(ab: float, ac: float, bc: float) -> float:
     """Return the triangle support of three correlations. It is the same whichever profile is c."""
     x, y = _partial_correlation(ab, ac, bc), _partial_correlation(ac, ab, bc)
@@ -192,8 +184,9 @@ def triangle_support(ab: float, ac: float, bc: float) -> float:
     return float(sign * np.rint(size * _PRECISION) / _PRECISION)
 
 
-@compiled
+@arrays.compiled
 def _support_from_products(products: Floats, rules: Bools, is_sharp: Bools) -> Floats:
+    """Return each triplet's support, from its matrix of `_products` and its truth table."""
     result, r = np.empty(len(products)), np.empty((4, 4))
     for t in range(len(products)):
         sums, rule = products[t], rules[t]
@@ -219,7 +212,7 @@ def _support_from_products(products: Floats, rules: Bools, is_sharp: Bools) -> F
     return result
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _correlation_with_cell(sums: Floats, sign: int, is_xnor: bool) -> float:
     """Return the correlation of c with one of the two cells in which XOR or XNOR expects it.
 

@@ -11,6 +11,10 @@ from phylomotif.compute.arrays import Array, Bools, Ints
 
 #: The columns that count the genomes in each state. The digits are the values of a, b and c.
 COUNT_COLUMNS = tuple(f"n{state:03b}" for state in range(8))
+#: This explains those columns, in the terminal and in the report.
+COUNTS_NOTE = (
+    "A rule names c, then a, then b. n110=3 means that 3 organisms have a and b but not c."
+)
 #: A long table is made and written in chunks of this many rows, which bounds memory.
 ROWS_PER_CHUNK = 50_000
 #: A direction of a rule holds if it is broken by at most this share of each cell that it speaks of.
@@ -38,7 +42,6 @@ def hit_table(
     labels: Mapping[str, str],
     *,
     raw: bool,
-    first_rank: int = 1,
     min_cell: int = 0,
     qualified: bool = False,
 ) -> pd.DataFrame:
@@ -58,7 +61,7 @@ def hit_table(
     holds = _directions_that_hold(filled_counts, logic.TRUTH_TABLE[types])
     claims = holds if qualified else np.full(len(hits), "iff", object)
     columns = {
-        "rank": np.arange(len(hits)) + first_rank,
+        "rank": np.arange(len(hits)) + 1,
         **{role: ids[members[:, i]] for i, role in enumerate("abc")},
         "type": types,
         "rule": list(map(_rule_text, types.tolist(), claims, names[members].tolist())),

@@ -6,34 +6,39 @@
 2. It ranks them by their support on the tree (`support.py`).
 3. It gathers near-copies of a rule into one finding (`variants.py`).
 4. It repeats all that with decoys among the profiles, to estimate q-values (`decoys.py`).
+
+The result is a `Findings`, which makes the tables.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import permutations
 from math import log, sqrt
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from phylomotif.analysis.pairs.coevolution import TIP_NOISE
-from phylomotif.analysis.triplets import decoys
+from phylomotif.analysis.triplets import decoys, logic, variants
 from phylomotif.analysis.triplets.delta_u_search import DeltaUSearch
-from phylomotif.analysis.triplets.findings import Findings
 from phylomotif.analysis.triplets.hits import BestHits, best_first
-from phylomotif.analysis.triplets.logic import XOR
 from phylomotif.analysis.triplets.selection import SearchProfiles, select_profiles, varies_enough
 from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.analysis.triplets.support import LARGE_COHORT, discount_for_few_events, support
+from phylomotif.analysis.triplets.table import ROWS_PER_CHUNK, hit_table, kinds_of_rules
 from phylomotif.analysis.triplets.triangles import TriangleSearch, sharp_search_threshold
-from phylomotif.analysis.triplets.variants import assign_findings
-from phylomotif.compute.arrays import Array, Bits, Bools, Floats, pack
+from phylomotif.compute.arrays import Array, Bits, Bools, Floats, Ints, pack, row_batches
 from phylomotif.compute.blocks import Block, Runner, serial_runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.descent.contrasts import Contrasts, normalise
 from phylomotif.descent.model import Descent
 
+#: Two inputs avoid each other if their contrasts correlate negatively by this conventional number
+#: of standard errors. That only decides how an OR rule is described in the column `kind`.
+MIN_AVOIDANCE_Z = 3
 #: Fewer organisms than this all agree with a rule by chance more than once in 20 (2^-4 = 1/16).
 DEFAULT_MIN_CELL = 5
 #: The *floor* is the support from which triplets are kept. It starts at this conventional number
@@ -46,8 +51,77 @@ MIN_XOR_DELTA_U = 0.25
 #: is a judgement of cost: a search of a few hundred profiles gets the 60 replicates that a single
 #: significant finding needs, and one of thousands is repeated only a few times.
 DECOY_WORK = 50_000_000
-MIN_DEFAULT_REPLICATES = 2
-MAX_DEFAULT_REPLICATES = 150
+MIN_DEFAULT_REPLICATES, MAX_DEFAULT_REPLICATES = 2, 150
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The triplets that the tree test found, gathered into findings (see `variants.py`).
+
+    Attributes
+    ----------
+    profiles, search
+        The profiles that the hits refer to, and the search that holds their correlations.
+    hits
+        Every triplet whose support reached `floor`, best first. Variants are included.
+    finding_of, q_values
+        For each hit, the index in `hits` of its finding, and the q-value at its own support.
+    """
+
+    profiles: SearchProfiles
+    search: TriangleSearch
+    hits: Array
+    finding_of: Ints
+    q_values: Floats
+    floor: float
+
+    @cached_property
+    def rows(self) -> Ints:
+        """The indices in `hits` of the findings."""
+        return np.flatnonzero(self.finding_of == np.arange(len(self.hits)))
+
+    def table(self, labels: Mapping[str, str], count: int) -> pd.DataFrame:
+        """Return the best `count` findings, each with the families of its variants by role."""
+        rows = self.rows[:count]
+        # These are the listed findings and all their variants.
+        gathered = np.flatnonzero(self.finding_of <= rows.max(initial=-1))
+        table_rows = np.searchsorted(rows, self.finding_of[gathered])
+        members = self.hits["members"][gathered]
+        finding_members = self.hits["members"][self.finding_of[gathered]]
+        # Put each variant's profiles in the order that best matches its finding's a, b and c.
+        orders = np.array(list(permutations(range(3))))
+        match = self.search.correlation[members[:, orders], finding_members[:, None]].min(axis=2)
+        members = np.take_along_axis(members, orders[match.argmax(axis=1)], axis=1)
+
+        table = self._table_of(rows, labels)
+        table["variants"] = np.bincount(table_rows, minlength=len(rows)) - 1
+        for i, role in enumerate("abc"):
+            differs = members[:, i] != finding_members[:, i]
+            stand_ins = zip(table_rows[differs].tolist(), members[differs, i].tolist(), strict=True)
+            families: list[list[str]] = [[] for _ in rows]
+            for row, profile in dict.fromkeys(stand_ins):
+                families[row] += self.profiles.families[profile]
+            table[f"{role}_variants"] = pd.array([",".join(ids) for ids in families], "str")
+        return table
+
+    def tables_with_variants(self, labels: Mapping[str, str]) -> Iterator[pd.DataFrame]:
+        """Yield every hit in chunks, with the rank of its finding in the column `finding`."""
+        for rows in row_batches(np.arange(len(self.hits)), ROWS_PER_CHUNK):
+            finding_ranks = np.searchsorted(self.rows, self.finding_of[rows]) + 1
+            yield self._table_of(rows, labels).assign(rank=rows + 1, finding=finding_ranks)
+
+    def _table_of(self, rows: Ints, labels: Mapping[str, str]) -> pd.DataFrame:
+        """Return the table of these hits, with the tree test's columns on either side of ΔU."""
+        hits, search = self.hits[rows], self.search
+        raw, min_cell = search.settings.raw, search.min_cell
+        table = hit_table(hits, self.profiles, labels, raw=raw, min_cell=min_cell, qualified=True)
+        a, b, _ = hits["members"].T
+        inputs_avoid = search.correlation[a, b] * sqrt(search.n_genomes) <= -MIN_AVOIDANCE_Z
+        position = list(table.columns).index("delta_u")
+        table.insert(position + 1, "support", hits["score"])
+        table.insert(position + 2, "q_value", self.q_values[rows])
+        table.insert(position, "kind", kinds_of_rules(hits["type"], inputs_avoid))
+        return table
 
 
 @dataclass(frozen=True)
@@ -124,24 +198,22 @@ class TreeSearch:
 
     def run(self, runner: Runner) -> Findings:
         """Search the real profiles, and then again in each replicate with decoys among them."""
-        profiles, correlation = self.profiles, self.triangles.correlation
+        profiles, triangles, floor = self.profiles, self.triangles, self.initial_floor
         xor_hits = self.xor_hits(profiles.present, profiles.is_requested, runner)
-        hits, floor = _best_hits(
-            self.triangles, xor_hits, self.unit_contrasts, self.initial_floor, runner
-        )
-        finding_of = assign_findings(hits["members"], correlation)
+        hits, floor = _best_hits(triangles, xor_hits, self.unit_contrasts, floor, runner)
+        finding_of = variants.assign_findings(hits["members"], triangles.correlation)
         decoy_counts = np.zeros(decoys.N_BINS, int)
         if len(hits):
             simulator = decoys.DecoySimulator.fit(self.descent, profiles.present)
             # The costly search for XOR is repeated only if the real profiles gave such a rule.
-            job = (self, simulator, floor, bool((hits["type"] >= XOR).any()))
+            job = (self, simulator, floor, bool((hits["type"] >= logic.XOR).any()))
             for (counts,) in runner("Triplets with decoys", _replicate, job, self.replicates):
                 decoy_counts += counts
         real_counts = decoys.histogram(hits["score"][finding_of == np.arange(len(hits))])
         n_rounds = self.replicates / decoys.REPLICATES_PER_ROUND
         q_of_bin = decoys.q_values(real_counts, decoy_counts, n_rounds)
         q_values = q_of_bin[decoys.bin_of(hits["score"])]
-        return Findings(profiles, self.triangles, hits, finding_of, q_values, floor)
+        return Findings(profiles, triangles, hits, finding_of, q_values, floor)
 
     def xor_hits(self, present: Bools, is_requested: Bools, runner: Runner) -> Iterator[Array]:
         """Yield the rules of the types 7 and 8 among the rows of `present`, scored by support.
@@ -151,15 +223,14 @@ class TreeSearch:
         """
         n_real, n_genomes = self.profiles.present.shape
         min_cell = self.settings.min_cell or max(self.min_cell, n_genomes // 10)
-        threshold = self.settings.min_delta_u
+        threshold, raw = self.settings.min_delta_u, self.settings.raw
         if threshold is None:
             # A triplet reaches a ΔU of d by chance about once in 2^(genomes × d), and there are
             # about n_real³ triplets. The cap leaves an exact rule within reach in a tiny cohort.
             threshold = max(MIN_XOR_DELTA_U, min(3 * log(n_real + 1, 2) / n_genomes, 0.9))
         rows = np.flatnonzero(varies_enough(present, min_cell))
-        search = DeltaUSearch(
-            present[rows], is_requested[rows], min_cell, threshold, self.settings.raw, xor_only=True
-        )
+        requested = is_requested[rows]
+        search = DeltaUSearch(present[rows], requested, min_cell, threshold, raw, xor_only=True)
         n_decoys = 1 if len(present) > n_real else 0
         add_support = partial(_with_support, self.contrasts, search.bits)
         for (hits,) in search.summarise(add_support, runner, "Exclusive triplets"):
@@ -168,20 +239,18 @@ class TreeSearch:
 
 
 def _with_support(contrasts: Contrasts, bits: Bits, hits: Array) -> Block:
+    """Score one block's hits by their support, in place of ΔU."""
     hits["score"] = support(contrasts, bits, hits)
     return (hits,)
 
 
 def _best_hits(
-    triangles: TriangleSearch,
-    xor_hits: Iterable[Array],
-    unit_contrasts: Floats,
-    floor: float,
-    runner: Runner,
+    triangles: TriangleSearch, xor_hits: Iterable[Array], unit: Floats, floor: float, runner: Runner
 ) -> tuple[Array, float]:
     """Return the best hits of all types in order, and the floor from which none is missing.
 
-    The floor applies to the support before that is discounted for resting on few events.
+    The floor applies to the support before that is discounted for resting on few events. `unit`
+    holds the contrasts of each profile, at unit length.
     """
     best = BestHits(MAX_TRIPLETS + 1)
     for hits, block_floor in triangles.hits(floor, runner):
@@ -193,15 +262,14 @@ def _best_hits(
     if len(hits) > MAX_TRIPLETS:
         floor = max(floor, hits["score"][-1] + 1e-6)
     hits = hits[hits["score"] >= floor]
-    hits["score"] = discount_for_few_events(hits, unit_contrasts)
+    hits["score"] = discount_for_few_events(hits, unit)
     return best_first([hits]), floor
 
 
 def _replicate(job: tuple[TreeSearch, decoys.DecoySimulator, float, bool], number: int) -> Block:
     """Search once with decoys, and return the histogram of the findings that have one decoy."""
     search, simulator, floor, with_xor = job
-    real, seed = search.triangles, search.settings.seed
-    n_real = real.n_real
+    real, n_real, seed = search.triangles, search.triangles.n_real, search.settings.seed
     # The replicates of one round shuffle the profiles alike, and each takes its own part of them.
     round_number, part = divmod(number, decoys.REPLICATES_PER_ROUND)
     shuffled = np.random.default_rng((seed, 0, round_number)).permutation(n_real)
@@ -226,5 +294,5 @@ def _replicate(job: tuple[TreeSearch, decoys.DecoySimulator, float, bool], numbe
     xor_hits = search.xor_hits(present, is_requested, serial_runner) if with_xor else ()
     unit_contrasts = np.vstack([search.unit_contrasts, decoy_contrasts])
     hits, _ = _best_hits(mixed, xor_hits, unit_contrasts, floor, serial_runner)
-    is_finding = assign_findings(hits["members"], correlation) == np.arange(len(hits))
+    is_finding = variants.assign_findings(hits["members"], correlation) == np.arange(len(hits))
     return (decoys.histogram(hits["score"][is_finding]),)

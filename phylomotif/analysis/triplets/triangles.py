@@ -12,35 +12,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phylomotif.analysis.triplets import logic
+from phylomotif.analysis.triplets import logic, support
 from phylomotif.analysis.triplets.hits import HIT, score_triplets
 from phylomotif.analysis.triplets.settings import Settings
-from phylomotif.analysis.triplets.support import (
-    LARGE_COHORT,
-    MAX_INPUT_CORRELATION_RATIO,
-    MIN_SHARP_CORRELATION,
-    WEAKEST_FACTOR,
-    are_sharp,
-    support,
-    triangle_support,
-)
+from phylomotif.analysis.triplets.support import LARGE_COHORT, WEAKEST_FACTOR, triangle_support
 from phylomotif.compute.arrays import Array, Bits, Bools, Floats, Ints, compiled
 from phylomotif.compute.blocks import Block, Runner
 from phylomotif.descent.contrasts import Contrasts
 
 #: A block covers about this many profiles, and keeps at most this many triangles, which bounds its
 #: time and memory. If it finds more, it raises its own floor of support.
-_ROWS_PER_BLOCK = 200
-_MAX_BLOCK_TRIANGLES = 1 << 17
+_ROWS_PER_BLOCK, _MAX_BLOCK_TRIANGLES = 200, 1 << 17
 #: To bound the search for sharp rules, the average output gets at most about this many pairs of
 #: inputs. The value is a judgement.
 _MAX_SHARP_PAIRS = 400
 #: In the plain counts, each two profiles must go together, or apart, given the third by this
 #: z-score. The lower one suffices if two of them correlate by less than `MIN_COPY_CORRELATION`,
 #: since noisy copies would be more alike. All three values are judgements.
-MIN_Z = 3.0
-MIN_Z_IF_DISSIMILAR = 2.0
+MIN_Z, MIN_Z_IF_DISSIMILAR = 3.0, 2.0
 MIN_COPY_CORRELATION = 0.3
+
+#: Compiled code cannot take a `TriangleSearch`, so `_scan` gets these fields of it: `correlation`,
+#: `is_requested`, `n_real` and `min_sharp_correlation`.
+_ScanInputs = tuple[Floats, Bools, int, float]
 
 
 @dataclass(frozen=True)
@@ -83,8 +77,8 @@ class TriangleSearch:
         hits = rules[exceptions.argmin(axis=0), np.arange(len(triangles))]
         hits = np.asarray(hits[np.isfinite(exceptions.min(axis=0))], HIT)
         hits["score"] = triangle_supports(self.correlation, np.ascontiguousarray(hits["members"]))
-        is_sharp = are_sharp(hits, self.n_genomes)
-        hits["score"][is_sharp] = support(self.contrasts, self.bits, hits[is_sharp])
+        is_sharp = support.are_sharp(hits, self.n_genomes)
+        hits["score"][is_sharp] = support.support(self.contrasts, self.bits, hits[is_sharp])
         return hits
 
     def _count_states(self, triplets: Ints) -> Ints:
@@ -127,7 +121,7 @@ def sharp_search_threshold(correlation: Floats, n_genomes: int) -> float:
     Where many profiles go together, as in a pangenome, the threshold rises in steps of 15% until
     the search is small enough. A large cohort gets one that no correlation reaches.
     """
-    threshold = MIN_SHARP_CORRELATION if n_genomes < LARGE_COHORT else 2.0
+    threshold = support.MIN_SHARP_CORRELATION if n_genomes < LARGE_COHORT else 2.0
     while threshold < 1:
         n_inputs = (abs(correlation) >= threshold).sum(axis=1) - 1.0
         if (n_inputs**2).sum() / 2 <= _MAX_SHARP_PAIRS * len(correlation):
@@ -143,7 +137,7 @@ def _block(job: tuple[TriangleSearch, float, int], block: int) -> Block:
     triangles = np.empty((_MAX_BLOCK_TRIANGLES, 3), np.int32)
     bounds = np.empty(_MAX_BLOCK_TRIANGLES)
     inputs = (search.correlation, search.is_requested, search.n_real, search.min_sharp_correlation)
-    while (n_found := _scan(*inputs, rows, floor, triangles, bounds)) < 0:
+    while (n_found := _scan(inputs, rows, floor, triangles, bounds)) < 0:
         # There were too many, so try again from just above the median of those that fitted.
         floor = float(np.median(bounds)) + 1e-6
     hits = search.as_rules(triangles[:n_found])
@@ -194,16 +188,7 @@ def triangle_supports(r: Floats, triplets: Ints) -> Floats:
 
 
 @compiled
-def _scan(
-    r: Floats,
-    is_requested: Bools,
-    n_real: int,
-    min_sharp_correlation: float,
-    rows: Ints,
-    floor: float,
-    triangles: Ints,
-    bounds: Floats,
-) -> int:
+def _scan(inputs: _ScanInputs, rows: Ints, floor: float, triangles: Ints, bounds: Floats) -> int:
     """Write the triangles that may reach a support of `floor`, and upper bounds on their support.
 
     Return their number, or -1 if they do not fit. A triangle is reached once, from its strongest
@@ -211,10 +196,11 @@ def _scan(
     correlations of (i, j), (i, k) and (j, k). For triangle support, |x| must be at least
     floor / (1 + floor). The factors 0.99, 0.999 and 1.001 ease each bound against float32 rounding.
     """
+    r, is_requested, n_real, min_sharp_correlation = inputs
     n_found, size, one = 0, len(r), np.float32(1)
     min_square = np.float32(0.99 * (floor / WEAKEST_FACTOR) ** 2)
     min_sharp = np.float32(0.999 * max(min_sharp_correlation, floor / WEAKEST_FACTOR))
-    max_ratio = np.float32(1.001 * MAX_INPUT_CORRELATION_RATIO)
+    max_ratio = np.float32(1.001 * support.MAX_INPUT_CORRELATION_RATIO)
     is_possible = np.empty(size, np.bool_)
     for i in rows:
         for j in range(i + 1, size):

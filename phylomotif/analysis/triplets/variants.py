@@ -6,14 +6,8 @@ The best of them is the *finding*, and the others are its *variants*.
 
 import numpy as np
 
-from phylomotif.compute.arrays import (
-    Bits,
-    Floats,
-    Ints,
-    compiled,
-    compiled_helper_no_alloc,
-    popcount,
-)
+from phylomotif.compute import arrays
+from phylomotif.compute.arrays import Bits, Floats, Ints, popcount
 
 #: Two profiles whose contrasts correlate by at least this much can stand for each other in a rule,
 #: or in a replacement. The value is a judgement.
@@ -30,7 +24,7 @@ def assign_findings(triplets: Ints, correlation: Floats) -> Ints:
     return _assign_findings(np.ascontiguousarray(triplets), correlation, similar_findings)
 
 
-@compiled
+@arrays.compiled
 def _assign_findings(triplets: Ints, r: Floats, similar_findings: Bits) -> Ints:
     """Do the work of `assign_findings`, with an index that spares most comparisons.
 
@@ -63,7 +57,7 @@ def _assign_findings(triplets: Ints, r: Floats, similar_findings: Bits) -> Ints:
     return finding_of
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _is_variant(rows: Ints, other: Ints, r: Floats) -> bool:
     """Tell whether two triplets match profile for profile, in any of the six orders."""
     for i in range(3):

@@ -16,25 +16,25 @@ from phylomotif.files import is_stream
 from phylomotif.notices import log
 from phylomotif.study.opening import Study
 
+#: A file to write, or None if the user asked for none.
+Output = Path | str | None
+
 _REMEDY = "Choose a --family, or keep one genome's families with --reference."
 
 
-def check_cost(
-    study: Study, profiles: Profiles, options: PairOptions, out: Path | str | None = None
-) -> int:
+def check_cost(study: Study, profiles: Profiles, options: PairOptions, out: Output = None) -> int:
     """Return the number of pairs to score, or refuse them. `out` is the file for all of them."""
     profiles = scorable_profiles(profiles, options)
     n_families, n_genomes = profiles.shape
     n_rows = len(options.families) or n_families
     n_pairs = n_rows * n_families - n_rows * (n_rows + 1) // 2
     seconds, peak_bytes = _scoring_cost(options.method, n_families, n_genomes, n_pairs)
-    budget.check_memory(
-        f"Scoring {'and writing ' if out else ''}{n_pairs:,} pairs",
-        # Writing takes about 0.7 µs a pair, and a thread holds about ten doubles for each pair.
-        seconds=seconds + (7e-7 * n_pairs if out else 0),
-        size=peak_bytes + study.threads * 80 * min(n_pairs, MAX_BLOCK_PAIRS),
-        remedy=f"{_REMEDY} Fewer --organisms or --threads also help.",
-    )
+    # Writing takes about 0.7 µs a pair, and a thread holds about ten doubles for each pair.
+    seconds += 7e-7 * n_pairs if out else 0
+    peak_bytes += study.threads * 80 * min(n_pairs, MAX_BLOCK_PAIRS)
+    task = f"Scoring {'and writing ' if out else ''}{n_pairs:,} pairs"
+    remedy = f"{_REMEDY} Fewer --organisms or --threads also help."
+    budget.check_memory(task, seconds=seconds, size=peak_bytes, remedy=remedy)
     # Finished blocks are saved for resuming. `tree` has single precision, and more columns.
     score_bytes, number_bytes = (4, 60) if options.method == "tree" else (8, 30)
     needs = [(study.scratch, score_bytes * n_pairs)]
@@ -50,7 +50,7 @@ def check_cost(
 
 
 def _scoring_cost(method: str, families: int, genomes: int, pairs: int) -> tuple[float, float]:
-    """Estimate the seconds of one core, and the peak bytes, from these three numbers."""
+    """Estimate the seconds of one core, and the peak bytes, from the counts of what is scored."""
     cells = families * genomes
     if method == "tree":
         side = min(families, genomes)

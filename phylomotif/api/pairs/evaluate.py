@@ -22,6 +22,8 @@ from phylomotif.study.running import analysis_runner
 
 #: Tables by their names.
 Tables = dict[str, pd.DataFrame]
+#: The annotations of each family, such as its GO processes.
+Terms = Mapping[str, Iterable[str]]
 
 #: The names of the tables, each with the function that plots it.
 _PLOTS = {
@@ -39,27 +41,22 @@ def evaluate(study: Study, run: Run, *, out: Path) -> Tables:
     """
     dataset, options = dataset_of_run(study, run), PairOptions(**run.parameters)
     check_cost(study, dataset.gene_profiles, options)
-    sources: dict[str, Mapping[str, Iterable[str]]] = {
-        "pathway": {str(f): [p] for f, p in dataset.features["pathway"].dropna().items() if p},
-        "GO process": family_terms(study.db),
-    }
+    pathways = {str(f): [p] for f, p in dataset.features["pathway"].dropna().items() if p}
+    sources: dict[str, Terms] = {"pathway": pathways, "GO process": family_terms(study.db)}
     with analysis_runner(study, "evaluate-pairs", run.parameters, dataset) as runner:
         ranking = rank_pairs(dataset, options=options, runner=runner)
     by_source = {name: evaluation.precision_by_rank(ranking, t) for name, t in sources.items() if t}
     precision = _stack("truth", by_source)
     if precision.empty:
-        log.info(
-            "No two scored families share a pathway or a GO process, so precision is not "
-            "measured. `phylomotif load families` and `load go` add them."
-        )
+        problem = "No two scored families share a pathway or a GO process"
+        way_out = "`phylomotif load families` and `load go` add them."
+        log.info(f"{problem}, so precision is not measured. {way_out}")
     networks = _scored_networks(study, dataset.profiles.organisms, options.reference)
     by_name = {name: evaluation.network_score_by_rank(ranking, links) for name, links in networks}
     network_scores = _stack("network", by_name)
     if network_scores.empty:
-        log.info(
-            "No scored network holds these families, so STRING scores are not compared. "
-            "`phylomotif load string` and `load family-links` add one."
-        )
+        problem = "No scored network holds these families, so STRING scores are not compared."
+        log.info(f"{problem} `phylomotif load string` and `load family-links` add one.")
     degrees = evaluation.degree_distribution(ranking)
     tables = {"precision-by-rank": precision, "string-by-rank": network_scores, "degrees": degrees}
     return _write_with_plots(tables, out, f"Pairs by the method {options.method}")

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pandas as pd
 
+from phylomotif.analysis.pairs.ranking import SIGN_NOTE
 from phylomotif.api.common.report_context import MAX_ROWS, ReportContext, object_column
-from phylomotif.api.pairs.wording import SIGN_NOTE
 from phylomotif.compute.arrays import unique_rows
 from phylomotif.cypher import results
 from phylomotif.outputs.chapters import Chapter, FamiliesCell, Listing
@@ -35,12 +35,9 @@ def chapter(context: ReportContext) -> Chapter:
         groups["families"] = object_column(list(map(FamiliesCell, groups["families"])))
         listings.append(Listing("Groups", _GROUP_NOTE, groups[_GROUP_COLUMNS]))
     other_method = f"Pairs of families were ranked by the score “{run.parameters['method']}”."
-    return replace(
-        start,
-        answer=[[context.count_sentence("pairs of families that change together")]],
-        methods=[*start.methods, TREE_METHOD if run.allows_for_descent else other_method],
-        listings=listings,
-    )
+    methods = [*start.methods, TREE_METHOD if run.allows_for_descent else other_method]
+    answer = context.count_sentence("pairs of families that change together")
+    return replace(start, answer=[[answer]], methods=methods, listings=listings)
 
 
 def _merge_identical_profiles(context: ReportContext, pairs: pd.DataFrame) -> pd.DataFrame:
@@ -63,8 +60,6 @@ def _merge_identical_profiles(context: ReportContext, pairs: pd.DataFrame) -> pd
     sides = [both if len(both) == 2 else [both[0][:1], both[0][1:]] for both in sides]
     table = pairs.iloc[list(first_rows.values())]
     names = families["name"].dropna().to_dict()
-    return table.assign(
-        a=object_column([FamiliesCell(a) for a, _ in sides]),
-        b=object_column([FamiliesCell(b) for _, b in sides]),
-        descriptions=["; ".join(names[f] for f in ids if f in names) for ids in table["families"]],
-    )
+    a, b = (object_column([FamiliesCell(both[i]) for both in sides]) for i in range(2))
+    descriptions = ["; ".join(names[f] for f in ids if f in names) for ids in table["families"]]
+    return table.assign(a=a, b=b, descriptions=descriptions)

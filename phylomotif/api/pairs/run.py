@@ -1,24 +1,27 @@
 """Running `pairs` on a study: read the profiles, score every pair of families, store the best."""
 
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from pathlib import Path
+from itertools import count
 
 import pandas as pd
 
 from phylomotif.analysis.pairs.options import DEFAULT_TOP, PairKeywords, PairOptions
+from phylomotif.analysis.pairs.ranking import Ranking
 from phylomotif.analysis.pairs.scoring import rank_pairs
 from phylomotif.analysis.pairs.weighted import has_exact_tails
 from phylomotif.api.common.analyse_plan import AnalysePlan
-from phylomotif.api.pairs import tables
-from phylomotif.api.pairs.cost import check_cost
+from phylomotif.api.pairs.cost import Output, check_cost
 from phylomotif.api.pairs.storage import write_pairs
+from phylomotif.compute.blocks import results_in_order
 from phylomotif.cypher.runs import Run
 from phylomotif.data.dataset import family_ids
 from phylomotif.descent.model import TreeCheck
 from phylomotif.errors import OptionError
 from phylomotif.files import check_outputs
-from phylomotif.notices import log
+from phylomotif.notices import log, report_progress
 from phylomotif.options import Cohort, ProfileCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.records import to_record
@@ -61,8 +64,8 @@ def pairs(
     cohort: ProfileCohort,
     seed: int = 0,
     top: int = DEFAULT_TOP,
-    out: Path | str | None = None,
-    groups: Path | str | None = None,
+    out: Output = None,
+    groups: Output = None,
 ) -> pd.DataFrame:
     """Score all pairs of families, store the best `top` as a run, and write every pair to `out`.
 
@@ -88,8 +91,8 @@ def run_pairs(
     *,
     seed: int,
     top: int,
-    out: Path | str | None = None,
-    groups: Path | str | None = None,
+    out: Output = None,
+    groups: Output = None,
 ) -> PairsResult:
     """Do the work of `pairs`, and return its typed result."""
     check_top(top)
@@ -103,17 +106,16 @@ def run_pairs(
     requested = sorted(set(family_ids(dataset.features, options.families)))
     options = replace(options, families=tuple(requested))
     n_pairs = check_cost(study, dataset.gene_profiles, options, out)
-    study.db.check_transaction_size(
-        "This run", min(top, n_pairs), "Lower --top; --out keeps every result."
-    )
+    remedy = "Lower --top; --out keeps every result."
+    study.db.check_transaction_size("This run", min(top, n_pairs), remedy)
 
     with analysis_runner(study, "pairs", asdict(options), dataset) as runner:
         ranking = rank_pairs(dataset, options=options, with_groups=True, runner=runner)
-        groups_table = tables.groups_table(ranking, dataset.display_names)
+        groups_table = _groups_table(ranking, dataset.display_names)
         if groups is not None:
             write_tsv(groups, groups_table)
         if out is not None:
-            write_tsv(out, tables.all_pairs_in_chunks(ranking, dataset.display_names))
+            write_tsv(out, _all_pairs_in_chunks(ranking, dataset.display_names))
         n_families = len(ranking.families)
         if ranking.descent:
             facts = PairFacts(n_families, ranking.descent.check, ranking.count_significant())
@@ -134,9 +136,7 @@ def run_pairs(
             entities=len(stored) + int((groups_table["size"] + 2).sum()),
             write=partial(write_pairs, method=method, pairs=stored, groups=groups_table),
         )
-    return PairsResult(
-        run, facts, tables.with_gene_names(best, dataset.display_names), groups_table
-    )
+    return PairsResult(run, facts, _with_gene_names(best, dataset.display_names), groups_table)
 
 
 def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
@@ -146,10 +146,40 @@ def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
     """
     top = DEFAULT_TOP if plan.top is None else plan.top
     result = run_pairs(study, plan.cohort, PairOptions(), seed=plan.seed, top=top)
-    write_tsv(plan.table("pairs"), result.best)
+    path = plan.table("pairs")
+    write_tsv(path, result.best)
     if len(result.best) < (result.facts.significant or 0):
-        log.warning(
-            "%s has the best %s of %s significant pairs; `phylomotif pairs --out` writes all.",
-            *(plan.table("pairs"), f"{len(result.best):,}", f"{result.facts.significant:,}"),
-        )
+        message = "%s has the best %s of %s significant pairs; `phylomotif pairs --out` writes all."
+        log.warning(message, path, f"{len(result.best):,}", f"{result.facts.significant:,}")
     return [result.run.id]
+
+
+def _with_gene_names(pairs: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
+    """Add the columns `gene_a` and `gene_b`. `labels` maps each family id to its name."""
+    columns = {}
+    for end in "ab":
+        codes, families = pairs[end].factorize()
+        columns[f"gene_{end}"] = pd.array([labels[family] for family in families], "str")[codes]
+    return pairs.assign(**columns)
+
+
+def _groups_table(ranking: Ranking, labels: Mapping[str, str]) -> pd.DataFrame:
+    """Return the groups of families that travel together, with their names in `genes`."""
+    if ranking.groups is None:
+        return pd.DataFrame(columns=["group", "size", "families"])
+    genes = [", ".join(labels[f] for f in families) for families in ranking.groups["families"]]
+    return ranking.groups.assign(genes=pd.array(genes, "str"))
+
+
+def _all_pairs_in_chunks(ranking: Ranking, labels: Mapping[str, str]) -> Iterator[pd.DataFrame]:
+    """Yield the whole ranking with gene names, and report the progress of writing it."""
+    chunks = (_with_gene_names(frame, labels) for frame in ranking.frames())
+    n_done = 0
+    # Another thread sorts the next chunks while the caller writes this one.
+    with ThreadPoolExecutor(1) as pool:
+        for chunk in results_in_order((pool.submit(next, chunks, None) for _ in count()), ahead=3):
+            report_progress("Writing pairs", n_done, ranking.n_listed)
+            if chunk is None:
+                return
+            yield chunk
+            n_done += len(chunk)

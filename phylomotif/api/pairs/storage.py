@@ -19,9 +19,7 @@ def write_pairs(
     tx.run_in_batches(_CYPHER["write"], pairs.to_dict("records"), run=run_id, method=method)
     if len(groups):
         rows = groups.rename(columns={"group": "rank"}).to_dict("records")
-        create(
-            tx, run_id, "Group", [ResultNode({str(k): v for k, v in row.items()}) for row in rows]
-        )
+        create(tx, run_id, "Group", [ResultNode(row) for row in rows])
 
 
 def read_family_links(db: Database, network: str) -> pd.DataFrame:
@@ -39,6 +37,7 @@ def read_protein_links(db: Database, network: str, organisms: Sequence[str]) -> 
 
 
 def _read_links(db: Database, query: str, **parameters: str) -> pd.DataFrame:
+    """Run a query that gives the links as three lists, and return them as a table."""
     ((a, b, scores),) = db.read(query, **parameters)
     if not set(map(type, scores)) <= {int, float}:
         # An edit in Cypher has left a score that is no number. This call says which.

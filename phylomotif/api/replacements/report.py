@@ -25,16 +25,10 @@ def chapter(context: ReportContext) -> Chapter:
     if len(table) and table["q_value"].min() <= DEFAULT_LEVEL:
         best = table[table["q_value"] <= DEFAULT_LEVEL].drop_duplicates("group").head(3)
         answer += f" The best are {'; '.join(best['gene_a'] + ' or ' + best['gene_b'])}."
-    family_columns = {
-        str(name): object_column(
-            [FamiliesCell(context.split_family_ids(text)) for text in column.fillna("")]
-        )
-        for name, column in table.filter(["a", "b", "partner", "candidates"]).items()
-    }
-    table = table.assign(**family_columns).filter(_COLUMNS)
-    return replace(
-        start,
-        answer=[[answer]],
-        methods=[*start.methods, TREE_METHOD, _METHOD],
-        listings=[context.ranked_listing("Replacements", _NOTE, table)],
-    )
+    table = table.filter(_COLUMNS)
+    for name in table.filter(["a", "b", "partner", "candidates"]).columns:
+        ids = map(context.split_family_ids, table[name].fillna(""))
+        table[name] = object_column(list(map(FamiliesCell, ids)))
+    methods = [*start.methods, TREE_METHOD, _METHOD]
+    listing = context.ranked_listing("Replacements", _NOTE, table)
+    return replace(start, answer=[[answer]], methods=methods, listings=[listing])

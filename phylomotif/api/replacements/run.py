@@ -1,15 +1,13 @@
 """Running `replacements` on a study: read the profiles, find what replaces what, and store it."""
 
-from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 
 from phylomotif.analysis.pairs.options import PairOptions
-from phylomotif.analysis.replacements.find import Replacements, rank_replacements
+from phylomotif.analysis.replacements.find import ReplacementFacts, rank_replacements
 from phylomotif.api.common.analyse_plan import AnalysePlan
-from phylomotif.api.pairs.cost import check_cost
+from phylomotif.api.pairs.cost import Output, check_cost
 from phylomotif.api.replacements.storage import write_replacements
 from phylomotif.arguments import Names
 from phylomotif.cypher.runs import Run
@@ -25,13 +23,6 @@ from phylomotif.study.selection import Selection
 from phylomotif.study.storing import check_top, store_run
 
 
-@dataclass(frozen=True)
-class ReplacementsResult(Replacements):
-    """The table and the facts, with the run that stores them."""
-
-    run: Run
-
-
 @expand_options
 def replacements(
     study: Study,
@@ -40,7 +31,7 @@ def replacements(
     cohort: ProfileCohort,
     seed: int = 0,
     top: int | None = None,
-    out: Path | str | None = None,
+    out: Output = None,
 ) -> pd.DataFrame:
     """List the families that stand in for each other, and store the first `top`, or all, as a run.
 
@@ -50,22 +41,16 @@ def replacements(
     rows, or `top` if that is more. The frame's `attrs` hold the id of the `run`, and how many pairs
     are `significant`.
     """
-    result = run_replacements(study, cohort, families, seed=seed, top=top, out=out)
-    result.table.attrs.update(to_record(result.facts), run=result.run.id)
-    return result.table
+    run, table, facts = run_replacements(study, cohort, families, seed=seed, top=top, out=out)
+    table.attrs.update(to_record(facts), run=run.id)
+    return table
 
 
 @uses_server
 def run_replacements(
-    study: Study,
-    cohort: Cohort,
-    families: Names,
-    *,
-    seed: int,
-    top: int | None,
-    out: Path | str | None,
-) -> ReplacementsResult:
-    """Do the work of `replacements`, and return its typed result."""
+    study: Study, cohort: Cohort, families: Names, *, seed: int, top: int | None, out: Output
+) -> tuple[Run, pd.DataFrame, ReplacementFacts]:
+    """Do the work of `replacements`, and return the stored run, its table and its facts."""
     check_top(top)
     check_writable(out)
     dataset = read_dataset(study, Selection(**vars(cohort), needs_tree=True))
@@ -73,26 +58,27 @@ def run_replacements(
     check_cost(study, dataset.gene_profiles, PairOptions(families=tuple(requested)))
     parameters = {"method": "tree", "families": requested}
     with analysis_runner(study, "replacements", parameters, dataset) as runner:
-        ranked = rank_replacements(dataset, requested, top, runner)
+        table, facts = rank_replacements(dataset, requested, top, runner)
     if out is not None:
-        write_tsv(out, ranked.table)
-    stored = ranked.table.iloc[:top]
+        write_tsv(out, table)
+    stored = table.iloc[:top]
     run = store_run(
         study,
         dataset,
         kind="replacements",
         parameters=parameters,
         seed=seed,
-        facts=ranked.facts,
-        found=len(ranked.table),
+        facts=facts,
+        found=len(table),
         stored=len(stored),
         entities=len(stored),
         write=partial(write_replacements, pairs=stored),
     )
-    return ReplacementsResult(ranked.table, ranked.facts, run)
+    return run, table, facts
 
 
 def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
     """Run the analysis as a step of `analyse`, and return the id of its run."""
-    cohort, out = plan.cohort, plan.table("replacements")
-    return [run_replacements(study, cohort, (), seed=plan.seed, top=plan.top, out=out).run.id]
+    out = plan.table("replacements")
+    run, _, _ = run_replacements(study, plan.cohort, (), seed=plan.seed, top=plan.top, out=out)
+    return [run.id]

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from phylomotif.analysis.triplets.evaluation import compare_with_annotations
+from phylomotif.analysis.triplets import evaluation
+from phylomotif.analysis.triplets.evaluation import MAX_COMPETITORS, compare_with_annotations
 from phylomotif.analysis.triplets.paper_search import PaperSearch
 from phylomotif.analysis.triplets.settings import Settings
-from phylomotif.analysis.triplets.stability import MAX_COMPETITORS, Competitors, stability
 from phylomotif.api.triplets.cost import check_paper_search, prepare_tree_search
 from phylomotif.api.triplets.plots import PLOTS
 from phylomotif.cypher.go import family_terms
@@ -45,22 +45,21 @@ def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
     if "GO process" not in annotations:
         log.info("No family has a GO process. `phylomotif load go` adds the paper's check.")
 
-    tables = {}
     with analysis_runner(study, "evaluate-triplets", run.parameters, dataset) as runner:
         findings = tree_search.run(runner) if tree_search else None
-        result = compare_with_annotations(search, annotations, findings, runner)
+        tables, census, hits = compare_with_annotations(search, annotations, findings, runner)
         if tree_search and findings:
-            hits, tree = findings.hits[findings.rows[:MAX_COMPETITORS]], tree_search.descent.tree
-            competitors = Competitors(hits, findings.profiles, settings, tree, tree_search.min_cell)
+            hits = findings.hits[findings.rows[:MAX_COMPETITORS]]
+            tree, min_cell = tree_search.descent.tree, tree_search.min_cell
+            competitors = evaluation.Competitors(hits, findings.profiles, settings, tree, min_cell)
         else:
-            competitors = Competitors(result.best_hits, search.profiles, settings)
+            competitors = evaluation.Competitors(hits, search.profiles, settings)
         if annotations:
-            tables = {"share-by-delta-u": result.by_delta_u, "share-by-rank": result.by_rank}
-            tables["terms"] = result.census.by_term(annotations)
-        tables["types"] = result.census.by_type()
-        tables["genes"] = result.census.by_family(dataset.display_names)
-        tables["p-values"] = result.census.p_values(settings.seed, runner)
-        tables["stability"] = stability(competitors, dataset.display_names, runner)
+            tables["terms"] = census.by_term(annotations)
+        tables["types"] = census.by_type()
+        tables["genes"] = census.by_family(dataset.display_names)
+        tables["p-values"] = census.p_values(settings.seed, runner)
+        tables["stability"] = evaluation.stability(competitors, dataset.display_names, runner)
     out.mkdir(parents=True, exist_ok=True)
     for name, table in tables.items():
         write_tsv(out / f"{name}.tsv", table)

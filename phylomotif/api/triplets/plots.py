@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatter
 
-from phylomotif.analysis.triplets.census import BINS_PER_UNIT
+from phylomotif.analysis.triplets.evaluation import BINS_PER_UNIT
 from phylomotif.outputs import figures
 
 #: A line's colour goes by the first word of its label.

@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.triplets.table import COUNT_COLUMNS, breaking_states
+from phylomotif.analysis.triplets.table import COUNT_COLUMNS, COUNTS_NOTE, breaking_states
 from phylomotif.api.common.report_context import MAX_ROWS, ReportContext, object_column
-from phylomotif.api.triplets.wording import COUNTS_NOTE
 from phylomotif.association.options import DEFAULT_LEVEL
 from phylomotif.cypher import results
 from phylomotif.outputs.chapters import Chapter, FamiliesCell, HighlightedCount
@@ -25,11 +24,12 @@ def chapter(context: ReportContext) -> Chapter:
     run, start = context.run, context.start_chapter("Logic triplets")
     table = context.stored.head(MAX_ROWS)
     answer = context.count_sentence("rules among three families")
+    subject = "Logic relations among three families"
     if run.used_tree_test:
         note = "The q value is the expected share of false rules. Variants fit the rule too."
         columns = ["rank", "rule", "kind", "c", "a", "b", "q_value", *COUNT_COLUMNS, "variants"]
         method = (
-            "Logic relations among three families (Cui et al. 2011) were scored by the partial "
+            f"{subject} (Cui et al. 2011) were scored by the partial "
             "correlations of their contrasts, and judged at a false discovery rate of 0.05 that "
             f"was estimated from {run.parameters['replicates']} searches with decoy families "
             f"simulated on the tree (seed {run.seed})."
@@ -39,17 +39,11 @@ def chapter(context: ReportContext) -> Chapter:
     else:
         note = "Delta u is what the rule explains of c beyond a or b alone."
         columns = ["rank", "rule", "c", "a", "b", "delta_u", "holds", *COUNT_COLUMNS]
-        method = (
-            "Logic relations among three families were ranked by their "
-            f"{'raw' if run.parameters['raw'] else 'balanced'} ΔU (Cui et al. 2011)."
-        )
+        score = "raw ΔU" if run.parameters["raw"] else "balanced ΔU"
+        method = f"{subject} were ranked by their {score} (Cui et al. 2011)."
     table = _for_display(context, table) if len(table) else table
-    return replace(
-        start,
-        answer=[[answer]],
-        methods=[*start.methods, method],
-        listings=[context.ranked_listing("Triplets", f"{_NOTE} {note}", table.filter(columns))],
-    )
+    listing = context.ranked_listing("Triplets", f"{_NOTE} {note}", table.filter(columns))
+    return replace(start, answer=[[answer]], methods=[*start.methods, method], listings=[listing])
 
 
 def _for_display(context: ReportContext, table: pd.DataFrame) -> pd.DataFrame:
@@ -61,22 +55,18 @@ def _for_display(context: ReportContext, table: pd.DataFrame) -> pd.DataFrame:
     for role in "abc":
         # The family that names the profile comes first.
         rows = zip(table["rank"], table[role], strict=True)
-        columns[role] = object_column(
-            [FamiliesCell(dict.fromkeys([f, *members[r, role]])) for r, f in rows]
-        )
+        families = [dict.fromkeys([first, *members[rank, role]]) for rank, first in rows]
+        columns[role] = object_column(list(map(FamiliesCell, families)))
     # Under the paper's test, and in runs of format 1, a rule reads "iff" whichever direction holds.
     is_qualified = context.run.used_tree_test and context.run.format > 1
     claims = np.where(is_qualified, table["holds"].to_numpy(object), "iff")
     is_breaking = breaking_states(table["type"].to_numpy(int), claims)
     for state, name in enumerate(COUNT_COLUMNS):
         counts = zip(table[name], is_breaking[:, state], strict=True)
-        columns[name] = object_column(
-            [HighlightedCount(n) if n and breaks else n for n, breaks in counts]
-        )
-    variants = [
-        FamiliesCell(
-            dict.fromkeys(family for ids in ids_by_role for family in context.split_family_ids(ids))
-        )
-        for ids_by_role in table.filter(like="_variants").to_numpy().tolist()
-    ]
+        cells = [HighlightedCount(n) if n and breaks else n for n, breaks in counts]
+        columns[name] = object_column(cells)
+    variants = []
+    for ids_by_role in table.filter(like="_variants").to_numpy().tolist():
+        stand_ins = (family for ids in ids_by_role for family in context.split_family_ids(ids))
+        variants.append(FamiliesCell(dict.fromkeys(stand_ins)))
     return table.assign(**columns, variants=object_column(variants))

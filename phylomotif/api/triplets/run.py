@@ -2,21 +2,24 @@
 
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.triplets.settings import Settings
+from phylomotif.analysis.triplets.thinning import distant_organisms, one_per_taxon
 from phylomotif.api.common.analyse_plan import AnalysePlan
+from phylomotif.api.triplets.cost import Output
 from phylomotif.api.triplets.searching import TripletFacts, search_by_paper, search_by_tree
 from phylomotif.api.triplets.storage import rows_to_store, write_triplets
-from phylomotif.api.triplets.thinning import read_thinned_dataset
 from phylomotif.cypher.runs import Run
 from phylomotif.data.dataset import family_ids
-from phylomotif.errors import OptionError
+from phylomotif.errors import OptionError, quoted
 from phylomotif.files import check_outputs
+from phylomotif.notices import log
 from phylomotif.options import Cohort, ProfileCohort, expand_options
 from phylomotif.records import to_record
+from phylomotif.study.datasets import StoredDataset, read_dataset
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.selection import Selection
 from phylomotif.study.storing import check_top, store_run
@@ -40,8 +43,8 @@ def triplets(
     one_per_family: bool = False,
     thin: float = 0.0,
     top: int | None = None,
-    out: Path | str | None = None,
-    ranking: Path | str | None = None,
+    out: Output = None,
+    ranking: Output = None,
 ) -> pd.DataFrame:
     """Search for logic triplets, and store the best `top` as a run: by default, 1,000.
 
@@ -55,9 +58,7 @@ def triplets(
     as how many are `significant`.
     """
     settings = settings or Settings()
-    result = run_triplets(
-        study, cohort, settings, one_per_family, thin, top=top, out=out, ranking=ranking
-    )
+    result = run_triplets(study, cohort, settings, one_per_family, thin, top, out, ranking)
     run, frame = result.run, result.best
     frame.attrs.update(to_record(result.facts), run=run.id, found=run.found, stored=run.stored)
     return frame
@@ -70,10 +71,9 @@ def run_triplets(
     settings: Settings,
     one_per_family: bool = False,
     thin: float = 0.0,
-    *,
-    top: int | None,
-    out: Path | str | None,
-    ranking: Path | str | None = None,
+    top: int | None = None,
+    out: Output = None,
+    ranking: Output = None,
 ) -> TripletsResult:
     """Do the work of `triplets`, and return its typed result."""
     check_top(top)
@@ -87,7 +87,7 @@ def run_triplets(
     if ranking is not None and not uses_tree:
         raise OptionError("{ranking} belongs to {test} tree. Here {out} has every triplet.")
     selection = Selection(**vars(cohort), needs_tree=uses_tree)
-    dataset = read_thinned_dataset(study, selection, one_per_family, thin, settings.reference)
+    dataset = _read_thinned_dataset(study, selection, one_per_family, thin, settings.reference)
     settings = replace(settings, families=tuple(family_ids(dataset.features, settings.families)))
     if uses_tree:
         outcome = search_by_tree(study, dataset, settings, top or 0, out, ranking)
@@ -113,3 +113,42 @@ def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
     """Run the analysis as a step of `analyse`, and return the id of its run."""
     settings, out = Settings(seed=plan.seed), plan.table("triplets")
     return [run_triplets(study, plan.cohort, settings, top=plan.top, out=out).run.id]
+
+
+def _read_thinned_dataset(
+    study: Study, selection: Selection, one_per_family: bool, thin: float, reference: str | None
+) -> StoredDataset:
+    """Read the dataset, and apply `one_per_family` and then `thin` (see `triplets`).
+
+    With a `reference` organism, genomes are compared on its families only, and it is never dropped.
+    """
+    dataset = read_dataset(study, selection)
+    profiles = dataset.gene_profiles.of_reference(reference)
+    left_out: dict[str, list[str]] = {}
+
+    def keep_only(organisms: set[str], reason: str) -> None:
+        nonlocal profiles
+        if dropped := sorted(set(profiles.organisms) - organisms - {reference}):
+            left_out[reason] = dropped
+            log.info("Left out %s organisms %s: %s.", f"{len(dropped):,}", reason, quoted(dropped))
+            profiles = profiles.of_organisms(sorted(set(profiles.organisms).difference(dropped)))
+
+    if one_per_family:
+        taxa = {str(o): str(taxon) for o, taxon in dataset.organisms["family"].dropna().items()}
+        if not taxa:
+            problem = "{one_per_family} needs taxonomic families, and these organisms have none. "
+            way_out = "Give `phylomotif load organisms` a table with a `family` column."
+            raise OptionError(problem + way_out)
+        genes = dataset.organisms["genes"].to_numpy(float)
+        largest = one_per_taxon(profiles, taxa, None if np.isnan(genes).any() else genes)
+        keep_only(largest, "whose taxonomic family has a larger genome")
+    if thin:
+        keep_only(distant_organisms(profiles, thin), "that nearly copy a larger genome")
+    if not left_out:
+        return dataset
+    if len(profiles.organisms) < 4:
+        problem = "Thinning leaves only {remaining}, and a triplet needs four organisms. "
+        way_out = "Lower {thin}, or leave out {one_per_family}."
+        raise OptionError(problem + way_out, remaining=quoted(profiles.organisms))
+    thinned = read_dataset(study, replace(dataset.selection, organisms=profiles.organisms))
+    return replace(thinned, left_out=dataset.left_out | left_out)

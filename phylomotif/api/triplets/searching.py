@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from math import ceil
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from phylomotif.analysis.triplets.paper_search import PaperSearch
 from phylomotif.analysis.triplets.selection import SearchProfiles
 from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.analysis.triplets.table import ROWS_PER_CHUNK
-from phylomotif.api.triplets.cost import check_paper_search, prepare_tree_search
+from phylomotif.api.triplets.cost import Output, check_paper_search, prepare_tree_search
 from phylomotif.compute.arrays import Array, row_batches
 from phylomotif.compute.sorting import sorted_on_disk
 from phylomotif.descent.model import TreeCheck
@@ -71,11 +70,11 @@ class SearchOutcome:
 
 
 def search_by_paper(
-    study: Study, dataset: StoredDataset, settings: Settings, top: int, out: Path | str | None
+    study: Study, dataset: StoredDataset, settings: Settings, top: int, out: Output
 ) -> SearchOutcome:
     """Run the paper's test, and write every triplet that passes to `out`."""
     search = PaperSearch.prepare(dataset.gene_profiles, settings)
-    scan, n_best = search.scan, max(top, MIN_RETURNED)
+    scan, labels, n_best = search.scan, dataset.display_names, max(top, MIN_RETURNED)
     facts = replace(_announce(search.profiles, dataset, scan.min_cell), scored=scan.n_scored)
     log.info("Scoring %s triplets, for ΔU >= %g.", f"{scan.n_scored:,}", scan.threshold)
     n_entities = _MIN_ENTITIES_PER_TRIPLET * int(min(top, scan.expected_hits))
@@ -90,22 +89,16 @@ def search_by_paper(
             best = BestHits(n_best)
             all_hits = best.add_and_yield(scan.hits(runner))
             with sorted_on_disk(all_hits, sort_key, study.scratch) as pieces:
-                write_tsv(
-                    out, _chunks_of_table(search, pieces, dataset.display_names, best.n_added)
-                )
+                write_tsv(out, _chunks_of_table(search, pieces, labels, best.n_added))
             hits, n_found = best.ranked(), best.n_added
     settings = replace(settings, min_delta_u=scan.threshold, min_cell=scan.min_cell)
-    table = search.table(hits, dataset.display_names)
-    return SearchOutcome(table, hits, search.profiles, n_found, settings, facts)
+    return SearchOutcome(
+        search.table(hits, labels), hits, search.profiles, n_found, settings, facts
+    )
 
 
 def search_by_tree(
-    study: Study,
-    dataset: StoredDataset,
-    settings: Settings,
-    top: int,
-    out: Path | str | None,
-    ranking: Path | str | None,
+    study: Study, dataset: StoredDataset, settings: Settings, top: int, out: Output, ranking: Output
 ) -> SearchOutcome:
     """Run the tree test. Write every finding to `out`, and their variants too to `ranking`."""
     search = prepare_tree_search(study, dataset, settings)
@@ -119,19 +112,16 @@ def search_by_tree(
     if ranking is not None:
         write_tsv(ranking, findings.tables_with_variants(dataset.display_names))
     if findings.floor > search.initial_floor:
-        log.info(
-            "Kept the best %s triplets, whose correlations reach %.2f. --family finds weaker ones.",
-            *(f"{len(findings.hits):,}", findings.floor),
-        )
+        kept = f"Kept the best {len(findings.hits):,} triplets, whose correlations reach"
+        log.info(f"{kept} {findings.floor:.2f}. --family finds weaker ones.")
     n_significant = int((findings.q_values[findings.rows] <= FDR_LEVEL).sum())
     # With r replicates, the best k findings cannot have a q-value below REPLICATES_PER_ROUND / rk.
     needed = ceil(REPLICATES_PER_ROUND / FDR_LEVEL)
     if n_found and not n_significant and search.replicates < needed:
-        log.warning(
-            "With --replicates %d, %d triplets must stand out together to reach q <= %g. "
-            "--replicates %d can call a single one.",
-            *(search.replicates, ceil(needed / search.replicates), FDR_LEVEL, needed),
-        )
+        n_together = ceil(needed / search.replicates)
+        need = f"{n_together} triplets must stand out together to reach q <= {FDR_LEVEL:g}"
+        way_out = f"--replicates {needed} can call a single one."
+        log.warning(f"With --replicates {search.replicates}, {need}. {way_out}")
     facts = replace(facts, tree=search.descent.check, significant=n_significant)
     facts = replace(facts, triplets=len(findings.hits), floor=round(findings.floor, 4))
     settings = replace(settings, min_cell=search.min_cell, replicates=search.replicates)
@@ -142,11 +132,9 @@ def search_by_tree(
 def _announce(profiles: SearchProfiles, dataset: StoredDataset, min_cell: int) -> TripletFacts:
     """Tell the user how many families are searched, and return the facts that both tests share."""
     n_usable, n_profiles = sum(map(len, profiles.families)), len(profiles.families)
-    log.info(
-        "%s of %s families are present in, and absent from, at least %d of the organisms; they "
-        "give %s profiles.",
-        *(f"{n_usable:,}", f"{len(dataset.gene_profiles.families):,}", min_cell, f"{n_profiles:,}"),
-    )
+    usable = f"{n_usable:,} of {len(dataset.gene_profiles.families):,} families"
+    condition = f"present in, and absent from, at least {min_cell} of the organisms"
+    log.info(f"{usable} are {condition}; they give {n_profiles:,} profiles.")
     return TripletFacts(n_usable, n_profiles)
 
 
@@ -158,6 +146,6 @@ def _chunks_of_table(
     n_done = 0
     for chunk in (chunk for piece in sorted_hits for chunk in row_batches(piece, ROWS_PER_CHUNK)):
         report_progress("Writing triplets", n_done, n_hits)
-        yield search.table(chunk, labels, first_rank=n_done + 1)
+        yield search.table(chunk, labels).assign(rank=n_done + np.arange(len(chunk)) + 1)
         n_done += len(chunk)
     report_progress("Writing triplets", n_hits, n_hits)

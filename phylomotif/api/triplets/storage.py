@@ -14,8 +14,7 @@ _CYPHER = queries.load("queries", beside=__file__)
 #: By default, a run stores this many triplets, or fewer if they would take more nodes and
 #: relationships than the second limit. A merged profile can have hundreds of families, and these
 #: round numbers keep the write to one quick transaction.
-DEFAULT_TOP = 1000
-_MAX_DEFAULT_ENTITIES = 100_000
+DEFAULT_TOP, _MAX_DEFAULT_ENTITIES = 1000, 100_000
 
 
 def rows_to_store(outcome: SearchOutcome, top: int | None) -> tuple[list[dict[str, Any]], int]:
@@ -27,10 +26,8 @@ def rows_to_store(outcome: SearchOutcome, top: int | None) -> tuple[list[dict[st
     if top is None:
         top = min(DEFAULT_TOP, max(1, int((np.cumsum(n_entities) <= _MAX_DEFAULT_ENTITIES).sum())))
     nodes = outcome.table.head(top).drop(columns=["a_members", "b_members", "c_members"])
-    rows = [
-        {"properties": node, "a": a, "b": b, "c": c}
-        for node, (a, b, c) in zip(nodes.to_dict("records"), members[:top], strict=True)
-    ]
+    triplets = zip(nodes.to_dict("records"), members[:top], strict=True)
+    rows = [{"properties": node, "a": a, "b": b, "c": c} for node, (a, b, c) in triplets]
     return rows, int(n_entities[:top].sum())
 
 
