@@ -217,3 +217,9 @@ def test_a_panaroo_table_gives_one_profile_in_both_commands(tmp_path):
     assert {g.organism: sorted(f for (f,) in families(g).values()) for g in genomes} == expected
     counts = frame(read_profiles(table))
     assert {name: list(copies.index.repeat(copies)) for name, copies in counts.items()} == expected
+
+
+def test_the_format_pairs_refuses_a_table_with_a_third_column(tmp_path):
+    source = save(tmp_path / "pairs.tsv", "f1\ta\tx\nf2\tb\ty\n")
+    with pytest.raises(PhylomotifError, match=r"pairs\.tsv, line 1: .* exactly two columns"):
+        read_profiles(source, format="pairs")

@@ -70,7 +70,7 @@ def annotations(tmp_path, ontology, *rows):
     ],
 )
 def test_a_gene_has_its_own_terms_and_their_deep_ancestors(ontology, annotated, expected):
-    assert ontology.processes(map(go, annotated)) == set(map(go, expected))
+    assert ontology.with_ancestors(map(go, annotated)) == set(map(go, expected))
 
 
 def test_rows_that_give_no_process_are_left_out_and_counted(tmp_path, ontology, caplog):
