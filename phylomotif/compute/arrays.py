@@ -68,19 +68,16 @@ def _compile_under_lock(lock_file: Path, compile_for: Callable[[Any], Any], sign
 
 @cache
 def _warn_once_of_no_cache() -> None:
-    log.warning(
-        "No folder for compiled code can be written, so each command compiles anew. Set "
-        "NUMBA_CACHE_DIR to one that can."
-    )
+    problem = "No folder for compiled code can be written, so each command compiles anew."
+    log.warning(f"{problem} Set NUMBA_CACHE_DIR to one that can.")
 
 
 def _popcount(_context: Any, word: Any) -> Any:
-    """Return the signature and the LLVM code generator from which Numba builds `popcount`."""
+    """Return the signature and the LLVM code generator from which Numba builds `popcount`.
 
-    def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
-
-    return numba.int64(numba.uint64), generate
+    `ctpop` is the LLVM instruction that counts the 1 bits.
+    """
+    return numba.int64(numba.uint64), lambda _target, builder, _types, args: builder.ctpop(args[0])
 
 
 #: The number of 1 bits in one 64-bit word. Only compiled code can call it.

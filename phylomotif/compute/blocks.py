@@ -24,6 +24,10 @@ Shared = TypeVar("Shared")
 Result = TypeVar("Result")
 #: The result of one block. It is plain arrays, so that it can be kept on disk.
 Block = Arrays
+#: The results of all blocks, in order.
+Blocks = Iterator[Block]
+#: A function that computes one block from the shared input and the block's number.
+Work = Callable[[Shared, int], Block]
 
 #: So many blocks are queued for each thread. The value is a judgement: enough that one slow block
 #: leaves no thread idle, and so few that the waiting results take little memory.
@@ -36,16 +40,13 @@ allowed_threads: ContextVar[int] = ContextVar("threads", default=1)
 class Runner(Protocol):
     """Anything that computes the blocks of a computation, and yields their results in order."""
 
-    def __call__(
-        self, label: str, work: Callable[[Shared, int], Block], shared: Shared, blocks: int
-    ) -> Iterator[Block]:
+    def __call__(self, label: str, work: Work[Shared], shared: Shared, blocks: int) -> Blocks:
         """Yield `work(shared, i)` for i from 0 to `blocks` - 1, in that order.
 
         `work` must be a module-level function whose result depends on its arguments alone. Blocks
         should be of about equal cost and take at most a second or two each, since Ctrl-C waits for
         them. `label` names the computation in the progress bar.
         """
-        ...
 
 
 def results_in_order(futures: Iterator["Future[Result]"], ahead: int) -> Iterator[Result]:
@@ -71,22 +72,17 @@ class Threads:
 
     count: int = 1
 
-    def __call__(
-        self, label: str, work: Callable[[Shared, int], Block], shared: Shared, blocks: int
-    ) -> Iterator[Block]:
+    def __call__(self, label: str, work: Work[Shared], shared: Shared, blocks: int) -> Blocks:
         with threadpool_limits(1), ThreadPoolExecutor(self.count) as pool:
             futures = (pool.submit(work, shared, i) for i in range(blocks))
-            yield from track_progress(
-                results_in_order(futures, QUEUED_PER_THREAD * self.count), label, blocks
-            )
+            results = results_in_order(futures, QUEUED_PER_THREAD * self.count)
+            yield from track_progress(results, label, blocks)
 
 
 ONE_THREAD = Threads()
 
 
-def serial_runner(
-    label: str, work: Callable[[Shared, int], Block], shared: Shared, blocks: int
-) -> Iterator[Block]:
+def serial_runner(label: str, work: Work[Shared], shared: Shared, blocks: int) -> Blocks:
     """Run blocks in the calling thread, with no progress bar: a `Runner` for use inside a block."""
     return (work(shared, i) for i in range(blocks))
 

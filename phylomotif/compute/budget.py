@@ -48,11 +48,9 @@ def check_memory(task: str, *, seconds: float, size: float, remedy: str) -> None
     remedy
         A sentence that tells the user how to make the task smaller.
     """
-    if size > available_memory():
-        raise PhylomotifError(
-            f"{task} needs about {size / GB:.1f} GB, and this job has "
-            f"{available_memory() / GB:.1f} GB. {remedy}"
-        )
+    if size > (limit := available_memory()):
+        problem = f"{task} needs about {size / GB:.1f} GB, and this job has {limit / GB:.1f} GB."
+        raise PhylomotifError(f"{problem} {remedy}")
     if seconds >= _MIN_SECONDS_TO_ANNOUNCE or size >= GB:
         duration = f"{seconds / 60:,.0f} minutes" if seconds >= 120 else f"{seconds:.0f} s"
         log.info("%s: about %s of one core, and %.1f GB.", task, duration, size / GB)
@@ -67,10 +65,8 @@ def check_disk(task: str, needs: Sequence[tuple[Path, float]], remedy: str) -> N
     for folder, _ in needs:
         size = sum(need for other, need in needs if other.stat().st_dev == folder.stat().st_dev)
         if size > (free := shutil.disk_usage(folder).free):
-            raise PhylomotifError(
-                f"{task} needs about {format_bytes(size)} on the disk of {folder}, which has "
-                f"{format_bytes(free)} free. {remedy}"
-            )
+            disk = f"the disk of {folder}, which has {format_bytes(free)} free"
+            raise PhylomotifError(f"{task} needs about {format_bytes(size)} on {disk}. {remedy}")
 
 
 def format_bytes(size: float) -> str:

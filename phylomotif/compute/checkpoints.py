@@ -1,11 +1,10 @@
 """Keeping an analysis's finished blocks in a disk cache, so that an interrupted run resumes."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from phylomotif.compute.blocks import Block, Runner, Shared
+from phylomotif.compute.blocks import Block, Blocks, Runner, Shared, Work
 from phylomotif.compute.disk_cache import DiskCache
 from phylomotif.notices import log
 
@@ -22,27 +21,25 @@ class ResumingRunner:
     cache: DiskCache
     calls_by_label: Counter[str] = field(default_factory=Counter)
 
-    def __call__(
-        self, label: str, work: Callable[[Shared, int], Block], shared: Shared, blocks: int
-    ) -> Iterator[Block]:
+    def __call__(self, label: str, work: Work[Shared], shared: Shared, blocks: int) -> Blocks:
         self.calls_by_label[label] += 1
         stage = [label, self.calls_by_label[label], blocks]
-        missing = [i for i in range(blocks) if self.cache.get([stage, i]) is None]
+        missing = {i for i in range(blocks) if self.cache.get([stage, i]) is None}
         if finished := blocks - len(missing):
             log.info("%s: resuming, with %d of %d blocks done.", label, finished, blocks)
-        computed = self.workers(label, _missing_block, (work, shared, missing), len(missing))
-        missing_set = set(missing)
+        job = work, shared, sorted(missing)
+        computed = self.workers(label, _missing_block, job, len(missing))
         for i in range(blocks):
-            block = None if i in missing_set else self.cache.get([stage, i])
+            block = None if i in missing else self.cache.get([stage, i])
             if block is None:
                 # A block that was there at the start may have been deleted since.
-                block = next(computed) if i in missing_set else work(shared, i)
+                block = next(computed) if i in missing else work(shared, i)
                 self.cache.write([stage, i], block)
             yield block
         next(computed, None)  # Let the workers close their pool and their progress bar.
 
 
-def _missing_block(job: tuple[Callable[[Any, int], Block], Any, list[int]], i: int) -> Block:
+def _missing_block(job: tuple[Work[Any], Any, list[int]], i: int) -> Block:
     """Compute the i-th of the missing blocks. It is no closure, so that Dask can pickle it."""
     work, shared, missing = job
     return work(shared, missing[i])

@@ -2,14 +2,14 @@
 
 import pickle
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from phylomotif.compute.blocks import QUEUED_PER_THREAD, Block, Runner, Shared, results_in_order
+from phylomotif.compute.blocks import QUEUED_PER_THREAD, Blocks, Runner, Work, results_in_order
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log, track_progress
 
@@ -23,29 +23,24 @@ def dask_runner(scheduler: str) -> Iterator[Runner]:
     try:
         import distributed
     except ImportError as error:
-        raise PhylomotifError(
-            "--scheduler needs Dask. Install phylomotif with its `dask` extra."
-        ) from error
+        way_out = "Install phylomotif with its `dask` extra."
+        raise PhylomotifError(f"--scheduler needs Dask. {way_out}") from error
     try:
         client = distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise PhylomotifError(
-            f"No Dask scheduler answers at {scheduler!r}. Start one, or drop --scheduler."
-        ) from error
+        way_out = "Start one, or drop --scheduler."
+        raise PhylomotifError(f"No Dask scheduler answers at {scheduler!r}. {way_out}") from error
     with client:
         if not client.nthreads():
             log.info("Waiting for a Dask worker to join.")
         try:
             yield partial(_run_blocks, client)
         except (distributed.KilledWorker, distributed.client.FutureCancelledError) as error:
-            raise PhylomotifError(
-                f"The Dask cluster failed: {error} Repeat the command to resume."
-            ) from error
+            way_out = "Repeat the command to resume."
+            raise PhylomotifError(f"The Dask cluster failed: {error} {way_out}") from error
 
 
-def _run_blocks(
-    client: Any, label: str, work: Callable[[Shared, int], Block], shared: Shared, blocks: int
-) -> Iterator[Block]:
+def _run_blocks(client: Any, label: str, work: Work[Any], shared: object, blocks: int) -> Blocks:
     """Act as a `Runner` on the workers of a Dask client."""
     # The shared input is sent as a task, because Dask repeats a task whose worker dies, whereas
     # data sent by `scatter` would be lost. Dask's warning about a large task is therefore muted.
@@ -56,7 +51,7 @@ def _run_blocks(
     yield from track_progress(results_in_order(futures, QUEUED_PER_THREAD * threads), label, blocks)
 
 
-def _run_block(work: Callable[[Shared, int], Block], shared: Shared, i: int) -> Block:
+def _run_block(work: Work[Any], shared: object, i: int) -> object:
     """Compute one block on a worker, with one thread for linear algebra."""
     threadpool_limits(1)
     return work(shared, i)

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from phylomotif.compute.budget import GB, MB
 from phylomotif.compute.reuse import Arrays, Key, digest
@@ -46,10 +45,9 @@ class DiskCache:
                 checksum = zlib.crc32(memoryview(data)[:-4], zlib.crc32(path.name.encode()))
                 if checksum.to_bytes(4) != data[-4:]:
                     return None
-                end_of_arrays = len(data) - 4
-            arrays = []
-            while file.tell() < end_of_arrays:
-                arrays.append(np.load(file))
+                arrays = []
+                while file.tell() < len(data) - 4:
+                    arrays.append(np.load(file))
             return tuple(arrays)
         return None
 
@@ -96,11 +94,11 @@ class DiskCache:
         self.put(key, (encode_json(value),))
 
 
-def encode_json(value: object) -> NDArray[np.uint8]:
+def encode_json(value: object) -> np.ndarray:
     """Return a value's JSON text as an array of bytes, which an entry can hold beside others."""
     return np.frombuffer(json.dumps(value).encode(), np.uint8)
 
 
-def decode_json(encoded: NDArray[np.uint8]) -> Any:
+def decode_json(encoded: np.ndarray) -> Any:
     """Return the value that `encode_json` was given."""
     return json.loads(encoded.tobytes())

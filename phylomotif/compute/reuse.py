@@ -25,12 +25,10 @@ import hashlib
 import json
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Arrays = tuple[NDArray[Any], ...]
+Arrays = tuple[np.ndarray, ...]
 #: All that some work depends on, as values that `digest` accepts.
 Key = Sequence[object]
 

@@ -18,6 +18,8 @@ from phylomotif.compute.arrays import Array
 #: A function that returns the fields to sort by, the most significant first. It is given either an
 #: array of records or a single record.
 SortKey = Callable[[Any], tuple[Array, ...]]
+#: Sorted records, which come an array at a time.
+Chunks = Iterator[Array]
 
 #: About so many records are sorted in memory at once. The value is a judgement that bounds the
 #: memory used, and it has no effect on the order.
@@ -31,9 +33,7 @@ def sort_in_memory(batches: Sequence[Array], key: SortKey) -> Array:
 
 
 @contextmanager
-def sorted_on_disk(
-    batches: Iterable[Array], key: SortKey, folder: Path
-) -> Iterator[Iterator[Array]]:
+def sorted_on_disk(batches: Iterable[Array], key: SortKey, folder: Path) -> Iterator[Chunks]:
     """Consume all batches, and then yield an iterator over their records in sorted chunks.
 
     The runs wait in a nameless file in `folder`, which no crash can leave behind.
@@ -47,13 +47,11 @@ def sorted_on_disk(
         yield _merge((_read_chunks(file, *extent, chunk_size) for extent in extents), key)
 
 
-def _read_chunks(
-    file: IO[bytes], offset: int, records: int, dtype: np.dtype[Any], chunk_size: int
-) -> Iterator[Array]:
-    """Yield the run of so many `records` that starts at byte `offset`, a chunk at a time."""
-    for first in range(0, records, chunk_size):
+def _read_chunks(file: IO[bytes], offset: int, records: int, dtype: np.dtype, size: int) -> Chunks:
+    """Yield the run of so many `records` that starts at byte `offset`, `size` records at a time."""
+    for first in range(0, records, size):
         file.seek(offset + first * dtype.itemsize)
-        yield np.frombuffer(file.read(min(chunk_size, records - first) * dtype.itemsize), dtype)
+        yield np.frombuffer(file.read(min(size, records - first) * dtype.itemsize), dtype)
 
 
 def _sorted_runs(batches: Iterable[Array], key: SortKey) -> Iterator[Array]:
@@ -69,7 +67,7 @@ def _sorted_runs(batches: Iterable[Array], key: SortKey) -> Iterator[Array]:
         yield sort_in_memory(waiting, key)
 
 
-def _merge(runs: Iterable[Iterator[Array]], key: SortKey) -> Iterator[Array]:
+def _merge(runs: Iterable[Chunks], key: SortKey) -> Chunks:
     """Merge sorted runs, which come in chunks that are not empty. One chunk of each is held."""
     current_chunks = {run: next(run) for run in runs}
     while current_chunks:

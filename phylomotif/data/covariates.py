@@ -3,7 +3,7 @@
 The user can declare the type with a suffix, as in ``age:number`` or ``batch:class``.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from phylomotif.data.metadata import holds_codes, names_a_quantity
 from phylomotif.errors import PhylomotifError, quoted
@@ -38,12 +38,13 @@ def resolve_covariate_type(covariate: str, values: Iterable[TraitValue | None]) 
         return covariate
     if holds_codes(covariate, list(map(str, distinct))):
         return covariate + _CLASS
-    if _may_be_classes(numbers) and not names_a_quantity(covariate):
-        raise PhylomotifError(
-            f"The covariate {covariate!r} holds whole numbers ({quoted(distinct)}), which may be "
-            f"classes or amounts. Call it {covariate + _CLASS!r} if they are codes, as of batches, "
-            f"or {covariate + _NUMBER!r} if they are amounts, as ages are."
-        )
+    are_whole = all(not n.censored and n.value.is_integer() and n.value >= 0 for n in numbers)
+    are_repeated = len(distinct) < _MIN_SHARE_DISTINCT * len(numbers)
+    if are_whole and are_repeated and not names_a_quantity(covariate):
+        found = f"The covariate {covariate!r} holds whole numbers ({quoted(distinct)})"
+        as_classes = f"Call it {covariate + _CLASS!r} if they are codes, as of batches"
+        way_out = f"{as_classes}, or {covariate + _NUMBER!r} if they are amounts, as ages are."
+        raise PhylomotifError(f"{found}, which may be classes or amounts. {way_out}")
     return covariate
 
 
@@ -54,13 +55,6 @@ def as_declared_type(covariate: str, value: TraitValue) -> TraitValue:
     if not covariate.endswith(_NUMBER) or not isinstance(value, str):
         return value
     if (number := parse_measurement(value)) is None:
-        raise PhylomotifError(
-            f"The covariate {covariate!r} holds {value!r}, which is no number. Drop {_NUMBER!r}."
-        )
+        problem = f"The covariate {covariate!r} holds {value!r}, which is no number."
+        raise PhylomotifError(f"{problem} Drop {_NUMBER!r}.")
     return number
-
-
-def _may_be_classes(numbers: Collection[Measurement]) -> bool:
-    """Tell whether the numbers are whole, not negative, and repeated as codes would be."""
-    are_whole = all(not n.censored and n.value.is_integer() and n.value >= 0 for n in numbers)
-    return are_whole and len(set(numbers)) < _MIN_SHARE_DISTINCT * len(numbers)

@@ -5,7 +5,7 @@ A row of the matrix is a *feature*: something that each organism either has or l
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -78,9 +78,8 @@ class Dataset:
             raise PhylomotifError("The networks and profiles must list the same ids, in one order.")
         for trait in (*self.traits, *self.covariates, *self.genome_qualities):
             if trait.values.shape != (len(columns),):
-                raise PhylomotifError(
-                    f"Give one {trait.name} value for each of {len(columns)} organisms."
-                )
+                n = len(columns)
+                raise PhylomotifError(f"Give one {trait.name} value for each of {n} organisms.")
         # A frozen dataclass can only be changed in this way.
         object.__setattr__(self, "features", _feature_table(self.features, rows))
         object.__setattr__(self, "organisms", _align(self.organisms, columns, ORGANISM_COLUMNS))
@@ -104,15 +103,14 @@ class Dataset:
     def take(self, rows: Ints, columns: Ints) -> "Dataset":
         """Return the features and the organisms at these positions, in the order given."""
         organisms = [self.profiles.organisms[j] for j in columns]
-        return Dataset(
+        # `__post_init__` aligns the two tables to the new matrix.
+        return replace(
+            self,
             profiles=self.profiles.take_rows(rows).of_organisms(organisms),
-            organisms=self.organisms,
-            features=self.features,
             traits=tuple(trait.take(columns) for trait in self.traits),
             covariates=tuple(covariate.take(columns) for covariate in self.covariates),
             genome_qualities=tuple(quality.take(columns) for quality in self.genome_qualities),
             networks=self.networks and self.networks.take(rows, columns),
-            tree=self.tree,
         )
 
     def sorted(self) -> "Dataset":
@@ -132,10 +130,8 @@ def _feature_table(given: pd.DataFrame, ids: Sequence[str]) -> pd.DataFrame:
     """Align a table of features to these ids, and fill in `kind` and `display_name`."""
     table = _align(given, ids, (*FAMILY_COLUMNS, "kind"))
     table["kind"] = table["kind"].astype(object).fillna(GENE_KIND)
-    if unknown := sorted(set(map(str, table["kind"].unique())) - set(FEATURE_KINDS)):
-        raise PhylomotifError(
-            f"{quoted(unknown)} is no kind of feature. Use one of {FEATURE_KINDS}."
-        )
+    if wrong := sorted(set(map(str, table["kind"].unique())) - set(FEATURE_KINDS)):
+        raise PhylomotifError(f"{quoted(wrong)} is no kind of feature. Use one of {FEATURE_KINDS}.")
     if "display_name" not in table or table["display_name"].isna().any():
         genes = given.reindex(columns=["gene"])["gene"]
         names = display_names(dict.fromkeys(ids) | {str(row): gene for row, gene in genes.items()})
@@ -150,23 +146,22 @@ def family_ids(families: pd.DataFrame, names: Names) -> list[str]:
     """
     ids = []
     for name in as_names(names):
-        matches = [name] if name in families.index else _families_called(families, name.casefold())
+        matches = [name] if name in families.index else _families_called(families, name)
         if not matches:
-            raise PhylomotifError(
-                f"No family in these organisms has the id or gene name {name!r}. "
-                f"Their ids look like {quoted(families.index, 3)}."
-            )
+            problem = f"No family in these organisms has the id or gene name {name!r}."
+            raise PhylomotifError(f"{problem} Their ids look like {quoted(families.index, 3)}.")
         if len(matches) > 1:
             raise PhylomotifError(f"{name!r} names the families {quoted(matches)}. Give one's id.")
         ids += matches
     return ids
 
 
-def _families_called(families: pd.DataFrame, folded: str) -> list[str]:
-    """Return the families whose id, gene name or display name is this case-folded name."""
-    matches = []
-    for row in families.filter(["gene", "display_name"]).itertuples():
-        aliases = [alias for alias in row if isinstance(alias, str)]
-        if any(folded in (alias.casefold(), short_name(alias).casefold()) for alias in aliases):
-            matches.append(str(row[0]))
-    return matches
+def _families_called(families: pd.DataFrame, name: str) -> list[str]:
+    """Return the families that have this id, gene name or display name, in any letter case."""
+    folded, rows = name.casefold(), families.filter(["gene", "display_name"]).itertuples()
+    return [str(row[0]) for row in rows if any(_spells(alias, folded) for alias in row)]
+
+
+def _spells(alias: object, folded: str) -> bool:
+    """Tell whether a cell, in full or shortened, is this case-folded name."""
+    return isinstance(alias, str) and folded in (alias.casefold(), short_name(alias).casefold())

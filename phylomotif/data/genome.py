@@ -7,12 +7,10 @@ import pandas as pd
 
 from phylomotif.compute.arrays import Ints
 
-#: The properties that the graph stores for a protein. `position` numbers the genes along a contig,
-#: whereas `start` and `end` are in bases.
-PROTEIN_PROPERTIES = (
-    *("id", "contig", "position", "start", "end", "strand", "product"),
-    *("old_locus_tag", "checksum"),
-)
+#: Where a gene lies. `position` numbers the genes along a contig. `start` and `end` are in bases.
+_LOCATION = ("contig", "position", "start", "end", "strand")
+#: The properties that the graph stores for a protein.
+PROTEIN_PROPERTIES = ("id", *_LOCATION, "product", "old_locus_tag", "checksum")
 #: Links are scored on STRING's scale, from 0 to 1000. Neighbouring genes get the highest score.
 _NEIGHBOUR_SCORE = 1000
 

@@ -26,10 +26,9 @@ _STANDARD = {spelling: usual for usual, others in _SPELLINGS.items() for spellin
 #: The highest dilution that is recognised is 2^12, or 4,096 mg/L.
 _MAX_LOG2_MIC = 12
 _TWOFOLD = frozenset((0.0005, *_SPELLINGS, *(2.0**k for k in range(-2, _MAX_LOG2_MIC + 1))))
-#: A gradient strip also has a step between each two dilutions.
-_HALF_STEPS = frozenset(
-    (0.003, 0.006, 0.012, 0.023, 0.047, 0.094, 0.19, 0.38, *(1.5 * 2**k for k in range(-1, 10)))
-)
+#: A gradient strip also has a step between each two dilutions. The small ones are rounded.
+_ROUNDED_HALF_STEPS = (0.003, 0.006, 0.012, 0.023, 0.047, 0.094, 0.19, 0.38)
+_HALF_STEPS = frozenset((*_ROUNDED_HALF_STEPS, *(1.5 * 2**k for k in range(-1, 10))))
 #: Real sheets of MICs have a few odd values, so this share of dilutions makes a column a series.
 _MIN_SHARE_ON_SCALE = 0.8
 

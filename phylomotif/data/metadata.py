@@ -70,15 +70,13 @@ def holds_groups(name: str, cells: Collection[str]) -> bool:
     numbers = [value for value in map(parse_measurement, distinct) if value is not None]
     are_fractions = sum(not value.value.is_integer() for value in numbers) > len(numbers) / 2
     may_be_drug = len(numbers) > 2 and words in (["st"], ["cc"])
-    return not (
-        all(parse_yes_no(cell) is not None for cell in distinct)
-        or set(map(class_key, distinct)) <= {"s", "i", "r"}
-        or any(value.censored for value in numbers)
-        # A few types may have negative numbers, as provisional STs do, but not most of them.
-        or sum(value.value < 0 for value in numbers) > len(numbers) / 2
-        or (are_fractions and len(numbers) > len(distinct) / 2 and _NESTED.isdisjoint(words))
-        or (may_be_drug and all(is_twofold(value.value) for value in numbers))
-    )
+    are_mics = may_be_drug and all(is_twofold(value.value) for value in numbers)
+    are_decimals = are_fractions and len(numbers) > len(distinct) / 2 and _NESTED.isdisjoint(words)
+    are_censored = any(value.censored for value in numbers)
+    # A few types may have negative numbers, as provisional STs do, but not most of them.
+    are_negative = sum(value.value < 0 for value in numbers) > len(numbers) / 2
+    are_calls = _are_yes_or_no(distinct) or set(map(class_key, distinct)) <= {"s", "i", "r"}
+    return not (are_calls or are_censored or are_negative or are_decimals or are_mics)
 
 
 def holds_codes(name: str, cells: Collection[str]) -> bool:
@@ -86,11 +84,8 @@ def holds_codes(name: str, cells: Collection[str]) -> bool:
     if holds_groups(name, cells):
         return True
     numbers = [value for value in map(parse_measurement, cells) if value is not None]
-    return (
-        _ends_in(_words(name), _CLASSES)
-        and all(not value.censored and value.value.is_integer() for value in numbers)
-        and any(parse_yes_no(cell) is None for cell in cells)
-    )
+    are_whole = all(not value.censored and value.value.is_integer() for value in numbers)
+    return _ends_in(_words(name), _CLASSES) and are_whole and not _are_yes_or_no(cells)
 
 
 def default_traits(columns: Mapping[str, Mapping[str, TraitValue | None]]) -> list[str]:
@@ -99,11 +94,8 @@ def default_traits(columns: Mapping[str, Mapping[str, TraitValue | None]]) -> li
     `columns` maps each column's name to its values by organism. If every column is metadata, all
     are returned.
     """
-    metadata = [
-        name
-        for name, values in columns.items()
-        if is_metadata(name, {str(value) for value in set(values.values()) - {None}})
-    ]
+    distinct = {name: set(values.values()) - {None} for name, values in columns.items()}
+    metadata = [name for name in columns if is_metadata(name, set(map(str, distinct[name])))]
     if not metadata or len(metadata) == len(columns):
         return list(columns)
     way_out = OptionMessage("{trait} tests such a column, and {covariates} allows for it.")
@@ -117,7 +109,7 @@ def is_metadata(name: str, cells: Collection[str]) -> bool:
     words = _words(name)
     is_circumstance = _ends_in(words, _CIRCUMSTANCES) or words[:1] in (["year"], ["date"])
     if is_circumstance and "per" not in words:
-        return any(parse_yes_no(cell) is None for cell in cells)
+        return not _are_yes_or_no(cells)
     return holds_groups(name, cells)
 
 
@@ -125,6 +117,10 @@ def names_a_quantity(name: str) -> bool:
     """Tell whether a name, such as ``age`` or ``genome size``, says that it holds amounts."""
     words = _words(name)
     return not _QUANTITIES.isdisjoint(words) or words[:2] == ["number", "of"] or "per" in words
+
+
+def _are_yes_or_no(cells: Collection[str]) -> bool:
+    return all(parse_yes_no(cell) is not None for cell in cells)
 
 
 def _words(name: str) -> list[str]:

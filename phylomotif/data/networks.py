@@ -1,6 +1,6 @@
 """The networks of gene families in all organisms of a cohort, in which modules are searched."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from phylomotif.arguments import as_name
 from phylomotif.compute.arrays import Bits, Ints, count_bits, take_columns, unpack
-from phylomotif.data.profiles import Profiles
+from phylomotif.data.profiles import Ids, Profiles
 from phylomotif.errors import quoted
 from phylomotif.notices import log
 
@@ -35,9 +35,7 @@ class Networks:
     carriers: Bits
 
     @classmethod
-    def from_edges(
-        cls, families: Sequence[str], organisms: Sequence[str], edges: Iterable[Ints]
-    ) -> Self:
+    def from_edges(cls, families: Ids, organisms: Ids, edges: Iterable[Ints]) -> Self:
         """Build the networks from one (k, 2) array of family indices for each organism.
 
         Repeated edges, and those from a family to itself, are dropped.
@@ -83,12 +81,9 @@ class Networks:
         carriers = take_columns(self.carriers, organisms)
         edges = np.flatnonzero((pairs[:, 0] >= 0) & carriers.any(axis=1))
         edges = edges[np.lexsort(pairs[edges].T[::-1])]
-        return Networks(
-            tuple(self.families[i] for i in families),
-            tuple(self.organisms[j] for j in organisms),
-            pairs[edges].astype(np.int32),
-            carriers[edges],
-        )
+        family_ids = tuple(self.families[i] for i in families)
+        organism_ids = tuple(self.organisms[j] for j in organisms)
+        return Networks(family_ids, organism_ids, pairs[edges].astype(np.int32), carriers[edges])
 
     def edges_of(self, organism: str) -> Ints:
         """Return the rows of `pairs` that are linked in one organism."""

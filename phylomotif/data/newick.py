@@ -65,19 +65,16 @@ def _parse_with_dendropy(text: str, *, is_nexus: bool) -> Any:
     marks = np.frombuffer(_NEWICK_WORD.sub("", text).encode(errors="replace"), np.uint8)
     nesting = int(np.cumsum((marks == ord("(")).astype(int) - (marks == ord(")"))).max(initial=0))
     if nesting > MAX_NESTING:
-        raise PhylomotifError(
-            f"the tree is nested {nesting:,} deep, and the limit is {MAX_NESTING:,}. Root it at "
-            "its midpoint, or prune it to your organisms."
-        )
-    if is_nexus:
-        text, lists_taxa = _standardise_nexus(text)
-    else:
-        text, lists_taxa = _NEWICK_WORD.sub(_quote_if_needed, text), False
+        problem = f"the tree is nested {nesting:,} deep, and the limit is {MAX_NESTING:,}."
+        raise PhylomotifError(f"{problem} Root it at its midpoint, or prune it to your organisms.")
+    nexus_words = _NEXUS_COMMAND.finditer(text) if is_nexus else ()
+    lists_taxa = any(word[2].upper() in _LISTS_OF_TAXA for word in nexus_words if word[2])
+    words, mend = (_NEXUS_COMMAND, _rename_utree) if is_nexus else (_NEWICK_WORD, _quote_if_needed)
     recursion_limit = sys.getrecursionlimit()
     sys.setrecursionlimit(recursion_limit + nesting)
     try:
         return dendropy.TreeList.get(
-            data=text,
+            data=words.sub(mend, text),
             schema="nexus" if is_nexus else "newick",
             taxon_namespace=dendropy.TaxonNamespace(is_case_sensitive=True),
             case_sensitive_taxon_labels=True,
@@ -86,11 +83,10 @@ def _parse_with_dendropy(text: str, *, is_nexus: bool) -> Any:
             suppress_leaf_node_taxa=not lists_taxa,
         )
     except dendropy.utility.error.DataParseError as error:
-        raise PhylomotifError(
-            f"line {error.line_num}, column {error.col_num}: not a "
-            f"{'NEXUS' if is_nexus else 'Newick'} tree ({error.message}). "
-            "Export the tree again as Newick, ending in ';'."
-        ) from error
+        place = f"line {error.line_num}, column {error.col_num}"
+        problem = f"not a {'NEXUS' if is_nexus else 'Newick'} tree ({error.message})."
+        way_out = "Export the tree again as Newick, ending in ';'."
+        raise PhylomotifError(f"{place}: {problem} {way_out}") from error
     finally:
         sys.setrecursionlimit(recursion_limit)
 
@@ -104,13 +100,6 @@ def _quote_if_needed(word: re.Match[str]) -> str:
     return word[0] if word[1] is None or set(word[1]).isdisjoint("={}\\") else _quote(word[1])
 
 
-def _standardise_nexus(text: str) -> tuple[str, bool]:
-    """Return the text with TREE for the UTREE that MCMCTree writes, and whether it lists taxa."""
-    commands = set()
-
-    def standardise(word: re.Match[str]) -> str:
-        command = (word[2] or "").upper()
-        commands.add(command)
-        return f"{word[1]} TREE" if command == "UTREE" else word[0]
-
-    return _NEXUS_COMMAND.sub(standardise, text), not commands.isdisjoint(_LISTS_OF_TAXA)
+def _rename_utree(word: re.Match[str]) -> str:
+    """Turn the NEXUS command UTREE, which MCMCTree writes, into TREE."""
+    return f"{word[1]} TREE" if word[2] and word[2].upper() == "UTREE" else word[0]

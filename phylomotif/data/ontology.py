@@ -45,10 +45,9 @@ class Ontology:
         queue = [term for term, parents in self.parents.items() if not parents]
         depths = dict.fromkeys(queue, 0)
         for term in queue:
-            for child in children[term]:
-                if child not in depths:
-                    depths[child] = depths[term] + 1
-                    queue.append(child)
+            unseen = [child for child in children[term] if child not in depths]
+            depths |= dict.fromkeys(unseen, depths[term] + 1)
+            queue += unseen
         return depths
 
     def current_terms(self, term: str) -> tuple[str, ...]:
@@ -58,11 +57,10 @@ class Ontology:
     def with_ancestors(self, terms: Iterable[str]) -> frozenset[str]:
         """Return these terms, except the root, with their ancestors at `MIN_DEPTH` or deeper."""
         direct = {current for term in terms for current in self.current_terms(term)}
-        queue, seen = list(direct), set(direct)
-        for term in queue:
-            unseen = [parent for parent in self.parents[term] if parent not in seen]
-            seen.update(unseen)
-            queue.extend(unseen)
+        generation, seen = direct, set(direct)
+        while generation:
+            generation = {parent for term in generation for parent in self.parents[term]} - seen
+            seen |= generation
         specific = {term for term in seen if self.depths.get(term, 0) >= MIN_DEPTH}
         return frozenset(specific | {term for term in direct if self.depths.get(term, 0) > 0})
 
@@ -100,14 +98,11 @@ def match_proteins(genes: Sequence[AnnotatedGene], proteins: Iterable[str]) -> d
 
 def term_bits(families: Sequence[str], terms: Mapping[str, Iterable[str]]) -> Bits:
     """Return a packed row for each family, with a bit for each term. `terms` is by family id."""
-    column_of: dict[str, int] = {}
-    cells = [
-        (row, column_of.setdefault(term, len(column_of)))
-        for row, family in enumerate(families)
-        for term in sorted(terms.get(family, ()))
-    ]
+    rows = [sorted(terms.get(family, ())) for family in families]
+    column_of = {term: j for j, term in enumerate(dict.fromkeys(t for row in rows for t in row))}
     has_term = np.zeros((len(families), max(len(column_of), 1)), np.bool_)
-    has_term[tuple(np.array(cells, np.int64).reshape(-1, 2).T)] = True
+    for i, row in enumerate(rows):
+        has_term[i, [column_of[term] for term in row]] = True
     return pack(has_term)
 
 

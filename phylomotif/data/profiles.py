@@ -13,6 +13,9 @@ from phylomotif.compute.arrays import Bits, Bools, Ints
 from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.values import parse_number, parse_yes_no
 
+#: The ids of families or of organisms, in order.
+Ids = Sequence[str]
+
 
 class Profiles:
     """A matrix that says which families occur in which organisms.
@@ -31,10 +34,9 @@ class Profiles:
     def __init__(self, families: Names, organisms: Names, present: Bools) -> None:
         self.families, self.organisms = as_names(families), as_names(organisms)
         if np.shape(present) != self.shape:
-            raise PhylomotifError(
-                f"The matrix has the shape {np.shape(present)}, and there are {self.shape[0]} "
-                f"families and {self.shape[1]} organisms. Give one row for each family."
-            )
+            expected = f"{len(self.families)} families and {len(self.organisms)} organisms"
+            problem = f"The matrix has the shape {np.shape(present)}, and there are {expected}."
+            raise PhylomotifError(f"{problem} Give one row for each family.")
         self.bits = arrays.pack(np.asarray(present, bool))
 
     @classmethod
@@ -53,9 +55,8 @@ class Profiles:
                 repeated = quoted(ids[ids.duplicated()].tolist())
                 raise PhylomotifError(f"The matrix repeats {repeated}. Give each id once.")
         if counts.isna().to_numpy().any():
-            raise PhylomotifError(
-                "The matrix has missing values. Write 0 for absent, or drop the organism."
-            )
+            way_out = "Write 0 for absent, or drop the organism."
+            raise PhylomotifError(f"The matrix has missing values. {way_out}")
         if not all(map(pd.api.types.is_numeric_dtype, counts.dtypes)):
             counts = counts.map(_parse_count)
         return cls(families, organisms, np.asarray(counts.to_numpy() > 0, bool))
@@ -87,7 +88,7 @@ class Profiles:
         """The number of families that each organism has."""
         return arrays.count_bits(self.by_organism)
 
-    def of_organisms(self, organisms: Sequence[str]) -> "Profiles":
+    def of_organisms(self, organisms: Ids) -> "Profiles":
         """Return the columns of these organisms, in the order given."""
         column_of = {organism: j for j, organism in enumerate(self.organisms)}
         bits = arrays.take_columns(self.bits, np.array([column_of[o] for o in organisms], int))
@@ -98,10 +99,8 @@ class Profiles:
         if reference is None:
             return self
         if reference not in self.organisms:
-            raise PhylomotifError(
-                f"The reference {reference!r} is not in the cohort. "
-                f"Give the id of one of its organisms: {quoted(self.organisms)}."
-            )
+            way_out = f"Give the id of one of its organisms: {quoted(self.organisms)}."
+            raise PhylomotifError(f"The reference {reference!r} is not in the cohort. {way_out}")
         return self.take_rows(self.of_organisms([reference]).carrier_counts > 0)
 
     def take_rows(self, rows: Bools | Ints) -> "Profiles":
@@ -116,8 +115,6 @@ def _parse_count(cell: object) -> float:
     text = str(cell).strip()
     value = parse_number(text) if parse_yes_no(text) is None else parse_yes_no(text)
     if value is None:
-        raise PhylomotifError(
-            f"The matrix holds {cell!r}, which is neither a count nor yes or no. Mend it, or drop "
-            "a column of metadata."
-        )
+        problem = f"The matrix holds {cell!r}, which is neither a count nor yes or no."
+        raise PhylomotifError(f"{problem} Mend it, or drop a column of metadata.")
     return float(value)

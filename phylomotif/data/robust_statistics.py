@@ -13,20 +13,18 @@ from phylomotif.values import Measurement
 #: Numbers that are more skewed than this are analysed as logarithms, or else as ranks. For scale,
 #: a normal distribution has a skewness of 0, and an exponential one of 2.
 MAX_SKEWNESS = 2
-#: Three or more organisms may be the carriers of a rare cause, and so are never outliers.
-_MAX_OUTLIERS = 2
-#: The range of fewer other numbers than this is too uncertain to judge an outlier by.
-_MIN_OTHERS = 7
+#: Three or more organisms may be the carriers of a rare cause, and so are never outliers. The range
+#: of fewer than seven other numbers is too uncertain to judge an outlier by.
+_MAX_OUTLIERS, _MIN_OTHERS = 2, 7
 #: An outlier is separated from the other numbers by this many times their whole range. Normally
 #: distributed numbers hardly ever have such a gap.
 _MIN_GAP_IN_RANGES = 2
 #: Negative numbers are noise around zero if they reach less than this share of the highest number.
 _MAX_NOISE_SHARE = 0.1
-#: Uniformly distributed numbers have three quarters of their variance between their two halves, so
-#: a higher share than that shows two real groups.
-_SEPARATION_OF_ONE_GROUP = 0.75
-#: Fewer zeros than this share are only the low end of the numbers, and not a group of their own.
-_MIN_SHARE_OF_ZEROS = 0.05
+#: Either limit shows two real groups. Uniformly distributed numbers have three quarters of their
+#: variance between their two halves, so the separation must be higher than that. Fewer zeros than
+#: the second share are only the low end of the numbers, and not a group of their own.
+_SEPARATION_OF_ONE_GROUP, _MIN_SHARE_OF_ZEROS = 0.75, 0.05
 
 
 def skewness(values: Floats) -> float:

@@ -14,23 +14,15 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
+from phylomotif import values as parsing
 from phylomotif.arguments import as_name
 from phylomotif.compute.arrays import Array, Bools, Floats, Ints
 from phylomotif.data.measurements import merged_dilutions
+from phylomotif.data.profiles import Ids
 from phylomotif.data.robust_statistics import MAX_SKEWNESS, best_split, find_outliers, skewness
 from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.notices import log
-from phylomotif.values import (
-    DASHES,
-    Measurement,
-    TraitValue,
-    class_key,
-    is_unknown_or_dash,
-    parse_measurement,
-    parse_number,
-    parse_yes_no,
-    strip_quotes_and_unit,
-)
+from phylomotif.values import DASHES, Measurement, TraitValue
 
 TraitKind = Literal["binary", "numeric", "class"]
 
@@ -39,8 +31,8 @@ TraitKind = Literal["binary", "numeric", "class"]
 MIN_GROUP_SIZE = 3
 #: For each kind of trait, the function that reads a cell, and what an error says it must be.
 _READERS: dict[TraitKind, tuple[Callable[[str], TraitValue | None], str]] = {
-    "binary": (parse_yes_no, "true or false"),
-    "numeric": (parse_measurement, "a number"),
+    "binary": (parsing.parse_yes_no, "true or false"),
+    "numeric": (parsing.parse_measurement, "a number"),
     "class": (str, "known"),
 }
 
@@ -59,12 +51,13 @@ def kind_of_cells(cell_counts: Mapping[str, int]) -> TraitKind:
     The kind that fits at least half the cells wins, and the caller treats the rest as errors. If
     the column has other words and only one of yes and no, it holds classes: F beside M is a sex.
     """
-    n_flags, n_numbers = (
-        sum(n for cell, n in cell_counts.items() if read(cell) is not None or cell in DASHES)
-        for read in (parse_yes_no, parse_measurement)
-    )
+
+    def count_readable(read: Callable[[str], object]) -> int:
+        return sum(n for cell, n in cell_counts.items() if read(cell) is not None or cell in DASHES)
+
+    n_flags, n_numbers = map(count_readable, (parsing.parse_yes_no, parsing.parse_measurement))
     total = sum(cell_counts.values())
-    has_yes_and_no = {True, False} <= set(map(parse_yes_no, cell_counts))
+    has_yes_and_no = {True, False} <= set(map(parsing.parse_yes_no, cell_counts))
     mostly_flags, mostly_numbers = n_flags >= total / 2, n_numbers >= total / 2
     is_faulty_binary = mostly_flags and n_numbers < total and (has_yes_and_no or mostly_numbers)
     if n_flags == total or is_faulty_binary:
@@ -118,40 +111,34 @@ class Trait:
         return cls(name, kind, np.array([value or placeholder for value in values]), None, unknown)
 
     @classmethod
-    def parse(
-        cls, name: str, given: Any, organisms: Sequence[str], *, allow_missing: bool = False
-    ) -> Self:
+    def parse(cls, name: str, given: Any, organisms: Ids, *, allow_missing: bool = False) -> Self:
         """Build a trait from what a Python user gave, and infer its kind.
 
         `given` is as in `cells_by_organism`. If it is a named Series, its name replaces `name`.
         Missing values are refused unless `allow_missing` is set.
         """
-        cells = list(map(strip_quotes_and_unit, cells_by_organism(name, given, organisms)))
-        filled = Counter(
-            cell for cell in cells if parse_yes_no(cell) is not None or not is_unknown_or_dash(cell)
-        )
-        read, expected = _READERS[kind_of_cells(filled)]
-        values = [read(cell) if cell in filled else None for cell in cells]
+        cells = list(map(parsing.strip_quotes_and_unit, cells_by_organism(name, given, organisms)))
+        not_flags = {cell for cell in cells if parsing.parse_yes_no(cell) is None}
+        blanks = set(filter(parsing.is_unknown_or_dash, not_flags))
+        read, expected = _READERS[kind_of_cells(Counter(c for c in cells if c not in blanks))]
+        values = [None if cell in blanks else read(cell) for cell in cells]
+        allowed = blanks if allow_missing else ()
         rows = zip(organisms, cells, values, strict=True)
-        if unreadable := [
-            o for o, cell, v in rows if v is None and (cell in filled or not allow_missing)
-        ]:
-            raise PhylomotifError(
-                f"The {name} must be {expected} in every organism, and is not in "
-                f"{quoted(unreadable)}. Mend those values, or drop those organisms."
-            )
+        if unreadable := [o for o, cell, value in rows if value is None and cell not in allowed]:
+            problem = f"must be {expected} in every organism, and is not in {quoted(unreadable)}."
+            way_out = "Mend those values, or drop those organisms."
+            raise PhylomotifError(f"The {name} {problem} {way_out}")
         is_named = isinstance(given, pd.Series) and isinstance(given.name, str)
         return cls.from_values(given.name if is_named else name, values)
 
     @classmethod
-    def parse_numeric(cls, name: str, given: Any, organisms: Sequence[str]) -> Self:
+    def parse_numeric(cls, name: str, given: Any, organisms: Ids) -> Self:
         """Build a numeric trait with NaN for unknown. `given` is as in `cells_by_organism`."""
         cells = cells_by_organism(name, given, organisms)
-        if unreadable := [
-            cell for cell in cells if parse_number(cell) is None and not is_unknown_or_dash(cell)
-        ]:
+        not_numbers = [cell for cell in cells if parsing.parse_number(cell) is None]
+        if unreadable := [cell for cell in not_numbers if not parsing.is_unknown_or_dash(cell)]:
             raise PhylomotifError(f"The {name} holds {quoted(unreadable)}. Give numbers, or NaN.")
-        return cls(name, "numeric", np.array(list(map(parse_number, cells)), float))
+        return cls(name, "numeric", np.array(list(map(parsing.parse_number, cells)), float))
 
     def take(self, organisms: Ints) -> "Trait":
         """Return the trait of the organisms at these positions."""
@@ -189,36 +176,27 @@ class Trait:
         if self.kind == "numeric":
             signs = [""] * len(values) if self.censored is None else self.censored.tolist()
             values = list(map(Measurement, values, signs))
-        return [
-            v if has_value else None for v, has_value in zip(values, self.is_known, strict=True)
-        ]
+        return [v if is_known else None for v, is_known in zip(values, self.is_known, strict=True)]
 
     def check_varies(self) -> None:
         """Refuse a trait that is the same in all organisms that have a value."""
         trait = self.without_unknown
         if len(np.unique(trait.scores)) < 2:
             only_value = str(trait.to_values()[0]).lower() if len(trait.values) else "unknown"
-            raise PhylomotifError(
-                f"The trait {self.title!r} is {only_value} in all "
-                f"{len(trait.values) or len(self.values):,} organisms used. Add some that differ."
-            )
+            where = f"in all {len(trait.values) or len(self.values):,} organisms used"
+            problem = f"The trait {self.title!r} is {only_value} {where}."
+            raise PhylomotifError(f"{problem} Add some that differ.")
 
     def warn_of_outliers(self) -> None:
         """Log a warning that names the outliers of a numeric trait, if it has any."""
         if self.kind == "numeric" and self.without_unknown.outliers.any():
+            outliers = self.without_unknown.values[self.without_unknown.outliers]
             log.warning(
                 "In %r, %s lies far from all the other numbers. It keeps its rank, but counts as "
                 "the nearest of them in effects and predictions. If it is a mistake or a code for "
                 "a missing value, leave it blank.",
                 self.name,
-                quoted(
-                    [
-                        f"{v:g}"
-                        for v in np.unique(
-                            self.without_unknown.values[self.without_unknown.outliers]
-                        )
-                    ]
-                ),
+                quoted([f"{value:g}" for value in np.unique(outliers)]),
             )
 
     @cached_property
@@ -298,9 +276,8 @@ class Trait:
             return np.asarray(self.scores >= self.scores[cells.index(self.positive_from)])
         order = np.argsort(self.scores, kind="stable")
         cuts = np.flatnonzero(np.diff(self.scores[order])) + 1
-        n_low = best_split(
-            self.amounts[order], cuts, MIN_GROUP_SIZE, are_logarithms=self.is_log2_scale
-        )
+        amounts = self.amounts[order]
+        n_low = best_split(amounts, cuts, MIN_GROUP_SIZE, are_logarithms=self.is_log2_scale)
         return np.asarray(self.scores >= self.scores[order[n_low]])
 
     @property
@@ -320,18 +297,17 @@ def tested_classes(name: str, values: Iterable[object]) -> list[str]:
     counts = Counter(map(str, values))
     classes = sorted(counts, key=lambda label: (-counts[label], label))
     if len(classes) <= 2:
-        resistant = [label for label in classes if class_key(label) == "r"]
+        resistant = [label for label in classes if parsing.class_key(label) == "r"]
         return resistant[:1] or classes[-1:]
-    if rare := [label for label in classes if counts[label] < MIN_GROUP_SIZE]:
-        if rare == classes:
-            raise PhylomotifError(
-                f"No class of {name!r} has {MIN_GROUP_SIZE} organisms. Merge some."
-            )
+    rare = [label for label in classes if counts[label] < MIN_GROUP_SIZE]
+    if rare == classes:
+        raise PhylomotifError(f"No class of {name!r} has {MIN_GROUP_SIZE} organisms. Merge some.")
+    if rare:
         log.info("%r: the classes %s are too rare to be tested themselves.", name, quoted(rare))
     return classes[: len(classes) - len(rare)]
 
 
-def cells_by_organism(name: str, given: Any, organisms: Sequence[str]) -> list[str]:
+def cells_by_organism(name: str, given: Any, organisms: Ids) -> list[str]:
     """Return each organism's value as text, which is empty if the value is missing.
 
     `given` is a Series or mapping by organism id, or a list or array in the order of `organisms`.
@@ -340,10 +316,9 @@ def cells_by_organism(name: str, given: Any, organisms: Sequence[str]) -> list[s
     if isinstance(given, pd.Series | Mapping):
         by_id = {as_name(organism): value for organism, value in given.items()}
         if len(by_id) < len(given) or by_id.keys().isdisjoint(organisms):
-            raise PhylomotifError(
-                f"The {name} must name each organism once, as the profiles do: it has "
-                f"{quoted(by_id)}, and they have {quoted(organisms)}."
-            )
+            rule = f"The {name} must name each organism once, as the profiles do"
+            found = f"it has {quoted(by_id)}, and they have {quoted(organisms)}"
+            raise PhylomotifError(f"{rule}: {found}.")
         given = [by_id.get(organism) for organism in organisms]
     if np.shape(given) != (len(organisms),):
         raise PhylomotifError(f"Give one {name} value for each of {len(organisms)} organisms.")

@@ -1,6 +1,6 @@
 """Rooted phylogenetic trees, stored as flat arrays so that compiled code can walk them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,11 +42,10 @@ class Tree:
         tip_of = {name: tip for tip, name in enumerate(self.tips)}
         if missing := [organism for organism in organisms if organism not in tip_of]:
             raise PhylomotifError(f"The tree lacks {quoted(missing)}. Leave them out or add them.")
-        length = np.maximum(self.length, 0.0)
-        if (length[:-1] > 0).any():
-            length = np.where(np.isnan(length), np.nanmean(length[:-1]), length)
-        else:
-            length = np.ones(len(length))
+        length: Floats = np.ones(len(self.length))
+        if (self.length[:-1] > 0).any():
+            given = np.maximum(self.length, 0.0)
+            length = np.where(np.isnan(given), np.nanmean(given[:-1]), given)
         tips = [tip_of[organism] for organism in organisms]
         parent, length = _prune(self.parent.tolist(), length.tolist(), tips)
         if not length.any():
@@ -82,18 +81,21 @@ class Tree:
             children[parent].append(node)
         return children
 
-    def postorder(self) -> list[int]:
-        """Return the nodes so that each clade is contiguous and ends with its own root."""
+    def postorder(self, key: Callable[[int], int] | None = None) -> list[int]:
+        """Return the nodes so that each clade is contiguous and ends with its own root.
+
+        Sister clades are sorted by the `key` of their roots, or else by the roots' numbers.
+        """
         children = self.children()
         stack, order = [len(self.parent) - 1], []
         while stack:
             order.append(stack.pop())
-            stack += children[order[-1]]
+            stack += sorted(children[order[-1]], key=key)
         return order[::-1]
 
-    def tip_order(self) -> Ints:
-        """Return the tips from top to bottom of a drawing, so that each clade is contiguous."""
-        return np.array([node for node in self.postorder() if node < len(self.tips)])
+    def tip_order(self, key: Callable[[int], int] | None = None) -> Ints:
+        """Return the tips as they come in `postorder`, so that each clade is contiguous."""
+        return np.array([node for node in self.postorder(key) if node < len(self.tips)])
 
 
 def _prune(parent: list[int], length: list[float], tips: list[int]) -> tuple[Ints, Floats]:

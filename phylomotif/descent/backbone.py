@@ -48,12 +48,9 @@ def lineage_tree(organisms: pd.DataFrame) -> Tree | None:
     commonest. An organism that is known only down to a clade that others subdivide is left out,
     since it may belong to any of the parts.
     """
-    stated = {
-        str(name): tuple(
-            (c, str(v)) for c, v in zip(LINEAGE_COLUMNS, row, strict=True) if pd.notna(v)
-        )
-        for name, *row in organisms.reindex(columns=LINEAGE_COLUMNS).itertuples(name=None)
-    }
+    table = organisms.reindex(columns=LINEAGE_COLUMNS).itertuples(name=None)
+    rows = {str(name): zip(LINEAGE_COLUMNS, row, strict=True) for name, *row in table}
+    stated = {name: tuple((c, str(v)) for c, v in row if pd.notna(v)) for name, row in rows.items()}
     votes = defaultdict[_Lineage, Counter[_Lineage]](Counter)
     for lineage in stated.values():
         votes[_clade_key(lineage)][lineage] += 1

@@ -24,6 +24,9 @@ _MIN_NORM = 1e-4
 #: subnormal numbers, with which processors are slow.
 _MIN_ENTRY = 1e-9
 
+#: A compressed sparse row matrix, as the arrays `starts`, `steps` and `values`.
+_SparseRows = tuple[Ints, Ints, Floats]
+
 
 @dataclass(frozen=True)
 class Contrasts:
@@ -95,9 +98,8 @@ class Contrasts:
         A profile's contrasts are zero within every clade in which it is constant. Skipping those
         saves most of the work.
         """
-        sparse = _sparse_contrasts(
-            self.pairs, self.mean_weights, self.scales, np.ascontiguousarray(bits)
-        )
+        bits = np.ascontiguousarray(bits)
+        sparse = _sparse_contrasts(self.pairs, self.mean_weights, self.scales, bits)
         return _sparse_products(*sparse, strips)
 
 
@@ -166,9 +168,7 @@ def _contrasts(pairs: Ints, weights: Floats, scales: Floats, by_tip: Floats, out
 
 
 @compiled
-def _sparse_contrasts(
-    pairs: Ints, weights: Floats, scales: Floats, bits: Bits
-) -> tuple[Ints, Ints, Floats]:
+def _sparse_contrasts(pairs: Ints, weights: Floats, scales: Floats, bits: Bits) -> _SparseRows:
     """Return the unit-length contrasts of packed profiles as a compressed sparse row matrix.
 
     For i in `starts[r]:starts[r + 1]`, profile r has the contrast `values[i]` at step `steps[i]`.

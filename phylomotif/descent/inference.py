@@ -150,8 +150,9 @@ def infer_tree(
         column_of = {name: j for j, name in enumerate(organisms)}
         clade[[column_of[tip] for tip in backbone.tips]] = backbone.parent[:n_tips] - n_tips
         parents = np.maximum(backbone.parent[n_tips:] - n_tips, NO_CLADE)
-    (parent,) = cached_result(
-        ("tree", patterns, weights, clade, parents),
-        lambda: (neighbour_joining(distances(patterns, weights, len(organisms)), clade, parents),),
-    )
+
+    def join() -> tuple[Ints]:
+        return (neighbour_joining(distances(patterns, weights, len(organisms)), clade, parents),)
+
+    (parent,) = cached_result(("tree", patterns, weights, clade, parents), join)
     return Tree(organisms, parent, (parent >= 0).astype(float))

@@ -11,16 +11,10 @@ docs/validation/accuracy.md has the error rates of the tests that rely on them.
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.random import Generator
+from numpy.random import Generator as Rng
 
-from phylomotif.compute.arrays import (
-    Bools,
-    Floats,
-    Ints,
-    compiled,
-    compiled_helper,
-    compiled_helper_no_alloc,
-)
+from phylomotif.compute import arrays
+from phylomotif.compute.arrays import Bools, Floats, Ints
 from phylomotif.data.tree import Tree
 from phylomotif.descent.parsimony import count_row_changes
 
@@ -39,10 +33,9 @@ MAX_TRIES, MAX_TRIES_IF_HARD = 300, 30
 MAX_RANK_TRIES, MAX_RANK_TRIES_IF_HARD = 30, 5
 #: This many rows are made first and discarded, while the tempo settles.
 _WARM_UP_ROWS = 3
-#: The tempo stays within these limits, so that it cannot run away if the target is out of reach.
-_MIN_TEMPO, _MAX_TEMPO = -5.0, 4.0
-#: The step size never falls below this, so that the tempo can follow targets that differ by row.
-_MIN_STEP = 0.1
+#: The tempo stays within limits, so that it cannot run away if the target is out of reach. Its step
+#: size has a floor, so that it can follow targets that differ by row.
+_MIN_TEMPO, _MAX_TEMPO, _MIN_STEP = -5.0, 4.0, 0.1
 #: The rate of Brownian motion falls by the factor exp(5 - 10 * tempo) from the root to the deepest
 #: tip. Early change gives few, large clades of carriers, and late change gives many small ones.
 _DECAY_AT_ZERO_TEMPO, _DECAY_PER_TEMPO = 5, 10
@@ -76,7 +69,7 @@ class _Process(NamedTuple):
 
 
 def simulate_matched_traits(
-    tree: Tree, history: Tree, model: TraitModel, carriers: Ints, changes: Ints, rng: Generator
+    tree: Tree, history: Tree, model: TraitModel, carriers: Ints, changes: Ints, rng: Rng
 ) -> Bools:
     """Simulate binary traits, and return a row of tip states for each.
 
@@ -88,13 +81,7 @@ def simulate_matched_traits(
 
 
 def simulate_matched_ranks(
-    tree: Tree,
-    history: Tree,
-    model: TraitModel,
-    n_rows: int,
-    cuts: Ints,
-    changes: Ints,
-    rng: Generator,
+    tree: Tree, history: Tree, model: TraitModel, n_rows: int, cuts: Ints, changes: Ints, rng: Rng
 ) -> Ints:
     """Simulate `n_rows` numeric traits, and return for each the ranks of the tips, from 0.
 
@@ -112,8 +99,8 @@ def _process(tree: Tree, history: Tree, model: TraitModel) -> _Process:
     return _Process(model == "markov", len(tree.tips), history.parent, length, start, tree.parent)
 
 
-@compiled
-def _draw_traits(process: _Process, carriers: Ints, changes: Ints, rng: Generator) -> Bools:
+@arrays.compiled
+def _draw_traits(process: _Process, carriers: Ints, changes: Ints, rng: Rng) -> Bools:
     n_tips = process.n_tips
     rows = np.zeros((len(carriers), n_tips), np.bool_)
     tempo, tries = 0.0, 0
@@ -133,10 +120,9 @@ def _draw_traits(process: _Process, carriers: Ints, changes: Ints, rng: Generato
             tempo = _adjust_tempo(tempo, np.log((changes[r] + 1) / (n_changes + 1)), tries)
             # A misfit of 1 is the edge of the tolerance. Being off by one is always tolerated.
             minority = min(carriers[r], n_tips - carriers[r])
-            misfit = max(
-                abs(row.sum() - carriers[r]) / max(1.0, TOLERANCE * minority),
-                abs(n_changes - changes[r]) / max(1.0, TOLERANCE * changes[r]),
-            )
+            carriers_misfit = abs(row.sum() - carriers[r]) / max(1.0, TOLERANCE * minority)
+            changes_misfit = abs(n_changes - changes[r]) / max(1.0, TOLERANCE * changes[r])
+            misfit = max(carriers_misfit, changes_misfit)
             if misfit < best_misfit:
                 best_misfit = misfit
                 for tip in range(n_tips):
@@ -146,8 +132,8 @@ def _draw_traits(process: _Process, carriers: Ints, changes: Ints, rng: Generato
     return rows
 
 
-@compiled
-def _draw_ranks(process: _Process, n_rows: int, cuts: Ints, changes: Ints, rng: Generator) -> Ints:
+@arrays.compiled
+def _draw_ranks(process: _Process, n_rows: int, cuts: Ints, changes: Ints, rng: Rng) -> Ints:
     rows = np.zeros((n_rows, process.n_tips), np.int32)
     best_values: Floats = np.empty(process.n_tips)
     tempo, tries = 0.0, 0
@@ -177,14 +163,14 @@ def _draw_ranks(process: _Process, n_rows: int, cuts: Ints, changes: Ints, rng: 
     return rows
 
 
-@compiled_helper
+@arrays.compiled_helper
 def _adjust_tempo(tempo: float, shortfall: float, tries: int) -> float:
     """Move the tempo by a Robbins-Monro step. `shortfall` is ln(changes wanted / changes made)."""
     return float(min(max(tempo + shortfall * max(_MIN_STEP, tries**-0.5), _MIN_TEMPO), _MAX_TEMPO))
 
 
-@compiled_helper
-def _cut_tree(process: _Process, changes: int, tempo: float, rng: Generator) -> tuple[Ints, int]:
+@arrays.compiled_helper
+def _cut_tree(process: _Process, changes: int, tempo: float, rng: Rng) -> tuple[Ints, int]:
     """Cut the tree at the points of a Poisson process. Return each node's piece, and their number.
 
     At tempo 0 there are about twice as many points as `changes` are wanted, because the pieces on
@@ -203,10 +189,8 @@ def _cut_tree(process: _Process, changes: int, tempo: float, rng: Generator) -> 
     return piece, n_pieces
 
 
-@compiled_helper
-def _markov_row(
-    process: _Process, changes: int, tempo: float, carriers: int, rng: Generator
-) -> Bools:
+@arrays.compiled_helper
+def _markov_row(process: _Process, changes: int, tempo: float, carriers: int, rng: Rng) -> Bools:
     """Give random pieces of the tree the rarer state, until it has about the right count."""
     piece, n_pieces = _cut_tree(process, changes, tempo, rng)
     size = np.zeros(n_pieces, np.int64)
@@ -227,8 +211,8 @@ def _markov_row(
     return row
 
 
-@compiled_helper
-def _jump_values(process: _Process, changes: int, tempo: float, rng: Generator) -> Floats:
+@arrays.compiled_helper
+def _jump_values(process: _Process, changes: int, tempo: float, rng: Rng) -> Floats:
     """Return the tips' values of a number that is drawn afresh in each piece of the tree."""
     piece, n_pieces = _cut_tree(process, changes, tempo, rng)
     level, values = np.empty(n_pieces), np.empty(process.n_tips)
@@ -239,8 +223,8 @@ def _jump_values(process: _Process, changes: int, tempo: float, rng: Generator) 
     return values
 
 
-@compiled_helper
-def _brownian_values(process: _Process, tempo: float, rng: Generator) -> Floats:
+@arrays.compiled_helper
+def _brownian_values(process: _Process, tempo: float, rng: Rng) -> Floats:
     """Return the tips' values under Brownian motion whose rate changes exponentially with depth."""
     decay = _DECAY_AT_ZERO_TEMPO - _DECAY_PER_TEMPO * tempo
     values = np.zeros(len(process.parent))
@@ -250,7 +234,7 @@ def _brownian_values(process: _Process, tempo: float, rng: Generator) -> Floats:
     return values[: process.n_tips]
 
 
-@compiled_helper
+@arrays.compiled_helper
 def _above_rank(values: Floats, scratch: Floats, rank: int) -> Bools:
     """Mark all but the lowest `rank` values. `scratch` holds the same values, and is reordered."""
     threshold = _select(scratch, rank)
@@ -260,7 +244,7 @@ def _above_rank(values: Floats, scratch: Floats, rank: int) -> Bools:
     return row
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _select(values: Floats, rank: int) -> float:
     """Return the value of this rank, from 0, by Hoare's quickselect. It reorders `values`.
 

@@ -7,7 +7,7 @@ docs/methods/descent.md has the method, and docs/validation/accuracy.md its erro
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -24,11 +24,10 @@ from phylomotif.descent.tree_checks import backbone_fit, misplaced_tips
 from phylomotif.errors import OptionMessage, PhylomotifError, quoted
 from phylomotif.notices import log
 
-#: The user's tree is set aside if it explains less of the phylogenetic signal than this. The limit
-#: is below 1 because the tree that it is compared with is made from gene content, and so favoured.
-MIN_EXPLAINED_SHARE = 0.85
-#: It is also set aside if more than this share of its tips are misplaced, as with mixed-up names.
-MAX_MISPLACED_SHARE = 0.2
+#: The user's tree is set aside if it explains less than the first share of the phylogenetic signal,
+#: or if more than the second share of its tips are misplaced, as with mixed-up names. The first is
+#: below 1 because the tree that it is compared with is made from gene content, and so favoured.
+MIN_EXPLAINED_SHARE, MAX_MISPLACED_SHARE = 0.85, 0.2
 #: The user's tree is still the one that is shown if it has this many tips for each missing split.
 MIN_TIPS_PER_MISSING_SPLIT = 10
 #: With more organisms, trees are inferred one at a time. Each needs a matrix of distances, which
@@ -36,18 +35,11 @@ MIN_TIPS_PER_MISSING_SPLIT = 10
 MAX_ORGANISMS_IN_PARALLEL = 5000
 #: A resampled tree is made from this many profiles: few enough to differ wherever there is doubt.
 SAMPLE_SIZE = 250
+#: The least and the greatest size of a sample, as shares of all profiles. Alternative trees must be
+#: nearly as good as the main one, so their samples are larger than those of the simulation trees.
+_ALTERNATIVE_SHARES, _SIMULATION_SHARES = (1 / 4, 0.9), (1 / 16, 0.7)
 
-
-class _Resampling(NamedTuple):
-    """How many trees to infer, and the limits on a sample's size as shares of all profiles."""
-
-    n_trees: int
-    min_share: float
-    max_share: float
-
-
-#: Alternative trees must be nearly as good as the main one, so their samples are the larger.
-_FOR_ALTERNATIVES, _FOR_SIMULATION = _Resampling(2, 1 / 4, 0.9), _Resampling(4, 1 / 16, 0.7)
+_SET_ASIDE = "The given tree contradicts gene content, and was set aside for one inferred from it."
 
 
 @dataclass(frozen=True)
@@ -80,15 +72,10 @@ class TreeCheck:
         if self.set_aside:
             share = max(self.explained or 0, 0)
             fit = f" and explains {share:.0%} of its descent" if share < MIN_EXPLAINED_SHARE else ""
-            problem = (
-                "The given tree contradicts gene content, and was set aside for one inferred from "
-                f"it. It misplaces {len(self.moved):,} organisms{fit}."
-            )
+            problem = f"{_SET_ASIDE} It misplaces {len(self.moved):,} organisms{fit}."
         elif self.moved:
-            problem = (
-                "Organisms that are unlike their neighbours on the tree were moved to where their "
-                f"gene content belongs: {quoted(self.moved)}."
-            )
+            action = f"were moved to where their gene content belongs: {quoted(self.moved)}"
+            problem = f"Organisms that are unlike their neighbours on the tree {action}."
         else:
             return []
         way_out = "Check the tips' names. A tree that is loaded with {trusted} is kept as it is."
@@ -137,12 +124,11 @@ class Descent:
         """
         organisms = profiles.organisms
         if given and len(set(given.tips).intersection(organisms)) < 2:
-            raise PhylomotifError(
-                f"The tree lacks {quoted(sorted(set(organisms) - set(given.tips)))}. Its tips are "
-                f"{quoted(given.tips)}: check that the names agree."
-            )
+            problem = f"The tree lacks {quoted(sorted(set(organisms) - set(given.tips)))}."
+            way_out = f"Its tips are {quoted(given.tips)}: check that the names agree."
+            raise PhylomotifError(f"{problem} {way_out}")
         patterns = informative_patterns(profiles.bits)
-        backbone, check = _check_tree(given, patterns, organisms) if given else (None, TreeCheck())
+        backbone, check = _check_tree(given, patterns, profiles) if given else (None, TreeCheck())
         weights = inference.rarity_weights(patterns)
         weights *= inference.compatibility_weights(patterns, len(organisms))
         tree = infer_tree(patterns, weights, organisms, backbone)
@@ -207,12 +193,13 @@ class Descent:
     def alternative_trees(self) -> list[Tree]:
         """Other trees that gene content supports about as well. A result should hold on them too.
 
-        There are none if gene content decided nothing.
+        They are the first-pass tree and two resampled ones. There are none if gene content
+        decided nothing.
         """
         if self.first_pass_tree is None:
             return []
         first = with_parsimony_lengths(self.first_pass_tree, self.profiles.by_organism)
-        return [first, *self._resampled_trees(_FOR_ALTERNATIVES)]
+        return [first, *self._resample(2, *_ALTERNATIVE_SHARES)]
 
     @cached_property
     def simulation_trees(self) -> list[Tree]:
@@ -221,19 +208,19 @@ class Descent:
         A tree from gene content splits some true clades, whose markers then seem to have arisen
         several times together. Traits that evolve on that very tree never do so, and would make a
         test too lax. Traits do so if they evolve on a tree from a small sample of the profiles,
-        because such a tree differs wherever there is doubt.
+        because such a tree differs wherever there is doubt. Four such trees are made.
         """
-        return self._resampled_trees(_FOR_SIMULATION) if self.first_pass_tree else [self.tree]
+        return self._resample(4, *_SIMULATION_SHARES) if self.first_pass_tree else [self.tree]
 
-    def _resampled_trees(self, plan: _Resampling) -> list[Tree]:
+    def _resample(self, n_trees: int, min_share: float, max_share: float) -> list[Tree]:
         """Infer trees from random samples of the profiles, drawn without replacement."""
         content, organisms = self.profiles.by_organism, self.profiles.organisms
         patterns = informative_patterns(self.profiles.bits)
         total = len(patterns)
-        size = int(np.clip(SAMPLE_SIZE, plan.min_share * total, plan.max_share * total))
+        size = int(np.clip(SAMPLE_SIZE, min_share * total, max_share * total))
         # The seed is fixed, so that all runs on the same data share these trees.
-        rng = np.random.default_rng(plan.n_trees)
-        samples = [rng.permutation(total)[:size] for _ in range(plan.n_trees)]
+        rng = np.random.default_rng(n_trees)
+        samples = [rng.permutation(total)[:size] for _ in range(n_trees)]
 
         def infer(sample: Ints) -> Tree:
             tree = infer_tree(patterns[sample], self.weights[sample], organisms, self.backbone)
@@ -243,10 +230,9 @@ class Descent:
         return list(map(infer, samples)) if is_large else parallel_map(infer, samples)
 
 
-def _check_tree(
-    given: Tree, patterns: Bits, organisms: tuple[str, ...]
-) -> tuple[Tree | None, TreeCheck]:
+def _check_tree(given: Tree, patterns: Bits, profiles: Profiles) -> tuple[Tree | None, TreeCheck]:
     """Return the backbone that remains of the user's tree, if any, and the record of its check."""
+    organisms = profiles.organisms
     backbone = backbone_of(given, organisms)
     if backbone is None:
         return None, TreeCheck()

@@ -11,16 +11,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from phylomotif.compute.arrays import (
-    Bits,
-    Bools,
-    Ints,
-    compiled,
-    compiled_helper,
-    compiled_helper_no_alloc,
-    popcount,
-    row_batches,
-)
+from phylomotif.compute import arrays
+from phylomotif.compute.arrays import Bits, Bools, Ints, popcount, row_batches
 from phylomotif.data.tree import Tree
 
 #: Packed content is worked on this many words at a time, which bounds the memory for each node.
@@ -32,7 +24,7 @@ def count_changes(tree: Tree, rows: Bools) -> Ints:
     return np.array([count_row_changes(tree.parent, row) for row in np.array(rows, order="C")], int)
 
 
-@compiled
+@arrays.compiled
 def count_row_changes(parent: Ints, row: Bools) -> int:
     """Return the parsimony score of one row. Compiled code can call this."""
     # `balance` is the children that prefer presence less those that prefer absence, and `n_votes`
@@ -58,7 +50,7 @@ def ancestral_states(tree: Tree, rows: Bools) -> Bools:
     return _reconstruct(tree.parent, np.array(rows, order="C"))
 
 
-@compiled
+@arrays.compiled
 def _reconstruct(parent: Ints, rows: Bools) -> Bools:
     n_nodes, n_tips = len(parent), rows.shape[1]
     states = np.empty((len(rows), n_nodes), np.bool_)
@@ -110,16 +102,17 @@ def _children(tree: Tree) -> Ints:
 
 
 def _strips(content: Bits) -> list[Bits]:
+    """Split packed content by families, into strips that each have a row for every tip."""
     return [np.ascontiguousarray(strip.T) for strip in row_batches(content.T, _WORDS_PER_STRIP)]
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _combine(has_a: int, lacks_a: int, has_b: int, lacks_b: int) -> tuple[int, int]:
     """Combine the preferences of two nodes for 64 families. Opposite preferences cancel."""
     return (has_a & ~lacks_b) | (has_b & ~lacks_a), (lacks_a & ~has_b) | (lacks_b & ~has_a)
 
 
-@compiled_helper
+@arrays.compiled_helper
 def _preferences(children: Ints, content: Bits) -> tuple[Bits, Bits]:
     """Return for each node the families that it prefers to have, and those it prefers to lack."""
     n_tips, n_words = content.shape
@@ -135,7 +128,7 @@ def _preferences(children: Ints, content: Bits) -> tuple[Bits, Bits]:
     return has, lacks
 
 
-@compiled
+@arrays.compiled
 def _branch_changes(children: Ints, content: Bits) -> Ints:
     """Count the changes above each node, in the same reconstruction as `ancestral_states`."""
     # From the root down, each node's row of `has` turns from its preference into its final state.
@@ -158,7 +151,7 @@ def _branch_changes(children: Ints, content: Bits) -> Ints:
     return n_changes
 
 
-@compiled
+@arrays.compiled
 def _leave_one_out(children: Ints, content: Bits) -> Bits:
     """Return `expected_families` for one strip of words."""
     # From the root down, each node's preference by the tips below it is replaced with that by all

@@ -36,11 +36,10 @@ def _evolve(
         wait = rng.standard_exponential()
         for node in range(len(parent) - 2, -1, -1):
             wait -= rate[r] * length[node]
+            state[node] = state[parent[node]]
             if wait < 0:
                 state[node] = rng.random() < prevalence[r]
                 wait = rng.standard_exponential()
-            else:
-                state[node] = state[parent[node]]
         for tip in range(n_tips):
             rows[r, tip] = state[tip]
     return rows

@@ -29,10 +29,8 @@ MIN_Z_FOR_TIP, MIN_Z_FOR_TREE = 5.0, 3.0
 
 def misplaced_tips(backbone: Tree, patterns: Bits, organisms: tuple[str, ...]) -> list[str]:
     """Return the tips that are much more like a genome elsewhere than like any neighbour."""
-    (tips,) = cached_result(
-        ("misplaced", backbone.tips, backbone.parent, patterns, organisms),
-        lambda: (_find_misplaced(backbone, patterns, organisms),),
-    )
+    key = ("misplaced", backbone.tips, backbone.parent, patterns, organisms)
+    (tips,) = cached_result(key, lambda: (_find_misplaced(backbone, patterns, organisms),))
     return [backbone.tips[tip] for tip in tips]
 
 
@@ -41,10 +39,11 @@ def _find_misplaced(backbone: Tree, patterns: Bits, organisms: tuple[str, ...]) 
     mean_distance = distance.mean(axis=0, dtype=float)
     content = transpose(patterns, len(organisms))
     column_of = {name: j for j, name in enumerate(organisms)}
-    # In this order, the tips of a node are the `sizes[node]` entries from `start[node]` on.
-    order, sizes = backbone.tip_order(), backbone.clade_sizes()
-    start = _clade_starts(backbone, order)
-    columns = np.array([column_of[backbone.tips[tip]] for tip in order])
+    # In postorder a node follows all its tips, which are `sizes[node]` tips from `start[node]` on.
+    nodes, sizes = np.array(backbone.postorder()), backbone.clade_sizes()
+    is_tip = nodes < len(backbone.tips)
+    start = np.cumsum(is_tip)[np.argsort(nodes)] - sizes
+    columns = np.array([column_of[backbone.tips[tip]] for tip in nodes[is_tip]])
     misplaced = []
     for tip, name in enumerate(backbone.tips):
         column, clade = column_of[name], backbone.parent[tip]
@@ -64,15 +63,6 @@ def _find_misplaced(backbone: Tree, patterns: Bits, organisms: tuple[str, ...]) 
             if count_bits(unlike_neighbour) - count_bits(unlike_match) > MIN_Z_FOR_TIP * error:
                 misplaced.append(tip)
     return np.array(misplaced, int)
-
-
-def _clade_starts(tree: Tree, tip_order: Ints) -> Ints:
-    """Return for each node the position in `tip_order` of the first tip of its clade."""
-    start = np.full(len(tree.parent), len(tip_order))
-    start[tip_order] = np.arange(len(tip_order))
-    for node, parent in enumerate(tree.parent[:-1].tolist()):
-        start[parent] = min(start[parent], start[node])
-    return start
 
 
 def backbone_fit(backbone: Tree, patterns: Bits, organisms: tuple[str, ...]) -> tuple[float, bool]:
@@ -99,9 +89,8 @@ def backbone_fit(backbone: Tree, patterns: Bits, organisms: tuple[str, ...]) -> 
     counts = []
     for batch in row_batches(held_out):
         rows = unpack(batch, len(organisms))
-        on_free = [
-            count_changes(free_tree, x) for x in (rows, rows[:, shuffle], rows[:, next_smaller])
-        ]
+        arrangements = rows, rows[:, shuffle], rows[:, next_smaller]
+        on_free = [count_changes(free_tree, arranged) for arranged in arrangements]
         counts.append([count_changes(constrained_tree, rows), *on_free])
     constrained, free, shuffled, size_matched = np.hstack(counts).astype(float)
     # Incomplete genomes resemble each other without being related. So the signal counts only if

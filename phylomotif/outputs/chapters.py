@@ -97,9 +97,4 @@ class Chapter:
     @property
     def left_out(self) -> dict[str, list[str]]:
         """The organisms that the run left out, by a reason such as "with no profile"."""
-        return self.run.facts_as(_CohortFacts).left_out
-
-
-@dataclass(frozen=True)
-class _CohortFacts:
-    left_out: dict[str, list[str]]
+        return dict(self.run.facts["left_out"])

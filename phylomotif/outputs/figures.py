@@ -47,12 +47,18 @@ def styled() -> AbstractContextManager[None]:
     )
 
 
+def new_figure(width: float, height: float) -> tuple[Figure, Axes]:
+    """Return a figure of so many inches, and its one pair of axes."""
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, figure.add_subplot()
+
+
 @contextmanager
 def saved_axes(stem: Path, inches: tuple[float, float]) -> Iterator[Axes]:
     """Yield the axes of a new figure of this width and height, and save it when the `with` ends."""
     with styled():
-        figure = Figure(figsize=inches, layout="constrained")
-        yield figure.add_subplot()
+        figure, axes = new_figure(*inches)
+        yield axes
         save(figure, stem)
 
 

@@ -38,9 +38,7 @@ class HeatMap:
         """Draw the heat map, with blue for presence and red for absence."""
         no_cell = None, np.nan
         grid = [[cells.get(trait, no_cell)[1] for trait in self.traits] for _, cells in self.rows]
-        inches = 5 + 0.25 * len(self.traits), 2.4 + 0.16 * len(self.rows)
-        figure = Figure(figsize=inches, layout="constrained")
-        axes = figure.subplots()
+        figure, axes = figures.new_figure(5 + 0.25 * len(self.traits), 2.4 + 0.16 * len(self.rows))
         colours = LinearSegmentedColormap.from_list("", [figures.VERMILION, "white", figures.BLUE])
         scale = CenteredNorm(halfrange=self.max_statistic)
         mesh = axes.pcolormesh(grid, cmap=colours.with_extremes(bad="white"), norm=scale)

@@ -18,6 +18,8 @@ from phylomotif.outputs.presence_plot import MAX_FAMILIES_DRAWN
 _GREY = "#D0D0D0"
 #: The figure of gene order shows so many consecutive genes. The value is a choice of layout.
 _WINDOW_GENES = 24
+#: An organism's name, and its genes from `densest_window`.
+Window = tuple[str, pd.DataFrame]
 
 
 def draw_network(hit: Hit, edges: pd.DataFrame) -> Figure:
@@ -39,8 +41,7 @@ def draw_network(hit: Hit, edges: pd.DataFrame) -> Figure:
     layout = nx.kamada_kawai_layout(graph, distances)
 
     inches = min(7.0, 1.6 + 0.8 * len(labels) ** 0.5)
-    figure = Figure(figsize=(1.45 * inches, inches + 0.5), layout="constrained")
-    axes = figure.subplots()
+    figure, axes = figures.new_figure(1.45 * inches, inches + 0.5)
     weights = np.array([weight for _, _, weight in graph.edges(data="weight")])
     if len(weights):
         widths, alphas = 0.3 + 3 * weights, 0.1 + 0.7 * weights
@@ -84,16 +85,12 @@ def densest_window(proteins: pd.DataFrame, families: Sequence[str]) -> pd.DataFr
     return window
 
 
-def draw_gene_order(
-    hit: Hit, windows: Sequence[tuple[str, pd.DataFrame]], labels: Mapping[str, str]
-) -> Figure:
+def draw_gene_order(hit: Hit, windows: Sequence[Window], labels: Mapping[str, str]) -> Figure:
     """Draw a row of genes for each of several organisms, with the hit's genes in blue.
 
-    Each of the `windows` is an organism's name and its genes from `densest_window`. `labels` has
-    the display names of families by id. A gene points along its strand if that is known.
+    `labels` has the display names of families by id. A gene points along its strand if known.
     """
-    figure = Figure(figsize=(10, 0.7 + 0.85 * len(windows)), layout="constrained")
-    axes = figure.subplots()
+    figure, axes = figures.new_figure(10, 0.7 + 0.85 * len(windows))
     for row, (_, genes) in enumerate(windows):
         axes.plot([-0.6, _WINDOW_GENES - 0.4], [-row, -row], color=_GREY, linewidth=1, zorder=0)
         for gene in genes.drop_duplicates("slot").to_dict("records"):
@@ -125,17 +122,15 @@ def draw_null_distribution(
     `null_maxima` has the best statistic that each simulated trait reached. A dashed line marks the
     statistic at which the adjusted p-value equals `level`.
     """
-    figure = Figure(figsize=(7, 2.6), layout="constrained")
-    axes = figure.subplots()
+    figure, axes = figures.new_figure(7, 2.6)
     bins = np.histogram_bin_edges([*null_maxima, *observed], 60).tolist()
     histogram = partial(axes.hist, bins=bins, histtype="stepfilled")
     histogram(null_maxima, color=SKY, label="best candidate of each trait with no cause")
     if len(observed):
         histogram(observed, color=VERMILION, alpha=0.8, label="modules of the real trait")
         tip, arrow = (max(observed), 0), {"arrowstyle": "->"}
-        axes.annotate(
-            "best", tip, (0, 25), textcoords="offset points", ha="center", arrowprops=arrow
-        )
+        note = axes.annotate("best", tip, (0, 25), textcoords="offset points", arrowprops=arrow)
+        note.set_horizontalalignment("center")
     cutoff = float(np.quantile(null_maxima, 1 - level))
     axes.axvline(cutoff, color="black", ls="--", linewidth=1, label=f"adjusted p = {level:g}")
     axes.set(xlabel="statistic", ylabel="count")

@@ -1,6 +1,5 @@
 """The report's methods paragraph, which users may copy into a paper, and its references."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from phylomotif.data.catalogue import ClusteringSettings
@@ -48,20 +47,14 @@ def methods_paragraph(
     if clustering and clustering.caller:
         sentences.append(f"Genes were called with {clustering.caller} (Larralde 2022).")
     if clustering:
-        sentences.append(
-            f"Proteins were clustered into families with {clustering.program} (Steinegger and "
-            f"Söding 2017) at {clustering.identity:g}% identity and {clustering.coverage:g}% "
-            "coverage."
-        )
-    sentences.append(
-        f"The presence of {shape[0]:,} gene families in {shape[1]:,} genomes was analysed with "
-        f"phylomotif {', '.join(sorted({chapter.run.version for chapter in chapters}))}."
-    )
-    chapters_by_sentence = defaultdict[str, list[Chapter]](list)
-    for chapter in chapters:
-        for sentence in chapter.methods:
-            chapters_by_sentence[sentence].append(chapter)
-    for sentence, sharing in chapters_by_sentence.items():
+        program = f"{clustering.program} (Steinegger and Söding 2017)"
+        limits = f"{clustering.identity:g}% identity and {clustering.coverage:g}% coverage"
+        sentences.append(f"Proteins were clustered into families with {program} at {limits}.")
+    matrix = f"{shape[0]:,} gene families in {shape[1]:,} genomes"
+    versions = ", ".join(sorted({chapter.run.version for chapter in chapters}))
+    sentences.append(f"The presence of {matrix} was analysed with phylomotif {versions}.")
+    for sentence in dict.fromkeys(text for chapter in chapters for text in chapter.methods):
+        sharing = [chapter for chapter in chapters if sentence in chapter.methods]
         analyses = {chapter.run.kind for chapter in sharing}
         subjects = _subjects(sharing)
         if len(subjects) < len(_subjects([c for c in chapters if c.run.kind in analyses])):

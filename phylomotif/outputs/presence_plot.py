@@ -44,31 +44,31 @@ class _RowLabel(NamedTuple):
     is_italic: bool
 
 
-def draw_presence(
-    hit: Hit, dataset: Dataset, tree: TreeLayout, *, name_all: bool = False
-) -> Figure:
+def draw_presence(hit: Hit, data: Dataset, tree: TreeLayout, *, name_all: bool = False) -> Figure:
     """Draw a hit on the tree, on one page. With `name_all`, draw as tall as all the names need."""
-    (trait,) = dataset.traits
+    (trait,) = data.traits
     tips = len(tree.order)
     is_named = name_all or tips <= MAX_ORGANISMS_NAMED
     row_height = _LINE_HEIGHT if is_named else _TREE_HEIGHT / tips
-    # Each column is a heading, a yes or no for each organism, and the colour of a yes.
-    columns = [(trait.positive_label, trait.positive, ORANGE)]
+    # Each column is a heading, a yes or no for each organism, and the colour and meaning of a yes.
+    columns = [(trait.positive_label, trait.positive, ORANGE, "has the trait")]
     if len(hit.families) > 1 or (hit.carriers != hit.present[0]).any():
-        columns.append((hit.title, hit.carriers, GREEN))
+        meaning = "fits any route" if hit.parts else hit.wording.carrier
+        columns.append((hit.title, hit.carriers, GREEN, meaning))
     if hit.unlinked.any():
-        columns.append(("genes not linked", hit.unlinked, SKY))
+        columns.append(("genes not linked", hit.unlinked, SKY, "has the genes, not linked"))
     summary_columns = len(columns)
     routes = [(part.name, part.carriers) for part in hit.parts]
     members = routes or list(zip(hit.labels, hit.present, strict=True))
-    columns += [(name, cells, BLUE) for name, cells in members[:MAX_FAMILIES_DRAWN]]
-    headings = [figures.short_label(name, 30) for name, _, _ in columns]
+    meaning = "fits this route" if hit.parts else "has the family"
+    columns += [(name, cells, BLUE, meaning) for name, cells in members[:MAX_FAMILIES_DRAWN]]
+    headings = [figures.short_label(name, 30) for name, *_ in columns]
 
     pitch = float(np.clip(2.5 / len(columns), _LINE_HEIGHT, 0.22))  # From one column to the next.
     lefts = _TREE_WIDTH + 0.1 + pitch * np.arange(len(columns))
     lefts[summary_columns:] += 0.06  # A gap sets the families off from the columns before them.
     right, bottom = lefts[-1] + pitch, row_height * tips
-    labels = _row_labels(dataset.organisms.iloc[tree.order], ceil(_LINE_HEIGHT / row_height))
+    labels = _row_labels(data.organisms.iloc[tree.order], ceil(_LINE_HEIGHT / row_height))
     labels_width = _LETTER_WIDTH * max(len(label.text) for label in labels)
     width = max(right + 0.25 + labels_width, 4.8) + _MARGIN  # The minimum is room for the legend.
     top = 0.2 + 1.1 * _LETTER_WIDTH * max(map(len, headings))
@@ -78,9 +78,9 @@ def draw_presence(
     axes.set_axis_off()
     keys: list[Line2D | Patch] = [*_draw_tree(axes, tree, hit, row_height)]
     _draw_scale_bar(axes, tree, bottom + 0.1)
-    for left, heading, (_, cells, colour) in zip(lefts, headings, columns, strict=True):
-        _fill_column(axes, np.ones(tips, bool), left, 0.9 * pitch, row_height, _LIGHT_GREY)
-        _fill_column(axes, cells[tree.order], left, 0.9 * pitch, row_height, colour)
+    for left, heading, (_, cells, colour, _) in zip(lefts, headings, columns, strict=True):
+        _shade(axes, np.ones(tips, bool), left, 0.9 * pitch, row_height, _LIGHT_GREY)
+        _shade(axes, cells[tree.order], left, 0.9 * pitch, row_height, colour)
         x = left + 0.45 * pitch
         axes.text(x, -0.04, heading, rotation=90, ha="center", va="bottom", size=_FONT_PT)
     for label in labels:
@@ -89,15 +89,8 @@ def draw_presence(
             axes.plot((right + 0.03,) * 2, ends, color="black", lw=1.5, solid_capstyle="butt")
         style = "italic" if label.is_italic else "normal"
         axes.text(right + 0.08, sum(ends) / 2, label.text, va="center", size=_FONT_PT, style=style)
-    meanings = {
-        ORANGE: "has the trait",
-        GREEN: "fits any route" if hit.parts else hit.wording.carrier,
-        SKY: "has the genes, not linked",
-        BLUE: "fits this route" if hit.parts else "has the family",
-        _LIGHT_GREY: "does not",
-    }
-    colours = dict.fromkeys([*(colour for _, _, colour in columns), _LIGHT_GREY])
-    keys += [Patch(color=colour, label=meanings[colour]) for colour in colours]
+    meanings = {colour: meaning for _, _, colour, meaning in columns} | {_LIGHT_GREY: "does not"}
+    keys += [Patch(color=colour, label=meaning) for colour, meaning in meanings.items()]
     axes.legend(handles=keys, loc="lower left", ncols=3, fontsize=7)
     return figure
 
@@ -114,11 +107,10 @@ def _draw_tree(axes: Axes, tree: TreeLayout, hit: Hit, row_height: float) -> lis
     (has_hit,) = ancestral_states(tree.tree, hit.carriers[None])
     parent_has_hit = np.append(has_hit[parent], False)
     middle = (x + np.append(x[parent], 0)) / 2
+    gains = hit.wording.gains, has_hit & ~parent_has_hit, "o", GREEN
+    losses = hit.wording.losses, parent_has_hit & ~has_hit, "X", VERMILION
     marks = []
-    for name, nodes, marker, colour in (
-        (hit.wording.gains, has_hit & ~parent_has_hit, "o", GREEN),
-        (hit.wording.losses, parent_has_hit & ~has_hit, "X", VERMILION),
-    ):
+    for name, nodes, marker, colour in (gains, losses):
         size, key = 4.5 if nodes.sum() < 60 else 3, f"{name} ({nodes.sum():,})"
         marks += axes.plot(middle[nodes], y[nodes], marker, color=colour, ms=size, mew=0, label=key)
     return marks
@@ -137,12 +129,13 @@ def _draw_scale_bar(axes: Axes, tree: TreeLayout, y: float) -> None:
     axes.text(0, y + 0.04, text, va="top", size=_FONT_PT)
 
 
-def _fill_column(
-    axes: Axes, cells: Bools, left: float, width: float, row_height: float, colour: str
-) -> None:
-    """Colour the true cells of a column. Adjacent ones share a rectangle, for a small SVG."""
+def _shade(axes: Axes, cells: Bools, left: float, width: float, height: float, colour: str) -> None:
+    """Colour the true cells of a column, each of this `width` and `height`.
+
+    Adjacent ones share a rectangle, which keeps the SVG small.
+    """
     # Each row of `spans` is the top and the bottom of one rectangle.
-    spans = np.flatnonzero(np.diff(cells, prepend=False, append=False)).reshape(-1, 2) * row_height
+    spans = np.flatnonzero(np.diff(cells, prepend=False, append=False)).reshape(-1, 2) * height
     if len(spans):
         x = np.broadcast_to([left, left + width, left + width, left], (len(spans), 4))
         path = Path.make_compound_path_from_polys(np.dstack([x, spans[:, [0, 0, 1, 1]]]))
@@ -156,11 +149,8 @@ def _row_labels(organisms: pd.DataFrame, min_rows: int) -> list[_RowLabel]:
     most labels, of those whose labels cover at least half of the rows. If that gives fewer than
     three labels, evenly spaced organisms are named.
     """
-    by_rank = (
-        [_clade_labels(organisms[rank], min_rows) for rank in LINEAGE_COLUMNS]
-        if min_rows > 1
-        else []
-    )
+    ranks = LINEAGE_COLUMNS if min_rows > 1 else ()
+    by_rank = [_clade_labels(organisms[rank], min_rows) for rank in ranks]
     for labels in sorted(by_rank, key=len, reverse=True):
         covered_rows = sum(label.last - label.first + 1 for label in labels)
         if len(labels) >= 3 and covered_rows >= len(organisms) / 2:
@@ -177,9 +167,7 @@ def _clade_labels(taxa: "pd.Series[str]", min_rows: int) -> list[_RowLabel]:
     """
     known_taxa = {row: taxon for row, taxon in enumerate(taxa) if isinstance(taxon, str)}
     prefix = {"st": "ST", "phylogroup": "phylogroup "}.get(str(taxa.name), "")
-    runs = [(taxon, list(rows)) for taxon, rows in groupby(known_taxa, known_taxa.__getitem__)]
-    return [
-        _RowLabel(figures.short_label(prefix + taxon, 40), rows[0], rows[-1], is_italic=not prefix)
-        for taxon, rows in runs
-        if len(rows) >= min_rows
-    ]
+    groups = groupby(known_taxa, known_taxa.__getitem__)
+    runs = [(figures.short_label(prefix + taxon, 40), list(rows)) for taxon, rows in groups]
+    long_runs = [(text, rows) for text, rows in runs if len(rows) >= min_rows]
+    return [_RowLabel(text, rows[0], rows[-1], is_italic=not prefix) for text, rows in long_runs]

@@ -5,7 +5,7 @@ maps from the data of report_data.py. Users' text cannot become markup: Jinja es
 the page, and the scripts put text only into text nodes.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,6 +42,12 @@ class Topic:
         return list(dict.fromkeys(map(tuple, sentences)))
 
     @property
+    def answer_text(self) -> str:
+        """The answer as plain text, with a line for each sentence that does not begin as a link."""
+        prose = [sentence for sentence in self.answer if isinstance(sentence[0], str)]
+        return "\n".join("".join(p if isinstance(p, str) else p.name for p in s) for s in prose)
+
+    @property
     def cautions(self) -> list[str]:
         """The chapters' cautions, each once."""
         return list(dict.fromkeys(text for chapter in self.chapters for text in chapter.cautions))
@@ -55,10 +61,8 @@ class Topic:
         trait = chapter.dataset.traits[0].without_unknown
         text = f"{len(trait.values):,} organisms"
         if trait.kind != "class":
-            side = (
-                "positive" if trait.kind == "binary" else f"positive (from {trait.split_value} up)"
-            )
-            text += f", {trait.positive.sum():,} {side}"
+            split = "" if trait.kind == "binary" else f" (from {trait.split_value} up)"
+            text += f", {trait.positive.sum():,} positive{split}"
         left_out = [f"{len(ids):,} left out {reason}" for reason, ids in chapter.left_out.items()]
         return "; ".join([text, *left_out])
 
@@ -92,12 +96,10 @@ class Report:
         If only one class of a trait was tested, such as R of R and S, the chapters on the whole
         trait join the topic of that class.
         """
-        chapters_by_trait = defaultdict[str, list[Chapter]](list)
-        for chapter in self.chapters:
-            if chapter.run.trait is not None:
-                chapters_by_trait[chapter.run.selection["trait"]].append(chapter)
+        on_traits = [chapter for chapter in self.chapters if chapter.run.trait is not None]
         topics = []
-        for trait, chapters in chapters_by_trait.items():
+        for trait in dict.fromkeys(chapter.run.selection["trait"] for chapter in on_traits):
+            chapters = [chapter for chapter in on_traits if chapter.run.selection["trait"] == trait]
             # A title is the trait's name, or "trait=class" for a run on one class.
             titles = list(dict.fromkeys(str(chapter.run.trait) for chapter in chapters))
             class_titles = [title for title in titles if title != trait]
@@ -133,15 +135,8 @@ class Report:
 
     @cached_property
     def answers(self) -> dict[str, str]:
-        """Each topic's answer as plain text by its title, without sentences that begin as links."""
-        return {
-            topic.title: "\n".join(
-                "".join(piece if isinstance(piece, str) else piece.name for piece in sentence)
-                for sentence in topic.answer
-                if isinstance(sentence[0], str)
-            )
-            for topic in self.topics
-        }
+        """Each topic's `answer_text`, by its title."""
+        return {topic.title: topic.answer_text for topic in self.topics}
 
     def is_figure_open(self, chapter: Chapter) -> bool:
         """Tell whether a chapter's figure starts unfolded.
@@ -154,30 +149,22 @@ class Report:
     @cached_property
     def pictures(self) -> list[Picture]:
         """All the figures of the report."""
-        pictures: list[Picture] = []
-        for chapter in self.chapters:
-            pictures += chain(chapter.pictures, *chapter.hit_pictures.values())
+        pictures = [p for c in self.chapters for p in chain(c.pictures, *c.hit_pictures.values())]
         if self.heat_map:
             pictures.append(Picture("systems-by-trait", self.heat_map.note, self.heat_map.figure()))
         return pictures
 
     def write(self, path: Path | str) -> None:
         """Write the HTML file, with its style sheet, scripts, data and figures inside it."""
-        environment = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(_TEMPLATES),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
+        environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+        environment.loader = jinja2.FileSystemLoader(_TEMPLATES)
+        environment.trim_blocks = environment.lstrip_blocks = True
         environment.filters.update(cell_text=cell_text, printable=printable, references=references)
         environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-        page = environment.get_template("report.html").render(
-            report=self,
-            data=ReportData(self.dataset).build(self.chapters, self.pictures),
-            methods=methods_paragraph(self.chapters, self.dataset.profiles.shape, self.clustering),
-            version=__version__,
-            file_text=lambda name: (_TEMPLATES / name).read_text("utf-8"),
-        )
+        environment.globals["file_text"] = lambda name: (_TEMPLATES / name).read_text("utf-8")
+        template = environment.get_template("report.html")
+        data = ReportData(self.dataset).build(self.chapters, self.pictures)
+        methods = methods_paragraph(self.chapters, self.dataset.profiles.shape, self.clustering)
+        page = template.render(report=self, data=data, methods=methods, version=__version__)
         with open_output(path) as stream:
             stream.write(page.encode())

@@ -104,13 +104,12 @@ class ReportData:
 
     def _listing(self, listing: Listing) -> dict[str, Any]:
         columns = [map(self._cell, column.tolist()) for _, column in listing.table.items()]
+        n_significant = listing.significant_rows
         return {
             "title": listing.title,
             "columns": [name.replace("_", " ") for name in listing.table.columns],
             "rows": list(zip(*columns, strict=True)),
-            "significantRows": len(listing.table)
-            if listing.significant_rows is None
-            else listing.significant_rows,
+            "significantRows": len(listing.table) if n_significant is None else n_significant,
             "browserUrl": listing.browser_url,
         }
 
@@ -131,9 +130,8 @@ class ReportData:
         """
         if not (chapter.tree and chapter.hits):
             return {}
-        states = ancestral_states(
-            chapter.tree.tree, np.array([hit.carriers for hit in chapter.hits])
-        )
+        carriers = np.array([hit.carriers for hit in chapter.hits])
+        states = ancestral_states(chapter.tree.tree, carriers)
         return {
             hit.key: {
                 "run": hit.run_id,
@@ -155,14 +153,11 @@ class ReportData:
         }
 
     def _tree(self, layout: TreeLayout) -> dict[str, Any]:
-        return {
-            "description": layout.description,
-            "unit": layout.unit,
-            "tips": self._dataset.organisms.index.get_indexer(pd.Index(layout.tree.tips)).tolist(),
-            "parent": layout.tree.parent.tolist(),
-            "x": [float(f"{depth:.5g}") for depth in layout.x.tolist()],
-            "y": layout.y.round(1).tolist(),
-        }
+        """Encode a tree. Its `tips` are positions of organisms, and `x` and `y` place its nodes."""
+        tips = self._dataset.organisms.index.get_indexer(pd.Index(layout.tree.tips)).tolist()
+        x, y = [float(f"{depth:.5g}") for depth in layout.x.tolist()], layout.y.round(1).tolist()
+        nodes = {"tips": tips, "parent": layout.tree.parent.tolist(), "x": x, "y": y}
+        return {"description": layout.description, "unit": layout.unit, **nodes}
 
     def _organisms(self) -> dict[str, Any]:
         table = self._dataset.organisms
@@ -172,13 +167,11 @@ class ReportData:
 
     def _families(self) -> dict[str, Any]:
         """Encode the families as columns. A label that equals the id is left blank."""
-        table, labels = self._dataset.features, self._dataset.display_names
-        return {
-            "ids": table.index.tolist(),
-            "labels": ["" if label == family else label for family, label in labels.items()],
-            "carriers": self._dataset.profiles.carrier_counts.tolist(),
-            **{key: list(map(cell_text, table[key])) for key in ("name", "category", "pathway")},
-        }
+        table, names = self._dataset.features, self._dataset.display_names
+        labels = ["" if name == family else name for family, name in names.items()]
+        carriers = self._dataset.profiles.carrier_counts.tolist()
+        details = {key: list(map(cell_text, table[key])) for key in ("name", "category", "pathway")}
+        return {"ids": table.index.tolist(), "labels": labels, "carriers": carriers, **details}
 
     def _matrix(self) -> dict[str, Any]:
         """Encode the profiles of the families in `rows`, or of all families if that is None.
@@ -186,9 +179,8 @@ class ReportData:
         Each profile is padded to a whole number of bytes.
         """
         profiles = self._dataset.profiles
-        rows = (
-            None if math.prod(profiles.shape) <= MAX_MATRIX_CELLS else sorted(self._rows_in_results)
-        )
+        is_small = math.prod(profiles.shape) <= MAX_MATRIX_CELLS
+        rows = None if is_small else sorted(self._rows_in_results)
         parts = row_batches(profiles.bits if rows is None else profiles.bits[rows])
         packed = (np.packbits(unpack(part, profiles.shape[1]), axis=1).tobytes() for part in parts)
         return {"rows": rows, "bits": _encode_compressed(b"".join(packed))}

@@ -19,10 +19,8 @@ def printable(text: str) -> str:
 
 def organism_names(organisms: "pd.DataFrame") -> list[str]:
     """Return each organism's name with spaces for its underscores, or its id if it has no name."""
-    return [
-        name.replace("_", " ") if isinstance(name, str) and name else str(organism)
-        for organism, name in organisms["name"].items()
-    ]
+    names = (name.replace("_", " ") if isinstance(name, str) else "" for name in organisms["name"])
+    return [name or str(organism) for organism, name in zip(organisms.index, names, strict=True)]
 
 
 def format_p_values(table: "pd.DataFrame", replicates: int | None) -> "pd.DataFrame":
@@ -36,11 +34,10 @@ def format_p_values(table: "pd.DataFrame", replicates: int | None) -> "pd.DataFr
         return table
     is_bound = table["p_adjusted"] * (replicates + 1) < 1 + 1e-6  # The excess allows for rounding.
     signs = ["≤" if bound else "" for bound in is_bound]
-    columns = {
-        str(name): [f"{sign}{p:.3g}" for sign, p in zip(signs, column, strict=True)]
-        for name, column in table.filter(["p_adjusted", "p_across_traits"]).items()
-    }
-    return table.assign(**columns)
+    shown = table.copy()
+    for name in table.filter(["p_adjusted", "p_across_traits"]):
+        shown[name] = [f"{sign}{p:.3g}" for sign, p in zip(signs, table[name], strict=True)]
+    return shown
 
 
 def merge_identical_profiles(modules: "pd.DataFrame") -> "pd.DataFrame":

@@ -28,14 +28,8 @@ class TreeLayout:
     @cached_property
     def order(self) -> Ints:
         """The tips from the top row down. Of sister clades, the smaller comes first."""
-        children, sizes = self.tree.children(), self.tree.clade_sizes()
-        stack, tips = [len(sizes) - 1], []  # The last node is the root.
-        while stack:
-            node = stack.pop()
-            stack += sorted(children[node], key=lambda child: -sizes[child])
-            if not children[node]:
-                tips.append(node)
-        return np.array(tips)
+        sizes = self.tree.clade_sizes()
+        return self.tree.tip_order(key=lambda node: -sizes[node])[::-1]
 
     @cached_property
     def x(self) -> Floats:

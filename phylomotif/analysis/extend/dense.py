@@ -8,9 +8,9 @@ Inside the search, families are numbered, and a set of them is a Python integer 
 """
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,8 +25,7 @@ from phylomotif.notices import log
 _RESULTS_PER_STEP = 8192
 
 
-@dataclass(frozen=True)
-class _Problem:
+class _Problem(NamedTuple):
     """One organism's network, and what a set of families must satisfy in it.
 
     Attributes
@@ -47,10 +46,7 @@ class _Problem:
 
 
 def find_extensions(
-    networks: Networks,
-    organism: str,
-    query: Collection[str],
-    options: ExtendOptions,
+    networks: Networks, organism: str, query: Collection[str], options: ExtendOptions
 ) -> tuple[pd.DataFrame, bool]:
     """Return the maximal dense, enriched sets of two or more families in one organism.
 
@@ -71,18 +67,14 @@ def find_extensions(
         neighbours[a] |= 1 << b
         neighbours[b] |= 1 << a
     query = set(query)
-    problem = _Problem(
-        neighbours,
-        query=sum(1 << v for v, family in enumerate(ids) if family in query),
-        min_degree=_round_up_shares(options.gamma, range(-1, len(ids) + 1)),
-        min_in_query=_round_up_shares(options.mu, range(len(ids) + 2)),
-    )
+    query_bits = sum(1 << v for v, family in enumerate(ids) if family in query)
+    min_degree = _round_up_shares(options.gamma, range(-1, len(ids) + 1))
+    min_in_query = _round_up_shares(options.mu, range(len(ids) + 2))
+    problem = _Problem(neighbours, query_bits, min_degree, min_in_query)
     extensions, is_complete = _maximal_sets(problem, options.work_limit)
     if not is_complete:
-        log.warning(
-            "The work limit was hit. These extensions are maximal, but there are others. %s",
-            OptionMessage("Raise {gamma}, {mu}, {min_score} or {work_limit}."),
-        )
+        message = "The work limit was hit. These extensions are maximal, but there are others. %s"
+        log.warning(message, OptionMessage("Raise {gamma}, {mu}, {min_score} or {work_limit}."))
     rows = []
     for extension in extensions:
         size = extension.bit_count()
@@ -90,9 +82,8 @@ def find_extensions(
         added = tuple(family for family in families if family not in query)
         lowest_degree = min((neighbours[v] & extension).bit_count() for v in _members(extension))
         rows.append((families, added, size, lowest_degree / (size - 1), (size - len(added)) / size))
-    table = pd.DataFrame(
-        sorted(rows), columns=["families", "added", "size", "density", "enrichment"]
-    )
+    rows.sort()  # This breaks the ties in the order below.
+    table = pd.DataFrame(rows, columns=["families", "added", "size", "density", "enrichment"])
     order = ["size", "enrichment", "density"]
     table = table.sort_values(order, ascending=False, kind="stable", ignore_index=True)
     table.insert(0, "rank", np.arange(1, len(rows) + 1))
@@ -121,7 +112,7 @@ def _maximal_sets(problem: _Problem, work_limit: int) -> tuple[list[int], bool]:
     It branches on one optional family, first with it and then without. So every set comes after all
     its supersets, and is maximal if no earlier result contains it.
     """
-    neighbours, query = problem.neighbours, problem.query
+    neighbours, query, min_degree, min_in_query = problem
     results: list[int] = []
     # For each family, this has a bit for each result that contains it.
     results_with = [0] * len(neighbours)
@@ -131,13 +122,11 @@ def _maximal_sets(problem: _Problem, work_limit: int) -> tuple[list[int], bool]:
         if work > work_limit:
             return results, False
         required, optional = stack.pop()
-        if required:
-            remaining, pruning_work = _prune(problem, required, optional)
-            work += pruning_work
-            if remaining is None:
-                continue
-            optional = remaining
-        union = required | optional
+        remaining, steps = _prune(problem, required, optional) if required else (optional, 0)
+        work += steps
+        if remaining is None:
+            continue
+        union = required | remaining
         members, size = list(_members(union)), union.bit_count()
         work += size
         if size < 2 or not union & query:
@@ -151,15 +140,15 @@ def _maximal_sets(problem: _Problem, work_limit: int) -> tuple[list[int], bool]:
         if supersets:
             continue
         degrees = {v: (neighbours[v] & union).bit_count() for v in members}
-        is_enriched = (union & query).bit_count() >= problem.min_in_query[size]
-        if is_enriched and min(degrees.values()) >= problem.min_degree[size]:
+        is_enriched = (union & query).bit_count() >= min_in_query[size]
+        if is_enriched and min(degrees.values()) >= min_degree[size]:
             for v in members:
                 results_with[v] |= 1 << len(results)
             results.append(union)
-        elif optional:
+        elif remaining:
             # The query is decided first. The least linked family constrains the others most.
-            branch = 1 << min(_members((optional & query) or optional), key=degrees.__getitem__)
-            stack += [(required, optional ^ branch), (required | branch, optional ^ branch)]
+            branch = 1 << min(_members((remaining & query) or remaining), key=degrees.__getitem__)
+            stack += [(required, remaining ^ branch), (required | branch, remaining ^ branch)]
     return results, True
 
 
@@ -168,8 +157,7 @@ def _prune(problem: _Problem, required: int, optional: int) -> tuple[int | None,
 
     Return those that remain, or None if there is no such set at all, and the steps taken.
     """
-    neighbours, query = problem.neighbours, problem.query
-    min_degree, min_in_query = problem.min_degree, problem.min_in_query
+    neighbours, query, min_degree, min_in_query = problem
     members = list(_members(required))
     size, n_outside_query = len(members), (required & ~query).bit_count()
     # A family's *misses* are the members that it is not linked to, counting itself if it is one.
@@ -181,16 +169,13 @@ def _prune(problem: _Problem, required: int, optional: int) -> tuple[int | None,
         work += union.bit_count()
         lowest_degree = min((neighbours[v] & union).bit_count() for v in members)
         n_in_query = (union & query).bit_count()
-        feasible_sizes = [
-            s
-            for s in range(max(size, 2), min(union.bit_count(), 2 * lowest_degree + 1) + 1)
-            if min_degree[s] <= min(lowest_degree, s - worst_misses)
-            and min_in_query[s] <= min(n_in_query, s - n_outside_query)
-        ]
-        if not feasible_sizes:
+        sizes = range(max(size, 2), min(union.bit_count(), 2 * lowest_degree + 1) + 1)
+        dense = [s for s in sizes if min_degree[s] <= min(lowest_degree, s - worst_misses)]
+        feasible = [s for s in dense if min_in_query[s] <= min(n_in_query, s - n_outside_query)]
+        if not feasible:
             return None, work
         # These limit the size of a set that gains at least one optional family.
-        min_size, max_size = max(feasible_sizes[0], size + 1), feasible_sizes[-1]
+        min_size, max_size = max(feasible[0], size + 1), feasible[-1]
         if max_size < min_size:
             return 0, work
         max_misses = max_size - min_degree[max_size]

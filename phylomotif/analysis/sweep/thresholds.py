@@ -11,12 +11,12 @@ import pandas as pd
 
 #: The edge scores that Schmidt et al. (2011) try: 999, and then 950 down to 500 in steps of 50.
 EDGE_THRESHOLDS = (999, *range(950, 499, -50))
+#: The modules that were found at one threshold, each as the ids of its families.
+Modules = Collection[Collection[str]]
 
 
 def compare_thresholds(
-    modules: Mapping[int, Collection[Collection[str]]],
-    known_families: Collection[str],
-    min_share: float = 0.75,
+    modules: Mapping[int, Modules], known_families: Collection[str], min_share: float = 0.75
 ) -> pd.DataFrame:
     """Return a table with a row for each threshold, highest first.
 
