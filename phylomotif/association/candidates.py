@@ -49,32 +49,26 @@ class Candidates:
 
     @classmethod
     def from_dataset(
-        cls,
-        dataset: Dataset,
-        options: Options,
-        min_module_carriers: int,
-        runner: Runner = ONE_THREAD,
+        cls, dataset: Dataset, options: Options, min_carriers: int, runner: Runner = ONE_THREAD
     ) -> Self:
-        """Collect the families and modules that have enough carriers, and fit the tree."""
+        """Collect the families and modules that have enough carriers, and fit the tree.
+
+        A module needs `min_carriers`, and a single family as many as the `options` say.
+        """
         profiles, organisms = dataset.profiles, len(dataset.organisms)
         families = np.flatnonzero(profiles.carrier_counts >= options.min_family_carriers)
         parts: list[Block] = [(np.ones_like(families), families, profiles.bits[families])]
         narrowed: tuple[str, ...] = ()
         if dataset.networks:
             # Every organism counts as positive, so that the search does not depend on the trait.
+            everyone, needed = np.ones(organisms, bool), np.full(organisms + 1, min_carriers)
+            support, budget = options.support, options.budget
             modules, narrowed = search_modules(
-                dataset.networks,
-                np.ones(organisms, bool),
-                np.full(organisms + 1, min_module_carriers),
-                support=options.support,
-                budget=options.budget,
-                runner=runner,
+                dataset.networks, everyone, needed, support=support, budget=budget, runner=runner
             )
             parts.append((modules.sizes, modules.members, modules.carriers))
-        sets, descent = (
-            FamilySets.from_parts(parts),
-            Descent.fit(dataset.gene_profiles, dataset.tree),
-        )
+        sets = FamilySets.from_parts(parts)
+        descent = Descent.fit(dataset.gene_profiles, dataset.tree)
         qualities = _standardised_qualities(dataset, descent)
         return cls(
             sets,
@@ -90,10 +84,8 @@ class Candidates:
     def of_organisms(self, columns: Ints) -> "Candidates":
         """Return the same candidates, restricted to the organisms at these positions."""
         patterns, new_pattern = unique_rows(take_columns(self.patterns, columns))
-        descent, pattern_of_set = (
-            self.descent.of_organisms(columns),
-            new_pattern[self.pattern_of_set],
-        )
+        pattern_of_set = new_pattern[self.pattern_of_set]
+        descent = self.descent.of_organisms(columns)
         return replace(
             self,
             sets=replace(self.sets, carriers=patterns[pattern_of_set]),

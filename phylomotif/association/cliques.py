@@ -20,14 +20,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phylomotif.association.search_graph import Graph
-from phylomotif.compute.arrays import (
-    Bits,
-    Ints,
-    compiled,
-    compiled_helper,
-    compiled_helper_no_alloc,
-    popcount,
-)
+from phylomotif.compute import arrays
+from phylomotif.compute.arrays import Bits, Ints, popcount
 
 #: Work is counted in steps, each one comparison of two sets of organisms. A module that is kept
 #: costs this many, so that the budget limits the output too. The value is a judgement, not fitted.
@@ -131,7 +125,7 @@ def search_neighbourhoods(graph: Graph, goal: Goal, roots: Ints) -> tuple[Ints, 
     return sizes, members, carriers, narrowed
 
 
-@compiled
+@arrays.compiled
 def _search_in_full(graph: Graph, goal: Goal, roots: Ints) -> tuple[Ints, Ints, Bits, Ints]:
     """Return the same as `search_neighbourhoods`, but with no modules for the narrowed roots."""
     # An empty slice of a list gives Numba the type of the items, which a bare [] would not.
@@ -150,7 +144,7 @@ def _search_in_full(graph: Graph, goal: Goal, roots: Ints) -> tuple[Ints, Ints, 
     return np.array(out.sizes), np.array(out.members), np.array(out.carriers), np.array(narrowed)
 
 
-@compiled
+@arrays.compiled
 def _search_greedily(graph: Graph, goal: Goal, roots: Ints) -> tuple[Ints, Ints, Bits]:
     """Return the sizes, members and carriers of the modules that greedy growth finds."""
     out = _Modules([0][:0], [0][:0], [np.uint64(0)][:0])
@@ -160,7 +154,7 @@ def _search_greedily(graph: Graph, goal: Goal, roots: Ints) -> tuple[Ints, Ints,
     return np.array(out.sizes), np.array(out.members), np.array(out.carriers)
 
 
-@compiled_helper
+@arrays.compiled_helper
 def _new_stack(graph: Graph, root: int, local: Ints) -> _Stack:
     """Return a stack whose level 0 is the clique of `root` alone.
 
@@ -207,7 +201,7 @@ def _new_stack(graph: Graph, root: int, local: Ints) -> _Stack:
     return stack
 
 
-@compiled_helper
+@arrays.compiled_helper
 def _enumerate(graph: Graph, goal: Goal, stack: _Stack, out: _Modules) -> bool:
     """Add the root's modules that meet the goal to `out`. Return False if the budget ran out."""
     # `position[level]` is the next entry of that level's candidates to look at.
@@ -237,7 +231,7 @@ def _enumerate(graph: Graph, goal: Goal, stack: _Stack, out: _Modules) -> bool:
     return True
 
 
-@compiled_helper
+@arrays.compiled_helper
 def _grow_greedily(graph: Graph, goal: Goal, stack: _Stack, out: _Modules) -> None:
     """Grow each edge of the root into one maximal clique, commonest edge first.
 
@@ -278,7 +272,7 @@ def _grow_greedily(graph: Graph, goal: Goal, stack: _Stack, out: _Modules) -> No
                 steps += _report(goal, stack, level, size, out)
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _add(
     graph: Graph, goal: Goal, stack: _Stack, prev: int, level: int, size: int, new: int
 ) -> int:
@@ -332,7 +326,7 @@ def _add(
     return int(steps)
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _can_meet_goal(graph: Graph, goal: Goal, stack: _Stack, level: int) -> bool:
     """Tell whether the clique or an extension may meet the goal, by the α and β bounds.
 
@@ -373,7 +367,7 @@ def _can_meet_goal(graph: Graph, goal: Goal, stack: _Stack, level: int) -> bool:
     return bool(max_positives >= goal.min_positives[min_negatives])
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _is_free(graph: Graph, goal: Goal, stack: _Stack, level: int, size: int, d: int) -> bool:
     """Tell whether candidate d could join the `size` members without costing an organism."""
     for w in range(len(goal.positive)):
@@ -387,7 +381,7 @@ def _is_free(graph: Graph, goal: Goal, stack: _Stack, level: int, size: int, d: 
     return True
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _choose_branches(graph: Graph, goal: Goal, stack: _Stack, level: int) -> tuple[bool, int]:
     """Mark the candidates to branch on. Return whether the clique is closed, and the steps taken.
 
@@ -407,7 +401,7 @@ def _choose_branches(graph: Graph, goal: Goal, stack: _Stack, level: int) -> tup
     return pivot < 0, steps
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _mark_branches(graph: Graph, goal: Goal, stack: _Stack, level: int, pivot: int) -> int:
     """Mark as branches, and count, the pivot and the candidates that may stop it from being free.
 
@@ -443,7 +437,7 @@ def _mark_branches(graph: Graph, goal: Goal, stack: _Stack, level: int, pivot: i
     return n_branches
 
 
-@compiled_helper
+@arrays.compiled_helper
 def _report(goal: Goal, stack: _Stack, level: int, size: int, out: _Modules) -> int:
     """Add the clique to `out` if its carriers meet the goal. Return the steps charged."""
     carriers = stack.scratch
@@ -465,7 +459,7 @@ def _report(goal: Goal, stack: _Stack, level: int, size: int, out: _Modules) -> 
     return STEPS_PER_MODULE
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _count(organisms: Bits) -> int:
     """Return the number of organisms in a packed set."""
     total = 0
@@ -474,7 +468,7 @@ def _count(organisms: Bits) -> int:
     return total
 
 
-@compiled_helper_no_alloc
+@arrays.compiled_helper_no_alloc
 def _hash(number: int) -> int:
     """Mix the bits of a number. The multiplier is that of Knuth's 64-bit congruential generator."""
     for _ in range(3):

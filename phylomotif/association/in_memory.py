@@ -24,15 +24,13 @@ def datasets_from_arguments(
     covariates: Any,
 ) -> list[Dataset]:
     """Build the datasets to test from the arguments that `find_modules` describes."""
-    organisms, columns = profiles.organisms, {} if covariates is None else covariates
+    ids, columns = profiles.organisms, {} if covariates is None else covariates
     qualities = [] if completeness is None else [completeness]
     dataset = Dataset(
         profiles=profiles,
-        traits=(Trait.parse("trait", trait, organisms),),
-        covariates=tuple(Trait.parse(str(name), v, organisms) for name, v in columns.items()),
-        genome_qualities=tuple(
-            Trait.parse_numeric("completeness", values, organisms) for values in qualities
-        ),
+        traits=(Trait.parse("trait", trait, ids),),
+        covariates=tuple(Trait.parse(str(name), values, ids) for name, values in columns.items()),
+        genome_qualities=tuple(Trait.parse_numeric("completeness", q, ids) for q in qualities),
         networks=networks,
         tree=tree,
     )

@@ -130,12 +130,12 @@ def _search_all_neighbourhoods(networks: Networks, goal: Goal, runner: Runner) -
 def _search_block(inputs: tuple[Graph, Goal, Ints, int], block: int) -> Block:
     """Search one block's share of the neighbourhoods, and sort the members of each module."""
     graph, goal, families, blocks = inputs
-    sizes, members, carriers, narrowed = search_neighbourhoods(
-        graph, goal, families[block::blocks].copy()
-    )
+    roots = families[block::blocks].copy()
+    sizes, members, carriers, narrowed = search_neighbourhoods(graph, goal, roots)
     members = members[np.lexsort((members, np.repeat(np.arange(len(sizes)), sizes)))]
     return sizes, members.astype(np.int32), carriers.reshape(-1, len(goal.positive)), narrowed
 
 
 def _start_offsets(sizes: Ints) -> Ints:
+    """Return where each set starts in a flat array of members, and then where the last ends."""
     return np.concatenate([[0], np.cumsum(sizes)])

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil
 from typing import Self
 
 import numpy as np
@@ -42,11 +41,6 @@ def false_discovery_rates(strengths: Floats, null_histogram: Ints, replicates: i
     rates = (null_discoveries + 1) / (replicates + 1) / np.maximum(discoveries, 1)
     bins = (strengths / BIN_WIDTH).astype(int).clip(0, HISTOGRAM_BINS - 1)
     return np.asarray(np.minimum.accumulate(rates)[bins])
-
-
-def min_replicates(trait_count: int, level: float) -> int:
-    """Return the fewest null traits with which one real trait can pass among so many traits."""
-    return ceil(trait_count / level - 1e-9) - 1
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,7 @@ import numpy as np
 from phylomotif.compute.arrays import Array, Bools
 from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
 from phylomotif.data.tree import Tree
-from phylomotif.descent.matched_traits import (
-    TRAIT_MODELS,
-    TraitModel,
-    simulate_matched_ranks,
-    simulate_matched_traits,
-)
+from phylomotif.descent import matched_traits
 from phylomotif.descent.parsimony import count_changes
 
 #: The size of one unit of parallel work. Each block has a random stream of its own, so another
@@ -22,6 +17,9 @@ _MAX_TRAITS_PER_BLOCK = 100
 #: The changes of a numeric trait are counted where it crosses these quantiles, which are spread
 #: evenly so that a null trait resembles it in both tails and in the middle.
 _QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
+
+#: A source of null traits: the tree on which they evolve, and their model of evolution.
+_Source = tuple[Tree, matched_traits.TraitModel]
 
 
 def binary_splits(trait: Array) -> Bools:
@@ -52,7 +50,7 @@ def simulate_null_traits(
     permutation of the real values. They evolve on the trees `histories`, and each combination of
     such a tree and a model of evolution gives an equal share of them.
     """
-    sources = [(history, model) for history in histories for model in TRAIT_MODELS]
+    sources = [(history, model) for history in histories for model in matched_traits.TRAIT_MODELS]
     blocks = ceil(replicates / (_MAX_TRAITS_PER_BLOCK * len(sources))) * len(sources)
     block_sizes = [len(part) for part in np.array_split(np.arange(replicates), blocks)]
     inputs = tree, trait, sources, block_sizes, seed
@@ -60,22 +58,16 @@ def simulate_null_traits(
     return np.concatenate([rows for (rows,) in parts])
 
 
-def _simulate_block(
-    inputs: tuple[Tree, Array, list[tuple[Tree, TraitModel]], list[int], int], block: int
-) -> Block:
+def _simulate_block(inputs: tuple[Tree, Array, list[_Source], list[int], int], block: int) -> Block:
+    """Simulate one block of null traits. The blocks take the sources in turn."""
     tree, trait, sources, block_sizes, seed = inputs
-    history, model = sources[block % len(sources)]
-    size, rng = block_sizes[block], np.random.default_rng([seed, block])
+    source, size = sources[block % len(sources)], block_sizes[block]
+    rng = np.random.default_rng([seed, block])
     splits = binary_splits(trait)
-    change_counts = count_changes(tree, splits)
+    changes = count_changes(tree, splits)
     if trait.dtype == bool:
-        positives = np.full(size, trait.sum())
-        return (
-            simulate_matched_traits(
-                tree, history, model, positives, change_counts.repeat(size), rng
-            ),
-        )
-    ranks = simulate_matched_ranks(
-        tree, history, model, size, (~splits).sum(axis=1), change_counts, rng
-    )
+        positives, changes = np.full(size, trait.sum()), changes.repeat(size)
+        return (matched_traits.simulate_matched_traits(tree, *source, positives, changes, rng),)
+    count_below = (~splits).sum(axis=1)
+    ranks = matched_traits.simulate_matched_ranks(tree, *source, size, count_below, changes, rng)
     return (np.sort(trait).astype(np.float32)[ranks],)

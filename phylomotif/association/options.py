@@ -70,13 +70,8 @@ class Options:
             if (value := getattr(self, name)) not in get_args(literal):
                 template = "{" + name + "} is {value!r}. Give {choices}."
                 raise OptionError(template, value=value, choices=" or ".join(get_args(literal)))
-        for name, lowest in {
-            "alpha": 1,
-            "beta": 0,
-            "min_support": 1,
-            "seed": 0,
-            "budget": 1,
-        }.items():
+        lowest_values = {"alpha": 1, "beta": 0, "min_support": 1, "seed": 0, "budget": 1}
+        for name, lowest in lowest_values.items():
             check_range(name, getattr(self, name), lowest, MAX_INTEGER)
         check_range("replicates", self.replicates, 1, MAX_REPLICATES)
         if self.p_value is not None and not 0 < self.p_value <= 1:

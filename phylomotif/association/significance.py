@@ -4,12 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from phylomotif.association import multiple_testing
 from phylomotif.association.candidates import Candidates
-from phylomotif.association.multiple_testing import (
-    STATISTIC_TOLERANCE,
-    false_discovery_rates,
-    family_wise_p_values,
-)
 from phylomotif.association.null_traits import binary_splits, simulate_null_traits
 from phylomotif.association.options import Options
 from phylomotif.association.statistic import TIP_NOISE, score_patterns, strength_in_direction
@@ -66,13 +62,9 @@ def test_association(
     trait, against the trait without each measure of genome quality, and on each alternative tree.
     """
     descent, contrasts = candidates.descent, candidates.contrasts
+    replicates, histories = options.replicates, descent.simulation_trees
     null_traits = simulate_null_traits(
-        descent.tree,
-        trait,
-        options.replicates,
-        descent.simulation_trees,
-        seed=options.seed,
-        runner=runner,
+        descent.tree, trait, replicates, histories, seed=options.seed, runner=runner
     )
     real, nulls, qualities = (
         residual_contrasts(rows, contrasts, candidates.covariate_basis)
@@ -83,10 +75,8 @@ def test_association(
     scores = score_patterns(
         candidates.patterns, contrasts, versions, nulls, sign=options.sign, runner=runner
     )
-    on_other_trees = [
-        _score_on_tree(candidates, t, trait, runner) for t in descent.alternative_trees
-    ]
-    observed = np.hstack([scores.observed, *on_other_trees])
+    alternatives = [_score_on_tree(candidates, t, trait, runner) for t in descent.alternative_trees]
+    observed = np.hstack([scores.observed, *alternatives])
     # This takes the version that is nearest to zero, or zero if the versions differ in sign.
     statistics = observed.min(axis=1).clip(min=0) + observed.max(axis=1).clip(max=0)
     strengths = strength_in_direction(statistics, options.sign)
@@ -97,18 +87,19 @@ def test_association(
     # A gene can agree with each change of the trait by chance, as a coin can. So with k changes,
     # no p-value is allowed to fall below 2^-k.
     min_p = 0.5**trait_changes
-    p_adjusted = family_wise_p_values(strengths, scores.null_maxima).clip(min=min_p)
-    q_values = false_discovery_rates(strengths, scores.null_histogram, options.replicates)
+    p_adjusted = multiple_testing.family_wise_p_values(strengths, scores.null_maxima).clip(min_p)
+    q_values = multiple_testing.false_discovery_rates(strengths, scores.null_histogram, replicates)
     gene_counts = normalise(contrasts(descent.profiles.family_counts[None]))
-    correlations = (np.vstack([real, nulls]) * gene_counts).sum(axis=1)
-    is_as_strong = np.abs(correlations) >= abs(correlations[0]) - STATISTIC_TOLERANCE
+    # The first correlation is the real trait's, and the others are those of the null traits.
+    correlation = (np.vstack([real, nulls]) * gene_counts).sum(axis=1)
+    is_as_strong = abs(correlation) >= abs(correlation[0]) - multiple_testing.STATISTIC_TOLERANCE
     return AssociationResult(
         statistics=statistics[candidates.pattern_of_set],
         p_adjusted=p_adjusted[candidates.pattern_of_set],
         q_values=q_values.clip(min_p, p_adjusted)[candidates.pattern_of_set],
         null_maxima=scores.null_maxima,
         trait_changes=trait_changes,
-        gene_count_correlation=round(float(correlations[0]), 4),
+        gene_count_correlation=round(float(correlation[0]), 4),
         gene_count_p=float(is_as_strong.mean()),
     )
 
@@ -121,10 +112,7 @@ def residual_contrasts(rows: Array, contrasts: Contrasts, covariate_basis: Float
 def _score_on_tree(candidates: Candidates, tree: Tree, trait: Array, runner: Runner) -> Floats:
     """Return a column with each pattern's signed statistic, computed on another tree."""
     contrasts = Contrasts.from_scaled_tree(tree, TIP_NOISE)
-    real = residual_contrasts(
-        trait[None], contrasts, orthonormal_basis(contrasts(candidates.covariates))
-    )
-    no_null_traits = real[:0]
-    return score_patterns(
-        candidates.patterns, contrasts, real, no_null_traits, runner=runner
-    ).observed
+    covariate_basis = orthonormal_basis(contrasts(candidates.covariates))
+    real = residual_contrasts(trait[None], contrasts, covariate_basis)
+    no_nulls = real[:0]
+    return score_patterns(candidates.patterns, contrasts, real, no_nulls, runner=runner).observed

@@ -76,17 +76,13 @@ def score_patterns(
     """
     traits = np.vstack([trait_versions, null_traits])
     parts = row_batches(patterns, max(CELLS_PER_BLOCK // max(traits.shape), 1))
-    inputs = _ScoringInputs(
-        parts, contrasts, to_strips(traits), len(traits), len(trait_versions), sign
-    )
-    observed, maxima, histogram = zip(
-        *runner("Testing", _score_block, inputs, len(parts)), strict=True
-    )
-    return PatternScores(
-        np.concatenate(observed).astype(float).round(4),
-        np.max(maxima, axis=0).astype(float).round(4),
-        np.sum(histogram, axis=0),
-    )
+    strips = to_strips(traits)
+    inputs = _ScoringInputs(parts, contrasts, strips, len(traits), len(trait_versions), sign)
+    blocks = runner("Testing", _score_block, inputs, len(parts))
+    observed, maxima, histograms = zip(*blocks, strict=True)
+    statistics = np.concatenate(observed).astype(float).round(4)
+    null_maxima = np.max(maxima, axis=0).astype(float).round(4)
+    return PatternScores(statistics, null_maxima, np.sum(histograms, axis=0))
 
 
 def _score_block(inputs: _ScoringInputs, block: int) -> Block:

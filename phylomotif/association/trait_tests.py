@@ -7,19 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from phylomotif.association import significance
 from phylomotif.association.candidates import Candidates
 from phylomotif.association.facts import AssociationFacts
-from phylomotif.association.multiple_testing import (
-    CrossTraitCorrection,
-    is_significant,
-    min_replicates,
-)
+from phylomotif.association.multiple_testing import CrossTraitCorrection, is_significant
 from phylomotif.association.options import DEFAULT_LEVEL, DEFAULT_REPLICATES, Options
-from phylomotif.association.significance import (
-    AssociationResult,
-    residual_contrasts,
-    test_association,
-)
 from phylomotif.compute.arrays import Bools, Floats
 from phylomotif.compute.blocks import Runner
 from phylomotif.data.dataset import Dataset
@@ -35,7 +27,7 @@ class TraitAssociation:
     dataset: Dataset
     options: Options
     candidates: Candidates
-    result: AssociationResult
+    result: significance.AssociationResult
     cross_trait: CrossTraitCorrection = field(default_factory=CrossTraitCorrection)
 
     @property
@@ -89,9 +81,8 @@ class TraitAssociation:
         best_p, trait_count = self.result.best_p, self.cross_trait.trait_count
         best = f"{best_p:.2g}"
         if trait_count > 1:
-            best += (
-                f" ({self.cross_trait.apply(best_p):.2g} after allowing for {trait_count} traits)"
-            )
+            corrected = self.cross_trait.apply(best_p)
+            best += f" ({corrected:.2g} after allowing for {trait_count} traits)"
         return OptionMessage(
             f"none of the {len(self.candidates.sets):,} candidates has an adjusted p of "
             f"{self.options.tree_level:g} or less; the best has {best}. "
@@ -108,7 +99,8 @@ def test_traits(
     that the caller gives while it handles a test then begins with the name of that trait.
     """
     trait_count, tests = len(datasets), {}
-    if options.replicates < (needed := min_replicates(trait_count, options.tree_level)):
+    # With fewer null traits than this, one real trait could never pass among so many others.
+    if options.replicates < (needed := ceil(trait_count / options.tree_level - 1e-9) - 1):
         if options.replicates != DEFAULT_REPLICATES:
             template = "{traits} traits or classes need {needed:,} replicates. Raise {replicates}."
             raise OptionError(template, traits=trait_count, needed=needed)
@@ -118,10 +110,8 @@ def test_traits(
         title = dataset.traits[0].title
         if trait_count > MAX_TRAITS_IN_DETAIL:
             log.info("Testing %s in %s organisms.", title, f"{len(dataset.organisms):,}")
-        with (
-            prefixing_notices(title, trait_count),
-            skipping_on_error(is_one_of_several=trait_count > 1),
-        ):
+        skipping = skipping_on_error(is_one_of_several=trait_count > 1)
+        with prefixing_notices(title, trait_count), skipping:
             tests[i] = _test_trait(dataset.sorted(), options, runner)
     if not tests:
         raise PhylomotifError("None of the traits can be tested; the notices above say why.")
@@ -140,8 +130,8 @@ def _test_trait(dataset: Dataset, options: Options, runner: Runner) -> TraitAsso
     min_carriers = _min_module_carriers(dataset, options)
     candidates = Candidates.from_dataset(dataset, options, min_carriers, runner)
     candidates.descent.log_tree_check()
-    scores = trait.scores
-    if not residual_contrasts(scores[None], candidates.contrasts, candidates.covariate_basis).any():
+    scores, basis = trait.scores, candidates.covariate_basis
+    if not significance.residual_contrasts(scores[None], candidates.contrasts, basis).any():
         covariates = quoted([covariate.name for covariate in dataset.covariates])
         raise PhylomotifError(
             f"Nothing of {trait.title!r} is left once {covariates} is held constant. Drop it."
@@ -153,12 +143,13 @@ def _test_trait(dataset: Dataset, options: Options, runner: Runner) -> TraitAsso
     adjustments = " and ".join(_adjustments(dataset, candidates))
     adjusting = f", adjusting for {adjustments}" if adjustments else ""
     log.info("Testing %s candidates%s.", f"{len(candidates.sets):,}", adjusting)
-    result = test_association(candidates, scores, options, runner)
+    result = significance.test_association(candidates, scores, options, runner)
     _warn_of_limits(result, options.tree_level)
     return TraitAssociation(dataset, options, candidates, result)
 
 
-def _warn_of_limits(result: AssociationResult, level: float) -> None:
+def _warn_of_limits(result: significance.AssociationResult, level: float) -> None:
+    """Warn if the trait changed too rarely to be tested, or if it follows the size of genomes."""
     if result.trait_changes < _min_changes(level):
         log.warning(
             "The trait changed only %s on the tree. No test can tell cause from descent at a "
@@ -183,10 +174,10 @@ def _min_changes(level: float) -> int:
 
 
 def _min_module_carriers(dataset: Dataset, options: Options) -> int:
-    return options.min_module_carriers(
-        len(dataset.organisms), int(dataset.traits[0].positive.sum())
-    )
+    positives = int(dataset.traits[0].positive.sum())
+    return options.min_module_carriers(len(dataset.organisms), positives)
 
 
 def _adjustments(dataset: Dataset, candidates: Candidates) -> list[str]:
+    """Return the names of the measures of genome quality, and then those of the covariates."""
     return [*candidates.quality_names, *(covariate.name for covariate in dataset.covariates)]

@@ -13,17 +13,8 @@ from typing import Self
 import numpy as np
 
 from phylomotif.association.candidates import Candidates
-from phylomotif.compute.arrays import (
-    Bits,
-    Bools,
-    Floats,
-    Ints,
-    compiled,
-    count_bits,
-    pack,
-    popcount,
-    unpack,
-)
+from phylomotif.compute import arrays
+from phylomotif.compute.arrays import Bits, Bools, Floats, Ints, count_bits
 from phylomotif.data.traits import MIN_GROUP_SIZE
 from phylomotif.descent.contrasts import normalise, residualise, to_strips
 
@@ -70,12 +61,12 @@ class RuleScorer:
     @cached_property
     def everyone(self) -> Bits:
         """The set of all organisms."""
-        return pack(np.ones(len(self.is_positive), bool))
+        return arrays.pack(np.ones(len(self.is_positive), bool))
 
     @cached_property
     def positives(self) -> Bits:
         """The set of the organisms that have the trait."""
-        return pack(self.is_positive)
+        return arrays.pack(self.is_positive)
 
     def meeting(self, terms: Ints) -> Bits:
         """Return a row for each term, with the organisms that meet it."""
@@ -93,14 +84,12 @@ class RuleScorer:
 
     def unpacked(self, organisms: Bits) -> Bools:
         """Return sets of organisms with a boolean for each organism."""
-        return unpack(organisms, len(self.is_positive))
+        return arrays.unpack(organisms, len(self.is_positive))
 
     def scaled_contrasts(self, rows: Bools | Ints) -> Floats:
         """Return contrasts without the covariates, in units where one organism has length 1."""
-        contrasts = self.candidates.contrasts(rows)
-        return (
-            residualise(contrasts, self.candidates.covariate_basis) / self._single_organism_length
-        )
+        contrasts = residualise(self.candidates.contrasts(rows), self.candidates.covariate_basis)
+        return contrasts / self._single_organism_length
 
     def errors(self, predictions: Bits) -> Floats:
         """Return the errors of each row of predicted positives, in units of one wrong organism.
@@ -124,10 +113,8 @@ class RuleScorer:
         """
         if len(route) > 1:
             excluded_negatives = ~self.positives & ~self.carriers(route)
-            shorter = np.array(
-                [self.carriers(rest) for rest in combinations(route, len(route) - 1)]
-            )
-            if count_bits(shorter & excluded_negatives).min() < MIN_GROUP_SIZE:
+            without_one = np.array(list(map(self.carriers, combinations(route, len(route) - 1))))
+            if count_bits(without_one & excluded_negatives).min() < MIN_GROUP_SIZE:
                 return np.inf
         return float(self.term_costs[list(route)].sum() + _EXTRA_TERM_COST * (len(route) - 1))
 
@@ -192,7 +179,7 @@ class RuleScorer:
         return self._as_target(self._trait_contrasts)
 
     def _as_target(self, contrasts: Floats) -> Floats:
-        """Lay out one row of contrasts, followed by the covariates, for `Contrasts.sum_products`."""
+        """Lay out one row of contrasts, and then the covariates, for `Contrasts.sum_products`."""
         return to_strips(np.vstack([normalise(contrasts.copy()), self.candidates.covariate_basis]))
 
 
@@ -201,14 +188,14 @@ def other_routes(rule: Iterable[Route], route: Route) -> list[Route]:
     return [other for other in rule if other != route]
 
 
-@compiled
+@arrays.compiled
 def _count_overlaps(patterns: Bits, first: Bits, second: Bits) -> Ints:
     """Count the organisms that each pattern shares with each of two sets, as two rows."""
     counts = np.empty((2, len(patterns)), np.int64)
     for i in range(len(patterns)):
         with_first = with_second = 0
         for word in range(len(first)):
-            with_first += popcount(patterns[i, word] & first[word])
-            with_second += popcount(patterns[i, word] & second[word])
+            with_first += arrays.popcount(patterns[i, word] & first[word])
+            with_second += arrays.popcount(patterns[i, word] & second[word])
         counts[0, i], counts[1, i] = with_first, with_second
     return counts

@@ -37,9 +37,8 @@ def equivalent_terms(scorer: RuleScorer, route: Route, term: int, others: Sequen
     within = scorer.carriers(tuple(other for other in route if other != term)) & uncovered
     terms = np.union1d(scorer.shortlist(within, uncovered, _TERMS_TRIED), [term])
     carriers, route_carriers = scorer.meeting(terms) & within, scorer.carriers(route) & uncovered
-    is_similar = count_bits(carriers & route_carriers) >= MIN_SHARE_KEPT * count_bits(
-        carriers | route_carriers
-    )
+    both, either = count_bits(carriers & route_carriers), count_bits(carriers | route_carriers)
+    is_similar = both >= MIN_SHARE_KEPT * either
     terms, carriers = terms[is_similar], carriers[is_similar]
     without_term = covered | within if len(route) > 1 else covered
     errors_with, errors_without = scorer.errors(np.array([covered | route_carriers, without_term]))
@@ -56,8 +55,7 @@ def route_of_each_passenger(scorer: RuleScorer, routes: Sequence[Route], terms: 
     """Return the position of the route with which each term correlates most, or -1 for none."""
     contrasts = scorer.candidates.contrasts
     carriers = scorer.unpacked(np.array([scorer.carriers(route) for route in routes]))
-    correlations = contrasts.sum_products(
-        scorer.meeting(terms), to_strips(normalise(contrasts(carriers)))
-    )[0]
+    targets = to_strips(normalise(contrasts(carriers)))
+    correlations = contrasts.sum_products(scorer.meeting(terms), targets)[0]
     is_passenger = correlations.max(axis=1) >= MIN_PASSENGER_CORRELATION
     return np.where(is_passenger, correlations.argmax(axis=1), -1)

@@ -45,7 +45,7 @@ class RouteTester:
         return routes
 
     def _passes(self, p_value: float) -> bool:
-        """The level is lowered to allow for the other traits of the command."""
+        """Tell whether a p-value reaches the level, lowered to allow for the other traits."""
         level = self.association.options.tree_level / self.association.cross_trait.factor
         return bool(is_significant(p_value, level))
 
@@ -58,9 +58,8 @@ class RouteTester:
         p_values = {}
         for route in rule:
             others = other_routes(rule, route)
-            p_values[route] = (
-                self._p_value(route, others) if self._reduces_errors(route, others) else 1.0
-            )
+            helps = self._reduces_errors(route, others)
+            p_values[route] = self._p_value(route, others) if helps else 1.0
             if not self._passes(p_values[route]):
                 return self._drop_failing(others)
         return p_values
@@ -113,10 +112,8 @@ class RouteTester:
     def _run_test(self, organisms: Bits, conjunction: Route) -> AssociationResult | None:
         scorer, association = self.scorer, self.association
         columns = np.flatnonzero(scorer.unpacked(organisms))
-        is_positive, is_everyone = (
-            scorer.is_positive[columns],
-            len(columns) == len(scorer.is_positive),
-        )
+        is_positive = scorer.is_positive[columns]
+        is_everyone = len(columns) == len(scorer.is_positive)
         if is_everyone and association.trait.kind == "binary" and not conjunction:
             return association.result
         if is_positive.sum() < MIN_GROUP_SIZE or is_positive.all():

@@ -91,10 +91,8 @@ class RuleSearch:
     def _barring(self, term: int) -> "RuleSearch":
         """Return a search that may use neither this term nor its near-copies."""
         patterns = self.scorer.candidates.patterns
-        both, either = (
-            count_bits(patterns & patterns[term // 2]),
-            count_bits(patterns | patterns[term // 2]),
-        )
+        both = count_bits(patterns & patterns[term // 2])
+        either = count_bits(patterns | patterns[term // 2])
         near_copies = np.flatnonzero(both >= MIN_JACCARD_OF_NEAR_COPY * either)
         return replace(self, barred=tuple((2 * near_copies + term % 2).tolist()))
 
@@ -115,13 +113,10 @@ class RuleSearch:
             previous_length = length(rule)
             for route in list(rule):
                 others = other_routes(rule, route)
-                covered, partials = (
-                    self.scorer.covered(others),
-                    [*combinations(route, len(route) - 1), route],
-                )
-                extended = [
-                    self._extensions(covered, p).best for p in partials if len(p) < self.max_terms
-                ]
+                covered = self.scorer.covered(others)
+                partials = [*combinations(route, len(route) - 1), route]
+                extensible = [partial for partial in partials if len(partial) < self.max_terms]
+                extended = [self._extensions(covered, partial).best for partial in extensible]
                 rivals = [[*others, variant] for variant in (*partials, *extended) if variant]
                 best = min([others, *rivals], key=length)
                 if length(best) < length(rule) - _MIN_IMPROVEMENT:
@@ -129,6 +124,7 @@ class RuleSearch:
         return rule
 
     def _extensions(self, covered: Bits, partial: Route) -> _Extensions:
+        """Return the result of `_try_terms`, which the search asks for many times over."""
         key = covered.tobytes(), partial, self.barred
         if key not in self._cache:
             self._cache[key] = self._try_terms(covered, partial)

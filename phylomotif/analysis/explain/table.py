@@ -14,7 +14,7 @@ from phylomotif.analysis.explain.related_terms import equivalent_terms, route_of
 from phylomotif.association.multiple_testing import is_significant
 from phylomotif.association.statistic import EFFECT_COLUMNS, estimate_effects
 from phylomotif.association.trait_tests import TraitAssociation
-from phylomotif.compute.arrays import Bools, count_bits
+from phylomotif.compute.arrays import Bools, Ints, count_bits
 from phylomotif.data.names import Term
 from phylomotif.descent.contrasts import orthonormal_basis
 
@@ -45,21 +45,17 @@ class RouteTable:
         equivalents = [self._equivalents(route, rule) for route in rule]
         listed = {term for terms in (*members, *equivalents) for term in terms}
         passengers, carriers = self._passengers(rule, listed), scorer.unpacked(packed)
-        positives, negatives = (
-            count_bits(packed & scorer.positives),
-            count_bits(packed & ~scorer.positives),
-        )
+        positives = count_bits(packed & scorer.positives)
+        negatives = count_bits(packed & ~scorer.positives)
         positives_so_far = np.logical_or.accumulate(carriers & is_positive).sum(axis=1)
         descriptions = test.dataset.features["name"]
+        described = [descriptions[[term.family for term in terms]].dropna() for terms in members]
         columns = {
             **test.trait_columns(len(rule)),
             "route": np.arange(1, len(rule) + 1),
             "families": _ids_column(members),
             "genes": self._names_column(members, " and "),
-            "description": _text_column(
-                "; ".join(descriptions[[term.family for term in terms]].dropna())
-                for terms in members
-            ),
+            "description": _text_column(map("; ".join, described)),
             # Only a module gives a route more families than it has terms.
             "linked": np.array([len(m) > len(r) for m, r in zip(members, rule, strict=True)], bool),
             "positives": positives,
@@ -75,20 +71,15 @@ class RouteTable:
             "equivalent_genes": self._names_column(equivalents, ", "),
             "passenger_genes": self._names_column(passengers, ", "),
         }
-        return (
-            pd.DataFrame(columns),
-            list(map(RouteFamilies, members, equivalents, passengers)),
-            carriers,
-        )
+        families = list(map(RouteFamilies, members, equivalents, passengers))
+        return pd.DataFrame(columns), families, carriers
 
     def _by_positives_added(self, routes: Iterable[Route]) -> list[Route]:
         """Order routes so that each is the one that adds most positives to those before it."""
         scorer, remaining, ordered = self.scorer, sorted(routes), list[Route]()
         while remaining:
-            covered = [
-                count_bits(scorer.covered([*ordered, r]) & scorer.positives) for r in remaining
-            ]
-            ordered.append(remaining.pop(int(np.argmax(covered))))
+            covered = np.array([scorer.covered([*ordered, route]) for route in remaining])
+            ordered.append(remaining.pop(int(count_bits(covered & scorer.positives).argmax())))
         return ordered
 
     def _effects(self, rule: list[Route]) -> dict[str, list[float]]:
@@ -97,9 +88,8 @@ class RouteTable:
         columns: dict[str, list[float]] = {name: [] for name in EFFECT_COLUMNS}
         for route in rule:
             covered = scorer.covered(other_routes(rule, route))
-            basis = orthonormal_basis(
-                contrasts(np.vstack([scorer.candidates.covariates, scorer.unpacked(covered)]))
-            )
+            held_constant = np.vstack([scorer.candidates.covariates, scorer.unpacked(covered)])
+            basis = orthonormal_basis(contrasts(held_constant))
             carriers, trait = scorer.carriers(route) & ~covered, self.association.trait.amounts
             for name, (value,) in estimate_effects(carriers[None], contrasts, trait, basis).items():
                 columns[name].append(value)
@@ -107,54 +97,43 @@ class RouteTable:
 
     def _members(self, route: Route) -> list[Term]:
         """Name each term by its preferred candidate: presence before absence, the rarer first."""
-        terms = sorted(
-            route, key=lambda term: (term % 2, int(count_bits(self.scorer.carriers((term,)))))
-        )
-        preferred = {term: self._candidates_by_pattern[term // 2][0] for term in terms}
+        terms = sorted(route, key=lambda t: (t % 2, int(count_bits(self.scorer.carriers((t,))))))
+        preferred = {term: self._ids_by_pattern[term // 2][0] for term in terms}
         return [Term(family, term % 2 == 1) for term in terms for family in preferred[term]]
 
     def _equivalents(self, route: Route, rule: list[Route]) -> list[Term]:
+        """List the single families that could replace a term of the route, each only once."""
         others, members, equivalents = other_routes(rule, route), self._members(route), []
         for term in route:
-            for rival in equivalent_terms(self.scorer, route, term, others).tolist():
-                equivalents += self._single_families(rival)
+            equivalents += self._single_families(equivalent_terms(self.scorer, route, term, others))
         return [term for term in dict.fromkeys(equivalents) if term not in members]
 
     def _passengers(self, rule: list[Route], already_listed: set[Term]) -> list[list[Term]]:
         """List each family that passes the tree test under the route that it follows most."""
-        result, passengers = self.association.result, [list[Term]() for _ in rule]
-        rows = np.flatnonzero(
-            is_significant(result.p_adjusted, self.association.options.tree_level)
-        )
-        rows = rows[np.argsort(-np.abs(result.statistics[rows]), kind="stable")]
-        terms = pd.unique(
-            2 * self.scorer.candidates.pattern_of_set[rows] + (result.statistics[rows] < 0)
-        )
-        if rule:
-            positions = route_of_each_passenger(self.scorer, rule, terms)
-            for term, position in zip(terms.tolist(), positions, strict=True):
-                if position >= 0:
-                    passengers[position] += [
-                        f for f in self._single_families(term) if f not in already_listed
-                    ]
-        return passengers
+        if not rule:
+            return []
+        test, statistics = self.association, self.association.result.statistics
+        rows = np.flatnonzero(is_significant(test.result.p_adjusted, test.options.tree_level))
+        rows = rows[np.argsort(-np.abs(statistics[rows]), kind="stable")]
+        terms = pd.unique(2 * self.scorer.candidates.pattern_of_set[rows] + (statistics[rows] < 0))
+        positions = route_of_each_passenger(self.scorer, rule, terms)
+        by_route = [self._single_families(terms[positions == i]) for i in range(len(rule))]
+        return [[term for term in listed if term not in already_listed] for listed in by_route]
 
     @cached_property
-    def _candidates_by_pattern(self) -> dict[int, list[list[str]]]:
+    def _ids_by_pattern(self) -> dict[int, list[list[str]]]:
         """The candidates with each pattern, as ids: the smallest first, and of those the named."""
         candidates, dataset = self.scorer.candidates, self.association.dataset
         sets, by_pattern = candidates.sets, defaultdict(list)
         ids, is_unnamed = dataset.profiles.families, dataset.features["gene"].isna().to_numpy()
         for i in np.lexsort((is_unnamed[sets.members[sets.start[:-1]]], sets.sizes)):
-            by_pattern[int(candidates.pattern_of_set[i])].append(
-                [ids[family] for family in sets[i]]
-            )
+            by_pattern[int(candidates.pattern_of_set[i])].append([ids[row] for row in sets[i]])
         return by_pattern
 
-    def _single_families(self, term: int) -> list[Term]:
-        """Return all single families that have the pattern of a term, each with its sign."""
-        candidates = self._candidates_by_pattern[term // 2]
-        return [Term(families[0], term % 2 == 1) for families in candidates if len(families) == 1]
+    def _single_families(self, terms: Ints) -> list[Term]:
+        """Return all single families that have the patterns of these terms, each with its sign."""
+        found = ((ids, t % 2 == 1) for t in terms.tolist() for ids in self._ids_by_pattern[t // 2])
+        return [Term(ids[0], is_absent) for ids, is_absent in found if len(ids) == 1]
 
     def _names_column(self, rows: list[list[Term]], separator: str) -> Any:
         names = self.association.dataset.display_names

@@ -2,16 +2,8 @@
 
 import numpy as np
 
-from phylomotif.compute.arrays import (
-    Array,
-    Bits,
-    Bools,
-    Floats,
-    Ints,
-    compiled,
-    row_batches,
-    unpack,
-)
+from phylomotif.compute import arrays
+from phylomotif.compute.arrays import Array, Bits, Bools, Floats, Ints
 from phylomotif.data.tree import Tree
 from phylomotif.descent.parsimony import count_gains
 
@@ -29,8 +21,8 @@ def diversity_columns(tree: Tree, carriers: Bits, positive: Bools) -> dict[str, 
     """
     length = tree.length[:-1] / tree.length[:-1].sum()
     of_positives, of_negatives, gains = [], [], []
-    for batch in row_batches(carriers):
-        rows = unpack(batch, len(positive))
+    for batch in arrays.row_batches(carriers):
+        rows = arrays.unpack(batch, len(positive))
         of_positives.append(_subtree_length(tree.parent, length, rows & positive))
         of_negatives.append(_subtree_length(tree.parent, length, rows & ~positive))
         gains.append(count_gains(tree, rows))
@@ -41,7 +33,7 @@ def diversity_columns(tree: Tree, carriers: Bits, positive: Bools) -> dict[str, 
     }
 
 
-@compiled
+@arrays.compiled
 def _subtree_length(parent: Ints, length: Floats, rows: Bools) -> Floats:
     """Return for each row the total length of the branches that have marked tips on both sides."""
     total = np.zeros(len(rows))

@@ -47,9 +47,8 @@ def sample_one_per_genus(genera: Sequence[object], rng: np.random.Generator) -> 
 
     An organism whose genus is unknown counts as a genus by itself.
     """
-    organism_of_genus = {
-        genera[j] if isinstance(genera[j], str) else j: j for j in rng.permutation(len(genera))
-    }
+    shuffled = rng.permutation(len(genera))
+    organism_of_genus = {genera[j] if isinstance(genera[j], str) else j: j for j in shuffled}
     genus_count = len(organism_of_genus)
     size = rng.integers(int(np.ceil(MIN_SHARE_OF_GENERA * genus_count)), genus_count + 1)
     return np.sort(rng.choice(list(organism_of_genus.values()), size, replace=False))
@@ -72,13 +71,10 @@ def stability_under_resampling(
             identical += [module in top for module in best]
             overlapping += [any(2 * len(m & other) >= len(m) for other in top) for m in best]
             resamples += 1
-    genes = [
-        ", ".join(sorted(dataset.display_names[family] for family in module)) for module in best
-    ]
+    genes = [", ".join(sorted(dataset.display_names[f] for f in module)) for module in best]
     table = pd.DataFrame({"rank": np.arange(len(best)) + 1, "genes": genes, "resamples": resamples})
-    return table.assign(
-        in_top_ten=identical / max(resamples, 1), overlaps=overlapping / max(resamples, 1)
-    )
+    divisor = max(resamples, 1)
+    return table.assign(in_top_ten=identical / divisor, overlaps=overlapping / divisor)
 
 
 def _top_modules(resample: Dataset, options: Options, runner: Runner) -> list[Module]:
@@ -108,14 +104,11 @@ def modules_by_threshold(
     )
     exactly = np.zeros((positives + 1, negatives + 1), int)
     np.add.at(exactly, carrier_counts(sets, is_positive), 1)
-    counts, log_p = (
-        exactly[::-1].cumsum(axis=0)[::-1].cumsum(axis=1),
-        log_p_values(positives, negatives),
-    )
-    alphas, betas = (
-        np.unique(np.linspace(0, size, _GRID_POINTS).round().astype(int))
-        for size in (positives, negatives)
-    )
+    # `exactly` is indexed by the positive and the negative carriers, which these sums accumulate.
+    counts = exactly[::-1].cumsum(axis=0)[::-1].cumsum(axis=1)
+    log_p = log_p_values(positives, negatives)
+    alphas = np.unique(np.linspace(0, positives, _GRID_POINTS).round().astype(int))
+    betas = np.unique(np.linspace(0, negatives, _GRID_POINTS).round().astype(int))
     rows = [(a, b, counts[a, b], np.exp(log_p[a, b]), min_carriers) for a in alphas for b in betas]
     return pd.DataFrame(rows, columns=["alpha", "beta", "modules", "p_value", "min_carriers"])
 

@@ -77,9 +77,8 @@ class SystemNamer:
         }
         best = max(weights, key=weights.__getitem__, default="")
         min_weight = MIN_WEIGHT_OF_LONGER_PHRASE * weights.get(best, 0)
-        return max(
-            (p for p in weights if best in p and weights[p] >= min_weight), key=len, default=""
-        )
+        longer = (phrase for phrase in weights if best in phrase and weights[phrase] >= min_weight)
+        return max(longer, key=len, default="")
 
     def _theme_weights(self, families: Ints, strengths: Floats) -> dict[str, float]:
         """Return each phrase that could be a theme, with the share of the system it describes."""
@@ -126,8 +125,7 @@ def _phrases_in(description: str) -> Mapping[str, None]:
         for i, first in enumerate(specific):
             for last in specific[i : i + _MAX_THEME_WORDS]:
                 inside = (words[position] for position in specific[i:] if position <= last)
-                if last - first < _MAX_THEME_WORDS and not all(
-                    map(_GENERAL_WORD.fullmatch, inside)
-                ):
+                is_short = last - first < _MAX_THEME_WORDS
+                if is_short and not all(map(_GENERAL_WORD.fullmatch, inside)):
                     phrases[" ".join(words[first : last + 1])] = None
     return phrases

@@ -6,16 +6,9 @@ A module passes if it has at least α positive carriers and at most β negative 
 
 import numpy as np
 
-from phylomotif.analysis.modules import thresholds
+from phylomotif.analysis.modules import result, thresholds
 from phylomotif.analysis.modules.diversity import diversity_columns
-from phylomotif.analysis.modules.result import (
-    ModulesFacts,
-    ModulesResult,
-    RankedSets,
-    basic_table,
-    carrier_counts,
-    order_by,
-)
+from phylomotif.analysis.modules.thresholds import Pairs, log_p_values
 from phylomotif.association.module_search import search_modules
 from phylomotif.association.options import Options
 from phylomotif.compute.arrays import Bools, count_bits, pack
@@ -26,12 +19,12 @@ from phylomotif.errors import OptionError, OptionMessage, with_flags
 from phylomotif.notices import log
 
 
-def apply_paper_test(dataset: Dataset, options: Options, runner: Runner) -> ModulesResult:
+def apply_paper_test(dataset: Dataset, options: Options, runner: Runner) -> result.ModulesResult:
     """Return the modules that meet an (α, β) pair, by rising hypergeometric p-value."""
     dataset.traits[0].check_varies()
     if dataset.networks is None:
         raise OptionError("{test} paper needs a network. Load one, or use {test} tree.")
-    is_positive = dataset.traits[0].positive
+    networks, is_positive = dataset.networks, dataset.traits[0].positive
     organisms, positives = len(is_positive), int(is_positive.sum())
     if options.alpha is not None and options.beta is not None:
         level, pairs = None, [(min(options.alpha, organisms + 1), options.beta)]
@@ -39,55 +32,45 @@ def apply_paper_test(dataset: Dataset, options: Options, runner: Runner) -> Modu
         level = options.paper_level(organisms)
         pairs = thresholds.significant_pairs(positives, organisms - positives, level)
         log.info("p <= %g gives %d (α, β) pairs%s.", level, len(pairs), _describe_range(pairs))
+    needed = thresholds.min_positives_for_pairs(pairs, organisms)
     sets, narrowed = search_modules(
-        dataset.networks,
-        is_positive,
-        thresholds.min_positives_for_pairs(pairs, organisms),
-        support=options.support,
-        budget=options.budget,
-        runner=runner,
+        networks, is_positive, needed, support=options.support, budget=options.budget, runner=runner
     )
-    log_p = thresholds.log_p_values(positives, organisms - positives)[
-        carrier_counts(sets, is_positive)
-    ]
+    log_p = log_p_values(positives, organisms - positives)[result.carrier_counts(sets, is_positive)]
     # Rounding lets equal p-values tie, although they were computed from different counts.
-    order = order_by(sets, log_p.round(9))
+    order = result.order_by(sets, log_p.round(9))
     sets, empty = sets.take(order), None
-    table = basic_table(dataset, sets).assign(p_value=np.exp(log_p[order]))
+    table = result.basic_table(dataset, sets).assign(p_value=np.exp(log_p[order]))
     if dataset.tree:
         tree = dataset.tree.of_organisms(dataset.profiles.organisms)
         table = table.assign(**diversity_columns(tree, sets.carriers, is_positive))
     if not len(sets):
-        reason = _why_no_module(dataset.networks, is_positive, pairs)
+        reason = _why_no_module(networks, is_positive, pairs)
         log.warning("No modules: %s", reason)
         empty = with_flags(reason)
-    facts = ModulesFacts(level=level, alpha_beta=pairs, narrowed=narrowed, empty=empty)
-    return ModulesResult(RankedSets(table, sets), facts)
+    facts = result.ModulesFacts(level=level, alpha_beta=pairs, narrowed=narrowed, empty=empty)
+    return result.ModulesResult(result.RankedSets(table, sets), facts)
 
 
-def _describe_range(pairs: list[tuple[int, int]]) -> str:
+def _describe_range(pairs: Pairs) -> str:
     if len(pairs) > 1:
         return f", from {pairs[0]} to {pairs[-1]}"
     return f": {pairs[0]}" if pairs else ""
 
 
-def _why_no_module(
-    networks: Networks, is_positive: Bools, pairs: list[tuple[int, int]]
-) -> OptionMessage:
+def _why_no_module(networks: Networks, is_positive: Bools, pairs: Pairs) -> OptionMessage:
     """Explain an empty result, in words that follow a colon."""
     positives, negatives = int(is_positive.sum()), int((~is_positive).sum())
     if not pairs:
-        lowest_p = np.exp(thresholds.log_p_values(positives, negatives)[-1, 0])
+        lowest_p = np.exp(log_p_values(positives, negatives)[-1, 0])
         return OptionMessage(
             f"with {positives} positive and {negatives} negative organisms no p is below "
             f"{lowest_p:.2g}. Raise {{p_value}}, or add organisms."
         )
     if not len(networks.pairs):
         return OptionMessage("the networks have no edges. Lower {min_score}.")
-    best_support, lowest_alpha = (
-        count_bits(networks.carriers & pack(is_positive)).max(),
-        pairs[0][0],
-    )
+    best_support = count_bits(networks.carriers & pack(is_positive)).max()
+    lowest_alpha = pairs[0][0]
     if best_support < lowest_alpha:
         return OptionMessage(
             f"no two families are linked in more than {best_support} of the {positives} positives, "

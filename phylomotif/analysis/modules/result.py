@@ -56,18 +56,15 @@ def order_by(sets: FamilySets, key: Floats) -> Ints:
 
 def carrier_counts(sets: FamilySets, is_positive: Bools) -> tuple[Ints, Ints]:
     """Count the carriers of each set that have the trait, and those that lack it."""
-    return count_bits(sets.carriers & pack(is_positive)), count_bits(
-        sets.carriers & pack(~is_positive)
-    )
+    positives, negatives = pack(is_positive), pack(~is_positive)
+    return count_bits(sets.carriers & positives), count_bits(sets.carriers & negatives)
 
 
 def basic_table(dataset: Dataset, sets: FamilySets) -> pd.DataFrame:
     """Return a table with the rank, the members and the numbers of carriers of each set."""
     positives, negatives = carrier_counts(sets, dataset.traits[0].positive)
-    ids, names = (
-        sets.named(dataset.profiles.families),
-        sets.named(list(dataset.display_names.values())),
-    )
+    ids = sets.named(dataset.profiles.families)
+    names = sets.named(list(dataset.display_names.values()))
     columns = {
         "rank": np.arange(1, len(sets) + 1),
         "families": pd.array(list(map(",".join, ids)), "str"),

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -33,18 +33,8 @@ def group_matching_systems(tables: Mapping[str, pd.DataFrame]) -> list[list[Trai
     strongest. Each joins the first group that lacks its trait and all of whose systems it matches,
     or else starts a group.
     """
-    systems = [
-        TraitSystem(
-            trait,
-            row["rank"],
-            row["name"],
-            row["families"],
-            row["genes"].split(", "),
-            row["statistic"] if row["direction"] == "present" else -row["statistic"],
-        )
-        for trait, table in tables.items()
-        for row in table.to_dict("records")
-    ]
+    records = {trait: table.to_dict("records") for trait, table in tables.items()}
+    systems = [_read_system(trait, row) for trait, rows in records.items() for row in rows]
     groups: list[list[TraitSystem]] = []
     groups_with_family = defaultdict[str, list[list[TraitSystem]]](list)
     for system in sorted(systems, key=lambda system: -abs(system.statistic)):
@@ -57,6 +47,12 @@ def group_matching_systems(tables: Mapping[str, pd.DataFrame]) -> list[list[Trai
             for family in system.families:
                 groups_with_family[family].append(groups[-1])
     return groups
+
+
+def _read_system(trait: str, row: Mapping[Any, Any]) -> TraitSystem:
+    genes = row["genes"].split(", ")
+    statistic = row["statistic"] if row["direction"] == "present" else -row["statistic"]
+    return TraitSystem(trait, row["rank"], row["name"], row["families"], genes, statistic)
 
 
 def _match(one: TraitSystem, other: TraitSystem) -> bool:

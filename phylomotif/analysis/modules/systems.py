@@ -59,11 +59,8 @@ def group_overlapping(modules: FamilySets, signs: Ints, organisms: int) -> Ints:
 
 def _correlations(rows: Bits, other: Bits, organisms: int) -> Floats:
     """Return Pearson's correlation of each packed row with one other row."""
-    p, q, both = (
-        count_bits(rows) / organisms,
-        count_bits(other) / organisms,
-        count_bits(rows & other) / organisms,
-    )
+    p, q = count_bits(rows) / organisms, count_bits(other) / organisms
+    both = count_bits(rows & other) / organisms
     return np.asarray((both - p * q) / np.sqrt(np.maximum(p * (1 - p) * q * (1 - q), 1e-12)))
 
 
@@ -110,18 +107,14 @@ def join_coevolving(contrasts: Floats, signs: Ints, themes: Sequence[Collection[
     first_part = np.arange(len(contrasts))
     for start in range(0, len(contrasts), _ROWS_PER_BATCH):
         end = start + _ROWS_PER_BATCH
-        for part, correlation in enumerate(
-            (contrasts[start:end] @ contrasts[:end].T).round(3), start
-        ):
+        correlations = (contrasts[start:end] @ contrasts[:end].T).round(3)
+        for part, correlation in enumerate(correlations, start):
             is_related = correlation[:part] >= MIN_CORRELATION_WITH_SAME_THEME
             related = np.flatnonzero(is_related & (signs[:part] == signs[part]))
             for other in related[np.argsort(-correlation[related], kind="stable")]:
-                first = first_part[other]
-                needed = (
-                    MIN_CORRELATION_WITH_FIRST_PART
-                    if first == other
-                    else MIN_CORRELATION_WITH_ANY_PART
-                )
+                first, needed = first_part[other], MIN_CORRELATION_WITH_ANY_PART
+                if other == first:
+                    needed = MIN_CORRELATION_WITH_FIRST_PART
                 shares_theme = any(t in themes[other] or t in themes[first] for t in themes[part])
                 if correlation[other] >= needed or shares_theme:
                     first_part[part] = first

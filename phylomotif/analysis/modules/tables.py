@@ -1,9 +1,8 @@
 """The tables that `modules` makes from the tree test: modules, systems and near misses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +37,7 @@ class _Systems(NamedTuple):
 
     sets: FamilySets
     best_module: Ints
-    strengths: list[Floats]
+    strengths: Sequence[Floats]
 
 
 @dataclass(frozen=True)
@@ -130,16 +129,13 @@ class ModuleTables:
 
     def _merge_modules(self, modules: FamilySets, signs: Ints, system_of_module: Ints) -> _Systems:
         """Merge the modules of each system, and order its families from the strongest."""
-        sets = systems.merge_modules(
-            modules, system_of_module, len(self.association.dataset.organisms)
-        )
+        organisms = len(self.association.dataset.organisms)
+        sets = systems.merge_modules(modules, system_of_module, organisms)
         best_module = np.unique(system_of_module, return_index=True)[1]
         system_of_member = np.repeat(np.arange(len(sets)), sets.sizes)
         strength = signs[best_module][system_of_member] * self._family_statistics[sets.members]
         order = np.lexsort((-strength, system_of_member))
-        strengths: list[Floats] = [
-            strength[order[start:end]] for start, end in pairwise(sets.start)
-        ]
+        strengths = np.split(strength[order], sets.start[1:])[:-1]
         return _Systems(replace(sets, members=sets.members[order]), best_module, strengths)
 
     def _names(self, merged: _Systems) -> pd.DataFrame:
@@ -165,11 +161,10 @@ class ModuleTables:
         is_positive = self.association.trait.positive
         totals = int(is_positive.sum()), int((~is_positive).sum())
         carriers = table[["positives", "negatives"]].to_numpy().tolist()
-        # A step of -1 swaps the positives and the negatives.
+        # As the step of a slice, a sign of -1 swaps the positives and the negatives.
         rows = zip(signs.tolist(), carriers, strict=True)
-        return np.array(
-            [thresholds.hypergeometric_p(*totals[::s], *counts[::s]) for s, counts in rows], float
-        )
+        p_values = [thresholds.hypergeometric_p(*totals[::s], *counts[::s]) for s, counts in rows]
+        return np.array(p_values, float)
 
     def _strongest_first(self, rows: Ints) -> Ints:
         return rows[order_by(self.association.candidates.sets.take(rows), -self._strengths[rows])]

@@ -15,6 +15,9 @@ from phylomotif.compute.arrays import Floats, Ints
 #: This is added to the logarithm of the level, so that rounding cannot fail a p that equals it.
 _ROUNDING_MARGIN = 1e-9
 
+#: A list of (α, β) pairs.
+Pairs = list[tuple[int, int]]
+
 
 @lru_cache(8)
 def _log_binomials(n: int) -> Floats:
@@ -43,7 +46,7 @@ def log_p_values(positives: int, negatives: int) -> Floats:
     return np.minimum(tail, 0.0)
 
 
-def significant_pairs(positives: int, negatives: int, level: float) -> list[tuple[int, int]]:
+def significant_pairs(positives: int, negatives: int, level: float) -> Pairs:
     """Return (α, β) for each β, with the smallest α ≥ max(β, 1) whose p is at most `level`.
 
     A β for which no α is significant has no pair.
@@ -53,7 +56,7 @@ def significant_pairs(positives: int, negatives: int, level: float) -> list[tupl
     return [(int(column.argmax()), beta) for beta, column in enumerate(passes.T) if column.any()]
 
 
-def min_positives_for_pairs(pairs: list[tuple[int, int]], n_organisms: int) -> Ints:
+def min_positives_for_pairs(pairs: Pairs, n_organisms: int) -> Ints:
     """Return for each b the smallest a with which a module meets one of the (α, β) `pairs`.
 
     Where no pair allows b negatives, the entry is `n_organisms` + 1, which no module can reach.

@@ -47,10 +47,8 @@ def class_accuracy(
     if trait.kind == "binary":
         return replace(facts, cut_off=four_digits(prevalence[1]))
     if len(classes) == 2:
-        rarer = prevalence.argmin()
-        return replace(
-            facts, cut_off=four_digits(prevalence[rarer]), cut_off_class=str(classes[rarer])
-        )
+        rarer_share, rarer_class = prevalence.min(), str(classes[prevalence.argmin()])
+        return replace(facts, cut_off=four_digits(rarer_share), cut_off_class=rarer_class)
     return facts
 
 
@@ -81,14 +79,8 @@ def call_classes(probabilities: Floats, prevalence: Floats) -> Ints:
 def calibration_bins(probabilities: Floats, is_true: Array) -> list[list[float]]:
     """Return for each tenth of the scale the mean probability, the share true, and the count."""
     bins = np.minimum((probabilities * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
-    return [
-        [
-            round(float(probabilities[rows].mean()), 4),
-            round(float(is_true[rows].mean()), 4),
-            int(rows.sum()),
-        ]
-        for rows in bins == np.unique(bins)[:, None]
-    ]
+    by_bin = [(probabilities[rows], is_true[rows]) for rows in bins == np.unique(bins)[:, None]]
+    return [[round(float(p.mean()), 4), round(float(y.mean()), 4), len(y)] for p, y in by_bin]
 
 
 def four_digits(value: float) -> float:

@@ -10,16 +10,8 @@ import pandas as pd
 
 from phylomotif.analysis.predict.folds import FOLDS, assign_folds, clade_groups
 from phylomotif.analysis.predict.models import MODEL_DESIGNS, LinearModels
-from phylomotif.compute.arrays import (
-    Bits,
-    Floats,
-    Ints,
-    count_bits,
-    row_batches,
-    transpose,
-    unique_rows,
-    unpack,
-)
+from phylomotif.compute import arrays
+from phylomotif.compute.arrays import Bits, Floats, Ints
 from phylomotif.compute.blocks import Block, Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.traits import Trait
@@ -61,34 +53,29 @@ class CrossValidation:
         labelled = np.array(profiles.organisms)[trait.is_known].tolist()
         group = clade_groups(tree.of_organisms(labelled))
         if hold_out is not None:
-            codes, names = pd.factorize(
-                dataset.organisms.loc[labelled, hold_out].map(str, "ignore")
-            )
+            column = dataset.organisms.loc[labelled, hold_out]
+            codes, names = pd.factorize(column.map(str, "ignore"))
             if len(names) < FOLDS:
                 raise PhylomotifError(
                     f"The labelled organisms have only {quoted(names)} for {hold_out!r}. Holding "
                     f"out needs {FOLDS} groups: choose another column, or none."
                 )
             # An organism with no value in that column stays with its clade.
-            _, group = np.unique(
-                np.where(codes < 0, len(names) + group, codes), return_inverse=True
-            )
-        classes = (
-            trait.without_unknown.positive
-            if trait.kind == "numeric"
-            else trait.without_unknown.values
-        )
+            codes = np.where(codes < 0, len(names) + group, codes)
+            group = np.unique(codes, return_inverse=True)[1]
+        labels = trait.without_unknown
+        classes = labels.positive if trait.kind == "numeric" else labels.values
         fold = np.full(len(trait.values), UNLABELLED_FOLD)
         fold[trait.is_known] = assign_folds(group, classes, seed)
         named_first = np.argsort(dataset.features["gene"].isna().to_numpy(), kind="stable")
-        patterns, pattern_of_family = unique_rows(profiles.bits[named_first])
+        patterns, pattern_of_family = arrays.unique_rows(profiles.bits[named_first])
         family_of_pattern = named_first[np.unique(pattern_of_family, return_index=True)[1]]
         return cls(dataset, tree, patterns, family_of_pattern, group, fold)
 
     @cached_property
     def content(self) -> Bits:
         """A packed row of patterns for each organism."""
-        return transpose(self.patterns, len(self.fold))
+        return arrays.transpose(self.patterns, len(self.fold))
 
     def targets(self) -> list[Trait]:
         """Return what to fit: the numbers, the second of two classes, or each of more classes."""
@@ -98,9 +85,7 @@ class CrossValidation:
             amounts[trait.is_known] = trait.without_unknown.amounts
             return [Trait(trait.name, "numeric", amounts)]
         classes = np.unique(trait.without_unknown.values)
-        return [
-            trait.as_one_class(name) for name in (classes[1:] if len(classes) == 2 else classes)
-        ]
+        return list(map(trait.as_one_class, classes[1:] if len(classes) == 2 else classes))
 
     def fit(self, target: Trait, runner: Runner) -> list[LinearModels]:
         """Return a blended model for each fold, trained on the labels of the other folds only.
@@ -110,10 +95,8 @@ class CrossValidation:
         """
         single_folds = list(combinations(range(FOLDS), 1))
         omissions: list[tuple[int, ...]] = [(), *single_folds, *combinations(range(FOLDS), 2)]
-        training = {
-            o: np.flatnonzero(~np.isin(self.fold, (*o, UNLABELLED_FOLD))) for o in omissions
-        }
-        training_sets: list[Ints] = list(training.values())
+        is_unused = [np.isin(self.fold, (*omitted, UNLABELLED_FOLD)) for omitted in omissions]
+        training_sets: list[Ints] = [np.flatnonzero(~unused) for unused in is_unused]
         inputs = self.patterns, self.tree, target, training_sets
         blocks = runner("Fitting", _fit_block, inputs, len(omissions))
         models = {o: LinearModels(*block) for o, block in zip(omissions, blocks, strict=True)}
@@ -123,10 +106,9 @@ class CrossValidation:
             for fold in set(range(FOLDS)).difference(omitted):
                 inner = models[tuple(sorted((fold, *omitted)))]
                 out_of_fold[self.fold == fold] = inner.scores(self.content[self.fold == fold])
-            rows, outer = training[omitted], models[omitted]
-            return outer.blend(
-                out_of_fold[rows], outer.scores(self.content[rows]), target.values[rows]
-            )
+            rows, outer = training_sets[omissions.index(omitted)], models[omitted]
+            in_sample = outer.scores(self.content[rows])
+            return outer.blend(out_of_fold[rows], in_sample, target.values[rows])
 
         return [blend_without(omitted) for omitted in (*single_folds, ())]
 
@@ -146,28 +128,25 @@ class CrossValidation:
         which score to account for, and `direction` whether that score is high (1) or low (-1).
         """
         names = np.array(list(self.dataset.display_names.values()), object)[self.family_of_pattern]
-        frequency, evidence = count_bits(self.patterns) / len(self.fold), [""] * len(self.fold)
+        frequency = arrays.count_bits(self.patterns) / len(self.fold)
+        evidence = [""] * len(self.fold)
         for t, fold in set(zip(target.tolist(), self.fold.tolist(), strict=True)):
             (weights,) = models[t][fold].coefficients
             used = np.flatnonzero(weights)
-            for organisms in row_batches(np.flatnonzero((target == t) & (self.fold == fold)), 256):
-                present = unpack(self.content[organisms], len(frequency))[:, used]
-                contributions = (
-                    (present - frequency[used]) * weights[used] * direction[organisms, None]
-                )
-                for organism, has, contribution in zip(
-                    organisms, present, contributions, strict=True
-                ):
-                    large = np.flatnonzero(
-                        contribution > contribution.max(initial=0) / _EVIDENCE_RATIO
-                    )
-                    best = large[
-                        np.argsort(-contribution[large], kind="stable")[:_MAX_EVIDENCE_FAMILIES]
-                    ]
-                    evidence[organism] = ",".join(
-                        ("" if has[i] else "!") + names[used[i]] for i in best
-                    )
+            organisms = np.flatnonzero((target == t) & (self.fold == fold))
+            for batch in arrays.row_batches(organisms, 256):
+                present = arrays.unpack(self.content[batch], len(frequency))[:, used]
+                contributions = (present - frequency[used]) * weights[used] * direction[batch, None]
+                for j, has, contribution in zip(batch, present, contributions, strict=True):
+                    best = _main_contributors(contribution)
+                    evidence[j] = ",".join(("" if has[i] else "!") + names[used[i]] for i in best)
         return evidence
+
+
+def _main_contributors(contributions: Floats) -> Ints:
+    """Return the positions of the contributions that count as evidence, the largest first."""
+    large = np.flatnonzero(contributions > contributions.max(initial=0) / _EVIDENCE_RATIO)
+    return large[np.argsort(-contributions[large], kind="stable")[:_MAX_EVIDENCE_FAMILIES]]
 
 
 def _fit_block(inputs: tuple[Bits, Tree, Trait, list[Ints]], block: int) -> Block:

@@ -39,7 +39,7 @@ class Predictions:
     facts: PredictFacts
 
 
-class _Interpretation(NamedTuple):
+class _Outcome(NamedTuple):
     """What the models' scores say, for one kind of trait.
 
     `columns` go into the table. `is_contradicted` has an entry for each labelled organism. `target`
@@ -77,12 +77,9 @@ def predict_trait(
     A row for each organism. A labelled organism has its held-out prediction. `attrs` holds the
     accuracy, and its `summary` in words.
     """
-    organisms = profiles.organisms
-    names = (
-        None
-        if groups is None
-        else [g or None for g in cells_by_organism("groups", groups, organisms)]
-    )
+    organisms, names = profiles.organisms, None
+    if groups is not None:
+        names = [name or None for name in cells_by_organism("groups", groups, organisms)]
     dataset = Dataset(
         profiles=profiles,
         organisms=pd.DataFrame({"groups": names}, index=organisms),
@@ -108,15 +105,14 @@ def predict_dataset(
     validation = CrossValidation.plan(dataset, descent.tree, hold_out, seed)
     models = [validation.fit(target, runner) for target in validation.targets()]
     scores = np.column_stack([validation.scores(model_of_fold) for model_of_fold in models])
-    nearest, distance = nearest_in_other_folds(
-        profiles.by_organism, validation.fold, trait.is_known
-    )
+    content = profiles.by_organism
+    nearest, distance = nearest_in_other_folds(content, validation.fold, trait.is_known)
     labelled = np.flatnonzero(trait.is_known)
     relative = np.searchsorted(labelled, nearest[labelled])
     interpret = _interpret_numbers if trait.kind == "numeric" else _interpret_classes
     outcome = interpret(trait, scores, relative, validation.group)
 
-    is_far = far_genomes(profiles.by_organism, trait.is_known, nearest, distance)
+    is_far = far_genomes(content, trait.is_known, nearest, distance)
     is_doubtful = np.zeros(len(scores), bool)
     if suspects.why_model_is_unproven(outcome.facts) is None:
         is_doubtful[labelled] = outcome.is_contradicted & ~is_far[labelled]
@@ -146,15 +142,14 @@ def predict_dataset(
 
 def estimate_cost(dataset: Dataset) -> tuple[float, float]:
     """Estimate the seconds of one core, and the peak bytes, to predict one trait. It is rough."""
-    (families, organisms), (seconds, size) = (
-        dataset.profiles.shape,
-        Descent.estimate_cost(dataset.gene_profiles),
-    )
+    families, organisms = dataset.profiles.shape
+    seconds, size = Descent.estimate_cost(dataset.gene_profiles)
     cells = organisms * min(families, MODEL_DESIGNS[0].max_patterns)
     return seconds + 5e-7 * cells, max(size, 30 * cells)
 
 
 def _check_trait(trait: Trait) -> None:
+    """Refuse a trait that has too few labels, only one value, or too many classes."""
     if (label_count := int(trait.is_known.sum())) < MIN_LABELLED:
         raise PhylomotifError(
             f"{trait.title!r} is known in {label_count} organisms with a profile, and a prediction "
@@ -162,23 +157,19 @@ def _check_trait(trait: Trait) -> None:
         )
     trait.check_varies()
     trait.warn_of_outliers()
-    if (
-        trait.kind == "class"
-        and len(classes := np.unique(trait.without_unknown.values)) > MAX_CLASSES
-    ):
+    classes = np.unique(trait.without_unknown.values)
+    if trait.kind == "class" and len(classes) > MAX_CLASSES:
         raise PhylomotifError(
             f"{trait.name!r} has {len(classes):,} classes, and at most {MAX_CLASSES} are "
             f"predicted. Merge some, or name one as in '{trait.name}={classes[0]}'."
         )
 
 
-def _interpret_numbers(
-    trait: Trait, scores: Floats, relative: Ints, group: Ints
-) -> _Interpretation:
-    """The one column of scores is on the scale of the trait's `amounts`."""
+def _interpret_numbers(trait: Trait, scores: Floats, relative: Ints, group: Ints) -> _Outcome:
+    """Interpret a single column of scores, which is on the scale of the trait's `amounts`."""
     labels, predicted = trait.without_unknown, scores[:, 0]
     values = 2**predicted if labels.is_log2_scale else predicted
-    return _Interpretation(
+    return _Outcome(
         {"prediction": list(map(accuracy.four_digits, values))},
         accuracy.numeric_accuracy(labels, predicted[trait.is_known], relative, group),
         suspects.contradicted_numbers(labels, predicted[trait.is_known]),
@@ -187,15 +178,10 @@ def _interpret_numbers(
     )
 
 
-def _interpret_classes(
-    trait: Trait, scores: Floats, relative: Ints, group: Ints
-) -> _Interpretation:
-    """The scores are log odds: of the second of two classes, or of each class against the rest."""
-    labels, classes, probabilities = (
-        trait.without_unknown,
-        np.unique(trait.without_unknown.values),
-        expit(scores),
-    )
+def _interpret_classes(trait: Trait, scores: Floats, relative: Ints, group: Ints) -> _Outcome:
+    """Interpret log odds: of the second of two classes, or of each class against the rest."""
+    labels = trait.without_unknown
+    classes, probabilities = np.unique(labels.values), expit(scores)
     if len(classes) == 2:
         target, direction = np.zeros(len(scores), int), np.sign(scores[:, 0])
         probabilities = np.column_stack([1 - probabilities, probabilities])
@@ -209,7 +195,7 @@ def _interpret_classes(
     held_out = probabilities[trait.is_known]
     facts = accuracy.class_accuracy(labels, classes, held_out, relative, group)
     is_contradicted = suspects.contradicted_classes(labels.values, classes, held_out)
-    return _Interpretation(columns, facts, is_contradicted, target, direction)
+    return _Outcome(columns, facts, is_contradicted, target, direction)
 
 
 def _observed_cell(label: TraitValue | None) -> object:

@@ -15,16 +15,8 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from phylomotif.association.statistic import TIP_NOISE
-from phylomotif.compute.arrays import (
-    Array,
-    Bits,
-    Floats,
-    Ints,
-    count_bits,
-    row_batches,
-    take_columns,
-    unpack,
-)
+from phylomotif.compute import arrays
+from phylomotif.compute.arrays import Array, Bits, Floats, Ints, row_batches, unpack
 from phylomotif.data.traits import Trait
 from phylomotif.data.tree import Tree
 from phylomotif.descent.contrasts import Contrasts, bennett_z_score, normalise, to_strips
@@ -72,15 +64,14 @@ class LinearModels:
 
         Each model is scaled so that its scores for those organisms have mean 0 and variance 1.
         """
-        labels, patterns = target.take(training), take_columns(patterns, training)
-        frequency = (count_bits(patterns) / len(training)).astype(np.float32)
+        labels, patterns = target.take(training), arrays.take_columns(patterns, training)
+        frequency = (arrays.count_bits(patterns) / len(training)).astype(np.float32)
         variance = frequency * (1 - frequency)
         coefficients = np.zeros((len(MODEL_DESIGNS), len(patterns)), np.float32)
         if labels.values.min() == labels.values.max() or not variance.any():
             return cls(coefficients, np.zeros(len(MODEL_DESIGNS)))
-        contrasts = Contrasts.from_scaled_tree(
-            tree.of_organisms([tree.tips[j] for j in training]), TIP_NOISE
-        )
+        training_tree = tree.of_organisms([tree.tips[j] for j in training])
+        contrasts = Contrasts.from_scaled_tree(training_tree, TIP_NOISE)
         z = _absolute_deviates(patterns, contrasts, labels.scores)
         prior = np.exp(z - z.max())
         best_first = np.argsort(-prior * variance, kind="stable")[: np.count_nonzero(variance)]
@@ -96,19 +87,16 @@ class LinearModels:
     def scores(self, content: Bits) -> Floats:
         """Return a column of scores for each model, given a packed row for each organism."""
         size, weights = self.coefficients.shape[1], self.coefficients.T
-        parts = [
-            unpack(part, size).astype(np.float32) @ weights for part in row_batches(content, 256)
-        ]
+        batches = row_batches(content, 256)
+        parts = [unpack(batch, size).astype(np.float32) @ weights for batch in batches]
         return np.asarray(np.concatenate(parts) + self.intercepts)
 
-    def blend(
-        self, out_of_fold_scores: Floats, training_scores: Floats, y: Array
-    ) -> "LinearModels":
+    def blend(self, out_of_fold: Floats, in_sample: Floats, y: Array) -> "LinearModels":
         """Combine these models into one, which predicts the log odds of y, or y if it is a number.
 
-        The weights are fitted to out-of-fold scores, which is stacking (Wolpert 1992) and, for yes
-        or no, also the calibration of Platt (1999). The intercept is fitted to these models' own
-        `training_scores`, because the offset of a few held-out clades is mostly chance.
+        The weights are fitted to `out_of_fold` scores, which is stacking (Wolpert 1992) and, for
+        yes or no, also the calibration of Platt (1999). The intercept is fitted to these models'
+        own `in_sample` scores, because the offset of a few held-out clades is mostly chance.
         """
         is_binary = y.dtype == bool
         prior_shares = np.array([design.prior_share for design in MODEL_DESIGNS])
@@ -122,23 +110,18 @@ class LinearModels:
 
         def loss(parameters: Floats) -> float:
             weights, offset = parameters[:-1], parameters[-1]
-            score, slope = out_of_fold_scores @ weights + offset, weights.sum()
-            misfit = (
-                np.logaddexp(0, score) - target * score if is_binary else (score - target) ** 2 / 2
-            )
+            fit, slope = out_of_fold @ weights + offset, weights.sum()
+            misfit = np.logaddexp(0, fit) - target * fit if is_binary else (fit - target) ** 2 / 2
             penalty = _SHARE_PENALTY * ((weights / (slope + 1e-6) - prior_shares) ** 2).sum()
             return float(misfit.sum() + penalty + _SLOPE_PENALTY * min(slope - usual_slope, 0) ** 2)
 
         bounds = [*[(0, None)] * len(MODEL_DESIGNS), (None, None)]
-        weights = (
-            unit * minimize(loss, np.append(usual_slope * prior_shares, 0), bounds=bounds).x[:-1]
-        )
+        start = np.append(usual_slope * prior_shares, 0)
+        weights = unit * minimize(loss, start, bounds=bounds).x[:-1]
         intercept = y.mean()
         if is_binary:
-            log_odds = training_scores @ weights
-            intercept = brentq(
-                lambda shift: expit(log_odds + shift).mean() - target.mean(), -1e3, 1e3
-            )
+            log_odds, mean_label = in_sample @ weights, target.mean()
+            intercept = brentq(lambda shift: expit(log_odds + shift).mean() - mean_label, -1e3, 1e3)
         coefficients = (weights[None] @ self.coefficients).astype(np.float32)
         return LinearModels(coefficients, np.array([weights @ self.intercepts + intercept]))
 
@@ -160,8 +143,6 @@ def _ridge_slopes(x: Floats, y: Array, contrasts: Contrasts | None) -> Floats:
 def _absolute_deviates(patterns: Bits, contrasts: Contrasts, trait: Array) -> Floats:
     """Return |z| for the association of each pattern with a trait, beyond descent."""
     target = to_strips(normalise(contrasts(trait[None])))
-    products = np.concatenate(
-        [contrasts.sum_products(part, target) for part in row_batches(patterns)], axis=1
-    )
-    correlation, coincidence = products[:, :, 0]
+    products = [contrasts.sum_products(batch, target) for batch in row_batches(patterns)]
+    correlation, coincidence = np.concatenate(products, axis=1)[:, :, 0]
     return np.asarray(np.abs(bennett_z_score(correlation, coincidence, 1 / target.shape[1])), float)

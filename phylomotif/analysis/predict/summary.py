@@ -11,13 +11,11 @@ from phylomotif.association.options import DEFAULT_LEVEL
 def summarise_accuracy(trait: str, facts: PredictFacts) -> str:
     """State the accuracy, how it compares with each baseline, and how many labels look wrong."""
     is_numeric = facts.auroc is None
-    recorded = (
-        facts.balanced_accuracy,
-        facts.relative_balanced_accuracy,
-        facts.guess_balanced_accuracy,
-    )
     if is_numeric:
         recorded = facts.mean_error, facts.relative_mean_error, facts.guess_mean_error
+    else:
+        baselines = facts.relative_balanced_accuracy, facts.guess_balanced_accuracy
+        recorded = facts.balanced_accuracy, *baselines
     # A run from version 0.2.0 may have no score for a guess.
     scores = [score for score in recorded if score is not None]
     model, relative, *guess = _format_distinctly(scores, is_numeric)
@@ -25,9 +23,8 @@ def summarise_accuracy(trait: str, facts: PredictFacts) -> str:
         unit = " doublings" if facts.unit == "doublings" else ""
         accuracy = f"R² is {facts.r_squared:.2f} and the mean error {model}{unit}"
     else:
-        accuracy = (
-            f"AUROC is {facts.auroc:.2f} and balanced accuracy {model}{_decision_rule(facts)}"
-        )
+        rule = _decision_rule(facts)
+        accuracy = f"AUROC is {facts.auroc:.2f} and balanced accuracy {model}{rule}"
     sentences = [
         f"{trait}: on {facts.labelled:,} labelled organisms, with {facts.held_out} held out, "
         f"{accuracy}.",
@@ -63,14 +60,13 @@ def _decision_rule(facts: PredictFacts) -> str:
 
 
 def _comparison(baseline: str, lead: float, p_value: float) -> str:
-    p_text = f"p {'≤' if p_value <= P_VALUE_STEP else '='} {p_value:g}"
+    """Say how the model compares with a baseline. Its `lead` is positive if it does better."""
+    p = f"p {'≤' if p_value <= P_VALUE_STEP else '='} {p_value:g}"
     if lead <= 0:
         return f"The genes do {'WORSE' if lead < 0 else 'NO BETTER'} than {baseline}."
     if p_value <= DEFAULT_LEVEL:
-        return f"The genes do better than {baseline} ({p_text})."
-    return (
-        f"The genes are ahead of {baseline}, but not in enough clades to be significant ({p_text})."
-    )
+        return f"The genes do better than {baseline} ({p})."
+    return f"The genes are ahead of {baseline}, but not in enough clades to be significant ({p})."
 
 
 def _format_distinctly(scores: Sequence[float], is_numeric: bool) -> list[str]:

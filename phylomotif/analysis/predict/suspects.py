@@ -62,10 +62,8 @@ def why_model_is_unproven(facts: PredictFacts) -> str | None:
         return "the model is not significantly better than both"
     error, guess_error = facts.mean_error, facts.guess_mean_error
     if error is None or guess_error is None:
-        error, guess_error = (
-            1 - (facts.balanced_accuracy or 0),
-            1 - (facts.guess_balanced_accuracy or 0),
-        )
+        error = 1 - (facts.balanced_accuracy or 0)
+        guess_error = 1 - (facts.guess_balanced_accuracy or 0)
     return None if 2 * error <= guess_error else "the model does not halve the error of a guess"
 
 
@@ -114,10 +112,8 @@ def search_routes(datasets: Sequence[Dataset], seed: int, runner: Runner) -> lis
 
 def routes_in_memory(dataset: Dataset, seed: int, runner: Runner) -> list[RouteCoverage]:
     """Search for routes among the labelled organisms of a dataset."""
-    all_families, labelled = (
-        np.arange(len(dataset.features)),
-        np.flatnonzero(dataset.traits[0].is_known),
-    )
+    all_families = np.arange(len(dataset.features))
+    labelled = np.flatnonzero(dataset.traits[0].is_known)
     return search_routes(split_by_class(dataset.take(all_families, labelled)), seed, runner)
 
 
