@@ -6,12 +6,14 @@ as a taxid taken from a data frame, in place of its digits.
 
 from collections.abc import Iterable
 from numbers import Real
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from phylomotif.errors import PhylomotifError
 
 #: One id or name, or several. A number stands for its digits.
 Names = str | int | Iterable[str | int]
+#: The file that an option such as `out` names, or None if that file is not wanted.
+OutputFile = Path | str | None
 
 
 def as_name(name: object) -> str:

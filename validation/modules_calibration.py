@@ -66,7 +66,7 @@ class Setting:
         dataset = replace(
             self.profiles_only().dataset,
             profiles=make_incomplete(self.dataset.profiles, share, rng),
-            qualities=(Trait("completeness", "numeric", share),) if table else (),
+            genome_qualities=(Trait("completeness", "numeric", share),) if table else (),
         )
         return replace(self, dataset=dataset, completeness=share)
 

@@ -33,10 +33,11 @@ def pairs(
     Example: phylomotif pairs --family narG --out narG-partners.tsv
     """
     from phylomotif.analysis.pairs.ranking import FDR_LEVEL, SIGN_NOTE
-    from phylomotif.api.pairs.run import run_pairs
+    from phylomotif.api.pairs.run import pairs
 
     study = options.open_study(ctx, scheduler=scheduler)
-    result = run_pairs(study, cohort, pair_options, seed=seed, top=top, out=out, groups=groups)
+    files = {"out": out, "groups": groups}
+    result = pairs.typed(study, options=pair_options, cohort=cohort, seed=seed, top=top, **files)
     table = result.best.head(_SHOWN_ROWS).filter(_SHOWN_COLUMNS)
     if all(table[f"gene_{end}"].equals(table[end]) for end in "ab"):
         table = table.drop(columns=["gene_a", "gene_b"])

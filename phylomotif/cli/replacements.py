@@ -30,16 +30,20 @@ def replacements(
     Example: phylomotif replacements --out replacements.tsv
     """
     from phylomotif.analysis.pairs.ranking import FDR_LEVEL
-    from phylomotif.api.replacements.run import run_replacements
+    from phylomotif.api.replacements.run import replacements
     from phylomotif.api.replacements.wording import GAP_NOTE, summarise_groups
 
     study = options.open_study(ctx, scheduler=scheduler)
-    run, table, facts = run_replacements(study, cohort, family or (), seed=seed, top=top, out=out)
-    groups = summarise_groups(table.head(facts.significant or _SHOWN_NEAR_MISSES))
+    families = family or ()
+    result = replacements.typed(
+        study, families=families, cohort=cohort, seed=seed, top=top, out=out
+    )
+    facts = result.facts
+    groups = summarise_groups(result.best.head(facts.significant or _SHOWN_NEAR_MISSES))
     if facts.significant:
         title = f"{facts.significant:,} pairs have q <= {FDR_LEVEL}. The best groups:"
         terminal.print_table(groups, title, rows=_SHOWN_GROUPS)
         terminal.print_line(GAP_NOTE)
     else:
         terminal.print_table(groups, f"No pair has q <= {FDR_LEVEL}. The nearest, NOT significant:")
-    options.show_link(study, run.id)
+    options.show_link(study, result.run.id)

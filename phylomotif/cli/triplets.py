@@ -41,10 +41,12 @@ def triplets(
     """
     from phylomotif.analysis.triplets.decoys import FDR_LEVEL
     from phylomotif.analysis.triplets.table import COUNTS_NOTE
-    from phylomotif.api.triplets.run import run_triplets
+    from phylomotif.api.triplets.run import triplets
 
     study = options.open_study(ctx, scheduler=scheduler)
-    result = run_triplets(study, cohort, settings, one_per_family, thin, top, out, ranking)
+    thinning = {"one_per_family": one_per_family, "thin": thin}
+    files = {"out": out, "ranking": ranking}
+    result = triplets.typed(study, settings, cohort=cohort, top=top, **thinning, **files)
     if result.best.empty:
         flag = "--min-delta-u" if result.facts.scored or settings.min_delta_u else "--min-cell"
         terminal.print_line(f"No triplet passes. A lower {flag} may admit more.")

@@ -45,7 +45,11 @@ def test_the_report_can_be_searched_sorted_and_saved_from(demo, page, tmp_path):
     scores = [float(text) for text in pairs.locator("td:nth-child(4)").all_text_contents()]
     assert scores == sorted(scores) and scores[0] < scores[-1]
     pairs.get_by_text("Show all").click()
-    assert pairs.locator("tbody tr").count() >= 100 > pairs.locator("tbody tr:not(.not-significant)").count()
+    assert (
+        pairs.locator("tbody tr").count()
+        >= 100
+        > pairs.locator("tbody tr:not(.not-significant)").count()
+    )
 
     best = pm.results(demo.study, "triplets-4").iloc[0]
     shaded = page.locator("#triplets-4 tbody tr").first.locator(".breaks").all_text_contents()

@@ -1,14 +1,9 @@
 """What the analyses of a trait share: reading the data, testing it, and the form of a result."""
 
-import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from functools import wraps
-from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar, cast
-
-import pandas as pd
+from typing import Generic, TypeVar
 
 from phylomotif.association.candidates import estimate_cost
 from phylomotif.association.options import Options
@@ -26,8 +21,6 @@ from phylomotif.study.running import analysis_runner
 from phylomotif.study.selection import Selection
 
 Result = TypeVar("Result")
-#: The file that an option such as `out` names, or None if that file is not wanted.
-OutputFile = Path | str | None
 #: A function that stores one trait's result as a run. Its last argument is `top`.
 StoreResult = Callable[[Study, StoredDataset, Result, Options, int | None], Run]
 
@@ -44,35 +37,6 @@ class TraitRun(Generic[Result]):
     def trait(self) -> str:
         """The trait as the user names it."""
         return self.dataset.selection.trait_title
-
-
-class FrameFunction(Protocol[Result]):
-    """A public function that returns a frame. Its `typed` returns the results behind that frame."""
-
-    typed: Callable[..., Result]
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> pd.DataFrame: ...
-
-
-def returns_frame(
-    to_frame: Callable[[Result], pd.DataFrame],
-) -> Callable[[Callable[..., Result]], FrameFunction[Result]]:
-    """Decorate an analysis so that its users get the frame that `to_frame` makes of its results.
-
-    The command line needs the typed results themselves. It calls, for example, ``explain.typed``,
-    which is the function as it is written, and takes the same arguments as ``explain``.
-    """
-
-    def decorate(typed: Callable[..., Result]) -> FrameFunction[Result]:
-        @wraps(typed)
-        def public(*arguments: Any, **keywords: Any) -> pd.DataFrame:
-            return to_frame(typed(*arguments, **keywords))
-
-        signature = inspect.signature(typed).replace(return_annotation=pd.DataFrame)
-        vars(public).update(typed=typed, __signature__=signature)
-        return cast(FrameFunction[Result], public)
-
-    return decorate
 
 
 @dataclass(frozen=True)

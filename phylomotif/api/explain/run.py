@@ -6,9 +6,10 @@ import pandas as pd
 
 from phylomotif.analysis.explain.find import Explanation, explain_traits, summarise_routes
 from phylomotif.api.common import trait_runs
-from phylomotif.api.common.trait_runs import OutputFile, TraitBatch, TraitRun
+from phylomotif.api.common.public_frames import returns_frame
+from phylomotif.api.common.trait_runs import TraitBatch, TraitRun
 from phylomotif.api.explain.storage import store_routes
-from phylomotif.arguments import Names
+from phylomotif.arguments import Names, OutputFile
 from phylomotif.association.options import Options
 from phylomotif.files import check_outputs
 from phylomotif.options import TraitCohort, expand_options
@@ -35,7 +36,7 @@ def routes_frame(runs: list[ExplainRun]) -> pd.DataFrame:
     return frame
 
 
-@trait_runs.returns_frame(routes_frame)
+@returns_frame(routes_frame)
 @expand_options
 @uses_server
 def explain(

@@ -9,9 +9,10 @@ from phylomotif.analysis.modules.find import modules_of_traits
 from phylomotif.analysis.modules.result import ModulesResult
 from phylomotif.analysis.modules.shared_systems import systems_by_trait
 from phylomotif.api.common import trait_runs
-from phylomotif.api.common.trait_runs import OutputFile, TraitBatch, TraitRun
+from phylomotif.api.common.public_frames import returns_frame
+from phylomotif.api.common.trait_runs import TraitBatch, TraitRun
 from phylomotif.api.modules.storage import store_modules
-from phylomotif.arguments import Names
+from phylomotif.arguments import Names, OutputFile
 from phylomotif.association.options import Options
 from phylomotif.errors import OptionError
 from phylomotif.files import check_outputs
@@ -51,7 +52,7 @@ def modules_frame(outcome: ModulesRuns) -> pd.DataFrame:
     return frame
 
 
-@trait_runs.returns_frame(modules_frame)
+@returns_frame(modules_frame)
 @expand_options
 @uses_server
 def modules(

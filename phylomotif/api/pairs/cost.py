@@ -10,19 +10,19 @@ from phylomotif.analysis.pairs.exact_tails import MAX_EXACT_GENOMES
 from phylomotif.analysis.pairs.options import WEIGHTED_METHODS, PairOptions
 from phylomotif.analysis.pairs.scoring import MAX_BLOCK_PAIRS, scorable_profiles
 from phylomotif.analysis.pairs.weighted import has_exact_tails
+from phylomotif.arguments import OutputFile
 from phylomotif.compute import budget
 from phylomotif.data.profiles import Profiles
 from phylomotif.files import is_stream
 from phylomotif.notices import log
 from phylomotif.study.opening import Study
 
-#: A file to write, or None if the user asked for none.
-Output = Path | str | None
-
 _REMEDY = "Choose a --family, or keep one genome's families with --reference."
 
 
-def check_cost(study: Study, profiles: Profiles, options: PairOptions, out: Output = None) -> int:
+def check_cost(
+    study: Study, profiles: Profiles, options: PairOptions, out: OutputFile = None
+) -> int:
     """Return the number of pairs to score, or refuse them. `out` is the file for all of them."""
     profiles = scorable_profiles(profiles, options)
     n_families, n_genomes = profiles.shape

@@ -8,23 +8,23 @@ from itertools import count
 
 import pandas as pd
 
-from phylomotif.analysis.pairs.options import DEFAULT_TOP, PairKeywords, PairOptions
+from phylomotif.analysis.pairs.options import DEFAULT_TOP, PairKeywords
 from phylomotif.analysis.pairs.ranking import Ranking
 from phylomotif.analysis.pairs.scoring import rank_pairs
 from phylomotif.analysis.pairs.weighted import has_exact_tails
 from phylomotif.api.common.analyse_plan import AnalysePlan
-from phylomotif.api.pairs.cost import Output, check_cost
+from phylomotif.api.common.public_frames import SearchResult, returns_frame, search_frame
+from phylomotif.api.pairs.cost import check_cost
 from phylomotif.api.pairs.storage import write_pairs
+from phylomotif.arguments import OutputFile
 from phylomotif.compute.blocks import results_in_order
-from phylomotif.cypher.runs import Run
 from phylomotif.data.dataset import family_ids
 from phylomotif.descent.model import TreeCheck
 from phylomotif.errors import OptionError
 from phylomotif.files import check_outputs
 from phylomotif.notices import log, report_progress
-from phylomotif.options import Cohort, ProfileCohort, expand_options
+from phylomotif.options import ProfileCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
-from phylomotif.records import to_record
 from phylomotif.study.datasets import read_dataset
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.running import analysis_runner
@@ -47,16 +47,21 @@ class PairFacts:
 
 
 @dataclass(frozen=True)
-class PairsResult:
-    """A stored run, with its `best` pairs and the `groups` that travel together."""
+class PairsResult(SearchResult[PairFacts]):
+    """The result of `pairs`, which also has the `groups` of families that travel together."""
 
-    run: Run
-    facts: PairFacts
-    best: pd.DataFrame
     groups: pd.DataFrame
 
 
+def _pairs_frame(result: PairsResult) -> pd.DataFrame:
+    frame = search_frame(result)
+    frame.attrs["groups"] = result.groups.to_dict("records")
+    return frame
+
+
+@returns_frame(_pairs_frame)
 @expand_options
+@uses_server
 def pairs(
     study: Study,
     *,
@@ -64,9 +69,9 @@ def pairs(
     cohort: ProfileCohort,
     seed: int = 0,
     top: int = DEFAULT_TOP,
-    out: Output = None,
-    groups: Output = None,
-) -> pd.DataFrame:
+    out: OutputFile = None,
+    groups: OutputFile = None,
+) -> PairsResult:
     """Score all pairs of families, store the best `top` as a run, and write every pair to `out`.
 
     `families` are ids or gene names. No method draws at random, so `seed` is only recorded. The
@@ -76,25 +81,6 @@ def pairs(
     id of the `run`, how many pairs were `found` and `stored`, the `groups`, and the run's
     `PairFacts`, such as how many pairs are `significant`.
     """
-    result = run_pairs(study, cohort, options, seed=seed, top=top, out=out, groups=groups)
-    run, frame = result.run, result.best
-    frame.attrs.update(to_record(result.facts), run=run.id, found=run.found, stored=run.stored)
-    frame.attrs["groups"] = result.groups.to_dict("records")
-    return frame
-
-
-@uses_server
-def run_pairs(
-    study: Study,
-    cohort: Cohort,
-    options: PairOptions,
-    *,
-    seed: int,
-    top: int,
-    out: Output = None,
-    groups: Output = None,
-) -> PairsResult:
-    """Do the work of `pairs`, and return its typed result."""
     check_top(top)
     method = options.method
     if cohort.tree is not None and method != "tree":
@@ -145,7 +131,7 @@ def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
     Only the best pairs are written, because a table of all grows as the square of the families.
     """
     top = DEFAULT_TOP if plan.top is None else plan.top
-    result = run_pairs(study, plan.cohort, PairOptions(), seed=plan.seed, top=top)
+    result = pairs.typed(study, cohort=plan.cohort, seed=plan.seed, top=top)
     path = plan.table("pairs")
     write_tsv(path, result.best)
     if len(result.best) < (result.facts.significant or 0):

@@ -5,10 +5,11 @@ import pandas as pd
 from phylomotif.analysis.predict.find import Predictions, estimate_cost, predict_dataset
 from phylomotif.analysis.predict.summary import summarise_accuracy
 from phylomotif.api.common.analyse_plan import AnalysePlan
-from phylomotif.api.common.trait_runs import OutputFile, TraitRun, returns_frame
+from phylomotif.api.common.public_frames import returns_frame
+from phylomotif.api.common.trait_runs import TraitRun
 from phylomotif.api.predict.routes import read_stored_routes, route_source
 from phylomotif.api.predict.storage import store_predictions
-from phylomotif.arguments import Names
+from phylomotif.arguments import Names, OutputFile
 from phylomotif.compute import budget
 from phylomotif.cypher import runs
 from phylomotif.data.dataset import LINEAGE_COLUMNS

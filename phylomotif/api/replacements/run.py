@@ -2,20 +2,17 @@
 
 from functools import partial
 
-import pandas as pd
-
 from phylomotif.analysis.pairs.options import PairOptions
 from phylomotif.analysis.replacements.find import ReplacementFacts, rank_replacements
 from phylomotif.api.common.analyse_plan import AnalysePlan
-from phylomotif.api.pairs.cost import Output, check_cost
+from phylomotif.api.common.public_frames import SearchResult, returns_frame, search_frame
+from phylomotif.api.pairs.cost import check_cost
 from phylomotif.api.replacements.storage import write_replacements
-from phylomotif.arguments import Names
-from phylomotif.cypher.runs import Run
+from phylomotif.arguments import Names, OutputFile
 from phylomotif.data.dataset import family_ids
 from phylomotif.files import check_writable
-from phylomotif.options import Cohort, ProfileCohort, expand_options
+from phylomotif.options import ProfileCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
-from phylomotif.records import to_record
 from phylomotif.study.datasets import read_dataset
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.running import analysis_runner
@@ -23,7 +20,9 @@ from phylomotif.study.selection import Selection
 from phylomotif.study.storing import check_top, store_run
 
 
+@returns_frame(search_frame)
 @expand_options
+@uses_server
 def replacements(
     study: Study,
     *,
@@ -31,8 +30,8 @@ def replacements(
     cohort: ProfileCohort,
     seed: int = 0,
     top: int | None = None,
-    out: Output = None,
-) -> pd.DataFrame:
+    out: OutputFile = None,
+) -> SearchResult[ReplacementFacts]:
     """List the families that stand in for each other, and store the first `top`, or all, as a run.
 
     `families` are ids or gene names. Nothing is drawn at random, so `seed` is only recorded.
@@ -41,16 +40,6 @@ def replacements(
     rows, or `top` if that is more. The frame's `attrs` hold the id of the `run`, and how many pairs
     are `significant`.
     """
-    run, table, facts = run_replacements(study, cohort, families, seed=seed, top=top, out=out)
-    table.attrs.update(to_record(facts), run=run.id)
-    return table
-
-
-@uses_server
-def run_replacements(
-    study: Study, cohort: Cohort, families: Names, *, seed: int, top: int | None, out: Output
-) -> tuple[Run, pd.DataFrame, ReplacementFacts]:
-    """Do the work of `replacements`, and return the stored run, its table and its facts."""
     check_top(top)
     check_writable(out)
     dataset = read_dataset(study, Selection(**vars(cohort), needs_tree=True))
@@ -74,11 +63,11 @@ def run_replacements(
         entities=len(stored),
         write=partial(write_replacements, pairs=stored),
     )
-    return run, table, facts
+    return SearchResult(run, facts, table)
 
 
 def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
     """Run the analysis as a step of `analyse`, and return the id of its run."""
     out = plan.table("replacements")
-    run, _, _ = run_replacements(study, plan.cohort, (), seed=plan.seed, top=plan.top, out=out)
-    return [run.id]
+    result = replacements.typed(study, cohort=plan.cohort, seed=plan.seed, top=plan.top, out=out)
+    return [result.run.id]

@@ -7,8 +7,8 @@ import pandas as pd
 
 from phylomotif.analysis.modules.find import modules_of_trait
 from phylomotif.analysis.sweep.thresholds import EDGE_THRESHOLDS, compare_thresholds
-from phylomotif.api.common.trait_runs import OutputFile, open_batch, selection_for_test
-from phylomotif.arguments import Names, as_names
+from phylomotif.api.common.trait_runs import open_batch, selection_for_test
+from phylomotif.arguments import Names, OutputFile, as_names
 from phylomotif.association.module_search import TooManyModules
 from phylomotif.association.options import Options
 from phylomotif.cypher import reads

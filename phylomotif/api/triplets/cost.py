@@ -10,14 +10,12 @@ from phylomotif.analysis.triplets import hits, screen, table
 from phylomotif.analysis.triplets.delta_u_search import MAX_BLOCK_HITS, DeltaUSearch
 from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.analysis.triplets.tree_search import MAX_TRIPLETS, TreeSearch
+from phylomotif.arguments import OutputFile
 from phylomotif.compute import budget, sorting
 from phylomotif.data.dataset import Dataset
 from phylomotif.descent.model import Descent
 from phylomotif.files import is_stream
 from phylomotif.study.opening import Study
-
-#: A file to write, or None if the user asked for none.
-Output = Path | str | None
 
 #: One row of the table takes about this many bytes as text, and ten times as many in memory.
 _ROW_BYTES = 200
@@ -42,7 +40,7 @@ def prepare_tree_search(study: Study, dataset: Dataset, settings: Settings) -> T
 
 
 def check_paper_search(
-    study: Study, scan: DeltaUSearch, n_best: int, *, saves_all: bool, out: Output = None
+    study: Study, scan: DeltaUSearch, n_best: int, *, saves_all: bool, out: OutputFile = None
 ) -> None:
     """Refuse a search by ΔU that cannot fit. Its best `n_best` hits are kept in memory.
 

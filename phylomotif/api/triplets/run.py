@@ -1,40 +1,31 @@
 """Running `triplets` on a study: read the profiles, search their triplets, and store the best."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.analysis.triplets.thinning import distant_organisms, one_per_taxon
 from phylomotif.api.common.analyse_plan import AnalysePlan
-from phylomotif.api.triplets.cost import Output
+from phylomotif.api.common.public_frames import SearchResult, returns_frame, search_frame
 from phylomotif.api.triplets.searching import TripletFacts, search_by_paper, search_by_tree
 from phylomotif.api.triplets.storage import rows_to_store, write_triplets
-from phylomotif.cypher.runs import Run
+from phylomotif.arguments import OutputFile
 from phylomotif.data.dataset import family_ids
 from phylomotif.errors import OptionError, quoted
 from phylomotif.files import check_outputs
 from phylomotif.notices import log
-from phylomotif.options import Cohort, ProfileCohort, expand_options
-from phylomotif.records import to_record
+from phylomotif.options import ProfileCohort, expand_options
 from phylomotif.study.datasets import StoredDataset, read_dataset
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.selection import Selection
 from phylomotif.study.storing import check_top, store_run
 
 
-@dataclass(frozen=True)
-class TripletsResult:
-    """A stored run, with the table of its `best` triplets."""
-
-    run: Run
-    facts: TripletFacts
-    best: pd.DataFrame
-
-
+@returns_frame(search_frame)
 @expand_options
+@uses_server
 def triplets(
     study: Study,
     settings: Settings | None = None,
@@ -43,9 +34,9 @@ def triplets(
     one_per_family: bool = False,
     thin: float = 0.0,
     top: int | None = None,
-    out: Output = None,
-    ranking: Output = None,
-) -> pd.DataFrame:
+    out: OutputFile = None,
+    ranking: OutputFile = None,
+) -> SearchResult[TripletFacts]:
     """Search for logic triplets, and store the best `top` as a run: by default, 1,000.
 
     `settings.families` are ids or gene names. `one_per_family` keeps only the largest genome of
@@ -58,24 +49,6 @@ def triplets(
     as how many are `significant`.
     """
     settings = settings or Settings()
-    result = run_triplets(study, cohort, settings, one_per_family, thin, top, out, ranking)
-    run, frame = result.run, result.best
-    frame.attrs.update(to_record(result.facts), run=run.id, found=run.found, stored=run.stored)
-    return frame
-
-
-@uses_server
-def run_triplets(
-    study: Study,
-    cohort: Cohort,
-    settings: Settings,
-    one_per_family: bool = False,
-    thin: float = 0.0,
-    top: int | None = None,
-    out: Output = None,
-    ranking: Output = None,
-) -> TripletsResult:
-    """Do the work of `triplets`, and return its typed result."""
     check_top(top)
     uses_tree = settings.test == "tree"
     if cohort.tree is not None and not uses_tree:
@@ -106,13 +79,13 @@ def run_triplets(
         entities=n_entities,
         write=partial(write_triplets, rows=rows),
     )
-    return TripletsResult(run, outcome.facts, outcome.table)
+    return SearchResult(run, outcome.facts, outcome.table)
 
 
 def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
     """Run the analysis as a step of `analyse`, and return the id of its run."""
     settings, out = Settings(seed=plan.seed), plan.table("triplets")
-    return [run_triplets(study, plan.cohort, settings, top=plan.top, out=out).run.id]
+    return [triplets.typed(study, settings, cohort=plan.cohort, top=plan.top, out=out).run.id]
 
 
 def _read_thinned_dataset(

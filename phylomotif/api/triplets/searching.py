@@ -13,7 +13,8 @@ from phylomotif.analysis.triplets.paper_search import PaperSearch
 from phylomotif.analysis.triplets.selection import SearchProfiles
 from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.analysis.triplets.table import ROWS_PER_CHUNK
-from phylomotif.api.triplets.cost import Output, check_paper_search, prepare_tree_search
+from phylomotif.api.triplets.cost import check_paper_search, prepare_tree_search
+from phylomotif.arguments import OutputFile
 from phylomotif.compute.arrays import Array, row_batches
 from phylomotif.compute.sorting import sorted_on_disk
 from phylomotif.descent.model import TreeCheck
@@ -70,7 +71,7 @@ class SearchOutcome:
 
 
 def search_by_paper(
-    study: Study, dataset: StoredDataset, settings: Settings, top: int, out: Output
+    study: Study, dataset: StoredDataset, settings: Settings, top: int, out: OutputFile
 ) -> SearchOutcome:
     """Run the paper's test, and write every triplet that passes to `out`."""
     search = PaperSearch.prepare(dataset.gene_profiles, settings)
@@ -98,7 +99,12 @@ def search_by_paper(
 
 
 def search_by_tree(
-    study: Study, dataset: StoredDataset, settings: Settings, top: int, out: Output, ranking: Output
+    study: Study,
+    dataset: StoredDataset,
+    settings: Settings,
+    top: int,
+    out: OutputFile,
+    ranking: OutputFile,
 ) -> SearchOutcome:
     """Run the tree test. Write every finding to `out`, and their variants too to `ranking`."""
     search = prepare_tree_search(study, dataset, settings)

@@ -183,7 +183,7 @@ def test_a_rare_cause_is_tested():
     profiles, _, tree = clonal_species(800, 300, np.random.default_rng(0))
     rare = np.arange(800) % 67 == 0
     profiles = awkward.changed(profiles, {9: rare})
-    assert rare.sum() < Options().floor(800, 60)
+    assert rare.sum() < Options().min_module_carriers(800, 60)
     trait = rare | (np.arange(800) % 17 == 1)
     assert find_modules(profiles, trait, tree=tree, replicates=99)["families"].tolist() == ["F0009"]
 

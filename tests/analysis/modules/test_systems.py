@@ -57,7 +57,7 @@ def naive_unite(changes, signs, themes):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_uniting_agrees_with_its_naive_twin(seed, monkeypatch):
-    monkeypatch.setattr(systems, "_ROWS_AT_ONCE", 16)
+    monkeypatch.setattr(systems, "_ROWS_PER_BATCH", 16)
     rng = np.random.default_rng(seed)
     changes = rng.normal(size=(60, 8))
     changes /= np.linalg.norm(changes, axis=1, keepdims=True)
