@@ -32,7 +32,9 @@ Modules = set[tuple[tuple[int, ...], tuple[int, ...]]]
 def _read(folder: Path, cohort: str) -> tuple[Profiles, Bools, Ints]:
     organisms = cog.cohort(folder, cohort)
     trait = cog.trait(folder, "aerobic" if cohort.startswith("oxygen") else "motile", organisms)
-    pairs = significant_pairs(trait.sum(), (~trait).sum(), Options(test="paper").level(len(trait)))
+    pairs = significant_pairs(
+        trait.sum(), (~trait).sum(), Options(test="paper").paper_level(len(trait))
+    )
     return cog.profiles(folder, organisms), trait, min_positives_for_pairs(pairs, len(trait))
 
 

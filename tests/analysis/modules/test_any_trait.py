@@ -99,8 +99,8 @@ def test_traits_are_chosen_by_benjamini_and_hochberg():
     best = [0.001, 0.3, 0.02, 0.04, 0.9]
     across = CrossTraitCorrection.for_traits(best, 0.05)
     assert np.allclose([each.trait_q_value for each in across], stats.false_discovery_control(best))
-    assert across[0](np.array([0.001, 0.02, 0.021])) == pytest.approx([0.005, 0.05, 0.0525])
-    assert across[3](np.array(0.04)) == pytest.approx(0.1)
+    assert across[0].apply(np.array([0.001, 0.02, 0.021])) == pytest.approx([0.005, 0.05, 0.0525])
+    assert across[3].apply(np.array(0.04)) == pytest.approx(0.1)
 
 
 def test_traits_share_a_row_only_if_its_name_is_true_of_each():

@@ -292,7 +292,10 @@ def test_bad_input(trait, options, message):
 
 
 def test_the_support_floor_follows_the_cohort_and_spares_a_rare_trait():
-    floors = [Options().floor(*cohort) for cohort in [(17, 9), (487, 200), (5000, 900), (5000, 12)]]
+    floors = [
+        Options().min_module_carriers(*cohort)
+        for cohort in [(17, 9), (487, 200), (5000, 900), (5000, 12)]
+    ]
     assert floors == [3, 16, 50, 6]
 
 
