@@ -20,6 +20,18 @@ _JSON_FIELDS = ("parameters", "selection", "facts")
 
 
 @dataclass(frozen=True)
+class DatasetFacts:
+    """What a run of any analysis records about its data.
+
+    `left_out` has the ids of the organisms that were not used, by a reason such as "with no
+    profile". `positive_from` is the lowest value of a numeric trait that counted as positive.
+    """
+
+    left_out: dict[str, list[str]]
+    positive_from: str | None = None
+
+
+@dataclass(frozen=True)
 class Run:
     """The record of one run.
 

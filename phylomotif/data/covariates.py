@@ -41,10 +41,10 @@ def resolve_covariate_type(covariate: str, values: Iterable[TraitValue | None]) 
     are_whole = all(not n.censored and n.value.is_integer() and n.value >= 0 for n in numbers)
     are_repeated = len(distinct) < _MIN_SHARE_DISTINCT * len(numbers)
     if are_whole and are_repeated and not names_a_quantity(covariate):
-        found = f"The covariate {covariate!r} holds whole numbers ({quoted(distinct)})"
+        problem = f"The covariate {covariate!r} holds whole numbers ({quoted(distinct)})"
         as_classes = f"Call it {covariate + _CLASS!r} if they are codes, as of batches"
         way_out = f"{as_classes}, or {covariate + _NUMBER!r} if they are amounts, as ages are."
-        raise PhylomotifError(f"{found}, which may be classes or amounts. {way_out}")
+        raise PhylomotifError(f"{problem}, which may be classes or amounts. {way_out}")
     return covariate
 
 

@@ -317,8 +317,8 @@ def cells_by_organism(name: str, given: Any, organisms: Ids) -> list[str]:
         by_id = {as_name(organism): value for organism, value in given.items()}
         if len(by_id) < len(given) or by_id.keys().isdisjoint(organisms):
             rule = f"The {name} must name each organism once, as the profiles do"
-            found = f"it has {quoted(by_id)}, and they have {quoted(organisms)}"
-            raise PhylomotifError(f"{rule}: {found}.")
+            details = f"it has {quoted(by_id)}, and they have {quoted(organisms)}"
+            raise PhylomotifError(f"{rule}: {details}.")
         given = [by_id.get(organism) for organism in organisms]
     if np.shape(given) != (len(organisms),):
         raise PhylomotifError(f"Give one {name} value for each of {len(organisms)} organisms.")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from phylomotif.cypher.runs import Run
+from phylomotif.cypher.runs import DatasetFacts, Run
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.names import Term
 from phylomotif.outputs.figures import Picture
@@ -97,4 +97,4 @@ class Chapter:
     @property
     def left_out(self) -> dict[str, list[str]]:
         """The organisms that the run left out, by a reason such as "with no profile"."""
-        return dict(self.run.facts["left_out"])
+        return self.run.facts_as(DatasetFacts).left_out

@@ -33,8 +33,8 @@ def write_graphml(path: Path, nodes: Mapping[str, Attributes], edges: Iterable[E
 
 def _for_graphml(attributes: Attributes) -> dict[str, Any]:
     """Keep only numbers, booleans and text, with spaces for the characters that XML forbids."""
-    kept = {k: v for k, v in attributes.items() if isinstance(v, str | int | float) and pd.notna(v)}
-    return {str(k): _NOT_IN_XML.sub(" ", v) if isinstance(v, str) else v for k, v in kept.items()}
+    flat = {k: v for k, v in attributes.items() if isinstance(v, str | int | float) and pd.notna(v)}
+    return {str(k): _NOT_IN_XML.sub(" ", v) if isinstance(v, str) else v for k, v in flat.items()}
 
 
 def write_itol(

@@ -132,8 +132,8 @@ class RouteTable:
 
     def _single_families(self, terms: Ints) -> list[Term]:
         """Return all single families that have the patterns of these terms, each with its sign."""
-        found = ((ids, t % 2 == 1) for t in terms.tolist() for ids in self._ids_by_pattern[t // 2])
-        return [Term(ids[0], is_absent) for ids, is_absent in found if len(ids) == 1]
+        signed = ((ids, t % 2 == 1) for t in terms.tolist() for ids in self._ids_by_pattern[t // 2])
+        return [Term(ids[0], is_absent) for ids, is_absent in signed if len(ids) == 1]
 
     def _names_column(self, rows: list[list[Term]], separator: str) -> Any:
         names = self.association.dataset.display_names

@@ -136,8 +136,8 @@ def _select_organisms(
     if organisms is not None:
         study_contents.check_requested_ids(organisms, ids, origin)
         columns = np.flatnonzero(pd.Index(ids).isin(organisms))
-        chosen = [ids[j] for j in columns]
-        counts = dataclasses.replace(counts, organisms=chosen, copies=counts.copies[:, columns])
+        listed = [ids[j] for j in columns]
+        counts = dataclasses.replace(counts, organisms=listed, copies=counts.copies[:, columns])
         origin = f"the chosen part of {origin}"
     if empty := [counts.organisms[j] for j in np.flatnonzero(~counts.copies.any(axis=0))]:
         message = "%s have no family at all. Leave them out if they were not measured."

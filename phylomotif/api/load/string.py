@@ -69,10 +69,10 @@ def load_string(
     renaming = read_renaming(reading)
     files = string.find_files(sources, network=options.links, needs_channels=bool(dropped))
     contents = StudyContents.of(study)
-    taxids, chosen = as_names(options.taxids), as_optional_names(options.organisms)
-    organism_by_taxid = matching.match_species(contents, files, taxids, chosen, renaming, origin)
-    without = sorted(set(map(string_scores.channel_name, dropped)))
-    parameters = {"min_score": min_score, "links": files.network, "without": without}
+    taxids, listed = as_names(options.taxids), as_optional_names(options.organisms)
+    organism_by_taxid = matching.match_species(contents, files, taxids, listed, renaming, origin)
+    omitted = sorted(set(map(string_scores.channel_name, dropped)))
+    parameters = {"min_score": min_score, "links": files.network, "without": omitted}
 
     def read_species(files: string.StringFiles, level: str | None = None) -> Iterator[Genome]:
         return string.read_string(

@@ -118,8 +118,8 @@ def search_by_tree(
     if ranking is not None:
         write_tsv(ranking, findings.tables_with_variants(dataset.display_names))
     if findings.floor > search.initial_floor:
-        kept = f"Kept the best {len(findings.hits):,} triplets, whose correlations reach"
-        log.info(f"{kept} {findings.floor:.2f}. --family finds weaker ones.")
+        notice = f"Kept the best {len(findings.hits):,} triplets, whose correlations reach"
+        log.info(f"{notice} {findings.floor:.2f}. --family finds weaker ones.")
     n_significant = int((findings.q_values[findings.rows] <= FDR_LEVEL).sum())
     # With r replicates, the best k findings cannot have a q-value below REPLICATES_PER_ROUND / rk.
     needed = ceil(REPLICATES_PER_ROUND / FDR_LEVEL)

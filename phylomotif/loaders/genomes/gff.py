@@ -204,8 +204,8 @@ class _Features:
             # A gene across the origin is written either with an end past the contig's length, or
             # as two rows that reach the contig's two ends.
             if max(exon.end for exon in exons) > (2 * len(bases) if is_circular else len(bases)):
-                found = f"{dna_source} has {len(bases):,} bases of {exons[0].contig!r}"
-                problem = f"{gene_id!r} ends at {gene.end:,}, and {found}."
+                length = f"{dna_source} has {len(bases):,} bases of {exons[0].contig!r}"
+                problem = f"{gene_id!r} ends at {gene.end:,}, and {length}."
                 advice = "Give the whole DNA that was annotated."
                 raise self.source.line_error(gene.line, f"{problem} {advice}")
             if is_circular and exons[0].start == 1 and exons[-1].end == len(bases):

@@ -174,8 +174,10 @@ def _organism_of_subject(
         return subject.partition(separator)[0]
     if subjects and subject in subjects:
         return subjects[subject]
-    fault = f"has no {separator!r}" if separator else "is not in the --subjects table"
-    raise source.line_error(line, f"the subject {subject!r} {fault}, so its organism is not known.")
+    problem = f"has no {separator!r}" if separator else "is not in the --subjects table"
+    raise source.line_error(
+        line, f"the subject {subject!r} {problem}, so its organism is not known."
+    )
 
 
 def _read_hits(source: Source) -> Iterator[tuple[int, str, str, float]]:

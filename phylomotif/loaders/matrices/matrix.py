@@ -229,10 +229,10 @@ def _infer_rows(
     def clues(families: list[str], organisms: list[str], corners: Sequence[str]) -> list[int]:
         """Score each clue, supposing that these ids are the families and those the organisms."""
         renamed = map(study.renaming.new_name, organisms)
-        known = len(study.organisms.intersection(renamed)) + len(study.families & set(families))
+        matches = len(study.organisms.intersection(renamed)) + len(study.families & set(families))
         are_files = all(has_extension(PurePath(name), _FILE_EXTENSIONS) for name in organisms)
         are_standard = has_standard_ids(families, organisms)
-        return [known, name_key(corner) in corners, are_standard, are_files]
+        return [matches, name_key(corner) in corners, are_standard, are_files]
 
     for_families = clues(row_ids, column_ids, column_roles.FAMILY_HEADINGS)
     for_organisms = clues(column_ids, row_ids, (*column_roles.ORGANISM_HEADINGS, "species", "file"))

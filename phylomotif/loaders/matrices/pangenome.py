@@ -66,8 +66,10 @@ class Pangenome:
         for line, cells, genome_cells in table.rows_with_selection(self.genome_columns):
             lines.append(line)
             texts = {key: cells[i] for key, i in properties.items() if i is not None}
-            known = {key: None if is_unknown_or_dash(text) else text for key, text in texts.items()}
-            self._families.append({"id": cells[self.id_column], **known})
+            details = {
+                key: None if is_unknown_or_dash(text) else text for key, text in texts.items()
+            }
+            self._families.append({"id": cells[self.id_column], **details})
             yield line, cells[self.id_column], genome_cells
         check_ids(table.source, lines, [str(family["id"]) for family in self._families], "family")
 

@@ -272,8 +272,8 @@ def _data_rows(source: Source, rows: Iterator[Row], width: int, min_cells: int) 
                     break
                 may_be_cut = previous is not None and not widths_below and len(cells) < width
                 remedy = "get the file again if it was cut short" if may_be_cut else "the header"
-                found = f"{len(cells):,} cells, beginning {cells[0][:60]!r}"
-                problem = f"{found}, where the table has {width:,} columns."
+                row_text = f"{len(cells):,} cells, beginning {cells[0][:60]!r}"
+                problem = f"{row_text}, where the table has {width:,} columns."
                 raise source.line_error(line, f"{problem} Mend the row, or {remedy}.")
             cells = _fit_width(cells, width)
         if previous:

@@ -264,8 +264,8 @@ def _check_classes_occur(source: Source, columns: list[Column], classes: list[st
     cells = dict.fromkeys(cell for column in columns for cell in column.cells)
     if absent := [name for name in classes if class_key(name) not in map(class_key, cells)]:
         problem = f"{quoted([column.name for column in columns])} has no class {quoted(absent)}."
-        known = [cell for cell in cells if not is_unknown(cell)]
-        raise PhylomotifError(f"{source}: {problem} Choose from {quoted(known, 20)}.")
+        choices = [cell for cell in cells if not is_unknown(cell)]
+        raise PhylomotifError(f"{source}: {problem} Choose from {quoted(choices, 20)}.")
 
 
 def _convert_traits(
