@@ -74,7 +74,7 @@ def main() -> None:
         pd.DataFrame({"AUROC": areas.mean(), "Brier": brier.mean()}).round(3),
         sep="\n",
     )
-    print(f"{by_trait['beats_relative'].all().sum()} of {len(areas)} beat the nearest relative.")
+    print(f"{by_trait['beats_relative'].all().sum()} of {len(areas)} beat both baselines.")
     if given.plot:
         curves = {
             m: calibration_bins(table[m].to_numpy(), table["label"].to_numpy()) for m in methods

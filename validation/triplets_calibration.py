@@ -15,10 +15,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from phylomotif.analysis.triplets.decoys import FDR_LEVEL
 from phylomotif.analysis.triplets.find import find_triplets
 from phylomotif.analysis.triplets.logic import TRUTH_TABLE
 from phylomotif.analysis.triplets.settings import Settings
+from phylomotif.association.options import FDR_LEVEL
 from phylomotif.compute.arrays import Bools
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree

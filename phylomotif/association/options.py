@@ -13,6 +13,8 @@ Direction = Literal["both", "present", "absent"]
 
 #: The conventional significance level.
 DEFAULT_LEVEL = 0.05
+#: A pair or a triplet is significant if its q-value is at most this conventional rate.
+FDR_LEVEL = 0.05
 #: With 999 null traits the smallest p-value is 0.001, and one of 0.05 is known to within 0.014.
 DEFAULT_REPLICATES = 999
 #: All null traits are held in memory at once, so their number is limited.
@@ -90,12 +92,12 @@ class Options:
                 raise OptionError("{test} paper finds presence only. Drop it, or {direction}.")
         elif self.alpha is not None:
             raise OptionError("{alpha} and {beta} select by the paper's test. Add {test} paper.")
-        elif (self.replicates + 1) * self.tree_level < 1 - 1e-9:
+        elif (self.replicates + 1) * self.tree_test_level < 1 - 1e-9:
             raise OptionError(
                 "{count:,} replicates cannot give an adjusted p of {level:g}. Raise {replicates} "
                 "or {p_value}, or for the hypergeometric p add {test} paper.",
                 count=self.replicates,
-                level=self.tree_level,
+                level=self.tree_test_level,
             )
 
     def run_parameters(self) -> dict[str, Any]:
@@ -110,7 +112,7 @@ class Options:
         return {"both": 0, "present": 1, "absent": -1}[self.direction]
 
     @property
-    def tree_level(self) -> float:
+    def tree_test_level(self) -> float:
         """The significance level of the tree test."""
         return self.p_value or DEFAULT_LEVEL
 

@@ -39,14 +39,14 @@ class TraitAssociation:
     def significant(self) -> Bools:
         """Whether each candidate passes, once the other traits are allowed for."""
         p_values = self.cross_trait.apply(self.result.p_adjusted)
-        return is_significant(p_values, self.options.tree_level)
+        return is_significant(p_values, self.options.tree_test_level)
 
     @property
     def facts(self) -> AssociationFacts:
         """What a run records about this test."""
         options, result, trait_count = self.options, self.result, self.cross_trait.trait_count
         return AssociationFacts(
-            level=options.tree_level,
+            level=options.tree_test_level,
             replicates=options.replicates,
             min_support=_min_module_carriers(self.dataset, options),
             candidates=len(self.candidates.sets),
@@ -56,7 +56,7 @@ class TraitAssociation:
             positive_from=self.trait.split_value,
             tree=self.candidates.descent.check,
             trait_changes=result.trait_changes,
-            too_few_changes=result.trait_changes < _min_changes(options.tree_level),
+            too_few_changes=result.trait_changes < _min_changes(options.tree_test_level),
             gene_count_correlation=result.gene_count_correlation,
             gene_count_p=result.gene_count_p,
             traits_tested=trait_count if trait_count > 1 else None,
@@ -85,7 +85,7 @@ class TraitAssociation:
             best += f" ({corrected:.2g} after allowing for {trait_count} traits)"
         return OptionMessage(
             f"none of the {len(self.candidates.sets):,} candidates has an adjusted p of "
-            f"{self.options.tree_level:g} or less; the best has {best}. "
+            f"{self.options.tree_test_level:g} or less; the best has {best}. "
             "More organisms in which the trait arose or was lost independently would add power."
         )
 
@@ -100,7 +100,7 @@ def test_traits(
     """
     trait_count, tests = len(datasets), {}
     # With fewer null traits than this, one real trait could never pass among so many others.
-    if options.replicates < (needed := ceil(trait_count / options.tree_level - 1e-9) - 1):
+    if options.replicates < (needed := ceil(trait_count / options.tree_test_level - 1e-9) - 1):
         if options.replicates != DEFAULT_REPLICATES:
             template = "{traits} traits or classes need {needed:,} replicates. Raise {replicates}."
             raise OptionError(template, traits=trait_count, needed=needed)
@@ -116,7 +116,7 @@ def test_traits(
     if not tests:
         raise PhylomotifError("None of the traits can be tested; the notices above say why.")
     best_p_values = [test.result.best_p for test in tests.values()]
-    corrections = CrossTraitCorrection.for_traits(best_p_values, options.tree_level)
+    corrections = CrossTraitCorrection.for_traits(best_p_values, options.tree_test_level)
     for (i, test), correction in zip(tests.items(), corrections, strict=True):
         with prefixing_notices(test.trait.title, trait_count):
             yield i, replace(test, cross_trait=correction)
@@ -144,7 +144,7 @@ def _test_trait(dataset: Dataset, options: Options, runner: Runner) -> TraitAsso
     adjusting = f", adjusting for {adjustments}" if adjustments else ""
     log.info("Testing %s candidates%s.", f"{len(candidates.sets):,}", adjusting)
     result = significance.test_association(candidates, scores, options, runner)
-    _warn_of_limits(result, options.tree_level)
+    _warn_of_limits(result, options.tree_test_level)
     return TraitAssociation(dataset, options, candidates, result)
 
 

@@ -32,8 +32,9 @@ def pairs(
 
     Example: phylomotif pairs --family narG --out narG-partners.tsv
     """
-    from phylomotif.analysis.pairs.ranking import FDR_LEVEL, SIGN_NOTE
+    from phylomotif.analysis.pairs.ranking import SIGN_NOTE
     from phylomotif.api.pairs.run import pairs
+    from phylomotif.association.options import FDR_LEVEL
 
     study = options.open_study(ctx, scheduler=scheduler)
     files = {"out": out, "groups": groups}

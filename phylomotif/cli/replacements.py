@@ -29,9 +29,9 @@ def replacements(
 
     Example: phylomotif replacements --out replacements.tsv
     """
-    from phylomotif.analysis.pairs.ranking import FDR_LEVEL
     from phylomotif.api.replacements.run import replacements
     from phylomotif.api.replacements.wording import GAP_NOTE, summarise_groups
+    from phylomotif.association.options import FDR_LEVEL
 
     study = options.open_study(ctx, scheduler=scheduler)
     families = family or ()

@@ -39,9 +39,9 @@ def triplets(
 
     Example: phylomotif triplets --family kdsA --out triplets.tsv
     """
-    from phylomotif.analysis.triplets.decoys import FDR_LEVEL
     from phylomotif.analysis.triplets.table import COUNTS_NOTE
     from phylomotif.api.triplets.run import triplets
+    from phylomotif.association.options import FDR_LEVEL
 
     study = options.open_study(ctx, scheduler=scheduler)
     thinning = {"one_per_family": one_per_family, "thin": thin}

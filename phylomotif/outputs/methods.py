@@ -65,9 +65,10 @@ def methods_paragraph(
 
 def _subjects(chapters: Sequence[Chapter]) -> list[str]:
     """Return the chapters' traits, each once. A chapter with no trait gives its title."""
-    return list(dict.fromkeys(chapter.run.trait or chapter.title.lower() for chapter in chapters))
+    subjects = (c.run.trait or c.title[0].lower() + c.title[1:] for c in chapters)
+    return list(dict.fromkeys(subjects))
 
 
 def references(text: str) -> list[str]:
     """Return the full references of the works that a text cites, in alphabetical order."""
-    return [reference for citation, reference in _REFERENCES.items() if citation in text]
+    return sorted(reference for citation, reference in _REFERENCES.items() if citation in text)

@@ -98,7 +98,7 @@ def datasets_of_runs(study: Study, stored_runs: Sequence[runs.Run]) -> Iterator[
             by_inputs[inputs] = _read_unless_stale(study, run)
         dataset = by_inputs[inputs]
         # Only a run on a numeric trait records the lowest value that it counted as positive.
-        if (threshold := run.facts_as(DatasetFacts).positive_from) is not None:
+        if (threshold := run.facts_as(runs.DatasetFacts).positive_from) is not None:
             traits = tuple(replace(trait, positive_from=threshold) for trait in dataset.traits)
             dataset = replace(dataset, traits=traits)
         yield dataset

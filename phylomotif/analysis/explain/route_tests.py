@@ -46,7 +46,7 @@ class RouteTester:
 
     def _passes(self, p_value: float) -> bool:
         """Tell whether a p-value reaches the level, lowered to allow for the other traits."""
-        level = self.association.options.tree_level / self.association.cross_trait.factor
+        level = self.association.options.tree_test_level / self.association.cross_trait.factor
         return bool(is_significant(p_value, level))
 
     def _drop_failing(self, rule: list[Route]) -> dict[Route, float]:

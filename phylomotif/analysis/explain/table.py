@@ -113,7 +113,7 @@ class RouteTable:
         if not rule:
             return []
         test, statistics = self.association, self.association.result.statistics
-        rows = np.flatnonzero(is_significant(test.result.p_adjusted, test.options.tree_level))
+        rows = np.flatnonzero(is_significant(test.result.p_adjusted, test.options.tree_test_level))
         rows = rows[np.argsort(-np.abs(statistics[rows]), kind="stable")]
         terms = pd.unique(2 * self.scorer.candidates.pattern_of_set[rows] + (statistics[rows] < 0))
         positions = route_of_each_passenger(self.scorer, rule, terms)

@@ -13,11 +13,10 @@ from math import erfc, sqrt
 import numpy as np
 import pandas as pd
 
+from phylomotif.association.options import FDR_LEVEL
 from phylomotif.compute.arrays import Bools, Floats, Ints, compiled
 from phylomotif.descent.model import Descent
 
-#: A pair is significant if its q-value is at most this conventional false discovery rate.
-FDR_LEVEL = 0.05
 #: This explains the column `sign`, in the terminal and in the report.
 SIGN_NOTE = "Sign 1 means gained and lost together; -1 means that one family replaces the other."
 #: The pairs in one chunk, and the chunks that one pass over the scores puts in order. Both trade

@@ -16,7 +16,7 @@ from phylomotif.analysis.predict.models import MODEL_DESIGNS
 from phylomotif.analysis.predict.summary import summarise_accuracy
 from phylomotif.compute.arrays import Bools, Floats, Ints
 from phylomotif.compute.blocks import ONE_THREAD, Runner
-from phylomotif.data.dataset import LINEAGE_COLUMNS, Dataset
+from phylomotif.data.dataset import Dataset
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.traits import Trait, cells_by_organism
 from phylomotif.data.tree import Tree
@@ -29,6 +29,8 @@ from phylomotif.values import Measurement, TraitValue
 MIN_LABELLED = 10
 #: Each class needs models of its own, and a column with more values is probably a column of names.
 MAX_CLASSES = 50
+#: What was held out, in words, where `hold_out` is not the name of a taxonomic rank.
+_HELD_OUT_WORDS = {None: "whole clades", "groups": "the given groups"}
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,7 @@ def predict_dataset(
         outcome.facts,
         labelled=len(labelled),
         suspects=int(is_suspect.sum()),
-        held_out=f"each {hold_out} whole" if hold_out in LINEAGE_COLUMNS else "whole clades",
+        held_out=_HELD_OUT_WORDS.get(hold_out, f"each {hold_out} whole"),
         tree=descent.check,
     )
     return Predictions(pd.DataFrame(columns), facts)

@@ -20,8 +20,6 @@ from phylomotif.descent.matched_traits import simulate_matched_traits
 from phylomotif.descent.model import Descent
 from phylomotif.descent.parsimony import changes_per_branch, count_changes
 
-#: A finding is significant if its q-value is at most this conventional false discovery rate.
-FDR_LEVEL = 0.05
 #: Supports are counted in this many equal bins from -1 to 1, so that memory stays fixed.
 N_BINS = 4000
 #: It takes this many replicates to give every profile one decoy. Each has decoys for only a part

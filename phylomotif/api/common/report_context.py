@@ -11,7 +11,7 @@ import pandas as pd
 from phylomotif.api.common.browser_links import link_to_results
 from phylomotif.api.common.drawn_tree import tree_to_draw
 from phylomotif.api.common.stored_results import read_results
-from phylomotif.association.options import DEFAULT_LEVEL
+from phylomotif.association.options import FDR_LEVEL
 from phylomotif.compute.arrays import Array, Bools
 from phylomotif.cypher.runs import Run
 from phylomotif.cypher.store_tables import LINEAGES_TREE
@@ -144,7 +144,7 @@ class ReportContext:
         total = self.run.found if self._facts.significant is None else self._facts.significant
         passing, row_limit, what = None, MAX_UNTESTED_ROWS, ""
         if "q_value" in table:
-            passing = min(int((table["q_value"] <= DEFAULT_LEVEL).sum()), MAX_ROWS)
+            passing = min(int((table["q_value"] <= FDR_LEVEL).sum()), MAX_ROWS)
             row_limit, what = MAX_ROWS, " significant ones"
         table = table.head(row_limit if passing is None else max(passing, MIN_ROWS))
         if (listed := min(len(self.stored), row_limit)) < total:
@@ -158,7 +158,7 @@ class ReportContext:
         cohort, significant = f"{len(self.dataset.organisms):,} organisms", self._facts.significant
         if significant is None:
             return f"{self.run.found:,} {results} were ranked in {cohort}, with no test."
-        return f"Significant {results} (q ≤ {DEFAULT_LEVEL}): {significant:,}, in {cohort}."
+        return f"Significant {results} (q ≤ {FDR_LEVEL}): {significant:,}, in {cohort}."
 
     def split_family_ids(self, joined: str) -> list[str]:
         """Split a text of family ids at its commas, although an id may itself contain one."""

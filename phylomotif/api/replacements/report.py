@@ -5,7 +5,7 @@ from dataclasses import replace
 from phylomotif.api.common.report_context import MAX_ROWS, ReportContext, object_column
 from phylomotif.api.pairs.report import TREE_METHOD
 from phylomotif.api.replacements.wording import GAP_NOTE
-from phylomotif.association.options import DEFAULT_LEVEL
+from phylomotif.association.options import FDR_LEVEL
 from phylomotif.outputs.chapters import Chapter, FamiliesCell
 
 _COLUMNS = ["rank", "group", "a", "b", "partner", "score", "q_value", "only_a", "only_b", "both"]
@@ -22,8 +22,8 @@ def chapter(context: ReportContext) -> Chapter:
     """Return the run's answer, which names its best three groups, and its methods and table."""
     table, start = context.stored.head(MAX_ROWS), context.start_chapter("Replacements")
     answer = context.count_sentence("pairs that stand in for each other")
-    if len(table) and table["q_value"].min() <= DEFAULT_LEVEL:
-        best = table[table["q_value"] <= DEFAULT_LEVEL].drop_duplicates("group").head(3)
+    if len(table) and table["q_value"].min() <= FDR_LEVEL:
+        best = table[table["q_value"] <= FDR_LEVEL].drop_duplicates("group").head(3)
         answer += f" The best are {'; '.join(best['gene_a'] + ' or ' + best['gene_b'])}."
     table = table.filter(_COLUMNS)
     for name in table.filter(["a", "b", "partner", "candidates"]).columns:

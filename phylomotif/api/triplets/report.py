@@ -8,7 +8,7 @@ import pandas as pd
 
 from phylomotif.analysis.triplets.table import COUNT_COLUMNS, COUNTS_NOTE, breaking_states
 from phylomotif.api.common.report_context import MAX_ROWS, ReportContext, object_column
-from phylomotif.association.options import DEFAULT_LEVEL
+from phylomotif.association.options import FDR_LEVEL
 from phylomotif.cypher import results
 from phylomotif.outputs.chapters import Chapter, FamiliesCell, HighlightedCount
 
@@ -34,7 +34,7 @@ def chapter(context: ReportContext) -> Chapter:
             f"was estimated from {run.parameters['replicates']} searches with decoy families "
             f"simulated on the tree (seed {run.seed})."
         )
-        if len(table) and table["q_value"].iloc[0] <= DEFAULT_LEVEL:
+        if len(table) and table["q_value"].iloc[0] <= FDR_LEVEL:
             answer += f" The best is “{table['rule'].iloc[0]}”."
     else:
         note = "Delta u is what the rule explains of c beyond a or b alone."

@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.triplets.decoys import FDR_LEVEL, REPLICATES_PER_ROUND
+from phylomotif.analysis.triplets.decoys import REPLICATES_PER_ROUND
 from phylomotif.analysis.triplets.hits import HIT, BestHits, sort_key
 from phylomotif.analysis.triplets.paper_search import PaperSearch
 from phylomotif.analysis.triplets.selection import SearchProfiles
@@ -15,6 +15,7 @@ from phylomotif.analysis.triplets.settings import Settings
 from phylomotif.analysis.triplets.table import ROWS_PER_CHUNK
 from phylomotif.api.triplets.cost import check_paper_search, prepare_tree_search
 from phylomotif.arguments import OutputFile
+from phylomotif.association.options import FDR_LEVEL
 from phylomotif.compute.arrays import Array, row_batches
 from phylomotif.compute.sorting import sorted_on_disk
 from phylomotif.descent.model import TreeCheck

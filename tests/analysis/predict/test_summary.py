@@ -100,6 +100,7 @@ def test_the_carriers_of_a_rare_route_are_not_suspect(words):
     table = predict_trait(profiles, labels, tree=tree, groups=groups)
     assert find_routes(profiles, labels, tree=tree)["families"].tolist() == ["a", "rare"]
     assert (~table["far"][rare]).sum() > 3 and table["suspect"].tolist() == wrong.tolist()
+    assert "with the given groups held out" in table.attrs["summary"]
     assert table.attrs["summary"].endswith("Labels that look wrong: 1.")
 
 
