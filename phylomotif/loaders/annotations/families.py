@@ -36,8 +36,9 @@ _HEADINGS = {
 def describes_families(source: Source) -> bool:
     """Tell whether a table describes families, rather than listing the genes that belong to them.
 
-    It does if it is named as NCBI's file is, or if it has a heading for the families' names. The
-    first ten rows are searched for that, since titles may stand above the header.
+    The answer is yes if the file's name contains ``def.tab``, as NCBI's does, or if the table has a
+    heading for the families' names, such as ``description``. The first ten rows are searched for
+    such a heading, since titles may stand above the header.
     """
     if _has_ncbi_name(source):
         return True
@@ -49,7 +50,7 @@ def describes_families(source: Source) -> bool:
 def read_families(
     source: Source, *, format: FamilyFormat | None = None
 ) -> tuple[FamilyFormat, pd.DataFrame]:
-    """Read the descriptions of families. Without a `format`, the first row decides it.
+    """Read the descriptions of families. With no `format`, a leading COG id means "ncbi".
 
     Return the format, and a frame with the column `id` and any of `name`, `gene`, `category` and
     `pathway`. An empty cell is missing in the frame.
@@ -70,7 +71,7 @@ def read_families(
     table.report_unused(positions.values())
     lines, columns = table.read_columns()
     check_ids(source, lines, columns[positions["id"]], "family")
-    # eggNOG-mapper, whose table has these two columns, writes a dash for nothing.
+    # eggNOG-mapper, which is known by `query` and `seed ortholog`, writes a dash for an empty cell.
     blanks = ("", "-") if table.has_columns("query", "seed ortholog") else ("",)
     cells = {
         name: [None if cell in blanks else cell for cell in columns[position]]

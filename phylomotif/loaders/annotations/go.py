@@ -23,7 +23,7 @@ def read_ontology(path: Path) -> Ontology:
     """Read the biological processes of an OBO file.
 
     A term's parents are those by is_a and part_of, the two relations along which an annotation
-    also holds for the more general term.
+    also holds for the more general term. Parents outside the biological processes are dropped.
     """
     from obonet.read import get_sections
 
@@ -37,6 +37,7 @@ def read_ontology(path: Path) -> Ontology:
             yield text
 
     try:
+        # obonet returns the file's sections by type, and those at index 1 are the [Term] stanzas.
         stanzas = get_sections(lines_for_parser())[1]
     except ValueError as error:
         bad_text = str(error).splitlines()[-1][:80]
@@ -50,7 +51,7 @@ def read_ontology(path: Path) -> Ontology:
     if not current:
         advice = "Give the Gene Ontology as OBO, such as go-basic.obo."
         raise PhylomotifError(f"{path} has no term of the namespace biological_process. {advice}")
-    # An obsolete or alternative id maps to the current ids that stand for it.
+    # An obsolete or alternative id maps to the current ids that stand for it, which may be none.
     successors = {}
     for term in terms:
         new_ids = [term["id"]] if term["id"] in current else term.get("replaced_by", [])
@@ -74,7 +75,7 @@ def read_annotations(
 
     A gene gets the symbols and synonyms of all its rows. A row gives no term if its qualifier is
     NOT or if the ontology lacks its term, and notices count such rows. Every evidence code is
-    accepted.
+    accepted. A gene with no biological process is returned too, with an empty set of terms.
     """
     source = Source(path, encoding)
     symbols, synonyms, terms = (defaultdict[str, set[str]](set) for _ in range(3))

@@ -47,7 +47,8 @@ _HEADINGS = {
 _CHECKM2_HEADINGS = ("completeness general", "completeness specific", "completeness model used")
 #: The first columns of NCBI's file, which has no header. Any further ones are not read.
 _NCBI_HEADER = ["id", "name", "taxid", "phylum"]
-#: What typing programs write for a genome that fits no known type, or none with certainty.
+#: What typing programs write for a genome of no known type: NF is "not found", NT "not typeable"
+#: and U "unknown". A ``*``, ``?`` or ``~`` marks an uncertain call.
 _UNTYPED = re.compile(r"(?i)novel|new|nf\*?|nt|u|non?[ -]?type?able|untype?(able|d)|0|.*[*?~].*")
 
 
@@ -55,8 +56,8 @@ _UNTYPED = re.compile(r"(?i)novel|new|nf\*?|nt|u|non?[ -]?type?able|untype?(able
 class OrganismTable:
     """A file of organisms as it was read.
 
-    `table` has the column `id`, and any of `name`, `taxid`, `completeness` (in percent) and the
-    columns in `LINEAGE_COLUMNS`.
+    `table` has the column `id`, and any of `name`, `taxid`, `completeness` (in percent), the
+    taxonomic ranks from `domain` to `species`, `phylogroup` and `st` (the sequence type).
     """
 
     format: OrganismFormat
@@ -85,6 +86,7 @@ def read_organisms(source: Source, *, format: OrganismFormat | None = None) -> O
     lines, *used_columns = zip(*rows, strict=True)
     columns: dict[str, Sequence[str]] = dict(zip(positions, used_columns, strict=True))
     check_ids(source, lines, columns["id"], "organism")
+    # For each genome, CheckM2 says whether its specific or its general model applies.
     if "model" in columns:
         models, specific = columns.pop("model"), columns.pop("specific")
         columns["completeness"] = [
@@ -103,6 +105,7 @@ def read_organisms(source: Source, *, format: OrganismFormat | None = None) -> O
             frame[name] = pd.Series(_parse_completeness(source, lines, cells), dtype=float)
         elif name in TAXONOMIC_RANKS:
             frame[name] = [None if is_unknown(cell) else cell for cell in cells]
+        # The ranks were handled above, so this is the phylogroup or the sequence type.
         elif name in LINEAGE_COLUMNS:
             frame[name] = [_parse_type(cell) for cell in cells]
         else:
@@ -134,7 +137,7 @@ def _find_completeness(table: Table, format: OrganismFormat) -> dict[str, int | 
         return {"completeness": position}
     if None not in (general, specific, model):
         return {"completeness": general, "specific": specific, "model": model}
-    # Failing those, one other column may mention the completeness in its heading.
+    # With neither a usual heading nor CheckM2's, one other heading may mention the completeness.
     keys = map(name_key, table.header)
     matches = [i for i, key in enumerate(keys) if "completeness" in key and i != model]
     if len(matches) > 1 or (format == "checkm" and not matches):
@@ -153,6 +156,7 @@ def _open_table(source: Source, format: OrganismFormat | None) -> tuple[Table, O
     first_rows, rest = peek_rows(source, split_on_spaces=False)
     if format == "list" or (not format and not any(any(cells[1:]) for _, cells in first_rows)):
         rows = [row for row in chain(first_rows, rest) if not row[1][0].startswith(("#", "```"))]
+        # A list may have a heading such as "genome", which is dropped with any titles above it.
         headers = [i for i, (_, cells) in enumerate(rows[:5]) if name_key(cells[0]) in _ID_HEADINGS]
         if headers and not format:
             log.info("%s: line %d is taken for a header.", source, rows[headers[0]][0])
@@ -161,6 +165,7 @@ def _open_table(source: Source, format: OrganismFormat | None) -> tuple[Table, O
             last_line, _ = first_rows[-1]
             raise source.line_error(last_line, "the file names no organism. Write one id a line.")
         return table_without_header(source, rows, iter(()), ["id"], min_cells=1), "list"
+    # Without a heading of ids, the file may be NCBI's or GTDB's, neither of which has a header.
     if not any(name_key(cell) in _ID_HEADINGS for _, cells in first_rows[:10] for cell in cells):
         _, top_cells = first_rows[0]
         width = len(_NCBI_HEADER)
@@ -208,7 +213,10 @@ def _parse_taxids(source: Source, lines: Sequence[int], cells: Sequence[str]) ->
 def _parse_completeness(
     source: Source, lines: Sequence[int], cells: Sequence[str]
 ) -> list[float | None]:
-    """Return each cell as a percentage, or as None if it is unknown. Fractions of 1 are refused."""
+    """Return each cell as a percentage, or as None if it is unknown.
+
+    A column whose highest value is above 0 and at most 1 is refused, as it seems to hold fractions.
+    """
     values = [parse_number(cell.removesuffix("%").strip()) for cell in cells]
     for line, cell, value in zip(lines, cells, values, strict=True):
         if not is_unknown_or_dash(cell) and (value is None or not 0 <= value <= 100):

@@ -27,7 +27,8 @@ def read_tree(source: Source, renaming: Renaming | None = None) -> Tree:
             problem = f"over {_MAX_TIPS:,} tips. Prune the tree to your organisms."
             raise source.line_error(line, problem)
     if blocks and not is_nexus:
-        # NEXUS had to pass above, and files of sequences passed with it. They are refused now.
+        # `is_table=False` above lets NEXUS through, but also FASTA, GenBank and EMBL. Those three
+        # are refused here, by the check that is made for tables.
         unsupported_formats.refuse_unsupported(source.path, blocks[0].encode(), is_table=True)
     try:
         tree = parse_newick("".join(blocks), is_nexus=is_nexus)

@@ -39,7 +39,11 @@ def read_report(table: Table) -> Report:
 
 
 def read_summary(table: Table) -> Counts:
-    """Read a summary. A cell has each copy's coverage, as in ``100.00;81.20``, or a dot if none."""
+    """Read a summary. A cell has each copy's coverage, as in ``100.00;81.20``, or a dot if none.
+
+    Every coverage above 0% counts as a copy. If the genes are ResFinder's, they lose the number of
+    the reference sequence, and the columns of ``sul1_1`` and ``sul1_2`` are added up as ``sul1``.
+    """
     source = table.source
     path_column, total_column = map(table.require_column, ("#FILE", "NUM_FOUND"))
     columns = [i for i, name in enumerate(table.header) if not source.ignores(name)]
@@ -69,6 +73,7 @@ def read_summary(table: Table) -> Counts:
     check_ids(source, lines, paths, "genome")
     copies = copies.T
     # A summary does not name its database, but only ResFinder numbers every resistance gene.
+    # One recognisable resistance gene is required, since other genes' names may end in numbers.
     if all(map(RESFINDER_SUFFIX.search, genes)) and any(map(_RESISTANCE_GENE.match, genes)):
         log.info(f"{np.count_nonzero(copies):,} {RESFINDER_NOTICE}.")
         genes, copies = sum_repeats([RESFINDER_SUFFIX.sub("", gene) for gene in genes], copies)

@@ -15,7 +15,8 @@ from phylomotif.loaders.file_names import FASTA_EXTENSIONS, has_extension
 from phylomotif.loaders.reading.column_roles import FAMILY_HEADINGS, FAMILY_ID, name_key
 from phylomotif.loaders.reading.table import Table
 
-#: chewBBACA's classes of a call, and a locus with its allele as mlst writes it: ``adk(12)``.
+#: The codes of the allele caller chewBBACA, such as ``INF-12`` (a newly inferred allele) and
+#: ``LNF`` (locus not found), or a locus with its allele as the program mlst writes it: ``adk(12)``.
 _ALLELE_CALL = re.compile(r"INF-\*?\d+|LNF|PLOT[35]|NIPH(EM)?|LOTSC|PAMA|\w+\(~?\d+\??\)")
 _ADVICE = (
     "An allele's number is a name, and would be counted as so many copies. Give the genomes to "
@@ -26,14 +27,17 @@ _ADVICE = (
 # which the user can override with --keep.
 #: At most this many rows and columns are examined, which keeps the check quick.
 _MAX_SAMPLE = 500
-#: A matrix with fewer cells, or whose largest number is lower, gives too little evidence.
+#: A matrix with under `_MIN_CELLS` cells, or with no number that reaches `_MIN_LARGEST_NUMBER`,
+#: gives too little evidence for `_is_mostly_above_one`.
 _MIN_CELLS, _MIN_LARGEST_NUMBER = 20, 5
-#: Nearly every genome has every locus of a typing scheme, and seldom its first allele. Most gene
+#: Nearly every genome has every locus of a typing scheme, so at most `_MAX_SHARE_OF_ZEROS` of the
+#: cells are 0. It seldom has allele 1, so over `_MIN_SHARE_ABOVE_ONE` of them are higher. Most gene
 #: families, in contrast, are absent or have one copy.
 _MAX_SHARE_OF_ZEROS, _MIN_SHARE_ABOVE_ONE = 0.2, 0.5
-#: A locus with fewer alleles than this counts upwards by chance too often to be evidence.
+#: A locus whose highest number is below this counts upwards by chance too often to be evidence.
 _MIN_ALLELES = 3
-#: Of the loci that have enough alleles, this many and this share must count upwards.
+#: Of the loci that reach `_MIN_ALLELES`, at least the number `_MIN_ORDERED_LOCI` and at least the
+#: share `_MIN_ORDERED_SHARE` must count upwards.
 _MIN_ORDERED_LOCI, _MIN_ORDERED_SHARE = 10, 0.9
 
 
@@ -60,6 +64,8 @@ def refuse_allele_numbers(
     has_family_ids = FAMILY_ID.fullmatch(row_ids[0]) or FAMILY_ID.fullmatch(column_ids[0])
     if has_family_ids or name_key(corner) in FAMILY_HEADINGS:
         return
+    # The test of order needs consecutive genomes from the first on. The test of shares is better
+    # served by a sample that is spread evenly over the whole matrix.
     top_left = numbers[:_MAX_SAMPLE, :_MAX_SAMPLE].astype(int)
     even_sample = numbers[:: 1 + len(row_ids) // _MAX_SAMPLE, :: 1 + len(column_ids) // _MAX_SAMPLE]
     if top_left.max() <= 1:

@@ -31,15 +31,20 @@ def is_report(table: Table) -> bool:
 
 
 def read_report(table: Table) -> Report:
-    """Read each row as a hit, except for broken genes and alleles with no known resistance."""
+    """Read each row as a hit, except for broken genes and alleles with no known resistance.
+
+    A partial gene counts as present. So do virulence and stress genes, if the report has them.
+    """
+    # `has_genes` becomes true at the first row that is not a point mutation.
     report = Report(table.source, genomes_are_paths=False, has_databases=False, has_genes=False)
     symbol_column = table.require_column(*_SYMBOL_COLUMNS)
     columns = [table.find_column("Element name", "Sequence name"), table.find_column("Class")]
     columns += [table.find_column("Method"), table.find_column("Subtype", "Element subtype")]
     for genome, search, cells in report.read_rows(table, symbol_column, table.find_column("Name")):
-        name, drug_class, method, subtype = cells_at(cells, *columns)
+        element_name, drug_class, method, subtype = cells_at(cells, *columns)
         method = method.upper()
-        if notice := _WILD_TYPE_NOTICES.get(name[name.rfind("[") :]):
+        # The tag, if there is one, is the text from the last "[" on.
+        if notice := _WILD_TYPE_NOTICES.get(element_name[element_name.rfind("[") :]):
             report.notices[notice] += 1
             report.has_wild_type_rows = True
             continue
@@ -50,5 +55,5 @@ def read_report(table: Table) -> Report:
             report.notices[_BROKEN_GENE_NOTICES[method]] += 1
         else:
             report.notices[_PARTIAL_NOTICE] += int(method.startswith("PARTIAL"))
-            report.add_hit(genome, search, cells[symbol_column], name, drug_class)
+            report.add_hit(genome, search, cells[symbol_column], element_name, drug_class)
     return report

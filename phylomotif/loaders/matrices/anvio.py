@@ -12,7 +12,7 @@ _BROAD_SOURCES = ("CATEGORY", "PATHWAY", "CLASS", "MODULE", "BRITE")
 
 
 def read_summary(table: Table) -> Counts:
-    """Count each row as one copy of its cluster, and name clusters by their genes' functions."""
+    """Count each row as a copy of its cluster, which is named by its genes' commonest function."""
     family_column, organism_column = map(table.require_column, ("gene_cluster_id", "genome_name"))
     header = table.header
     specific = (i for i, name in enumerate(header) if not name.upper().endswith(_BROAD_SOURCES))
@@ -23,7 +23,8 @@ def read_summary(table: Table) -> Counts:
         if not family or not organism:
             raise source.line_error(line, "the row lacks its cluster or its genome. Fill it in.")
         counter.add(family, organism)
-        # anvi'o separates a gene's functions with "!!!". The first of the first source is used.
+        # anvi'o separates a gene's functions with "!!!". Only the first function is used,
+        # from the leftmost source that gives the gene any.
         functions = (cells[i].partition("!!!")[0] for i in function_columns)
         counter.descriptions.add(family, name=next(filter(None, functions), None))
     return counter.counts(source, "a summary of gene clusters from anvi'o")

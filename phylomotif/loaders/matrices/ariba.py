@@ -23,6 +23,7 @@ def is_summary(table: Table) -> bool:
 def _presence_columns(table: Table) -> dict[str, int]:
     """Return the index of each cluster's column `match`, or else of its column `assembled`."""
     columns = {}
+    # "match" is tried last, so that it overwrites "assembled".
     for wanted_suffix in ("assembled", "match"):
         for i, name in enumerate(table.header):
             cluster, _, suffix = name.rpartition(".")
@@ -32,7 +33,7 @@ def _presence_columns(table: Table) -> dict[str, int]:
 
 
 def read_summary(table: Table) -> Counts:
-    """Give each organism one copy of each cluster that it has. Its report's path names it."""
+    """Give each organism, named after its report's path, one copy of each cluster that it has."""
     source = table.source
     path_column, clusters = table.require_column("name"), _presence_columns(table)
     table.report_unused({path_column, *clusters.values()})

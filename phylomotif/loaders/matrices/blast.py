@@ -5,7 +5,8 @@ because `load blast` is a command of its own. They may have the twelve standard 
 ``-outfmt 6``, or any columns that a header or the comments of ``-outfmt 7`` name.
 
 OrthoFinder's files are recognised by names such as `Blast0_3.txt`, which holds the hits of proteome
-0 in proteome 3. Their proteomes and proteins have numbers, which two files beside them explain.
+0 in proteome 3. Proteomes and proteins are numbered there, and `SpeciesIDs.txt` and
+`SequenceIDs.txt` in the same folder give their names.
 """
 
 import math
@@ -28,7 +29,7 @@ from phylomotif.notices import log, track_progress
 _ORTHOFINDER_HITS = re.compile(r"Blast(?P<query>\d+)_(?P<subject>\d+)\.txt(\.gz)?")
 _ORTHOFINDER_ID_FILES = ("SpeciesIDs.txt", "SequenceIDs.txt")
 #: How the names of the query's, the subject's and the e-value's columns may begin.
-_FIELDS = (("query", "qseqid"), ("subject", "sseqid"), ("evalue", "e-value", "expected value"))
+_PREFIXES = (("query", "qseqid"), ("subject", "sseqid"), ("evalue", "e-value", "expected value"))
 #: Files that often lie in a folder of hits: id lists, sequences, databases, logs and notes.
 _NOT_HITS = re.compile(r"(IDs\.txt|\.(fa|faa|fasta|dmnd|log|md|p[a-z]{2}))(\.gz)?$", re.IGNORECASE)
 #: A larger number suggests that the column holds something else, such as a position or a score.
@@ -46,8 +47,10 @@ def read_blast(
 ) -> Counts:
     """Count, for each query and organism, the distinct subjects that the query hits.
 
-    A subject's organism is the one that its file is named for, unless `subjects` or `separator`
-    is given.
+    A subject is a sequence in the searched genome. Its organism is the one that its file is named
+    for, unless `subjects` or `separator` is given. A query with no row in any file is no family of
+    the result. One that has only hits above `evalue` is a family with no copies. A subject that
+    is hit in two files counts once in each.
 
     Parameters
     ----------
@@ -55,7 +58,7 @@ def read_blast(
         Files of hits, or folders of them.
     evalue
         The highest e-value that counts as a hit. The default is the one used in the paper that
-        `pairs` follows (see docs/methods/pairs.md).
+        `pairs` follows (docs/methods/sources.md lists the literature).
     subjects
         The organism of each subject, by the subject's id.
     separator
@@ -75,7 +78,7 @@ def read_blast(
     # For each organism: its number of subjects, by the row of the query.
     subject_counts: dict[str, Counter[int]] = defaultdict(Counter)
     file_of: dict[str, Source] = {}
-    hits = weak_hits = 0
+    n_hits = n_weak = 0
     for source in track_progress(files, "Reading hits", len(files)):
         organism = orthofinder_organisms.get(source.path) or owners[source.path].organism
         if is_named_by_file and file_of.setdefault(organism, source) is not source:
@@ -90,17 +93,17 @@ def read_blast(
             if not is_named_by_file:
                 organism = _organism_of_subject(source, line, subject, subjects, separator)
             row, pairs = query_rows.setdefault(query, len(query_rows)), pairs_of[organism]
-            hits += 1
+            n_hits += 1
             if hit_evalue <= evalue:
                 pairs.add((row, subject))
             else:
-                weak_hits += 1
+                n_weak += 1
         for name, pairs in pairs_of.items():
             subject_counts[name].update(row for row, _ in pairs)
     if len(files) == 1 and is_named_by_file:
         log.warning("All hits count for %r. If not, use --subjects or --separator.", organism)
-    log.info(f"{weak_hits:,} of {hits:,} hits have an e-value over {evalue:g}, and are left out.")
-    if weak_hits == hits:
+    log.info(f"{n_weak:,} of {n_hits:,} hits have an e-value over {evalue:g}, and are left out.")
+    if n_weak == n_hits:
         raise PhylomotifError(f"No hit has an e-value of {evalue:g} or less. Raise --evalue.")
     copies = zero_matrix("The table of hits", len(query_rows), len(subject_counts))
     for j, counts in enumerate(subject_counts.values()):
@@ -146,23 +149,26 @@ def _orthofinder_names(files: list[Source]) -> tuple[dict[Path, str], dict[str, 
     Both are empty if no file is OrthoFinder's. An organism is "" if no list of ids names it.
     """
     matches = {file.path: _ORTHOFINDER_HITS.fullmatch(file.path.name) for file in files}
-    numbers = {path: match for path, match in matches.items() if match}
-    if not numbers:
+    hit_files = {path: match for path, match in matches.items() if match}
+    if not hit_files:
         return {}, {}
-    query_proteome, *others = {match["query"] for match in numbers.values()}
+    query_proteome, *others = {match["query"] for match in hit_files.values()}
     if others:
         raise PhylomotifError("These hits have several query proteomes. Name one: Blast0_*.txt.")
 
     def read_ids(file_name: str) -> Iterator[tuple[str, str]]:
-        """Yield lines such as ``3: coli.faa`` or ``0_12: header``. Skip subjects' proteins."""
-        for path in sorted(next(iter(numbers)).parent.glob(f"{file_name}*"))[:1]:
+        """Yield the number and the name in each line such as ``3: coli.faa`` or ``0_12: header``.
+
+        ``0_12`` is protein 12 of proteome 0. Proteins outside the query proteome are skipped.
+        """
+        for path in sorted(next(iter(hit_files)).parent.glob(f"{file_name}*"))[:1]:
             for _, line in files[0].with_path(path).lines(require_line_end=True):
                 number, _, name = line.partition(": ")
                 if "_" not in number or number.startswith(f"{query_proteome}_"):
                     yield number, name.strip()
 
     proteome_files, headers = (dict(read_ids(name)) for name in _ORTHOFINDER_ID_FILES)
-    file_names = {path: proteome_files.get(match["subject"], "") for path, match in numbers.items()}
+    file_names = {path: proteome_files.get(m["subject"], "") for path, m in hit_files.items()}
     return {path: name.rsplit(".", 1)[0] for path, name in file_names.items()}, headers
 
 
@@ -188,10 +194,11 @@ def _read_hits(source: Source) -> Iterator[tuple[int, str, str, float]]:
     for line, cells in source.unquoted_rows():
         if cells[0].startswith("# Fields: ") or cells[0] in ("qseqid", "#qseqid"):
             names = ", ".join(cells).removeprefix("# Fields: ").lstrip("#").lower().split(", ")
-            matches = [[i for i, name in enumerate(names) if name.startswith(f)] for f in _FIELDS]
+            matches = [[i for i, name in enumerate(names) if name.startswith(f)] for f in _PREFIXES]
             if not all(matches):
                 problem = "the fields lack the query, subject or evalue. Add them."
                 raise source.line_error(line, problem)
+            # Of several fitting columns, such as "query id" and "query length", the first is used.
             query_column, subject_column, evalue_column = map(min, matches)
             width = len(names)
         elif not cells[0].startswith("#"):

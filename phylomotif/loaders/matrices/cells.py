@@ -17,7 +17,7 @@ MAX_COPIES = 65_535
 
 #: A cell that is a single locus tag, such as ``ECO_00123``, needs no further checks.
 _LOCUS_TAG = re.compile(r"[^\s,;\"]*_\d+")
-#: Panaroo's id for a gene that the annotation missed, and that it "refound" as a pseudogene.
+#: Panaroo's id for a gene that the annotation missed and Panaroo "refound" as a pseudogene.
 _REFOUND_PSEUDOGENE = re.compile(r"_refound_\d+.*_(stop|pseudo)")
 
 
@@ -78,7 +78,8 @@ class CellReader:
                 for column, cell in zip(columns, cells, strict=True)
             ]
             return np.array(copies)
-        # Fast path: if every cell is one digit, then every second byte of the joined row is one.
+        # If every cell is a single digit, then every second byte of the joined row is a digit. The
+        # bytes are unsigned, so subtracting "0" from any other character leaves more than 9.
         joined = np.frombuffer(" ".join(cells).encode(), np.uint8)
         if len(joined) == 2 * len(cells) - 1 and (digits := joined[::2] - ord("0")).max() <= 9:
             return digits
@@ -103,7 +104,10 @@ class CellReader:
         return self._copies_by_cell.setdefault(cell, int(count))
 
     def genes(self, line: int, column: str, cell: str) -> list[str]:
-        """Return the ids of the genes that one cell lists."""
+        """Return the ids of the genes that one cell lists.
+
+        A cell that holds a count above 0 or a word for yes is returned as if it were one id.
+        """
         if _LOCUS_TAG.fullmatch(cell):
             return [cell]
         if self._is_gene_list(cell):
@@ -116,7 +120,11 @@ class CellReader:
         return is_text(cell) or (self.has_numeric_ids and (parse_whole_number(cell) or 0) > 1)
 
     def _split_gene_list(self, line: int, column: str, cell: str) -> list[str]:
-        """Return the genes of a list, without Panaroo's pseudogenes."""
+        """Return the genes of a list, without Panaroo's pseudogenes, which are counted.
+
+        A cell without a digit is refused unless --keep names its column, or the table has ids of
+        that kind and the cell is new to its column.
+        """
         assert self.gene_separator
         if not any(map(str.isdigit, cell)) and not self.source.keeps(column):
             # A gene's id occurs once in its genome. A word that recurs in a column is therefore

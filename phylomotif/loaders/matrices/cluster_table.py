@@ -4,7 +4,7 @@ MMseqs2 and DIAMOND write these two columns without a header. PPanGGOLiN's `gene
 add the gene's local id, which is its id in its own GFF3 file, and an F if the gene is a fragment.
 
 A cluster table names no genomes, so it gives no profiles by itself. It has no signature either:
-`load genes` reads the file given to --families as one if no other format fits it.
+`load genes` takes the file given to --families for a cluster table if no other format fits it.
 """
 
 from collections.abc import Iterator
@@ -16,15 +16,20 @@ from phylomotif.loaders.reading.source import Row, Source
 from phylomotif.loaders.reading.table import MAX_CELLS, table_without_header
 from phylomotif.notices import log
 
-#: The names that the two columns may have if someone has added a header.
+#: The headings that the column of genes may have if someone has added a header.
 _GENE_NAMES = {"member", "gene", "geneid", "protein", "proteinid", "locustag", "sequence"}
+#: The headings that the column of families may have.
 _FAMILY_NAMES = {"representative", "rep", "centroid", "clusterid", *FAMILY_HEADINGS} - _GENE_NAMES
 
 
 def read_cluster_table(
     source: Source, first_rows: list[Row], rest: Iterator[Row]
 ) -> dict[str, str]:
-    """Return the family of each gene, by the gene's id and by its local id if it has one."""
+    """Return the family of each gene, by the gene's id and by its local id if it has one.
+
+    `first_rows` and `rest` are the result of `peek_rows`. A fragment counts like any other gene. A
+    local id that occurs in several families is left out.
+    """
     while len(first_rows) > 1 and not any(first_rows[0][1][1:]):
         title_line, _ = first_rows.pop(0)
         log.info("%s: line %d is a title, and is skipped.", source, title_line)
@@ -45,6 +50,7 @@ def read_cluster_table(
             advice = "Mend the row, or give a pangenome table that docs/reference/formats.md lists."
             raise source.line_error(line, f"this is no family beside one of its genes. {advice}")
         family = shared_strings.setdefault(family, family)
+        # In a table without local ids, the F of a fragment stands in their column.
         if local_id not in ("", "F") and family_of.setdefault(local_id, family) != family:
             family_of[local_id] = ""  # Several genomes use this id, so it identifies no gene.
         if family_of.setdefault(gene, family) != family:

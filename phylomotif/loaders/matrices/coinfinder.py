@@ -27,8 +27,8 @@ def read_coinfinder(
 ) -> Counts:
     """Count each row as one copy of its family in its genome.
 
-    `first_column` says which of the two comes first. With None it is inferred, and the names of
-    the `organisms` that are already known help with that.
+    `first_column` says whether the first column holds the families or the organisms. With None it
+    is inferred, with the help of `organisms`, the names that the study already has.
     """
     if len(table.header) != 2:
         raise table.header_error(
@@ -39,6 +39,7 @@ def read_coinfinder(
     # What was taken for the header is the first row of data. If its first cell is blank, it is a
     # title of one cell, which was mistaken for a header that lacks its first name.
     first_row = [(table.header_line, table.header)] if table.header[0] else []
+    # The rows are counted as if families came first, and the matrix is transposed if they do not.
     for line, (family, organism) in chain(first_row, table.rows):
         if not family or not organism:
             raise source.line_error(line, "the row lacks its family or its genome. Fill it in.")
@@ -51,6 +52,7 @@ def read_coinfinder(
         counter.add(family, organism)
     counts = counter.counts(source, "a family and a genome on each row")
     left_ids, right_ids = counts.families["id"].tolist(), counts.organisms
+    # If neither id of the first row occurs again, that row may be a header after all.
     if counts.copies[0].sum() == counts.copies[:, 0].sum() == 1 and not first_column:
         problem = f"{quoted(table.header)} occur once, and may be a header."
         advice = "Put the header 'gene', 'genome' in its place or above it."
@@ -66,8 +68,9 @@ def _infer_first_column(
 ) -> RowKind:
     """Decide what the first column holds, given the distinct ids in the left and right columns.
 
-    Known organisms decide, or else standard ids. Failing both, families come first, unless they
-    would be fewer than the organisms. That is unusual, so the user is asked.
+    The column with more of the known `organisms` holds the organisms. In a tie, standard ids such
+    as ``COG0001`` decide. Failing both, families come first, unless they would be fewer than the
+    organisms. That is unusual, so the table is refused with the advice to give --rows.
     """
     for_families = len(set(organisms).intersection(right)), has_standard_ids(left, right)
     for_organisms = len(set(organisms).intersection(left)), has_standard_ids(right, left)

@@ -38,7 +38,8 @@ class Counts:
     organisms
         The organisms' names.
     copies
-        An array of shape (families, organisms), in the order of those two.
+        An array of shape (families, organisms), aligned with `families` and `organisms`. It holds
+        unsigned 16-bit integers, so no count is above `MAX_COPIES`.
     """
 
     description: str
@@ -80,7 +81,8 @@ def join_families(tables: Mapping[Source, Counts]) -> Counts:
     """Join the families of several tables, for the organisms that all the tables have.
 
     An organism that one table lacks was not measured for its families, and so is left out. A
-    family that several tables name gets the highest of their counts in each organism.
+    family that several tables name gets the highest of their counts in each organism, and takes
+    each property, such as its name, from the first table that gives it.
     """
     parts = list(tables.values())
     if len(parts) == 1:
@@ -130,8 +132,9 @@ def zero_matrix(where: object, family_count: int, organism_count: int) -> Ints:
 def stack_rows(where: object, rows: Iterable[_ParsedRow]) -> tuple[list[int], list[str], Ints]:
     """Collect a table's rows into a matrix, and stop as soon as it grows too large.
 
-    Return all the line numbers, all the ids, and the matrix.
+    Return all the line numbers, all the ids, and the matrix, which has a row for each of `rows`.
     """
+    # "H" is the type code of unsigned 16-bit integers.
     lines, ids, cells = [], [], array("H")
     for line, row_id, copies in rows:
         lines.append(line)

@@ -14,7 +14,10 @@ _READ_MAPPERS = ("ariba", "mykrobe", "tb-profiler", "tbprofiler", "srst2", "groo
 
 
 def read_report(table: Table) -> Report:
-    """Read a hit for each copy of a gene. Each mutation is a family, such as ``gyrA_S83L``."""
+    """Read a hit for each copy of a gene. Each mutation is a family, such as ``gyrA_S83L``.
+
+    A variant whose row does not say what changed gives a family such as ``gyrA_mutated``.
+    """
     report, gene_column = Report(table.source), table.require_column("gene_symbol")
     software_column = table.find_column("analysis_software_name")
     search_columns = software_column, table.find_column("reference_database_name")

@@ -35,8 +35,9 @@ _COUNT_COLUMNS = (
 def is_long(table: Table) -> bool:
     """Tell whether a table has a column of families and one of organisms, and is not a matrix.
 
-    A matrix may have columns of both names too. But it has several numeric columns, none of them
-    with a name such as `count`, and a column of ids in which no id repeats.
+    A matrix too may have one heading for families and one for organisms. The table is taken for a
+    matrix if it has several numeric columns, no heading such as `count` or `orthoID`, and a column
+    of ids in which no id repeats. Only the first rows are examined.
     """
     names = [name_key(name) for name in table.header]
     if set(names).isdisjoint(FAMILY_HEADINGS) or set(names).isdisjoint(ORGANISM_HEADINGS):
@@ -50,7 +51,11 @@ def is_long(table: Table) -> bool:
 
 
 def read_long(table: Table, count_column: str | None) -> Counts:
-    """Read a long table. `count_column` names its column of copies, if that has no usual name."""
+    """Read a long table. `count_column` names its column of copies, if that has no usual name.
+
+    Repeated rows of a family and an organism are added up if each row is a gene, and are refused if
+    the rows give counts. A family such as ``-`` or ``none`` is dropped, but its organism is kept.
+    """
     source, header = table.source, table.header
     family_column = table.require_column(*_not_ignored(table, FAMILY_HEADINGS))
     organism_column = table.require_column(*_not_ignored(table, ORGANISM_HEADINGS))
@@ -72,7 +77,8 @@ def read_long(table: Table, count_column: str | None) -> Counts:
 
     family_index: dict[str, int] = {}
     organism_index: dict[str, int] = {}
-    # Each row adds four numbers. An `array` takes far less memory than a list.
+    # Each row adds its family's index, its organism's index, its count and its line number. An
+    # `array` takes far less memory than a list.
     entries = array("i")
     for line, cells in rows:
         family, organism, count = cells[family_column], cells[organism_column], 1
@@ -94,13 +100,15 @@ def read_long(table: Table, count_column: str | None) -> Counts:
     # A pair of a family and an organism is known by its index in the flattened matrix.
     pairs, pair_of = np.unique(family_of * len(organisms) + organism_of, return_inverse=True)
     has_repeats = len(pairs) < len(lines)
+    # Only PhyloProfile's reader has a `gene_separator`, and its rows are genes, which may repeat.
     if has_repeats and value_column is not None and not reader.gene_separator:
         repeat = int(pd.Series(pair_of).duplicated().argmax())
         pair = f"{families[family_of[repeat]]!r} in {organisms[organism_of[repeat]]!r}"
         first_line = lines[np.argmax(pair_of == pair_of[repeat])]
         problem = f"{pair} is on line {first_line} too. Give each pair one count."
         raise source.line_error(lines[repeat], problem)
-    # With the columns `group` and `gene`, say, `group` is chosen, but may hold case and control.
+    # Of the columns `group` and `gene`, say, `group` is taken for the families. If every organism
+    # has just one value there, the column may instead sort the organisms, as into case and control.
     candidates = [name for name in header if name_key(name) in FAMILY_HEADINGS]
     if len(candidates) > 1 and has_repeats and len(pairs) == len(organisms) and not source.ignore:
         raise table.header_error(

@@ -1,8 +1,9 @@
 """Plain matrices of counts or of yes and no, such as Roary's Rtab file or a spreadsheet.
 
-A matrix has no signature: a table is read as one when it fits no other layout. Families may be its
+A matrix has no signature: it is the layout of any table that fits no other one. Families may be its
 rows or its columns, and columns of metadata may stand among the counts. Most of this module tells
-those cases apart, and stops with a question where it cannot be sure.
+those cases apart. Where it cannot be sure, it "asks" the user: it raises an error that names the
+option which settles the matter.
 
 The "corner" is the header of the column of ids. "Study ids" are the names of the organisms and
 families that are already known, which are always taken for data.
@@ -33,12 +34,14 @@ from phylomotif.values import is_text, is_unknown_or_dash, parse_yes_no
 RowKind = Literal["families", "organisms"]
 
 # These four limits are judgements, and were not fitted to data.
-#: A column is suspected of holding totals only beside this many other columns, and only if this
-#: many of its cells are above 1. With fewer, a genome may well equal the others' sum by chance.
+#: A column is suspected of holding totals only beside at least `_MIN_SUMMED_COLUMNS` others, and
+#: only if at least `_MIN_TOTALS_TO_SUSPECT` of its cells are above 1. With fewer, a genome may well
+#: equal the others' sum by chance.
 _MIN_SUMMED_COLUMNS, _MIN_TOTALS_TO_SUSPECT = 3, 2
-#: With this many cells above 1, chance is ruled out, and the column is dropped without asking.
+#: With this many cells above 1, chance is unlikely, and the column is dropped without asking.
 _MIN_TOTALS_TO_DROP = 10
-#: Shorter text may be a marker of presence, such as ``X``, or a gene's symbol, such as ``recA``.
+#: An ordinary word has at least this many characters. Shorter text may be a marker of presence,
+#: such as ``X``, or a gene's symbol, such as ``recA``.
 _MIN_WORD_LENGTH = 5
 
 #: Ids that end like this are names of files, and so stand for organisms.
@@ -54,7 +57,10 @@ class StudyNames(NamedTuple):
 
 
 class _Axis(NamedTuple):
-    """The ids along one side of a matrix, with their line numbers, and "row" or "column"."""
+    """The ids along one side of a matrix. The fields are in the order that `check_ids` takes.
+
+    `lines` has each id's line number, and `noun` is "row" or "column", for messages.
+    """
 
     lines: list[int]
     ids: list[str]
@@ -122,17 +128,19 @@ def _choose_columns(table: Table, study_ids: set[str]) -> tuple[int, list[int]]:
     ordinary words and columns of counts are in the majority. Otherwise the user is asked.
     """
     source, header = table.source, table.header
-    first_cells = list(zip(*table.preview, strict=True))
-    has_text = [_holds_text(cells) for cells in first_cells]
+    # `preview[i]` holds the first cells of column i.
+    preview = list(zip(*table.preview, strict=True))
+    has_text = [_holds_text(cells) for cells in preview]
     id_column, id_headers = 0, (*column_roles.ID_HEADINGS, "id")
     if not has_text[0] and name_key(header[0]) not in id_headers:
         # The first column shows no sign of ids, so a later one with a fitting name may hold them.
         later = table.find_column(*id_headers)
+        # An unnamed first column may hold R's row names, and gives way only to a column of text.
         id_column = later if later is not None and (header[0] or has_text[later]) else 0
     count_columns, metadata, unexplained_text, named_like_metadata = [], [], [], []
     for i, name in enumerate(header):
-        # A first column with no name that does not hold the ids is taken for row numbers.
-        is_filler = not name and (i == 0 or not any(first_cells[i]))
+        # An unnamed column is skipped if it is empty, or if it is first and so holds row numbers.
+        is_filler = not name and (i == 0 or not any(preview[i]))
         if i == id_column or source.ignores(name) or is_filler:
             continue
         role = metadata_role(name)
@@ -140,7 +148,7 @@ def _choose_columns(table: Table, study_ids: set[str]) -> tuple[int, list[int]]:
             count_columns.append(i)
         elif role is None:
             unexplained_text.append(i)
-        elif has_text[i] or _holds_metadata(name, first_cells[i]):
+        elif has_text[i] or _holds_metadata(name, preview[i]):
             metadata.append(name)
         else:
             named_like_metadata.append(name)
@@ -149,7 +157,7 @@ def _choose_columns(table: Table, study_ids: set[str]) -> tuple[int, list[int]]:
         advice = "If its cells list genes, say --format roary or --format orthofinder."
         raise table.header_error(f"{problem} {advice}")
     text_names = [header[i] for i in unexplained_text]
-    are_words = all(_holds_words(first_cells[i]) for i in unexplained_text)
+    are_words = all(_holds_words(preview[i]) for i in unexplained_text)
     if are_words and len(unexplained_text) < len(count_columns):
         metadata += text_names
     else:
@@ -196,7 +204,10 @@ def _drop_totals(
 
 
 def _holds_totals(column: Ints, others: Ints) -> bool:
-    """Tell whether a column gives the sum of each row of `others`, or its count of non-zeros."""
+    """Tell whether a column gives the sum of each row of `others`, or its count of non-zeros.
+
+    With too few columns or too few totals above 1 to judge by, the answer is no.
+    """
     has_enough_totals = np.count_nonzero(column > 1) >= _MIN_TOTALS_TO_SUSPECT
     if others.shape[1] < _MIN_SUMMED_COLUMNS or not has_enough_totals:
         return False
@@ -211,6 +222,7 @@ def _refuse_words_among_family_ids(table: Table, names: list[str], study_ids: se
     words = [name for name in names if not any(map(str.isdigit, name)) and name not in study_ids]
     # Roary mixes ids such as group_12 with genes' names, so words beside those are no surprise.
     standard = [name for name in names if FAMILY_ID.fullmatch(name) and "group_" not in name]
+    # There must be at least two standard ids, more of them than words, and no third kind of name.
     if len(standard) > max(1, len(words)) and len(standard) + len(words) == len(names):
         refuse_ambiguous(table, words, f"the other columns are ids such as {standard[0]!r}")
 
@@ -236,6 +248,7 @@ def _infer_rows(
 
     for_families = clues(row_ids, column_ids, column_roles.FAMILY_HEADINGS)
     for_organisms = clues(column_ids, row_ids, (*column_roles.ORGANISM_HEADINGS, "species", "file"))
+    # Lists are compared from left to right, so the first clue that differs decides.
     if for_families != for_organisms:
         return "families" if for_families > for_organisms else "organisms"
     if len(column_ids) > len(row_ids):
@@ -251,5 +264,8 @@ def _infer_rows(
 
 
 def has_standard_ids(families: list[str], organisms: list[str]) -> bool:
-    """Tell whether all the families have ids such as ``K00001``, or all organisms accessions."""
+    """Tell whether all the families or all the organisms have standard ids.
+
+    Those are ids such as ``K00001`` for families, and assembly accessions for organisms.
+    """
     return all(map(FAMILY_ID.fullmatch, families)) or all(map(ORGANISM_ID.fullmatch, organisms))

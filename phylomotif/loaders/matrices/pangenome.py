@@ -36,7 +36,7 @@ _TOOL_COLUMNS = {
     *("gene", "nonuniquegenename", "annotation", "qc", "inference", *_ROARY_COLUMNS),
     *("orthogroup", "hog", "og", "genetreeparentclade", "total", "genesymbol"),
 }
-#: PPanGGOLiN writes a family's partition where Roary writes its gene name.
+#: Where Roary writes a family's gene name, PPanGGOLiN writes its partition: a class of frequency.
 _PARTITION = r"persistent|shell(_S?\d+)?|cloud|undefined"
 
 
@@ -44,7 +44,8 @@ _PARTITION = r"persistent|shell(_S?\d+)?|cloud|undefined"
 class Pangenome:
     """An open pangenome table, whose rows can be read once, by `rows` or by `counts`.
 
-    `id_column` and `genome_columns` are indices into the header of `table`.
+    `id_column` and `genome_columns` are indices into the header of `table`. `_families` gains each
+    family's id and properties as its row is read, so `definitions` is complete only afterwards.
     """
 
     table: Table
@@ -74,7 +75,10 @@ class Pangenome:
         check_ids(table.source, lines, [str(family["id"]) for family in self._families], "family")
 
     def definitions(self) -> pd.DataFrame:
-        """Return the families read so far: `id`, and `name` and `gene` if the table gives them."""
+        """Return the families read so far: `id`, and `name` and `gene` if the table gives them.
+
+        `name` is the annotation, and `gene` is the gene's symbol.
+        """
         families = pd.DataFrame(self._families, dtype="str")
         if self.table.find_column("non-unique gene name") is None:
             return families
@@ -151,8 +155,9 @@ def open_gene_lists(table: Table, gene_separator: re.Pattern[str]) -> Pangenome:
     names = [table.header[i] for i in genome_columns]
     table.check_headings(names, "genome column")
     types = [_cell_type([row[i] for row in table.preview], gene_separator) for i in genome_columns]
+    # The commonest type is the usual one. In a tie, the type that is listed first wins.
     usual = max(("gene ids", "numbers", "other text"), key=types.count)
-    unusual = [name for name, type in zip(names, types, strict=True) if type not in (usual, None)]
+    unusual = [name for name, kind in zip(names, types, strict=True) if kind not in (usual, None)]
     reason = f"the cells are unlike the other columns' {usual}"
     ambiguous_columns.refuse_ambiguous(table, unusual, reason)
     ambiguous_columns.report_metadata(table, metadata)
@@ -164,7 +169,8 @@ def open_gene_lists(table: Table, gene_separator: re.Pattern[str]) -> Pangenome:
 def _cell_type(cells: Sequence[str], separator: re.Pattern[str]) -> str | None:
     """Return "gene ids", "numbers" or "other text" for a column, or None if it shows no gene.
 
-    The cells hold gene ids if most of their words have a digit, are no family's id, and differ.
+    The cells are split into words at `separator`. They hold gene ids if the distinct words that
+    have a digit and are no family's id number over half of all the words.
     """
     values = [cell for cell in cells if not means_nothing(cell)]
     if not any(map(is_text, values)):

@@ -2,7 +2,8 @@
 
 It has a row for each family, about twenty columns of metadata, and a column for each genome. It is
 recognised by the column `allele_name` beside `gene_family` or `cluster_family`. Semicolons separate
-the genes in a cell, and ``(a:b)`` is one gene that is split into the pieces a and b.
+the genes in a cell, and ``(a:b)`` is one gene that is split into the pieces a and b. Such a gene
+counts as one copy.
 """
 
 import re

@@ -42,8 +42,9 @@ def read_profiles(
     Parameters
     ----------
     format
-        The layout, which with None is recognised. It cannot override a tool's format that
-        `ProfileFormat` does not list, because those are unmistakable.
+        The layout, which with None is recognised. A table from a tool that `ProfileFormat` does not
+        list is unmistakable, and is read as that tool's whatever `format` says. "matrix" also
+        vouches that the numbers are copies, even if they look like allele numbers.
     rows
         What the rows of a matrix are, or what the first of two columns holds.
     count_column
@@ -88,7 +89,8 @@ def read_and_join(
 ) -> Counts:
     """Read several files or folders as one set of profiles.
 
-    Each resistance report adds organisms. Each other table adds families to the same organisms.
+    The resistance reports are read together as one table, in which each report adds organisms.
+    Every other table adds families. Only the organisms that all the tables have are kept.
 
     Parameters
     ----------

@@ -34,7 +34,8 @@ def read_reports(
 ) -> Counts:
     """Read reports and folders of reports, or else the reports that a sample `sheet` names.
 
-    More reports from one tool add organisms. Reports from other tools or databases add families.
+    More reports from one tool add organisms. Reports from other tools or databases add families,
+    and an organism that lacks a report from one of them is left out.
     Only the organisms for which `is_selected` is true are checked for repeated reports.
     """
     sheet_organisms: dict[Path, list[str]] = defaultdict(list)
@@ -61,7 +62,7 @@ def read_reports(
 
 
 def _read_file_or_folder(source: Source) -> list[tuple[Format, Report]]:
-    """Read one report, or the reports in a folder, which must all be from one tool."""
+    """Read one report, or the reports in a folder, which must all have one format."""
     reports = _read_files(source, samples.expand_folders([source.path]), named_paths=[source.path])
     first_format, first = reports[0]
     for format, report in reports:
@@ -80,9 +81,9 @@ def _read_files(
     `origin` is the file, folder or sample sheet that led to the `paths`. The `named_paths` are
     those that the user gave one by one. They are tried whatever their extension.
     """
-    tables = {path for path in paths if has_extension(path, REPORT_EXTENSIONS)}
-    tables -= {path for path in tables if "readme" in path.name.lower()}
-    candidates = [path for path in paths if path in named_paths or path in tables]
+    table_paths = {path for path in paths if has_extension(path, REPORT_EXTENSIONS)}
+    table_paths -= {path for path in table_paths if "readme" in path.name.lower()}
+    candidates = [path for path in paths if path in named_paths or path in table_paths]
     reports: dict[Path, tuple[Format, Report]] = {}
     unreadable: dict[Path, PhylomotifError] = {}
     unsupported: dict[Path, PhylomotifError] = {}
@@ -104,29 +105,31 @@ def _read_files(
             f"{origin} has no report from AMRFinderPlus, abricate or hAMRonization. Name the one "
             "file of a matrix, or give genomes to `load genes`."
         )
+        # The most specific error is raised: an unsupported tool, or else an unreadable file.
         raise next(iter((unsupported | unreadable).values()), no_report)
 
     # An unreadable file that seems meant as a report is an error, such as the empty file that a
     # failed job leaves. hAMRonization is the exception: for no hit it writes not even a header.
     extensions = {path.suffix for path in reports}
-    suspects = [path for path in unreadable if path in named_paths or path.suffix in extensions]
+    failed_paths = [path for path in unreadable if path in named_paths or path.suffix in extensions]
     hamronization = FORMATS["hamronization"]
     are_hamronized = all(format is hamronization for format, _ in reports.values())
-    for path in suspects:
+    for path in failed_paths:
         if not are_hamronized or any(text.strip() for _, text in origin.with_path(path).lines()):
             raise unreadable[path]
         reports[path] = hamronization, Report(origin.with_path(path))
-    if suspects:
-        log.info("%s are empty, which from hAMRonization means no hit.", quoted(suspects))
+    if failed_paths:
+        log.info("%s are empty, which from hAMRonization means no hit.", quoted(failed_paths))
     if others := sorted(path.name for path in paths if path not in reports):
         log.warning("%s: %d other files are not read: %s.", origin, len(others), quoted(others))
     return [reports[path] for path in candidates if path in reports]
 
 
 def _count_hits(assigned: Sequence[OrganismHits], description: str) -> Counts:
-    """Count the copies of each family in each organism, and give the reports' notices.
+    """Count the copies of each family in each organism, and log the reports' notices.
 
     Several searches may find the same gene, so their counts are not added: the highest is taken.
+    A hit's drug class is stored as its family's `pathway`.
     """
     organisms = list(dict.fromkeys(part.organism for part in assigned))
     column_of = {organism: j for j, organism in enumerate(organisms)}

@@ -24,7 +24,7 @@ _SheetOrganisms = dict[Path, list[str]]
 
 
 class OrganismHits(NamedTuple):
-    """The part of one report that is about one organism. With no rows, it shows no searches."""
+    """The part of one report that is about one organism. `searches` is empty if it has no rows."""
 
     organism: str
     report: Report
@@ -37,10 +37,13 @@ def assign_hits(
 ) -> list[OrganismHits]:
     """Give the hits in one tool's reports to organisms, check the result, and log it.
 
-    Only the organisms for which `is_selected` is true are checked for repeats and logged.
+    Only the organisms for which `is_selected` is true are checked for repeats and logged. The
+    result lacks the files of --mutation_all, and any organism that lacks a report for a database.
     """
     for report in reports:
         # Concatenated reports that all name one file, such as contigs.fa, may be of many genomes.
+        # So a file that names one genome must not resume it below a second header. A file that
+        # names several is refused only if a genome's first row recurs.
         repeats = report.resumed_genomes if len(report.searches) == 1 else report.duplicated_genomes
         for genome, line in repeats.items():
             problem = f"another report on {genome!r} begins. Keep one."
@@ -80,6 +83,7 @@ def _find_mutation_lists(reports: list[Report], sheet_organisms: _SheetOrganisms
         return not report.has_genes and (report.has_wild_type_rows or is_named_as_list)
 
     candidates = {report.source.path: report for report in reports if may_be_list(report)}
+    # If every file is a candidate, there is no report to accompany, and all are read as reports.
     if len(candidates) in (0, len(reports)):
         return []
     owners = samples.organisms_of_files([report.source.path for report in reports])
@@ -117,7 +121,7 @@ def _organisms_named_in_rows(reports: list[Report]) -> dict[str, str]:
         return {genome: "" if is_default else genome for genome in genomes}
     organism_of = samples.organisms_of_written_paths(genomes)
     for report in reports:
-        # Two files of one search must not become one organism.
+        # Two assemblies that were searched against the same database must not get the same name.
         by_genome = report.searches.items()
         pairs = [(organism_of[name], search) for name, searches in by_genome for search in searches]
         if len(set(pairs)) < len(pairs):
@@ -193,11 +197,12 @@ def _assign_by_sheet(
     for report in reports:
         source = report.source
         listed = dict.fromkeys(sheet_organisms[source.path])
-        in_rows = {name: name if name in listed else organism_of[name] for name in report.searches}
-        if len(listed) == 1 and len(set(in_rows.values())) <= 1:
+        # The organism of each genome in the rows. A name that the sheet lists is kept as it is.
+        owner_of = {name: name if name in listed else organism_of[name] for name in report.searches}
+        if len(listed) == 1 and len(set(owner_of.values())) <= 1:
             parts.append(_whole_report(report, next(iter(listed))))
             continue
-        split = _split_report(report, in_rows)
+        split = _split_report(report, owner_of)
         unlisted = [name for name in split if name not in listed]
         # With unmatched names on both sides, a misspelling is likelier than a lack of hits.
         if unlisted and (without_rows := [name for name in listed if name not in split]):
@@ -228,8 +233,9 @@ def _organisms_lacking_a_search(
 ) -> set[str]:
     """Return the organisms that have fewer reports than there are databases, with a warning.
 
-    They were not measured for some families, and must be left out. This can be seen only if each
-    file is one search of one genome: a joint table has no row for a search that found nothing.
+    They were not measured for some families, and must be left out. If that is true of every
+    organism, the reports are refused. A missing search shows only if each file is one search of one
+    genome, because a joint table has no row for a search that found nothing.
     """
     has_joint_table = sum(map(len, by_organism.values())) > len(reports)
     if has_joint_table or any(len(report.all_searches) > 1 for report in reports):

@@ -48,12 +48,13 @@ class Report:
     hits
         The hits of each genome. The genome is "" if the table has no column for it.
     searches
-        The searches of each genome that any row names, even a row that is not a hit.
+        The searches of each genome that any row names, even a row that is not a hit. Its keys are
+        therefore all the genomes of the file, and its length is their number.
     distinct_hits
         Each different hit, by its fields, in the order of the file.
     resumed_genomes
-        The genomes that have rows of one search below two headers, with the line at which the
-        second set of rows begins.
+        The genomes whose rows of one search continue below a repeated header, with the line at
+        which they continue.
     duplicated_genomes
         Those of the resumed genomes whose very first row is repeated, with the line of the repeat.
     notices
@@ -95,7 +96,8 @@ class Report:
         A column is None if the table lacks it. The repeated headers of concatenated reports are
         skipped, and each begins a new section of the file.
         """
-        # The section in which the rows of each genome and search began, and the first of each.
+        # For each pair of a genome and a search, these hold the section in which its rows began,
+        # and the hash of its first row.
         first_sections: dict[tuple[str, str], int] = {}
         first_row_hashes: set[int] = set()
         section, columns = 0, [i for i in search_columns if i is not None]
@@ -121,7 +123,10 @@ class Report:
             yield genome, search, cells
 
     def gene_symbol(self, reference: str, database: str) -> str:
-        """Return the gene of a reference sequence, which is its name without ResFinder's suffix."""
+        """Return the gene of a reference sequence, which is its name without ResFinder's suffix.
+
+        A name from any other `database` is unchanged. Each removal is counted in `notices`.
+        """
         if database.lower() != "resfinder":
             return reference
         symbol = RESFINDER_SUFFIX.sub("", reference)

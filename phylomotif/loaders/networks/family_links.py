@@ -26,8 +26,8 @@ from phylomotif.values import parse_number
 
 LinkFormat = Literal["string", "pairs"]
 
-#: The links are held in memory and stored in one transaction, so their number needs a limit. The
-#: value is a judgement.
+#: The links are held in memory and stored in one transaction, so their number needs a limit. It
+#: applies before repeated pairs are merged. The value is a judgement.
 MAX_LINKS = 10_000_000
 #: Rows are converted to arrays this many at a time. The value affects the order of the links, and
 #: which family of a link comes first, but not which links are kept.
@@ -50,7 +50,8 @@ def read_family_links(
     """Return the file's format, and its links as the columns `a`, `b` and `score`.
 
     Each pair of families is returned once, with its highest score. A table of pairs needs
-    `min_score` or `top`, and each of its links that passes gets the score 1000.
+    `min_score` or `top`, and each of its links that passes gets the score 1000. Its pairs with a
+    negative `sign` are left out, and so is any link from a family to itself.
 
     Parameters
     ----------
@@ -63,7 +64,8 @@ def read_family_links(
     drop_channels
         The channels of STRING's evidence to leave out of the scores.
     families
-        If this is given, only the links between two of these families are kept.
+        If this is given, only the links between two of these families are kept. This is applied
+        after `top`, so fewer than `top` links may remain.
     """
     table = read_table(source)
     is_pairs = all(table.find_column(name) is not None for name in ("a", "b", "score"))
@@ -78,6 +80,7 @@ def read_family_links(
     parts, row_count, unknown_rows = [], 0, 0
     for firsts, seconds, scores in batches:
         indices = [index.setdefault(family, len(index)) for family in firsts + seconds]
+        # `ends` has the shape (links, 2), and holds the indices of each link's two families.
         ends = np.array(indices, int).reshape(2, -1).T
         if families is not None:
             pairs = zip(firsts, seconds, strict=True)
@@ -146,10 +149,10 @@ def _read_pairs(
         raise PhylomotifError("Give --top a number from 1 up, and --min-score a number.")
     column_a, column_b, score_column = map(table.require_column, ("a", "b", "score"))
     sign_column = table.find_column("sign")
-    row_count = link_count = negatives = 0
+    row_count = link_count = n_negative = 0
 
     def passing_rows() -> Iterator[tuple[float, str, str]]:
-        nonlocal row_count, negatives
+        nonlocal row_count, n_negative
         for line, cells in table.rows:
             row_count += 1
             text = cells[score_column]
@@ -157,7 +160,7 @@ def _read_pairs(
             if score is None or not cells[column_a] or not cells[column_b]:
                 raise source.line_error(line, "not two families and a number. Mend the row.")
             if sign_column is not None and _unescape(cells[sign_column]).startswith("-"):
-                negatives += 1
+                n_negative += 1
             elif min_score is None or score >= min_score:
                 yield score, _unescape(cells[column_a]), _unescape(cells[column_b])
 
@@ -168,8 +171,8 @@ def _read_pairs(
         link_count += len(batch)
         scores = np.full(len(batch), string_scores.MAX_SCORE)
         yield [a for _, a, _ in batch], [b for _, _, b in batch], scores
-    if negatives:
-        log.info(f"{negatives:,} pairs have the sign -1, so avoid each other, and are left out.")
+    if n_negative:
+        log.info(f"{n_negative:,} pairs have the sign -1, so avoid each other, and are left out.")
     if not link_count:
         raise PhylomotifError(f"No pair in {source} passes the cut. Lower --min-score.")
     log.info(f"{link_count:,} of {row_count:,} pairs pass the cut.")

@@ -59,7 +59,9 @@ class _File(NamedTuple):
 
 @dataclass(frozen=True)
 class StringFiles:
-    """The files to read for one network. Where several hold a species, the first of a list is used.
+    """The files to read for one network. A species' own file goes before one of all species.
+
+    Among files of the same scope, the first in its list is used.
 
     Attributes
     ----------
@@ -94,7 +96,8 @@ def find_files(
 
     Without `network`, the one that covers more species is chosen, or the functional one in a tie.
     Of several files of links for a species, that with the fewest columns is chosen, and then the
-    newest. With `needs_channels`, files that score each channel come before those that do not.
+    latest version. With `needs_channels`, files that score each channel come before those that do
+    not. Orthology files are used only if there is no `COG.mappings` file at all.
     """
     files, skipped = [], []
     for given in sources:
@@ -127,6 +130,7 @@ def find_files(
     links = sorted(by_kind[network], key=lambda file: len(file.header))
     if needs_channels:
         links.sort(key=lambda file: not _has_channels(file.header))
+    # `links` is sorted best first. In reverse, a species' best file overwrites its others.
     best_of_species = {file.taxid: file for file in reversed(links) if file.taxid}
     of_any_species = [file for file in links if not file.taxid]
     links = [best_of_species[taxid] for taxid in sorted(best_of_species)]
@@ -182,7 +186,8 @@ def read_string(
     drop_channels
         The channels of evidence to leave out of the scores.
     level
-        The taxid of the level whose groups are taken from orthology files. None takes the COGs.
+        The taxid of a clade, such as 2 for Bacteria, whose orthologous groups are taken from the
+        orthology files. None takes the COGs.
     """
     check_options(min_score, drop_channels)
     if level and not any(file.kind == "orthology" for file in files.groups):
@@ -200,6 +205,7 @@ def read_string(
         if link_file := link_index.files.get(taxid):
             products = _read_products(info_index, taxid) if taxid in info_index.files else {}
             families = _read_groups(group_index, taxid, level) if taxid in group_index.files else {}
+            # `_read_links` adds to `proteins` any that only the links name.
             proteins = {name: i for i, name in enumerate(products | families)}
             links = _read_links(link_index, taxid, readers[link_file.source], proteins, tally)
             columns = {
@@ -234,7 +240,10 @@ class _SpeciesIndex:
                         self._spool.add(taxid, chunk)
 
     def chunks(self, taxid: str) -> Iterator[_Chunk]:
-        """Yield a species' lines in chunks. Its own file must have some, and no other species'."""
+        """Yield a species' lines in chunks.
+
+        A file that is named for the species is refused if it is empty or holds another species.
+        """
         if self.files[taxid].taxid is None:
             yield from self._spool.get(taxid)
             return
@@ -270,7 +279,8 @@ def _split_by_species(source: Source) -> Iterator[tuple[str, _Chunk]]:
             continue
         for taxid, group in groupby(block.split("\n")[:-1], lambda row: row.partition(".")[0]):
             rows = list(group)
-            # A row without a dot would be its own taxid. Blank lines and comments are skipped.
+            # For a row without a dot, `taxid` is the whole row, which `not in rows` detects. Such a
+            # row is refused, unless it is blank or a comment.
             if taxid.isalnum() and taxid not in rows:
                 yield taxid, (line, "\n".join(rows) + "\n")
             elif taxid.strip() and not taxid.startswith("#"):
@@ -302,6 +312,7 @@ def _read_groups(index: _SpeciesIndex, taxid: str, level: str | None) -> dict[st
     is_mappings = file.kind == "mappings"
     group_name = "orthologous_group" if is_mappings else "orthologous_group_or_ortholog"
     group_column = file.header.index(group_name)
+    # `COG.mappings` has no levels, and the 0 is never used as one.
     level_column = 0 if is_mappings else file.header.index("taxonomy_level")
     families: dict[str, dict[str, None]] = defaultdict(dict)
     for line, cells in index.rows(taxid, max(group_column, level_column) + 1):
@@ -319,7 +330,8 @@ def _read_links(
     """Return a species' links that reach the minimum score, with each pair once.
 
     `proteins` holds each protein's index, and gains the proteins that only the links name.
-    `tally` gains the numbers of "all" rows, of "weak" ones and of "repeated" ones.
+    `tally` gains the numbers of "all" rows, of "weak" ones below the minimum score, and of
+    "repeated" ones, which repeat a pair in either direction or link a protein to itself.
     """
     file = index.files[taxid]
     width, parts = len(file.header), []

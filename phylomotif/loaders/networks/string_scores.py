@@ -27,7 +27,7 @@ _CHANNEL_SYNONYMS = {
     "neighbourhood": "neighborhood",
 }
 #: STRING's prior probability that two proteins are linked. A test on one of STRING's files checks
-#: that this value gives its own combined scores to within 2 points of the 1000.
+#: that this value gives the file's combined scores to within 2 points of the 1000.
 _PRIOR = 0.041
 
 
@@ -69,9 +69,10 @@ class ScoreReader:
     Attributes
     ----------
     is_recombined
-        Whether the file has a dropped channel, so that scores are combined from the other ones.
+        Whether the file has a column for a dropped channel, so that scores are combined anew.
     columns
-        The indices of the columns to read: those channels, or else the file's own combined score.
+        The indices of the columns to read: the remaining channels if `is_recombined`, and otherwise
+        the file's own combined score.
     min_score
         The lowest score of a link that is kept. If scores are recombined it is at least 1, since
         a link that had only dropped evidence scores 0.
@@ -111,12 +112,13 @@ class ScoreReader:
 
 
 def unique_links(ends: Ints, scores: Ints) -> tuple[Ints, Ints]:
-    """Return each undirected link once, with its highest score, and without any link to itself.
+    """Return each undirected link once, with its highest score, and without self-links.
 
     `ends` has the shape (links, 2), and holds the indices of the two nodes. In the result the lower
     index comes first, and the links are sorted.
     """
     low, high = np.sort(ends.astype(np.int64), axis=1).T
+    # Each pair becomes one number. Sorting by it, and then by falling score, puts its best first.
     pair_keys = low << 32 | high
     order = np.lexsort((-scores, pair_keys))
     is_best_of_pair = np.diff(pair_keys[order], prepend=-1) != 0

@@ -33,10 +33,10 @@ _BAD_STATUS = re.compile(
 _MAX_STATUS_LENGTH = 29
 #: Part of the heading of a column that may count the gene's copies, which could be 0.
 _COUNT_HEADING = re.compile("count|num|freq|total|sum|prevalence|genes$")
-#: The headings of columns that identify or locate the row's gene.
+#: The headings of columns that identify or locate the row's gene, as `name_key` writes them.
 _GENE_IDS = {"gene", "geneid", "protein", "proteinid", "locus", "locustag", "orthoid", "contig"}
 #: Columns are outsized if their medians exceed this many times the largest cell of all others.
-#: Lengths and totals do so, and copy numbers rarely do. The factor is a judgement, not fitted.
+#: Lengths and totals are often that large, and copy numbers rarely. The factor is a judgement.
 _MIN_OUTSIZED_RATIO = 3
 #: A table is not expected to have more columns of numeric metadata than this. It is a judgement.
 _MAX_OUTSIZED_COLUMNS = 20
@@ -73,9 +73,10 @@ def report_metadata(table: Table, columns: Sequence[str]) -> None:
 def refuse_outsized(table: Table, names: Sequence[str], copies: Ints, known_ids: set[str]) -> None:
     """Refuse the few columns, if any, whose numbers are far larger than those of all the others.
 
-    `copies` has the shape (rows, columns), and `names` names its columns. The columns are taken in
-    order of their largest cell. The search ends at one whose name is in `known_ids` or looks like
-    the id of a family or an organism, because that column is data.
+    `copies` has the shape (rows, columns), and `names` names its columns. The columns are sorted by
+    their largest cell, highest first, and the top one, two, three and so on are compared with the
+    rest. The search ends at a column whose name is in `known_ids` or looks like the id of a family
+    or an organism, because that column is data. A table of a single row is never refused.
     """
     maxima = copies.max(axis=0).astype(int)
     order = np.argsort(-maxima, kind="stable")
@@ -85,6 +86,8 @@ def refuse_outsized(table: Table, names: Sequence[str], copies: Ints, known_ids:
         if name in known_ids or FAMILY_ID.fullmatch(name) or ORGANISM_ID.fullmatch(name):
             return
         lowest_median = min(lowest_median, float(np.median(copies[:, column])))
+        # `order[count]` is the next column, which has the largest cell of the rest. The floor of 1
+        # keeps ordinary copies from looking outsized beside columns of zeros.
         if lowest_median > _MIN_OUTSIZED_RATIO * max(maxima[order[count]], 1) and len(copies) > 1:
             outsized = [names[j] for j in sorted(order[:count])]
             refuse_ambiguous(table, outsized, "the other columns hold far smaller numbers")
@@ -104,10 +107,12 @@ def rows_of_present_genes(
         The positions of the columns that the reader uses. None entries are ignored.
     strict
         Also refuse a column that may hold counts, and any column that is not known to describe the
-        gene or the organism. The refusal then offers --count-column.
+        gene or the organism. The refusal then offers --count-column. A column that --ignore names
+        is never examined.
     has_count_column
-        Whether a used column gives each row's copies. If none does, `strict` also refuses a row
-        whose gene has no id, position or length, since it may stand for a gene that was not found.
+        Whether a used column gives each row's copies. If none does, `strict` also refuses a blank,
+        unknown or 0 in an unused column of gene ids or of numeric metadata, such as a length. Such
+        a row may stand for a gene that was not found.
     """
 
     def contradiction_error(line: int, culprit: str, column: int) -> PhylomotifError:
@@ -121,7 +126,7 @@ def rows_of_present_genes(
             "--ignore '*' covers all such columns.",
         )
 
-    # For each column whose cells are checked, whether they must also be filled in.
+    # The keys are the columns whose cells are checked. A value says whether a blank is refused too.
     must_be_filled: dict[int, bool] = {}
     for i, name in enumerate(table.header):
         is_row_index = i == 0 and not name

@@ -12,7 +12,7 @@ ORGANISM_HEADINGS = (
     "organism", "organismid", "genome", "genomeid", "usergenome", "binid", "accession", "assembly",
     "assemblyaccession", "sample", "samples", "sampleid", "isolate", "strain", "taxon", "ncbiid",
 )  # fmt: skip
-#: The headings of a column of family ids, likewise.
+#: The headings of a column of family ids, in order of preference, as `name_key` writes them.
 FAMILY_HEADINGS = (
     "family", "families", "familyid", "cog", "cogid", "hog", "orthogroup", "og", "ko", "pfam",
     "group", "cluster", "gene", "geneid",
@@ -39,7 +39,7 @@ _DESCRIPTION_WORDS = {
     "symbol", "category", "pathway", "note", "notes", "comment", "comments", "remark", "remarks",
     "taxonomy", "lineage", "phylum", "class", "order", "genus", "species", "contig", "strand",
 }  # fmt: skip
-#: Words that may accompany those above without changing the role, as in ``max gene length``.
+#: Words that may accompany a word for metadata without changing its role: ``max gene length``.
 _QUALIFIERS = {
     "n", "no", "of", "in", "per", "grand", "min", "max", "bp", "aa", "nuc", "content", "tax",
     "gene", "protein", "genome", "organism", "strain", "family", "group", "cluster", "found",
@@ -58,8 +58,9 @@ def name_key(name: str) -> str:
 def metadata_role(name: str) -> MetadataRole | None:
     """Return the kind of metadata that a column's name announces, or None if it may be data.
 
-    Every word of the name must be a usual word for metadata. That holds for ``Desc`` and
-    ``GenomeSize``, but not for the gene ``desC`` or the organism ``Species_A``.
+    Apart from qualifiers, every word of the name must be a usual word for metadata. That holds for
+    ``Desc`` and ``GenomeSize``, but not for the gene ``desC`` or the organism ``Species_A``. A
+    heading of ids, such as ``gene`` or ``strain``, counts as a "description".
     """
     # "Unnamed: 0" is what pandas calls a column of row numbers that had no heading.
     if name_key(name) in ("unnamed0", "genomesize"):

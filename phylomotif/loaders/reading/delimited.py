@@ -39,7 +39,8 @@ def text_rows(source: Source, split_on_spaces: bool) -> Iterator[Row]:
 def _infer_separator(lines: list[str], split_on_spaces: bool) -> str:
     """Return the separator that more than half of the lines hold outside quotes and comments.
 
-    If there is none, return a space if that is allowed and fits, and otherwise a tab.
+    The candidates are a tab, a semicolon and a comma. If none qualifies, return a space if
+    `split_on_spaces` allows it and every line after the first has one, and otherwise a tab.
     """
     unquoted = [re.sub('"[^"]*"', "x", text) for text in lines if not text.startswith("# ")]
 
@@ -55,7 +56,7 @@ def _infer_separator(lines: list[str], split_on_spaces: bool) -> str:
 
 
 def _split_lines(source: Source, lines: Iterator[str], separator: str) -> Iterator[Row]:
-    """Yield the cells of each line. The slow CSV parser sees only the lines that need it."""
+    """Yield each row's line number and cells. Only quotes or spacing need the slow CSV parser."""
     numbered_lines = enumerate(lines, 1)
     for line, text in numbered_lines:
         if '"' in text or separator == " ":
@@ -63,6 +64,7 @@ def _split_lines(source: Source, lines: Iterator[str], separator: str) -> Iterat
             needs_strip = True
         else:
             cells = text.split(separator)
+            # Stripping is skipped, for speed, if the line has no space, stray tab or Unicode space.
             needs_strip = " " in text or not text.isascii() or (separator != "\t" and "\t" in text)
         yield line, [cell.strip() for cell in cells] if needs_strip else cells
 

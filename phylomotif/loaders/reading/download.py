@@ -10,9 +10,9 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.reading import text
 from phylomotif.notices import log, report_progress
 
-#: How often a failed download is tried again, and how long a silent server is waited for. Both are
-#: conventions, meant to ride out a brief fault of the network.
+#: How often a failed download is tried again. It is a convention, to ride out a brief fault.
 RETRIES = 2
+#: How long a silent server is waited for. It is a convention too.
 _TIMEOUT_SECONDS = 60
 
 
@@ -43,7 +43,11 @@ class _ProgressBar:
 
 
 def download(urls: list[str], folder: Path, *, refresh: bool = False) -> list[Path]:
-    """Download the text files that `folder` lacks, or all with `refresh`. Return their paths."""
+    """Download the text files that `folder` lacks, or all with `refresh`.
+
+    Each file is named after the last part of its URL. Return the paths of all the files, including
+    those that were there already.
+    """
     import pooch
 
     def fetch_and_check(url: str, draft: str, registry: object) -> None:
@@ -59,7 +63,7 @@ def download(urls: list[str], folder: Path, *, refresh: bool = False) -> list[Pa
             raise
         try:
             # Reading to the end reveals damaged gzip data, or a web page in place of the file. In
-            # this encoding every byte is valid, and the deque keeps only the last block in memory.
+            # ISO 8859-15 every byte is valid, and the deque keeps only the last block in memory.
             if not deque(text.read_blocks(Path(draft), encoding="iso-8859-15"), maxlen=1):
                 raise ValueError("the server sent nothing in place of the file")
         except PhylomotifError as error:

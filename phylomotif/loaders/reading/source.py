@@ -73,7 +73,8 @@ class Source:
     def unquoted_rows(self, delimiter: str = "\t") -> Iterator[Row]:
         """Return the non-empty rows of a table that a program wrote without any quoting.
 
-        Unlike `table.read_table`, this infers nothing, and does not look for a header.
+        Unlike `table.read_table`, this infers nothing, does not look for a header, and leaves the
+        spaces around cells. A last line without a line end is refused as a sign of truncation.
         """
         lines = (line for _, line in self.lines(require_line_end=True))
         rows = enumerate(csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_NONE), 1)

@@ -23,7 +23,7 @@ from phylomotif.values import is_unknown, parse_yes_no
 #: The largest table that is held in memory whole. The limit is a judgement, and is there so that
 #: a wrong file gives an error before it exhausts the memory.
 MAX_CELLS = 20_000_000
-#: A row with one of these cells is likely to be the header.
+#: A row with one of these cells, as `name_key` writes them, is likely to be the header.
 _HEADER_CLUES = {"id", "name", "species", *ID_HEADINGS}
 #: A last row that begins with one of these holds the sums of the columns.
 _TOTAL_LABELS = ("total", "totals", "total:", "grand total", "sum")
@@ -49,6 +49,7 @@ class Table:
         The name of each column.
     preview
         The cells of the first rows, for judging what a column holds without consuming `rows`.
+        They may include comments or totals, and are ragged if the file has no header.
     rows
         All rows below the header, each exactly as wide as it. They can be read only once.
     """
@@ -64,9 +65,10 @@ class Table:
         return self.source.line_error(self.header_line, problem)
 
     def find_column(self, *names: str) -> int | None:
-        """Return the position of the column with the earliest of these names, or None.
+        """Try these names in order, and return the position of the first that heads a column.
 
-        Letter case, spaces and punctuation do not matter. Two columns of that name are refused.
+        Return None if none does. Letter case, spaces and punctuation do not matter. A table with
+        two columns of the matching name is refused.
         """
         headings = [name_key(heading) for heading in self.header]
         for name in map(name_key, names):
@@ -91,7 +93,7 @@ class Table:
         return set(map(name_key, names)) <= set(map(name_key, self.header))
 
     def check_headings(self, headings: Collection[str], noun: str) -> None:
-        """Refuse a heading that is empty or repeated. `noun` says what these headings name."""
+        """Refuse an empty or repeated heading. `noun`, such as "gene", is for the message."""
         check_ids(self.source, [self.header_line] * len(headings), headings, noun)
 
     def with_layout(self, header: list[str], adapt: _RowAdapter) -> "Table":
@@ -118,7 +120,10 @@ class Table:
             yield line, cells, cells[start:stop] if are_adjacent else [cells[i] for i in positions]
 
     def read_columns(self) -> tuple[Sequence[int], list[Sequence[str]]]:
-        """Read all rows, and return their line numbers and the cells of each column."""
+        """Read all rows, and return their line numbers and the cells of each column.
+
+        A table of over `MAX_CELLS` cells is refused.
+        """
         rows = list(islice(self.rows, MAX_CELLS // len(self.header)))
         if excess_row := next(self.rows, None):
             problem = f"over {MAX_CELLS:,} cells. Split the table."
@@ -154,7 +159,8 @@ def table_with_header(source: Source, first_rows: list[Row], rest: Iterator[Row]
 
     The header is the first row that has as many filled cells as the rows usually have, or that
     names an id column and stands above values. A header that leaves out the name of the first
-    column, as R writes it, is moved one column to the right.
+    column, as R writes it, is moved one column to the right. The headerless output of the program
+    mlst is refused.
     """
     refuse_mlst_output(source, first_rows)
     # Titles stand at the top, so the lower half of the first rows shows what is usual.
@@ -164,12 +170,12 @@ def table_with_header(source: Source, first_rows: list[Row], rest: Iterator[Row]
     for index in range(len(first_rows)):
         line, header = first_rows[index]
         below = [cells for _, cells in first_rows[index + 1 :]]
-        names_ids = any(name_key(name) in _HEADER_CLUES for name in header)
-        if not names_ids and _lacks_first_heading(header, below):
+        has_id_heading = any(name_key(name) in _HEADER_CLUES for name in header)
+        if not has_id_heading and _lacks_first_heading(header, below):
             guess = f"{header[0]!r} is taken to head the second column"
             log.warning(f"{source}: the header is one name short, so {guess}.")
             header = ["", *header]
-        heads_values = names_ids and _count_filled(header) > 1 and _begins_with_values(below)
+        heads_values = has_id_heading and _count_filled(header) > 1 and _begins_with_values(below)
         # The first cell counts as filled, because a matrix often has an empty corner.
         if 1 + _count_filled(header[1:]) >= usual_filled or heads_values:
             break
@@ -254,7 +260,9 @@ def _lacks_first_heading(header: list[str], below: list[list[str]]) -> bool:
 def _data_rows(source: Source, rows: Iterator[Row], width: int, min_cells: int) -> Iterator[Row]:
     """Yield the rows at exactly `width` cells, without comments, an appendix or a row of totals.
 
-    A row is refused if it has fewer than `min_cells` cells, or a filled cell beyond `width`.
+    A comment is a single cell that begins with ``#`` or a Markdown fence, and is recognised only if
+    `width` is above 1. An appendix begins with one of `_APPENDIX_TITLES`. Any other row is refused
+    if it has fewer than `min_cells` cells, or a filled cell beyond `width`.
     """
     # Each row is yielded only when the next has been read, since the last one may hold totals.
     previous: Row | None = None

@@ -43,7 +43,7 @@ def read_blocks(
     require_line_end: bool = False,
     is_table: bool = True,
 ) -> Iterator[tuple[int, str]]:
-    """Yield a file's text in blocks of complete lines, each after the number of its first line.
+    """Yield a file's text in blocks of complete lines, as (number of the first line, block).
 
     Every line of a block ends in a line feed, whichever line ends the file has. A file in one of
     the `unsupported_formats` is refused.

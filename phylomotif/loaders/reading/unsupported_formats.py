@@ -1,8 +1,8 @@
 """Recognising files that cannot be read, so that the error can name the format and a way out.
 
 Without this, a VCF or a zip archive would fail later as a malformed table. `text.read_blocks` calls
-`refuse_unsupported` on every text file. The readers of profiles and genes also ask
-`unsupported_report_error` about the tables of resistance tools.
+`refuse_unsupported` on every text file. The readers of profiles and genes also call
+`unsupported_report_error`, which recognises the tables of resistance tools that are not read.
 """
 
 import re
@@ -75,7 +75,8 @@ _NON_TABLE_FORMATS = (
     (r"\A\s*" + FASTA, "a FASTA file", "genes"),
     (NEXUS, "a NEXUS file", "tree"),
 )
-#: Every line is a genome followed by the ids of its families, and some line has several.
+#: The input of the phenotype predictor PICA. Every line is a genome followed by the ids of its
+#: families, and some line has several.
 _PICA = r"\A(#.*\n)*(\S+(\t\w*OG\d+)+\t?\n)*\S+(\t\w*OG\d+){2,}\t?\n(\S+(\t\w*OG\d+)+\t?\n)*\Z"
 #: Each entry has a pattern for a file's first lines, the format's name, and advice. The first entry
 #: that matches is used, so a special kind of XML or JSON stands before the general one.
@@ -131,6 +132,7 @@ def unsupported_report_error(
         for headings, tool, advice in _RESISTANCE_TOOLS:
             if cell_keys.issuperset(map(name_key, headings)):
                 return _unsupported_error(path, f"a table from {tool}", advice)
+        # Kleborate is recognised by two or more of its columns.
         if sum(bool(_KLEBORATE.fullmatch(cell)) for cell in cells) > 1:
             return _unsupported_error(path, "a table from Kleborate", _KLEBORATE_ADVICE)
     return None

@@ -22,6 +22,8 @@ _NOTE_SHEETS = ("readme", "notes", "legend", "key", "info", "about", "instructio
 def workbook_rows(source: Source) -> Iterator[Row]:
     """Yield the non-empty rows of the sheet that the source names, or else of the likeliest one.
 
+    The likeliest sheet is the first of those that `_rank_sheet` ranks highest.
+
     Empty columns on the left are dropped. A row's number is the one that the spreadsheet shows.
     """
     try:

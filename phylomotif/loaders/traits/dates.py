@@ -39,10 +39,12 @@ def is_date(cell: str) -> bool:
 def find_date_serials(cell_counts: Mapping[str, int]) -> list[str]:
     """Return the cells of a column that are MICs turned into a date's serial number, such as 45508.
 
-    `cell_counts` says how often each distinct cell occurs. The column's other numbers, if any, must
-    be a dilution series. Besides, either they are plainly MICs (one is censored, below 1 or a pair
-    like ``16/8``), or the day and the month of every suspected date are dilutions.
+    `cell_counts` says how often each distinct cell occurs. The result is empty unless the column's
+    other numbers, if any, are mostly on the scale of MICs. Besides, either those numbers must be
+    plainly MICs (one is censored, below 1 or a pair like ``16/8``), or the day and the month of
+    every suspected date must be twofold dilutions.
     """
+    # A cell that is no whole number gets 0, which is no plausible serial number.
     days = {cell: parse_whole_number(cell) or 0 for cell in cell_counts}
     serials = (cell for cell in days if days[cell] in _PLAUSIBLE_SERIALS)
     # A power of two, which has one bit set, may be a real titre: 16,384 or 32,768.

@@ -21,13 +21,14 @@ def find_id_column(
 ) -> int:
     """Return the position of the column that names the organisms.
 
-    `cells` holds the cells of each column. The column that has the largest number of `organisms`
-    after renaming is chosen. If none has any, as in an empty study, the headings and the cells
-    decide. A sheet whose first row is data rather than a header is refused.
+    `cells` holds the cells of each column. The column that holds the most of the study's
+    `organisms` after renaming is chosen. If none holds any, as in an empty study, the headings and
+    the cells decide. A sheet whose first row is data rather than a header is refused.
     """
     organisms = set(organisms)
     match_counts = [len(organisms & set(map(renaming.new_name, set(column)))) for column in cells]
-    # The default is the column with an id's heading, but an unnamed first column goes before that.
+    # The default is the column with an id's heading, or else the first. If the first column is
+    # unnamed, it is the default in any case.
     position = (table.find_column(*_ID_HEADINGS) or 0) if table.header[0] else 0
     if not any(match_counts):
         position = _column_that_tells_rows_apart(table, cells, position)
@@ -35,6 +36,7 @@ def find_id_column(
         position = match_counts.index(max(match_counts))
     heading = table.header[position]
     others = [name for i, name in enumerate(table.header) if i != position]
+    # The header is really a row of data if it names an organism, or holds values and no id heading.
     are_yes_no = all(is_unknown(name) or parse_yes_no(name) is not None for name in others)
     are_values = (others and are_yes_no) or "0" in others or "1" in others
     if (are_values and not _may_head_ids(heading)) or renaming.new_name(heading) in organisms:
@@ -53,7 +55,10 @@ def _column_that_tells_rows_apart(table: Table, cells: list[Sequence[str]], defa
 
     A column called "organism" may hold species, and a first column may hold sites. Such groups
     repeat, whereas ids are distinct. In a long sheet, ids are distinct among the rows of one drug.
-    The comparisons with a half and a double below are judgements, and were not fitted.
+
+    A column is mostly distinct if it tells over half of the rows apart. A rival with an id's
+    heading must tell twice as many apart as the default, unless the default holds species. Both
+    factors are judgements, and were not fitted.
     """
     row_count = len(cells[0])
     drug_position = find_drug_column(table)

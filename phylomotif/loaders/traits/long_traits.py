@@ -26,6 +26,7 @@ _DRUG_HEADINGS = (
 )  # fmt: skip
 #: The headings of a column of interpretations: susceptible, intermediate or resistant (SIR).
 _SIR_COLUMNS = ("resistant phenotype", "resistance phenotype", "phenotype", "interpretation", "sir")
+#: The headings of a column of measured numbers, in order of preference.
 _NUMBER_COLUMNS = ("measurement value", "measurement", "mic", "mic (mg/L)", "value", "result")
 #: Columns identify the rows if their cells are distinct in this share of them. It is below 1
 #: because some tests are repeated. The value is a judgement, and was not fitted.
@@ -107,7 +108,8 @@ class LongSheet:
 
         Numbers in different units give separate columns, whose names end in the unit. With
         `add_heading`, each name also has the heading of the values, as in "meropenem MIC". Where
-        repeated rows disagree, the organism's value is unknown.
+        repeated rows disagree, the organism's value is unknown. A column of signs, such as ``<=``,
+        is joined to the numbers, and names of a drug that differ only in case are merged.
         """
         source, heading = self.table.source, self.table.header[value_position]
         ids, drugs = self.cells[self.id_position], self.cells[self.drug_position]
@@ -144,7 +146,10 @@ class LongSheet:
         return columns
 
     def collapse(self, column: Column) -> Column:
-        """Reduce a column that describes the organisms, such as a batch, to one cell for each."""
+        """Reduce a column that describes the organisms, such as a batch, to one cell for each.
+
+        Unknown cells are skipped. An organism whose other cells disagree is refused.
+        """
         first_cells: dict[str, tuple[int, str]] = {}
         ids = self.cells[self.id_position]
         for organism, line, cell in zip(ids, self.lines, column.cells, strict=True):

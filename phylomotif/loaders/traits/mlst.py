@@ -14,8 +14,8 @@ from phylomotif.loaders.reading.source import Row, Source
 _FIRST_HEADINGS = ["file", "scheme", "st"]
 #: A locus and its allele, which may be novel, partial, missing or multiple: ``adk(~53)``.
 _ALLELE = re.compile(r"[A-Za-z][\w'.-]+\([\d~?,-]+\)")
-#: One or two cells of that form could be other things, such as the gene ``aac(3)``. A scheme
-#: usually has seven loci. The limit between them is a judgement.
+#: A row of mlst has at least this many alleles. One or two such cells could be genes, as ``aac(3)``
+#: is, whereas a scheme usually has seven loci. The limit is a judgement.
 _MIN_ALLELES = 3
 
 

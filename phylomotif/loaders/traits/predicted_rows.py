@@ -23,8 +23,10 @@ def drop_predicted_rows(
 
     BV-BRC marks a prediction with "Computational Method" in the column Evidence, and names the
     program in the column Computational Method. Its older tables have "Computational Prediction" as
-    the laboratory typing method.
+    the laboratory typing method. Any column whose heading ends in "evidence" or "method" is
+    searched for such words. A sheet in which every row is predicted is refused.
     """
+    # These are the line numbers of the predicted rows.
     predicted: set[int] = set()
     for heading, column in zip(map(name_key, table.header), cells, strict=True):
         if heading.endswith("computationalmethod"):

@@ -35,7 +35,7 @@ from phylomotif.notices import log
 from phylomotif.values import DASHES, TraitValue, class_key, is_unknown, parse_measurement
 
 #: A column of text with more classes than this is taken for names or notes, and is read only if it
-#: is asked for. The number is a judgement, and was not fitted.
+#: is asked for or holds numbered groups. The number is a judgement, and was not fitted.
 _MAX_CLASSES = 20
 #: The headings of columns whose numbers are ids. "Unnamed: 0" is an index that pandas wrote.
 _NUMERIC_ID_HEADINGS = ("taxid", "ncbitaxid", "taxonid", "index", "unnamed0")
@@ -135,6 +135,7 @@ def read_traits(
         row_names, trait_names = cells[id_position], columns
         check_ids(source, lines, row_names, "organism")
         traits = _named_columns(table, candidates.values(), trait_names)
+        # `traits` is empty only if the user named none, since a name that matches nothing raises.
         traits = traits or _suitable_columns(table, candidates.values(), conversion)
     else:
         sheet = LongSheet(table, lines, cells, id_position, pivot_position)
@@ -179,8 +180,9 @@ def _pivot_values(
 ) -> tuple[list[Column], list[str]]:
     """Choose the columns of values in a long sheet, and pivot them into one column for each drug.
 
-    `candidates` are the sheet's columns by position. Each of the user's `names` means either one
-    of those or a drug. Return the pivoted columns, and the names that mean drugs.
+    `candidates` are the sheet's columns by position. Each of the user's `names` means either a
+    candidate or a drug. Return the pivoted columns, and the names that mean drugs. The first column
+    of values gives traits such as "meropenem", and any further one traits such as "meropenem MIC".
     """
     keys = set(map(name_key, names))
     positions = [i for i, column in candidates.items() if name_key(column.name) in keys]
@@ -243,7 +245,10 @@ def _suitable_columns(
 
 
 def _looks_like_trait(column: Column) -> bool:
-    """Tell whether a column holds a trait, rather than ids, row numbers, notes or a constant."""
+    """Tell whether a column holds a trait, rather than ids, row numbers, notes or a constant.
+
+    A column of yes and no passes if it has any value, even if it is constant.
+    """
     name, counts = column.name, column.cell_counts
     if column.kind == "binary":
         return bool(counts)
@@ -296,7 +301,8 @@ def _covariate_values(column: Column, covariates: Sequence[str]) -> _CellValues:
     """Return the value of each distinct cell of a covariate's column.
 
     The column is read as measured even if it was declared as ``NAME:class``, so that what is stored
-    does not depend on the declaration. Only a column that fails that way is read as classes.
+    does not depend on the declaration. A declared column is read as classes only if it cannot be
+    read as measured.
     """
     try:
         return column.as_measured()

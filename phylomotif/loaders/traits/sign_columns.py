@@ -20,7 +20,7 @@ _MIN_SHARED_LENGTH = 3
 
 
 def prepend_sign(sign: str, cell: str) -> str:
-    """Return a number with the sign before it. If that is no valid measurement, return the cell."""
+    """Return the cell with `sign` before it, or unchanged unless both forms are measurements."""
     return sign + cell if parse_measurement(cell) and parse_measurement(sign + cell) else cell
 
 
@@ -43,7 +43,8 @@ def join_sign_columns(table: Table, columns: Mapping[int, Column]) -> dict[int, 
 def _find_numbers(table: Table, columns: Mapping[int, Column], sign_position: int) -> int | None:
     """Return the position of the column of numbers next to a column of signs, if there is one.
 
-    If both neighbours hold numbers, it is the one whose heading is more like that of the signs.
+    If both neighbours hold numbers, the one whose heading shares the longer text with the signs'
+    heading is chosen. A tie is refused.
     """
     sign_heading = columns[sign_position].name
     similarity = {

@@ -77,7 +77,8 @@ class Column:
         """Whether the column holds yes and no, numbers or classes, judged by most of its cells.
 
         An MIC that became a date, or that shares its cell with S, I or R, counts as a number. The
-        column is then refused by `as_numbers`, instead of being read as classes.
+        column is then refused by `as_numbers`, instead of being read as classes. That rule does
+        not apply to a column of metadata, such as a date of collection.
         """
         if self._numbers_are_classes:
             return "class"
@@ -89,7 +90,10 @@ class Column:
 
     @property
     def holds_row_numbers(self) -> bool:
-        """Whether the cells count up from 0 or 1, or are distinct integers headed "No." or so."""
+        """Whether the cells count up from 0 or 1, or are distinct integers headed "No." or so.
+
+        It is false for a column of under `_MIN_NUMBERED_ROWS` cells.
+        """
         numbers = [n for n in map(values.parse_whole_number, self.cells) if n is not None]
         if len(self.cells) < _MIN_NUMBERED_ROWS or len(set(numbers)) < len(self.cells):
             return False
@@ -136,6 +140,8 @@ class Column:
         """Read the cells as numbers, which may be censored. A dash is unknown.
 
         If a column of MICs spells one dilution in two ways, as 0.12 and 0.125, both get one value.
+        The MIC of two combined drugs, such as ``8/4``, counts as its first number. Dates are
+        refused, and so is a mixture of decimal points and decimal commas.
         """
         if dates := [*filter(is_date, self.cell_counts), *find_date_serials(self.cell_counts)]:
             raise self._cell_error(
@@ -169,7 +175,8 @@ class Column:
     def as_at_least(self, threshold: float) -> dict[str, bool]:
         """Read the cells as numbers, and return whether each is at or above `threshold`.
 
-        MICs are compared as dilutions, so ``>16`` means 32 or more. A censored number that may lie
+        If most of the numbers are on the scale of MICs, they are compared as dilutions: ``>16``
+        means 32 or more, and 0.12 means 0.125, in the threshold too. A censored number that may lie
         on either side of the threshold is refused.
         """
         numbers = self.as_numbers()
@@ -203,7 +210,9 @@ class Column:
     def as_membership(self, positive: Sequence[str], negative: Sequence[str]) -> dict[str, bool]:
         """Read the cells as classes, and return whether each is one of the `positive` ones.
 
-        A class in neither list is unknown if `negative` is given, and otherwise negative.
+        A class in neither list is unknown if `negative` is given, and otherwise negative. Without
+        `negative`, a class such as "not readable" is refused if there are other unnamed classes. A
+        cell that is usually unknown, such as a dash, gets a value only if a list names it.
         """
         named = (*positive, *negative)
         by_class = {class_key(name): name in positive for name in named}

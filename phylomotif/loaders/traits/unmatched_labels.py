@@ -27,8 +27,9 @@ JOIN_NAMES_ADVICE = (
 )
 #: A loss is uneven only if one class loses at least this share of its labels.
 _MIN_SHARE_LOST = 0.1
-#: That share must also be this many times the share that the other classes lose, or exceed it by
-#: this difference. The difference catches a heavy loss, which cannot be four times the others'.
+#: The class's lost share must also be `_MIN_LOSS_RATIO` times the share that the other classes
+#: lose, or exceed it by `_MIN_LOSS_DIFFERENCE`. The ratio alone could never be reached where the
+#: others lose over a quarter of their labels.
 _MIN_LOSS_RATIO = 4
 _MIN_LOSS_DIFFERENCE = 0.5
 #: The significance level of the test for an uneven loss, before it is divided among the traits.
@@ -44,7 +45,8 @@ def check_unmatched_labels(
     """Refuse a sheet whose unmatched rows are misspelt organisms, or are mainly of one class.
 
     `organisms` are those of the study, and `origin` names the sheet in messages. An uneven loss in
-    only a few traits gives a warning instead, provided that few organisms lack a row.
+    under `_MIN_SHARE_OF_TRAITS` of the traits gives a warning instead, provided that the organisms
+    without a row are under half as many as the lost rows.
     """
     organisms = set(organisms)
     # Every trait has an entry for every row, so the first trait's keys are the rows' names.
@@ -87,6 +89,9 @@ def _describe_uneven_loss(
     """Describe the loss of a class that loses too many of one trait's labels, or return None.
 
     Each class is compared with all the others by a one-sided Fisher's exact test at level `alpha`.
+    A significant loss must also be large, by the limits at the top of this module. Whatever the
+    test says, a loss counts if it takes all of one of two classes, at least `MIN_GROUP_SIZE`
+    labels, and nothing of the other class.
     """
     from scipy.stats import hypergeom
 
@@ -109,7 +114,10 @@ def _describe_uneven_loss(
 
 
 def _class_by_row(values: Mapping[str, TraitValue]) -> dict[str, str]:
-    """Return each row's class, as a message words it. Numbers are split at `Trait.split_value`."""
+    """Return each row's class, as a message words it.
+
+    Numbers make two classes, high and low, which are split at `Trait.split_value`.
+    """
     trait = Trait.from_values("", list(values.values()))
     if trait.kind == "binary":
         return {row: "'yes'" if value else "'no'" for row, value in values.items()}
