@@ -23,6 +23,7 @@ TABLE_EXTENSIONS = (".tsv", ".csv", ".txt", ".tab", ".xlsx")
 REPORT_EXTENSIONS = (*TABLE_EXTENSIONS, ".out")
 
 _SEQUENCE_EXTENSIONS = "|".join(map(re.escape, FLAT_FILE_EXTENSIONS + FASTA_EXTENSIONS))
+#: The extension of any format that is read, and any ``.gz`` after it. Both parts may be absent.
 _EXTENSION = re.compile(
     r"(?i)(\.emapper(\.\w+)*|\.annotations|(\.kofam(scan)?)?\.(tsv|csv|txt|tab|xlsx)"
     rf"|\.(gff3?|ptt|m8|b6|out|blast|blastp)|{_SEQUENCE_EXTENSIONS})?(\.gz)?$"
@@ -48,6 +49,7 @@ _CONTENT_SUFFIX = re.compile(
 #: The default names of tools' files, which are the same for every sample. The leading bar makes
 #: an empty name one of them.
 _DEFAULT_NAMES = "|genomic|annot|out|contigs|scaffolds|assembly|final"
+#: Files of genomes and tables of results each have further default names of their own.
 _DEFAULT_GENOME_NAME = re.compile(
     f"(?i){_DEFAULT_NAMES}|proteins?|genes|genome|annotation|consensus|(cds|rna)(_from)?|before_rr"
     f"|first_pe|{_ASSEMBLERS}"
@@ -86,9 +88,10 @@ def stem(path: PurePath) -> str:
     return _EXTENSION.sub("", path.name, count=1)
 
 
+# Here and below, the cache's size only bounds its memory.
 @lru_cache(maxsize=1 << 15)
 def sample_name(name: str) -> str:
-    """Remove the last words of a name that describe content: ``iso1_contigs`` gives ``iso1``."""
+    """Remove any closing words that say what a file holds: ``iso1_contigs`` gives ``iso1``."""
     return _CONTENT_SUFFIX.sub("", name)
 
 
@@ -101,7 +104,10 @@ def has_default_name(path: PurePath) -> bool:
 
 @lru_cache(maxsize=256)
 def sample_folders(start: PurePath) -> tuple[PurePath, ...]:
-    """Return the folders that may be named for a sample, going up from `start` and including it."""
+    """Return the folders that may be named for a sample, going up from `start` and including it.
+
+    Those that are named for a step of a pipeline, such as ``prokka`` or ``results``, are left out.
+    """
     folders = (start, *start.parents)
     return tuple(path for path in folders if not _PIPELINE_STEP.fullmatch(sample_name(path.name)))
 

@@ -26,8 +26,9 @@ from phylomotif.loaders.reading import unsupported_formats
 from phylomotif.loaders.reading.source import Row, Source
 from phylomotif.loaders.reading.table import Table, is_workbook, peek_rows, table_with_header
 
-#: A signature is searched for in this many lines, each cut to this many characters. Both are
-#: judgements: they leave room for opening comments, and keep the search of a wide table quick.
+#: A signature is searched for in the first `_MAX_SIGNATURE_LINES` lines, which leaves room for
+#: opening comments. Each is cut to `_MAX_SIGNATURE_WIDTH` characters, which keeps the search of a
+#: wide table quick. Both values are judgements.
 _MAX_SIGNATURE_LINES, _MAX_SIGNATURE_WIDTH = 200, 2000
 #: A resistance report's header must be among this many rows. The value is a judgement, which
 #: leaves room for a few titles above the header.
@@ -38,9 +39,11 @@ _MAX_HEADER_ROW = 6
 class Format:
     """One file format, with its signature and at most one of six kinds of reader.
 
-    The kind of reader decides which command takes the file. `load genes` takes the first three
-    kinds, and `load profiles` takes the last three. The formats "ptt" and "cog-csv" have no reader
-    here: `load genes` reads them with `genomes/ptt.py` and `genomes/cog_csv.py`.
+    The kind of reader decides which command takes the file. `load genes` takes those with
+    `read_annotation`, `read_assignments` or `to_gene_table`, and `load profiles` takes those with
+    `read_counts` or `read_report`. Both take those with `open_pangenome`. The formats "ptt" and
+    "cog-csv" have no reader here: `load genes` reads them with `genomes/ptt.py` and
+    `genomes/cog_csv.py`.
 
     Attributes
     ----------
@@ -50,9 +53,9 @@ class Format:
         What messages call a file of this format.
     signature
         How the format is recognised: either a regular expression that is searched for in the
-        file's first lines, or a function that tells from a table's header and first rows. The
-        last four kinds of reader take a table, and need such a function. The signature is None
-        only for plain gene tables, which are the fallback of `load genes`.
+        file's first lines, or a function that tells from a table's header and first rows. A
+        format whose reader takes a `Table` needs such a function. The signature is None only for
+        plain gene tables, which are the fallback of `load genes`.
     read_annotation
         Reads one genome's genes, with their positions or their sequences. It takes the file, the
         organism, the scheme of the families, and whether the proteins are needed.

@@ -76,7 +76,8 @@ def _input_kind(source: Source) -> Literal["genes", "profiles", "pangenome"]:
     """Return what a file or a folder holds.
 
     A pangenome table is a kind of its own, because it may go with genomes or with profiles. An
-    unreadable file counts as profiles, so that the reader of profiles reports what is wrong.
+    unreadable file counts as profiles, so that the reader of profiles reports what is wrong. A
+    folder counts as genes, unless it has resistance reports and no file with a genome's extension.
     """
     if source.path.is_dir():
         files = files_in(source.path, recursive=True)

@@ -40,7 +40,8 @@ class Renaming:
     def new_name(self, name: str) -> str:
         """Return the new name.
 
-        Of several prefixes or suffixes that fit, the longest is removed, if any name remains.
+        Of several prefixes or suffixes that fit, the longest is removed, unless it is the whole
+        name.
         """
         if name not in self.table:
             name = min(map(name.removeprefix, self.prefixes), key=len, default=name) or name
@@ -75,8 +76,9 @@ def read_name_mapping(source: Source) -> dict[str, str]:
 
 
 def match_tip_names(tips: Collection[str], organisms: Collection[str]) -> dict[str, str]:
-    """Map to its organism each tip in whose name a tree builder wrote ``_`` for ``#`` or the like.
+    """Return the organism of each tip whose name a tree builder has altered.
 
+    Tree builders write ``_`` for characters such as ``#``, so that ``iso#1`` becomes ``iso_1``.
     A tip is matched only if it fits one organism, and that organism fits no other tip.
     """
     similar_names = defaultdict[str, list[str]](list)
@@ -177,7 +179,11 @@ def near_match_hint(names: Collection[str], other_names: Collection[str]) -> str
 
 
 def _find_name_with_part(names: Collection[str], parts: set[str]) -> tuple[str, str] | None:
-    """Return the first name that gives one of `parts` when cut at punctuation, and that part."""
+    """Return a name and one of `parts` that is its start or its end, cut at punctuation.
+
+    The names are tried in sorted order. A part of one character would match by chance, and does
+    not count.
+    """
     for name in sorted(names)[:_MAX_NAMES_TO_CUT]:
         cuts = [match.start() for match in re.finditer(r"[\W_]", name)]
         for part in chain((name[:i] for i in cuts), (name[i + 1 :] for i in cuts)):
@@ -193,7 +199,7 @@ def _simplify(name: str) -> str:
 
 
 def _describe_difference(name: str, near: str) -> str:
-    """Say how a name differs from the one that is `near` to it, and which option would help."""
+    """Say how `name` differs from the similar name `near`, and suggest any option that helps."""
     if name.startswith(near):
         return f"{name!r} is {near!r} with a suffix: try --strip-suffix {name[len(near) :]!r}. "
     if near.startswith(name):

@@ -18,7 +18,7 @@ from phylomotif.loaders.reading.table import read_table
 from phylomotif.notices import log
 from phylomotif.values import is_unknown_or_dash
 
-#: Pipelines' sheets list such files beside the genomes. No load reads them from a sheet.
+#: Pipelines' sheets list files of both these groups beside the genomes. No load reads them.
 _SEQUENCING_EXTENSIONS = (".fastq", ".fq", ".bam", ".cram", ".sam", ".vcf", ".bcf", ".gfa")
 _UNREAD_EXTENSIONS = (*_SEQUENCING_EXTENSIONS, ".pdf", ".png", ".jpg", ".html", ".json", ".log")
 _FOLDER_HEADER = re.compile("path|folder|dir")
@@ -52,7 +52,8 @@ def read_sample_sheet(source: Source, inputs: Sequence[Source] = ()) -> SampleSh
     if "" in organisms:
         raise source.line_error(lines[organisms.index("")], "the row has no organism. Fill it in.")
     roots = [source.path.parent, *(given.path for given in inputs if given.path.is_dir())]
-    # Every filled cell is first taken for a path, by column and row, unless its column has URLs.
+    # Every filled cell is first taken for a path, and kept as paths[column][row]. The column of
+    # organisms, the columns that --ignore names, and columns with URLs are left out.
     paths = {}
     for column, cells in enumerate(columns):
         has_urls = any("://" in cell for cell in cells)
@@ -103,7 +104,8 @@ def _locate(cell: str, roots: Sequence[Path]) -> Path:
 def _are_mostly_files(paths: Collection[Path]) -> bool:
     """Tell whether at least half of these paths are files to read, or have the extension of one.
 
-    Half is enough, so that a column with a few wrong paths is refused and not passed over.
+    Half is enough, so that a column with a few wrong paths still counts as a column of files.
+    Those paths are then reported, where otherwise the whole column would be passed over.
     """
     file_count = sum(
         has_extension(path, GENOME_EXTENSIONS + REPORT_EXTENSIONS)

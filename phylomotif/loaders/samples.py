@@ -4,7 +4,7 @@ Every reader of genomes and of resistance reports names its organisms here. A sa
 `sample_sheet.py`) settles the question. Without one, an organism has the name that a report's rows
 give it, or else its file's name, or its folder's name if the file has a tool's default name. Files
 whose names differ only in words about their content, as ``iso1_contigs.fa`` and ``iso1.gff`` do,
-belong to one organism.
+belong to one organism. What remains of a name without those words, here ``iso1``, is its *sample*.
 """
 
 import os
@@ -28,7 +28,7 @@ USE_A_SHEET = "give --samples SHEET, a table with the column 'organism' and each
 ASSEMBLY_ACCESSION = re.compile(r"GC[AF]_(\d{9})\.\d+")
 #: What browsers and file managers add to the name of a second copy of a file.
 _COPY_SUFFIX = re.compile(r" \(\d\)$|( -)? copy( \d+)?$", re.IGNORECASE)
-#: Hidden files, the lock files of Excel, and the folder that macOS adds to a zip file begin so.
+#: Hidden files, the lock files of Excel, and macOS's folder in a zip file have these prefixes.
 _HIDDEN_PREFIXES = (".", "~$", "__MACOSX")
 #: A notice shows the files of this many organisms, which is enough to see the pattern.
 _MAX_SHOWN = 3
@@ -70,8 +70,10 @@ def files_listed_in_sheet(sheet: Source, inputs: Sequence[Source] = ()) -> list[
 def organisms_of_files(paths: Sequence[Path], supporting: Sequence[Path] = ()) -> _Names:
     """Return the organism of each file on disk, judging by the paths alone.
 
-    If an organism's `paths` spell its name in several ways, the first of them is followed. The
-    `supporting` files are given to these organisms too, but do not affect their names.
+    An organism takes the whole name of its first file in `paths`, such as ``iso1_contigs``. But if
+    the `paths` of any one organism differ in their words about content, all organisms take their
+    samples' names, such as ``iso1``. The `supporting` files get organisms too, but their spellings
+    are not followed.
     """
     absolute = {path: _absolute(path) for path in (*paths, *supporting)}
     names = _name_organisms(list(absolute.values()), {absolute[path] for path in paths})
@@ -91,7 +93,8 @@ def organisms_of_written_paths(paths: Iterable[str]) -> dict[str, str]:
 def distinct_organisms_of_paths(paths: Sequence[str]) -> list[str]:
     """Name the organisms of a table in which each path stands for a different organism.
 
-    If the usual names would not be distinct, the files' stems are used, or else the whole paths.
+    The names are those of `organisms_of_written_paths`. If one of these is empty or two are the
+    same, the files' stems are used, and if those fail too, the whole paths.
     """
     usual_names = organisms_of_written_paths(paths)
     stems = [file_names.stem(PurePath(path)) for path in paths]
@@ -110,6 +113,8 @@ def _name_organisms(paths: list[PurePath], primary: set[PurePath]) -> dict[PureP
     """Group files by sample, and name each group's organism after its `primary` files."""
     names = _nearest_names(paths, primary)
     folder_names = _names_from_sample_folders(names)
+    # The folders' names always group the files. They also name the organisms only if some primary
+    # file has had to take a folder's name.
     if any(names[path].folder for path in primary):
         names |= folder_names
     sample_of = {path: sample_name(name.organism) for path, name in (names | folder_names).items()}
@@ -131,7 +136,8 @@ def _name_organisms(paths: list[PurePath], primary: set[PurePath]) -> dict[PureP
 def _nearest_names(paths: list[PurePath], primary: set[PurePath]) -> dict[PurePath, OrganismName]:
     """Return the part of each path that tells samples apart and is nearest to the file.
 
-    The candidates are the file's own name, then the names of its folders going up, and last "".
+    The names tried are the file's stem, then the names of its folders going up, and last "". A
+    tool's default name is passed over, and so is a name that all the `primary` files share.
     """
     stems = {path: file_names.stem(path) for path in paths}
     # Prokka's dated name is a default name, unless it tells apart several runs in one folder.
@@ -149,7 +155,8 @@ def _nearest_names(paths: list[PurePath], primary: set[PurePath]) -> dict[PurePa
     def drop_shared_name(files: Collection[PurePath]) -> bool:
         """Drop a first candidate that all these files share, and tell whether there was one.
 
-        Such a name is the user's own default, as in ``iso1/draft.fa`` and ``iso2/draft.fa``.
+        Such a name is the user's own default, as in ``iso1/draft.fa`` and ``iso2/draft.fa``. It is
+        dropped for every path that has it, even one that is not among `files`.
         """
         shared = {sample_name(candidates[path][0].organism) for path in files}
         if len(shared) != 1 or "" in shared:
@@ -164,6 +171,7 @@ def _nearest_names(paths: list[PurePath], primary: set[PurePath]) -> dict[PurePa
                 del names[0]
         return True
 
+    # The stems are tried by themselves first, since other files may be named for their folders.
     drop_shared_name([path for path in primary if candidates[path][0].folder is None])
     while drop_shared_name(primary):
         continue
@@ -173,9 +181,9 @@ def _nearest_names(paths: list[PurePath], primary: set[PurePath]) -> dict[PurePa
 def _names_from_sample_folders(names: dict[PurePath, OrganismName]) -> dict[PurePath, OrganismName]:
     """Return the folder's name for each file that is named after its folder.
 
-    NCBI Datasets puts ``GCF_1.1_ASM1v1_genomic.fna`` and ``protein.faa`` in ``GCF_1.1``. The second
-    has a default name and so takes the folder's, and the first must take it too. The result is
-    empty unless some folder mixes the two kinds of file in this way.
+    NCBI Datasets puts ``GCF_1.1_ASM1v1_genomic.fna`` and ``protein.faa`` in ``GCF_1.1``. The
+    proteins have a default name and so take the folder's, and the assembly must take it too. The
+    result is empty unless some folder mixes the two kinds of file in this way.
     """
     files_by_folder: dict[PurePath, list[PurePath]] = defaultdict(list)
     for path, name in names.items():
@@ -192,7 +200,7 @@ def _names_from_sample_folders(names: dict[PurePath, OrganismName]) -> dict[Pure
 
 
 class _NamingRule(NamedTuple):
-    """Turns a report's name on disk into the name that its rows give, by swapping its two ends.
+    """Turns a report's name on disk into the name that its rows give, by replacing its ends.
 
     The rule that turns ``iso1_amr`` into ``S_iso1`` has the old suffix ``_amr`` and the new prefix
     ``S_``.
@@ -205,7 +213,7 @@ class _NamingRule(NamedTuple):
 
     @classmethod
     def infer(cls, on_disk: str, in_rows: str) -> "_NamingRule | None":
-        """Return the rule that keeps what two names have in common, or None if that is nothing.
+        """Return the rule that keeps two names' common part, or None if they have none.
 
         The common part is one of the names, or else the longest start of the name in the rows. It
         must consist of whole words in both.
@@ -228,7 +236,9 @@ def organisms_of_reports(stated: Mapping[Path, str]) -> dict[Path, str]:
 
     `stated` has the name that each report's rows give, or "" if they give none, as in a report
     without hits. Such a report is named by the rule that the others follow: if ``iso1_amr.tsv``
-    states ``iso1``, then ``iso2_amr.tsv`` is ``iso2``.
+    states ``iso1``, then ``iso2_amr.tsv`` is ``iso2``. Failing that, a rule is sought for the names
+    of the folders. If a report is still unnamed, all reports take their names on disk, provided
+    that every stated name begins with its report's name on disk. Otherwise the reports are refused.
     """
     if all(stated.values()):
         return dict(stated)
@@ -275,7 +285,8 @@ def _common_rules(examples: Sequence[tuple[str, str]]) -> list[_NamingRule]:
     """
     counts = Counter(filter(None, (_NamingRule.infer(*pair) for pair in examples)))
     half = len(examples) / 2
-    # Added digits, as in _ASM584v2, are particular to one genome unless most examples have them.
+    # A rule that adds digits, as in _ASM584v2, is particular to one genome. It is kept only if
+    # several examples follow it, and they are more than half of all.
     numbered = {rule for rule in counts if re.search(r"\d", rule.new_prefix + rule.new_suffix)}
     rules = [rule for rule, n in counts.most_common() if rule not in numbered or n > max(1, half)]
     if sum(counts[rule] for rule in rules) <= half:
@@ -293,8 +304,8 @@ def duplicate_organism_error(organism: str, first: object, second: object) -> Ph
 
 def refuse_ambiguous_names(names: Mapping[Path, OrganismName]) -> None:
     """Refuse a file that has no organism, and two files that may be one genome or two."""
-    # Both map a folder to one file: one that took the folder's name for want of its own, and one
-    # whose organism is called as the folder that it lies in.
+    # `named_by_folder` maps a folder to a file that took the folder's name for want of its own.
+    # `main_files` maps a folder to a file in it whose organism has the folder's name.
     named_by_folder = {name.folder: path for path, name in names.items() if name.folder}
     main_files = {path.parent: path for path in names if names[path].organism == path.parent.name}
     advice = f"Name only the files that are wanted, or {USE_A_SHEET}."
@@ -373,7 +384,8 @@ def show_organism_files(
 ) -> None:
     """Tell the user which files the first few organisms are read from.
 
-    `files` has the files of each organism. Those `set_aside` describe the same genomes again.
+    `files` has the files of each organism. `set_aside` has further files of the same genomes,
+    which are not read.
     """
     if not files:
         return

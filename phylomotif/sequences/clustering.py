@@ -1,8 +1,8 @@
 """Making gene families from protein sequences, and adding new proteins to existing families.
 
-A protein is known here by the checksum of its sequence, so identical proteins count once. A family
-is stood for by a few of its proteins, its representatives. A study stores them, so that the
-proteins of later genomes can be matched to the same families.
+A protein is known here by the checksum of its sequence, so identical proteins count once. A few
+of a family's proteins are its representatives. A study stores them, so that the proteins of later
+genomes can be matched to the same families.
 """
 
 import base64
@@ -24,9 +24,9 @@ MIN_PROTEIN_LENGTH = 15
 class _Preset(NamedTuple):
     """The settings for genomes whose amino-acid identity is `min_genome_identity` or more.
 
-    Two proteins belong together if they reach `identity` over `coverage` of their lengths. All
-    three are percentages. `sensitivity` is MMseqs2's option ``-s``. A family gets up to
-    `max_representatives`, since one protein cannot stand for a diverse family.
+    Two proteins belong together if they reach `identity` over `coverage` of their lengths. Both
+    identities and the coverage are percentages. `sensitivity` is MMseqs2's option ``-s``. A family
+    gets up to `max_representatives`, since one protein cannot stand for a diverse family.
     """
 
     name: str
@@ -57,9 +57,11 @@ def protein_checksum(protein: str) -> str:
 def choose_settings(
     identity: float | None, sketches: Sequence[Array], program: str
 ) -> ClusteringSettings:
-    """Return the settings for clustering at `identity` percent with this version of MMseqs2.
+    """Return the settings for clustering at `identity` percent.
 
-    If `identity` is None, it is chosen to suit the genomes whose `relatedness.sketch` is given.
+    If `identity` is None, it is chosen to suit the genomes, each of which has a
+    `relatedness.sketch` in `sketches`. A single genome gets the preset for one species. `program`
+    is the name and version of MMseqs2, which is only recorded.
     """
     if identity:
         preset = _preset_for(identity)
@@ -78,14 +80,15 @@ def choose_settings(
 class FamilyAssigner:
     """Gives each protein a family: one of those in `catalogue` if it matches, or else a new one.
 
-    `read_sequence` returns the protein that has a checksum, so the caller may keep them on disk.
+    `read_sequence` takes a checksum and returns its protein, so the sequences may stay on disk.
 
     Attributes
     ----------
     families
         The id of each protein's family, by the protein's checksum. `assign` fills it.
     new_representatives
-        The sequences that represent each family for which the catalogue has none.
+        The sequences of each family's representatives, for the families that have none in the
+        catalogue.
     """
 
     def __init__(
@@ -104,10 +107,10 @@ class FamilyAssigner:
     def assign(self, checksums: Set[str], complete: Set[str]) -> None:
         """Find the families of the proteins with these `checksums`.
 
-        A protein that the study already has gets the same family. Any other joins the family of
+        A protein that the study already has keeps its family. Any other joins the family of
         the representative that it matches best, and those that match none are clustered. The
         `complete` proteins go first, so that the fragment of a gene that runs off its contig
-        joins the family of the whole gene.
+        joins the family of the whole gene. They are a subset of `checksums`.
         """
         for checksum in checksums & self._representatives.keys():
             self.families[checksum], _ = self._representatives[checksum]
@@ -144,8 +147,8 @@ class FamilyAssigner:
     def _add_family(self, family: str, members: Collection[str]) -> None:
         """Record a family's members, and choose its representatives.
 
-        The first is the member that gave the family its id. The others are taken in order of
-        checksum, which is as good as random but repeatable.
+        The first is the member that gave the family its id, if that is among `members`. The others
+        are taken in order of checksum, which is as good as random but repeatable.
         """
         count = _preset_for(self._program.settings.identity).max_representatives
         ranked = sorted(members, key=lambda member: (_family_id(member) != family, member))
@@ -161,5 +164,5 @@ def _preset_for(identity: float) -> _Preset:
 
 
 def _family_id(checksum: str) -> str:
-    """Name a family for its first representative, so that no later load makes the same id again."""
+    """Name a family after its first representative, so that ids need no counter across loads."""
     return f"fam_{checksum[:10]}"

@@ -15,12 +15,14 @@ if TYPE_CHECKING:
 #: in reading TGA as tryptophan instead of as a stop.
 GeneticCode = Literal[4, 11]
 
-#: Prodigal's authors ask for this many bases to train on. Less DNA gets its ready-made models.
+#: Prodigal's authors ask for this many bases to train on. A smaller assembly is called with
+#: Prodigal's ready-made models, as a metagenome is.
 _MIN_BASES_TO_TRAIN = 100_000
 #: Genes usually cover close to 90% of a prokaryote's DNA. Under the wrong genetic code they break
-#: at each TGA and cover much less. So code 4 is tried if the coding density is below the first
-#: value, and is taken if it adds more than the second and exceeds the third. The three values
-#: are judgements, and were not fitted.
+#: at each TGA and cover much less. So code 4 is tried if the coding density under code 11 is
+#: below `_MIN_USUAL_DENSITY`. It is taken if it raises the density by more than
+#: `_MIN_DENSITY_GAIN`, to above `_MIN_DENSITY_UNDER_CODE_4`. All three are fractions of the
+#: assembly's bases. They are judgements, and were not fitted.
 _MIN_USUAL_DENSITY = 0.8
 _MIN_DENSITY_GAIN = 0.05
 _MIN_DENSITY_UNDER_CODE_4 = 0.7
@@ -60,7 +62,7 @@ def translate_cds(bases: str, *, is_reversed: bool = False, phase: int = 0) -> s
 
     `is_reversed` says that the gene lies on the other strand, and `phase` is the number of bases
     before its first whole codon. Inside an annotated gene TGA can only be an amino acid, so
-    genetic code 4 serves for all genomes.
+    genetic code 4 serves for all genomes. An internal TAA or TAG gives ``*``.
     """
     from Bio.Seq import reverse_complement, translate
 
@@ -95,6 +97,7 @@ def _call_with_code(
     """Train on the contigs under this genetic code, or not at all if it is None, and find genes."""
     import pyrodigal
 
+    # `meta` chooses the ready-made models, and `mask` keeps genes from spanning runs of N.
     finder = pyrodigal.GeneFinder(meta=genetic_code is None, mask=True)
     if genetic_code:
         # Training joins the contigs, so they are sorted to keep their given order from mattering.

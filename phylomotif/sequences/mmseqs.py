@@ -29,8 +29,8 @@ _NAME_PREFIX = "P_"
 #: From this identity (in percent) up, one round of clustering is asked for. Below it, three rounds
 #: are, since distant homologues need a more sensitive search. The value was not fitted.
 _MIN_IDENTITY_FOR_ONE_ROUND = 70
-#: MMseqs2 splits its index to fit into half of our memory budget, but is allowed at least this
-#: much. The value is a judgement.
+#: MMseqs2 is told to split its index so as to fit into half of the available memory, or into this
+#: many megabytes if that is more. The value is a judgement.
 _MIN_MEMORY_MB = 2000
 #: MMseqs2 masks repeats, and version 14 fails if that leaves it nothing to index. So every index
 #: also gets this made-up sequence, which resembles no protein and is dropped from the results.
@@ -72,10 +72,11 @@ class MMseqs:
     ) -> dict[str, str]:
         """Return the name of the target with the highest bit score, for each query that has a hit.
 
-        A tie goes to the target whose name sorts first. The alignment must cover both proteins,
-        or only the query if the queries `are_partial`.
+        A tie goes to the target whose name sorts first. The alignment must reach the coverage of
+        `settings` in both proteins, or only in the query if the queries `are_partial`.
         """
-        # Alignment mode 3 counts the identical residues, where the others estimate them.
+        # Alignment mode 3 counts the identical residues, where the others estimate them. Coverage
+        # mode 0 applies the threshold to both proteins, and mode 2 to the query alone.
         command = "easy-search queries targets result tmp --alignment-mode 3 "
         command += f"--cov-mode {2 if are_partial else 0} --format-output query,target,bits"
         label = "Matching partial genes" if are_partial else "Matching"
@@ -88,11 +89,15 @@ class MMseqs:
         return {query: target for query, (_, target) in best.items()}
 
     def _run(self, folder: Path, command: str, label: str, stage_count: int) -> None:
-        """Run one command in `folder`, and report its progress under `label`."""
+        """Run one command in `folder`, and report its progress under `label`.
+
+        `stage_count` is the number of slow stages to expect. It affects only the progress bar.
+        """
         memory_mb = max(budget.available_memory() // budget.MB // 2, _MIN_MEMORY_MB)
         command += f" --min-seq-id {self.settings.identity / 100} -c {self.settings.coverage / 100}"
         command += f" -s {self.settings.sensitivity} --threads {self.threads}"
         command += f" --split-memory-limit {memory_mb}M --dbtype 1"  # Type 1 means amino acids.
+        # The end of the output is kept, to be quoted if MMseqs2 fails.
         last_lines: deque[str] = deque(maxlen=4)
         stages_begun = 0
         report_progress(label, 0, stage_count)

@@ -35,6 +35,7 @@ def sketch(proteins: Iterable[str]) -> Array:
     residues = np.frombuffer("\0".join(proteins).encode() + bytes(_KMER_LENGTH), np.uint8)
     windows = np.lib.stride_tricks.sliding_window_view(residues, _KMER_LENGTH)
     kmers = np.ascontiguousarray(windows).view("<u8").ravel()
+    # The product wraps around modulo 2^64, which makes it a hash.
     is_sampled = kmers * _HASH_FACTOR < np.uint64(2**64 // _SAMPLING_INTERVAL)
     is_within_one_protein = windows[is_sampled].all(axis=1)
     return np.unique(kmers[is_sampled][is_within_one_protein])
@@ -44,8 +45,9 @@ def estimate_identity(sketches: Sequence[Array]) -> float | None:
     """Estimate the amino-acid identity, in percent, that nine in ten pairs of genomes reach.
 
     Proteins of identity p share about a fraction p^k of their k-mers, so the k-th root of the
-    shared fraction estimates p. Genes that one genome lacks lower the estimate a little. The
-    result is None if fewer than two sketches hold any k-mer.
+    shared fraction estimates p. The fraction is that of the smaller sketch, and genes that the
+    other genome lacks lower it. Of more than `_MAX_GENOMES` sketches, an evenly spaced sample is
+    used. The result is None if fewer than two sketches hold any k-mer.
     """
     sketches = [kmers for kmers in sketches if len(kmers)]
     if len(sketches) < 2:

@@ -117,6 +117,7 @@ def analyse(
         contents = read_files(study, request) if study.is_new else None
         with _exclusive_use(study):
             contents = contents or read_files(study, request)
+            # The study is in the results folder, unless --workspace names another place.
             owns_study = study.managed_workspace.path == folder.workspace.resolve()
             loaded = store_files(study, request, contents, owns_study=owns_study)
             del contents  # The analyses need the memory that the genomes take.
@@ -133,7 +134,10 @@ def analyse(
 
 @contextmanager
 def _exclusive_use(study: Study) -> Iterator[None]:
-    """Wait for any other `analyse` on the workspace, and afterwards stop a server that was off."""
+    """Create the workspace, and hold its lock so that any other `analyse` on it must wait.
+
+    On leaving, the server is stopped unless it was running before.
+    """
     workspace = study.managed_workspace
     workspace.create()
     with workspace.analyse_lock():

@@ -26,8 +26,10 @@ def resolve_covariates(
 ) -> Tables:
     """Return the tables, with an empty column for each stored trait that would hide a covariate.
 
-    Storing an empty column clears the trait. A covariate that no file gives is refused, unless it
-    was added to the study by other means than `analyse`, and --replace is not given.
+    Storing an empty column clears the trait. `db` is None for a new study.
+
+    A covariate that no file gives is refused, with one exception. Without --replace, it is taken
+    from the study if the study has it and `analyse` never loaded a trait of that name.
     """
     sheet = dict(tables.sheet)
     stored_traits = reads.trait_kinds(db) if db else {}
@@ -55,6 +57,7 @@ def _why_not_in_files(name: str, tables: Tables) -> str | None:
     Otherwise return the sentence that says why it is not a family.
     """
     key = property_key(name)
+    # "genes" is the property that holds an organism's gene count.
     if key == "genes" or any(value is not None for value in tables.organisms.get(key, {}).values()):
         return None
     try:

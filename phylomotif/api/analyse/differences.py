@@ -1,8 +1,8 @@
 """Classifying the differences between the files of `analyse` and the study, and reporting them.
 
 The input record says what the files gave last time, and so tells which side has changed. An
-addition is always written. An edit made in Cypher is kept, and a conflict stops the command,
-unless --replace is given, which overwrites both.
+addition is always written. Without --replace, an edit made in Cypher is kept, and a conflict stops
+the command. With --replace, the files' values overwrite both.
 """
 
 from collections.abc import Collection, Mapping
@@ -24,13 +24,15 @@ class Differences:
     subject
         The column in words, such as "the column 'motile'".
     added
-        The ids for which the study has no value, and never had one from the files.
+        The ids for which the study has no value, and the input record has none either.
     edited
-        The ids for which the files are as they were, so that the study must have been edited.
+        The ids for which the files agree with the input record, so that the study must have been
+        edited.
     conflicting
         The ids with any other difference.
     example
-        The two values of the first conflict, in parentheses, if they can be shown.
+        The study's and the files' values in the first conflict, as a phrase in parentheses. It is
+        empty for gene content and for the tree.
     """
 
     subject: str
@@ -40,12 +42,16 @@ class Differences:
     example: str = ""
 
     def ids_to_write(self, *, replace: bool) -> list[str]:
-        """Return the ids that take the files' values. Any conflicts have been allowed by now."""
+        """Return the ids that take the files' values.
+
+        Conflicts are always among them, because without --replace `refuse_conflicts` has already
+        stopped a call that has any.
+        """
         return [*self.added, *self.conflicting, *(self.edited if replace else ())]
 
 
 def compare_cells(subject: str, in_files: Cells, in_study: Cells, in_record: Cells) -> Differences:
-    """Classify each value that the files give for a column and the study does not have."""
+    """Classify each id of `in_files` whose value differs in the study. Other ids are ignored."""
     differences = Differences(subject)
     for name, value in sorted(in_files.items()):
         if in_study.get(name) == value:

@@ -38,7 +38,8 @@ class Provenance(TypedDict, total=False):
     with_proteins
         Those of them that were loaded from genomes, and not from profiles.
     scheme, identity
-        The options with which the families were made.
+        The values of --scheme and --identity in the call that last loaded gene content. None means
+        that the option was not given.
     extended
         Whether genomes were added to families that had been clustered without them.
     """
@@ -56,6 +57,8 @@ class GeneChanges:
 
     Attributes
     ----------
+    genes
+        The gene content of the files.
     differences
         The organisms of the files whose gene content is added, edited or conflicting.
     fingerprints
@@ -63,7 +66,8 @@ class GeneChanges:
     loaded_earlier
         The organisms whose gene content `analyse` has loaded, or begun to load, in earlier calls.
     obsolete
-        Those of them whose gene content must be removed.
+        Those of `loaded_earlier` whose gene content must be removed. One that the files still give
+        is then stored again.
     discards_clusters
         Whether the study has clustered families that are not those of the files.
     extends_clusters
@@ -101,61 +105,69 @@ def compare_genes(
 
     `gene_names` has the gene name that the files give each family. `owns_study` says that the
     study lies in the results folder. If such a study has no provenance, all its gene content is
-    taken to have come from `analyse`.
+    taken to have come from `analyse`. There are no changes if the files were not read, since the
+    study is then known to hold them.
     """
     if genes.data is None:
         return GeneChanges(genes)
-    plan = GeneChanges(genes, fingerprints=genes.fingerprints())
-    differences = plan.differences
+    changes = GeneChanges(genes, fingerprints=genes.fingerprints())
+    differences = changes.differences
     organisms = genes.summary.gene_counts.keys()
     if study.is_new:
         differences.added = list(organisms)
-        return plan
+        return changes
     db = study.db
     provenance = cast(Provenance, record.get(PROVENANCE, {}))
     profiled = reads.organisms_with_profiles(db)
     if "organisms" in provenance:
-        plan.loaded_earlier = set(provenance["organisms"])
+        changes.loaded_earlier = set(provenance["organisms"])
     elif owns_study:
-        plan.loaded_earlier = profiled.union(*(pending for _, pending in unfinished_loads(db)))
-    _compare_organisms(db, plan, profiled, record.get(FINGERPRINTS, {}))
+        changes.loaded_earlier = profiled.union(*(pending for _, pending in unfinished_loads(db)))
+    _compare_organisms(db, changes, profiled, record.get(FINGERPRINTS, {}))
 
     clusters = genes.data.catalogue if isinstance(genes.data, Genomes) else None
     if genes.joins_clusters:
-        # Clusters that `analyse` did not make may have been extended by another load.
-        plan.extends_clusters = bool(differences.added) or provenance.get("extended", True)
+        # The key is missing if `analyse` did not make the clusters. Another load may then have
+        # extended them, so the default is True.
+        changes.extends_clusters = bool(differences.added) or provenance.get("extended", True)
     else:
-        plan.discards_clusters = _has_other_clusters(db, clusters)
-        if plan.discards_clusters or (clusters and provenance.get("extended")):
+        changes.discards_clusters = _has_other_clusters(db, clusters)
+        if changes.discards_clusters or (clusters and provenance.get("extended")):
             # Unchanged proteins now fall into other families, which is no edit by the user.
             differences.conflicting += differences.edited
             differences.edited = []
 
-    removable = plan.loaded_earlier & profiled
-    # Organisms that --organisms leaves out may stay, as long as they have no bearing on the rest.
+    removable = changes.loaded_earlier & profiled
+    # Earlier organisms that this call does not give are removed. With --organisms they may stay,
+    # unless families are clustered, a genome conflicts, or --replace needs them gone so that the
+    # families are shown under the names that a fresh study would give.
     if (
         request.organisms is None
         or clusters
-        or plan.discards_clusters
+        or changes.discards_clusters
         or differences.conflicting
         or (request.replace and _would_change_display_names(db, gene_names))
     ):
-        plan.obsolete = removable.difference(organisms)
+        changes.obsolete = removable.difference(organisms)
     if isinstance(genes.data, pd.DataFrame):
         # A profile takes the place of a genome, so that genome's proteins must go first.
-        plan.obsolete |= removable.intersection(organisms, provenance.get("with_proteins", ()))
+        changes.obsolete |= removable.intersection(organisms, provenance.get("with_proteins", ()))
     if from_other_loads := sorted(profiled.difference(organisms, removable)):
         is_clustered_anew = bool(clusters) and not genes.joins_clusters
-        _refuse_mixed_schemes(db, plan, from_other_loads, is_clustered_anew=is_clustered_anew)
-    return plan
+        _refuse_mixed_schemes(db, changes, from_other_loads, is_clustered_anew=is_clustered_anew)
+    return changes
 
 
 def _compare_organisms(
-    db: Database, plan: GeneChanges, profiled: set[str], recorded_fingerprints: Mapping[str, str]
+    db: Database, changes: GeneChanges, profiled: set[str], recorded_fingerprints: Mapping[str, str]
 ) -> None:
-    """Enter in `plan.differences` each organism whose gene content is not that of the study."""
-    gene_counts = plan.genes.summary.gene_counts
-    read_organism = plan.genes.organism_reader()
+    """Enter in `changes.differences` each organism whose gene content differs in the study.
+
+    An organism counts as edited if its fingerprint is the recorded one, since its files have not
+    changed. Otherwise it conflicts if storing it would overwrite data, and else it is added.
+    """
+    gene_counts = changes.genes.summary.gene_counts
+    read_organism = changes.genes.organism_reader()
     with_content = profiled | reads.organisms_with_proteins(db)
     nodes = store_tables.properties_by_id(db, "Organism")
     for organism in track_progress(gene_counts, "Comparing with the study", len(gene_counts)):
@@ -167,12 +179,12 @@ def _compare_organisms(
             overwrites = bool(needed.remove) or has_other_count
             if not (overwrites or needed.write):
                 continue
-        if recorded_fingerprints.get(organism) == plan.fingerprints[organism]:
-            plan.differences.edited.append(organism)
+        if recorded_fingerprints.get(organism) == changes.fingerprints[organism]:
+            changes.differences.edited.append(organism)
         elif overwrites:
-            plan.differences.conflicting.append(organism)
+            changes.differences.conflicting.append(organism)
         else:
-            plan.differences.added.append(organism)
+            changes.differences.added.append(organism)
 
 
 def _has_other_clusters(db: Database, clusters: Catalogue | None) -> bool:
@@ -188,7 +200,8 @@ def _has_other_clusters(db: Database, clusters: Catalogue | None) -> bool:
 def _would_change_display_names(db: Database, gene_names: Mapping[str, object]) -> bool:
     """Tell whether the study's other families would change how those of the files are shown.
 
-    They would if they have the same gene names, since a shown name must be unique.
+    A family is shown under its gene name only if that is unique, so another family with the same
+    gene name would change what is shown.
     """
     nodes = store_tables.properties_by_id(db, "Family")
     stored_names = {family: nodes[family].get("gene") for family in reads.occurring_families(db)}
@@ -197,12 +210,12 @@ def _would_change_display_names(db: Database, gene_names: Mapping[str, object]) 
 
 
 def _refuse_mixed_schemes(
-    db: Database, plan: GeneChanges, from_other_loads: list[str], *, is_clustered_anew: bool
+    db: Database, changes: GeneChanges, from_other_loads: list[str], *, is_clustered_anew: bool
 ) -> None:
     """Refuse a new scheme of families, which the organisms `from_other_loads` would not share."""
-    shares_no_family = reads.occurring_families(db).isdisjoint(plan.genes.summary.families)
+    shares_no_family = reads.occurring_families(db).isdisjoint(changes.genes.summary.families)
     begins_clustering = is_clustered_anew and catalogue.clustering_settings(db) is None
-    if plan.discards_clusters or shares_no_family or begins_clustering:
+    if changes.discards_clusters or shares_no_family or begins_clustering:
         raise PhylomotifError(
             f"The study also holds {quoted(from_other_loads)}, which `phylomotif load` put there, "
             "and their families are not those that these files give. Nothing was written. A study "
@@ -212,30 +225,31 @@ def _refuse_mixed_schemes(
 
 
 def store_gene_changes(
-    study: Study, request: LoadRequest, plan: GeneChanges, record: InputRecord
+    study: Study, request: LoadRequest, changes: GeneChanges, record: InputRecord
 ) -> None:
     """Make the changes. If the process is killed at any point, a repeated call completes them."""
-    summary = plan.genes.summary
+    summary = changes.genes.summary
     # The organisms are recorded first, so that a later call may remove any that are half loaded.
-    organisms = sorted(plan.loaded_earlier.union(summary.gene_counts))
+    organisms = sorted(changes.loaded_earlier.union(summary.gene_counts))
     if not study.is_new:
         input_record.update(study.db, {PROVENANCE: Provenance(organisms=organisms)})
-    if plan.obsolete:
-        removal.remove_gene_content(study.db, sorted(plan.obsolete))
-    if plan.discards_clusters:
+    if changes.obsolete:
+        removal.remove_gene_content(study.db, sorted(changes.obsolete))
+    if changes.discards_clusters:
         removal.remove_catalogue(study.db)
-    changed = plan.obsolete.union(plan.differences.ids_to_write(replace=request.replace))
+    changed = changes.obsolete.union(changes.differences.ids_to_write(replace=request.replace))
     to_store = [organism for organism in summary.gene_counts if organism in changed]
-    _store_organisms(study, plan.genes.data, to_store)
+    _store_organisms(study, changes.genes.data, to_store)
     finish_loads(study.db, organisms, NEIGHBOURHOOD_NETWORK)
     if request.replace:
         counts = {organism: {"genes": count} for organism, count in summary.gene_counts.items()}
         store_tables.set_properties(study.db, "Organism", counts)
-        # The record's column of names has a cell for every family that the files ever gave.
+        # The record's column ``name`` has a cell for every family that earlier files gave, even
+        # one without a name. So its keys serve as the list of those families.
         if old_families := record.get(Column("Family", "name"), {}).keys() - summary.families:
             removal.remove_unused_families(study.db, old_families)
-    provenance = _new_provenance(study.db, request, plan, record)
-    input_record.update(study.db, {FINGERPRINTS: plan.fingerprints, PROVENANCE: provenance})
+    provenance = _new_provenance(study.db, request, changes, record)
+    input_record.update(study.db, {FINGERPRINTS: changes.fingerprints, PROVENANCE: provenance})
 
 
 def _store_organisms(study: Study, data: Genomes | pd.DataFrame | None, names: list[str]) -> None:
@@ -256,18 +270,18 @@ def _store_organisms(study: Study, data: Genomes | pd.DataFrame | None, names: l
 
 
 def _new_provenance(
-    db: Database, request: LoadRequest, plan: GeneChanges, record: InputRecord
+    db: Database, request: LoadRequest, changes: GeneChanges, record: InputRecord
 ) -> Provenance:
     """Return the provenance as it is after the changes have been made."""
-    organisms = plan.genes.summary.gene_counts.keys()
-    remaining = (plan.loaded_earlier - plan.obsolete) & reads.organisms_with_profiles(db)
+    organisms = changes.genes.summary.gene_counts.keys()
+    remaining = (changes.loaded_earlier - changes.obsolete) & reads.organisms_with_profiles(db)
     with_proteins = remaining.intersection(record.get(PROVENANCE, {}).get("with_proteins", ()))
-    if isinstance(plan.genes.data, Genomes):
+    if isinstance(changes.genes.data, Genomes):
         with_proteins.update(organisms)
     return Provenance(
         organisms=sorted(remaining.union(organisms)),
         with_proteins=sorted(with_proteins),
         scheme=request.scheme,
         identity=request.identity,
-        extended=plan.extends_clusters,
+        extended=changes.extends_clusters,
     )

@@ -40,9 +40,11 @@ class GeneSummary:
     Attributes
     ----------
     gene_counts
-        Each organism's number of genes, as the sum of its copies of all families.
+        Each organism's sum of the copies of all families. A gene without a family does not count,
+        and one with two counts twice.
     families
-        Every family that occurs, with the properties, such as a name, that the gene files give it.
+        Every family that occurs, with the properties that the gene files give it, such as ``name``
+        (the product) and ``gene`` (the symbol).
     has_network
         Whether any genome has its genes in order, and so has a neighbourhood network.
     warnings
@@ -104,7 +106,7 @@ class GeneContent:
         """Cache the summary with these further `warnings`, so that a repeat can skip the files.
 
         `equals_fresh_load` says that the study's gene content is what a new study would get from
-        the files. Only then may a call with --replace skip them too.
+        the files. Only then may a call with --replace skip reading the files too.
         """
         summary = replace(self.summary, warnings=[*self.summary.warnings, *warnings])
         key = ["genes", self.checksum, equals_fresh_load]
@@ -163,7 +165,11 @@ def read_gene_content(
 
 
 def _cached_summary(study: Study, checksum: str, *, needs_fresh_load: bool) -> GeneSummary | None:
-    """Return the summary that `GeneContent.mark_as_loaded` cached, if it is still valid."""
+    """Return the summary that `GeneContent.mark_as_loaded` cached, or None if there is none.
+
+    A summary lapses when the study's gene content or the code changes. The last item of its key is
+    `equals_fresh_load`, and with `needs_fresh_load` only True will do.
+    """
     if study.is_new:
         return None
     cached = step_cache(study, "content").get_json(["genes", checksum, True])
@@ -173,7 +179,12 @@ def _cached_summary(study: Study, checksum: str, *, needs_fresh_load: bool) -> G
 
 
 def _may_join_clusters(study: Study, request: LoadRequest, record: InputRecord) -> bool:
-    """Tell whether the study has clustered families that stay, and were made with these options."""
+    """Tell whether new proteins may join the study's clustered families.
+
+    They may if --replace is not given, and the study's genomes have such families. If --identity is
+    given, it must be that of the families. If it is not, the call of `analyse` that last loaded
+    genes must have had no --identity either, and the same --scheme.
+    """
     settings = None if request.replace or study.is_new else catalogue.clustering_settings(study.db)
     if settings is None or not catalogue.StoredClusters(study.db).is_in_use():
         return False
@@ -185,6 +196,7 @@ def _may_join_clusters(study: Study, request: LoadRequest, record: InputRecord) 
 
 
 def _read_profiles(request: LoadRequest, checksum: str) -> GeneContent:
+    """Read the inputs as profiles, as if the study were empty."""
     options = ProfileLoadOptions(samples=request.samples, organisms=request.organisms)
     with collecting_warnings() as warnings:
         counts, _ = read_counts(
@@ -201,13 +213,15 @@ def _read_profiles(request: LoadRequest, checksum: str) -> GeneContent:
 
 
 def _properties_by_family(table: pd.DataFrame | None, ids: list[str]) -> dict[str, dict[str, str]]:
+    """Return the properties in `table` of each family in `ids`. A family with no row has none."""
     rows = {} if table is None else rows_by_id(table)
     return {family: rows.get(family, {}) for family in ids}
 
 
 def _profile_fingerprints(matrix: pd.DataFrame) -> dict[str, str]:
-    """Return each organism's sum of copies times the hash of the family's id, modulo 2**64.
+    """Return a hash of each organism's column of copies, in hexadecimal.
 
+    It is the sum, over all families, of the copies times the hash of the family's id, modulo 2**64.
     Such a sum depends neither on the order of the rows nor on families that the organism lacks.
     """
     hashes = pd.util.hash_array(matrix.index.to_numpy(object))

@@ -33,7 +33,8 @@ class FileContents:
 class LoadedData:
     """The part of the study that the files gave, and that is to be analysed.
 
-    `network` is None if the genes have no order. `record` is the input record after the load.
+    `network` is the name of the neighbourhood network, or None if the genes have no order.
+    `record` is the input record after the load.
     """
 
     organisms: list[str]
@@ -77,7 +78,7 @@ def store_files(
         refuse_conflicts([genomes, *table_changes.differences.values()], gene_changes.removals)
 
     holds_data = db is not None and reads.holds_data(db)
-    # A repeated call does not compare the genes again, so it must be given these warnings.
+    # A repeated call does not compare the genes again, so these warnings are cached for it.
     with collecting_warnings() as gene_warnings:
         if holds_data:
             announce_changes([genomes], gene_changes.removals, replace=replace)
@@ -92,6 +93,8 @@ def store_files(
         store_gene_changes(study, request, gene_changes, record)
     record = store_table_changes(study.db, request, table_changes)
     if genes.data is not None:
+        # A warning means that edits were kept or clusters extended, and with --organisms other
+        # genomes may have stayed. In either case, a new study might hold something else.
         equals_fresh_load = replace or not (gene_warnings or request.organisms)
         genes.mark_as_loaded(study, gene_warnings, equals_fresh_load=equals_fresh_load)
 
@@ -106,7 +109,7 @@ def store_files(
 
 
 def refuse_concurrent_load(study: Study, loaded: LoadedData) -> None:
-    """Fail if another load has since overwritten the files' data, which changes the record."""
+    """Fail if the input record has changed since `loaded`, as another load would cause."""
     if input_record.read(study.db) != loaded.record:
         raise PhylomotifError(
             "Another command loaded data into this study during the analysis, so the results may "

@@ -40,7 +40,10 @@ class LoadRequest(InputOptions):
 
     @property
     def tree_file(self) -> Path | None:
-        """The path of the tree. It is None if --tree is absent, "inferred" or "lineages"."""
+        """The path of the tree, or None if --tree is absent.
+
+        It is None for "inferred" and "lineages" too, unless a file of that name exists.
+        """
         if self.tree is None:
             return None
         path = Path(self.tree)
@@ -48,11 +51,11 @@ class LoadRequest(InputOptions):
 
     @property
     def tree_name(self) -> str:
-        """The name by which the analyses choose the tree, and under which a file's is stored."""
+        """The name by which the analyses choose the tree. A tree file is stored under its name."""
         return LINEAGES_TREE if self.tree is None else Path(self.tree).name
 
     def check_paths(self, out: Path) -> None:
-        """Refuse an input that is missing, or into which the results would be written."""
+        """Refuse an input that is missing, or an input folder that contains the folder `out`."""
         if not (self.inputs or self.samples):
             raise PhylomotifError(
                 "Name the genomes or a matrix of families by genomes, or list the files of each "
@@ -93,6 +96,7 @@ class LoadRequest(InputOptions):
         return [folder_prefix.sub("", message) for message in messages]
 
     def _all_paths(self) -> list[Path]:
+        """Return every path that the user gave to read, but not those within the sample sheet."""
         tables = filter(None, (self.trait_file, self.tree_file, self.metadata_file))
         return [*self.inputs, *tables, *self._tables_affecting_genes()]
 

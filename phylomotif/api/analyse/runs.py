@@ -35,26 +35,33 @@ RunStep = Callable[[Study, AnalysePlan], list[str]]
 
 @uses_server
 def run_analyses(study: Study, plan: AnalysePlan, folder: ResultsFolder) -> list[str]:
-    """Return the ids of the runs. An analysis that does not suit is left out, with a notice."""
+    """Run `explain`, `modules` and each optional analysis, and return the ids of their runs.
+
+    An optional analysis that does not suit the size of the data is left out, with a notice.
+    """
     explain_traits = partial(_explain_traits, folder=folder)
     run_ids = _run_once(study, plan, "Explaining the traits.", TRAIT_TABLES, explain_traits)
     # Only `explain` and `modules` use a network or covariates.
     cohort = replace(plan.cohort, covariates=(), network=None)
     plan = replace(plan, cohort=cohort, earlier_runs=tuple(run_ids))
     with silencing_notices():
-        families, organisms = read_dataset(study, Selection(**vars(cohort))).profiles.shape
+        n_families, n_organisms = read_dataset(study, Selection(**vars(cohort))).profiles.shape
     for analysis in ANALYSES.values():
-        run_ids += _run_if_suited(study, plan, analysis, families, organisms)
+        run_ids += _run_if_suited(study, plan, analysis, n_families, n_organisms)
     return run_ids
 
 
 def _run_if_suited(
-    study: Study, plan: AnalysePlan, analysis: Analysis, families: int, organisms: int
+    study: Study, plan: AnalysePlan, analysis: Analysis, n_families: int, n_organisms: int
 ) -> list[str]:
-    """Run an analysis's step. If it is left out or fails, remove the table of an earlier call."""
+    """Run an analysis's step if it has one that suits the data, and return the ids of its runs.
+
+    A step that raises a `PhylomotifError` only draws a warning. If the step is left out or fails,
+    the table that an earlier call wrote for it is removed.
+    """
     if (step := analysis.analyse_step) is None:
         return []
-    if organisms >= step.min_organisms and families <= step.max_families:
+    if n_organisms >= step.min_organisms and n_families <= step.max_families:
         run = analysis.module("run").run_for_analyse
         try:
             return _run_once(study, plan, f"Looking for {step.table}.", [step.table], run)
@@ -62,7 +69,7 @@ def _run_if_suited(
             log.warning("No %s: %s", step.table, error)
     else:
         reason = f"over {step.max_families:,} families"
-        if organisms < step.min_organisms:
+        if n_organisms < step.min_organisms:
             reason = f"under {step.min_organisms} organisms"
         message = "No %s are sought in %s; `phylomotif %s` does so."
         log.info(message, step.table, reason, analysis.name)
@@ -73,14 +80,15 @@ def _run_if_suited(
 def _run_once(
     study: Study, plan: AnalysePlan, title: str, tables: Sequence[str], run: RunStep
 ) -> list[str]:
-    """Run a step, unless its runs and tables from an earlier call are all still there."""
+    """Run a step, unless an earlier call's runs are still stored and its tables unchanged."""
 
     def outcome(run_ids: list[str]) -> str:
-        stored = [stored.id for stored in runs.all_runs(study.db) if stored.id in run_ids]
-        return repr((stored, files_checksum(map(plan.table, tables))))
+        stored_ids = [stored.id for stored in runs.all_runs(study.db) if stored.id in run_ids]
+        return repr((stored_ids, files_checksum(map(plan.table, tables))))
 
     log.info("%s", title)
-    # The folder may have been moved since, and the tables with it.
+    # The key leaves out the folder, which may have been moved with its tables since the earlier
+    # call. It also leaves out the ids of this call's earlier runs.
     key = [title, repr(replace(plan, table_folder=Path(), earlier_runs=()))]
     return run_step_once(study, key, lambda: run(study, plan), outcome)
 
@@ -92,6 +100,7 @@ def _explain_traits(study: Study, plan: AnalysePlan, *, folder: ResultsFolder) -
     has_network = plan.cohort.network is not None
     base = replace(selection_for_test(plan.cohort, options), needs_network=has_network)
     datasets = read_datasets(study, select_traits(study.db, base, plan.traits, all_traits=False))
+    # Both are keyed by the trait's index in the batch.
     routes, modules = {}, {}
     with open_batch(study, "analyse", datasets, options) as batch:
         for i, association in test_traits(batch.prepared, options, batch.runner):

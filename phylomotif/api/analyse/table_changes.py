@@ -70,7 +70,7 @@ def compare_tables(
             in_files[column] = {name: _text(value) for name, value in value_by_id.items()}
             in_study[column] = {name: _text(nodes.get(name, {}).get(key)) for name in value_by_id}
     if tables.tree:
-        # The tree is a column of one cell, which is a hash of its text and whether it is trusted.
+        # The tree is a column of one cell, which is a hash of its Newick text and of --trusted.
         column = Column("Tree", request.tree_name)
         stored_tree = store_tables.stored_newick(db, column.name) if db else None
         in_files[column] = {column.name: digest(to_newick(tables.tree), tables.tree.trusted)}
@@ -94,9 +94,10 @@ def compare_tables(
 
 
 def _accept_new_descriptions(differences: Differences, in_study: Cells, in_record: Cells) -> None:
-    """Count the changed description of a family as an addition, unless the user has edited it.
+    """Move the conflicts over families' descriptions to `added`, unless the user edited them.
 
-    A family is described from its members, so new genomes may well bring another description.
+    A family is described from its members, so new genomes may well bring another description. A
+    description is unedited if the study still has the one in the input record.
     """
     conflicting = differences.conflicting
     unedited = {name for name in conflicting if (name, in_study[name]) in in_record.items()}
@@ -133,6 +134,7 @@ def store_table_changes(db: Database, request: LoadRequest, changes: TableChange
 
 
 def _properties_by_label(tables: Tables) -> Mapping[NodeLabel, Properties]:
+    """Return the properties of organisms and of families, under their nodes' labels in Neo4j."""
     return {"Organism": tables.organisms, "Family": tables.families}
 
 
@@ -147,7 +149,7 @@ def _trait_text(pairs: Sequence[Sequence[object] | None]) -> str | None:
 
 
 def _text(value: object) -> str | None:
-    """Return a value as a message shows it. Values of different types never have the same text."""
+    """Return a value as a message shows it. Text is quoted, so ``'1'`` differs from ``1``."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     return None if value is None else repr(value)

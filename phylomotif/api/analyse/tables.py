@@ -32,16 +32,18 @@ Properties = dict[str, dict[str, object]]
 
 @dataclass(frozen=True)
 class Tables:
-    """All that the files give beside gene content, for the organisms and families that it has.
+    """What the files give besides gene content, for that content's organisms and families.
 
     Attributes
     ----------
     sheet
-        The columns of traits and covariates, with None for each organism that has no value.
+        The values of each trait and covariate, by column and then by organism. An organism that
+        has no value has None.
     tested_traits
         The columns of the sheet that are to be analysed.
     organisms, families
-        Their properties, such as an organism's lineage or a family's name.
+        Their properties, such as an organism's lineage or a family's name, by property and then
+        by id.
     """
 
     sheet: ValuesByTrait
@@ -52,7 +54,10 @@ class Tables:
 
 
 def check_tables_early(request: LoadRequest) -> None:
-    """Read the small files once to find their errors, before gene calling takes hours."""
+    """Read the tree, the metadata and the traits to find errors before gene calling takes hours.
+
+    The traits are read only if some input has a genome's extension. Nothing is kept.
+    """
     reading = request.reading
     with silencing_notices():
         _read_tree(request, organisms=[])
@@ -100,7 +105,11 @@ def _read_tree(request: LoadRequest, organisms: list[str]) -> Tree | None:
 
 
 def _traits_to_test(request: LoadRequest, sheet: ValuesByTrait) -> list[str]:
-    """Return the columns that --trait names, or else all but the covariates and the metadata."""
+    """Return the columns of the sheet that are to be tested. A covariate is never tested.
+
+    With --trait, the sheet holds only the named columns and the covariates. Without it, the columns
+    that merely describe the samples are left out too.
+    """
     covariates = set(map(covariate_column, request.covariates))
     traits = [column for column in sheet if column not in covariates]
     if not request.trait_columns:
@@ -149,4 +158,5 @@ def _family_rows(request: LoadRequest, inputs: Inputs, genes: GeneSummary) -> Ro
 
 
 def _by_property(rows: Rows, properties: Collection[str]) -> Properties:
+    """Regroup `rows` by property and then by id, with None for each value that a row lacks."""
     return {key: {name: row.get(key) for name, row in rows.items()} for key in properties}

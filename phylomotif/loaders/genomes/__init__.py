@@ -1,13 +1,14 @@
 """Reading genomes gene by gene, from annotations, sequences and lists of genes.
 
 `read_genomes.py` is the entry point. It finds the files (`file_search.py`), chooses the best file
-of each genome (`genome_files.py`), has it read by the module of its format, and gives the genes
-their families. The formats are listed in `phylomotif/loaders/formats.py`.
+of each genome (`genome_files.py`), reads that file with the module of its format, and gives the
+genes their families. The formats are listed in `phylomotif/loaders/formats.py`.
 
 Four kinds of file are told apart throughout this package:
 
 annotation
     One genome's genes with their coordinates or their sequences: GFF3, GenBank, EMBL or FASTA.
+    An assembly without genes counts too, since its genes are called as it is read.
 search
     The families that a database search gave to one genome's genes: eggNOG-mapper or KofamScan.
 gene list

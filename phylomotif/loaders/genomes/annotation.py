@@ -36,15 +36,20 @@ class Gene:
     line
         The line on which the file gives the gene, for use in messages.
     start, end
-        The first and the last base on the contig, counted from 1.
+        The first and the last base on the contig, counted from 1, whichever the strand.
+    strand
+        ``+`` or ``-``.
     product, symbol
         The description of the protein, and the gene's short name, such as ``dnaA``.
+    families
+        The families that the file's own cross-references name. Families that come from another
+        file or from clustering are set only in ``Genome.proteins``.
     names
         Every id by which another file may refer to the gene, such as its protein's accession.
     protein
         The amino-acid sequence. It may be None if sequences were not asked for.
     is_partial
-        Whether the gene is incomplete because it runs off its contig.
+        Whether the gene lacks its start or its end, usually because it runs off its contig.
     """
 
     line: int
@@ -86,16 +91,17 @@ class Annotation:
     genes
         The gene of each row of ``genome.proteins``. Pseudogenes are in neither.
     rows_by_name
-        The rows of the genes that each name may refer to.
+        For each name of a gene, the rows of ``genome.proteins`` that it may refer to. Identical
+        proteins can share an accession, so one name may have several rows.
     pseudogene_names, pseudogene_count
         Every name of the pseudogenes that were left out, and the number of those pseudogenes.
     has_sequences
-        Whether proteins can be had for this genome, even if they were not asked for.
+        Whether the genome's files hold its proteins or its DNA, even if these were not read.
     gene_caller
         The name and version of the program that found the genes, if the file held only DNA.
     translate
-        For GFF3, a function that sets the protein of each gene. It takes a file of DNA, which it
-        names in errors, and the bases of each contig in that file.
+        For GFF3, a function that sets the protein of each gene. Its arguments are the file of DNA,
+        which is only named in errors, and the bases of each contig by the contig's name.
     """
 
     source: Source
@@ -140,14 +146,20 @@ class Annotation:
 
 @dataclass(frozen=True)
 class SearchAssignments:
-    """The families and the description that a database search gave to each gene, by its id."""
+    """The families and the description that a database search gave to each gene.
+
+    Both are keyed by the gene's id, and have the same keys in the same order.
+    """
 
     families: dict[str, tuple[str, ...]]
     descriptions: dict[str, str | None]
 
 
 def add_gene(source: Source, genes: dict[str, Gene], gene_id: str, gene: Gene) -> None:
-    """Add a gene to `genes`. A repeated id is refused, except among the pieces of a pseudogene."""
+    """Add a gene to `genes`, and refuse a repeated id or too many genes.
+
+    The pieces of a pseudogene may share an id. The first piece is kept, with the names of all.
+    """
     first = genes.setdefault(gene_id, gene)
     if first is not gene and not (first.is_pseudogene and gene.is_pseudogene):
         problem = f"the gene {gene_id!r} is on line {first.line} too. Rename one."

@@ -50,7 +50,7 @@ def check_bases(source: Source, line: int, name: str, bases: str) -> None:
 
 
 def limit_letters(source: Source, line: int, count: int) -> None:
-    """Refuse a file that has `count` letters of sequence by this line, if that is too many."""
+    """Refuse a file if `count`, its bases or amino acids so far, is over `MAX_LETTERS`."""
     if count > MAX_LETTERS:
         problem = f"over {MAX_LETTERS:,} letters of sequence. Give one file a genome."
         raise source.line_error(line, problem)

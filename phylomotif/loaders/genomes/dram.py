@@ -35,8 +35,9 @@ def is_dram(table: Table) -> bool:
 def as_gene_table(table: Table, scheme: Scheme | None) -> Table:
     """Return the same genes as a gene table. The families are KOs, unless `scheme` says Pfams.
 
-    DRAM 2 has no column of positions, so its genes are placed by their ids. Its `gene_number` will
-    not do, because it counts rows that are sorted as text, with 10 before 2.
+    A gene's position is its rank along its contig. DRAM 2 has no such column, so the contig and
+    the position are taken from the gene's id. The column `gene_number` is not used, because it
+    counts rows that are sorted as text, with 10 before 2.
     """
     scheme = scheme or "ko"
     if scheme not in _FAMILY_HEADERS:

@@ -5,8 +5,8 @@ begin with ``#``, and so may the header. The file is recognised by a header that
 columns ``query`` and ``seed_...``, or by a comment that begins with ``emapper``.
 
 Version 3 differs from version 2 in three ways. It has the COGs in the column ``COG_category``, it
-writes a domain's coordinates after the name of its Pfam, and it needs the part after the bar to
-tell apart orthologous groups of one name and level.
+writes a domain's coordinates after the name of its Pfam, and its orthologous groups may differ
+only in the part after the bar, as in ``P53@7742|HX-17``, so that the whole text is a group's id.
 """
 
 import re
@@ -23,8 +23,10 @@ FIRST_LINES_PATTERN = r"^(#?query(_name)?\tseed_|#+ emapper[- ])"
 #: The header of version 2.0 may name only this many columns, although its rows have five more.
 _SHORT_HEADER_WIDTH = 17
 _UNNAMED_COLUMNS = ("taxonomic scope", "eggNOG_OGs", "best OG", "COG_category", "Description")
+#: The headers of version 2.0 that version 2.1 renamed, each with its new spelling.
 _OLDER_HEADERS = {"eggNOG OGs": "eggNOG_OGs", "eggNOG free text desc.": "Description"}
 _FAMILY_HEADERS = {"cog": "eggNOG_OGs", "ko": "KEGG_ko", "pfam": "PFAMs"}
+#: Either of these columns shows that version 3 wrote the file.
 _VERSION_3_HEADERS = {"tax_ceiling", "annotation_confidence"}
 #: An orthologous group is written ``COG0001@2|Bacteria`` in version 2, and ``P53@7742|HX-17`` in
 #: version 3. The three parts are its name, the taxid of its level, and what follows the bar.
@@ -35,7 +37,7 @@ def read_eggnog(source: Source, scheme: Scheme | None, level: str | None) -> Sea
     """Read the families of `scheme`, which are COGs by default, and each query's description.
 
     With a taxonomic `level`, the families are eggNOG's orthologous groups at that level instead.
-    It is a taxid or, for version 2, the name of a taxon.
+    The level is a taxid or, for version 2, the name of a taxon.
     """
     scheme = scheme or "cog"
     header, rows = _read_rows(source)
@@ -67,7 +69,7 @@ def read_eggnog(source: Source, scheme: Scheme | None, level: str | None) -> Sea
 
 
 def _families(cell: str, scheme: Scheme, level: str | None, is_version_3: bool) -> tuple[str, ...]:
-    """Return the distinct families in one cell."""
+    """Return the distinct families in one cell of the column that holds the families."""
     if level and is_version_3:
         names = [group[0] for group in _GROUP.finditer(cell) if group[2] == level]
     elif level:
@@ -85,8 +87,9 @@ def _families(cell: str, scheme: Scheme, level: str | None, is_version_3: bool) 
 def _read_rows(source: Source) -> tuple[list[str], list[Row]]:
     """Return the header, in the spelling of version 2.1, and the rows of the queries.
 
-    A run writes its command line in a comment at the top, and its count of queries in one at the
-    end. A file that has the first without the second is incomplete, and is refused.
+    eggNOG-mapper writes its command line in a comment at the top, and its count of queries in one
+    at the end. A file with a command line but no count after it is incomplete, and is refused. So
+    is a file without rows.
     """
     header: list[str] = []
     rows: list[Row] = []

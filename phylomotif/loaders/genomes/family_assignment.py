@@ -39,7 +39,8 @@ _DECORATED_NAME = re.compile(
     r"|(.+?)(?:_len|_stop|_pseudo|___\d+)+"  # Panaroo and Roary
 )
 #: A table of clusters has a family and a gene on each row, and PPanGGOLiN adds a few more cells.
-#: A wider table is taken for a pangenome table, so a problem with its header is reported.
+#: In a table with more columns than this, a faulty header is reported as an error. A narrower
+#: table may simply have no header, and is then read as a table of clusters.
 _MAX_CLUSTER_TABLE_WIDTH = 4
 #: About this many cells of a pangenome table are held in memory at once.
 _BATCH_CELLS = 1_000_000
@@ -50,6 +51,7 @@ def open_family_table(
 ) -> "PangenomeFamilies | ClusterFamilies":
     """Open a pangenome table or a table of clusters, to give families to these organisms' genes."""
     first_rows, other_rows = peek_rows(source)
+    # The format stays None for a table of clusters, which has no fixed header.
     format = None
     if len(first_rows) > 1 and any(sum(map(bool, cells)) > 1 for _, cells in first_rows):
         try:
@@ -78,11 +80,12 @@ class PangenomeFamilies:
         self._table, self._source = table, table.table.source
         # Under each organism, this has lists of pairs of a family and its genes in that organism.
         self._members: Spool[list[tuple[str, list[str]]]] = Spool()
-        columns = options.renaming.new_names(table.organisms, self._source)
-        unused = [name for name in columns if name not in organisms]
+        # This is the organism of each of the table's columns of genes.
+        renamed = options.renaming.new_names(table.organisms, self._source)
+        unused = [name for name in renamed if name not in organisms]
         if options.organisms:
             unused = [name for name in unused if name in options.organisms]
-        if missing := sorted(set(organisms).difference(columns)):
+        if missing := sorted(set(organisms).difference(renamed)):
             raise PhylomotifError(
                 f"{self._source} has no column for the files {quoted(missing)}; its unused "
                 f"columns are {quoted(unused)}. "
@@ -93,8 +96,8 @@ class PangenomeFamilies:
             log.warning(message, self._source, len(unused), quoted(unused))
         rows = table.rows()
         genes = table.cell_reader.genes
-        while batch := list(islice(rows, 1 + _BATCH_CELLS // len(columns))):
-            for j, (organism, header) in enumerate(zip(columns, table.organisms, strict=True)):
+        while batch := list(islice(rows, 1 + _BATCH_CELLS // len(renamed))):
+            for j, (organism, header) in enumerate(zip(renamed, table.organisms, strict=True)):
                 if organism in organisms:
                     filled = ((line, family, cells[j]) for line, family, cells in batch if cells[j])
                     pairs = [(family, genes(line, header, cell)) for line, family, cell in filled]
@@ -123,13 +126,16 @@ class PangenomeFamilies:
         return replace(genome, proteins=pd.concat([genome.proteins, added], ignore_index=True))
 
     def definitions(self) -> pd.DataFrame:
-        """Return each family's id, with the product and the gene name that the table gives it."""
+        """Return each family's id, and the table's product (``name``) and symbol (``gene``)."""
         return self._table.definitions()
 
 
 @dataclass(frozen=True)
 class ClusterFamilies:
-    """The families of a table of clusters, which does not say which genome a gene belongs to."""
+    """The families of a table of clusters, which does not say which genome a gene belongs to.
+
+    `family_by_gene` has each gene's family, under the name that the table gives the gene.
+    """
 
     source: Source
     family_by_gene: dict[str, str]
@@ -139,7 +145,7 @@ class ClusterFamilies:
     def assign(self, annotation: Annotation, warnings: Counter[str]) -> Genome:
         """Return the genome with its families. `warnings` is not used for this kind of table.
 
-        If most of the genes are not in the table, it was made from other genomes and is refused.
+        A table that lacks most of the genome's genes was made from other genomes, and is refused.
         """
         names = [name for name in annotation.rows_by_name if name in self.family_by_gene]
         listed = {name: (self.family_by_gene[name],) for name in names}
@@ -159,7 +165,10 @@ class ClusterFamilies:
         return genome
 
     def definitions(self) -> pd.DataFrame:
-        """Return each family's commonest product and gene name, once all genomes are assigned."""
+        """Return each family's id, commonest product (``name``) and commonest symbol (``gene``).
+
+        Call this after `assign` has seen every genome. Families that no genome has are left out.
+        """
         if unused := sorted(set(self.family_by_gene.values()) - self._used_families):
             message = "%s: %s families have no gene in these genomes, and are left out: %s."
             log.warning(message, self.source, f"{len(unused):,}", quoted(unused))
@@ -171,7 +180,8 @@ def with_families(
 ) -> Genome:
     """Return the genome in which each gene has the `families` that are listed under its names.
 
-    These replace any families that the annotation itself names.
+    `families` is keyed by the names of genes in the file `listed_in`. Any families that the
+    annotation itself names are dropped, so a gene that is not listed has none.
     """
     column: list[tuple[str, ...]] = [()] * len(annotation.genes)
     for name, rows in match_gene_names(annotation, families, listed_in).items():

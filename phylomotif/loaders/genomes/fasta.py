@@ -2,7 +2,7 @@
 
 A record is a header line that begins with ``>``, followed by lines of letters, and a file is
 recognised by such a pair of lines. The header's first word is the record's name, and the rest is
-its description. Which of the three contents a file has is told from the sequences themselves.
+its description. The sequences themselves show whether a file holds proteins, genes or contigs.
 """
 
 import re
@@ -15,10 +15,10 @@ from phylomotif.loaders.reading.source import Source
 from phylomotif.sequences.gene_calling import translate_cds
 
 #: A file's content is judged by this many records, and its alphabet by this many letters of each.
-#: The value only bounds the time.
+#: The value is a round number that bounds the time.
 _SAMPLE_SIZE = 200
-#: The sequences are DNA if this share of their letters is A, C, G, T, U or N. In proteins these
-#: letters make up about a quarter, and in DNA nearly all, so the exact value matters little.
+#: The sequences are DNA if at least this share of their letters is A, C, G, T, U or N. These
+#: make up about a quarter of a protein and nearly all of DNA, so the exact value matters little.
 _MIN_BASE_SHARE = 0.9
 
 _INVALID_LETTER = re.compile(r"[^A-Z*]")
@@ -31,6 +31,8 @@ _NCBI_QUALIFIER = re.compile(r"\[(\w+)=(.*?)\](?= \[|$)")
 #: What RefSeq and UniProt add to a product to say which organism it comes from.
 _ORGANISM_NOTE = re.compile(r"^MULTISPECIES: |\s+(\[[A-Z'\[].*\]|OS=.*)$")
 _UNIPROT_SYMBOL = re.compile(r" GN=(\S+)")
+#: These mark an incomplete gene: Prodigal's ``partial=10``, ``01`` or ``11`` (a 1 for each open
+#: end), NCBI's ``partial=5'`` or ``3'``, and a product that is followed by ", partial".
 _PARTIAL = re.compile(r"partial=(1|01|[35]')|, partial\b")
 _CIRCULAR = re.compile(r"(?i)circular=(true|yes|y)\b|topology=circular")
 
@@ -50,8 +52,8 @@ def read_fasta(
     """Read proteins as they are, translate the DNA of genes, or find the genes of an assembly.
 
     DNA is taken for genes if there are several records and most are complete coding sequences.
-    The two options, which all readers of annotations take, have no effect here: no header gives a
-    family, and the sequences are always read.
+    `scheme` and `with_sequences`, which all readers of annotations take, have no effect here: no
+    header gives a family, and the sequences are always read.
     """
     records = read_records(source)
     if check_if_dna(source, records):
@@ -77,7 +79,10 @@ def read_records(source: Source) -> list[FastaRecord]:
 
 
 def parse_records(source: Source, lines: Iterable[tuple[int, str]]) -> list[FastaRecord]:
-    """Parse these numbered lines. Every record must have a sequence and a name of its own."""
+    """Parse these numbered lines. Every record must have a sequence and a unique name.
+
+    Comments, and any lines before the first header, are skipped.
+    """
     from Bio.SeqIO.FastaIO import SimpleFastaParser
 
     # Biopython does not count lines, so those of the headers are noted as they pass.
@@ -123,7 +128,7 @@ def check_if_dna(source: Source, records: list[FastaRecord]) -> bool:
 
 
 def _describe_gene(record: FastaRecord) -> Gene:
-    """Make the gene of a protein's record. Only Prodigal's headers say where the gene lies."""
+    """Make the gene of a protein's record. A location is read only from Prodigal's headers."""
     gene = Gene(record.line, protein=record.sequence.removesuffix("*"), names={record.name})
     gene.is_partial = bool(_PARTIAL.search(record.description))
     if location := _PRODIGAL_DESCRIPTION.fullmatch(record.description):

@@ -33,8 +33,9 @@ _INTERIM_ASSEMBLIES = ("final_contigs", "simplified_contigs")
 class GeneFile(NamedTuple):
     """A file of genes, with its format and the name of its organism before any renaming.
 
-    A file `is_supporting` if it is a file of sequences that was found in a folder beside other
-    files of genes. It is then not a genome in its own right, but may give one its sequences.
+    `organism` is "" until the files have been named. A file `is_supporting` if it is a FASTA,
+    GenBank or EMBL file in a folder that also has GFF3, ptt, searches or gene tables. Such a file
+    mostly supplies the sequences of another. `_drop_unneeded_sequences` decides if it is kept.
     """
 
     source: Source
@@ -49,7 +50,8 @@ class FileRank(NamedTuple):
     Attributes
     ----------
     is_extract
-        Whether the file holds only sequences that a tool extracted from the genome.
+        Whether the file holds only sequences that a tool extracted from the genome, as NCBI's
+        ``cds_from_genomic.fna`` does.
     content
         What the file holds: GFF3 comes first, then GenBank or EMBL, proteins, an assembly, and
         the DNA of genes.
@@ -101,7 +103,7 @@ def find_gene_files(
         The format that the user chose, or None to recognise each file's format.
     wants_kos
         Whether the families are to be KOs. Only then are KofamScan's tables looked for in a folder
-        that also has GFF3.
+        that also has GFF3 or ptt files.
     needs_annotation
         Whether the families come from a table or from the files' cross-references, so that a bare
         assembly is of no use.
@@ -141,7 +143,7 @@ def is_gene_table(table: Table) -> bool:
 
 
 def _recognise(source: Source) -> Format:
-    """Return the format of a file that the user named. By default it is a gene table."""
+    """Return the format of a file that the user named, which is a gene table if no other fits."""
     if format := format_from_first_lines(source) or report_format(source):
         return format
     if error := unsupported_formats.unsupported_report_error(source.path, peek_rows(source)[0]):
@@ -150,7 +152,10 @@ def _recognise(source: Source) -> Format:
 
 
 def _named_file(source: Source, forced: Format | None) -> GeneFile:
-    """Take a file that the user named, unless it is one for ``load profiles``."""
+    """Give a file that the user named its format, and refuse one that is for ``load profiles``.
+
+    Here and below, `forced` is the format that --format names, or None.
+    """
     format = forced or _recognise(source)
     if format.read_counts or format.read_report:
         raise unsupported_formats.wrong_command_error(source.path, format.title, "profiles")
@@ -179,7 +184,7 @@ def _files_in_sheet(sheet: SampleSheet, forced: Format | None, wants_kos: bool) 
 
 
 def _name_organisms(files: list[GeneFile]) -> list[GeneFile]:
-    """Give each file its organism. An organism's best annotation decides how it is spelled."""
+    """Give each file its organism. The name is spelled as in the organism's best annotation."""
     primary = [file for file in files if not file.is_supporting]
     primary.sort(key=lambda file: (not file.format.read_annotation, rank(file)))
     supporting = [file.source.path for file in files if file.is_supporting]
@@ -196,7 +201,8 @@ def _files_in_folder(
 ) -> list[GeneFile]:
     """Return the files of genes in a folder. `lists_unread` also names the others in a notice.
 
-    The folder gives the first of these that it has:
+    The folder gives the first of these that it has. The exception is that, unless there are
+    eggNOG-mapper files, `wants_kos` adds KofamScan's tables of step 2 to the files of step 1.
 
     1. GFF3, ptt and eggNOG-mapper files, at any depth.
     2. Gene tables and the tables of KofamScan or DRAM, in the folder itself.
@@ -204,8 +210,8 @@ def _files_in_folder(
     4. The tables of step 2, in its subfolders.
 
     Annotation tools write tables and sequences beside their GFF3, and pangenome tools write
-    sequences that are no genome. So sequences that lie beside other files of genes only support
-    those.
+    sequences that are no genome. So if step 1 or 2 finds files, those of step 3 are returned
+    too, but are marked `is_supporting`.
     """
     all_paths = samples.files_in(folder.path, recursive=True)
     paths = _without_working_files(all_paths, folder.path)
@@ -250,7 +256,7 @@ def _files_in_folder(
 
 
 def _genome_file(source: Source, forced: Format | None) -> GeneFile:
-    """Take a file whose extension promises genes. Its first lines must show a format."""
+    """Give a format to a file whose extension promises genes, and refuse one that shows none."""
     if format := forced or format_from_first_lines(source):
         return GeneFile(source, format)
     raise source.line_error(1, "empty, or not what its name says. Get it again, or remove it.")
@@ -259,8 +265,9 @@ def _genome_file(source: Source, forced: Format | None) -> GeneFile:
 def _table_format(source: Source, is_expected: bool) -> Format | None:
     """Return the format of a table in a folder, or None if it holds no genes.
 
-    A table `is_expected` to hold genes if the folder has nothing else that could. It then counts
-    as a gene table unless it describes organisms, so that its errors are reported and not hidden.
+    A table `is_expected` to hold genes if the folder has nothing else that could. So that its
+    errors are reported, it then counts as a gene table even without the required columns, unless
+    it has a column of organisms and so may be a sheet of traits or metadata.
     """
     if "readme" in source.path.name.lower():
         return None
@@ -282,24 +289,24 @@ def _table_format(source: Source, is_expected: bool) -> Format | None:
 def _without_working_files(paths: list[Path], root: Path) -> list[Path]:
     """Leave out the files in an assembler's working folders, such as SPAdes' ``K55``.
 
-    A sample could have such a name too. So a working folder counts as one only within the folder
-    of an assembler's run. That is a folder whose FASTA file has a default name or the folder's
-    name, or one in which a run stopped before it wrote the assembly.
+    A sample could have such a name too. So a folder of such a name is left out only if its parent
+    is an assembler's output folder. An output folder has a FASTA file with a default name or with
+    the folder's name, or else has SPAdes' interim contigs in a subfolder and no assembly.
     """
     sequences = [path for path in paths if has_extension(path, FASTA_EXTENSIONS)]
     in_subfolders = [path for path in sequences if path.parent != root]
     stages = {path.parent for path in in_subfolders if file_names.stem(path) in _INTERIM_ASSEMBLIES}
     begun = {stage.parent for stage in stages if file_names.WORKING_FOLDER.fullmatch(stage.name)}
-    unfinished_runs = begun.difference(path.parent for path in sequences)
-    if unfinished_runs:
+    unfinished = begun.difference(path.parent for path in sequences)
+    if unfinished:
         message = "%s hold an assembler's working files and no assembly, and are left out."
-        log.warning(message, quoted(sorted(unfinished_runs)))
+        log.warning(message, quoted(sorted(unfinished)))
     assemblies = [path for path in sequences if file_names.has_default_name(path)]
     assemblies += [p for p in in_subfolders if file_names.has_prefix(p.name, p.parent.name)]
-    runs = unfinished_runs | {path.parent for path in assemblies}
+    output_folders = unfinished | {path.parent for path in assemblies}
     folders = {folder for path in paths for folder in path.parents}
-    run_subfolders = [folder for folder in folders if folder.parent in runs]
-    working = {path for path in run_subfolders if file_names.WORKING_FOLDER.fullmatch(path.name)}
+    subfolders = [folder for folder in folders if folder.parent in output_folders]
+    working = {path for path in subfolders if file_names.WORKING_FOLDER.fullmatch(path.name)}
     return [path for path in paths if working.isdisjoint(path.parents)] if working else paths
 
 
@@ -311,8 +318,9 @@ def _drop_unneeded_sequences(files: list[GeneFile], needs_annotation: bool) -> l
     - Its organism has an annotation, to which it can give sequences.
     - It is a GenBank or EMBL file, no organism has another annotation, and every organism with a
       search has such a file. It then gives the order of the searched genes.
-    - It is an assembly that NCBI has not annotated, in a download in which NCBI has annotated
-      others, and the families may come from clustering.
+    - It is the only kind of file for its organism, and its folder is named for an NCBI accession.
+      Other organisms must have annotations, none may have a search, and `needs_annotation` must be
+      false. This is an assembly that NCBI has not annotated, whose genes are called and clustered.
     """
     primary = [file for file in files if not file.is_supporting]
     organisms = {file.organism for file in primary}

@@ -23,6 +23,7 @@ from phylomotif.sequences.gene_calling import translate_cds
 if TYPE_CHECKING:
     from Bio.SeqFeature import CompoundLocation, SeqFeature, SimpleLocation
 
+#: The first line of a CDS feature, which begins with ``FT`` in EMBL and with spaces in GenBank.
 _CDS_LINE = re.compile(r"(FT|  )   CDS\b")
 _LOCUS_LINE = re.compile(r"LOCUS +(?P<name>\S+?)(?: +(?P<length>\d+))? +bp\b")
 _VERSIONED_ACCESSION = re.compile(r"\w+\.\d+")
@@ -48,9 +49,9 @@ def read_genbank(
     """Read the coding genes, with the families of `scheme` that their cross-references name.
 
     A gene's id is its locus tag, or else its protein's id at NCBI or RAST, or else its contig and
-    its number there. The parts and isoforms of one gene count as one protein. `with_sequences`
-    translates the genes that the file gives no protein for. A file with no CDS is an assembly,
-    whose genes are found from the DNA.
+    its number there. The parts and isoforms of one gene count as one protein, which has the
+    sequence of the first. `with_sequences` translates the genes that the file gives no protein
+    for. A file with DNA but no CDS is an assembly, whose genes are called here.
     """
     genes: dict[str, Gene] = {}
     contigs: dict[str, str] = {}
@@ -61,6 +62,7 @@ def read_genbank(
         if record.is_circular:
             circular.add(record.name)
         gene_spans = _gene_spans(record)
+        # This has the last gene of each locus on this contig, to which a further CDS may belong.
         latest_genes: dict[str, Gene] = {}
         for number, (line, feature) in enumerate(coding_features, 1):
             gene = _describe_gene(source, line, record, feature, scheme)
@@ -71,6 +73,7 @@ def read_genbank(
                 continue
             latest_genes[locus] = gene
             if with_sequences and record.bases and not (gene.protein or gene.is_pseudogene):
+                # `codon_start` counts from 1, and the phase is the number of bases to skip.
                 phase = {"2": 1, "3": 2}.get(_qualifier(feature, "codon_start") or "1", 0)
                 gene.protein = translate_cds(feature.extract(record.bases), phase=phase)
             # Identical proteins share an accession at NCBI, so only the first gene can take it.
@@ -132,7 +135,9 @@ def _split_records(source: Source) -> Iterator[tuple[int, list[str]]]:
 def _parse_record(source: Source, line: int, texts: list[str]) -> _Record:
     """Parse one record, whose first line is replaced by one that Biopython accepts if need be.
 
-    The record is named by its accession if that has a version, as at NCBI, or else by its name.
+    `line` is the number of that first line. The contig takes the name on the ``AC *`` line of a
+    submission to ENA, or else its accession if that has a version, as at NCBI, or else the name on
+    the record's first line.
     """
     from Bio import BiopythonParserWarning, SeqIO
 
@@ -169,7 +174,7 @@ def _parse_record(source: Source, line: int, texts: list[str]) -> _Record:
 
 
 def _gene_spans(record: _Record) -> dict[str, list[tuple[int, int]]]:
-    """Return the first and last base of each gene feature, by locus. Any other locus has none."""
+    """Return the first and last base of each gene feature, by locus. An unknown locus gives []."""
     spans = defaultdict(list)
     for feature in record.features:
         if feature.type == "gene" and feature.location is not None:
@@ -180,8 +185,8 @@ def _gene_spans(record: _Record) -> dict[str, list[tuple[int, int]]]:
 def _are_one_gene(first: Gene, second: Gene, gene_spans: list[tuple[int, int]]) -> bool:
     """Tell whether two CDS of one locus are parts or isoforms of one gene.
 
-    They must overlap on one strand, or begin within one of that locus's `gene_spans`. Otherwise
-    they are two genes with one name.
+    They must overlap on one strand, or both start within the same one of `gene_spans`, which are
+    the locus's gene features. Otherwise they are two genes with one name.
     """
     low, high = sorted((first.start or 0, second.start or 0))
     return first.overlaps(second) or any(start <= low and high <= end for start, end in gene_spans)

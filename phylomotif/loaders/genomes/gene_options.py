@@ -19,8 +19,8 @@ class GeneOptions:
     format
         The format of the files, if it is not to be recognised.
     scheme
-        The kind of families. By default they are the usual ones of the files' format, and they are
-        made by clustering if the files name none.
+        The kind of families. By default they are KOs for KofamScan and DRAM, and COGs for
+        eggNOG-mapper and for annotations. Annotations that name too few COGs are clustered.
     level
         A taxonomic level, whose orthologous groups in eggNOG are to be the families.
     order_from_ids
@@ -28,7 +28,7 @@ class GeneOptions:
     organisms
         The organisms to keep, by their names after `renaming`. None keeps all.
     identity
-        The identity in percent at which proteins are clustered.
+        The identity in percent at which proteins are clustered. Giving one asks for clustering.
     sheet
         A sample sheet that gives the files and their organisms.
     """

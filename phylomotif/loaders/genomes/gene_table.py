@@ -30,8 +30,9 @@ from phylomotif.values import is_unknown_or_dash, normalise_text, parse_whole_nu
 GENE_HEADERS = ("gene id", "locus tag", "gene", "protein id", "protein", "id")
 FAMILY_HEADERS = ("families", "cogs", *(h for h in FAMILY_HEADINGS if not h.startswith("gene")))
 ORGANISM_HEADERS = ("organism", "genome", "assembly")
-#: A column with one of these headers may name genomes, but is not trusted to. ``accession`` is not
-#: among them, since in a gene table it may be that of a protein or a contig.
+#: A column with one of these headers may name genomes. A table is not split by such a column, but
+#: is refused if the column has several names. ``accession`` is left out, since in a gene table it
+#: may be that of a protein or a contig.
 _POSSIBLE_ORGANISM_HEADERS = {*ORGANISM_HEADINGS, "bin", "mag", "species"} - {"accession"}
 #: This many rows are held in memory at once while a table is sorted by organism.
 _BATCH_ROWS = 100_000
@@ -71,7 +72,7 @@ def read_gene_table(table: Table, organism: str, warnings: Counter[str]) -> Iter
     """Yield a genome for each name in the table's organism column, or else one for `organism`.
 
     `warnings` counts how often each warning applies, so that the caller can give it only once. A
-    key is a sentence that follows its count, as in "3 gene tables have ...".
+    key is the text that follows the count, such as "gene tables have ...".
     """
     organism_column = table.find_column(*ORGANISM_HEADERS)
     required = [table.require_column(*GENE_HEADERS), table.require_column(*FAMILY_HEADERS)]
@@ -81,6 +82,7 @@ def read_gene_table(table: Table, organism: str, warnings: Counter[str]) -> Iter
         warnings[f"gene tables have the columns {quoted(unused)}, which are not used"] += 1
     rows = ambiguous_columns.rows_of_present_genes(table, used, strict=False)
     if organism_column is None:
+        # One row beyond the limit is read, so that `_read_genome` can refuse the table.
         genome_rows = list(islice(rows, protein_frames.MAX_GENES + 1))
         _refuse_several_genomes(table, genome_rows)
         yield _read_genome(table, organism, genome_rows, warnings)
@@ -135,7 +137,7 @@ def _read_genome(table: Table, organism: str, rows: list[Row], warnings: Counter
     _check_spellings(source, lines, columns.get("contig", ()), family_cells)
     if places := columns.get("position") or columns.get("start"):
         # Without a column of contigs, the genome is one contig. "NA" may be a contig's real name,
-        # so it means "no contig" only for a gene that has no place either.
+        # so it means "no contig" only for a gene that has no position (or start) either.
         contigs = columns.get("contig") or [organism] * len(places)
         pairs = zip(contigs, places, strict=True)
         columns["contig"] = [None if name == "NA" and at is None else name for name, at in pairs]
@@ -157,7 +159,11 @@ def _parse_column(source: Source, name: str, lines: _Lines, cells: Sequence[str]
 
 
 def _parse_families(cells: Sequence[str], warnings: Counter[str]) -> list[tuple[str, ...]]:
-    """Return the families that each cell lists, without words such as "none"."""
+    """Return the families that each cell lists, between commas or semicolons.
+
+    Placeholders such as "none" are dropped. ``NA`` is kept, with a warning, where it could be a
+    family's real name.
+    """
     families: dict[str, tuple[str, ...]] = {cell: (cell,) for cell in set(cells)}
     for cell in families:
         if "," in cell or ";" in cell:
@@ -175,9 +181,10 @@ def _parse_families(cells: Sequence[str], warnings: Counter[str]) -> list[tuple[
 def _check_spellings(
     source: Source, lines: _Lines, contigs: Sequence[str | None], cells: Sequence[str]
 ) -> None:
-    """Warn of a contig that is spelled in two ways, and refuse such a family, like ``cog0001``.
+    """Warn of a contig that is spelled in two ways, and refuse a family that is.
 
-    `cells` are those of the column of families.
+    `cells` are those of the column of families. Only cells that hold a single standard id are
+    compared, as ``COG0001`` and ``cog0001`` do.
     """
     if clash := organism_names.find_second_spelling(lines, contigs):
         log.warning("%s, line %d: the contig %s. They count as two contigs.", source, *clash)

@@ -20,16 +20,16 @@ from phylomotif.notices import track_progress
 
 @dataclass(frozen=True)
 class GenomeFiles:
-    """The `best` file of a genome, and any file that can supply the `sequences` that it lacks."""
+    """The `best` file of a genome, and any file to supply `sequences` if the best has none."""
 
     best: GeneFile
     sequences: GeneFile | None = None
 
     def read(self, organism: str, scheme: Scheme = "cog", *, with_sequences: bool) -> Annotation:
         """Read the genes, with the families of `scheme` that the best file names for them."""
-        read = self.best.format.read_annotation
-        assert read
-        annotation = read(self.best.source, organism, scheme, with_sequences)
+        reader = self.best.format.read_annotation
+        assert reader
+        annotation = reader(self.best.source, organism, scheme, with_sequences)
         if annotation.has_sequences or self.sequences is None:
             return annotation
         if with_sequences:
@@ -69,7 +69,7 @@ def read_annotations(
 ) -> Iterator[Annotation]:
     """Yield each genome's annotation, in order, and report the progress.
 
-    Only gene calling gains from threads, so they are used only if some genome is a FASTA file.
+    Only gene calling gains from threads, so they are used only if some best file is FASTA.
     """
 
     def read(organism: str) -> Annotation:
@@ -80,6 +80,7 @@ def read_annotations(
         return
     with ThreadPoolExecutor(threads) as pool:
         futures = (pool.submit(read, organism) for organism in genomes)
+        # At most this many genomes are pending, which keeps the threads busy and bounds memory.
         annotations = results_in_order(futures, threads + 1)
         yield from track_progress(annotations, "Finding genes", len(genomes))
 
@@ -87,7 +88,8 @@ def read_annotations(
 def _are_equally_good(best: GeneFile, other: GeneFile) -> bool:
     """Tell whether nothing says which of two files to prefer.
 
-    Two searches always tie. The extension decides only between files of one folder and one stem.
+    Two searches always tie, and so do two files of equal rank. If the ranks differ only in the
+    extension, the files tie unless they have the same folder and stem, as ``a.fna`` and ``a.fa``.
     """
     if best.format.read_assignments or rank(best) == rank(other):
         return True

@@ -5,8 +5,8 @@ score, strand, phase, and attributes such as ``ID=a;product=b``. The contigs' DN
 FASTA. A file is recognised by the directive ``##gff-version`` or ``##sequence-region``, or else by
 a row with those columns.
 
-Only CDS rows become genes. A CDS may have a transcript as its parent, and that a gene. A gene with
-several exons or isoforms has several CDS rows.
+Only CDS rows become genes. The parent of a CDS may be a gene, or a transcript whose parent is a
+gene. A gene with several exons or isoforms has several CDS rows.
 """
 
 import re
@@ -43,15 +43,15 @@ _Attributes = dict[str, str]
 class _Cds(NamedTuple):
     """One CDS row. `phase` is the number of bases before its first whole codon.
 
-    `lineage` has the row's attributes, followed by those of its parent and its grandparent as far
-    as the file has them. `root_id` is the ID of its topmost ancestor, or its own if it has none.
+    `ancestry` has the row's attributes, followed by those of its parent and its grandparent as far
+    as the file has them. `root_id` is the ID of its topmost ancestor, or else the row's own ID.
     """
 
     contig: str
     start: int
     end: int
     phase: int
-    lineage: list[_Attributes]
+    ancestry: list[_Attributes]
     root_id: str | None
 
 
@@ -60,8 +60,9 @@ def read_gff(
 ) -> Annotation:
     """Read the coding genes, with the families of `scheme` that their cross-references name.
 
-    A gene's id is its locus tag, or else its ID. The parts and isoforms of one gene count as one
-    protein. `with_sequences` translates the genes, if the file ends with their DNA.
+    A gene's id is its locus tag, or else the ID of the CDS's topmost ancestor or of the CDS itself,
+    or else its protein's id. The parts and isoforms of one gene count as one protein.
+    `with_sequences` translates the genes, if the file ends with their DNA.
     """
     lines = source.lines(require_line_end=True)
     features = _Features(source, scheme)
@@ -69,6 +70,7 @@ def read_gff(
     comments = "\n".join(features.comments)
     declared = {unquote(contig): int(end) for contig, end in _SEQUENCE_REGION.findall(comments)}
     lengths = features.contig_lengths | declared
+    # A gene that is marked only `pseudo` may be intact, and merely cut off by its contig's end.
     maybe_cut = [] if _EARLY_BAKTA.search(comments) else features.marked_only_pseudo()
     # Parsing the DNA is slow, so it is done only for its proteins or for a contig's length.
     needs_dna = with_sequences or any(cds.contig not in lengths for _, cds in maybe_cut)
@@ -79,7 +81,7 @@ def read_gff(
             contigs = {record.name: record.sequence for record in records}
             lengths = {contig: len(bases) for contig, bases in contigs.items()} | lengths
     for gene, cds in maybe_cut:
-        if qualifiers.is_cut_by_contig_end(gene, _notes(cds.lineage[0]), lengths.get(cds.contig)):
+        if qualifiers.is_cut_by_contig_end(gene, _notes(cds.ancestry[0]), lengths.get(cds.contig)):
             gene.is_pseudogene, gene.is_partial = False, True
     if scheme == "pfam":
         qualifiers.check_pfam_coverage(source, features.genes.values())
@@ -139,6 +141,7 @@ class _Features:
         if feature_type in ("gene", "pseudogene", "mRNA", "transcript"):
             attributes = dict(_ATTRIBUTE.findall(attribute_text))
             if feature_type == "pseudogene":
+                # Only the key's presence is tested later, so the value does not matter.
                 attributes["pseudogene"] = "unknown"
             if attributes.get("ID"):
                 self.parents[attributes["ID"]] = attributes
@@ -152,21 +155,22 @@ class _Features:
         if not (_COORDINATE.fullmatch(start) and _COORDINATE.fullmatch(end)):
             problem = f"{start!r} to {end!r} are no coordinates. Mend them."
             raise self.source.line_error(line, problem)
-        lineage = [dict(_ATTRIBUTE.findall(attribute_text))]
+        ancestry = [dict(_ATTRIBUTE.findall(attribute_text))]
         for _generation in ("parent", "grandparent"):
-            if parent := self.parents.get(lineage[-1].get("Parent", "").partition(",")[0]):
-                lineage.append(parent)
-        root_id = lineage[-1].get("Parent") or lineage[-1].get("ID")
+            if parent := self.parents.get(ancestry[-1].get("Parent", "").partition(",")[0]):
+                ancestry.append(parent)
+        root_id = ancestry[-1].get("Parent") or ancestry[-1].get("ID")
         offset = int(phase) if phase in ("1", "2") else 0
-        cds = _Cds(unquote(contig), int(start), int(end), offset, lineage, root_id)
+        cds = _Cds(unquote(contig), int(start), int(end), offset, ancestry, root_id)
         gene_id, gene = _describe_gene(line, cds, strand, self.scheme)
         if not gene_id:
             problem = "the CDS has no ID or locus_tag. Give GFF3, not GTF or GFF2."
             raise self.source.line_error(line, problem)
+        # This is the stored list of the gene's rows, so appending to it records the row.
         earlier = self.cds_rows[gene_id]
         # Rows on two contigs are parts of one gene only if a parent row says so.
         has_same_root = bool(earlier) and earlier[0].root_id == root_id
-        if has_same_root and (earlier[0].contig == cds.contig or len(lineage) > 1):
+        if has_same_root and (earlier[0].contig == cds.contig or len(ancestry) > 1):
             self.genes[gene_id].merge(gene)
             earlier.append(cds)
         elif earlier and self.genes[gene_id].overlaps(gene):
@@ -182,7 +186,7 @@ class _Features:
             (self.genes[gene_id], rows[0])
             for gene_id, rows in self.cds_rows.items()
             if self.genes[gene_id].is_pseudogene and len(rows) == 1
-            if not any("pseudogene" in attributes for attributes in rows[0].lineage)
+            if not any("pseudogene" in attributes for attributes in rows[0].ancestry)
         ]
 
     def count_pseudogenes_without_cds(self) -> int:
@@ -194,7 +198,8 @@ class _Features:
     def translate(self, dna_source: Source, contigs: Mapping[str, str]) -> None:
         """Give each gene the protein of its first isoform, from the `contigs` of `dna_source`.
 
-        If most proteins then hold a stop codon, this is not the DNA that was annotated.
+        A gene within one codon of a linear contig's end is also marked as partial. The DNA is
+        refused if a gene lies beyond it, or if most proteins hold a stop codon.
         """
         coding = {gene_id: gene for gene_id, gene in self.genes.items() if not gene.is_pseudogene}
         for gene_id, gene in coding.items():
@@ -211,6 +216,7 @@ class _Features:
             if is_circular and exons[0].start == 1 and exons[-1].end == len(bases):
                 exons = [*exons[1:], exons[0]]
             spans = ((exon.start - 1, exon.end) for exon in exons)
+            # The second slice is the part of an exon that lies past a circular contig's origin.
             spliced = "".join(bases[i:j] + bases[: max(j - len(bases), 0)] for i, j in spans)
             is_reversed = gene.strand == "-"
             phase = exons[-1 if is_reversed else 0].phase
@@ -226,9 +232,9 @@ class _Features:
 
 def _describe_gene(line: int, cds: _Cds, strand: str, scheme: Scheme) -> tuple[str, Gene]:
     """Return the id and the gene that one CDS row describes. The id is "" if the row has none."""
-    attributes = cds.lineage[0]
+    attributes = cds.ancestry[0]
     # An attribute that the row lacks is taken from its nearest ancestor that has it.
-    inherited = {key: text for row in reversed(cds.lineage) for key, text in row.items() if text}
+    inherited = {key: text for row in reversed(cds.ancestry) for key, text in row.items() if text}
     gene_id = unquote(inherited.get("locus_tag") or cds.root_id or attributes.get("protein_id", ""))
     gene = Gene(line, cds.contig, cds.start, cds.end, strand if strand in ("+", "-") else None)
     gene.product = unquote(attributes.get("product", "")) or None
@@ -236,12 +242,13 @@ def _describe_gene(line: int, cds: _Cds, strand: str, scheme: Scheme) -> tuple[s
     gene.old_locus_tag = unquote(inherited.get("old_locus_tag", "")) or None
     # Prodigal writes partial=00 for a gene that has both its ends.
     gene.is_partial = attributes.get("partial", "00") not in ("00", "false")
-    for row in cds.lineage:
+    for row in cds.ancestry:
         gene.is_pseudogene |= "pseudogene" in row or row.get("pseudo", "false").lower() != "false"
         for key in ("ID", "locus_tag", "protein_id", "old_locus_tag"):
             if names := row.get(key):
                 gene.names.update(unquote(names).split(","))
-    # Prodigal calls a gene 3_12 here, and names its protein for the third contig: contig3_12.
+    # In GFF3, Prodigal calls the 12th gene of the third contig 3_12. Its FASTA file has the
+    # contig's name in place of the 3, so that name is added.
     if gene_id[:1].isdigit() and (prodigal_id := re.fullmatch(r"\d+_(\d+)", gene_id)):
         gene.names.add(f"{cds.contig}_{prodigal_id[1]}")
     references = unquote(" ".join(attributes[key] for key in _REFERENCE_KEYS if key in attributes))
@@ -252,8 +259,8 @@ def _describe_gene(line: int, cds: _Cds, strand: str, scheme: Scheme) -> tuple[s
 
 def _first_isoform(rows: list[_Cds]) -> list[_Cds]:
     """Return a gene's rows that have the contig and the parent of its first row, by their start."""
-    isoform = (rows[0].contig, rows[0].lineage[0].get("Parent"))
-    exons = [cds for cds in rows if (cds.contig, cds.lineage[0].get("Parent")) == isoform]
+    isoform = (rows[0].contig, rows[0].ancestry[0].get("Parent"))
+    exons = [cds for cds in rows if (cds.contig, cds.ancestry[0].get("Parent")) == isoform]
     return sorted(exons, key=lambda exon: exon.start)
 
 

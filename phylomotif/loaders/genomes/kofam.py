@@ -7,9 +7,9 @@ KofamScan writes four formats:
 - ``mapper`` and ``mapper-one-line`` have no header. A row has a gene and then its KOs, if any.
   BlastKOALA writes the same.
 
-A file is recognised by the header of the detailed formats, or else by rows of genes that lead to a
-gene with a KO. It may have passed through a spreadsheet, so titles, quotes, and commas or
-semicolons between the cells are allowed.
+A file is recognised by the header of the detailed formats, or else by a row of a gene and its KOs
+that follows only genes without any. It may have passed through a spreadsheet, so titles,
+quotes, and commas or semicolons between the cells are allowed.
 """
 
 import re
@@ -26,8 +26,8 @@ from phylomotif.notices import log
 _SEPARATORS = ' \t,;"'
 _SEPARATOR = f"[{_SEPARATORS}]"
 _DETAIL_HEADER = rf"(?i:gene.name{_SEPARATOR}+KO{_SEPARATOR}+thrshld)"
-#: A title is a single cell that has no digit, or has several words, and so is no gene's id. It may
-#: not mention families or KOs, since it could then be the header of a gene table.
+#: A title is a single cell that has no digit, or has several words, and so is no gene's id. A line
+#: that mentions families or KOs is no title, since it could be the header of a gene table.
 _TITLE = r"(?!.*(?i:famil|\bko\b|K\d{5}))([^\t,;\d\n]*|[^\t,;\n]*\S [^\t,;\n]+)[\t,;]*"
 #: This matches a gene's id alone, an empty line or a comment.
 _LINE_WITHOUT_KO = rf'("?[^\s,;"]*\d[^\s,;"]*{_SEPARATOR}*\n|{_SEPARATOR}*\n|#.*\n)'
@@ -48,6 +48,7 @@ def read_kofam(source: Source, scheme: Scheme | None, level: str | None) -> Sear
     header_index = next(headers, None)
     is_detailed = header_index is not None
     families: dict[str, tuple[str, ...]] = {}
+    # Without a header the index is None, and every line is read.
     for line, text in lines[header_index:]:
         if text.startswith(("#", "```")) or re.search(_DETAIL_HEADER, text):
             continue

@@ -3,7 +3,7 @@
 These files are the gene lists (gene tables, DRAM, ptt and NCBI's COG table), and the searches of
 eggNOG-mapper or KofamScan when they come alone. One such file may hold many genomes.
 
-Both readers yield each wanted genome together with its file.
+`read_gene_lists` and `read_searches_alone` yield each wanted genome together with its file.
 """
 
 from collections import Counter, defaultdict
@@ -27,7 +27,10 @@ _Filter = Callable[[str], bool]
 def read_gene_lists(
     files: list[GeneFile], options: GeneOptions, is_wanted: _Filter, warnings: Counter[str]
 ) -> Iterator[tuple[Source, Genome]]:
-    """Yield the genomes of gene lists. `warnings` is as in `gene_table.read_gene_table`."""
+    """Yield the file and the genome of each wanted organism in these gene lists.
+
+    `warnings` counts how often each warning applies, so that the caller can give it only once.
+    """
     rename = options.renaming.new_name
     # A sample sheet may give one file to several organisms, and it is read only once.
     organisms_by_file = defaultdict(list)
@@ -69,10 +72,11 @@ def read_gene_lists(
 def read_searches_alone(
     searches: Mapping[str, GeneFile], options: GeneOptions, is_wanted: _Filter, is_only_file: bool
 ) -> Iterator[tuple[Source, Genome]]:
-    """Yield the genomes of searches, which are given by organism.
+    """Yield the file and the genome of each wanted organism in searches that lack annotations.
 
-    A search of several genomes is split by the prefixes of its genes' ids. That takes less
-    evidence if it `is_only_file` of the load.
+    `searches` is keyed by organism, after any renaming. A search of several genomes is split by the
+    prefixes of its genes' ids. If it `is_only_file` of the load, a search that seems to hold
+    several genomes but cannot be split is refused.
     """
     sources_read = {}
     by_source = {search.source: (organism, search) for organism, search in searches.items()}

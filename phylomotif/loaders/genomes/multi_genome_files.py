@@ -41,8 +41,8 @@ _MARKER_OF_FAMILY = {family: name for name, families in _MARKERS.items() for fam
 _RIBOSOMAL_PRODUCT = re.compile(r"ribosomal (?:subunit )?protein u?([LS]\d+)p?(?: \(.*\))?$")
 #: The active site of RNA polymerase's largest subunit is the marker among unnamed proteins.
 _POLYMERASE_MOTIF = "NADFDGD"
-#: A file that joins all the others has as many genes as they have together. They may differ by
-#: this fraction, since genes that are called twice are not quite the same. It is a judgement.
+#: A file that joins all the others has half of all the genes in the load. It may miss that half by
+#: this fraction, since calling genes twice does not give quite the same ones. It is a judgement.
 _JOINED_FILE_TOLERANCE = 0.02
 
 _CONTIG_WORDS = r"contig|scaf|node|ctg|tig|edge|chr|plasmid|k\d{2,3}_"
@@ -57,7 +57,7 @@ _NOT_A_GENOME = re.compile(
     rf"(?i:(.*[_.|-])?({_CONTIG_WORDS}).*|(c|k|u|utg|seq|sequence|fragment)?[_.-]?\d+[lc]?)"
     r"|p[A-Z\d].*|([A-Z]{2}_)?[A-Z]{0,6}\d{5,}\.\d+|[A-Z]P|sp|tr|gi|lcl|ref|gb|emb|dbj|fig"
 )
-#: A prefix that begins so names a genome, even if no marker confirms it.
+#: If no markers are found, prefixes are taken for genomes if all begin with one of these words.
 _GENOME_WORD = re.compile(r"bin|mag|genome|iso|strain|sample|GC[AF]_", re.IGNORECASE)
 
 
@@ -66,25 +66,28 @@ def infer_organisms(
 ) -> list[str]:
     """Return the organism of each gene if the ids show several genomes, or else an empty list.
 
-    A file among others is likely to be one genome, and is taken for one unless its ids show
-    otherwise. The only file of a load is refused if it seems to hold several genomes that cannot
-    be told apart. The proteins of `genes` are searched if no family or product names a marker.
+    The prefixes of the ids are taken for organisms if their number roughly agrees with the markers'
+    copy number, or if no markers are found and every prefix begins with a word such as "bin".
+
+    Otherwise the file is taken for one genome, unless it `is_only_file` of the load. Such a file is
+    refused if it has several copies of the markers, or has several prefixes and no markers. `genes`
+    supplies the sequences in which `_count_marker_copies` may look for a motif.
     """
     ids = genome.proteins["id"].tolist()
     attempts = (_genome_prefixes(ids, pattern, genome.organism) for pattern in _PREFIX_PATTERNS)
-    candidates = list(filter(None, attempts))
-    if not candidates and not is_only_file:
+    prefix_lists = list(filter(None, attempts))
+    if not prefix_lists and not is_only_file:
         return []
     copies = _count_marker_copies(genome, genes)
-    for prefixes in candidates:
+    for prefixes in prefix_lists:
         names = set(prefixes)
         # The two counts need agree only within about a factor of two, because genomes from
         # metagenomes may each lack half of the markers. The factor is a judgement.
         markers_agree = copies > 1 and copies / 2 <= len(names) <= 2 * copies + 1
         if markers_agree or (copies == 0 and all(map(_GENOME_WORD.match, names))):
             return prefixes
-    if copies == 0 and candidates and is_only_file:
-        raise _several_genomes_error(source, _describe_prefixes(candidates[0]))
+    if copies == 0 and prefix_lists and is_only_file:
+        raise _several_genomes_error(source, _describe_prefixes(prefix_lists[0]))
     if copies > 1 and is_only_file:
         evidence = f"it has {copies:,} copies of genes that a prokaryote has once"
         raise _several_genomes_error(source, evidence)
@@ -96,7 +99,8 @@ def require_single_genomes(
 ) -> Iterator[Annotation]:
     """Yield the annotations, and refuse one that holds several genomes.
 
-    After the last, the largest is also refused if it seems to be all the others joined together.
+    Once all are yielded, the largest is also refused if it seems to join all the others: it has
+    half of all the genes, and several copies of the markers.
     """
     gene_counts = []
     largest = None
@@ -122,8 +126,8 @@ def require_single_genomes(
 def match_organisms(genome: Genome, source: Source, organisms: Collection[str]) -> list[str]:
     """Return the organism of each gene, in a file that a sample sheet gives to several `organisms`.
 
-    It is the longest of their names that begins the gene's id and is followed by a separator, or
-    "" if there is none.
+    A gene belongs to the organism with the longest name that begins its id and is followed by a
+    separator. A gene that matches none gets "". An organism that gets no gene is refused.
     """
     matches = []
     for gene_id in genome.proteins["id"]:
@@ -150,10 +154,10 @@ def split(genome: Genome, gene_organisms: Sequence[str]) -> Iterator[Genome]:
 def select_by_sheet(
     genomes: Iterable[Genome], source: Source, organisms: Sequence[str]
 ) -> Iterator[Genome]:
-    """Yield those genomes of a table that a sample sheet asks for, by giving it to `organisms`.
+    """Yield the genomes of those `organisms` for which a sample sheet lists this table.
 
-    The table's rows name its genomes. If it has only one, and the sheet gives it to only one
-    organism, the sheet's name replaces the table's.
+    The table's rows name its genomes. If the table has one genome, and the sheet lists the table
+    for one organism, the sheet's name replaces the table's. Otherwise each organism must have rows.
     """
     names = []
     for genome in genomes:
@@ -190,8 +194,9 @@ def _genome_prefixes(ids: Sequence[str], pattern: re.Pattern[str], organism: str
 def _count_marker_copies(genome: Genome, genes: Iterable[Gene]) -> int:
     """Estimate the number of genomes as the median number of copies of the markers.
 
-    Markers are found by their families, or else by their products. If that gives 0, the proteins
-    with the polymerase's motif are counted. A result of 0 means that there is no evidence.
+    Markers are found by their families, or by their products if no family is a marker. If the
+    median is 0, the proteins of `genes` with the polymerase's motif are counted instead. A result
+    of 0 means that there is no evidence.
     """
     families = chain.from_iterable(genome.proteins["families"])
     counts = Counter(filter(None, map(_MARKER_OF_FAMILY.get, families)))

@@ -1,6 +1,7 @@
 """Building the table of a genome's proteins, and putting its genes in order.
 
-Every reader of genes ends here, so that all formats give the same columns and data types.
+Every reader of genes ends here, so that all formats give the same columns and data types. A gene's
+*position* is its rank along its contig, whereas its *start* and *end* count bases.
 """
 
 import re
@@ -28,8 +29,8 @@ _LOCUS_TAG = re.compile(r"(?P<prefix>.*?)(?P<number>\d{1,12})(?:[A-Za-z]{1,2}|\.
 _PROTEIN_ACCESSION = re.compile(r"([A-Z]{3}|[A-Z]P_)\d+\.\d+")
 #: Annotators number their locus tags in one of these steps, to leave room for later genes.
 _TAG_STEPS = (1, 5, 10)
-#: A step must separate this many pairs of tags to count, since a gap or two may be missing genes.
-#: The value is a judgement.
+#: A step of 5 or 10 is believed only if at least this many pairs of successive tags differ by it,
+#: since one or two such gaps may be due to missing genes. The value is a judgement.
 _MIN_GAPS_FOR_STEP = 3
 
 
@@ -54,10 +55,12 @@ def ordered_genome(organism: str, proteins: pd.DataFrame, circular: Iterable[str
     """Make a genome from a `protein_frame` and the names of its `circular` contigs.
 
     If no gene has a position, the genes of each contig are numbered from 1 in order of their start.
+    These numbers are written into `proteins` itself.
     """
     if "start" in proteins and proteins["position"].isna().all():
         ranks = proteins["start"].astype(float).groupby(proteins["contig"]).rank(method="first")
         proteins["position"] = ranks.astype("Int64")
+    # Distances wrap around a circular contig, so the genome needs its number of positions.
     position_counts = {}
     if circular_contigs := set(circular):
         for contig, positions in proteins["position"].dropna().groupby(proteins["contig"]):
@@ -95,7 +98,7 @@ def with_column(genome: Genome, name: str, values: list[Any]) -> Genome:
 
 
 def limit_genes(source: Source, line: int, count: int) -> None:
-    """Refuse a file in which one organism has `count` genes by this line, if that is too many."""
+    """Refuse a file if `count`, the genes of one organism so far, is over `MAX_GENES`."""
     if count > MAX_GENES:
         problem = f"over {MAX_GENES:,} genes in one organism. Give one file a genome."
         raise source.line_error(line, problem)

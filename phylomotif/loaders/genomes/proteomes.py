@@ -24,12 +24,12 @@ from phylomotif.sequences import clustering, mmseqs, relatedness
 
 #: The checksums of all distinct proteins are held in memory. This round number bounds that memory.
 MAX_DISTINCT_PROTEINS = 5_000_000
-#: A genome that shares a smaller fraction of its genes with the others draws a warning, since it
-#: may be of another species than was meant. The value is a judgement.
+#: A genome draws a warning if less than this fraction of its genes is in families that the study
+#: or another genome has, since it may be of an unintended species. The value is a judgement.
 _MIN_SHARED_FRACTION = 1 / 3
 
 
-#: A genome that awaits its families, the gene name of each protein, and its number of pseudogenes.
+#: A genome that awaits its families, the symbol of each of its genes, and its pseudogene count.
 _StoredGenome = tuple[Genome, list[str | None], int]
 
 
@@ -57,15 +57,19 @@ class Proteomes:
         # These two are keyed by organism.
         self._genomes: Spool[_StoredGenome] = Spool()
         self._sketches: dict[str, Array] = {}
-        # These three are keyed by a protein's checksum. A protein is complete if some gene that
-        # has it does not run off its contig.
+        # These three know a protein by its checksum. They hold its sequence, whether it is the
+        # protein of at least one gene that is not partial, and (after `cluster`) its family's id.
         self._proteins: Spool[str] = Spool()
         self._complete: set[str] = set()
         self._families: dict[str, str] = {}
 
     def add(self, annotation: Annotation) -> None:
-        """Keep a genome, and those of its proteins that no earlier genome has."""
+        """Keep a genome, and those of its proteins that no earlier genome has.
+
+        A protein that is missing or too short to cluster gets no checksum, and so no family.
+        """
         organism, genes = annotation.genome.organism, annotation.genes
+        # Any character that is no letter, such as an internal stop, becomes the unknown residue X.
         proteins = [re.sub("[^A-Z]", "X", (gene.protein or "").upper()) for gene in genes]
         checksums: list[str | None] = [None] * len(genes)
         for row, protein in enumerate(proteins):
@@ -87,7 +91,7 @@ class Proteomes:
         self._gene_caller = self._gene_caller or annotation.gene_caller
 
     def cluster(self, threads: int) -> Catalogue:
-        """Find every protein's family. Return the settings, and the representatives to store."""
+        """Find every protein's family. Return the settings, and only the new representatives."""
         settings = self._catalogue.settings
         if settings is None:
             sketches = [self._sketches[organism] for organism in sorted(self._sketches)]
@@ -107,6 +111,7 @@ class Proteomes:
 
     def genomes(self) -> Iterator[tuple[Genome, int]]:
         """Yield each genome with its families, together with its number of pseudogenes."""
+        # This counts the genomes that have each family. None stands for genes without a family.
         genome_counts: Counter[str | None] = Counter()
         for genome, _, _ in self._stored_genomes():
             genome_counts.update(set(map(self._families.get, genome.proteins["checksum"].tolist())))
@@ -130,7 +135,7 @@ class Proteomes:
             )
 
     def definitions(self) -> pd.DataFrame:
-        """Return each family's id, with the commonest product and gene name of its members."""
+        """Return each family's id, commonest product (``name``) and commonest symbol (``gene``)."""
         return self._descriptions.table(sorted(set(self._families.values())))
 
     def _stored_genomes(self) -> Iterator[_StoredGenome]:

@@ -57,6 +57,7 @@ def _gene_rows(source: Source) -> list[Row]:
     """Return the rows below the header, and check their number against the file's own count."""
     rows = list(source.unquoted_rows())
     first_cells = [cells[0] for _, cells in rows]
+    # The last row is not searched, because a header there would have no genes below it.
     if "Location" not in first_cells[:-1][:_MAX_ROWS_TO_HEADER]:
         problem = "no genes below a header that begins 'Location'. Is this a ptt file?"
         raise source.line_error(1, problem)

@@ -32,8 +32,9 @@ def find_families(scheme: Scheme, references: str, notes: str) -> list[str]:
 def is_cut_by_contig_end(gene: Gene, notes: str, contig_length: int | None) -> bool:
     """Tell whether a CDS that is marked `pseudo`, but not `pseudogene`, only runs off its contig.
 
-    Bakta has marked such genes so since version 1.10. They reach the contig's first or last whole
-    codon. The far end cannot be checked if `contig_length` is None.
+    Since version 1.10, Bakta marks a gene that runs off its contig as `pseudo`. Such a gene reaches
+    the contig's first or last whole codon, and its `notes` give no reason for a pseudogene. Only
+    the contig's start is checked if `contig_length` is None.
     """
     if gene.start is None or gene.end is None or _PSEUDOGENE_REASON.search(notes):
         return False

@@ -5,7 +5,9 @@ of annotations get their families from the first of these that applies:
 
 1. A family table.
 2. A search of each genome.
-3. The annotations' own cross-references, unless clustering is asked for or they are too few.
+3. The annotations' own cross-references. These are passed over if clustering is asked for. Unless
+   a scheme is named or gene lists are given, they are also passed over if the study's families
+   were clustered, or if some genome with sequences has too few COGs.
 4. Clustering the proteins.
 
 Gene lists, and searches that come without annotations, give both the genes and their families.
@@ -33,8 +35,9 @@ from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.spool import Spool
 from phylomotif.notices import log
 
-#: If a smaller fraction of a genome's genes has a COG, these are taken for stray cross-references
-#: and not for a search of all its proteins, which are then clustered. The value is a judgement.
+#: If less than this fraction of a genome's genes has a COG, the COGs are taken for stray
+#: cross-references, and not for the result of a search of all its proteins. The proteins of all
+#: the genomes are then clustered instead. The value is a judgement.
 _MIN_FRACTION_WITH_COG = 0.1
 
 #: The files of each annotated genome, by organism.
@@ -60,7 +63,8 @@ class Genomes:
     Attributes
     ----------
     family_definitions
-        The ids, names and gene names of the families, if a family table or clustering gave them.
+        Each family's ``id``, with any product (``name``) and symbol (``gene``). It is None unless a
+        family table or clustering gave the families.
     catalogue
         The settings and the new representatives, if the families were made by clustering.
     family_ids
@@ -74,11 +78,12 @@ class Genomes:
     family_ids: set[str] = field(default_factory=set)
     total_copies: dict[str, int] = field(default_factory=dict)
     _spool: Spool[Genome] = field(default_factory=Spool)
-    # Each tuple is an organism's row of `summary`, without the share.
+    # Each tuple has an organism, and its numbers of genes, of genes with a family, of genes with a
+    # position, and of pseudogenes.
     _counts: list[tuple[str, int, int, int, int]] = field(default_factory=list)
 
     def add(self, genome: Genome, pseudogenes: int = 0) -> None:
-        """Keep a genome. `pseudogenes` is the number of those that were left out of it."""
+        """Keep a genome. `pseudogenes` is the number of pseudogenes that its reader left out."""
         families = genome.proteins["families"].tolist()
         assigned = sum(map(bool, families))
         placed = len(genome.proteins[["contig", "position"]].dropna())
@@ -88,7 +93,7 @@ class Genomes:
         self._counts.append((genome.organism, len(families), assigned, placed, pseudogenes))
 
     def add_checked(self, genome: Genome, source: Source, pseudogenes: int = 0) -> None:
-        """Keep a genome, unless its organism is here already or none of its genes has a family."""
+        """Keep a genome, but refuse a repeated organism, or a genome with no gene in a family."""
         if genome.organism in self._spool.names():
             raise samples.duplicate_organism_error(genome.organism, source, "an earlier file")
         if not any(genome.proteins["families"]):
@@ -109,6 +114,7 @@ class Genomes:
         """Return each organism's numbers of genes and of pseudogenes.
 
         Of its genes, ``assigned`` have a family, and ``placed`` have a position on a contig.
+        ``assigned_share`` is the fraction that has a family.
         """
         columns = ["organism", "genes", "assigned", "placed", "pseudogenes"]
         frame = pd.DataFrame(self._counts, columns=columns)
@@ -130,8 +136,8 @@ def read_genomes(
     """
     options = options or GeneOptions()
     files, family_table = _find_files(sources, options, families)
-    # The organisms that the files offer are noted as they are asked about, because a gene list
-    # names its organisms only while it is being read.
+    # `is_wanted` notes here every organism that the files hold, because a gene list names its
+    # organisms only while it is being read. The dictionary serves as an ordered set.
     offered: dict[str, None] = {}
 
     def is_wanted(organism: str) -> bool:
@@ -160,7 +166,7 @@ def read_genomes(
         raise PhylomotifError(f"{source} gives families already. {advice}")
 
     genomes = Genomes()
-    # Each key is a warning that is given once, after the number of times that it applies.
+    # Each key is the text of a warning. It is logged once at the end, with its count in front.
     warnings: Counter[str] = Counter()
     if annotated and family_table:
         table = family_assignment.open_family_table(family_table, annotated, options)
@@ -251,7 +257,10 @@ def _read_checked(
     scheme: Scheme = "cog",
     with_sequences: bool = False,
 ) -> Iterator[Annotation]:
-    """Read each annotation, and check that it holds one genome unless a sample sheet says so."""
+    """Read each annotation, and refuse one that seems to hold several genomes.
+
+    With a sample sheet nothing is checked, since the sheet says that each file is one organism.
+    """
     annotations = genome_files.read_annotations(annotated, options.threads, scheme, with_sequences)
     if options.sheet:
         return annotations
@@ -264,7 +273,8 @@ def _read_with_cross_references(
 ) -> Genomes | None:
     """Read the genomes with the families that their annotations name.
 
-    If the load `may_cluster`, the result is None as soon as a genome with sequences names too few.
+    If the load `may_cluster`, the result may be None, which asks the caller to cluster instead.
+    That happens if some genome is read from FASTA, or has sequences and too few genes with a COG.
     """
     if may_cluster and any(files.best.format.name == "fasta" for files in annotated.values()):
         return None
@@ -285,7 +295,7 @@ def _read_and_cluster(
 ) -> Genomes:
     """Read the genomes with their proteins, and give them families by clustering.
 
-    A few genes may lack a sequence. If most of a genome's do, its sequences are missing.
+    A gene without a sequence gets no family. A genome is refused if most of its genes have none.
     """
     catalogue = earlier.catalogue(annotated) if earlier else Catalogue()
     proteomes = Proteomes(catalogue, options.identity)
