@@ -3,12 +3,12 @@
 compute/reuse.py explains the whole scheme of reuse, of which this is one part.
 
 Neo4j names its latest commit by a *bookmark*. The cache records the bookmark at which it was valid,
-and any other bookmark makes it worthless, since a user may have edited anything in Cypher. There is
-one exception. If phylomotif's own commit directly follows the recorded one, we know which part of
-the graph it changed, and the entries that depend only on the other parts stay valid.
+and under any other bookmark its entries are discarded, since a user may have edited anything in
+Cypher. There is one exception. If phylomotif's own commit directly follows the recorded one, we
+know which part of the graph it changed, and the entries that depend only on other parts stay valid.
 
-A database that is put back from a copy uses the same commit numbers a second time. That can only
-happen while it is stopped, so the cache outlives a restart only if no file changed in between.
+A database that is put back from a copy uses the same commit numbers a second time. A copy can be
+put back only while the server is stopped, so the cache outlives a restart only if no file changed.
 """
 
 import base64
@@ -56,7 +56,8 @@ def commit_number(bookmark: str) -> int | None:
     is_several_bookmarks = " " in bookmark
     if is_several_bookmarks or not packed.startswith(b"\x91\xcc\x10") or packed[-1:] != b"\x90":
         return None
-    # Byte 19 is the number itself if that is small. Otherwise it marks the bytes that follow.
+    # Three marker bytes and the id take bytes 0 to 18. Byte 19 is the commit number itself if that
+    # is small. Otherwise it marks the number's width, and the number follows.
     return int.from_bytes(packed[20:-1] or packed[19:20])
 
 
@@ -89,12 +90,16 @@ class GraphCache:
         self._bookkeeping.put(["stopped with", database_files], ())
 
     def note_start(self, database_files: str) -> None:
-        """Discard all entries, unless this hash of the database's files was recorded at a stop."""
+        """Discard all entries, unless `note_stop` recorded this hash of the database's files."""
         if self._bookkeeping.get(["stopped with", database_files]) is None:
             self.clear()
 
     def note_own_commit(self, bookmark: str, changes: ChangeScope) -> None:
-        """Keep valid what phylomotif's own commit left alone, unless another commit came first."""
+        """Record our own commit, so that the entries which it cannot have changed stay valid.
+
+        Nothing is recorded if it `changes` the content, or if another commit came in between. The
+        recorded bookmark is then out of date, and all entries are discarded at the next read.
+        """
         if changes == "content" or (validity := self._validity()) is None:
             return
         last_seen = commit_number(validity.bookmark)

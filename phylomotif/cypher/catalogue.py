@@ -15,7 +15,7 @@ from phylomotif.errors import PhylomotifError, quoted
 _CYPHER = queries.load("catalogue")
 
 # Both limits bound the server's memory, and neither changes a result. Checksums have no index, so
-# each query for them scans all proteins and had better ask for many.
+# each query for them scans all proteins, which is why their limit is the larger one.
 _MAX_FAMILIES_PER_TRANSACTION, _MAX_CHECKSUMS_PER_QUERY = 20_000, 200_000
 
 
@@ -34,7 +34,7 @@ def clustering_settings(db: Database) -> ClusteringSettings | None:
 def representatives(db: Database, families: Sequence[str] | None = None) -> dict[str, list[str]]:
     """Return the representative sequences of these families, or of all, by family id.
 
-    The first sequence of a family is the one that it is named after.
+    A family's first sequence is the one from which the family got its id.
     """
     return dict(sorted(map(tuple, db.read(_CYPHER["representatives"], families=families))))
 
@@ -71,7 +71,7 @@ class StoredClusters:
         return Catalogue(settings, representatives(self.db), self._family_by_checksum)
 
     def _family_by_checksum(self, checksums: Collection[str]) -> dict[str, str]:
-        """Return the family of each sequence checksum that a stored protein has."""
+        """Return the family of the stored protein with each checksum, omitting unknown ones."""
         families: dict[str, str] = {}
         for batch in chunks(checksums, _MAX_CHECKSUMS_PER_QUERY):
             families.update(self.db.column(_CYPHER["family_by_checksum"], checksums=batch)[0])

@@ -17,7 +17,10 @@ _CYPHER = queries.load("checks")
 
 
 class _Rule(NamedTuple):
-    """What a property must be. `description` completes the words "which must be ..."."""
+    """What a property must be. `description` completes the words "which must be ...".
+
+    A node may lack the property unless it is `required`.
+    """
 
     description: str
     accepts: Callable[[Any], bool]
@@ -79,7 +82,7 @@ _END_LABELS = {
 
 
 def check_nodes(label: str, nodes: Iterable[tuple[str, dict[str, Any]]]) -> list[dict[str, Any]]:
-    """Return the properties of each node, and refuse the first that breaks a rule of `label`.
+    """Return the properties of each node, or refuse the first node that breaks a rule of `label`.
 
     Each of the `nodes` is a pair of its Neo4j element id and its properties.
     """
@@ -152,9 +155,10 @@ def check_trait_values(db: Database, trait: str | None = None) -> None:
 
 
 def check_scores(db: Database, types: str) -> None:
-    """Refuse a relationship of these `types` whose score is not a number.
+    """Refuse a relationship whose score is not a number. A missing score is accepted.
 
-    No threshold would let such an edge pass, so it would otherwise be dropped without a word.
+    `types` is one relationship type, or several joined by "|". No threshold would let such an edge
+    pass, so it would otherwise be dropped without a word.
     """
     condition = "NOT edge.score IS :: INTEGER | FLOAT"
     _refuse_matching(db, types, condition, "must have a number for its score")

@@ -53,8 +53,8 @@ class Transaction:
     entities
         The number of nodes and relationships that were created or deleted so far.
     sets_new_values
-        The caller sets this if it gave some property a value that it did not have. Neo4j's counters
-        cannot tell, because they also count a property that is set to its old value.
+        The caller sets this to True after changing a property, so that the cache is told of the
+        commit. Neo4j's counters cannot tell, as they also count a property set to its old value.
     """
 
     driver_transaction: neo4j.Transaction
@@ -71,7 +71,7 @@ class Transaction:
         return records
 
     def run_in_batches(self, query: str, rows: Iterable[object], /, **parameters: Any) -> None:
-        """Run a query that unwinds ``$rows`` on all of `rows`, a few thousand at a time."""
+        """Run a query once for each batch of `rows`, passing the batch as ``$rows``."""
         for batch in chunks(rows, _MAX_ROWS_PER_QUERY):
             self.run(query, rows=batch, **parameters)
 
@@ -84,6 +84,8 @@ class Database:
     ----------
     auth
         The user's name and password.
+    name
+        The name of the database within the server.
     folder
         The workspace of a managed server, whose disk is checked for free space before each commit.
         It is None for the user's own server.
@@ -106,7 +108,8 @@ class Database:
         self._bookmarks = None if self.folder else neo4j.GraphDatabase.bookmark_manager()
         # The open transaction that holds the study's lock, while we have it.
         self._lock_transaction: neo4j.Transaction | None = None
-        # One thread at a time may be inside `locked`, and one at a time may use its transaction.
+        # `_locking_mutex` admits one thread at a time to `locked`. `_lock_check_mutex` lets one
+        # thread at a time use the lock's transaction, to check that it is still alive.
         self._locking_mutex = threading.RLock()
         self._lock_check_mutex = threading.Lock()
         try:
@@ -243,7 +246,7 @@ class Database:
                 ) from error
 
     def check_disk_space(self, task: str, entities: int) -> None:
-        """Refuse to write so many nodes and relationships if a managed server's disk would fill.
+        """Refuse to write this many nodes and relationships if a managed server's disk would fill.
 
         `task` is the subject of the error's first sentence, such as "This load".
         """
@@ -261,7 +264,7 @@ class Database:
         return None
 
     def check_transaction_size(self, task: str, entities: int, remedy: str) -> None:
-        """Refuse a transaction of so many nodes and relationships if it would exhaust the heap.
+        """Refuse a transaction of this many nodes and relationships if it would exhaust the heap.
 
         The error begins with `task` and ends with `remedy`.
         """

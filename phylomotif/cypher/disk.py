@@ -11,19 +11,22 @@ from phylomotif.compute import budget
 #: The space to leave free. Neo4j grows each of its files by 32 MB at a time, and must also be able
 #: to write a checkpoint.
 RESERVED_BYTES = 100 * budget.MB
-#: Estimates of the bytes that a node or relationship takes in Neo4j's store for good, and in its
-#: transaction log until the next checkpoint.
+#: Estimates for one node or relationship. It takes `STORE_BYTES_PER_ENTITY` in Neo4j's store for
+#: good, and `_LOG_BYTES_PER_ENTITY` in the transaction log until the next checkpoint.
 STORE_BYTES_PER_ENTITY, _LOG_BYTES_PER_ENTITY = 75, 200
 #: The allowance for the log stops here, because checkpoints prune it while a long load runs.
 _MAX_LOG_BYTES = budget.GB
 
 
 def check_space(folder: Path, task: str, entities: int) -> None:
-    """Refuse to write so many nodes and relationships if less than the reserve would stay free."""
+    """Refuse to write this many nodes and relationships if under `RESERVED_BYTES` would stay free.
+
+    `task` is the subject of the error's first sentence, such as "This load".
+    """
     log_bytes = min(_LOG_BYTES_PER_ENTITY * entities, _MAX_LOG_BYTES)
-    needed = RESERVED_BYTES + STORE_BYTES_PER_ENTITY * entities + log_bytes
+    needed_bytes = RESERVED_BYTES + STORE_BYTES_PER_ENTITY * entities + log_bytes
     remedy = "What was committed is safe. Free some space, and repeat the command."
-    budget.check_disk(task, [(folder, needed)], remedy)
+    budget.check_disk(task, [(folder, needed_bytes)], remedy)
 
 
 def is_full(folder: Path) -> bool:

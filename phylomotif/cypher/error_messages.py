@@ -21,9 +21,9 @@ _DATABASE_STOPPED = re.compile(
 
 def server_too_old(uri: str, version: str = "too old") -> str:
     """Return the message for an outdated server. `version` completes "The Neo4j at URI is ..."."""
-    needed = ".".join(map(str, MIN_SERVER_VERSION))
+    oldest = ".".join(map(str, MIN_SERVER_VERSION))
     remedy = "Upgrade it, or use --workspace for a server of phylomotif's own."
-    return f"The Neo4j at {uri} is {version}, and phylomotif needs {needed} or later. {remedy}"
+    return f"The Neo4j at {uri} is {version}, and phylomotif needs {oldest} or later. {remedy}"
 
 
 def describe(error: DriverError | Neo4jError, uri: str, user: str, folder: Path | None) -> str:

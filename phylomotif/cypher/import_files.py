@@ -25,8 +25,8 @@ _CYPHER = queries.load("import_files")
 
 Labels = tuple[str, ...]
 
-#: The labels that a load may merge on, and the properties that identify such a node. These nodes
-#: can still be looked up or updated, so they stay in memory until `finish`.
+#: The labels of the nodes that `merge` may look up, with the properties that identify such a node.
+#: A later batch may still look up or update these nodes, so they stay in memory until `finish`.
 _MERGE_KEYS = {"Organism": ("id",), "Family": ("id",), "Network": ("name", "parameters")}
 _IMPORTER_TYPES = {bool: "boolean", int: "long", float: "double", str: "string"}
 #: ASCII's "unit separator" stands between the items of a list, since text hardly ever contains it.
@@ -79,9 +79,10 @@ class ImportFiles:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._node_count = self._longest_cell = 0
-        # The files, by the importer's option that names them and by their header line.
+        # A file's key is the importer's option for it, such as "--nodes=Protein=", and its header.
         self._files: dict[tuple[str, str], Path] = {}
-        # The nodes with a label of `_MERGE_KEYS` by node id, and their ids by label and key values.
+        # `_mergeable_nodes` holds the nodes with a label of `_MERGE_KEYS`, by node id.
+        # `_node_id_by_key` finds their node ids from a key such as ("Family", "COG0001").
         self._mergeable_nodes: dict[int, _Entity] = {}
         self._node_id_by_key: dict[tuple[str, ...], int] = {}
         self._placeholder = secrets.token_hex()
@@ -92,13 +93,13 @@ class ImportFiles:
         new_id: dict[int, int] = {}
         with db.result(_CYPHER["nodes"], {}, write=False) as result:
             for records in chunks(result, _MAX_RECORDS_IN_MEMORY):
-                final_nodes = []
+                nodes_to_write = []
                 for old_id, labels, properties in records:
                     node = self._new_node(labels, properties)
                     new_id[old_id] = node.node_ids[0]
                     if _MERGE_KEYS.keys().isdisjoint(labels):
-                        final_nodes.append(node)
-                self._write_entities(final_nodes)
+                        nodes_to_write.append(node)
+                self._write_entities(nodes_to_write)
         with db.result(_CYPHER["relationships"], {}, write=False) as result:
             for records in chunks(result, _MAX_RECORDS_IN_MEMORY):
                 # An unknown end is a node that somebody created after the nodes were read.
@@ -152,7 +153,7 @@ class ImportFiles:
         ]
 
     def _new_node(self, labels: list[str], properties: dict[str, Any]) -> _Entity:
-        """Give a node the next id, and keep it in memory if a load may merge on it."""
+        """Give a node the next id, and keep it in memory if `merge` may look it up."""
         node = _Entity((self._node_count,), tuple(sorted(labels)), properties)
         for label in _MERGE_KEYS.keys() & labels:
             self._mergeable_nodes[self._node_count] = node
@@ -240,5 +241,5 @@ def _type_of(value: Any) -> str:
 
 
 def _survives_in_list(text: str) -> bool:
-    """Tell whether the importer keeps this item of a list: not blank, padded or to be split."""
+    """Tell whether the importer keeps a list's item, which it might drop, trim or split."""
     return text != "" and text == text.strip() and _LIST_SEPARATOR not in text

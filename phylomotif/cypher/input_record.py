@@ -34,7 +34,8 @@ FINGERPRINTS = Column("Genome", "fingerprints")
 #: Which genomes `analyse` loaded, and with which options.
 PROVENANCE = Column("Genome", "provenance")
 
-#: The cells of each column, mostly keyed by organism or family. They are stored as JSON.
+#: The cells of each column, which are stored as JSON. A column that has a value for each organism
+#: or family is keyed by their ids. `PROVENANCE` is keyed by the names of its fields.
 InputRecord = dict[Column, dict[str, Any]]
 
 
@@ -45,7 +46,7 @@ def read(db: Database) -> InputRecord:
 
 
 def update(db: Database, columns: Mapping[Column, Mapping[str, Any]]) -> InputRecord:
-    """Add or overwrite cells, and return the whole record. If none is new, nothing is committed."""
+    """Add or overwrite cells, and return the whole record. If none changes, commit nothing."""
     with db.locked():
         record = read(db)
         changed = {

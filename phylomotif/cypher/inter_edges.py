@@ -33,7 +33,10 @@ def representative_proteins(db: Database, organism: str, families: Sequence[str]
 def stored_edges(
     db: Database, network: str, organisms: Sequence[str], families: set[str]
 ) -> dict[Edge, int]:
-    """Return the stored edges among these organisms and families, with their relationship ids."""
+    """Return the relationship id of each stored edge among these organisms and families.
+
+    `network` selects the CONSERVED edges. ORTHOLOGOUS edges belong to no network, and all count.
+    """
     edges = {}
     for organism in organisms:
         (rows,) = db.column(_CYPHER["edges"], organism=organism, cohort=organisms, network=network)

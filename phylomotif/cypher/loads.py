@@ -26,7 +26,7 @@ class LoadCounts:
     added, unchanged, replaced
         Counts of the load's items, which may be organisms, rows, trait values or one whole tree.
     written, removed
-        Counts of what that created and deleted in the graph, by a plural noun such as "proteins".
+        Counts of what the load created and deleted, keyed by a plural noun such as "proteins".
     """
 
     added: int = 0
@@ -37,7 +37,10 @@ class LoadCounts:
 
     @classmethod
     def of_one_item(cls, noun: str, written: int, removed: int, *, is_new: bool) -> Self:
-        """Return the outcome of adding or replacing one item that consists of many of `noun`."""
+        """Return the outcome of adding or replacing one item, such as a network.
+
+        `written` and `removed` count the item's parts, which `noun` names, such as "links".
+        """
         added, replaced = (1, 0) if is_new else (0, 1)
         return cls(added, 0, replaced, Counter({noun: written}), Counter({noun: removed}))
 
@@ -81,13 +84,13 @@ def unfinished_until_done(
 def mark_loaded(db: Database, kind: str, organisms: Sequence[str]) -> None:
     """Strike these organisms off every unfinished load of this kind, and end those with none left.
 
-    So repeating an interrupted load also clears the mark that the interrupted one left.
+    Repeating an interrupted load therefore also deletes the Load node of the first attempt.
     """
     db.write(_CYPHER["mark_loaded"], kind=kind, organisms=list(organisms))
 
 
 def unfinished_loads(db: Database) -> list[tuple[str, list[str]]]:
-    """Return the kind of each unfinished load, and the organisms that it set out to write."""
+    """Return the kind of each unfinished load, and the organisms that it still lists as pending."""
     return [(kind, organisms) for kind, organisms in db.read(_CYPHER["unfinished"])]
 
 

@@ -22,8 +22,8 @@ _CYPHER = queries.load("organism_changes")
 class Changes:
     """What a load must change for one organism, among its "profile", "proteins" and "network".
 
-    `write` lists the parts that are new or different. `remove` lists those of them that the graph
-    holds in another version, which must be deleted first.
+    `write` lists the parts that are new or different. `remove` lists the parts in `write` of which
+    the graph holds another version, which must be deleted first.
     """
 
     write: list[str]
@@ -39,7 +39,8 @@ def find_changes(
     graph has a profile for the organism, even an empty one.
     """
     organism = record.organism
-    # For each part, whether the graph has a version of it, and whether that is the record's.
+    # `is_stored` tells for each part whether the graph has any version of it, and `is_same` whether
+    # that version equals the record's.
     is_stored, is_same = dict[str, bool](), dict[str, bool]()
     if record.profile:
         (copies,) = db.column(_CYPHER["profile"], organism=organism)
@@ -48,6 +49,7 @@ def find_changes(
     if record.proteins is not None:
         columns = ", ".join(f"protein.{name}" for name in PROTEIN_PROPERTIES)
         proteins, has_network = db.read(_CYPHER["proteins"] % columns, organism=organism)[0]
+        # `sizes` has a key for each part to store. A load of links alone stores no proteins.
         if "proteins" in record.sizes:
             # If a user deleted the proteins, their HAS_NETWORK relationships are left to remove.
             is_stored["proteins"] = bool(proteins) or has_network

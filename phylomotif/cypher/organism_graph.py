@@ -46,8 +46,8 @@ class GraphWriter(Protocol):
 class Batch:
     """Organisms that are written together, by `write_organisms` and then `write_shared`.
 
-    The first step touches only nodes that belong to these organisms, so two batches can take it at
-    the same time. The second touches the families and the network, which all organisms share.
+    `write_organisms` touches only nodes that belong to these organisms, so two batches can run it
+    at once. `write_shared` touches the Family and Network nodes, which all organisms share.
 
     Attributes
     ----------
@@ -56,8 +56,8 @@ class Batch:
     network
         The name of the network that the records' links belong to.
     protein_nodes
-        The node ids of each organism's proteins, in the order of its record. The first step fills
-        them in. For an organism whose links are written without its proteins, the caller must.
+        The node ids of each organism's proteins, in the order of its record. `write_organisms`
+        fills them in, but the caller must supply those of proteins that are stored already.
     """
 
     records: Sequence[tuple[OrganismRecord, Collection[str]]]
@@ -86,13 +86,14 @@ class Batch:
     def write_shared(self, writer: GraphWriter, family_node: dict[str, int]) -> None:
         """Join the organisms and their proteins to their families, and to their Network node.
 
-        `family_node` remembers the node id of each family from batch to batch, and gains new ones.
+        This also sets each organism's `genes` to the sum of its copies. `family_node` holds the
+        node id of each family from batch to batch, and this call adds the families that it lacks.
         """
         if records := self._records_with("profile"):
             profiles = [record.profile for record in records if record.profile]
             organisms = self._nodes_of(records)
             writer.update(organisms, {"genes": [int(profile.copies.sum()) for profile in profiles]})
-            names, indices = _distinct_families(profiles)
+            names, indices = _index_families(profiles)
             families = _family_nodes(writer, names, family_node)[indices]
             carriers = np.repeat(organisms, [len(profile.rows) for profile in profiles])
             copies = np.concatenate([profile.copies for profile in profiles])
@@ -127,11 +128,11 @@ def _protein_columns(records: Sequence[OrganismRecord]) -> Columns:
     return columns
 
 
-def _distinct_families(profiles: Sequence[Profile]) -> tuple[list[str], Ints]:
+def _index_families(profiles: Sequence[Profile]) -> tuple[list[str], Ints]:
     """Return a list of family ids, and the index in it of each entry of each profile in turn.
 
-    Profiles from one matrix share their `families` array, so a family is listed once for all of
-    them. Its node is then looked up once, and not once for each organism that carries it.
+    Consecutive profiles from one matrix share their `families` array, and a family is listed once
+    for all of them, so that its node is looked up only once. Other profiles may repeat a family.
     """
     names: list[str] = []
     indices = []
@@ -143,7 +144,10 @@ def _distinct_families(profiles: Sequence[Profile]) -> tuple[list[str], Ints]:
 
 
 def _family_nodes(writer: GraphWriter, families: list[str], family_node: dict[str, int]) -> Ints:
-    """Return the node id of each family, first merging those that `family_node` lacks into it."""
+    """Return the node id of each family.
+
+    A family that `family_node` lacks is found or created in the graph, and added to `family_node`.
+    """
     try:
         return np.fromiter(map(family_node.__getitem__, families), np.int64, len(families))
     except KeyError:

@@ -49,8 +49,8 @@ class OrganismRecord:
     Attributes
     ----------
     profile
-        It is None if only links are loaded. The `proteins` are then stored already, and serve only
-        to say which proteins the links join.
+        The copies of each family, or None if only links are loaded. The `proteins` are then stored
+        already, and serve only to say which proteins the links join.
     proteins
         A table as in `Genome`, or None if the load is of a matrix of families.
     links
@@ -67,7 +67,11 @@ class OrganismRecord:
 
     @classmethod
     def from_genome(cls, genome: Genome, parameters: Parameters, *, links_only: bool) -> Self:
-        """Make a genome's record. If it has no links, its neighbouring genes are linked."""
+        """Make a genome's record. With `links_only`, the record has no profile.
+
+        If the genome has positions but no links, the genes that lie at most
+        ``parameters["window"]`` positions apart are linked.
+        """
         proteins, links = genome.proteins, genome.links
         if links is None and "position" in proteins and proteins["position"].notna().any():
             links = neighbourhood_links(genome, parameters["window"])
@@ -77,7 +81,10 @@ class OrganismRecord:
 
     @property
     def sizes(self) -> dict[str, int]:
-        """The size of each part that there is to store: its families, its proteins or its edges."""
+        """The number of families in "profile", proteins in "proteins" and edges in "network".
+
+        Only the parts that are to be stored have a key.
+        """
         sizes = {}
         if self.profile is not None:
             sizes["profile"] = len(self.profile.rows)
@@ -95,9 +102,9 @@ class OrganismRecord:
 
     @cached_property
     def columns(self) -> dict[str, list[Any] | None]:
-        """The values of each of `PROTEIN_PROPERTIES` in Python's own types, with None if missing.
+        """For each of `PROTEIN_PROPERTIES`, a list with each protein's value as an int or a str.
 
-        A property that no protein has is None in place of a list.
+        A missing value is None. A property that no protein has is None in place of the list.
         """
         columns: dict[str, list[Any] | None] = dict.fromkeys(PROTEIN_PROPERTIES)
         for name in PROTEIN_PROPERTIES:

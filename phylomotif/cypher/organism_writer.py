@@ -33,7 +33,7 @@ class OrganismWriter:
         self._family_node: dict[str, int] = {}
 
     def __call__(self, records: Sequence[tuple[OrganismRecord, Changes]]) -> Counter[str]:
-        """Make each organism's changes in one transaction, and count what that removes."""
+        """Make the changes of all these organisms in one transaction, and count what is deleted."""
         batch = Batch([(record, changes.write) for record, changes in records], self._network)
         has_removals = any(changes.remove for _, changes in records)
         removed = Counter[str]()
@@ -114,6 +114,8 @@ def remove_parts(
     """Delete some of an organism's "profile", "proteins" and "network", and count what is deleted.
 
     Deleting the proteins also deletes every network on them, not only the one that is named.
+    Deleting the proteins or a network deletes all the organism's ORTHOLOGOUS and CONSERVED edges.
+    Any deletion discards the input record's hashes of gene content, for all organisms.
     """
     removed = Counter[str]()
 

@@ -33,6 +33,7 @@ _MAX_READING_THREADS = 8
 
 
 def _node_table(db: Database, label: str, columns: Sequence[str]) -> pd.DataFrame:
+    """Return these properties of all nodes with `label`, indexed and sorted by `id`."""
     nodes = checks.read_checked_nodes(db, label)
     return pd.DataFrame(nodes, columns=["id", *columns]).set_index("id").sort_index()
 
@@ -53,9 +54,9 @@ def occurring_families(db: Database) -> set[str]:
 
 
 def organisms_with_profiles(db: Database) -> set[str]:
-    """Return the organisms whose gene content was measured, even if it has no family.
+    """Return the organisms whose gene content was loaded, including any that carry no family.
 
-    An organism whose whole profile was deleted in Cypher counts as not measured.
+    An organism whose whole profile was deleted in Cypher counts as not loaded.
     """
     return set(db.column(_CYPHER["organisms_with_profiles"])[0])
 
@@ -93,7 +94,10 @@ def trees(db: Database) -> dict[str, dict[str, Any]]:
 
 
 def proteins(db: Database, organism: str) -> pd.DataFrame:
-    """Return an organism's proteins in gene order, with their properties and sorted `families`."""
+    """Return an organism's proteins in gene order, with their properties and sorted `families`.
+
+    A property that none of the proteins has gets no column.
+    """
     rows = checks.check_nodes("Protein", db.column(_CYPHER["proteins"], organism=organism)[0])
     table = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["id", "families"])
     return table.assign(families=table["families"].map(lambda names: tuple(sorted(names, key=str))))
@@ -106,11 +110,12 @@ class Network:
     Attributes
     ----------
     shared
-        A shared network links families (LINKED), and applies to every organism. Any other links
-        proteins (ASSOCIATED), and is measured in each organism separately.
+        True if the network links families (LINKED), so that all organisms share one set of links.
+        False if it links proteins (ASSOCIATED), and is measured in each organism separately.
     parameters
-        The settings of the load, such as `window` and `min_score`, for each organism that has the
-        network. A shared network has one set of them, under the key None.
+        A mapping from organism id to the settings with which that organism's network was loaded,
+        as in ``{"K-12": {"window": 5}}``. Its keys are therefore the organisms that have the
+        network. A network of families belongs to no organism, and its only key is None.
     """
 
     name: str
@@ -119,7 +124,7 @@ class Network:
 
 
 def network_names(db: Database) -> list[str]:
-    """Return the sorted names of the Network nodes. A network added in Cypher may have none."""
+    """Return the sorted names of the networks that have a Network node, as all loaded ones do."""
     return sorted({node["name"] for node in checks.read_checked_nodes(db, "Network")})
 
 
@@ -129,19 +134,19 @@ def network(db: Database, name: str) -> Network | None:
     A network that a user added in Cypher is recognised by its edges alone.
     """
     (rows,) = db.column(_CYPHER["network_parameters"], name=name)
-    # The organism is None for a Network node that no organism has.
-    parameters = {organism: json.loads(text or "{}") for organism, text in rows}
-    by_organism = {organism: settings for organism, settings in parameters.items() if organism}
+    # These are the settings by organism id. The id is None for a Network node that no organism has.
+    loaded_with = {organism: json.loads(text or "{}") for organism, text in rows}
+    by_organism = {organism: settings for organism, settings in loaded_with.items() if organism}
     if by_organism:
         return Network(name, shared=False, parameters=by_organism)
     if db.read(_CYPHER["any_family_link"], name=name):
-        return Network(name, shared=True, parameters=parameters or {None: {}})
+        return Network(name, shared=True, parameters=loaded_with or {None: {}})
     organisms_with_edges = db.column(_CYPHER["organisms_with_edges"], name=name)
     if organisms_with_edges:
-        by_organism = dict.fromkeys(organisms_with_edges, parameters.get(None, {}))
+        by_organism = dict.fromkeys(organisms_with_edges, loaded_with.get(None, {}))
         return Network(name, shared=False, parameters=by_organism)
-    # What is left is a shared network that was loaded without a single link.
-    return Network(name, shared=True, parameters=parameters) if parameters else None
+    # A Network node with neither organisms nor edges is a network of families that has no links.
+    return Network(name, shared=True, parameters=loaded_with) if loaded_with else None
 
 
 def distinct_scores(db: Database, network: str | None) -> list[float]:
@@ -166,7 +171,7 @@ class FamilyIndex:
         self._index.get_indexer(self._index[:1])
 
     def rows(self, node_ids: list[int]) -> Ints:
-        """Return the row of each of these families."""
+        """Return the row of each of these families, or -1 for a node that the index lacks."""
         wanted = pd.Index(np.fromiter(node_ids, np.int64, len(node_ids)))
         return self._index.get_indexer(wanted).astype(np.int32)
 
@@ -196,11 +201,12 @@ def family_edges(
     """Return an organism's protein network as pairs of families, in an array of shape (pairs, 2).
 
     Families are given as rows of `index`. An edge between a protein with m families and one with
-    n families gives m × n pairs, and the same pair may occur several times.
+    n families gives m × n pairs, and the same pair may occur several times. Unless `min_score`
+    is None, edges with a lower score or with no score are left out.
     """
     member_proteins, member_families = db.read(_CYPHER["memberships"], organism=organism)[0]
-    wanted = {"organism": organism, "network": network, "min_score": min_score}
-    sources, targets, bad_scores = db.read(_CYPHER["protein_edges"], **wanted)[0]
+    edge_filter = {"organism": organism, "network": network, "min_score": min_score}
+    sources, targets, bad_scores = db.read(_CYPHER["protein_edges"], **edge_filter)[0]
     if bad_scores:
         checks.check_scores(db, "ASSOCIATED")
     # Sorting the memberships by protein puts the families of each protein next to each other.
@@ -221,7 +227,10 @@ def family_edges(
 
 
 def family_links(db: Database, index: FamilyIndex, network: str, min_score: int | None) -> Ints:
-    """Return the links of a shared network as rows of `index`, in an array of shape (links, 2)."""
+    """Return a network of families as pairs of rows of `index`, in an array of shape (links, 2).
+
+    `min_score` applies as in `family_edges`.
+    """
     (record,) = db.read(_CYPHER["family_links"], network=network, min_score=min_score)
     if record["bad_scores"]:
         checks.check_scores(db, "LINKED")
@@ -239,7 +248,7 @@ def nodes_by_element_id(db: Database, element_ids: Sequence[str]) -> list[Node]:
 
 
 def graph_state(db: Database) -> GraphState:
-    """Return the latest commit and the identity of the database, which validate the cache."""
+    """Return the latest commit and the identity of the database, by which the cache is checked."""
     identity = db.column(_CYPHER["database_id"])
     if db.folder is None:
         # The files of a user's own server cannot be watched, so each restart counts as a change.

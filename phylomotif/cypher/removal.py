@@ -14,7 +14,7 @@ _CYPHER = queries.load("removal")
 
 
 def remove_gene_content(db: Database, organisms: Sequence[str]) -> None:
-    """Delete the profiles, proteins and networks of organisms, which then count as not measured.
+    """Delete the profiles, proteins and networks of organisms, which then have no profile.
 
     Each organism has a transaction of its own, so that any number of them fit the server's memory.
     """
@@ -36,5 +36,5 @@ def remove_unused_families(db: Database, families: Collection[str]) -> None:
     """Delete those of these families that have no relationship to any node."""
     with db.locked(), db.transaction() as tx:
         tx.run_in_batches(_CYPHER["delete_unused_families"], sorted(families))
-        if tx.entities:
+        if tx.entities:  # Some family was deleted.
             input_record.delete_columns(tx, "Family", FAMILY_COLUMNS)

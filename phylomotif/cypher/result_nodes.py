@@ -23,6 +23,7 @@ class ResultNode:
     @property
     def entity_count(self) -> int:
         """An upper bound on the number of nodes and relationships that storing it creates."""
+        # The 3 are the node, the FOUND from its run, and a module's PART_OF to its system.
         return 3 + len(self.properties["families"]) + len(self.carriers)
 
 

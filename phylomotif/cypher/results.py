@@ -18,7 +18,8 @@ def nodes(db: Database, run: str, label: str) -> pd.DataFrame:
     """Return a run's result nodes by rank, with their properties and a list of `families`."""
     rows = []
     for properties, stored_families in db.read(_CYPHER["nodes"], run=run, label=label):
-        # A list that the node stores itself keeps the order in which the analysis gave it.
+        # `properties` has the families that the node is joined to, sorted by id. The node's own
+        # property `families` is preferred, since it keeps the order that the analysis gave.
         is_list = isinstance(stored_families, list)
         rows.append(properties | {"families": stored_families} if is_list else properties)
     return _as_table(rows)
@@ -46,10 +47,11 @@ def loci(
 ) -> pd.DataFrame:
     """Return the proteins of some families in a run's organisms, in the order of their genes.
 
-    The column `linked_to` lists those of the families to which the network links each protein.
+    A protein has a row for each of the `families` that it is in. `linked_to` lists the others of
+    the `families` that have a protein linked to it in `network`, with at least `min_score`.
     """
-    edges = {"network": network, "min_score": min_score}
-    rows = db.read(_CYPHER["loci"], run=run, families=list(families), **edges)
+    edge_filter = {"network": network, "min_score": min_score}
+    rows = db.read(_CYPHER["loci"], run=run, families=list(families), **edge_filter)
     proteins = checks.check_nodes("Protein", (protein for _, _, protein, _ in rows))
     table = pd.DataFrame(proteins, columns=list(PROTEIN_PROPERTIES))
     table.insert(0, "organism", [organism for organism, *_ in rows])
@@ -61,6 +63,7 @@ def loci(
 
 
 def _as_table(rows: list[dict[str, object]]) -> pd.DataFrame:
+    """Return the rows as a table whose columns are in the order that users see."""
     table = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["rank", "families"])
     leading = [name for name in _LEADING_COLUMNS if name in table]
     return table[[*leading, *sorted(set(table.columns) - set(leading))]]

@@ -24,7 +24,8 @@ class DatasetFacts:
     """What a run of any analysis records about its data.
 
     `left_out` has the ids of the organisms that were not used, by a reason such as "with no
-    profile". `positive_from` is the lowest value of a numeric trait that counted as positive.
+    profile". `positive_from` is the lowest value of a numeric trait that counted as positive, as
+    text. It is None for any other trait.
     """
 
     left_out: dict[str, list[str]]
@@ -38,7 +39,10 @@ class Run:
     Attributes
     ----------
     id, number, kind
-        The id, such as ``modules-3``, joins the name of the analysis and the number of the run.
+        The id, such as ``modules-3``, joins `kind`, the name of the analysis, and `number`, which
+        counts the study's runs of all kinds.
+    created
+        The time in UTC, as ISO 8601 text.
     version, format
         The version of phylomotif that made the run, and the study's format version at that time.
     fingerprint
@@ -87,7 +91,10 @@ class Run:
 
     @property
     def narrowed_to(self) -> list[str]:
-        """The families, and the reference organism, to which the user confined the search."""
+        """The families, and the reference organism, to which the user confined the search.
+
+        The list is empty for a full search. This is unrelated to a *narrowed* family of `modules`.
+        """
         reference = self.parameters.get("reference")
         return [*self.parameters.get("families", ()), *([reference] if reference else [])]
 
@@ -103,7 +110,11 @@ def next_number(tx: Transaction) -> int:
 
 
 def create(tx: Transaction, run: Run, labels: dict[str, dict[str, Any]]) -> None:
-    """Create a Run node, with a USED relationship to each organism that has these properties."""
+    """Create a Run node, with a USED relationship to each organism in `labels`.
+
+    `labels` maps an organism's id to the properties of its relationship, such as the `value` of the
+    trait. The properties are empty if the run has no trait.
+    """
     properties = asdict(run) | {name: as_json(getattr(run, name)) for name in _JSON_FIELDS}
     # These are repeated outside the JSON, so that Cypher queries can choose runs by them.
     properties |= {name: run.selection[name] for name in ("trait", "network")}
@@ -121,7 +132,10 @@ def all_runs(db: Database) -> list[Run]:
 
 
 def find(db: Database, run_id: str | None, *analyses: str) -> Run:
-    """Return the run with this id, or the latest. If `analyses` are named, only theirs count."""
+    """Return the run with this id, or the latest run if `run_id` is None.
+
+    If any `analyses` are named, only the runs of those analyses are considered.
+    """
     runs = {run.id: run for run in all_runs(db) if not analyses or run.kind in analyses}
     wanted = f"{' or '.join(analyses)} run".strip()
     if not runs:
@@ -132,13 +146,16 @@ def find(db: Database, run_id: str | None, *analyses: str) -> Run:
 
 
 def organisms_used(db: Database, run: str) -> dict[str, Any]:
-    """Return the sorted ids of a run's organisms, each with the trait value that the run read."""
+    """Return the trait value that a run read for each of its organisms, sorted by organism id.
+
+    The value is None if it was unknown or the run has no trait. A censored number lacks its sign.
+    """
     (rows,) = db.column(_CYPHER["used"], run=run)
     return dict(sorted(map(tuple, rows)))
 
 
 def delete(db: Database, run: str, relationship_type: str | None) -> None:
-    """Delete a run with its result nodes, and with its relationships of this type if it has any."""
+    """Delete a run with its result nodes, and any results that are relationships of this type."""
     with db.locked(), db.transaction("results") as tx:
         if relationship_type:
             tx.run(_CYPHER["delete_relationships"] % relationship_type, run=run)

@@ -75,7 +75,7 @@ def declare_names(db: Database) -> None:
     Neo4j registers a name when it is first used, in a commit of its own. The cache would take that
     commit for an edit by somebody else, and discard what it has read. So every name is used here
     beforehand, in a transaction that is rolled back. The property names are listed in
-    properties.txt. One that is missing there changes no result, and only empties the cache once.
+    properties.txt. Omitting a name there changes no result, and only empties the cache once.
     """
     properties = Path(__file__).with_name("properties.txt").read_text().split()
     statements = [_CYPHER["use_shared_names"] % ", ".join(f"`{name}`: 0" for name in properties)]
@@ -83,7 +83,7 @@ def declare_names(db: Database) -> None:
         if analysis.label:
             query = _CYPHER["use_type" if analysis.relationship_type else "use_label"]
             statements.append(query % analysis.label)
-    # A user who may only read can do without this.
+    # This fails for a user who may only read. Such a user stores no runs, so that does no harm.
     with suppress(PhylomotifError), db.session(write=True) as session:
         tx = session.begin_transaction()
         tx.run("\n".join(statements)).consume()

@@ -1,7 +1,7 @@
 """Storing the descriptions of organisms and families, and traits, trees and shared networks.
 
-Each function writes in one transaction. It refuses to change a value that is stored already,
-unless `replace` is true.
+Each function writes in one transaction. The ``store_`` functions refuse to change a value that is
+stored already, unless `replace` is true. `set_properties` always overwrites.
 """
 
 import json
@@ -74,7 +74,10 @@ def set_properties(db: Database, label: NodeLabel, wanted: Mapping[str, Mapping[
 
 
 def _merge_nodes(db: Database, label: NodeLabel, rows: Rows, changed_keys: Collection[str]) -> None:
-    """Write rows that each change their node, and delete those columns of the input record."""
+    """Write `rows`, and delete the input record's columns for the properties in `changed_keys`.
+
+    Every row must change its node, since the cache is told that a commit was made.
+    """
     db.check_transaction_size("This table", len(rows), "Split the file.")
     with db.transaction("tables") as tx:
         input_record.delete_columns(tx, label, changed_keys)
@@ -122,10 +125,12 @@ def store_traits(
     replace
         Allow changing a stored value, or making it unknown.
     drop_others
-        Make the trait unknown for the organisms that are not given. That always happens if the
-        trait changes its kind, as from binary to numeric. Otherwise they keep their values.
+        Make the trait unknown for the organisms that are not given, which otherwise keep their
+        values. It is implied if the trait changes its kind, as from binary to numeric. Losing a
+        value is a change, and so needs `replace`.
     converted
-        The traits whose stored values may change even without `replace`.
+        The traits that are being turned into yes or no. Their stored values may change even
+        without `replace`.
     """
     added = unchanged = replaced = removed = 0
     with db.locked(), db.transaction("tables") as tx:
@@ -163,14 +168,17 @@ def stored_trait(db: Database, name: str) -> dict[str, list[list[Any]]]:
 
 
 def stored_pair(value: TraitValue | None) -> list[Any] | None:
-    """Return the pair [value, censored] that HAS_TRAIT stores, or None for an unknown value."""
+    """Return the pair [value, censored] that HAS_TRAIT stores, or None for an unknown value.
+
+    `censored` is the sign of a bound, such as ">" or "<=", and None for any other value.
+    """
     if isinstance(value, Measurement):
         return [value.value, value.censored or None]
     return None if value is None else [value, None]
 
 
 def _equal(pair: list[Any] | None, old_pairs: list[list[Any]] | None) -> bool:
-    """Tell whether the graph holds exactly this [value, censored] pair. None means unknown."""
+    """Tell whether `old_pairs` holds just this [value, censored] `pair`. None means unknown."""
     if pair is None or old_pairs is None:
         return pair is old_pairs
     # Compare the types too, since to Python True equals 1.
@@ -203,10 +211,10 @@ def store_tree(db: Database, name: str, tree: Tree, *, replace: bool = False) ->
 def store_family_links(
     db: Database, name: str, links: pd.DataFrame, parameters: Parameters, *, replace: bool = False
 ) -> LoadCounts:
-    """Store a shared network, which links families and applies to every organism.
+    """Store a network that links families, and that all organisms therefore share.
 
     `links` has the families `a` and `b` and their `score`, with each pair once.
-    ``parameters["min_score"]`` is the score from which links were loaded, and analyses refuse a
+    ``parameters["min_score"]`` is the lowest score that the load accepted, and analyses refuse a
     lower threshold.
     """
     columns = links["a"], links["b"], links["score"].tolist()

@@ -14,7 +14,7 @@ from phylomotif.files import open_output
 from phylomotif.server import java, lifecycle, swapping
 from phylomotif.server.workspace import Workspace
 
-#: The two members of a backup.
+#: The files in a backup: `_MANIFEST` holds the format version, and `_DUMP` holds the database.
 _MANIFEST, _DUMP = "phylomotif.json", "neo4j.dump"
 
 
@@ -42,7 +42,7 @@ def check(file: Path) -> None:
 
 
 def restore(workspace: Workspace, file: Path) -> None:
-    """Replace the workspace's database by a backup, once that has been loaded in full beside it."""
+    """Load a backup into a staging folder, and only then swap it for the workspace's database."""
     with swapping.staging_folder(workspace) as staged, ZipFile(file) as archive:
         archive.extract(_DUMP, staged)
         lifecycle.write_settings(staged)

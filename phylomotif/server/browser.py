@@ -20,10 +20,10 @@ _INDEX_PAGE = "browser/index.html"
 
 
 def with_customised_browser(jars: list[Path], copy: Path) -> list[Path]:
-    """Write a `copy` of Browser's jar with our files in it, and return the jars to run with it.
+    """Write a `copy` of Browser's jar with our files added, and return `jars` with it swapped in.
 
-    The server serves web pages from no other jar. The copy is returned by its bare name, because
-    the server runs in its folder.
+    The server serves web pages from no other jar. The copy is listed by its bare name, because the
+    server runs in the copy's folder.
     """
     (original,) = [jar for jar in jars if jar.name.startswith("neo4j-browser")]
     copy.parent.mkdir(exist_ok=True)
@@ -73,6 +73,6 @@ def result_query(run_id: str, label: str, rank: int | str | None = None) -> str:
 
 
 def address(http_port: int, bolt_port: int, query: str | None = None) -> str:
-    """Return a link to Browser that fills in the `query`, and the login but for its password."""
+    """Return a link to Browser that fills in the `query`, the server and the user name."""
     link = f"http://localhost:{http_port}/browser/?dbms=bolt://neo4j@localhost:{bolt_port}&db=neo4j"
     return f"{link}&cmd=edit&arg={quote(query, safe=':=')}" if query else link

@@ -13,6 +13,7 @@ import platformdirs
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log, track_progress
 
+#: `VERSION` is the release of the Neo4j server, and `BROWSER_VERSION` that of Neo4j Browser.
 VERSION = "5.26.30"
 BROWSER_VERSION = "5.24.0"
 JAR_LIST = Path(__file__).with_name("jars.txt")

@@ -44,7 +44,7 @@ def guide_html() -> str:
 
 
 def _topic_of(recipe: Recipe) -> str:
-    """Return the heading for a query, from what it takes and from whether it reads a run."""
+    """Return a query's heading, from its parameters and whether it reads one analysis's runs."""
     if "family" in recipe.parameters:
         return "One family"
     if "trait" in recipe.parameters:

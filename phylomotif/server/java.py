@@ -11,21 +11,22 @@ from phylomotif.compute import budget
 from phylomotif.errors import PhylomotifError
 from phylomotif.server.distribution import install
 
-#: This turns off Java's optimising compiler, whose time light work would not repay.
+#: This turns off Java's optimising compiler, which on light work costs more time than it saves.
 QUICK_COMPILER_FLAG = "-XX:TieredStopAtLevel=1"
-#: The importer keeps most of its data outside the heap, so its heap starts small.
+#: The importer keeps most of its data outside the heap, so its heap starts small (-Xms), as
+#: does the part of the heap for new objects (-Xmn).
 _IMPORTER_FLAGS = ("-Xms256m", "-Xmn128m")
 
 #: A shell script that runs its arguments, and kills them if its standard input closes before a line
-#: arrives. That happens when this process dies, so no admin tool is left writing to the store.
+#: arrives. The input closes when Python dies, so no admin tool is left writing to the store.
 _ORPHAN_GUARD = 'exec 3<&0; (read done <&3 || kill -9 $$) >/dev/null 2>&1 & exec "$@" </dev/null'
 
 
 def page_cache_megabytes() -> int:
     """Return the size of Neo4j's cache of its files: an eighth of the job's memory, within limits.
 
-    This share and that of the heap in `command` leave most of the memory to the analyses. They and
-    their limits are judgements, and were not fitted.
+    This share and that of the heap in `command` leave most of the memory to the analyses. Both
+    shares and their limits are judgements, and were not fitted.
     """
     return min(max(budget.available_memory() // budget.MB // 8, 128), 4096)
 

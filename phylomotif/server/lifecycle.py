@@ -34,12 +34,13 @@ from phylomotif.server.workspace import Workspace
 #: How long a server may take to start or to stop. It is generous, since recovering a large log or
 #: writing a large checkpoint can be slow, and a server that dies is noticed at once.
 _MAX_WAIT_SECONDS = 900
-#: How long `stop` lets a server finish starting, before which it would not shut down cleanly.
+#: How long `stop` waits for a server that is still starting, which would not shut down cleanly.
 _MAX_STARTUP_WAIT_SECONDS = 10
 #: The rounds of SHA-256 in Neo4j's format for passwords.
 _HASH_ROUNDS = 1024
-#: The size of the file of about a million relationships. A study with fewer is light work for the
-#: server. A load of more goes through the importer if it can, which restarts the server anyway.
+#: The size of Neo4j's file of relationships when it holds about a million. A smaller study is light
+#: work, so its server starts with `java.QUICK_COMPILER_FLAG`. A large load usually goes through the
+#: importer, which restarts the server, and the flag is then chosen anew.
 _MAX_SMALL_STORE_BYTES = 40 * budget.MB
 #: Neo4j grows a file by this much at a time, so it is not started with less free space.
 _MIN_FREE_BYTES_TO_START = 32 * budget.MB
@@ -90,7 +91,7 @@ def _start_time_flag(started: int) -> str:
 
 
 def _live_server(workspace: Workspace) -> Server | None:
-    """Return the running server that was started on this folder, even if that has moved since.
+    """Return the running server that was started on this folder, even if the folder has moved.
 
     A copy of a workspace inherits the original's server.json, which is ignored. A server that was
     started on another host is an error, because we cannot see whether it still runs.
@@ -112,7 +113,7 @@ def _live_server(workspace: Workspace) -> Server | None:
 
 
 def running_server(workspace: Workspace) -> Server | None:
-    """Return the workspace's server, or None if none runs or the folder has moved under it."""
+    """Return the workspace's server, or None if none runs or the folder has moved since."""
     server = _live_server(workspace)
     return server if server and server.path == str(workspace.path) else None
 
@@ -121,7 +122,7 @@ def start(workspace: Workspace, *, salvage: bool = False, with_browser: bool = T
     """Return the workspace's server once it listens, launching it first if it does not run.
 
     With `salvage`, Neo4j cuts a damaged transaction log short and does not refuse to start.
-    Without `with_browser`, this does not wait for Neo4j Browser, which comes up a second later.
+    If `with_browser` is false, this does not wait for Neo4j Browser, which comes up a second later.
     """
     server = running_server(workspace)
     if server is None:
@@ -153,8 +154,9 @@ def _wait_for_ports(server: Server, ports: set[int], max_seconds: float) -> bool
 def exclusive_access(workspace: Workspace) -> Iterator[bool]:
     """Wait for every load and analysis to end, and keep others from using or managing the server.
 
-    This yields whether the server runs but has failed. Such a server must be killed. If it were
-    asked to stop, it would write its last buffer a second time, which damages its transaction log.
+    This yields True if the server's process runs but cannot grant the study's lock. Such a server
+    has failed, and the caller must kill it. If it were asked to stop, it would write its last
+    buffer a second time, which damages its transaction log.
     """
     with workspace.usage_lock(exclusive=True), workspace.management_lock():
         has_failed = False
@@ -173,7 +175,7 @@ def exclusive_access(workspace: Workspace) -> Iterator[bool]:
 def stop(workspace: Workspace, *, kill: bool = False) -> bool:
     """Stop the server, wait until it has ended, and return whether one was running.
 
-    `kill` ends it without a shutdown. That loses no commit, since its log is replayed at the start.
+    `kill` ends it without a shutdown. That loses no commit, since the next start replays the log.
     """
     server = _live_server(workspace)
     process = server.process() if server else None
@@ -193,15 +195,15 @@ def stop(workspace: Workspace, *, kill: bool = False) -> bool:
                 if disk_is_full or time.monotonic() > deadline:
                     process.kill()
                 time.sleep(0.05)
-        cache.GraphCache(workspace.cache).note_stop(_files_fingerprint(workspace))
+        cache.GraphCache(workspace.cache).note_stop(_hash_database_files(workspace))
     workspace.server_file.unlink(missing_ok=True)
     return process is not None
 
 
-def _files_fingerprint(workspace: Workspace) -> str:
+def _hash_database_files(workspace: Workspace) -> str:
     """Return a hash that changes if a file of the database is modified or replaced.
 
-    It uses each file's ctime, which unlike the time of modification no copy can preserve.
+    It uses each file's ctime (the time of its last change of status), which no copy can preserve.
     """
     paths = sorted((workspace.home / "data").glob("*/neo4j/*"))
     return digest([(path.name, path.stat().st_ctime_ns) for path in paths])
@@ -211,7 +213,7 @@ def _launch(workspace: Workspace, salvage: bool) -> Server:
     """Start the server's process, detached from ours, and record it in server.json."""
     home, path = workspace.home, str(workspace.path)
     swapping.finish_swap(workspace)
-    cache.GraphCache(workspace.cache).note_start(_files_fingerprint(workspace))
+    cache.GraphCache(workspace.cache).note_start(_hash_database_files(workspace))
     remedy = "Free some space, and try again."
     budget.check_disk("Starting Neo4j", [(workspace.path, _MIN_FREE_BYTES_TO_START)], remedy)
     workspace.path.chmod(0o700)
@@ -240,13 +242,13 @@ def _launch(workspace: Workspace, salvage: bool) -> Server:
     server = Server(socket.gethostname(), path, inode, shell.pid, started, *ports)
     with open_output(workspace.server_file) as stream:
         stream.write(json.dumps(asdict(server)).encode())
-    with suppress(TimeoutExpired):
+    with suppress(TimeoutExpired):  # The timeout is the normal case: the server keeps running.
         shell.communicate(b"go\n", timeout=0.5)
     return server
 
 
 def _set_initial_password(home: Path, password: str) -> None:
-    """Write the file of `neo4j-admin dbms set-initial-password`, which itself takes seconds."""
+    """Write the file that `neo4j-admin dbms set-initial-password` would take seconds to write."""
     salt = secrets.token_bytes(32)
     hashed = salt + password.encode()
     for _ in range(_HASH_ROUNDS):

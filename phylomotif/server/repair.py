@@ -49,9 +49,9 @@ def recover(workspace: Workspace) -> Recovery:
     # Later commits will reuse the numbers of those that are cut off, which would fool the cache.
     cache.GraphCache(workspace.cache).clear()
     # Allow the size of the logs twice: for our copy, and for what the recovery itself writes.
-    needed = 2 * sum(path.stat().st_size for path in logs.rglob("*")) + disk.RESERVED_BYTES
+    needed_bytes = 2 * sum(path.stat().st_size for path in logs.rglob("*")) + disk.RESERVED_BYTES
     remedy = "Free some space or move the workspace, and repeat the command."
-    budget.check_disk("The repair", [(workspace.path, needed)], remedy)
+    budget.check_disk("The repair", [(workspace.path, needed_bytes)], remedy)
     saved_logs = workspace.path / f"logs-before-repair-{time.strftime('%Y%m%d-%H%M%S')}"
     shutil.copytree(logs, saved_logs)
     log.info("Copied the transaction logs to %s.", saved_logs)

@@ -4,8 +4,8 @@ Restoring a backup and importing a large load both go through these steps:
 
 1. The new database is built in a `staging_folder`.
 2. `commit_swap` renames its data to the folder "successor". That one rename decides the swap.
-3. `finish_swap` moves the successor into place. Every start of the server calls it too, in case it
-   was interrupted.
+3. `finish_swap` moves the successor into place. Every start of the server calls it too, in case a
+   swap was interrupted.
 4. Once the server runs, `run_pending_queries` adds what the importer could not write.
 
 Callers hold `Workspace.management_lock`, and the server is stopped for steps 2 and 3.
@@ -26,7 +26,8 @@ from phylomotif.server.workspace import Workspace
 Queries = Sequence[str]
 
 _STAGING_PREFIX = "staging-"
-#: The files that hold the queries for step 4, each as a JSON list.
+#: These files hold the queries for step 4, each as a JSON list. `_SCHEMA_FILE` has those that make
+#: indexes and constraints, and `_CORRECTIONS_FILE` those that set values.
 _SCHEMA_FILE, _CORRECTIONS_FILE = "schema-to-create.json", "corrections-to-run.json"
 
 

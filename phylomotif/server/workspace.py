@@ -30,7 +30,10 @@ _USAGE_LOCKS: ContextVar[dict[Path, TextIO]] = ContextVar("usage_locks")
 
 @contextmanager
 def file_lock(lock_file: Path, holder: str) -> Iterator[None]:
-    """Hold a file lock. If getting it takes over a second, say that we wait for its `holder`."""
+    """Hold a file lock, and log a notice if getting it takes over a second.
+
+    `holder` completes the notice "Waiting for ...".
+    """
     lock = FileLock(lock_file)
     try:
         acquired = lock.acquire(timeout=1)
@@ -96,7 +99,10 @@ class Workspace:
             )
 
     def create(self) -> None:
-        """Make a new or empty folder a workspace that only its owner can read, unless it is one."""
+        """Make a new or empty folder into a workspace that only its owner can read.
+
+        A folder that is a workspace already is left as it is.
+        """
         if self.exists():
             return
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -2,7 +2,7 @@
 
 The importer can only make a new database. So it is given all that the study holds together with the
 new data, and the new database then takes the old one's place. That needs a workspace's managed
-server, which is stopped meanwhile. Whenever this cannot be done, loading.py uses transactions.
+server, which is stopped meanwhile. If an import is not possible, loading.py uses transactions.
 
 An *entity* is a node or a relationship.
 """
@@ -24,30 +24,32 @@ from phylomotif.study.opening import Study
 
 Batches = Iterable[Batch]
 
-#: The smallest load for the importer, in a new study and in one whose server must be restarted.
-#: Transactions write about so many entities in the time that starting the importer takes, or that
-#: and the restart. The choice affects only speed, since both ways give the same graph.
+#: The smallest load for the importer. `MIN_ENTITIES_IF_NEW` is for a new study: transactions write
+#: about this many entities in the time that the importer takes to start.
+#: `MIN_ENTITIES_WITH_RESTART` is for an existing study, and also allows for restarting its server.
+#: Both affect only speed, since the importer and transactions give the same graph.
 MIN_ENTITIES_IF_NEW, MIN_ENTITIES_WITH_RESTART = 150_000, 700_000
-#: Estimates of the disk space for each entity in the importer's input files, and for the
-#: transaction log that it makes.
+#: Estimates of disk space. `_FILE_BYTES_PER_ENTITY` is for each entity in the importer's input
+#: files, and `_LOG_BYTES` is for the whole transaction log that the importer makes.
 _FILE_BYTES_PER_ENTITY, _LOG_BYTES = 40, 300 * MB
 
 
 def is_quicker(study: Study, db: Database | None, entities: int) -> bool:
-    """Tell whether the importer would store so many entities sooner, and has the disk space to.
+    """Tell whether the importer would store this many entities sooner than transactions would.
 
-    `db` is None if the study has no database yet. Otherwise all that it holds must be copied, so
-    the load must be over twice as large as that.
+    The answer is also False on the user's own server, or if the disk lacks room for an import. `db`
+    is None if the study has no database yet. Otherwise the stored graph must be copied too, so the
+    load must be over twice as large as that graph.
     """
     min_entities = MIN_ENTITIES_WITH_RESTART if db else MIN_ENTITIES_IF_NEW
     if study.workspace is None or entities < min_entities:
         return False
     stored = graph_size(db) if db else 0
     bytes_per_entity = disk.STORE_BYTES_PER_ENTITY + _FILE_BYTES_PER_ENTITY
-    size = disk.RESERVED_BYTES + _LOG_BYTES + bytes_per_entity * (stored + entities)
+    needed_bytes = disk.RESERVED_BYTES + _LOG_BYTES + bytes_per_entity * (stored + entities)
     folder = study.workspace.path
     nearest_existing = next(path for path in (folder, *folder.parents) if path.exists())
-    return entities > 2 * stored and size < shutil.disk_usage(nearest_existing).free
+    return entities > 2 * stored and needed_bytes < shutil.disk_usage(nearest_existing).free
 
 
 def load(
@@ -58,11 +60,11 @@ def load(
     Parameters
     ----------
     bookmark
-        Names the commit at which the batches were checked against the graph. It is None if the
+        The commit at which the batches were checked against the graph. It is None if the
         study had no database. If the graph has changed since, nothing is imported.
     on_first_load
-        Is called if this load made the study's database, as soon as its server runs and before any
-        other command can reach it.
+        A function that is called if this load made the study's database, as soon as the server
+        runs and before any other command can reach it.
     """
     workspace = study.managed_workspace
     db = study.db if bookmark else None
@@ -74,7 +76,7 @@ def load(
             log.info("Another command is using the server, so this load takes longer.")
             return False
         with workspace.management_lock():
-            # Another command may have made a database since the batches were checked against none.
+            # If the study had no database when the batches were checked, it must still have none.
             is_loaded = bool(db or study.is_new) and _import(study, db, bookmark, batches)
             if is_loaded and not db:
                 study.start()
@@ -105,7 +107,7 @@ def _import(study: Study, db: Database | None, bookmark: str | None, batches: Ba
         study.close()
         lifecycle.stop(workspace)
         try:
-            # Edits are looked for only now that the server is stopped and can take no more. A
+            # Look for edits only now, when the stopped server can accept no further one. A
             # bookmark that cannot be read counts as an edit, since no commit has the number -1.
             if bookmark and _last_commit(workspace) != (cache.commit_number(bookmark) or -1):
                 log.info("The graph was edited meanwhile, so this load takes longer.")

@@ -33,7 +33,8 @@ def gene_content(
 ) -> tuple[Profiles, Networks | None]:
     """Return the profiles of the families that occur in a cohort, and the links between them.
 
-    The links are None if no `network` is given. The caller must hold the study's lock.
+    The links are None if no `network` is given. A link counts only if it reaches `min_score`, and
+    only in organisms that have both its families. The caller must hold the study's lock.
     """
     db, cache = study.db, current_cache(study, "content")
     families, index = _all_families(study, cache)
@@ -58,7 +59,7 @@ def gene_content(
         joined = Networks.from_edges(families, cohort, edges)
         return joined.pairs, joined.carriers
 
-    if network.shared:
+    if network.shared:  # The network links families, and not each organism's proteins.
         (links,) = cache.get_or_compute(
             [*key, "shared"], lambda: (reads.family_links(db, index, network.name, min_score),)
         )
@@ -75,8 +76,8 @@ def gene_content(
 def family_table(study: Study) -> pd.DataFrame:
     """Return the properties, by id, of the families that at least one organism has.
 
-    The others are left out because display names are made unique within this table. A family that
-    an earlier load left behind must not change what the rest are called.
+    Families without a carrier are left out because display names are made unique within this table.
+    A family that an earlier load left behind must not change what the rest are called.
     """
     cache = current_cache(study, "tables")
     if (columns := cache.get_json(["family table"])) is None:
@@ -88,7 +89,10 @@ def family_table(study: Study) -> pd.DataFrame:
 
 
 def cache_profiles(study: Study, profiles: Profiles) -> None:
-    """Cache the profiles that were just loaded, so that no analysis needs to read them back."""
+    """Cache the profiles of a study's first load, so that no analysis needs to read them back.
+
+    `profiles` must have a row for every family in the graph.
+    """
     cache = current_cache(study, "content")
     families, _ = _all_families(study, cache)
     rows = pd.Index(profiles.families).get_indexer(pd.Index(families))
@@ -127,7 +131,11 @@ def _read_by_organism(
 
 
 def _put_by_organism(cache: DiskCache, key: Key, by_organism: dict[str, Array]) -> None:
-    """Cache the arrays as one entry: the organisms, where the rows of each end, and all rows."""
+    """Cache an array for each organism, all in one entry.
+
+    The entry holds the organisms' ids, the offset at which each one's array ends, and the arrays
+    joined end to end.
+    """
     arrays = list(by_organism.values())
     ends = np.cumsum([len(array) for array in arrays])
     cache.put(key, (encode_json(list(by_organism)), ends, np.concatenate(arrays)))

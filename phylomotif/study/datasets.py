@@ -62,7 +62,8 @@ def read_dataset(study: Study, selection: Selection) -> StoredDataset:
 def read_datasets(study: Study, selections: Sequence[Selection]) -> list[StoredDataset]:
     """Read a dataset for each of several traits or classes.
 
-    One that leaves too few organisms is skipped with a warning. If all do, that is an error.
+    A selection that leaves too few organisms is skipped with a warning, so the datasets need not
+    align with `selections`. It is an error if every selection leaves too few.
     """
     datasets: list[StoredDataset] = []
     if len(selections) > MAX_TRAITS_IN_DETAIL:
@@ -89,7 +90,7 @@ def datasets_of_runs(study: Study, stored_runs: Sequence[runs.Run]) -> Iterator[
     """Yield the dataset of each stored run, and refuse one that has changed since.
 
     Runs on the same inputs, such as `explain` and `modules` on one trait, share one reading. A
-    numeric trait is split into positives and negatives where the run split it.
+    numeric trait is split into positives and negatives at the value that the run recorded.
     """
     by_inputs: dict[str, StoredDataset] = {}
     for run in stored_runs:
@@ -126,7 +127,8 @@ def _read_from_graph(study: Study, selection: Selection) -> StoredDataset:
         loads.refuse_unfinished(db)
         checks.check_relationship_ends(db)
         organisms, families = reads.organisms(db), family_table(study)
-        # For each reason to leave an organism out, these are the organisms that may stay.
+        # Each key is a reason to leave organisms out. Its value holds the organisms that may stay,
+        # to which the reason does not apply.
         eligible: dict[str, Collection[str]] = {}
         eligible["with no profile"] = reads.organisms_with_profiles(db)
         trait_values = None
@@ -135,7 +137,8 @@ def _read_from_graph(study: Study, selection: Selection) -> StoredDataset:
             trait_values = reads.trait(db, trait_name)
             if not selection.unlabelled:
                 eligible[f"with no value for {selection.trait!r}"] = trait_values
-        # A covariate has None here if it should name a family, whose profile is read later.
+        # A covariate's values are None if its name is no trait and no property of the organisms.
+        # It must then name a family, whose profile is read later.
         covariates = {}
         for name in as_names(selection.covariates):
             values = covariate_values(db, name, as_optional_names(selection.organisms))
@@ -144,6 +147,7 @@ def _read_from_graph(study: Study, selection: Selection) -> StoredDataset:
                 eligible[f"with no value for {name!r}"] = values
         network = selection.choose_network(db)
         if network and not network.shared:
+            # A network of proteins has its `parameters` keyed by the organisms that have it.
             with_network = reads.organisms_with_proteins(db).intersection(network.parameters)
             eligible[f"without the network {network.name!r}"] = with_network
         tree_name, tree = selection.choose_tree(db)
@@ -203,7 +207,7 @@ def _prune_to_cohort(tree: Tree, name: str | None, cohort: list[str]) -> Tree:
 def _fingerprint(dataset: Dataset, selection: Selection) -> str:
     """Return a hash of the data that results depend on.
 
-    Stored runs hold this hash. Any change to its parts or to their order would make them all stale.
+    Runs store this hash, so any change to its parts or their order would make every run stale.
     """
     profiles, tree = dataset.profiles, dataset.tree
     parts: list[object] = [np.packbits(profiles.present)]
@@ -216,14 +220,18 @@ def _fingerprint(dataset: Dataset, selection: Selection) -> str:
         parts += [tree.parent, tree.length]
         if tree.trusted or tree.tips != profiles.organisms:
             parts += [tree.tips, tree.trusted]
+    # Completeness counts only for a run with a trait and a tree. -1 stands for an unknown value.
     if selection.tree and dataset.traits:
         parts.append(dataset.organisms["completeness"].fillna(-1).to_numpy(float))
     return digest(profiles.organisms, profiles.families, *parts)
 
 
 def _check_network(network: reads.Network, cohort: list[str], min_score: int | None) -> None:
-    """Refuse a network that has mixed settings, or a `min_score` that it cannot serve."""
-    # A shared network belongs to no organism, and has its settings under the key None.
+    """Refuse a network whose settings differ within the cohort, or an unusable `min_score`.
+
+    `min_score` must be on the scale of scores, and no lower than the threshold of the load.
+    """
+    # `parameters` is keyed by organism. A shared network, which links families, has the key None.
     first, *others = [network.parameters[key] for key in ([None] if network.shared else cohort)]
     if different := [other for other in others if other != first]:
         raise PhylomotifError(

@@ -1,10 +1,11 @@
 """Storing gene content in the graph: profiles, proteins and protein networks.
 
 A load first reads every organism and compares it with the graph, so that nothing is written if any
-input is faulty, and an organism that is stored already is skipped. It then reads the others again
-and writes them, in transactions of whole organisms or with the offline importer (bulk.py).
+input is faulty, and an organism that is stored unchanged is skipped. It then reads the new and
+changed organisms again and writes them, in transactions of whole organisms or with the offline
+importer (bulk.py).
 
-An *entity* is a node or a relationship.
+An *entity* is a node or a relationship. A *profile entry* is one family in one organism.
 """
 
 import json
@@ -38,11 +39,11 @@ from phylomotif.study.opening import Study
 
 _CYPHER = queries.load("loading")
 
-#: Small organisms share a transaction, up to so many entities. The value is a judgement that
+#: Small organisms share a transaction, up to this many entities. The value is a judgement that
 #: affects only speed and memory.
 MAX_BATCH_ENTITIES = 40_000
-#: The columns of a matrix are copied out so many at a time, since taking each alone would pass over
-#: all of the matrix's memory. The value affects only speed.
+#: The columns of a matrix are copied out this many at a time, since taking each alone would pass
+#: over all of the matrix's memory. The value affects only speed.
 _COLUMNS_PER_COPY = 128
 #: What the summary of a load calls the items in each part of an organism.
 _ITEM_NAMES = {"profile": "profile entries", "proteins": "proteins", "network": "edges"}
@@ -62,8 +63,8 @@ def store_profiles(
         Whether a stored profile that differs may be overwritten.
     drop_others
         What becomes of a stored organism's families that the frame has no row for. True removes
-        them, and False keeps them. None removes them, but refuses the load if they are over half
-        of what these organisms have.
+        them, and False keeps them. None removes them, but refuses the load if they make up over
+        half of these organisms' stored profile entries. Any removal also needs `replace`.
     """
     read_column = matrix_reader(counts)
     organisms = [str(organism) for organism in counts.columns]
@@ -184,7 +185,10 @@ def store_genomes(
 
 
 def _check_network(db: Database, name: str, parameters: Parameters, reloaded: set[str]) -> None:
-    """Refuse a load after which a network would have other settings in some organisms."""
+    """Refuse a load after which a network's settings would differ between organisms.
+
+    `reloaded` are the organisms of this load. The name of a network of families is refused too.
+    """
     if name not in reads.network_names(db) or not (stored := reads.network(db, name)):
         return
     if stored.shared:
@@ -206,12 +210,13 @@ class _Plan:
     Attributes
     ----------
     pending, entities
-        For each organism that must be written, its changes and its size in entities.
+        Both are keyed by the organisms that must be written. `pending` holds an organism's changes,
+        and `entities` the size of its whole record, including any part that is unchanged.
     written
         The profile entries, proteins and edges that will be written, counted for the summary.
     is_all_new
         Whether each pending organism brings a profile and has no gene content in the study yet.
-        The importer can only add, so it needs that.
+        Only such a load can use the importer, which cannot change what is stored.
     """
 
     read: RecordReader
@@ -222,7 +227,10 @@ class _Plan:
     is_all_new: bool = True
 
     def groups(self, max_entities: int) -> list[list[str]]:
-        """Group the pending organisms up to this size. A larger organism is a group by itself."""
+        """Split the pending organisms into groups of at most `max_entities` entities.
+
+        An organism that is larger than that is a group by itself.
+        """
         groups: list[list[str]] = []
         room = 0
         for organism, entities in self.entities.items():
@@ -248,8 +256,8 @@ def _store(
     with the database, and returns the reader. `on_first_load` is passed on to `bulk.load`.
     """
     kind, removed = _load_kind(network), Counter[str]()
-    # The importer stops the server, and so runs without the study's lock. If it gives up, the graph
-    # may have changed, and the second round checks the load again before it uses transactions.
+    # The importer stops the server, and so runs without the study's lock. If the importer gives up,
+    # the graph may have changed, so the second round checks the load again and uses transactions.
     for may_import in (True, False):
         db = None if may_import and study.is_new else study.db
         with db.locked() if db else nullcontext():
@@ -319,7 +327,8 @@ def _write_in_transactions(db: Database, plan: _Plan) -> Counter[str]:
 
 
 def _import_batches(plan: _Plan) -> Iterator[Batch]:
-    """Yield a plan's organisms in batches for the importer, which no transaction limits."""
+    """Yield a plan's organisms in batches for the importer."""
+    # These batches need not fit a transaction, so they are larger. The factor changes no result.
     groups = plan.groups(4 * MAX_BATCH_ENTITIES)
     for group in track_progress(groups, "Preparing the import", len(groups)):
         yield Batch([(plan.read(name), plan.pending[name].write) for name in group], plan.network)

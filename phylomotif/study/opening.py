@@ -105,7 +105,7 @@ class Study(AbstractContextManager["Study"]):
     def start(self) -> Database:
         """Start the workspace's server unless it is running, and connect `db` to it.
 
-        The caller must hold the workspace's lock on starting and stopping its server.
+        The caller must hold `Workspace.management_lock`.
         """
         workspace = self.managed_workspace
         uri = lifecycle.start(workspace, with_browser=False).uri
@@ -144,7 +144,8 @@ def uses_server(function: F) -> F:
     """Decorate an API function whose first argument is a study.
 
     While the function runs, the workspace is marked as in use, so that commands such as `db stop`
-    wait for it. The code that it calls also gets the study's threads and its cache of searches.
+    wait for it. The function also runs with the study's number of threads and with its cache of
+    computed results, which compute/reuse.py describes.
     """
 
     @wraps(function)

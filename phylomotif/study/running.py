@@ -19,7 +19,7 @@ from phylomotif.server.workspace import file_lock
 from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study, code_hash
 
-#: How long the blocks of an interrupted run are kept. A week is a judgement of how soon a user
+#: How long an interrupted run's blocks are kept. A week is a judgement of how soon a user
 #: would repeat the command.
 _MAX_DAYS = 7
 
@@ -31,9 +31,9 @@ def analysis_runner(
     """Yield a `Runner` that keeps its finished blocks until the `with` ends without an error.
 
     After an error or an interruption, the same call with the same data and code resumes from those
-    blocks. So `parameters` must hold everything else that they depend on, the seed included.
+    blocks. So `parameters` must hold all else that the blocks depend on, the seed included.
     """
-    # The fingerprint does not cover all the columns of the organisms.
+    # The table of organisms is hashed too, since the fingerprint omits most of its columns.
     inputs = [(data.fingerprint, as_json(data.organisms.to_numpy(str))) for data in datasets]
     key = digest(code_hash(), analysis, as_json(parameters), inputs)
     folder = study.scratch / f"{analysis}-{key}"

@@ -32,12 +32,14 @@ class Selection(Cohort):
     unlabelled
         Whether to keep the organisms that have no value for the trait.
     needs_network
-        Whether to read a network. None reads one if the study has any.
+        True requires a network, and False reads none. None reads one if the study has any, or if
+        the user gave `network` or `min_score`.
     needs_tree
         Whether to read a tree. If none is loaded, the organisms' lineages serve as one, and
         failing that, gene content alone.
     whole_tree
-        Whether to leave out the organisms that the tree lacks.
+        Whether the tree must cover the whole cohort, so that organisms which a loaded tree lacks
+        are left out. Otherwise they stay in the cohort, and have no tip.
     """
 
     trait: str | None = None
@@ -66,7 +68,11 @@ class Selection(Cohort):
         return named or reads.network(db, choose_name("network", self.network, names))
 
     def choose_tree(self, db: Database) -> tuple[str | None, Tree | None]:
-        """Return the name of the tree to use, and the tree itself if it is one that was loaded."""
+        """Return the name of the tree to use, and the tree itself if it is one that was loaded.
+
+        The tree is None for `INFERRED_TREE` and `LINEAGES_TREE`, which are built later. The name is
+        None too if no tree is needed.
+        """
         if not self.needs_tree:
             return None, None
         trees = reads.trees(db)
@@ -106,13 +112,14 @@ def choose_cohort(
     """Return the organisms that meet every requirement, and the others by the reason they fail.
 
     Each key of `requirements` describes the organisms that fail, as in "with no profile", and its
-    value has the organisms that pass.
+    value has the organisms that pass. An organism is listed only under the first reason that
+    applies to it. `TooFewOrganisms` is raised if too few remain.
     """
     if not all_organisms:
         raise PhylomotifError("This study has no organisms. Load genes or profiles first.")
     listed, left_out = selection.organisms, {}
     cohort = all_organisms if listed is None else sorted(set(as_names(listed)))
-    # One organism is enough only to look at its network. All else compares organisms.
+    # A network can be studied in one organism if there is no trait. Any other use needs two.
     min_organisms = 1 if selection.needs_network and selection.trait is None else 2
     for reason, passing in {"that the study lacks": set(all_organisms), **requirements}.items():
         if failing := [organism for organism in cohort if organism not in passing]:

@@ -7,8 +7,8 @@ from phylomotif.study.opening import Study
 def refuse_stale(study: Study, run: runs.Run) -> None:
     """Raise an error unless the graph still holds the data that the run read.
 
-    A check that passes is cached. Until the data changes, the next one reads no dataset, and does
-    not wait for the study's lock.
+    A check that passes is cached. Until the data changes, a later check of this run reads no
+    dataset, and does not wait for the study's lock.
     """
     key = ["current", run.id, run.fingerprint]
     cache = study.cache.valid_at(reads.graph_state(study.db), "tables")

@@ -28,7 +28,7 @@ def files_checksum(files: Iterable[Path]) -> str:
 
 
 def step_cache(study: Study, depends_on: Dependency) -> DiskCache:
-    """Return a cache whose entries hold until that part of the graph, or the code, changes."""
+    """Return a cache that is valid until the code or the graph's part `depends_on` changes."""
     cache = current_cache(study, depends_on)
     return DiskCache(cache.folder, cache.version + code_hash())
 
@@ -45,9 +45,9 @@ def run_step_once(
     key
         All that the step depends on, other than the code and the data in the graph.
     work
-        Does the step, and returns a result that JSON can hold.
+        A function that does the step, and returns a result that JSON can hold.
     describe_output
-        Takes that result, and describes the present state of what the step made, such as a checksum
+        A function from that result to the present state of what the step made, such as a checksum
         of its files. The step is done again if the description has changed.
     """
     cache = step_cache(study, "tables")

@@ -49,7 +49,7 @@ def store_run(
     entities
         The number of nodes and relationships that `write` creates, to check that they fit.
     write
-        It is called with the transaction and the id of the new run, and stores the results.
+        A function that stores the results. It is given the transaction and the id of the new run.
     """
     db, organisms = study.db, dataset.profiles.organisms
     entities += len(organisms)  # The run has a USED relationship to each.
@@ -83,17 +83,21 @@ def store_run(
 
 
 def _labels_used(dataset: StoredDataset) -> list[dict[str, Any]]:
-    """Return each organism's trait value and, for a number, whether it counted as positive."""
+    """Return the properties of each organism's USED relationship, in the order of the cohort.
+
+    They hold the trait's `value`. A number also has its sign as `censored`, and whether it counted
+    as `positive`, which is None if the cohort may include organisms without a label.
+    """
     if not dataset.traits:
         return [{}] * len(dataset.organisms)
     (trait,) = dataset.traits
     is_split = trait.kind == "numeric" and not dataset.selection.unlabelled
-    sides = trait.positive.tolist() if is_split else [None] * len(trait.values)
+    positives = trait.positive.tolist() if is_split else [None] * len(trait.values)
     return [
         {"value": label.value, "censored": label.censored or None, "positive": is_positive}
         if isinstance(label, Measurement)
         else {"value": label}
-        for label, is_positive in zip(trait.to_values(), sides, strict=True)
+        for label, is_positive in zip(trait.to_values(), positives, strict=True)
     ]
 
 

@@ -22,18 +22,21 @@ from phylomotif.values import Measurement, TraitValue, normalise_text
 Values = Mapping[str, TraitValue]
 
 _GENE_COUNT_SPELLINGS = ("gene count", "gene-count", "gene_count")
-#: These properties of organisms hold numbers that are names, and so are read as classes.
+#: The sequence type and the taxid are codes: numbers that only name a class, and are read as one.
 _CODE_PROPERTIES = ("st", "taxid")
 
 
 def select_traits(
     db: Database, base: Selection, traits: Names | None, *, all_traits: bool, by_class: bool = True
 ) -> list[Selection]:
-    """Return a copy of `base` for each trait that the user named, or for all of them.
+    """Return a copy of `base` for each trait that the user named, or for all the study's traits.
 
-    With `by_class`, a trait of classes gives one selection for each class. A name of the form
-    ``trait=class`` always selects that one class. Only the organisms of `base` that have a profile
-    decide which traits and classes there are, and whether a covariate's numbers are codes.
+    `all_traits` leaves out the covariates, and metadata such as the sequence type. With `by_class`,
+    a trait of classes gives a selection for each class that `tested_classes` chooses: one of two,
+    or all but the rare ones of more. A name of the form ``trait=class`` always selects that class.
+
+    Only the organisms of `base` that have a profile decide which traits and classes there are, and
+    whether a covariate's numbers are amounts or only the names of classes.
     """
     kinds, named = reads.trait_kinds(db), () if traits is None else as_names(traits)
     if all_traits == bool(named):
@@ -42,8 +45,8 @@ def select_traits(
     cohort = reads.organisms_with_profiles(db)
     if base.organisms is not None:
         cohort &= set(as_names(base.organisms))
-    # A run records each covariate as NAME:class or NAME:number where that is in doubt, so that it
-    # is later read in the same way.
+    # If a covariate's type is in doubt, the run records it as NAME:class or NAME:number, so that
+    # the covariate is later read in the same way.
     covariates = [
         resolve_covariate_type(name, (covariate_values(db, name, cohort) or {}).values())
         for name in as_names(base.covariates)
@@ -96,6 +99,7 @@ def _default_traits(
 
 
 def _refuse_codes(name: str, values: Iterable[TraitValue]) -> None:
+    """Refuse a numeric trait whose name and values show that it holds codes, such as STs."""
     if holds_groups(name, set(map(str, values))):
         problem = f"The trait {name!r} is stored as amounts, but its name says that they are codes."
         remedy = "Load its sheet again with --replace to store them as classes."
@@ -105,8 +109,8 @@ def _refuse_codes(name: str, values: Iterable[TraitValue]) -> None:
 def covariate_values(db: Database, covariate: str, cohort: Iterable[str] | None) -> Values | None:
     """Return each organism's value of a trait, of a column of the organisms, or of the gene count.
 
-    Return None if the covariate is none of these, in which case it may be a family. If a
-    `cohort` is given, only its organisms are looked at.
+    A trait comes before a column of the same name. Return None if the covariate is none of these,
+    in which case it may be a family. If a `cohort` is given, only its organisms are looked at.
     """
     name, cohort = covariate_column(covariate), None if cohort is None else set(cohort)
     trait = _trait_values(db, name, cohort) if name in reads.trait_kinds(db) else None

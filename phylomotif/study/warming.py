@@ -16,8 +16,9 @@ from phylomotif.compute.reuse import digest
 from phylomotif.server.distribution import download_folder
 
 _PACKAGE = Path(__file__).parent.parent
-#: The later kernels are compiled once the machine's use of its processors is below this percentage,
-#: or after so many seconds. Both values are judgements, and affect only speed.
+#: The kernels for networks, pairs and triplets are compiled once the machine's use of processors
+#: is below `_IDLE_CPU_PERCENT`, or after `_MAX_WAIT_SECONDS`. Both values are judgements, and
+#: affect only speed.
 _IDLE_CPU_PERCENT, _MAX_WAIT_SECONDS = 25, 120
 
 
@@ -49,6 +50,7 @@ def _analyse_a_small_study(max_wait_seconds: int) -> None:
     from phylomotif import Networks, Profiles, Settings, find_modules, find_pairs, find_triplets
     from phylomotif.descent.simulation import random_tree
 
+    # The sizes and the seed are arbitrary. Names of two digits are in order when sorted as text.
     rng, names = np.random.default_rng(0), tuple(map(str, range(10, 50)))
     profiles = Profiles(names, names, rng.random((40, 40)) < 0.5)
     tree = random_tree(names, rng)

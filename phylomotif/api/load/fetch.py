@@ -99,7 +99,11 @@ def download_string(
 
 
 def study_taxids(study: Study) -> list[str]:
-    """Return the taxids of the study's organisms. An id that is a number serves as a taxid too."""
+    """Return the taxids of the study's organisms.
+
+    An organism without a taxid is skipped with a warning, unless its id is a number, which is then
+    taken as the taxid.
+    """
     taxids, without_taxid = [], []
     for organism, stored_taxid in study_contents.StudyContents.of(study).organisms["taxid"].items():
         taxid = str(organism) if pd.isna(stored_taxid) else str(int(stored_taxid))

@@ -42,7 +42,7 @@ def load_genes(
     """Load genomes from files and folders, with their profiles and their neighbourhood network.
 
     `samples` is a sheet with the column ``organism`` and columns of paths, which says which files
-    belong to which organism. With it, `paths` is optional.
+    belong to which organism. With `samples`, `paths` is optional.
 
     Families come from `families`, which is a pangenome table or a table of clusters; or from the
     annotations that `scheme` names; or else from clustering the proteins at `identity` percent.
@@ -89,7 +89,7 @@ def read_genes(
     """Read and check genomes without writing anything. Both `load_genes` and `analyse` do this.
 
     If the study in `contents` has clustered families, the proteins are matched to those. Return
-    the genomes, and the words by which messages refer to their files.
+    the genomes, and their `origin`: the text that names their files in messages.
     """
     if options.identity is not None:
         _check_identity(options.identity, options.scheme)
@@ -124,7 +124,7 @@ def check_window(window: int) -> None:
 
 
 def _check_identity(identity: float, scheme: str | None) -> None:
-    """Refuse an identity that is no percentage, or that is given for families from annotations."""
+    """Refuse an identity that is out of range, or that is given for families from annotations."""
     if not MIN_IDENTITY <= identity <= 100:
         raise PhylomotifError(
             f"--identity is {identity:g}. Give a percentage from {MIN_IDENTITY} to 100."

@@ -1,7 +1,7 @@
 """Loading Gene Ontology (GO) processes, against which `evaluate` checks results.
 
-A GAF file annotates the genes of one organism. Each family takes the biological processes of its
-members in that organism.
+A GO annotation file (GAF) gives GO terms to the genes of one organism. Each family takes the
+biological processes of its members in that organism, and all their ancestors in the ontology.
 """
 
 from collections import defaultdict
@@ -35,7 +35,7 @@ def load_go(
     encoding: str | None = None,
     replace: bool = False,
 ) -> pd.DataFrame:
-    """Load a GAF file and its OBO ontology, and return each annotated `family` with its `terms`.
+    """Load a GAF file and its OBO ontology, and return each `family` with its GO `terms`.
 
     The file's genes are matched by name to the proteins of `organism`, which may be left out if
     only one organism has proteins that the file names. In a study with no proteins, as after
@@ -57,31 +57,34 @@ def load_go(
             raise PhylomotifError(
                 f"The study has no proteins of {organism!r}. Check the id, or load its genes."
             )
-        terms_by_protein = match_proteins(genes, proteins["id"])
-        terms_by_family = defaultdict[str, frozenset[str]](frozenset)
+        go_by_protein = match_proteins(genes, proteins["id"])
+        go_by_family = defaultdict[str, frozenset[str]](frozenset)
         for protein, families in zip(proteins["id"], proteins["families"], strict=True):
-            if processes := go_graph.with_ancestors(terms_by_protein.get(protein, ())):
+            if processes := go_graph.with_ancestors(go_by_protein.get(protein, ())):
                 for family in families:
-                    terms_by_family[family] |= processes
-        if not terms_by_family:
+                    go_by_family[family] |= processes
+        if not go_by_family:
             raise PhylomotifError(
                 f"{annotations} gives no process to a family of {organism!r}. Its genes have "
                 f"names like {quoted(genes[0].names, 4)}, and the proteins have ids like "
                 f"{quoted(proteins['id'], 3)}. Choose another --organism or GAF file."
             )
-        stored = store_terms(db, organism, terms_by_family, go_graph.names, replace=replace)
+        stored = store_terms(db, organism, go_by_family, go_graph.names, replace=replace)
     log.info(
         f"The file gives a process to {sum(bool(gene.terms) for gene in genes):,} genes, and "
-        f"through {len(terms_by_protein):,} proteins of {organism} to "
-        f"{len(terms_by_family):,} families."
+        f"through {len(go_by_protein):,} proteins of {organism} to "
+        f"{len(go_by_family):,} families."
     )
-    rows = [(family, sorted(terms_by_family[family])) for family in sorted(terms_by_family)]
+    rows = [(family, sorted(go_by_family[family])) for family in sorted(go_by_family)]
     table = pd.DataFrame(rows, columns=["family", "terms"])
     return with_summary(table, stored, f"GO processes of {len(table):,} families")
 
 
 def _families_as_proteins(db: Database) -> pd.DataFrame:
-    """Return a table of proteins in which each alias of a family's id is a protein of it."""
+    """Return a table like that of `reads.proteins`, for a study that has only families.
+
+    Each spelling that `protein_aliases` gives for a family's id becomes a protein of that family.
+    """
     families = reads.families(db).index
     rows = [(alias, (family,)) for family in families for alias in protein_aliases(family)]
     return pd.DataFrame(rows, columns=["id", "families"])

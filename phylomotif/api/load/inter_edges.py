@@ -1,8 +1,8 @@
 """Storing the edges between organisms of Schmidt et al. (2011), for queries and pictures.
 
-An ORTHOLOGOUS edge joins the proteins of one family in two organisms. Where two families are
-linked in both organisms, a CONSERVED edge joins each family in the one to the other family in the
-other. No analysis reads these edges, and their number grows with the square of the organisms.
+An ORTHOLOGOUS edge joins the proteins of one family in two organisms. If families A and B are
+linked in both organisms, CONSERVED edges join A in each organism to B in the other. No analysis
+reads these edges, and their number grows with the square of the number of organisms.
 """
 
 import dataclasses
@@ -50,8 +50,8 @@ def load_inter_edges(
 
     `module` and `system` are ranks in a run of `modules`, which also supplies the organisms and
     the network unless they are given. The edges are counted first, and more than `limit` are
-    refused. Edges that are already stored stay. If the network no longer supports some of them,
-    the load needs `replace`, and removes those.
+    refused. `count_only` stops after the count. Edges that are already stored stay. If the network
+    no longer supports some of them, the load needs `replace`, and removes those.
 
     Returns
     -------
@@ -98,12 +98,12 @@ def _with_defaults_from_run(db: Database, cohort: Cohort, run: runs.Run) -> Coho
 def _store_edges(
     db: Database, dataset: StoredDataset, is_wanted: Bools, replace: bool
 ) -> LoadCounts:
-    """Write the missing edges among the families that `is_wanted` marks, and remove stale ones."""
+    """Write the missing edges among the families in `is_wanted`, and remove outdated edges."""
     profiles, network = dataset.profiles, dataset.selection.network
     assert dataset.networks is not None and network is not None
     families, organisms = profiles.families, profiles.organisms
     wanted_families = [families[i] for i in np.flatnonzero(is_wanted)]
-    # For each organism, the node of the one protein that stands for each of its families.
+    # nodes[i][family] is the node id of the one protein that stands for the family in organism i.
     nodes = [
         inter_edges.representative_proteins(db, organism, wanted_families)
         for organism in track_progress(organisms, "Choosing proteins", len(organisms))
@@ -120,14 +120,14 @@ def _store_edges(
         inter_edges.Edge(nodes[i][families[a]], nodes[j][families[b]], families[a], families[b])
         for i, a, j, b in list_edges(profiles, dataset.networks, is_wanted).tolist()
     ]
-    # Each wanted edge is taken out of the stored ones, so that only the stale ones remain.
-    stale = inter_edges.stored_edges(db, network, organisms, set(wanted_families))
-    new_edges = [edge for edge in edges if stale.pop(edge, None) is None]
-    if stale and not replace:
+    # Each wanted edge is taken out of the stored ones, so that only the outdated ones remain.
+    outdated = inter_edges.stored_edges(db, network, organisms, set(wanted_families))
+    new_edges = [edge for edge in edges if outdated.pop(edge, None) is None]
+    if outdated and not replace:
         raise PhylomotifError(
-            f"The study holds {len(stale):,} edges among these families that this network and "
+            f"The study holds {len(outdated):,} edges among these families that this network and "
             "--min-score do not give. Nothing was written. Add --replace to remove them."
         )
-    inter_edges.write_edges(db, network, new_edges, list(stale.values()))
+    inter_edges.write_edges(db, network, new_edges, list(outdated.values()))
     unchanged = len(edges) - len(new_edges)
-    return LoadCounts(len(new_edges), unchanged, removed=Counter(edges=len(stale)))
+    return LoadCounts(len(new_edges), unchanged, removed=Counter(edges=len(outdated)))

@@ -27,7 +27,8 @@ NEIGHBOURHOOD_NETWORK = "neighbourhood"
 DEFAULT_WINDOW = 5
 #: STRING's own threshold for "medium confidence", on its scale from 0 to 1000.
 DEFAULT_STRING_SCORE = 400
-#: The threshold of the profiles in the paper that `pairs` follows (see docs/methods/pairs.md).
+#: The largest e-value at which a BLAST hit counts. It is the threshold of the paper that `pairs`
+#: follows: see docs/reference/formats.md.
 DEFAULT_EVALUE = 0.01
 
 FORMAT_HELP = Help("The file's format, if it is not recognised correctly from its header.")
@@ -73,8 +74,8 @@ ClusterIdentity = Annotated[
     ),
 ]
 
-#: Edges between organisms grow with the square of their number, so `load inter-edges` writes no
-#: more than this unless its limit is raised.
+#: The number of edges between organisms grows with the square of the number of organisms, so
+#: `load inter-edges` refuses to write more than this many unless its limit is raised.
 DEFAULT_MAX_INTER_EDGES = 1_000_000
 
 
@@ -82,7 +83,7 @@ DEFAULT_MAX_INTER_EDGES = 1_000_000
 class Reading:
     """How files are read, and how the organisms in them are renamed.
 
-    `ignore` and `keep` settle a column that might be either data or a description.
+    If a column might hold either data or a description, `keep` reads it and `ignore` drops it.
     """
 
     encoding: Encoding = None

@@ -45,11 +45,11 @@ def load_profiles(
 
     `path` may be a folder or a list of reports from AMRFinderPlus, abricate or hAMRonization, or a
     list of tables with more families of the same organisms. `samples` is a sheet with the column
-    ``organism`` and columns with the paths of its reports. With it, `path` is optional.
+    ``organism`` and columns with the paths of its reports. With `samples`, `path` is optional.
 
     An organism may already have families that the file does not list. With `replace`, it loses
     them if `drop_others` is true, and keeps them if it is false. By default it loses them, but the
-    load is refused if they are most of what is stored.
+    load is refused if they make up over half of the stored profiles of the file's organisms.
 
     Returns
     -------
@@ -71,7 +71,7 @@ def read_counts(
     """Read and check profiles without writing anything. `load_profiles` and `analyse` do this.
 
     The ids in `contents` help to tell whether a matrix's rows are families or organisms. Return
-    the counts, and the words by which messages refer to their files.
+    the counts, and their `origin`: the text that names their files in messages.
     """
     organisms = as_optional_names(options.organisms)
     renaming = sources.read_renaming(reading)
@@ -129,7 +129,10 @@ def load_blast(
 def _select_organisms(
     counts: Counts, origin: str, organisms: Sequence[str] | None
 ) -> tuple[Counts, str]:
-    """Say what was read, and keep only `organisms` if they are given, amending `origin` to suit."""
+    """Log what was read, and keep only `organisms` if they are given.
+
+    Return the counts, and the text that names them in messages, which is based on `origin`.
+    """
     ids = counts.organisms
     size = f"{len(counts.families):,} families in {len(ids):,} organisms"
     log.info("Read %s as %s: %s.", origin, counts.description, size)

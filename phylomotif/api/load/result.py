@@ -6,7 +6,7 @@ from phylomotif.cypher.loads import LoadCounts
 
 
 def with_summary(table: pd.DataFrame, stored: LoadCounts | None, subject: str = "") -> pd.DataFrame:
-    """Give a load's table the `attrs` ``stored`` and ``summary``, which says the same in words.
+    """Put a load's counts in its table's `attrs`: as ``stored``, and in words as ``summary``.
 
     Parameters
     ----------
@@ -15,7 +15,7 @@ def with_summary(table: pd.DataFrame, stored: LoadCounts | None, subject: str = 
     stored
         How many items were added, left unchanged and replaced. None if the load only counted.
     subject
-        What was loaded, such as "Genomes". With it, the summary is a whole sentence.
+        What was loaded, such as "Genomes". If it is given, the summary begins with it.
     """
     counts = "counted, and nothing written" if stored is None else str(stored)
     table.attrs.update(stored=stored, summary=f"{subject}: {counts}." if subject else counts)

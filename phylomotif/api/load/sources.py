@@ -46,7 +46,7 @@ class InputFiles:
 
     @property
     def origin(self) -> str:
-        """The words by which messages refer to these files."""
+        """The text that names these files in messages. A sample sheet stands for all of them."""
         sources = [self.sample_sheet.source] if self.sample_sheet else self.sources
         return str(sources[0]) if len(sources) == 1 else quoted(sources, 2)
 

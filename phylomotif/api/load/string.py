@@ -48,12 +48,13 @@ def load_string(
     """Load STRING's protein networks, for `taxids` or for the species that the files cover.
 
     A species becomes the study's organism with that taxid, or else a new organism whose id is the
-    taxid. From a file of all species, only the study's organisms are taken. `drop_channels` scores
-    the links anew without those channels of evidence.
+    taxid. From a file of all species, only those that the study or the options name are taken.
+    `drop_channels` scores the links anew without those channels of evidence.
 
     Families come from COG.mappings or protein.orthology. Without those files, or with
-    `loaded_genes`, the links join the genes that are already loaded. If the study's families are
-    one species' proteins, as after `load_blast`, the links join those families.
+    `loaded_genes`, the links join the genes that are already loaded. If the study has no genes, and
+    its families are the proteins of the one species chosen, as after `load_blast`, the links join
+    those families.
 
     Returns
     -------
@@ -71,15 +72,16 @@ def load_string(
     contents = StudyContents.of(study)
     taxids, listed = as_names(options.taxids), as_optional_names(options.organisms)
     organism_by_taxid = matching.match_species(contents, files, taxids, listed, renaming, origin)
-    omitted = sorted(set(map(string_scores.channel_name, dropped)))
-    parameters = {"min_score": min_score, "links": files.network, "without": omitted}
+    channel_names = sorted(set(map(string_scores.channel_name, dropped)))
+    parameters = {"min_score": min_score, "links": files.network, "without": channel_names}
 
     def read_species(files: string.StringFiles, level: str | None = None) -> Iterator[Genome]:
         return string.read_string(
             files, organism_by_taxid, min_score=min_score, drop_channels=dropped, level=level
         )
 
-    # The names of the files that give the families, or None if the study must give them.
+    # This names the files that give the families, or is None if the study must give them. STRING
+    # calls families "groups".
     family_files = None
     if files.groups and not options.loaded_genes:
         family_files = quoted([file.source for file in files.groups], 2)
@@ -130,6 +132,7 @@ def load_string(
 
 
 def _check_genes_are_loaded(contents: StudyContents, organisms: Iterable[str]) -> None:
+    """Refuse the organisms that have no profile, since nothing then gives their families."""
     if missing := [name for name in organisms if name not in contents.profiled_organisms]:
         raise PhylomotifError(
             f"Nothing gives the families of {quoted(missing)}. Put COG.mappings or their "

@@ -19,7 +19,7 @@ from phylomotif.loaders.genomes.protein_frames import protein_frame
 from phylomotif.loaders.networks import string, string_scores
 from phylomotif.notices import log
 
-#: Stands for the row of a protein that has no counterpart in the study, or more than one.
+#: This stands in for the row of a protein that has no counterpart in the study, or more than one.
 _UNMATCHED = -1
 
 
@@ -34,7 +34,8 @@ def match_species(
     """Return the id of the organism that each taxid is to be loaded as.
 
     Without `taxids`, take the species that have a file to themselves. If a file holds all species,
-    also take those that the study, `organisms` or the renaming mentions.
+    also take those that the study, `organisms` or the renaming mentions. If `organisms` is given,
+    only the species that become one of them are returned. `origin` names the files in messages.
     """
     organisms_with_taxid = defaultdict(list)
     for organism, stored_taxid in contents.organisms["taxid"].dropna().items():
@@ -109,11 +110,12 @@ def links_on_stored_genes(species: Genome, organism: str, stored: pd.DataFrame) 
 
 
 def _match_proteins(species: Genome, organism: str, stored: pd.DataFrame) -> Ints:
-    """Return the row in `stored` of each of the species' proteins, and report those with none.
+    """Return the row in `stored` of each of the species' proteins, or else `_UNMATCHED`.
 
     A stored protein matches by its id, without any taxid in front, or by one of its old locus
     tags, since STRING names proteins by those. Failing that, underscores are ignored, because tags
-    such as BSU00010 have become BSU_00010.
+    such as BSU00010 have become BSU_00010. Unmatched proteins are reported, and it is an error if
+    none matches.
     """
     stored_ids, string_ids = stored["id"].tolist(), species.proteins["id"].tolist()
     row_by_old_tag: dict[str, int] = {}

@@ -25,8 +25,8 @@ from phylomotif.study.opening import Study
 class StudyContents:
     """The organisms and families of a study, which are read when they are first needed.
 
-    `db` is None for a study that holds nothing. The checks take the ids in a load, and its
-    `origin`, which is how messages refer to its files.
+    `db` is None for a study that has no database yet. The checks take the ids in a load, and an
+    `origin`, which names the load's files in messages.
     """
 
     db: Database | None
@@ -62,7 +62,7 @@ class StudyContents:
         return list(self.families.index.tolist())
 
     def check_organisms(self, organisms: Collection[str], origin: object, all_new: bool) -> None:
-        """Report the organisms that only one side has, and refuse a likely mismatch of names.
+        """Report organisms that only the load or the study has, and refuse a likely mismatch.
 
         A load that shares no organism with the study needs `all_new` if an organism of the study
         still lacks its gene content, or if a name nearly matches one of the study's.
@@ -79,7 +79,7 @@ class StudyContents:
         report_additions(organisms, stored_ids, "organisms", origin, remedy)
 
     def check_families(self, families: Collection[str], origin: object) -> None:
-        """Report the families that only one side has, and refuse a load that shares none.
+        """Report families that only the load or the study has, and refuse if they share none.
 
         Such a load would mix two schemes of families, such as COGs and KOs.
         """
@@ -107,7 +107,7 @@ class StudyContents:
 
 
 def fill_family_properties(study: Study, table: pd.DataFrame | None) -> None:
-    """Store the names and other properties of families that the study has no value for yet.
+    """Store the properties in `table`, such as names, without overwriting any stored value.
 
     `table` has a column ``id``, and a column for each property.
     """
@@ -117,7 +117,7 @@ def fill_family_properties(study: Study, table: pd.DataFrame | None) -> None:
 
 
 def fill_organism_properties(study: Study, table: pd.DataFrame) -> None:
-    """Store the taxids and other properties of organisms that the study has no value for yet."""
+    """Store the properties in `table`, such as taxids, without overwriting any stored value."""
     with study.db.locked():
         store_organisms(study.db, _values_not_stored(table, reads.organisms(study.db)))
 
@@ -139,7 +139,7 @@ def report_additions(
 
 
 def check_requested_ids(organisms: Collection[str], ids: Collection[str], origin: str) -> None:
-    """Report those of --organisms that are not among a file's `ids`, and refuse if none is."""
+    """Report the chosen `organisms` that a file's `ids` lack, and refuse if they lack all."""
     report_unmatched(
         organisms,
         ids,

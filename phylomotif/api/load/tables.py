@@ -49,8 +49,8 @@ def load_organisms(
 ) -> pd.DataFrame:
     """Load the names, taxids, lineages and completeness of organisms, and return those rows.
 
-    A table from CheckM or GTDB often covers many more genomes than the study. Its other rows are
-    left out, unless the study has no organisms yet or `all_new` is given.
+    A table from CheckM or GTDB often covers many more genomes than the study. The rows of such
+    genomes are left out, unless the study has no organisms yet or `all_new` is given.
     """
     format, table = read_organism_table(path, format=format, reading=reading)
     ids = table["id"].tolist()
@@ -131,7 +131,10 @@ def load_tree(
 def read_matched_tree(
     path: File, organisms: Sequence[str], *, trusted: bool, reading: Reading
 ) -> Tree:
-    """Read a tree, and match its tips to the ids in `organisms`, unless there are none."""
+    """Read a tree, and match its tips to the ids in `organisms` if any are given.
+
+    A tip without a match stays in the tree, but it is an error if no tip matches.
+    """
     tree = read_tree(as_source(path, reading), read_renaming(reading))
     log.info(f"Read {path} as a tree: {len(tree.tips):,} tips.")
     tips = tree.tips
@@ -182,8 +185,8 @@ def load_family_links(
     title = "a table of scored pairs" if format == "pairs" else "links scored from 0 to 1000"
     log.info(f"Read {path} as {title}: {len(links):,} links.")
     contents.check_families(sorted({*links["a"].tolist(), *links["b"].tolist()}), path)
-    # These are stored with the network. Their "min_score" is always on STRING's scale, so the
-    # threshold of a table of pairs goes under "cut".
+    # The `parameters` are stored with the network. Their "min_score" is always on STRING's scale,
+    # so the threshold of a table of pairs goes under "cut".
     parameters: dict[str, object]
     if format == "pairs":
         parameters = {"min_score": 0, "cut": str(min_score), "top": top}

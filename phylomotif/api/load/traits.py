@@ -60,9 +60,9 @@ def load_traits(
     """Load the columns named in `traits`, or all that hold traits, and count their values.
 
     Values are stored as they were measured, unless `positive` and `negative` classes or a
-    `threshold` make them binary. A row is left out if its organism is not among `organisms`, or is
-    not in a study that has organisms. An organism that the file lacks keeps its stored value,
-    unless `drop_others` is given.
+    `threshold` make them binary. A row is left out if `organisms` or the study lacks its organism,
+    but an empty study gains the organisms. An organism that the file lacks keeps its stored value,
+    unless `drop_others` is given or the trait changes its kind.
 
     Returns
     -------
@@ -114,7 +114,10 @@ def _traits_still_in_file(
     organisms: Collection[str],
     reading: Reading,
 ) -> list[str]:
-    """Return the `traits` whose stored values are all in the file, when it is read as measured."""
+    """Return the `traits` whose stored values are all in the file, so that none would be lost.
+
+    The file is read without making any trait binary. If it cannot be read so, no trait qualifies.
+    """
     try:
         with silencing_notices():
             source, renaming = as_source(path, reading), read_renaming(reading)
@@ -146,7 +149,7 @@ def read_trait_sheet(
     ----------
     organisms
         The ids to match the rows with. Other rows are left out, but it is an error if that loses
-        mainly one class or comes from a mismatch of names. If there are none, all rows are kept.
+        mainly one class or comes from a mismatch of names. If no id is given, all rows are kept.
     traits
         The columns to read. By default they are all that hold traits.
     covariates
@@ -202,7 +205,7 @@ def read_trait_sheet(
 def _single_trait(table: pd.DataFrame, *, were_named: bool) -> pd.DataFrame:
     """Return the column that --name applies to: the only one, or else the only binary one.
 
-    If the columns `were_named` by the user, none of them may be left out.
+    If the user named several columns (`were_named`), that is an error even if only one is binary.
     """
     if len(table.columns) > 1:
         binary = table.select_dtypes("boolean")

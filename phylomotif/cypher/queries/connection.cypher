@@ -11,4 +11,5 @@ RETURN 1
 CREATE (:Lock {id: 0})
 
 // name: transaction_memory
+// Returns the memory that all open transactions may use together, as text such as "2.10GiB".
 SHOW SETTINGS 'dbms.memory.transaction.total.max' YIELD value RETURN value

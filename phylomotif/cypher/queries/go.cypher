@@ -1,4 +1,5 @@
 // name: family_terms
+// Returns each family's GO terms, which are the ids of its processes. A null $organism means all.
 MATCH (family:Family)-[annotation:IN_PROCESS]->(process:Process)
 WHERE $organism IS NULL OR annotation.organism = $organism
 RETURN family.id, collect(process.id)

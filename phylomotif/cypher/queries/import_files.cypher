@@ -13,5 +13,5 @@ MATCH (source)-[edge]->(target) RETURN id(source), id(target), type(edge), prope
 MATCH (node%s) WHERE node.`%s` = '%s' SET node.`%s` = []
 
 // name: edge_list
-// Does the same for a relationship.
+// Puts back a relationship's empty list. The blanks are as in node_list, with the type for labels.
 MATCH ()-[edge%s]->() WHERE edge.`%s` = '%s' SET edge.`%s` = []

@@ -1,5 +1,6 @@
 // name: first_proteins
-// Returns [family id, node id of the family's protein with the lowest id] for one organism.
+// Returns [family id, node id of the family's protein with the lowest id] for each of $families in
+// one organism.
 MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(protein)-[:IN_FAMILY]->(family)
 WHERE family.id IN $families
 WITH family, protein ORDER BY protein.id

@@ -2,13 +2,13 @@
 // $families are the families that the matrix does not list.
 
 // name: others
-// Returns [family id, copies] for each of those families that one organism has.
+// Returns [family id, copies] for each of $families that one organism has.
 MATCH (:Organism {id: $organism})<-[presence:PRESENT_IN]-(family) WHERE family.id IN $families
 RETURN collect([family.id, coalesce(presence.copies, 1)])
 
 // name: unlisted
-// Counts the stored profile entries of $organisms, in all and for those families, and names the
-// families among them that occur.
+// A profile entry is one PRESENT_IN. Returns how many $organisms have in all, how many of those are
+// of $families, and the ids of the families in the latter.
 UNWIND $organisms AS organism_id MATCH (organism:Organism {id: organism_id})
 WITH sum(COUNT { (organism)<-[:PRESENT_IN]-() }) AS all_entries
 CALL () {

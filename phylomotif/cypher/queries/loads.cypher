@@ -4,6 +4,7 @@
 CREATE (:Load {kind: $kind, pending: $pending})
 
 // name: mark_loaded
+// Strikes $organisms off each unfinished load of this kind, and deletes a Load that has none left.
 MATCH (mark:Load {kind: $kind})
 SET mark.pending = [organism IN mark.pending WHERE NOT organism IN $organisms]
 WITH mark WHERE mark.pending = [] DELETE mark

@@ -11,8 +11,8 @@ RETURN COLLECT { MATCH (organism)<-[:IN_ORGANISM]-(protein)
        EXISTS { (organism)-[:HAS_NETWORK]->() }
 
 // name: network
-// Returns the parameters with which the organism's network was loaded, in a list that is empty if
-// it was not, and the edges as three parallel lists.
+// Returns four lists. One holds the JSON parameters with which the organism's network was loaded,
+// and is empty if the organism lacks the network. The other three are parallel, and hold the edges.
 MATCH (organism:Organism {id: $organism})
 CALL (organism) {
   MATCH (organism)<-[:IN_ORGANISM]-(source)-[edge:ASSOCIATED]->(target)

@@ -28,12 +28,13 @@ RETURN collect(protein.id), collect(id(protein))
 MATCH (:Organism {id: $organism})<-[presence:PRESENT_IN]-() DELETE presence RETURN count(presence)
 
 // name: delete_edges
+// A null $network means all networks, here and in delete_network_marks.
 MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-()-[edge:ASSOCIATED]->()
 WHERE $network IS NULL OR edge.network = $network DELETE edge RETURN count(edge)
 
 // name: delete_network_marks
-// Deletes the organism's HAS_NETWORK relationships, and each Network node that no organism is
-// left with.
+// Deletes the organism's HAS_NETWORK relationship to the network, and the Network node too if no
+// other organism has it.
 MATCH (:Organism {id: $organism})-[mark:HAS_NETWORK]->(network)
 WHERE $network IS NULL OR network.name = $network DELETE mark
 WITH network WHERE NOT EXISTS { (network)<-[:HAS_NETWORK]-() } DELETE network

@@ -1,4 +1,5 @@
 // name: profile
+// Returns the node ids of the families that one organism has.
 MATCH (:Organism {id: $organism})<-[:PRESENT_IN]-(family) RETURN collect(id(family))
 
 // name: memberships
@@ -13,8 +14,9 @@ RETURN collect([elementId(protein),
                 protein {.*, families: [(protein)-[:IN_FAMILY]->(family) | family.id]}])
 
 // name: protein_edges
-// Returns the node ids at the two ends of the edges that reach $min_score. Comparing a score that
-// is not a number gives null. Such edges are counted as bad_scores, so that they are noticed.
+// Returns the node ids at the two ends of the edges that reach $min_score, or of all edges if that
+// is null. Comparing a score that is not a number gives null. Such an edge is returned too, and
+// counted in bad_scores, so that the caller can refuse it.
 MATCH (:Organism {id: $organism})<-[:IN_ORGANISM]-(source)-[edge:ASSOCIATED]->(target)
 WHERE edge.network = $network
 WITH source, target, CASE WHEN $min_score IS NULL THEN true WHEN edge.score IS NULL THEN false
@@ -24,7 +26,7 @@ RETURN collect(id(source)) AS sources, collect(id(target)) AS targets,
        count(*) - count(passes) AS bad_scores
 
 // name: family_links
-// Does for a shared network what protein_edges does for an organism's own.
+// Returns the same as protein_edges, for a network that links families.
 MATCH (source)-[edge:LINKED]->(target) WHERE edge.network = $network
 WITH source, target, CASE WHEN $min_score IS NULL THEN true WHEN edge.score IS NULL THEN false
                           ELSE edge.score >= $min_score END AS passes
@@ -47,6 +49,7 @@ RETURN collect(organism.id)
 MATCH (organism:Organism) WHERE EXISTS { (organism)<-[:IN_ORGANISM]-() } RETURN collect(organism.id)
 
 // name: organisms_with_networks
+// An organism is listed once for each of its networks.
 MATCH (organism:Organism)-[:HAS_NETWORK]->() RETURN collect(organism.id)
 
 // name: trait_values

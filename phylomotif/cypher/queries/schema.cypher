@@ -22,8 +22,8 @@ SHOW INDEXES YIELD type, owningConstraint, createStatement
 WHERE type <> 'LOOKUP' AND owningConstraint IS NULL RETURN createStatement
 
 // name: use_shared_names
-// This and the next two are joined into one query, which is rolled back: see declare_names in
-// schema.py. This one uses the names that are not in the registry. The blank lists the properties.
+// This query, use_label and use_type are joined into one, which is rolled back: see declare_names
+// in schema.py. This part uses the names that registry.py lacks. The blank lists the properties.
 CREATE (n:System:Group:InputRecord {%s}),
        (n)-[:USED]->(n)-[:FOUND]->(n)-[:CONTAINS]->(n)-[:CONSERVED_IN]->(n)-[:PART_OF]->(n),
        (n)-[:INPUT]->(n)-[:OUTPUT]->(n)-[:HAS_TRAIT]->(n)-[:EXPLAINS]->(n)

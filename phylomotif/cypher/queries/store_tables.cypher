@@ -1,4 +1,5 @@
 // name: trait_values
+// Returns a row for each organism: its id, and a list with [value, censored] for each HAS_TRAIT.
 MATCH (organism:Organism)-[has:HAS_TRAIT]->(:Trait {name: $name})
 RETURN organism.id, collect([has.value, has.censored])
 
