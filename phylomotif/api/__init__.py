@@ -1,1 +1,1 @@
-"""What each command does: read, analyse, write."""
+"""The public functions behind the commands, which read a study, analyse it and store results."""

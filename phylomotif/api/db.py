@@ -16,7 +16,7 @@ from phylomotif.study.opening import Study
 
 
 def stop_server(study: Study) -> bool:
-    """Stop the server once no load or analysis is running, and return whether it was running."""
+    """Wait for any load or analysis to end, stop the server, and return whether it had been up."""
     workspace = study.managed_workspace
     workspace.require()
     with lifecycle.exclusive_access(workspace) as has_failed:
@@ -53,8 +53,8 @@ def browser_link(
     Parameters
     ----------
     run
-        The id of a run whose ten best results the link draws. After the tree test, these are its
-        systems if it has any.
+        The id of a run whose ten best results the link draws. For a run of `modules` with the tree
+        test, these results are systems. Without a run, the link only opens Browser.
     rank
         Draw only the result of this rank. In a run of `modules`, that is a module.
     system
@@ -77,7 +77,7 @@ def keep_unfinished_loads(study: Study) -> int:
 
 
 def backup_study(study: Study, file: Path | str, *, replace: bool = False) -> None:
-    """Write the whole study to one file, which must be new unless `replace` is true.
+    """Write the whole study to one file. An existing file is overwritten only with `replace`.
 
     The server is stopped meanwhile, and is started again if it was running.
     """

@@ -31,7 +31,7 @@ MODULES_TRAIT, EXPLAIN_TRAIT = "motile", "resistant"
 
 @dataclass(frozen=True)
 class Demo(Generic[Modules, Routes]):
-    """The results of each analysis of the demo. Those that `demo` returns are all frames.
+    """The results of each analysis of the demo: frames from `demo`, or typed ones from `run_demo`.
 
     `paper_modules` comes from the hypergeometric test of Schmidt et al. (2011), and `modules` from
     the default test, which corrects for descent. `routes` comes from `explain`.
@@ -45,9 +45,10 @@ class Demo(Generic[Modules, Routes]):
 
 
 def demo(study: Study) -> Demo[pd.DataFrame, pd.DataFrame]:
-    """Fill an empty workspace with simulated genomes and analyse them. It may be repeated.
+    """Fill a workspace with simulated genomes and analyse them.
 
-    The input files stay in the workspace's folder `simulated`, as samples of the formats.
+    The workspace must be empty, or hold only an earlier demo. The input files stay in its folder
+    `simulated`, as samples of the formats.
     """
     runs = run_demo(study)
     paper_modules, tree_modules = modules_frame(runs.paper_modules), modules_frame(runs.modules)

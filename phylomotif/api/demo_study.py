@@ -16,7 +16,8 @@ from phylomotif.descent.simulation import evolve, random_tree
 
 #: An operon that goes with motility. Its genes also occur alone, elsewhere in the genome.
 MODULE = ("motA", "motB", "motC", "motD")
-#: An operon that only marks a clade in which motility happens to be common.
+#: An operon that only marks a clade in which motility happens to be common. It is a trap for a test
+#: that ignores descent, and has nothing to do with the decoys of `triplets`.
 DECOY = ("linA", "linB", "linC")
 #: Two genes that are gained and lost together.
 PAIR = ("duoA", "duoB")
@@ -29,7 +30,7 @@ PASSENGER = "tnpA"
 
 #: The share of organisms in which a planted relation is broken, so that none is perfect.
 _ERROR_RATE = 0.02
-#: Each profile is the one of this many simulations whose prevalence is nearest to the target.
+#: Each profile is simulated this many times, and the try nearest to the target prevalence is kept.
 _TRIES = 30
 
 
@@ -68,7 +69,7 @@ class _Locus(NamedTuple):
 
 
 def simulate_study(*, organisms: int = 160, operons: int = 120, seed: int = 0) -> SimulatedStudy:
-    """Simulate genomes on a random tree, with the planted genes and `operons` unrelated ones."""
+    """Simulate genomes on a random tree, with the planted genes and some unrelated `operons`."""
     rng = np.random.default_rng(seed)
     tree = random_tree(tuple(f"sim{j + 1:03}" for j in range(organisms)), rng)
 
@@ -80,6 +81,7 @@ def simulate_study(*, organisms: int = 160, operons: int = 120, seed: int = 0) -
     def with_errors(row: Bools) -> Bools:
         return row ^ (rng.random(organisms) < _ERROR_RATE)
 
+    # Motility is common inside one clade and rare outside it, so the clade's marker goes with it.
     clade = _nearest_in_prevalence(tree.clade_members(), 0.35)
     motile = np.where(clade, profile(0.85, 40), profile(0.2, 40))
     loci = [_Locus("Planted module", "N", dict.fromkeys(MODULE, with_errors(motile)))]
@@ -95,6 +97,7 @@ def simulate_study(*, organisms: int = 160, operons: int = 120, seed: int = 0) -
         operon = profile(rng.uniform(0.2, 1.0), rng.uniform(3, 40))
         names = [f"bg{i + 1}{letter}" for letter in "AB"[: rng.integers(1, 3)]]
         background.append(_Locus("Background", "R", {n: operon & profile(0.85, 25) for n in names}))
+    # The module's genes also occur alone, so only their being neighbours predicts motility well.
     loci += [_Locus("Planted module", "N", {gene: profile(0.3, 30)}) for gene in MODULE]
     loci += background
 
@@ -102,12 +105,14 @@ def simulate_study(*, organisms: int = 160, operons: int = 120, seed: int = 0) -
     resistant = with_errors(res_a | (eff_a & eff_b))
     passenger = res_a | profile(0.12, 25)
     routes = zip((*ROUTES[0], *ROUTES[1], PASSENGER), (res_a, eff_a, eff_b, passenger), strict=True)
+    # The pathway "Background" stands for none, and `_family_table` leaves it blank.
     loci += [_Locus("Background", "V", {gene: row}) for gene, row in routes]
 
     families = _family_table(loci)
     id_of = dict(zip(families["gene"], families["id"], strict=True))
     genes = {}
     for j, organism in enumerate(tree.tips):
+        # Each genome has the loci in its own order, so only the genes of one locus stay neighbours.
         shuffled = [loci[i].profiles for i in rng.permutation(len(loci))]
         genes[organism] = [id_of[g] for locus in shuffled for g, row in locus.items() if row[j]]
     return SimulatedStudy(tree, motile, resistant, families, genes)

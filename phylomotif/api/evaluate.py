@@ -18,7 +18,9 @@ from phylomotif.study.opening import Study, uses_server
 def evaluate(
     study: Study, run: Names | None = None, *, out: Path | str | None = None
 ) -> dict[str, pd.DataFrame]:
-    """Apply its paper's checks to a run: by default, the latest of modules, pairs or triplets.
+    """Check a run as the paper that introduced its method did.
+
+    The default is the latest run of `modules`, `pairs` or `triplets`.
 
     Each table is returned by name, and written with its plot to the folder `out`, which
     defaults to ``evaluate-<run>``. Several runs of pairs are drawn over each other.
@@ -27,10 +29,11 @@ def evaluate(
     run_ids = dict.fromkeys(as_names(run or ()))
     selected = [runs.find(study.db, run_id, *analyses) for run_id in run_ids]
     first, *others = selected = selected or [_latest_run(study, analyses)]
-    checks = registry.ANALYSES[first.kind].module("evaluate")
-    if others and not (hasattr(checks, "overlay") and all(r.kind == first.kind for r in others)):
+    evaluator = registry.ANALYSES[first.kind].module("evaluate")
+    if others and not (hasattr(evaluator, "overlay") and all(r.kind == first.kind for r in others)):
         raise PhylomotifError("Only runs of pairs are drawn over each other. Give one --run.")
     folder = Path(out or "-".join(["evaluate", *(r.id for r in selected)]))
+    # The folder may not exist yet, so its nearest existing parent is checked in its place.
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         raise PhylomotifError(f"{existing} is not a folder that can be written. Change --out.")
@@ -41,10 +44,10 @@ def evaluate(
             old.id,
         )
     if others:
-        evaluated = [(r, checks.evaluate(study, r, out=folder / r.id)) for r in selected]
-        tables = checks.overlay(evaluated, folder)
+        evaluated = [(r, evaluator.evaluate(study, r, out=folder / r.id)) for r in selected]
+        tables = evaluator.overlay(evaluated, folder)
     else:
-        tables = checks.evaluate(study, first, out=folder)
+        tables = evaluator.evaluate(study, first, out=folder)
     log.info("Wrote the tables and plots to %s.", folder)
     return dict(tables)
 

@@ -26,6 +26,7 @@ def export(
 ) -> list[Path]:
     """Write files named after the run into the folder `out`, and return their paths.
 
+    `run` defaults to the latest that can be exported. A run whose data has changed is refused.
     `formats` chooses among tsv, loci, graphml and itol. By default all that suit the run are
     written, except the loci of pairs and triplets. `top` keeps only the best results. By default
     all stored results are written, but only the ten best for iTOL.

@@ -27,7 +27,7 @@ from phylomotif.values import parse_number
 if TYPE_CHECKING:
     import py2neo
 
-#: An error lists up to so many traits to choose from, which fill a few lines of a terminal.
+#: An error lists up to this many traits to choose from, which fill a few lines of a terminal.
 _MAX_TRAITS_LISTED = 20
 
 
@@ -130,7 +130,8 @@ def _resolve_query(
 def _checked_parameters(study: Study, recipe: Recipe, given: Mapping[str, Any]) -> dict[str, Any]:
     """Return all parameters of a named query, checked against the study and with its run chosen.
 
-    Which checks apply is read from the query's text, so a new query needs no code here.
+    The names of the parameters and the text of the query decide which checks apply, so a new query
+    needs no code here.
     """
     values = _parse_parameters(recipe, given)
     _check_names_exist(study.db, values)
@@ -146,14 +147,14 @@ def _checked_parameters(study: Study, recipe: Recipe, given: Mapping[str, Any]) 
         values["run"] = run.id
         if ranked_label := re.search(r":(\w+) \{rank: \$rank\}", recipe.text):
             check_rank(study, run, ranked_label[1], values["rank"])
-        # A query that joins results to gene content would mislead if that has changed since.
+        # A query that joins results to gene content would mislead if the genes have since changed.
         if re.search("PRESENT_IN|IN_FAMILY", recipe.text):
             refuse_stale(study, run)
     return values
 
 
 def _parse_parameters(recipe: Recipe, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Fill in the defaults, and convert each value to its default's type, or else to text."""
+    """Fill in the defaults. Convert a value to a number if its default is one, or else to text."""
     if unknown := given.keys() - recipe.parameters.keys():
         problem = f"{recipe.name} has no parameter {quoted(unknown)}."
         raise PhylomotifError(f"{problem} It takes {quoted(recipe.parameters)}.")
@@ -178,7 +179,11 @@ def _parse_parameters(recipe: Recipe, given: Mapping[str, Any]) -> dict[str, Any
 
 
 def _check_names_exist(db: Database, values: Mapping[str, Any]) -> None:
-    """Refuse an unknown run to compare, family, kind of function or organism."""
+    """Refuse a parameter that names something unknown.
+
+    `first` and `second` are the ids of two runs to compare, and `by` is the kind of annotation by
+    which families are grouped. A `family` or an `organism` may be given by its id or its name.
+    """
     for parameter in ("first", "second"):
         if parameter in values:
             runs.find(db, values[parameter])
@@ -231,7 +236,8 @@ def _is_of_trait(run: Run, trait: str | None) -> bool:
 def _choose_run(db: Database, recipe: Recipe, run_id: str | None, trait: str | None) -> Run:
     """Return the run with this id, or else the latest that suits the query and the trait.
 
-    A notice tells the user which run it is.
+    A notice tells the user which run it is. A query that filters on the tree test refuses a run of
+    the paper's test.
     """
     assert recipe.analysis, "a query that takes a run must match the runs of one analysis"
     needs_tree_test = '"test": "tree"' in recipe.text

@@ -35,9 +35,13 @@ def report(
 ) -> dict[str, str]:
     """Write one HTML file on these runs, or by default on the latest of each analysis and trait.
 
+    If the latest run was confined to some families or to a reference organism, the latest full
+    search is reported with it.
+
     The best `draw` systems of each run of `modules` get vector figures: by default ten, or three if
-    there are several traits. `figure_folder` also receives all figures as SVG, and with `png`
-    as PNG. `notices`, such as the warnings of the loads, are shown below the answers.
+    there are several traits. If a `figure_folder` is given, every figure is also saved there as
+    SVG and, unless `png` is false, as PNG. `notices`, such as the warnings of the loads, are shown
+    below the answers.
 
     Returns
     -------
@@ -68,7 +72,7 @@ def report(
 
 
 def _overview(study: Study, chapters: Sequence[Chapter]) -> HeatMap | None:
-    """Return the heat map across traits from the first reported analysis that can make one."""
+    """Return the heat map across traits from the first reported analysis with an `overview`."""
     for name in dict.fromkeys(chapter.run.kind for chapter in chapters):
         if overview := getattr(registry.ANALYSES[name].module("report"), "overview", None):
             its_chapters = [chapter for chapter in chapters if chapter.run.kind == name]
@@ -77,7 +81,11 @@ def _overview(study: Study, chapters: Sequence[Chapter]) -> HeatMap | None:
 
 
 def _latest_runs(study: Study, analyses: list[str]) -> list[Run]:
-    """Return the latest full search of each analysis and trait, and any narrower one made since."""
+    """Return the latest run of each analysis and trait, in the order of the report.
+
+    If the user confined that run to some families or to a reference organism (`narrowed_to`), the
+    latest full search is returned too.
+    """
     reportable = [run for run in runs.all_runs(study.db) if run.kind in analyses]
     if not reportable:
         way_out = "Run explain, modules, pairs or triplets first."

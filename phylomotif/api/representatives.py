@@ -17,8 +17,9 @@ def representatives(
 ) -> pd.DataFrame:
     """Return the representative protein of every clustered family, or of each of `families`.
 
-    The frame has the family's id, its `gene`, its `name` and the `sequence`. `out` is written as
-    FASTA, so that the families can be annotated or searched with another tool.
+    The frame has the family's id, its `gene`, its product (`name`) and the `sequence`. Of several
+    representatives, the one that the family is named after is given. `out` is written as FASTA, so
+    that the families can be annotated or searched with another tool.
     """
     check_writable(out)
     family_ids = None if families is None else list(as_names(families))

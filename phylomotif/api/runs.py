@@ -25,9 +25,10 @@ def show_run(study: Study, run: str | None = None) -> pd.DataFrame:
 
 
 def results(study: Study, run: str | None = None) -> pd.DataFrame:
-    """Return the stored results of a run, by default the latest that has any kind of result.
+    """Return the stored results of a run, by default the latest that is not of `sweep`.
 
-    `attrs` holds the id of the `run`, and how many results it `found`.
+    A run of `sweep` has only its record, which `show_run` returns. `attrs` holds the id of the
+    `run`, and how many results it `found`, which may be more than it stored.
     """
     source = runs.find(study.db, run, *(name for name, row in ANALYSES.items() if row.label))
     table = read_results(study.db, source)

@@ -1,1 +1,1 @@
-"""The command line: parse arguments, call the API, print."""
+"""The command line, which parses arguments, calls the public functions and prints the results."""

@@ -44,7 +44,8 @@ def analyse(
     """
     from phylomotif.study.warming import start_compiling
 
-    # The kernels compile in the background, while `pm` imports the analyses, which is slow.
+    # The first use of `pm.analyse` imports the analyses, which is slow. The kernels compile in the
+    # background meanwhile.
     start_compiling(at_once=True)
     with _explaining_unavailable_flags(ctx):
         result = pm.analyse(
@@ -70,7 +71,7 @@ def analyse(
 
 @contextmanager
 def _explaining_unavailable_flags(ctx: typer.Context) -> Iterator[None]:
-    """Add advice to an error that suggests a flag which only a load or a single analysis has."""
+    """If an error suggests a flag that `analyse` lacks, add the advice to go step by step."""
     try:
         yield
     except PhylomotifError as error:

@@ -23,7 +23,7 @@ app = typer.Typer(
 
 
 def _workspace_study(ctx: typer.Context, *, create: bool = False) -> "pm.Study":
-    """Open the workspace's study until the command ends, even if NEO4J_URI names another."""
+    """Open the workspace's study until the command ends, even if NEO4J_URI names another server."""
     from phylomotif.study.opening import Study, find_workspace
 
     return ctx.with_resource(Study(find_workspace(ctx.obj.workspace).path, create=create))

@@ -1,4 +1,4 @@
-"""`phylomotif demo`."""
+"""The command `phylomotif demo`."""
 
 import shlex
 
@@ -9,6 +9,7 @@ from phylomotif.cli.explain import show_routes
 from phylomotif.cli.modules import show_modules
 from phylomotif.cli.terminal import print_line, print_table
 
+#: The query that the demo suggests trying next. It lists the best system's genes.
 _QUERY = (
     "MATCH (s:System {rank: 1})-[:CONTAINS]->(f) "
     "RETURN DISTINCT f.gene AS gene, COUNT { (f)-[:PRESENT_IN]->() } AS organisms"
@@ -26,7 +27,7 @@ def demo(ctx: typer.Context) -> None:
     start_compiling(at_once=True)
     folder = ctx.obj.workspace or "phylomotif-demo"
     study = ctx.with_resource(Study(folder, create=True, threads=ctx.obj.threads))
-    # These take a second, in which the compiler is already at work.
+    # These imports take a second, so they wait until the kernels are compiling in the background.
     from phylomotif.api.demo import run_demo
     from phylomotif.api.demo_study import DECOY, MODULE, PAIR, PASSENGER, ROUTES, TRIPLET
 

@@ -24,7 +24,7 @@ def evaluate(
     ] = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Apply the papers' checks to a run of modules, pairs or triplets.
+    """Check a run of modules, pairs or triplets as the paper of its method did.
 
     Example: phylomotif evaluate --run triplets-1 --out checks
     """
@@ -32,4 +32,5 @@ def evaluate(
 
     tables = api.evaluate(options.open_study(ctx, scheduler=scheduler), run, out=out)
     for name, table in tables.items():
+        # A long table gets only a short preview, since it is better read in its file.
         terminal.print_table(table, name, rows=60 if len(table) <= 100 else 15)

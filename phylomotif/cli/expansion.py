@@ -12,7 +12,7 @@ from phylomotif.arguments import Names
 from phylomotif.errors import flag_of
 from phylomotif.options import Help, expand_options
 
-#: Python takes a value in several forms, and the command line takes it in one.
+#: For each type of an option that Typer cannot parse, the type that its flag has instead.
 _COMMAND_LINE_TYPES: dict[Any, Any] = {
     Names: list[str] | None,
     tuple[str, ...]: list[str] | None,
@@ -21,7 +21,10 @@ _COMMAND_LINE_TYPES: dict[Any, Any] = {
 
 
 def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command a flag for each option that has a `Help`, in a group or by itself."""
+    """Give a command a flag for each option that has a `Help`, in a group or by itself.
+
+    A group is a dataclass of options. The command receives it whole, built from its fields' flags.
+    """
     expanded = expand_options(command)
     signature = inspect.signature(expanded)
     parameters = signature.parameters
@@ -35,7 +38,7 @@ def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def with_flags(**values: Any) -> None:
         for name, note in helps.items():
-            if values[name] is None:
+            if values[name] is None:  # The flag was not given.
                 values[name] = parameters[name].default
             elif note.listed_in_file:
                 from phylomotif.loaders.annotations.organisms import read_organism_list
@@ -50,10 +53,11 @@ def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _flag(parameter: inspect.Parameter, note: Help) -> inspect.Parameter:
-    """Describe one option to Typer."""
+    """Return the parameter with the annotation and the default from which Typer makes its flag."""
     value_type = Path | None if note.listed_in_file else get_args(parameter.annotation)[0]
     value_type = _COMMAND_LINE_TYPES.get(value_type, value_type)
     spellings = (note.flags or flag_of(parameter.name)).split()
     option = typer.Option(*spellings, help=note.text, metavar=note.metavar, min=note.min)
+    # Typer marks a repeatable flag that was not given by None, which `with_flags` turns back to ().
     default = None if parameter.default == () else parameter.default
     return parameter.replace(annotation=Annotated[value_type, option], default=default)

@@ -1,4 +1,4 @@
-"""`phylomotif explain`."""
+"""The command `phylomotif explain`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _COLUMNS = ["route", "genes", "positives", "negatives", "new_positives", "effect", "p_adjusted"]
 _COLUMNS += ["p_across_traits", "description"]
+#: A printed list of equivalents, passengers or misfits is cut short so that it fills about a line.
 _MAX_GENES_NAMED, _MAX_MISFITS_NAMED = 8, 5
 #: The options of `modules` that have no flag in this command.
 _NOT_OFFERED = ("test", "support", "alpha", "beta", "budget")

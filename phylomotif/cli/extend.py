@@ -1,4 +1,4 @@
-"""`phylomotif extend`."""
+"""The command `phylomotif extend`."""
 
 from typing import Annotated
 
@@ -26,7 +26,8 @@ def extend(
 ) -> None:
     """Find the loosely linked partners of a module or system in one organism (DENSE).
 
-    The default query is the first system of the latest modules run.
+    By default, the first system of the latest run of `modules` is extended, or its first module if
+    that run used the paper's test.
 
     Example: phylomotif extend --system 1 --organism GCF_000005845.2 --gamma 0.5 --mu 0.5
     """

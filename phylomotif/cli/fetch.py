@@ -23,7 +23,7 @@ def string(
     ctx: typer.Context,
     taxids: Annotated[list[str] | None, typer.Argument(metavar="[TAXID]...")] = None,
     *,
-    wanted: Annotated[load_options.StringFetchOptions, Expanded()],
+    fetching: Annotated[load_options.StringFetchOptions, Expanded()],
     download_only: DownloadOnly = False,
     downloading: load_options.ExpandedDownloadOptions,
     storing: load_options.ExpandedStoreOptions,
@@ -36,10 +36,10 @@ def string(
 
     if download_only:
         taxids = taxids or study_taxids(options.open_study(ctx))
-        terminal.print_line("\n".join(map(str, download_string(taxids, wanted, downloading))))
+        terminal.print_line("\n".join(map(str, download_string(taxids, fetching, downloading))))
         return
     study, taxids = options.open_study(ctx, create=True), taxids or []
-    table = fetch_string(study, taxids, options=wanted, downloading=downloading, storing=storing)
+    table = fetch_string(study, taxids, options=fetching, downloading=downloading, storing=storing)
     common.print_result(table)
 
 

@@ -97,7 +97,8 @@ def _move_global_options_first(arguments: list[str]) -> list[str]:
 def _refuse_repeated_options(command: Any, arguments: list[str]) -> None:
     """Exit if an option that takes one value is given twice, since Typer would keep only the last.
 
-    `command` is Typer's description of the program. The walk follows it into each subcommand.
+    `command` is Typer's description of the program. It is replaced by that of each subcommand that
+    the `arguments` name, so a subcommand's options are counted apart from the global ones.
     """
     seen_options: set[str] = set()
     words = iter(arguments)
@@ -117,7 +118,8 @@ def _refuse_repeated_options(command: Any, arguments: list[str]) -> None:
 def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit: 0 on success, 1 on an error, 2 on wrong usage, 130 on Ctrl-C.
 
-    Without `arguments`, this is the program itself, and it reads them from the command line.
+    If `arguments` is None, they are read from the command line. The process then belongs to
+    phylomotif, so its garbage collector is tuned too.
     """
     if arguments is None:
         gc.set_threshold(_GARBAGE_COLLECTION_THRESHOLD)

@@ -1,4 +1,4 @@
-"""`phylomotif modules`."""
+"""The command `phylomotif modules`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -19,10 +19,11 @@ if TYPE_CHECKING:
     from phylomotif.api.common.trait_runs import TraitRun
 
 _COUNTS = ["direction", "positives", "negatives"]
-#: How many systems are shown for each of several traits, and how many near misses beside modules.
-_FEW = 3
-_TOP = typer.Option(min=0, help="How many modules to store in Neo4j. [default: up to 500]")
-_BY_TRAIT = typer.Option(metavar="FILE", help="Write the table of systems by traits as TSV.")
+#: Where space is short, only this many rows are printed: of each trait's systems if there are
+#: several traits, and of the near misses if some module is significant.
+_BRIEF_ROWS = 3
+_TOP_OPTION = typer.Option(min=0, help="How many modules to store in Neo4j. [default: up to 500]")
+_BY_TRAIT_OPTION = typer.Option(metavar="FILE", help="Write the table of systems by traits as TSV.")
 
 
 @with_option_flags
@@ -33,10 +34,10 @@ def modules(
     all_traits: options.AllTraits = False,
     test_options: Annotated[Options, Expanded()],
     cohort: TraitCohort,
-    top: Annotated[int | None, _TOP] = None,
+    top: Annotated[int | None, _TOP_OPTION] = None,
     out: options.Out = None,
     ranking: options.Ranking = None,
-    by_trait: Annotated[Path | None, _BY_TRAIT] = None,
+    by_trait: Annotated[Path | None, _BY_TRAIT_OPTION] = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Find the sets of linked gene families that go with a trait.
@@ -63,7 +64,7 @@ def show_modules(run: "TraitRun[ModulesResult]") -> None:
     table, facts = run.result.modules.table, run.result.facts
     if table.empty:
         print_line("No modules.")
-    elif run.result.systems is None:
+    elif run.result.systems is None:  # The paper's test gives no systems.
         columns = ["rank", "genes", "positives", "negatives", "p_value"]
         print_table(table[columns], "Modules", rows=15)
         print_line("These p-values ignore descent and the search; --test tree corrects for both.")
@@ -73,6 +74,7 @@ def show_modules(run: "TraitRun[ModulesResult]") -> None:
         title = f"Systems of {run.trait}" if "class" in table else "Systems"
         print_table(without_blank_description(systems), title, rows=10)
         table = format_p_values(merge_identical_profiles(table), facts.replicates)
+        # This column says whether a module scores higher than each of its families does alone.
         beats_members = table["beats_best_member"].map({True: "yes", False: "no"})
         beats_members = beats_members.where(table["size"] > 1)
         shown = table[["rank", "genes", *_COUNTS, "gains", "p_adjusted", "system"]]
@@ -85,22 +87,29 @@ def show_modules(run: "TraitRun[ModulesResult]") -> None:
         columns = ["name", *_COUNTS, "p_adjusted", "q_value", "description"]
         nearest = without_blank_description(pd.DataFrame(facts.near_misses)[columns])
         title = "Near misses: not significant (--ranking writes every candidate)"
-        print_table(nearest.head(_FEW) if len(table) else nearest, title)
+        print_table(nearest.head(_BRIEF_ROWS) if len(table) else nearest, title)
 
 
 def _show_several_traits(runs: "list[TraitRun[ModulesResult]]", by_trait: "pd.DataFrame") -> None:
     """Print each trait's best systems, and the systems that traits share."""
     import pandas as pd
 
-    systems = {r.trait: r.result.systems.table for r in runs if r.result.systems and r.run.found}
+    systems = {
+        r.trait: r.result.systems.table
+        for r in runs
+        if r.result.systems is not None and r.run.found
+    }
     if systems:
-        best = pd.concat(t.head(_FEW).assign(trait=name, of=len(t)) for name, t in systems.items())
+        best = pd.concat(
+            t.head(_BRIEF_ROWS).assign(trait=name, of=len(t)) for name, t in systems.items()
+        )
         best = format_p_values(best, runs[-1].result.facts.replicates)
         evidence = ["direction", "effect", "p_adjusted", "p_across_traits"]
         columns = ["trait", "rank", "of", "name", *evidence, "description"]
         best = without_blank_description(best.filter(columns))
         print_table(best, "Best systems of each trait")
-    # After the columns system, families and traits, each trait has one for its signed statistic.
+    # After the columns system, families and traits, each trait has a column for its statistic,
+    # which is negative if the trait goes with the system's absence, and NaN if it lacks the system.
     shared = []
     for system, _, trait_count, *statistics in by_trait.itertuples(index=False):
         if trait_count > 1:

@@ -1,6 +1,7 @@
 """The single flags that several commands share, and opening the study that a command works on.
 
-Groups of options that Python shares too are declared as `phylomotif.options` describes.
+Options that are also keywords of the public functions come in groups, which `phylomotif.options`
+describes.
 """
 
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ AllTraits = Annotated[
         "--all-traits", help="Take every trait of the study, but not ST, batch or the like."
     ),
 ]
+#: A run stores its seed, which must therefore fit Neo4j's 64-bit integers.
 Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="Seed of all random draws.")]
 Top = Annotated[int, typer.Option(min=0, help="How many results to store in Neo4j.")]
 TopOrAll = Annotated[
@@ -66,7 +68,7 @@ class GlobalOptions:
 def open_study(
     ctx: typer.Context, *, create: bool = False, scheduler: str | None = None
 ) -> "pm.Study":
-    """Open the study for this command. It is closed when the command ends."""
+    """Open the study until the command ends. The command's `scheduler` overrides the global one."""
     settings: GlobalOptions = ctx.obj
     scheduler = scheduler or settings.scheduler
     return ctx.with_resource(
@@ -75,7 +77,7 @@ def open_study(
 
 
 def show_link(study: "pm.Study", run: str) -> None:
-    """Print the address that opens a run's results in Neo4j Browser."""
+    """Print the link to a run's results in Neo4j Browser, unless the server is the user's own."""
     if study.workspace:
         link = pm.browser_link(study, run)
         print_line(f"In Neo4j Browser (`db browser` gives the login): {link}")

@@ -40,6 +40,7 @@ def pairs(
     files = {"out": out, "groups": groups}
     result = pairs.typed(study, options=pair_options, cohort=cohort, seed=seed, top=top, **files)
     table = result.best.head(_SHOWN_ROWS).filter(_SHOWN_COLUMNS)
+    # The gene names are left out if they only repeat the families' ids.
     if all(table[f"gene_{end}"].equals(table[end]) for end in "ab"):
         table = table.drop(columns=["gene_a", "gene_b"])
     title = f"The best of {result.run.found:,} pairs by the method {pair_options.method}"

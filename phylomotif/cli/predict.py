@@ -1,4 +1,4 @@
-"""`phylomotif predict`."""
+"""The command `phylomotif predict`."""
 
 from typing import Annotated
 
@@ -39,11 +39,19 @@ def predict(
     for run in predict.typed(study, trait, all_traits=all_traits, **keywords):
         table = run.result.table.infer_objects()
         terminal.print_line(summarise_accuracy(run.trait, run.result.facts) + "\n", style="bold")
-        for heading, rows, column in (
+        # Only a labelled organism has a `fold` of the cross-validation.
+        for heading, rows, extra_column in (
             ("Organisms with no label", table[table["fold"].isna()], "far"),
             ("Labels that look wrong", table[table["suspect"]], "observed"),
         ):
             if len(rows):
-                columns = ["organism", "name", "prediction", "probability", column, "evidence"]
+                columns = [
+                    "organism",
+                    "name",
+                    "prediction",
+                    "probability",
+                    extra_column,
+                    "evidence",
+                ]
                 shown = rows.filter(columns).dropna(axis=1, how="all")
                 terminal.print_table(shown, heading, rows=15)

@@ -92,6 +92,7 @@ def _for_terminal(value: Any) -> Any:
     if isinstance(value, dict) and "_type" in value:
         return f"[{value['_type']}]"
     if isinstance(value, dict) and "_label" in value:
+        # The first of these properties that the node has is its caption.
         captions = [value[key] for key in ("gene", "id", "rule", "name", "rank") if key in value]
         return f"({value['_label']} {captions[0]})" if captions else f"({value['_label']})"
     return value

@@ -8,6 +8,7 @@ from phylomotif.cli import options, terminal
 from phylomotif.cli.expansion import with_option_flags
 from phylomotif.options import ProfileCohort
 
+#: A group is the pairs that make one finding, and takes one row of the printed table.
 _SHOWN_GROUPS = 25
 #: If no pair is significant, the groups of this many best pairs are shown.
 _SHOWN_NEAR_MISSES = 5

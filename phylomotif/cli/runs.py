@@ -38,6 +38,7 @@ def show_one(ctx: typer.Context, run: Annotated[str | None, typer.Argument()] = 
     Example: phylomotif runs show modules-1
     """
     for name, value in pm.show_run(options.open_study(ctx), run).itertuples(index=False):
+        # A long list of numbers, such as the maxima of the null traits, would fill the screen.
         if isinstance(value, list) and len(value) > 20 and isinstance(value[0], float):
             value = f"{len(value):,} numbers from {min(value):.4g} to {max(value):.4g}"
         if isinstance(value, dict | list):

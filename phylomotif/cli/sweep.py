@@ -1,4 +1,4 @@
-"""`phylomotif sweep`."""
+"""The command `phylomotif sweep`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +10,7 @@ from phylomotif.cli import options, terminal
 from phylomotif.cli.expansion import with_option_flags
 from phylomotif.options import Expanded, SweepCohort
 
-_KNOWN = typer.Option(metavar="LIST", help="Families known to serve the trait, one a line.")
+_KNOWN_OPTION = typer.Option(metavar="LIST", help="Families known to serve the trait, one a line.")
 
 
 @with_option_flags
@@ -18,14 +18,17 @@ def sweep(
     ctx: typer.Context,
     *,
     trait: Annotated[str, typer.Option(metavar="NAME", help="The trait to explain.")],
-    known: Annotated[Path, _KNOWN],
+    known: Annotated[Path, _KNOWN_OPTION],
     share: Annotated[float, typer.Option(help="The share of them that modules must hold.")] = 0.75,
     test_options: Annotated[Options, Expanded()],
     cohort: SweepCohort,
     out: options.Out = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Choose --min-score: the highest from 999 to 500 whose modules hold most known families.
+    """Choose --min-score by how many known families the modules recover.
+
+    Thresholds from 999 down to 500 are tried. The highest whose modules hold at least --share of
+    the known families is chosen.
 
     Example: phylomotif sweep --trait motile --network string --known flagellum.txt
     """

@@ -1,4 +1,4 @@
-"""Printing: results to standard output, notices and progress to standard error."""
+"""Printing results to standard output, and notices and progress to standard error."""
 
 import logging
 import math
@@ -40,7 +40,11 @@ def without_blank_description(table: "pd.DataFrame") -> "pd.DataFrame":
 
 
 def _cell(value: object) -> str:
-    """Format one cell. A number gets four significant digits, or all before the decimal point."""
+    """Format one cell, which is blank for None and NaN.
+
+    A float gets four significant digits. From 1,000 up to 1e15 it is rounded to a whole number
+    instead, so that a count shows no exponent.
+    """
     if isinstance(value, list | tuple):
         return ", ".join(map(_cell, value))
     if isinstance(value, float) and not math.isnan(value):
@@ -67,7 +71,7 @@ def print_table(table: "pd.DataFrame", title: str = "", *, rows: int | None = No
     if console.is_terminal:
         console.print(grid)
     else:
-        wide = Console(width=100_000)
+        wide = Console(width=100_000)  # This is wide enough that no row wraps.
         with wide.capture() as text:
             wide.print(grid)
         print(*(line.rstrip() for line in text.get().splitlines()), sep="\n")
@@ -77,7 +81,7 @@ def print_table(table: "pd.DataFrame", title: str = "", *, rows: int | None = No
 
 
 class _NoticeHandler(logging.Handler):
-    """Prints notices, and progress as a bar on a terminal or elsewhere as a line every 10 s."""
+    """Prints notices and progress. Progress is a bar on a terminal, or else a line every 10 s."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -94,6 +98,7 @@ class _NoticeHandler(logging.Handler):
             self.console.print(plain_text(notice_text(record)), style=style, soft_wrap=True)
 
     def _advance(self, label: str, done: int, total: int) -> None:
+        """Show that `done` of the `total` steps of the task with this `label` are finished."""
         now = time.monotonic()
         if label != self.label or done == 0:
             self.end_bar()
@@ -116,8 +121,10 @@ class _NoticeHandler(logging.Handler):
             self.bar.update(self.bar.task_ids[0], completed=done, total=total)
         elif done and now - self.last_line_time >= 10:
             self.last_line_time = now
-            left = (now - self.start_time) * (total - done) / done
-            self.console.print(plain_text(f"{label}: {done / total:.0%}, about {left:.0f} s left"))
+            seconds_left = (now - self.start_time) * (total - done) / done
+            self.console.print(
+                plain_text(f"{label}: {done / total:.0%}, about {seconds_left:.0f} s left")
+            )
 
     def end_bar(self) -> None:
         """Remove the progress bar, if one is showing."""
@@ -131,7 +138,7 @@ def showing_notices() -> Iterator[None]:
     """Print the notices and progress of the logger ``phylomotif`` until the block ends."""
     handler, level = _NoticeHandler(), log.level
     log.addHandler(handler)
-    logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # Its errors reach us as exceptions.
+    logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # Its errors are raised anyway.
     log.setLevel(logging.DEBUG)
     try:
         yield

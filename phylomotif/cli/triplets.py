@@ -10,6 +10,7 @@ from phylomotif.cli.expansion import with_option_flags
 from phylomotif.options import Expanded, Help, ProfileCohort
 
 _SHOWN_ROWS = 20
+#: The columns that are printed, for each value of --test.
 _SHOWN_COLUMNS = {
     "tree": ("rank", "rule", "kind", "support", "q_value", "breaks", "variants"),
     "paper": ("rank", "rule", "type", "delta_u", "holds", "breaks"),
@@ -48,6 +49,7 @@ def triplets(
     files = {"out": out, "ranking": ranking}
     result = triplets.typed(study, settings, cohort=cohort, top=top, **thinning, **files)
     if result.best.empty:
+        # If no triplet was even scored, --min-cell may have excluded them all.
         flag = "--min-delta-u" if result.facts.scored or settings.min_delta_u else "--min-cell"
         terminal.print_line(f"No triplet passes. A lower {flag} may admit more.")
         return

@@ -23,5 +23,5 @@ class AnalysePlan:
     earlier_runs: Sequence[str] = ()
 
     def table(self, name: str) -> Path:
-        """Return the path of one table."""
+        """Return the path of the TSV file to which the table with this name is written."""
         return self.table_folder / f"{name}.tsv"

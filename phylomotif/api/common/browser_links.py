@@ -11,7 +11,9 @@ from phylomotif.study.opening import Study
 def link_to_results(study: Study, run: Run, rank: int | str | None, label: str = "") -> str:
     """Return a link that draws a run's result of one rank, or its best ten if `rank` is None.
 
-    `label` chooses other nodes than the analysis's main results, such as the systems of `modules`.
+    `rank` may also be a placeholder that the caller replaces later. `label` is the Neo4j label of
+    the nodes to draw, such as ``System``. If it is empty, the analysis's main results are drawn.
+    The workspace's server is started if it is stopped, because the link needs its ports.
     """
     # For an analysis that stores no results, any label will do: the link then draws nothing.
     query = browser.result_query(run.id, label or ANALYSES[run.kind].label or "Run", rank)
@@ -20,12 +22,14 @@ def link_to_results(study: Study, run: Run, rank: int | str | None, label: str =
 
 def check_rank(study: Study, run: Run, label: str, rank: int) -> None:
     """Refuse a rank that the run did not store, among its systems if `label` is ``System``."""
-    stored, what = run.stored, ""
+    stored, of_systems = run.stored, ""
     if label == "System":
-        stored, what = len(results.nodes(study.db, run.id, label)), " of systems"
+        stored, of_systems = len(results.nodes(study.db, run.id, label)), " of systems"
     if not 1 <= rank <= stored:
         ranks = f"ranks 1 to {stored}" if stored else "no rank"
-        raise PhylomotifError(f"The run {run.id} stores {ranks}{what}, not {rank}. Give another.")
+        raise PhylomotifError(
+            f"The run {run.id} stores {ranks}{of_systems}, not {rank}. Give another."
+        )
 
 
 def server_ports(study: Study) -> tuple[int, int]:

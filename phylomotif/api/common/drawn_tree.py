@@ -17,16 +17,19 @@ from phylomotif.study.selection import stored_tree
 
 
 def tree_to_draw(study: Study, run: Run, dataset: StoredDataset) -> TreeLayout:
-    """Return the tree that the run's test used.
+    """Return the tree on which to draw a run's results, with its description and its scale.
 
-    If the test used none, take a loaded tree that has all the run's organisms, or else infer one.
+    For the tree test, the model of descent is fitted again, and its `display_tree` is drawn: the
+    user's tree if that needed little or no repair, and otherwise the completed or inferred one.
+    Any other run gets the loaded tree that it selected, or else the first that has all its
+    organisms. Without such a tree, it is treated like a run of the tree test.
     """
     organisms, name = dataset.profiles.organisms, dataset.selection.tree
-    tree_nodes = reads.trees(study.db)
+    loaded_trees = reads.trees(study.db)
     if not run.used_tree_test:
-        if dataset.tree and name in tree_nodes:
-            return _loaded_tree(str(name), dataset.tree, stored_tree(tree_nodes[str(name)]))
-        for other_name, node in tree_nodes.items():
+        if dataset.tree and name in loaded_trees:
+            return _loaded_tree(str(name), dataset.tree, stored_tree(loaded_trees[str(name)]))
+        for other_name, node in loaded_trees.items():
             if set((tree := stored_tree(node)).tips).issuperset(organisms):
                 return _loaded_tree(other_name, tree.of_organisms(organisms), tree)
     descent = Descent.fit(dataset.gene_profiles, dataset.tree)
@@ -34,25 +37,25 @@ def tree_to_draw(study: Study, run: Run, dataset: StoredDataset) -> TreeLayout:
     if descent.display_tree is descent.tree:
         origin = f"{source}, completed by" if descent.backbone else "a tree inferred from"
         return _scaled_by_gene_changes(descent, f"{origin} gene content")
-    if name in tree_nodes:
-        return _loaded_tree(str(name), descent.display_tree, stored_tree(tree_nodes[str(name)]))
+    if name in loaded_trees:
+        return _loaded_tree(str(name), descent.display_tree, stored_tree(loaded_trees[str(name)]))
     return TreeLayout(descent.display_tree, source, None)
 
 
 def _loaded_tree(name: str, pruned: Tree, whole: Tree) -> TreeLayout:
-    """Show a part of a loaded tree, with a scale bar only if the whole has every branch length."""
-    lengths = whole.length[:-1]
+    """Show the `pruned` tree, with a scale bar only if the `whole` tree has every branch length."""
+    lengths = whole.length[:-1]  # The last node is the root, which has no branch above it.
     has_scale = not np.isnan(lengths).any() and lengths.max() > 0
     return TreeLayout(pruned, f"the tree “{name}”", "branch-length units" if has_scale else None)
 
 
 def _scaled_by_gene_changes(descent: Descent, description: str) -> TreeLayout:
-    """Show the model's tree, with each branch as long as the families gained or lost on it.
+    """Show the model's tree, with the number of gains and losses on a branch as its length.
 
-    The model's branch lengths would mislead, since it adds one to each so that none is zero.
+    The model's branch lengths would mislead, since each is raised by one so that none is zero.
     """
     changes = changes_per_branch(descent.tree, descent.profiles.by_organism)
     if not changes.any():
         return TreeLayout(descent.tree, description, None)
-    tree = replace(descent.tree, length=np.append(changes, 0.0))
+    tree = replace(descent.tree, length=np.append(changes, 0.0))  # The root comes last.
     return TreeLayout(tree, description, "gene gains and losses")

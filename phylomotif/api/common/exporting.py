@@ -19,7 +19,7 @@ from phylomotif.study.opening import Study
 
 #: A family's membership of a result: the result's rank, the family's role in it, and its id.
 Member = tuple[int, str, str]
-#: The table of loci can have millions of rows, so it is written for so many results at a time.
+#: The table of loci can have millions of rows, so it is written for this many results at a time.
 _RESULTS_PER_PIECE = 50
 
 
@@ -27,8 +27,9 @@ _RESULTS_PER_PIECE = 50
 class Export:
     """One export, as an analysis's function `write` receives it.
 
-    `table` has the run's best `top` results. Each method writes only those of its files whose
-    format is among `formats`, and `written` collects their paths.
+    `table` has the run's best `top` results, or all that are stored if `top` is None. Each `write_`
+    method skips the files whose format is not among `formats`. `written` collects the paths of the
+    files that were written.
     """
 
     study: Study
@@ -41,15 +42,16 @@ class Export:
     written: list[Path] = field(default_factory=list)
 
     def file(self, ending: str) -> Path:
-        """Return the path for a file that is about to be written, and record it."""
+        """Return the path named by the run's id and this `ending`, and add it to `written`."""
         self.written.append(self.folder / f"{self.run.id}{ending}")
         return self.written[-1]
 
     def write_tables(self, carriers: Mapping[int, set[str]] | None = None) -> None:
         """Write the table of results, and the table of the proteins in their families.
 
-        If the `carriers` of each rank are given, the second table says for each protein whether its
-        organism is a carrier, and whether it is linked to another family of the result.
+        `carriers` has the ids of the organisms that carry each result, by the result's rank. If it
+        is given, the table of proteins also says whether each protein's organism is a carrier, and
+        whether the protein is linked to a family of the result.
         """
         if "tsv" in self.formats:
             write_tsv(self.file(".tsv"), self.table)
@@ -59,7 +61,10 @@ class Export:
     def write_graph(
         self, edges: list[exports.Edge], result_nodes: Mapping[str, dict[Any, Any]] | None = None
     ) -> None:
-        """Write GraphML with these edges and nodes, and a node ``family:<id>`` for each family."""
+        """Write GraphML with these `edges`, and a node ``family:<id>`` for each family in `table`.
+
+        `result_nodes` has the attributes of any further nodes, by their ids.
+        """
         if "graphml" not in self.formats:
             return
         names = self.dataset.display_names
@@ -72,10 +77,12 @@ class Export:
         exports.write_graphml(self.file(".graphml"), {**nodes, **(result_nodes or {})}, edges)
 
     def write_memberships(self, kind: str, members: Iterable[Member] | None = None) -> None:
-        """Write GraphML with a node of this kind for each result, joined to its families.
+        """Write GraphML with a node ``<kind>:<rank>`` for each result, joined to its families.
 
-        By default, each of a result's `families` is a member. An edge leads from the result to the
-        family, except for the roles ``a`` and ``b``, which are the inputs of a logic rule.
+        `kind` is what a result is called, such as "module". By default, each of a result's
+        `families` has the role ``member``, or ``absent`` if that is the result's direction. An edge
+        leads from the result to the family. It is reversed for the roles ``a`` and ``b``, which are
+        the inputs of a triplet's rule.
         """
         rows = self.table.to_dict("records")
         if members is None:

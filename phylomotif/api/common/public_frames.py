@@ -1,4 +1,4 @@
-"""The public edge of an analysis, where its typed result becomes the frame that is documented."""
+"""Turning an analysis's typed result into the DataFrame that its public function returns."""
 
 import inspect
 from collections.abc import Callable
@@ -54,7 +54,11 @@ class SearchResult(Generic[Facts]):
 
 
 def search_frame(result: SearchResult[Any]) -> pd.DataFrame:
-    """Return the best rows, with the facts and the `run`, `found` and `stored` in their `attrs`."""
+    """Return the best rows as the public frame.
+
+    Its `attrs` holds the facts, the id of the `run`, and how many results were `found` and
+    `stored`.
+    """
     run, frame = result.run, result.best
     frame.attrs.update(to_record(result.facts), run=run.id, found=run.found, stored=run.stored)
     return frame

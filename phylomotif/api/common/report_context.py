@@ -32,7 +32,7 @@ from phylomotif.study.storing import describe_run
 #: with q-values has all that are significant, up to `MAX_ROWS`, and is filled up to `MIN_ROWS` with
 #: others. A table of results that were not tested has `MAX_UNTESTED_ROWS`.
 MAX_ROWS, MIN_ROWS, MAX_UNTESTED_ROWS = 10_000, 100, 2000
-#: Up to so many organisms, a run's first result also gets a tall figure that names them all.
+#: Up to this many organisms, a run's first result also gets a tall figure that names them all.
 MAX_ORGANISMS_IN_TALL_FIGURE = 1000
 _MOVED_CAUTION = (
     "Some organisms are unlike their neighbours on the tree, and were moved to where their gene "
@@ -46,7 +46,11 @@ _NO_DESCENT_CAUTION = (
 
 @dataclass(frozen=True)
 class _CommonFacts:
-    """The facts that the report uses in the same way, whichever analysis recorded them."""
+    """The facts that the report uses in the same way, whichever analysis recorded them.
+
+    They are the check of the `tree`, the number of `significant` results, and the number of null
+    traits (`replicates`). Each is None if the run did not record it.
+    """
 
     tree: TreeCheck | None = None
     significant: int | None = None
@@ -54,7 +58,7 @@ class _CommonFacts:
 
 
 def meets_all_terms(meets_term: Bools) -> Bools:
-    """Given a row for each term, mark the organisms that meet them all."""
+    """Given an array of terms by organisms, mark the organisms that meet every term."""
     return np.asarray(meets_term.all(axis=0))
 
 
@@ -67,7 +71,7 @@ class ReportContext:
     draw
         How many of the run's results get figures, or None if the analysis is to decide.
     trees
-        The trees that the report has prepared so far, which its chapters share.
+        A cache of the trees that the report has prepared so far, which its chapters share.
     reported_runs
         All runs in the report, including this one.
     """
@@ -94,7 +98,10 @@ class ReportContext:
 
     @property
     def replicates(self) -> int | None:
-        """The number of null traits. A run of format 1 has it only among its parameters."""
+        """The number of null traits, or None if the run simulated none.
+
+        A run of format 1, which the first release stored, has the number only among its parameters.
+        """
         return self._facts.replicates or self.run.parameters.get("replicates")
 
     @cached_property
@@ -106,8 +113,9 @@ class ReportContext:
     ) -> Chapter:
         """Return a chapter with the run's record and its treatment of descent, but no results yet.
 
-        The `cautions` are added if the run allowed for descent. `long_facts` names the facts that
-        are too long to show in the record.
+        If the run allowed for descent, the chapter gets the `cautions`, after any about its tree.
+        Otherwise it gets only the caution that descent was ignored. `long_facts` names the facts
+        that are too long to show in the record.
         """
         run, record, check = self.run, describe_run(self.study, self.run).dropna(), self._facts.tree
         if names := [self.dataset.display_names.get(name, name) for name in run.narrowed_to]:
@@ -125,7 +133,8 @@ class ReportContext:
     def listing(self, title: str, note: str, table: pd.DataFrame, *, label: str = "") -> Listing:
         """Make a table for the report, without its blank columns. Each `rank` links to Browser.
 
-        `label` is that of the rows' nodes, if they are not the analysis's main results.
+        `label` is the Neo4j label of the rows' nodes, if they are not the analysis's main results.
+        A study on the user's own server gets no links.
         """
         table = format_p_values(table, self.replicates)
         if "p_across_traits" in table and table["p_across_traits"].equals(table["p_adjusted"]):
@@ -139,29 +148,36 @@ class ReportContext:
     def ranked_listing(self, title: str, note: str, table: pd.DataFrame) -> Listing:
         """Make a `listing` of the best results, and add to the note what was cut.
 
-        The rows must come by rising `q_value`, if they have one.
+        The rows must be sorted by rising `q_value`, if they have one. The comment on `MAX_ROWS`
+        says how many are kept.
         """
         total = self.run.found if self._facts.significant is None else self._facts.significant
-        passing, row_limit, what = None, MAX_UNTESTED_ROWS, ""
+        passing, row_limit, qualifier = None, MAX_UNTESTED_ROWS, ""
         if "q_value" in table:
             passing = min(int((table["q_value"] <= FDR_LEVEL).sum()), MAX_ROWS)
-            row_limit, what = MAX_ROWS, " significant ones"
+            row_limit, qualifier = MAX_ROWS, " significant ones"
         table = table.head(row_limit if passing is None else max(passing, MIN_ROWS))
         if (listed := min(len(self.stored), row_limit)) < total:
-            note += f" Only the best {listed:,} of {total:,}{what} are here; --out writes all."
+            note += f" Only the best {listed:,} of {total:,}{qualifier} are here; --out writes all."
         elif passing is not None and passing < len(table):
             note += " Grey rows are NOT significant."
         return replace(self.listing(title, note, table), significant_rows=passing)
 
     def count_sentence(self, results: str) -> str:
-        """Say how many results are significant. `results` is their name, such as "pairs"."""
+        """Say how many results are significant or, if none was tested, how many were ranked.
+
+        `results` is what the sentence calls them, such as "pairs".
+        """
         cohort, significant = f"{len(self.dataset.organisms):,} organisms", self._facts.significant
         if significant is None:
             return f"{self.run.found:,} {results} were ranked in {cohort}, with no test."
         return f"Significant {results} (q ≤ {FDR_LEVEL}): {significant:,}, in {cohort}."
 
     def split_family_ids(self, joined: str) -> list[str]:
-        """Split a text of family ids at its commas, although an id may itself contain one."""
+        """Split a text of family ids at its commas.
+
+        An id may itself contain a comma, so pieces are joined until they make a known id.
+        """
         families, pieces = [], list[str]()
         for piece in joined.split(","):
             pieces.append(piece)
@@ -186,8 +202,9 @@ class ReportContext:
     ) -> Hit:
         """Join a result to the data that is drawn for it. `fields` are further fields of `Hit`.
 
-        `has_genes` receives a row for each term, which marks the organisms that meet it. It returns
-        the organisms that would be carriers if the links between genes did not matter.
+        `carriers` are organism ids. `has_genes` receives an array of terms by organisms, which is
+        true where the organism meets the term. It marks the organisms that would be carriers if the
+        links between genes did not matter, and those that are not `carriers` become `Hit.unlinked`.
         """
         families = [term.family for term in terms]
         rows = self.dataset.features.index.get_indexer(pd.Index(families))
@@ -205,7 +222,11 @@ class ReportContext:
         )
 
     def presence_figures(self, hit: Hit, *, is_first: bool) -> list[Picture]:
-        """Draw a result on the tree. A run's first result may also get a figure with all names."""
+        """Draw a result on the tree.
+
+        If the organisms are too many to name in that figure, a run's first result gets a second,
+        tall figure that names them all, provided that the result is significant.
+        """
         warning = "" if hit.is_significant else ", NOT significant,"
         caption = (
             f"{hit.title.capitalize()} ({hit.signed_name}){warning} on {self.tree.description}. "
@@ -217,6 +238,7 @@ class ReportContext:
             caption += f" The first {presence_plot.MAX_FAMILIES_DRAWN} families are drawn."
         draw = partial(presence_plot.draw_presence, hit, self.dataset, self.tree)
         pictures = [Picture(f"{hit.key}-presence", caption, draw(name_all=False))]
+        # `hit.carriers` has an entry for every organism, so its length is the size of the cohort.
         lacks_names = len(hit.carriers) > presence_plot.MAX_ORGANISMS_NAMED
         names_would_fit = len(hit.carriers) <= MAX_ORGANISMS_IN_TALL_FIGURE
         if is_first and hit.is_significant and lacks_names and names_would_fit:

@@ -11,6 +11,7 @@ from phylomotif.registry import ANALYSES
 def read_results(db: Database, run: Run) -> pd.DataFrame:
     """Return a run's stored results by rank. Results about families have a list of `families`."""
     analysis = ANALYSES[run.kind]
+    # An analysis has a reader of its own if its results are neither nodes nor pairs of families.
     if analysis.has("storage") and hasattr(analysis.module("storage"), "read"):
         return pd.DataFrame(analysis.module("storage").read(db, run.id))
     if analysis.relationship_type:

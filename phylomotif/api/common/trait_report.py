@@ -7,7 +7,7 @@ from phylomotif.association.facts import AssociationFacts
 from phylomotif.association.options import DEFAULT_LEVEL, MIN_CARRIERS
 from phylomotif.cypher.runs import Run
 
-#: One result, as its values by the names of their columns.
+#: One row of a table of results, as a dictionary from the name of a column to its value.
 Row = dict[Any, Any]
 
 _DIRECTIONS = {"both": "presence and absence", "present": "presence", "absent": "absence"}
@@ -19,14 +19,17 @@ def why_nothing_was_found(facts: AssociationFacts) -> str:
 
 
 def p_value_text(row: Row) -> str:
-    """Return the adjusted p-value of a row from `format_p_values`, as in ``p ≤ 0.001``."""
+    """Return the adjusted p-value of a row from `format_p_values`, as in ``p ≤ 0.001``.
+
+    The p-value that also allows for the other traits is added if it differs.
+    """
     alone, across = str(row["p_adjusted"]), str(row.get("p_across_traits", row["p_adjusted"]))
     text = f"p ≤ {alone[1:]}" if alone.startswith("≤") else f"p = {alone}"
     return text if across == alone else f"{text}, or {across} across the traits"
 
 
 def trait_cautions(facts: AssociationFacts) -> list[str]:
-    """Return what limits the tree test of this trait."""
+    """Return a sentence on each thing that weakens the tree test of this trait."""
     cautions = []
     if facts.too_few_changes:
         cautions.append(
@@ -34,8 +37,9 @@ def trait_cautions(facts: AssociationFacts) -> list[str]:
         )
     if facts.gene_count_p is not None and facts.gene_count_p <= DEFAULT_LEVEL:
         bias = "results may reflect genome size or quality"
-        # Completeness is estimated whenever the matrix holds whole genomes. Otherwise it holds only
-        # some genes, such as those for resistance, whose number says nothing about quality.
+        # Completeness is estimated whenever the matrix holds whole genomes. If none was used, the
+        # matrix holds only some genes, such as those for resistance, whose number says nothing
+        # about quality. That cannot be inferred for an old run, which has no `adjusted_for`.
         if facts.adjusted_for is not None and not facts.completeness_adjusted:
             bias = "a system may only travel with a cause"
         cautions.append(f"The trait tracks gene count, so {bias}.")
@@ -51,7 +55,7 @@ def tree_test_methods(context: ReportContext, facts: AssociationFacts) -> list[s
     tested = f"each family in {parameters.get('min_support') or MIN_CARRIERS} or more genomes"
     if run.selection["network"]:
         tested += f", and of each module ({module_definition(run)}),"
-    # A run of format 1 records no `adjusted_for`, and its statistic had no such correction.
+    # A run of the first release records no `adjusted_for`, and lacked Bennett's correction.
     correction = ", lowered where few events carry it (Bennett 1962)"
     details = "" if facts.adjusted_for is None else correction
     if facts.adjusted_for:

@@ -21,7 +21,8 @@ from phylomotif.study.running import analysis_runner
 from phylomotif.study.selection import Selection
 
 Result = TypeVar("Result")
-#: A function that stores one trait's result as a run. Its last argument is `top`.
+#: A function that stores one trait's result as a run. Its last argument, `top`, is how many
+#: results to store, or None for the analysis's default.
 StoreResult = Callable[[Study, StoredDataset, Result, Options, int | None], Run]
 
 
@@ -35,13 +36,17 @@ class TraitRun(Generic[Result]):
 
     @property
     def trait(self) -> str:
-        """The trait as the user names it."""
+        """The trait as the user names it, which is ``trait=class`` for one class."""
         return self.dataset.selection.trait_title
 
 
 @dataclass(frozen=True)
 class TraitBatch:
-    """The traits that one call is testing: a dataset for each, and that dataset `prepared`."""
+    """The traits that one call is testing.
+
+    `datasets` has the data of each trait as it was read, which its run records. `prepared` has the
+    same data in the same order, as `prepare_for_test` returns it.
+    """
 
     study: Study
     datasets: Sequence[StoredDataset]
@@ -65,17 +70,21 @@ class TraitBatch:
 def open_batch(
     study: Study, analysis: str, datasets: Sequence[StoredDataset], options: Options
 ) -> Iterator[TraitBatch]:
-    """Prepare datasets for their test. If the `with` fails, the same call can later resume it."""
+    """Prepare datasets for their test, and open the runner that will compute it.
+
+    If the body of the `with` fails, a later call with the same data and options resumes the work.
+    """
     prepared = [prepare_for_test(dataset, options) for dataset in datasets]
     with analysis_runner(study, analysis, asdict(options), *datasets) as runner:
         yield TraitBatch(study, datasets, prepared, options, runner)
 
 
 def selection_for_test(cohort: Cohort, options: Options) -> Selection:
-    """Return the data that a test needs, with no trait chosen yet.
+    """Return the selection of the data that a test needs, with no trait chosen yet.
 
     The tree test needs a tree, and uses a network if the study has one. The paper's test needs a
-    network, and uses a tree only if one is named, to measure the diversity of the carriers.
+    network, and uses a tree only if one is named, to measure the diversity of the carriers. It then
+    leaves out the organisms that the tree lacks.
     """
     if options.test == "tree":
         return Selection(**vars(cohort), needs_network=None, needs_tree=True)
@@ -85,9 +94,9 @@ def selection_for_test(cohort: Cohort, options: Options) -> Selection:
 
 def prepare_for_test(dataset: StoredDataset, options: Options) -> Dataset:
     """Check that the test will fit in memory, and return the dataset as the test takes it."""
-    seconds, size = estimate_cost(dataset, options)
+    seconds, peak_bytes = estimate_cost(dataset, options)
     remedy = "Use fewer organisms (--organisms) or --replicates, or raise --min-score."
-    budget.check_memory("Finding modules", seconds=seconds, size=size, remedy=remedy)
+    budget.check_memory("Finding modules", seconds=seconds, size=peak_bytes, remedy=remedy)
     if options.test == "paper" and dataset.selection.tree in (INFERRED_TREE, LINEAGES_TREE):
         # The paper's test fits no tree itself, so it is given one on which to measure diversity.
         return replace(dataset, tree=Descent.fit(dataset.gene_profiles, dataset.tree).display_tree)

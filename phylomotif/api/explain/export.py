@@ -3,12 +3,13 @@
 from phylomotif.api.common.exporting import Export
 from phylomotif.cypher import results
 
+#: The formats that suit this analysis. Any in `ON_REQUEST` is written only if the user names it.
 FORMATS = ("tsv", "loci", "graphml")
 ON_REQUEST = ()
 
 
 def write(export: Export) -> None:
-    """Write the routes, their proteins, and a graph in which an absent family has its own role."""
+    """Write the routes, their proteins, and a graph that marks the families that must be absent."""
     carriers = results.carriers(export.study.db, export.run.id, "Route", len(export.table))
     export.write_tables(carriers)
     members = [

@@ -41,9 +41,10 @@ def chapter(context: ReportContext) -> Chapter:
     rows = format_p_values(stored, context.replicates).to_dict("records")
     carriers = results.carriers(context.study.db, run.id, "Route", len(stored))
     routes = [_route_hit(context, row, carriers[row["rank"]]) for row in rows]
-    rule = routes[0]
+    # One hit stands for having any of the routes, and is the one that is drawn.
+    any_route = routes[0]
     if len(routes) > 1:
-        rule = context.make_hit(
+        any_route = context.make_hit(
             list(dict.fromkeys(term for route in routes for term in route.terms)),
             set().union(*carriers.values()),
             has_genes=lambda _: np.logical_or.reduce([route.unlinked for route in routes]),
@@ -58,7 +59,7 @@ def chapter(context: ReportContext) -> Chapter:
         table[column] = object_column([TermsCell(_terms(context, ids)) for ids in stored[column]])
     unexplained = _unexplained(context, facts, routes)
     exceptions = context.organism_table(facts.exceptions)
-    answer = _answer(context, facts, rows, routes, rule)
+    answer = _answer(context, facts, rows, routes, any_route)
     folded = partial(Listing, is_folded=True)
     listings = [
         context.listing("Routes", _NOTE, table.filter(_COLUMNS)),
@@ -66,8 +67,8 @@ def chapter(context: ReportContext) -> Chapter:
         folded("Exceptions", "These have a route and lack the trait.", exceptions),
     ]
     if context.draw != 0:
-        start.hit_pictures[rule.key] = context.presence_figures(rule, is_first=True)
-    hits = list(dict.fromkeys([rule, *routes]))
+        start.hit_pictures[any_route.key] = context.presence_figures(any_route, is_first=True)
+    hits = list(dict.fromkeys([any_route, *routes]))  # A lone route is its own `any_route`.
     return replace(start, answer=answer, listings=listings, tree=context.tree, hits=hits)
 
 
@@ -80,20 +81,20 @@ def _why_no_route(routes_found: int, facts: ExplainFacts) -> str:
 
 
 def _answer(
-    context: ReportContext, facts: ExplainFacts, rows: list[Row], routes: list[Hit], rule: Hit
+    context: ReportContext, facts: ExplainFacts, rows: list[Row], routes: list[Hit], any_route: Hit
 ) -> list[Sentence]:
-    """Return the summary, the evidence for each route, and a link to the `rule` of all routes."""
+    """Return the summary, the evidence for each route, and a link to the figure of `any_route`."""
     run = context.run
     summary = f"Only {run.stored} of its {run.found} routes were stored (--top)."
     if run.stored == run.found:
         summary = summarise_routes(str(run.trait), context.stored, facts)
-    if count := int((rule.unlinked & context.dataset.traits[0].positive).sum()):
+    if count := int((any_route.unlinked & context.dataset.traits[0].positive).sum()):
         summary += f" A route's genes are present, but not linked, in {count:,} of the unexplained."
     evidence: list[str | Hit] = []
     for row, route in zip(rows, routes, strict=True):
         evidence += ["; " if evidence else "Allowing for descent and the search, ", route]
         evidence.append(f" adds {row['new_positives']:,} positives ({p_value_text(row)})")
-    link = replace(rule, name="See who is unexplained, on the tree")
+    link = replace(any_route, name="See who is unexplained, on the tree")
     return [[summary], [*evidence, "."], [link]]
 
 
@@ -111,11 +112,12 @@ def _route_hit(context: ReportContext, row: Row, carriers: set[str]) -> Hit:
 
 
 def _terms(context: ReportContext, signed_ids: list[str]) -> list[Term]:
+    """Read terms as the graph stores them: family ids, with ``!`` before one that is absent."""
     return [Term.from_signed_id(signed, context.dataset.display_names) for signed in signed_ids]
 
 
 def _unexplained(context: ReportContext, facts: ExplainFacts, routes: list[Hit]) -> pd.DataFrame:
-    """List the positives with no route, and any route whose genes they have without the links."""
+    """List the positives with no route, each with the first route whose genes it has unlinked."""
     table = context.organism_table(facts.unexplained)
     positions = context.dataset.organisms.index.get_indexer(pd.Index(table["organism"]))
     unlinked = [next((route for route in routes if route.unlinked[j]), None) for j in positions]

@@ -50,15 +50,17 @@ def explain(
     out: OutputFile = None,
     misfits: OutputFile = None,
 ) -> list[ExplainRun]:
-    """Find the fewest independent routes to traits, and store a run for each trait.
+    """Find a few independent routes that explain each trait, and store a run for each trait.
 
-    The arguments are those of `modules`. `misfits` is a file for the organisms that the routes get
-    wrong: positives that are `unexplained`, and each `exception` that has a route and no trait.
+    The traits, data and options are chosen as in `modules`. `top` is how many routes to store, by
+    default all, and `out` is a file for all of them. `misfits` is a file for the organisms that the
+    routes get wrong. Each is `unexplained` if it has the trait and no route, and an `exception` if
+    it has a route and no trait.
 
     Returns
     -------
     The routes. `attrs` holds the ids of the `runs` by trait and of the last `run`, a `summary` in
-    words for each trait, and the `misfits` as records.
+    words for each trait, the `misfits` as records, and the number of null traits (`replicates`).
     """
     options = options or Options()
     check_top(top)
@@ -87,6 +89,7 @@ def _misfits(dataset: StoredDataset, result: Explanation) -> pd.DataFrame:
     ids_by_misfit = {"unexplained": result.facts.unexplained, "exception": result.facts.exceptions}
     for misfit, ids in ids_by_misfit.items():
         for organism in ids:
+            # `carriers` is routes by organisms, and the column `route` holds the routes' ranks.
             routes = result.table["route"][result.carriers[:, names.index.get_loc(organism)]]
             rows.append((trait, organism, names[organism], misfit, routes.tolist()))
     return pd.DataFrame(rows, columns=["trait", "organism", "name", "misfit", "routes"])

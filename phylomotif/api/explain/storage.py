@@ -17,6 +17,7 @@ def store_routes(
     study: Study, dataset: StoredDataset, result: Explanation, options: Options, top: int | None
 ) -> Run:
     """Store a run with its first `top` routes, or with all if `top` is None."""
+    # The query takes each carrier as a pair of its id and whether it has the trait.
     labels = list(zip(dataset.profiles.organisms, dataset.traits[0].positive.tolist(), strict=True))
     rows, entities = [], 0
     for i, properties in enumerate(result.table.iloc[:top].to_dict("records")):
@@ -30,6 +31,8 @@ def store_routes(
         }
         members = [(term.family, term.is_absent) for term in families.members]
         rows.append({"properties": properties, "members": members, "carriers": carriers})
+        # A route takes a node and its FOUND relationship, a CONTAINS for each member, and for each
+        # carrier a CONSERVED_IN and at most one EXPLAINS.
         entities += 2 + len(members) + 2 * len(carriers)
     return store_run(
         study,

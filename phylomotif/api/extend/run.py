@@ -25,7 +25,7 @@ from phylomotif.study.storing import check_top, store_run
 
 @dataclass(frozen=True)
 class ExtendFacts:
-    """The ids of the query, where they came from, and whether the search ran to its end."""
+    """The query's family ids, a phrase for their source, and whether the search ran to its end."""
 
     query: list[str]
     origin: str
@@ -49,9 +49,12 @@ def extend(
 ) -> pd.DataFrame:
     """Return the extensions of a query in one organism, largest first, and store the first `top`.
 
-    The query is `families`, or a `module` or `system` of a run, given by rank. By default it is the
-    first system of the latest run, and the network is that run's. `attrs` holds the id of the new
-    `run`, and whether the search was `complete`.
+    An extension is a densely linked set of families (a quasi-clique) that is rich in those of the
+    query. The query is `families`, or else a `module` or `system` of a `run` of `modules`, given by
+    rank. By default it is the latest run's first system, or under the paper's test its first
+    module. Unless a `network` is named, a query from a run takes that run's network and, by
+    default, its `min_score`. `attrs` holds the id of the new `run`, and whether the search was
+    `complete`.
     """
     organism, families = as_name(organism), as_names(families)
     check_top(top)
@@ -69,6 +72,7 @@ def extend(
             selection = replace(selection, network=recorded["network"], min_score=min_score)
     dataset, query = read_dataset(study, selection), sorted(set(query))
     assert dataset.networks is not None
+    # The dataset has only this organism, and so only the families that it has.
     present = dataset.features.index.isin(query).sum()
     log.info("Extending %s: %s has %d of these %d families.", origin, organism, present, len(query))
     table, is_complete = find_extensions(dataset.networks, organism, query, options)
@@ -80,6 +84,7 @@ def extend(
     for ids, genes in (("families", "genes"), ("added", "added_genes")):
         table[genes] = [", ".join(dataset.display_names[f] for f in row) for row in table[ids]]
     nodes = [result_nodes.ResultNode(row, [organism]) for row in table.head(top).to_dict("records")]
+    # The nodes keep the ids as lists. The file and the returned table have them as text.
     for ids in ("families", "added"):
         table[ids] = [",".join(row) for row in table[ids]]
     if out is not None:

@@ -12,8 +12,9 @@ from phylomotif.outputs.hits import Hit
 
 #: The answer names up to three systems and three near misses, so that it stays a few lines long.
 _MAX_NAMED = 3
-#: If there are significant results, a near miss is named only if its p-value is within twice the
-#: usual level, and only if those results are fewer than ten. Otherwise it is left to its table.
+#: Beside significant results, a near miss is named only if its adjusted p is at most
+#: `_MAX_NEAR_MISS_P`, which is twice the usual level, and if there are fewer than `_MANY_RESULTS`
+#: such results. Otherwise it is left to its table.
 _MAX_NEAR_MISS_P, _MANY_RESULTS = 0.1, 10
 
 
@@ -32,19 +33,21 @@ class NearMiss(NamedTuple):
 def best_results(context: ReportContext, hits: list[Hit], total: int, best_row: Row) -> Sentence:
     """Describe the strongest of `total` results, and name the next ones.
 
-    `best_row` is the formatted row of the strongest system. It is empty under the paper's test.
+    `hits` are the stored results, best first. `best_row` is the row of the strongest system from
+    `format_p_values`. It is empty under the paper's test, whose results are modules.
     """
     best = hits[0]
     opening = f"The one {best.kind} that goes with the trait is "
     if total > 1:
         opening = f"{total:,} {best.kind}s go with the trait. The strongest is "
     sentence = [opening, *_link(best)]
-    # A name with a colon begins with a theme, which already says what the system is.
+    # A name of the form "function: genes" already says what the system does.
     if best_row.get("description") and ": " not in best.name:
         sentence.append(f" ({best_row['description']})")
     significance = f"; adjusted {p_value_text(best_row)}" if best_row else ""
     sentence.append(f". The {best.kind} itself is " if best.is_absent else ", which is ")
     sentence.append(f"{_carrier_counts(context, best)}{significance}.")
+    # A carrier is expected to be positive, or negative if the trait goes with the result's absence.
     has_expected_label = context.dataset.traits[0].positive ^ best.is_absent
     if count := int((best.unlinked & has_expected_label).sum()):
         side = "negatives" if best.is_absent else "positives"
@@ -55,11 +58,15 @@ def best_results(context: ReportContext, hits: list[Hit], total: int, best_row: 
     return [*sentence, "."] if len(hits) > 1 else sentence
 
 
-def nearest_misses(context: ReportContext, misses: list[NearMiss], results: int) -> list[Sentence]:
-    """Return a sentence on the near misses that deserve a place beside so many results, if any."""
+def nearest_misses(context: ReportContext, misses: list[NearMiss], n_hits: int) -> list[Sentence]:
+    """Return a list with one sentence on the best near misses, or an empty list if none is named.
+
+    `n_hits` is the number of significant results. If it is 0, any adjusted p below 1 is good
+    enough. A near miss that shares a family with a significant result is never named.
+    """
     sentence: list[str | Hit] = []
     for hit, row, p, _ in [miss for miss in misses if not miss.see_also][:_MAX_NAMED]:
-        if (p <= _MAX_NEAR_MISS_P and results < _MANY_RESULTS) or (results == 0 and p < 1):
+        if (p <= _MAX_NEAR_MISS_P and n_hits < _MANY_RESULTS) or (n_hits == 0 and p < 1):
             opening = "; " if sentence else "Nearest misses, which are NOT significant: "
             sentence += [opening, *_link(hit)]
             is_whole_system = len(hit.families) == len(context.split_family_ids(row["families"]))

@@ -19,12 +19,20 @@ from phylomotif.study.datasets import dataset_of_run
 from phylomotif.study.opening import Study
 from phylomotif.study.running import analysis_runner
 
+#: The chart of the families that DENSE adds stops here to stay legible. Its table has them all.
 _MAX_BARS = 30
 
 
 def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
-    """Write the table ``resampling`` and, with a network, ``alpha-beta`` and ``dense``."""
+    """Write each check's table and plot into the folder `out`, and return the tables by name.
+
+    ``resampling`` says how often the best modules recur in samples of one organism for each genus.
+    With a network, ``alpha-beta`` counts the modules that have at least α positive and at most β
+    negative carriers, and ``dense`` lists the families that DENSE, the search of `extend`, adds to
+    those of the stored modules.
+    """
     recorded = {f.name: run.parameters[f.name] for f in fields(Options) if f.name in run.parameters}
+    # A run of the paper's test records no seed, so its resamples are drawn with seed 0.
     options, stored_dataset = Options(**recorded, seed=run.seed or 0), dataset_of_run(study, run)
     dataset = prepare_for_test(stored_dataset, options)
     modules = list(map(frozenset, read_results(study.db, run)["families"]))
@@ -49,7 +57,7 @@ def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
 
 
 def _plot_resampling(table: pd.DataFrame, stem: Path) -> None:
-    """Plot how often each of the best modules stays among the best ten."""
+    """Plot how often a resample's best ten include each module, or one with half its families."""
     with figures.saved_axes(stem, (7, 1.2 + 0.3 * len(table))) as axes:
         bars = range(len(table))
         axes.barh(bars, table["overlaps"], color=figures.SKY, label="half its families")

@@ -10,6 +10,7 @@ from phylomotif.files import open_output
 from phylomotif.outputs import exports, figures
 from phylomotif.outputs.tables import write_tsv
 
+#: The formats that suit this analysis. Any in `ON_REQUEST` is written only if the user names it.
 FORMATS = ("tsv", "loci", "graphml", "itol")
 ON_REQUEST = ()
 #: Each result takes a file of its own for iTOL, so by default only the best few get one.
@@ -30,7 +31,10 @@ def write(export: Export) -> None:
 
 
 def _write_itol(export: Export) -> None:
-    """Write the tree, a track for the trait, and a file of tracks for each of the best results."""
+    """Write the tree, a track for the trait, and a file of tracks for each of the best systems.
+
+    A run of the paper's test has no systems, so its best modules get the files.
+    """
     context = ReportContext(export.study, export.run, export.dataset)
     (trait,), tree = export.dataset.traits, context.tree.tree
     with open_output(export.file("-itol-tree.nwk")) as stream:

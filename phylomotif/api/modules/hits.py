@@ -44,7 +44,11 @@ def significant_hits(context: ReportContext, systems: pd.DataFrame, top: int) ->
 
 
 def near_miss_hit(context: ReportContext, rank: int, row: Row) -> Hit:
-    """Return a near miss with the families of its system and the carriers of its best candidate."""
+    """Return a near miss with the families of its system and the carriers of its best candidate.
+
+    In the `row`, `families` are those of the best candidate, and `members` those of the whole
+    system. A row without `members` is shown with the candidate's families alone.
+    """
     candidate = context.split_family_ids(row["families"])
     members = context.split_family_ids(row["members"]) if "members" in row else candidate
     is_carrier = _carriers(context.dataset, candidate, context.run.parameters["support"])
@@ -63,12 +67,16 @@ def near_miss_hit(context: ReportContext, rank: int, row: Row) -> Hit:
 
 
 def _has_most_families(present: Bools) -> Bools:
-    """Mark the organisms with over half of a system's families, which would carry it if linked."""
+    """Given a system's families by organisms, mark the organisms that have over half of them."""
     return np.asarray(2 * present.sum(axis=0) > len(present))
 
 
 def _carriers(dataset: Dataset, families: list[str], support: Support) -> Bools:
-    """Mark the organisms that carry a single family, or a module under this kind of support."""
+    """Mark the organisms that carry a single family, or a module under this kind of support.
+
+    With whole support, a carrier has every link between the module's families. With partial
+    support, it has every link of at least one of those families to the others.
+    """
     pairs, linked_in = _linked_pairs(dataset, families)
     if len(families) == 1:
         bits = dataset.profiles.bits[dataset.features.index.get_indexer(pd.Index(families))[0]]
@@ -81,7 +89,11 @@ def _carriers(dataset: Dataset, families: list[str], support: Support) -> Bools:
 
 
 def _linked_pairs(dataset: Dataset, families: Sequence[str]) -> tuple[pd.DataFrame, Bits]:
-    """Return the linked pairs among some families, and the organisms in which each is linked."""
+    """Return the linked pairs among some families, and the organisms in which each is linked.
+
+    The table has the two family ids in its columns `a` and `b`. The array has a packed row of
+    organisms for each row of the table.
+    """
     if dataset.networks is None:
         return pd.DataFrame(columns=["a", "b"]), dataset.profiles.bits[:0]
     is_inside = dataset.features.index.isin(families)[dataset.networks.pairs].all(axis=1)
@@ -113,9 +125,9 @@ def _network_figure(context: ReportContext, hit: Hit) -> list[Picture]:
 
     Only the positives are counted or, if the trait goes with the result's absence, the negatives.
     """
-    pairs, carriers = _linked_pairs(context.dataset, hit.families)
-    organisms = count_bits(carriers & pack(context.dataset.traits[0].positive ^ hit.is_absent))
-    if (links := pairs.assign(organisms=organisms)[organisms > 0]).empty:
+    pairs, linked_in = _linked_pairs(context.dataset, hit.families)
+    counts = count_bits(linked_in & pack(context.dataset.traits[0].positive ^ hit.is_absent))
+    if (links := pairs.assign(organisms=counts)[counts > 0]).empty:
         return []
     counted = "negatives" if hit.is_absent else "positives"
     caption = f"Links between the families. A line widens with the {counted} that have it."
@@ -127,7 +139,11 @@ def _network_figure(context: ReportContext, hit: Hit) -> list[Picture]:
 def _gene_order_figure(
     context: ReportContext, hit: Hit, read_proteins: Callable[[str], pd.DataFrame]
 ) -> list[Picture]:
-    """Draw the genes of a few carriers that have the expected label, evenly spaced on the tree."""
+    """Draw the order of a result's genes in a few carriers that are evenly spaced on the tree.
+
+    The carriers are positives or, if the trait goes with the result's absence, negatives. Nothing
+    is drawn if the run used no network.
+    """
     dataset, tip_order = context.dataset, context.tree.order
     if dataset.networks is None:
         return []

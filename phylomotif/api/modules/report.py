@@ -22,7 +22,8 @@ from phylomotif.outputs.heat_map import HeatMap
 from phylomotif.outputs.hits import Hit
 from phylomotif.outputs.text import format_p_values, merge_identical_profiles
 
-#: The heat map fits on a page with about 30 rows, but it shows at least two systems of each trait.
+#: The heat map fits on a page if it has about `_USUAL_ROWS` rows, which the traits share equally.
+#: It grows beyond that if a trait would have fewer than `_MIN_SYSTEMS_PER_TRAIT`.
 _USUAL_ROWS, _MIN_SYSTEMS_PER_TRAIT = 30, 2
 
 #: How many systems get figures by default, if the report is on one trait and if it is on several.
@@ -43,6 +44,7 @@ def chapter(context: ReportContext) -> Chapter:
     misses = _near_misses(context, facts, hits)
     if hits:
         best_rows = format_p_values(systems.head(1), context.replicates).to_dict("records")
+        # An old run may not know how many systems it found, and the paper's test has only modules.
         total = system_count or len(systems) or run.found
         answer = best_results(context, hits, total, best_rows[0] if best_rows else {})
     elif run.found:
@@ -93,7 +95,8 @@ def _near_misses(context: ReportContext, facts: ModulesFacts, hits: list[Hit]) -
 def _significant_families(context: ReportContext, hits: list[Hit]) -> list[tuple[str, set[str]]]:
     """Return the title and the families of each significant result that is reported for the trait.
 
-    Other runs count too, because a gene that fails by itself can pass as a route.
+    The routes and systems of the report's other runs count too, because a gene that fails by itself
+    can pass as a route. A route's families here include its equivalents.
     """
     significant = [(hit.title, set(hit.families)) for hit in hits]
     names, trait = context.dataset.display_names, context.run.trait
@@ -128,6 +131,8 @@ def _counts_note(context: ReportContext) -> str:
 def _systems_listing(
     context: ReportContext, systems: pd.DataFrame, total: int | None, hits: list[Hit]
 ) -> Listing:
+    """Make the table of systems. `total` is how many the run found, or None if that is unknown."""
+    # Without systems the `hits` are modules, which do not belong in this table.
     table = systems.head(MAX_ROWS).assign(system=object_column(hits if len(systems) else []))
     note = (
         f"A system is the families that come and go together. {_counts_note(context)} Gains are "
@@ -166,6 +171,7 @@ def _misses_listing(context: ReportContext, facts: ModulesFacts, misses: list[Ne
 
 
 def _modules_listing(context: ReportContext, hits: list[Hit]) -> Listing:
+    """Make the table of modules. The `hits` are systems, or under the paper's test the modules."""
     run, modules = context.run, context.stored.head(MAX_ROWS)
     note = "Single families, and sets that are linked to each other in their carriers. "
     note += _counts_note(context)
@@ -175,6 +181,7 @@ def _modules_listing(context: ReportContext, hits: list[Hit]) -> Listing:
     families = list(table["families"])
     if len(table) < len(modules):
         note += " Where a row of size 1 has several families, their profiles are identical."
+        # Summing the lists of families joins them. The profile of a larger module is blank.
         by_profile = modules.groupby("profile")["families"].sum()
         rows = zip(table["profile"], families, strict=True)
         families = [by_profile[profile] if profile else ids for profile, ids in rows]
@@ -216,9 +223,10 @@ def _paper_methods(context: ReportContext, facts: ModulesFacts) -> list[str]:
 
 
 def overview(db: Database, chapters: Sequence[Chapter]) -> HeatMap | None:
-    """Return the heat map for the chapters of `modules`, if several traits and a system are there.
+    """Return the heat map of systems by traits, or None if there is no system or only one trait.
 
-    A run of format 1 has its statistics on another scale, so it gets no column.
+    Only runs of the tree test get a column. A run of format 1, which the first release stored, gets
+    none, because its statistics are on another scale.
     """
     by_trait = {str(c.run.trait): c for c in chapters if c.run.used_tree_test and c.run.format > 1}
     systems = {trait: results.nodes(db, c.run.id, "System") for trait, c in by_trait.items()}
@@ -227,6 +235,7 @@ def overview(db: Database, chapters: Sequence[Chapter]) -> HeatMap | None:
         return None
     top, traits = max(_USUAL_ROWS // len(by_trait), _MIN_SYSTEMS_PER_TRAIT), list(by_trait)
     shown = [group for group in groups if min(system.rank for system in group) <= top]
+    # A group's first system is its strongest, which gives the row its place and its name.
     shown.sort(key=lambda group: traits.index(group[0].trait))
     hits = {(t, hit.rank): hit for t, c in by_trait.items() for hit in c.hits if hit.is_significant}
     rows = []

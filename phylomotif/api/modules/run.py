@@ -29,7 +29,7 @@ Results = Mapping[int, ModulesResult]
 
 @dataclass(frozen=True)
 class ModulesRuns:
-    """The result for each trait and, if several were asked for, the table of systems by traits."""
+    """The run of each trait or class and, if there are several, the table of systems by traits."""
 
     runs: list[TraitRun[ModulesResult]]
     by_trait: pd.DataFrame | None
@@ -39,7 +39,7 @@ def modules_frame(outcome: ModulesRuns) -> pd.DataFrame:
     """Make the frame that `modules` documents from the typed result."""
     results = [run.result for run in outcome.runs]
     frame = pd.concat([result.modules.table for result in results], ignore_index=True)
-    system_tables = [result.systems.table for result in results if result.systems]
+    system_tables = [result.systems.table for result in results if result.systems is not None]
     frame.attrs = {
         "run": outcome.runs[-1].run.id,
         "replicates": results[-1].facts.replicates,
@@ -73,20 +73,24 @@ def modules(
     ----------
     trait, all_traits
         One trait or several, or all of them. A trait of classes is tested class by class.
+    options
+        The settings of the test, such as its level and its seed.
     covariates
         What to hold constant: traits, columns of the organisms, families, or "gene count".
     organisms, network, min_score, tree
         Which of the study's data to use.
     top
-        How many modules to store.
+        How many modules to store. The default is up to 500, and fewer if they have many carriers.
     out, ranking, by_trait
         Files for the modules that pass, for every candidate, and for the systems by traits.
 
     Returns
     -------
     The modules that pass, best first. `attrs` holds the id of the `run`, and as lists of records
-    the `systems` and the `near_misses`, which are the best candidates that do not pass. With
-    several traits, `run` is the last of the `runs`, and `by_trait` has that table's rows as lists.
+    the `systems` and the `near_misses`, which are the best candidates that do not pass. It also
+    holds the number of null traits (`replicates`). With several traits, `runs` has the ids by
+    trait, `run` is the last of them, and `by_trait` has the table of systems by traits, as a list
+    of `columns` and a list of rows (`data`).
     """
     options = options or Options()
     check_top(top)
@@ -114,14 +118,14 @@ def write_modules(
         if path is not None:
             write_tsv(path, contents)
     if ranking is not None:
-        columns = table.columns.drop("system")
+        columns = table.columns.drop("system")  # Only the modules that pass are in a system.
         pieces = (piece for r in results.values() if r.ranking for piece in r.ranking())
         write_tsv(ranking, (piece.reindex(columns=columns) for piece in pieces))
     return shared_systems
 
 
 def _systems(result: ModulesResult, dataset: StoredDataset) -> pd.DataFrame:
-    """Return the table of systems with `families` as lists, or an empty one if there is none."""
+    """Return the table of systems with `families` as lists. It is empty for the paper's test."""
     if result.systems is None:
         return pd.DataFrame()
     families = result.systems.sets.named(dataset.profiles.families)

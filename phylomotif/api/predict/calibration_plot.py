@@ -7,7 +7,12 @@ from matplotlib.figure import Figure
 
 
 def calibration_plot(curves: Mapping[str, Sequence[Sequence[float]]]) -> Figure:
-    """Draw named curves from `accuracy.calibration_bins`, with 95% binomial error bars."""
+    """Draw each named curve, which is a list of bins from `accuracy.calibration_bins`.
+
+    A bin is its mean predicted probability, the share of its predictions that came true, and their
+    number. The error bars are 95% intervals from the normal approximation to the binomial, with the
+    variance that the predicted probability implies.
+    """
     figure = Figure(figsize=(4.2, 4), layout="constrained")
     axes = figure.subplots()
     axes.plot((0, 1), (0, 1), color="black", linestyle=":", linewidth=1)

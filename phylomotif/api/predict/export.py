@@ -2,6 +2,7 @@
 
 from phylomotif.api.common.exporting import Export
 
+#: The formats that suit this analysis. Any in `ON_REQUEST` is written only if the user names it.
 FORMATS = ("tsv",)
 ON_REQUEST = ()
 

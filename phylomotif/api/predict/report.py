@@ -20,12 +20,14 @@ _CAPTION = "How often the held-out predictions came true, by the chance that the
 
 
 def chapter(context: ReportContext) -> Chapter:
-    """Write the accuracy, the table of predictions and, for classes, the calibration plot."""
+    """Write the accuracy, the predictions and, unless the trait is a number, their calibration."""
     run, stored, facts = context.run, context.stored, context.run.facts_as(PredictFacts)
     if facts.p_relative is None:
-        # Version 0.2.0 did not check its suspects against the routes, so they are not shown.
+        # Only a run of version 0.2.0 lacks this fact. That version did not check its suspects
+        # against the routes, so they are not shown.
         stored = stored.drop(columns="suspect")
     unlabelled, note = run.found - facts.labelled, _NOTE
+    # The unlabelled and the suspect organisms are stored first, and the row limit never cuts them.
     table = stored.head(max(unlabelled + facts.suspects, MAX_UNTESTED_ROWS))
     if len(table) < run.found:
         note += f" These are the first {len(table):,} of {run.found:,}; --out writes all."

@@ -15,12 +15,13 @@ from phylomotif.study.opening import Study
 from phylomotif.study.selection import Selection
 from phylomotif.study.traits import select_traits
 
-#: For each stored run of `explain`: the selection that names its trait and class, and its routes.
+#: For each stored run of `explain`: the selection that names its trait and class, and which
+#: organisms have one of its routes.
 StoredRoutes = list[tuple[Selection, RouteCoverage]]
 
 
 def read_stored_routes(study: Study, run_ids: Names) -> StoredRoutes:
-    """Read the routes of these runs of `explain`. A run whose data has changed is refused."""
+    """Read which organisms have a route in each of these runs of `explain`. Refuse a stale run."""
     stored = []
     for run_id in as_names(run_ids):
         run = runs.find(study.db, run_id, "explain")
@@ -31,7 +32,11 @@ def read_stored_routes(study: Study, run_ids: Names) -> StoredRoutes:
 
 
 def route_source(study: Study, target: Selection, stored: StoredRoutes, seed: int) -> RouteSource:
-    """Return a function that gives the `stored` routes to the `target` trait, or else searches."""
+    """Return a function that tells which organisms have a route to the `target` trait.
+
+    It answers from the `stored` runs that are of this trait. If there is none, it searches for
+    routes, so that the search is paid for only if the function is called.
+    """
     matching = [
         coverage
         for selection, coverage in stored

@@ -57,11 +57,13 @@ def predict(
     """Predict traits in every organism that has a profile, and store a run for each trait.
 
     `hold_out` names a rank, such as "order", whose groups are held out whole to measure accuracy.
-    By default, clades of the tree are held out. `top` limits the predictions that are stored.
+    By default, clades of the tree are held out. `top` limits the predictions that are stored, and
+    `out` is a file for all of them. Among several traits, one that cannot be predicted is skipped
+    with a notice.
 
     A label is not called suspect if the routes to its trait account for it. `explain_runs` names
-    the runs of `explain` whose routes to use. For any other trait, routes are sought with the
-    defaults of `explain`, whichever runs the study holds.
+    the runs of `explain` whose routes to use. For a trait that none of them covers, routes are
+    sought anew with the defaults of `explain`, even if the study holds another run of that trait.
 
     Returns
     -------
@@ -79,6 +81,7 @@ def predict(
     selections = select_traits(study.db, base, trait, all_traits=all_traits, by_class=False)
     datasets = read_datasets(study, selections)
     stored_routes = read_stored_routes(study, explain_runs)
+    # The traits are predicted one after another, so their times add up and their memory does not.
     seconds, size = estimate_cost(datasets[0])
     seconds *= len(datasets)
     budget.check_memory("Predicting", seconds=seconds, size=size, remedy="Use --organisms.")
@@ -97,7 +100,7 @@ def predict(
 
 
 def run_for_analyse(study: Study, plan: AnalysePlan) -> list[str]:
-    """Predict the traits as a step of `analyse`, with the routes that it has just found."""
+    """Predict the traits with the routes that `analyse` just found, and return the runs' ids."""
     earlier = [run for run in runs.all_runs(study.db) if run.id in plan.earlier_runs]
     explain_runs = [run.id for run in earlier if run.kind == "explain"]
     keywords = {"cohort": plan.cohort, "seed": plan.seed, "top": plan.top}

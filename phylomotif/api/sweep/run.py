@@ -43,11 +43,15 @@ def sweep(
     cohort: SweepCohort,
     out: OutputFile = None,
 ) -> pd.DataFrame:
-    """Return a row for each threshold from 999 down to 500, or to that of the network's load.
+    """Find a trait's modules at falling thresholds of the edge score, and return a row for each.
+
+    The thresholds are 999, and then 950 down to 500 in steps of 50. The sweep ends early at the
+    `min_score` with which the network was loaded, or before a threshold with too many modules.
 
     `known` lists families, by id or gene name, that are known to serve the trait. The highest
-    threshold whose modules hold this `share` of them is chosen. The run stores the table among its
-    facts, and no modules. ``attrs["run"]`` is its id.
+    threshold whose modules of two or more families hold this `share` of them is chosen. The default
+    share is that of Schmidt et al. (2011). The run stores the table among its facts, and stores no
+    modules. ``attrs["run"]`` is its id.
     """
     options, known = options or Options(), as_names(known)
     if not 0 < share <= 1:
@@ -78,6 +82,7 @@ def sweep(
                     log.warning("The sweep ends here: at %d there are too many modules.", threshold)
                     break
                 latest_modules = result.modules.sets.named(dataset.profiles.families)
+            # A threshold that was not searched repeats the result of the one above it.
             modules[threshold], narrowed[threshold] = latest_modules, list(result.facts.narrowed)
     table = compare_thresholds(modules, known_ids, share)
     table["narrowed"] = list(map(len, narrowed.values()))
@@ -103,6 +108,7 @@ def _usable_thresholds(study: Study, network_name: str | None) -> list[int]:
     """Return the thresholds at which the study holds every edge of the network."""
     network = reads.network(study.db, network_name or "")
     assert network is not None
+    # Each organism may have been loaded with its own `min_score`, and the strictest one limits all.
     lowest = max(parameters.get("min_score", 0) for parameters in network.parameters.values())
     if lowest > EDGE_THRESHOLDS[-1]:
         log.info("The network was loaded from a score of %d, so the sweep goes no lower.", lowest)

@@ -1,6 +1,6 @@
 """The `phylomotif load` commands. Each calls one public function, and prints its result.
 
-`pm` imports a function only when it is called, so that `--help` does not wait for pandas.
+The package `pm` imports a function only on its first use, so `--help` does not wait for pandas.
 """
 
 import typer

@@ -22,15 +22,15 @@ OptionalPaths = Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...")
 # A command offers only the options of `Reading` that apply to its kind of file.
 _MATRIX_OPTIONS = ("ignore", "keep", "missing_as_absent")
 _AFFIXES = ("strip_prefix", "strip_suffix")
-#: For input that may be a matrix of families and organisms, to which every option applies.
+#: Input that may be a matrix of families and organisms takes every option.
 MatrixReading = Annotated[Reading, Expanded()]
-#: For a table of organisms, which may be a workbook.
+#: A table of organisms is no matrix, but may be one `sheet` of a workbook.
 OrganismTableReading = Annotated[Reading, Expanded(without=_MATRIX_OPTIONS)]
-#: For a text file that names organisms.
+#: A text file that names organisms, such as a tree, has no sheets.
 TextReading = Annotated[Reading, Expanded(without=(*_MATRIX_OPTIONS, "sheet"))]
-#: For STRING's text files, which name organisms by their taxids.
+#: STRING's text files name organisms by their taxids, which have no prefix or suffix to strip.
 StringReading = Annotated[Reading, Expanded(without=(*_MATRIX_OPTIONS, *_AFFIXES, "sheet"))]
-#: For a table of families, which has no organisms to rename.
+#: A table of families has no organisms to rename.
 FamilyTableReading = Annotated[Reading, Expanded(without=(*_MATRIX_OPTIONS, *_AFFIXES, "rename"))]
 
 

@@ -11,8 +11,8 @@ from phylomotif.cli.load import common
 from phylomotif.cli.options import open_study
 from phylomotif.options import Expanded, Help
 
-#: The table is cut short only if every genome has more than this share of its genes in families,
-#: so that a poorly annotated genome is not hidden. The share is a judgement.
+#: The table that `load genes` prints is cut short only if every genome has more than this share of
+#: its genes in families, so that a poorly annotated genome is not hidden. The share is a judgement.
 _WELL_ASSIGNED_SHARE = 0.9
 
 DropOthers = Annotated[
@@ -37,9 +37,9 @@ def genes(
 ) -> None:
     """Load genomes from assemblies, proteins, GenBank, GFF3, annotations or gene tables.
 
-    Each file or folder is named for its organism, unless --samples says whose it is. Genes give a
-    profile and a network of neighbours. Where no file gives families, MMseqs2 clusters
-    the proteins.
+    Each file or folder is named for its organism, unless --samples says whose it is. Each genome
+    gets a profile of its gene families, and a network that links neighbouring genes. Where no file
+    gives families, MMseqs2 clusters the proteins.
 
     Example: phylomotif load genes genomes/ --families panaroo/gene_presence_absence.csv
     """
@@ -87,7 +87,8 @@ def blast(
 ) -> None:
     """Load profiles from one proteome's BLAST or DIAMOND hits.
 
-    Each query is a family. Each file holds the hits in one organism, and is named for it.
+    Each query protein is a family. Each file holds the hits in one organism, and is named for that
+    organism.
 
     Example: phylomotif load blast hits/ --evalue 1e-5
     """

@@ -66,7 +66,7 @@ def inter_edges(
 ) -> None:
     """Write the edges between organisms, for a module, some families or a whole small study.
 
-    They are for your own queries and pictures: `modules` does not need them.
+    These edges are for your own queries and pictures. The command `modules` does not need them.
 
     Example: phylomotif load inter-edges --module 1
     """
