@@ -1,4 +1,4 @@
-"""The candidates of the tree test, and all else that it prepares without looking at a trait."""
+"""The candidates of the tree test, and all else that is independent of who has the trait."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -31,6 +31,8 @@ class Candidates:
     patterns, pattern_of_set
         A pattern is a distinct set of carriers, as packed bits. Candidate i has the carriers
         ``patterns[pattern_of_set[i]]``, and each pattern is tested only once.
+    descent, contrasts
+        The fitted tree, and the steps that turn values at its tips into independent contrasts.
     quality_names, qualities
         The measures of genome quality, each as a row of standard scores over the organisms.
     covariates
@@ -53,10 +55,11 @@ class Candidates:
     ) -> Self:
         """Collect the families and modules that have enough carriers, and fit the tree.
 
-        A module needs `min_carriers`, and a single family as many as the `options` say.
+        A module needs `min_carriers` carriers, and a single family `options.min_family_carriers`.
         """
         profiles, organisms = dataset.profiles, len(dataset.organisms)
         families = np.flatnonzero(profiles.carrier_counts >= options.min_family_carriers)
+        # Each part has the sizes, members and carriers of some sets. A single family has size 1.
         parts: list[Block] = [(np.ones_like(families), families, profiles.bits[families])]
         narrowed: tuple[str, ...] = ()
         if dataset.networks:
@@ -82,7 +85,11 @@ class Candidates:
         )
 
     def of_organisms(self, columns: Ints) -> "Candidates":
-        """Return the same candidates, restricted to the organisms at these positions."""
+        """Return the same candidates, restricted to the organisms at these positions.
+
+        Each candidate keeps its position, however few carriers remain. The patterns are numbered
+        anew, since some become equal. The `qualities` are not standardised again.
+        """
         patterns, new_pattern = unique_rows(take_columns(self.patterns, columns))
         pattern_of_set = new_pattern[self.pattern_of_set]
         descent = self.descent.of_organisms(columns)
@@ -112,22 +119,24 @@ def estimate_cost(dataset: Dataset, options: Options) -> tuple[float, float]:
     families, organisms = dataset.profiles.shape
     edges = dataset.networks.carriers if dataset.networks else np.empty((0, 0), np.uint64)
     seconds_per_edge, edge_copies = (2e-5, 8.0) if options.support == "partial" else (3e-7, 3.0)
-    seconds, size = len(edges) * seconds_per_edge, edges.nbytes * edge_copies
+    seconds, peak_bytes = len(edges) * seconds_per_edge, edges.nbytes * edge_copies
     if options.test == "paper":
-        return seconds, size + 2 * organisms**2
+        return seconds, peak_bytes + 2 * organisms**2
     # Each linked pair that has enough carriers tends to give one or two modules.
     min_carriers = options.min_module_carriers(organisms, organisms // 2)
     candidates = families + 2 * int((count_bits(edges) >= min_carriers).sum())
     tree_seconds, tree_size = Descent.estimate_cost(dataset.gene_profiles)
     seconds += tree_seconds + options.replicates * (5e-11 * candidates + 3e-7) * organisms
     null_traits_size = 14 * options.replicates * organisms
-    return seconds, size + max(tree_size, null_traits_size) + candidates * organisms // 2
+    return seconds, peak_bytes + max(tree_size, null_traits_size) + candidates * organisms // 2
 
 
 def _design_rows(covariate: Trait) -> Floats:
-    """Return an indicator row for each class, or else the standardised values and their scores.
+    """Return a covariate's rows of the design matrix.
 
-    The scores of skewed numbers come from their ranks, so both kinds of trend are held constant.
+    A covariate of classes gives an indicator row for each class. Any other gives its standardised
+    `Trait.amounts` and its `Trait.scores`. The scores of skewed numbers come from their ranks, so a
+    trend in the values and a trend in the ranks are both held constant.
     """
     if covariate.kind == "class":
         return np.asarray(covariate.values == np.unique(covariate.values)[:, None], float)

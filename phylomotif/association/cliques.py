@@ -7,10 +7,11 @@ carriers of a clique depend on the *support*:
 - under partial support, they are the union of its members' stars. The *star* of a member is the
   set of organisms in which it is linked to all the other members.
 
-A *candidate* is a family that could join the clique. It is *free* if joining would cost no
-organism, of the carriers or of any star. A clique with no free candidate is *closed*, and the
-closed cliques are the modules. The search takes one *root* family at a time, and finds the modules
-in which that family has the lowest rank. docs/methods/modules.md describes the method.
+In this file, a *candidate* is a family that could join the clique, and not a candidate of the tree
+test. It is *free* if joining would cost no carrier or, under partial support, no organism of any
+member's star. A clique with no free candidate is *closed*, and the closed cliques are the modules.
+The search takes one *root* family at a time, and finds the modules in which that family has the
+lowest `Graph.rank`. docs/methods/modules.md describes the method.
 
 In loops, w is one 64-bit word of a set of organisms, d is a candidate, and e is an edge.
 """
@@ -97,7 +98,11 @@ class _Stack(NamedTuple):
 
 
 class _Modules(NamedTuple):
-    """The size of each module found so far, and all their members and carriers' words in turn."""
+    """The modules found so far, as flat lists.
+
+    `sizes` has an entry for each module. `members` has the families of one module after another,
+    and `carriers` likewise has the machine words of their packed carriers.
+    """
 
     sizes: list[int]
     members: list[int]
@@ -135,6 +140,7 @@ def _search_in_full(graph: Graph, goal: Goal, roots: Ints) -> tuple[Ints, Ints, 
     for root in roots:
         n_before = len(out.sizes)
         if not _enumerate(graph, goal, _new_stack(graph, root, local), out):
+            # The budget ran out, so the modules that this root has given are taken back.
             while len(out.sizes) > n_before:
                 for _ in range(out.sizes.pop()):
                     out.members.pop()
@@ -240,6 +246,7 @@ def _grow_greedily(graph: Graph, goal: Goal, stack: _Stack, out: _Modules) -> No
     """
     organisms_with = stack.star if goal.partial else stack.bound_with
     # Different edges grow into the same cliques. A clique is recognised by its members' hashes.
+    # The 0 is the hash of the root alone.
     visited = {0}
     steps = 0
     while steps <= goal.budget:
@@ -321,6 +328,7 @@ def _add(
             if not star_left:
                 continue
         candidates[level, n_candidates[level]] = d
+        # An excluded candidate stays excluded, and any other starts as deferred.
         status[level, d] = min(status[prev, d], DEFERRED)
         n_candidates[level] += 1
     return int(steps)

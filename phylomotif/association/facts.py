@@ -11,30 +11,35 @@ class AssociationFacts:
     """The facts that runs of `modules` and `explain` share. Their names are stored in the graph.
 
     A fact is None if it does not apply, as most do not under the paper's test, or if the version
-    that made a stored run did not record it.
+    that made a stored run did not record it. Only `narrowed` is empty instead.
     """
 
-    #: The significance level, and the number of null traits.
+    #: `level` is the significance level, and `replicates` is the number of null traits.
     level: float | None = None
     replicates: int | None = None
-    #: The fewest carriers with which a module was tested, and the number of candidates.
+    #: `min_support` is the fewest carriers with which a module of several families was tested, and
+    #: `candidates` is the number of families and modules that were tested.
     min_support: int | None = None
     candidates: int | None = None
-    #: The families whose neighbourhoods were too dense to search in full.
+    #: These are the ids of the families whose neighbourhoods were too dense to search in full.
     narrowed: Sequence[str] = ()
-    #: Whether any measure of completeness was used, and the names of those and of the covariates.
+    #: `completeness_adjusted` tells whether any measure of genome quality was used. `adjusted_for`
+    #: names those measures, and then the covariates.
     completeness_adjusted: bool | None = None
     adjusted_for: Sequence[str] | None = None
-    #: For a numeric trait, the lowest value that counts as positive in the tables.
+    #: For a numeric trait, this is the lowest value that counts as positive in the tables.
     positive_from: str | None = None
+    #: This is the outcome of checking the user's tree against gene content.
     tree: TreeCheck | None = None
-    #: The trait's gains and losses on the tree, and whether they are too few to reach the level.
+    #: `trait_changes` counts the trait's gains and losses on the tree. With k of them, p cannot
+    #: fall below 2^-k, and `too_few_changes` tells whether that floor is above the level.
     trait_changes: int | None = None
     too_few_changes: bool | None = None
-    #: How the trait goes with the number of families in a genome, beyond descent.
+    #: These are the correlation of the trait with the number of families in a genome, beyond
+    #: descent, and its two-sided p-value.
     gene_count_correlation: float | None = None
     gene_count_p: float | None = None
-    #: The number of traits that the command tested, if there were several.
+    #: This is the number of traits that the command tested, if there were several.
     traits_tested: int | None = None
-    #: Why the run has no result, if it has none.
+    #: If the run has no result, this text says why.
     empty: str | None = None

@@ -38,7 +38,10 @@ def datasets_from_arguments(
 
 
 def split_by_class(dataset: Dataset) -> list[Dataset]:
-    """Return a dataset for each class that is tested, or this one if its trait has no classes."""
+    """Return a dataset for each class that is tested, with that class as a binary trait.
+
+    A dataset whose trait is binary or numeric is returned alone, unchanged.
+    """
     (trait,) = dataset.traits
     if trait.kind != "class":
         return [dataset]
@@ -47,7 +50,10 @@ def split_by_class(dataset: Dataset) -> list[Dataset]:
 
 
 def public_frame(tables: Sequence[pd.DataFrame], facts: Sequence[AssociationFacts]) -> pd.DataFrame:
-    """Join the tables of a trait's classes into one frame, with their facts in its `attrs`."""
+    """Join the tables of a trait's classes into one frame, with their facts in its `attrs`.
+
+    The facts of a single table are keys of `attrs`. Those of several are listed under ``classes``.
+    """
     frame, records = pd.concat(tables, ignore_index=True), list(map(to_record, facts))
     frame.attrs.update(records[0] if len(records) == 1 else {"classes": records})
     return frame

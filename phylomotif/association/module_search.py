@@ -21,7 +21,8 @@ from phylomotif.errors import OptionError
 
 #: More modules than this would take gigabytes, and far too long to test, so they are refused.
 MAX_MODULES = 5_000_000
-#: The size of one unit of parallel work. It affects no result.
+#: One block of parallel work has about this many neighbourhoods. The value does not affect which
+#: modules are found.
 _NEIGHBOURHOODS_PER_BLOCK = 32
 
 
@@ -80,7 +81,7 @@ def search_modules(
     budget: int = DEFAULT_BUDGET,
     runner: Runner = ONE_THREAD,
 ) -> tuple[FamilySets, tuple[str, ...]]:
-    """Return the modules of two or more families, and the families whose search was narrowed.
+    """Return the modules of two or more families, and the ids of the narrowed families.
 
     A module with b negative carriers is kept if it has ``positives_needed[b]`` positive ones. Under
     ``whole`` support, a carrier has every edge of the module. Under ``partial`` support it has one
@@ -130,6 +131,8 @@ def _search_all_neighbourhoods(networks: Networks, goal: Goal, runner: Runner) -
 def _search_block(inputs: tuple[Graph, Goal, Ints, int], block: int) -> Block:
     """Search one block's share of the neighbourhoods, and sort the members of each module."""
     graph, goal, families, blocks = inputs
+    # The families are in order of rising degree, so taking them in turn gives each block a similar
+    # share of the dense neighbourhoods.
     roots = families[block::blocks].copy()
     sizes, members, carriers, narrowed = search_neighbourhoods(graph, goal, roots)
     members = members[np.lexsort((members, np.repeat(np.arange(len(sizes)), sizes)))]

@@ -35,6 +35,9 @@ def false_discovery_rates(strengths: Floats, null_histogram: Ints, replicates: i
     The false discovery rate at a threshold is the mean number of patterns that reach it for a null
     trait, divided by the number that reach it for the real trait. A statistic's q-value is the
     lowest rate of any threshold that it reaches.
+
+    The real trait counts as one more replicate with one discovery, so no rate is zero. Thresholds
+    are the edges of the histogram's bins, and a rate can exceed 1.
     """
     discoveries = np.cumsum(histogram_of(strengths[None])[::-1])[::-1]
     null_discoveries = np.cumsum(null_histogram[::-1])[::-1]
@@ -57,7 +60,9 @@ class CrossTraitCorrection:
     trait_q_value
         The Benjamini-Hochberg q-value of this trait's best candidate among those of all traits.
     factor
-        The number of traits tested, divided by the number selected.
+        The number of traits tested, divided by the number selected, or by 1 if none is.
+    trait_count
+        The number of traits tested.
     """
 
     trait_q_value: float = 0.0

@@ -11,8 +11,8 @@ from phylomotif.data.tree import Tree
 from phylomotif.descent import matched_traits
 from phylomotif.descent.parsimony import count_changes
 
-#: The size of one unit of parallel work. Each block has a random stream of its own, so another
-#: value would give other null traits from the same seed.
+#: One block of parallel work simulates at most this many traits. Each block has a random stream of
+#: its own, so another value would give other null traits from the same seed.
 _MAX_TRAITS_PER_BLOCK = 100
 #: The changes of a numeric trait are counted where it crosses these quantiles, which are spread
 #: evenly so that a null trait resembles it in both tails and in the middle.
@@ -25,8 +25,9 @@ _Source = tuple[Tree, matched_traits.TraitModel]
 def binary_splits(trait: Array) -> Bools:
     """Return a trait as rows of yes or no, on which parsimony can count its changes.
 
-    A binary trait is one such row. Numbers give a row for each of `_QUANTILES`, which marks the
-    organisms above the nearest gap between two distinct values.
+    A binary trait is one such row. Numbers are cut at the gap between two distinct values that is
+    nearest to each of `_QUANTILES`, and a row marks the organisms above one cut. Quantiles that
+    lead to the same gap share a row.
     """
     if trait.dtype == bool:
         return trait[None]

@@ -13,20 +13,22 @@ Direction = Literal["both", "present", "absent"]
 
 #: The conventional significance level.
 DEFAULT_LEVEL = 0.05
-#: A pair or a triplet is significant if its q-value is at most this conventional rate.
+#: A result of `pairs` or `triplets` is significant if its q-value is at most this conventional
+#: false discovery rate.
 FDR_LEVEL = 0.05
 #: With 999 null traits the smallest p-value is 0.001, and one of 0.05 is known to within 0.014.
 DEFAULT_REPLICATES = 999
 #: All null traits are held in memory at once, so their number is limited.
 MAX_REPLICATES = 100_000
-#: The steps of the clique search in one family's neighbourhood. The value is a judgement: it
-#: bounds the time that a large clique such as the ribosome can take.
+#: The clique search may take this many steps in one family's neighbourhood. The value is a
+#: judgement: it bounds the time that a large clique such as the ribosome can take.
 DEFAULT_BUDGET = 5_000_000
 #: A family with fewer carriers cannot show a repeated association, and would only add to the
 #: number of tests. The value is a judgement.
 MIN_CARRIERS = 3
-#: The levels that Schmidt et al. (2011) used for their small and their large cohorts, and the
-#: round number of organisms at which we change from one to the other.
+#: Schmidt et al. (2011) used the level `PAPER_LEVEL_SMALL` for their small cohorts and
+#: `PAPER_LEVEL_LARGE` for their large ones. We count a cohort as large from `PAPER_LARGE_COHORT`
+#: organisms, which is a round number.
 PAPER_LEVEL_SMALL, PAPER_LEVEL_LARGE, PAPER_LARGE_COHORT = 0.005, 1e-5, 100
 
 
@@ -131,7 +133,8 @@ class Options:
 
         By default it is sqrt(organisms / 2), a rule of thumb: the modules of a few close relatives
         multiply in a large cohort, and each adds to the correction. It is never more than half of
-        the rarer class, so that a module which explains half of that class is still tested.
+        the rarer class, so that a module which explains half of that class is still tested, but it
+        is always at least `MIN_CARRIERS`. `min_support` replaces all of this.
         """
         rarer_class = min(positives, organisms - positives)
         by_size = min(round(sqrt(organisms / 2)), rarer_class // 2)

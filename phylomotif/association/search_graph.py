@@ -12,7 +12,7 @@ from phylomotif.compute.blocks import Block, Runner
 from phylomotif.data.networks import Networks
 
 #: Pruning is repeated until a round keeps more than this share of the edges, after which another
-#: would save little. The value is a judgement. A full search finds the same modules with any.
+#: would save little. The value is a judgement, and does not affect the modules of a full search.
 _CONVERGED_SHARE = 0.9
 
 
@@ -48,7 +48,7 @@ def build_search_graph(
 
     Under whole support, a module's carriers have all its edges. Under `partial` support, any two
     members are linked or share a neighbour in each carrier. Dropping edges removes such neighbours,
-    so the pruning is then repeated.
+    so under partial support the pruning is repeated.
     """
     n_families, pairs, linked = len(networks.families), networks.pairs, networks.carriers
     bound = _have_both_ends(pairs, linked, n_families) if partial else linked
@@ -67,7 +67,7 @@ def build_search_graph(
 
 
 def _bound_block(graph: Graph, word: int) -> Block:
-    """Work out one word, or 64 organisms, of every edge's new bound."""
+    """Work out one machine word, or 64 organisms, of every edge's new bound."""
     return (_within_two_steps(graph, graph.linked[:, word].copy()),)
 
 
@@ -100,7 +100,7 @@ def _adjacency_lists(pairs: Ints, n_families: int) -> tuple[Ints, Ints, Ints]:
 def _within_two_steps(graph: Graph, linked: Bits) -> Bits:
     """Return for each edge the organisms in which its ends are linked or share a neighbour.
 
-    This handles 64 organisms: both `linked` and the result have one word for each edge.
+    This handles 64 organisms: both `linked` and the result have one machine word for each edge.
     """
     start, neighbour, edge, rank = graph.start, graph.neighbour, graph.edge, graph.rank
     # Most edges occur in none of these organisms. The others are copied to shorter adjacency lists:

@@ -29,13 +29,16 @@ class AssociationResult:
     Attributes
     ----------
     statistics, p_adjusted, q_values
-        One value for each candidate. A negative statistic means that the trait goes with absence.
+        One value for each candidate, before any correction across traits. A negative statistic
+        means that the trait goes with absence.
     null_maxima
         The statistic of each null trait's best candidate.
     trait_changes
-        The fewest gains and losses of the trait that the tree requires.
+        The fewest gains and losses of the trait that the tree or any alternative tree requires. For
+        numbers, each tree counts whichever of the `binary_splits` changes most often.
     gene_count_correlation, gene_count_p
-        How the trait goes with the number of families in a genome, beyond descent.
+        The correlation of the trait's contrasts with those of the number of families in a genome,
+        and its two-sided p-value against the null traits.
     """
 
     statistics: Floats
@@ -60,11 +63,12 @@ def test_association(
     The covariates are regressed out of the trait and of its null traits. A candidate must also
     hold up under doubt about the data, so its statistic is the weakest of several: against the
     trait, against the trait without each measure of genome quality, and on each alternative tree.
+    The null traits are scored in the first of these ways only, which makes the test conservative.
     """
     descent, contrasts = candidates.descent, candidates.contrasts
-    replicates, histories = options.replicates, descent.simulation_trees
+    replicates, simulation_trees = options.replicates, descent.simulation_trees
     null_traits = simulate_null_traits(
-        descent.tree, trait, replicates, histories, seed=options.seed, runner=runner
+        descent.tree, trait, replicates, simulation_trees, seed=options.seed, runner=runner
     )
     real, nulls, qualities = (
         residual_contrasts(rows, contrasts, candidates.covariate_basis)
@@ -96,6 +100,7 @@ def test_association(
     return AssociationResult(
         statistics=statistics[candidates.pattern_of_set],
         p_adjusted=p_adjusted[candidates.pattern_of_set],
+        # A q-value gets the same floor as the p-value, and never exceeds the adjusted p-value.
         q_values=q_values.clip(min_p, p_adjusted)[candidates.pattern_of_set],
         null_maxima=scores.null_maxima,
         trait_changes=trait_changes,

@@ -23,8 +23,9 @@ TIP_NOISE = 1.0
 EVENT_SIZE_INFLATION = 4
 #: The statistics of the null traits are kept as a histogram from 0 to 20, for the q-values.
 HISTOGRAM_BINS, BIN_WIDTH = 2000, 0.01
-#: The size of one unit of parallel work, in entries of its largest matrix.
+#: One block of parallel work has about this many entries in its largest matrix.
 CELLS_PER_BLOCK = 1 << 22
+#: These are the slope, the ends of its 95% interval, and the share of variance that it explains.
 EFFECT_COLUMNS = ("effect", "effect_low", "effect_high", "explained")
 #: The 97.5th percentile of the standard normal distribution, for 95% intervals.
 _NORMAL_975 = 1.959964
@@ -36,7 +37,7 @@ class PatternScores:
 
     ``observed[i, k]`` is the signed statistic of pattern i against version k of the real trait.
     `null_maxima` has the highest statistic of each null trait, and `null_histogram` counts the
-    statistics of all patterns against all null traits.
+    statistics of all patterns against all null traits. Both use `strength_in_direction`.
     """
 
     observed: Floats
@@ -45,7 +46,12 @@ class PatternScores:
 
 
 class _ScoringInputs(NamedTuple):
-    """What every block reads. In `traits`, the real trait's versions precede the null traits."""
+    """What every block reads.
+
+    `traits` has the contrasts of the real trait's `version_count` versions and then those of the
+    null traits, `trait_count` rows in all. `to_strips` has laid them out, so axis 1 runs over the
+    contrasts, and rows of zeros may follow the last trait.
+    """
 
     pattern_batches: list[Array]
     contrasts: Contrasts
@@ -88,9 +94,12 @@ def score_patterns(
 def _score_block(inputs: _ScoringInputs, block: int) -> Block:
     """Return the fields of `PatternScores` for one batch of patterns."""
     products = inputs.contrasts.sum_products(inputs.pattern_batches[block], inputs.traits)
-    correlation, coincidence = products[:, :, : inputs.trait_count]
+    # These are the sums of x * y and of (x * y) ** 2, with a row for each pattern x and a column
+    # for each trait y.
+    correlation, sum_squares = products[:, :, : inputs.trait_count]
+    # The correlation of n independent contrasts has a variance of 1 / n.
     chance_variance = np.float32(1 / inputs.traits.shape[1])
-    statistics = bennett_z_score(correlation, coincidence, chance_variance, EVENT_SIZE_INFLATION)
+    statistics = bennett_z_score(correlation, sum_squares, chance_variance, EVENT_SIZE_INFLATION)
     # After this scaling, an association that rests on very many events has its plain deviate.
     statistics /= float(bennett_z_score(1.0, 1.0, 1.0, EVENT_SIZE_INFLATION))
     null = strength_in_direction(statistics[:, inputs.version_count :], inputs.sign)

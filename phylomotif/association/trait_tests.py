@@ -97,15 +97,19 @@ def test_traits(
 
     If there are several traits, one that cannot be tested is left out with a warning. Any notice
     that the caller gives while it handles a test then begins with the name of that trait.
+
+    Each test holds its dataset as `Dataset.sorted` orders it, and the options that were used. The
+    default number of replicates is raised in those if the number of traits requires it.
     """
     trait_count, tests = len(datasets), {}
-    # With fewer null traits than this, one real trait could never pass among so many others.
-    if options.replicates < (needed := ceil(trait_count / options.tree_test_level - 1e-9) - 1):
+    # The smallest p-value is 1 / (replicates + 1). With too few replicates, a single real trait
+    # could never pass once that p-value is multiplied by the number of traits.
+    if options.replicates < (fewest := ceil(trait_count / options.tree_test_level - 1e-9) - 1):
         if options.replicates != DEFAULT_REPLICATES:
             template = "{traits} traits or classes need {needed:,} replicates. Raise {replicates}."
-            raise OptionError(template, traits=trait_count, needed=needed)
-        options = replace(options, replicates=needed)
-        log.info("Using %s replicates, as %d traits need.", f"{needed:,}", trait_count)
+            raise OptionError(template, traits=trait_count, needed=fewest)
+        options = replace(options, replicates=fewest)
+        log.info("Using %s replicates, as %d traits need.", f"{fewest:,}", trait_count)
     for i, dataset in enumerate(datasets):
         title = dataset.traits[0].title
         if trait_count > MAX_TRAITS_IN_DETAIL:
@@ -169,7 +173,7 @@ def _warn_of_limits(result: significance.AssociationResult, level: float) -> Non
 
 
 def _min_changes(level: float) -> int:
-    """With k changes of the trait, p cannot fall below 2^-k. Return the k that reaches a level."""
+    """Return the fewest changes k of a trait for which the floor of p, 2^-k, is within a level."""
     return ceil(-log2(level))
 
 

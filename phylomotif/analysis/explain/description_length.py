@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,8 +18,9 @@ from phylomotif.compute.arrays import Bits, Bools, Floats, Ints, count_bits
 from phylomotif.data.traits import MIN_GROUP_SIZE
 from phylomotif.descent.contrasts import normalise, residualise, to_strips
 
-#: The terms of a route, as numbers. Term 2i says that an organism is among the carriers in
-#: ``Candidates.patterns[i]``, and term 2i + 1 says that it is not.
+#: The terms of a route, as integers. Term 2i says that an organism is among the carriers in
+#: ``Candidates.patterns[i]``, and term 2i + 1 says that it is not. `term_of_pattern`,
+#: `pattern_of_term` and `is_absence` convert single terms, or arrays of them.
 Route = tuple[int, ...]
 
 #: An absence or a module costs one nat more than the presence of a family, so that the simplest
@@ -28,8 +29,24 @@ _COMPLEX_TERM_COST = 1.0
 #: Each term of a route after the first must make the data 20 times as likely, beyond the cost of
 #: naming it. That is the usual threshold for a Bayes factor to count as strong evidence.
 _EXTRA_TERM_COST = float(np.log(20))
-#: The size of one organism's error is averaged over so many evenly spaced organisms.
+#: The size of one organism's error is averaged over at most this many evenly spaced organisms,
+#: which spares taking the contrasts of a row for every organism of a large cohort.
 _ORGANISMS_SAMPLED = 128
+
+
+def term_of_pattern(pattern: int | Ints, is_absent: bool | Bools) -> Any:
+    """Return the term for the presence of a pattern, or for its absence."""
+    return 2 * pattern + is_absent
+
+
+def pattern_of_term(term: int | Ints) -> Any:
+    """Return the row of `Candidates.patterns` that a term is about."""
+    return term // 2
+
+
+def is_absence(term: int | Ints) -> Any:
+    """Tell whether a term asks for the absence of its pattern."""
+    return term % 2 == 1
 
 
 @dataclass(frozen=True)
@@ -48,7 +65,8 @@ class RuleScorer:
     def for_trait(cls, candidates: Candidates, is_positive: Bools, sign: int) -> Self:
         """Price each term at the logarithm of the number of terms that it was chosen from.
 
-        Only a single family can be absent. `sign` is that of `Options`.
+        An absence or a module costs `_COMPLEX_TERM_COST` more, and only a single family can be
+        absent. A `sign` of 1 allows only presences, -1 only absences, and 0 both.
         """
         is_family = np.zeros(len(candidates.patterns), bool)
         is_family[candidates.pattern_of_set[candidates.sets.sizes == 1]] = True
@@ -70,8 +88,9 @@ class RuleScorer:
 
     def meeting(self, terms: Ints) -> Bits:
         """Return a row for each term, with the organisms that meet it."""
-        is_absence = (terms % 2).astype(np.uint64)[:, None]
-        return self.candidates.patterns[terms // 2] ^ is_absence * self.everyone
+        # For an absence, the exclusive or with everyone turns the carriers into all the others.
+        flips = is_absence(terms).astype(np.uint64)[:, None] * self.everyone
+        return np.asarray(self.candidates.patterns[pattern_of_term(terms)] ^ flips)
 
     def carriers(self, route: Route) -> Bits:
         """Return the organisms that meet all terms of a route, or everyone if it has none."""
@@ -87,14 +106,18 @@ class RuleScorer:
         return arrays.unpack(organisms, len(self.is_positive))
 
     def scaled_contrasts(self, rows: Bools | Ints) -> Floats:
-        """Return contrasts without the covariates, in units where one organism has length 1."""
+        """Return the contrasts of each row of tip values, with the covariates regressed out.
+
+        They are scaled so that a row which marks one organism has a length of about 1.
+        """
         contrasts = residualise(self.candidates.contrasts(rows), self.candidates.covariate_basis)
         return contrasts / self._single_organism_length
 
     def errors(self, predictions: Bits) -> Floats:
         """Return the errors of each row of predicted positives, in units of one wrong organism.
 
-        They are the residual sum of squares of the trait, by generalised least squares on that row.
+        They are the residual sum of squares of the trait, by generalised least squares on that row
+        and the covariates. A row that correlates negatively with the trait explains nothing.
         """
         correlations = self.partial_correlations(predictions, self._trait_target).clip(0, 1)
         return np.asarray(self._trait_sum_of_squares * (1 - correlations**2))
@@ -108,8 +131,9 @@ class RuleScorer:
     def route_cost(self, route: Route) -> float:
         """Return the cost of naming a route.
 
-        It is infinite if a term of a conjunction excludes hardly any negatives, because some
-        family always happens to be missing from a route's one or two exceptions.
+        It is infinite if a term of a conjunction excludes fewer than `MIN_GROUP_SIZE` of the
+        negatives that the other terms admit, because some family always happens to be missing from
+        a route's one or two exceptions.
         """
         if len(route) > 1:
             excluded_negatives = ~self.positives & ~self.carriers(route)
@@ -123,34 +147,42 @@ class RuleScorer:
         return float(self.error_cost(self.covered(rule)[None])[0] + sum(map(self.route_cost, rule)))
 
     def residual_target(self, covered: Bits) -> Floats:
-        """Return what these predicted positives leave of the trait, for `partial_correlations`."""
+        """Return the trait's contrasts with those of the organisms `covered` regressed out.
+
+        The result is laid out as a `target` of `partial_correlations`.
+        """
         prediction = normalise(self.scaled_contrasts(self.unpacked(covered[None])))
         return self._as_target(residualise(self._trait_contrasts, prediction))
 
     def partial_correlations(self, rows: Bits, target: Floats) -> Floats:
-        """Return the correlation of each row's contrasts with a target, given the covariates."""
+        """Return the correlation of each row's contrasts with a target, given the covariates.
+
+        The `target` comes from `_as_target`.
+        """
         products = self.candidates.contrasts.sum_products(rows, target)[0].astype(float)
         with_target, with_covariates = products[:, 0], products[:, 1:]
-        unexplained = 1 - (with_covariates**2).sum(axis=1)
-        return np.asarray(with_target / np.sqrt(np.maximum(unexplained, 1e-4)))
+        variance_left = 1 - (with_covariates**2).sum(axis=1)
+        # The floor avoids a division by zero for a row that the covariates account for entirely.
+        return np.asarray(with_target / np.sqrt(np.maximum(variance_left, 1e-4)))
 
     def shortlist(
         self, within: Bits, uncovered: Bits, size: int, barred: Iterable[int] = ()
     ) -> Ints:
         """Return up to `size` terms that best pick out the positives among the `uncovered`.
 
-        A term is applied only to the organisms `within` the part of the route that is already
-        chosen. Its merit is a z-score for the excess of positives that it selects. That ignores
-        descent, and serves only to spare the work on terms that stand no chance.
+        `uncovered` are the organisms that have no other route, and `within` are those of them that
+        meet the terms chosen so far. A new term selects among the latter. Its merit is a z-score
+        for the excess of positives that it selects, and the best term comes first. The merit
+        ignores descent, and serves only to spare the work on terms that stand no chance.
         """
         positives_within = within & self.positives
-        selected, hits = _count_overlaps(self.candidates.patterns, within, positives_within)
+        selected, positives = _count_overlaps(self.candidates.patterns, within, positives_within)
         # Each pattern gives two terms: its presence, and then its absence.
         selected = np.column_stack([selected, count_bits(within) - selected]).ravel()
-        hits = np.column_stack([hits, count_bits(positives_within) - hits]).ravel()
-        organisms = max(int(count_bits(uncovered)), 1)
-        excess = hits - selected * count_bits(uncovered & self.positives) / organisms
-        merit = excess / np.sqrt(selected * (1 - selected / organisms) + 1e-9)
+        positives = np.column_stack([positives, count_bits(positives_within) - positives]).ravel()
+        n_uncovered = max(int(count_bits(uncovered)), 1)
+        excess = positives - selected * count_bits(uncovered & self.positives) / n_uncovered
+        merit = excess / np.sqrt(selected * (1 - selected / n_uncovered) + 1e-9)
         merit[np.isinf(self.term_costs) | (selected == count_bits(within))] = 0
         merit[list(barred)] = 0
         terms = np.flatnonzero(merit > 0)

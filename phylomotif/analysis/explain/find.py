@@ -32,17 +32,22 @@ ONLY_MODULES = "some families go with the trait, but none is a route to it. `mod
 class ExplainFacts(AssociationFacts):
     """What a run of `explain` records."""
 
-    #: The numbers of organisms with the trait and without it.
+    #: These count the organisms with the trait and without it. A number is split into high and low.
     positives: int
     negatives: int
-    #: The ids of the positives that have no route, and of the negatives that have one.
+    #: `unexplained` has the ids of the positives that have no route, and `exceptions` has those of
+    #: the negatives that have one.
     unexplained: Sequence[str]
     exceptions: Sequence[str]
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """The routes to one trait. Row i of `table` has ``families[i]`` and ``carriers[i]``."""
+    """The routes to one trait.
+
+    Row i of `table` is the route with ``families[i]``. ``carriers[i]`` marks its carriers among the
+    organisms of the dataset that was tested, which is the result of `Dataset.sorted`.
+    """
 
     table: pd.DataFrame
     families: list[RouteFamilies]

@@ -4,7 +4,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from phylomotif.analysis.explain.description_length import Route, RuleScorer, other_routes
+from phylomotif.analysis.explain.description_length import (
+    Route,
+    RuleScorer,
+    other_routes,
+    term_of_pattern,
+)
 from phylomotif.analysis.explain.search import MAX_ROUTES, RuleSearch
 from phylomotif.association.multiple_testing import family_wise_p_values, is_significant
 from phylomotif.association.significance import AssociationResult, test_association
@@ -24,10 +29,12 @@ class RouteTester:
     _cache: dict[tuple[bytes, Route], AssociationResult | None] = field(default_factory=dict)
 
     def significant_routes(self, rule: list[Route]) -> dict[Route, float]:
-        """Return the routes that pass, each with its adjusted p-value.
+        """Return the routes that pass, each with its p-value before the correction across traits.
 
-        The rule's failing routes are dropped first. Then, for as long as some candidate passes
-        among the organisms that have no route, a new route is grown from that candidate.
+        The rule's failing routes are dropped first. Then a new route is grown from the one
+        strongest term among the organisms that have no route, and is tested like the rest. This is
+        repeated until the strongest term fails the test or was tried before, those organisms can no
+        longer be tested, or there are `MAX_ROUTES` routes. No weaker term is tried.
         """
         scorer, routes, tried_terms = self.scorer, self._drop_failing(rule), set[int]()
         while len(routes) < MAX_ROUTES:
@@ -65,6 +72,10 @@ class RouteTester:
         return p_values
 
     def _reduces_errors(self, route: Route, others: list[Route]) -> bool:
+        """Tell whether adding a route lowers the errors as they are measured on the tree.
+
+        These are the `RuleScorer.errors`, and not a plain count of misfits.
+        """
         predictions = [self.scorer.covered(others), self.scorer.covered([*others, route])]
         errors_without, errors_with = self.scorer.errors(np.array(predictions))
         return bool(errors_with < errors_without)
@@ -85,14 +96,20 @@ class RouteTester:
             extra_cost = scorer.route_cost(route) - scorer.term_costs[list(route)].min()
             corrected = np.sqrt(max(max(result.statistics[-1], 0) ** 2 - 2 * extra_cost, 0))
             p_corrected = float(family_wise_p_values(np.array(corrected), result.null_maxima))
+            # `p_corrected` lacks the floor of 2^-k for a trait that changed only k times. The
+            # conjunction's own adjusted p-value, which is the last, has that floor.
             p_value = min(p_value, max(p_corrected, result.p_adjusted[-1]))
         return max(float(p_value), self.association.result.best_p)
 
     def _by_term(self, result: AssociationResult) -> tuple[Floats, Floats]:
-        """Return each term's statistic and adjusted p-value, which is 1 in the wrong direction."""
+        """Return the statistics and the adjusted p-values as arrays that are indexed by term.
+
+        A term's statistic is positive if meeting it goes with the trait. Otherwise its p is 1.
+        """
         candidates, term_count = self.scorer.candidates, len(self.scorer.term_costs)
         statistics, p_values = np.zeros(term_count), np.ones(term_count)
-        presence, absence = 2 * candidates.pattern_of_set, 2 * candidates.pattern_of_set + 1
+        presence = term_of_pattern(candidates.pattern_of_set, is_absent=False)
+        absence = term_of_pattern(candidates.pattern_of_set, is_absent=True)
         # The result may have a conjunction after the candidates.
         statistics[presence] = result.statistics[: len(candidates.sets)]
         statistics[absence] = -statistics[presence]
@@ -110,10 +127,13 @@ class RouteTester:
         return self._cache[key]
 
     def _run_test(self, organisms: Bits, conjunction: Route) -> AssociationResult | None:
+        """Do the work of `_test_among`, without its cache."""
         scorer, association = self.scorer, self.association
         columns = np.flatnonzero(scorer.unpacked(organisms))
         is_positive = scorer.is_positive[columns]
         is_everyone = len(columns) == len(scorer.is_positive)
+        # Only a binary trait can reuse the test on all organisms. A numeric one was tested as
+        # numbers, whereas its routes are tested on its high values against its low ones.
         if is_everyone and association.trait.kind == "binary" and not conjunction:
             return association.result
         if is_positive.sum() < MIN_GROUP_SIZE or is_positive.all():
@@ -121,6 +141,8 @@ class RouteTester:
         candidates = scorer.candidates.of_organisms(columns)
         if conjunction:
             carriers = pack(scorer.unpacked(scorer.carriers(conjunction))[columns])
+            # The conjunction gets a pattern, and so the last entry of each result. It gets no entry
+            # in `sets`, which the test does not read.
             candidates = replace(
                 candidates,
                 patterns=np.vstack([candidates.patterns, carriers]),

@@ -9,18 +9,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.analysis.explain.description_length import Route, RuleScorer, other_routes
+from phylomotif.analysis.explain.description_length import (
+    Route,
+    RuleScorer,
+    is_absence,
+    other_routes,
+    pattern_of_term,
+    term_of_pattern,
+)
 from phylomotif.compute.arrays import Bits, count_bits
 from phylomotif.data.traits import MIN_GROUP_SIZE
 
 #: A longer rule or route would be no explanation that a reader could take in or check.
 MAX_ROUTES, MAX_TERMS = 20, 3
-#: At each step, so many terms are fitted on the tree, and so many partial routes are extended.
-#: Both trade time for thoroughness, and are judgements; validation/routes.py measures how many
-#: planted routes are found with them.
+#: At each step, `SHORTLIST_SIZE` terms are fitted on the tree for each partial route, and
+#: `BEAM_WIDTH` partial routes are kept for the next step. Both trade time for thoroughness, and are
+#: judgements; validation/routes.py measures how many planted routes are found with them.
 SHORTLIST_SIZE, BEAM_WIDTH = 400, 4
-#: When a term is barred, so are those whose carriers have this Jaccard index with its carriers.
-#: Otherwise a neighbour on the same plasmid would simply take its place. The value is a judgement.
+#: When a term is barred, so are its near-copies: the terms of the same direction whose patterns
+#: have at least this Jaccard index with its pattern. Otherwise a neighbour on the same plasmid
+#: would simply take its place. The value is a judgement.
 MIN_JACCARD_OF_NEAR_COPY = 0.8
 #: A smaller improvement, in nats, could be rounding error.
 _MIN_IMPROVEMENT = 1e-3
@@ -29,9 +37,9 @@ _MIN_IMPROVEMENT = 1e-3
 class _Extensions(NamedTuple):
     """The routes that come from adding one term to a partial route.
 
-    `best` has the shortest description, and is empty if no term can be added. `promising` are the
-    ones to extend further, each after minus its correlation with the residual, so that they sort
-    best first.
+    `best` gives the rule the shortest description, and is empty if no term can be added.
+    `promising` has the routes to extend further, as pairs (-r, route), where r is the route's
+    correlation with what the rule leaves of the trait. The minus makes them sort best first.
     """
 
     best: Route
@@ -74,7 +82,9 @@ class RuleSearch:
     def best_route(self, covered: Bits, start: Route = ()) -> Route | None:
         """Return the best route to add to a rule that already covers some organisms.
 
-        This is a beam search that adds terms to the partial route `start`.
+        This is a beam search that adds terms to the partial route `start`, which may itself be the
+        result. The best route need not improve the rule. The result is None if `start` is empty and
+        no term can be added.
         """
         scorer, routes, beam = self.scorer, [start], [start]
         for _ in range(self.max_terms - len(start)):
@@ -89,12 +99,12 @@ class RuleSearch:
         return routes[int(np.argmin(error_costs + list(map(scorer.route_cost, routes))))]
 
     def _barring(self, term: int) -> "RuleSearch":
-        """Return a search that may use neither this term nor its near-copies."""
+        """Return a search that bars this term and its near-copies, and shares this one's cache."""
         patterns = self.scorer.candidates.patterns
-        both = count_bits(patterns & patterns[term // 2])
-        either = count_bits(patterns | patterns[term // 2])
+        both = count_bits(patterns & patterns[pattern_of_term(term)])
+        either = count_bits(patterns | patterns[pattern_of_term(term)])
         near_copies = np.flatnonzero(both >= MIN_JACCARD_OF_NEAR_COPY * either)
-        return replace(self, barred=tuple((2 * near_copies + term % 2).tolist()))
+        return replace(self, barred=tuple(term_of_pattern(near_copies, is_absence(term)).tolist()))
 
     def _add_routes(self, rule: list[Route]) -> list[Route]:
         """Add the best route for as long as that helps, and then refine the rule."""
@@ -124,7 +134,7 @@ class RuleSearch:
         return rule
 
     def _extensions(self, covered: Bits, partial: Route) -> _Extensions:
-        """Return the result of `_try_terms`, which the search asks for many times over."""
+        """Return the result of `_try_terms`, cached because the search often repeats a question."""
         key = covered.tobytes(), partial, self.barred
         if key not in self._cache:
             self._cache[key] = self._try_terms(covered, partial)
@@ -145,6 +155,8 @@ class RuleSearch:
         if not has_enough_positives.any():
             return _Extensions((), [])
         terms, carriers = terms[has_enough_positives], carriers[has_enough_positives]
+        # Costs that all these routes share are left out. Rounding makes near-equal lengths tie, and
+        # a tie goes to the term that is higher on the shortlist.
         lengths = (scorer.error_cost(covered | carriers) + scorer.term_costs[terms]).round(3)
         correlations = scorer.partial_correlations(carriers, scorer.residual_target(covered))
 

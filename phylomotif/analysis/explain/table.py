@@ -9,7 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.explain.description_length import Route, RuleScorer, other_routes
+from phylomotif.analysis.explain.description_length import (
+    Route,
+    RuleScorer,
+    is_absence,
+    other_routes,
+    pattern_of_term,
+    term_of_pattern,
+)
 from phylomotif.analysis.explain.related_terms import equivalent_terms, route_of_each_passenger
 from phylomotif.association.multiple_testing import is_significant
 from phylomotif.association.statistic import EFFECT_COLUMNS, estimate_effects
@@ -29,7 +36,12 @@ class RouteFamilies(NamedTuple):
 
 @dataclass(frozen=True)
 class RouteTable:
-    """Builds the table of routes. The search numbers its terms, and here they get their names."""
+    """Builds the table of routes, which names the families behind the terms of the search.
+
+    Two kinds of term meet here. A term of a `Route` is an integer that stands for a pattern or its
+    absence, and the pattern may be that of a module. A `Term` is the presence or absence of one
+    family, so the integer term of a module becomes several.
+    """
 
     association: TraitAssociation
     scorer: RuleScorer
@@ -37,10 +49,13 @@ class RouteTable:
     def build(
         self, p_values: Mapping[Route, float]
     ) -> tuple[pd.DataFrame, list[RouteFamilies], Bools]:
-        """Return the table of these routes, and in its order their families and their carriers."""
+        """Return the table of the routes that are the keys of `p_values`.
+
+        The families and a row of carriers for each route follow, in the order of the table.
+        """
         test, scorer, rule = self.association, self.scorer, self._by_positives_added(p_values)
-        is_positive, words = scorer.is_positive, len(scorer.everyone)
-        packed = np.array(list(map(scorer.carriers, rule)), np.uint64).reshape(-1, words)
+        is_positive, machine_words = scorer.is_positive, len(scorer.everyone)
+        packed = np.array(list(map(scorer.carriers, rule)), np.uint64).reshape(-1, machine_words)
         members = [self._members(route) for route in rule]
         equivalents = [self._equivalents(route, rule) for route in rule]
         listed = {term for terms in (*members, *equivalents) for term in terms}
@@ -48,6 +63,7 @@ class RouteTable:
         positives = count_bits(packed & scorer.positives)
         negatives = count_bits(packed & ~scorer.positives)
         positives_so_far = np.logical_or.accumulate(carriers & is_positive).sum(axis=1)
+        # The column `name` of the features holds the product, and not the name of the gene.
         descriptions = test.dataset.features["name"]
         described = [descriptions[[term.family for term in terms]].dropna() for terms in members]
         columns = {
@@ -83,7 +99,11 @@ class RouteTable:
         return ordered
 
     def _effects(self, rule: list[Route]) -> dict[str, list[float]]:
-        """Estimate each route's effect where no other route is, given those and the covariates."""
+        """Estimate for each route the effect of having it and no other route.
+
+        The regression uses all organisms. It holds constant the covariates, and whether an organism
+        has any other route.
+        """
         scorer, contrasts = self.scorer, self.scorer.candidates.contrasts
         columns: dict[str, list[float]] = {name: [] for name in EFFECT_COLUMNS}
         for route in rule:
@@ -96,10 +116,16 @@ class RouteTable:
         return columns
 
     def _members(self, route: Route) -> list[Term]:
-        """Name each term by its preferred candidate: presence before absence, the rarer first."""
-        terms = sorted(route, key=lambda t: (t % 2, int(count_bits(self.scorer.carriers((t,))))))
-        preferred = {term: self._ids_by_pattern[term // 2][0] for term in terms}
-        return [Term(family, term % 2 == 1) for term in terms for family in preferred[term]]
+        """List the families of a route, term by term.
+
+        Presences come before absences, and within each, the term that fewer organisms meet comes
+        first. Where several candidates share a term's pattern, the first in `_ids_by_pattern`
+        supplies the families.
+        """
+        carriers = self.scorer.carriers
+        terms = sorted(route, key=lambda t: (is_absence(t), int(count_bits(carriers((t,))))))
+        preferred = {term: self._ids_by_pattern[pattern_of_term(term)][0] for term in terms}
+        return [Term(family, is_absence(term)) for term in terms for family in preferred[term]]
 
     def _equivalents(self, route: Route, rule: list[Route]) -> list[Term]:
         """List the single families that could replace a term of the route, each only once."""
@@ -109,20 +135,30 @@ class RouteTable:
         return [term for term in dict.fromkeys(equivalents) if term not in members]
 
     def _passengers(self, rule: list[Route], already_listed: set[Term]) -> list[list[Term]]:
-        """List each family that passes the tree test under the route that it follows most."""
+        """Return each route's passengers, the strongest first.
+
+        A passenger is a single family that passes the tree test and is not `already_listed`. It is
+        given to the route with which it correlates most, if that correlation is high enough. The
+        test uses this trait's p-values, without the correction across traits.
+        """
         if not rule:
             return []
         test, statistics = self.association, self.association.result.statistics
         rows = np.flatnonzero(is_significant(test.result.p_adjusted, test.options.tree_test_level))
         rows = rows[np.argsort(-np.abs(statistics[rows]), kind="stable")]
-        terms = pd.unique(2 * self.scorer.candidates.pattern_of_set[rows] + (statistics[rows] < 0))
+        patterns = self.scorer.candidates.pattern_of_set[rows]
+        terms = pd.unique(term_of_pattern(patterns, is_absent=statistics[rows] < 0))
         positions = route_of_each_passenger(self.scorer, rule, terms)
         by_route = [self._single_families(terms[positions == i]) for i in range(len(rule))]
         return [[term for term in listed if term not in already_listed] for listed in by_route]
 
     @cached_property
     def _ids_by_pattern(self) -> dict[int, list[list[str]]]:
-        """The candidates with each pattern, as ids: the smallest first, and of those the named."""
+        """The candidates that have each pattern, each as a list of the ids of its families.
+
+        The candidate with the fewest families comes first. Among those of one size, the ones whose
+        first family has a gene name come first.
+        """
         candidates, dataset = self.scorer.candidates, self.association.dataset
         sets, by_pattern = candidates.sets, defaultdict(list)
         ids, is_unnamed = dataset.profiles.families, dataset.features["gene"].isna().to_numpy()
@@ -131,9 +167,10 @@ class RouteTable:
         return by_pattern
 
     def _single_families(self, terms: Ints) -> list[Term]:
-        """Return all single families that have the patterns of these terms, each with its sign."""
-        signed = ((ids, t % 2 == 1) for t in terms.tolist() for ids in self._ids_by_pattern[t // 2])
-        return [Term(ids[0], is_absent) for ids, is_absent in signed if len(ids) == 1]
+        """Return every single family that has the pattern of a term, present or absent as it is."""
+        by_pattern = self._ids_by_pattern
+        sets = ((t, ids) for t in terms.tolist() for ids in by_pattern[pattern_of_term(t)])
+        return [Term(ids[0], is_absence(term)) for term, ids in sets if len(ids) == 1]
 
     def _names_column(self, rows: list[list[Term]], separator: str) -> Any:
         names = self.association.dataset.display_names

@@ -21,7 +21,7 @@ from phylomotif.errors import OptionMessage, PhylomotifError, quoted
 from phylomotif.notices import log
 
 #: Comparing a set with all earlier results gets slower as they grow, so each member costs one more
-#: step for every so many results. The value is a judgement and was not fitted.
+#: step whenever the results have grown by this number. The value is a judgement and was not fitted.
 _RESULTS_PER_STEP = 8192
 
 
@@ -68,6 +68,7 @@ def find_extensions(
         neighbours[b] |= 1 << a
     query = set(query)
     query_bits = sum(1 << v for v, family in enumerate(ids) if family in query)
+    # Entry s is gamma * (s - 1), rounded up, so the totals start at -1.
     min_degree = _round_up_shares(options.gamma, range(-1, len(ids) + 1))
     min_in_query = _round_up_shares(options.mu, range(len(ids) + 2))
     problem = _Problem(neighbours, query_bits, min_degree, min_in_query)
@@ -158,6 +159,7 @@ def _prune(problem: _Problem, required: int, optional: int) -> tuple[int | None,
     Return those that remain, or None if there is no such set at all, and the steps taken.
     """
     neighbours, query, min_degree, min_in_query = problem
+    # Here the *members* are the required families.
     members = list(_members(required))
     size, n_outside_query = len(members), (required & ~query).bit_count()
     # A family's *misses* are the members that it is not linked to, counting itself if it is one.
@@ -169,6 +171,7 @@ def _prune(problem: _Problem, required: int, optional: int) -> tuple[int | None,
         work += union.bit_count()
         lowest_degree = min((neighbours[v] & union).bit_count() for v in members)
         n_in_query = (union & query).bit_count()
+        # With gamma from 0.5 up, a member with k neighbours allows a size of at most 2k + 1.
         sizes = range(max(size, 2), min(union.bit_count(), 2 * lowest_degree + 1) + 1)
         dense = [s for s in sizes if min_degree[s] <= min(lowest_degree, s - worst_misses)]
         feasible = [s for s in dense if min_in_query[s] <= min(n_in_query, s - n_outside_query)]

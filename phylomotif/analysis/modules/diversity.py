@@ -19,6 +19,7 @@ def diversity_columns(tree: Tree, carriers: Bits, positive: Bools) -> dict[str, 
     path to the root, so it is 0 for fewer than two. `diversity_negative` is the same for the other
     carriers. `gains` is how often the module arose, by parsimony.
     """
+    # The root is the last node, and its branch is left out.
     length = tree.length[:-1] / tree.length[:-1].sum()
     of_positives, of_negatives, gains = [], [], []
     for batch in arrays.row_batches(carriers):
@@ -35,7 +36,11 @@ def diversity_columns(tree: Tree, carriers: Bits, positive: Bools) -> dict[str, 
 
 @arrays.compiled
 def _subtree_length(parent: Ints, length: Floats, rows: Bools) -> Floats:
-    """Return for each row the total length of the branches that have marked tips on both sides."""
+    """Return for each row the total length of the branches that have marked tips on both sides.
+
+    The tips are the first nodes, each parent comes after its children, and the root is last.
+    `length` has the branch above every node except the root.
+    """
     total = np.zeros(len(rows))
     for r in range(len(rows)):
         n_below = np.zeros(len(parent), np.int64)

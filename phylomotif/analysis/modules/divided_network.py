@@ -16,7 +16,10 @@ from phylomotif.data.profiles import Profiles
 
 
 def count_edges(profiles: Profiles, networks: Networks, is_selected: Bools) -> tuple[int, int]:
-    """Return the numbers of orthologous and of conserved edges, without listing them."""
+    """Return the numbers of orthologous and of conserved edges, without listing them.
+
+    A conserved edge is selected only if both its families are.
+    """
     with_family = profiles.carrier_counts[is_selected]
     with_link = count_bits(networks.carriers[is_selected[networks.pairs].all(axis=1)])
     n_orthologous = (with_family * (with_family - 1)).sum() // 2

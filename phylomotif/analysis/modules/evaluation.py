@@ -24,7 +24,8 @@ from phylomotif.data.dataset import Dataset
 from phylomotif.data.networks import Networks
 from phylomotif.notices import log, silencing_notices, track_progress
 
-#: Twenty resamples give shares in steps of 5%, and the ten best modules are followed through them.
+#: The `TOP_MODULES` best modules are followed through `RESAMPLES` resamples. Twenty of those give
+#: shares in steps of 5%.
 RESAMPLES, TOP_MODULES = 20, 10
 #: A resample keeps at least this share of the genera, as the paper kept 8 to 13 of its 13.
 MIN_SHARE_OF_GENERA = 0.6
@@ -32,10 +33,11 @@ MIN_SHARE_OF_GENERA = 0.6
 _RESAMPLE_REPLICATES = 19
 #: The grid has α and β in steps of 5% of their ranges.
 _GRID_POINTS = 21
-#: The grid counts the modules that at least one organism in so many carries. In a large cohort,
-#: rarer modules are too many to enumerate.
+#: The grid counts a module only if it has at least one carrier for every this many organisms. In a
+#: large cohort, rarer modules are too many to enumerate.
 _ORGANISMS_PER_CARRIER = 30
-#: DENSE runs on every positive organism, so each gets a hundredth of the steps of `extend`.
+#: DENSE runs on every positive organism, so each gets a hundredth of the default work limit of
+#: `extend`.
 DENSE_STEPS = 300_000
 
 #: The ids of a module's families.
@@ -57,9 +59,11 @@ def sample_one_per_genus(genera: Sequence[object], rng: np.random.Generator) -> 
 def stability_under_resampling(
     dataset: Dataset, modules: Sequence[Module], options: Options, runner: Runner
 ) -> pd.DataFrame:
-    """Return how often each of the best modules is among the best ten of a resample.
+    """Return how often each of the first ten `modules` is among the best ten of a resample.
 
-    `in_top_ten` counts the module itself, and `overlaps` any module with half of its families.
+    `in_top_ten` is the share of resamples whose best ten include the module itself. `overlaps` is
+    the share in which one of them has at least half of its families. A resample that lacks
+    positives or negatives is skipped, and the column `resamples` counts the rest.
     """
     best, genera = modules[:TOP_MODULES], dataset.organisms["genus"].tolist()
     identical, overlapping, resamples = np.zeros(len(best)), np.zeros(len(best)), 0
@@ -78,7 +82,11 @@ def stability_under_resampling(
 
 
 def _top_modules(resample: Dataset, options: Options, runner: Runner) -> list[Module]:
-    """Rank a resample's modules. It is smaller than the cohort, so the level is kept lenient."""
+    """Return a resample's best modules: those that pass, and then the near misses.
+
+    A resample is smaller than the cohort, so a strict level is relaxed: to the default under the
+    tree test, and to at least that for small cohorts under the paper's test.
+    """
     if options.test == "tree":
         options = replace(options, p_value=None, replicates=_RESAMPLE_REPLICATES)
     else:
@@ -95,7 +103,10 @@ def _top_modules(resample: Dataset, options: Options, runner: Runner) -> list[Mo
 def modules_by_threshold(
     networks: Networks, is_positive: Bools, options: Options, runner: Runner
 ) -> pd.DataFrame:
-    """Count the modules with at least α positive and at most β negative carriers, on a grid."""
+    """Count the modules with at least α positive and at most β negative carriers, on a grid.
+
+    Only modules with at least `min_carriers` carriers, which is a column of the table, are counted.
+    """
     organisms, positives = len(is_positive), int(is_positive.sum())
     negatives, min_carriers = organisms - positives, max(organisms // _ORGANISMS_PER_CARRIER, 1)
     everyone, needed = np.ones(organisms, bool), np.full(organisms + 1, min_carriers)
@@ -104,7 +115,8 @@ def modules_by_threshold(
     )
     exactly = np.zeros((positives + 1, negatives + 1), int)
     np.add.at(exactly, carrier_counts(sets, is_positive), 1)
-    # `exactly` is indexed by the positive and the negative carriers, which these sums accumulate.
+    # ``exactly[a, b]`` counts the modules with a positive and b negative carriers, and ``counts[a,
+    # b]`` those with at least a and at most b.
     counts = exactly[::-1].cumsum(axis=0)[::-1].cumsum(axis=1)
     log_p = log_p_values(positives, negatives)
     alphas = np.unique(np.linspace(0, positives, _GRID_POINTS).round().astype(int))

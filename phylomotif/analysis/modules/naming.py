@@ -1,8 +1,9 @@
 """Naming a system, as in "flagellar: FliG, FlhA, FliP and 20 more".
 
-The name lists the system's strongest families after its theme, which is a phrase that their
-descriptions share and that few other families have. The thresholds below are judgements of what
-reads well. They affect names, and which parts `systems.join_coevolving` joins, but no p-value.
+A system's *drivers* are its strongest families. Its *theme* is a phrase that their descriptions
+share and that few other families have. The name gives the theme and then a few drivers, first those
+that the theme describes. The thresholds below are judgements of what reads well. They affect names,
+and which parts `systems.join_coevolving` joins, but no p-value.
 """
 
 import re
@@ -17,12 +18,16 @@ from phylomotif.compute.arrays import Floats, Ints
 
 #: A family drives a system if its statistic is at least this share of the strongest family's.
 MIN_DRIVER_STRENGTH = 0.5
-#: A theme must describe this share of a system, with families weighted by squared statistic.
+#: A theme must describe at least this share of the families that it is sought for, with each
+#: weighted by its squared statistic. For a name, those families are the drivers.
 MIN_THEME_WEIGHT = 1 / 3
-#: A phrase that describes more than this share of the other families is too common to be a theme.
+#: A phrase is too common to be a theme if its uses outside those families exceed this share of all
+#: the families in the dataset.
 MAX_THEME_FREQUENCY = 0.02
 #: A longer phrase replaces a theme that it contains if it keeps this share of the theme's weight.
 MIN_WEIGHT_OF_LONGER_PHRASE = 0.75
+#: To keep a name short, its theme has at most `_MAX_THEME_WORDS` words, and it lists at most
+#: `_MAX_GENES_IN_NAME` genes.
 _MAX_THEME_WORDS, _MAX_GENES_IN_NAME = 4, 3
 #: A theme neither begins nor ends with one of these words, or with one of under four letters.
 _VAGUE_WORD = re.compile(
@@ -44,7 +49,8 @@ class SystemNamer:
     """Names systems from the display name and the description of every family in the dataset.
 
     Its methods take a system's `families` as positions in those two lists, ordered by falling
-    `strengths`, which are their statistics. A description that is not text is missing.
+    `strengths`, which are their statistics when each is tested alone. A description that is not
+    text, such as NaN, counts as missing.
     """
 
     gene_names: Sequence[str]
@@ -81,8 +87,10 @@ class SystemNamer:
         return max(longer, key=len, default="")
 
     def _theme_weights(self, families: Ints, strengths: Floats) -> dict[str, float]:
-        """Return each phrase that could be a theme, with the share of the system it describes."""
+        """Return each phrase that could be a theme, with its weighted share of `families`."""
         weights, uses_in_system = defaultdict[str, float](float), Counter[str]()
+        # The floor gives a family with a zero or negative statistic almost no weight, and keeps the
+        # sum above zero.
         squares = np.maximum(strengths, 1e-3) ** 2
         for family, weight in zip(families.tolist(), squares / squares.sum(), strict=True):
             for phrase in self._phrases_of(family):

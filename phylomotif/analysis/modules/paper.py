@@ -27,6 +27,7 @@ def apply_paper_test(dataset: Dataset, options: Options, runner: Runner) -> resu
     networks, is_positive = dataset.networks, dataset.traits[0].positive
     organisms, positives = len(is_positive), int(is_positive.sum())
     if options.alpha is not None and options.beta is not None:
+        # Every α above the number of organisms is equally out of reach, so it is capped there.
         level, pairs = None, [(min(options.alpha, organisms + 1), options.beta)]
     else:
         level = options.paper_level(organisms)
@@ -62,6 +63,7 @@ def _why_no_module(networks: Networks, is_positive: Bools, pairs: Pairs) -> Opti
     """Explain an empty result, in words that follow a colon."""
     positives, negatives = int(is_positive.sum()), int((~is_positive).sum())
     if not pairs:
+        # The best possible module is carried by all the positives and by no negative.
         lowest_p = np.exp(log_p_values(positives, negatives)[-1, 0])
         return OptionMessage(
             f"with {positives} positive and {negatives} negative organisms no p is below "

@@ -17,12 +17,14 @@ from phylomotif.data.dataset import Dataset
 class ModulesFacts(AssociationFacts):
     """What a run of `modules` records."""
 
-    #: Tree test: the statistic of each null trait's best candidate.
+    #: Under the tree test, this has the statistic of each null trait's best candidate.
     null_maxima: Sequence[float] | None = None
-    #: Tree test: the number of systems, and the rows of the table of near misses.
+    #: Under the tree test, `systems` is the number of systems, and `near_misses` has a record for
+    #: each row of the table of near misses.
     systems: int | None = None
     near_misses: Sequence[dict[Any, Any]] | None = None
-    #: Paper's test: each pair of the fewest positive and the most negative carriers that passes.
+    #: Under the paper's test, this lists the pairs (α, β) that were used. A module passes if, for
+    #: one of them, it has at least α positive carriers and at most β negative ones.
     alpha_beta: Sequence[tuple[int, int]] | None = None
 
 

@@ -15,7 +15,8 @@ _LEADING_FAMILIES = 3
 class TraitSystem(NamedTuple):
     """One system of one trait. Its `families` are ids from the strongest, and `genes` their names.
 
-    The `statistic` is negative if the trait goes with the system's absence.
+    `rank` is its place among that trait's systems, counted from 1. The `statistic` is negative if
+    the trait goes with the system's absence.
     """
 
     trait: str
@@ -58,8 +59,9 @@ def _read_system(trait: str, row: Mapping[Any, Any]) -> TraitSystem:
 def _match(one: TraitSystem, other: TraitSystem) -> bool:
     """Tell whether two systems are so alike that the name of either is true of the other.
 
-    They must share more than half of the families of each, including the leading ones and all that
-    their names spell out. So systems of up to three families match only if they are identical.
+    Systems with the same families match. Otherwise the shared families must be more than half of
+    each system, and must include its `_LEADING_FAMILIES` strongest and all that its name spells
+    out. So systems of up to three families match only if they are identical.
     """
     shared = set(one.families).intersection(other.families)
     return len(shared) == len(one.families) == len(other.families) or all(

@@ -14,16 +14,17 @@ import numpy as np
 from phylomotif.association.module_search import FamilySets
 from phylomotif.compute.arrays import Bits, Floats, Ints, count_bits, pack, unpack
 
-#: The correlation of carriers at which a module joins a group: if it shares a family with the
-#: group, and if it shares none.
+#: A module joins a group if its carriers correlate this well with those of the group's first
+#: module. Less is needed if the group already has one of its families.
 MIN_CORRELATION_WITH_SHARED_FAMILY = 0.5
 MIN_CORRELATION_WITHOUT_SHARED_FAMILY = 0.9
-#: The correlation of contrasts at which a group joins a system: with a part whose descriptions have
-#: the same theme, with the system's first part, and with any other part. The last is the highest,
-#: so that a system does not grow along a chain of loosely related parts.
+#: A group, which is called a *part* once it is to be joined to others, joins a system if its
+#: contrasts correlate this well with those of an earlier part. `MIN_CORRELATION_WITH_ANY_PART` is
+#: the highest, so that a system does not grow along a chain of loosely related parts.
 MIN_CORRELATION_WITH_SAME_THEME = 0.3
 MIN_CORRELATION_WITH_FIRST_PART = 0.7
 MIN_CORRELATION_WITH_ANY_PART = 0.8
+#: The correlations of this many parts are held in memory at once.
 _ROWS_PER_BATCH = 512
 
 
@@ -67,7 +68,11 @@ def _correlations(rows: Bits, other: Bits, organisms: int) -> Floats:
 def _merge_by_shared_families(
     group_families: list[set[int]], groups_with_family: dict[int, set[int]]
 ) -> Ints:
-    """Return, for each group, the earliest one that has half of its families, or else itself."""
+    """Return for each group the one that it is merged into, which may be itself.
+
+    That is the earliest group which, with those already merged into it, has at least half of this
+    group's families.
+    """
     target = np.arange(len(group_families))
     for group, families in enumerate(group_families):
         shared = Counter[int]()
@@ -84,7 +89,7 @@ def merge_modules(modules: FamilySets, system_of_module: Ints, organisms: int) -
     The modules that an organism carries cover some of the system's families. It is a carrier of
     the system if they cover at least half as many as they do in the best-covered organism.
     """
-    parts = [(np.empty(0, np.int64), modules.members[:0], modules.carriers[:0])]
+    per_system = [(np.empty(0, np.int64), modules.members[:0], modules.carriers[:0])]
     by_system = np.argsort(system_of_module, kind="stable")
     for rows in np.split(by_system, np.cumsum(np.bincount(system_of_module)))[:-1]:
         covered_in: dict[int, Bits] = {}
@@ -93,8 +98,8 @@ def merge_modules(modules: FamilySets, system_of_module: Ints, organisms: int) -
                 covered_in[family] = covered_in.get(family, np.uint64(0)) | modules.carriers[i]
         coverage = unpack(np.array(list(covered_in.values())), organisms).sum(axis=0)
         carriers = pack(2 * coverage[None] >= coverage.max())
-        parts.append((np.array([len(covered_in)]), np.array(list(covered_in)), carriers))
-    return FamilySets.from_parts(parts)
+        per_system.append((np.array([len(covered_in)]), np.array(list(covered_in)), carriers))
+    return FamilySets.from_parts(per_system)
 
 
 def join_coevolving(contrasts: Floats, signs: Ints, themes: Sequence[Collection[str]]) -> Ints:
@@ -103,6 +108,9 @@ def join_coevolving(contrasts: Floats, signs: Ints, themes: Sequence[Collection[
     The parts are the groups of `group_overlapping`, and each row of `contrasts` has the unit-length
     contrasts of a part's first module. Parts of one machine often have different carriers, since
     annotation misses each in different genomes, but they are still gained and lost together.
+
+    `themes` has each part's possible themes. A part has the same theme as an earlier part if it
+    shares one with that part, or with the first part of that part's system.
     """
     first_part = np.arange(len(contrasts))
     for start in range(0, len(contrasts), _ROWS_PER_BATCH):
@@ -112,11 +120,11 @@ def join_coevolving(contrasts: Floats, signs: Ints, themes: Sequence[Collection[
             is_related = correlation[:part] >= MIN_CORRELATION_WITH_SAME_THEME
             related = np.flatnonzero(is_related & (signs[:part] == signs[part]))
             for other in related[np.argsort(-correlation[related], kind="stable")]:
-                first, needed = first_part[other], MIN_CORRELATION_WITH_ANY_PART
+                first, min_correlation = first_part[other], MIN_CORRELATION_WITH_ANY_PART
                 if other == first:
-                    needed = MIN_CORRELATION_WITH_FIRST_PART
+                    min_correlation = MIN_CORRELATION_WITH_FIRST_PART
                 shares_theme = any(t in themes[other] or t in themes[first] for t in themes[part])
-                if correlation[other] >= needed or shares_theme:
+                if correlation[other] >= min_correlation or shares_theme:
                     first_part[part] = first
                     break
     return np.asarray(np.unique(first_part, return_inverse=True)[1])

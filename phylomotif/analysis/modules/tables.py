@@ -19,9 +19,11 @@ from phylomotif.association.trait_tests import TraitAssociation
 from phylomotif.compute.arrays import Floats, Ints, row_batches, unpack
 from phylomotif.descent.contrasts import normalise
 
-#: Ten near misses make a list that a reader will look through. They are gathered from ten times as
-#: many candidates, because one system often gives many candidates.
+#: `MAX_NEAR_MISSES` keeps the list short enough for a reader to look through. The near misses are
+#: gathered from the best `_NEAR_MISS_CANDIDATES` candidates, and any that tie with them, because
+#: one system often gives many candidates.
 MAX_NEAR_MISSES, _NEAR_MISS_CANDIDATES = 10, 100
+#: The table of all candidates is built this many rows at a time, to limit the memory that it takes.
 _RANKING_ROWS_PER_PIECE = 20_000
 #: The columns that a system takes from its best module.
 _FROM_BEST_MODULE = [*EFFECT_COLUMNS, "effect_unit", "p_adjusted", "p_across_traits"]
@@ -47,7 +49,10 @@ class ModuleTables:
     association: TraitAssociation
 
     def rank_candidates(self, rows: Ints, ranks_before: int = 0) -> RankedSets:
-        """Describe the candidates at these positions, ranked by falling statistic."""
+        """Describe the candidates at these positions, from the strongest in the tested direction.
+
+        Their ranks start at `ranks_before` + 1.
+        """
         test, rows = self.association, self._strongest_first(rows)
         sets, strengths = test.candidates.sets.take(rows), self._strengths[rows]
         signs = np.where(test.result.statistics[rows] < 0, -1, 1)
@@ -57,10 +62,11 @@ class ModuleTables:
         table["rank"] += ranks_before
         p_values = self._hypergeometric_p_values(table, signs)
         table.insert(list(table).index("negatives") + 1, "p_value", p_values)
-        # Adding 0.0 turns a negative zero into zero.
-        members = [sign * self._family_statistics[sets[i]] + 0.0 for i, sign in enumerate(signs)]
-        best_members = [sets[i][statistics.argmax()] for i, statistics in enumerate(members)]
-        best_statistics = np.array([statistics.max() for statistics in members])
+        # These are the statistics of each candidate's families when tested alone, in the
+        # candidate's direction. Adding 0.0 turns a negative zero into zero.
+        of_members = [sign * self._family_statistics[sets[i]] + 0.0 for i, sign in enumerate(signs)]
+        best_members = [sets[i][statistics.argmax()] for i, statistics in enumerate(of_members)]
+        best_statistics = np.array([statistics.max() for statistics in of_members])
         contrasts, covariates = test.candidates.contrasts, test.candidates.covariate_basis
         table = table.assign(
             **estimate_effects(sets.carriers, contrasts, test.trait.amounts, covariates),
@@ -82,7 +88,10 @@ class ModuleTables:
             yield self.rank_candidates(rows, i * _RANKING_ROWS_PER_PIECE).table
 
     def gather_systems(self, modules: RankedSets) -> RankedSets:
-        """Gather modules into systems, and add each one's rank to the modules as `system`."""
+        """Gather modules, given best first, into systems.
+
+        This also changes `modules.table`, which gains the rank of each module's system as `system`.
+        """
         signs, system_of_module = self._assign_systems(modules)
         if self.association.trait.kind == "numeric":
             # A slight shift in many clades has the higher statistic. But users of a numeric trait
@@ -101,10 +110,13 @@ class ModuleTables:
     def near_misses(self) -> pd.DataFrame:
         """Return the best candidates that share no family with any that passes, one per system.
 
-        Each row has the `name` and `description` of its system, and its families as `members`.
+        Each row describes the best candidate of a system, but `name`, `description` and `members`
+        (the ids of all its families) are those of the whole system.
         """
         sets = self.association.candidates.sets
         significant_families = sets.take(np.flatnonzero(self.association.significant)).members
+        # A candidate is unrelated if the count of significant families does not rise across its
+        # members in the flat array.
         running_count = np.append(0, np.isin(sets.members, significant_families).cumsum())
         is_unrelated = np.diff(running_count[sets.start]) == 0
         cutoff = np.sort(self._strengths[is_unrelated])[-_NEAR_MISS_CANDIDATES:].min(initial=np.inf)
@@ -116,7 +128,10 @@ class ModuleTables:
         return table.join(self._names(merged)).head(MAX_NEAR_MISSES)
 
     def _assign_systems(self, modules: RankedSets) -> tuple[Ints, Ints]:
-        """Return the sign of each module, and the number of its system, counted from 0."""
+        """Return the sign of each module, and the number of its system, counted from 0.
+
+        Overlapping modules are first grouped into *parts*, and then parts are joined into systems.
+        """
         organisms = len(self.association.dataset.organisms)
         signs = np.where(modules.table["direction"] == "present", 1, -1)
         part_of_module = systems.group_overlapping(modules.sets, signs, organisms)
@@ -128,7 +143,10 @@ class ModuleTables:
         return signs, system_of_part[part_of_module]
 
     def _merge_modules(self, modules: FamilySets, signs: Ints, system_of_module: Ints) -> _Systems:
-        """Merge the modules of each system, and order its families from the strongest."""
+        """Merge the modules of each system, and order its families from the strongest.
+
+        The `modules` must be given best first, since a system's first module is taken as its best.
+        """
         organisms = len(self.association.dataset.organisms)
         sets = systems.merge_modules(modules, system_of_module, organisms)
         best_module = np.unique(system_of_module, return_index=True)[1]
@@ -143,7 +161,11 @@ class ModuleTables:
         return pd.DataFrame(rows, columns=["name", "description"], dtype="str")
 
     def _describe(self, sets: FamilySets, signs: Ints) -> pd.DataFrame:
-        """Return the columns that the tables of modules and of systems share."""
+        """Return the columns that the tables of modules and of systems share.
+
+        `positives` and `negatives` always count carriers. For an absence, `sensitivity` and
+        `specificity` are those of predicting the trait in the organisms that are not carriers.
+        """
         test, is_positive = self.association, self.association.trait.positive
         table = basic_table(test.dataset, sets)
         sensitivity = table["positives"] / is_positive.sum()
@@ -178,6 +200,7 @@ class ModuleTables:
     @cached_property
     def _namer(self) -> SystemNamer:
         dataset = self.association.dataset
+        # The column `name` of the features holds the product, which serves as the description.
         return SystemNamer(list(dataset.display_names.values()), list(dataset.features["name"]))
 
     @cached_property

@@ -1,7 +1,8 @@
 """Measuring the accuracy of held-out predictions, and comparing it with two baselines.
 
 The arrays here cover the labelled organisms only. ``relative[i]`` is the position of the nearest
-genome to organism i in another fold, and ``group[i]`` is the clade that was held out with it.
+genome to organism i in another fold, and ``group[i]`` numbers the clade or other group that was
+held out with it.
 """
 
 from dataclasses import replace
@@ -19,17 +20,22 @@ from phylomotif.data.traits import Trait
 #: P-values are rounded up to this step, since a normal approximation over about twenty clades
 #: cannot support smaller ones.
 P_VALUE_STEP = 0.001
+#: Probabilities are binned by tenths for the calibration table.
 _CALIBRATION_BINS = 10
 
 
 def class_accuracy(
     trait: Trait, classes: Array, probabilities: Floats, relative: Ints, group: Ints
 ) -> PredictFacts:
-    """Score `probabilities`, which has a column for each class. All classes weigh the same."""
+    """Score `probabilities`, which has a row for each organism and a column for each class.
+
+    All classes weigh the same in the balanced accuracy and in the area under the ROC curve.
+    """
     is_true = trait.values[:, None] == classes
     prevalence = is_true.mean(axis=0)
     # With these weights, the sum over the correct calls is the balanced accuracy.
     weight = is_true @ (1 / prevalence) / is_true.size
+    # These are each organism's contributions to that sum, for the model and for the relative.
     model = weight * (classes[call_classes(probabilities, prevalence)] == trait.values)
     copied = weight * (trait.values[relative] == trait.values)
     areas = list(map(roc_auc_score, is_true.T, probabilities.T))
@@ -55,6 +61,7 @@ def class_accuracy(
 def numeric_accuracy(trait: Trait, predicted: Floats, relative: Ints, group: Ints) -> PredictFacts:
     """Score predictions of a trait's `amounts`. The guess is their mean."""
     amounts = trait.amounts
+    # These are each organism's absolute errors, for the model and for the two baselines.
     model, copied = np.abs(predicted - amounts), np.abs(amounts[relative] - amounts)
     guessed = np.abs(amounts - amounts.mean())
     return replace(
@@ -77,7 +84,10 @@ def call_classes(probabilities: Floats, prevalence: Floats) -> Ints:
 
 
 def calibration_bins(probabilities: Floats, is_true: Array) -> list[list[float]]:
-    """Return for each tenth of the scale the mean probability, the share true, and the count."""
+    """Bin probabilities by tenths, and return a row for each bin that is not empty.
+
+    A row has the bin's mean probability, the share of its entries that are true, and their number.
+    """
     bins = np.minimum((probabilities * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
     by_bin = [(probabilities[rows], is_true[rows]) for rows in bins == np.unique(bins)[:, None]]
     return [[round(float(p.mean()), 4), round(float(y.mean()), 4), len(y)] for p, y in by_bin]
@@ -89,14 +99,20 @@ def four_digits(value: float) -> float:
 
 
 def _compare_with_baselines(over_relative: Floats, over_guess: Floats, group: Ints) -> PredictFacts:
-    """Test the model's gain in each organism over each of the two baselines."""
+    """Test the model's gains over each baseline, given for each organism and positive if better.
+
+    Only the two p-values and `beats_relative` are set in the result.
+    """
     p_relative, p_guess = _sign_flip_p(over_relative, group), _sign_flip_p(over_guess, group)
     beats_both = max(p_relative, p_guess) <= DEFAULT_LEVEL
     return PredictFacts(p_relative=p_relative, p_guess=p_guess, beats_relative=beats_both)
 
 
 def _sign_flip_p(gains: Floats, group: Ints) -> float:
-    """Return the one-sided p-value of a test that flips the sign of each clade's total gain."""
+    """Return the one-sided p-value of a test that flips the sign of each group's total gain.
+
+    It uses the normal approximation, and is rounded up to a multiple of `P_VALUE_STEP`.
+    """
     by_clade = np.bincount(group, gains)
     z = by_clade.sum() / (np.sqrt((by_clade**2).sum()) + 1e-9)
     return round(max(ceil(ndtr(-z) / P_VALUE_STEP), 1) * P_VALUE_STEP, 3)

@@ -20,23 +20,25 @@ from phylomotif.errors import PhylomotifError, quoted
 
 #: The fold of the organisms that have no label. Their model is trained on all the other folds.
 UNLABELLED_FOLD = FOLDS
-#: The evidence for a prediction names up to five families, each of which contributes more than a
-#: fifth as much as the strongest. That keeps it short enough for a table's cell.
+#: The evidence for a prediction names up to `_MAX_EVIDENCE_FAMILIES` families, each of which
+#: contributes more than the strongest one's contribution divided by `_EVIDENCE_RATIO`. That keeps
+#: it short enough for a table's cell.
 _MAX_EVIDENCE_FAMILIES, _EVIDENCE_RATIO = 5, 5
 
 
 @dataclass(frozen=True)
 class CrossValidation:
-    """The features and the folds for predicting the trait of one dataset.
+    """The predictors and the folds for predicting the trait of one dataset.
 
     Attributes
     ----------
     patterns, family_of_pattern
-        The distinct presence patterns, which are the models' features, and a family that has each.
+        The distinct profiles, which are the models' predictors, and for each the matrix row of a
+        family that has it. A family with a gene name is preferred.
     group
-        For each labelled organism, the clade or other group that is held out with it.
+        For each labelled organism, the number of the clade or other group that is held out with it.
     fold
-        The fold of every organism.
+        The fold of every organism, counted from 0. It is `UNLABELLED_FOLD` if there is no label.
     """
 
     dataset: Dataset
@@ -90,8 +92,9 @@ class CrossValidation:
     def fit(self, target: Trait, runner: Runner) -> list[LinearModels]:
         """Return a blended model for each fold, trained on the labels of the other folds only.
 
-        The weights of a blend need out-of-fold scores of their own. Those come from models that
-        leave out one more fold, so models are fitted without every one and every two folds.
+        The last model is that of `UNLABELLED_FOLD`, and is trained on all labels. The weights of a
+        blend need out-of-fold scores of their own, which come from models that leave out one more
+        fold. So models are fitted to all folds, without each fold, and without each pair of folds.
         """
         single_folds = list(combinations(range(FOLDS), 1))
         omissions: list[tuple[int, ...]] = [(), *single_folds, *combinations(range(FOLDS), 2)]
@@ -136,6 +139,7 @@ class CrossValidation:
             organisms = np.flatnonzero((target == t) & (self.fold == fold))
             for batch in arrays.row_batches(organisms, 256):
                 present = arrays.unpack(self.content[batch], len(frequency))[:, used]
+                # A family contributes by how far it moves the score from that of an average genome.
                 contributions = (present - frequency[used]) * weights[used] * direction[batch, None]
                 for j, has, contribution in zip(batch, present, contributions, strict=True):
                     best = _main_contributors(contribution)
@@ -150,6 +154,7 @@ def _main_contributors(contributions: Floats) -> Ints:
 
 
 def _fit_block(inputs: tuple[Bits, Tree, Trait, list[Ints]], block: int) -> Block:
+    """Fit the models to one training set, and return the fields of `LinearModels`."""
     patterns, tree, target, training_sets = inputs
     models = LinearModels.fit(patterns, tree, target, training_sets[block])
     return models.coefficients, models.intercepts

@@ -16,8 +16,8 @@ FAR_QUANTILE = 0.99
 #: At most this share of the labelled genomes can be outliers, since more would be a real part of
 #: the cohort. The value is a judgement.
 MAX_OUTLIER_SHARE = 0.1
-#: A smaller gap in distance makes no outlier. Without this floor, a few genes would do so among
-#: nearly identical genomes. The value is a judgement.
+#: A smaller gap in distance makes no outlier. Without this floor, a difference of a few genes would
+#: make one among nearly identical genomes. The value is a judgement.
 MIN_OUTLIER_GAP = 0.05
 
 
@@ -33,6 +33,8 @@ def nearest_in_other_folds(content: Bits, fold: Ints, is_labelled: Bools) -> tup
 
 def far_genomes(content: Bits, is_labelled: Bools, nearest: Ints, distance: Floats) -> Bools:
     """Mark the genomes that are farther from the training set than accuracy was measured for.
+
+    `nearest` and `distance` come from `nearest_in_other_folds`.
 
     Labelled outliers, such as a genome of a wrong species, are far themselves. They neither set
     the limit nor bring another genome within it.
@@ -66,6 +68,7 @@ def _nearest(queries: Bits, references: Bits) -> tuple[Ints, Floats]:
 def _scan_references(
     queries: Bits, references: Bits, query_sizes: Ints, reference_sizes: Ints
 ) -> tuple[Ints, Floats]:
+    """Do the work of `_nearest`, given the number of families in each genome."""
     nearest, distances = np.zeros(len(queries), np.int64), np.ones(len(queries))
     for i in range(len(queries)):
         for j in range(len(references)):

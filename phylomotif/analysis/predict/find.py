@@ -29,7 +29,7 @@ from phylomotif.values import Measurement, TraitValue
 MIN_LABELLED = 10
 #: Each class needs models of its own, and a column with more values is probably a column of names.
 MAX_CLASSES = 50
-#: What was held out, in words, where `hold_out` is not the name of a taxonomic rank.
+#: These words say what was held out, for the values of `hold_out` that name no taxonomic rank.
 _HELD_OUT_WORDS = {None: "whole clades", "groups": "the given groups"}
 
 
@@ -44,8 +44,9 @@ class Predictions:
 class _Outcome(NamedTuple):
     """What the models' scores say, for one kind of trait.
 
-    `columns` go into the table. `is_contradicted` has an entry for each labelled organism. `target`
-    and `direction` are as in `CrossValidation.evidence`.
+    `columns` go into the table. `is_contradicted` has an entry for each labelled organism. For
+    every organism, `target` is the column of scores that its evidence is to account for, and
+    `direction` tells whether that score is high (1) or low (-1).
     """
 
     columns: dict[str, Any]
@@ -98,7 +99,11 @@ def predict_trait(
 def predict_dataset(
     dataset: Dataset, hold_out: str | None, seed: int, runner: Runner, routes: suspects.RouteSource
 ) -> Predictions:
-    """Predict the trait of a dataset. `hold_out` names a column of its organisms, or is None."""
+    """Predict the trait of a dataset. The table's rows are in the order of `Dataset.sorted`.
+
+    `hold_out` names the column of the organisms whose groups are held out, or is None for clades.
+    `routes` is called only if some label is in doubt.
+    """
     dataset = dataset.sorted()
     (trait,), profiles = dataset.traits, dataset.profiles
     _check_trait(trait)
@@ -110,6 +115,7 @@ def predict_dataset(
     content = profiles.by_organism
     nearest, distance = nearest_in_other_folds(content, validation.fold, trait.is_known)
     labelled = np.flatnonzero(trait.is_known)
+    # This turns positions among all organisms into positions among the labelled ones.
     relative = np.searchsorted(labelled, nearest[labelled])
     interpret = _interpret_numbers if trait.kind == "numeric" else _interpret_classes
     outcome = interpret(trait, scores, relative, validation.group)
@@ -181,7 +187,11 @@ def _interpret_numbers(trait: Trait, scores: Floats, relative: Ints, group: Ints
 
 
 def _interpret_classes(trait: Trait, scores: Floats, relative: Ints, group: Ints) -> _Outcome:
-    """Interpret log odds: of the second of two classes, or of each class against the rest."""
+    """Interpret log odds: of the second of two classes, or of each class against the rest.
+
+    The table gives the probability of yes for a binary trait, and otherwise the likeliest class.
+    That can differ from the class that `accuracy.call_classes` calls for the balanced accuracy.
+    """
     labels = trait.without_unknown
     classes, probabilities = np.unique(labels.values), expit(scores)
     if len(classes) == 2:

@@ -7,8 +7,9 @@ from phylomotif.data.tree import Tree
 
 #: Five folds are the usual compromise between the size of the training set and the time to fit.
 FOLDS = 5
-#: A group has at most a twentieth of the organisms. That gives each fold about four groups or more,
-#: so that the folds can be balanced and the test against the baselines has enough clades.
+#: A *group* is a set of organisms that are held out together. One that is cut from the tree has at
+#: most a twentieth of the organisms. That gives each fold about four groups or more, so that the
+#: folds can be balanced and the test against the baselines has enough clades.
 MIN_GROUPS = 20
 
 
@@ -37,8 +38,9 @@ def clade_groups(tree: Tree) -> Ints:
 def assign_folds(group: Ints, classes: Array, seed: int) -> Ints:
     """Return each organism's fold, keeping groups whole and spreading each class evenly.
 
-    The groups with most of some class are placed first, each in the fold that has least of its
-    classes so far. The seed breaks ties between groups.
+    `group` and `classes` have an entry for each labelled organism. The groups that hold the largest
+    share of any one class are placed first, each in the fold that so far has least of that group's
+    classes. The seed orders the groups whose shares are equal to two decimals.
     """
     _, class_index, class_sizes = np.unique(classes, return_inverse=True, return_counts=True)
     shares = np.zeros((group.max() + 1, len(class_sizes)))

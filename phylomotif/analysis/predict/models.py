@@ -25,9 +25,9 @@ from phylomotif.descent.contrasts import Contrasts, bennett_z_score, normalise, 
 class ModelDesign(NamedTuple):
     """One of the regressions, which is fitted either to the organisms or to their contrasts.
 
-    It uses up to `max_patterns` presence patterns. A pattern whose association with the trait has
-    the normal deviate z is scaled by exp(`sharpness` |z|). `prior_share` is the model's share of
-    the blend, unless the data says otherwise.
+    Let z be the normal deviate of a pattern's association with the trait, and f its frequency. The
+    model uses the `max_patterns` patterns with the highest exp(|z|) f (1 - f), and scales each by
+    exp(`sharpness` |z|). The model's share of the blend is drawn towards `prior_share`.
     """
 
     on_contrasts: bool
@@ -42,12 +42,14 @@ MODEL_DESIGNS = (
     ModelDesign(on_contrasts=False, sharpness=1, max_patterns=1000, prior_share=0.2),
     ModelDesign(on_contrasts=False, sharpness=2, max_patterns=100, prior_share=0.1),
 )
-#: The prior variance of a model's score, relative to that of the noise. It sets the ridge penalty.
+#: This is the prior variance of a model's score, relative to that of the noise. Its inverse is the
+#: ridge penalty of the models that are fitted to organisms.
 _PRIOR_VARIANCE = 10.0
-#: The usual sum of the blend's weights: in log odds per standard score for yes or no, and in
-#: standard deviations of the trait for a number.
+#: A blend's *slope* is the sum of its weights. `_USUAL_BINARY_SLOPE` is in log odds, and
+#: `_USUAL_NUMERIC_SLOPE` in standard deviations of the trait, each per unit of standard score.
 _USUAL_BINARY_SLOPE, _USUAL_NUMERIC_SLOPE = 2.0, 0.8
-#: The penalties on a blend for leaving the prior shares, and for a slope below the usual one.
+#: A blend pays `_SHARE_PENALTY` times the squared distance of its shares from the prior ones, and
+#: `_SLOPE_PENALTY` times the square of the amount by which its slope is below the usual one.
 _SHARE_PENALTY, _SLOPE_PENALTY = 20.0, 10.0
 
 
@@ -63,6 +65,7 @@ class LinearModels:
         """Fit each of `MODEL_DESIGNS` to the organisms at the positions `training`.
 
         Each model is scaled so that its scores for those organisms have mean 0 and variance 1.
+        If the labels or all the patterns are constant among them, every score is 0.
         """
         labels, patterns = target.take(training), arrays.take_columns(patterns, training)
         frequency = (arrays.count_bits(patterns) / len(training)).astype(np.float32)
@@ -97,6 +100,7 @@ class LinearModels:
         The weights are fitted to `out_of_fold` scores, which is stacking (Wolpert 1992) and, for
         yes or no, also the calibration of Platt (1999). The intercept is fitted to these models'
         own `in_sample` scores, because the offset of a few held-out clades is mostly chance.
+        Both arrays have a row for each entry of y and a column for each model.
         """
         is_binary = y.dtype == bool
         prior_shares = np.array([design.prior_share for design in MODEL_DESIGNS])
@@ -111,9 +115,9 @@ class LinearModels:
         def loss(parameters: Floats) -> float:
             weights, offset = parameters[:-1], parameters[-1]
             fit, slope = out_of_fold @ weights + offset, weights.sum()
-            misfit = np.logaddexp(0, fit) - target * fit if is_binary else (fit - target) ** 2 / 2
+            losses = np.logaddexp(0, fit) - target * fit if is_binary else (fit - target) ** 2 / 2
             penalty = _SHARE_PENALTY * ((weights / (slope + 1e-6) - prior_shares) ** 2).sum()
-            return float(misfit.sum() + penalty + _SLOPE_PENALTY * min(slope - usual_slope, 0) ** 2)
+            return float(losses.sum() + penalty + _SLOPE_PENALTY * min(slope - usual_slope, 0) ** 2)
 
         bounds = [*[(0, None)] * len(MODEL_DESIGNS), (None, None)]
         start = np.append(usual_slope * prior_shares, 0)
@@ -127,7 +131,12 @@ class LinearModels:
 
 
 def _ridge_slopes(x: Floats, y: Array, contrasts: Contrasts | None) -> Floats:
-    """Regress y on the rows of x: on contrasts if given, or else logistically for booleans."""
+    """Return the slope of y on each row of x, which has a column for each organism.
+
+    With `contrasts`, the regression is linear, and its penalty is the mean squared length of a
+    column of the contrasts of x. Without them it is logistic for booleans, with both classes
+    weighted equally, and linear for numbers.
+    """
     if contrasts is None and y.dtype == bool:
         # Weighting every organism by the prior variance divides the default penalty by it. The
         # parameter for the penalty is avoided, because its name depends on scikit-learn's version.
@@ -144,5 +153,6 @@ def _absolute_deviates(patterns: Bits, contrasts: Contrasts, trait: Array) -> Fl
     """Return |z| for the association of each pattern with a trait, beyond descent."""
     target = to_strips(normalise(contrasts(trait[None])))
     products = [contrasts.sum_products(batch, target) for batch in row_batches(patterns)]
-    correlation, coincidence = np.concatenate(products, axis=1)[:, :, 0]
-    return np.asarray(np.abs(bennett_z_score(correlation, coincidence, 1 / target.shape[1])), float)
+    # These are the sums of x * y and of (x * y) ** 2. Axis 1 of `target` runs over the contrasts.
+    correlation, sum_squares = np.concatenate(products, axis=1)[:, :, 0]
+    return np.asarray(np.abs(bennett_z_score(correlation, sum_squares, 1 / target.shape[1])), float)

@@ -23,8 +23,8 @@ def summarise_accuracy(trait: str, facts: PredictFacts) -> str:
         unit = " doublings" if facts.unit == "doublings" else ""
         accuracy = f"R² is {facts.r_squared:.2f} and the mean error {model}{unit}"
     else:
-        rule = _decision_rule(facts)
-        accuracy = f"AUROC is {facts.auroc:.2f} and balanced accuracy {model}{rule}"
+        how_called = _decision_rule(facts)
+        accuracy = f"AUROC is {facts.auroc:.2f} and balanced accuracy {model}{how_called}"
     sentences = [
         f"{trait}: on {facts.labelled:,} labelled organisms, with {facts.held_out} held out, "
         f"{accuracy}.",
@@ -36,10 +36,12 @@ def summarise_accuracy(trait: str, facts: PredictFacts) -> str:
             "comparison and to list the labels that look wrong."
         )
         return " ".join(sentences)
-    better = -1 if is_numeric else 1
+    # `scores` has the model's, the relative's and the guess's. A lower error is better, and so is a
+    # higher balanced accuracy.
+    sign = -1 if is_numeric else 1
     sentences += [
-        _comparison("the nearest relative", better * (scores[0] - scores[1]), facts.p_relative),
-        _comparison("a guess", better * (scores[0] - scores[2]), facts.p_guess),
+        _comparison("the nearest relative", sign * (scores[0] - scores[1]), facts.p_relative),
+        _comparison("a guess", sign * (scores[0] - scores[2]), facts.p_guess),
     ]
     if reason := why_model_is_unproven(facts):
         sentences.append(f"No label is questioned, since {reason}.")

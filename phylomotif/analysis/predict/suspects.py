@@ -26,14 +26,18 @@ from phylomotif.notices import log, silencing_notices
 
 #: The model contradicts a class to which it gives a lower probability than this conventional level.
 MIN_PLAUSIBLE_PROBABILITY = 0.05
-#: It contradicts a number that is off by so many standard deviations of all errors. Normal errors
-#: would do that in fewer than one of 10,000 organisms.
+#: The model contradicts a number that is off by more than this many standard deviations of all
+#: errors. Fewer than one in 10,000 normally distributed errors are that large.
 MAX_PLAUSIBLE_DEVIATIONS = 4
 
 
 @dataclass(frozen=True)
 class RouteCoverage:
-    """The outcome of a search for routes to a trait or to one class, as sets of organism ids."""
+    """The outcome of a search for routes to a trait or to one class, as sets of organism ids.
+
+    Of the organisms that were `searched`, the `positives` have the trait and the `carriers` have at
+    least one route.
+    """
 
     searched: frozenset[str]
     positives: frozenset[str]
@@ -56,7 +60,8 @@ RouteSource = Callable[[], Sequence[RouteCoverage]]
 def why_model_is_unproven(facts: PredictFacts) -> str | None:
     """Say why a model with this accuracy may not question labels, or return None if it may.
 
-    Significance is not enough: a weak model gives low probabilities to most labels of a rare class.
+    It must beat both baselines significantly, and also halve the error of a guess. Significance is
+    not enough, because a weak model gives low probabilities to most labels of a rare class.
     """
     if not facts.beats_relative:
         return "the model is not significantly better than both"
@@ -80,7 +85,8 @@ def contradicted_classes(labels: Array, classes: Array, probabilities: Floats) -
 def contradicted_numbers(labels: Trait, predicted: Floats) -> Bools:
     """Mark the outliers, and the labels that are far from their predictions.
 
-    A prediction that lies beyond a censored number's bound agrees with it.
+    `predicted` is on the scale of the labels' `amounts`. A prediction agrees with a censored number
+    such as ``>32`` if it lies beyond that number's amount, on the censored side.
     """
     errors = predicted - labels.amounts
     limit = MAX_PLAUSIBLE_DEVIATIONS * errors.std()
@@ -118,10 +124,11 @@ def routes_in_memory(dataset: Dataset, seed: int, runner: Runner) -> list[RouteC
 
 
 def _not_accounted_for(classes: Sequence[RouteCoverage]) -> set[str]:
-    """Return the organisms whose label disagrees with the routes, or all if there is no route.
+    """Return the organisms whose label disagrees with the routes.
 
-    A route to the class of an organism's label accounts for it, whatever else the organism carries.
-    An organism that the search left out may have a route, so it is never returned.
+    If no class has a route, these are all the organisms that were searched. A route to the class of
+    an organism's label accounts for that label, whatever else the organism carries. An organism
+    that the search left out may have a route, so it is never returned.
     """
     with_routes = [coverage for coverage in classes if coverage.carriers]
     if not with_routes:

@@ -24,8 +24,9 @@ def compare_thresholds(
     depend on the edges, and are not counted.
 
     The column `chosen` marks the first threshold whose modules hold `min_share` of the
-    `known_families`. The default share is the paper's. `change` is the number of families less that
-    at the threshold before, and `largest_change` marks the first row where it is furthest from 0.
+    `known_families`, if any does. The default share is the paper's. `change` is the rise in the
+    number of families since the row before, and `largest_change` marks the first row with the
+    largest rise or fall. It marks none if the number never changes.
     """
     rows = []
     for threshold in sorted(modules, reverse=True):
