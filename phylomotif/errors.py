@@ -14,7 +14,11 @@ class PhylomotifError(Exception):
 
 
 def flag_of(option: str) -> str:
-    """Return the command line's spelling of an option, such as ``--min-support``."""
+    """Return the default flag of an option, such as ``--min-support`` for `min_support`.
+
+    It follows from the name alone. An option that is declared with `Help(flags=...)` has other
+    flags, which this function does not know.
+    """
     return "--" + _SINGULAR_FLAGS.get(option, option).replace("_", "-")
 
 
@@ -52,7 +56,7 @@ def with_flags(message: object) -> str:
 
 
 def check_range(option: str, value: float | None, lowest: float, highest: float) -> None:
-    """Refuse an option's value if it lies outside these limits. None means that it is not set."""
+    """Refuse an option's value outside these inclusive limits. None, for an unset one, passes."""
     if value is not None and not lowest <= value <= highest:
         way_out = f"{lowest:,} or more" if value < lowest else f"at most {highest:,}"
         raise OptionError("{" + option + "} is {value}. Give {way}.", value=value, way=way_out)
@@ -64,6 +68,9 @@ def is_disk_full(error: Exception) -> bool:
 
 
 def quoted(names: Collection[object], limit: int = 5) -> str:
-    """Quote the first few names and count the rest, as in ``'a', 'b' and 3 more``."""
+    """Quote up to `limit` names and count the rest, as in ``'a', 'b' and 3 more``.
+
+    An empty collection gives the word "none", without quotes.
+    """
     shown = ", ".join(repr(str(name)) for name in islice(names, limit)) or "none"
     return f"{shown} and {len(names) - limit:,} more" if len(names) > limit else shown

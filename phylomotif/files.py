@@ -71,10 +71,10 @@ def _open_descriptor(path: Path) -> int | None:
 
 @contextmanager
 def open_output(path: Path | str, *, private: bool = False) -> Iterator[BinaryIO]:
-    """Open an output for writing bytes. A regular file appears only if the block succeeds.
+    """Open an output for writing bytes. A regular file appears only if the `with` body succeeds.
 
-    A file that is replaced keeps its permissions, unless `private` is set: then only its owner may
-    read and write it.
+    With `private`, only its owner may read and write a regular file. Otherwise a file that is
+    replaced keeps its permissions. A full disk is reported as a `PhylomotifError`.
     """
     path = Path(path)
     try:
@@ -95,7 +95,7 @@ def open_output(path: Path | str, *, private: bool = False) -> Iterator[BinaryIO
 
 @contextmanager
 def _open_draft(path: Path, private: bool) -> Iterator[BinaryIO]:
-    """Open a hidden file beside `path`, which replaces `path` if the block succeeds."""
+    """Open a hidden file beside `path`, which replaces `path` if the `with` body succeeds."""
     # If the path is a symbolic link, its target is replaced and the link stays.
     path = path.resolve()
     draft = path.with_name(f".{secrets.token_hex(4)}.{path.name}")

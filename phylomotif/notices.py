@@ -2,7 +2,7 @@
 
 A notice is a record of the ``phylomotif`` logger, at the level INFO or WARNING. The library only
 logs, and `cli.terminal` decides how the records look. The context managers here filter, collect or
-reword the notices that are logged inside their block.
+reword the notices that are logged inside their `with` block.
 """
 
 import logging
@@ -14,8 +14,8 @@ from phylomotif.errors import OptionMessage, PhylomotifError, with_flags
 
 T = TypeVar("T")
 
-#: When more traits than this are analysed together, only their warnings are shown, so that these
-#: are not lost among routine notices. The number is a judgement of what is readable.
+#: When more traits than this are analysed together, routine notices are dropped, so that warnings
+#: are not lost among them. The number is a judgement of what is readable.
 MAX_TRAITS_IN_DETAIL = 3
 
 log = logging.getLogger("phylomotif")
@@ -43,7 +43,7 @@ def notice_text(record: logging.LogRecord) -> str:
 
 @contextmanager
 def _filtering(should_show: Callable[[logging.LogRecord], bool]) -> Iterator[None]:
-    """Pass each notice to a function, which may change it, and drop it if that returns False.
+    """Pass each notice to `should_show`, which may change it, and drop the notice on False.
 
     The filter of an inner block runs first, so an outer block sees the notice as it was changed.
     """
@@ -112,7 +112,8 @@ def prefixing_notices(trait: str, trait_count: int) -> AbstractContextManager[No
 def skipping_on_error(*, is_one_of_several: bool) -> Iterator[None]:
     """Turn an error in the work on one trait into a warning, so that the other traits go on.
 
-    The rest of the block is then skipped. If the trait is the only one, the error is raised.
+    The rest of the block is then skipped. Only a `PhylomotifError` is caught, and even that is
+    raised if the trait is the only one.
     """
     try:
         yield

@@ -20,8 +20,8 @@ class Help:
     """What ``--help`` says of an option. `metavar` is the placeholder for its value.
 
     If `listed_in_file` is true, the command line takes a file that lists the option's values.
-    `flags` has the flag's spellings, separated by spaces, if they do not follow from the option's
-    name. `min` is the lowest number that the command line accepts.
+    `flags` has the flag's spellings, separated by spaces, if they differ from the default of
+    `errors.flag_of`. `min` is the lowest number that the command line accepts.
     """
 
     text: str
@@ -45,9 +45,11 @@ def expand_options(function: Callable[..., Result]) -> Callable[..., Result]:
     already has the group may pass it under the parameter's name instead.
     """
     parameters: list[inspect.Parameter] = []
+    # For each `Expanded` parameter, this has the group's class and the fields that are offered.
     groups: dict[str, tuple[type, list[str]]] = {}
     signature = inspect.signature(function)
     for parameter in signature.parameters.values():
+        # This unpacks `Annotated[group, marker]`. The Nones pad any other annotation.
         group, marker, *_ = (*get_args(parameter.annotation), None, None)
         if not isinstance(marker, Expanded):
             parameters.append(parameter)
@@ -71,7 +73,7 @@ def expand_options(function: Callable[..., Result]) -> Callable[..., Result]:
 
 
 Seed = Annotated[int, Help("The seed of all random draws.")]
-#: Neo4j stores a run's seed as a signed 64-bit integer.
+#: The largest integer that Neo4j can store, and so the largest seed that a run can record.
 MAX_INTEGER = 2**63 - 1
 
 
@@ -115,7 +117,7 @@ class Cohort:
 TraitCohort = Annotated[Cohort, Expanded()]
 #: The cohort options of an analysis that uses neither a network nor covariates.
 ProfileCohort = Annotated[Cohort, Expanded(without=("covariates", "network", "min_score"))]
-#: `sweep` tries the scores itself, and takes no covariates.
+#: `sweep` tries several values of `min_score` itself, and takes no covariates.
 SweepCohort = Annotated[Cohort, Expanded(without=("covariates", "min_score"))]
 #: `extend` looks at the network of one organism.
 NetworkCohort = Annotated[Cohort, Expanded(without=("organisms", "tree", "covariates"))]

@@ -1,7 +1,8 @@
 """Converting a typed result to and from the flat record that a run stores as JSON.
 
-A field that is itself a dataclass is flattened, with its name as a prefix: `tree.moved` is stored
-as `tree_moved`. A field that is None is left out of the record.
+A field that is itself a dataclass is flattened by one level, with its name as a prefix:
+`tree.moved` is stored as `tree_moved`. A field of the result that is None is left out of the
+record, but a None inside a nested dataclass is kept.
 """
 
 from collections.abc import Mapping
@@ -25,8 +26,8 @@ def to_record(result: Any) -> dict[str, Any]:
 def from_record(result_type: type[T], record: Mapping[str, Any], prefix: str = "") -> T:
     """Build a dataclass from a record, and ignore the keys for which it has no field.
 
-    A field that the record lacks takes its default. So every field that a released version may
-    not have stored needs one.
+    A field that the record lacks takes its default. So every field that a released version may not
+    have stored needs a default. `prefix` begins the keys of a nested dataclass's fields.
     """
     values: dict[str, Any] = {}
     for field in fields(result_type):  # type: ignore[arg-type]

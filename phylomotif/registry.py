@@ -6,7 +6,7 @@ looks for the modules below, and imports each only when it is needed. All but `r
 
 ``run``
     ``NAME(study, ...)`` is the public function. If `analyse` runs the analysis,
-    ``run_for_analyse(study, plan)`` does so and returns the ids of its runs.
+    it calls ``run_for_analyse(study, plan)``, which returns the ids of the new runs.
 ``storage``
     It stores the results. If they are neither nodes nor relationships between families, it also
     has ``read(db, run_id)``, which returns them by rank.
@@ -33,7 +33,12 @@ Part = Literal["run", "storage", "report", "export", "evaluate"]
 
 @dataclass(frozen=True)
 class AnalyseStep:
-    """How `analyse` runs an analysis: the `table` that it writes, and the data that suits it."""
+    """How `analyse` runs an analysis, and on which data.
+
+    `table` names the table of its results. The data suits the analysis if it has at least
+    `min_organisms`, below which the test can hardly find anything, and at most `max_families`, up
+    to which the analysis takes well under a minute.
+    """
 
     table: str
     min_organisms: int = 0
@@ -66,9 +71,8 @@ class Analysis:
         return import_module(f"phylomotif.api.{self.name}.{part}")
 
 
-#: The analyses, in the order of the report. Below a step's `min_organisms` its test can
-#: hardly find anything, and up to its `max_families` it takes well under a minute. `analyse` runs
-#: `explain` and `modules` together, because they share the test of each trait.
+#: The analyses, in the order of the report. `explain` and `modules` have no `AnalyseStep`, because
+#: `analyse` runs them together, so that they share the test of each trait.
 _ROWS = (
     Analysis("explain", "Route"),
     Analysis("modules", "Module"),

@@ -110,7 +110,7 @@ def parse_whole_number(cell: str) -> int | None:
 
 @lru_cache(maxsize=4096)
 def parse_yes_no(cell: str) -> bool | None:
-    """Return True if a cell says yes in any usual way, False if it says no, and otherwise None."""
+    """Return True for any usual way to say yes, False for no or a dash, and otherwise None."""
     value = parse_number(cell)
     return bool(value) if value in (0, 1) else _YES_NO_WORDS.get(_as_phrase(cell))
 
@@ -141,7 +141,10 @@ class Measurement(NamedTuple):
 
     @property
     def bounds(self) -> tuple[float, float]:
-        """The lowest and the highest possible true value, inclusive. An open end is infinite."""
+        """The lowest and the highest possible true value, inclusive. An open end is infinite.
+
+        For "<" and ">", the bound is the nearest float beyond `value`.
+        """
         below, above = (math.nextafter(self.value, end) for end in (-math.inf, math.inf))
         low = {"": self.value, ">=": self.value, ">": above}.get(self.censored, -math.inf)
         high = {"": self.value, "<=": self.value, "<": below}.get(self.censored, math.inf)
@@ -154,7 +157,7 @@ TraitValue = bool | Measurement | str
 
 @lru_cache(maxsize=4096)
 def parse_measurement(cell: str) -> Measurement | None:
-    """Return the number in a cell with its censoring sign, as in ``<=0.5``, or None if it has none.
+    """Return a cell's number with any censoring sign, as in ``<=0.5``, or None if it is no number.
 
     For the MIC of a combination of two drugs, such as ``8/4``, the first drug's number is returned.
     The result is a tuple, so it is true in a condition even if its number is 0.

@@ -50,16 +50,16 @@ def compiled(function: F) -> F:
 _helper = partial(register_jitable, no_cfunc_wrapper=True)
 #: A decorator for a function that kernels call. Called from Python, it runs uncompiled.
 compiled_helper: Callable[[F], F] = _helper(error_model="numpy")
-#: The same for a function that allocates no array. It does without Numba's reference counting, and
-#: so compiles and runs faster.
+#: `compiled_helper` for a function that allocates no array. It does without Numba's reference
+#: counting, and so compiles and runs faster.
 compiled_helper_no_alloc: Callable[[F], F] = _helper(error_model="numpy", _nrt=False)
-#: The same for a sum that allocates no array. The compiler may reorder its terms, to add several
-#: in one instruction.
+#: A decorator for a helper that computes a sum and allocates no array. The compiler may reorder the
+#: additions, to do several in one instruction.
 compiled_sum: Callable[[F], F] = _helper(_nrt=False, fastmath={"reassoc"})
 
 
 def _compile_under_lock(lock_file: Path, compile_for: Callable[[Any], Any], signature: Any) -> Any:
-    """Compile a kernel after any other process that is doing so, whose result is then cached."""
+    """Compile a kernel, but first wait for any process that is compiling it, to reuse its code."""
     with global_compiler_lock, ExitStack() as locks:
         with suppress(OSError):
             locks.enter_context(FileLock(lock_file))
@@ -86,8 +86,8 @@ popcount = cast(Callable[[Any], int], intrinsic(_popcount))
 
 def pack(rows: Bools) -> Bits:
     """Pack the last axis of a boolean array into 64-bit words."""
-    words = (rows.shape[-1] + 63) // 64
-    packed = np.zeros((*rows.shape[:-1], words * 8), np.uint8)
+    n_words = (rows.shape[-1] + 63) // 64
+    packed = np.zeros((*rows.shape[:-1], n_words * 8), np.uint8)
     packed[..., : (rows.shape[-1] + 7) // 8] = np.packbits(rows, axis=-1, bitorder="little")
     return packed.view(np.uint64)
 
@@ -129,7 +129,7 @@ def transpose(bits: Bits, size: int) -> Bits:
     as_bytes[: len(bits)] = np.ascontiguousarray(bits).view(np.uint8)
     # With the bytes transposed, each word holds a square of 8 by 8 bits, which is then transposed.
     squares = np.ascontiguousarray(as_bytes.T).view(np.uint64)
-    for rows in row_batches(squares, 8):
+    for rows in row_batches(squares, 8):  # The size of a batch affects only speed and memory.
         for shift, mask in ((7, 0xAA00AA00AA00AA), (14, 0xCCCC0000CCCC), (28, 0xF0F0F0F0)):
             swapped = (rows ^ (rows >> shift)) & mask
             rows ^= swapped ^ (swapped << shift)

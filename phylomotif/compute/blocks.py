@@ -29,8 +29,8 @@ Blocks = Iterator[Block]
 #: A function that computes one block from the shared input and the block's number.
 Work = Callable[[Shared, int], Block]
 
-#: So many blocks are queued for each thread. The value is a judgement: enough that one slow block
-#: leaves no thread idle, and so few that the waiting results take little memory.
+#: This many blocks are queued for each thread. The value is a judgement: enough that one slow block
+#: leaves no thread idle, and few enough that the waiting results take little memory.
 QUEUED_PER_THREAD = 4
 
 #: How many threads `parallel_map` may use. An API function sets it while it runs.
@@ -52,8 +52,8 @@ class Runner(Protocol):
 def results_in_order(futures: Iterator["Future[Result]"], ahead: int) -> Iterator[Result]:
     """Yield the futures' results in order, and cancel the rest if the caller stops early.
 
-    `futures` should submit each task only when it is asked for the next. At most `ahead` tasks are
-    then pending at any time.
+    `futures` should be lazy, and submit each task only when its future is drawn. At most `ahead`
+    tasks are then pending at any time.
     """
     pending = deque(islice(futures, ahead))
     try:
@@ -98,4 +98,5 @@ def parallel_map(work: Callable[[Shared], Result], items: Sequence[Shared]) -> l
         return list(map(work, items))
     with temporarily_set(allowed_threads, 1), ThreadPoolExecutor(threads) as pool:
         futures = (pool.submit(copy_context().run, work, item) for item in items)
+        # Two tasks for each thread let a thread that finishes find its next one waiting.
         return list(results_in_order(futures, 2 * threads))

@@ -12,7 +12,8 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
 
 MB, GB = 1 << 20, 1 << 30
-#: Work is announced if it takes this long, or a gigabyte. It is a judgement of what users notice.
+#: A task is announced if it takes at least this many seconds, or a gigabyte of memory. Both limits
+#: are judgements of what users notice.
 _MIN_SECONDS_TO_ANNOUNCE = 10
 
 
@@ -26,7 +27,11 @@ def available_cores() -> int:
 
 
 def available_memory() -> int:
-    """Return the fewest bytes that the machine, the control group or a batch job allows."""
+    """Return the fewest bytes that the machine, the control group or a batch job allows.
+
+    This is a total, from which memory in use is not subtracted. `PHYLOMOTIF_MEMORY_MB` can lower
+    it.
+    """
     limits = [int(psutil.virtual_memory().total)]
     limits += [int(limit) for (limit,) in _cgroup_limits("memory.max")]
     limits += [mb * MB for mb in _environment_limits("SLURM_MEM_PER_NODE", "PHYLOMOTIF_MEMORY_MB")]

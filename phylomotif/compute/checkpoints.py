@@ -14,7 +14,8 @@ class ResumingRunner:
     """A `Runner` that takes finished blocks from `cache`, and has `workers` compute the others.
 
     The cache must belong to one analysis with one dataset and one set of options.
-    `calls_by_label` tells apart the stages that share a label, as those of several traits do.
+    A *stage* is one call of this runner. `calls_by_label` counts the calls, to tell apart stages
+    that share a label, as those of several traits do. A resumed run must repeat them in order.
     """
 
     workers: Runner
@@ -40,6 +41,6 @@ class ResumingRunner:
 
 
 def _missing_block(job: tuple[Work[Any], Any, list[int]], i: int) -> Block:
-    """Compute the i-th of the missing blocks. It is no closure, so that Dask can pickle it."""
+    """Compute the i-th missing block. This is a module-level function, which Dask can pickle."""
     work, shared, missing = job
     return work(shared, missing[i])

@@ -47,7 +47,8 @@ def _run_blocks(client: Any, label: str, work: Work[Any], shared: object, blocks
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         remote_input = client.submit(pickle.loads, pickle.dumps(shared), pure=False)
     futures = (client.submit(_run_block, work, remote_input, i, pure=False) for i in range(blocks))
-    threads = max(2, sum(client.nthreads().values()))  # Workers may be yet to join.
+    # The count is 0 while workers are yet to join. The floor keeps some blocks queued for them.
+    threads = max(2, sum(client.nthreads().values()))
     yield from track_progress(results_in_order(futures, QUEUED_PER_THREAD * threads), label, blocks)
 
 

@@ -64,7 +64,11 @@ class DiskCache:
             stream.write(checksum.to_bytes(4))
 
     def put(self, key: Key, arrays: Arrays) -> None:
-        """Store arrays if that is possible, and evict the least recently used entries for room."""
+        """Store arrays, and evict the least recently used entries for room.
+
+        Unlike `write`, this makes the folder, and gives up silently if the arrays are too large or
+        the write fails.
+        """
         total_bytes = sum(array.nbytes for array in arrays)
         with suppress(OSError, PhylomotifError):
             self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -90,7 +94,7 @@ class DiskCache:
         return decode_json(arrays[0]) if arrays else None
 
     def put_json(self, key: Key, value: object) -> None:
-        """Store a value that JSON can hold, if that is possible."""
+        """Store a value that JSON can hold. Like `put`, this gives up silently if it cannot."""
         self.put(key, (encode_json(value),))
 
 

@@ -15,8 +15,9 @@ What was read from the graph or checked against it, in ``cache/graph``
     That is profiles and networks (study/content.py), the finished steps of `analyse`
     (study/steps.py), and the finding that a run's data is unchanged (study/staleness.py).
 
-The graph is too large to be part of a key, and users may edit it in Cypher. So the last use needs
-one more rule, which tells from Neo4j's bookmarks whether the graph has changed: cypher/cache.py.
+The graph is too large to be part of a key, and users may edit it in Cypher. So the entries in
+``cache/graph`` need one more check, which tells from Neo4j's bookmarks whether the graph has
+changed. cypher/cache.py makes that check.
 
 This module touches no file, so that analyses may import it.
 """

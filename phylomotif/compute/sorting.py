@@ -1,7 +1,8 @@
 """External merge sort, for more records than memory holds, such as all the triplets of a search.
 
 Records are the items of a NumPy structured array. They are sorted in memory a *run* at a time, the
-runs are written to a file, and the runs are then merged.
+runs are written to a file, and the runs are then merged. This is the textbook's sense of "run", and
+not the execution of an analysis.
 """
 
 from bisect import bisect_right
@@ -21,7 +22,7 @@ SortKey = Callable[[Any], tuple[Array, ...]]
 #: Sorted records, which come an array at a time.
 Chunks = Iterator[Array]
 
-#: About so many records are sorted in memory at once. The value is a judgement that bounds the
+#: About this many records are sorted in memory at once. The value is a judgement that bounds the
 #: memory used, and it has no effect on the order.
 RECORDS_PER_RUN = 1 << 21
 
@@ -39,16 +40,17 @@ def sorted_on_disk(batches: Iterable[Array], key: SortKey, folder: Path) -> Iter
     The runs wait in a nameless file in `folder`, which no crash can leave behind.
     """
     with TemporaryFile(dir=folder) as file:
-        extents = []
+        extents = []  # Each run's offset in bytes, its number of records, and their dtype.
         for run in _sorted_runs(batches, key):
             extents.append((file.tell(), len(run), run.dtype))
             file.write(run.view(np.uint8).data)
+        # The merge holds one chunk of every run, and these together take the memory of one run.
         chunk_size = max(1, RECORDS_PER_RUN // max(len(extents), 1))
         yield _merge((_read_chunks(file, *extent, chunk_size) for extent in extents), key)
 
 
 def _read_chunks(file: IO[bytes], offset: int, records: int, dtype: np.dtype, size: int) -> Chunks:
-    """Yield the run of so many `records` that starts at byte `offset`, `size` records at a time."""
+    """Yield a run in chunks of `size` records. It starts at byte `offset`, and has `records`."""
     for first in range(0, records, size):
         file.seek(offset + first * dtype.itemsize)
         yield np.frombuffer(file.read(min(size, records - first) * dtype.itemsize), dtype)

@@ -1,4 +1,4 @@
-"""The record of how proteins were clustered into families, which later genomes need to join."""
+"""The record of how proteins were clustered, by which later genomes join the same families."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
@@ -11,8 +11,8 @@ class ClusteringSettings:
     Attributes
     ----------
     identity, coverage
-        Two proteins belong together if they are `identity` percent identical over `coverage`
-        percent of the length of both.
+        Two proteins belong together if they are at least `identity` percent identical, over at
+        least `coverage` percent of the length of both.
     sensitivity
         The sensitivity of the search by MMseqs2.
     program
@@ -40,7 +40,7 @@ class Catalogue:
         For each family id, the protein sequences with which new proteins are compared.
     families_by_checksum
         A function that takes checksums of protein sequences, and returns the family of each one
-        that the study already holds.
+        that the study already holds, by checksum. Unknown checksums are left out.
     """
 
     settings: ClusteringSettings | None = None

@@ -10,8 +10,9 @@ from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.values import Measurement, TraitValue, parse_measurement
 
 _CLASS, _NUMBER = ":class", ":number"
-#: Whole numbers are taken as amounts if there are this many distinct ones per organism, since most
-#: classes would then have a single member. The value is a judgement and was not fitted.
+#: Whole numbers are taken as amounts if the count of distinct ones is at least this share of the
+#: organisms with a number, since most classes would then have a single member. The value is a
+#: judgement and was not fitted.
 _MIN_SHARE_DISTINCT = 0.9
 
 

@@ -48,15 +48,16 @@ class Dataset:
     features
         A table indexed by feature id, aligned likewise to the rows, with the `FAMILY_COLUMNS`.
         `gene` names the gene that the feature is or lies in, and `kind` is one of `FEATURE_KINDS`.
-        It gains a `display_name`, which is unique in the table as it was given, so that a feature
-        has the same name in every subset of a study.
+        `name` describes the family, and is not what it is called: that is `display_name`, a column
+        that is added here. Display names are made unique before any rows are dropped, so that a
+        feature has the same one in every subset of a study.
     traits
         The phenotypes to explain.
     covariates
         The variables that a test holds constant.
     genome_qualities
-        Rough measures such as completeness. A result must hold both with and without adjusting
-        for each of them.
+        Rough numeric measures such as completeness, with NaN where unknown. A result must hold both
+        with and without adjusting for each of them.
     networks
         The links between families in each organism.
     tree
@@ -101,7 +102,7 @@ class Dataset:
         return dict(zip(self.profiles.families, names, strict=True))
 
     def take(self, rows: Ints, columns: Ints) -> "Dataset":
-        """Return the features and the organisms at these positions, in the order given."""
+        """Return the features and organisms at these positions, in order. `tree` is not pruned."""
         organisms = [self.profiles.organisms[j] for j in columns]
         # `__post_init__` aligns the two tables to the new matrix.
         return replace(
@@ -142,7 +143,8 @@ def _feature_table(given: pd.DataFrame, ids: Sequence[str]) -> pd.DataFrame:
 def family_ids(families: pd.DataFrame, names: Names) -> list[str]:
     """Return the id of the family that each name means. Refuse an unknown or ambiguous name.
 
-    An exact id wins. Otherwise a name may be an id, gene name or display name in any letter case.
+    `families` is a table like `Dataset.features`. An exact id wins. Otherwise a name may be an id,
+    gene name or display name in any letter case.
     """
     ids = []
     for name in as_names(names):
@@ -163,5 +165,5 @@ def _families_called(families: pd.DataFrame, name: str) -> list[str]:
 
 
 def _spells(alias: object, folded: str) -> bool:
-    """Tell whether a cell, in full or shortened, is this case-folded name."""
+    """Tell whether an alias, or its `short_name`, equals `folded` once its case is folded too."""
     return isinstance(alias, str) and folded in (alias.casefold(), short_name(alias).casefold())

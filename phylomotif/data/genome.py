@@ -7,7 +7,8 @@ import pandas as pd
 
 from phylomotif.compute.arrays import Ints
 
-#: Where a gene lies. `position` numbers the genes along a contig. `start` and `end` are in bases.
+#: Where a gene lies. `position` numbers the genes along a contig, `start` and `end` are in bases,
+#: and `strand` is "+" or "-".
 _LOCATION = ("contig", "position", "start", "end", "strand")
 #: The properties that the graph stores for a protein.
 PROTEIN_PROPERTIES = ("id", *_LOCATION, "product", "old_locus_tag", "checksum")
@@ -19,7 +20,8 @@ _NEIGHBOUR_SCORE = 1000
 class Links:
     """The undirected links between one genome's proteins. Each pair is listed once.
 
-    Link e joins the two rows `ends[e]` of `Genome.proteins`, with `scores[e]` from 0 to 1000.
+    `ends` has the shape (links, 2). Link e joins the proteins at the two positions `ends[e]` in
+    `Genome.proteins`, with `scores[e]` from 0 to 1000.
     """
 
     ends: Ints
@@ -70,9 +72,9 @@ def neighbourhood_links(genome: Genome, window: int) -> Links:
         order = np.asarray(members)[np.argsort(positions[members], kind="stable")]
         rows, position = indices[order], positions[order]
         n_genes = len(rows)
-        if length := genome.circular.get(str(contig)):
+        if n_positions := genome.circular.get(str(contig)):
             # A second lap of the contig lets windows run over its origin.
-            rows, position = np.tile(rows, 2), np.concatenate([position, position + length])
+            rows, position = np.tile(rows, 2), np.concatenate([position, position + n_positions])
         window_end = np.searchsorted(position, position[:n_genes] + window, side="right")
         # Pair each gene with the `n_ahead` genes that follow it, at offsets 1 to `n_ahead`.
         n_ahead = np.minimum(window_end - np.arange(n_genes), n_genes) - 1

@@ -22,11 +22,12 @@ _SPELLINGS = {
     0.002: (0.001953125, 0.001953, 0.00195, 0.0019),
     0.001: (0.0009765625, 0.000977, 0.00098),
 }
+#: The reverse of `_SPELLINGS`: the usual spelling for each of the others.
 _STANDARD = {spelling: usual for usual, others in _SPELLINGS.items() for spelling in others}
 #: The highest dilution that is recognised is 2^12, or 4,096 mg/L.
 _MAX_LOG2_MIC = 12
 _TWOFOLD = frozenset((0.0005, *_SPELLINGS, *(2.0**k for k in range(-2, _MAX_LOG2_MIC + 1))))
-#: A gradient strip also has a step between each two dilutions. The small ones are rounded.
+#: A gradient strip also has a half step at 1.5 times each dilution. Those below 0.75 are rounded.
 _ROUNDED_HALF_STEPS = (0.003, 0.006, 0.012, 0.023, 0.047, 0.094, 0.19, 0.38)
 _HALF_STEPS = frozenset((*_ROUNDED_HALF_STEPS, *(1.5 * 2**k for k in range(-1, 10))))
 #: Real sheets of MICs have a few odd values, so this share of dilutions makes a column a series.
@@ -38,10 +39,11 @@ _MISSING_CODE = re.compile(r"-(1|9|99|([789])\2{2,}|9{2,}[678]|10{3,}|32768)|-?9
 _BINARY_CODINGS = ({Measurement(0.0), Measurement(1.0)}, {Measurement(1.0), Measurement(2.0)})
 #: With no other numbers to compare them with, only codes from -99 down are beyond doubt.
 _MAX_CERTAIN_CODE = -99
-#: A code must lie outside the other numbers by more than their range. Because 99 is also a likely
-#: temperature or percentage, a code of two digits must lie this many ranges outside.
+#: The *range* is the highest of the other numbers less the lowest. A code must lie more than one
+#: range beyond them. Because 99 is also a likely temperature or percentage, a code of two digits
+#: must lie this many ranges beyond them.
 _MIN_RANGES_FOR_TWO_DIGITS = 5
-#: 99 could be a real reading beside an MIC of this size, but not if all MICs are lower.
+#: 99 could be a real reading if an MIC reaches this dilution, but not if all MICs are lower.
 _DILUTION_BELOW_99 = 64
 
 
@@ -61,7 +63,7 @@ def is_dilution(value: float) -> bool:
 
 
 def is_dilution_series(values: Collection[float]) -> bool:
-    """Tell whether most of these numbers, one for each organism, lie on the scale of MICs."""
+    """Tell whether at least `_MIN_SHARE_ON_SCALE` of the organisms' numbers are MIC dilutions."""
     n_on_scale = sum(map(is_dilution, values))
     return n_on_scale > 0 and n_on_scale >= _MIN_SHARE_ON_SCALE * len(values)
 
@@ -98,14 +100,15 @@ def missing_value_codes(numbers: Iterable[Measurement]) -> set[Measurement]:
     it lies far from them, or it is negative and they are not.
     """
     distinct = set(numbers)
-    suspects = set(filter(looks_like_missing_code, distinct))
-    others = distinct - suspects
+    code_like = set(filter(looks_like_missing_code, distinct))
+    others = distinct - code_like
     if Measurement(9.0) in others and others - {Measurement(9.0)} in _BINARY_CODINGS:
-        return {Measurement(9.0), *suspects}
+        return {Measurement(9.0), *code_like}
     if not others:
-        return {number for number in suspects if number.value <= _MAX_CERTAIN_CODE}
+        return {number for number in code_like if number.value <= _MAX_CERTAIN_CODE}
     values = [other.value for other in others]
     low, high = min(values), max(values)
+    # A single other number has no range to judge by, so no code counts as far from it.
     value_range = high - low or math.inf
     # Logarithms of MICs may be 1, 2 and 4 too, but they are neither censored nor fractions.
     are_mics = is_dilution_series(values) and any(o.censored or o.value < 1 for o in others)
@@ -114,10 +117,11 @@ def missing_value_codes(numbers: Iterable[Measurement]) -> set[Measurement]:
         if value == -1:
             # -1 is also the log2 of 0.5 mg/L, so the others must rule out a logarithmic scale.
             return low > 0 if are_mics else low > 1 and high > _MAX_LOG2_MIC
+        # A negative code is certain if no other number is negative. -9 counts in no other case.
         if value == -9 or value < 0 <= low:
             return low >= 0
         margin = value_range * (_MIN_RANGES_FOR_TWO_DIGITS if abs(value) < 100 else 1)
         is_above_mics = are_mics and value > high and high < _DILUTION_BELOW_99
         return is_above_mics or not low - margin <= value <= high + margin
 
-    return {number for number in suspects if is_code(number.value)}
+    return {number for number in code_like if is_code(number.value)}

@@ -14,7 +14,7 @@ from phylomotif.notices import log
 from phylomotif.values import DASHES, TraitValue, class_key, parse_measurement, parse_yes_no
 
 #: A column with one of these anywhere in its name holds types or batches, as ``ST (Achtman)`` does.
-_SCHEMES = {
+_TYPINGS = {
     *("st", "mlst", "cgmlst", "wgmlst", "rmlst", "cgst", "rst", "cc", "baps", "hierbaps"),
     *("fastbaps", "poppunk", "gpsc", "mast", "ngmast", "ngstar", "hiercc", "batch", "taxid"),
 }
@@ -28,7 +28,7 @@ _GROUPINGS = {
     *("laboratory", "centre", "center", "hospital", "clinic", "ward", "farm", "household"),
     *("patient", "subject", "donor", "operator", "country", "continent", "region", "city"),
 }
-#: These groups may be nested, and then look like decimal numbers, as lineage 4.1 does.
+#: These kinds of group may be nested, and then look like decimal numbers, as lineage 4.1 does.
 _NESTED = {"lineage", "sublineage", "clade", "subclade", "cluster", "baps", "hierbaps", "fastbaps"}
 #: Alone, or before ``number`` or the like, one of these names a column of identifiers.
 _IDENTIFIERS = {"sample", "isolate", "strain", "specimen", "barcode", "pmid", "pubmed", "row"}
@@ -60,11 +60,12 @@ def holds_groups(name: str, cells: Collection[str]) -> bool:
     a toxin and for drugs, so a column of yes and no, of S/I/R or of MICs does not hold groups.
     """
     words = _words(name)
-    has_scheme = not _SCHEMES.isdisjoint([*words, "".join(words)])
-    is_scheme = has_scheme and _PREPOSITIONS.isdisjoint(words)
+    # The words are also tried as one, so that ``Tax ID`` and ``PopPUNK`` are found.
+    has_typing = not _TYPINGS.isdisjoint([*words, "".join(words)])
+    is_typing = has_typing and _PREPOSITIONS.isdisjoint(words)
     # ``CFU replicate 2`` holds the measurements of one replicate.
     is_grouping = _ends_in(words, _GROUPINGS) and not (len(words) > 1 and name[-1].isdigit())
-    if not (is_scheme or is_grouping or " ".join(words) in _IDENTIFIERS) or names_a_quantity(name):
+    if not (is_typing or is_grouping or " ".join(words) in _IDENTIFIERS) or names_a_quantity(name):
         return False
     distinct = set(cells) - DASHES
     numbers = [value for value in map(parse_measurement, distinct) if value is not None]
@@ -75,8 +76,8 @@ def holds_groups(name: str, cells: Collection[str]) -> bool:
     are_censored = any(value.censored for value in numbers)
     # A few types may have negative numbers, as provisional STs do, but not most of them.
     are_negative = sum(value.value < 0 for value in numbers) > len(numbers) / 2
-    are_calls = _are_yes_or_no(distinct) or set(map(class_key, distinct)) <= {"s", "i", "r"}
-    return not (are_calls or are_censored or are_negative or are_decimals or are_mics)
+    are_outcomes = _are_yes_or_no(distinct) or set(map(class_key, distinct)) <= {"s", "i", "r"}
+    return not (are_outcomes or are_censored or are_negative or are_decimals or are_mics)
 
 
 def holds_codes(name: str, cells: Collection[str]) -> bool:
@@ -126,7 +127,8 @@ def _are_yes_or_no(cells: Collection[str]) -> bool:
 def _words(name: str) -> list[str]:
     """Split a column's name into words in lower case.
 
-    A remark in brackets, the ``st`` of ``1st`` and any final `_SUFFIXES` are dropped.
+    Numbers, everything from a bracket on, the ``st`` of ``1st`` and any final `_SUFFIXES` are
+    dropped. ``tax id`` keeps its suffix, since ``tax`` alone would not be recognised.
     """
     plain = re.sub(r"(?<=.)[(\[].*|(?<=1)st", "", name)
     words = [word.lower() for word in _WORD.findall(plain)]

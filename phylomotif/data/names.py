@@ -31,7 +31,7 @@ class Term(NamedTuple):
 
 
 def display_names(genes: Mapping[str, object]) -> dict[str, str]:
-    """Return a unique name for each family id, given its gene name or any blank value.
+    """Return a unique name for each family id. `genes` has each id's gene name, or else any blank.
 
     A family is called by its gene, or by its id if it has none. Families that would share a name,
     in any letter case, are told apart by their ids: ``PstA (COG0581)`` and ``PstA (COG4985)``.
@@ -49,7 +49,8 @@ def display_names(genes: Mapping[str, object]) -> dict[str, str]:
 def short_name(name: str) -> str:
     """Shorten a name that Panaroo merged, as ``pic~~~sepA_1~~~sepA`` to ``pic/sepA``.
 
-    The numbers of copies and the repeats are dropped. Any other name is returned as it is.
+    Each part loses a copy number such as ``_1``, and repeated parts are dropped. A name without
+    ``~~~`` is returned as it is.
     """
     if "~~~" not in name:
         return name

@@ -1,4 +1,4 @@
-"""The networks of gene families in all organisms of a cohort, in which modules are searched."""
+"""The networks in which modules are searched: one of gene families for each organism."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -74,8 +74,11 @@ class Networks:
         return Networks(self.families, self.organisms, self.pairs[is_carried], carriers[is_carried])
 
     def take(self, families: Ints, organisms: Ints) -> "Networks":
-        """Return the networks of the families and organisms at these positions, in this order."""
-        new_index = np.full(len(self.families), -1)
+        """Return the networks of the families and organisms at these positions, in this order.
+
+        An edge is dropped if it loses one of its families, or all of its carriers.
+        """
+        new_index = np.full(len(self.families), -1)  # A family that is dropped keeps -1.
         new_index[families] = np.arange(len(families))
         pairs = np.sort(new_index[self.pairs], axis=1)
         carriers = take_columns(self.carriers, organisms)

@@ -62,6 +62,7 @@ def _parse_with_dendropy(text: str, *, is_nexus: bool) -> Any:
     """Return all the trees in the text as a `dendropy.TreeList`, which has no type annotations."""
     import dendropy
 
+    # Without names and comments, every parenthesis that remains belongs to the tree.
     marks = np.frombuffer(_NEWICK_WORD.sub("", text).encode(errors="replace"), np.uint8)
     nesting = int(np.cumsum((marks == ord("(")).astype(int) - (marks == ord(")"))).max(initial=0))
     if nesting > MAX_NESTING:
@@ -69,12 +70,12 @@ def _parse_with_dendropy(text: str, *, is_nexus: bool) -> Any:
         raise PhylomotifError(f"{problem} Root it at its midpoint, or prune it to your organisms.")
     nexus_words = _NEXUS_COMMAND.finditer(text) if is_nexus else ()
     lists_taxa = any(word[2].upper() in _LISTS_OF_TAXA for word in nexus_words if word[2])
-    words, mend = (_NEXUS_COMMAND, _rename_utree) if is_nexus else (_NEWICK_WORD, _quote_if_needed)
+    regex, mend = (_NEXUS_COMMAND, _rename_utree) if is_nexus else (_NEWICK_WORD, _quote_if_needed)
     recursion_limit = sys.getrecursionlimit()
     sys.setrecursionlimit(recursion_limit + nesting)
     try:
         return dendropy.TreeList.get(
-            data=words.sub(mend, text),
+            data=regex.sub(mend, text),
             schema="nexus" if is_nexus else "newick",
             taxon_namespace=dendropy.TaxonNamespace(is_case_sensitive=True),
             case_sensitive_taxon_labels=True,

@@ -1,6 +1,7 @@
 """The biological processes of the Gene Ontology (GO), by which pairs and triplets are evaluated.
 
-Following Cui et al. (2011), genes count as functionally related if they share a process.
+Following Cui et al. (2011), genes count as functionally related if they share a process. In this
+file a *term* is the id of a GO term, and has nothing to do with the terms of a route.
 """
 
 from collections import defaultdict
@@ -83,7 +84,8 @@ class AnnotatedGene:
 def match_proteins(genes: Sequence[AnnotatedGene], proteins: Iterable[str]) -> dict[str, set[str]]:
     """Return the terms of each protein whose id is a gene's id or, failing that, symbol or synonym.
 
-    A protein that matches several genes in the same way takes the terms of all of them.
+    A protein that matches several genes in the same way, such as by synonym, takes the terms of all
+    of them. A protein that gets no term is left out.
     """
     by_id, by_symbol, by_synonym = (defaultdict[str, set[str]](set) for _ in range(3))
     for gene in genes:

@@ -13,17 +13,18 @@ from phylomotif.values import Measurement
 #: Numbers that are more skewed than this are analysed as logarithms, or else as ranks. For scale,
 #: a normal distribution has a skewness of 0, and an exponential one of 2.
 MAX_SKEWNESS = 2
-#: Three or more organisms may be the carriers of a rare cause, and so are never outliers. The range
-#: of fewer than seven other numbers is too uncertain to judge an outlier by.
+#: There are at most `_MAX_OUTLIERS`, because three or more organisms may be the carriers of a rare
+#: cause. The range of fewer than `_MIN_OTHERS` numbers is too uncertain to judge an outlier by.
 _MAX_OUTLIERS, _MIN_OTHERS = 2, 7
 #: An outlier is separated from the other numbers by this many times their whole range. Normally
 #: distributed numbers hardly ever have such a gap.
 _MIN_GAP_IN_RANGES = 2
-#: Negative numbers are noise around zero if they reach less than this share of the highest number.
+#: Negative numbers are noise around zero if their size is below this share of the highest number.
 _MAX_NOISE_SHARE = 0.1
-#: Either limit shows two real groups. Uniformly distributed numbers have three quarters of their
-#: variance between their two halves, so the separation must be higher than that. Fewer zeros than
-#: the second share are only the low end of the numbers, and not a group of their own.
+#: A split is taken for two real groups if it passes either limit. Its *separation*, the share of
+#: the variance that lies between the groups, must exceed `_SEPARATION_OF_ONE_GROUP`, which is what
+#: the two halves of uniformly distributed numbers reach. Or zeros must make up
+#: `_MIN_SHARE_OF_ZEROS`, since fewer are only the low end of the numbers, and not a group.
 _SEPARATION_OF_ONE_GROUP, _MIN_SHARE_OF_ZEROS = 0.75, 0.05
 
 
@@ -36,7 +37,8 @@ def find_outliers(values: Floats) -> Bools:
     """Mark the codes for a missing value, and one or two numbers that lie far from all others.
 
     The top of a long tail is not an outlier, since it lies near the others on a logarithmic scale.
-    Nor is an MIC that lies on its dilution series.
+    Nor is an MIC that lies on its dilution series. Nothing is marked, not even a code, if fewer
+    than two distinct numbers would remain without the codes.
     """
     codes = missing_value_codes(map(Measurement, np.unique(values).tolist()))
     is_outlier = np.isin(values, [code.value for code in codes])
@@ -70,13 +72,13 @@ def _is_isolated(values: Floats) -> Bools:
 def best_split(amounts: Floats, cuts: Ints, min_group: int, *, are_logarithms: bool) -> int:
     """Split sorted amounts into the two groups that differ most, and return the lower one's size.
 
-    The size is one of `cuts`. It leaves `min_group` numbers on each side if any cut does, and
-    maximises the variance between the groups (Otsu 1979).
+    `cuts` lists the sizes that the lower group may have. The chosen one leaves `min_group` numbers
+    on each side if any cut does, and maximises the variance between the groups (Otsu 1979).
 
-    Amounts that start at zero have no logarithm, and a split on their own scale would fall within
-    their tail. They are also tried as asinh(x / c), which is linear below c and logarithmic above,
-    for each doubling of c. The scale that separates two groups best is used, provided that zeros
-    are common or the groups are clear.
+    Amounts that start at zero, or at noise just below it, have no logarithm, and a split on their
+    own scale would fall within their tail. Unless they `are_logarithms` already, they are also
+    tried as asinh(x / c), which is linear below c and logarithmic above, for each doubling of c.
+    The scale that separates two groups best is used, if zeros are common or the groups are clear.
     """
     is_large_enough = np.minimum(cuts, len(amounts) - cuts) >= min_group
     cuts = cuts[is_large_enough] if is_large_enough.any() else cuts
@@ -93,7 +95,7 @@ def best_split(amounts: Floats, cuts: Ints, min_group: int, *, are_logarithms: b
 
 
 def _otsu(amounts: Floats, cuts: Ints) -> tuple[float, int]:
-    """Return the largest share of the variance between two groups, and the last cut to give it."""
+    """Return the highest separation that any of the cuts gives, and that cut, the last on a tie."""
     centred = amounts - amounts.mean()
     variance_between = np.cumsum(centred)[cuts - 1] ** 2 / cuts / (len(amounts) - cuts)
     best = np.argsort(variance_between, kind="stable")[-1]

@@ -48,19 +48,20 @@ def kind_of_values(values: Iterable[TraitValue | None], default: TraitKind = "bi
 def kind_of_cells(cell_counts: Mapping[str, int]) -> TraitKind:
     """Infer a column's kind from how often each text occurs in it, unknown cells left out.
 
-    The kind that fits at least half the cells wins, and the caller treats the rest as errors. If
+    The kind that fits at least half the cells wins, and the caller treats the rest as errors. 0 and
+    1 fit two kinds, and count as numbers if all cells are numbers and some are neither 0 nor 1. If
     the column has other words and only one of yes and no, it holds classes: F beside M is a sex.
     """
 
     def count_readable(read: Callable[[str], object]) -> int:
         return sum(n for cell, n in cell_counts.items() if read(cell) is not None or cell in DASHES)
 
-    n_flags, n_numbers = map(count_readable, (parsing.parse_yes_no, parsing.parse_measurement))
+    n_binary, n_numbers = map(count_readable, (parsing.parse_yes_no, parsing.parse_measurement))
     total = sum(cell_counts.values())
     has_yes_and_no = {True, False} <= set(map(parsing.parse_yes_no, cell_counts))
-    mostly_flags, mostly_numbers = n_flags >= total / 2, n_numbers >= total / 2
-    is_faulty_binary = mostly_flags and n_numbers < total and (has_yes_and_no or mostly_numbers)
-    if n_flags == total or is_faulty_binary:
+    mostly_binary, mostly_numbers = n_binary >= total / 2, n_numbers >= total / 2
+    is_faulty_binary = mostly_binary and n_numbers < total and (has_yes_and_no or mostly_numbers)
+    if n_binary == total or is_faulty_binary:
         return "binary"
     return "numeric" if mostly_numbers else "class"
 
@@ -80,14 +81,16 @@ class Trait:
         The values are booleans, floats or class names, according to the kind.
     censored
         For each number, the sign that stood before it (<, <=, >=, > or the empty string). It is
-        None if no number is censored.
+        None if no number is censored. `take` keeps the array, so a subset of a censored trait still
+        counts as censored even if all its signs are empty.
     is_unknown
-        Marks the organisms that have no value, whose entry in `values` is only a placeholder. It is
-        None if all have one.
+        A mask of the organisms that have no value, whose entry in `values` is only a placeholder.
+        None means that all have a value, except after `parse_numeric`, which leaves NaN unmarked.
     of_class
         For a binary trait that tells one class from all the others, that class.
     positive_from
-        The `split_value` that a stored run recorded. It overrides the search for the best split.
+        The `split_value` that a stored run recorded. If an organism still has that value, it
+        overrides the search for the best split.
     """
 
     name: str
@@ -105,8 +108,8 @@ class Trait:
         unknown = np.array([value is None for value in values]) if None in values else None
         if kind == "numeric":
             numbers = [v if isinstance(v, Measurement) else Measurement(np.nan) for v in values]
-            amounts, signs = map(np.array, zip(*numbers, strict=True))
-            return cls(name, kind, amounts, signs if (signs != "").any() else None, unknown)
+            floats, signs = map(np.array, zip(*numbers, strict=True))
+            return cls(name, kind, floats, signs if (signs != "").any() else None, unknown)
         placeholder = False if kind == "binary" else ""
         return cls(name, kind, np.array([value or placeholder for value in values]), None, unknown)
 
@@ -118,8 +121,8 @@ class Trait:
         Missing values are refused unless `allow_missing` is set.
         """
         cells = list(map(parsing.strip_quotes_and_unit, cells_by_organism(name, given, organisms)))
-        not_flags = {cell for cell in cells if parsing.parse_yes_no(cell) is None}
-        blanks = set(filter(parsing.is_unknown_or_dash, not_flags))
+        not_binary = {cell for cell in cells if parsing.parse_yes_no(cell) is None}
+        blanks = set(filter(parsing.is_unknown_or_dash, not_binary))
         read, expected = _READERS[kind_of_cells(Counter(c for c in cells if c not in blanks))]
         values = [None if cell in blanks else read(cell) for cell in cells]
         allowed = blanks if allow_missing else ()
@@ -237,6 +240,7 @@ class Trait:
         low, high = np.array([m.bounds for m in numbers if isinstance(m, Measurement)]).T
         n_below = np.searchsorted(np.sort(high), low)
         n_not_above = np.searchsorted(np.sort(low), high, "right")
+        # This sum is Gehan's score plus the number of organisms, so it has the same ranks.
         ranks = pd.Series(n_below + n_not_above).rank().to_numpy()
         return np.asarray(ndtri(ranks / (len(ranks) + 1)))
 
@@ -249,9 +253,10 @@ class Trait:
 
     @cached_property
     def amounts(self) -> Floats:
-        """The values on which effects are measured: 0 and 1, or the winsorised numbers or log2.
+        """The values on which effects are measured, which are 0 and 1 for a binary trait.
 
-        On the log2 scale, ``>32`` counts as 64 and ``<1`` as 0.5.
+        For a numeric trait they are the numbers, with each outlier moved to the nearest of the
+        others. If `is_log2_scale`, their log2 is taken, with ``>32`` as 64 and ``<1`` as 0.5.
         """
         if not self.is_log2_scale:
             return self._winsorised if self.kind == "numeric" else self.values.astype(float)
@@ -267,7 +272,8 @@ class Trait:
     def positive(self) -> Bools:
         """A mask of the organisms that have a binary trait, or the higher values of a numeric one.
 
-        Numbers are split into the two groups whose `amounts` differ most.
+        Numbers are split at `positive_from`, or else into the two groups whose `amounts` differ
+        most. A trait of classes must first be made binary by `as_one_class`.
         """
         if self.kind == "binary":
             return self.values
@@ -282,7 +288,7 @@ class Trait:
 
     @property
     def split_value(self) -> str | None:
-        """The lowest number that counts as `positive`, as text, or None if it is not numeric."""
+        """The lowest number that counts as `positive`, as text. It is None for other kinds."""
         if self.kind != "numeric":
             return None
         return str(self.to_values()[np.where(self.positive, self.scores, np.inf).argmin()])
@@ -316,9 +322,9 @@ def cells_by_organism(name: str, given: Any, organisms: Ids) -> list[str]:
     if isinstance(given, pd.Series | Mapping):
         by_id = {as_name(organism): value for organism, value in given.items()}
         if len(by_id) < len(given) or by_id.keys().isdisjoint(organisms):
-            rule = f"The {name} must name each organism once, as the profiles do"
+            problem = f"The {name} must name each organism once, as the profiles do"
             details = f"it has {quoted(by_id)}, and they have {quoted(organisms)}"
-            raise PhylomotifError(f"{rule}: {details}.")
+            raise PhylomotifError(f"{problem}: {details}.")
         given = [by_id.get(organism) for organism in organisms]
     if np.shape(given) != (len(organisms),):
         raise PhylomotifError(f"Give one {name} value for each of {len(organisms)} organisms.")

@@ -37,7 +37,8 @@ class Tree:
         """Prune the tree to these tips, in the order given, and give every branch a usable length.
 
         Nodes with one child are merged away. A negative length counts as zero, and an unknown one
-        as the mean of the known ones. If no branch has a positive length, all count as one.
+        as the mean of the known ones. If no branch has a positive length, all count as one. The
+        result is not marked as `trusted`, even if this tree is.
         """
         tip_of = {name: tip for tip, name in enumerate(self.tips)}
         if missing := [organism for organism in organisms if organism not in tip_of]:
@@ -108,6 +109,7 @@ def _prune(parent: list[int], length: list[float], tips: list[int]) -> tuple[Int
             new_number[node] = len(new_number)
         n_children[above] += node in new_number or n_children[node] > 0
     new_parent, new_length = np.full(len(new_number), -1), np.zeros(len(new_number))
+    # The last kept node is the new root. Each other one is joined to its nearest kept ancestor.
     for node, i in list(new_number.items())[:-1]:
         above, distance = parent[node], length[node]
         while above not in new_number:

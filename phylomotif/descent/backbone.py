@@ -24,14 +24,15 @@ _Lineage = tuple[tuple[str, str], ...]
 def backbone_of(tree: Tree, organisms: Collection[str]) -> Tree | None:
     """Prune a tree to these organisms, and collapse its inner branches of length zero.
 
-    Return None if it has fewer than three of the organisms, since it then has no clade to offer.
+    The result's tips are sorted by name, and it is not marked as `trusted`. Return None if the tree
+    has fewer than three of the organisms, since it then has no clade to offer.
     """
     tips = sorted(set(tree.tips).intersection(organisms))
     if len(tips) < 3:
         return None
     tree = tree.of_organisms(tips)
     is_kept = tree.length > _ZERO_LENGTH_SHARE * tree.length.max()
-    is_kept[: len(tips)] = is_kept[-1] = True
+    is_kept[: len(tips)] = is_kept[-1] = True  # The tips and the root always stay.
     parent = tree.parent.copy()
     for node in range(len(parent) - 2, -1, -1):
         if not is_kept[parent[node]]:
@@ -44,13 +45,15 @@ def backbone_of(tree: Tree, organisms: Collection[str]) -> Tree | None:
 def lineage_tree(organisms: pd.DataFrame) -> Tree | None:
     """Return the tree that the organisms' `LINEAGE_COLUMNS` describe, or None if it has no clade.
 
-    A clade that is filed in several places, such as an ST under two phylogroups, goes to the
-    commonest. An organism that is known only down to a clade that others subdivide is left out,
-    since it may belong to any of the parts.
+    A clade that is filed under several parents, such as an ST under two phylogroups, goes under the
+    parent that most of its organisms state. An organism that is known only down to a clade that
+    others subdivide is left out, since it may belong to any of the parts. The table's index has the
+    organisms' ids.
     """
     table = organisms.reindex(columns=LINEAGE_COLUMNS).itertuples(name=None)
     rows = {str(name): zip(LINEAGE_COLUMNS, row, strict=True) for name, *row in table}
     stated = {name: tuple((c, str(v)) for c, v in row if pd.notna(v)) for name, row in rows.items()}
+    # For each smallest clade, count the organisms that state each full lineage for it.
     votes = defaultdict[_Lineage, Counter[_Lineage]](Counter)
     for lineage in stated.values():
         votes[_clade_key(lineage)][lineage] += 1
@@ -60,6 +63,7 @@ def lineage_tree(organisms: pd.DataFrame) -> Tree | None:
     agreed = {name: commonest[_clade_key(lineage)] for name, lineage in stated.items()}
     tips = {name: lineage for name, lineage in agreed.items() if lineage not in subdivided}
     clades = sorted(subdivided.union(tips.values()), key=lambda lineage: (-len(lineage), lineage))
+    # Longer lineages come first, so children precede their parents. The empty lineage is the root.
     node_of = {lineage: len(tips) + i for i, lineage in enumerate(clades)}
     parent = [node_of[lineage] for lineage in tips.values()]
     parent += [node_of[lineage[:-1]] if lineage else -1 for lineage in clades]

@@ -10,8 +10,9 @@ from phylomotif.compute.arrays import Bits, Floats, count_bits, transpose
 from phylomotif.data.tree import Tree
 from phylomotif.descent.parsimony import expected_families
 
-#: Markers are added until a genome is expected to have this many, on average. A share of 100 has a
-#: standard error of at most 5 points. With fewer than half as many there is no estimate.
+#: Markers are added until a genome is expected to have this many, on average. A percentage of 100
+#: markers has a standard error of at most 5 points. If all families together give fewer than half
+#: as many, there is no estimate.
 MARKERS_PER_GENOME = 100
 #: A family's rate of presence is shrunk to the overall rate, with the weight of this many genomes.
 #: Otherwise a family that is expected in only a few genomes would look perfectly reliable.

@@ -14,17 +14,17 @@ import numpy as np
 from phylomotif.compute.arrays import Array, Bits, Floats, Ints, compiled
 from phylomotif.data.tree import Tree
 
-#: The rows that the two kernels work on at once, so that they stay in the processor's cache. These
-#: affect only the speed.
+#: `_contrasts` works on `_ROWS_PER_BATCH` rows at once, and `_sparse_products` on a strip of at
+#: most `_MAX_ROWS_PER_STRIP`. Both keep the work in the processor's cache, and affect only speed.
 _ROWS_PER_BATCH, _MAX_ROWS_PER_STRIP = 64, 512
-#: A vector of contrasts that is no longer than this is taken for rounding error. Single precision
+#: A vector of contrasts whose norm is at most this is taken for rounding error. Single precision
 #: has about seven digits, so the value leaves a wide margin.
 _MIN_NORM = 1e-4
 #: Smaller entries of a unit vector are set to zero. They change no sum, and their products could be
 #: subnormal numbers, with which processors are slow.
 _MIN_ENTRY = 1e-9
 
-#: A compressed sparse row matrix, as the arrays `starts`, `steps` and `values`.
+#: A compressed sparse row matrix: the `starts`, `steps` and `values` of `_sparse_contrasts`.
 _SparseRows = tuple[Ints, Ints, Floats]
 
 
@@ -38,12 +38,13 @@ class Contrasts:
     Attributes
     ----------
     pairs
-        The two clades of each step. A clade's value is kept in the place of its first tip, so these
-        are tip numbers. The mean overwrites the value of the first clade.
+        An array of shape (n - 1, 2), with the two clades of each step. A clade's value is kept in
+        the place of its first tip, so the entries are tip numbers. The mean overwrites the value of
+        the clade in column 0.
     mean_weights
-        The weight of the second clade in the mean.
+        For each step, the weight in the mean of the clade in column 1.
     scales
-        One over the standard deviation of the difference.
+        For each step, one over the standard deviation of the difference.
     """
 
     pairs: Ints
@@ -91,9 +92,10 @@ class Contrasts:
     def sum_products(self, bits: Bits, strips: Floats) -> Floats:
         """Multiply the contrasts of packed profiles by other rows of contrasts, such as traits'.
 
-        Let x be the contrasts of profile i, scaled to unit length, and y be row j of those that
-        were given to `to_strips`. Entry [0, i, j] of the result is the sum of x * y, and entry
-        [1, i, j] is the sum of (x * y) ** 2. Columns of zeros may follow the last row j.
+        `strips` comes from `to_strips(rows)`. Let x be the contrasts of profile i, scaled to unit
+        length, and y be `rows[j]`. Entry [0, i, j] of the result is the sum of x * y, and entry [1,
+        i, j] is the sum of (x * y) ** 2. The last axis may be longer than `rows`, and is then
+        padded with zeros.
 
         A profile's contrasts are zero within every clade in which it is constant. Skipping those
         saves most of the work.

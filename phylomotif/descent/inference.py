@@ -30,8 +30,8 @@ MANY_PATTERNS = 1000
 CONFLICT_PENALTY = 2
 #: Weights are rounded to 2^0, ..., 2^16, so that sums of them are exact and need only bit shifts.
 _MAX_LOG2_WEIGHT = 16
-#: The organisms in one thread's task, and in one pass of `_to_distances`. Both keep the work in the
-#: processor's cache, and affect only the speed.
+#: `_TILE` is the number of organisms in one thread's task, and `_BAND` the number in one pass of
+#: `_to_distances`. Both keep the work in the processor's cache, and affect only the speed.
 _TILE, _BAND = 256, 64
 
 
@@ -52,6 +52,9 @@ def compatibility_weights(patterns: Bits, n_organisms: int) -> Floats:
     presence and absence never occurs (the four-gamete test). Their conflict is the number of
     organisms with the rarest combination. Among few patterns, a plasmid that fits no other could
     otherwise make a clade of its own, and so hide its repeated gains.
+
+    A pattern's total conflict is divided by that expected of independent patterns. From
+    `MANY_PATTERNS` on, every factor is 1.
     """
     if len(patterns) >= MANY_PATTERNS:
         return np.ones(len(patterns))
@@ -63,7 +66,8 @@ def compatibility_weights(patterns: Bits, n_organisms: int) -> Floats:
         neither = n_organisms - carriers[i] - carriers + both
         observed = np.min([both, carriers[i] - both, carriers - both, neither], axis=0)
         expected = minority[i] * minority / n_organisms
-        # One organism in the rarest combination may be an error, and is not counted.
+        # One organism in the rarest combination may be an error, and is not counted. Adding 1 to
+        # both sums keeps their ratio defined.
         conflicts.append(((observed - 1).clip(0).sum() + 1) / ((expected - 1).clip(0).sum() + 1))
     return np.asarray(np.exp(-CONFLICT_PENALTY * np.array(conflicts)))
 
@@ -86,17 +90,19 @@ def retention_weights(patterns: Bits, tree: Tree) -> Floats:
 def distances(patterns: Bits, weights: Floats, n_organisms: int) -> Floats:
     """Return the matrix of distances d(i, j) = ln s(i, i) + ln s(j, j) - 2 ln s(i, j), as float32.
 
-    s(i, j) is the total weight of the patterns that organisms i and j share. So d is minus twice
-    the logarithm of their weighted cosine similarity.
+    s(i, j) is the total weight of the patterns that organisms i and j share, plus half the mean
+    weight. So d is about minus twice the logarithm of their weighted cosine similarity. For speed,
+    each weight is first rounded to a power of two, relative to the largest.
     """
     log_weights = np.rint(np.log2(weights / weights.max(initial=0))) + _MAX_LOG2_WEIGHT
     log_weights = log_weights.clip(0).astype(int)
-    # Patterns of one rounded weight are packed into the same words, so 64 are compared at once.
+    # Patterns of one rounded weight share 64-bit machine words, so 64 are compared at once.
     levels = np.unique(log_weights)
     parts = [arrays.transpose(patterns[log_weights == level], n_organisms) for level in levels]
     words = np.ascontiguousarray(np.hstack([np.empty((n_organisms, 0), np.uint64), *parts]).T)
     shifts = np.repeat(levels, np.array([part.shape[1] for part in parts], int))
-    # Half a family is added, so that organisms with nothing in common are a finite way apart.
+    # Half the mean weight is added, so that organisms with nothing in common have a finite
+    # distance.
     pseudocount = float((2.0**log_weights).mean() / 2) if len(patterns) else 1.0
     result = np.empty((n_organisms, n_organisms), np.float32)
     tiles = range(0, n_organisms, _TILE)
@@ -117,7 +123,7 @@ def _log_shared(words: Bits, shifts: Ints, pseudocount: float, result: Floats, s
         for j in range(width):
             shared[j] = 0
         for w in range(len(shifts)):
-            # Most words of rare families are empty.
+            # Most machine words of rare families are zero.
             if words[w, i] != 0:
                 word, others, shift = words[w, i], words[w][start:], shifts[w]
                 for j in range(width):
@@ -140,19 +146,21 @@ def infer_tree(
 ) -> Tree:
     """Return a binary tree of the organisms that keeps every clade of `backbone`.
 
-    Gene content resolves the backbone's polytomies, and places the organisms that it lacks. Every
-    branch has length 1.
+    Gene content resolves the backbone's polytomies, and places the organisms that it lacks. The
+    tips are `organisms`, in that order. Every branch has length 1.
     """
-    clade, parents = np.full(len(organisms), NO_CLADE), np.empty(0, np.int64)
+    clade, clade_parent = np.full(len(organisms), NO_CLADE), np.empty(0, np.int64)
     if backbone:
         # The backbone's inner nodes are its clades, numbered from 0. See `neighbour_joining`.
         n_tips = len(backbone.tips)
         column_of = {name: j for j, name in enumerate(organisms)}
         clade[[column_of[tip] for tip in backbone.tips]] = backbone.parent[:n_tips] - n_tips
-        parents = np.maximum(backbone.parent[n_tips:] - n_tips, NO_CLADE)
+        clade_parent = np.maximum(backbone.parent[n_tips:] - n_tips, NO_CLADE)
 
     def join() -> tuple[Ints]:
-        return (neighbour_joining(distances(patterns, weights, len(organisms)), clade, parents),)
+        return (
+            neighbour_joining(distances(patterns, weights, len(organisms)), clade, clade_parent),
+        )
 
-    (parent,) = cached_result(("tree", patterns, weights, clade, parents), join)
+    (parent,) = cached_result(("tree", patterns, weights, clade, clade_parent), join)
     return Tree(organisms, parent, (parent >= 0).astype(float))

@@ -24,17 +24,19 @@ TraitModel = Literal["markov", "threshold"]
 TRAIT_MODELS: tuple[TraitModel, ...] = ("markov", "threshold")
 
 #: A try is accepted if its changes, and the count of its rarer state, are within this share of the
-#: target. An exact match would take far more tries.
+#: target. For a numeric trait it bounds the mean log ratio of wanted to made changes. An exact
+#: match would take far more tries.
 TOLERANCE = 0.1
-#: The nearest try is taken after this many, which bounds the time. The second, lower limit applies
-#: while the rows so far have averaged more tries than it, as when no try can come near.
+#: The nearest try is taken after `MAX_TRIES`, which bounds the time. `MAX_TRIES_IF_HARD` applies
+#: instead while the rows so far have used more than `MAX_TRIES_IF_HARD` each and `MAX_TRIES`
+#: besides, as when no try can come near.
 MAX_TRIES, MAX_TRIES_IF_HARD = 300, 30
-#: The same limits for a numeric trait, whose changes are counted at several cuts in every try.
+#: The limits for a numeric trait are lower, because each try counts the changes at several cuts.
 MAX_RANK_TRIES, MAX_RANK_TRIES_IF_HARD = 30, 5
 #: This many rows are made first and discarded, while the tempo settles.
 _WARM_UP_ROWS = 3
-#: The tempo stays within limits, so that it cannot run away if the target is out of reach. Its step
-#: size has a floor, so that it can follow targets that differ by row.
+#: The tempo stays from `_MIN_TEMPO` to `_MAX_TEMPO`, so that it cannot run away if the target is
+#: out of reach. Its steps shrink only to `_MIN_STEP`, so that it follows targets that vary by row.
 _MIN_TEMPO, _MAX_TEMPO, _MIN_STEP = -5.0, 4.0, 0.1
 #: The rate of Brownian motion falls by the factor exp(5 - 10 * tempo) from the root to the deepest
 #: tip. Early change gives few, large clades of carriers, and late change gives many small ones.
@@ -57,7 +59,7 @@ class _Process(NamedTuple):
     start_depth
         The depth at which that branch begins, as a share of the greatest depth.
     counting_parent
-        The parents of the tree on which changes are counted.
+        The `Tree.parent` array of the tree on which changes are counted, which has the same tips.
     """
 
     is_markov: bool
@@ -74,8 +76,9 @@ def simulate_matched_traits(
     """Simulate binary traits, and return a row of tip states for each.
 
     Row i has about `carriers[i]` carriers, and about `changes[i]` changes by parsimony on `tree`.
-    The traits evolve on `history`, a tree with the same tips that may differ from it. The tempo
-    carries over from row to row, so it is quickest if consecutive targets are alike.
+    The traits evolve on `history`, which is one of `Descent.simulation_trees`: it has the same tips
+    as `tree`, but may have other clades. The tempo carries over from row to row, so simulation is
+    quickest if consecutive targets are alike.
     """
     return _draw_traits(_process(tree, history, model), carriers, changes, rng)
 
@@ -83,7 +86,7 @@ def simulate_matched_traits(
 def simulate_matched_ranks(
     tree: Tree, history: Tree, model: TraitModel, n_rows: int, cuts: Ints, changes: Ints, rng: Rng
 ) -> Ints:
-    """Simulate `n_rows` numeric traits, and return for each the ranks of the tips, from 0.
+    """Simulate `n_rows` numeric traits, and return for each a row of the tips' ranks, from 0.
 
     Splitting a trait into its lowest `cuts[i]` tips and the rest gives a binary trait, which should
     have `changes[i]` changes on `tree`. That is matched on average over the cuts. The traits evolve
@@ -107,7 +110,7 @@ def _draw_traits(process: _Process, carriers: Ints, changes: Ints, rng: Rng) -> 
     # The warm-up turns are negative. They write to row 0, which turn 0 then overwrites.
     for turn in range(-_WARM_UP_ROWS if len(rows) else 0, len(rows)):
         r = max(turn, 0)
-        best_misfit = np.inf
+        best_mismatch = np.inf
         is_hard = tries > MAX_TRIES_IF_HARD * r + MAX_TRIES
         for _ in range(MAX_TRIES_IF_HARD if is_hard else MAX_TRIES):
             if process.is_markov:
@@ -118,16 +121,16 @@ def _draw_traits(process: _Process, carriers: Ints, changes: Ints, rng: Rng) -> 
             n_changes = count_row_changes(process.counting_parent, row)
             tries += 1
             tempo = _adjust_tempo(tempo, np.log((changes[r] + 1) / (n_changes + 1)), tries)
-            # A misfit of 1 is the edge of the tolerance. Being off by one is always tolerated.
+            # A mismatch of 1 is the edge of the tolerance. Being off by one is always tolerated.
             minority = min(carriers[r], n_tips - carriers[r])
-            carriers_misfit = abs(row.sum() - carriers[r]) / max(1.0, TOLERANCE * minority)
-            changes_misfit = abs(n_changes - changes[r]) / max(1.0, TOLERANCE * changes[r])
-            misfit = max(carriers_misfit, changes_misfit)
-            if misfit < best_misfit:
-                best_misfit = misfit
+            carriers_mismatch = abs(row.sum() - carriers[r]) / max(1.0, TOLERANCE * minority)
+            changes_mismatch = abs(n_changes - changes[r]) / max(1.0, TOLERANCE * changes[r])
+            mismatch = max(carriers_mismatch, changes_mismatch)
+            if mismatch < best_mismatch:
+                best_mismatch = mismatch
                 for tip in range(n_tips):
                     rows[r, tip] = row[tip]
-            if misfit <= 1:
+            if mismatch <= 1:
                 break
     return rows
 
@@ -139,7 +142,7 @@ def _draw_ranks(process: _Process, n_rows: int, cuts: Ints, changes: Ints, rng: 
     tempo, tries = 0.0, 0
     for turn in range(-_WARM_UP_ROWS if n_rows else 0, n_rows):
         r = max(turn, 0)
-        best_misfit = np.inf
+        best_mismatch = np.inf
         is_hard = tries > MAX_RANK_TRIES_IF_HARD * r + MAX_TRIES
         for _ in range(MAX_RANK_TRIES_IF_HARD if is_hard else MAX_RANK_TRIES):
             if process.is_markov:
@@ -154,9 +157,9 @@ def _draw_ranks(process: _Process, n_rows: int, cuts: Ints, changes: Ints, rng: 
             shortfall /= len(cuts)
             tries += 1
             tempo = _adjust_tempo(tempo, shortfall, tries)
-            if abs(shortfall) < best_misfit:
-                best_misfit, best_values = abs(shortfall), values
-            if best_misfit <= TOLERANCE:
+            if abs(shortfall) < best_mismatch:
+                best_mismatch, best_values = abs(shortfall), values
+            if best_mismatch <= TOLERANCE:
                 break
         for rank, tip in enumerate(np.argsort(best_values)):
             rows[r, tip] = rank
@@ -170,8 +173,8 @@ def _adjust_tempo(tempo: float, shortfall: float, tries: int) -> float:
 
 
 @arrays.compiled_helper
-def _cut_tree(process: _Process, changes: int, tempo: float, rng: Rng) -> tuple[Ints, int]:
-    """Cut the tree at the points of a Poisson process. Return each node's piece, and their number.
+def _random_pieces(process: _Process, changes: int, tempo: float, rng: Rng) -> tuple[Ints, int]:
+    """Break the tree at the points of a Poisson process. Return each node's piece, and the count.
 
     At tempo 0 there are about twice as many points as `changes` are wanted, because the pieces on
     the two sides of a point often get the same state.
@@ -192,7 +195,7 @@ def _cut_tree(process: _Process, changes: int, tempo: float, rng: Rng) -> tuple[
 @arrays.compiled_helper
 def _markov_row(process: _Process, changes: int, tempo: float, carriers: int, rng: Rng) -> Bools:
     """Give random pieces of the tree the rarer state, until it has about the right count."""
-    piece, n_pieces = _cut_tree(process, changes, tempo, rng)
+    piece, n_pieces = _random_pieces(process, changes, tempo, rng)
     size = np.zeros(n_pieces, np.int64)
     for tip in range(process.n_tips):
         size[piece[tip]] += 1
@@ -207,6 +210,7 @@ def _markov_row(process: _Process, changes: int, tempo: float, carriers: int, rn
             n_missing -= size[drawn]
     row = np.empty(process.n_tips, np.bool_)
     for tip in range(len(row)):
+        # If carriers are the majority, the rarer state is absence.
         row[tip] = is_rarer[piece[tip]] ^ (2 * carriers > len(row))
     return row
 
@@ -214,7 +218,7 @@ def _markov_row(process: _Process, changes: int, tempo: float, carriers: int, rn
 @arrays.compiled_helper
 def _jump_values(process: _Process, changes: int, tempo: float, rng: Rng) -> Floats:
     """Return the tips' values of a number that is drawn afresh in each piece of the tree."""
-    piece, n_pieces = _cut_tree(process, changes, tempo, rng)
+    piece, n_pieces = _random_pieces(process, changes, tempo, rng)
     level, values = np.empty(n_pieces), np.empty(process.n_tips)
     for i in range(n_pieces):
         level[i] = rng.random()

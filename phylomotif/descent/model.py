@@ -24,19 +24,22 @@ from phylomotif.descent.tree_checks import backbone_fit, misplaced_tips
 from phylomotif.errors import OptionMessage, PhylomotifError, quoted
 from phylomotif.notices import log
 
-#: The user's tree is set aside if it explains less than the first share of the phylogenetic signal,
-#: or if more than the second share of its tips are misplaced, as with mixed-up names. The first is
-#: below 1 because the tree that it is compared with is made from gene content, and so favoured.
+#: The user's tree is set aside if it explains less than `MIN_EXPLAINED_SHARE` of the phylogenetic
+#: signal and fits significantly worse than a tree from gene content. The limit is below 1 because
+#: gene content favours its own tree. The user's tree is also set aside if more than
+#: `MAX_MISPLACED_SHARE` of its tips are misplaced, as with mixed-up names.
 MIN_EXPLAINED_SHARE, MAX_MISPLACED_SHARE = 0.85, 0.2
-#: The user's tree is still the one that is shown if it has this many tips for each missing split.
+#: The user's tree is still the one that is drawn if it has at least this many tips for each split
+#: that it lacks. About nine in ten of its splits are then resolved, so it looks almost binary.
 MIN_TIPS_PER_MISSING_SPLIT = 10
-#: With more organisms, trees are inferred one at a time. Each needs a matrix of distances, which
-#: takes 100 MB at this size.
+#: Above this many organisms, the resampled trees are inferred one at a time, and not in parallel.
+#: Each needs a matrix of distances, which takes 100 MB at this size.
 MAX_ORGANISMS_IN_PARALLEL = 5000
-#: A resampled tree is made from this many profiles: few enough to differ wherever there is doubt.
+#: A resampled tree is made from this many patterns (distinct profiles), which are few enough that
+#: such trees differ wherever there is doubt. This is only a target, which the shares below bound.
 SAMPLE_SIZE = 250
-#: The least and the greatest size of a sample, as shares of all profiles. Alternative trees must be
-#: nearly as good as the main one, so their samples are larger than those of the simulation trees.
+#: Each pair is the least and the greatest size of a sample, as shares of all patterns. Alternative
+#: trees must be nearly as good as the main one, so they get larger shares than simulation trees.
 _ALTERNATIVE_SHARES, _SIMULATION_SHARES = (1 / 4, 0.9), (1 / 16, 0.7)
 
 _SET_ASIDE = "The given tree contradicts gene content, and was set aside for one inferred from it."
@@ -50,15 +53,20 @@ class TreeCheck:
     ----------
     explained
         The share of the phylogenetic signal in gene content that the tree explains, without its
-        misplaced tips unless those were too many. It is None if there was no tree to check.
+        misplaced tips unless those were too many. It is below 0 if the tree does worse than
+        shuffled tips, and above 1 if it does better than a tree from gene content. It is exactly 1
+        if there was too little signal to judge by, and None if there was no tree to check.
     set_aside
         Whether the tree was discarded for one that was inferred from gene content alone.
     moved
-        The misplaced tips, which gene content placed anew.
+        The misplaced tips, which gene content placed anew. They are listed even if the whole tree
+        was set aside.
     placed
-        The organisms that the tree lacked, which gene content placed.
+        The organisms that the tree lacked, which gene content placed. It is empty if the tree was
+        set aside.
     resolved
-        The number of splits that the tree's polytomies left to gene content.
+        The number of splits that the tree's polytomies left to gene content, or 0 if the tree was
+        set aside. The tree is counted as unrooted, so one node with three children adds nothing.
     """
 
     explained: float | None = None
@@ -102,10 +110,10 @@ class Descent:
     check
         The outcome of that check.
     first_pass_tree
-        The tree from before the profiles were reweighted by their fit to it. It is None if the
-        backbone was complete and binary, so that gene content decided nothing.
+        The tree from before the patterns were reweighted by their fit to it. It is None if the
+        backbone had every organism and `check.resolved` is 0, so that gene content had no say.
     weights
-        The final weight of each of the `informative_patterns`.
+        The final weight of each row of `informative_patterns(profiles.bits)`.
     """
 
     profiles: Profiles
@@ -176,7 +184,12 @@ class Descent:
         return self.tree
 
     def of_organisms(self, columns: Ints) -> "Descent":
-        """Return the model with its trees pruned to the organisms at these positions."""
+        """Return the model for the organisms at these positions, without fitting it again.
+
+        The profiles, `tree`, `alternative_trees` and `simulation_trees` are pruned. `backbone`,
+        `check`, `first_pass_tree` and `weights` still describe all the organisms, so they are no
+        longer aligned with the profiles.
+        """
         names = [self.profiles.organisms[j] for j in columns]
         profiles = self.profiles.of_organisms(names)
         subset = replace(self, profiles=profiles, tree=self.tree.of_organisms(names))
@@ -193,8 +206,8 @@ class Descent:
     def alternative_trees(self) -> list[Tree]:
         """Other trees that gene content supports about as well. A result should hold on them too.
 
-        They are the first-pass tree and two resampled ones. There are none if gene content
-        decided nothing.
+        They are the first-pass tree and two resampled ones. They are few because each has to be
+        inferred, and results are scored again on each. There are none without a `first_pass_tree`.
         """
         if self.first_pass_tree is None:
             return []
@@ -203,22 +216,24 @@ class Descent:
 
     @cached_property
     def simulation_trees(self) -> list[Tree]:
-        """The trees on which null traits are simulated. If gene content decided nothing, `tree`.
+        """The trees on which null traits evolve. Without a `first_pass_tree`, that is `tree` alone.
 
         A tree from gene content splits some true clades, whose markers then seem to have arisen
-        several times together. Traits that evolve on that very tree never do so, and would make a
-        test too lax. Traits do so if they evolve on a tree from a small sample of the profiles,
-        because such a tree differs wherever there is doubt. Four such trees are made.
+        several times together. A null trait that evolved on `tree` would never follow a clade that
+        `tree` has wrongly split, so the test would be too lax. One that evolves on a tree from a
+        small sample of the patterns can, because that tree differs wherever there is doubt. Four
+        such trees vary the doubtful clades, at the cost of one inference each.
         """
         return self._resample(4, *_SIMULATION_SHARES) if self.first_pass_tree else [self.tree]
 
     def _resample(self, n_trees: int, min_share: float, max_share: float) -> list[Tree]:
-        """Infer trees from random samples of the profiles, drawn without replacement."""
+        """Infer trees that keep the backbone, each from its own random sample of the patterns."""
         content, organisms = self.profiles.by_organism, self.profiles.organisms
         patterns = informative_patterns(self.profiles.bits)
         total = len(patterns)
         size = int(np.clip(SAMPLE_SIZE, min_share * total, max_share * total))
-        # The seed is fixed, so that all runs on the same data share these trees.
+        # The seed is fixed, so that all runs on the same data share these trees. It is the number
+        # of trees on purpose: alternative and simulation trees then get unrelated samples.
         rng = np.random.default_rng(n_trees)
         samples = [rng.permutation(total)[:size] for _ in range(n_trees)]
 
@@ -237,7 +252,8 @@ def _check_tree(given: Tree, patterns: Bits, profiles: Profiles) -> tuple[Tree |
     if backbone is None:
         return None, TreeCheck()
     lacking = sorted(set(organisms) - set(backbone.tips))
-    # Count the missing splits. An unrooted binary tree of n tips has 2n - 2 nodes.
+    # Count the missing splits as if the tree were unrooted. A binary one of n tips then has 2n - 2
+    # nodes, one fewer than with a root, so a single node with three children counts as resolved.
     n_missing = max(2 * len(backbone.tips) - 2 - len(backbone.parent), 0)
     moved = [] if given.trusted else misplaced_tips(backbone, patterns, organisms)
     too_many_moved = len(moved) > MAX_MISPLACED_SHARE * len(backbone.tips)

@@ -44,7 +44,7 @@ class _Clusters(NamedTuple):
 
 
 def neighbour_joining(distance: Floats, clade: Ints, clade_parent: Ints) -> Ints:
-    """Return the parent of each node of a binary tree, which is rooted at the last join.
+    """Return the `Tree.parent` array of a binary tree, which is rooted at the last join.
 
     Parameters
     ----------
@@ -75,11 +75,13 @@ def _join_all(state: _Clusters, n_parts: Ints, clade_parent: Ints, parent: Ints)
         _find_partner(state, n_tips, i)
     for m in range(n_tips, 1, -1):
         i, j = _next_pair(state, m)
+        # New nodes are numbered on from the tips, so this join makes the node 2 * n_tips - m.
         parent[node[i]] = parent[node[j]] = 2 * n_tips - m
-        # An unconstrained cluster takes on the clade of its partner.
+        # An unconstrained cluster takes on the clade of its partner, as `NO_CLADE` is the lowest.
         new_clade = max(clade[i], clade[j])
         if new_clade != NO_CLADE and clade[i] == clade[j]:
             n_parts[new_clade] -= 1
+            # A clade that is complete becomes one part of the next larger clade.
             if n_parts[new_clade] == 1:
                 new_clade = clade_parent[new_clade]
         node[i], clade[i] = 2 * n_tips - m, new_clade
@@ -147,7 +149,7 @@ def _join(state: _Clusters, m: int, i: int, j: int) -> None:
     # The union becomes the partner of each cluster that lost its partner, or that it suits better.
     for k in range(last):
         lost_partner = (partner[k] == i) | (partner[k] == j)
-        partner[k] = old = j if partner[k] == last else partner[k]
+        partner[k] = old = j if partner[k] == last else partner[k]  # The last cluster moved to j.
         if k != i and _may_join(clade[i], clade[k]):
             criterion = distance[i, k] - divergence[i]
             if lost_partner or old < 0 or criterion < partner_distance[k] - divergence[old]:

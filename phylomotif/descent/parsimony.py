@@ -1,8 +1,8 @@
 """Parsimony (Fitch 1971): the fewest gains and losses that explain presence and absence on a tree.
 
-There are two sets of functions. The first takes `rows`, with one boolean for each tip, and allows
-polytomies. The second takes `content`, with a packed row of families for each tip. It needs a
-binary tree, and handles 64 families at once.
+The functions that take `rows` expect one boolean for each tip in every row, and allow polytomies.
+Those that take `content` expect a packed row of families for each tip, as in
+`Profiles.by_organism`. They need a binary tree, and handle 64 families at once.
 
 A node *prefers* a state if the tips below it need fewer changes when the node has that state.
 """
@@ -15,7 +15,7 @@ from phylomotif.compute import arrays
 from phylomotif.compute.arrays import Bits, Bools, Ints, popcount, row_batches
 from phylomotif.data.tree import Tree
 
-#: Packed content is worked on this many words at a time, which bounds the memory for each node.
+#: Packed content is worked on in strips of this many 64-bit words, which bounds the memory used.
 _WORDS_PER_STRIP = 64
 
 
@@ -27,8 +27,8 @@ def count_changes(tree: Tree, rows: Bools) -> Ints:
 @arrays.compiled
 def count_row_changes(parent: Ints, row: Bools) -> int:
     """Return the parsimony score of one row. Compiled code can call this."""
-    # `balance` is the children that prefer presence less those that prefer absence, and `n_votes`
-    # is their sum. Each child in the minority costs one change.
+    # `balance` is the number of children that prefer presence less the number that prefer absence,
+    # and `n_votes` is the sum of the two numbers. Each child in the minority costs one change.
     balance, n_votes = np.zeros(len(parent), np.int32), np.zeros(len(parent), np.int32)
     total = 0
     for node in range(len(parent)):
@@ -45,7 +45,7 @@ def count_row_changes(parent: Ints, row: Bools) -> int:
 def ancestral_states(tree: Tree, rows: Bools) -> Bools:
     """Return a most parsimonious state of every node, as a matrix of rows by nodes.
 
-    On a tie a node keeps its parent's state, and the root is absent.
+    On a tie a node keeps its parent's state. A tie at the root is settled as absence.
     """
     return _reconstruct(tree.parent, np.array(rows, order="C"))
 
@@ -108,7 +108,7 @@ def _strips(content: Bits) -> list[Bits]:
 
 @arrays.compiled_helper_no_alloc
 def _combine(has_a: int, lacks_a: int, has_b: int, lacks_b: int) -> tuple[int, int]:
-    """Combine the preferences of two nodes for 64 families. Opposite preferences cancel."""
+    """Return the joint (has, lacks) of two nodes' preferences for 64 families. Opposites cancel."""
     return (has_a & ~lacks_b) | (has_b & ~lacks_a), (lacks_a & ~has_b) | (lacks_b & ~has_a)
 
 
@@ -153,7 +153,7 @@ def _branch_changes(children: Ints, content: Bits) -> Ints:
 
 @arrays.compiled
 def _leave_one_out(children: Ints, content: Bits) -> Bits:
-    """Return `expected_families` for one strip of words."""
+    """Return `expected_families` for one strip of the families."""
     # From the root down, each node's preference by the tips below it is replaced with that by all
     # other tips, which combines those of its parent and its sibling. The root has no other tips.
     has, lacks = _preferences(children, content)

@@ -16,14 +16,15 @@ from phylomotif.data.tree import Tree
 from phylomotif.descent.inference import distances, infer_tree, rarity_weights
 from phylomotif.descent.parsimony import count_changes
 
-#: A tip's neighbours are the smallest clade around it with this many tips, so that a slightly
-#: different order among close relatives does not count as an error.
+#: A tip's neighbours are the smallest clade around it with at least this many tips, so that a
+#: slightly different order among close relatives does not count as an error.
 MIN_NEIGHBOURHOOD = 4
-#: A tip is suspect if its best neighbour is farther from it than its best match anywhere, by this
-#: share of the distance to that match or of the way from that match to an average genome.
+#: A tip is tested further if its best neighbour is farther from it than its best match anywhere, by
+#: this share of a scale. The scale is the smaller of the distance to that match, and the amount by
+#: which an average genome is farther than that match.
 MIN_RELATIVE_GAP = 0.5
-#: The standard errors by which a tip, or the whole tree, must fit worse. The first is higher
-#: because every tip is tested.
+#: The standard errors by which a tip, or the whole tree, must fit worse. `MIN_Z_FOR_TIP` is the
+#: higher because every tip is tested, whereas the tree is tested once.
 MIN_Z_FOR_TIP, MIN_Z_FOR_TREE = 5.0, 3.0
 
 
@@ -35,6 +36,7 @@ def misplaced_tips(backbone: Tree, patterns: Bits, organisms: tuple[str, ...]) -
 
 
 def _find_misplaced(backbone: Tree, patterns: Bits, organisms: tuple[str, ...]) -> Ints:
+    """Return the positions in `backbone.tips` of the misplaced tips."""
     distance = distances(patterns, rarity_weights(patterns), len(organisms))
     mean_distance = distance.mean(axis=0, dtype=float)
     content = transpose(patterns, len(organisms))
@@ -43,6 +45,7 @@ def _find_misplaced(backbone: Tree, patterns: Bits, organisms: tuple[str, ...]) 
     nodes, sizes = np.array(backbone.postorder()), backbone.clade_sizes()
     is_tip = nodes < len(backbone.tips)
     start = np.cumsum(is_tip)[np.argsort(nodes)] - sizes
+    # The organisms' columns, in the tips' postorder. `adjusted` below is in this order too.
     columns = np.array([column_of[backbone.tips[tip]] for tip in nodes[is_tip]])
     misplaced = []
     for tip, name in enumerate(backbone.tips):
@@ -75,7 +78,8 @@ def backbone_fit(backbone: Tree, patterns: Bits, organisms: tuple[str, ...]) -> 
     -------
     share
         0 if the backbone does no better than shuffled tips, and 1 if it does as well as the free
-        tree. It is also 1 if gene content has too little signal to judge by.
+        tree. It may lie outside that range, and is exactly 1 if gene content has too little signal
+        to judge by.
     is_worse
         Whether the backbone needs significantly more changes than the free tree.
     """
@@ -83,8 +87,10 @@ def backbone_fit(backbone: Tree, patterns: Bits, organisms: tuple[str, ...]) -> 
     weights = rarity_weights(training)
     free_tree = infer_tree(training, weights, organisms)
     constrained_tree = infer_tree(training, weights, organisms, backbone)
+    # The seed is fixed, so that all runs on the same data reach the same verdict.
     shuffle = np.random.default_rng(0).permutation(len(organisms))
     by_size = np.argsort(count_bits(transpose(training, len(organisms))), kind="stable")
+    # For each genome, this is the one with the next fewest patterns. The smallest gets the largest.
     next_smaller = np.roll(by_size, 1)[np.argsort(by_size)]
     counts = []
     for batch in row_batches(held_out):
@@ -94,7 +100,8 @@ def backbone_fit(backbone: Tree, patterns: Bits, organisms: tuple[str, ...]) -> 
         counts.append([count_changes(constrained_tree, rows), *on_free])
     constrained, free, shuffled, size_matched = np.hstack(counts).astype(float)
     # Incomplete genomes resemble each other without being related. So the signal counts only if
-    # swapping each genome for one of nearly its size destroys more than half of it.
+    # swapping each genome for one of nearly its size destroys more than half of the signal:
+    # size_matched - free > (shuffled - free) / 2.
     signal = (shuffled - free).sum()
     if not _sum_is_significant(2 * size_matched - shuffled - free) or signal <= 0:
         return 1.0, False

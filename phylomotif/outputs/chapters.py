@@ -43,10 +43,11 @@ class Listing:
         Besides plain values, a cell may be a `Hit`, a `FamiliesCell`, a `TermsCell` or a
         `HighlightedCount`.
     significant_rows
-        So many rows come first, and the others are greyed as not significant. None greys no row.
+        The number of rows at the top that are significant. The others are greyed. If it is None, no
+        row is greyed.
     browser_url
-        A link that opens a row in Neo4j Browser. It holds `RANK_PLACEHOLDER`, for which the row's
-        first cell is filled in.
+        A link that opens a row in Neo4j Browser. The report's script replaces its
+        `RANK_PLACEHOLDER` by the row's first cell, which must therefore be the rank.
     is_folded
         Whether the table is hidden until the reader clicks its title.
     """
@@ -96,5 +97,5 @@ class Chapter:
 
     @property
     def left_out(self) -> dict[str, list[str]]:
-        """The organisms that the run left out, by a reason such as "with no profile"."""
+        """The ids of the organisms that the run left out, by a reason such as "with no profile"."""
         return self.run.facts_as(DatasetFacts).left_out

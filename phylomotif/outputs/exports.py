@@ -40,7 +40,10 @@ def _for_graphml(attributes: Attributes) -> dict[str, Any]:
 def write_itol(
     path: Path, label: str, colour: str, organisms: Sequence[str], fields: Sequence[Field]
 ) -> None:
-    """Write an iTOL binary dataset, with a filled square for true and an empty one for false."""
+    """Write an iTOL binary dataset, with a filled square for true and an empty one for false.
+
+    `label` is the dataset's title in iTOL. Each field's values are in the order of `organisms`.
+    """
     rows = [["DATASET_BINARY"], ["SEPARATOR TAB"], ["DATASET_LABEL", label], ["COLOR", colour]]
     rows.append(["FIELD_SHAPES", *["1"] * len(fields)])  # Shape 1 is the square.
     rows.append(["FIELD_LABELS", *(name for name, _ in fields)])

@@ -48,14 +48,17 @@ def styled() -> AbstractContextManager[None]:
 
 
 def new_figure(width: float, height: float) -> tuple[Figure, Axes]:
-    """Return a figure of so many inches, and its one pair of axes."""
+    """Return a figure of this width and height in inches, and its one pair of axes."""
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, figure.add_subplot()
 
 
 @contextmanager
 def saved_axes(stem: Path, inches: tuple[float, float]) -> Iterator[Axes]:
-    """Yield the axes of a new figure of this width and height, and save it when the `with` ends."""
+    """Yield the axes of a new figure, and `save` it to `stem` when the `with` ends.
+
+    `inches` is the figure's width and height.
+    """
     with styled():
         figure, axes = new_figure(*inches)
         yield axes
@@ -107,6 +110,7 @@ def save(figure: Figure, stem: Path) -> None:
 
 def save_bar_chart(counts: "pd.Series[int]", stem: Path, axis_label: str) -> None:
     """Save a chart with a horizontal bar for each count, named by its index, from the top down."""
+    # The height, in inches, is room for the axis plus a line of text for each bar.
     with saved_axes(stem, (6, 1.2 + 0.2 * len(counts))) as axes:
         axes.barh(range(len(counts)), counts)
         axes.set_yticks(range(len(counts)), list(map(short_label, counts.index)))

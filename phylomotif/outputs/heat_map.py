@@ -18,9 +18,9 @@ class HeatMap:
     Attributes
     ----------
     rows
-        Each row is a system's name and its cells by trait. A cell is the system as it was found for
-        that trait, and its statistic, which is negative if the trait goes with its absence. A trait
-        that has no such system has no cell.
+        Each row is a pair of a system's name and its cells by trait. A cell is a pair too: the
+        system as it was found for that trait, and its statistic, which is negative if the trait
+        goes with the system's absence. A trait that has no such system has no cell.
     note
         The caption.
     """
@@ -36,7 +36,7 @@ class HeatMap:
 
     def figure(self) -> Figure:
         """Draw the heat map, with blue for presence and red for absence."""
-        no_cell = None, np.nan
+        no_cell = None, np.nan  # A statistic of NaN is drawn white.
         grid = [[cells.get(trait, no_cell)[1] for trait in self.traits] for _, cells in self.rows]
         figure, axes = figures.new_figure(5 + 0.25 * len(self.traits), 2.4 + 0.16 * len(self.rows))
         colours = LinearSegmentedColormap.from_list("", [figures.VERMILION, "white", figures.BLUE])

@@ -1,4 +1,7 @@
-"""The figures of a modules run: a system's network, its gene order, and the null distribution."""
+"""The figures of a modules run: a system's network, its gene order, and the null distribution.
+
+The bare numbers here are sizes and offsets, which affect only the look of a figure.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -16,7 +19,7 @@ from phylomotif.outputs.hits import Hit
 from phylomotif.outputs.presence_plot import MAX_FAMILIES_DRAWN
 
 _GREY = "#D0D0D0"
-#: The figure of gene order shows so many consecutive genes. The value is a choice of layout.
+#: The figure of gene order shows this many consecutive genes. The value is a choice of layout.
 _WINDOW_GENES = 24
 #: An organism's name, and its genes from `densest_window`.
 Window = tuple[str, pd.DataFrame]
@@ -26,6 +29,7 @@ def draw_network(hit: Hit, edges: pd.DataFrame) -> Figure:
     """Draw a hit's families, joined by lines that widen with the organisms that link them.
 
     Each row of `edges` has two families, `a` and `b`, and the number of `organisms` that link them.
+    Only the first `MAX_FAMILIES_DRAWN` families are drawn.
     """
     labels = dict(zip(hit.families[:MAX_FAMILIES_DRAWN], hit.labels, strict=False))
     edges = edges[edges["a"].isin(labels) & edges["b"].isin(labels)]
@@ -52,7 +56,7 @@ def draw_network(hit: Hit, edges: pd.DataFrame) -> Figure:
         axes.text(x, y, text, ha="center", va="center", fontsize=8, bbox=box)
     axes.set(xlim=(-1.2, 1.2), ylim=(-1.15, 1.15))
     axes.set_axis_off()
-    keys = []
+    keys = []  # The legend shows the strongest link, and one of a quarter as many organisms.
     for organisms in sorted({max(max_organisms // 4, 1), max_organisms}):
         width, alpha = 0.3 + 3 * organisms / max_organisms, 0.1 + 0.7 * organisms / max_organisms
         keys.append(Line2D([], [], color=BLUE, lw=width, alpha=alpha, label=f"{organisms:,}"))
@@ -61,10 +65,12 @@ def draw_network(hit: Hit, edges: pd.DataFrame) -> Figure:
 
 
 def densest_window(proteins: pd.DataFrame, families: Sequence[str]) -> pd.DataFrame:
-    """Return the window of consecutive genes in which a genome has the most of these families.
+    """Return the window of `_WINDOW_GENES` consecutive genes with the most genes of these families.
 
-    The result is the rows of `proteins` in the window, which is centred on those genes. Its new
-    column `slot` counts their places in it from 0. It is empty if none of the genes has a position.
+    `proteins` is a table like `Genome.proteins`. The result is its rows in the window, which is
+    centred on the families' genes and does not wrap around a circular contig. The new column `slot`
+    numbers the places in the window from 0. The result is empty if no gene of these families has a
+    position.
     """
     if "position" not in proteins or "contig" not in proteins:
         return proteins.iloc[:0]
@@ -119,8 +125,8 @@ def draw_null_distribution(
 ) -> Figure:
     """Draw a histogram of the modules' `observed` statistics over that of the null distribution.
 
-    `null_maxima` has the best statistic that each simulated trait reached. A dashed line marks the
-    statistic at which the adjusted p-value equals `level`.
+    `null_maxima` has the best statistic that each null trait reached. A dashed line marks their 1 -
+    `level` quantile, at which the adjusted p-value is about `level`.
     """
     figure, axes = figures.new_figure(7, 2.6)
     bins = np.histogram_bin_edges([*null_maxima, *observed], 60).tolist()

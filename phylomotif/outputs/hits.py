@@ -46,21 +46,24 @@ WORDINGS = (Wording(), _FOR_ABSENCE, _FOR_ROUTE_WITH_ABSENT_TERM)
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Hit:
-    """One result of a run on a trait. All its arrays follow the organisms of the run's dataset.
+    """One result of a run on a trait. Its arrays have the organisms in the order of the dataset.
 
     Attributes
     ----------
     run_id, kind, rank
-        The run, what the result is (such as "system" or "near miss"), and its rank among those.
-        The rank is None for "any route", which joins all the routes of a run.
+        The run, what the result is (such as "system" or "near miss"), and its rank among the
+        results of that kind. The rank is None for "any route", which joins all the routes of a run.
+    name
+        What the hit is called in sentences, links and headings.
     terms, labels
         The hit's families, each of which must be present or absent, and their display names.
     present
-        An array of terms by organisms. It says who has each family, even if the term is an absence.
+        An array of terms by organisms. It is true where the organism has the term's family, even if
+        the term is an absence.
     carriers
-        The organisms that the analysis counted as having the result.
+        A mask of the organisms that the analysis counted as having the result.
     unlinked
-        The organisms that have a carrier's genes, but not the links between them in the network.
+        A mask of the organisms that have a carrier's genes, but not the network's links among them.
     is_absent
         Whether the trait goes with *not* carrying the hit.
     is_significant, significance_text
@@ -103,7 +106,7 @@ class Hit:
 
     @property
     def signed_name(self) -> str:
-        """The name, with "absence of" before it if that is what the trait goes with."""
+        """The name, with "absence of" before it if the trait goes with the hit's absence."""
         return f"absence of {self.name}" if self.is_absent else self.name
 
     @property

@@ -40,8 +40,9 @@ def methods_paragraph(
     """Return the methods of all chapters as one paragraph, with each sentence once.
 
     A sentence that holds for only some of an analysis's runs begins by naming their traits.
-    `shape` is the numbers of families and of organisms. `clustering` is None unless phylomotif
-    made the families itself.
+    `shape` is the numbers of families and of organisms in the report's dataset. That covers the
+    organisms of all chapters together, so a single run may have used fewer. `clustering` is None
+    unless phylomotif made the families itself.
     """
     sentences = []
     if clustering and clustering.caller:
@@ -54,6 +55,7 @@ def methods_paragraph(
     versions = ", ".join(sorted({chapter.run.version for chapter in chapters}))
     sentences.append(f"The presence of {matrix} was analysed with phylomotif {versions}.")
     for sentence in dict.fromkeys(text for chapter in chapters for text in chapter.methods):
+        # Name the traits only if some other run of the same analyses lacks this sentence.
         sharing = [chapter for chapter in chapters if sentence in chapter.methods]
         analyses = {chapter.run.kind for chapter in sharing}
         subjects = _subjects(sharing)

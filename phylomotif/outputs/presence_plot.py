@@ -1,7 +1,8 @@
 """The figure of a hit on the tree, beside columns for the trait, the hit and each of its families.
 
 Each organism is one row. All coordinates are inches from the top left corner of the tree, so that
-text has the same size whatever the number of organisms.
+text has the same size whatever the number of organisms. The bare numbers here are such lengths, or
+sizes in points, and affect only the look of the figure.
 """
 
 from itertools import groupby
@@ -25,12 +26,13 @@ from phylomotif.outputs.hits import Hit
 from phylomotif.outputs.text import organism_names
 from phylomotif.outputs.tree_layout import TreeLayout
 
-#: A figure draws at most so many families, and names every organism if there are at most so many.
-#: At one line of text each, they take 6 inches across and 9 inches down, which is about a page.
+#: A figure draws at most `MAX_FAMILIES_DRAWN` families, and names every organism if there are at
+#: most `MAX_ORGANISMS_NAMED`. At one line of text each, these take 6 inches across and 9 inches
+#: down, which is about a page.
 MAX_FAMILIES_DRAWN, MAX_ORGANISMS_NAMED = 60, 90
 #: The size of text in points, and the inches that one line and one letter of it take.
 _FONT_PT, _LINE_HEIGHT, _LETTER_WIDTH = 6.5, 0.1, 0.05
-#: The inches of the tree's width, of its height if not every organism is named, and of the margin.
+#: These are in inches. `_TREE_HEIGHT` applies only if not every organism is named.
 _TREE_WIDTH, _TREE_HEIGHT, _MARGIN = 2.0, 7.0, 0.1
 _LIGHT_GREY = "#EEEEEE"
 
@@ -47,17 +49,18 @@ class _RowLabel(NamedTuple):
 def draw_presence(hit: Hit, data: Dataset, tree: TreeLayout, *, name_all: bool = False) -> Figure:
     """Draw a hit on the tree, on one page. With `name_all`, draw as tall as all the names need."""
     (trait,) = data.traits
-    tips = len(tree.order)
-    is_named = name_all or tips <= MAX_ORGANISMS_NAMED
-    row_height = _LINE_HEIGHT if is_named else _TREE_HEIGHT / tips
+    n_tips = len(tree.order)
+    is_named = name_all or n_tips <= MAX_ORGANISMS_NAMED
+    row_height = _LINE_HEIGHT if is_named else _TREE_HEIGHT / n_tips
     # Each column is a heading, a yes or no for each organism, and the colour and meaning of a yes.
     columns = [(trait.positive_label, trait.positive, ORANGE, "has the trait")]
+    # The hit gets a column of its own unless that would only repeat its single family's.
     if len(hit.families) > 1 or (hit.carriers != hit.present[0]).any():
         meaning = "fits any route" if hit.parts else hit.wording.carrier
         columns.append((hit.title, hit.carriers, GREEN, meaning))
     if hit.unlinked.any():
         columns.append(("genes not linked", hit.unlinked, SKY, "has the genes, not linked"))
-    summary_columns = len(columns)
+    n_summary_columns = len(columns)
     routes = [(part.name, part.carriers) for part in hit.parts]
     members = routes or list(zip(hit.labels, hit.present, strict=True))
     meaning = "fits this route" if hit.parts else "has the family"
@@ -66,8 +69,8 @@ def draw_presence(hit: Hit, data: Dataset, tree: TreeLayout, *, name_all: bool =
 
     pitch = float(np.clip(2.5 / len(columns), _LINE_HEIGHT, 0.22))  # From one column to the next.
     lefts = _TREE_WIDTH + 0.1 + pitch * np.arange(len(columns))
-    lefts[summary_columns:] += 0.06  # A gap sets the families off from the columns before them.
-    right, bottom = lefts[-1] + pitch, row_height * tips
+    lefts[n_summary_columns:] += 0.06  # A gap sets the families off from the columns before them.
+    right, bottom = lefts[-1] + pitch, row_height * n_tips
     labels = _row_labels(data.organisms.iloc[tree.order], ceil(_LINE_HEIGHT / row_height))
     labels_width = _LETTER_WIDTH * max(len(label.text) for label in labels)
     width = max(right + 0.25 + labels_width, 4.8) + _MARGIN  # The minimum is room for the legend.
@@ -79,7 +82,7 @@ def draw_presence(hit: Hit, data: Dataset, tree: TreeLayout, *, name_all: bool =
     keys: list[Line2D | Patch] = [*_draw_tree(axes, tree, hit, row_height)]
     _draw_scale_bar(axes, tree, bottom + 0.1)
     for left, heading, (_, cells, colour, _) in zip(lefts, headings, columns, strict=True):
-        _shade(axes, np.ones(tips, bool), left, 0.9 * pitch, row_height, _LIGHT_GREY)
+        _shade(axes, np.ones(n_tips, bool), left, 0.9 * pitch, row_height, _LIGHT_GREY)
         _shade(axes, cells[tree.order], left, 0.9 * pitch, row_height, colour)
         x = left + 0.45 * pitch
         axes.text(x, -0.04, heading, rotation=90, ha="center", va="bottom", size=_FONT_PT)
@@ -111,6 +114,7 @@ def _draw_tree(axes: Axes, tree: TreeLayout, hit: Hit, row_height: float) -> lis
     losses = hit.wording.losses, parent_has_hit & ~has_hit, "X", VERMILION
     marks = []
     for name, nodes, marker, colour in (gains, losses):
+        # Many marks are drawn smaller, so that they do not hide the tree.
         size, key = 4.5 if nodes.sum() < 60 else 3, f"{name} ({nodes.sum():,})"
         marks += axes.plot(middle[nodes], y[nodes], marker, color=colour, ms=size, mew=0, label=key)
     return marks
@@ -143,11 +147,12 @@ def _shade(axes: Axes, cells: Bools, left: float, width: float, height: float, c
 
 
 def _row_labels(organisms: pd.DataFrame, min_rows: int) -> list[_RowLabel]:
-    """Return labels for the organisms, given from the top down, if one label needs `min_rows`.
+    """Return the labels beside the rows. `organisms` is in the order of the rows, from the top.
 
-    If not every organism can be named, clades are. Their taxonomic rank is the one that gives the
-    most labels, of those whose labels cover at least half of the rows. If that gives fewer than
-    three labels, evenly spaced organisms are named.
+    One label is `min_rows` rows tall. If that is above 1, not every organism can be named, so
+    clades are. Their taxonomic rank is the one that gives the most labels, of those whose labels
+    cover at least half of the rows. If that gives fewer than three labels, evenly spaced organisms
+    are named.
     """
     ranks = LINEAGE_COLUMNS if min_rows > 1 else ()
     by_rank = [_clade_labels(organisms[rank], min_rows) for rank in ranks]
@@ -161,13 +166,13 @@ def _row_labels(organisms: pd.DataFrame, min_rows: int) -> list[_RowLabel]:
 
 
 def _clade_labels(taxa: "pd.Series[str]", min_rows: int) -> list[_RowLabel]:
-    """Return a label for each run of at least `min_rows` organisms that share a taxon.
+    """Return a label for each stretch of at least `min_rows` organisms that share a taxon.
 
-    An organism whose taxon is unknown does not interrupt a run.
+    An organism whose taxon is unknown does not interrupt a stretch.
     """
     known_taxa = {row: taxon for row, taxon in enumerate(taxa) if isinstance(taxon, str)}
     prefix = {"st": "ST", "phylogroup": "phylogroup "}.get(str(taxa.name), "")
     groups = groupby(known_taxa, known_taxa.__getitem__)
-    runs = [(figures.short_label(prefix + taxon, 40), list(rows)) for taxon, rows in groups]
-    long_runs = [(text, rows) for text, rows in runs if len(rows) >= min_rows]
-    return [_RowLabel(text, rows[0], rows[-1], is_italic=not prefix) for text, rows in long_runs]
+    stretches = [(figures.short_label(prefix + taxon, 40), list(rows)) for taxon, rows in groups]
+    labelled = [(text, rows) for text, rows in stretches if len(rows) >= min_rows]
+    return [_RowLabel(text, rows[0], rows[-1], is_italic=not prefix) for text, rows in labelled]

@@ -1,4 +1,4 @@
-"""Writing the report, which is one HTML file that needs no network.
+"""Writing the report, which is one HTML file that works offline.
 
 templates/report.html lays out the page from a `Report`. The scripts beside it draw the tables and
 maps from the data of report_data.py. Users' text cannot become markup: Jinja escapes all text of
@@ -43,7 +43,7 @@ class Topic:
 
     @property
     def answer_text(self) -> str:
-        """The answer as plain text, with a line for each sentence that does not begin as a link."""
+        """The answer as plain text, a sentence to a line, without those that begin with a `Hit`."""
         prose = [sentence for sentence in self.answer if isinstance(sentence[0], str)]
         return "\n".join("".join(p if isinstance(p, str) else p.name for p in s) for s in prose)
 
@@ -117,15 +117,16 @@ class Report:
 
     @cached_property
     def common_cautions(self) -> list[str]:
-        """The cautions that hold for all of several traits. They are shown once, after those."""
+        """The cautions that every trait has, if there are several. They are shown only once."""
         counts = Counter(text for topic in self.trait_topics for text in topic.cautions)
         return [text for text, count in counts.items() if count == len(self.trait_topics) > 1]
 
     def cautions_under(self, topic: Topic) -> list[str]:
         """Return the cautions to show under a topic, which are those not shown elsewhere.
 
-        A topic with no trait that allows for descent has cautions on the tree, which the topics
-        share. It repeats none that an earlier topic has.
+        Most topics omit only the `common_cautions`. But a run that has no trait and allows for
+        descent shares its cautions on the tree with other topics, so its topic omits every caution
+        that an earlier topic has.
         """
         elsewhere, run = self.common_cautions, topic.chapters[0].run
         if run.trait is None and run.allows_for_descent:
@@ -141,7 +142,8 @@ class Report:
     def is_figure_open(self, chapter: Chapter) -> bool:
         """Tell whether a chapter's figure starts unfolded.
 
-        One figure of each trait does: that of the chapter whose best hit has the most families.
+        For each trait, only the figure of the chapter whose best hit has the most families starts
+        unfolded.
         """
         rivals = [c for c in self.chapters if c.hit_pictures and c.run.trait == chapter.run.trait]
         return chapter is max(rivals, key=lambda rival: len(rival.hits[0].families))

@@ -29,8 +29,9 @@ from phylomotif.outputs.hits import WORDINGS, Hit
 from phylomotif.outputs.text import organism_names
 from phylomotif.outputs.tree_layout import TreeLayout
 
-#: If the presence matrix has more cells, the report holds only the profiles of the families in its
-#: results. So many bits are 19 MB before compression. The limit is a judgement of the file's size.
+#: If the presence matrix has more than this many cells, the report holds only the profiles of the
+#: families in its results. At one bit each, they take 19 MB before compression. The limit is a
+#: judgement of the file's size.
 MAX_MATRIX_CELLS = 150_000_000
 #: The parts of a lineage that the report shows beside an organism, if any organism has them.
 _RANKS_SHOWN = ("phylum", "family", "phylogroup", "st")
@@ -65,7 +66,8 @@ class ReportData:
 
     def build(self, chapters: Sequence[Chapter], pictures: Iterable[Picture]) -> dict[str, Any]:
         """Return the object that the scripts call `data`."""
-        # The chapters and the hits must come before the trees and the matrix, which they choose.
+        # The order matters: encoding the chapters and hits collects the trees and the matrix's
+        # rows.
         return {
             "chapters": {chapter.run.id: self._chapter(chapter) for chapter in chapters},
             "hits": {key: hit for chapter in chapters for key, hit in self._hits(chapter).items()},
@@ -98,7 +100,7 @@ class ReportData:
             "tree": self._tree_numbers.setdefault(chapter.tree, len(self._tree_numbers)),
             "trait": trait.positive_label,
             "network": chapter.run.selection.get("network"),
-            "positive": _encode_flags(trait.positive),
+            "positive": _encode_booleans(trait.positive),
             "values": list(map(str, trait.to_values())) if trait.kind == "numeric" else None,
         }
 
@@ -145,8 +147,8 @@ class ReportData:
                 "parts": [part.key for part in hit.parts],
                 "terms": self._terms(hit.terms),
                 "related": list(zip(self._terms(hit.related), hit.related.values(), strict=True)),
-                "unlinked": _encode_flags(hit.unlinked) if hit.unlinked.any() else "",
-                "states": _encode_flags(node_states),
+                "unlinked": _encode_booleans(hit.unlinked) if hit.unlinked.any() else "",
+                "states": _encode_booleans(node_states),
                 "pictures": [picture.name for picture in chapter.hit_pictures.get(hit.key, ())],
             }
             for hit, node_states in zip(chapter.hits, states, strict=True)
@@ -166,7 +168,11 @@ class ReportData:
         return {"ids": table.index.tolist(), "names": organism_names(table), "lineage": lineage}
 
     def _families(self) -> dict[str, Any]:
-        """Encode the families as columns. A label that equals the id is left blank."""
+        """Encode the families as one list for each property.
+
+        `labels` has the display names, with a blank for one that equals the id. `carriers` counts
+        each family's organisms, and `name` is its description.
+        """
         table, names = self._dataset.features, self._dataset.display_names
         labels = ["" if name == family else name for family, name in names.items()]
         carriers = self._dataset.profiles.carrier_counts.tolist()
@@ -174,9 +180,9 @@ class ReportData:
         return {"ids": table.index.tolist(), "labels": labels, "carriers": carriers, **details}
 
     def _matrix(self) -> dict[str, Any]:
-        """Encode the profiles of the families in `rows`, or of all families if that is None.
+        """Encode the presence matrix, with each profile padded to a whole number of bytes.
 
-        Each profile is padded to a whole number of bytes.
+        The key `rows` lists the families whose profiles are in `bits`, or is None if all are.
         """
         profiles = self._dataset.profiles
         is_small = math.prod(profiles.shape) <= MAX_MATRIX_CELLS
@@ -186,7 +192,7 @@ class ReportData:
         return {"rows": rows, "bits": _encode_compressed(b"".join(packed))}
 
 
-def _encode_flags(flags: Bools) -> str:
+def _encode_booleans(flags: Bools) -> str:
     return base64.b64encode(np.packbits(flags).tobytes()).decode()
 
 

@@ -17,7 +17,7 @@ from phylomotif.files import open_output
 #: for a strand, is no formula.
 _FORMULA = re.compile(r"(?![+-]\Z)'*\s*[=+\-@]")
 _NEEDS_QUOTES = re.compile('[\t\r\n"]')
-#: So many rows are turned into text at a time. The value only bounds the memory that this takes.
+#: This many rows are turned into text at a time. The value only bounds the memory that is used.
 _ROWS_AT_ONCE = 1 << 15
 
 

@@ -13,7 +13,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\uf
 
 
 def printable(text: str) -> str:
-    """Turn control characters into escape codes, as terminals obey them and XML forbids them."""
+    """Spell out control characters, which terminals would obey and XML forbids, as escape codes."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -27,8 +27,8 @@ def format_p_values(table: "pd.DataFrame", replicates: int | None) -> "pd.DataFr
     """Return the table with its adjusted p-values as text, and "≤" before one that is only a bound.
 
     If none of the `replicates` null traits reached a result's statistic, its adjusted p is
-    1 / (replicates + 1), and more replicates might give a smaller one. If `replicates` is None, the
-    table is returned as it is.
+    1 / (replicates + 1), and more replicates might give a smaller one. The row's `p_across_traits`
+    then gets the sign too. If `replicates` is None, the table is returned as it is.
     """
     if replicates is None or "p_adjusted" not in table:
         return table
@@ -43,8 +43,8 @@ def format_p_values(table: "pd.DataFrame", replicates: int | None) -> "pd.DataFr
 def merge_identical_profiles(modules: "pd.DataFrame") -> "pd.DataFrame":
     """Merge the rows of single families that have the same profile, since no test tells them apart.
 
-    The first such row stays, and its `genes` become those of all, as in "motA = motB". A row with a
-    blank `profile` stays as it is.
+    Such rows have the same value in the column `profile`. The first of them stays, and its `genes`
+    become those of all, as in "motA = motB". A row with a blank `profile` stays as it is.
     """
     if "profile" not in modules or modules.empty:
         return modules
