@@ -29,8 +29,8 @@ TIP_NOISE = 0.1
 #: A pattern that this many families share has its variance halved. On 985 genomes of COG 2020,
 #: damping with this value raises average precision from 0.235 to 0.270 (docs/validation/pairs.md).
 DAMPING = 10.0
-#: A window is a run of about this many neighbouring contrasts, and so a part of the tree. Within
-#: it, a family's rate of change is taken to be constant. The value is a judgement.
+#: A window holds about this many neighbouring contrasts, and so covers a part of the tree. Within
+#: a window, a family's rate of change is taken to be constant. The value is a judgement.
 WINDOW_SIZE = 32
 #: Genome size is regressed out only if there are this many families, because a count of fewer says
 #: little about a genome's size. The value is a judgement.
@@ -41,7 +41,8 @@ MIN_FAMILIES_FOR_GENOME_SIZE = 200
 MIN_MEMBER_CORRELATION = 0.7
 #: From this size on, damping takes half or more of the variance that the members share.
 MIN_GROUP_SIZE = DAMPING
-#: With fewer gains and losses, the families may only mark a lineage. The value is a judgement.
+#: A group needs this many gains and losses, since with fewer its families may only mark a lineage.
+#: The value is a judgement.
 MIN_CHANGES = 5
 #: This bounds the memory of one block of work, and does not affect the result.
 _CORRELATIONS_PER_BLOCK = 1 << 22
@@ -56,7 +57,8 @@ class CoevolutionScorer:
     contrasts, squares
         A row of unit length for each family, and the squares of its entries.
     window_sums
-        The sums of `squares` in each window, which tell where on the tree a family changes.
+        For each family, the sum of its `squares` in each window (see `WINDOW_SIZE`). These sums
+        tell where on the tree the family changes.
     window_size
         The mean number of contrasts in a window.
     typical_variance
@@ -70,7 +72,10 @@ class CoevolutionScorer:
     typical_variance: float
 
     def __call__(self, rows: slice, columns: slice) -> Floats:
+        """Return the matrix of z-scores of the families in `rows` against those in `columns`."""
         correlation = self.contrasts[rows] @ self.contrasts[columns].T
+        # For families x and y, `same_contrast` is Σx²y², which is large if few events carry the
+        # correlation. `same_window` multiplies each x² by every y² of its window instead.
         same_contrast = self.squares[rows] @ self.squares[columns].T
         same_window = self.window_sums[rows] @ self.window_sums[columns].T
         # Families that vary in the same clades coincide by chance more often than typical ones.
@@ -108,7 +113,8 @@ def damped_contrasts(present: Bools, descent: Descent) -> Floats:
 def residual_contrasts(present: Bools, descent: Descent) -> Floats:
     """Return each family's contrasts at unit length, with genome size regressed out.
 
-    For each family, genome size is the number of other families that a genome has.
+    For each family, genome size is the number of other families that a genome has. With fewer than
+    `MIN_FAMILIES_FOR_GENOME_SIZE` rows in `present`, nothing is regressed out.
     """
     contrasts = descent.contrasts(TIP_NOISE)(present)
     if len(contrasts) >= MIN_FAMILIES_FOR_GENOME_SIZE:
@@ -131,6 +137,7 @@ def damp(rows: Floats) -> Floats:
     # The eigenvalues of the smaller of the two Gram matrices are the s².
     tall = rows if n_families >= n_contrasts else rows.T
     eigenvalues, eigenvectors = np.linalg.eigh(tall.T @ tall)
+    # The eigenvectors enter `shrinkage` twice, so each takes a fourth root.
     eigenvectors /= (np.maximum(eigenvalues, 0) + k) ** 0.25
     shrinkage = eigenvectors @ eigenvectors.T
     damped = rows @ shrinkage if n_families >= n_contrasts else shrinkage @ rows
@@ -141,9 +148,12 @@ def damp(rows: Floats) -> Floats:
 def find_groups(profiles: Profiles, descent: Descent, n_rows: int, runner: Runner) -> pd.DataFrame:
     """Return the groups around any of the first `n_rows` families, largest first.
 
-    The search is greedy: the family with the most neighbours takes all that are not yet in a
-    group. In the table, `carriers` counts the organisms that have over half of a group's
-    `families`, and `changes` is the parsimony count of gains and losses of that state.
+    Two families are neighbours if their undamped contrasts correlate by `MIN_MEMBER_CORRELATION`.
+    The search is greedy: the family with the most neighbours becomes a centre, and takes those
+    that are not yet in a group. A group must reach `MIN_GROUP_SIZE` and `MIN_CHANGES`.
+
+    In the table, `carriers` counts the organisms that have over half of a group's `families`, and
+    `changes` counts how often being such a carrier is gained or lost, by parsimony.
     """
     n_families = len(profiles.families)
     contrasts = normalise(descent.contrasts(TIP_NOISE)(profiles.present))

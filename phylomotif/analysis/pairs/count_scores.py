@@ -53,14 +53,16 @@ def _mutual_information(a: Ints, b: Ints, shared: Ints, n: int) -> Floats:
 
 
 def _hypergeometric(a: Ints, b: Ints, shared: Ints, n: int) -> Floats:
-    """Return -log10 of the hypergeometric probability of sharing at least so many genomes."""
+    """Return -log10 of the hypergeometric probability of sharing at least `shared` genomes."""
     log_factorials = gammaln(np.arange(n + 1) + 1)
     return np.asarray(_minus_log_tails(a[:, 0], b[0], shared, log_factorials) / np.log(10))
 
 
 @compiled
 def _minus_log_tails(first: Ints, second: Ints, shared: Ints, log_fact: Floats) -> Floats:
-    """Return -ln P(X >= shared) for each pair. `log_fact[k]` is ln k!, for k from 0 to n.
+    """Return -ln P(X >= shared[i, j]) for families in `first[i]` and `second[j]` of n genomes.
+
+    X is the hypergeometric number of shared genomes. `log_fact[k]` is ln k!, for k from 0 to n.
 
     The work is done in logarithms, because the probability can be below the smallest double.
     """
@@ -72,13 +74,13 @@ def _minus_log_tails(first: Ints, second: Ints, shared: Ints, log_fact: Floats) 
             if k == max(0, a + b - n):
                 continue  # The two cannot share fewer genomes, so P is 1.
             # Sum the tail whose terms fall. Below the mean, that is the lower tail, which equals
-            # an upper tail of the genomes that have the second family but lack the first.
+            # an upper tail of the genomes that have the rarer family but lack the other.
             is_above_mean = k * n > a * b
             if not is_above_mean:
                 a, k = n - a, b - k + 1
             log_first = log_fact[a] + log_fact[n - a] + log_fact[b] + log_fact[n - b] - log_fact[n]
             log_first -= log_fact[k] + log_fact[a - k] + log_fact[b - k] + log_fact[n - a - b + k]
-            # The terms are relative to the first, so those under 1e-17 are lost in rounding.
+            # Each summand is relative to the first, so any under 1e-17 is lost in rounding.
             term = total = 1.0
             while term > 1e-17:
                 term *= (a - k) * (b - k) / ((k + 1) * (n - a - b + k + 1))
@@ -89,6 +91,7 @@ def _minus_log_tails(first: Ints, second: Ints, shared: Ints, log_fact: Floats) 
     return result
 
 
+#: The formula of each baseline method, by the method's name.
 FORMULAS = {
     "hypergeometric": _hypergeometric,
     "jaccard": _jaccard,

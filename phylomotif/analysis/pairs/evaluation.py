@@ -19,9 +19,10 @@ _SCORE, _START, _STOP, _GAIN = range(4)
 def precision_by_rank(ranking: Ranking, terms: Mapping[str, Iterable[str]]) -> pd.DataFrame:
     """Measure how often the best pairs share an annotation, such as a pathway.
 
-    `terms` maps a family to its annotations. Only pairs of two annotated families count. A row
-    gives the `precision` and `recall` among the first 10, 20, 50, ... `pairs`. `chance` is the
-    precision of the whole ranking. The table is empty if no two families share a term.
+    `terms` maps a family to its annotations, such as GO terms. Only pairs of two annotated families
+    count. A row gives the `precision` and `recall` among the first 10, 20, 50, ... `pairs`.
+    `chance` is the precision over all pairs, and `average_precision` sums up the whole ranking.
+    The table is empty if no two families share an annotation.
     """
     ranking = ranking.restricted_to(np.array([bool(terms.get(f)) for f in ranking.families]))
     bits = term_bits(ranking.families, terms)
@@ -46,6 +47,7 @@ def network_score_by_rank(ranking: Ranking, links: pd.DataFrame) -> pd.DataFrame
     ranking = ranking.restricted_to(pd.Index(ranking.families).isin(linked_families))
     families = pd.Index(ranking.families)
     first, second = (families.get_indexer(pd.Index(links[end])) for end in "ab")
+    # One integer names each pair. A link to an unranked family gets a negative one, never read.
     pair_keys = np.minimum(first, second) * len(families) + np.maximum(first, second)
     link_scores = links["score"].astype(float).groupby(pair_keys).max()
     gain = _CumulativeGain(
@@ -73,7 +75,7 @@ def _cutoffs(n_pairs: int) -> Ints:
 
 
 def _scores(ranking: Ranking) -> Iterator[tuple[Ints, Ints, Floats]]:
-    """Yield the chunks of a ranking with unsigned scores, and report progress."""
+    """Yield the chunks of `Ranking.chunks` with z-scores made absolute, and report progress."""
     n_done = 0
     for a, b, values in ranking.chunks():
         report_progress("Checking pairs", n_done, len(ranking))
@@ -84,6 +86,8 @@ def _scores(ranking: Ranking) -> Iterator[tuple[Ints, Ints, Floats]]:
 
 class _CumulativeGain:
     """The running sum, along a ranking, of a gain that each pair brings.
+
+    A *gain* here is a pair's worth, such as 1 for sharing a pathway, and not the gain of a gene.
 
     It is built from chunks of (scores, gains), best first. Pairs with tied scores form one group,
     which shares its gain equally, so the order within a tie does not matter. Group i covers the

@@ -20,7 +20,7 @@ from phylomotif.notices import track_progress
 
 #: The table is multiplied by this, so that doubles can hold probabilities down to 1e-608.
 SCALE = 1e300
-#: The smallest possible tail of shared genomes is 4 ** -genomes, which the scaled table can hold
+#: No tail of shared genomes is below 4 ** -genomes, a probability that the scaled table can hold
 #: for up to this many genomes. Larger cohorts use `saddlepoint.py`.
 MAX_EXACT_GENOMES = 1000
 #: Each row of the table has this many zeros on both sides, since the recurrence reads past its end.
@@ -31,7 +31,7 @@ _PADDING = 2
 class ExactTail:
     """A table of upper tail probabilities, whose rows are laid end to end.
 
-    For families with a and b genomes (or runs), P(statistic >= k) is
+    For two families that are in a and b genomes, or have a and b runs, P(statistic >= k) is
     `table[offsets[a, b] + k] / SCALE`.
     """
 
@@ -46,11 +46,12 @@ class ExactTail:
 
 
 def exact_tail(weights: Floats, max_count: int, *, runs: bool) -> ExactTail:
-    """Tabulate the tail of shared genomes, or runs, for families with up to `max_count` of them."""
+    """Tabulate the upper tail for families that have up to `max_count` genomes, or runs."""
     states_per_count = 2 if runs else 1
     n_states = states_per_count * max_count + 1
     offsets, table_size = _lay_out_rows(n_states, len(weights), runs)
     table = np.zeros(table_size)
+    # A family in state 0 is in no genome, so the statistic is 0 for certain.
     table[offsets[:, 0]] = SCALE
     # log_prob[s] is the log probability that one family is in state s.
     log_prob = np.full(n_states, -np.inf)
@@ -87,7 +88,10 @@ def _value_range(a: int, b: int, n_genomes: int, runs: bool) -> tuple[int, int]:
 
 @compiled
 def _lay_out_rows(n_states: int, n_genomes: int, runs: bool) -> tuple[Ints, int]:
-    """Return the offset of the row of each two states, and the size of the whole table."""
+    """Return the offset of the row of each two states, and the size of the whole table.
+
+    The entry for the value k lies at `offsets[a, b] + k`, though a row need not begin at k = 0.
+    """
     offsets = np.zeros((n_states, n_states), np.int64)
     size = _PADDING
     for a in range(n_states):
@@ -105,10 +109,10 @@ def _lay_out_rows(n_states: int, n_genomes: int, runs: bool) -> tuple[Ints, int]
 def _add_genome(
     table: Floats, offsets: Ints, stay: Floats, move: Floats, n_read: int, runs: bool
 ) -> None:
-    """Update the table in place for one more genome.
+    """Update the table in place for one more genome, which makes `n_read` genomes in all.
 
     `stay[s]` and `move[s]` are the probabilities that a family which is now in state s stayed
-    there, or moved up to it. High states come first, because a row reads only rows below it.
+    there, or moved up to it. High states come first, since a row needs the old lower rows.
     """
     for a in range(min(n_read, len(offsets) - 1), 0, -1):
         for b in range(a, 0, -1):
@@ -153,8 +157,8 @@ def _sum_into_tails(table: Floats, offsets: Ints, step: int, n_genomes: int, run
 def lower_tail_of_runs(weights: Floats, max_shared: int, max_runs: int) -> Floats:
     """Return a table whose entry [c, t] is ln P(shared runs <= t | c shared genomes).
 
-    The method `runs` uses it. It is exact for any number of genomes. A value of c that the
-    weights make impossible has NaN.
+    c goes up to `max_shared`, and t up to `max_runs`. The table serves the method `runs`, and is
+    exact for any number of genomes. The row of a c that the weights make impossible holds NaN.
     """
     # These hold ln P(c shared genomes in t runs so far), with the latest genome outside or inside
     # a run. The last column gathers all higher values of t, so that a row sums to P(c).

@@ -42,6 +42,7 @@ def optimal_leaf_order(merges: Ints, cost: Floats) -> Ints:
     spans = _cluster_spans(merges)
     leaf_at = np.argsort(spans[:n_leaves, 0])
     cost = cost[np.ix_(leaf_at, leaf_at)]
+    # best[i, j] is the least cost of an order of the common cluster of i and j, from i to j.
     best = np.zeros((n_leaves, n_leaves))
     for left, right in track_progress(merges, "Ordering genomes", len(merges)):
         _join_clusters(spans[left], spans[right], cost, best)
@@ -98,7 +99,10 @@ def _other_child(span: Ints, leaf: int) -> tuple[int, int]:
 
 @compiled
 def _join_clusters(left: Ints, right: Ints, cost: Floats, best: Floats) -> None:
-    """Fill in `best[i, j]`, the least cost from each leaf i of `left` to each leaf j of `right`."""
+    """Fill in `best[i, j]`, the least cost from each leaf i of `left` to each leaf j of `right`.
+
+    `left` and `right` are the rows of `_cluster_spans` for two sister clusters.
+    """
     first, stop = right[0], right[2]
     for head in range(left[0], left[2]):
         # This is the least cost of passing through all of `left` and stepping to a leaf of `right`.
@@ -115,5 +119,6 @@ def _join_clusters(left: Ints, right: Ints, cost: Floats, best: Floats) -> None:
 
 @compiled
 def _keep_cheaper(costs: Floats, cost_so_far: float, step_costs: Floats) -> None:
+    """Lower each of `costs` in place, if `cost_so_far` plus the matching step costs less."""
     for i in range(len(costs)):
         costs[i] = min(costs[i], cost_so_far + step_costs[i])

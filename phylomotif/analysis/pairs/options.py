@@ -26,7 +26,8 @@ class PairOptions:
     """Which pairs to score, and by which method.
 
     `reference` applies before anything is computed, so it can change the scores. `families` and
-    `sign` only select pairs. In each pair that `families` selects, `a` is one of those families.
+    `sign` select pairs without changing their scores. q-values allow for both signs, but only for
+    the pairs that `families` selects. In each of those pairs, `a` is one of `families`.
     """
 
     method: Annotated[str, Help(_METHOD_HELP, "NAME")] = "tree"

@@ -19,8 +19,8 @@ from phylomotif.descent.model import Descent
 
 #: This explains the column `sign`, in the terminal and in the report.
 SIGN_NOTE = "Sign 1 means gained and lost together; -1 means that one family replaces the other."
-#: The pairs in one chunk, and the chunks that one pass over the scores puts in order. Both trade
-#: memory for speed, and neither affects the result.
+#: A chunk has `CHUNK_SIZE` pairs, and one pass over the scores puts `_CHUNKS_PER_PASS` chunks in
+#: order. Both trade memory for speed, and neither affects the result.
 CHUNK_SIZE, _CHUNKS_PER_PASS = 1 << 20, 8
 
 
@@ -43,7 +43,7 @@ class Ranking:
         Whether the values are z-scores, which are ranked by their absolute value.
     descent, groups
         The model of descent that the method `tree` fitted, and the table of
-        `coevolution.find_groups` if that was asked for.
+        `coevolution.find_groups` if that was asked for. Both are None under any other method.
     n_unlisted
         The number of pairs that `of_sign` has set to zero. They rank last, and are never listed.
     """
@@ -69,7 +69,10 @@ class Ranking:
         return replace(self, values=values, n_unlisted=len(values) - int(np.count_nonzero(values)))
 
     def restricted_to(self, keep: Bools) -> "Ranking":
-        """Return the ranking of the pairs whose two families are both marked in `keep`."""
+        """Return the ranking of the pairs whose two families are both marked in `keep`.
+
+        It has no `descent` or `groups`. Pairs that `of_sign` set to zero are listed again, last.
+        """
         starts = row_starts(len(self.families))
         scored_rows = np.flatnonzero(keep & (starts < len(self)))
         rows = [self.values[starts[i] : starts[i + 1]][keep[i + 1 :]] for i in scored_rows]
@@ -104,7 +107,7 @@ class Ranking:
     def chunks(self, count: int | None = None) -> Iterator[tuple[Ints, Ints, Floats]]:
         """Yield the best `count` pairs, or all, in chunks. An empty ranking yields one empty chunk.
 
-        A chunk is the indices of the first families, those of the second ones, and the values.
+        A chunk is (a, b, values), where a and b index `families`, and a < b in each pair.
         """
         count = self.n_listed if count is None else min(count, self.n_listed)
         starts = row_starts(len(self.families))
@@ -134,10 +137,10 @@ class Ranking:
         return scores
 
     def _positions_of_ranks(self, start: int, stop: int) -> Ints:
-        """Return where in `values` the ranks from `start` to `stop` are. Ranks count from 0."""
+        """Return the positions in `values` of the ranks in `range(start, stop)`; 0 is the best."""
         high, low = self._ascending[len(self) - 1 - start], self._ascending[len(self) - stop]
         above_high, above_low = len(self) - np.searchsorted(self._ascending, (high, low), "right")
-        # These count the ties to skip at `high`, the ties to keep at `low`, and all pairs to take.
+        # These are the arguments `n_skip`, `n_keep` and `size` of `_select_scores`.
         counts = start - above_high, stop - above_low, stop - start
         positions, scores = _select_scores(self.values, self.signed, low, high, *counts)
         return positions[np.argsort(-scores, kind="stable")]
@@ -184,7 +187,11 @@ def _select_scores(
 
 @compiled
 def _q_value_at(ascending: Floats, start: int, stop: int, q_at_stop: float) -> float:
-    """Return the q-value at the rank `start`: the least p × pairs / rank from there on."""
+    """Return the q-value of the pair that has `start` better ones.
+
+    That is the least p × pairs / rank from this pair on. Only the pairs up to `stop` are read,
+    because `q_at_stop` is the least value among all the rest.
+    """
     n_pairs = len(ascending)
     q_value = q_at_stop
     for rank in range(start + 1, min(stop, n_pairs) + 1):

@@ -25,11 +25,13 @@ from phylomotif.compute.blocks import Block, Runner
 _MAX_EXACT_COUNT = 64
 #: The spacing of the grid of counts, in log odds of count / genomes.
 _GRID_STEP = 0.15
+#: The spacing of the tilts along a curve.
 _TILT_STEP = 0.5
 #: Finite differences cannot resolve a smaller variance of the shared count.
 _MIN_VARIANCE = 1e-3
 #: Below this z-score, the upper tail differs from 1 by less than 1e-15.
 _MIN_Z = -8.0
+#: If Newton's method has not converged after this many steps, its last point is used.
 _MAX_NEWTON_STEPS = 100
 #: The derivatives of K are central differences with the step `_H`. The stencil holds the centre, a
 #: step forward in each of six directions, a step back in each, and three rows that pad it to the 16
@@ -37,7 +39,7 @@ _MAX_NEWTON_STEPS = 100
 _H = 2e-3
 _DIRECTIONS = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]])
 _STENCIL = _H * np.vstack([np.zeros((1, 3)), _DIRECTIONS, -_DIRECTIONS, np.zeros((3, 3))])
-#: The two numbers that describe a point of a curve.
+#: The positions of the shared count and of its z-score on the last axis of a curve.
 _COUNT, _Z = range(2)
 
 
@@ -55,6 +57,7 @@ class ApproximateTail:
 
     def __call__(self, a: Ints, b: Ints, shared: Ints) -> Floats:
         """Return ln P(statistic >= shared[i, j]) for families with the counts a[i] and b[j]."""
+        # These are the counts as fractional positions on the grid.
         first, second = (np.interp(x, self.grid, np.arange(len(self.grid))) for x in (a, b))
         log_tail = np.asarray(log_ndtr(-_z_scores(self.curves, first, second, shared)))
         small_a, small_b = a < len(self.exact.offsets), b < len(self.exact.offsets)
@@ -64,8 +67,9 @@ class ApproximateTail:
 
 
 def approximate_tail(weights: Floats, counts: Ints, runs: bool, runner: Runner) -> ApproximateTail:
-    """Approximate the tail of shared genomes, or runs, for families that have these `counts`."""
+    """Approximate the upper tail. `counts` has each family's number of genomes, or of runs."""
     low, high = counts.min(), counts.max()
+    # These log odds are about those of half a genome, so the grid can reach every count.
     max_log_odds = np.log(2 * len(weights))
     spaced = np.rint(len(weights) * expit(np.arange(-max_log_odds, max_log_odds, _GRID_STEP)))
     grid = np.unique(np.clip([low, *spaced.astype(np.int64), high], low, high))
@@ -83,7 +87,10 @@ def approximate_tail(weights: Floats, counts: Ints, runs: bool, runner: Runner) 
 
 
 def _curves_block(job: tuple[Floats, bool, Floats, Floats], i: int) -> Block:
-    """Compute the curves of grid point i with each point up to it, and keep them from falling."""
+    """Compute the curves of the grid points (i, 0) to (i, i).
+
+    Neither the count nor the z-score may fall along a curve, because `_z_scores` bisects it.
+    """
     weights, runs, means, tilts = job
     row = np.array([_curve(weights, runs, means[i], b, tilts) for b in means[: i + 1]])
     return (np.maximum.accumulate(row, axis=1),)
@@ -106,7 +113,9 @@ def _curve(weights: Floats, runs: bool, a: float, b: float, tilts: Floats) -> Fl
             w = np.sqrt(max(2 * (tilt * mean - value + null_value), 1e-12))
             u = 2 * np.sinh(abs(tilt) / 2) * np.sqrt(variance * det / null_det)
             curve[i, _COUNT], curve[i, _Z] = mean, step * (w + np.log(u / w) / w)
-            # Once the count has stopped moving, its variance is not resolved and z is unreliable.
+            # With the variance at its floor, z is unreliable. If that is so from the first tilt,
+            # the count is all but fixed, and z is set to the lowest value. Further out, z stays
+            # as it was wherever the mean count has moved by less than 0.1.
             if variance == _MIN_VARIANCE and i == start:
                 curve[i, _Z] = -np.inf
             elif variance == _MIN_VARIANCE and abs(mean - curve[i - step, _COUNT]) < 0.1:
@@ -119,7 +128,9 @@ def _curve(weights: Floats, runs: bool, a: float, b: float, tilts: Floats) -> Fl
 def _solve_saddlepoint(
     weights: Floats, runs: bool, a: float, b: float, point: Floats
 ) -> tuple[float, float, float, float]:
-    """Minimise K(x, y, t) - ax - by over x and y by Newton's method, in `point` = (x, y, t).
+    """Minimise K(x, y, t) - ax - by over x and y by Newton's method.
+
+    `point` = (x, y, t) gives the start, and is overwritten with the solution.
 
     At the minimum, A and B have the means a and b. Return the minimum, the mean of S, the
     determinant of the covariance matrix of A and B, and the variance of S given A and B.
@@ -127,6 +138,7 @@ def _solve_saddlepoint(
     cgf = _cumulant_function(weights, runs, point)
     for iteration in range(_MAX_NEWTON_STEPS):
         value = cgf[0] - a * point[0] - b * point[1]
+        # These follow `_DIRECTIONS`, so they are for A, B, S, A + B, A + S and B + S.
         forward, backward = cgf[1:7], cgf[7:13]
         means = (forward - backward) / (2 * _H)
         variances = (forward + backward - 2 * cgf[0]) / _H**2
@@ -137,6 +149,7 @@ def _solve_saddlepoint(
         det = max(aa * bb - ab * ab, 1e-7 * aa * bb)
         excess_a, excess_b = means[0] - a, means[1] - b
         step = np.array([ab * excess_b - bb * excess_a, ab * excess_a - aa * excess_b, 0]) / det
+        # This tests twice the fall in value that the step promises (the squared Newton decrement).
         has_converged = -(step[0] * excess_a + step[1] * excess_b) < 1e-8
         if has_converged or iteration == _MAX_NEWTON_STEPS - 1:
             break
@@ -158,13 +171,14 @@ def _solve_saddlepoint(
 @compiled
 def _cumulant_function(weights: Floats, runs: bool, point: Floats) -> Floats:
     """Return K at each point of the stencil around `point`."""
-    # x, y and z are the factors that one more count of A, B and S brings.
+    # Here x, y and z are the exponentials of the three arguments of K. They are the factors that
+    # one more count of A, B and S brings.
     x, y = np.exp(point[0] + _STENCIL[:, 0]), np.exp(point[1] + _STENCIL[:, 1])
     z = np.exp(point[2] + _STENCIL[:, 2])
     size = len(x)
     log_total, product = np.zeros(size), np.ones(size)
     # For runs, these are the shares of `product` in which the previous genome had neither family,
-    # only the first, only the second, or both. A run starts where it lacked the family.
+    # only the first, only the second, or both. A run starts after a genome without the family.
     neither, first, second, both = np.ones(size), np.zeros(size), np.zeros(size), np.zeros(size)
     for w in weights:
         p_none, p_one, p_both = (1 - w) ** 2, w * (1 - w), w * w
@@ -218,6 +232,8 @@ def _z_scores(curves: Floats, first: Floats, second: Floats, shared: Ints) -> Fl
 @compiled
 def _interpolate(curves: Floats, a: float, b: float, tilt: int, item: int) -> float:
     """Interpolate a count or a z-score at the grid positions a >= b.
+
+    `tilt` is an index into the tilts, and `item` is `_COUNT` or `_Z`.
 
     The interpolation is bilinear, but it does not smooth the crease that runs along a = b.
     """

@@ -27,7 +27,8 @@ Scorer = Callable[[slice, slice], Floats]
 
 #: Two genomes give one contrast, so every correlation of contrasts would be 1 or -1.
 MIN_GENOMES = 3
-#: These bound the memory and the time of one block of work.
+#: A block of work has at most `_MAX_BLOCK_ROWS` rows, and at most `MAX_BLOCK_PAIRS` pairs unless
+#: one row has more. These bound its time and its memory.
 MAX_BLOCK_PAIRS, _MAX_BLOCK_ROWS = 1 << 22, 256
 
 
@@ -44,7 +45,8 @@ def find_pairs(
 
     `method`, `reference`, `families` and `sign` are the fields of `PairOptions`. Without a `tree`,
     the method `tree` infers one from gene content. The columns are those of `Ranking.frames`.
-    `attrs["groups"]` lists the large groups of families that are gained and lost together.
+    Under the method `tree`, unless `sign` is -1, `attrs["groups"]` lists the large groups of
+    families that are gained and lost together.
     """
     check_range("top", top, 0, inf)
     dataset = Dataset(profiles=profiles, tree=tree)
@@ -65,8 +67,8 @@ def rank_pairs(
 ) -> Ranking:
     """Score the pairs of families that occur in the cohort. A higher score is stronger.
 
-    Only the method `tree` uses descent, which it fits to all families. `with_groups` makes it
-    find groups too, unless only pairs that avoid each other are wanted.
+    Only the method `tree` uses a model of descent, which is fitted to all families, even with a
+    `reference`. `with_groups` makes that method find groups too, unless `sign` is -1.
     """
     method, sign = options.method, options.sign
     all_profiles = (dataset.sorted() if method == "tree" else dataset).gene_profiles
@@ -75,6 +77,7 @@ def rank_pairs(
         scope = options.reference or "the cohort"
         log.info("Left out %s families absent from %s.", f"{n_absent:,}", scope)
     # The requested families come first, so that only the first rows of the matrix need scores.
+    # If the user named none, all are requested.
     is_requested = np.isin(profiles.families, options.families or profiles.families)
     profiles = profiles.take_rows(np.argsort(~is_requested, kind="stable"))
     n_rows = int(is_requested.sum())
@@ -99,7 +102,10 @@ def rank_pairs(
 
 
 def scorable_profiles(profiles: Profiles, options: PairOptions) -> Profiles:
-    """Keep the families that occur in the cohort, or in the reference, or say why none can pair."""
+    """Keep the families that occur in the cohort or, if there is a reference, in that organism.
+
+    Raise an error if too few organisms or families are left, or if a requested family is not.
+    """
     n_genomes = len(profiles.organisms)
     if n_genomes < MIN_GENOMES:
         need = f"Scoring pairs needs at least {MIN_GENOMES} organisms"

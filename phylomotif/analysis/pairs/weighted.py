@@ -34,12 +34,15 @@ class WeightedScorer:
     Attributes
     ----------
     present, continued
-        A packed row for each family. `continued` marks the genomes for which the family is in
-        the next genome too, so a family's runs number its bits in `present` less those here.
+        Each has a packed row for each family. `continued` marks the genomes that have the family
+        and whose next genome has it too. So a family's number of runs is its number of bits in
+        `present` minus its number of bits in `continued`.
     genomes_tail
-        It gives ln H.
-    runs_upper_tail, runs_lower_tail
-        The term for runs of `modified-runs`, and that of `runs`. Each is None in other methods.
+        The function that gives ln H.
+    runs_upper_tail
+        The function that gives ln P(shared runs >= observed). Only `modified-runs` has one.
+    runs_lower_tail
+        The table of `exact_tails.lower_tail_of_runs`. Only the method `runs` has one.
     """
 
     present: Bits
@@ -64,7 +67,7 @@ class WeightedScorer:
 
 
 def has_exact_tails(method: str, n_genomes: int) -> bool | None:
-    """Tell whether a weighted method is exact in such a cohort. Any other method gives None."""
+    """Tell whether a weighted method is exact for `n_genomes`. Any other method gives None."""
     return n_genomes <= MAX_EXACT_GENOMES if method in WEIGHTED_METHODS else None
 
 
@@ -77,18 +80,19 @@ def weighted_scorer(
         present = present[:, genome_order(profiles)]
     weights = present.mean(axis=0)
     bits, continued = pack(present), pack(present[:, 1:] & present[:, :-1])
-    n_genomes = count_bits(bits)
-    n_runs = n_genomes - count_bits(continued)
+    n_carriers = count_bits(bits)
+    n_runs = n_carriers - count_bits(continued)
 
     def upper_tail(counts: Ints, *, runs: bool) -> Tail:
         if len(weights) <= max_exact_genomes:
             return exact_tails.exact_tail(weights, int(counts.max()), runs=runs)
         return approximate_tail(weights, counts, runs=runs, runner=runner)
 
-    genomes_tail = upper_tail(n_genomes, runs=False)
+    genomes_tail = upper_tail(n_carriers, runs=False)
     runs_upper_tail = upper_tail(n_runs, runs=True) if method == "modified-runs" else None
     runs_lower_tail = None
     if method == "runs":
+        # Two families share no more runs than they have together, and runs need gaps between them.
         max_runs = min(2 * int(n_runs.max()), (len(weights) + 1) // 2)
-        runs_lower_tail = exact_tails.lower_tail_of_runs(weights, int(n_genomes.max()), max_runs)
+        runs_lower_tail = exact_tails.lower_tail_of_runs(weights, int(n_carriers.max()), max_runs)
     return WeightedScorer(bits, continued, genomes_tail, runs_upper_tail, runs_lower_tail)

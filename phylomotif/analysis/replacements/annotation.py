@@ -20,15 +20,18 @@ from phylomotif.descent.contrasts import Contrasts, bennett_z_score, normalise
 
 #: This stands in place of a family's row when a pair has no partner.
 NO_PARTNER = -1
-#: If this share of the genomes has a or b, the job is universal, and no partner is named.
+#: If at least this share of the genomes has a or b, every genome is taken to need their job done.
+#: The job is then *universal*, and no partner is named.
 MIN_UNIVERSAL_SHARE = 0.97
-#: A partner correlates with "a or b" better than with either by at least so many standard errors.
+#: A partner's correlation with "a or b" exceeds that with a, and that with b, by at least this many
+#: standard errors.
 MIN_PARTNER_GAIN = 2.0
 #: Candidates are sought only if there are this many gaps, since any family can match one or two.
 MIN_GAPS = 3
-#: A candidate is gained and lost with the gaps by this z-score. It is in at least this share of
-#: the gaps, and that is at least so many times its share among the partner's other carriers.
+#: A candidate's contrasts correlate with those of the gaps by at least this z-score.
 MIN_CANDIDATE_Z = 3.0
+#: A candidate is in at least `MIN_SHARE_IN_GAPS` of the gaps. It is at least
+#: `MIN_ENRICHMENT_IN_GAPS` times as common there as in the other genomes that need the job done.
 MIN_SHARE_IN_GAPS, MIN_ENRICHMENT_IN_GAPS = 0.5, 2
 #: A pair lists at most this many candidates.
 MAX_CANDIDATES = 5
@@ -81,7 +84,9 @@ class PairAnnotator:
     def find_partners(self, a: Ints, b: Ints) -> Ints:
         """Return the row of each pair's partner, or `NO_PARTNER`.
 
-        The partner's correlation with "a or b" exceeds that with a, and with b, by the most.
+        The partner is the family whose correlation with "a or b" most exceeds the highest of its
+        correlation with a, that with b, and zero. A pair has none if that excess is under
+        `MIN_PARTNER_GAIN` standard errors, or if its job is universal.
         """
         unit = self.unit_contrasts
         partners = []
@@ -89,17 +94,18 @@ class PairAnnotator:
             rows_a, rows_b = a[batch], b[batch]
             has_either = self.present[rows_a] | self.present[rows_b]
             with_one = np.maximum(unit[rows_a] @ unit.T, unit[rows_b] @ unit.T).clip(0)
-            gain = normalise(self.contrasts(has_either)) @ unit.T - with_one
+            excess = normalise(self.contrasts(has_either)) @ unit.T - with_one
             # The standard error of a correlation is about 1 / sqrt(number of contrasts).
-            stands_out = gain.max(axis=1, initial=0) * np.sqrt(unit.shape[1]) >= MIN_PARTNER_GAIN
+            stands_out = excess.max(axis=1, initial=0) * np.sqrt(unit.shape[1]) >= MIN_PARTNER_GAIN
             has_partner = stands_out & (has_either.mean(axis=1) < MIN_UNIVERSAL_SHARE)
-            partners.append(np.where(has_partner, gain.argmax(axis=1), NO_PARTNER))
+            partners.append(np.where(has_partner, excess.argmax(axis=1), NO_PARTNER))
         return np.concatenate(partners)
 
     def find_gaps(self, a: Ints, b: Ints, partner: Ints) -> Bools:
         """Mark, in a row for each pair, the genomes that have the partner but neither a nor b.
 
-        A pair without a partner has gaps only if its job is universal.
+        A pair without a partner has gaps only if its job is universal. Every genome with neither a
+        nor b is then a gap.
         """
         gaps = ~(self.present[a] | self.present[b]) & self._needs_the_job(partner)
         gaps[(partner == NO_PARTNER) & (gaps.mean(axis=1) > 1 - MIN_UNIVERSAL_SHARE)] = False
@@ -114,6 +120,7 @@ class PairAnnotator:
             is_gap = gaps[batch]
             of_gaps = normalise(self.contrasts(is_gap))
             z = bennett_z_score(of_gaps @ unit.T, (of_gaps * of_gaps) @ squares.T, variance)
+            # For each pair and family, these are the shares of the genomes that have the family.
             in_gaps, elsewhere = (
                 genomes.astype(np.float32) @ present.T / np.maximum(genomes.sum(axis=1), 1)[:, None]
                 for genomes in (is_gap, self._needs_the_job(partner[batch]) & ~is_gap)

@@ -1,7 +1,7 @@
 """Finding the families that replace each other, in data that is in memory.
 
 A replacement is a pair of families, a and b, with a negative score under the method `tree` of
-`pairs`: one is gained where the other is lost. `annotation.py` adds what other families say of it.
+`pairs`: one is gained where the other is lost. `annotation.py` adds its group, partner and gaps.
 """
 
 from collections.abc import Sequence
@@ -25,14 +25,14 @@ from phylomotif.errors import check_range
 from phylomotif.notices import log
 from phylomotif.records import to_record
 
-#: By default, the table lists all significant pairs, within these limits. The lower one shows the
-#: near misses too, and the upper one bounds the time for annotating. Both are conventions.
+#: By default, the table lists all significant pairs, within these limits. `MIN_ROWS` shows the near
+#: misses too, and `MAX_ROWS` bounds the time for annotating. Both are conventions.
 MIN_ROWS, MAX_ROWS = 200, 5000
 
 
 @dataclass(frozen=True)
 class ReplacementFacts:
-    """The number of `significant` pairs, and what gene content did to the `tree` that was given."""
+    """The number of `significant` pairs, and the check of the `tree` against gene content."""
 
     significant: int
     tree: TreeCheck | None = None
@@ -65,8 +65,9 @@ def rank_replacements(
 ) -> tuple[pd.DataFrame, ReplacementFacts]:
     """Rank and annotate the replacements of these `families`, or of all if none is given.
 
-    The table has the columns of docs/reference/replacements.md. It has its default length or
-    `min_rows`, whichever is more, if so many pairs score below zero.
+    The table has the columns of docs/reference/replacements.md, where `c` is the partner. Its
+    length is the default (see `MIN_ROWS`) or `min_rows`, whichever is more. It is shorter if fewer
+    pairs than that have a negative score.
     """
     ranking = rank_pairs(dataset, families=families, sign=-1, runner=runner)
     assert ranking.descent
@@ -84,6 +85,7 @@ def rank_replacements(
     with threadpool_limits(1):
         annotator = PairAnnotator(present, ranking.descent.contrasts(TIP_NOISE))
         group, is_swapped = annotator.group_pairs(a, b)
+        # The pairs of a group are turned the same way round, unless `a` is a requested family.
         if not families:
             a, b = np.where(is_swapped, b, a), np.where(is_swapped, a, b)
         partner = annotator.find_partners(a, b)

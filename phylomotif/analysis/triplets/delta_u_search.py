@@ -1,8 +1,9 @@
 """The exhaustive search for triplets with a high ΔU, cut into blocks of work.
 
 The paper's test uses it for all types, and the tree test for XOR and XNOR. Each block passes its
-triplets through the quick screen of `screen.py`, and scores exactly the few that remain. How the
-work is cut into blocks never changes which triplets are found.
+triplets through the quick screen of `screen.py`, and computes the exact ΔU of the few that remain.
+How the work is cut into blocks never changes which triplets are found. `logic.py` defines ΔU and
+cells, `hits.py` defines a hit, and `screen.py` defines tiles and spans.
 """
 
 from collections.abc import Callable, Iterator
@@ -21,6 +22,7 @@ from phylomotif.compute.blocks import Block, Runner
 Summarise = Callable[[Array], Block]
 
 #: A block stops early once this many triplets have passed the screen, which bounds its memory.
+#: `DeltaUSearch.max_block_hits` lowers the limit for large cohorts.
 MAX_BLOCK_HITS = 1 << 18
 #: A block is planned to take about this long, so that Ctrl-C and the progress bar respond quickly.
 BLOCK_SECONDS = 0.25
@@ -64,12 +66,13 @@ class DeltaUSearch:
         """The profiles, arranged for the screen."""
         layout = screen.lay_out(self.present, self.is_requested, self.threshold, self.raw)
         if self.xor_only:
+            # No triplet can then pass as any other type of rule.
             layout.limits[screen.MIN_CORNER_STEP] = np.inf
         return layout
 
     @cached_property
     def _triplets_by_tile(self) -> dict[int, Ints]:
-        """For the first column of each tile of inputs b, the triplets to score with each a."""
+        """The number of triplets to score, by the first column of b's tile and the column of a."""
         n_rows, n_requested = len(self.present), self.layout.n_requested
         triplets = {}
         for tile in range(0, n_rows, screen.TILE):
@@ -89,7 +92,7 @@ class DeltaUSearch:
 
     @property
     def seconds_per_triplet(self) -> float:
-        """A rough figure for the screen on one core. It serves to size blocks and foresee time."""
+        """The screen's rough time on one core, which serves to size blocks and to foresee time."""
         return (0.4 + self.layout.n_genomes / 2500) * 1e-9
 
     @cached_property
@@ -103,7 +106,10 @@ class DeltaUSearch:
 
     @property
     def max_block_hits(self) -> int:
-        """The hits at which a block stops: fewer with more genomes, since each then costs more."""
+        """The number of screened triplets at which a block stops.
+
+        It falls as the genomes grow in number, since each triplet then takes longer to score.
+        """
         return MAX_BLOCK_HITS // (1 + self.layout.n_genomes // 500)
 
     @cached_property
@@ -111,8 +117,10 @@ class DeltaUSearch:
         """An estimate of the number of hits, from a sample. It serves only to foresee the cost."""
         if not self.n_scored:
             return 0.0
+        # The seed is fixed, so that the same search is always accepted or always refused.
         rng = np.random.default_rng(0)
         columns = rng.integers(len(self.present), size=(min(_SAMPLE_SIZE, self.n_scored), 3))
+        # One member is made a requested profile, and the shuffle then gives it any of the roles.
         columns[:, 0] %= self.layout.n_requested
         triplets = self.layout.rows[rng.permuted(columns, axis=1)].astype(np.int32)
         counts = logic.count_states(self.bits, self.layout.n_genomes, triplets)
@@ -130,7 +138,8 @@ class DeltaUSearch:
     def summarise(self, summarise: Summarise, runner: Runner, label: str) -> Iterator[Block]:
         """Yield a summary of each batch of hits. Only the summaries are sent back and saved.
 
-        If a block stops early, the rest of its span is cut into smaller blocks for another pass.
+        A summary is the tuple of arrays that `summarise` returns, and `label` names the progress
+        bar. If a block stops early, the rest of its span is cut into blocks for another pass.
         """
         spans, pass_number = self.spans, 1
         while spans:

@@ -1,8 +1,11 @@
 """The tables that `evaluate` makes from a search for triplets, after Cui et al. (2011).
 
-`Census` tallies all triplets by type, family and term. `compare_with_annotations` counts how often
-the three families of a triplet share an annotation. `stability` tells how the best triplets fare
-when some genomes are left out.
+`Census` tallies all triplets by type, family and annotation. `compare_with_annotations` counts how
+often the three families of a triplet share an annotation. `stability` tells how the best triplets
+fare when some genomes are left out.
+
+An annotation is a GO process or a functional category. The tables call it a `term`, as GO does,
+and name its source in the column `truth`. `labels` always maps family ids to gene names.
 """
 
 from collections import Counter
@@ -31,15 +34,15 @@ from phylomotif.descent.contrasts import Contrasts, normalise
 BINS_PER_UNIT = 20
 BIN_EDGES = np.arange(-BINS_PER_UNIT, BINS_PER_UNIT + 1) / BINS_PER_UNIT
 
-#: The annotations of each family, such as its GO processes.
-Terms = Mapping[str, Collection[str]]
-#: The table by rank has a row for the first so many annotated triplets of each ranking.
+#: The annotations that one source gives to each family, by the family's id.
+Annotations = Mapping[str, Collection[str]]
+#: The table `share-by-rank` has a row for the first 10, 20, ... annotated triplets of each ranking.
 CUTOFFS = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)
 #: The share by chance is estimated from this many random triplets, to a standard error under 0.001.
 _RANDOM_TRIPLETS = 500_000
 
-#: `stability` follows the best ten triplets through 100 samples of 80% of the genomes. These are
-#: conventional values.
+#: `stability` follows the best `N_FOLLOWED` triplets through `N_RESAMPLES` samples, each of which
+#: has `SAMPLED_SHARE` of the genomes. These are conventional values.
 N_FOLLOWED, N_RESAMPLES, SAMPLED_SHARE = 10, 100, 0.8
 #: A sample ranks only this many of the run's best triplets, which spares it a whole search.
 MAX_COMPETITORS = 10_000
@@ -62,8 +65,8 @@ def _count_block(hits: Array) -> Block:
 class Census:
     """Running counts of the hits of a search by ΔU.
 
-    `type_counts[bin, type]` counts them by ΔU and by logic type. `role_counts[profile]` counts how
-    often a profile is an input, and how often it is the output.
+    `type_counts[bin, type]` counts them by ΔU and by logic type, which starts at 1.
+    `role_counts[profile]` holds how often a profile is an input, and how often it is the output.
     """
 
     def __init__(self, search: PaperSearch) -> None:
@@ -91,16 +94,19 @@ class Census:
         ]
         return _most_frequent_first(rows, ["family", "gene", "as_input", "as_output", "triplets"])
 
-    def by_term(self, annotations: Mapping[str, Terms]) -> pd.DataFrame:
-        """Return how many profiles have each term, and how often those profiles are in a triplet.
+    def by_term(self, annotations: Mapping[str, Annotations]) -> pd.DataFrame:
+        """Return how many profiles have each annotation, and how often they are in a triplet.
 
-        `annotations` maps the name of each source of terms, the column `truth`, to its terms.
+        `annotations` is keyed by the name of the source. A triplet counts once for each of its
+        members that has the annotation.
         """
         n_profiles, n_triplets = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
         for families, counts in zip(self.families, self.role_counts.tolist(), strict=True):
             keys = set[tuple[str, str]]()
-            for source, terms in annotations.items():
-                keys |= {(source, term) for family in families for term in terms.get(family, ())}
+            for source, of_family in annotations.items():
+                keys |= {
+                    (source, term) for family in families for term in of_family.get(family, ())
+                }
             n_profiles.update(sorted(keys))
             n_triplets.update(dict.fromkeys(keys, sum(counts)))
         rows = [(*key, n_profiles[key], n_triplets[key]) for key in n_profiles]
@@ -110,6 +116,8 @@ class Census:
         """Return, for each ΔU, the share of triplets that reach it once each profile is shuffled.
 
         As in the paper's test, a shuffle keeps a family's number of carriers and ignores descent.
+        One is added to both counts of the share, so that no `p_value` is zero. `triplets` and
+        `shuffled` count the real and the shuffled triplets that reach `from_delta_u`.
         """
         shuffled_rows = np.random.default_rng(seed).permuted(self.scan.present, axis=1)
         shuffled = replace(self.scan, present=shuffled_rows)
@@ -130,70 +138,82 @@ def _most_frequent_first(rows: Sequence[tuple[object, ...]], columns: list[str])
     return table.sort_values("triplets", ascending=False, kind="stable", ignore_index=True)
 
 
-class _ProfileTerms:
-    """The terms of each profile, which are those of all the families that were merged into it."""
+class _AnnotatedProfiles:
+    """The annotations of each profile, which are those of all the families merged into it."""
 
-    def __init__(self, profiles: SearchProfiles, terms: Terms) -> None:
+    def __init__(self, profiles: SearchProfiles, of_family: Annotations) -> None:
         pooled = {
-            families[0]: {term for family in families for term in terms.get(family, ())}
+            families[0]: {term for family in families for term in of_family.get(family, ())}
             for families in profiles.families
         }
         self.bits = term_bits(list(pooled), pooled)
         self.is_annotated = np.asarray(self.bits.any(axis=1))
 
     def annotated(self, hits: Array) -> Array:
-        """Return the hits whose three profiles all have a term."""
+        """Return the hits whose three profiles all have an annotation."""
         return np.asarray(hits[self.is_annotated[hits["members"]].all(axis=1)])
 
     def share_a_term(self, triplets: Ints) -> Bools:
-        """Tell, for each row of three profiles, whether some term belongs to all three."""
+        """Tell, for each row of three profiles, whether some annotation belongs to all three."""
         return share_a_term(self.bits, np.ascontiguousarray(triplets, np.int64))
 
     def share_by_chance(self) -> float:
-        """Return the share of random triplets of annotated profiles that share a term."""
+        """Return the share of random triplets of annotated profiles that share an annotation."""
         rows = np.flatnonzero(self.is_annotated)
         if len(rows) < 3:
             return np.nan
+        # The seed is fixed, because this share describes the annotations and not the run.
         a, b, c = np.random.default_rng(0).choice(rows, (3, _RANDOM_TRIPLETS))
         triplets = np.column_stack([a, b, c])[(a != b) & (a != c) & (b != c)]
         return float(self.share_a_term(triplets).mean())
 
 
 def compare_with_annotations(
-    search: PaperSearch, annotations: Mapping[str, Terms], findings: Findings | None, runner: Runner
+    search: PaperSearch,
+    annotations: Mapping[str, Annotations],
+    findings: Findings | None,
+    runner: Runner,
 ) -> tuple[dict[str, pd.DataFrame], Census, Array]:
-    """Run the search with balanced and with raw ΔU, and count the hits that share a term.
+    """Run the search with balanced and with raw ΔU, and count the hits that share an annotation.
 
-    `annotations` maps the name of each source of terms, the column `truth`, to its terms. The
-    table by rank also covers the tree test's `findings`, if there are any. A triplet with an
-    unannotated member is left out of every share.
+    `annotations` is keyed by the name of the source. The table `share-by-rank` also covers the tree
+    test's `findings`, if they are given. A triplet with an unannotated member is left out of every
+    share.
 
-    Return the tables by name, of which there are none without annotations. The same search gives
-    the census, and the best hits by ΔU, which `stability` resamples.
+    Return the tables by name, the census, and the best `MAX_COMPETITORS` hits. There are no tables
+    without annotations. The census and the hits use the ΔU, raw or balanced, that `search` has.
     """
-    sources = {name: _ProfileTerms(search.profiles, terms) for name, terms in annotations.items()}
+    sources = {
+        name: _AnnotatedProfiles(search.profiles, of_family)
+        for name, of_family in annotations.items()
+    }
     best_hits, census = BestHits(MAX_COMPETITORS), Census(search)
-    # Both are keyed by source and ranking. The first counts all, annotated and sharing hits in
-    # each bin of ΔU. The second tells of each annotated hit, best first, whether it shares a term.
+    # Both are keyed by source and ranking. `bin_counts` has three rows, which count all hits, the
+    # annotated ones and the sharing ones in each bin of ΔU. `is_sharing` tells of each annotated
+    # hit, best first, whether its three profiles share an annotation.
     bin_counts: dict[tuple[str, str], Ints] = {}
     is_sharing: dict[tuple[str, str], Bools] = {}
-    for scale, raw in (("balanced", False), ("raw", True)):
+    for weighting, raw in (("balanced", False), ("raw", True)):
         best_annotated = {name: BestHits(CUTOFFS[-1]) for name in sources}
-        bin_counts |= {(name, scale): np.zeros((3, len(BIN_EDGES)), int) for name in sources}
-        for hits in replace(search.scan, raw=raw).hits(runner, f"Triplets, {scale}"):
+        bin_counts |= {(name, weighting): np.zeros((3, len(BIN_EDGES)), int) for name in sources}
+        for hits in replace(search.scan, raw=raw).hits(runner, f"Triplets, {weighting}"):
             if raw == search.scan.raw:
                 best_hits.add(hits)
                 census.add(hits)
             for name, source in sources.items():
                 annotated = source.annotated(hits)
                 sharing = annotated[source.share_a_term(annotated["members"])]
-                bin_counts[name, scale] += [count_by_delta_u(h) for h in (hits, annotated, sharing)]
+                bin_counts[name, weighting] += [
+                    count_by_delta_u(h) for h in (hits, annotated, sharing)
+                ]
                 best_annotated[name].add(annotated)
         for name, best in best_annotated.items():
-            is_sharing[name, f"{scale} ΔU"] = sources[name].share_a_term(best.ranked()["members"])
+            is_sharing[name, f"{weighting} ΔU"] = sources[name].share_a_term(
+                best.ranked()["members"]
+            )
     if findings:
-        for name, terms in annotations.items():
-            source = _ProfileTerms(findings.profiles, terms)
+        for name, of_family in annotations.items():
+            source = _AnnotatedProfiles(findings.profiles, of_family)
             annotated = source.annotated(findings.hits[findings.rows])
             is_sharing[name, "tree support"] = source.share_a_term(annotated["members"])
 
@@ -234,7 +254,7 @@ def stability(competitors: Competitors, labels: Mapping[str, str], runner: Runne
 
     It gives the 5% and 95% quantiles of ΔU over the samples, and the median rank. `same_rule`,
     `passes` and `in_top_ten` are the shares of samples in which the type stays the same, ΔU reaches
-    the run's threshold, and the triplet stays among the best ten.
+    the run's threshold, and the triplet stays among the best ten. Ranks are among `competitors`.
     """
     settings, profiles = competitors.settings, competitors.profiles
     followed = competitors.hits[:N_FOLLOWED]
@@ -242,6 +262,7 @@ def stability(competitors: Competitors, labels: Mapping[str, str], runner: Runne
     blocks = runner("Resampling genomes", _resample, competitors, N_RESAMPLES)
     delta_u, ranks, is_same_rule = (np.array(part) for part in zip(*blocks, strict=True))
     low, high = pd.DataFrame(delta_u).quantile([0.05, 0.95]).to_numpy()
+    # No ΔU is below -1, so without a threshold a triplet passes wherever it can be scored.
     threshold = -1 if settings.min_delta_u is None else settings.min_delta_u
     table = table[["rank", "a", "b", "c", "rule", "delta_u"]]
     table = table.assign(delta_u_low=low, delta_u_high=high, same_rule=is_same_rule.mean(axis=0))
@@ -251,19 +272,21 @@ def stability(competitors: Competitors, labels: Mapping[str, str], runner: Runne
     return table
 
 
-def _resample(competitors: Competitors, number: int) -> Block:
+def _resample(competitors: Competitors, sample_number: int) -> Block:
     """Score all competitors on one sample of the genomes.
 
     Return each followed hit's ΔU, its rank, and whether its rule stayed the same. Ties share the
-    better rank. A triplet that has lost a whole cell, or whose c has become constant, ranks last.
+    better rank. A triplet that has lost a whole cell, or whose c has become constant, ranks last
+    and has a ΔU of NaN.
     """
     hits, n_genomes = competitors.hits, competitors.profiles.n_genomes
     raw, min_cell = competitors.settings.raw, competitors.min_cell
-    rng = np.random.default_rng((competitors.settings.seed, number))
+    rng = np.random.default_rng((competitors.settings.seed, sample_number))
     sample = np.sort(rng.choice(n_genomes, round(SAMPLED_SHARE * n_genomes), replace=False))
     present = competitors.profiles.present[:, sample]
     bits, members = pack(present), np.ascontiguousarray(hits["members"])
     counts = logic.fill_small_cells(logic.count_states(bits, len(sample), members), min_cell)
+    # The even columns count the genomes without c, and the odd ones those with it.
     c_varies = counts[:, ::2].any(axis=1) & counts[:, 1::2].any(axis=1)
     rows = np.flatnonzero(logic.cell_sizes(counts).all(axis=1) & c_varies)
     rescored = score_triplets(bits, len(sample), members[rows], raw=raw, min_cell=min_cell)

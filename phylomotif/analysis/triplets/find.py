@@ -29,6 +29,8 @@ def find_triplets(
 ) -> pd.DataFrame:
     """Search all triplets of families, and return those that pass, best first.
 
+    The tree test returns one row for each finding, whatever its q-value, with its variants listed.
+
     Without a `tree`, the tree test infers one from gene content. `names` maps family ids to the
     gene names that the rules are to use. If more than `top` triplets pass, the best are returned
     with a warning, and `attrs["found"]` counts them all. docs/reference/triplets.md describes the

@@ -19,13 +19,16 @@ def score_triplets(
 ) -> Array:
     """Return a hit for each row (a, b, c) of `triplets`, with its best type, scored by ΔU.
 
-    a and b change places if the best type needs that. `logic.fill_small_cells` uses `min_cell`.
+    `triplets` indexes the packed profiles `bits`. a and b change places if the best rule is "b and
+    not a" or its negation. A cell "both" or "neither" with fewer than `min_cell` genomes is filled
+    in by `logic.fill_small_cells`.
     """
     counts = logic.count_states(bits, n_genomes, triplets)
     if min_cell:
         counts = logic.fill_small_cells(counts, min_cell)
     types, coefficients = logic.best_rules(counts, raw)
     hits = np.empty(len(triplets), HIT)
+    # A negative type asks for the swap, and the first coefficient is ΔU.
     hits["members"] = np.where(types[:, None] < 0, triplets[:, [1, 0, 2]], triplets)
     hits["type"] = np.abs(types)
     hits["delta_u"] = hits["score"] = coefficients[:, 0]

@@ -39,9 +39,10 @@ TRUTH_TABLE = np.array([[digit == "1" for digit in cells] for cells in _EXPECTED
 DIRECTIONS = np.sign(TRUTH_TABLE @ np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]]))
 
 # A condition and its negation have the same U, so five splits of the four cells cover all types.
-# Bit i of a split is set if its type expects c in cell i. The negative type is "b and not a".
+# Bit i of a split is set if its type expects c in cell i. -AND_NOT stands for "b and not a".
 _SPLITS = (0b1000, 0b1110, 0b0100, 0b0010, 0b0110)
 _TYPE_OF_SPLIT = (AND, OR, AND_NOT, -AND_NOT, XOR)
+# These are the cells that have a, and the cells that have b.
 _SPLIT_BY_A, _SPLIT_BY_B = 0b1100, 0b1010
 
 #: Coefficients are rounded to multiples of 1 / _PRECISION, so that rounding errors break no ties.
@@ -84,9 +85,10 @@ def cell_sizes(counts: Ints) -> Ints:
 
 
 def fill_small_cells(counts: Ints, min_cell: int) -> Ints:
-    """Stand in for a cell "both" or "neither" that has fewer than `min_cell` genomes.
+    """Return a copy of `counts` in which a small cell "both" or "neither" is replaced.
 
-    Such a cell takes the pooled counts of the two cells with exactly one input. This lets the tree
+    A cell is small if it has fewer than `min_cell` genomes. It takes the pooled counts of the two
+    cells with exactly one input, where OR, NOR and AND expect the same of c. This lets the tree
     test score alternatives that never occur together, and parts that are never both absent.
     """
     counts = counts.copy()
@@ -101,8 +103,9 @@ def fill_small_cells(counts: Ints, min_cell: int) -> Ints:
 def best_rules(counts: Ints, raw: bool) -> tuple[Ints, Floats]:
     """Return the best type of each triplet, and a row of its ΔU, U(c|f), U(c|a) and U(c|b).
 
-    No cell may be empty. On a tie, the earlier of `_SPLITS` wins. A type is returned as a negative
-    number if it holds with a and b swapped, which only the types 5 and 6 need.
+    No cell may be empty, and c must vary. The best type has the highest U(c|f), and on a tie the
+    earlier of `_SPLITS` wins. A type is returned as a negative number if it holds with a and b
+    swapped, which only `AND_NOT` and `NOT_OR` need.
     """
     types, coefficients = np.zeros(len(counts), np.int8), np.empty((len(counts), 4))
     # These hold the weight of each cell, and the part of that weight that has c.

@@ -34,9 +34,9 @@ class PaperSearch:
         # Cui et al. asked for 18 of their 182 genomes in each cell, which is a tenth.
         min_cell = settings.min_cell or max(1, len(all_profiles.organisms) // 10)
         threshold = DEFAULT_MIN_DELTA_U if settings.min_delta_u is None else settings.min_delta_u
-        rows = select_profiles(all_profiles, settings, min_cell)
-        scan = DeltaUSearch(rows.present, rows.is_requested, min_cell, threshold, settings.raw)
-        return cls(rows, scan)
+        kept = select_profiles(all_profiles, settings, min_cell)
+        scan = DeltaUSearch(kept.present, kept.is_requested, min_cell, threshold, settings.raw)
+        return cls(kept, scan)
 
     def best_hits(self, count: int, runner: Runner) -> tuple[Array, int]:
         """Run the search. Return its best `count` hits in order, and the number of all hits."""

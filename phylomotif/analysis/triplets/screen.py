@@ -40,7 +40,7 @@ from phylomotif.compute.arrays import Array, Bools, Floats, Ints, pack, popcount
 TILE = 256
 #: Every bound is eased by this much, which is far more than float32 rounding can move a step.
 _SLACK = 1e-5
-#: The rows of `Layout.limits`.
+#: The rows of `Layout.limits`. A profile's *ones* are the genomes in its rarer state.
 _N_ONES, MIN_CORNER_STEP, _MIN_XOR_STEP = range(3)
 
 
@@ -52,7 +52,7 @@ class Layout(NamedTuple):
     rows
         Column i holds the profile `rows[i]`. The `n_requested` requested profiles come first.
     words
-        Each column marks the genomes in the profile's rarer state, in 32-bit words.
+        Each column marks the genomes in the profile's rarer state, 32 to a machine word.
     limits
         Each column holds the number of those genomes, and the minimum steps that a corner rule
         and XOR need with this profile as c.
@@ -82,6 +82,7 @@ def lay_out(present: Bools, is_requested: Bools, threshold: float, raw: bool) ->
     limits[_N_ONES] = 0
     used = limits[:, :n_rows]
     used[_N_ONES] = n_ones[rows]
+    # The bounds need t >= 0. At 0 they already let every triplet pass.
     t = max(threshold, 0.0)
     if raw:
         mean = n_ones[rows] / n_genomes
@@ -98,6 +99,7 @@ def lay_out(present: Bools, is_requested: Bools, threshold: float, raw: bool) ->
 def _min_step(denominator: Callable[[float], float], threshold: float) -> float:
     """Bisect for the step d below which J(d) / denominator(d) stays under the threshold."""
     low, high = 0.0, 1.0
+    # Thirty halvings leave an error of 1e-9, which is far below `_SLACK`.
     for _ in range(30):
         d = (low + high) / 2
         is_under = (entropy(d / 2) - entropy(d) / 2) / denominator(d) < threshold
@@ -113,11 +115,15 @@ def _fills_cells(n_a: float, n_b: float, n_both: float, n_genomes: int, min_cell
 
 @arrays.compiled
 def count_input_pairs(layout: Layout, min_cell: int, tile: int) -> Ints:
-    """For each column a, count the later b in the tile from `tile` on that fill all four cells."""
+    """For each column a, count the later columns b that give `min_cell` genomes in every cell.
+
+    Only the b of one tile are counted, and `tile` is that tile's first column.
+    """
     words, n_ones = layout.words, layout.limits[_N_ONES]
     tile_end = min(tile + TILE, words.shape[1])
     n_pairs, a_and_b = np.zeros(tile_end, np.int64), np.empty((1, TILE), np.float32)
     for a in range(tile_end):
+        # The ones of a must fill two cells.
         if n_ones[a] >= 2 * min_cell:
             for b in range(tile, tile_end, WIDTH):
                 store(a_and_b, 0, b - tile, common_bits(words, a, words, b, len(words)))
@@ -175,9 +181,10 @@ def screen_span(
 ) -> tuple[Ints, int]:
     """Return the columns (a, b, c) that pass the screen in a span, and the position reached.
 
-    `span` is (tile, start, stop), and covers the pairs of inputs whose position a * TILE + b - tile
-    lies from start to just before stop. The screen stops early once `max_passed` triplets have
-    passed. With `xor_only`, c must come after b.
+    `span` is (tile, start, stop), where tile is the first column of a tile of inputs b. It covers
+    the pairs of inputs whose position, a * TILE + b - tile, lies from start to just before stop.
+    The screen stops early once `max_passed` triplets have passed, and then returns the position of
+    the first pair that is still to do. With `xor_only`, c must come after b.
 
     In the names below, the two digits are the values of a and b. n is the size of that cell, r is
     1 / n, k is the number of its genomes that have c, and q is k / n. Each k and q is a SIMD vector
@@ -223,6 +230,7 @@ def screen_span(
             n00 = np.float32(n_genomes) - n_a - n01
             one = np.float32(1)
             r00, r01, r10, r11 = one / n00, one / n01, one / n10, one / n11
+            # The odd cells have exactly one input, and the even ones have both or neither.
             r_odd, r_even = one / (n01 + n10), one / (n00 + n11)
             # These weigh raw steps. w_a0 is for the step along b among the genomes with a = 0.
             w_xor = w_a0 = w_a1 = w_b0 = w_b1 = one
@@ -254,6 +262,7 @@ def screen_span(
                 if not corner_mask | xor_mask:
                     continue
                 if not raw:
+                    # `skew` is 2m − 1, and `needed` is a lower bound on t·H.
                     skew = (q00 + q01 + q10 + q11) * 0.5 - 1
                     needed = (1 - _entropy_loss_bound(skew * skew)) * np.float32(threshold) - _SLACK
                     corner_mask &= _information_bound(corner_step) >= 2 * needed

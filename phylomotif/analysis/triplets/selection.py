@@ -14,7 +14,7 @@ from phylomotif.errors import OptionError, quoted
 
 @dataclass(frozen=True)
 class SearchProfiles:
-    """The profiles that vary enough to be searched, with identical ones merged into one row.
+    """The profiles that vary enough to be searched, with identical ones merged by default.
 
     Attributes
     ----------
@@ -48,7 +48,11 @@ def varies_enough(present: Bools, min_cell: int) -> Bools:
 
 
 def select_profiles(profiles: Profiles, settings: Settings, min_cell: int) -> SearchProfiles:
-    """Select and merge the profiles to search, or say why the settings allow no triplet."""
+    """Select the profiles to search, or raise an error if the settings allow no triplet.
+
+    A family is kept if it `varies_enough`, and if the reference, when there is one, has it.
+    Identical profiles are merged unless `settings.keep_identical` is true.
+    """
     requested, n_genomes = set(settings.families), len(profiles.organisms)
     if 4 * min_cell > n_genomes:
         way_out = "Add organisms or lower {min_cell}." if min_cell > 1 else "Add organisms."

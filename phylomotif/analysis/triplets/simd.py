@@ -57,6 +57,7 @@ def _address(target: Any, builder: Any, array_type: Any, array: Any, *indices: A
 
 
 def _read_vector(builder: Any, address: Any, vector_type: Any) -> Any:
+    """Emit a load of one vector, from an address that is aligned only to a 4-byte element."""
     return builder.load(builder.bitcast(address, vector_type.as_pointer()), align=4)
 
 
@@ -91,12 +92,13 @@ def _common_bits(_context: Any, left: Any, column: Any, right: Any, start: Any, 
     return _VECTOR(left, types.intp, right, types.intp, types.intp), generate
 
 
-#: ``load(table, row, start)`` returns the float32 values from ``table[row, start]`` on.
+#: ``load(table, row, start)`` returns the `WIDTH` float32 values from ``table[row, start]`` on.
 load: Any = intrinsic(_load)
-#: ``store(table, row, start, vector)`` writes them.
+#: ``store(table, row, start, vector)`` writes a vector to that same place.
 store: Any = intrinsic(_store)
 #: ``common_bits(left, column, right, start, words)`` counts the bits that one column of `left`
-#: shares with each column of `right` from `start` on, in the first `words` rows. Both are uint32.
+#: shares with each of the `WIDTH` columns of `right` from `start` on, in the first `words` rows.
+#: Both tables are uint32, and the counts are returned as a vector.
 common_bits: Any = intrinsic(_common_bits)
 
 
@@ -120,6 +122,7 @@ def _overload_binary(function: Any, emit: Callable[..., Any], result_type: Any =
 
 
 def _greater_or_equal(builder: Any, x: Any, y: Any) -> Any:
+    """Emit a 64-bit integer whose bit i is set if x >= y in lane i."""
     mask = builder.bitcast(builder.fcmp_ordered(">=", x, y), ir.IntType(WIDTH))
     return builder.zext(mask, ir.IntType(64))
 

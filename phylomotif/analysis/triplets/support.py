@@ -28,9 +28,11 @@ WEAKEST_FACTOR = 1.5
 LARGE_COHORT = 400
 #: In a smaller cohort, a rule is sharp from this ΔU on.
 MIN_SHARP_DELTA_U = 0.25
-#: A sharp rule gets rule support only if each input correlates with c by this much, and if the
-#: inputs' own correlation is at most this share of the weaker one, which shuts out copies.
+#: A sharp rule gets rule support only if each input correlates with c by at least this much, in
+#: the direction that the rule expects.
 MIN_SHARP_CORRELATION = 0.175
+#: Its inputs must also correlate with each other by at most this share of the weaker of their two
+#: correlations with c. That shuts out noisy copies of one profile.
 MAX_INPUT_CORRELATION_RATIO = 0.9
 #: Support is rounded to multiples of 1 / _PRECISION, so that rounding errors break no ties.
 _PRECISION = 1e6
@@ -41,10 +43,14 @@ _A, _B, _C, _F = range(4)
 
 
 def support(contrasts: Contrasts, bits: Bits, hits: Array) -> Floats:
-    """Return the support of each hit. `bits` holds the packed profiles that the hits refer to."""
+    """Return the support of each hit, before any `discount_for_few_events`.
+
+    `bits` holds the packed profiles that the hits refer to.
+    """
     rules, triplets = TRUTH_TABLE[hits["type"]], np.ascontiguousarray(hits["members"])
     pairs, shares, scales = contrasts.pairs, contrasts.mean_weights, contrasts.scales
     products = _products(pairs, shares, scales, bits, triplets, rules)
+    # A tree has one tip more than it has pairs of sister clades.
     return _support_from_products(products, rules, are_sharp(hits, len(pairs) + 1))
 
 
@@ -59,6 +65,7 @@ def discount_for_few_events(hits: Array, unit_contrasts: Floats) -> Floats:
     The factor is the one by which the tail bound of Bennett (1962) lowers a z-score, as for pairs.
     It is 1 when changes are spread evenly. `unit_contrasts` has a row of unit length per profile.
     """
+    # This is the concentration of changes that are spread evenly over the contrasts.
     even = 1 / unit_contrasts.shape[1]
     concentration = _concentration(unit_contrasts, np.ascontiguousarray(hits["members"]))
     factor = bennett_z_score(1.0, concentration, even) / bennett_z_score(1.0, even, even)
@@ -70,7 +77,7 @@ def _concentration(unit_contrasts: Floats, triplets: Ints) -> Floats:
     """Measure, for each triplet, how far its partial correlations rest on a few contrasts.
 
     The measure is Σx²y², where x and y are two profiles at unit length once the third is regressed
-    out. Of the two strongest partial correlations, the one with the higher value counts.
+    out. It is taken for the two strongest partial correlations, and the higher measure is returned.
     """
     result, r, strength = np.zeros(len(triplets)), np.empty(3), np.empty(3)
     for t in range(len(triplets)):
@@ -117,8 +124,10 @@ def _products(
 ) -> Floats:
     """Return, for each triplet, the dot products among the contrasts of a, b, c and f(a, b).
 
-    Only the upper triangle of each 4 × 4 matrix is filled. The first three arguments are the
-    fields of `Contrasts`, and `rules` has each triplet's row of the truth table.
+    Only the upper triangle of each 4 × 4 matrix is filled. `pairs`, `shares` and `scales` are the
+    fields `pairs`, `mean_weights` and `scales` of `Contrasts`. At each step, `pairs` names two
+    sister clades, whose scaled difference is a contrast and whose weighted mean is passed up the
+    tree. `rules` has each triplet's row of the truth table.
     """
     n_tips = len(pairs) + 1
     products = np.zeros((len(triplets), 4, 4))
@@ -174,7 +183,11 @@ def _partial_correlation(r_xy: float, r_xz: float, r_yz: float) -> float:
 
 @arrays.compiled_helper_no_alloc
 def triangle_support(ab: float, ac: float, bc: float) -> float:
-    """Return the triangle support of three correlations. It is the same whichever profile is c."""
+    """Return the triangle support of three correlations. It is the same whichever profile is c.
+
+    Its size is that of the middle partial correlation, or `WEAKEST_FACTOR` times that of the
+    weakest if that is less. It is positive if the product of all three is negative.
+    """
     x, y = _partial_correlation(ab, ac, bc), _partial_correlation(ac, ab, bc)
     z = _partial_correlation(bc, ab, ac)
     sign = -np.sign(x * y * z)
@@ -193,8 +206,11 @@ def _support_from_products(products: Floats, rules: Bools, is_sharp: Bools) -> F
         for i in range(4):
             for j in range(i, 4):
                 r[i, j] = sums[i, j] / np.sqrt(sums[i, i] * sums[j, j])
+        # `rule` tells whether c is expected in the cells "neither", "only b", "only a" and "both".
+        # `is_xor` covers XNOR too.
         is_xor = rule[0] == rule[3] and rule[1] == rule[2]
-        # Each is the weaker of two correlations of c: with f given an input, and with an input.
+        # `with_rule` is the correlation of c with f given an input, and `with_input` is that of c
+        # with an input. Each takes the lower of its values for the inputs x = _A and x = _B.
         with_rule = with_input = 1.0
         for x in range(2):
             with_rule = min(with_rule, _partial_correlation(r[_C, _F], r[x, _C], r[x, _F]))
@@ -204,6 +220,7 @@ def _support_from_products(products: Floats, rules: Bools, is_sharp: Bools) -> F
                 # This is 1 if the rule has c rise with the input x, and -1 if it has c fall.
                 direction = int(rule[3]) - int(rule[0]) + int(rule[2 - x]) - int(rule[1 + x])
                 with_input = min(with_input, direction * r[x, _C])
+        # XOR has no triangle support, so it starts from the lowest value.
         result[t] = -1.0 if is_xor else triangle_support(r[_A, _B], r[_A, _C], r[_B, _C])
         inputs_differ = abs(r[_A, _B]) <= MAX_INPUT_CORRELATION_RATIO * with_input
         if is_xor or (is_sharp[t] and with_input >= MIN_SHARP_CORRELATION and inputs_differ):

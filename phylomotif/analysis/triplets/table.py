@@ -17,11 +17,11 @@ COUNTS_NOTE = (
 )
 #: A long table is made and written in chunks of this many rows, which bounds memory.
 ROWS_PER_CHUNK = 50_000
-#: A direction of a rule holds if it is broken by at most this share of each cell that it speaks of.
+#: A direction of a rule holds if it is broken by at most this share of each cell that it covers.
 #: The value is a convention that leaves room for errors of annotation.
 MAX_EXCEPTION_SHARE = 0.1
 
-#: The column `kind` says what each type means biologically.
+#: The column `kind` says what each type means biologically. The order must be that of the types.
 _KINDS = {
     logic.AND: "parts needed together",
     logic.NAND: "shut out by both together",
@@ -48,8 +48,11 @@ def hit_table(
     """Return a row for each hit, with the columns that both tests share.
 
     `labels` maps family ids to the names that the rules use. A family without one keeps its id.
-    `logic.fill_small_cells` uses `min_cell`. If `qualified` is true, a rule claims only the
-    direction that holds, as in "c if a or b". Otherwise every rule is worded with "iff".
+    If `qualified` is true, a rule claims only the direction that holds, as in "c if a or b".
+    Otherwise every rule is worded with "iff" (if and only if).
+
+    `holds`, `u_f`, `u_a` and `u_b` are computed after `logic.fill_small_cells` has filled in the
+    cells under `min_cell`. The columns of counts, and `breaks`, show the genomes as they are.
     """
     members, types = np.ascontiguousarray(hits["members"]), hits["type"].astype(np.int64)
     ids = np.array([families[0] for families in profiles.families], object)
@@ -79,7 +82,8 @@ def breaking_states(types: Ints, claims: Array) -> Bools:
     """Mark, in a row for each rule, which of the eight states contradict what it claims.
 
     A claim is a value of the column `holds`. "c if ..." is broken only where the condition is met
-    and c is missing, and "c only if ..." only where c occurs without the condition.
+    and c is missing, and "c only if ..." only where c occurs without the condition. The claims
+    "iff" and "loosely" are broken by both.
     """
     is_met = logic.TRUTH_TABLE[types].repeat(2, axis=1)
     has_c = np.arange(8) % 2 == 1
@@ -88,7 +92,7 @@ def breaking_states(types: Ints, claims: Array) -> Bools:
 
 
 def kinds_of_rules(types: Ints, inputs_avoid: Bools) -> Array:
-    """Return what each rule means. That depends for OR on whether its inputs avoid each other."""
+    """Return the column `kind`. An OR rule whose inputs avoid each other has a kind of its own."""
     kinds = np.array(["", *_KINDS.values()], object)[types]
     return np.where((types == logic.OR) & inputs_avoid, "alternatives for one step", kinds)
 

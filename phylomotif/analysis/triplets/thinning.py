@@ -15,8 +15,8 @@ def one_per_taxon(
 ) -> set[str]:
     """Return the largest organism of each taxon, and every organism that has no taxon.
 
-    `taxa` maps an organism to its taxon. Size is measured by `gene_counts`, or else by the number
-    of families. On a tie, the earlier organism wins.
+    `taxa` maps an organism to its taxon. Size is measured by `gene_counts`, which follows the order
+    of `profiles.organisms`, or else by the number of families. On a tie, the earlier organism wins.
     """
     largest: dict[str, str] = {}
     sizes = profiles.family_counts if gene_counts is None else gene_counts

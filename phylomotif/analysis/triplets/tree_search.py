@@ -2,7 +2,8 @@
 
 `TreeSearch.run` takes these steps, which docs/methods/triplets.md describes in full:
 
-1. It finds rules of the types 1 to 6 (`triangles.py`), and XOR and XNOR (`delta_u_search.py`).
+1. It finds the rules in which c rises or falls with each input (`triangles.py`), and those of the
+   types XOR and XNOR (`delta_u_search.py`). `logic.py` lists the types.
 2. It ranks them by their support on the tree (`support.py`).
 3. It gathers near-copies of a rule into one finding (`variants.py`).
 4. It repeats all that with decoys among the profiles, to estimate q-values (`decoys.py`).
@@ -39,18 +40,20 @@ from phylomotif.descent.model import Descent
 #: Two inputs avoid each other if their contrasts correlate negatively by this conventional number
 #: of standard errors. That only decides how an OR rule is described in the column `kind`.
 MIN_AVOIDANCE_Z = 3
-#: Fewer organisms than this all agree with a rule by chance more than once in 20 (2^-4 = 1/16).
+#: By default, a cell needs this many genomes. With only four, all would agree with a rule by chance
+#: more than once in 20 (2^-4 = 1/16). `TreeSearch.prepare` lowers the value for a tiny cohort.
 DEFAULT_MIN_CELL = 5
-#: The *floor* is the support from which triplets are kept. It starts at this conventional number
-#: of standard errors, and rises until at most `MAX_TRIPLETS` reach it, to bound time and memory.
+#: The *floor* is the support from which triplets are kept. It starts at `MIN_SUPPORT_Z` standard
+#: errors, a convention, and rises until at most `MAX_TRIPLETS` reach it, to bound time and memory.
 MIN_SUPPORT_Z = 3.0
 MAX_TRIPLETS = 50_000
-#: By default, XOR and XNOR need at least this ΔU. The value is a judgement.
+#: By default, XOR and XNOR need this ΔU, or more in a small cohort. The value is a judgement.
 MIN_XOR_DELTA_U = 0.25
 #: By default, the replicates share this much work, in the units of `TreeSearch.replicate_work`. It
 #: is a judgement of cost: a search of a few hundred profiles gets the 60 replicates that a single
 #: significant finding needs, and one of thousands is repeated only a few times.
 DECOY_WORK = 50_000_000
+#: Whatever `DECOY_WORK` affords, the default number of replicates stays within these limits.
 MIN_DEFAULT_REPLICATES, MAX_DEFAULT_REPLICATES = 2, 150
 
 
@@ -63,7 +66,8 @@ class Findings:
     profiles, search
         The profiles that the hits refer to, and the search that holds their correlations.
     hits
-        Every triplet whose support reached `floor`, best first. Variants are included.
+        Every triplet whose support reached `floor`, best first. Variants are included. The `score`
+        was then discounted for resting on few events, so it may lie below `floor`.
     finding_of, q_values
         For each hit, the index in `hits` of its finding, and the q-value at its own support.
     """
@@ -81,7 +85,11 @@ class Findings:
         return np.flatnonzero(self.finding_of == np.arange(len(self.hits)))
 
     def table(self, labels: Mapping[str, str], count: int) -> pd.DataFrame:
-        """Return the best `count` findings, each with the families of its variants by role."""
+        """Return the best `count` findings. `labels` maps family ids to gene names.
+
+        The column `variants` counts a finding's variants. `a_variants`, `b_variants` and
+        `c_variants` list the families that take the place of its a, b and c in those variants.
+        """
         rows = self.rows[:count]
         # These are the listed findings and all their variants.
         gathered = np.flatnonzero(self.finding_of <= rows.max(initial=-1))
@@ -111,7 +119,7 @@ class Findings:
             yield self._table_of(rows, labels).assign(rank=rows + 1, finding=finding_ranks)
 
     def _table_of(self, rows: Ints, labels: Mapping[str, str]) -> pd.DataFrame:
-        """Return the table of these hits, with the tree test's columns on either side of ΔU."""
+        """Return the table of these hits, with `kind`, `support` and `q_value` added."""
         hits, search = self.hits[rows], self.search
         raw, min_cell = search.settings.raw, search.min_cell
         table = hit_table(hits, self.profiles, labels, raw=raw, min_cell=min_cell, qualified=True)
@@ -137,6 +145,7 @@ class TreeSearch:
     def prepare(cls, dataset: Dataset, settings: Settings) -> Self:
         """Select the profiles to search, and fit the model of descent to all families."""
         all_profiles = dataset.sorted().gene_profiles
+        # Four cells of this size leave a genome to spare, so they need not be exactly equal.
         under_a_quarter = (len(all_profiles.organisms) - 1) // 4
         min_cell = settings.min_cell or max(1, min(DEFAULT_MIN_CELL, under_a_quarter))
         profiles = select_profiles(all_profiles, settings, min_cell)
@@ -165,7 +174,7 @@ class TreeSearch:
 
     @property
     def initial_floor(self) -> float:
-        """`MIN_SUPPORT_Z` standard errors of a correlation of contrasts."""
+        """The floor at the start, which is `MIN_SUPPORT_Z` standard errors of a correlation."""
         return MIN_SUPPORT_Z / sqrt(max(self.profiles.n_genomes - 1, 1))
 
     @cached_property
@@ -216,10 +225,11 @@ class TreeSearch:
         return Findings(profiles, triangles, hits, finding_of, q_values, floor)
 
     def xor_hits(self, present: Bools, is_requested: Bools, runner: Runner) -> Iterator[Array]:
-        """Yield the rules of the types 7 and 8 among the rows of `present`, scored by support.
+        """Yield the XOR and XNOR rules among the rows of `present`, scored by support.
 
-        They show in no correlation of two profiles, so they are sought by ΔU, with the paper's
-        tenth of the genomes in each cell. If decoys follow the real rows, a hit has exactly one.
+        They show in no correlation of two profiles, so they are sought by ΔU. Unless the settings
+        give `min_cell`, each cell needs at least a tenth of the genomes, as in the paper. If decoys
+        follow the real rows in `present`, every hit has exactly one decoy.
         """
         n_real, n_genomes = self.profiles.present.shape
         min_cell = self.settings.min_cell or max(self.min_cell, n_genomes // 10)
@@ -260,6 +270,7 @@ def _best_hits(
         best.add(hits)
     hits = best.ranked()
     if len(hits) > MAX_TRIPLETS:
+        # Supports are multiples of 1e-6, so this drops the surplus hit and all that tie with it.
         floor = max(floor, hits["score"][-1] + 1e-6)
     hits = hits[hits["score"] >= floor]
     hits["score"] = discount_for_few_events(hits, unit)
@@ -267,10 +278,14 @@ def _best_hits(
 
 
 def _replicate(job: tuple[TreeSearch, decoys.DecoySimulator, float, bool], number: int) -> Block:
-    """Search once with decoys, and return the histogram of the findings that have one decoy."""
+    """Run the replicate of this `number`, and return the histogram of its findings' supports.
+
+    Only triplets with exactly one decoy are searched, from the floor that the real search ended on.
+    """
     search, simulator, floor, with_xor = job
     real, n_real, seed = search.triangles, search.triangles.n_real, search.settings.seed
     # The replicates of one round shuffle the profiles alike, and each takes its own part of them.
+    # The 0 and the 1 in the seeds keep the shuffles independent of the simulations.
     round_number, part = divmod(number, decoys.REPLICATES_PER_ROUND)
     shuffled = np.random.default_rng((seed, 0, round_number)).permutation(n_real)
     imitated = shuffled[part :: decoys.REPLICATES_PER_ROUND]
@@ -285,8 +300,8 @@ def _replicate(job: tuple[TreeSearch, decoys.DecoySimulator, float, bool], numbe
     correlation[n_real:, :n_real] = decoy_contrasts @ search.unit_contrasts.T
     correlation[:n_real, n_real:] = correlation[n_real:, :n_real].T
     np.fill_diagonal(correlation, 1)
-    # A decoy is requested if its real profile is. If all are, then marking only the decoys spares
-    # the search the triplets that have none.
+    # A decoy is requested if its real profile is. If all real profiles are requested, only the
+    # decoys are marked, so that the search skips the triplets without a decoy.
     real_requested = real.is_requested & ~real.is_requested.all()
     is_requested = np.concatenate([real_requested, real.is_requested[imitated[is_usable]]])
 

@@ -20,15 +20,16 @@ from phylomotif.compute.arrays import Array, Bits, Bools, Floats, Ints, compiled
 from phylomotif.compute.blocks import Block, Runner
 from phylomotif.descent.contrasts import Contrasts
 
-#: A block covers about this many profiles, and keeps at most this many triangles, which bounds its
-#: time and memory. If it finds more, it raises its own floor of support.
+#: A block covers about `_ROWS_PER_BLOCK` profiles, which bounds its time. It keeps at most
+#: `_MAX_BLOCK_TRIANGLES`, which bounds its memory. If it finds more, it raises its own *floor*, the
+#: support from which triangles are kept.
 _ROWS_PER_BLOCK, _MAX_BLOCK_TRIANGLES = 200, 1 << 17
 #: To bound the search for sharp rules, the average output gets at most about this many pairs of
 #: inputs. The value is a judgement.
 _MAX_SHARP_PAIRS = 400
-#: In the plain counts, each two profiles must go together, or apart, given the third by this
-#: z-score. The lower one suffices if two of them correlate by less than `MIN_COPY_CORRELATION`,
-#: since noisy copies would be more alike. All three values are judgements.
+#: In the plain counts, each two profiles must be associated given the third, by a z-score of
+#: `MIN_Z` in size. `MIN_Z_IF_DISSIMILAR` suffices if some two of them correlate by less than
+#: `MIN_COPY_CORRELATION` in size, since noisy copies would be more alike. All three are judgements.
 MIN_Z, MIN_Z_IF_DISSIMILAR = 3.0, 2.0
 MIN_COPY_CORRELATION = 0.3
 
@@ -50,7 +51,7 @@ class TriangleSearch:
     n_real
         The number of real profiles. If decoys follow, every triplet includes exactly one of them.
     min_sharp_correlation
-        The result of `sharp_search_threshold` for the real profiles.
+        How well both inputs must correlate with c for a sharp rule to be sought.
     """
 
     bits: Bits
@@ -70,7 +71,11 @@ class TriangleSearch:
             yield hits, float(floor_used)
 
     def as_rules(self, triangles: Ints) -> Array:
-        """Turn each row of three profiles into the rule with the fewest exceptions, or drop it."""
+        """Turn each row of three profiles into a hit that is scored by support, or drop it.
+
+        Each profile is tried as the output, and the rule with the fewest exceptions wins. A row is
+        dropped if it looks like noisy copies of one profile, or if no rule is admissible.
+        """
         triangles = triangles[differ_from_copies(self._count_states(triangles))]
         forms = [self._fit_rule(triangles[:, order]) for order in ([0, 1, 2], [0, 2, 1], [1, 2, 0])]
         rules, exceptions = map(np.array, zip(*forms, strict=True))
@@ -87,9 +92,10 @@ class TriangleSearch:
     def _fit_rule(self, triplets: Ints) -> tuple[Array, Floats]:
         """Return a hit for each row (a, b, c), and the number of genomes that break its rule.
 
-        That number is infinite if the rule is not admissible. A rule must go in the directions of
-        its partial correlations. Only one cell may be under `min_cell`: "both" for OR and NOR,
-        since alternatives may never meet, or "neither" for AND.
+        That number is doubled for `AND_NOT` and `NOT_OR`, and is infinite if the rule is not
+        admissible. An admissible rule goes in the directions of its partial correlations, and
+        reaches `min_delta_u` if that is set. Only one of its cells may be under `min_cell`: "both"
+        for OR and NOR, since alternatives may never meet, or "neither" for AND.
         """
         rules, exceptions = np.zeros(len(triplets), HIT), np.full(len(triplets), np.inf)
         counts = self._count_states(triplets)
@@ -99,6 +105,8 @@ class TriangleSearch:
         hits = score_triplets(self.bits, self.n_genomes, scored, raw=raw, min_cell=self.min_cell)
         a, b, c = hits["members"].T
         r, types = self.correlation, hits["type"]
+        # Each bracket has the sign of the partial correlation of one input with c, given the other.
+        # XOR and XNOR have no direction, and so never pass.
         is_admissible = (r[a, c] - r[a, b] * r[b, c]) * logic.DIRECTIONS[types, 0] > 0
         is_admissible &= (r[b, c] - r[a, b] * r[a, c]) * logic.DIRECTIONS[types, 1] > 0
         is_admissible &= ~few_neither[is_scored] | (types == logic.AND)
@@ -119,10 +127,11 @@ def sharp_search_threshold(correlation: Floats, n_genomes: int) -> float:
     """Return how well both inputs must correlate with c for a sharp rule to be sought.
 
     Where many profiles go together, as in a pangenome, the threshold rises in steps of 15% until
-    the search is small enough. A large cohort gets one that no correlation reaches.
+    the search is within `_MAX_SHARP_PAIRS`. A large cohort gets 2, which no correlation reaches.
     """
     threshold = support.MIN_SHARP_CORRELATION if n_genomes < LARGE_COHORT else 2.0
     while threshold < 1:
+        # The 1 is each profile's correlation with itself.
         n_inputs = (abs(correlation) >= threshold).sum(axis=1) - 1.0
         if (n_inputs**2).sum() / 2 <= _MAX_SHARP_PAIRS * len(correlation):
             break
@@ -154,10 +163,11 @@ def differ_from_copies(counts: Ints) -> Bools:
     passes = np.empty(len(counts), np.bool_)
     for t in range(len(counts)):
         weakest_z, product, required_z = np.inf, 1.0, MIN_Z
-        # These are the three profiles' bits in the number of a state.
+        # A state has the number 4a + 2b + c, so 4, 2 and 1 stand for the profiles a, b and c.
         for given, x, y in ((1, 2, 4), (2, 4, 1), (4, 1, 2)):
             excess, variance = 0.0, 1e-12
-            # n10 counts the genomes with x but not y in one stratum, and t10 those in both.
+            # A stratum is the genomes without, or with, the given profile. n10 counts the genomes
+            # with x but not y in one stratum, and t10 is the total of n10 over the two strata.
             t00 = t10 = t01 = t11 = 0.0
             for stratum in (0, given):
                 n00, n10 = float(counts[t, stratum]), float(counts[t, stratum + x])
@@ -189,9 +199,10 @@ def triangle_supports(r: Floats, triplets: Ints) -> Floats:
 
 @compiled
 def _scan(inputs: _ScanInputs, rows: Ints, floor: float, triangles: Ints, bounds: Floats) -> int:
-    """Write the triangles that may reach a support of `floor`, and upper bounds on their support.
+    """Fill `triangles` with those that may reach a support of `floor`, and return their number.
 
-    Return their number, or -1 if they do not fit. A triangle is reached once, from its strongest
+    Each row gets three profiles in rising order, and `bounds` gets an upper bound on its support.
+    The result is -1 if the arrays are too short. A triangle is reached once, from its strongest
     side (i, j), where i is one of `rows`. Its third profile is k, and x, y and z are the
     correlations of (i, j), (i, k) and (j, k). For triangle support, |x| must be at least
     floor / (1 + floor). The factors 0.99, 0.999 and 1.001 ease each bound against float32 rounding.

@@ -17,8 +17,9 @@ MIN_CORRELATION_TO_MERGE = 0.4
 def assign_findings(triplets: Ints, correlation: Floats) -> Ints:
     """Return the index of each triplet's finding. A finding gets its own index.
 
-    `triplets` holds rows of three profiles, best first. A triplet is a variant of the first earlier
-    finding whose three profiles, in any order, can each stand for one of its own.
+    `triplets` holds rows of three indices into the matrix `correlation`, best first. A triplet is a
+    variant of the first earlier finding that matches it profile for profile, in any order. Two
+    profiles match if they correlate by at least `MIN_CORRELATION_TO_MERGE`.
     """
     similar_findings = np.zeros((len(correlation), len(triplets) // 64 + 1), np.uint64)
     return _assign_findings(np.ascontiguousarray(triplets), correlation, similar_findings)
@@ -28,7 +29,8 @@ def assign_findings(triplets: Ints, correlation: Floats) -> Ints:
 def _assign_findings(triplets: Ints, r: Floats, similar_findings: Bits) -> Ints:
     """Do the work of `assign_findings`, with an index that spares most comparisons.
 
-    Bit n of `similar_findings[p]` is set if the n-th finding has a profile that can stand for p.
+    Bit n of `similar_findings[p]` is set if the n-th finding has a profile that matches profile p.
+    `nth_finding[n]` is that finding's index in `triplets`, and `r` is the matrix of correlations.
     """
     finding_of, nth_finding = np.arange(len(triplets)), np.arange(len(triplets))
     n_findings = 0

@@ -22,8 +22,8 @@ from phylomotif.study.running import analysis_runner
 
 #: Tables by their names.
 Tables = dict[str, pd.DataFrame]
-#: The annotations of each family, such as its GO processes.
-Terms = Mapping[str, Iterable[str]]
+#: The annotations that one source gives to each family, such as its GO processes.
+Annotations = Mapping[str, Iterable[str]]
 
 #: The names of the tables, each with the function that plots it.
 _PLOTS = {
@@ -37,15 +37,17 @@ def evaluate(study: Study, run: Run, *, out: Path) -> Tables:
     """Score the run's pairs again, and write each table to the folder `out` with its plot.
 
     Return the tables by name. `precision-by-rank` needs families that share pathways or GO
-    processes, `string-by-rank` needs a network with scores, and `degrees` needs nothing.
+    processes. `string-by-rank` covers every network with scores, whether or not it is from STRING.
+    `degrees` needs nothing. A table without rows is left out.
     """
     dataset, options = dataset_of_run(study, run), PairOptions(**run.parameters)
     check_cost(study, dataset.gene_profiles, options)
     pathways = {str(f): [p] for f, p in dataset.features["pathway"].dropna().items() if p}
-    sources: dict[str, Terms] = {"pathway": pathways, "GO process": family_terms(study.db)}
+    sources: dict[str, Annotations] = {"pathway": pathways, "GO process": family_terms(study.db)}
     with analysis_runner(study, "evaluate-pairs", run.parameters, dataset) as runner:
         ranking = rank_pairs(dataset, options=options, runner=runner)
     by_source = {name: evaluation.precision_by_rank(ranking, t) for name, t in sources.items() if t}
+    # The column `truth` names the source of the annotations.
     precision = _stack("truth", by_source)
     if precision.empty:
         problem = "No two scored families share a pathway or a GO process"
@@ -88,15 +90,18 @@ def _scored_networks(
     """Yield the name of each network, and its links between families.
 
     Networks that were built from gene order, which have a `window`, are skipped. A network of
-    proteins is read in the reference organism if that has it, and otherwise in the whole cohort.
+    proteins is read in the reference organism alone if that organism has the network, and otherwise
+    in every organism of the cohort that has it.
     """
     for name in reads.network_names(study.db):
         network = reads.network(study.db, name)
+        # `parameters` maps each organism that has the network to the options of its load.
         if network is None or any("window" in options for options in network.parameters.values()):
             continue
         organisms = [organism for organism in cohort if organism in network.parameters]
         if reference in organisms:
             organisms = [reference]
+        # A shared network links families, and so holds for all organisms. Any other links proteins.
         if network.shared:
             yield name, read_family_links(study.db, name)
         elif organisms:

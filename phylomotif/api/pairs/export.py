@@ -1,8 +1,10 @@
-"""Exporting a run of `pairs` or `replacements`. `registry.py` says what the constants mean."""
+"""Exporting a run of `pairs` or `replacements`."""
 
 from phylomotif.api.common.exporting import Export
 
+#: The formats that suit such a run.
 FORMATS = ("tsv", "loci", "graphml")
+#: These formats are so large that they are written only if the user names them.
 ON_REQUEST = ("loci",)
 
 

@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter, StrM
 
 from phylomotif.outputs import figures
 
+#: The width and the height of each plot.
 _INCHES = (5.5, 3.6)
 
 
@@ -53,12 +54,14 @@ def plot_network_scores(table: pd.DataFrame, stem: Path, title: str) -> None:
 def plot_degrees(table: pd.DataFrame, stem: Path, title: str) -> None:
     """Plot how many families have each number of partners among the best pairs."""
     runs = list(table.groupby("run", sort=False)) if "run" in table else [("", table)]
+    # Each pair adds one to the degrees of two families.
     n_pairs = max((rows["degree"] * rows["families"]).sum() // 2 for _, rows in runs)
     with figures.saved_axes(stem, _INCHES) as axes:
         for name, rows in runs:
             axes.plot(rows["degree"], rows["families"], "o", markersize=3, label=name)
         if len(runs) > 1:
             axes.legend()
+        # The axis starts below 1, so that the point for a single family is not cut off.
         axes.set(title=title, yscale="log", ylim=(0.7, None), ylabel="Families")
         axes.set_xlabel(f"Partners among the first {n_pairs:,} pairs")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))

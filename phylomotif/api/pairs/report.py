@@ -41,13 +41,18 @@ def chapter(context: ReportContext) -> Chapter:
 
 
 def _merge_identical_profiles(context: ReportContext, pairs: pd.DataFrame) -> pd.DataFrame:
-    """Keep only the best pair of each two profiles, and list on its sides all their families."""
+    """Merge the pairs whose families have the same two profiles into the row of the best one.
+
+    `pairs` is in order of rank. In the result, `a` and `b` list the merged pairs' families, and
+    `descriptions` describes the two families of the best pair.
+    """
     if pairs.empty:
         return pairs
     families = context.dataset.features
     _, profile_numbers = unique_rows(context.dataset.profiles.bits)
     profile_of = dict(zip(families.index, profile_numbers.tolist(), strict=True))
-    # Both are keyed by a pair's profiles. The innermost dictionaries serve as ordered sets.
+    # Both are keyed by the numbers of a pair's profiles. `first_rows` holds the best such pair.
+    # `by_profile` holds the families of each profile, in a dictionary used as an ordered set.
     first_rows: dict[frozenset[int], int] = {}
     by_profile = defaultdict[frozenset[int], dict[int, dict[str, None]]](dict)
     for row, pair in enumerate(zip(pairs["a"], pairs["b"], strict=True)):
@@ -59,7 +64,9 @@ def _merge_identical_profiles(context: ReportContext, pairs: pd.DataFrame) -> pd
     # If a pair lies within one profile, its first family is side a and all the others are side b.
     sides = [both if len(both) == 2 else [both[0][:1], both[0][1:]] for both in sides]
     table = pairs.iloc[list(first_rows.values())]
-    names = families["name"].dropna().to_dict()
+    products = families["name"].dropna().to_dict()
     a, b = (object_column([FamiliesCell(both[i]) for both in sides]) for i in range(2))
-    descriptions = ["; ".join(names[f] for f in ids if f in names) for ids in table["families"]]
+    descriptions = [
+        "; ".join(products[f] for f in ids if f in products) for ids in table["families"]
+    ]
     return table.assign(a=a, b=b, descriptions=descriptions)

@@ -36,8 +36,8 @@ from phylomotif.study.storing import check_top, store_run
 class PairFacts:
     """What a run of `pairs` records besides its options. A field that does not apply is None.
 
-    The method `tree` records what gene content did to the `tree` that was given, and how many
-    pairs are `significant`. A weighted method records whether its probabilities are `exact`.
+    The method `tree` records the check of the `tree` against gene content, and how many pairs are
+    `significant`. A weighted method records whether its probabilities are `exact`.
     """
 
     scored_families: int
@@ -48,12 +48,13 @@ class PairFacts:
 
 @dataclass(frozen=True)
 class PairsResult(SearchResult[PairFacts]):
-    """The result of `pairs`, which also has the `groups` of families that travel together."""
+    """The result of `pairs`, with the `groups` of families that are gained and lost together."""
 
     groups: pd.DataFrame
 
 
 def _pairs_frame(result: PairsResult) -> pd.DataFrame:
+    """Return the frame that callers of `pairs` get, with the groups in its `attrs`."""
     frame = search_frame(result)
     frame.attrs["groups"] = result.groups.to_dict("records")
     return frame
@@ -103,7 +104,7 @@ def pairs(
         if out is not None:
             write_tsv(out, _all_pairs_in_chunks(ranking, dataset.display_names))
         n_families = len(ranking.families)
-        if ranking.descent:
+        if ranking.descent:  # Only the method `tree` has a model of descent.
             facts = PairFacts(n_families, ranking.descent.check, ranking.count_significant())
         else:
             facts = PairFacts(n_families, exact=has_exact_tails(method, len(dataset.organisms)))
@@ -150,7 +151,7 @@ def _with_gene_names(pairs: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataF
 
 
 def _groups_table(ranking: Ranking, labels: Mapping[str, str]) -> pd.DataFrame:
-    """Return the groups of families that travel together, with their names in `genes`."""
+    """Return the ranking's groups, with their gene names in `genes`, or else an empty table."""
     if ranking.groups is None:
         return pd.DataFrame(columns=["group", "size", "families"])
     genes = [", ".join(labels[f] for f in families) for families in ranking.groups["families"]]
@@ -161,7 +162,8 @@ def _all_pairs_in_chunks(ranking: Ranking, labels: Mapping[str, str]) -> Iterato
     """Yield the whole ranking with gene names, and report the progress of writing it."""
     chunks = (_with_gene_names(frame, labels) for frame in ranking.frames())
     n_done = 0
-    # Another thread sorts the next chunks while the caller writes this one.
+    # Another thread sorts the next chunks while the caller writes this one. At most a few wait
+    # in memory, and None marks the end.
     with ThreadPoolExecutor(1) as pool:
         for chunk in results_in_order((pool.submit(next, chunks, None) for _ in count()), ahead=3):
             report_progress("Writing pairs", n_done, ranking.n_listed)

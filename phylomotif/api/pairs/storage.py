@@ -28,7 +28,7 @@ def read_family_links(db: Database, network: str) -> pd.DataFrame:
 
 
 def read_protein_links(db: Database, network: str, organisms: Sequence[str]) -> pd.DataFrame:
-    """Return families `a` and `b` with the best `score` between their proteins in any organism."""
+    """Return families `a` and `b`, with the best `score` between their proteins in `organisms`."""
     best = pd.DataFrame()
     for organism in track_progress(organisms, f"Reading the network {network}", len(organisms)):
         links = _read_links(db, _CYPHER["protein_links"], network=network, organism=organism)
@@ -40,6 +40,6 @@ def _read_links(db: Database, query: str, **parameters: str) -> pd.DataFrame:
     """Run a query that gives the links as three lists, and return them as a table."""
     ((a, b, scores),) = db.read(query, **parameters)
     if not set(map(type, scores)) <= {int, float}:
-        # An edit in Cypher has left a score that is no number. This call says which.
+        # An edit in Cypher has left a score that is no number. This call raises the error.
         checks.check_scores(db, "ASSOCIATED|LINKED")
     return pd.DataFrame({"a": a, "b": b, "score": scores}).astype({"a": "str", "b": "str"})

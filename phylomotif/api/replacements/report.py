@@ -19,7 +19,10 @@ _METHOD = "Significant pairs with a negative score were taken as replacements."
 
 
 def chapter(context: ReportContext) -> Chapter:
-    """Return the run's answer, which names its best three groups, and its methods and table."""
+    """Return the run's answer, methods and table.
+
+    The answer names the best pair of each of the first three groups that are significant.
+    """
     table, start = context.stored.head(MAX_ROWS), context.start_chapter("Replacements")
     answer = context.count_sentence("pairs that stand in for each other")
     if len(table) and table["q_value"].min() <= FDR_LEVEL:

@@ -8,7 +8,10 @@ _MAX_NAMED = 6
 
 
 def summarise_groups(table: pd.DataFrame) -> pd.DataFrame:
-    """Return a row for each group, with the genes of its two sides and its best pair's figures."""
+    """Return a row for each group, with the genes of its two sides and its best pair's figures.
+
+    `table` is that of `rank_replacements`, so it is sorted best first, and `c` is the partner.
+    """
     groups, best_pairs = table.groupby("group"), table.drop_duplicates("group").set_index("group")
     columns = {
         "one": groups["gene_a"].agg(_list_genes),
@@ -21,6 +24,7 @@ def summarise_groups(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _list_genes(genes: "pd.Series[str]") -> str:
+    """Name the first `_MAX_NAMED` different genes, and say how many more there are."""
     names = list(dict.fromkeys(genes))
     rest = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
     return ", ".join(names[:_MAX_NAMED]) + rest

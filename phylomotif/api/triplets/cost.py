@@ -19,7 +19,9 @@ from phylomotif.study.opening import Study
 
 #: One row of the table takes about this many bytes as text, and ten times as many in memory.
 _ROW_BYTES = 200
+#: The time of one core for each hit, on top of the time of the screen.
 _SECONDS_PER_HIT = 2e-6
+#: The time of one core for each unit of `TreeSearch.replicate_work`.
 _SECONDS_PER_UNIT_OF_WORK = 1e-7
 _REMEDY = "Raise --min-delta-u or --min-cell, or choose a --family."
 
@@ -33,6 +35,7 @@ def prepare_tree_search(study: Study, dataset: Dataset, settings: Settings) -> T
     n_rows, n_genomes = search.profiles.present.shape
     # A thread holds the correlations, the contrasts, and a bit for each profile and finding.
     size = (16 * n_rows**2 + 20 * n_rows * n_genomes + n_rows * MAX_TRIPLETS // 6) * study.threads
+    # The search of the real profiles is counted as one more replicate.
     seconds = (1 + search.replicates) * search.replicate_work * _SECONDS_PER_UNIT_OF_WORK
     remedy = "Raise --min-cell, lower --threads, or keep the families of a --reference."
     budget.check_memory("The triplet search", seconds=seconds, size=size, remedy=remedy)
@@ -44,8 +47,9 @@ def check_paper_search(
 ) -> None:
     """Refuse a search by ΔU that cannot fit. Its best `n_best` hits are kept in memory.
 
-    Finished blocks are saved for resuming. If `saves_all` is true, the disk must hold every hit
-    twice, and otherwise only the best `n_best` of each block. `out` is the file for all hits.
+    Finished blocks are saved for resuming. If `saves_all` is true, room is needed for every hit
+    twice: in its block, and in the file in which hits are sorted. Otherwise only the best `n_best`
+    of each block are saved. `out` is the file for the table of all hits.
     """
     n_hits = scan.expected_hits
     # A thread holds one tile's counts with every output, and the working arrays of one block.
@@ -56,6 +60,7 @@ def check_paper_search(
     seconds = scan.n_scored * scan.seconds_per_triplet + n_hits * _SECONDS_PER_HIT
     remedy = f"Lower --top or --threads. {_REMEDY}"
     budget.check_memory("The triplet search", seconds=seconds, size=size, remedy=remedy)
+    # A block that fills up with hits is split, which adds further blocks.
     n_blocks = len(scan.spans) + 2 * n_hits / scan.max_block_hits
     n_saved = 2 * n_hits if saves_all else min(n_hits, n_best * n_blocks)
     needs = [(study.scratch, n_saved * hits.HIT.itemsize)]

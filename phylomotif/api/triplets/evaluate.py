@@ -36,12 +36,13 @@ def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
     tree_search, paper_settings = None, settings
     if settings.test == "tree":
         tree_search = prepare_tree_search(study, dataset, settings)
+        # The search by ΔU takes the paper's default for the cells, not the tree test's small one.
         paper_settings = replace(settings, test="paper", replicates=None, min_cell=None)
     search = PaperSearch.prepare(dataset.gene_profiles, paper_settings)
     check_paper_search(study, search.scan, MAX_COMPETITORS, saves_all=True)
     categories = {str(f): _categories(c) for f, c in dataset.features["category"].dropna().items()}
     sources = {"GO process": family_terms(study.db), "category": categories}
-    annotations = {name: terms for name, terms in sources.items() if any(terms.values())}
+    annotations = {name: source for name, source in sources.items() if any(source.values())}
     if "GO process" not in annotations:
         log.info("No family has a GO process. `phylomotif load go` adds the paper's check.")
 
@@ -68,7 +69,10 @@ def evaluate(study: Study, run: Run, *, out: Path) -> dict[str, pd.DataFrame]:
 
 
 def _categories(text: str) -> frozenset[str]:
-    """Split a COG category such as "NU" into its letters. Any other text is one category."""
+    """Split a COG category such as "NU" into its letters, without the uninformative ones.
+
+    Any other text is one category, unless it is blank or a dash.
+    """
     if text.isalpha() and text.isupper():
         return frozenset(text) - _UNINFORMATIVE_CATEGORIES
     return frozenset([text] if text.strip("- ") else [])

@@ -17,15 +17,20 @@ from phylomotif.outputs import figures
 
 #: A line's colour goes by the first word of its label.
 _COLOURS = {"balanced": figures.BLUE, "raw": figures.ORANGE, "tree": figures.GREEN}
-#: A share of fewer annotated triplets is mostly noise, so its point is hollow and joined to none.
+#: A share among fewer annotated triplets than this is mostly noise, so its point is drawn hollow
+#: and is left out of the line.
 _MIN_ANNOTATED = 30
+#: A bar chart shows at most this many genes or annotations, so that its labels stay legible.
 _MAX_BARS = 30
 #: A point is drawn in the middle of its bin of ΔU.
 _HALF_BIN = 0.5 / BINS_PER_UNIT
 
 
 def _share_panels(table: pd.DataFrame, stem: Path) -> Iterator[tuple[Axes, pd.DataFrame]]:
-    """Yield a panel, with its rows, for each source of terms. Save the figure after the last."""
+    """Yield a panel, with its rows, for each source of annotations, which `truth` names.
+
+    Each panel is finished once the caller has drawn in it, and the figure is saved after the last.
+    """
     sources = list(table.groupby("truth", sort=False))
     with figures.styled():
         figure = Figure(figsize=(4.5 * max(len(sources), 1), 3.4), layout="constrained")
@@ -42,6 +47,7 @@ def _share_panels(table: pd.DataFrame, stem: Path) -> Iterator[tuple[Axes, pd.Da
 
 
 def _share_line(axes: Axes, x: "pd.Series[float]", rows: pd.DataFrame, label: str) -> None:
+    """Draw the column `share` of these rows against `x`."""
     is_noisy = rows["annotated"] < _MIN_ANNOTATED
     plot = partial(axes.plot, color=_COLOURS[label.split()[0]], markersize=4)
     plot(x[~is_noisy], rows["share"][~is_noisy], "o-", label=label)
@@ -49,7 +55,7 @@ def _share_line(axes: Axes, x: "pd.Series[float]", rows: pd.DataFrame, label: st
 
 
 def _plot_share_by_delta_u(table: pd.DataFrame, stem: Path) -> None:
-    """Plot the share of triplets with a common term in each bin of balanced and of raw ΔU."""
+    """Plot the share of triplets that share an annotation, by bin of balanced and raw ΔU."""
     for axes, rows in _share_panels(table, stem):
         for weighting, line in rows.groupby("scores"):
             _share_line(axes, line["from_delta_u"] + _HALF_BIN, line, str(weighting))
@@ -57,7 +63,7 @@ def _plot_share_by_delta_u(table: pd.DataFrame, stem: Path) -> None:
 
 
 def _plot_share_by_rank(table: pd.DataFrame, stem: Path) -> None:
-    """Plot the share of triplets with a common term among the first of each ranking."""
+    """Plot the share of triplets that share an annotation, among the best of each ranking."""
     for axes, rows in _share_panels(table, stem):
         for ranking, line in rows.groupby("ranking"):
             _share_line(axes, line["annotated"], line, str(ranking))
@@ -87,16 +93,16 @@ def _plot_stability(table: pd.DataFrame, stem: Path) -> None:
 def _plot_types(table: pd.DataFrame, stem: Path) -> None:
     """Plot the number of triplets of each type in each bin of ΔU."""
     with figures.saved_axes(stem, (6, 3.6)) as axes:
-        for number, (_, counts) in enumerate(table.set_index("from_delta_u").items(), 1):
-            style = "s--" if number == 8 else "o-"  # The eighth line has to repeat a colour.
-            axes.plot(counts.index + _HALF_BIN, counts, style, markersize=3, label=str(number))
+        for rule_type, (_, counts) in enumerate(table.set_index("from_delta_u").items(), 1):
+            style = "s--" if rule_type == 8 else "o-"  # The eighth line repeats a colour.
+            axes.plot(counts.index + _HALF_BIN, counts, style, markersize=3, label=str(rule_type))
         axes.set(xlabel="ΔU", ylabel="Triplets", yscale="symlog")
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         axes.legend(title="Type", ncols=2)
 
 
 def _plot_most_frequent(column: str, table: pd.DataFrame, stem: Path) -> None:
-    """Plot the genes, or the terms, that are in the most triplets."""
+    """Plot the genes, or the annotations, that are in the most triplets."""
     figures.save_bar_chart(table.head(_MAX_BARS).set_index(column)["triplets"], stem, "Triplets")
 
 

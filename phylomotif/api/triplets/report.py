@@ -57,7 +57,8 @@ def _for_display(context: ReportContext, table: pd.DataFrame) -> pd.DataFrame:
         rows = zip(table["rank"], table[role], strict=True)
         families = [dict.fromkeys([first, *members[rank, role]]) for rank, first in rows]
         columns[role] = object_column(list(map(FamiliesCell, families)))
-    # Under the paper's test, and in runs of format 1, a rule reads "iff" whichever direction holds.
+    # Under the paper's test, a rule reads "iff" whichever direction holds. So does any rule that
+    # was stored in the first format of the graph.
     is_qualified = context.run.used_tree_test and context.run.format > 1
     claims = np.where(is_qualified, table["holds"].to_numpy(object), "iff")
     is_breaking = breaking_states(table["type"].to_numpy(int), claims)
@@ -65,6 +66,7 @@ def _for_display(context: ReportContext, table: pd.DataFrame) -> pd.DataFrame:
         counts = zip(table[name], is_breaking[:, state], strict=True)
         cells = [HighlightedCount(n) if n and breaks else n for n, breaks in counts]
         columns[name] = object_column(cells)
+    # Only the tree test has the columns `a_variants`, `b_variants` and `c_variants`.
     variants = []
     for ids_by_role in table.filter(like="_variants").to_numpy().tolist():
         stand_ins = (family for ids in ids_by_role for family in context.split_family_ids(ids))

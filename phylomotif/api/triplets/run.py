@@ -37,12 +37,14 @@ def triplets(
     out: OutputFile = None,
     ranking: OutputFile = None,
 ) -> SearchResult[TripletFacts]:
-    """Search for logic triplets, and store the best `top` as a run: by default, 1,000.
+    """Search for logic triplets, and store the best `top` as a run.
+
+    By default, 1,000 are stored, or fewer if their profiles stand for very many families.
 
     `settings.families` are ids or gene names. `one_per_family` keeps only the largest genome of
-    each taxonomic family. `thin` drops each genome that differs from a larger one in less than
-    this share of the gene families. The file `out` gets all results. Under the tree test, those
-    are the findings, and the file `ranking` gets their variants too.
+    each taxonomic family. `thin` drops each genome that differs from a larger, kept one in less
+    than this share of the gene families. The file `out` gets all results. Under the tree test,
+    those are the findings, and the file `ranking` gets their variants too.
 
     Return the best 10,000 results, or the best `top` if that is more. The frame's `attrs` hold the
     id of the `run`, how many results were `found` and `stored`, and the run's `TripletFacts`, such
@@ -93,7 +95,8 @@ def _read_thinned_dataset(
 ) -> StoredDataset:
     """Read the dataset, and apply `one_per_family` and then `thin` (see `triplets`).
 
-    With a `reference` organism, genomes are compared on its families only, and it is never dropped.
+    With a `reference` organism, profiles are compared on that organism's families only. The
+    reference itself is never dropped.
     """
     dataset = read_dataset(study, selection)
     profiles = dataset.gene_profiles.of_reference(reference)
@@ -112,8 +115,9 @@ def _read_thinned_dataset(
             problem = "{one_per_family} needs taxonomic families, and these organisms have none. "
             way_out = "Give `phylomotif load organisms` a table with a `family` column."
             raise OptionError(problem + way_out)
-        genes = dataset.organisms["genes"].to_numpy(float)
-        largest = one_per_taxon(profiles, taxa, None if np.isnan(genes).any() else genes)
+        # If any organism's number of genes is unknown, all are sized by their gene families.
+        n_genes = dataset.organisms["genes"].to_numpy(float)
+        largest = one_per_taxon(profiles, taxa, None if np.isnan(n_genes).any() else n_genes)
         keep_only(largest, "whose taxonomic family has a larger genome")
     if thin:
         keep_only(distant_organisms(profiles, thin), "that nearly copy a larger genome")

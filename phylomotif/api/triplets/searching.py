@@ -25,8 +25,8 @@ from phylomotif.study.datasets import StoredDataset
 from phylomotif.study.opening import Study
 from phylomotif.study.running import analysis_runner
 
-#: The table in memory holds the best so many triplets, or `top` if that is more. It is a round
-#: number that keeps the table small; the file `out` holds all.
+#: The table in memory holds this many of the best triplets, or `top` if that is more. The value is
+#: a round number that keeps the table small; the file `out` holds all.
 MIN_RETURNED = 10_000
 #: A stored triplet is at least a node, and relationships from its run and to three families.
 _MIN_ENTITIES_PER_TRIPLET = 5
@@ -39,12 +39,16 @@ class TripletFacts:
     Attributes
     ----------
     usable_families, profiles
-        The families that vary enough to be searched, and the rows that they were merged into.
+        The number of families that vary enough to be searched, and of the profiles that are left
+        once identical ones are merged.
     scored
-        Under the paper's test, the triplets whose four cells were large enough.
-    tree, triplets, floor, significant
-        Under the tree test: what gene content did to the tree that was given, the triplets with
-        their variants, the support from which none is missing, and the significant findings.
+        Under the paper's test, the number of triplets whose four cells were large enough.
+    tree
+        The check of the tree against gene content. Only the tree test has this field and the rest.
+    triplets, significant
+        The number of triplets that were kept, variants included, and of significant findings.
+    floor
+        The support, before the discount for few events, from which every triplet was kept.
     """
 
     usable_families: int
@@ -74,7 +78,10 @@ class SearchOutcome:
 def search_by_paper(
     study: Study, dataset: StoredDataset, settings: Settings, top: int, out: OutputFile
 ) -> SearchOutcome:
-    """Run the paper's test, and write every triplet that passes to `out`."""
+    """Run the paper's test, and write every triplet that passes to `out`.
+
+    `top` is the number of triplets that the user wants stored, or 0 if the user gave none.
+    """
     search = PaperSearch.prepare(dataset.gene_profiles, settings)
     scan, labels, n_best = search.scan, dataset.display_names, max(top, MIN_RETURNED)
     facts = replace(_announce(search.profiles, dataset, scan.min_cell), scored=scan.n_scored)
@@ -107,7 +114,10 @@ def search_by_tree(
     out: OutputFile,
     ranking: OutputFile,
 ) -> SearchOutcome:
-    """Run the tree test. Write every finding to `out`, and their variants too to `ranking`."""
+    """Run the tree test. Write every finding to `out`, and their variants too to `ranking`.
+
+    `top` is as in `search_by_paper`.
+    """
     search = prepare_tree_search(study, dataset, settings)
     facts = _announce(search.profiles, dataset, search.min_cell)
     with analysis_runner(study, "triplets", asdict(settings), dataset) as runner:
@@ -123,11 +133,12 @@ def search_by_tree(
         log.info(f"{notice} {findings.floor:.2f}. --family finds weaker ones.")
     n_significant = int((findings.q_values[findings.rows] <= FDR_LEVEL).sum())
     # With r replicates, the best k findings cannot have a q-value below REPLICATES_PER_ROUND / rk.
-    needed = ceil(REPLICATES_PER_ROUND / FDR_LEVEL)
-    if n_found and not n_significant and search.replicates < needed:
-        n_together = ceil(needed / search.replicates)
+    # So a single finding needs this many replicates to be significant.
+    min_replicates = ceil(REPLICATES_PER_ROUND / FDR_LEVEL)
+    if n_found and not n_significant and search.replicates < min_replicates:
+        n_together = ceil(min_replicates / search.replicates)
         need = f"{n_together} triplets must stand out together to reach q <= {FDR_LEVEL:g}"
-        way_out = f"--replicates {needed} can call a single one."
+        way_out = f"--replicates {min_replicates} can call a single one."
         log.warning(f"With --replicates {search.replicates}, {need}. {way_out}")
     facts = replace(facts, tree=search.descent.check, significant=n_significant)
     facts = replace(facts, triplets=len(findings.hits), floor=round(findings.floor, 4))

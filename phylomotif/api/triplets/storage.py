@@ -11,15 +11,20 @@ from phylomotif.cypher.connection import Transaction
 
 _CYPHER = queries.load("queries", beside=__file__)
 
-#: By default, a run stores this many triplets, or fewer if they would take more nodes and
-#: relationships than the second limit. A merged profile can have hundreds of families, and these
-#: round numbers keep the write to one quick transaction.
+#: By default, a run stores `DEFAULT_TOP` triplets, or fewer if they would take more nodes and
+#: relationships than `_MAX_DEFAULT_ENTITIES`. A merged profile can have hundreds of families, and
+#: these round numbers keep the write to one quick transaction.
 DEFAULT_TOP, _MAX_DEFAULT_ENTITIES = 1000, 100_000
 
 
 def rows_to_store(outcome: SearchOutcome, top: int | None) -> tuple[list[dict[str, Any]], int]:
-    """Return the rows for `write_triplets`, and how many nodes and relationships they make."""
+    """Return the rows for `write_triplets`, and how many nodes and relationships they make.
+
+    The rows are those of the best `top` triplets. If `top` is None, the default limits apply, but
+    the best triplet is stored however many families it has.
+    """
     families = outcome.profiles.families
+    # For each hit, these are the ids of the families in the roles a, b and c.
     members = [[families[row] for row in rows] for rows in outcome.hits["members"].tolist()]
     # Besides the relationships to its families, a triplet has its node and one from its run.
     n_entities = np.array([2 + sum(map(len, roles)) for roles in members], int)
