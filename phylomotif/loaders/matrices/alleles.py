@@ -19,7 +19,7 @@ from phylomotif.loaders.reading.table import Table
 #: ``LNF`` (locus not found), or a locus with its allele as the program mlst writes it: ``adk(12)``.
 _ALLELE_CALL = re.compile(r"INF-\*?\d+|LNF|PLOT[35]|NIPH(EM)?|LOTSC|PAMA|\w+\(~?\d+\??\)")
 _ADVICE = (
-    "An allele's number is a name, and would be counted as so many copies. Give the genomes to "
+    "An allele's number is a name, and would be counted as that many copies. Give the genomes to "
     "`load genes`, or make a matrix of 0 and 1 with a column for each locus or each allele."
 )
 

@@ -1,6 +1,6 @@
 // Showing the figures that Matplotlib drew, each with buttons that save it as SVG or PNG.
 
-/** A saved PNG has so many pixels for each pixel of the figure on screen. */
+/** A saved PNG has this many pixels for each pixel of the figure on screen. */
 const PNG_SCALE = 3;
 
 async function figureElement(name) {

@@ -3,7 +3,7 @@
 // A match has one of these ranks, and lower ones are listed first: a whole gene name or id, the
 // start of one, or a word in any other text. The ranks of several words are added up.
 const [WHOLE_NAME, START_OF_NAME, OTHER_TEXT, NO_MATCH] = [0, 1, 2, Infinity];
-/** Each table of a search starts with so many rows. */
+/** Each table of a search starts with this many rows. */
 const SEARCH_ROWS = 5;
 
 /** Return a pattern for text at the start of a word, so that "motA" is not found in "chemotaxis". */

@@ -7,7 +7,7 @@
 //   { target, text }      a link to any view, as for `linkTo`
 //   { highlighted: text } a shaded count
 
-// A table starts with so many rows, and a cell with so many families. Both are choices of layout.
+// A table starts with this many rows, and a cell with this many families. Both are choices of layout.
 const INITIAL_ROWS = 10;
 const INITIAL_FAMILIES = 6;
 const NUMBER_PATTERN = /^≤?-?[\d.]+(e[-+]?\d+)?$/;
