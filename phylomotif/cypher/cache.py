@@ -8,7 +8,8 @@ Cypher. There is one exception. If phylomotif's own commit directly follows the 
 know which part of the graph it changed, and the entries that depend only on other parts stay valid.
 
 A database that is put back from a copy uses the same commit numbers a second time. A copy can be
-put back only while the server is stopped, so the cache outlives a restart only if no file changed.
+put back only while the server is stopped, so the cache outlives a restart of the managed server
+only if no file changed. It never outlives a restart of the user's own server.
 """
 
 import base64
@@ -29,7 +30,10 @@ ChangeScope = Dependency | Literal["results"]
 
 
 class GraphState(NamedTuple):
-    """A state of the graph: the bookmark of its latest commit, and the id of its database."""
+    """A state of the graph: the bookmark of its latest commit, and the id of its database.
+
+    On the user's own server, `database_id` also holds the time of the last start.
+    """
 
     bookmark: str
     database_id: str

@@ -111,7 +111,7 @@ class ImportFiles:
                 )
 
     def merge(self, label: str, keys: Columns) -> Ints:
-        """Return the ids of the nodes with these properties, creating those that do not exist."""
+        """Return a node id for each row of `keys`, even a repeated one, creating missing nodes."""
         node_ids = []
         for values in zip(*(keys[name] for name in _MERGE_KEYS[label]), strict=True):
             if (label, *values) not in self._node_id_by_key:

@@ -25,7 +25,7 @@ class GraphWriter(Protocol):
     """A destination for nodes and relationships, which identifies nodes by integer node ids."""
 
     def merge(self, label: str, keys: Columns) -> Ints:
-        """Return the ids of the nodes with these properties, creating those that do not exist."""
+        """Return a node id for each row of `keys`, even a repeated one, creating missing nodes."""
 
     def update(self, node_ids: Ints, columns: Columns) -> None:
         """Set properties on nodes that `merge` returned."""
@@ -132,7 +132,8 @@ def _index_families(profiles: Sequence[Profile]) -> tuple[list[str], Ints]:
     """Return a list of family ids, and the index in it of each entry of each profile in turn.
 
     Consecutive profiles from one matrix share their `families` array, and a family is listed once
-    for all of them, so that its node is looked up only once. Other profiles may repeat a family.
+    for all of them, so that its node is looked up only once. A family that is in several such
+    arrays may be listed several times.
     """
     names: list[str] = []
     indices = []

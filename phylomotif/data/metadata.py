@@ -2,7 +2,8 @@
 
 The decision rests on the words in a column's name, checked against its cells. It determines which
 columns are tested by default, and whether a column's numbers are classes or amounts. The lists of
-words are conventions, compared in lower case.
+words are conventions, compared in lower case. `cells` are always a column's distinct texts, without
+the unknown ones.
 """
 
 import re
@@ -13,7 +14,8 @@ from phylomotif.errors import OptionMessage, quoted
 from phylomotif.notices import log
 from phylomotif.values import DASHES, TraitValue, class_key, parse_measurement, parse_yes_no
 
-#: A column with one of these anywhere in its name holds types or batches, as ``ST (Achtman)`` does.
+#: A name with one of these before any bracket, and with no preposition, says that the column holds
+#: types or batches, as ``ST (Achtman)`` does.
 _TYPINGS = {
     *("st", "mlst", "cgmlst", "wgmlst", "rmlst", "cgst", "rst", "cc", "baps", "hierbaps"),
     *("fastbaps", "poppunk", "gpsc", "mast", "ngmast", "ngstar", "hiercc", "batch", "taxid"),
@@ -39,7 +41,7 @@ _CIRCUMSTANCES = {
     *("year", "month", "date", "collected", "isolated", "sampled", "received"),
     *("latitude", "longitude", "completeness", "contigs", "n50"),
 }
-#: A column with one of these anywhere in its name holds amounts.
+#: A column with one of these in its name, before any bracket, holds amounts.
 _QUANTITIES = {
     *("age", "size", "length", "count", "counts", "weight", "mass", "temperature", "depth", "ph"),
     *("coverage", "reads", "genes", "contigs", "n50", "completeness", "mic", "zone", "diameter"),

@@ -36,9 +36,10 @@ def skewness(values: Floats) -> float:
 def find_outliers(values: Floats) -> Bools:
     """Mark the codes for a missing value, and one or two numbers that lie far from all others.
 
-    The top of a long tail is not an outlier, since it lies near the others on a logarithmic scale.
-    Nor is an MIC that lies on its dilution series. Nothing is marked, not even a code, if fewer
-    than two distinct numbers would remain without the codes.
+    If all numbers are above zero, the top of a long tail is not an outlier, since it lies near the
+    others on a logarithmic scale. Otherwise only the linear scale is used. Nor is an MIC that lies
+    on its dilution series. Nothing is marked, not even a code, if fewer than two distinct numbers
+    would remain without the codes.
     """
     codes = missing_value_codes(map(Measurement, np.unique(values).tolist()))
     is_outlier = np.isin(values, [code.value for code in codes])

@@ -65,7 +65,9 @@ def rank_pairs(
     with_groups: bool = False,
     runner: Runner = ONE_THREAD,
 ) -> Ranking:
-    """Score the pairs of families that occur in the cohort. A higher score is stronger.
+    """Score the pairs of families that occur in the cohort.
+
+    A higher score is stronger, but the method `tree` gives signed z-scores, which rank by size.
 
     Only the method `tree` uses a model of descent, which is fitted to all families, even with a
     `reference`. `with_groups` makes that method find groups too, unless `sign` is -1.

@@ -26,10 +26,12 @@ def resolve_covariates(
 ) -> Tables:
     """Return the tables, with an empty column for each stored trait that would hide a covariate.
 
-    Storing an empty column clears the trait. `db` is None for a new study.
+    Storing an empty column clears the trait, which needs --replace like any other overwriting. `db`
+    is None for a new study.
 
     A covariate that no file gives is refused, with one exception. Without --replace, it is taken
-    from the study if the study has it and `analyse` never loaded a trait of that name.
+    from the study if that has it as a trait or a property of organisms, and `analyse` never loaded
+    a trait of that name.
     """
     sheet = dict(tables.sheet)
     stored_traits = reads.trait_kinds(db) if db else {}
@@ -52,7 +54,7 @@ def resolve_covariates(
 
 
 def _why_not_in_files(name: str, tables: Tables) -> str | None:
-    """Return None if a name is the gene count, a column of the metadata or exactly one family.
+    """Return None if a name is the gene count, a property read from --metadata, or one family.
 
     Otherwise return the sentence that says why it is not a family.
     """

@@ -30,7 +30,8 @@ from phylomotif.study.storing import describe_run
 
 #: These limits on a table's rows keep the report small enough to send by email. A table of results
 #: with q-values has all that are significant, up to `MAX_ROWS`, and is filled up to `MIN_ROWS` with
-#: others. A table of results that were not tested has `MAX_UNTESTED_ROWS`.
+#: others. A table of untested results has at most `MAX_UNTESTED_ROWS`, except that `predict` lists
+#: all its unlabelled and suspect organisms.
 MAX_ROWS, MIN_ROWS, MAX_UNTESTED_ROWS = 10_000, 100, 2000
 #: Up to this many organisms, a run's first result also gets a tall figure that names them all.
 MAX_ORGANISMS_IN_TALL_FIGURE = 1000
@@ -176,7 +177,8 @@ class ReportContext:
     def split_family_ids(self, joined: str) -> list[str]:
         """Split a text of family ids at its commas.
 
-        An id may itself contain a comma, so pieces are joined until they make a known id.
+        An id may itself contain a comma, so pieces are joined until they make a known id. The
+        shortest id wins, so the split fails if both ``a`` and ``a,b`` are ids.
         """
         families, pieces = [], list[str]()
         for piece in joined.split(","):

@@ -72,7 +72,7 @@ def read_organism_list(path: Path, *, encoding: str | None = None) -> list[str]:
 
 
 def is_organism_property(heading: str) -> bool:
-    """Tell whether `read_organisms` reads a column with this heading as a property of organisms."""
+    """Tell whether a heading is in `_HEADINGS`. Other headings of completeness do not count."""
     return name_key(heading) in map(name_key, chain(*_HEADINGS.values()))
 
 
@@ -156,7 +156,8 @@ def _open_table(source: Source, format: OrganismFormat | None) -> tuple[Table, O
     first_rows, rest = peek_rows(source, split_on_spaces=False)
     if format == "list" or (not format and not any(any(cells[1:]) for _, cells in first_rows)):
         rows = [row for row in chain(first_rows, rest) if not row[1][0].startswith(("#", "```"))]
-        # A list may have a heading such as "genome", which is dropped with any titles above it.
+        # A heading such as "genome" is dropped with any titles above it. If the caller gave the
+        # format "list", it is an id like any other.
         headers = [i for i, (_, cells) in enumerate(rows[:5]) if name_key(cells[0]) in _ID_HEADINGS]
         if headers and not format:
             log.info("%s: line %d is taken for a header.", source, rows[headers[0]][0])
