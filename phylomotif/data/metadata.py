@@ -67,7 +67,7 @@ def holds_groups(name: str, cells: Collection[str]) -> bool:
     is_typing = has_typing and _PREPOSITIONS.isdisjoint(words)
     # ``CFU replicate 2`` holds the measurements of one replicate.
     is_grouping = _ends_in(words, _GROUPINGS) and not (len(words) > 1 and name[-1].isdigit())
-    if not (is_typing or is_grouping or " ".join(words) in _IDENTIFIERS) or names_a_quantity(name):
+    if not (is_typing or is_grouping or "".join(words) in _IDENTIFIERS) or names_a_quantity(name):
         return False
     distinct = set(cells) - DASHES
     numbers = [value for value in map(parse_measurement, distinct) if value is not None]

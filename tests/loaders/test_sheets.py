@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from phylomotif.data.metadata import is_metadata
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders import organism_names
 from phylomotif.loaders.annotations.families import read_families
@@ -176,3 +177,19 @@ def test_no_overlap_shows_both_sides_and_a_hint(name, other, advice):
             [name], [other], noun="organisms", origin="f", consequence="are left out"
         )
     assert all(part in str(raised.value) for part in (repr(name), repr(other), advice))
+
+
+def test_a_kingdom_is_the_domain_only_where_a_lineage_has_no_other(tmp_path):
+    rows = ("a", "d__Bacteria;k__Bacillati;p__Bacillota"), ("b", "k__Archaea;p__Thermoproteota")
+    source = save(tmp_path / "taxa.tsv", tsv(("user_genome", "classification"), *rows))
+    assert read_organisms(source).table["domain"].tolist() == ["Bacteria", "Archaea"]
+
+
+def test_a_dash_is_no_taxon(tmp_path):
+    source = save(tmp_path / "taxa.tsv", tsv(("organism", "genus"), ("a", "-"), ("b", "Vibrio")))
+    assert read_organisms(source).table["genus"].isna().tolist() == [True, False]
+
+
+@pytest.mark.parametrize("heading", ["PubMed", "PubMed ID", "pmid"])
+def test_a_column_of_citations_is_no_trait(heading):
+    assert is_metadata(heading, ["21541211", "30357324", "9278503"])

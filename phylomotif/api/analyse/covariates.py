@@ -15,7 +15,7 @@ from phylomotif.cypher import reads
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.input_record import Column, InputRecord
 from phylomotif.data.covariates import covariate_column
-from phylomotif.data.dataset import family_ids
+from phylomotif.data.dataset import ORGANISM_COLUMNS, family_ids
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log
 from phylomotif.study.traits import covariate_values, property_key
@@ -47,8 +47,8 @@ def resolve_covariates(
             log.warning("The covariate %r is taken from the study, since no file gives it.", name)
         else:
             raise PhylomotifError(
-                f"The covariate {name!r} is no column of {request.trait_file} or of --metadata, "
-                f"and not 'gene count'. {problem}"
+                f"The covariate {name!r} is no column of {request.trait_file}, and not 'gene "
+                f"count'. --metadata can give only {', '.join(ORGANISM_COLUMNS)}. {problem}"
             )
     return dataclasses.replace(tables, sheet=sheet)
 

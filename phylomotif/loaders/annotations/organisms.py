@@ -25,7 +25,7 @@ from phylomotif.loaders.reading.table import (
     table_without_header,
 )
 from phylomotif.notices import log
-from phylomotif.values import is_unknown, is_unknown_or_dash, parse_number, parse_whole_number
+from phylomotif.values import is_unknown_or_dash, parse_number, parse_whole_number
 
 #: A "list" has one id on each line, and "ncbi" is the COG database's ``cog-20.org.csv``.
 OrganismFormat = Literal["table", "list", "ncbi", "checkm", "gtdb"]
@@ -104,7 +104,7 @@ def read_organisms(source: Source, *, format: OrganismFormat | None = None) -> O
         elif name == "completeness":
             frame[name] = pd.Series(_parse_completeness(source, lines, cells), dtype=float)
         elif name in TAXONOMIC_RANKS:
-            frame[name] = [None if is_unknown(cell) else cell for cell in cells]
+            frame[name] = [None if is_unknown_or_dash(cell) else cell for cell in cells]
         # The ranks were handled above, so this is the phylogroup or the sequence type.
         elif name in LINEAGE_COLUMNS:
             frame[name] = [_parse_type(cell) for cell in cells]
@@ -188,8 +188,9 @@ def _open_table(source: Source, format: OrganismFormat | None) -> tuple[Table, O
 
 def _parse_lineage(cell: str) -> dict[str, str]:
     """Return the taxon at each rank of a lineage such as ``d__Bacteria;p__Bacillota``."""
-    # Some tools write the domain as a kingdom, ``k__Bacteria``.
-    ranks = {"k": "domain"} | {rank[0]: rank for rank in TAXONOMIC_RANKS}
+    ranks = {rank[0]: rank for rank in TAXONOMIC_RANKS}
+    if "d__" not in cell:  # Some tools then write the domain as a kingdom, ``k__Bacteria``.
+        ranks["k"] = "domain"
     parts = (part.strip().partition("__") for part in cell.split(";"))
     return {ranks[letter]: taxon for letter, _, taxon in parts if taxon and letter in ranks}
 
