@@ -62,6 +62,13 @@ def check_range(option: str, value: float | None, lowest: float, highest: float)
         raise OptionError("{" + option + "} is {value}. Give {way}.", value=value, way=way_out)
 
 
+def check_choice(option: str, value: object, choices: Collection[object]) -> None:
+    """Refuse an option's value that is not among its choices. None, for an unset one, passes."""
+    if value is not None and value not in choices:
+        template = "{" + option + "} is {value!r}. Choose from {choices}."
+        raise OptionError(template, value=value, choices=", ".join(map(str, choices)))
+
+
 def is_disk_full(error: Exception) -> bool:
     """Tell whether a write failed because the disk, or the user's quota on it, is used up."""
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)

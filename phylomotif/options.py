@@ -8,9 +8,10 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import wraps
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 from phylomotif.arguments import Names, as_names, as_optional_name, as_optional_names
+from phylomotif.errors import check_choice
 
 Result = TypeVar("Result")
 
@@ -42,7 +43,8 @@ def expand_options(function: Callable[..., Result]) -> Callable[..., Result]:
     """Replace each `Expanded` parameter of a function by a keyword for each field of its group.
 
     The function receives the group, built from the keywords that were given. A caller that
-    already has the group may pass it under the parameter's name instead.
+    already has the group may pass it under the parameter's name instead. A keyword that is
+    annotated with a `Literal` must have one of its values.
     """
     parameters: list[inspect.Parameter] = []
     # For each `Expanded` parameter, this has the group's class and the fields that are offered.
@@ -60,9 +62,13 @@ def expand_options(function: Callable[..., Result]) -> Callable[..., Result]:
             parameter.replace(name=field.name, default=field.default, annotation=field.type)
             for field in offered
         ]
+    choices = {parameter.name: _literal_values(parameter.annotation) for parameter in parameters}
 
     @wraps(function)
     def with_keywords(*arguments: Any, **keywords: Any) -> Result:
+        for name, value in keywords.items():
+            if choices.get(name):
+                check_choice(name, value, choices[name])
         for name, (group, options) in groups.items():
             if name not in keywords:
                 keywords[name] = group(**{o: keywords.pop(o) for o in options if o in keywords})
@@ -70,6 +76,13 @@ def expand_options(function: Callable[..., Result]) -> Callable[..., Result]:
 
     vars(with_keywords)["__signature__"] = signature.replace(parameters=parameters)
     return with_keywords
+
+
+def _literal_values(annotation: object) -> list[object]:
+    """Return the values of any `Literal` in an annotation such as ``Literal["a"] | None``."""
+    if get_origin(annotation) is Literal:
+        return list(get_args(annotation))
+    return [value for part in get_args(annotation) for value in _literal_values(part)]
 
 
 Seed = Annotated[int, Help("The seed of all random draws.")]

@@ -5,7 +5,7 @@ import logging
 import pickle
 from dataclasses import dataclass, fields
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Literal
 
 import pytest
 import typer
@@ -47,6 +47,16 @@ def test_a_field_becomes_a_keyword_and_a_flag():
     program(["--min-depth", "7"], standalone_mode=False)
     program([], standalone_mode=False)
     assert received == [Sampling(5), Sampling(6), Sampling(7), Sampling(3)]
+
+
+def test_python_refuses_a_choice_that_the_command_line_would_refuse():
+    @expand_options
+    def read(*, layout: Annotated[Literal["wide", "long"] | None, Help("The layout.")] = None):
+        return layout
+
+    assert (read(layout="long"), read(layout=None)) == ("long", None)
+    with pytest.raises(OptionError, match=r"`layout` is 'tall'\. Choose from wide, long\."):
+        read(layout="tall")
 
 
 @pytest.mark.parametrize("name", ANALYSES)

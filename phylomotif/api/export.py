@@ -7,8 +7,9 @@ from phylomotif.api.common.exporting import Export
 from phylomotif.api.common.stored_results import read_results
 from phylomotif.arguments import Names, as_names
 from phylomotif.cypher import runs
-from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.errors import PhylomotifError, check_range, quoted
 from phylomotif.notices import log
+from phylomotif.options import MAX_INTEGER
 from phylomotif.study.datasets import dataset_of_run
 from phylomotif.study.opening import Study, uses_server
 
@@ -31,6 +32,7 @@ def export(
     written, except the loci of pairs and triplets. `top` keeps only the best results. By default
     all stored results are written, but only the ten best for iTOL.
     """
+    check_range("top", top, 1, MAX_INTEGER)
     formats = as_names(formats)
     if unknown := set(formats) - set(FORMATS):
         choices = quoted(FORMATS)

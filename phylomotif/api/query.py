@@ -165,7 +165,9 @@ def _parse_parameters(recipe: Recipe, given: Mapping[str, Any]) -> dict[str, Any
         if isinstance(recipe.defaults.get(name), int):
             # Every number of up to 18 digits fits Cypher's 64-bit integers.
             if not re.fullmatch("[0-9]{1,18}", str(values[name])):
-                raise PhylomotifError(f"{name} is {values[name]!r}. Give a whole number.")
+                raise PhylomotifError(
+                    f"{name} is {values[name]!r}. Give a whole number, 0 or more."
+                )
             values[name] = int(values[name])
         elif isinstance(recipe.defaults.get(name), float):
             # The only such parameter is a significance level.

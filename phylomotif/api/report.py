@@ -9,9 +9,10 @@ from phylomotif.api.common.report_context import ReportContext
 from phylomotif.arguments import Names, as_names
 from phylomotif.cypher import catalogue, runs
 from phylomotif.cypher.runs import Run
-from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.errors import PhylomotifError, check_range, quoted
 from phylomotif.files import check_writable
 from phylomotif.notices import log, silencing_notices, track_progress
+from phylomotif.options import MAX_INTEGER
 from phylomotif.outputs import figures
 from phylomotif.outputs.chapters import Chapter
 from phylomotif.outputs.heat_map import HeatMap
@@ -47,6 +48,7 @@ def report(
     -------
     The answer with which the report opens, for each trait and for each other analysis.
     """
+    check_range("draw", draw, 0, MAX_INTEGER)
     check_writable(out)
     analyses = registry.names_with("report")
     reported = [runs.find(study.db, run_id, *analyses) for run_id in dict.fromkeys(as_names(run))]

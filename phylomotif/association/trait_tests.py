@@ -82,7 +82,7 @@ class TraitAssociation:
         best = f"{best_p:.2g}"
         if trait_count > 1:
             corrected = self.cross_trait.apply(best_p)
-            best += f" ({corrected:.2g} after allowing for {trait_count} traits)"
+            best = f"{corrected:.2g} after allowing for {trait_count} traits, and {best} alone"
         return OptionMessage(
             f"none of the {len(self.candidates.sets):,} candidates has an adjusted p of "
             f"{self.options.tree_test_level:g} or less; the best has {best}. "

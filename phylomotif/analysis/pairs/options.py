@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from phylomotif.arguments import as_names, as_optional_name
-from phylomotif.errors import OptionError, PhylomotifError
+from phylomotif.errors import OptionError, PhylomotifError, check_choice
 from phylomotif.options import Expanded, Help
 
 #: The methods that are built on the weighted hypergeometric probability (see `weighted.py`).
@@ -38,9 +38,9 @@ class PairOptions:
     def __post_init__(self) -> None:
         object.__setattr__(self, "reference", as_optional_name(self.reference))
         object.__setattr__(self, "families", as_names(self.families))
-        if self.sign is not None and (self.sign not in (1, -1) or self.method != "tree"):
-            message = "{sign} is {value}. Give 1 or -1, and with the method tree only."
-            raise OptionError(message, value=self.sign)
+        check_choice("sign", self.sign, (1, -1))
+        if self.sign is not None and self.method != "tree":
+            raise OptionError("{sign} belongs to {method} tree. Drop one of the two.")
         if self.method not in METHODS:
             choices = ", ".join(METHODS)
             raise PhylomotifError(f"There is no method {self.method!r}. Choose from {choices}.")

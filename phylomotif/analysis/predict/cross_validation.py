@@ -59,8 +59,9 @@ class CrossValidation:
             codes, names = pd.factorize(column.map(str, "ignore"))
             if len(names) < FOLDS:
                 raise PhylomotifError(
-                    f"The labelled organisms have only {quoted(names)} for {hold_out!r}. Holding "
-                    f"out needs {FOLDS} groups: choose another column, or none."
+                    f"Holding out needs {FOLDS} groups, and the labelled organisms have these for "
+                    f"{hold_out!r}: {quoted(names)}. Give the organisms that column, name another, "
+                    "or name none to hold out clades of the tree."
                 )
             # An organism with no value in that column stays with its clade.
             codes = np.where(codes < 0, len(names) + group, codes)

@@ -80,6 +80,7 @@ def read_organism_table(
 
 
 @uses_server
+@expand_options
 def load_families(
     study: Study,
     path: File,
