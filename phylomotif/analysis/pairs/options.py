@@ -40,7 +40,7 @@ class PairOptions:
         object.__setattr__(self, "families", as_names(self.families))
         check_choice("sign", self.sign, (1, -1))
         if self.sign is not None and self.method != "tree":
-            raise OptionError("{sign} belongs to {method} tree. Drop one of the two.")
+            raise OptionError("{sign} works with the method tree only. Drop it, or {method}.")
         if self.method not in METHODS:
             choices = ", ".join(METHODS)
             raise PhylomotifError(f"There is no method {self.method!r}. Choose from {choices}.")
