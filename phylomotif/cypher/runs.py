@@ -141,7 +141,6 @@ def find(db: Database, run_id: str | None, *analyses: str) -> Run:
     if not runs:
         raise PhylomotifError(f"This study has no {wanted} yet. Run that analysis first.")
     if run_id is not None and run_id not in runs:
-        wanted = wanted if len(analyses) < 3 else "suitable run"
         raise PhylomotifError(f"There is no {wanted} {run_id!r}. Choose from {quoted(runs, 10)}.")
     return runs[run_id or list(runs)[-1]]
 
