@@ -11,7 +11,7 @@ from functools import wraps
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 from phylomotif.arguments import Names, as_names, as_optional_name, as_optional_names
-from phylomotif.errors import check_choice
+from phylomotif.errors import check_choice, check_range
 
 Result = TypeVar("Result")
 
@@ -88,6 +88,11 @@ def _literal_values(annotation: object) -> list[object]:
 Seed = Annotated[int, Help("The seed of all random draws.")]
 #: The largest integer that Neo4j can store, and so the largest seed that a run can record.
 MAX_INTEGER = 2**63 - 1
+
+
+def check_seed(seed: int) -> None:
+    """Refuse a seed that NumPy would reject, or that a run could not record."""
+    check_range("seed", seed, 0, MAX_INTEGER)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from math import sqrt
 from typing import Annotated, Any, Literal, get_args
 
 from phylomotif.errors import OptionError, check_range
-from phylomotif.options import MAX_INTEGER, Help, Seed
+from phylomotif.options import MAX_INTEGER, Help, Seed, check_seed
 
 Support = Literal["whole", "partial"]
 Test = Literal["tree", "paper"]
@@ -74,9 +74,10 @@ class Options:
             if (value := getattr(self, name)) not in get_args(literal):
                 template = "{" + name + "} is {value!r}. Give {choices}."
                 raise OptionError(template, value=value, choices=" or ".join(get_args(literal)))
-        lowest_values = {"alpha": 1, "beta": 0, "min_support": 1, "seed": 0, "budget": 1}
+        lowest_values = {"alpha": 1, "beta": 0, "min_support": 1, "budget": 1}
         for name, lowest in lowest_values.items():
             check_range(name, getattr(self, name), lowest, MAX_INTEGER)
+        check_seed(self.seed)
         check_range("replicates", self.replicates, 1, MAX_REPLICATES)
         if self.p_value is not None and not 0 < self.p_value <= 1:
             raise OptionError("{p_value} is {p}. Give one above 0 and up to 1.", p=self.p_value)

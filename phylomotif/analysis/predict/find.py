@@ -21,8 +21,8 @@ from phylomotif.data.profiles import Profiles
 from phylomotif.data.traits import Trait, cells_by_organism
 from phylomotif.data.tree import Tree
 from phylomotif.descent.model import Descent
-from phylomotif.errors import PhylomotifError, check_range
-from phylomotif.options import MAX_INTEGER
+from phylomotif.errors import PhylomotifError
+from phylomotif.options import check_seed
 from phylomotif.records import to_record
 from phylomotif.values import Measurement, TraitValue
 
@@ -81,7 +81,7 @@ def predict_trait(
     A row for each organism. A labelled organism has its held-out prediction. `attrs` holds the
     accuracy, and its `summary` in words.
     """
-    check_range("seed", seed, 0, MAX_INTEGER)
+    check_seed(seed)
     organisms, names = profiles.organisms, None
     if groups is not None:
         names = [name or None for name in cells_by_organism("groups", groups, organisms)]

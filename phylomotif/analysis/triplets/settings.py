@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from phylomotif.arguments import as_names, as_optional_name
 from phylomotif.errors import OptionError, check_range
-from phylomotif.options import MAX_INTEGER, Help
+from phylomotif.options import Help, Seed, check_seed
 
 #: Each replicate repeats the whole search, and 60 already allow a single finding to be significant.
 #: This limit is a convention that catches a mistyped number.
@@ -32,7 +32,7 @@ class Settings:
     families: Annotated[tuple[str, ...], Help(_FAMILY_HELP, "NAME")] = ()
     reference: Annotated[str | None, Help(_REFERENCE_HELP, "ORGANISM")] = None
     replicates: Annotated[int | None, Help(_REPLICATES_HELP)] = None
-    seed: Annotated[int, Help("Seed of all random draws.")] = 0
+    seed: Seed = 0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "families", as_names(self.families))
@@ -48,4 +48,4 @@ class Settings:
         if self.replicates is not None and not 1 <= self.replicates <= MAX_REPLICATES:
             message = "{replicates} is {count}. Give 1 to {maximum:,}."
             raise OptionError(message, count=self.replicates, maximum=MAX_REPLICATES)
-        check_range("seed", self.seed, 0, MAX_INTEGER)
+        check_seed(self.seed)

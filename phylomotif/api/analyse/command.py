@@ -17,9 +17,9 @@ from phylomotif.api.load.options import DEFAULT_READING, File, Reading
 from phylomotif.api.load.sources import as_paths
 from phylomotif.api.report import report
 from phylomotif.arguments import as_names, as_optional_names
-from phylomotif.errors import PhylomotifError, check_range
+from phylomotif.errors import PhylomotifError
 from phylomotif.notices import collecting_warnings, dropping_repeated_notices, log
-from phylomotif.options import MAX_INTEGER, Expanded, expand_options
+from phylomotif.options import Expanded, check_seed, expand_options
 from phylomotif.server import lifecycle
 from phylomotif.study.opening import Study
 from phylomotif.study.steps import files_checksum, run_step_once
@@ -93,7 +93,7 @@ def analyse(
         A folder for the study, in place of the one in `out`.
     """
     check_top(top)
-    check_range("seed", seed, 0, MAX_INTEGER)
+    check_seed(seed)
     folder = ResultsFolder(Path(out))
     request = LoadRequest(
         **vars(options),

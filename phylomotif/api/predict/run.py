@@ -13,10 +13,10 @@ from phylomotif.arguments import Names, OutputFile
 from phylomotif.compute import budget
 from phylomotif.cypher import runs
 from phylomotif.data.dataset import LINEAGE_COLUMNS
-from phylomotif.errors import OptionError, PhylomotifError, check_range, quoted
+from phylomotif.errors import OptionError, PhylomotifError, quoted
 from phylomotif.files import check_writable
 from phylomotif.notices import prefixing_notices, skipping_on_error
-from phylomotif.options import MAX_INTEGER, ProfileCohort, expand_options
+from phylomotif.options import ProfileCohort, check_seed, expand_options
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.records import to_record
 from phylomotif.study.datasets import read_datasets
@@ -72,7 +72,7 @@ def predict(
     """
     check_top(top)
     check_writable(out)
-    check_range("seed", seed, 0, MAX_INTEGER)
+    check_seed(seed)
     hold_out = hold_out and hold_out.lower()
     if hold_out is not None and hold_out not in LINEAGE_COLUMNS:
         message = "{hold_out} is {rank!r}. Choose from {ranks}."
