@@ -16,7 +16,6 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from scipy import stats
 
 from benchmarks import many_genomes
 from phylomotif.compute.budget import available_cores
@@ -32,6 +31,7 @@ from validation import (
     triplets_calibration,
 )
 from validation import modules_calibration as modules
+from validation.error_rates import within_level
 from validation.real_answers import Check
 
 _SOME_SETTINGS = (
@@ -41,10 +41,6 @@ _SOME_SETTINGS = (
     "clonal, inferred",
 )
 Job = Callable[[], Iterator[Check]]
-
-
-def within_level(errors: int, trials: int) -> bool:
-    return bool(stats.binom.sf(errors - 1, trials, 0.05) > 0.05)
 
 
 def false_alarms(name: str, given: argparse.Namespace) -> Iterator[Check]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from validation.__main__ import within_level
+from validation.error_rates import within_level
 from validation.modules_calibration import candidates, clonal, false_alarms, power
 from validation.simulators import FLIPPED_CLADES
 

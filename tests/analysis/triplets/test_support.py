@@ -21,7 +21,7 @@ from phylomotif.descent.parsimony import count_changes
 from phylomotif.descent.simulation import evolve
 from tests import awkward
 from tests.analysis.triplets import naive
-from validation.__main__ import within_level
+from validation.error_rates import within_level
 from validation.triplets_calibration import MODELS, trial
 
 
