@@ -17,9 +17,11 @@ from phylomotif.api.load.options import DEFAULT_READING, File, Reading
 from phylomotif.api.load.sources import as_paths
 from phylomotif.api.report import report
 from phylomotif.arguments import as_names, as_optional_names
+from phylomotif.cypher.runs import all_runs
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import collecting_warnings, dropping_repeated_notices, log
 from phylomotif.options import Expanded, check_seed, expand_options
+from phylomotif.registry import ANALYSES
 from phylomotif.server import lifecycle
 from phylomotif.study.opening import Study
 from phylomotif.study.steps import files_checksum, run_step_once
@@ -35,7 +37,7 @@ class AnalyseResult:
     answers
         The findings in words, by the name of a trait or an analysis.
     runs
-        The ids of the runs that the report shows.
+        The ids of the runs that hold the results.
     report, workspace
         The paths of the report and of the study.
     """
@@ -152,7 +154,12 @@ def _exclusive_use(study: Study) -> Iterator[None]:
 def _write_report(
     study: Study, runs: list[str], folder: ResultsFolder, notices: list[str]
 ) -> dict[str, str]:
-    """Write the report, unless an earlier call left the same one, and return its answers."""
+    """Write the report, unless an earlier call left the same one, and return its answers.
+
+    The runs of an analysis that has no chapter in the report are left out of it.
+    """
+    kinds = {run.id: run.kind for run in all_runs(study.db)}
+    runs = [run for run in runs if ANALYSES[kinds[run]].has("report")]
 
     def write() -> dict[str, str]:
         folder.remove_report()
