@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
-from phylomotif.compute.arrays import Array, Bools
+from phylomotif.association.strata import outbreak_representatives, stratum_means
+from phylomotif.compute.arrays import Array, Bools, Ints
 from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
 from phylomotif.data.tree import Tree
 from phylomotif.descent import matched_traits
@@ -20,6 +22,17 @@ _QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 
 #: A source of null traits: the tree on which they evolve, and their model of evolution.
 _Source = tuple[Tree, matched_traits.TraitModel]
+
+
+class _Inputs(NamedTuple):
+    """What every block of the simulation reads."""
+
+    tree: Tree
+    trait: Array
+    strata: Ints
+    sources: list[_Source]
+    block_sizes: list[int]
+    seed: int
 
 
 def binary_splits(trait: Array) -> Bools:
@@ -41,6 +54,7 @@ def simulate_null_traits(
     trait: Array,
     replicates: int,
     histories: Sequence[Tree],
+    strata: Ints,
     *,
     seed: int,
     runner: Runner = ONE_THREAD,
@@ -48,27 +62,44 @@ def simulate_null_traits(
     """Return `replicates` null traits as rows, each changing about as often on `tree` as `trait`.
 
     A binary null trait has about as many positives as the real one, and a numeric one is a
-    permutation of the real values. They evolve on the trees `histories`, and each combination of
-    such a tree and a model of evolution gives an equal share of them.
+    permutation of the real values. If there are several `strata`, either kind is a permutation
+    within each. An outbreak counts as one organism, whose value all its members then take.
+
+    The traits evolve on the trees `histories`, and each combination of such a tree and a model of
+    evolution gives an equal share of them.
     """
+    representatives = outbreak_representatives(tree, binary_splits(trait), strata)
+    # A stratum in which the trait does not vary has nothing to permute.
+    is_free = np.isin(strata, strata[~np.isclose(trait, stratum_means(trait, strata))])
+    trait = trait if trait.dtype == bool else trait.astype(np.float32)
+    null_traits = np.tile(trait, (replicates, 1))
+    kept, column = np.unique(representatives[is_free], return_inverse=True)
+    if not len(kept):
+        return null_traits
+    if len(kept) < len(trait):
+        names = [tree.tips[tip] for tip in kept]
+        tree, *histories = (whole.of_organisms(names) for whole in (tree, *histories))
+    kept_strata = np.unique(strata[kept], return_inverse=True)[1]
     sources = [(history, model) for history in histories for model in matched_traits.TRAIT_MODELS]
     blocks = ceil(replicates / (_MAX_TRAITS_PER_BLOCK * len(sources))) * len(sources)
     block_sizes = [len(part) for part in np.array_split(np.arange(replicates), blocks)]
-    inputs = tree, trait, sources, block_sizes, seed
+    inputs = _Inputs(tree, trait[kept], kept_strata, sources, block_sizes, seed)
     parts = runner("Simulating traits", _simulate_block, inputs, blocks)
-    return np.concatenate([rows for (rows,) in parts])
+    null_traits[:, is_free] = np.concatenate([rows for (rows,) in parts])[:, column]
+    return null_traits
 
 
-def _simulate_block(inputs: tuple[Tree, Array, list[_Source], list[int], int], block: int) -> Block:
+def _simulate_block(inputs: _Inputs, block: int) -> Block:
     """Simulate one block of null traits. The blocks take the sources in turn."""
-    tree, trait, sources, block_sizes, seed = inputs
+    tree, trait, strata, sources, block_sizes, seed = inputs
     source, size = sources[block % len(sources)], block_sizes[block]
     rng = np.random.default_rng([seed, block])
     splits = binary_splits(trait)
     changes = count_changes(tree, splits)
-    if trait.dtype == bool:
+    if trait.dtype == bool and not strata.any():
         positives, changes = np.full(size, trait.sum()), changes.repeat(size)
         return (matched_traits.simulate_matched_traits(tree, *source, positives, changes, rng),)
-    count_below = (~splits).sum(axis=1)
-    ranks = matched_traits.simulate_matched_ranks(tree, *source, size, count_below, changes, rng)
-    return (np.sort(trait).astype(np.float32)[ranks],)
+    order = np.lexsort((trait, strata))
+    target = matched_traits.RankTarget(strata, np.ascontiguousarray(splits[:, order]), changes)
+    ranks = matched_traits.simulate_matched_ranks(tree, *source, size, target, rng)
+    return (trait[order][ranks],)

@@ -9,7 +9,8 @@ from phylomotif.association.candidates import Candidates
 from phylomotif.association.null_traits import binary_splits, simulate_null_traits
 from phylomotif.association.options import Options
 from phylomotif.association.statistic import TIP_NOISE, score_patterns, strength_in_direction
-from phylomotif.compute.arrays import Array, Floats
+from phylomotif.association.strata import covariate_strata, stratum_means
+from phylomotif.compute.arrays import Array, Bits, Floats
 from phylomotif.compute.blocks import ONE_THREAD, Runner
 from phylomotif.data.tree import Tree
 from phylomotif.descent.contrasts import Contrasts, normalise, orthonormal_basis, residualise
@@ -66,12 +67,18 @@ def test_association(
     The null traits are scored in the first of these ways only, which makes the test conservative.
     """
     descent, contrasts = candidates.descent, candidates.contrasts
-    replicates, simulation_trees = options.replicates, descent.simulation_trees
+    replicates, histories = options.replicates, descent.simulation_trees
+    strata = covariate_strata(trait, candidates.covariates)
     null_traits = simulate_null_traits(
-        descent.tree, trait, replicates, simulation_trees, seed=options.seed, runner=runner
+        descent.tree, trait, replicates, histories, strata, seed=options.seed, runner=runner
     )
+    # The strata's means take up what the covariates do to the trait beyond a straight line.
+    held_constant = candidates.covariates
+    if strata.any():
+        held_constant = np.vstack([held_constant, stratum_means(trait, strata)])
+    basis = orthonormal_basis(contrasts(held_constant))
     real, nulls, qualities = (
-        residual_contrasts(rows, contrasts, candidates.covariate_basis)
+        residual_contrasts(rows, contrasts, basis)
         for rows in (trait[None], null_traits, candidates.qualities)
     )
     slopes = (qualities * real).sum(axis=1, keepdims=True)
@@ -79,7 +86,10 @@ def test_association(
     scores = score_patterns(
         candidates.patterns, contrasts, versions, nulls, sign=options.sign, runner=runner
     )
-    alternatives = [_score_on_tree(candidates, t, trait, runner) for t in descent.alternative_trees]
+    alternatives = [
+        _score_on_tree(candidates.patterns, tree, trait, held_constant, runner)
+        for tree in descent.alternative_trees
+    ]
     observed = np.hstack([scores.observed, *alternatives])
     # This takes the version that is nearest to zero, or zero if the versions differ in sign.
     statistics = observed.min(axis=1).clip(min=0) + observed.max(axis=1).clip(max=0)
@@ -114,10 +124,11 @@ def residual_contrasts(rows: Array, contrasts: Contrasts, covariate_basis: Float
     return normalise(residualise(normalise(contrasts(rows)), covariate_basis))
 
 
-def _score_on_tree(candidates: Candidates, tree: Tree, trait: Array, runner: Runner) -> Floats:
+def _score_on_tree(
+    patterns: Bits, tree: Tree, trait: Array, held_constant: Floats, runner: Runner
+) -> Floats:
     """Return a column with each pattern's signed statistic, computed on another tree."""
     contrasts = Contrasts.from_scaled_tree(tree, TIP_NOISE)
-    covariate_basis = orthonormal_basis(contrasts(candidates.covariates))
-    real = residual_contrasts(trait[None], contrasts, covariate_basis)
+    real = residual_contrasts(trait[None], contrasts, orthonormal_basis(contrasts(held_constant)))
     no_nulls = real[:0]
-    return score_patterns(candidates.patterns, contrasts, real, no_nulls, runner=runner).observed
+    return score_patterns(patterns, contrasts, real, no_nulls, runner=runner).observed

@@ -6,7 +6,7 @@ here are judgements and were not fitted.
 
 import numpy as np
 
-from phylomotif.compute.arrays import Bits, Floats, count_bits, transpose
+from phylomotif.compute.arrays import Bits, Floats, Ints, count_bits, transpose
 from phylomotif.data.tree import Tree
 from phylomotif.descent.parsimony import expected_families
 
@@ -14,6 +14,11 @@ from phylomotif.descent.parsimony import expected_families
 #: markers has a standard error of at most 5 points. If all families together give fewer than half
 #: as many, there is no estimate.
 MARKERS_PER_GENOME = 100
+#: Where genomes miss genes, the families that are most often present are those with several copies,
+#: which show a loss least. So if the markers are missed more often than `_MISSED_IF_COMPLETE`, their
+#: number grows in proportion, up to `_MAX_MARKER_GROWTH` times. Complete genomes keep few markers,
+#: because further ones would measure real gene loss.
+_MISSED_IF_COMPLETE, _MAX_MARKER_GROWTH = 0.005, 4
 #: A family's rate of presence is shrunk to the overall rate, with the weight of this many genomes.
 #: Otherwise a family that is expected in only a few genomes would look perfectly reliable.
 _PRIOR_GENOMES = 20
@@ -33,8 +38,14 @@ def estimate_completeness(tree: Tree, bits: Bits) -> Floats | None:
         return None
     prior = _PRIOR_GENOMES * n_present.sum() / n_expected.sum()
     order = np.argsort(-(n_present + prior) / (n_expected + _PRIOR_GENOMES), kind="stable")
-    last = np.searchsorted(np.cumsum(n_expected[order]), MARKERS_PER_GENOME * n_tips)
-    markers = order[: last + 1]
+
+    def best_families(per_genome: float) -> Ints:
+        return order[: np.searchsorted(np.cumsum(n_expected[order]), per_genome * n_tips) + 1]
+
+    markers = best_families(MARKERS_PER_GENOME)
+    share_missed = 1 - n_present[markers].sum() / n_expected[markers].sum()
+    growth = np.clip(share_missed / _MISSED_IF_COMPLETE, 1, _MAX_MARKER_GROWTH)
+    markers = best_families(MARKERS_PER_GENOME * growth)
     markers_expected = count_bits(transpose(expected[markers], n_tips))
     markers_present = count_bits(transpose(expected[markers] & bits[markers], n_tips))
     # Adding one keeps the share defined for a genome in which no marker is expected.

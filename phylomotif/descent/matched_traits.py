@@ -83,16 +83,28 @@ def simulate_matched_traits(
     return _draw_traits(_process(tree, history, model), carriers, changes, rng)
 
 
+class RankTarget(NamedTuple):
+    """What a simulated ranking of the tips must match.
+
+    The tips are ranked by their `strata` first, and by a simulated number within each stratum.
+    ``splits[i, r]`` is the state that binary trait i gives to the tip of rank r, and that trait
+    should have ``changes[i]`` changes.
+    """
+
+    strata: Ints
+    splits: Bools
+    changes: Ints
+
+
 def simulate_matched_ranks(
-    tree: Tree, history: Tree, model: TraitModel, n_rows: int, cuts: Ints, changes: Ints, rng: Rng
+    tree: Tree, history: Tree, model: TraitModel, n_rows: int, target: RankTarget, rng: Rng
 ) -> Ints:
     """Simulate `n_rows` numeric traits, and return for each a row of the tips' ranks, from 0.
 
-    Splitting a trait into its lowest `cuts[i]` tips and the rest gives a binary trait, which should
-    have `changes[i]` changes on `tree`. That is matched on average over the cuts. The traits evolve
-    on `history`, by jumps under "markov" and by Brownian motion under "threshold".
+    The changes on `tree` match the `target` on average over its splits. The numbers evolve on
+    `history`, by jumps under "markov" and by Brownian motion under "threshold".
     """
-    return _draw_ranks(_process(tree, history, model), n_rows, cuts, changes, rng)
+    return _draw_ranks(_process(tree, history, model), n_rows, target, rng)
 
 
 def _process(tree: Tree, history: Tree, model: TraitModel) -> _Process:
@@ -136,9 +148,10 @@ def _draw_traits(process: _Process, carriers: Ints, changes: Ints, rng: Rng) -> 
 
 
 @arrays.compiled
-def _draw_ranks(process: _Process, n_rows: int, cuts: Ints, changes: Ints, rng: Rng) -> Ints:
+def _draw_ranks(process: _Process, n_rows: int, target: RankTarget, rng: Rng) -> Ints:
+    strata, splits, changes = target
     rows = np.zeros((n_rows, process.n_tips), np.int32)
-    best_values: Floats = np.empty(process.n_tips)
+    row = np.empty(process.n_tips, np.bool_)
     tempo, tries = 0.0, 0
     for turn in range(-_WARM_UP_ROWS if n_rows else 0, n_rows):
         r = max(turn, 0)
@@ -149,21 +162,36 @@ def _draw_ranks(process: _Process, n_rows: int, cuts: Ints, changes: Ints, rng: 
                 values = _jump_values(process, changes.max(), tempo, rng)
             else:
                 values = _brownian_values(process, tempo, rng)
-            shortfall, scratch = 0.0, values.copy()
-            for i in range(len(cuts)):
-                row = _above_rank(values, scratch, cuts[i])
+            ranks, shortfall = _ranks_by_stratum(values, strata), 0.0
+            for i in range(len(splits)):
+                for tip in range(len(row)):
+                    row[tip] = splits[i, ranks[tip]]
                 n_changes = count_row_changes(process.counting_parent, row)
-                shortfall += np.log((changes[i] + 1) / (n_changes + 1))
-            shortfall /= len(cuts)
+                shortfall += np.log((changes[i] + 1) / (n_changes + 1)) / len(splits)
             tries += 1
             tempo = _adjust_tempo(tempo, shortfall, tries)
             if abs(shortfall) < best_mismatch:
-                best_mismatch, best_values = abs(shortfall), values
+                best_mismatch = abs(shortfall)
+                for tip in range(len(row)):
+                    rows[r, tip] = ranks[tip]
             if best_mismatch <= TOLERANCE:
                 break
-        for rank, tip in enumerate(np.argsort(best_values)):
-            rows[r, tip] = rank
     return rows
+
+
+@arrays.compiled_helper
+def _ranks_by_stratum(values: Floats, strata: Ints) -> Ints:
+    """Rank the tips from 0, by their stratum first and then by their value."""
+    next_rank = np.zeros(len(values) + 1, np.int64)
+    for stratum in strata:
+        next_rank[stratum + 1] += 1
+    for stratum in range(len(values)):
+        next_rank[stratum + 1] += next_rank[stratum]
+    ranks = np.empty(len(values), np.int64)
+    for tip in np.argsort(values):
+        ranks[tip] = next_rank[strata[tip]]
+        next_rank[strata[tip]] += 1
+    return ranks
 
 
 @arrays.compiled_helper
