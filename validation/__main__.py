@@ -16,18 +16,22 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from benchmarks import many_genomes
 from phylomotif.compute.budget import available_cores
 from validation import (
     any_trait,
     clustering,
+    credible_sets,
+    grades,
     pairs_calibration,
     poor_trees,
     real_answers,
     real_logic,
     routes,
     scorecard,
+    study_designs,
     triplets_calibration,
 )
 from validation import modules_calibration as modules
@@ -65,6 +69,14 @@ def other_alarms(kind: str, name: str, given: argparse.Namespace) -> Iterator[Ch
     yield f"false alarms, {kind}, {name}", told, within_level(alarms, given.traits)
 
 
+def design_alarms(name: str, given: argparse.Namespace) -> Iterator[Check]:
+    design = study_designs.designs(given.data / "cog2020", given.seed)[name]
+    trials = enumerate(design(given.traits, given.seed))
+    alarms = sum(modules.lowest_p(*trial, seed) <= modules.LEVEL for seed, trial in trials)
+    told = f"{alarms} of {given.traits} ({alarms / given.traits:.1%})"
+    yield f"false alarms, {name}", told, within_level(alarms, given.traits)
+
+
 def power(name: str, given: argparse.Namespace) -> Iterator[Check]:
     dataset = modules.settings(given.data / "cog2020", given.seed)[name]().dataset
     plasmid = dataset.profiles.present[:3].all(axis=0) if "clonal" in name else None
@@ -79,6 +91,12 @@ def known_traits(given: argparse.Namespace) -> Iterator[Check]:
     answered = (table <= scorecard.LEVEL).sum()
     told = "; ".join(f"{method} {count}" for method, count in answered.items())
     yield f"traits answered, of {len(table)}", told, answered["phylomotif"] >= 17
+    names = scorecard.traits_with_known_route(given.data)
+    yield (
+        "traits with a known family in a route or its equivalents",
+        str(len(names)),
+        len(names) >= 16,
+    )
 
 
 def false_calls(kind: str, model: str, tree: str, given: argparse.Namespace) -> Iterator[Check]:
@@ -110,6 +128,12 @@ def jobs(given: argparse.Namespace) -> dict[str, list[partial]]:
         real_logic.replacements,
         real_logic.triplets,
     )
+    graded = (
+        grades.causes_present,
+        grades.causes_removed,
+        grades.caused_by_mutations,
+        grades.lineages,
+    )
     return {
         "answers": [partial(known_traits, given), *(partial(check, given.data) for check in real)],
         "invariance": [partial(real_answers.invariance, given.data)],
@@ -117,7 +141,18 @@ def jobs(given: argparse.Namespace) -> dict[str, list[partial]]:
         "kinds": [
             partial(other_alarms, *each, given) for each in product(any_trait.KINDS, _SOME_SETTINGS)
         ],
-        "routes": [partial(routes.planted, given.data, given.rules, given.seed)],
+        "designs": [
+            partial(design_alarms, name, given) for name in study_designs.designs(given.data, 0)
+        ],
+        "routes": [
+            partial(routes.planted, name, given.data, given.rules, given.seed)
+            for name in routes.MATRICES
+        ],
+        "grades": [partial(check, given.data) for check in graded],
+        "sets": [
+            partial(credible_sets.with_cargo, name, given.data, given.causes, given.seed)
+            for name in routes.MATRICES
+        ],
         "power": [
             partial(power, n, given) for n in ("487 genomes", "60 genomes", "300 clonal strains")
         ],
@@ -130,7 +165,9 @@ def jobs(given: argparse.Namespace) -> dict[str, list[partial]]:
 
 def _run(job: Job) -> list[Check]:
     logging.disable()
-    return list(job())
+    # Each process takes a core, so the libraries must not start threads of their own.
+    with threadpool_limits(1):
+        return list(job())
 
 
 def main() -> None:
@@ -139,11 +176,13 @@ def main() -> None:
     parser.add_argument(
         "--only",
         nargs="+",
-        help="answers invariance modules kinds routes power pairs triplets clustering scale",
+        help="answers invariance modules kinds designs routes grades sets power pairs triplets "
+        "clustering scale",
     )
     parser.add_argument("--match", default="", help="run only the settings with this in their name")
     parser.add_argument("--traits", type=int, default=200, help="traits with no cause, a setting")
     parser.add_argument("--rules", type=int, default=40, help="planted rules, a matrix")
+    parser.add_argument("--causes", type=int, default=100, help="causes with cargo, a matrix")
     parser.add_argument("--seed", type=int, default=2011)
     given, failed = parser.parse_args(), 0
     parts = jobs(given)

@@ -14,7 +14,7 @@ import pandas as pd
 from phylomotif.association.candidates import Candidates
 from phylomotif.association.options import DEFAULT_REPLICATES, Options
 from phylomotif.association.significance import test_association
-from phylomotif.compute.arrays import Bools, Floats, count_bits, pack, unpack
+from phylomotif.compute.arrays import Array, Bools, Floats, count_bits, pack, unpack
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.traits import Trait
 from phylomotif.data.tree import Tree
@@ -91,6 +91,18 @@ def null_traits(setting: Setting, trials: int, seed: int) -> list[Bools]:
     return traits
 
 
+def lowest_p(
+    among: Candidates, trait: Array, seed: int, replicates: int = DEFAULT_REPLICATES
+) -> float:
+    """The lowest adjusted p of any candidate. A first look with 99 replicates often settles it."""
+    p_value = test_association(
+        among, trait, Options(replicates=min(replicates, 99), seed=seed)
+    ).best_p
+    if p_value <= CLEARLY_NO_ALARM and replicates > 99:
+        p_value = test_association(among, trait, Options(replicates=replicates, seed=seed)).best_p
+    return p_value
+
+
 def false_alarms(
     setting: Setting, trials: int, seed: int, replicates: int = DEFAULT_REPLICATES
 ) -> pd.DataFrame:
@@ -101,13 +113,7 @@ def false_alarms(
         if setting.by_trait:
             profiles = make_incomplete(dataset.profiles, np.where(trait, 0.95, 0.75), rng)
             among = candidates(replace(dataset, profiles=profiles))
-        least = test_association(
-            among, trait, Options(replicates=min(replicates, 99), seed=trial)
-        ).best_p
-        if least <= CLEARLY_NO_ALARM and replicates > 99:
-            least = test_association(
-                among, trait, Options(replicates=replicates, seed=trial)
-            ).p_adjusted.min()
+        least = lowest_p(among, trait, trial, replicates)
         rows.append((count_changes(setting.truth, trait[None])[0], least, least <= LEVEL))
     return pd.DataFrame(rows, columns=["changes", "p_adjusted", "alarm"])
 

@@ -2,16 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
-from phylomotif.analysis.explain.find import Explanation, explain_trait, find_routes
+from phylomotif.analysis.explain.find import explain_trait, find_routes
+from phylomotif.analysis.explain.result import Explanation
 from phylomotif.analysis.modules.find import find_modules
 from phylomotif.association.candidates import Candidates
 from phylomotif.association.multiple_testing import is_significant
@@ -20,7 +19,6 @@ from phylomotif.association.significance import test_association
 from phylomotif.association.trait_tests import TraitAssociation
 from phylomotif.compute.arrays import Bools
 from phylomotif.compute.blocks import ONE_THREAD
-from phylomotif.compute.budget import available_cores
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.newick import parse_newick
 from phylomotif.data.profiles import Profiles
@@ -101,6 +99,7 @@ def recovery(dataset: Dataset, rules: int, seed: int, replicates: int = 199) -> 
     """Count the routes that were `planted`, `found`, `named`, `reported` and `false`.
 
     One is named if each of its families is in the route that matches it, or among its equivalents.
+    The counts `strong`, `found strong` and `false strong` are those for the strong routes alone.
     """
     among, present, ids = candidates(dataset), dataset.profiles.present, dataset.profiles.families
     rng, counts = np.random.default_rng(seed), Counter[str]()
@@ -116,28 +115,27 @@ def recovery(dataset: Dataset, rules: int, seed: int, replicates: int = 199) -> 
             counts["named"] += listed >= {(ids[row], absent) for row, absent in rule[planted]}
         counts.update(planted=len(rule), found=same.any(axis=1).sum())
         counts.update(reported=len(found.table), false=(~same.any(axis=0)).sum())
+        with_strong = same[:, (found.table["grade"] == "strong").to_numpy()]
+        counts["strong"] += with_strong.shape[1]
+        counts["found strong"] += with_strong.any(axis=1).sum()
+        counts["false strong"] += (~with_strong.any(axis=0)).sum()
     return counts
 
 
-def _recovery_in(data: Path, rules: int, seed: int, name: str) -> Counter[str]:
-    with threadpool_limits(1):
-        return recovery(matrix(data, name), rules, seed)
+def planted(name: str, data: Path, rules: int, seed: int) -> Iterator[Check]:
+    """Most planted routes come out strong, and few of the strong routes are false.
 
-
-def planted(data: Path, rules: int, seed: int) -> Iterator[Check]:
-    """As many rules in each of the matrices, judged together."""
-    with ProcessPoolExecutor(available_cores()) as pool:
-        each = dict(
-            zip(MATRICES, pool.map(partial(_recovery_in, data, rules, seed), MATRICES), strict=True)
-        )
-    total = sum(each.values(), Counter[str]())
-    told = "".join(
-        f"\n  {name}: found {own['found']} of {own['planted']}, named {own['named']}; "
-        f"false {own['false']} of {own['reported']}"
-        for name, own in (each | {"all": total}).items()
+    The 200 pneumococci are too few for most conjunctions, so less is asked of them.
+    """
+    counts = recovery(matrix(data, name), rules, seed)
+    told = (
+        f"{counts['found strong']} of {counts['planted']} strong, {counts['found']} found, "
+        f"{counts['named']} named; false: {counts['false strong']} of {counts['strong']} strong, "
+        f"{counts['false']} of {counts['reported']} in all"
     )
-    holds = total["found"] >= 0.8 * total["planted"] and total["false"] <= 0.1 * total["reported"]
-    yield "planted routes", told, holds
+    needed = (0.4 if name == "spneumoniae" else 0.85) * counts["planted"]
+    holds = counts["found strong"] >= needed and counts["false strong"] <= counts["strong"] / 10
+    yield f"planted routes, {name}", told, holds
 
 
 def has_route(dataset: Dataset, among: Candidates, trait: Bools, seed: int) -> bool:

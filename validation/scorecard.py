@@ -11,8 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from phylomotif.analysis.explain.find import find_routes
 from phylomotif.analysis.modules.find import find_modules
 from phylomotif.compute.arrays import Bools
+from phylomotif.data.names import Term
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
 from validation import cog
@@ -76,6 +78,20 @@ def known_traits(data: Path) -> Iterator[tuple[str, pd.Series, set[tuple[str, st
             directions = own["sign"].map({"+": "present", "-": "absent"})
             answers = set(zip(own["cog"], directions, strict=True))
             yield name, values[values.index.isin(tips)] == 1, answers
+
+
+def traits_with_known_route(data: Path) -> list[str]:
+    """The traits for which a route or its equivalents hold a known family, in its direction."""
+    names = []
+    for name, trait, answers in known_traits(data):
+        profiles = cog.profiles(data / "cog2020", list(trait.index))
+        routes = find_routes(profiles, trait, tree=cog.tree(data / "cog2020", "wol", trait.index))
+        listed = ",".join([*routes["families"], *routes["equivalents"]]).split(",")
+        if {Term(family, way == "absent").signed_id for family, way in answers}.intersection(
+            listed
+        ):
+            names.append(name)
+    return names
 
 
 def scorecard(data: Path) -> pd.DataFrame:

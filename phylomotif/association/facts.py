@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from phylomotif.descent.model import TreeCheck
 
@@ -11,7 +12,7 @@ class AssociationFacts:
     """The facts that runs of `modules` and `explain` share. Their names are stored in the graph.
 
     A fact is None if it does not apply, as most do not under the paper's test, or if the version
-    that made a stored run did not record it. Only `narrowed` is empty instead.
+    that made a stored run did not record it. A list may be empty instead.
     """
 
     #: `level` is the significance level, and `replicates` is the number of null traits.
@@ -35,10 +36,8 @@ class AssociationFacts:
     #: fall below 2^-k, and `too_few_changes` tells whether that floor is above the level.
     trait_changes: int | None = None
     too_few_changes: bool | None = None
-    #: These are the correlation of the trait with the number of families in a genome, beyond
-    #: descent, and its two-sided p-value.
-    gene_count_correlation: float | None = None
-    gene_count_p: float | None = None
+    #: This has a record for each row of `lineage_markers`.
+    lineage_associated: Sequence[dict[Any, Any]] = ()
     #: This is the number of traits that the command tested, if there were several.
     traits_tested: int | None = None
     #: If the run has no result, this text says why.

@@ -37,9 +37,6 @@ class AssociationResult:
     trait_changes
         The fewest gains and losses of the trait that the tree or any alternative tree requires. For
         numbers, each tree counts whichever of the `binary_splits` changes most often.
-    gene_count_correlation, gene_count_p
-        The correlation of the trait's contrasts with those of the number of families in a genome,
-        and its two-sided p-value against the null traits.
     """
 
     statistics: Floats
@@ -47,8 +44,6 @@ class AssociationResult:
     q_values: Floats
     null_maxima: Floats
     trait_changes: int
-    gene_count_correlation: float
-    gene_count_p: float
 
     @property
     def best_p(self) -> float:
@@ -61,7 +56,8 @@ def test_association(
 ) -> AssociationResult:
     """Test every candidate against a trait, given as its `Trait.scores`.
 
-    The covariates are regressed out of the trait and of its null traits. A candidate must also
+    The null traits keep the trait's values within each stratum of the covariates, and the
+    covariates are then regressed out of the trait and of its null traits. A candidate must also
     hold up under doubt about the data, so its statistic is the weakest of several: against the
     trait, against the trait without each measure of genome quality, and on each alternative tree.
     The null traits are scored in the first of these ways only, which makes the test conservative.
@@ -103,10 +99,6 @@ def test_association(
     min_p = 0.5**trait_changes
     p_adjusted = multiple_testing.family_wise_p_values(strengths, scores.null_maxima).clip(min_p)
     q_values = multiple_testing.false_discovery_rates(strengths, scores.null_histogram, replicates)
-    gene_counts = normalise(contrasts(descent.profiles.family_counts[None]))
-    # The first correlation is the real trait's, and the others are those of the null traits.
-    correlation = (np.vstack([real, nulls]) * gene_counts).sum(axis=1)
-    is_as_strong = abs(correlation) >= abs(correlation[0]) - multiple_testing.STATISTIC_TOLERANCE
     return AssociationResult(
         statistics=statistics[candidates.pattern_of_set],
         p_adjusted=p_adjusted[candidates.pattern_of_set],
@@ -114,8 +106,6 @@ def test_association(
         q_values=q_values.clip(min_p, p_adjusted)[candidates.pattern_of_set],
         null_maxima=scores.null_maxima,
         trait_changes=trait_changes,
-        gene_count_correlation=round(float(correlation[0]), 4),
-        gene_count_p=float(is_as_strong.mean()),
     )
 
 

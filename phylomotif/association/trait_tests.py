@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import ceil, log2
 from typing import Any
 
@@ -10,8 +11,16 @@ import pandas as pd
 from phylomotif.association import significance
 from phylomotif.association.candidates import Candidates
 from phylomotif.association.facts import AssociationFacts
+from phylomotif.association.inherited_misfits import (
+    Misfits,
+    assess_misfits,
+    kinds_not_searched,
+    missing_cause_advice,
+)
+from phylomotif.association.lineage_markers import lineage_markers
 from phylomotif.association.multiple_testing import CrossTraitCorrection, is_significant
-from phylomotif.association.options import DEFAULT_LEVEL, DEFAULT_REPLICATES, Options
+from phylomotif.association.options import DEFAULT_REPLICATES, Options
+from phylomotif.association.strata import covariate_strata
 from phylomotif.compute.arrays import Bools, Floats
 from phylomotif.compute.blocks import Runner
 from phylomotif.data.dataset import Dataset
@@ -57,10 +66,24 @@ class TraitAssociation:
             tree=self.candidates.descent.check,
             trait_changes=result.trait_changes,
             too_few_changes=result.trait_changes < _min_changes(options.tree_test_level),
-            gene_count_correlation=result.gene_count_correlation,
-            gene_count_p=result.gene_count_p,
+            lineage_associated=self._lineage_markers[0].to_dict("records"),
             traits_tested=trait_count if trait_count > 1 else None,
         )
+
+    @cached_property
+    def _lineage_markers(self) -> tuple[pd.DataFrame, Bools]:
+        return lineage_markers(self.dataset, self.candidates, self.significant, self.options.sign)
+
+    def misfits_of(self, is_predicted: Bools) -> Misfits:
+        """Assess the organisms that a prediction of the trait gets wrong."""
+        is_positive = self.trait.positive
+        strata = covariate_strata(is_positive, self.candidates.covariates)
+        return assess_misfits(self.candidates.descent.tree, is_positive, is_predicted, strata)
+
+    @cached_property
+    def misfits_of_best_marker(self) -> Misfits:
+        """The misfits of the best lineage marker. Without a marker, they are all the positives."""
+        return self.misfits_of(self._lineage_markers[1])
 
     def trait_columns(self, rows: int) -> dict[str, Any]:
         """Return a table's column `trait`, and `class` if one class was told from the others."""
@@ -85,9 +108,24 @@ class TraitAssociation:
             best = f"{corrected:.2g} after allowing for {trait_count} traits, and {best} alone"
         return OptionMessage(
             f"none of the {len(self.candidates.sets):,} candidates has an adjusted p of "
-            f"{self.options.tree_test_level:g} or less; the best has {best}. "
-            "More organisms in which the trait arose or was lost independently would add power."
+            f"{self.options.tree_test_level:g} or less; the best has {best}. {{advice}}",
+            advice=self._advice(),
         )
+
+    def _advice(self) -> str:
+        """Say what is most likely to help, if no candidate is significant."""
+        descent = self.candidates.descent
+        if len(self._lineage_markers[0]) and descent.rests_on_few_patterns:
+            return (
+                f"The {len(descent.profiles.families):,} families cannot give a tree: they are so "
+                "few that a cause shapes the tree itself, and then looks like the marker of a "
+                "lineage. Give a tree from whole genomes, or each organism's ST or taxonomy "
+                "(--tree or --metadata in `analyse`; else `load tree` or `load organisms`)."
+            )
+        if self.misfits_of_best_marker.is_cause_missing:
+            advice = missing_cause_advice(kinds_not_searched(self.dataset))
+            return f"Close relatives share the trait and no family accounts for it, {advice}"
+        return "More organisms in which the trait arose or was lost independently would add power."
 
 
 def test_traits(
@@ -148,12 +186,12 @@ def _test_trait(dataset: Dataset, options: Options, runner: Runner) -> TraitAsso
     adjusting = f", adjusting for {adjustments}" if adjustments else ""
     log.info("Testing %s candidates%s.", f"{len(candidates.sets):,}", adjusting)
     result = significance.test_association(candidates, scores, options, runner)
-    _warn_of_limits(result, options.tree_test_level)
+    _warn_if_few_changes(result, options.tree_test_level)
     return TraitAssociation(dataset, options, candidates, result)
 
 
-def _warn_of_limits(result: significance.AssociationResult, level: float) -> None:
-    """Warn if the trait changed too rarely to be tested, or if it follows the size of genomes."""
+def _warn_if_few_changes(result: significance.AssociationResult, level: float) -> None:
+    """Warn if the trait changed too rarely to be tested."""
     if result.trait_changes < _min_changes(level):
         log.warning(
             "The trait changed only %s on the tree. No test can tell cause from descent at a "
@@ -161,14 +199,6 @@ def _warn_of_limits(result: significance.AssociationResult, level: float) -> Non
             "once" if result.trait_changes == 1 else f"{result.trait_changes} times",
             level,
             _min_changes(level),
-        )
-    if result.gene_count_p <= DEFAULT_LEVEL:
-        log.warning(
-            "The trait tracks gene count: beyond descent, positives have %s families "
-            "(correlation %.2f, p = %.2g). Results may reflect genome size or quality.",
-            "more" if result.gene_count_correlation > 0 else "fewer",
-            result.gene_count_correlation,
-            result.gene_count_p,
         )
 
 

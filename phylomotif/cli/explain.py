@@ -8,6 +8,7 @@ import typer
 from phylomotif.association.options import Options
 from phylomotif.cli import options
 from phylomotif.cli.expansion import with_option_flags
+from phylomotif.cli.modules import show_lineage_markers
 from phylomotif.cli.terminal import print_line, print_table, without_blank_description
 from phylomotif.errors import quoted
 from phylomotif.options import Expanded, TraitCohort
@@ -16,8 +17,8 @@ from phylomotif.outputs.text import format_p_values
 if TYPE_CHECKING:
     from phylomotif.api.explain.run import ExplainRun
 
-_COLUMNS = ["route", "genes", "positives", "negatives", "new_positives", "effect", "p_adjusted"]
-_COLUMNS += ["p_across_traits", "description"]
+_COLUMNS = ["route", "genes", "grade", "positives", "negatives", "new_positives", "origins"]
+_COLUMNS += ["effect", "p_adjusted", "p_across_traits", "description"]
 #: A printed list of equivalents, passengers or misfits is cut short so that it fills about a line.
 _MAX_GENES_NAMED, _MAX_MISFITS_NAMED = 8, 5
 #: The options of `modules` that have no flag in this command.
@@ -54,22 +55,25 @@ def explain(
 
 def show_routes(runs: "list[ExplainRun]") -> None:
     """Print each trait's answer, its routes, their equivalents and passengers, and the misfits."""
-    from phylomotif.analysis.explain.find import summarise_routes
+    from phylomotif.analysis.explain.wording import summarise_routes
 
     for run in runs:
         routes, facts = run.result.table, run.result.facts
         print_line(summarise_routes(run.trait, routes, facts), style="bold")
         if routes.empty:
+            show_lineage_markers(facts)
             print_line()
             continue
         shown = format_p_values(routes, facts.replicates).filter(_COLUMNS)
         print_table(without_blank_description(shown))
         for route in routes.to_dict("records"):
+            if route["weak_because"]:
+                print_line(f"Route {route['route']} is weak, because {route['weak_because']}.")
             if route["linked"]:
                 print_line(f"Route {route['route']} counts only where its genes are linked.")
             for genes, relation in (
                 (route["equivalent_genes"], "cannot be told from"),
-                (route["passenger_genes"], "travels with these, which add nothing to it:"),
+                (route["passenger_genes"], "travels with these, which may be cargo or needed too:"),
             ):
                 if genes:
                     names = quoted(genes.split(", "), _MAX_GENES_NAMED)
@@ -79,4 +83,5 @@ def show_routes(runs: "list[ExplainRun]") -> None:
             if ids:
                 hint = " (--misfits lists all)" if len(ids) > _MAX_MISFITS_NAMED else ""
                 print_line(f"{heading}: {quoted(ids, _MAX_MISFITS_NAMED)}{hint}.")
+        show_lineage_markers(facts)
         print_line()

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from phylomotif.analysis.modules.result import ModulesResult
     from phylomotif.api.common.trait_runs import TraitRun
+    from phylomotif.association.facts import AssociationFacts
 
 _COUNTS = ["direction", "positives", "negatives"]
 #: Where space is short, only this many rows are printed: of each trait's systems if there are
@@ -88,6 +89,15 @@ def show_modules(run: "TraitRun[ModulesResult]") -> None:
         nearest = without_blank_description(pd.DataFrame(facts.near_misses)[columns])
         title = "Near misses: not significant (--ranking writes every candidate)"
         print_table(nearest.head(_BRIEF_ROWS) if len(table) else nearest, title)
+    show_lineage_markers(facts)
+
+
+def show_lineage_markers(facts: "AssociationFacts") -> None:
+    """Print the families that go with a trait but cannot be separated from a lineage, if any do."""
+    from phylomotif.association.wording import LINEAGE_TITLE, lineage_table
+
+    if facts.lineage_associated:
+        print_table(lineage_table(facts), LINEAGE_TITLE)
 
 
 def _show_several_traits(runs: "list[TraitRun[ModulesResult]]", by_trait: "pd.DataFrame") -> None:
@@ -121,4 +131,6 @@ def _show_several_traits(runs: "list[TraitRun[ModulesResult]]", by_trait: "pd.Da
         print_table(pd.DataFrame(shared, columns=["system", "traits"]), title, rows=15)
     if empty := [run.trait for run in runs if run.trait not in systems]:
         print_line(f"No modules: {', '.join(empty)}.")
+    if markers := [run.trait for run in runs if run.result.facts.lineage_associated]:
+        print_line(f"With families that cannot be separated from a lineage: {', '.join(markers)}.")
     print_line("Each trait has a run of its own, which `phylomotif runs` lists.")

@@ -4,9 +4,10 @@ A row of the matrix is a *feature*: something that each organism either has or l
 `Profiles.families`, because the loaders make only one kind of feature, the gene family.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -55,6 +56,8 @@ class Dataset:
         The phenotypes to explain.
     covariates
         The variables that a test holds constant.
+    other_traits
+        Further binary traits, perhaps with unknown values, against which routes are checked.
     genome_qualities
         Rough numeric measures such as completeness, with NaN where unknown. A result must hold both
         with and without adjusting for each of them.
@@ -69,6 +72,7 @@ class Dataset:
     features: pd.DataFrame = field(default_factory=pd.DataFrame)
     traits: tuple[Trait, ...] = ()
     covariates: tuple[Trait, ...] = ()
+    other_traits: tuple[Trait, ...] = ()
     genome_qualities: tuple[Trait, ...] = ()
     networks: Networks | None = None
     tree: Tree | None = None
@@ -77,7 +81,7 @@ class Dataset:
         rows, columns = self.profiles.families, self.profiles.organisms
         if self.networks and (self.networks.families, self.networks.organisms) != (rows, columns):
             raise PhylomotifError("The networks and profiles must list the same ids, in one order.")
-        for trait in (*self.traits, *self.covariates, *self.genome_qualities):
+        for trait in (*self.traits, *self.covariates, *self.other_traits, *self.genome_qualities):
             if trait.values.shape != (len(columns),):
                 n = len(columns)
                 raise PhylomotifError(f"Give one {trait.name} value for each of {n} organisms.")
@@ -101,6 +105,32 @@ class Dataset:
         names = self.features["display_name"].tolist()
         return dict(zip(self.profiles.families, names, strict=True))
 
+    def compared_with(self, traits: Iterable[Trait]) -> Self:
+        """Return the data with these as its `other_traits`, if they can serve as such.
+
+        Numbers are split into high and low values. Classes, traits that do not vary, and the
+        dataset's own traits and covariates are left out.
+        """
+        own, others = {trait.name for trait in (*self.traits, *self.covariates)}, []
+        for trait in traits:
+            known = trait.without_unknown
+            if trait.name in own or trait.kind == "class" or len(np.unique(known.values)) < 2:
+                continue
+            is_positive = np.zeros(len(trait.values), bool)
+            is_positive[trait.is_known] = known.positive
+            others.append(Trait(trait.name, "binary", is_positive, is_unknown=trait.is_unknown))
+        return replace(self, other_traits=tuple(others))
+
+    def loci(self, features: Iterable[str]) -> str:
+        """Join the genes of these features by commas, each once. An unnamed one gives its id."""
+        genes = self._gene_by_feature
+        return ",".join(dict.fromkeys(genes.get(feature, feature) for feature in features))
+
+    @cached_property
+    def _gene_by_feature(self) -> dict[str, str]:
+        genes = zip(self.profiles.families, self.features["gene"].tolist(), strict=True)
+        return {feature: gene for feature, gene in genes if isinstance(gene, str) and gene}
+
     def take(self, rows: Ints, columns: Ints) -> "Dataset":
         """Return the features and organisms at these positions, in order. `tree` is not pruned."""
         organisms = [self.profiles.organisms[j] for j in columns]
@@ -110,6 +140,7 @@ class Dataset:
             profiles=self.profiles.take_rows(rows).of_organisms(organisms),
             traits=tuple(trait.take(columns) for trait in self.traits),
             covariates=tuple(covariate.take(columns) for covariate in self.covariates),
+            other_traits=tuple(trait.take(columns) for trait in self.other_traits),
             genome_qualities=tuple(quality.take(columns) for quality in self.genome_qualities),
             networks=self.networks and self.networks.take(rows, columns),
         )

@@ -15,9 +15,9 @@ from phylomotif.descent.parsimony import expected_families
 #: as many, there is no estimate.
 MARKERS_PER_GENOME = 100
 #: Where genomes miss genes, the families that are most often present are those with several copies,
-#: which show a loss least. So if the markers are missed more often than `_MISSED_IF_COMPLETE`, their
-#: number grows in proportion, up to `_MAX_MARKER_GROWTH` times. Complete genomes keep few markers,
-#: because further ones would measure real gene loss.
+#: which show a loss least. So if the markers are missed more often than `_MISSED_IF_COMPLETE`,
+#: their number grows in proportion, up to `_MAX_MARKER_GROWTH` times. Complete genomes keep few
+#: markers, because further ones would measure real gene loss.
 _MISSED_IF_COMPLETE, _MAX_MARKER_GROWTH = 0.005, 4
 #: A family's rate of presence is shrunk to the overall rate, with the weight of this many genomes.
 #: Otherwise a family that is expected in only a few genomes would look perfectly reliable.

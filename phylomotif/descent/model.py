@@ -171,6 +171,11 @@ class Descent:
             log.info("Resolved by gene content %s splits that the tree leaves open.", f"{splits:,}")
 
     @property
+    def rests_on_few_patterns(self) -> bool:
+        """Whether the tree comes from gene content alone, and one pattern could make a clade."""
+        return self.backbone is None and len(self.weights) < inference.MANY_PATTERNS
+
+    @property
     def display_tree(self) -> Tree:
         """The tree to draw and to measure diversity on.
 

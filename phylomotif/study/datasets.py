@@ -81,6 +81,19 @@ def read_datasets(study: Study, selections: Sequence[Selection]) -> list[StoredD
     return datasets
 
 
+def with_other_traits(study: Study, datasets: Sequence[StoredDataset]) -> list[StoredDataset]:
+    """Give each dataset the study's other traits, against which its routes are checked."""
+    kinds = reads.trait_kinds(study.db)
+    values = {name: reads.trait(study.db, name) for name in kinds if kinds[name] != "class"}
+    return [
+        dataset.compared_with(
+            Trait.from_values(name, [of_organism.get(o) for o in dataset.profiles.organisms])
+            for name, of_organism in values.items()
+        )
+        for dataset in datasets
+    ]
+
+
 def dataset_of_run(study: Study, run: runs.Run) -> StoredDataset:
     """Read the dataset of a stored run again, and refuse if it has changed since."""
     return next(datasets_of_runs(study, [run]))

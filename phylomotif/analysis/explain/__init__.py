@@ -4,6 +4,6 @@ A *rule* is a list of routes, any one of which gives the trait. A *route* is a c
 three terms. A *term* is the presence of a family or module, or the absence of a family.
 
 `description_length` scores a rule, `search` looks for the best one, `route_tests` keeps the routes
-that are significant, `related_terms` finds their equivalents and passengers, and `table` describes
-them. The formulas are in docs/methods/explain.md.
+that are significant, `evidence` grades them, `related_terms` finds their equivalents and
+passengers, and `table` and `wording` describe them. The formulas are in docs/methods/explain.md.
 """

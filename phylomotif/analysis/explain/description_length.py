@@ -68,8 +68,7 @@ class RuleScorer:
         An absence or a module costs `_COMPLEX_TERM_COST` more, and only a single family can be
         absent. A `sign` of 1 allows only presences, -1 only absences, and 0 both.
         """
-        is_family = np.zeros(len(candidates.patterns), bool)
-        is_family[candidates.pattern_of_set[candidates.sets.sizes == 1]] = True
+        is_family = _is_family_pattern(candidates)
         family_cost = np.log(2 * is_family.sum() + 1)
         module_cost = np.log(2 * len(is_family)) + _COMPLEX_TERM_COST
         present = np.where(is_family, family_cost, module_cost) + (np.inf if sign < 0 else 0)
@@ -85,6 +84,12 @@ class RuleScorer:
     def positives(self) -> Bits:
         """The set of the organisms that have the trait."""
         return arrays.pack(self.is_positive)
+
+    @cached_property
+    def module_terms(self) -> Ints:
+        """The terms for the presence of the patterns that no single family has."""
+        patterns = np.flatnonzero(~_is_family_pattern(self.candidates))
+        return np.asarray(term_of_pattern(patterns, is_absent=False))
 
     def meeting(self, terms: Ints) -> Bits:
         """Return a row for each term, with the organisms that meet it."""
@@ -215,9 +220,20 @@ class RuleScorer:
         return to_strips(np.vstack([normalise(contrasts.copy()), self.candidates.covariate_basis]))
 
 
+def _is_family_pattern(candidates: Candidates) -> Bools:
+    is_family = np.zeros(len(candidates.patterns), bool)
+    is_family[candidates.pattern_of_set[candidates.sets.sizes == 1]] = True
+    return is_family
+
+
 def other_routes(rule: Iterable[Route], route: Route) -> list[Route]:
     """Return the routes of a rule except one."""
     return [other for other in rule if other != route]
+
+
+def without_term(route: Route, term: int) -> Route:
+    """Return the terms of a route except one."""
+    return tuple(other for other in route if other != term)
 
 
 @arrays.compiled

@@ -1,58 +1,32 @@
-"""Finding the routes to a trait in data that is in memory, and putting them into words."""
+"""Finding the routes to a trait in data that is in memory."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.explain.description_length import RuleScorer
+from phylomotif.analysis.explain.result import ExplainFacts, Explanation
 from phylomotif.analysis.explain.route_tests import RouteTester
 from phylomotif.analysis.explain.search import MAX_ROUTES, best_rule
-from phylomotif.analysis.explain.table import RouteFamilies, RouteTable
-from phylomotif.association.facts import AssociationFacts
+from phylomotif.analysis.explain.table import RouteTable
 from phylomotif.association.in_memory import datasets_from_arguments, public_frame
+from phylomotif.association.inherited_misfits import kinds_not_searched
 from phylomotif.association.options import Options
 from phylomotif.association.trait_tests import TraitAssociation, test_traits
-from phylomotif.compute.arrays import Bools
 from phylomotif.compute.blocks import ONE_THREAD, Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.networks import Networks
 from phylomotif.data.profiles import Profiles
+from phylomotif.data.traits import Trait
 from phylomotif.data.tree import Tree
 from phylomotif.errors import OptionError, with_flags
 from phylomotif.notices import log
 
 #: The reason that a run records if some candidate is significant, and yet there is no route.
 ONLY_MODULES = "some families go with the trait, but none is a route to it. `modules` lists them."
-
-
-@dataclass(frozen=True, kw_only=True)
-class ExplainFacts(AssociationFacts):
-    """What a run of `explain` records."""
-
-    #: These count the organisms with the trait and without it. A number is split into high and low.
-    positives: int
-    negatives: int
-    #: `unexplained` has the ids of the positives that have no route, and `exceptions` has those of
-    #: the negatives that have one.
-    unexplained: Sequence[str]
-    exceptions: Sequence[str]
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """The routes to one trait.
-
-    Row i of `table` is the route with ``families[i]``. ``carriers[i]`` marks its carriers among the
-    organisms of the dataset that was tested, which is the result of `Dataset.sorted`.
-    """
-
-    table: pd.DataFrame
-    families: list[RouteFamilies]
-    carriers: Bools
-    facts: ExplainFacts
 
 
 def find_routes(
@@ -63,10 +37,14 @@ def find_routes(
     tree: Tree | None = None,
     completeness: Any = None,
     covariates: Any = None,
+    other_traits: Any = None,
     runner: Runner = ONE_THREAD,
     **options: Any,
 ) -> pd.DataFrame:
-    """Find the fewest independent routes to a trait. The arguments are those of `find_modules`.
+    """Find the fewest independent routes to a trait.
+
+    The arguments are those of `find_modules`, and `other_traits`: a frame or a mapping of further
+    traits, which may have missing values. A route that is better explained by one of them is weak.
 
     Returns
     -------
@@ -74,6 +52,11 @@ def find_routes(
     the `unexplained` positives, and the `exceptions`, which have a route but lack the trait.
     """
     datasets = datasets_from_arguments(profiles, trait, networks, tree, completeness, covariates)
+    others = {} if other_traits is None else other_traits
+    parsed = [
+        Trait.parse(str(n), v, profiles.organisms, allow_missing=True) for n, v in others.items()
+    ]
+    datasets = [dataset.compared_with(parsed) for dataset in datasets]
     results = [result for _, result in explain_traits(datasets, Options(**options), runner)]
     return public_frame([result.table for result in results], [result.facts for result in results])
 
@@ -102,33 +85,19 @@ def explain_trait(association: TraitAssociation, runner: Runner) -> Explanation:
         empty = with_flags(reason)
     if len(routes) == MAX_ROUTES:
         log.warning("The search stops at %d routes, and there may be more.", MAX_ROUTES)
-    table, families, carriers = RouteTable(association, scorer).build(routes)
-    organisms, has_route = np.array(association.dataset.profiles.organisms), carriers.any(axis=0)
+    dataset, has_route = association.dataset, scorer.unpacked(scorer.covered(routes))
+    misfits = association.misfits_of(has_route) if routes else association.misfits_of_best_marker
+    table, families, carriers = RouteTable(association, scorer).build(routes, misfits)
+    organisms = np.array(dataset.profiles.organisms)
     facts = ExplainFacts(
         **vars(replace(association.facts, empty=empty)),
         positives=int(is_positive.sum()),
         negatives=int((~is_positive).sum()),
         unexplained=organisms[is_positive & ~has_route].tolist(),
         exceptions=organisms[~is_positive & has_route].tolist(),
+        misfit_clustering=misfits.clustering,
+        cause_missing=misfits.is_cause_missing,
+        not_searched=kinds_not_searched(dataset),
+        compared_with=[other.title for other in dataset.other_traits],
     )
     return Explanation(table, families, carriers, facts)
-
-
-def summarise_routes(trait: str, routes: pd.DataFrame, facts: ExplainFacts) -> str:
-    """Put a table of routes into a few sentences, for the terminal, the report and Python."""
-    if facts.positive_from is not None:
-        trait = f"{trait} from {facts.positive_from} up"
-    if routes.empty:
-        return f"{trait} has no route: {facts.empty}"
-    names = [
-        f"{route.genes} (or an equivalent)" if route.equivalents else str(route.genes)
-        for route in routes.itertuples()
-    ]
-    unexplained, exceptions = len(facts.unexplained), len(facts.exceptions)
-    percent_covered = 100 * (facts.positives - unexplained) // facts.positives
-    verb = "has" if exceptions == 1 else "have"
-    return (
-        f"{trait} goes with {', or '.join(names)}. That covers {percent_covered}% of the "
-        f"{facts.positives:,} positives, and leaves {unexplained:,} unexplained. Of the "
-        f"{facts.negatives:,} negatives, {exceptions:,} {verb} a route."
-    )

@@ -1,25 +1,33 @@
 """The equivalents and the passengers of a route.
 
-An *equivalent* fits the trait about as well as one of the route's terms, so the data cannot tell
-the two apart. A *passenger* goes with the trait and with the route, but does not improve the rule.
+The *equivalents* of a term are the rest of its credible set: the fewest families that together have
+a posterior probability of 95% of being the term's cause, as in SuSiE (Wang et al. 2020). A
+*passenger* goes with the trait and with the route, but cannot take the place of a term. It may be
+cargo, or be needed too.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from phylomotif.analysis.explain.description_length import Route, RuleScorer
+from phylomotif.analysis.explain.description_length import (
+    Route,
+    RuleScorer,
+    without_term,
+)
 from phylomotif.analysis.explain.search import SHORTLIST_SIZE
-from phylomotif.compute.arrays import Ints, count_bits
+from phylomotif.compute.arrays import Ints
 from phylomotif.descent.contrasts import normalise, to_strips
 
-#: With an equivalent in a term's place, the organisms that only this route covers must have at
-#: least this Jaccard index with the original ones, and at least this share of the term's reduction
-#: in errors must remain. The value is a judgement of "about as well".
-MIN_SHARE_KEPT = 2 / 3
-#: An equivalent may be worse than the term by this many standard errors, the usual margin for 95%
-#: confidence.
-MAX_STANDARD_ERRORS = 2.0
+#: The posterior probability that a credible set holds, which is the usual one in fine-mapping.
+CREDIBLE_LEVEL = 0.95
+#: The likelihood is raised to this power, since annotation misses a true cause in some genomes and
+#: errors are not independent. The value is a judgement; validation/credible_sets.py measures how
+#: often the sets hold the cause.
+LIKELIHOOD_POWER = 0.5
+#: A family competes for a term's place only if it keeps this share of the term's reduction in
+#: errors. The route is significant, so the thousands of families that explain little are no rivals.
+MIN_SHARE_KEPT = 0.5
 #: A family whose contrasts correlate less than this with every route is no passenger of any. The
 #: value is a judgement, and is low because such a family has already passed the tree test.
 MIN_PASSENGER_CORRELATION = 0.2
@@ -27,32 +35,31 @@ MIN_PASSENGER_CORRELATION = 0.2
 _TERMS_TRIED = 5 * SHORTLIST_SIZE
 
 
-def equivalent_terms(scorer: RuleScorer, route: Route, term: int, others: Sequence[Route]) -> Ints:
-    """Return the terms that could replace one term of a route, best first, including that term.
+def credible_set(scorer: RuleScorer, route: Route, term: int, others: Sequence[Route]) -> Ints:
+    """Return the credible set of one term of a route, best first. It includes that term.
 
-    `others` are the rule's other routes. Each organism on which two rules disagree supports one of
-    them, so the standard error of their difference in errors is that of a sign test: the square
-    root of the number of such organisms, counted on the tree.
+    `others` are the rule's other routes. Each single family in turn takes the term's place, and its
+    posterior probability follows from the description length of the rule that results.
     """
     covered = scorer.covered(others)
     uncovered = scorer.everyone & ~covered
-    within = scorer.carriers(tuple(other for other in route if other != term)) & uncovered
-    terms = np.union1d(scorer.shortlist(within, uncovered, _TERMS_TRIED), [term])
-    carriers, route_carriers = scorer.meeting(terms) & within, scorer.carriers(route) & uncovered
-    both, either = count_bits(carriers & route_carriers), count_bits(carriers | route_carriers)
-    is_similar = both >= MIN_SHARE_KEPT * either
-    terms, carriers = terms[is_similar], carriers[is_similar]
+    within = scorer.carriers(without_term(route, term)) & uncovered
+    rivals = scorer.shortlist(within, uncovered, _TERMS_TRIED, scorer.module_terms)
+    terms = np.union1d(rivals, [term])
+    predictions = covered | (scorer.meeting(terms) & within)
+    errors = scorer.errors(predictions)
     # Without its only term a route vanishes, whereas a conjunction admits more organisms.
-    without_term = covered | within if len(route) > 1 else covered
-    errors_with, errors_without = scorer.errors(np.array([covered | route_carriers, without_term]))
-    extra_errors = scorer.errors(covered | carriers) - errors_with
-    differences = scorer.unpacked(carriers).astype(np.int8) - scorer.unpacked(route_carriers)
-    standard_errors = np.sqrt((scorer.scaled_contrasts(differences) ** 2).sum(axis=1))
-    allowed_loss = (1 - MIN_SHARE_KEPT) * max(errors_without - errors_with, 0)
-    # The 1e-3 allows for rounding error, so that the term itself always fits.
-    fits = extra_errors <= np.minimum(MAX_STANDARD_ERRORS * standard_errors, allowed_loss) + 1e-3
-    order = np.argsort(extra_errors.round(3), kind="stable")
-    return np.asarray(terms[order[fits[order]]])
+    (errors_without,) = scorer.errors((covered | within if len(route) > 1 else covered)[None])
+    reductions, is_term = errors_without - errors, terms == term
+    competes = is_term | (reductions >= MIN_SHARE_KEPT * max(reductions[is_term].item(), 0))
+    terms = terms[competes]
+    # Rounding lets families that fit equally well tie, so that all or none of them are listed.
+    costs = LIKELIHOOD_POWER * scorer.error_cost(predictions[competes]) + scorer.term_costs[terms]
+    order = np.argsort(costs := costs.round(2), kind="stable")
+    terms, costs = terms[order], costs[order]
+    cumulative = np.exp(costs[0] - costs).cumsum()
+    last = np.searchsorted(cumulative, CREDIBLE_LEVEL * cumulative[-1])
+    return np.asarray(terms[(costs <= costs[last]) | (terms == term)])
 
 
 def route_of_each_passenger(scorer: RuleScorer, routes: Sequence[Route], terms: Ints) -> Ints:

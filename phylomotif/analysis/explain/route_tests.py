@@ -9,6 +9,7 @@ from phylomotif.analysis.explain.description_length import (
     RuleScorer,
     other_routes,
     term_of_pattern,
+    without_term,
 )
 from phylomotif.analysis.explain.search import MAX_ROUTES, RuleSearch
 from phylomotif.association.multiple_testing import family_wise_p_values, is_significant
@@ -17,6 +18,11 @@ from phylomotif.association.trait_tests import TraitAssociation
 from phylomotif.compute.arrays import Bits, Floats, count_bits, pack
 from phylomotif.compute.blocks import Runner
 from phylomotif.data.traits import MIN_GROUP_SIZE
+
+#: Errors are not independent even as they are counted on the tree, so the evidence that they give
+#: for a term is divided by this. The value is a judgement; validation/routes.py measures how often
+#: a needless term is kept.
+ERROR_OVERDISPERSION = 3.0
 
 
 @dataclass(frozen=True)
@@ -57,19 +63,47 @@ class RouteTester:
         return bool(is_significant(p_value, level))
 
     def _drop_failing(self, rule: list[Route]) -> dict[Route, float]:
-        """Drop one failing route at a time until all pass, and return their p-values.
+        """Drop one failing term or route at a time until all pass, and return their p-values.
 
-        The route with the fewest carriers is tested first, since the others depend least on it.
+        The route with the fewest carriers is tested first, since the others depend least on it. A
+        route's p-value is the highest of its own and those of its terms, so it is low only if the
+        route goes with the trait and also needs every term (an intersection-union test).
         """
-        rule = sorted(rule, key=lambda route: (int(count_bits(self.scorer.carriers(route))), route))
+        carriers = self.scorer.carriers
+        rule = sorted(set(rule), key=lambda route: (int(count_bits(carriers(route))), route))
         p_values = {}
         for route in rule:
             others = other_routes(rule, route)
-            helps = self._reduces_errors(route, others)
-            p_values[route] = self._p_value(route, others) if helps else 1.0
-            if not self._passes(p_values[route]):
+            p_value = self._p_value(route, others) if self._reduces_errors(route, others) else 1.0
+            if not self._passes(p_value):
                 return self._drop_failing(others)
+            if len(route) > 1:
+                p_of_term, _, weakest = max(self._test_term(t, route, others) for t in route)
+                if not self._passes(p_of_term):
+                    return self._drop_failing([*others, without_term(route, weakest)])
+                p_value = max(p_value, p_of_term)
+            p_values[route] = p_value
         return p_values
+
+    def _test_term(self, term: int, route: Route, others: list[Route]) -> tuple[float, float, int]:
+        """Test whether a route needs a term. Return the p-value, a tie-break, and the term.
+
+        The tree test is applied among the organisms that meet the rest of the route and have no
+        other. It has no power if the term changed only a few times there, although the term may
+        put hundreds of them right. So the p-value is at most exp(-gain), where the gain is what
+        the term saves in description length, after `ERROR_OVERDISPERSION`.
+        """
+        scorer, shorter = self.scorer, without_term(route, term)
+        covered = scorer.covered(others)
+        predictions = covered | np.array([scorer.carriers(shorter), scorer.carriers(route)])
+        cost_without, cost_with = scorer.error_cost(predictions)
+        gain = (cost_without - cost_with) / ERROR_OVERDISPERSION - scorer.term_costs[term]
+        p_value = float(np.exp(-max(gain, 0)))
+        # The tree test could give nothing lower than this.
+        if p_value > 1 / (self.association.options.replicates + 1):
+            result = self._test_among(scorer.carriers(shorter) & ~covered)
+            p_value = min(p_value, 1.0 if result is None else self._by_term(result)[1][term])
+        return p_value, -gain, term
 
     def _reduces_errors(self, route: Route, others: list[Route]) -> bool:
         """Tell whether adding a route lowers the errors as they are measured on the tree.
@@ -81,11 +115,12 @@ class RouteTester:
         return bool(errors_with < errors_without)
 
     def _p_value(self, route: Route, others: list[Route]) -> float:
-        """Return the lower of the p-values of a route's best term and of its whole conjunction.
+        """Test whether a route goes with the trait, among the organisms that have no other route.
 
-        The null traits are searched for single terms only. A Bonferroni correction allows for the
-        extra terms that were searched for a conjunction: twice their cost in nats is subtracted
-        from its squared statistic. No route gets a lower p-value than the trait's best candidate.
+        This is the lower of the p-values of its best term and of its whole conjunction. The null
+        traits are searched for single terms only. A Bonferroni correction allows for the extra
+        terms that were searched for a conjunction: twice their cost in nats is subtracted from its
+        squared statistic. No route gets a lower p-value than the trait's best candidate.
         """
         scorer, conjunction = self.scorer, route if len(route) > 1 else ()
         result = self._test_among(scorer.everyone & ~scorer.covered(others), conjunction)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -17,8 +17,9 @@ from phylomotif.analysis.explain.description_length import (
     pattern_of_term,
     term_of_pattern,
 )
-from phylomotif.analysis.explain.related_terms import equivalent_terms, route_of_each_passenger
-from phylomotif.association.multiple_testing import is_significant
+from phylomotif.analysis.explain.evidence import STRONG, WEAK, RouteEvidence, gather_evidence
+from phylomotif.analysis.explain.related_terms import credible_set, route_of_each_passenger
+from phylomotif.association.inherited_misfits import Misfits
 from phylomotif.association.statistic import EFFECT_COLUMNS, estimate_effects
 from phylomotif.association.trait_tests import TraitAssociation
 from phylomotif.compute.arrays import Bools, Ints, count_bits
@@ -47,7 +48,7 @@ class RouteTable:
     scorer: RuleScorer
 
     def build(
-        self, p_values: Mapping[Route, float]
+        self, p_values: Mapping[Route, float], misfits: Misfits
     ) -> tuple[pd.DataFrame, list[RouteFamilies], Bools]:
         """Return the table of the routes that are the keys of `p_values`.
 
@@ -66,11 +67,15 @@ class RouteTable:
         # The column `name` of the features holds the product, and not the name of the gene.
         descriptions = test.dataset.features["name"]
         described = [descriptions[[term.family for term in terms]].dropna() for terms in members]
+        evidence = [gather_evidence(test, scorer, route, rule) for route in rule]
+        weaknesses = [found.weaknesses(misfits.is_cause_missing) for found in evidence]
         columns = {
             **test.trait_columns(len(rule)),
             "route": np.arange(1, len(rule) + 1),
             "families": _ids_column(members),
             "genes": self._names_column(members, " and "),
+            "loci": _text_column(test.dataset.loci(t.family for t in terms) for terms in members),
+            "grade": _text_column(WEAK if reasons else STRONG for reasons in weaknesses),
             "description": _text_column(map("; ".join, described)),
             # Only a module gives a route more families than it has terms.
             "linked": np.array([len(m) > len(r) for m, r in zip(members, rule, strict=True)], bool),
@@ -82,6 +87,13 @@ class RouteTable:
             **self._effects(rule),
             "effect_unit": _text_column([test.trait.unit] * len(rule)),
             **test.p_value_columns(np.array([p_values[route] for route in rule], float)),
+            **{
+                column.name: pd.Series(
+                    [getattr(e, column.name) for e in evidence], dtype=column.type
+                )
+                for column in fields(RouteEvidence)
+            },
+            "weak_because": _text_column(map("; ".join, weaknesses)),
             "equivalents": _ids_column(equivalents),
             "passengers": _ids_column(passengers),
             "equivalent_genes": self._names_column(equivalents, ", "),
@@ -128,23 +140,22 @@ class RouteTable:
         return [Term(family, is_absence(term)) for term in terms for family in preferred[term]]
 
     def _equivalents(self, route: Route, rule: list[Route]) -> list[Term]:
-        """List the single families that could replace a term of the route, each only once."""
+        """List the other families in the credible sets of the route's terms, each only once."""
         others, members, equivalents = other_routes(rule, route), self._members(route), []
         for term in route:
-            equivalents += self._single_families(equivalent_terms(self.scorer, route, term, others))
+            equivalents += self._single_families(credible_set(self.scorer, route, term, others))
         return [term for term in dict.fromkeys(equivalents) if term not in members]
 
     def _passengers(self, rule: list[Route], already_listed: set[Term]) -> list[list[Term]]:
         """Return each route's passengers, the strongest first.
 
         A passenger is a single family that passes the tree test and is not `already_listed`. It is
-        given to the route with which it correlates most, if that correlation is high enough. The
-        test uses this trait's p-values, without the correction across traits.
+        given to the route with which it correlates most, if that correlation is high enough.
         """
         if not rule:
             return []
         test, statistics = self.association, self.association.result.statistics
-        rows = np.flatnonzero(is_significant(test.result.p_adjusted, test.options.tree_test_level))
+        rows = np.flatnonzero(test.significant)
         rows = rows[np.argsort(-np.abs(statistics[rows]), kind="stable")]
         patterns = self.scorer.candidates.pattern_of_set[rows]
         terms = pd.unique(term_of_pattern(patterns, is_absent=statistics[rows] < 0))

@@ -10,6 +10,7 @@ import pandas as pd
 from phylomotif.analysis.modules.paper import apply_paper_test
 from phylomotif.analysis.modules.result import ModulesFacts, ModulesResult
 from phylomotif.analysis.modules.tables import ModuleTables
+from phylomotif.association.gene_count import gene_count_caution
 from phylomotif.association.in_memory import datasets_from_arguments, public_frame
 from phylomotif.association.options import Options
 from phylomotif.association.trait_tests import TraitAssociation, test_traits
@@ -100,6 +101,8 @@ def significant_modules(association: TraitAssociation) -> ModulesResult:
     tables, significant = ModuleTables(association), association.significant
     modules = tables.rank_candidates(np.flatnonzero(significant))
     systems = tables.gather_systems(modules)
+    if failing := systems.table["name"][~systems.table["survives_gene_count"]].tolist():
+        log.warning("%s", gene_count_caution(failing))
     empty = None if significant.any() else with_flags(association.why_nothing_passes())
     facts = ModulesFacts(
         **vars(replace(association.facts, empty=empty)),

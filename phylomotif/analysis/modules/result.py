@@ -71,6 +71,7 @@ def basic_table(dataset: Dataset, sets: FamilySets) -> pd.DataFrame:
         "rank": np.arange(1, len(sets) + 1),
         "families": pd.array(list(map(",".join, ids)), "str"),
         "genes": pd.array(list(map(", ".join, names)), "str"),
+        "loci": pd.array(list(map(dataset.loci, ids)), "str"),
         "size": sets.sizes,
         "positives": positives,
         "negatives": negatives,

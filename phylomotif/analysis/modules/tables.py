@@ -12,6 +12,7 @@ from phylomotif.analysis.modules import systems, thresholds
 from phylomotif.analysis.modules.diversity import diversity_columns
 from phylomotif.analysis.modules.naming import SystemNamer
 from phylomotif.analysis.modules.result import RankedSets, basic_table, order_by
+from phylomotif.association.gene_count import survives_gene_count
 from phylomotif.association.module_search import FamilySets
 from phylomotif.association.multiple_testing import STATISTIC_TOLERANCE
 from phylomotif.association.statistic import EFFECT_COLUMNS, estimate_effects, strength_in_direction
@@ -27,7 +28,7 @@ MAX_NEAR_MISSES, _NEAR_MISS_CANDIDATES = 10, 100
 _RANKING_ROWS_PER_PIECE = 20_000
 #: The columns that a system takes from its best module.
 _FROM_BEST_MODULE = [*EFFECT_COLUMNS, "effect_unit", "p_adjusted", "p_across_traits"]
-_FROM_BEST_MODULE += ["q_value", "statistic"]
+_FROM_BEST_MODULE += ["q_value", "statistic", "survives_gene_count"]
 
 
 class _Systems(NamedTuple):
@@ -68,8 +69,9 @@ class ModuleTables:
         best_members = [sets[i][statistics.argmax()] for i, statistics in enumerate(of_members)]
         best_statistics = np.array([statistics.max() for statistics in of_members])
         contrasts, covariates = test.candidates.contrasts, test.candidates.covariate_basis
+        effects = estimate_effects(sets.carriers, contrasts, test.trait.amounts, covariates)
         table = table.assign(
-            **estimate_effects(sets.carriers, contrasts, test.trait.amounts, covariates),
+            **effects,
             effect_unit=pd.array([test.trait.unit] * len(rows), "str"),
             **test.p_value_columns(test.result.p_adjusted[rows]),
             q_value=test.result.q_values[rows],
@@ -90,7 +92,8 @@ class ModuleTables:
     def gather_systems(self, modules: RankedSets) -> RankedSets:
         """Gather modules, given best first, into systems.
 
-        This also changes `modules.table`, which gains the rank of each module's system as `system`.
+        This also changes `modules.table`, which gains the rank of each module's system as `system`,
+        and the column `survives_gene_count`.
         """
         signs, system_of_module = self._assign_systems(modules)
         if self.association.trait.kind == "numeric":
@@ -99,6 +102,11 @@ class ModuleTables:
             explained = modules.table["explained"].groupby(system_of_module).max().to_numpy()
             system_of_module = np.argsort(np.argsort(-explained, kind="stable"))[system_of_module]
         modules.table["system"] = system_of_module + 1
+        candidates, effects = self.association.candidates, modules.table["effect"].to_numpy()
+        trait, covariates = self.association.trait.amounts, candidates.covariates
+        modules.table["survives_gene_count"] = survives_gene_count(
+            candidates, modules.sets.carriers, trait, covariates, effects
+        )
         merged = self._merge_modules(modules.sets, signs, system_of_module)
         table = self._describe(merged.sets, signs[merged.best_module])
         table = pd.concat([table.pop("rank"), self._names(merged), table], axis=1)
@@ -189,7 +197,27 @@ class ModuleTables:
         return np.array(p_values, float)
 
     def _strongest_first(self, rows: Ints) -> Ints:
-        return rows[order_by(self.association.candidates.sets.take(rows), -self._strengths[rows])]
+        return rows[order_by(self.association.candidates.sets.take(rows), -self._merits[rows])]
+
+    @cached_property
+    def _merits(self) -> Floats:
+        """What candidates are ranked by: their strength, with a discount for gene order alone.
+
+        If none of a significant module's families is significant, only their links go with the
+        trait. Gene order is inherited with a lineage, so conserved runs of housekeeping genes would
+        outrank the genes that serve the trait. Such a module pays for the search a second time: its
+        squared strength is reduced by twice the logarithm of the number of patterns. It still ranks
+        above every candidate that is not significant.
+        """
+        candidates, is_significant = self.association.candidates, self.association.significant
+        rows, families = self._single_families
+        passes = np.isin(candidates.sets.members, families[is_significant[rows]])
+        has_passing_family = np.diff(np.append(0, passes.cumsum())[candidates.sets.start]) > 0
+        discount = 2 * np.log(len(candidates.patterns) + 1) * ~has_passing_family
+        # Squares keep the order of the strengths, which are positive if they are significant.
+        discounted = self._strengths**2 - discount
+        offset = self._strengths.max(initial=0) + discount.max(initial=0)
+        return np.where(is_significant, offset + discounted, self._strengths)
 
     @cached_property
     def _strengths(self) -> Floats:

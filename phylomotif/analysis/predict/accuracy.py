@@ -1,17 +1,17 @@
 """Measuring the accuracy of held-out predictions, and comparing it with two baselines.
 
-The arrays here cover the labelled organisms only. ``relative[i]`` is the position of the nearest
-genome to organism i in another fold, and ``group[i]`` numbers the clade or other group that was
-held out with it.
+The arrays here cover the labelled organisms only.
 """
 
 from dataclasses import replace
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
 from sklearn.metrics import roc_auc_score
 
+from phylomotif.analysis.predict.contrasting_pairs import p_among_relatives
 from phylomotif.analysis.predict.facts import PredictFacts
 from phylomotif.association.options import DEFAULT_LEVEL
 from phylomotif.compute.arrays import Array, Floats, Ints
@@ -24,8 +24,20 @@ P_VALUE_STEP = 0.001
 _CALIBRATION_BINS = 10
 
 
+class Kinship(NamedTuple):
+    """How the labelled organisms are related.
+
+    ``relative[i]`` is the position of the nearest genome to organism i in another fold, and
+    ``group[i]`` numbers the group that was held out with it. `pairs` are the `contrasting_pairs`.
+    """
+
+    relative: Ints
+    group: Ints
+    pairs: Ints
+
+
 def class_accuracy(
-    trait: Trait, classes: Array, probabilities: Floats, relative: Ints, group: Ints
+    trait: Trait, classes: Array, probabilities: Floats, kinship: Kinship
 ) -> PredictFacts:
     """Score `probabilities`, which has a row for each organism and a column for each class.
 
@@ -37,12 +49,13 @@ def class_accuracy(
     weight = is_true @ (1 / prevalence) / is_true.size
     # These are each organism's contributions to that sum, for the model and for the relative.
     model = weight * (classes[call_classes(probabilities, prevalence)] == trait.values)
-    copied = weight * (trait.values[relative] == trait.values)
+    copied = weight * (trait.values[kinship.relative] == trait.values)
     areas = list(map(roc_auc_score, is_true.T, probabilities.T))
     # The two columns of a binary trait mirror each other, so only that of the positives is scored.
     scored = slice(1, None) if trait.kind == "binary" else slice(None)
+    p_pairs = p_among_relatives(kinship.pairs, is_true.astype(float), probabilities)
     facts = replace(
-        _compare_with_baselines(model - copied, model - weight / len(classes), group),
+        _compare_with_baselines(model - copied, model - weight / len(classes), p_pairs, kinship),
         auroc=round(float(np.mean(areas)), 4),
         brier=round(float(((probabilities - is_true)[:, scored] ** 2).sum(axis=1).mean()), 4),
         balanced_accuracy=round(float(model.sum()), 4),
@@ -58,14 +71,15 @@ def class_accuracy(
     return facts
 
 
-def numeric_accuracy(trait: Trait, predicted: Floats, relative: Ints, group: Ints) -> PredictFacts:
+def numeric_accuracy(trait: Trait, predicted: Floats, kinship: Kinship) -> PredictFacts:
     """Score predictions of a trait's `amounts`. The guess is their mean."""
     amounts = trait.amounts
     # These are each organism's absolute errors, for the model and for the two baselines.
-    model, copied = np.abs(predicted - amounts), np.abs(amounts[relative] - amounts)
+    model, copied = np.abs(predicted - amounts), np.abs(amounts[kinship.relative] - amounts)
     guessed = np.abs(amounts - amounts.mean())
+    p_pairs = p_among_relatives(kinship.pairs, amounts[:, None], predicted[:, None])
     return replace(
-        _compare_with_baselines(copied - model, guessed - model, group),
+        _compare_with_baselines(copied - model, guessed - model, p_pairs, kinship),
         r_squared=round(float(1 - (model**2).mean() / (amounts.var() or 1)), 4),
         mean_error=four_digits(model.mean()),
         relative_mean_error=four_digits(copied.mean()),
@@ -98,14 +112,21 @@ def four_digits(value: float) -> float:
     return float(f"{value:.4g}")
 
 
-def _compare_with_baselines(over_relative: Floats, over_guess: Floats, group: Ints) -> PredictFacts:
+def _compare_with_baselines(
+    over_relative: Floats, over_guess: Floats, p_pairs: float, kinship: Kinship
+) -> PredictFacts:
     """Test the model's gains over each baseline, given for each organism and positive if better.
 
-    Only the two p-values and `beats_relative` are set in the result.
+    `p_pairs` is the result of `p_among_relatives`. Only the facts of these three tests are set.
     """
-    p_relative, p_guess = _sign_flip_p(over_relative, group), _sign_flip_p(over_guess, group)
-    beats_both = max(p_relative, p_guess) <= DEFAULT_LEVEL
-    return PredictFacts(p_relative=p_relative, p_guess=p_guess, beats_relative=beats_both)
+    p_relative, p_guess = (_sign_flip_p(g, kinship.group) for g in (over_relative, over_guess))
+    return PredictFacts(
+        p_relative=p_relative,
+        p_guess=p_guess,
+        contrasting_pairs=len(kinship.pairs),
+        p_among_relatives=_rounded_up(p_pairs),
+        beats_relative=max(p_relative, p_guess, _rounded_up(p_pairs)) <= DEFAULT_LEVEL,
+    )
 
 
 def _sign_flip_p(gains: Floats, group: Ints) -> float:
@@ -115,4 +136,8 @@ def _sign_flip_p(gains: Floats, group: Ints) -> float:
     """
     by_clade = np.bincount(group, gains)
     z = by_clade.sum() / (np.sqrt((by_clade**2).sum()) + 1e-9)
-    return round(max(ceil(ndtr(-z) / P_VALUE_STEP), 1) * P_VALUE_STEP, 3)
+    return _rounded_up(ndtr(-z))
+
+
+def _rounded_up(p_value: float) -> float:
+    return round(max(ceil(p_value / P_VALUE_STEP), 1) * P_VALUE_STEP, 3)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from phylomotif.association.options import DEFAULT_LEVEL
 from phylomotif.descent.model import TreeCheck
 
 
@@ -38,7 +39,11 @@ class PredictFacts:
     #: These are one-sided p-values for the model's lead over each baseline.
     p_relative: float | None = None
     p_guess: float | None = None
-    #: Despite its name, this is true only if the model beats both baselines significantly.
+    #: These are the number of pairs of close relatives whose labels differ, and the one-sided
+    #: p-value for the model telling them apart.
+    contrasting_pairs: int | None = None
+    p_among_relatives: float | None = None
+    #: Despite its name, this is true only if all three of those p-values are significant.
     beats_relative: bool = False
     #: Predicted probabilities are binned by tenths, and each bin that is not empty has a row here:
     #: its mean probability, the share of its predictions that came true, and their number.
@@ -48,7 +53,12 @@ class PredictFacts:
     #: These count the labelled organisms and the suspect labels.
     labelled: int = 0
     suspects: int = 0
-    #: This says in words what was held out together, such as "whole clades".
+    #: This says in words what was held out together, such as "each order whole".
     held_out: str = ""
     #: This is the outcome of checking the user's tree against gene content.
     tree: TreeCheck | None = None
+
+    @property
+    def may_only_know_lineages(self) -> bool:
+        """Whether the model was tested on close relatives, and was not shown to tell them apart."""
+        return self.p_among_relatives is not None and self.p_among_relatives > DEFAULT_LEVEL

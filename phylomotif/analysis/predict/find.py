@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import expit
 
 from phylomotif.analysis.predict import accuracy, suspects
+from phylomotif.analysis.predict.contrasting_pairs import contrasting_pairs
 from phylomotif.analysis.predict.cross_validation import CrossValidation
 from phylomotif.analysis.predict.distances import far_genomes, nearest_in_other_folds
 from phylomotif.analysis.predict.facts import PredictFacts
@@ -31,7 +32,7 @@ MIN_LABELLED = 10
 #: Each class needs models of its own, and a column with more values is probably a column of names.
 MAX_CLASSES = 50
 #: These words say what was held out, for the values of `hold_out` that name no taxonomic rank.
-_HELD_OUT_WORDS = {None: "whole clades", "groups": "the given groups"}
+_HELD_OUT_WORDS = {None: "groups of close relatives", "groups": "the given groups"}
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def predict_trait(
         It is given as to `find_modules`, but values may be missing.
     groups
         The groups to hold out together, such as each organism's order, given like `trait`. By
-        default, clades of the tree are held out.
+        default, groups of close relatives are held out, each with up to 5% of the organisms.
 
     Returns
     -------
@@ -120,7 +121,9 @@ def predict_dataset(
     # This turns positions among all organisms into positions among the labelled ones.
     relative = np.searchsorted(labelled, nearest[labelled])
     interpret = _interpret_numbers if trait.kind == "numeric" else _interpret_classes
-    outcome = interpret(trait, scores, relative, validation.group)
+    labelled_tree = descent.tree.of_organisms([profiles.organisms[j] for j in labelled])
+    pairs = contrasting_pairs(labelled_tree, trait.without_unknown.values)
+    outcome = interpret(trait, scores, accuracy.Kinship(relative, validation.group, pairs))
 
     is_far = far_genomes(content, trait.is_known, nearest, distance)
     is_doubtful = np.zeros(len(scores), bool)
@@ -175,20 +178,20 @@ def _check_trait(trait: Trait) -> None:
         )
 
 
-def _interpret_numbers(trait: Trait, scores: Floats, relative: Ints, group: Ints) -> _Outcome:
+def _interpret_numbers(trait: Trait, scores: Floats, kinship: accuracy.Kinship) -> _Outcome:
     """Interpret a single column of scores, which is on the scale of the trait's `amounts`."""
     labels, predicted = trait.without_unknown, scores[:, 0]
     values = 2**predicted if labels.is_log2_scale else predicted
     return _Outcome(
         {"prediction": list(map(accuracy.four_digits, values))},
-        accuracy.numeric_accuracy(labels, predicted[trait.is_known], relative, group),
+        accuracy.numeric_accuracy(labels, predicted[trait.is_known], kinship),
         suspects.contradicted_numbers(labels, predicted[trait.is_known]),
         np.zeros(len(scores), int),
         np.sign(predicted - labels.amounts.mean()),
     )
 
 
-def _interpret_classes(trait: Trait, scores: Floats, relative: Ints, group: Ints) -> _Outcome:
+def _interpret_classes(trait: Trait, scores: Floats, kinship: accuracy.Kinship) -> _Outcome:
     """Interpret log odds: of the second of two classes, or of each class against the rest.
 
     The table gives the probability of yes for a binary trait, and otherwise the likeliest class.
@@ -207,7 +210,7 @@ def _interpret_classes(trait: Trait, scores: Floats, relative: Ints, group: Ints
         likeliest = classes[probabilities.argmax(axis=1)]
         columns = {"prediction": likeliest, "probability": probabilities.max(axis=1).round(4)}
     held_out = probabilities[trait.is_known]
-    facts = accuracy.class_accuracy(labels, classes, held_out, relative, group)
+    facts = accuracy.class_accuracy(labels, classes, held_out, kinship)
     is_contradicted = suspects.contradicted_classes(labels.values, classes, held_out)
     return _Outcome(columns, facts, is_contradicted, target, direction)
 

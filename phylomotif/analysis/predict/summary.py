@@ -39,15 +39,29 @@ def summarise_accuracy(trait: str, facts: PredictFacts) -> str:
     # `scores` has the model's, the relative's and the guess's. A lower error is better, and so is a
     # higher balanced accuracy.
     sign = -1 if is_numeric else 1
-    sentences += [
-        _comparison("the nearest relative", sign * (scores[0] - scores[1]), facts.p_relative),
-        _comparison("a guess", sign * (scores[0] - scores[2]), facts.p_guess),
-    ]
+    if facts.may_only_know_lineages and facts.p_guess <= DEFAULT_LEVEL:
+        sentences.insert(0, _only_lineages(trait, facts))
+    else:
+        sentences += [
+            _comparison("the nearest relative", sign * (scores[0] - scores[1]), facts.p_relative),
+            _comparison("a guess", sign * (scores[0] - scores[2]), facts.p_guess),
+        ]
     if reason := why_model_is_unproven(facts):
         sentences.append(f"No label is questioned, since {reason}.")
     elif facts.suspects:
         sentences.append(f"Labels that look wrong: {facts.suspects:,}.")
     return " ".join(sentences)
+
+
+def _only_lineages(trait: str, facts: PredictFacts) -> str:
+    """Say that a model which beats a guess may do so by recognising lineages alone."""
+    pairs = "one pair" if facts.contrasting_pairs == 1 else f"{facts.contrasting_pairs:,} pairs"
+    return (
+        f"{trait} is NOT shown to be predictable beyond lineage. In the {pairs} of close relatives "
+        f"whose labels differ, the model is not significantly better than chance (p = "
+        f"{facts.p_among_relatives:g}). The accuracy that follows may come from recognising the "
+        "lineages that it was trained on, and says nothing about others."
+    )
 
 
 def _decision_rule(facts: PredictFacts) -> str:

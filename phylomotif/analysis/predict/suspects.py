@@ -12,7 +12,8 @@ from typing import Self
 
 import numpy as np
 
-from phylomotif.analysis.explain.find import ExplainFacts, explain_traits
+from phylomotif.analysis.explain.find import explain_traits
+from phylomotif.analysis.explain.result import ExplainFacts
 from phylomotif.analysis.predict.accuracy import call_classes
 from phylomotif.analysis.predict.facts import PredictFacts
 from phylomotif.association.in_memory import split_by_class
@@ -63,6 +64,8 @@ def why_model_is_unproven(facts: PredictFacts) -> str | None:
     It must beat both baselines significantly, and also halve the error of a guess. Significance is
     not enough, because a weak model gives low probabilities to most labels of a rare class.
     """
+    if facts.may_only_know_lineages:
+        return "the model is not shown to tell close relatives apart"
     if not facts.beats_relative:
         return "the model is not significantly better than both"
     error, guess_error = facts.mean_error, facts.guess_mean_error

@@ -10,7 +10,15 @@ from pathlib import Path
 from phylomotif.registry import ANALYSES
 
 #: The tables of `explain` and `modules`, which always run.
-TRAIT_TABLES = ("routes", "misfits", "systems", "modules", "ranking", "systems-by-trait")
+TRAIT_TABLES = (
+    "routes",
+    "misfits",
+    "lineage-associated",
+    "systems",
+    "modules",
+    "ranking",
+    "systems-by-trait",
+)
 #: The tables of the analyses that run only if they suit the data.
 OPTIONAL_TABLES = [row.analyse_step.table for row in ANALYSES.values() if row.analyse_step]
 

@@ -11,7 +11,7 @@ from phylomotif.analysis.explain.find import explain_trait
 from phylomotif.analysis.modules.find import significant_modules
 from phylomotif.api.analyse.folder import TRAIT_TABLES, ResultsFolder
 from phylomotif.api.common.analyse_plan import AnalysePlan
-from phylomotif.api.common.trait_runs import open_batch, selection_for_test
+from phylomotif.api.common.trait_runs import lineage_markers_of, open_batch, selection_for_test
 from phylomotif.api.explain.run import write_routes
 from phylomotif.api.explain.storage import store_routes
 from phylomotif.api.modules.run import write_modules
@@ -23,7 +23,7 @@ from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log, silencing_notices
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.registry import ANALYSES, Analysis
-from phylomotif.study.datasets import read_dataset, read_datasets
+from phylomotif.study.datasets import read_dataset, read_datasets, with_other_traits
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.selection import Selection
 from phylomotif.study.steps import files_checksum, run_step_once
@@ -100,6 +100,7 @@ def _explain_traits(study: Study, plan: AnalysePlan, *, folder: ResultsFolder) -
     has_network = plan.cohort.network is not None
     base = replace(selection_for_test(plan.cohort, options), needs_network=has_network)
     datasets = read_datasets(study, select_traits(study.db, base, plan.traits, all_traits=False))
+    datasets = with_other_traits(study, datasets)
     # Both are keyed by the trait's index in the batch.
     routes, modules = {}, {}
     with open_batch(study, "analyse", datasets, options) as batch:
@@ -113,4 +114,5 @@ def _explain_traits(study: Study, plan: AnalysePlan, *, folder: ResultsFolder) -
         write_modules(batch, modules, out=table("modules"), ranking=ranking, by_trait=by_trait)
         modules_runs = batch.store_runs(store_modules, modules, plan.top)
     write_tsv(table("systems"), pd.concat(m.systems.table for m in modules.values() if m.systems))
+    write_tsv(table("lineage-associated"), lineage_markers_of(explain_runs))
     return [run.run.id for run in explain_runs] + [run.run.id for run in modules_runs]

@@ -1,11 +1,14 @@
 """The sentences that the report's chapters on `explain` and `modules` share."""
 
+from dataclasses import replace
 from typing import Any
 
 from phylomotif.api.common.report_context import ReportContext
 from phylomotif.association.facts import AssociationFacts
-from phylomotif.association.options import DEFAULT_LEVEL, MIN_CARRIERS
+from phylomotif.association.options import MIN_CARRIERS
+from phylomotif.association.wording import LINEAGE_NOTE, LINEAGE_TITLE, lineage_table
 from phylomotif.cypher.runs import Run
+from phylomotif.outputs.chapters import Listing
 
 #: One row of a table of results, as a dictionary from the name of a column to its value.
 Row = dict[Any, Any]
@@ -35,18 +38,16 @@ def trait_cautions(facts: AssociationFacts) -> list[str]:
         cautions.append(
             "The trait changed too few times on the tree for any test to tell cause from descent."
         )
-    if facts.gene_count_p is not None and facts.gene_count_p <= DEFAULT_LEVEL:
-        bias = "results may reflect genome size or quality"
-        # Completeness is estimated whenever the matrix holds whole genomes. If none was used, the
-        # matrix holds only some genes, such as those for resistance, whose number says nothing
-        # about quality. That cannot be inferred for an old run, which has no `adjusted_for`.
-        if facts.adjusted_for is not None and not facts.completeness_adjusted:
-            bias = "a system may only travel with a cause"
-        cautions.append(f"The trait tracks gene count, so {bias}.")
     if facts.narrowed:
         problem = "Some neighbourhoods were too dense to search in full"
         cautions.append(f"{problem}; the run's record names them.")
     return cautions
+
+
+def lineage_listing(context: ReportContext, facts: AssociationFacts) -> Listing:
+    """Make the table of the families that cannot be separated from a lineage."""
+    listing = context.listing(LINEAGE_TITLE, LINEAGE_NOTE, lineage_table(facts))
+    return replace(listing, significant_rows=0, browser_url=None)
 
 
 def tree_test_methods(context: ReportContext, facts: AssociationFacts) -> list[str]:

@@ -3,8 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
+import pandas as pd
+
+from phylomotif.association import lineage_markers
 from phylomotif.association.candidates import estimate_cost
 from phylomotif.association.options import Options
 from phylomotif.compute import budget
@@ -38,6 +41,12 @@ class TraitRun(Generic[Result]):
     def trait(self) -> str:
         """The trait as the user names it, which is ``trait=class`` for one class."""
         return self.dataset.selection.trait_title
+
+
+def lineage_markers_of(runs: Sequence[TraitRun[Any]]) -> pd.DataFrame:
+    """Return the lineage markers of runs of `modules` or `explain`, with the trait of each."""
+    rows = [{"trait": r.trait, **row} for r in runs for row in r.result.facts.lineage_associated]
+    return pd.DataFrame(rows, columns=["trait", *lineage_markers.COLUMNS])
 
 
 @dataclass(frozen=True)

@@ -6,27 +6,46 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.explain.find import ONLY_MODULES, ExplainFacts, summarise_routes
+from phylomotif.analysis.explain.find import ONLY_MODULES
+from phylomotif.analysis.explain.result import ExplainFacts
+from phylomotif.analysis.explain.wording import summarise_routes
 from phylomotif.api.common import trait_report
 from phylomotif.api.common.report_context import ReportContext, object_column
 from phylomotif.api.common.trait_report import Row, p_value_text
+from phylomotif.association.wording import lineage_sentence
 from phylomotif.cypher import results
 from phylomotif.data.names import Term
 from phylomotif.outputs.chapters import Chapter, Listing, Sentence, TermsCell
 from phylomotif.outputs.hits import Hit
 from phylomotif.outputs.text import format_p_values
 
-_COLUMNS = ["rank", "route", "description", "positives", "negatives", "new_positives", "effect"]
-_COLUMNS += ["p_adjusted", "p_across_traits", "equivalents", "passengers"]
+_COLUMNS = ["rank", "route", "grade", "description", "positives", "negatives", "new_positives"]
+_COLUMNS += ["effect", "p_adjusted", "p_across_traits", "equivalents", "passengers"]
 _NOTE = (
-    "Any one route gives the trait. Each is tested among the organisms that have no other. The "
-    "data cannot tell a route's genes from their equivalents. Passengers go with the trait too, "
-    "but add nothing to the route: they may be cargo, or other parts of its system. “No” before a "
-    "gene means that its absence goes with the trait."
+    "Any one route gives the trait, and each is tested among the organisms that have no other. A "
+    "weak route is significant, but may be only a marker or a part of a cause. If one gene of the "
+    "matrix is the cause behind a term, it is that term or one of the equivalents, with a chance "
+    "of about 95%. Passengers go with the trait and the route too: these data cannot say whether "
+    "they are cargo or are also needed. “No” before a gene means that its absence goes with the "
+    "trait."
+)
+_EVIDENCE_COLUMNS = ["route", "grade", "origins", "losses", "largest_clade_share", "reliability"]
+_EVIDENCE_COLUMNS += ["reliability_low", "reliability_without_clade", "weak_because"]
+_EVIDENCE_NOTE = (
+    "Origins are the times that a route arose together with the trait, and losses the times that "
+    "both were lost. The largest clade is the origin with most of the route's positives. "
+    "Reliability is how much the route raises the chance of the trait among close relatives: 1 "
+    "means from never to always. It is followed by the lower end of its 95% interval, and by its "
+    "value without the largest clade."
 )
 _METHOD = (
     "Routes (any one of several conjunctions of up to three terms) were chosen by minimum "
     "description length, and each was tested in the same way among the genomes with no other route."
+)
+_GRADING_METHOD = (
+    "Routes were graded by their independent origins, their effect among close relatives with and "
+    "without their largest clade, and their dependence on other traits and on gene count. Each "
+    "term's equivalents are its 95% credible set."
 )
 
 
@@ -34,10 +53,13 @@ def chapter(context: ReportContext) -> Chapter:
     """Write the answer, the table of routes, the lists of misfits, and one figure of all routes."""
     run, stored, facts = context.run, context.stored, context.run.facts_as(ExplainFacts)
     cautions = trait_report.trait_cautions(facts)
-    start = context.start_chapter("Routes", cautions, long_facts=["unexplained", "exceptions"])
+    long_facts = ["unexplained", "exceptions", "lineage_associated"]
+    start = context.start_chapter("Routes", cautions, long_facts)
     start.methods.extend([*trait_report.tree_test_methods(context, facts), _METHOD])
+    lineage_listing = trait_report.lineage_listing(context, facts)
     if stored.empty:
-        return replace(start, answer=[[_why_no_route(run.found, facts)]])
+        why = " ".join([_why_no_route(run.found, facts), *lineage_sentence(facts)])
+        return replace(start, answer=[[why]], listings=[lineage_listing])
     rows = format_p_values(stored, context.replicates).to_dict("records")
     carriers = results.carriers(context.study.db, run.id, "Route", len(stored))
     routes = [_route_hit(context, row, carriers[row["rank"]]) for row in rows]
@@ -63,9 +85,15 @@ def chapter(context: ReportContext) -> Chapter:
     folded = partial(Listing, is_folded=True)
     listings = [
         context.listing("Routes", _NOTE, table.filter(_COLUMNS)),
+        lineage_listing,
         folded("Unexplained", "These have the trait and no route.", unexplained),
         folded("Exceptions", "These have a route and lack the trait.", exceptions),
     ]
+    # A run from before routes were graded has no evidence to show.
+    if "grade" in stored:
+        evidence = context.listing("Evidence", _EVIDENCE_NOTE, table.filter(_EVIDENCE_COLUMNS))
+        listings.insert(1, replace(evidence, browser_url=None))
+        start.methods.append(_GRADING_METHOD)
     if context.draw != 0:
         start.hit_pictures[any_route.key] = context.presence_figures(any_route, is_first=True)
     hits = list(dict.fromkeys([any_route, *routes]))  # A lone route is its own `any_route`.
@@ -93,20 +121,24 @@ def _answer(
     evidence: list[str | Hit] = []
     for row, route in zip(rows, routes, strict=True):
         evidence += ["; " if evidence else "Allowing for descent and the search, ", route]
-        evidence.append(f" adds {row['new_positives']:,} positives ({p_value_text(row)})")
+        grade = f"{row['grade']}, " if "grade" in row else ""
+        evidence.append(f" adds {row['new_positives']:,} positives ({grade}{p_value_text(row)})")
     link = replace(any_route, name="See who is unexplained, on the tree")
     return [[summary], [*evidence, "."], [link]]
 
 
 def _route_hit(context: ReportContext, row: Row, carriers: set[str]) -> Hit:
     roles = {"equivalent": row["equivalents"], "passenger": row["passengers"]}
+    significance = f"Significant given the other routes: adjusted {p_value_text(row)}."
+    if reasons := row.get("weak_because"):
+        significance += f" It is weak, because {reasons}."
     return context.make_hit(
         [Term(family, family in row["absent"]) for family in row["families"]],
         carriers,
         kind="route",
         rank=row["rank"],
         name=row["genes"],
-        significance_text=f"Significant given the other routes: adjusted {p_value_text(row)}.",
+        significance_text=significance,
         related={term: role for role, ids in roles.items() for term in _terms(context, ids)},
     )
 

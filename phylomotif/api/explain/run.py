@@ -4,7 +4,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from phylomotif.analysis.explain.find import Explanation, explain_traits, summarise_routes
+from phylomotif.analysis.explain.find import explain_traits
+from phylomotif.analysis.explain.result import Explanation
+from phylomotif.analysis.explain.wording import summarise_routes
 from phylomotif.api.common import trait_runs
 from phylomotif.api.common.public_frames import returns_frame
 from phylomotif.api.common.trait_runs import TraitBatch, TraitRun
@@ -14,7 +16,7 @@ from phylomotif.association.options import Options
 from phylomotif.files import check_outputs
 from phylomotif.options import TraitCohort, expand_options
 from phylomotif.outputs.tables import write_tsv
-from phylomotif.study.datasets import StoredDataset, read_datasets
+from phylomotif.study.datasets import StoredDataset, read_datasets, with_other_traits
 from phylomotif.study.opening import Study, uses_server
 from phylomotif.study.storing import check_top
 from phylomotif.study.traits import select_traits
@@ -31,6 +33,8 @@ def routes_frame(runs: list[ExplainRun]) -> pd.DataFrame:
         "runs": {run.trait: run.run.id for run in runs},
         "summary": summary,
         "misfits": pd.concat(_misfits(run.dataset, run.result) for run in runs).to_dict("records"),
+        "lineage_associated": trait_runs.lineage_markers_of(runs).to_dict("records"),
+        "cause_missing": {run.trait: run.result.facts.cause_missing for run in runs},
         "replicates": runs[-1].result.facts.replicates,
     }
     return frame
@@ -60,13 +64,15 @@ def explain(
     Returns
     -------
     The routes. `attrs` holds the ids of the `runs` by trait and of the last `run`, a `summary` in
-    words for each trait, the `misfits` as records, and the number of null traits (`replicates`).
+    words and whether there is a `cause_missing` for each trait, the `misfits` and the families that
+    are only `lineage_associated` as records, and the number of null traits (`replicates`).
     """
     options = options or Options()
     check_top(top)
     check_outputs(out=out, misfits=misfits)
     base = trait_runs.selection_for_test(cohort, options)
     datasets = read_datasets(study, select_traits(study.db, base, trait, all_traits=all_traits))
+    datasets = with_other_traits(study, datasets)
     with trait_runs.open_batch(study, "explain", datasets, options) as batch:
         results = dict(explain_traits(batch.prepared, options, batch.runner))
         write_routes(batch, results, out=out, misfits=misfits)

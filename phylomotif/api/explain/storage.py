@@ -2,7 +2,7 @@
 
 from itertools import compress
 
-from phylomotif.analysis.explain.find import Explanation
+from phylomotif.analysis.explain.result import Explanation
 from phylomotif.association.options import Options
 from phylomotif.cypher import queries
 from phylomotif.cypher.runs import Run

@@ -12,6 +12,8 @@ from phylomotif.api.common.report_context import MAX_ROWS, ReportContext, object
 from phylomotif.api.modules.answer import NearMiss, best_results, nearest_misses
 from phylomotif.api.modules.hits import draw_systems, near_miss_hit, significant_hits
 from phylomotif.api.modules.storage import read_systems
+from phylomotif.association.gene_count import gene_count_caution
+from phylomotif.association.wording import lineage_sentence
 from phylomotif.cypher import results
 from phylomotif.cypher.connection import Database
 from phylomotif.data.names import Term
@@ -38,8 +40,16 @@ def chapter(context: ReportContext) -> Chapter:
     run, facts = context.run, context.run.facts_as(ModulesFacts)
     title = "Systems" if run.used_tree_test else "Modules"
     cautions = trait_report.trait_cautions(facts)
-    start = context.start_chapter(title, cautions, long_facts=["null_maxima", "near_misses"])
     systems, system_count = read_systems(context.study.db, run)
+    if "survives_gene_count" in systems and not systems["survives_gene_count"].all():
+        failing = systems["name"][~systems["survives_gene_count"]]
+        cautions.append(gene_count_caution(failing.tolist()))
+    long_facts = ["null_maxima", "near_misses", "lineage_associated"]
+    start = context.start_chapter(title, cautions, long_facts)
+    # The chapter on the trait's routes has the lineage markers, if there is one.
+    explained = [r.trait for r in context.reported_runs if r.kind == "explain"]
+    if run.trait in explained:
+        facts = replace(facts, lineage_associated=())
     hits = significant_hits(context, systems, MAX_ROWS)
     misses = _near_misses(context, facts, hits)
     if hits:
@@ -55,11 +65,16 @@ def chapter(context: ReportContext) -> Chapter:
     miss_hits = [miss.hit for miss in misses]
     return replace(
         start,
-        answer=[answer, *nearest_misses(context, misses, len(hits))],
+        answer=[
+            answer,
+            *nearest_misses(context, misses, len(hits)),
+            *([s] for s in lineage_sentence(facts)),
+        ],
         methods=start.methods + methods(context, facts),
         listings=[
             _systems_listing(context, systems, system_count, hits),
             replace(_misses_listing(context, facts, misses), is_folded=bool(hits)),
+            trait_report.lineage_listing(context, facts),
             _modules_listing(context, hits),
         ],
         pictures=_null_distribution_figure(context, facts),

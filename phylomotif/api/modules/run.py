@@ -45,6 +45,7 @@ def modules_frame(outcome: ModulesRuns) -> pd.DataFrame:
         "replicates": results[-1].facts.replicates,
         "systems": [row for table in system_tables for row in table.to_dict("records")],
         "near_misses": [row for result in results for row in result.facts.near_misses or ()],
+        "lineage_associated": trait_runs.lineage_markers_of(outcome.runs).to_dict("records"),
     }
     if outcome.by_trait is not None:
         frame.attrs["runs"] = {run.trait: run.run.id for run in outcome.runs}
@@ -87,10 +88,11 @@ def modules(
     Returns
     -------
     The modules that pass, best first. `attrs` holds the id of the `run`, and as lists of records
-    the `systems` and the `near_misses`, which are the best candidates that do not pass. It also
-    holds the number of null traits (`replicates`). With several traits, `runs` has the ids by
-    trait, `run` is the last of them, and `by_trait` has the table of systems by traits, as a list
-    of `columns` and a list of rows (`data`).
+    the `systems` and the `near_misses`, which are the best candidates that do not pass, and
+    the families that are only `lineage_associated`. It also holds the number of null traits
+    (`replicates`). With several traits, `runs` has the ids by trait, `run` is the last of them, and
+    `by_trait` has the table of systems by traits, as a list of `columns` and a list of rows
+    (`data`).
     """
     options = options or Options()
     check_top(top)
@@ -118,7 +120,8 @@ def write_modules(
         if path is not None:
             write_tsv(path, contents)
     if ranking is not None:
-        columns = table.columns.drop("system")  # Only the modules that pass are in a system.
+        # Only the modules that pass have these two.
+        columns = table.columns.drop(["system", "survives_gene_count"])
         pieces = (piece for r in results.values() if r.ranking for piece in r.ranking())
         write_tsv(ranking, (piece.reindex(columns=columns) for piece in pieces))
     return shared_systems

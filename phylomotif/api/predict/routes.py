@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from phylomotif.analysis.explain.find import ExplainFacts
+from phylomotif.analysis.explain.result import ExplainFacts
 from phylomotif.analysis.predict.suspects import RouteCoverage, RouteSource, search_routes
 from phylomotif.api.common.trait_runs import open_batch
 from phylomotif.arguments import Names, as_names

@@ -57,9 +57,9 @@ def predict(
     """Predict traits in every organism that has a profile, and store a run for each trait.
 
     `hold_out` names a rank, such as "order", whose groups are held out whole to measure accuracy.
-    By default, clades of the tree are held out. `top` limits the predictions that are stored, and
-    `out` is a file for all of them. Among several traits, one that cannot be predicted is skipped
-    with a notice.
+    By default, groups of close relatives are held out. `top` limits the predictions that are
+    stored, and `out` is a file for all of them. Among several traits, one that cannot be predicted
+    is skipped with a notice.
 
     A label is not called suspect if the routes to its trait account for it. `explain_runs` names
     the runs of `explain` whose routes to use. For a trait that none of them covers, routes are

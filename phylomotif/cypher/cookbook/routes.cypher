@@ -9,7 +9,7 @@ UNWIND [other IN runs WHERE other.trait = runs[0].trait] AS run
 WITH run.class AS class, collect(run)[0] AS run
 MATCH (run)-[:FOUND]->(route:Route)
 RETURN run.id AS run, run.trait AS trait, class, route.rank AS route, route.genes AS genes,
-       route.positives AS positives, route.negatives AS negatives,
+       route.grade AS grade, route.positives AS positives, route.negatives AS negatives,
        route.new_positives AS new_positives, route.p_adjusted AS p_adjusted,
        route.equivalents AS equivalents, route.passengers AS passengers
 ORDER BY class, route

@@ -1,0 +1,37 @@
+"""The words on lineage markers, which `modules` and `explain` share."""
+
+import pandas as pd
+
+from phylomotif.association.facts import AssociationFacts
+
+LINEAGE_TITLE = "Associated with a lineage: no evidence of cause"
+LINEAGE_NOTE = (
+    "These go with the trait, but they and the trait changed together too few times to tell them "
+    "from anything else that the same lineages share. A cause may be among them, or none. Each row "
+    "is a group of families with nearly the same carriers, and counts the carriers of its best."
+)
+#: A row of lineage markers names this many of its genes, so that it fills about a line.
+_MAX_GENES_NAMED = 10
+
+
+def lineage_table(facts: AssociationFacts) -> pd.DataFrame:
+    """Return the lineage markers as a reader sees them, with long lists of genes cut short."""
+    columns = ["genes", "direction", "positives", "negatives", "gains"]
+    table = pd.DataFrame(facts.lineage_associated, columns=columns)
+    return table.assign(genes=[_first_genes(genes) for genes in table["genes"]])
+
+
+def lineage_sentence(facts: AssociationFacts) -> list[str]:
+    """Return a list with one sentence on the best lineage marker, or an empty list."""
+    return [
+        f"What cannot be separated from a lineage, and so is no evidence of cause: "
+        f"{'the absence of ' if row['direction'] == 'absent' else ''}{row['genes']} (present in "
+        f"{row['positives']:,} positives and {row['negatives']:,} negatives)."
+        for row in lineage_table(facts).head(1).to_dict("records")
+    ]
+
+
+def _first_genes(genes: str) -> str:
+    names = genes.split(", ")
+    rest = f" and {len(names) - _MAX_GENES_NAMED:,} more" if len(names) > _MAX_GENES_NAMED else ""
+    return ", ".join(names[:_MAX_GENES_NAMED]) + rest
