@@ -34,6 +34,7 @@ def count_right(study: pm.Study, pathway: dict[str, str], ranking: pd.DataFrame)
         rows = study.db.read(recipe.text, **recipe.defaults, family=family)
         counts.update(families=1, answered=bool(rows), paired=family in partner)
         counts["right by the query"] += bool(rows) and rows[0]["function"] == truth
+        counts["answered by a category"] += bool(rows) and "COG category" in rows[0]["function"]
         counts["right by the best pair"] += pathway.get(partner.get(family)) == truth
     return counts
 

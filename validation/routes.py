@@ -125,15 +125,17 @@ def recovery(dataset: Dataset, rules: int, seed: int, replicates: int = 199) -> 
 def planted(name: str, data: Path, rules: int, seed: int) -> Iterator[Check]:
     """Most planted routes come out strong, and few of the strong routes are false.
 
-    The 200 pneumococci are too few for most conjunctions, so less is asked of them.
+    The 200 pneumococci are too few for most conjunctions, so less is asked of them. They are
+    quick to test and vary most from rule to rule, so they get five times as many rules.
     """
-    counts = recovery(matrix(data, name), rules, seed)
+    is_small = name == "spneumoniae"
+    counts = recovery(matrix(data, name), 5 * rules if is_small else rules, seed)
     told = (
         f"{counts['found strong']} of {counts['planted']} strong, {counts['found']} found, "
         f"{counts['named']} named; false: {counts['false strong']} of {counts['strong']} strong, "
         f"{counts['false']} of {counts['reported']} in all"
     )
-    needed = (0.4 if name == "spneumoniae" else 0.85) * counts["planted"]
+    needed = (0.4 if is_small else 0.85) * counts["planted"]
     holds = counts["found strong"] >= needed and counts["false strong"] <= counts["strong"] / 10
     yield f"planted routes, {name}", told, holds
 

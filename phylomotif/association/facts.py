@@ -38,6 +38,9 @@ class AssociationFacts:
     too_few_changes: bool | None = None
     #: This has a record for each row of `lineage_markers`.
     lineage_associated: Sequence[dict[Any, Any]] = ()
+    #: This tells whether there are such markers, and the tree was inferred from so few families
+    #: that a marker may have shaped it.
+    too_few_families: bool | None = None
     #: This is the number of traits that the command tested, if there were several.
     traits_tested: int | None = None
     #: If the run has no result, this text says why.

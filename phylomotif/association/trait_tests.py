@@ -67,12 +67,18 @@ class TraitAssociation:
             trait_changes=result.trait_changes,
             too_few_changes=result.trait_changes < _min_changes(options.tree_test_level),
             lineage_associated=self._lineage_markers[0].to_dict("records"),
+            too_few_families=self._lacks_tree,
             traits_tested=trait_count if trait_count > 1 else None,
         )
 
     @cached_property
     def _lineage_markers(self) -> tuple[pd.DataFrame, Bools]:
         return lineage_markers(self.dataset, self.candidates, self.significant, self.options.sign)
+
+    @property
+    def _lacks_tree(self) -> bool:
+        """Whether a lineage marker may be a cause that made its own lineage in the tree."""
+        return self.candidates.descent.rests_on_few_patterns and len(self._lineage_markers[0]) > 0
 
     def misfits_of(self, is_predicted: Bools) -> Misfits:
         """Assess the organisms that a prediction of the trait gets wrong."""
@@ -114,14 +120,8 @@ class TraitAssociation:
 
     def _advice(self) -> str:
         """Say what is most likely to help, if no candidate is significant."""
-        descent = self.candidates.descent
-        if len(self._lineage_markers[0]) and descent.rests_on_few_patterns:
-            return (
-                f"The {len(descent.profiles.families):,} families cannot give a tree: they are so "
-                "few that a cause shapes the tree itself, and then looks like the marker of a "
-                "lineage. Give a tree from whole genomes, or each organism's ST or taxonomy "
-                "(--tree or --metadata in `analyse`; else `load tree` or `load organisms`)."
-            )
+        if self._lacks_tree:
+            return "The likely reason is that so few families cannot give a tree."
         if self.misfits_of_best_marker.is_cause_missing:
             advice = missing_cause_advice(kinds_not_searched(self.dataset))
             return f"Close relatives share the trait and no family accounts for it, {advice}"

@@ -10,6 +10,12 @@ LINEAGE_NOTE = (
     "from anything else that the same lineages share. A cause may be among them, or none. Each row "
     "is a group of families with nearly the same carriers, and counts the carriers of its best."
 )
+TOO_FEW_FAMILIES = (
+    "The tree was inferred from so few families that a cause can shape it, "
+    "and then looks like the marker of a lineage. Give a tree from whole genomes, or each "
+    "organism's ST or taxonomy (--tree or --metadata in `analyse`, or else `load tree` or `load "
+    "organisms`)."
+)
 #: A row of lineage markers names this many of its genes, so that it fills about a line.
 _MAX_GENES_NAMED = 10
 
@@ -21,14 +27,15 @@ def lineage_table(facts: AssociationFacts) -> pd.DataFrame:
     return table.assign(genes=[_first_genes(genes) for genes in table["genes"]])
 
 
-def lineage_sentence(facts: AssociationFacts) -> list[str]:
-    """Return a list with one sentence on the best lineage marker, or an empty list."""
-    return [
-        f"What cannot be separated from a lineage, and so is no evidence of cause: "
-        f"{'the absence of ' if row['direction'] == 'absent' else ''}{row['genes']} (present in "
-        f"{row['positives']:,} positives and {row['negatives']:,} negatives)."
+def lineage_sentences(facts: AssociationFacts) -> list[str]:
+    """Name the best lineage marker, if there is one, and say whether the tree can be trusted."""
+    sentences = [
+        f"{'The absence of ' if row['direction'] == 'absent' else ''}{row['genes']} (present in "
+        f"{row['positives']:,} positives and {row['negatives']:,} negatives) goes with the trait, "
+        "but cannot be separated from a lineage, so that is no evidence of cause."
         for row in lineage_table(facts).head(1).to_dict("records")
     ]
+    return [*sentences, TOO_FEW_FAMILIES] if facts.too_few_families else sentences
 
 
 def _first_genes(genes: str) -> str:

@@ -62,6 +62,8 @@ def show_modules(run: "TraitRun[ModulesResult]") -> None:
     """Print one trait's systems, its best modules, and the candidates that came nearest."""
     import pandas as pd
 
+    from phylomotif.association.wording import TOO_FEW_FAMILIES
+
     table, facts = run.result.modules.table, run.result.facts
     if table.empty:
         print_line("No modules.")
@@ -90,6 +92,8 @@ def show_modules(run: "TraitRun[ModulesResult]") -> None:
         title = "Near misses: not significant (--ranking writes every candidate)"
         print_table(nearest.head(_BRIEF_ROWS) if len(table) else nearest, title)
     show_lineage_markers(facts)
+    if facts.too_few_families:
+        print_line(TOO_FEW_FAMILIES)
 
 
 def show_lineage_markers(facts: "AssociationFacts") -> None:

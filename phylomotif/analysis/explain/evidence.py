@@ -26,12 +26,12 @@ from phylomotif.descent.parsimony import ancestral_states
 STRONG, WEAK = "strong", "weak"
 #: A strong route was gained or lost together with the trait at least this many times.
 MIN_EVENTS = 4
-#: The lower end of a strong route's interval of reliability must reach `MIN_RELIABILITY`. With
-#: `MANY_EVENTS` or more, the interval can be trusted further, and it is enough that the route gives
-#: the trait more often than not. If a cause is missing, markers of it are to be expected, and more
-#: is needed.
-MIN_RELIABILITY, MIN_RELIABILITY_IF_MANY_EVENTS, MIN_RELIABILITY_IF_CAUSE_MISSING = 0.6, 0.5, 0.7
-MANY_EVENTS = 30
+#: The lower end of a strong route's interval of reliability must reach `MIN_RELIABILITY`.
+MIN_RELIABILITY = 0.7
+#: It need only give the trait more often than not if its penetrance is at least `HIGH_PENETRANCE`,
+#: since only other causes among its relatives then lower its reliability. The same holds if it has
+#: `MANY_EVENTS` and no cause is missing of which it could be a marker.
+MIN_RELIABILITY_IF_SUPPORTED, HIGH_PENETRANCE, MANY_EVENTS = 0.5, 0.95, 30
 #: A route vanishes given another trait if even the upper end of its interval of reliability falls
 #: below this share of what it was. A wide interval is thus never taken for the lack of an effect.
 MAX_SHARE_IF_VANISHED = 0.5
@@ -56,6 +56,8 @@ class RouteEvidence:
     reliability_without_clade
         The same without the descendants of the largest origin. If the route has more losses than
         origins, those of the largest loss are left out instead. It is NaN if nothing then varies.
+    penetrance
+        The share of the route's carriers that have the trait, again without that clade.
     explained_by
         The correlated traits given which the route vanishes, joined by commas.
     survives_gene_count
@@ -68,16 +70,15 @@ class RouteEvidence:
     reliability: float
     reliability_low: float
     reliability_without_clade: float
+    penetrance: float
     explained_by: str
     survives_gene_count: bool
 
     def weaknesses(self, is_cause_missing: bool) -> list[str]:
         """Return each reason why the route is weak, as a clause. A strong route has none."""
         events, needed, reasons = self.origins + self.losses, MIN_RELIABILITY, []
-        if is_cause_missing:
-            needed = MIN_RELIABILITY_IF_CAUSE_MISSING
-        elif events >= MANY_EVENTS:
-            needed = MIN_RELIABILITY_IF_MANY_EVENTS
+        if self.penetrance >= HIGH_PENETRANCE or (events >= MANY_EVENTS and not is_cause_missing):
+            needed = MIN_RELIABILITY_IF_SUPPORTED
         if events < MIN_EVENTS:
             times = "once" if events == 1 else f"{events} times"
             reasons.append(f"it came or went with the trait only {times}")
@@ -112,7 +113,9 @@ def gather_evidence(
     origins, losses = np.count_nonzero(origin_sizes), np.count_nonzero(loss_sizes)
     largest = (origin_sizes if origins >= losses else loss_sizes).argmax()
     reliability = _reliability(scorer, carriers, has_no_other)
-    without_clade = _reliability(scorer, carriers, has_no_other & (clade != largest))
+    is_outside = has_no_other & (clade != largest)
+    without_clade = _reliability(scorer, carriers, is_outside)
+    labels_outside = is_positive[is_outside & carriers]
     held_constant = np.vstack([candidates.covariates, ~has_no_other])
     own = pack((carriers & has_no_other)[None])
     basis = orthonormal_basis(candidates.contrasts(held_constant))
@@ -125,6 +128,7 @@ def gather_evidence(
         reliability=reliability["effect"],
         reliability_low=reliability["effect_low"],
         reliability_without_clade=without_clade["effect"],
+        penetrance=round(float(labels_outside.mean()), 4) if len(labels_outside) else np.nan,
         explained_by=",".join(_explaining_traits(association, scorer, carriers, has_no_other)),
         survives_gene_count=bool(survives),
     )

@@ -19,10 +19,12 @@ from phylomotif.compute.arrays import Bits, Floats, count_bits, pack
 from phylomotif.compute.blocks import Runner
 from phylomotif.data.traits import MIN_GROUP_SIZE
 
-#: Errors are not independent even as they are counted on the tree, so the evidence that they give
-#: for a term is divided by this. The value is a judgement; validation/routes.py measures how often
-#: a needless term is kept.
-ERROR_OVERDISPERSION = 3.0
+#: A term that only marks a lineage leaves errors that are not independent, even as they are counted
+#: on the tree. So the evidence for a term is divided by `ERROR_OVERDISPERSION` if the rule's
+#: misfits point to a missing cause, or if over `MAX_MISFITS_LEFT` of those among the carriers of
+#: the shorter route remain. Both are judgements; validation/credible_sets.py counts the needless
+#: terms.
+ERROR_OVERDISPERSION, MAX_MISFITS_LEFT = 3.0, 1 / 3
 
 
 @dataclass(frozen=True)
@@ -91,17 +93,24 @@ class RouteTester:
         The tree test is applied among the organisms that meet the rest of the route and have no
         other. It has no power if the term changed only a few times there, although the term may
         put hundreds of them right. So the p-value is at most exp(-gain), where the gain is what
-        the term saves in description length, after `ERROR_OVERDISPERSION`.
+        the term saves in description length.
         """
         scorer, shorter = self.scorer, without_term(route, term)
         covered = scorer.covered(others)
         predictions = covered | np.array([scorer.carriers(shorter), scorer.carriers(route)])
         cost_without, cost_with = scorer.error_cost(predictions)
-        gain = (cost_without - cost_with) / ERROR_OVERDISPERSION - scorer.term_costs[term]
+        within = scorer.carriers(shorter) & ~covered
+        misfits_without, misfits_with = count_bits((predictions ^ scorer.positives) & within)
+        is_doubtful = (
+            misfits_with > MAX_MISFITS_LEFT * misfits_without
+            or self.association.misfits_of(scorer.unpacked(predictions[1])).is_cause_missing
+        )
+        dispersion = ERROR_OVERDISPERSION if is_doubtful else 1
+        gain = (cost_without - cost_with) / dispersion - scorer.term_costs[term]
         p_value = float(np.exp(-max(gain, 0)))
         # The tree test could give nothing lower than this.
         if p_value > 1 / (self.association.options.replicates + 1):
-            result = self._test_among(scorer.carriers(shorter) & ~covered)
+            result = self._test_among(within)
             p_value = min(p_value, 1.0 if result is None else self._by_term(result)[1][term])
         return p_value, -gain, term
 

@@ -5,7 +5,7 @@ import pandas as pd
 from phylomotif.analysis.explain.evidence import STRONG, WEAK
 from phylomotif.analysis.explain.result import ExplainFacts
 from phylomotif.association.inherited_misfits import missing_cause_advice
-from phylomotif.association.wording import lineage_sentence
+from phylomotif.association.wording import lineage_sentences
 
 
 def summarise_routes(trait: str, routes: pd.DataFrame, facts: ExplainFacts) -> str:
@@ -18,7 +18,7 @@ def summarise_routes(trait: str, routes: pd.DataFrame, facts: ExplainFacts) -> s
     if facts.cause_missing and not routes.empty:
         advice = missing_cause_advice(list(facts.not_searched))
         sentences.append(f"The organisms that do not fit are close relatives, {advice}")
-    return " ".join([*sentences, *lineage_sentence(facts)])
+    return " ".join([*sentences, *lineage_sentences(facts)])
 
 
 def _answer(trait: str, routes: pd.DataFrame) -> list[str]:

@@ -12,7 +12,7 @@ from phylomotif.analysis.explain.wording import summarise_routes
 from phylomotif.api.common import trait_report
 from phylomotif.api.common.report_context import ReportContext, object_column
 from phylomotif.api.common.trait_report import Row, p_value_text
-from phylomotif.association.wording import lineage_sentence
+from phylomotif.association.wording import lineage_sentences
 from phylomotif.cypher import results
 from phylomotif.data.names import Term
 from phylomotif.outputs.chapters import Chapter, Listing, Sentence, TermsCell
@@ -30,13 +30,14 @@ _NOTE = (
     "trait."
 )
 _EVIDENCE_COLUMNS = ["route", "grade", "origins", "losses", "largest_clade_share", "reliability"]
-_EVIDENCE_COLUMNS += ["reliability_low", "reliability_without_clade", "weak_because"]
+_EVIDENCE_COLUMNS += ["reliability_low", "reliability_without_clade", "penetrance", "weak_because"]
 _EVIDENCE_NOTE = (
     "Origins are the times that a route arose together with the trait, and losses the times that "
     "both were lost. The largest clade is the origin with most of the route's positives. "
     "Reliability is how much the route raises the chance of the trait among close relatives: 1 "
     "means from never to always. It is followed by the lower end of its 95% interval, and by its "
-    "value without the largest clade."
+    "value without the largest clade. Penetrance is the share of the carriers outside that clade "
+    "that have the trait."
 )
 _METHOD = (
     "Routes (any one of several conjunctions of up to three terms) were chosen by minimum "
@@ -58,7 +59,7 @@ def chapter(context: ReportContext) -> Chapter:
     start.methods.extend([*trait_report.tree_test_methods(context, facts), _METHOD])
     lineage_listing = trait_report.lineage_listing(context, facts)
     if stored.empty:
-        why = " ".join([_why_no_route(run.found, facts), *lineage_sentence(facts)])
+        why = " ".join([_why_no_route(run.found, facts), *lineage_sentences(facts)])
         return replace(start, answer=[[why]], listings=[lineage_listing])
     rows = format_p_values(stored, context.replicates).to_dict("records")
     carriers = results.carriers(context.study.db, run.id, "Route", len(stored))

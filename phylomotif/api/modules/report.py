@@ -13,7 +13,7 @@ from phylomotif.api.modules.answer import NearMiss, best_results, nearest_misses
 from phylomotif.api.modules.hits import draw_systems, near_miss_hit, significant_hits
 from phylomotif.api.modules.storage import read_systems
 from phylomotif.association.gene_count import gene_count_caution
-from phylomotif.association.wording import lineage_sentence
+from phylomotif.association.wording import lineage_sentences
 from phylomotif.cypher import results
 from phylomotif.cypher.connection import Database
 from phylomotif.data.names import Term
@@ -68,7 +68,7 @@ def chapter(context: ReportContext) -> Chapter:
         answer=[
             answer,
             *nearest_misses(context, misses, len(hits)),
-            *([s] for s in lineage_sentence(facts)),
+            *([s] for s in lineage_sentences(facts)),
         ],
         methods=start.methods + methods(context, facts),
         listings=[

@@ -25,22 +25,31 @@ CALL (family) {
   WHERE module.p_adjusted <= $level
   RETURN partner, 'module' AS kind, 0.1 AS weight
   UNION
-  // A neighbour weighs the share of the family's proteins that are linked to it, of which there
-  // must be three. Adding 2 to the total lowers the weight for a family with few proteins.
+  // A neighbour weighs the square of the share of the family's proteins that are linked to it, of
+  // which there must be three. A neighbour in one lineage alone thus weighs little. Adding 2 to the
+  // total lowers the weight for a family with few proteins.
   MATCH (family)<-[:IN_FAMILY]-(protein)
   WITH collect(protein) AS proteins
   UNWIND proteins AS protein
   MATCH (protein)-[:ASSOCIATED]-()-[:IN_FAMILY]->(partner)
   WITH partner, count(DISTINCT protein) AS linked, size(proteins) AS total WHERE linked > 2
-  RETURN partner, 'neighbour' AS kind, toFloat(linked) / (total + 2) AS weight
+  RETURN partner, 'neighbour' AS kind, (toFloat(linked) / (total + 2)) ^ 2 AS weight
 }
 // A partner's weight is the sum, over the kinds, of its best evidence that is not negligible.
-WITH family, partner, kind, max(weight) AS weight WHERE partner <> family AND weight >= 0.02
-WITH family, partner, sum(weight) AS weight, collect(kind) AS kinds ORDER BY weight DESC, partner.id
-UNWIND CASE $by
-  WHEN 'process' THEN COLLECT { MATCH (partner)-[:IN_PROCESS]->(go) RETURN DISTINCT go.name }
-  WHEN 'category' THEN [partner.category] ELSE [partner.pathway] END AS function
-WITH family, function, collect(weight) AS weights,
+WITH family, partner, kind, max(weight) AS weight WHERE partner <> family AND weight >= 0.002
+WITH family, partner, sum(weight) AS weight, collect(kind) AS kinds
+// Many systems, such as the flagellum, are in no pathway. A partner with no pathway therefore votes
+// for each letter of its COG category, at half its weight. R and S stand for an unknown function.
+WITH *, $by = 'pathway' AND coalesce(partner.pathway, '') = '' AS lacksPathway
+WITH *, CASE WHEN lacksPathway THEN weight / 2 ELSE weight END AS vote ORDER BY vote DESC, partner.id
+UNWIND CASE
+  WHEN $by = 'process' THEN COLLECT { MATCH (partner)-[:IN_PROCESS]->(go) RETURN DISTINCT go.name }
+  WHEN $by = 'category' THEN [partner.category]
+  WHEN lacksPathway AND partner.category =~ '[A-Z]{1,5}'
+    THEN [letter IN split(partner.category, '') WHERE NOT letter IN ['R', 'S']
+          | 'COG category ' + letter]
+  ELSE [partner.pathway] END AS function
+WITH family, function, collect(vote) AS weights,
      collect(coalesce(partner.gene, partner.id) + ' ('
              + reduce(text = kinds[0], next IN kinds[1..] | text + ', ' + next) + ')') AS evidence
 WHERE function <> ''
