@@ -26,7 +26,7 @@ Trials = Iterator[tuple[Candidates, Array]]
 #: A design takes the number of trials and a seed.
 Design = Callable[[int, int], Trials]
 
-COVARIATE_KINDS = ("a gene", "two genes", "classes", "a number", "a gene, for numbers")
+COVARIATE_KINDS = ("a gene", "two genes", "classes", "a number", "a batch", "a gene, for numbers")
 #: This many inert genes are added, which occur only where the covariate makes the trait likely.
 INERT_GENES = 60
 PENETRANCE = 0.6
@@ -37,7 +37,8 @@ def with_covariate(setting: Setting, kind: str, trials: int, seed: int) -> Trial
 
     Susceptibility is no gene. It is drawn for each organism in every third trial, and otherwise
     evolves on the tree. Under "two genes" either is enough. A numeric trait is raised, and varies
-    more, in the carriers.
+    more, in the carriers. A batch is unrelated to the tree, and the trait is often missed in the
+    other batch.
     """
     rng, tree = np.random.default_rng(seed), setting.truth
     covariates, is_exposed = _covariates(setting, kind, rng)
@@ -55,6 +56,8 @@ def with_covariate(setting: Setting, kind: str, trials: int, seed: int) -> Trial
             noise = rng.normal(size=len(is_exposed))
             values = is_exposed * (2 + 2 * susceptible + noise) + 0.3 * rng.normal(size=len(noise))
             yield among, Trait("trait", "numeric", values).scores
+        elif kind == "a batch":
+            yield among, susceptible & (is_exposed | (rng.random(len(is_exposed)) < 0.4))
         else:
             yield among, is_exposed & susceptible
 
@@ -68,6 +71,8 @@ def _covariates(
     first, second = (gene if gene.mean() < 0.5 else ~gene for gene in (first, second))
     if kind == "two genes":
         return (Trait("first", "binary", first), Trait("second", "binary", second)), first | second
+    if kind == "a batch":
+        first = rng.random(len(first)) < 0.5
     if kind == "classes":
         classes = np.where(first, "a", np.where(second, "b", "c"))
         return (Trait("host", "class", classes),), first

@@ -5,6 +5,7 @@ inherited something that the explanation lacks. The limits here are judgements, 
 validation/grades.py checks them on real traits with their causes removed.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -65,8 +66,12 @@ def kinds_not_searched(dataset: Dataset) -> list[str]:
     return [name for kind, name in _KIND_NAMES.items() if kind not in kinds]
 
 
-def missing_cause_advice(not_searched: list[str]) -> str:
+def search_limits(not_searched: Sequence[str]) -> str:
+    """Say in a sentence what the search left out, given the `kinds_not_searched`."""
+    *others, last = [*not_searched, "genes that the matrix lacks"]
+    return f"The search did not cover {', '.join(others)}{' or ' if others else ''}{last}."
+
+
+def missing_cause_advice(not_searched: Sequence[str]) -> str:
     """Say that a cause is probably missing, in words that follow the reason for thinking so."""
-    *others, last = ["genes that the matrix lacks", *not_searched]
-    kinds = f"{', '.join(others)} or {last}" if others else last
-    return f"so an inherited cause is probably missing. The search did not cover {kinds}."
+    return f"so an inherited cause is probably missing. {search_limits(not_searched)}"

@@ -19,6 +19,9 @@ from phylomotif.descent.parsimony import count_gains
 #: A family is listed only if its plain correlation with the trait is at least this, which is a
 #: large effect by convention (Cohen 1988).
 MIN_CORRELATION = 0.5
+#: A marker that correlates this well with the trait fits about as well as a cause does. The value
+#: is a judgement.
+MIN_CORRELATION_OF_CAUSE = 0.8
 #: Families whose profiles correlate this well with that of a better one join its row. The value is
 #: a judgement, high enough that the row's counts describe them all.
 MIN_CORRELATION_WITHIN_ROW = 0.9

@@ -11,6 +11,7 @@ from phylomotif.compute.arrays import Array, Bools, Ints
 from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
 from phylomotif.data.tree import Tree
 from phylomotif.descent import matched_traits
+from phylomotif.descent.matched_traits import TRAIT_MODELS
 from phylomotif.descent.parsimony import count_changes
 
 #: One block of parallel work simulates at most this many traits. Each block has a random stream of
@@ -19,6 +20,9 @@ _MAX_TRAITS_PER_BLOCK = 100
 #: The changes of a numeric trait are counted where it crosses these quantiles, which are spread
 #: evenly so that a null trait resembles it in both tails and in the middle.
 _QUANTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
+#: A stratum varies much if it has this share of the highest variance, and so half the highest
+#: standard deviation. The value is a judgement.
+_MIN_RELATIVE_VARIANCE = 0.25
 
 #: A source of null traits: the tree on which they evolve, and their model of evolution.
 _Source = tuple[Tree, matched_traits.TraitModel]
@@ -68,25 +72,38 @@ def simulate_null_traits(
     The traits evolve on the trees `histories`, and each combination of such a tree and a model of
     evolution gives an equal share of them.
     """
-    representatives = outbreak_representatives(tree, binary_splits(trait), strata)
-    # A stratum in which the trait does not vary has nothing to permute.
-    is_free = np.isin(strata, strata[~np.isclose(trait, stratum_means(trait, strata))])
     trait = trait if trait.dtype == bool else trait.astype(np.float32)
+    representatives = outbreak_representatives(tree, binary_splits(trait), strata)
     null_traits = np.tile(trait, (replicates, 1))
-    kept, column = np.unique(representatives[is_free], return_inverse=True)
-    if not len(kept):
-        return null_traits
-    if len(kept) < len(trait):
-        names = [tree.tips[tip] for tip in kept]
-        tree, *histories = (whole.of_organisms(names) for whole in (tree, *histories))
-    kept_strata = np.unique(strata[kept], return_inverse=True)[1]
-    sources = [(history, model) for history in histories for model in matched_traits.TRAIT_MODELS]
-    blocks = ceil(replicates / (_MAX_TRAITS_PER_BLOCK * len(sources))) * len(sources)
-    block_sizes = [len(part) for part in np.array_split(np.arange(replicates), blocks)]
-    inputs = _Inputs(tree, trait[kept], kept_strata, sources, block_sizes, seed)
-    parts = runner("Simulating traits", _simulate_block, inputs, blocks)
-    null_traits[:, is_free] = np.concatenate([rows for (rows,) in parts])[:, column]
+    for part, is_member in enumerate(_parts_by_variance(trait, strata)):
+        kept, column = np.unique(representatives[is_member], return_inverse=True)
+        # If the trait does not vary here, there is nothing to permute.
+        if len(np.unique(trait[kept])) < 2:
+            continue
+        trees = [tree, *histories]
+        if len(kept) < len(trait):
+            trees = [whole.of_organisms([tree.tips[tip] for tip in kept]) for whole in trees]
+        kept_strata = np.unique(strata[kept], return_inverse=True)[1]
+        sources = [(history, model) for history in trees[1:] for model in TRAIT_MODELS]
+        blocks = ceil(replicates / (_MAX_TRAITS_PER_BLOCK * len(sources))) * len(sources)
+        sizes = [len(block) for block in np.array_split(np.arange(replicates), blocks)]
+        inputs = _Inputs(trees[0], trait[kept], kept_strata, sources, sizes, seed + part)
+        simulated = runner("Simulating traits", _simulate_block, inputs, blocks)
+        null_traits[:, is_member] = np.concatenate([rows for (rows,) in simulated])[:, column]
     return null_traits
+
+
+def _parts_by_variance(trait: Array, strata: Ints) -> list[Bools]:
+    """Mark the organisms of the strata in which the trait varies much, and then of the others.
+
+    The two parts are simulated apart. Otherwise the many changes of mere noise in the second would
+    hide how few the changes are in the first, which decide the statistics. Strata in which the
+    trait is constant are in neither part.
+    """
+    deviations = trait - stratum_means(trait, strata)
+    variances = stratum_means(deviations**2, strata)
+    varies_much = variances >= _MIN_RELATIVE_VARIANCE * variances.max()
+    return [varies_much, ~varies_much & (variances > 1e-9)]
 
 
 def _simulate_block(inputs: _Inputs, block: int) -> Block:

@@ -12,7 +12,6 @@ from phylomotif.association.statistic import TIP_NOISE, score_patterns, strength
 from phylomotif.association.strata import covariate_strata, stratum_means
 from phylomotif.compute.arrays import Array, Bits, Floats
 from phylomotif.compute.blocks import ONE_THREAD, Runner
-from phylomotif.data.tree import Tree
 from phylomotif.descent.contrasts import Contrasts, normalise, orthonormal_basis, residualise
 from phylomotif.descent.parsimony import count_changes
 
@@ -21,6 +20,10 @@ from phylomotif.descent.parsimony import count_changes
 #: which would be exact if two thirds of the measure's variance were real. The value is a judgement;
 #: validation/modules_calibration.py measures the error rate with incomplete genomes.
 QUALITY_OVERCORRECTION = 1.5
+#: What a covariate leaves of a trait can be more heritable than its null traits are. So if a
+#: covariate matters, a result must also hold with this in place of `TIP_NOISE`, which discounts
+#: relatives more. It is a judgement; validation/study_designs.py measures the error rates.
+LOW_TIP_NOISE = 0.1
 
 
 @dataclass(frozen=True)
@@ -82,9 +85,11 @@ def test_association(
     scores = score_patterns(
         candidates.patterns, contrasts, versions, nulls, sign=options.sign, runner=runner
     )
+    others = [Contrasts.from_scaled_tree(tree, TIP_NOISE) for tree in descent.alternative_trees]
+    if strata.any():
+        others.append(descent.contrasts(LOW_TIP_NOISE))
     alternatives = [
-        _score_on_tree(candidates.patterns, tree, trait, held_constant, runner)
-        for tree in descent.alternative_trees
+        _score_with(candidates.patterns, other, trait, held_constant, runner) for other in others
     ]
     observed = np.hstack([scores.observed, *alternatives])
     # This takes the version that is nearest to zero, or zero if the versions differ in sign.
@@ -114,11 +119,10 @@ def residual_contrasts(rows: Array, contrasts: Contrasts, covariate_basis: Float
     return normalise(residualise(normalise(contrasts(rows)), covariate_basis))
 
 
-def _score_on_tree(
-    patterns: Bits, tree: Tree, trait: Array, held_constant: Floats, runner: Runner
+def _score_with(
+    patterns: Bits, contrasts: Contrasts, trait: Array, held_constant: Floats, runner: Runner
 ) -> Floats:
-    """Return a column with each pattern's signed statistic, computed on another tree."""
-    contrasts = Contrasts.from_scaled_tree(tree, TIP_NOISE)
+    """Return a column with each pattern's signed statistic, computed with other contrasts."""
     real = residual_contrasts(trait[None], contrasts, orthonormal_basis(contrasts(held_constant)))
     no_nulls = real[:0]
     return score_patterns(patterns, contrasts, real, no_nulls, runner=runner).observed

@@ -16,8 +16,9 @@ from phylomotif.association.inherited_misfits import (
     assess_misfits,
     kinds_not_searched,
     missing_cause_advice,
+    search_limits,
 )
-from phylomotif.association.lineage_markers import lineage_markers
+from phylomotif.association.lineage_markers import MIN_CORRELATION_OF_CAUSE, lineage_markers
 from phylomotif.association.multiple_testing import CrossTraitCorrection, is_significant
 from phylomotif.association.options import DEFAULT_REPLICATES, Options
 from phylomotif.association.strata import covariate_strata
@@ -88,8 +89,20 @@ class TraitAssociation:
 
     @cached_property
     def misfits_of_best_marker(self) -> Misfits:
-        """The misfits of the best lineage marker. Without a marker, they are all the positives."""
-        return self.misfits_of(self._lineage_markers[1])
+        """The misfits of the best lineage marker. Without a marker, they are all the positives.
+
+        No cause is called missing if that marker fits well enough to be the cause, or if the tree
+        may be at fault.
+        """
+        misfits = self.misfits_of(self._lineage_markers[1])
+        if self._has_plausible_marker or self._lacks_tree:
+            return misfits._replace(is_cause_missing=False)
+        return misfits
+
+    @property
+    def _has_plausible_marker(self) -> bool:
+        correlations = self._lineage_markers[0]["correlation"]
+        return bool((correlations.abs() >= MIN_CORRELATION_OF_CAUSE).any())
 
     def trait_columns(self, rows: int) -> dict[str, Any]:
         """Return a table's column `trait`, and `class` if one class was told from the others."""
@@ -122,10 +135,14 @@ class TraitAssociation:
         """Say what is most likely to help, if no candidate is significant."""
         if self._lacks_tree:
             return "The likely reason is that so few families cannot give a tree."
+        not_searched = kinds_not_searched(self.dataset)
         if self.misfits_of_best_marker.is_cause_missing:
-            advice = missing_cause_advice(kinds_not_searched(self.dataset))
+            advice = missing_cause_advice(not_searched)
             return f"Close relatives share the trait and no family accounts for it, {advice}"
-        return "More organisms in which the trait arose or was lost independently would add power."
+        advice = (
+            "More organisms in which the trait arose or was lost independently would add power."
+        )
+        return f"{advice} {search_limits(not_searched)}" if self._has_plausible_marker else advice
 
 
 def test_traits(

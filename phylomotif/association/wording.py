@@ -16,8 +16,9 @@ TOO_FEW_FAMILIES = (
     "organism's ST or taxonomy (--tree or --metadata in `analyse`, or else `load tree` or `load "
     "organisms`)."
 )
-#: A row of lineage markers names this many of its genes, so that it fills about a line.
-_MAX_GENES_NAMED = 10
+#: A row of lineage markers names this many of its genes, so that it fills about a line, and an
+#: answer names this many rows.
+_MAX_GENES_NAMED, _MAX_ROWS_NAMED = 10, 3
 
 
 def lineage_table(facts: AssociationFacts) -> pd.DataFrame:
@@ -28,14 +29,16 @@ def lineage_table(facts: AssociationFacts) -> pd.DataFrame:
 
 
 def lineage_sentences(facts: AssociationFacts) -> list[str]:
-    """Name the best lineage marker, if there is one, and say whether the tree can be trusted."""
-    sentences = [
-        f"{'The absence of ' if row['direction'] == 'absent' else ''}{row['genes']} (present in "
-        f"{row['positives']:,} positives and {row['negatives']:,} negatives) goes with the trait, "
-        "but cannot be separated from a lineage, so that is no evidence of cause."
-        for row in lineage_table(facts).head(1).to_dict("records")
+    """Name the best lineage markers, if there are any, and say if the tree may be at fault."""
+    markers = [
+        f"{'the absence of ' if row['direction'] == 'absent' else ''}{row['genes']} (present in "
+        f"{row['positives']:,} positives and {row['negatives']:,} negatives)"
+        for row in lineage_table(facts).head(_MAX_ROWS_NAMED).to_dict("records")
     ]
-    return [*sentences, TOO_FEW_FAMILIES] if facts.too_few_families else sentences
+    if not markers:
+        return []
+    sentence = f"Associated with a lineage, which is no evidence of cause: {'; '.join(markers)}."
+    return [sentence, TOO_FEW_FAMILIES] if facts.too_few_families else [sentence]
 
 
 def _first_genes(genes: str) -> str:

@@ -41,8 +41,10 @@ _MIN_TEMPO, _MAX_TEMPO, _MIN_STEP = -5.0, 4.0, 0.1
 #: The rate of Brownian motion falls by the factor exp(5 - 10 * tempo) from the root to the deepest
 #: tip. Early change gives few, large clades of carriers, and late change gives many small ones.
 _DECAY_AT_ZERO_TEMPO, _DECAY_PER_TEMPO = 5, 10
-#: Noise of this size puts tips with equal values in random order, and hardly ever moves others.
-_TIE_BREAK = 1e-9
+#: A number under "markov" jumps at this fixed tempo, which gives about a quarter as many jumps as
+#: it needs changes. The rest come from noise at the tips, as those of a measurement do. The tempo
+#: that is tuned scales that noise, whose standard deviation is given here for levels from 0 to 1.
+_TEMPO_OF_JUMPS, _NOISE_AT_ZERO_TEMPO = -2.0, 0.2
 
 
 class _Process(NamedTuple):
@@ -245,13 +247,14 @@ def _markov_row(process: _Process, changes: int, tempo: float, carriers: int, rn
 
 @arrays.compiled_helper
 def _jump_values(process: _Process, changes: int, tempo: float, rng: Rng) -> Floats:
-    """Return the tips' values of a number that is drawn afresh in each piece of the tree."""
-    piece, n_pieces = _random_pieces(process, changes, tempo, rng)
+    """Return the tips' values of a number that is drawn afresh in each piece, plus noise."""
+    piece, n_pieces = _random_pieces(process, changes, _TEMPO_OF_JUMPS, rng)
+    noise = _NOISE_AT_ZERO_TEMPO * np.exp(tempo)
     level, values = np.empty(n_pieces), np.empty(process.n_tips)
     for i in range(n_pieces):
         level[i] = rng.random()
     for tip in range(len(values)):
-        values[tip] = level[piece[tip]] + _TIE_BREAK * rng.random()
+        values[tip] = level[piece[tip]] + noise * rng.standard_normal()
     return values
 
 

@@ -16,7 +16,7 @@ def test_the_demo_finds_what_was_planted_and_rejects_the_decoy(demo):
     assert pm.query(demo.study, "triplets").loc[0, "rule"] == "nextC iff isoA or isoB"
     routes = pm.query(demo.study, "routes")
     assert {*map(frozenset, routes["genes"].str.split(" and "))} == {*map(frozenset, ROUTES)}
-    assert f"add nothing to it: {PASSENGER!r}" in demo.out
+    assert f"may be cargo or needed too: {PASSENGER!r}" in demo.out
 
 
 def test_the_query_that_the_demo_prints_works(demo, run_cli):

@@ -47,6 +47,11 @@ def test_replacements_groups_and_function(study, cli, tmp_path):
     assert (first["function"], first["evidence"]) == ("P", ["p1 (pair)"])
     first = pm.query(study, "family-function", {"family": "thyA"}).iloc[0]
     assert (first["function"], first["evidence"]) == ("T", ["thyX (replacement)"])
+    # Partners with no pathway vote for their categories, except the unknown function R.
+    members = [f"p{i}" for i in range(2, 12)]
+    store_families(study.db, pd.DataFrame({"id": members, "category": "NR"}))
+    functions = pm.query(study, "family-function", {"family": "pZero"})["function"]
+    assert sorted(functions) == ["COG category N", "P"]
     cli("report", "--out", "r.html")
     assert all(word in (tmp_path / "r.html").read_text() for word in ("third", "phage11"))
     cli("export", "--run", "replacements-1", "--out", "files")

@@ -99,7 +99,7 @@ def test_absence_near_misses_and_the_whole_ranking(strains, cli, tmp_path):
         ["sensitive", "absent"]
     ]
     assert (passed["effect_low"] < passed["effect_high"]).all() and passed["effect_high"].max() < 0
-    assert ranking[:3].equals(passed.drop(columns="system"))
+    assert ranking[:3].equals(passed.drop(columns=["system", "survives_gene_count"]))
     assert len(ranking) == (PROFILES.carrier_counts >= 3).sum()
     assert "absent" in cli("query", "systems").out
     assert "when absent: tetA" in cli("query", "family", "--param", "family=tetA").out

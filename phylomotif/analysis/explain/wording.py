@@ -16,7 +16,7 @@ def summarise_routes(trait: str, routes: pd.DataFrame, facts: ExplainFacts) -> s
     if not routes.empty:
         sentences = [*_answer(trait, routes), _coverage(routes, facts)]
     if facts.cause_missing and not routes.empty:
-        advice = missing_cause_advice(list(facts.not_searched))
+        advice = missing_cause_advice(facts.not_searched)
         sentences.append(f"The organisms that do not fit are close relatives, {advice}")
     return " ".join([*sentences, *lineage_sentences(facts)])
 

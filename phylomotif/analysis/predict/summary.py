@@ -25,9 +25,11 @@ def summarise_accuracy(trait: str, facts: PredictFacts) -> str:
     else:
         how_called = _decision_rule(facts)
         accuracy = f"AUROC is {facts.auroc:.2f} and balanced accuracy {model}{how_called}"
+    is_only_lineage = facts.may_only_know_lineages and (facts.p_guess or 1) <= DEFAULT_LEVEL
+    opening = f"{_only_lineages(facts)} On" if is_only_lineage else "on"
     sentences = [
-        f"{trait}: on {facts.labelled:,} labelled organisms, with {facts.held_out} held out, "
-        f"{accuracy}.",
+        f"{trait}: {opening} {facts.labelled:,} labelled organisms, with {facts.held_out} held "
+        f"out, {accuracy}.",
         f"Copying the nearest relative gives {', and a guess '.join([relative, *guess])}.",
     ]
     if facts.p_relative is None or facts.p_guess is None:
@@ -39,9 +41,7 @@ def summarise_accuracy(trait: str, facts: PredictFacts) -> str:
     # `scores` has the model's, the relative's and the guess's. A lower error is better, and so is a
     # higher balanced accuracy.
     sign = -1 if is_numeric else 1
-    if facts.may_only_know_lineages and facts.p_guess <= DEFAULT_LEVEL:
-        sentences.insert(0, _only_lineages(trait, facts))
-    else:
+    if not is_only_lineage:
         sentences += [
             _comparison("the nearest relative", sign * (scores[0] - scores[1]), facts.p_relative),
             _comparison("a guess", sign * (scores[0] - scores[2]), facts.p_guess),
@@ -53,11 +53,11 @@ def summarise_accuracy(trait: str, facts: PredictFacts) -> str:
     return " ".join(sentences)
 
 
-def _only_lineages(trait: str, facts: PredictFacts) -> str:
+def _only_lineages(facts: PredictFacts) -> str:
     """Say that a model which beats a guess may do so by recognising lineages alone."""
     pairs = "one pair" if facts.contrasting_pairs == 1 else f"{facts.contrasting_pairs:,} pairs"
     return (
-        f"{trait} is NOT shown to be predictable beyond lineage. In the {pairs} of close relatives "
+        f"NOT shown to be predictable beyond lineage. In the {pairs} of close relatives "
         f"whose labels differ, the model is not significantly better than chance (p = "
         f"{facts.p_among_relatives:g}). The accuracy that follows may come from recognising the "
         "lineages that it was trained on, and says nothing about others."

@@ -17,7 +17,7 @@ from phylomotif.analysis.explain.result import ExplainFacts
 from phylomotif.analysis.predict.accuracy import call_classes
 from phylomotif.analysis.predict.facts import PredictFacts
 from phylomotif.association.in_memory import split_by_class
-from phylomotif.association.options import Options
+from phylomotif.association.options import DEFAULT_LEVEL, Options
 from phylomotif.compute.arrays import Array, Bools, Floats
 from phylomotif.compute.blocks import Runner
 from phylomotif.data.dataset import Dataset
@@ -61,18 +61,21 @@ RouteSource = Callable[[], Sequence[RouteCoverage]]
 def why_model_is_unproven(facts: PredictFacts) -> str | None:
     """Say why a model with this accuracy may not question labels, or return None if it may.
 
-    It must beat both baselines significantly, and also halve the error of a guess. Significance is
-    not enough, because a weak model gives low probabilities to most labels of a rare class.
+    It must beat both baselines significantly, tell close relatives apart, and halve the error of a
+    guess. Significance is not enough, because a weak model gives low probabilities to most labels
+    of a rare class.
     """
-    if facts.may_only_know_lineages:
-        return "the model is not shown to tell close relatives apart"
-    if not facts.beats_relative:
+    if max(facts.p_relative or 1, facts.p_guess or 1) > DEFAULT_LEVEL:
         return "the model is not significantly better than both"
     error, guess_error = facts.mean_error, facts.guess_mean_error
     if error is None or guess_error is None:
         error = 1 - (facts.balanced_accuracy or 0)
         guess_error = 1 - (facts.guess_balanced_accuracy or 0)
-    return None if 2 * error <= guess_error else "the model does not halve the error of a guess"
+    if 2 * error > guess_error:
+        return "the model does not halve the error of a guess"
+    if facts.may_only_know_lineages:
+        return "the model is not shown to tell close relatives apart"
+    return None
 
 
 def contradicted_classes(labels: Array, classes: Array, probabilities: Floats) -> Bools:

@@ -46,9 +46,12 @@ def chapter(context: ReportContext) -> Chapter:
         cautions.append(gene_count_caution(failing.tolist()))
     long_facts = ["null_maxima", "near_misses", "lineage_associated"]
     start = context.start_chapter(title, cautions, long_facts)
-    # The chapter on the trait's routes has the lineage markers, if there is one.
-    explained = [r.trait for r in context.reported_runs if r.kind == "explain"]
-    if run.trait in explained:
+    # The chapter on the trait's routes has the lineage markers and any advice, if there is one.
+    has_routes_chapter = any(
+        (other.kind, other.trait, other.fingerprint) == ("explain", run.trait, run.fingerprint)
+        for other in context.reported_runs
+    )
+    if has_routes_chapter:
         facts = replace(facts, lineage_associated=())
     hits = significant_hits(context, systems, MAX_ROWS)
     misses = _near_misses(context, facts, hits)
@@ -59,6 +62,8 @@ def chapter(context: ReportContext) -> Chapter:
         answer = best_results(context, hits, total, best_rows[0] if best_rows else {})
     elif run.found:
         answer = ["No module was stored (--top)."]
+    elif has_routes_chapter and run.used_tree_test:
+        answer = ["No system is significant."]
     else:
         answer = [trait_report.why_nothing_was_found(facts)]
     methods = trait_report.tree_test_methods if run.used_tree_test else _paper_methods

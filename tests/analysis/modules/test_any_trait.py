@@ -46,7 +46,7 @@ def test_numbers_are_split_between_their_two_groups():
 def test_null_numbers_are_the_real_ones_in_another_order_with_as_many_changes():
     _, tree, _ = strains()
     scores = any_trait.number_with_no_cause(tree, "brownian", np.random.default_rng(3)).scores
-    nulls = simulate_null_traits(tree, scores, 40, [tree], seed=0)
+    nulls = simulate_null_traits(tree, scores, 40, [tree], np.zeros(len(scores), int), seed=0)
     assert np.allclose(np.sort(nulls), np.sort(scores), atol=1e-6)
     own, theirs = (count_changes(tree, rows > np.median(scores)) for rows in (scores[None], nulls))
     assert theirs.mean() == pytest.approx(own[0], rel=0.15)

@@ -12,6 +12,7 @@ from phylomotif.association import multiple_testing, significance, statistic
 from phylomotif.association.module_search import FamilySets
 from phylomotif.association.null_traits import simulate_null_traits
 from phylomotif.association.options import Options
+from phylomotif.association.strata import outbreak_representatives
 from phylomotif.compute.arrays import pack, unpack
 from phylomotif.compute.blocks import Threads
 from phylomotif.data.dataset import Dataset
@@ -110,9 +111,12 @@ def test_p_and_q_by_hand():
 def test_null_traits_match_the_real_one(wanted):
     tree = awkward.tree(200)
     trait = simulate_null_trait(tree, "mislabelled", wanted, np.random.default_rng(wanted))
-    nulls = simulate_null_traits(tree, trait, 141, [tree], seed=1)
+    no_strata = np.zeros(200, int)
+    nulls = simulate_null_traits(tree, trait, 141, [tree], no_strata, seed=1)
     real = count_changes(tree, trait[None])[0]
-    assert np.abs(nulls.sum(axis=1) - trait.sum()).max() <= 10
+    # An outbreak counts as one organism.
+    counted = np.unique(outbreak_representatives(tree, trait[None], no_strata))
+    assert np.abs(nulls[:, counted].sum(axis=1) - trait[counted].sum()).max() <= 10
     assert np.abs(count_changes(tree, nulls) - real).max() <= max(1, 0.1 * real)
     assert len(nulls) == 141 and len(np.unique(nulls, axis=0)) > 130
 
@@ -147,7 +151,7 @@ def test_a_plasmid_is_found_as_one_system(species, given_tree):
     assert len(findings.facts.null_maxima) == 99
     ranking = pd.concat(findings.ranking(), ignore_index=True)
     passed, near = (
-        findings.modules.table.drop(columns="system"),
+        findings.modules.table.drop(columns=["system", "survives_gene_count"]),
         pd.DataFrame(findings.facts.near_misses),
     )
     assert len(ranking) == findings.facts.candidates and len(near) == 10
@@ -220,8 +224,9 @@ def test_completeness_removes_families_that_only_follow_it(caplog):
         awkward.profiles(60, 200), {...: rng.random((60, 200)) < completeness / 100}
     )
     trait = completeness + rng.normal(0, 8, 200) > 60
-    assert len(find_modules(profiles, trait, tree=tree, replicates=99)) > 30
-    assert "tracks gene count" in caplog.text
+    found = find_modules(profiles, trait, tree=tree, replicates=99)
+    assert len(found) > 30 and not found["survives_gene_count"].any()
+    assert "may only reflect how many genes a genome has" in caplog.text
     completeness[:3] = np.nan
     assert find_modules(profiles, trait, tree=tree, completeness=completeness, replicates=99).empty
 

@@ -8,22 +8,30 @@ import pytest
 
 from phylomotif.analysis.explain.find import find_routes
 from phylomotif.analysis.predict import accuracy, suspects
+from phylomotif.analysis.predict.contrasting_pairs import contrasting_pairs
 from phylomotif.analysis.predict.find import predict_trait
 from phylomotif.analysis.predict.summary import summarise_accuracy
 from phylomotif.analysis.predict.suspects import RouteCoverage
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.traits import Trait
+from phylomotif.descent.parsimony import count_changes
 from phylomotif.errors import PhylomotifError
-from tests.analysis.strains import strains
+from tests.analysis.strains import blurred, strains
 
 POSITION = np.arange(200)
 CLADE = POSITION // 10
-COMMON = {"labelled": 200, "held_out": "whole clades", "suspects": 0}
+COMMON = {"labelled": 200, "held_out": "each order whole", "suspects": 0}
+
+
+def kinship(labels, relative):
+    """Neighbours by position whose labels differ are the contrasting pairs."""
+    pairs = POSITION.reshape(-1, 2)
+    return accuracy.Kinship(relative, CLADE, pairs[labels[::2] != labels[1::2]])
 
 
 def summarised(labels, chances, relative):
     trait, both = Trait("t", "binary", labels), np.column_stack([1 - chances, chances])
-    facts = accuracy.class_accuracy(trait, np.array([False, True]), both, relative, CLADE)
+    facts = accuracy.class_accuracy(trait, np.array([False, True]), both, kinship(labels, relative))
     return facts, summarise_accuracy("t", replace(facts, **COMMON))
 
 
@@ -53,7 +61,7 @@ def test_each_comparison_gets_its_own_verdict():
 def test_a_lower_error_is_the_better_one():
     amounts = (POSITION % 2).astype(float)
     facts = accuracy.numeric_accuracy(
-        Trait("t", "numeric", amounts), amounts + 0.25, POSITION, CLADE
+        Trait("t", "numeric", amounts), amounts + 0.25, kinship(amounts, POSITION)
     )
     text = summarise_accuracy("t", replace(facts, **COMMON))
     assert "mean error 0.25. Copying the nearest relative gives 0, and a guess 0.5." in text
@@ -77,6 +85,27 @@ def test_a_model_of_noise_questions_no_label(seed, reason):
     table = predict_trait(profiles, labels, tree=tree)
     assert (table["prediction"][labels] < 0.05).sum() > 5 and not table["suspect"].any()
     assert f"No label is questioned, since the model {reason}" in table.attrs["summary"]
+
+
+@pytest.mark.parametrize("wrong_labels", [0, 0.03])
+def test_membership_of_a_large_clade_is_not_called_predictable(wrong_labels):
+    profiles, tree, _ = strains()
+    clade = tree.clade_members()[np.abs(tree.clade_sizes() - 100).argmin()]
+    facts = predict_trait(profiles, blurred(clade, wrong_labels), tree=tree).attrs
+    assert facts["auroc"] > 0.9 and facts["p_guess"] <= 0.05 and not facts["beats_relative"]
+    assert facts["summary"].startswith("trait: NOT shown to be predictable beyond lineage.")
+    assert "do better" not in facts["summary"] and "whole clades" not in facts["summary"]
+
+
+def test_contrasting_pairs_are_as_many_as_the_changes_and_share_no_branch():
+    _, tree, genes = strains()
+    members = tree.clade_members()
+    for labels in genes.values():
+        first, second = contrasting_pairs(tree, labels).T
+        assert (labels[first] != labels[second]).all()
+        assert len(first) == count_changes(tree, labels[None])[0]
+        # A path uses the branch above each node that has only one of its two tips below it.
+        assert (members[:, first] ^ members[:, second]).sum(axis=1).max() == 1
 
 
 def test_a_rare_label_is_not_contradicted_by_a_chance_above_its_share():
