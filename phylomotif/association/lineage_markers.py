@@ -17,7 +17,7 @@ from phylomotif.descent.contrasts import normalise, orthonormal_basis, residuali
 from phylomotif.descent.parsimony import count_gains
 
 #: A family is listed only if its plain correlation with the trait is at least this, which is a
-#: large effect by convention (Cohen 1988).
+#: large effect by convention.
 MIN_CORRELATION = 0.5
 #: A marker that correlates this well with the trait fits about as well as a cause does. The value
 #: is a judgement.

@@ -26,9 +26,9 @@ MIN_OUTBREAK_SIZE = 8
 def covariate_strata(trait: Array, covariates: Floats) -> Ints:
     """Group the organisms for which the covariates predict about the same value of the trait.
 
-    The prediction is that of ordinary least squares, and so is a propensity score (Rosenbaum and
-    Rubin 1983). Isotonic regression of the trait on it gives the first strata, and the two
-    neighbours that differ least are merged until all differ clearly. Strata are numbered from 0.
+    The prediction is that of ordinary least squares, as in a propensity score. Isotonic regression
+    of the trait on it gives the first strata, and the two neighbours that differ least are merged
+    until all differ clearly. Strata are numbered from 0.
     """
     if not len(covariates):
         return np.zeros(len(trait), int)

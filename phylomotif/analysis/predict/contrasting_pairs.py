@@ -12,7 +12,7 @@ from phylomotif.data.tree import Tree
 
 
 def contrasting_pairs(tree: Tree, labels: Array) -> Ints:
-    """Return rows of two tips whose labels differ, and whose paths share no branch (Maddison 2000).
+    """Return rows of two tips whose labels differ, and whose paths share no branch.
 
     Each clade hands one unpaired tip, if it has any, to its parent. With two labels, every pair
     thus stands for a separate change of the trait.
