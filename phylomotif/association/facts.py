@@ -28,6 +28,8 @@ class AssociationFacts:
     #: names those measures, and then the covariates.
     completeness_adjusted: bool | None = None
     adjusted_for: Sequence[str] | None = None
+    #: These are the names of the covariates alone.
+    covariates: Sequence[str] = ()
     #: For a numeric trait, this is the lowest value that counts as positive in the tables.
     positive_from: str | None = None
     #: This is the outcome of checking the user's tree against gene content.

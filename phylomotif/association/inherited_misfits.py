@@ -68,8 +68,9 @@ def kinds_not_searched(dataset: Dataset) -> list[str]:
 
 def search_limits(not_searched: Sequence[str]) -> str:
     """Say in a sentence what the search left out, given the `kinds_not_searched`."""
-    *others, last = [*not_searched, "genes that the matrix lacks"]
-    return f"The search did not cover {', '.join(others)}{' or ' if others else ''}{last}."
+    *others, last = [*not_searched, "other genes"]
+    kinds = f"{', '.join(others)} or {last}" if others else last
+    return f"The search did not cover {kinds}, except as rows of the matrix."
 
 
 def missing_cause_advice(not_searched: Sequence[str]) -> str:

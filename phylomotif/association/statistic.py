@@ -129,6 +129,8 @@ def estimate_effects(
     """
     y = residualise(contrasts(trait[None] - trait.mean()), covariate_basis)[0].astype(float)
     degrees_of_freedom, parts = max(len(y) - 1 - len(covariate_basis), 1), []
+    # A chance cannot change by more than 1, although a straight line can say so.
+    limit = 1 if np.isin(trait, (0, 1)).all() else np.inf
     for batch in row_batches(carriers, 256):
         x = residualise(contrasts(unpack(batch, len(trait))), covariate_basis).astype(float)
         sum_of_squares = (x * x).sum(axis=1)
@@ -139,5 +141,6 @@ def estimate_effects(
         ordinary = squared_residuals.sum(axis=1) / degrees_of_freedom * sum_of_squares
         robust = (squared_residuals * x * x).sum(axis=1)
         margin = _NORMAL_975 * (np.sqrt(np.maximum(robust, ordinary)) / sum_of_squares)
-        parts.append([slope, slope - margin, slope + margin, slope**2 * sum_of_squares / (y @ y)])
+        interval = np.clip([slope, slope - margin, slope + margin], -limit, limit)
+        parts.append([*interval, slope**2 * sum_of_squares / (y @ y or np.nan)])
     return dict(zip(EFFECT_COLUMNS, np.hstack(parts).round(4), strict=True))

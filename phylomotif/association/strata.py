@@ -62,22 +62,45 @@ def outbreak_representatives(tree: Tree, splits: Bools, strata: Ints) -> Ints:
     An outbreak is a connected part of a clade of near-clones, in which parsimony puts no change of
     the trait's `binary_splits`. Its first member in each stratum represents the others there.
     """
-    n_tips, sizes, parent = len(tree.tips), tree.clade_sizes(), tree.parent.tolist()
-    path_sum = np.zeros(len(parent))
-    for node, above in enumerate(parent[:-1]):
-        path_sum[above] += path_sum[node] + sizes[node] * tree.length[node]
-    depth = path_sum / sizes
-    is_clonal = depth <= MAX_CLONE_DEPTH * depth[-1]
+    n_tips, parent, is_clonal = len(tree.tips), tree.parent.tolist(), _clonal_branches(tree)
     states = ancestral_states(tree, splits)
     has_change = (states != states[:, tree.parent]).any(axis=0)
     # A part is named for its top node. Going from the root to the tips hands that name down.
     part, changes_within = np.arange(len(parent)), np.zeros(len(parent), int)
     for node in range(len(parent) - 2, -1, -1):
-        if is_clonal[above := parent[node]]:
-            is_clonal[node] = True
+        if is_clonal[node]:
+            above = parent[node]
             changes_within[part[above]] += has_change[node]
             part[node] = node if has_change[node] else part[above]
     part = part[:n_tips]
     is_outbreak = np.bincount(part)[part] >= MIN_OUTBREAK_SIZE * changes_within[part].clip(1)
     _, first, group = np.unique(part * n_tips + strata, return_index=True, return_inverse=True)
     return np.where(is_outbreak, first[group], np.arange(n_tips))
+
+
+def _clonal_branches(tree: Tree) -> Bools:
+    """Tell for the branch above each node whether it lies among near-clones.
+
+    An inferred tree can have its root among them. They are then no clade, but all the tips that lie
+    outside one.
+    """
+    n_tips, sizes, parent = len(tree.tips), tree.clade_sizes(), tree.parent.tolist()
+    # `below` adds up the paths from a node to the tips of its clade. `outside` adds up those from
+    # its parent to all the other tips.
+    below, outside = np.zeros(len(parent)), np.zeros(len(parent))
+    for node, above in enumerate(parent[:-1]):
+        below[above] += below[node] + sizes[node] * tree.length[node]
+    for node in range(len(parent) - 2, -1, -1):
+        above = parent[node]
+        via_siblings = below[above] - below[node] - sizes[node] * tree.length[node]
+        outside[node] = via_siblings + outside[above] + (n_tips - sizes[above]) * tree.length[above]
+    max_depth = MAX_CLONE_DEPTH * below[-1] / n_tips
+    # This is the smallest clade outside which all tips are near-clones. It may be the whole tree.
+    top = np.where(outside <= max_depth * (n_tips - sizes), sizes, n_tips + 1).argmin()
+    is_clonal, is_inside = np.zeros(len(parent), bool), np.arange(len(parent)) == top
+    for node in range(len(parent) - 2, -1, -1):
+        above = parent[node]
+        is_inside[node] |= is_inside[above]
+        in_clonal_clade = below[above] <= max_depth * sizes[above] or is_clonal[above]
+        is_clonal[node] = in_clonal_clade and node != top
+    return np.asarray(is_clonal | ~is_inside)

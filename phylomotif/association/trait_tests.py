@@ -22,6 +22,7 @@ from phylomotif.association.lineage_markers import MIN_CORRELATION_OF_CAUSE, lin
 from phylomotif.association.multiple_testing import CrossTraitCorrection, is_significant
 from phylomotif.association.options import DEFAULT_REPLICATES, Options
 from phylomotif.association.strata import covariate_strata
+from phylomotif.association.wording import covariate_sentences
 from phylomotif.compute.arrays import Bools, Floats
 from phylomotif.compute.blocks import Runner
 from phylomotif.data.dataset import Dataset
@@ -63,6 +64,7 @@ class TraitAssociation:
             narrowed=self.candidates.narrowed,
             completeness_adjusted=bool(self.candidates.quality_names),
             adjusted_for=_adjustments(self.dataset, self.candidates),
+            covariates=[covariate.name for covariate in self.dataset.covariates],
             positive_from=self.trait.split_value,
             tree=self.candidates.descent.check,
             trait_changes=result.trait_changes,
@@ -91,11 +93,13 @@ class TraitAssociation:
     def misfits_of_best_marker(self) -> Misfits:
         """The misfits of the best lineage marker. Without a marker, they are all the positives.
 
-        No cause is called missing if that marker fits well enough to be the cause, or if the tree
-        may be at fault.
+        No cause is called missing if it may well be in the matrix: if that marker fits like one,
+        the tree may be at fault, presence was not tested, or a candidate would pass but for the
+        other traits.
         """
         misfits = self.misfits_of(self._lineage_markers[1])
-        if self._has_plausible_marker or self._lacks_tree:
+        is_near = self.result.best_p <= self.options.tree_test_level and not self.significant.any()
+        if self._has_plausible_marker or self._lacks_tree or self.options.sign < 0 or is_near:
             return misfits._replace(is_cause_missing=False)
         return misfits
 
@@ -128,13 +132,15 @@ class TraitAssociation:
         return OptionMessage(
             f"none of the {len(self.candidates.sets):,} candidates has an adjusted p of "
             f"{self.options.tree_test_level:g} or less; the best has {best}. {{advice}}",
-            advice=self._advice(),
+            advice=" ".join([*covariate_sentences(self.facts), self._advice()]),
         )
 
     def _advice(self) -> str:
         """Say what is most likely to help, if no candidate is significant."""
         if self._lacks_tree:
             return "The likely reason is that so few families cannot give a tree."
+        if self.options.sign < 0:
+            return "Only the absence of families was tested."
         not_searched = kinds_not_searched(self.dataset)
         if self.misfits_of_best_marker.is_cause_missing:
             advice = missing_cause_advice(not_searched)

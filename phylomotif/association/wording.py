@@ -1,12 +1,13 @@
-"""The words on lineage markers, which `modules` and `explain` share."""
+"""The words on covariates and lineage markers, which `modules` and `explain` share."""
 
 import pandas as pd
 
 from phylomotif.association.facts import AssociationFacts
+from phylomotif.errors import quoted
 
 LINEAGE_TITLE = "Associated with a lineage: no evidence of cause"
 LINEAGE_NOTE = (
-    "These go with the trait, but they and the trait changed together too few times to tell them "
+    "These go with the trait, but no more than descent could account for, so they cannot be told "
     "from anything else that the same lineages share. A cause may be among them, or none. Each row "
     "is a group of families with nearly the same carriers, and counts the carriers of its best."
 )
@@ -19,6 +20,13 @@ TOO_FEW_FAMILIES = (
 #: A row of lineage markers names this many of its genes, so that it fills about a line, and an
 #: answer names this many rows.
 _MAX_GENES_NAMED, _MAX_ROWS_NAMED = 10, 3
+
+
+def covariate_sentences(facts: AssociationFacts) -> list[str]:
+    """Return a list with one sentence that names the covariates, or else an empty list."""
+    if not facts.covariates:
+        return []
+    return [f"That is with {quoted(facts.covariates)} held constant, which may explain the rest."]
 
 
 def lineage_table(facts: AssociationFacts) -> pd.DataFrame:

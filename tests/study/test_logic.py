@@ -51,7 +51,7 @@ def test_replacements_groups_and_function(study, cli, tmp_path):
     members = [f"p{i}" for i in range(2, 12)]
     store_families(study.db, pd.DataFrame({"id": members, "category": "NR"}))
     functions = pm.query(study, "family-function", {"family": "pZero"})["function"]
-    assert sorted(functions) == ["COG category N", "P"]
+    assert sorted(functions) == ["COG category N: cell motility", "P"]
     cli("report", "--out", "r.html")
     assert all(word in (tmp_path / "r.html").read_text() for word in ("third", "phage11"))
     cli("export", "--run", "replacements-1", "--out", "files")

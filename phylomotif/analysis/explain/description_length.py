@@ -70,7 +70,7 @@ class RuleScorer:
         """
         is_family = _is_family_pattern(candidates)
         family_cost = np.log(2 * is_family.sum() + 1)
-        module_cost = np.log(2 * len(is_family)) + _COMPLEX_TERM_COST
+        module_cost = np.log(2 * max(len(is_family), 1)) + _COMPLEX_TERM_COST
         present = np.where(is_family, family_cost, module_cost) + (np.inf if sign < 0 else 0)
         absent = np.where(is_family & (sign <= 0), family_cost + _COMPLEX_TERM_COST, np.inf)
         return cls(candidates, is_positive, np.column_stack([present, absent]).ravel())

@@ -85,14 +85,16 @@ class RouteEvidence:
         if not self.reliability_low >= needed:
             reasons.append(
                 "among close relatives it raises the chance of the trait by "
-                f"{100 * self.reliability:.0f} points, and perhaps by only "
-                f"{100 * max(self.reliability_low, 0):.0f}, where a strong route needs "
-                f"{100 * needed:.0f}"
+                f"{self.reliability:.2f}, and the lower end of the 95% interval, "
+                f"{self.reliability_low:.2f}, is below the {needed} that this route needs"
             )
         elif not self.reliability_without_clade >= needed:
             reasons.append("it does not hold without its largest clade")
         if self.explained_by:
-            reasons.append(f"it goes better with {self.explained_by}, and vanishes given that")
+            reasons.append(
+                f"it goes better with {self.explained_by} and vanishes given that, although one "
+                "gene can cause both"
+            )
         if not self.survives_gene_count:
             reasons.append("it does not survive gene count")
         return reasons

@@ -12,7 +12,7 @@ from phylomotif.analysis.explain.result import ExplainFacts, Explanation
 from phylomotif.analysis.explain.route_tests import RouteTester
 from phylomotif.analysis.explain.search import MAX_ROUTES, best_rule
 from phylomotif.analysis.explain.table import RouteTable
-from phylomotif.association.in_memory import datasets_from_arguments, public_frame
+from phylomotif.association.in_memory import datasets_from_arguments, named_columns, public_frame
 from phylomotif.association.inherited_misfits import kinds_not_searched
 from phylomotif.association.options import Options
 from phylomotif.association.trait_tests import TraitAssociation, test_traits
@@ -52,10 +52,8 @@ def find_routes(
     the `unexplained` positives, and the `exceptions`, which have a route but lack the trait.
     """
     datasets = datasets_from_arguments(profiles, trait, networks, tree, completeness, covariates)
-    others = {} if other_traits is None else other_traits
-    parsed = [
-        Trait.parse(str(n), v, profiles.organisms, allow_missing=True) for n, v in others.items()
-    ]
+    others, ids = named_columns("other_traits", other_traits), profiles.organisms
+    parsed = [Trait.parse(name, given, ids, allow_missing=True) for name, given in others.items()]
     datasets = [dataset.compared_with(parsed) for dataset in datasets]
     results = [result for _, result in explain_traits(datasets, Options(**options), runner)]
     return public_frame([result.table for result in results], [result.facts for result in results])

@@ -16,7 +16,7 @@ from phylomotif.analysis.explain.description_length import (
     without_term,
 )
 from phylomotif.analysis.explain.search import SHORTLIST_SIZE
-from phylomotif.compute.arrays import Ints
+from phylomotif.compute.arrays import Ints, count_bits
 from phylomotif.descent.contrasts import normalise, to_strips
 
 #: The posterior probability that a credible set holds, which is the usual one in fine-mapping.
@@ -26,7 +26,8 @@ CREDIBLE_LEVEL = 0.95
 #: often the sets hold the cause.
 LIKELIHOOD_POWER = 0.5
 #: A family competes for a term's place only if it keeps this share of the term's reduction in
-#: errors. The route is significant, so the thousands of families that explain little are no rivals.
+#: errors, and if the two have this share of their positives in common. The route is significant, so
+#: the thousands of families that explain little are no rivals.
 MIN_SHARE_KEPT = 0.5
 #: A family whose contrasts correlate less than this with every route is no passenger of any. The
 #: value is a judgement, and is low because such a family has already passed the tree test.
@@ -45,7 +46,11 @@ def credible_set(scorer: RuleScorer, route: Route, term: int, others: Sequence[R
     uncovered = scorer.everyone & ~covered
     within = scorer.carriers(without_term(route, term)) & uncovered
     rivals = scorer.shortlist(within, uncovered, _TERMS_TRIED, scorer.module_terms)
-    terms = np.union1d(rivals, [term])
+    # A rival that explains other organisms than the term does is another cause, and no substitute.
+    of_term = scorer.carriers(route) & uncovered & scorer.positives
+    of_rivals = scorer.meeting(rivals) & within & scorer.positives
+    fewer = np.minimum(count_bits(of_rivals), count_bits(of_term))
+    terms = np.union1d(rivals[count_bits(of_rivals & of_term) >= MIN_SHARE_KEPT * fewer], [term])
     predictions = covered | (scorer.meeting(terms) & within)
     errors = scorer.errors(predictions)
     # Without its only term a route vanishes, whereas a conjunction admits more organisms.

@@ -5,7 +5,7 @@ import pandas as pd
 from phylomotif.analysis.explain.evidence import STRONG, WEAK
 from phylomotif.analysis.explain.result import ExplainFacts
 from phylomotif.association.inherited_misfits import missing_cause_advice
-from phylomotif.association.wording import lineage_sentences
+from phylomotif.association.wording import covariate_sentences, lineage_sentences
 
 
 def summarise_routes(trait: str, routes: pd.DataFrame, facts: ExplainFacts) -> str:
@@ -14,10 +14,12 @@ def summarise_routes(trait: str, routes: pd.DataFrame, facts: ExplainFacts) -> s
         trait = f"{trait} from {facts.positive_from} up"
     sentences = [f"{trait} has no route: {facts.empty}"]
     if not routes.empty:
-        sentences = [*_answer(trait, routes), _coverage(routes, facts)]
+        sentences = [*_answer(trait, routes), _coverage(routes, facts), *covariate_sentences(facts)]
     if facts.cause_missing and not routes.empty:
         advice = missing_cause_advice(facts.not_searched)
         sentences.append(f"The organisms that do not fit are close relatives, {advice}")
+        if len(facts.exceptions) > len(facts.unexplained):
+            sentences.append("Most of them have a route, which may therefore need a further gene.")
     return " ".join([*sentences, *lineage_sentences(facts)])
 
 

@@ -27,6 +27,8 @@ def summarise_accuracy(trait: str, facts: PredictFacts) -> str:
         accuracy = f"AUROC is {facts.auroc:.2f} and balanced accuracy {model}{how_called}"
     is_only_lineage = facts.may_only_know_lineages and (facts.p_guess or 1) <= DEFAULT_LEVEL
     opening = f"{_only_lineages(facts)} On" if is_only_lineage else "on"
+    if (facts.p_guess or 0) > DEFAULT_LEVEL:
+        opening = "NOT shown to be predictable. On"
     sentences = [
         f"{trait}: {opening} {facts.labelled:,} labelled organisms, with {facts.held_out} held "
         f"out, {accuracy}.",

@@ -22,7 +22,7 @@ from phylomotif.outputs.text import format_p_values
 _COLUMNS = ["rank", "route", "grade", "description", "positives", "negatives", "new_positives"]
 _COLUMNS += ["effect", "p_adjusted", "p_across_traits", "equivalents", "passengers"]
 _NOTE = (
-    "Any one route gives the trait, and each is tested among the organisms that have no other. A "
+    "A route is one way to have the trait, and is tested among the organisms that have no other. A "
     "weak route is significant, but may be only a marker or a part of a cause. If one gene of the "
     "matrix is the cause behind a term, it is that term or one of the equivalents, with a chance "
     "of about 95%. Passengers go with the trait and the route too: these data cannot say whether "
@@ -37,7 +37,9 @@ _EVIDENCE_NOTE = (
     "Reliability is how much the route raises the chance of the trait among close relatives: 1 "
     "means from never to always. It is followed by the lower end of its 95% interval, and by its "
     "value without the largest clade. Penetrance is the share of the carriers outside that clade "
-    "that have the trait."
+    "that have the trait. A strong route needs 0.7 for the lower end and for the value without the "
+    "clade. It needs only 0.5 if its penetrance is 0.95, or if it has 30 origins and losses and no "
+    "cause seems to be missing."
 )
 _METHOD = (
     "Routes (any one of several conjunctions of up to three terms) were chosen by minimum "

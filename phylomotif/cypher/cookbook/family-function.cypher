@@ -39,15 +39,21 @@ CALL (family) {
 WITH family, partner, kind, max(weight) AS weight WHERE partner <> family AND weight >= 0.002
 WITH family, partner, sum(weight) AS weight, collect(kind) AS kinds
 // Many systems, such as the flagellum, are in no pathway. A partner with no pathway therefore votes
-// for each letter of its COG category, at half its weight. R and S stand for an unknown function.
-WITH *, $by = 'pathway' AND coalesce(partner.pathway, '') = '' AS lacksPathway
+// for each letter of its COG category, at half its weight. R and S, the unknown functions, get none.
+WITH *, $by = 'pathway' AND coalesce(partner.pathway, '') = '' AS lacksPathway,
+     {A: 'RNA processing', B: 'chromatin', C: 'energy', D: 'cell division', E: 'amino acids',
+      F: 'nucleotides', G: 'carbohydrates', H: 'coenzymes', I: 'lipids', J: 'translation',
+      K: 'transcription', L: 'replication and repair', M: 'cell envelope', N: 'cell motility',
+      O: 'protein modification and turnover', P: 'inorganic ions', Q: 'secondary metabolites',
+      T: 'signal transduction', U: 'secretion', V: 'defence', W: 'extracellular structures',
+      X: 'mobile elements', Y: 'nuclear structure', Z: 'cytoskeleton'} AS categories
 WITH *, CASE WHEN lacksPathway THEN weight / 2 ELSE weight END AS vote ORDER BY vote DESC, partner.id
 UNWIND CASE
   WHEN $by = 'process' THEN COLLECT { MATCH (partner)-[:IN_PROCESS]->(go) RETURN DISTINCT go.name }
   WHEN $by = 'category' THEN [partner.category]
   WHEN lacksPathway AND partner.category =~ '[A-Z]{1,5}'
-    THEN [letter IN split(partner.category, '') WHERE NOT letter IN ['R', 'S']
-          | 'COG category ' + letter]
+    THEN [letter IN split(partner.category, '') WHERE letter IN keys(categories)
+          | 'COG category ' + letter + ': ' + categories[letter]]
   ELSE [partner.pathway] END AS function
 WITH family, function, collect(vote) AS weights,
      collect(coalesce(partner.gene, partner.id) + ' ('

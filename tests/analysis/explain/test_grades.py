@@ -15,6 +15,7 @@ from phylomotif.data.profiles import Profiles
 from phylomotif.data.traits import Trait
 from phylomotif.descent.parsimony import count_gains
 from phylomotif.descent.simulation import evolve
+from phylomotif.errors import PhylomotifError
 from tests.analysis.strains import blurred, strains
 from validation.credible_sets import trials_with_cargo
 from validation.error_rates import within_level
@@ -103,6 +104,28 @@ def test_a_conjunction_does_not_carry_the_p_value_of_one_term():
     both = find_routes(with_families(blocker=blocker), trait, **keywords)
     assert alone["families"].tolist() == ["c"] and both["families"].tolist() == ["c,!blocker"]
     assert both["p_adjusted"][0] > 10 * alone["p_adjusted"][0]
+
+
+def test_a_separate_cause_of_the_same_size_is_no_equivalent():
+    genes = strains()[2]
+    free = np.flatnonzero(~genes["a"])
+    first, second = (np.isin(np.arange(400), free[start::40]) for start in (0, 7))
+    table = found(genes["a"] | first | second, with_families(first=first, second=second))
+    assert {"first", "second"} & set(table["families"]) and not table["equivalents"].any()
+
+
+def test_an_answer_names_its_covariates_and_a_name_alone_is_refused():
+    genes = strains()[2]
+    covariate = pd.Series(genes["a"], strains()[0].organisms, name="known cause")
+    table = found(blurred(genes["a"]), covariates=covariate)
+    assert "with 'known cause' held constant" in table.attrs["empty"]
+    with pytest.raises(PhylomotifError, match="`covariates` is a str"):
+        found(genes["a"], covariates="gene count")
+
+
+def test_no_cause_is_called_missing_if_presence_was_not_tested():
+    table = found(strains()[2]["a"], direction="absent")
+    assert not table.attrs["cause_missing"] and "Only the absence" in table.attrs["empty"]
 
 
 def test_credible_sets_hold_a_cause_among_its_cargo_and_no_term_is_needless():

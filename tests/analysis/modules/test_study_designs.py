@@ -9,6 +9,7 @@ from phylomotif.analysis.modules.find import find_modules
 from phylomotif.association.null_traits import simulate_null_traits
 from phylomotif.association.strata import covariate_strata, outbreak_representatives
 from phylomotif.data.networks import Networks
+from phylomotif.data.newick import parse_newick
 from phylomotif.data.profiles import Profiles
 from phylomotif.descent.completeness import estimate_completeness
 from tests.analysis.strains import blurred, strains
@@ -67,6 +68,16 @@ def test_an_outbreak_shares_one_value_in_every_null_trait():
     # Near-clones whose labels keep changing are separate observations.
     noisy = np.random.default_rng(0).random((1, 400)) < 0.5
     assert len(set(outbreak_representatives(tree, noisy, no_strata))) == 400
+
+
+def test_an_outbreak_is_found_although_the_root_lies_within_it():
+    newick = "(a:100,(b:100,c:100):100):100"
+    for i in range(10):
+        newick = f"(clone{i}:1,{newick}):1"
+    tree = parse_newick(newick + ";")
+    is_clone = np.char.startswith(tree.tips, "clone")
+    found = outbreak_representatives(tree, np.ones((1, 13), bool), np.zeros(13, int))
+    assert len(set(found[is_clone])) == 1 and len(set(found)) == 4
 
 
 def test_completeness_is_seen_although_the_most_reliable_families_have_many_copies():
