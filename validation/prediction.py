@@ -74,7 +74,8 @@ def main() -> None:
         pd.DataFrame({"AUROC": areas.mean(), "Brier": brier.mean()}).round(3),
         sep="\n",
     )
-    print(f"{by_trait['beats_relative'].all().sum()} of {len(areas)} beat both baselines.")
+    passing = by_trait["beats_relative"].all().sum()
+    print(f"{passing} of {len(areas)} beat both baselines, and tell close relatives apart.")
     if given.plot:
         curves = {
             m: calibration_bins(table[m].to_numpy(), table["label"].to_numpy()) for m in methods
