@@ -48,6 +48,9 @@ def install() -> list[Path]:
     is_complete = all((folder / name).exists() for name in checksums)
     if not is_complete:
         log.info("Downloading Neo4j Community %s (GPL-3.0) to %s.", VERSION, folder)
+        # pooch fails if another command makes a jar's folder at the same moment as it does.
+        for name in checksums:
+            make_cache_folder((folder / name).parent)
     try:
         # There are some 200 jars, so several are fetched and hashed at a time.
         with ThreadPoolExecutor(max_workers=8) as pool:
