@@ -75,11 +75,21 @@ class DiskCache:
             self.folder.mkdir(exist_ok=True)
             if total_bytes > min(MAX_BYTES, shutil.disk_usage(self.folder).free - MIN_FREE_BYTES):
                 return
-            for path in sorted(self.folder.iterdir(), key=lambda path: -path.stat().st_ctime):
-                total_bytes += path.stat().st_size
+            for path, size in self._sizes_by_last_use():
+                total_bytes += size
                 if total_bytes > MAX_BYTES:
-                    path.unlink()
+                    path.unlink(missing_ok=True)
             self.write(key, arrays)
+
+    def _sizes_by_last_use(self) -> list[tuple[Path, int]]:
+        """Return each file with its size in bytes, the most recently used one first."""
+        files = []
+        for path in self.folder.iterdir():
+            # Another thread or process may rename or evict a file after it has been listed.
+            with suppress(FileNotFoundError):
+                files.append((path, path.stat()))
+        files.sort(key=lambda file: -file[1].st_ctime)
+        return [(path, status.st_size) for path, status in files]
 
     def get_or_compute(self, key: Key, compute: Callable[[], Arrays]) -> Arrays:
         """Return the arrays under a key. If there are none, compute and store them."""

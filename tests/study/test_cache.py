@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import neo4j
 import numpy as np
@@ -195,3 +196,10 @@ def test_a_full_cache_evicts_the_least_recently_used_entry(tmp_path, monkeypatch
         cached_result(["d"], lambda: (np.zeros(1000),))
     assert [cache.get([key]) is not None for key in "abcd"] == [True, False, True, True]
     assert DiskCache(cache.folder, "another version").get(["d"]) is None
+
+
+def test_entries_that_threads_store_at_the_same_time_are_all_kept(tmp_path):
+    cache = DiskCache(tmp_path / "cache")
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda number: cache.put_json([number], number), range(200)))
+    assert [cache.get_json([number]) for number in range(200)] == list(range(200))
