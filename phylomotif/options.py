@@ -120,6 +120,10 @@ class Cohort:
     network: Annotated[str | None, Help("Which network to use if there are several.", "NAME")] = (
         None
     )
+    variants: Annotated[
+        Names | None,
+        Help("Use only this set of variants, or none. Repeatable. [default: all]", "NAME"),
+    ] = None
     min_score: Annotated[
         int | None, Help("Use only the edges with at least this score, from 0 to 1000.")
     ] = None
@@ -127,15 +131,20 @@ class Cohort:
     def __post_init__(self) -> None:
         object.__setattr__(self, "organisms", as_optional_names(self.organisms))
         object.__setattr__(self, "covariates", tuple(dict.fromkeys(as_names(self.covariates))))
+        object.__setattr__(self, "variants", as_optional_names(self.variants))
         for name in ("network", "tree"):
             object.__setattr__(self, name, as_optional_name(getattr(self, name)))
 
 
 #: The cohort options of an analysis that tests a trait against families and modules.
 TraitCohort = Annotated[Cohort, Expanded()]
-#: The cohort options of an analysis that uses neither a network nor covariates.
-ProfileCohort = Annotated[Cohort, Expanded(without=("covariates", "network", "min_score"))]
+#: `predict` uses neither a network nor covariates.
+PredictCohort = Annotated[Cohort, Expanded(without=("covariates", "network", "min_score"))]
+#: The cohort options of an analysis that uses only the profiles of genes.
+ProfileCohort = Annotated[
+    Cohort, Expanded(without=("covariates", "network", "min_score", "variants"))
+]
 #: `sweep` tries several values of `min_score` itself, and takes no covariates.
-SweepCohort = Annotated[Cohort, Expanded(without=("covariates", "min_score"))]
+SweepCohort = Annotated[Cohort, Expanded(without=("covariates", "min_score", "variants"))]
 #: `extend` looks at the network of one organism.
-NetworkCohort = Annotated[Cohort, Expanded(without=("organisms", "tree", "covariates"))]
+NetworkCohort = Annotated[Cohort, Expanded(without=("organisms", "tree", "covariates", "variants"))]

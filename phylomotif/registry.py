@@ -37,12 +37,13 @@ class AnalyseStep:
 
     `table` names the table of its results. The data suits the analysis if it has at least
     `min_organisms`, below which the test can hardly find anything, and at most `max_families`, up
-    to which the analysis takes well under a minute.
+    to which the analysis takes well under a minute. `needs_genes` is false if variants suffice.
     """
 
     table: str
     min_organisms: int = 0
     max_families: float = inf
+    needs_genes: bool = True
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Analysis:
 _ROWS = (
     Analysis("explain", "Route"),
     Analysis("modules", "Module"),
-    Analysis("predict", "PREDICTED", AnalyseStep("predictions")),
+    Analysis("predict", "PREDICTED", AnalyseStep("predictions", needs_genes=False)),
     Analysis("pairs", "COEVOLVES", AnalyseStep("pairs", 30, 10_000)),
     Analysis("replacements", "REPLACES", AnalyseStep("replacements", 100, 10_000)),
     Analysis("triplets", "Triplet", AnalyseStep("triplets", 100, 10_000)),

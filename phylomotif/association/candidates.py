@@ -37,6 +37,8 @@ class Candidates:
         The measures of genome quality, each as a row of standard scores over the organisms.
     covariates
         The design matrix of the covariates, with a column for each organism.
+    gene_counts
+        The number of gene families in each organism.
     """
 
     sets: FamilySets
@@ -48,6 +50,7 @@ class Candidates:
     quality_names: list[str]
     qualities: Floats
     covariates: Floats
+    gene_counts: Ints
 
     @classmethod
     def from_dataset(
@@ -71,7 +74,7 @@ class Candidates:
             )
             parts.append((modules.sizes, modules.members, modules.carriers))
         sets = FamilySets.from_parts(parts)
-        descent = Descent.fit(dataset.gene_profiles, dataset.tree)
+        descent = Descent.of_dataset(dataset)
         qualities = _standardised_qualities(dataset, descent)
         return cls(
             sets,
@@ -82,6 +85,7 @@ class Candidates:
             list(qualities),
             np.reshape(list(qualities.values()), (-1, organisms)),
             np.vstack([np.empty((0, organisms)), *map(_design_rows, dataset.covariates)]),
+            dataset.gene_profiles.family_counts,
         )
 
     def of_organisms(self, columns: Ints) -> "Candidates":
@@ -102,6 +106,7 @@ class Candidates:
             contrasts=descent.contrasts(TIP_NOISE),
             qualities=self.qualities[:, columns],
             covariates=self.covariates[:, columns],
+            gene_counts=self.gene_counts[columns],
         )
 
     @cached_property
@@ -125,7 +130,7 @@ def estimate_cost(dataset: Dataset, options: Options) -> tuple[float, float]:
     # Each linked pair that has enough carriers tends to give one or two modules.
     min_carriers = options.min_module_carriers(organisms, organisms // 2)
     candidates = families + 2 * int((count_bits(edges) >= min_carriers).sum())
-    tree_seconds, tree_size = Descent.estimate_cost(dataset.gene_profiles)
+    tree_seconds, tree_size = Descent.estimate_cost(dataset.tree_profiles)
     seconds += tree_seconds + options.replicates * (5e-11 * candidates + 3e-7) * organisms
     null_traits_size = 14 * options.replicates * organisms
     return seconds, peak_bytes + max(tree_size, null_traits_size) + candidates * organisms // 2
@@ -147,7 +152,7 @@ def _design_rows(covariate: Trait) -> Floats:
 def _standardised_qualities(dataset: Dataset, descent: Descent) -> dict[str, Floats]:
     """Return the standard scores of each measure of quality that varies. Unknown values score 0."""
     measures = {quality.name: quality.values.astype(float) for quality in dataset.genome_qualities}
-    if (estimate := estimate_completeness(descent.tree, descent.profiles.bits)) is not None:
+    if (estimate := estimate_completeness(descent.tree, dataset.gene_profiles.bits)) is not None:
         measures["estimated completeness"] = estimate
     scores = {}
     for name, values in measures.items():

@@ -27,7 +27,7 @@ def survives_gene_count(
     `effects` were estimated with the rows of `held_constant` as covariates. Carriers that gene
     count determines entirely, as in a matrix of one family, cannot be tested, and survive.
     """
-    gene_counts = candidates.descent.profiles.family_counts
+    gene_counts = candidates.gene_counts
     basis = orthonormal_basis(candidates.contrasts(np.vstack([held_constant, gene_counts])))
     adjusted = estimate_effects(carriers, candidates.contrasts, trait, basis)["effect"]
     return np.asarray(~(adjusted * np.sign(effects) < MIN_EFFECT_KEPT * np.abs(effects)))

@@ -63,6 +63,8 @@ def assess_misfits(tree: Tree, is_positive: Bools, is_predicted: Bools, strata: 
 def kinds_not_searched(dataset: Dataset) -> list[str]:
     """Name the kinds of feature of which the dataset has none."""
     kinds = set(dataset.features["kind"])
+    if "variant" in kinds:
+        kinds.add("allele")  # An allele is only a combination of single changes.
     return [name for kind, name in _KIND_NAMES.items() if kind not in kinds]
 
 

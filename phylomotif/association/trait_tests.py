@@ -162,7 +162,7 @@ def test_traits(
     Each test holds its dataset as `Dataset.sorted` orders it, and the options that were used. The
     default number of replicates is raised in those if the number of traits requires it.
     """
-    trait_count, tests = len(datasets), {}
+    trait_count, tests, shared = len(datasets), {}, dict[object, Candidates]()
     # The smallest p-value is 1 / (replicates + 1). With too few replicates, a single real trait
     # could never pass once that p-value is multiplied by the number of traits.
     if options.replicates < (fewest := ceil(trait_count / options.tree_test_level - 1e-9) - 1):
@@ -177,7 +177,7 @@ def test_traits(
             log.info("Testing %s in %s organisms.", title, f"{len(dataset.organisms):,}")
         skipping = skipping_on_error(is_one_of_several=trait_count > 1)
         with prefixing_notices(title, trait_count), skipping:
-            tests[i] = _test_trait(dataset.sorted(), options, runner)
+            tests[i] = _test_trait(dataset.sorted(), options, runner, shared)
     if not tests:
         raise PhylomotifError("None of the traits can be tested; the notices above say why.")
     best_p_values = [test.result.best_p for test in tests.values()]
@@ -187,19 +187,29 @@ def test_traits(
             yield i, replace(test, cross_trait=correction)
 
 
-def _test_trait(dataset: Dataset, options: Options, runner: Runner) -> TraitAssociation:
-    """Test the trait of one dataset, and tell the user what was done and what limits the test."""
+def _test_trait(
+    dataset: Dataset, options: Options, runner: Runner, shared: dict[object, Candidates]
+) -> TraitAssociation:
+    """Test the trait of one dataset, and tell the user what was done and what limits the test.
+
+    The datasets of a command differ only in their traits and their organisms. So `shared` keeps the
+    candidates of each cohort, for the other traits that are known in the same organisms.
+    """
     (trait,) = dataset.traits
     trait.check_varies()
     trait.warn_of_outliers()
     min_carriers = _min_module_carriers(dataset, options)
-    candidates = Candidates.from_dataset(dataset, options, min_carriers, runner)
+    covariates = tuple(covariate.name for covariate in dataset.covariates)
+    key = dataset.profiles.organisms, covariates, min_carriers if dataset.networks else None
+    if key not in shared:
+        shared[key] = Candidates.from_dataset(dataset, options, min_carriers, runner)
+    candidates = shared[key]
     candidates.descent.log_tree_check()
     scores, basis = trait.scores, candidates.covariate_basis
     if not significance.residual_contrasts(scores[None], candidates.contrasts, basis).any():
-        covariates = quoted([covariate.name for covariate in dataset.covariates])
+        constant = quoted(covariates)
         raise PhylomotifError(
-            f"Nothing of {trait.title!r} is left once {covariates} is held constant. Drop it."
+            f"Nothing of {trait.title!r} is left once {constant} is held constant. Drop it."
         )
     if trait.kind == "numeric":
         log.info(

@@ -26,7 +26,7 @@ def analyse(
     out: Annotated[Path, Help("The folder for the report, tables and study.", "DIR")],
     inputs: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="INPUT...", help="Genomes, as files or folders; or matrices."),
+        typer.Argument(metavar="INPUT...", help="Genomes or matrices, and VCF files."),
     ] = None,
     *,
     input_options: Annotated[InputOptions, Expanded()],

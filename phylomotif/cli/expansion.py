@@ -1,7 +1,7 @@
 """Turning the groups of options that `phylomotif.options` describes into a command's flags."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, get_args
@@ -16,7 +16,9 @@ from phylomotif.options import Help, expand_options
 _COMMAND_LINE_TYPES: dict[Any, Any] = {
     Names: list[str] | None,
     tuple[str, ...]: list[str] | None,
+    Names | None: list[str] | None,
     Path | str | None: Path | None,
+    Path | str | Sequence[Path | str]: list[Path] | None,
 }
 
 

@@ -6,7 +6,7 @@ import typer
 
 from phylomotif.cli import options, terminal
 from phylomotif.cli.expansion import with_option_flags
-from phylomotif.options import ProfileCohort
+from phylomotif.options import PredictCohort
 
 _HOLD_OUT_HELP = (
     "Measure accuracy by holding out each order, genus, st or the like whole. "
@@ -21,7 +21,7 @@ def predict(
     trait: options.Traits = None,
     all_traits: options.AllTraits = False,
     hold_out: Annotated[str | None, typer.Option(metavar="RANK", help=_HOLD_OUT_HELP)] = None,
-    cohort: ProfileCohort,
+    cohort: PredictCohort,
     seed: options.Seed = 0,
     top: options.TopOrAll = None,
     out: options.Out = None,

@@ -78,6 +78,8 @@ _END_LABELS = {
     "IN_FAMILY": ("Protein", "Family"),
     "ASSOCIATED": ("Protein", "Protein"),
     "LINKED": ("Family", "Family"),
+    "VARIANT_OF": ("Variant", "Family"),
+    "CALLED_IN": ("Organism", "VariantSet"),
 }
 
 

@@ -236,7 +236,7 @@ def _type_of(value: Any) -> str:
     has_bad_number = item_type == "double" and not np.isfinite(items).all()
     has_bad_text = item_type == "string" and is_list and not all(map(_survives_in_list, items))
     if item_type is None or has_bad_number or has_bad_text:
-        raise NotImportable(f"the value {value!r:.80}")
+        raise NotImportable("variants" if isinstance(value, bytes) else f"the value {value!r:.80}")
     return f"{item_type}[]" if is_list else item_type
 
 

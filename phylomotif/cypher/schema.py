@@ -18,7 +18,7 @@ from phylomotif.registry import ANALYSES
 _CYPHER = queries.load("schema")
 
 #: The version of the graph's format that this code writes. The Workspace node records it.
-FORMAT = 2
+FORMAT = 3
 
 #: The Cypher statements that create the constraints and indexes of a new study.
 INDEX_STATEMENTS = tuple(queries.load("constraints").values())
@@ -100,7 +100,8 @@ def check_format(version: object) -> None:
 
 
 def _migrate(db: Database) -> None:
-    """Run the queries of each later format in turn, all in one transaction."""
+    """Add any new indexes, and run the queries of each later format in one transaction."""
+    create_indexes(db, INDEX_STATEMENTS)
     with db.locked(), db.transaction() as tx:
         # Read the format again, since another command may have migrated while we waited.
         old_version = tx.run(_CYPHER["format"])[0][0]

@@ -1,7 +1,7 @@
 """The `Dataset`, which holds all the input of an analysis, aligned to one matrix.
 
 A row of the matrix is a *feature*: something that each organism either has or lacks. Its id is in
-`Profiles.families`, because the loaders make only one kind of feature, the gene family.
+`Profiles.families`, whether it is a gene family or a variant.
 """
 
 from collections.abc import Iterable, Sequence
@@ -19,6 +19,8 @@ from phylomotif.data.networks import Networks
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.traits import Trait
 from phylomotif.data.tree import Tree
+from phylomotif.data.variant_calls import VariantCalls
+from phylomotif.data.variants import POOLED_KINDS
 from phylomotif.errors import PhylomotifError, quoted
 
 TAXONOMIC_RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species")
@@ -33,6 +35,11 @@ GENE_KIND = "gene"
 #: The other kinds are one change of sequence, any loss of a gene's function, any rare change in a
 #: region, one whole allele, a minimum number of copies, and a unitig or k-mer.
 FEATURE_KINDS = (GENE_KIND, "variant", "loss", "burden", "allele", "copies", "sequence")
+#: Variants alone give the tree if they lie in this many genes, or places outside genes. Fewer
+#: reflect the history of some loci, and not of the genomes. The value is a judgement.
+MIN_LOCI_FOR_TREE = 300
+#: A tree is fitted to at most this many variants, evenly spaced by id, which bounds the time.
+MAX_VARIANTS_FOR_TREE = 20_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +70,8 @@ class Dataset:
         with and without adjusting for each of them.
     networks
         The links between families in each organism.
+    variant_calls
+        The sets from which the variants were taken. They also hold those too rare to be rows.
     tree
         The user's tree as it was given. It may lack some organisms, and have other tips.
     """
@@ -75,6 +84,7 @@ class Dataset:
     other_traits: tuple[Trait, ...] = ()
     genome_qualities: tuple[Trait, ...] = ()
     networks: Networks | None = None
+    variant_calls: tuple[VariantCalls, ...] = ()
     tree: Tree | None = None
 
     def __post_init__(self) -> None:
@@ -93,11 +103,37 @@ class Dataset:
     def gene_profiles(self) -> Profiles:
         """The rows of the matrix that are gene families. If all are, this is `profiles` itself.
 
-        Whatever relies on gene content must use these alone: the inferred tree, completeness, gene
-        count, pairs, replacements and triplets. Modules, routes and prediction test all rows.
+        Whatever relies on gene content must use these alone: completeness, gene count, pairs,
+        replacements and triplets. Modules, routes and prediction test all rows.
         """
         is_gene = (self.features["kind"] == GENE_KIND).to_numpy()
         return self.profiles if is_gene.all() else self.profiles.take_rows(is_gene)
+
+    @cached_property
+    def tree_profiles(self) -> Profiles:
+        """The rows from which descent is inferred. Without variants, this is `profiles` itself.
+
+        Variants from across the genome trace descent better than gene content does, and are used
+        alone. Otherwise both are used. Pools are never used, as they join unrelated changes.
+        """
+        if self.gene_profiles is self.profiles:
+            return self.profiles
+        kinds, genes = self.features["kind"], self.features["gene"]
+        is_variant = ~kinds.isin((GENE_KIND, *POOLED_KINDS)).to_numpy()
+        of_sequence = genes[is_variant & (kinds != "copies").to_numpy()]
+        if are_many := of_sequence.nunique() + of_sequence.isna().sum() >= MIN_LOCI_FOR_TREE:
+            is_variant &= (kinds != "copies").to_numpy()
+        rows = np.flatnonzero(is_variant)
+        rows = rows[
+            np.linspace(0, len(rows) - 1, min(len(rows), MAX_VARIANTS_FOR_TREE)).astype(int)
+        ]
+        if not are_many:
+            rows = np.union1d(rows, np.flatnonzero(kinds == GENE_KIND))
+        return self.profiles.take_rows(rows)
+
+    def calls_with(self, feature: str) -> VariantCalls | None:
+        """Return the set that has this variant, or None for a gene family."""
+        return next((c for c in self.variant_calls if feature in c.features.index), None)
 
     @cached_property
     def display_names(self) -> dict[str, str]:

@@ -32,6 +32,8 @@ def estimate_completeness(tree: Tree, bits: Bits) -> Floats | None:
     families that are most often present where they are expected.
     """
     n_tips = len(tree.tips)
+    if len(bits) < MARKERS_PER_GENOME / 2:
+        return None
     expected = transpose(expected_families(tree, transpose(bits, n_tips)), len(bits))
     n_expected, n_present = count_bits(expected), count_bits(expected & bits)
     if n_expected.sum() < MARKERS_PER_GENOME / 2 * n_tips:

@@ -13,6 +13,7 @@ import numpy as np
 
 from phylomotif.compute.arrays import Bits, Floats, Ints
 from phylomotif.compute.blocks import parallel_map
+from phylomotif.data.dataset import Dataset
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.tree import Tree
 from phylomotif.descent import inference
@@ -42,7 +43,8 @@ SAMPLE_SIZE = 250
 #: trees must be nearly as good as the main one, so they get larger shares than simulation trees.
 _ALTERNATIVE_SHARES, _SIMULATION_SHARES = (1 / 4, 0.9), (1 / 16, 0.7)
 
-_SET_ASIDE = "The given tree contradicts gene content, and was set aside for one inferred from it."
+#: What a tree can be fitted to, in words. Where this module says gene content, it means either.
+GENE_CONTENT, VARIATION = "gene content", "genetic variation"
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,8 @@ class TreeCheck:
     resolved
         The number of splits that the tree's polytomies left to gene content, or 0 if the tree was
         set aside. The tree is counted as unrooted, so one node with three children adds nothing.
+    basis
+        What the tree was checked against or inferred from: `GENE_CONTENT` or `VARIATION`.
     """
 
     explained: float | None = None
@@ -74,15 +78,19 @@ class TreeCheck:
     moved: list[str] = field(default_factory=list)
     placed: list[str] = field(default_factory=list)
     resolved: int = 0
+    basis: str = GENE_CONTENT
 
     def cautions(self) -> list[OptionMessage]:
         """Return a warning if the tree was set aside or tips were moved, and otherwise none."""
         if self.set_aside:
             share = max(self.explained or 0, 0)
             fit = f" and explains {share:.0%} of its descent" if share < MIN_EXPLAINED_SHARE else ""
-            problem = f"{_SET_ASIDE} It misplaces {len(self.moved):,} organisms{fit}."
+            problem = (
+                f"The given tree contradicts {self.basis}, and was set aside for one inferred from "
+                f"it. It misplaces {len(self.moved):,} organisms{fit}."
+            )
         elif self.moved:
-            action = f"were moved to where their gene content belongs: {quoted(self.moved)}"
+            action = f"were moved to where their {self.basis} belongs: {quoted(self.moved)}"
             problem = f"Organisms that are unlike their neighbours on the tree {action}."
         else:
             return []
@@ -148,6 +156,14 @@ class Descent:
         tree = with_parsimony_lengths(tree, profiles.by_organism)
         return cls(profiles, tree, backbone, check, first_pass_tree, weights)
 
+    @classmethod
+    def of_dataset(cls, dataset: Dataset) -> Self:
+        """Fit the model to a dataset's tree, and to its gene content or its variants."""
+        descent = cls.fit(dataset.tree_profiles, dataset.tree)
+        if dataset.tree_profiles is not dataset.gene_profiles:
+            descent.check = replace(descent.check, basis=VARIATION)
+        return descent
+
     @staticmethod
     def estimate_cost(profiles: Profiles) -> tuple[float, float]:
         """Estimate the seconds on one core, and the peak bytes, to infer all the model's trees.
@@ -163,12 +179,13 @@ class Descent:
         for caution in self.check.cautions():
             log.warning("%s", caution)
         if self.check.explained is None:
-            log.info("Using a tree inferred from gene content, since none was given.")
+            log.info("Using a tree inferred from %s, since none was given.", self.check.basis)
         if placed := self.check.placed:
-            message = "Placed by gene content the %s organisms that the tree lacks: %s."
+            message = f"Placed by {self.check.basis} the %s organisms that the tree lacks: %s."
             log.info(message, f"{len(placed):,}", quoted(placed))
         if splits := self.check.resolved:
-            log.info("Resolved by gene content %s splits that the tree leaves open.", f"{splits:,}")
+            message = f"Resolved by {self.check.basis} %s splits that the tree leaves open."
+            log.info(message, f"{splits:,}")
 
     @property
     def rests_on_few_patterns(self) -> bool:

@@ -18,6 +18,7 @@ FASTA_EXTENSIONS = (*PROTEIN_EXTENSIONS, ".fna", ".fasta", ".fa", ".fas", ".fsa"
 FEATURE_EXTENSIONS = (".gff", ".gff3", ".ptt")
 EGGNOG_EXTENSIONS = (".annotations", ".annotations.tsv")
 GENOME_EXTENSIONS = FEATURE_EXTENSIONS + EGGNOG_EXTENSIONS + FLAT_FILE_EXTENSIONS + FASTA_EXTENSIONS
+VCF_EXTENSIONS = (".vcf", ".bcf", ".vcf.bgz")
 TABLE_EXTENSIONS = (".tsv", ".csv", ".txt", ".tab", ".xlsx")
 #: The reports of tools that search for resistance genes, such as AMRFinderPlus, end in these.
 REPORT_EXTENSIONS = (*TABLE_EXTENSIONS, ".out")

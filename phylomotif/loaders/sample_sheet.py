@@ -7,21 +7,30 @@ are recognised by their cells, so they may have any name. Other columns are pass
 import os
 import re
 from collections.abc import Collection, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from phylomotif.errors import quoted
-from phylomotif.loaders.file_names import GENOME_EXTENSIONS, REPORT_EXTENSIONS, has_extension
+from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.loaders.file_names import (
+    GENOME_EXTENSIONS,
+    REPORT_EXTENSIONS,
+    VCF_EXTENSIONS,
+    has_extension,
+)
 from phylomotif.loaders.reading.column_roles import ORGANISM_HEADINGS, name_key
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.reading.table import read_table
-from phylomotif.notices import log
+from phylomotif.notices import log, silencing_notices
 from phylomotif.values import is_unknown_or_dash
 
-#: Pipelines' sheets list files of both these groups beside the genomes. No load reads them.
+#: Pipelines' sheets list files of both these groups beside the genomes, and they hold no genes.
 _SEQUENCING_EXTENSIONS = (".fastq", ".fq", ".bam", ".cram", ".sam", ".vcf", ".bcf", ".gfa")
 _UNREAD_EXTENSIONS = (*_SEQUENCING_EXTENSIONS, ".pdf", ".png", ".jpg", ".html", ".json", ".log")
 _FOLDER_HEADER = re.compile("path|folder|dir")
+
+
+class _NoColumnOfPaths(PhylomotifError):
+    """A sheet names no file of the kind that is wanted."""
 
 
 class SheetEntry(NamedTuple):
@@ -39,11 +48,14 @@ class SampleSheet(NamedTuple):
     entries: list[SheetEntry]
 
 
-def read_sample_sheet(source: Source, inputs: Sequence[Source] = ()) -> SampleSheet:
+def read_sample_sheet(
+    source: Source, inputs: Sequence[Source] = (), *, only: tuple[str, ...] = ()
+) -> SampleSheet:
     """Read the column of organisms and every column of paths. An organism may have several rows.
 
     A relative path starts at the sheet's folder. If it does not exist there, it is looked for in
-    the folders among `inputs`, which are the other paths that the user gave.
+    the folders among `inputs`, which are the other paths that the user gave. By default the columns
+    of genomes and reports are read. `only` has the extensions of other files to read instead.
     """
     table = read_table(source)
     organism_column = table.require_column(*ORGANISM_HEADINGS, "id", "name")
@@ -67,13 +79,16 @@ def read_sample_sheet(source: Source, inputs: Sequence[Source] = ()) -> SampleSh
     if file_columns:
         keys = [name_key(header) for header in table.header]
         folder_columns = [i for i in folder_columns if _FOLDER_HEADER.search(keys[i])]
+    if only:
+        file_columns = [i for i in paths if any(has_extension(p, only) for p in paths[i].values())]
+        folder_columns = []
     headers = {column: table.header[column] for column in sorted(file_columns + folder_columns)}
     path_hint = f"Relative paths start at {roots[0].absolute()}."
     if not headers:
-        raise table.header_error(
-            f"none of the columns {quoted(table.header, 12)} holds paths of genomes or reports. "
-            f"Add a column with each organism's file. {path_hint}"
-        )
+        wanted = "VCF files" if only else "genomes or reports"
+        problem = f"none of the columns {quoted(table.header, 12)} holds paths of {wanted}."
+        advice = f"Add a column with each organism's file. {path_hint}"
+        raise _NoColumnOfPaths(str(table.header_error(f"{problem} {advice}")))
     entries = []
     for row, (line, organism) in enumerate(zip(lines, organisms, strict=True)):
         for column, header in headers.items():
@@ -86,6 +101,31 @@ def read_sample_sheet(source: Source, inputs: Sequence[Source] = ()) -> SampleSh
             entries.append(SheetEntry(organism, paths[column][row]))
     log.info("%s: the files are those of %s.", source, quoted(headers.values()))
     return SampleSheet(source, list(dict.fromkeys(organisms)), list(dict.fromkeys(entries)))
+
+
+def names_vcfs(source: Source) -> bool:
+    """Tell whether the first rows of a sheet name a VCF file, in a column that is not ignored."""
+    with silencing_notices():
+        table = read_table(source)
+    cells = (
+        cell
+        for row in table.preview
+        for name, cell in zip(table.header, row, strict=False)
+        if not source.ignores(name)
+    )
+    return any(
+        has_extension(PurePath(cell), VCF_EXTENSIONS) and "://" not in cell for cell in cells
+    )
+
+
+def names_genes(source: Source, inputs: Sequence[Source]) -> bool:
+    """Tell whether a sheet has a column of genomes or reports."""
+    try:
+        with silencing_notices():
+            read_sample_sheet(source, inputs)
+    except _NoColumnOfPaths:
+        return False
+    return True
 
 
 def _exists(path: Path) -> bool:

@@ -14,6 +14,8 @@ from phylomotif.compute.reuse import digest
 from phylomotif.cypher import checks, loads, reads, runs
 from phylomotif.cypher.store_tables import INFERRED_TREE, LINEAGES_TREE
 from phylomotif.data.dataset import Dataset
+from phylomotif.data.names import display_names
+from phylomotif.data.profiles import Profiles
 from phylomotif.data.traits import Trait
 from phylomotif.data.tree import Tree
 from phylomotif.descent.backbone import lineage_tree
@@ -23,6 +25,7 @@ from phylomotif.study.content import family_table, gene_content
 from phylomotif.study.opening import Study
 from phylomotif.study.selection import Selection, TooFewOrganisms, choose_cohort, choose_name
 from phylomotif.study.traits import covariate_values, family_covariate
+from phylomotif.study.variants import variant_calls, with_variants
 
 #: The scores of edges run from 0 to this value, as STRING's do.
 _MAX_SCORE = 1000
@@ -54,8 +57,12 @@ def read_dataset(study: Study, selection: Selection) -> StoredDataset:
         log.info("Left out %s organisms %s: %s.", f"{len(organisms):,}", reason, quoted(organisms))
     if dataset.selection.tree == LINEAGES_TREE and dataset.tree:
         log.info("Using the organisms' lineages as a tree; `phylomotif load tree` adds your own.")
-    family_count, organism_count = dataset.profiles.shape
-    log.info("Organisms used: %s. Their families: %s.", f"{organism_count:,}", f"{family_count:,}")
+    (family_count, organism_count), variants = dataset.gene_profiles.shape, ""
+    if dataset.variant_calls:
+        variant_count = len(dataset.features) - family_count
+        variants = f" Variants and pools that two or more of them share: {variant_count:,}."
+    counts = f"{organism_count:,}", f"{family_count:,}"
+    log.info("Organisms used: %s. Their families: %s.%s", *counts, variants)
     return dataset
 
 
@@ -143,7 +150,14 @@ def _read_from_graph(study: Study, selection: Selection) -> StoredDataset:
         # Each key is a reason to leave organisms out. Its value holds the organisms that may stay,
         # to which the reason does not apply.
         eligible: dict[str, Collection[str]] = {}
-        eligible["with no profile"] = reads.organisms_with_profiles(db)
+        variant_sets, profiled = (
+            selection.choose_variant_sets(db),
+            reads.organisms_with_profiles(db),
+        )
+        if profiled or not variant_sets:
+            eligible["with no profile"] = profiled
+        for stored in variant_sets:
+            eligible[f"without the variants {stored.name!r}"] = stored.bit_of
         trait_values = None
         if selection.trait is not None:
             trait_name = choose_name("trait", selection.trait, reads.trait_kinds(db))
@@ -174,11 +188,20 @@ def _read_from_graph(study: Study, selection: Selection) -> StoredDataset:
             tree_name = LINEAGES_TREE if tree else INFERRED_TREE
         if network:
             _check_network(network, cohort, selection.min_score)
-        profiles, networks = gene_content(study, cohort, network, selection.min_score)
+        profiles, networks = Profiles((), cohort, np.empty((0, len(cohort)), bool)), None
+        if profiled:
+            profiles, networks = gene_content(study, cohort, network, selection.min_score)
+        calls = tuple(variant_calls(study, stored) for stored in variant_sets)
 
-    # The run records the network and the tree that were used, even if the user named neither.
+    if calls:
+        families["display_name"] = list(
+            display_names(dict(zip(families.index, families["gene"], strict=True))).values()
+        )
+        profiles, families, networks = with_variants(profiles, families, networks, calls)
+    # The run records the network, tree and variants that were used, even if the user named none.
     selection = replace(selection, network=network.name if network else None, tree=tree_name)
-    selection = replace(selection, needs_network=network is not None)
+    selection = replace(selection, needs_network=network is not None, needs_variants=bool(calls))
+    selection = replace(selection, variants=[stored.name for stored in variant_sets] or None)
     traits: tuple[Trait, ...] = ()
     if trait_values is not None:
         trait = Trait.from_values(trait_name, [trait_values.get(organism) for organism in cohort])
@@ -197,6 +220,7 @@ def _read_from_graph(study: Study, selection: Selection) -> StoredDataset:
         ),
         genome_qualities=(completeness,),
         networks=networks,
+        variant_calls=calls,
         tree=_prune_to_cohort(tree, tree_name, cohort) if tree else None,
     )
     fingerprint = _fingerprint(dataset, selection)
@@ -223,7 +247,9 @@ def _fingerprint(dataset: Dataset, selection: Selection) -> str:
     Runs store this hash, so any change to its parts or their order would make every run stale.
     """
     profiles, tree = dataset.profiles, dataset.tree
-    parts: list[object] = [np.packbits(profiles.present)]
+    parts: list[object] = [
+        profiles.bits if dataset.variant_calls else np.packbits(profiles.present)
+    ]
     for trait in (*dataset.traits, *dataset.covariates):
         arrays = (trait.values, trait.censored, trait.is_unknown)
         parts += [array for array in arrays if array is not None]

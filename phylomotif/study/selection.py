@@ -8,6 +8,7 @@ from phylomotif.arguments import as_names, as_optional_name
 from phylomotif.cypher import reads
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.store_tables import INFERRED_TREE, LINEAGES_TREE
+from phylomotif.cypher.variants import StoredSet, stored_sets
 from phylomotif.data.newick import parse_newick
 from phylomotif.data.tree import Tree
 from phylomotif.errors import PhylomotifError, quoted
@@ -37,6 +38,8 @@ class Selection(Cohort):
     needs_tree
         Whether to read a tree. If none is loaded, the organisms' lineages serve as one, and
         failing that, gene content alone.
+    needs_variants
+        Whether to read the sets of variants that `variants` names, or by default all.
     whole_tree
         Whether the tree must cover the whole cohort, so that organisms which a loaded tree lacks
         are left out. Otherwise they stay in the cohort, and have no tip.
@@ -47,6 +50,7 @@ class Selection(Cohort):
     unlabelled: bool = False
     needs_network: bool | None = False
     needs_tree: bool = False
+    needs_variants: bool = False
     whole_tree: bool = False
 
     def __post_init__(self) -> None:
@@ -66,6 +70,19 @@ class Selection(Cohort):
             return None
         named = reads.network(db, self.network) if self.network else None
         return named or reads.network(db, choose_name("network", self.network, names))
+
+    def choose_variant_sets(self, db: Database) -> list[StoredSet]:
+        """Return the sets of variants to use, sorted by name."""
+        if not self.needs_variants:
+            return []
+        sets = stored_sets(db)
+        names = set(sets if self.variants is None else as_names(self.variants))
+        if unknown := names - {*sets, "none"}:
+            problem = f"This study has no variants {quoted(sorted(unknown))}."
+            raise PhylomotifError(
+                f"{problem} Give --variants one of {quoted([*sets, 'none'], 20)}."
+            )
+        return [sets[name] for name in sets if name in names]
 
     def choose_tree(self, db: Database) -> tuple[str | None, Tree | None]:
         """Return the name of the tree to use, and the tree itself if it is one that was loaded.
@@ -116,7 +133,9 @@ def choose_cohort(
     applies to it. `TooFewOrganisms` is raised if too few remain.
     """
     if not all_organisms:
-        raise PhylomotifError("This study has no organisms. Load genes or profiles first.")
+        raise PhylomotifError(
+            "This study has no organisms. Load genes, profiles or variants first."
+        )
     listed, left_out = selection.organisms, {}
     cohort = all_organisms if listed is None else sorted(set(as_names(listed)))
     # A network can be studied in one organism if there is no trait. Any other use needs two.

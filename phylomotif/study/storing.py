@@ -19,7 +19,13 @@ from phylomotif.study.opening import Study
 from phylomotif.values import Measurement
 
 #: The fields of a `Selection` that an analysis sets for itself, which are not shown to users.
-_INTERNAL_SELECTION_FIELDS = ("needs_network", "needs_tree", "whole_tree", "unlabelled")
+_INTERNAL_SELECTION_FIELDS = (
+    "needs_network",
+    "needs_tree",
+    "needs_variants",
+    "whole_tree",
+    "unlabelled",
+)
 
 
 def check_top(top: int | None) -> None:

@@ -15,7 +15,9 @@ import numpy as np
 from phylomotif.association.candidates import Candidates
 from phylomotif.compute import arrays
 from phylomotif.compute.arrays import Bits, Bools, Floats, Ints, count_bits
+from phylomotif.data.dataset import Dataset
 from phylomotif.data.traits import MIN_GROUP_SIZE
+from phylomotif.data.variants import POOLED_KINDS, SILENT_CONSEQUENCES
 from phylomotif.descent.contrasts import normalise, residualise, to_strips
 
 #: The terms of a route, as integers. Term 2i says that an organism is among the carriers in
@@ -29,9 +31,21 @@ _COMPLEX_TERM_COST = 1.0
 #: Each term of a route after the first must make the data 20 times as likely, beyond the cost of
 #: naming it. That is the usual threshold for a Bayes factor to count as strong evidence.
 _EXTRA_TERM_COST = float(np.log(20))
+#: A silent change is taken to be a tenth as likely a cause as any other. The value is a judgement.
+_SILENT_CHANGE_COST = float(np.log(10))
 #: The size of one organism's error is averaged over at most this many evenly spaced organisms,
 #: which spares taking the contrasts of a row for every organism of a large cohort.
 _ORGANISMS_SAMPLED = 128
+
+
+def feature_surcharges(dataset: Dataset) -> Floats:
+    """Return what each feature costs beyond a gene, if it is a pool or a silent change."""
+    features = dataset.features.reindex(columns=["kind", "consequence"])
+    is_pool, is_silent = (
+        features["kind"].isin(POOLED_KINDS),
+        features["consequence"].isin(SILENT_CONSEQUENCES),
+    )
+    return np.asarray(_COMPLEX_TERM_COST * is_pool + _SILENT_CHANGE_COST * is_silent, float)
 
 
 def term_of_pattern(pattern: int | Ints, is_absent: bool | Bools) -> Any:
@@ -62,14 +76,23 @@ class RuleScorer:
     term_costs: Floats
 
     @classmethod
-    def for_trait(cls, candidates: Candidates, is_positive: Bools, sign: int) -> Self:
+    def for_trait(
+        cls, candidates: Candidates, is_positive: Bools, sign: int, surcharges: Floats | None = None
+    ) -> Self:
         """Price each term at the logarithm of the number of terms that it was chosen from.
 
         An absence or a module costs `_COMPLEX_TERM_COST` more, and only a single family can be
-        absent. A `sign` of 1 allows only presences, -1 only absences, and 0 both.
+        absent. A `sign` of 1 allows only presences, -1 only absences, and 0 both. `surcharges` has
+        the `feature_surcharges`, of which a pattern pays the lowest among its features.
         """
         is_family = _is_family_pattern(candidates)
-        family_cost = np.log(2 * is_family.sum() + 1)
+        family_cost = np.full(len(is_family), np.log(2 * is_family.sum() + 1))
+        if surcharges is not None:
+            sets, lowest = candidates.sets, np.where(is_family, np.inf, 0)
+            singles = np.flatnonzero(sets.sizes == 1)
+            of_singles = surcharges[sets.members[sets.start[singles]]]
+            np.minimum.at(lowest, candidates.pattern_of_set[singles], of_singles)
+            family_cost += lowest
         module_cost = np.log(2 * max(len(is_family), 1)) + _COMPLEX_TERM_COST
         present = np.where(is_family, family_cost, module_cost) + (np.inf if sign < 0 else 0)
         absent = np.where(is_family & (sign <= 0), family_cost + _COMPLEX_TERM_COST, np.inf)

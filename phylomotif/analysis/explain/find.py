@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from phylomotif.analysis.explain.description_length import RuleScorer
+from phylomotif.analysis.explain.description_length import RuleScorer, feature_surcharges
+from phylomotif.analysis.explain.pools import prefer_single_changes
 from phylomotif.analysis.explain.result import ExplainFacts, Explanation
 from phylomotif.analysis.explain.route_tests import RouteTester
 from phylomotif.analysis.explain.search import MAX_ROUTES, best_rule
@@ -72,11 +73,13 @@ def explain_traits(
 def explain_trait(association: TraitAssociation, runner: Runner) -> Explanation:
     """Find the routes to a trait. It has none unless some candidate passed the tree test."""
     is_positive, has_association = association.trait.positive, association.significant.any()
-    scorer = RuleScorer.for_trait(association.candidates, is_positive, association.options.sign)
+    sign, surcharges = association.options.sign, feature_surcharges(association.dataset)
+    scorer = RuleScorer.for_trait(association.candidates, is_positive, sign, surcharges)
     routes, empty = {}, None
     if has_association:
         log.info("Searching for routes, and testing each given the others.")
-        routes = RouteTester(scorer, association, runner).significant_routes(best_rule(scorer))
+        tester = RouteTester(scorer, association, runner)
+        routes = prefer_single_changes(tester, tester.significant_routes(best_rule(scorer)))
     if not routes:
         reason = ONLY_MODULES if has_association else association.why_nothing_passes()
         log.warning("No routes: %s", reason)
@@ -96,6 +99,7 @@ def explain_trait(association: TraitAssociation, runner: Runner) -> Explanation:
         misfit_clustering=misfits.clustering,
         cause_missing=misfits.is_cause_missing,
         not_searched=kinds_not_searched(dataset),
+        pool_members=[record for route in families for record in route.pool_members],
         compared_with=[other.title for other in dataset.other_traits],
     )
     return Explanation(table, families, carriers, facts)

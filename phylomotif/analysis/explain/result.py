@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -29,6 +30,8 @@ class ExplainFacts(AssociationFacts):
     not_searched: Sequence[str] = ()
     #: These are the other traits against which each route was checked.
     compared_with: Sequence[str] = ()
+    #: These are the changes in the routes' pools, as records with `pools.MEMBER_COLUMNS`.
+    pool_members: Sequence[dict[str, Any]] = ()
 
 
 @dataclass(frozen=True)

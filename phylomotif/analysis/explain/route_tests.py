@@ -44,7 +44,7 @@ class RouteTester:
         repeated until the strongest term fails the test or was tried before, those organisms can no
         longer be tested, or there are `MAX_ROUTES` routes. No weaker term is tried.
         """
-        scorer, routes, tried_terms = self.scorer, self._drop_failing(rule), set[int]()
+        scorer, routes, tried_terms = self.scorer, self.drop_failing(rule), set[int]()
         while len(routes) < MAX_ROUTES:
             covered = scorer.covered(routes)
             if (result := self._test_among(scorer.everyone & ~covered)) is None:
@@ -56,7 +56,7 @@ class RouteTester:
             tried_terms.add(term)
             route = RuleSearch(scorer).best_route(covered, (term,)) or (term,)
             if self._reduces_errors(route, list(routes)):
-                routes = self._drop_failing([*routes, route])
+                routes = self.drop_failing([*routes, route])
         return routes
 
     def _passes(self, p_value: float) -> bool:
@@ -64,7 +64,7 @@ class RouteTester:
         level = self.association.options.tree_test_level / self.association.cross_trait.factor
         return bool(is_significant(p_value, level))
 
-    def _drop_failing(self, rule: list[Route]) -> dict[Route, float]:
+    def drop_failing(self, rule: list[Route]) -> dict[Route, float]:
         """Drop one failing term or route at a time until all pass, and return their p-values.
 
         The route with the fewest carriers is tested first, since the others depend least on it. A
@@ -78,11 +78,11 @@ class RouteTester:
             others = other_routes(rule, route)
             p_value = self._p_value(route, others) if self._reduces_errors(route, others) else 1.0
             if not self._passes(p_value):
-                return self._drop_failing(others)
+                return self.drop_failing(others)
             if len(route) > 1:
                 p_of_term, _, weakest = max(self._test_term(t, route, others) for t in route)
                 if not self._passes(p_of_term):
-                    return self._drop_failing([*others, without_term(route, weakest)])
+                    return self.drop_failing([*others, without_term(route, weakest)])
                 p_value = max(p_value, p_of_term)
             p_values[route] = p_value
         return p_values

@@ -1,6 +1,5 @@
 """Describing a trait's routes by their families, and making the table of routes."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -12,12 +11,14 @@ import pandas as pd
 from phylomotif.analysis.explain.description_length import (
     Route,
     RuleScorer,
+    feature_surcharges,
     is_absence,
     other_routes,
     pattern_of_term,
     term_of_pattern,
 )
 from phylomotif.analysis.explain.evidence import STRONG, WEAK, RouteEvidence, gather_evidence
+from phylomotif.analysis.explain.pools import catalogue, catalogue_text
 from phylomotif.analysis.explain.related_terms import credible_set, route_of_each_passenger
 from phylomotif.association.inherited_misfits import Misfits
 from phylomotif.association.statistic import EFFECT_COLUMNS, estimate_effects
@@ -33,6 +34,7 @@ class RouteFamilies(NamedTuple):
     members: list[Term]
     equivalents: list[Term]
     passengers: list[Term]
+    pool_members: list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class RouteTable:
         described = [descriptions[[term.family for term in terms]].dropna() for terms in members]
         evidence = [gather_evidence(test, scorer, route, rule) for route in rule]
         weaknesses = [found.weaknesses(misfits.is_cause_missing) for found in evidence]
+        pooled = [catalogue(test.dataset, rank, terms) for rank, terms in enumerate(members, 1)]
         columns = {
             **test.trait_columns(len(rule)),
             "route": np.arange(1, len(rule) + 1),
@@ -98,8 +101,13 @@ class RouteTable:
             "passengers": _ids_column(passengers),
             "equivalent_genes": self._names_column(equivalents, ", "),
             "passenger_genes": self._names_column(passengers, ", "),
+            "equivalent_loci": _text_column(
+                test.dataset.loci(t.family for t in terms) for terms in equivalents
+            ),
+            "members": _text_column(map(catalogue_text, pooled)),
+            "filled_calls": np.array(list(map(self._filled_calls, members, carriers)), int),
         }
-        families = list(map(RouteFamilies, members, equivalents, passengers))
+        families = list(map(RouteFamilies, members, equivalents, passengers, pooled))
         return pd.DataFrame(columns), families, carriers
 
     def _by_positives_added(self, routes: Iterable[Route]) -> list[Route]:
@@ -127,16 +135,24 @@ class RouteTable:
                 columns[name].append(value)
         return columns
 
+    def _filled_calls(self, terms: list[Term], carriers: Bools) -> int:
+        """Count the carriers of a route in which the call of some term was filled in."""
+        dataset, is_filled = self.association.dataset, np.zeros_like(carriers)
+        for term in terms:
+            if calls := dataset.calls_with(term.family):
+                is_filled |= calls.calls_of(term.family, dataset.profiles.organisms)[1]
+        return int((is_filled & carriers).sum())
+
     def _members(self, route: Route) -> list[Term]:
         """List the families of a route, term by term.
 
         Presences come before absences, and within each, the term that fewer organisms meet comes
-        first. Where several candidates share a term's pattern, the first in `_ids_by_pattern`
+        first. Where several candidates share a term's pattern, the first in `_sets_by_pattern`
         supplies the families.
         """
         carriers = self.scorer.carriers
         terms = sorted(route, key=lambda t: (is_absence(t), int(count_bits(carriers((t,))))))
-        preferred = {term: self._ids_by_pattern[pattern_of_term(term)][0] for term in terms}
+        preferred = {term: self._ids_with_pattern(pattern_of_term(term))[0] for term in terms}
         return [Term(family, is_absence(term)) for term in terms for family in preferred[term]]
 
     def _equivalents(self, route: Route, rule: list[Route]) -> list[Term]:
@@ -164,23 +180,32 @@ class RouteTable:
         return [[term for term in listed if term not in already_listed] for listed in by_route]
 
     @cached_property
-    def _ids_by_pattern(self) -> dict[int, list[list[str]]]:
-        """The candidates that have each pattern, each as a list of the ids of its families.
+    def _sets_by_pattern(self) -> tuple[Ints, Ints]:
+        """The candidates in the order of their patterns, and where each pattern's begin.
 
-        The candidate with the fewest families comes first. Among those of one size, the ones whose
-        first family has a gene name come first.
+        Within a pattern, the candidate with the fewest families comes first. Among those of one
+        size, the ones whose first feature costs least and has a gene name come first.
         """
         candidates, dataset = self.scorer.candidates, self.association.dataset
-        sets, by_pattern = candidates.sets, defaultdict(list)
-        ids, is_unnamed = dataset.profiles.families, dataset.features["gene"].isna().to_numpy()
-        for i in np.lexsort((is_unnamed[sets.members[sets.start[:-1]]], sets.sizes)):
-            by_pattern[int(candidates.pattern_of_set[i])].append([ids[row] for row in sets[i]])
-        return by_pattern
+        sets, patterns = candidates.sets, candidates.pattern_of_set
+        first = sets.members[sets.start[:-1]]
+        is_unnamed = dataset.features["gene"].isna().to_numpy()
+        order = np.lexsort(
+            (is_unnamed[first], feature_surcharges(dataset)[first], sets.sizes, patterns)
+        )
+        return order, np.searchsorted(patterns[order], np.arange(len(candidates.patterns) + 1))
+
+    def _ids_with_pattern(self, pattern: int) -> list[list[str]]:
+        """Return the candidates that have a pattern, each as a list of the ids of its families."""
+        (order, start), sets = self._sets_by_pattern, self.scorer.candidates.sets
+        ids = self.association.dataset.profiles.families
+        return [[ids[row] for row in sets[i]] for i in order[start[pattern] : start[pattern + 1]]]
 
     def _single_families(self, terms: Ints) -> list[Term]:
         """Return every single family that has the pattern of a term, present or absent as it is."""
-        by_pattern = self._ids_by_pattern
-        sets = ((t, ids) for t in terms.tolist() for ids in by_pattern[pattern_of_term(t)])
+        sets = (
+            (t, ids) for t in terms.tolist() for ids in self._ids_with_pattern(pattern_of_term(t))
+        )
         return [Term(ids[0], is_absence(term)) for term, ids in sets if len(ids) == 1]
 
     def _names_column(self, rows: list[list[Term]], separator: str) -> Any:

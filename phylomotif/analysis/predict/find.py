@@ -110,7 +110,7 @@ def predict_dataset(
     dataset = dataset.sorted()
     (trait,), profiles = dataset.traits, dataset.profiles
     _check_trait(trait)
-    descent = Descent.fit(dataset.gene_profiles, dataset.tree)
+    descent = Descent.of_dataset(dataset)
     descent.log_tree_check()
     validation = CrossValidation.plan(dataset, descent.tree, hold_out, seed)
     models = [validation.fit(target, runner) for target in validation.targets()]
@@ -156,7 +156,7 @@ def predict_dataset(
 def estimate_cost(dataset: Dataset) -> tuple[float, float]:
     """Estimate the seconds of one core, and the peak bytes, to predict one trait. It is rough."""
     families, organisms = dataset.profiles.shape
-    seconds, size = Descent.estimate_cost(dataset.gene_profiles)
+    seconds, size = Descent.estimate_cost(dataset.tree_profiles)
     cells = organisms * min(families, MODEL_DESIGNS[0].max_patterns)
     return seconds + 5e-7 * cells, max(size, 30 * cells)
 

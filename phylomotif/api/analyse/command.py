@@ -63,7 +63,7 @@ def analyse(
     threads: int | None = None,
     scheduler: str | None = None,
 ) -> AnalyseResult:
-    """Load genomes or matrices and their traits, analyse them, and write a report.
+    """Load genomes, matrices or variants and their traits, analyse them, and write a report.
 
     A repeated call skips the steps that are done. The server is stopped at the end, unless it was
     running before.
@@ -71,7 +71,8 @@ def analyse(
     Parameters
     ----------
     inputs
-        The files and folders that `load_genes` takes, or those that `load_profiles` takes.
+        The files and folders that `load_genes` takes, or those that `load_profiles` takes, and
+        any that `load_variants` takes. `reference` and the options after it are for those.
     traits, trait
         The sheet of traits, and the columns of it to analyse. By default all traits are analysed.
     out
@@ -124,7 +125,11 @@ def analyse(
             loaded = store_files(study, request, contents, owns_study=owns_study)
             del contents  # The analyses need the memory that the genomes take.
             cohort = dataclasses.replace(
-                cohort, organisms=loaded.organisms, tree=request.tree_name, network=loaded.network
+                cohort,
+                organisms=loaded.organisms,
+                tree=request.tree_name,
+                network=loaded.network,
+                variants=loaded.variant_sets,
             )
             plan = AnalysePlan(cohort, loaded.traits, seed, top, folder.tables)
             runs = run_analyses(study, plan, folder)

@@ -113,6 +113,10 @@ class GeneContent:
         step_cache(study, "content").put_json(key, asdict(summary))
 
 
+#: The gene content of a call whose inputs are all variants.
+NO_GENES = GeneContent(GeneSummary({}, {}, False, []), pd.DataFrame(), "")
+
+
 def recognise_inputs(request: LoadRequest) -> Inputs:
     """Tell whether the inputs are genomes or profiles, and what the table of --families is for."""
     reading = request.reading

@@ -4,19 +4,22 @@ Every file is read (`genes.py`, `tables.py`) and compared with the study (`gene_
 `table_changes.py`) before anything is written, so a refused call leaves the study as it was.
 """
 
+import dataclasses
 from dataclasses import dataclass
 
 from phylomotif.api.analyse.covariates import resolve_covariates
 from phylomotif.api.analyse.differences import announce_changes, refuse_conflicts
 from phylomotif.api.analyse.gene_changes import compare_genes, store_gene_changes
-from phylomotif.api.analyse.genes import GeneContent, read_gene_content, recognise_inputs
+from phylomotif.api.analyse.genes import NO_GENES, GeneContent, read_gene_content, recognise_inputs
 from phylomotif.api.analyse.request import LoadRequest
 from phylomotif.api.analyse.table_changes import compare_tables, store_table_changes
 from phylomotif.api.analyse.tables import Tables, check_tables_early, read_tables
+from phylomotif.api.analyse.variants import VariantContent, read_variant_content
 from phylomotif.api.load.options import NEIGHBOURHOOD_NETWORK
 from phylomotif.cypher import input_record, reads
 from phylomotif.cypher.input_record import InputRecord
 from phylomotif.errors import PhylomotifError, quoted
+from phylomotif.loaders.organism_names import report_unmatched
 from phylomotif.notices import collecting_warnings, log
 from phylomotif.study.opening import Study, uses_server
 
@@ -26,6 +29,7 @@ class FileContents:
     """Everything that was read from the files."""
 
     genes: GeneContent
+    variants: VariantContent
     tables: Tables
 
 
@@ -40,22 +44,39 @@ class LoadedData:
     organisms: list[str]
     traits: list[str]
     network: str | None
+    variant_sets: list[str]
     record: InputRecord
 
 
 @uses_server
 def read_files(study: Study, request: LoadRequest) -> FileContents:
     """Read and check every file, without creating a study that does not exist yet."""
-    inputs = recognise_inputs(request)
-    if inputs.has_genes:
-        check_tables_early(request)
-    record = {} if study.is_new else input_record.read(study.db)
-    genes = read_gene_content(study, request, inputs, record)
-    tables = read_tables(request, inputs, genes.summary)
+    gene_request, record = request.for_genes(), {} if study.is_new else input_record.read(study.db)
+    inputs = recognise_inputs(gene_request or dataclasses.replace(request, inputs=[], samples=None))
+    if gene_request and inputs.has_genes:
+        check_tables_early(gene_request)
+    variants = read_variant_content(study, request)
+    genes = read_gene_content(study, gene_request, inputs, record) if gene_request else NO_GENES
+    tables = read_tables(request, inputs, genes.summary, _organisms(genes, variants))
     if study.is_new:
         # This refuses an unknown covariate now, before the workspace is made.
         resolve_covariates(None, request, tables, record)
-    return FileContents(genes, tables)
+    return FileContents(genes, variants, tables)
+
+
+def _organisms(genes: GeneContent, variants: VariantContent) -> list[str]:
+    """Return the organisms that have gene content or variants, and refuse if none has both."""
+    with_genes, with_variants = genes.summary.gene_counts, variants.summary.organisms
+    if with_genes and with_variants:
+        report_unmatched(
+            with_variants,
+            with_genes,
+            noun="organisms",
+            origin="the variants",
+            other_origin="the gene content",
+            consequence="are left out of the analyses",
+        )
+    return list(dict.fromkeys([*with_genes, *with_variants]))
 
 
 @uses_server
@@ -68,14 +89,17 @@ def store_files(
     """
     db = None if study.is_new else study.db
     record = input_record.read(db) if db else {}
-    genes, replace = contents.genes, request.replace
+    genes, variants, replace = contents.genes, contents.variants, request.replace
     tables = resolve_covariates(db, request, contents.tables, record)
     gene_changes = compare_genes(study, request, genes, tables.families["gene"], record, owns_study)
     genomes = gene_changes.differences
     only_adds_genomes = bool(genomes.added) and not genomes.conflicting
     table_changes = compare_tables(db, request, tables, record, only_adds_genomes=only_adds_genomes)
+    variant_changes = variants.differences(study)
     if not replace:
-        refuse_conflicts([genomes, *table_changes.differences.values()], gene_changes.removals)
+        refuse_conflicts(
+            [genomes, variant_changes, *table_changes.differences.values()], gene_changes.removals
+        )
 
     holds_data = db is not None and reads.holds_data(db)
     # A repeated call does not compare the genes again, so these warnings are cached for it.
@@ -88,10 +112,12 @@ def store_files(
                 "--replace clusters all genomes together, which may give other families."
             )
     if holds_data:
-        announce_changes(table_changes.differences.values(), replace=replace)
+        announce_changes([variant_changes, *table_changes.differences.values()], replace=replace)
     if genes.data is not None:
         store_gene_changes(study, request, gene_changes, record)
+    variants.store(study, replace=replace)
     record = store_table_changes(study.db, request, table_changes)
+    variants.mark_as_loaded(study, equals_fresh_load=replace or not holds_data)
     if genes.data is not None:
         # A warning means that edits were kept or clusters extended, and with --organisms other
         # genomes may have stayed. In either case, a new study might hold something else.
@@ -105,7 +131,10 @@ def store_files(
             "`phylomotif explain --network` uses one.",
             quoted(unused_networks),
         )
-    return LoadedData(list(genes.summary.gene_counts), tables.tested_traits, network, record)
+    organisms = list(dict.fromkeys([*genes.summary.gene_counts, *variants.summary.organisms]))
+    if request.organisms is not None:
+        organisms = [organism for organism in organisms if organism in set(request.organisms)]
+    return LoadedData(organisms, tables.tested_traits, network, variants.summary.set_names, record)
 
 
 def refuse_concurrent_load(study: Study, loaded: LoadedData) -> None:

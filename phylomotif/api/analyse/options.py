@@ -3,16 +3,23 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from phylomotif.api.load.options import ClusterIdentity, FamilyScheme, File, Samples, Trusted
+from phylomotif.api.load.options import (
+    ClusterIdentity,
+    FamilyScheme,
+    File,
+    Samples,
+    Trusted,
+    VariantOptions,
+)
 from phylomotif.arguments import Names
 from phylomotif.options import Cohort, Expanded, Help
 
-#: The cohort options that `analyse` offers. The tree and the network come from its files.
-AnalyseCohort = Annotated[Cohort, Expanded(without=("tree", "network", "min_score"))]
+#: The cohort options that `analyse` offers. Its files give the tree, network and variants.
+AnalyseCohort = Annotated[Cohort, Expanded(without=("tree", "network", "min_score", "variants"))]
 
 
 @dataclass(frozen=True, kw_only=True)
-class InputOptions:
+class InputOptions(VariantOptions):
     """The optional files of `analyse`, and the options that say what to load from its files."""
 
     families: Annotated[
@@ -20,7 +27,7 @@ class InputOptions:
         Help("A pangenome table, or descriptions of families.", "TABLE", flags="--families"),
     ] = None
     samples: Samples = None
-    tree: Annotated[File | None, Help("A tree. [default: inferred from genes]", "FILE")] = None
+    tree: Annotated[File | None, Help("A tree. [default: inferred]", "FILE")] = None
     metadata: Annotated[File | None, Help("Organisms' names, taxonomy or ST.", "TABLE")] = None
     trait: Annotated[Names, Help("Only this column of the sheet. Repeatable.", "NAME")] = ()
     scheme: FamilyScheme = None

@@ -3,18 +3,22 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 
 from phylomotif.api.analyse.options import InputOptions
-from phylomotif.api.load.options import Reading
-from phylomotif.api.load.sources import as_source, as_sources
+from phylomotif.api.load.options import Reading, VariantOptions
+from phylomotif.api.load.sources import as_paths, as_source, as_sources
+from phylomotif.api.load.variants import vcfs_in_sheet
 from phylomotif.arguments import as_names
 from phylomotif.compute.reuse import digest
 from phylomotif.cypher.store_tables import INFERRED_TREE, LINEAGES_TREE
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, flag_of
+from phylomotif.loaders.reading.source import Source
+from phylomotif.loaders.sample_sheet import names_genes, names_vcfs
 from phylomotif.loaders.samples import expand_folders, files_listed_in_sheet
+from phylomotif.loaders.variants.formats import VariantFormat, variant_files
 from phylomotif.study.steps import files_checksum
 
 
@@ -54,12 +58,72 @@ class LoadRequest(InputOptions):
         """The name by which the analyses choose the tree. A tree file is stored under its name."""
         return LINEAGES_TREE if self.tree is None else Path(self.tree).name
 
+    @cached_property
+    def vcf_organisms(self) -> dict[Source, str]:
+        """The organism of each VCF file in the sample sheet."""
+        if not (self.samples and names_vcfs(as_source(self.samples, self.reading))):
+            return {}
+        return vcfs_in_sheet(self.samples, as_sources(self.inputs, self.reading), self.reading)
+
+    @cached_property
+    def _variant_inputs(self) -> dict[Path, dict[VariantFormat, list[Source]]]:
+        """The inputs that hold variants, each with its files by format."""
+        sources, references = as_sources(self.inputs, self.reading), as_paths(self.reference)
+        # Beside a sheet, a folder only says where the sheet's relative paths start.
+        sources = [source for source in sources if not (self.samples and source.path.is_dir())]
+        return {s.path: found for s in sources if (found := variant_files(s, references))}
+
+    @cached_property
+    def variant_files(self) -> dict[VariantFormat, list[Source]]:
+        """The files of variants among the inputs and in the sample sheet, by format."""
+        files: dict[VariantFormat, list[Source]] = {"vcf": list(self.vcf_organisms)}
+        for found in self._variant_inputs.values():
+            for format, sources in found.items():
+                files[format] = list(dict.fromkeys([*files.get(format, ()), *sources]))
+        return {format: sources for format, sources in files.items() if sources}
+
+    def for_genes(self) -> "LoadRequest | None":
+        """Return the request without its variants, or None if nothing else gives features."""
+        if not self.variant_files:
+            unused = [
+                f.name
+                for f in fields(VariantOptions)
+                if getattr(self, f.name) != f.default and getattr(self, f.name) != []
+            ]
+            if unused:
+                raise PhylomotifError(
+                    f"{flag_of(unused[0])} is for variants, and no input has any. Drop it."
+                )
+            return self
+        inputs, samples = (
+            [path for path in self.inputs if path not in self._variant_inputs],
+            self.samples,
+        )
+        if (
+            samples
+            and self.vcf_organisms
+            and not names_genes(
+                as_source(samples, self.reading), as_sources(self.inputs, self.reading)
+            )
+        ):
+            inputs, samples = [path for path in inputs if not path.is_dir()], None
+        return replace(self, inputs=inputs, samples=samples) if inputs or samples else None
+
+    def variant_checksum(self) -> str:
+        """Return a hash of all the files and options that decide the variants."""
+        paths = [source.path for sources in self.variant_files.values() for source in sources]
+        paths += [*self._files_about_variants(), *self._tables_affecting_genes()]
+        options = [self.reading, *(getattr(self, field.name) for field in fields(VariantOptions))]
+        return digest(
+            repr(options), [str(path.absolute()) for path in paths], files_checksum(paths)
+        )
+
     def check_paths(self, out: Path) -> None:
         """Refuse an input that is missing, or an input folder that contains the folder `out`."""
         if not (self.inputs or self.samples):
             raise PhylomotifError(
-                "Name the genomes or a matrix of families by genomes, or list the files of each "
-                "organism with --samples."
+                "Name the genomes, a matrix of families by genomes, or variants, or list the files "
+                "of each organism with --samples."
             )
         for path in self._all_paths():
             if not (path.is_file() or (path.is_dir() and path in self.inputs)):
@@ -88,7 +152,12 @@ class LoadRequest(InputOptions):
     def strip_folders(self, messages: Sequence[str], out: Path) -> list[str]:
         """Remove the user's folders from the paths in messages, since a report may be shared."""
         folders = {path.parent for path in (*self._all_paths(), out)}
-        if self.samples and (parents := [path.absolute().parent for path in self.gene_files()]):
+        genes = self.for_genes() if self.samples else None
+        listed = [
+            *(genes.gene_files() if genes else ()),
+            *(source.path for source in self.vcf_organisms),
+        ]
+        if parents := [path.absolute().parent for path in listed]:
             folders.add(Path(os.path.commonpath(parents)))
         longest_first = sorted((f"{folder}{os.sep}" for folder in folders), key=len, reverse=True)
         # The look-behind lets a folder match only at the start of a path.
@@ -98,7 +167,15 @@ class LoadRequest(InputOptions):
     def _all_paths(self) -> list[Path]:
         """Return every path that the user gave to read, but not those within the sample sheet."""
         tables = filter(None, (self.trait_file, self.tree_file, self.metadata_file))
-        return [*self.inputs, *tables, *self._tables_affecting_genes()]
+        return [
+            *self.inputs,
+            *tables,
+            *self._tables_affecting_genes(),
+            *self._files_about_variants(),
+        ]
+
+    def _files_about_variants(self) -> list[Path]:
+        return [*as_paths(self.reference), *([Path(self.mask)] if self.mask else [])]
 
     def _tables_affecting_genes(self) -> list[Path]:
         return [Path(path) for path in (self.samples, self.families, self.reading.rename) if path]

@@ -16,9 +16,10 @@ from phylomotif.api.explain.run import write_routes
 from phylomotif.api.explain.storage import store_routes
 from phylomotif.api.modules.run import write_modules
 from phylomotif.api.modules.storage import store_modules
+from phylomotif.arguments import as_names
 from phylomotif.association.options import Options
 from phylomotif.association.trait_tests import test_traits
-from phylomotif.cypher import runs
+from phylomotif.cypher import reads, runs
 from phylomotif.errors import PhylomotifError
 from phylomotif.notices import log, silencing_notices
 from phylomotif.outputs.tables import write_tsv
@@ -44,8 +45,10 @@ def run_analyses(study: Study, plan: AnalysePlan, folder: ResultsFolder) -> list
     # Only `explain` and `modules` use a network or covariates.
     cohort = replace(plan.cohort, covariates=(), network=None)
     plan = replace(plan, cohort=cohort, earlier_runs=tuple(run_ids))
-    with silencing_notices():
-        n_families, n_organisms = read_dataset(study, Selection(**vars(cohort))).profiles.shape
+    n_families, n_organisms = 0, len(as_names(cohort.organisms or ()))
+    if not reads.organisms_with_profiles(study.db).isdisjoint(as_names(cohort.organisms or ())):
+        with silencing_notices():
+            n_families, n_organisms = read_dataset(study, Selection(**vars(cohort))).profiles.shape
     for analysis in ANALYSES.values():
         run_ids += _run_if_suited(study, plan, analysis, n_families, n_organisms)
     return run_ids
@@ -61,7 +64,9 @@ def _run_if_suited(
     """
     if (step := analysis.analyse_step) is None:
         return []
-    if n_organisms >= step.min_organisms and n_families <= step.max_families:
+    if step.needs_genes and not n_families:
+        log.info("No %s are sought, as the inputs have no gene content.", step.table)
+    elif n_organisms >= step.min_organisms and n_families <= step.max_families:
         run = analysis.module("run").run_for_analyse
         try:
             return _run_once(study, plan, f"Looking for {step.table}.", [step.table], run)

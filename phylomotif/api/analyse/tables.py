@@ -76,9 +76,10 @@ def check_tables_early(request: LoadRequest) -> None:
             read_traits(sheet, columns=request.trait_columns, organisms=ids, renaming=renaming)
 
 
-def read_tables(request: LoadRequest, inputs: Inputs, genes: GeneSummary) -> Tables:
-    """Read the tables, and match their ids to the organisms and families of the gene content."""
-    organisms = list(genes.gene_counts)
+def read_tables(
+    request: LoadRequest, inputs: Inputs, genes: GeneSummary, organisms: list[str]
+) -> Tables:
+    """Read the tables, and match their ids to these organisms and to the genes' families."""
     sheet = read_trait_sheet(
         request.trait_file,
         organisms,

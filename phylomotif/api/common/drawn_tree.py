@@ -8,7 +8,7 @@ from phylomotif.cypher import reads
 from phylomotif.cypher.runs import Run
 from phylomotif.cypher.store_tables import LINEAGES_TREE
 from phylomotif.data.tree import Tree
-from phylomotif.descent.model import Descent
+from phylomotif.descent.model import GENE_CONTENT, Descent
 from phylomotif.descent.parsimony import changes_per_branch
 from phylomotif.outputs.tree_layout import TreeLayout
 from phylomotif.study.datasets import StoredDataset
@@ -32,11 +32,11 @@ def tree_to_draw(study: Study, run: Run, dataset: StoredDataset) -> TreeLayout:
         for other_name, node in loaded_trees.items():
             if set((tree := stored_tree(node)).tips).issuperset(organisms):
                 return _loaded_tree(other_name, tree.of_organisms(organisms), tree)
-    descent = Descent.fit(dataset.gene_profiles, dataset.tree)
+    descent = Descent.of_dataset(dataset)
     source = "the organisms' lineages" if name == LINEAGES_TREE else f"the tree “{name}”"
     if descent.display_tree is descent.tree:
         origin = f"{source}, completed by" if descent.backbone else "a tree inferred from"
-        return _scaled_by_gene_changes(descent, f"{origin} gene content")
+        return _scaled_by_gene_changes(descent, f"{origin} {descent.check.basis}")
     if name in loaded_trees:
         return _loaded_tree(str(name), descent.display_tree, stored_tree(loaded_trees[str(name)]))
     return TreeLayout(descent.display_tree, source, None)
@@ -58,4 +58,5 @@ def _scaled_by_gene_changes(descent: Descent, description: str) -> TreeLayout:
     if not changes.any():
         return TreeLayout(descent.tree, description, None)
     tree = replace(descent.tree, length=np.append(changes, 0.0))  # The root comes last.
-    return TreeLayout(tree, description, "gene gains and losses")
+    is_genes = descent.check.basis == GENE_CONTENT
+    return TreeLayout(tree, description, "gene gains and losses" if is_genes else "changes")

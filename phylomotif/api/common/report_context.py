@@ -16,7 +16,7 @@ from phylomotif.compute.arrays import Array, Bools
 from phylomotif.cypher.runs import Run
 from phylomotif.cypher.store_tables import LINEAGES_TREE
 from phylomotif.data.names import Term
-from phylomotif.descent.model import TreeCheck
+from phylomotif.descent.model import GENE_CONTENT, TreeCheck
 from phylomotif.errors import with_flags
 from phylomotif.outputs import presence_plot
 from phylomotif.outputs.chapters import RANK_PLACEHOLDER, Chapter, Listing
@@ -36,8 +36,8 @@ MAX_ROWS, MIN_ROWS, MAX_UNTESTED_ROWS = 10_000, 100, 2000
 #: Up to this many organisms, a run's first result also gets a tall figure that names them all.
 MAX_ORGANISMS_IN_TALL_FIGURE = 1000
 _MOVED_CAUTION = (
-    "Some organisms are unlike their neighbours on the tree, and were moved to where their gene "
-    "content belongs. A run's record lists them as tree_moved: check their names and their purity."
+    "Some organisms are unlike their neighbours on the tree, and were moved to where their {} "
+    "belongs. A run's record lists them as tree_moved: check their names and their purity."
 )
 _NO_DESCENT_CAUTION = (
     "This run treats related genomes as independent, so lineage markers can rank high. "
@@ -124,7 +124,7 @@ class ReportContext:
         if check and check.set_aside:
             cautions = [*map(with_flags, check.cautions()), *cautions]
         elif check and check.moved:
-            cautions = [_MOVED_CAUTION, *cautions]
+            cautions = [_MOVED_CAUTION.format(check.basis), *cautions]
         record = record[~record["name"].isin(["left_out", *long_facts])]
         if not run.allows_for_descent:
             return Chapter(run, self.dataset, title, [], record, [_NO_DESCENT_CAUTION], methods=[])
@@ -261,7 +261,8 @@ def _descent_methods(tree_name: str, check: TreeCheck | None) -> list[str]:
     """Describe how a run allowed for descent. A run of format 1 has no `check` of its tree."""
     if check is None:
         return [f"Common descent was accounted for with the tree “{tree_name}”."]
-    joining = "neighbour joining (Saitou and Nei 1987) on gene content"
+    joining = f"neighbour joining (Saitou and Nei 1987) on {check.basis}"
+    units = "families" if check.basis == GENE_CONTENT else "variants"
     is_from_lineages = tree_name == LINEAGES_TREE
     source = "the genomes' recorded lineages" if is_from_lineages else f"the tree “{tree_name}”"
     if check.set_aside:
@@ -273,6 +274,6 @@ def _descent_methods(tree_name: str, check: TreeCheck | None) -> list[str]:
         origin = f"taken from {source}; {completion}, by {joining}"
     return [
         f"The phylogeny was {origin}.",
-        "Branches were measured in gains and losses of families by parsimony (Fitch 1971), and "
+        f"Branches were measured in gains and losses of {units} by parsimony (Fitch 1971), and "
         "common descent was removed with independent contrasts (Felsenstein 1985).",
     ]

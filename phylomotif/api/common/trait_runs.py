@@ -96,7 +96,7 @@ def selection_for_test(cohort: Cohort, options: Options) -> Selection:
     leaves out the organisms that the tree lacks.
     """
     if options.test == "tree":
-        return Selection(**vars(cohort), needs_network=None, needs_tree=True)
+        return Selection(**vars(cohort), needs_network=None, needs_tree=True, needs_variants=True)
     has_tree = cohort.tree is not None
     return Selection(**vars(cohort), needs_network=True, needs_tree=has_tree, whole_tree=True)
 
@@ -108,5 +108,5 @@ def prepare_for_test(dataset: StoredDataset, options: Options) -> Dataset:
     budget.check_memory("Finding modules", seconds=seconds, size=peak_bytes, remedy=remedy)
     if options.test == "paper" and dataset.selection.tree in (INFERRED_TREE, LINEAGES_TREE):
         # The paper's test fits no tree itself, so it is given one on which to measure diversity.
-        return replace(dataset, tree=Descent.fit(dataset.gene_profiles, dataset.tree).display_tree)
+        return replace(dataset, tree=Descent.of_dataset(dataset).display_tree)
     return dataset

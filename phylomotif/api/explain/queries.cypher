@@ -6,8 +6,14 @@ UNWIND $rows AS row
 CREATE (run)-[:FOUND]->(route:Route) SET route = row.properties
 WITH route, row
 CALL (route, row) {
-  UNWIND row.members AS member MATCH (family:Family {id: member[0]})
-  CREATE (route)-[:CONTAINS {absent: member[1]}]->(family)
+  UNWIND row.members AS member
+  CALL (member) {
+    MATCH (feature:Family {id: member[0]}) RETURN feature
+    UNION
+    MATCH (feature:Variant {id: member[0]}) WHERE EXISTS { (:VariantSet {load: feature.load}) }
+    RETURN feature
+  }
+  CREATE (route)-[:CONTAINS {absent: member[1]}]->(feature)
 }
 CALL (route, row) {
   UNWIND row.carriers AS carrier MATCH (organism:Organism {id: carrier[0]})

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.explain.find import ONLY_MODULES
+from phylomotif.analysis.explain.pools import MEMBER_COLUMNS
 from phylomotif.analysis.explain.result import ExplainFacts
 from phylomotif.analysis.explain.wording import summarise_routes
 from phylomotif.api.common import trait_report
@@ -41,6 +42,10 @@ _EVIDENCE_NOTE = (
     "clade. It needs only 0.5 if its penetrance is 0.95, or if it has 30 origins and losses and no "
     "cause seems to be missing."
 )
+_POOLS_NOTE = (
+    "A pool joins a gene's rare changes, or those that break it, without looking at the trait. The "
+    "evidence is for the pool as a whole: a change that is seen once or twice may be harmless."
+)
 _METHOD = (
     "Routes (any one of several conjunctions of up to three terms) were chosen by minimum "
     "description length, and each was tested in the same way among the genomes with no other route."
@@ -56,7 +61,7 @@ def chapter(context: ReportContext) -> Chapter:
     """Write the answer, the table of routes, the lists of misfits, and one figure of all routes."""
     run, stored, facts = context.run, context.stored, context.run.facts_as(ExplainFacts)
     cautions = trait_report.trait_cautions(facts)
-    long_facts = ["unexplained", "exceptions", "lineage_associated"]
+    long_facts = ["unexplained", "exceptions", "lineage_associated", "pool_members"]
     start = context.start_chapter("Routes", cautions, long_facts)
     start.methods.extend([*trait_report.tree_test_methods(context, facts), _METHOD])
     lineage_listing = trait_report.lineage_listing(context, facts)
@@ -85,9 +90,11 @@ def chapter(context: ReportContext) -> Chapter:
     unexplained = _unexplained(context, facts, routes)
     exceptions = context.organism_table(facts.exceptions)
     answer = _answer(context, facts, rows, routes, any_route)
+    members = pd.DataFrame(list(facts.pool_members), columns=MEMBER_COLUMNS)
     folded = partial(Listing, is_folded=True)
     listings = [
         context.listing("Routes", _NOTE, table.filter(_COLUMNS)),
+        Listing("Changes in the pooled routes", _POOLS_NOTE, members.drop(columns="id")),
         lineage_listing,
         folded("Unexplained", "These have the trait and no route.", unexplained),
         folded("Exceptions", "These have a route and lack the trait.", exceptions),

@@ -151,6 +151,47 @@ class ProfileLoadOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
+class VariantOptions:
+    """How calls are interpreted and named. `load_variants` and `analyse` share these."""
+
+    reference: Annotated[
+        Files,
+        Help("The genome of the calls: GenBank, or GFF3 and its FASTA. Repeatable.", "FILE"),
+    ] = ()
+    mask: Annotated[File | None, Help("Leave out the variants in these regions.", "BED")] = None
+    missing_calls: Annotated[
+        Literal["unknown", "reference"] | None,
+        Help("What ./. means in a VCF. [default: unknown, but ask if that is unlikely]"),
+    ] = None
+    mixed_calls: Annotated[
+        Literal["carrier", "unknown", "reference"], Help("What a call such as 0/1 counts as.")
+    ] = "carrier"
+    keep_filter: Annotated[
+        Names, Help("Accept records with this FILTER as well as PASS. Repeatable.", "NAME")
+    ] = ()
+    genetic_code: Annotated[
+        int | None, Help("NCBI's number of the code. [default: the reference's, or 11]", "N", min=1)
+    ] = None
+    first_residue: Annotated[
+        Names, Help("The residue at which a gene's alignment starts. Repeatable.", "GENE=N")
+    ] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class VariantLoadOptions:
+    """Which files `load_variants` reads, and what it calls their set."""
+
+    samples: Samples = None
+    format: Annotated[
+        Literal["vcf", "alignment", "alleles", "copies", "unitigs"] | None, FORMAT_HELP
+    ] = None
+    rows: Annotated[
+        Literal["families", "organisms"] | None, Help("A table's rows; families are its loci.")
+    ] = None
+    name: Annotated[str | None, Help("What to call the set. [default: its format]", "NAME")] = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class StringLoadOptions:
     """Which of STRING's links `load_string` reads, and where their proteins' families come from."""
 

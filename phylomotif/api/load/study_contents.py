@@ -12,7 +12,7 @@ from typing import Self
 import pandas as pd
 
 from phylomotif.api.load.options import StoreOptions
-from phylomotif.cypher import reads
+from phylomotif.cypher import reads, variants
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.store_tables import store_families, store_organisms
 from phylomotif.data.dataset import FAMILY_COLUMNS, ORGANISM_COLUMNS
@@ -83,7 +83,11 @@ class StudyContents:
 
         Such a load would mix two schemes of families, such as COGs and KOs.
         """
-        if stored_ids := self.family_ids:
+        stored_ids = self.family_ids
+        if self.db and not self.profiled_organisms:
+            # The genes of a reference, in which variants lie, are no scheme of families.
+            stored_ids = sorted(set(stored_ids) - variants.variant_families(self.db).keys())
+        if stored_ids:
             remedy = "A study has one scheme of families: use the same, or another --workspace."
             report_additions(families, stored_ids, "families", origin, remedy)
 

@@ -16,7 +16,7 @@ from phylomotif.data.dataset import LINEAGE_COLUMNS
 from phylomotif.errors import OptionError, PhylomotifError, quoted
 from phylomotif.files import check_writable
 from phylomotif.notices import prefixing_notices, skipping_on_error
-from phylomotif.options import ProfileCohort, check_seed, expand_options
+from phylomotif.options import PredictCohort, check_seed, expand_options
 from phylomotif.outputs.tables import write_tsv
 from phylomotif.records import to_record
 from phylomotif.study.datasets import read_datasets
@@ -48,7 +48,7 @@ def predict(
     *,
     all_traits: bool = False,
     hold_out: str | None = None,
-    cohort: ProfileCohort,
+    cohort: PredictCohort,
     explain_runs: Names = (),
     seed: int = 0,
     top: int | None = None,
@@ -77,7 +77,7 @@ def predict(
     if hold_out is not None and hold_out not in LINEAGE_COLUMNS:
         message = "{hold_out} is {rank!r}. Choose from {ranks}."
         raise OptionError(message, rank=hold_out, ranks=quoted(LINEAGE_COLUMNS, 20))
-    base = Selection(**vars(cohort), unlabelled=True, needs_tree=True)
+    base = Selection(**vars(cohort), unlabelled=True, needs_tree=True, needs_variants=True)
     selections = select_traits(study.db, base, trait, all_traits=all_traits, by_class=False)
     datasets = read_datasets(study, selections)
     stored_routes = read_stored_routes(study, explain_runs)

@@ -7,7 +7,7 @@ import typer
 
 import phylomotif as pm
 from phylomotif.cli import options, terminal
-from phylomotif.cli.load import annotations, gene_content, networks
+from phylomotif.cli.load import annotations, gene_content, networks, variants
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -25,7 +25,13 @@ def keep(ctx: typer.Context) -> None:
     terminal.print_line(outcome)
 
 
-_MAIN_LOADS = (gene_content.genes, networks.string, gene_content.blast, gene_content.profiles)
+_MAIN_LOADS = (
+    gene_content.genes,
+    networks.string,
+    gene_content.blast,
+    gene_content.profiles,
+    variants.variants,
+)
 _TABLE_LOADS = (annotations.traits, annotations.tree, annotations.organisms, annotations.families)
 _OTHER_LOADS = (networks.family_links, annotations.go, networks.inter_edges, keep)
 # The help lists the commands in this order, each under the name of its function.

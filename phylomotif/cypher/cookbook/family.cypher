@@ -17,7 +17,7 @@ CALL (family) {
          reduce(text = source.trait + coalesce('=' + source.class, '')
                        + CASE WHEN node.direction = 'absent' OR membership.absent
                               THEN ', when absent:' ELSE ':' END,
-                gene IN [(node)-[:CONTAINS]->(member) | coalesce(member.gene, member.id)] |
+                gene IN [(node)-[:CONTAINS]->(member) | coalesce(member.label, member.gene, member.id)] |
                 text + ' ' + gene) AS detail
   UNION
   MATCH (family)-[pair:COEVOLVES]-(other) WHERE pair.q_value <= $level

@@ -12,7 +12,7 @@ MATCH (run)-[used:USED]->(organism)
 WHERE coalesce(used.positive, used.value) = true AND NOT (module)-[:CONSERVED_IN]->(organism)
 WITH run, organism, COLLECT {
   MATCH (module)-[:CONTAINS]->(family) WHERE NOT (family)-[:PRESENT_IN]->(organism)
-  RETURN coalesce(family.gene, family.id) AS gene ORDER BY gene
+  RETURN coalesce(family.label, family.gene, family.id) AS gene ORDER BY gene
 } AS absent
 RETURN organism.id AS organism, organism.name AS name, absent AS absent_families,
        CASE absent WHEN [] THEN 'links' ELSE 'families' END AS lacks, run.id AS run,

@@ -9,7 +9,7 @@ MATCH (run)-[:FOUND]->(module:Module)
 WITH run, module ORDER BY module.rank LIMIT $limit
 RETURN module.rank AS rank,
        COLLECT { MATCH (module)-[:CONTAINS]->(family)
-                 RETURN coalesce(family.gene, family.id) AS gene ORDER BY gene } AS genes,
+                 RETURN coalesce(family.label, family.gene, family.id) AS gene ORDER BY gene } AS genes,
        coalesce(module.direction, 'present') AS direction, module.positives AS positives,
        module.negatives AS negatives, module.p_value AS p_value, module.p_adjusted AS p_adjusted,
        run.id AS run, run.trait + coalesce('=' + run.class, '') AS trait

@@ -12,7 +12,7 @@ MATCH (run)-[used:USED]->(organism)
 WHERE coalesce(used.positive, used.value) = true AND NOT (system)-[:CONSERVED_IN]->(organism)
 WITH run, organism, COLLECT {
   MATCH (system)-[:CONTAINS]->(family)-[:PRESENT_IN]->(organism)
-  RETURN coalesce(family.gene, family.id) AS gene ORDER BY gene
+  RETURN coalesce(family.label, family.gene, family.id) AS gene ORDER BY gene
 } AS present
 RETURN organism.id AS organism, organism.name AS name, present AS present_families, run.id AS run,
        run.trait + coalesce('=' + run.class, '') AS trait

@@ -14,6 +14,6 @@ MATCH (run)-[:FOUND]->(system:System)
 RETURN run.id AS run, system.rank AS rank, system.name AS name, system.direction AS direction,
        system.p_adjusted AS p_adjusted,
        COLLECT { MATCH (system)-[:CONTAINS]->(family)
-                 RETURN coalesce(family.gene, family.id) AS gene ORDER BY gene } AS genes, class,
+                 RETURN coalesce(family.label, family.gene, family.id) AS gene ORDER BY gene } AS genes, class,
        run.trait AS trait
 ORDER BY rank LIMIT $limit

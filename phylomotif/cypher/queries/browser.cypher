@@ -16,4 +16,4 @@ MATCH p=()-[n:%s {run:%s}]->() WHERE %s RETURN p
 
 // name: draw_nodes
 // The blanks are the quoted id of the run, the label of the results, and a condition on n.rank.
-MATCH p=(:Run {id:%s})-->(n:%s)-->(:Family) WHERE %s RETURN p
+MATCH p=(:Run {id:%s})-->(n:%s)-->(:Family|Variant) WHERE %s RETURN p

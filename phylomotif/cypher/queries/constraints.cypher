@@ -27,3 +27,7 @@ CREATE CONSTRAINT process_id IF NOT EXISTS FOR (n:Process) REQUIRE n.id IS UNIQU
 // name: coevolves_run
 // Pairs do not hang from their Run node, so this index finds those of one run.
 CREATE INDEX coevolves_run IF NOT EXISTS FOR ()-[r:COEVOLVES]-() ON (r.run)
+
+// name: variant_id
+// Ids are not unique while a load is replacing a set, so this is no constraint.
+CREATE INDEX variant_id IF NOT EXISTS FOR (n:Variant) ON (n.id)

@@ -1,7 +1,9 @@
 // name: internal_ids
 // Returns [id, node id] pairs, in one list for $families and one for $organisms. Each is looked up
 // once here, and not once for every result that it is in.
-RETURN COLLECT { UNWIND $families AS id MATCH (f:Family {id: id}) RETURN [id, id(f)] },
+RETURN COLLECT { UNWIND $families AS id MATCH (f:Family {id: id}) RETURN [id, id(f)] }
+       + COLLECT { UNWIND $families AS id MATCH (v:Variant {id: id})
+                   WHERE EXISTS { (:VariantSet {load: v.load}) } RETURN [id, id(v)] },
        COLLECT { UNWIND $organisms AS id MATCH (o:Organism {id: id}) RETURN [id, id(o)] }
 
 // name: create

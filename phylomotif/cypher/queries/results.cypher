@@ -2,7 +2,7 @@
 // Returns each result's properties, in which `families` is replaced by the sorted ids of the
 // families that the result is joined to, and then the result's own property `families`, or null.
 MATCH (:Run {id: $run})-[:FOUND]->(n) WHERE $label IN labels(n)
-RETURN n {.*, families: COLLECT { MATCH (n)-->(f:Family) RETURN DISTINCT f.id ORDER BY f.id }},
+RETURN n {.*, families: COLLECT { MATCH (n)-->(f:Family|Variant) RETURN DISTINCT f.id ORDER BY f.id }},
        n.families
 ORDER BY n.rank
 

@@ -7,6 +7,7 @@ its description. The sequences themselves show whether a file holds proteins, ge
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from phylomotif.loaders.genomes import assemblies
@@ -21,7 +22,7 @@ _SAMPLE_SIZE = 200
 #: make up about a quarter of a protein and nearly all of DNA, so the exact value matters little.
 _MIN_BASE_SHARE = 0.9
 
-_INVALID_LETTER = re.compile(r"[^A-Z*]")
+_INVALID_LETTER, _INVALID_IN_ALIGNMENT = re.compile(r"[^A-Z*]"), re.compile(r"[^A-Z*?-]")
 #: The DNA of a complete gene runs from a start codon to a stop codon in the same frame.
 _COMPLETE_CDS = re.compile(r"[AGT]TG(...)*(TAA|TAG|TGA)")
 #: Prodigal describes a protein by its start, its end, and its strand as 1 or -1.
@@ -79,9 +80,22 @@ def read_records(source: Source) -> list[FastaRecord]:
 
 
 def parse_records(source: Source, lines: Iterable[tuple[int, str]]) -> list[FastaRecord]:
-    """Parse these numbered lines. Every record must have a sequence and a unique name.
+    """Parse these numbered lines. Every record must have a unique name."""
+    records: dict[str, FastaRecord] = {}
+    for record in iter_records(source, lines):
+        if (first := records.setdefault(record.name, record)) is not record:
+            problem = f"{record.name!r} is on line {first.line} too. Rename one."
+            raise source.line_error(record.line, problem)
+    return list(records.values())
 
-    Comments, and any lines before the first header, are skipped.
+
+def iter_records(
+    source: Source, lines: Iterable[tuple[int, str]], *, has_gaps: bool = False
+) -> Iterator[FastaRecord]:
+    """Yield the records of these numbered lines. Each must have a name and a sequence.
+
+    Comments, and any lines before the first header, are skipped. `has_gaps` is for an alignment of
+    many genomes, so the limit on a genome's size then applies to each record.
     """
     from Bio.SeqIO.FastaIO import SimpleFastaParser
 
@@ -93,34 +107,36 @@ def parse_records(source: Source, lines: Iterable[tuple[int, str]]) -> list[Fast
         for line, text in lines:
             if text.startswith(">"):
                 header_lines.append(line)
+                size = 0 if has_gaps else size
             elif text.startswith(("#", ";")) or not header_lines:
                 continue
             elif not (text.isascii() and text.isalpha()):
                 text = "".join(text.upper().split())
-                if invalid := _INVALID_LETTER.search(text):
+                if invalid := (_INVALID_IN_ALIGNMENT if has_gaps else _INVALID_LETTER).search(text):
+                    advice = "Mend it." if has_gaps else "Give unaligned sequences."
                     problem = f"{invalid[0]!r} is no base and no amino acid."
-                    raise source.line_error(line, f"{problem} Give unaligned sequences.")
+                    raise source.line_error(line, f"{problem} {advice}")
             size += len(text)
             assemblies.limit_letters(source, line, size)
             yield f"{text}\n"
 
-    records: dict[str, FastaRecord] = {}
     for index, (header, sequence) in enumerate(SimpleFastaParser(checked_lines())):
         line = header_lines[index]
         if not header.strip() or not sequence:
             raise source.line_error(line, "the record lacks its name or its sequence. Mend it.")
         name, *description = header.split(maxsplit=1)
-        if name in records:
-            problem = f"{name!r} is on line {records[name].line} too. Rename one."
-            raise source.line_error(line, problem)
-        records[name] = FastaRecord(line, name, "".join(description), sequence.upper())
-    return list(records.values())
+        yield FastaRecord(line, name, "".join(description), sequence.upper())
+
+
+def is_mostly_bases(sequences: Iterable[str]) -> bool:
+    """Tell by their beginnings whether sequences are DNA."""
+    letters = "".join(sequence[:_SAMPLE_SIZE] for sequence in islice(sequences, _SAMPLE_SIZE))
+    return sum(map(letters.count, "ACGTUN")) >= _MIN_BASE_SHARE * len(letters)
 
 
 def check_if_dna(source: Source, records: list[FastaRecord]) -> bool:
     """Tell whether the records are DNA. If they are, refuse any letter that is no base."""
-    letters = "".join(record.sequence[:_SAMPLE_SIZE] for record in records[:_SAMPLE_SIZE])
-    if sum(map(letters.count, "ACGTUN")) < _MIN_BASE_SHARE * len(letters):
+    if not is_mostly_bases(record.sequence for record in records):
         return False
     for record in records:
         assemblies.check_bases(source, record.line, record.name, record.sequence)

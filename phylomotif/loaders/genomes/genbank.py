@@ -56,7 +56,7 @@ def read_genbank(
     genes: dict[str, Gene] = {}
     contigs: dict[str, str] = {}
     circular = set()
-    for record, coding_features in _read_contigs(source):
+    for record, coding_features in read_contigs(source):
         if record.bases:
             contigs[record.name] = record.bases
         if record.is_circular:
@@ -89,7 +89,7 @@ def read_genbank(
     return replace(annotation, has_sequences=has_sequences)
 
 
-def _read_contigs(source: Source) -> Iterator[tuple[_Record, list[tuple[int, "SeqFeature"]]]]:
+def read_contigs(source: Source) -> Iterator[tuple[_Record, list[tuple[int, "SeqFeature"]]]]:
     """Check and yield each record, together with the line and the feature of each of its CDS."""
     first_lines: dict[str, int] = {}
     size = 0

@@ -53,6 +53,7 @@ class _Cds(NamedTuple):
     phase: int
     ancestry: list[_Attributes]
     root_id: str | None
+    type: str
 
 
 def read_gff(
@@ -65,7 +66,7 @@ def read_gff(
     `with_sequences` translates the genes, if the file ends with their DNA.
     """
     lines = source.lines(require_line_end=True)
-    features = _Features(source, scheme)
+    features = Features(source, scheme)
     fasta_start = features.read(lines)
     comments = "\n".join(features.comments)
     declared = {unquote(contig): int(end) for contig, end in _SEQUENCE_REGION.findall(comments)}
@@ -95,15 +96,17 @@ def read_gff(
 
 
 @dataclass
-class _Features:
+class Features:
     """The features of one file, gathered into genes.
 
     `genes` and `cds_rows` are both keyed by the gene's id. `parents` has the attributes of each
     gene and transcript row by its ID. `contig_lengths` has the lengths that ``region`` rows give.
+    Rows of the `gene_types` are all read as CDS rows are.
     """
 
     source: Source
     scheme: Scheme
+    gene_types: tuple[str, ...] = ("CDS",)
     genes: dict[str, Gene] = field(default_factory=dict)
     cds_rows: dict[str, list[_Cds]] = field(default_factory=lambda: defaultdict(list))
     parents: dict[str, _Attributes] = field(default_factory=dict)
@@ -126,7 +129,7 @@ class _Features:
                 if len(cells) < 9:
                     problem = f"{len(cells)} columns, where GFF3 has 9 with tabs between."
                     raise self.source.line_error(line, f"{problem} Mend the row.")
-                if self._note_row(cells) == "CDS":
+                if self._note_row(cells) in self.gene_types:
                     cds_rows.append((line, cells))
         # The CDS rows are added last, because a parent may follow its child.
         for line, cells in cds_rows:
@@ -151,7 +154,7 @@ class _Features:
 
     def _add_cds(self, line: int, cells: list[str]) -> None:
         """Add a CDS row as a new gene, or as a further part or isoform of an earlier one."""
-        contig, _, _, start, end, _, strand, phase, attribute_text = cells
+        contig, _, feature_type, start, end, _, strand, phase, attribute_text = cells
         if not (_COORDINATE.fullmatch(start) and _COORDINATE.fullmatch(end)):
             problem = f"{start!r} to {end!r} are no coordinates. Mend them."
             raise self.source.line_error(line, problem)
@@ -161,8 +164,10 @@ class _Features:
                 ancestry.append(parent)
         root_id = ancestry[-1].get("Parent") or ancestry[-1].get("ID")
         offset = int(phase) if phase in ("1", "2") else 0
-        cds = _Cds(unquote(contig), int(start), int(end), offset, ancestry, root_id)
+        cds = _Cds(unquote(contig), int(start), int(end), offset, ancestry, root_id, feature_type)
         gene_id, gene = _describe_gene(line, cds, strand, self.scheme)
+        if feature_type != "CDS" and (not gene_id or gene_id in self.genes):
+            return
         if not gene_id:
             problem = "the CDS has no ID or locus_tag. Give GFF3, not GTF or GFF2."
             raise self.source.line_error(line, problem)
@@ -203,7 +208,7 @@ class _Features:
         """
         coding = {gene_id: gene for gene_id, gene in self.genes.items() if not gene.is_pseudogene}
         for gene_id, gene in coding.items():
-            exons = _first_isoform(self.cds_rows[gene_id])
+            exons = first_isoform(self.cds_rows[gene_id])
             bases = contigs.get(exons[0].contig, "")
             is_circular = exons[0].contig in self.circular
             # A gene across the origin is written either with an end past the contig's length, or
@@ -257,7 +262,7 @@ def _describe_gene(line: int, cds: _Cds, strand: str, scheme: Scheme) -> tuple[s
     return gene_id, gene
 
 
-def _first_isoform(rows: list[_Cds]) -> list[_Cds]:
+def first_isoform(rows: list[_Cds]) -> list[_Cds]:
     """Return a gene's rows that have the contig and the parent of its first row, by their start."""
     isoform = (rows[0].contig, rows[0].ancestry[0].get("Parent"))
     exons = [cds for cds in rows if (cds.contig, cds.ancestry[0].get("Parent")) == isoform]

@@ -19,8 +19,8 @@ from phylomotif.loaders.reading.table import Table
 #: ``LNF`` (locus not found), or a locus with its allele as the program mlst writes it: ``adk(12)``.
 _ALLELE_CALL = re.compile(r"INF-\*?\d+|LNF|PLOT[35]|NIPH(EM)?|LOTSC|PAMA|\w+\(~?\d+\??\)")
 _ADVICE = (
-    "An allele's number is a name, and would be counted as that many copies. Give the genomes to "
-    "`load genes`, or make a matrix of 0 and 1 with a column for each locus or each allele."
+    "An allele's number is a name, and would be counted as that many copies. Give the table to "
+    "`load variants --format alleles`."
 )
 
 # The limits below are judgements, and were not fitted to data. They only ever cause a refusal,
@@ -41,16 +41,29 @@ _MIN_ALLELES = 3
 _MIN_ORDERED_LOCI, _MIN_ORDERED_SHARE = 10, 0.9
 
 
-def refuse_allele_calls(table: Table) -> None:
-    """Refuse a table whose first rows hold cells in the notation of chewBBACA or mlst.
+def allele_call_in(table: Table) -> str | None:
+    """Return a cell of the first rows that is in the notation of chewBBACA or mlst, or None.
 
     One such cell in a row could be a gene's name, so it takes two, or one that begins ``INF-``.
     """
     for cells in table.preview:
         calls = [cell for cell in set(cells[1:]) if _ALLELE_CALL.fullmatch(cell)]
         if sum(map(cells.count, calls)) > 1 or any(call.startswith("INF-") for call in calls):
-            problem = f"the table holds allele calls such as {min(calls)!r}"
-            raise table.header_error(f"{problem}, as chewBBACA and mlst write them. {_ADVICE}")
+            return min(calls)
+    return None
+
+
+def has_chewbbaca_header(corner: str, column_ids: Sequence[str]) -> bool:
+    """Tell whether a header is ``FILE`` followed by the names of FASTA files."""
+    are_fasta_files = (has_extension(PurePath(name), FASTA_EXTENSIONS) for name in column_ids)
+    return name_key(corner) == "file" and all(are_fasta_files)
+
+
+def refuse_allele_calls(table: Table) -> None:
+    """Refuse a table that has an `allele_call_in` it."""
+    if call := allele_call_in(table):
+        problem = f"the table holds allele calls such as {call!r}"
+        raise table.header_error(f"{problem}, as chewBBACA and mlst write them. {_ADVICE}")
 
 
 def refuse_allele_numbers(
@@ -70,8 +83,7 @@ def refuse_allele_numbers(
     even_sample = numbers[:: 1 + len(row_ids) // _MAX_SAMPLE, :: 1 + len(column_ids) // _MAX_SAMPLE]
     if top_left.max() <= 1:
         return
-    are_fasta_files = (has_extension(PurePath(name), FASTA_EXTENSIONS) for name in column_ids)
-    if name_key(corner) == "file" and all(are_fasta_files):
+    if has_chewbbaca_header(corner, column_ids):
         evidence = "the header is that of chewBBACA"
     elif _is_mostly_above_one(even_sample):
         evidence = "most cells are above 1 and hardly any is 0"

@@ -10,7 +10,13 @@ from phylomotif.compute.arrays import Ints
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.reading.column_roles import FAMILY_ID
 from phylomotif.loaders.reading.source import Source
-from phylomotif.values import is_text, is_unknown_or_dash, parse_whole_number, parse_yes_no
+from phylomotif.values import (
+    is_text,
+    is_unknown_or_dash,
+    parse_number,
+    parse_whole_number,
+    parse_yes_no,
+)
 
 #: Copies are held as unsigned 16-bit integers, and this is the largest of those.
 MAX_COPIES = 65_535
@@ -145,6 +151,8 @@ class CellReader:
                 "a missing value, and not measured is not absent. Add --missing-as-absent if "
                 "such cells mean absent, or leave out an organism that was not measured."
             )
+        elif (parse_number(cell) or 0) % 1:
+            problem += " Fractional copy numbers and depths are for `load variants`."
         elif self.gene_separator:
             problem = f"no gene and {problem} If it is a gene's id, name its column with --keep."
         return self.source.line_error(line, f"{cell[:80]!r} in the column {column!r} is {problem}")

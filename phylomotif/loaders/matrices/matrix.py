@@ -104,7 +104,7 @@ def read_matrix(
             problem = f"the row {name!r} looks like metadata. Remove it, or say --keep {name!r}."
             raise source.line_error(line, problem)
 
-    rows = rows or _infer_rows(table, corner, row_ids, column_ids, study)
+    rows = rows or infer_rows(table, corner, row_ids, column_ids, study)
     family_axis = _Axis(lines, row_ids, "row")
     organism_axis = _Axis([table.header_line] * len(column_ids), column_ids, "column")
     if rows == "organisms":
@@ -227,15 +227,21 @@ def _refuse_words_among_family_ids(table: Table, names: list[str], study_ids: se
         refuse_ambiguous(table, words, f"the other columns are ids such as {standard[0]!r}")
 
 
-def _infer_rows(
-    table: Table, corner: str, row_ids: list[str], column_ids: list[str], study: StudyNames
+def infer_rows(
+    table: Table,
+    corner: str,
+    row_ids: list[str],
+    column_ids: list[str],
+    study: StudyNames,
+    wide: RowKind | None = None,
 ) -> RowKind:
     """Decide whether the rows of a matrix are families or organisms.
 
     The first of these clues that favours one reading decides: the names that are already known,
     the corner, standard ids such as ``COG0001`` or ``GCF_000005845.2``, and names of files. If
     none does, the rows are families, unless they are fewer than the columns. Families nearly
-    always outnumber organisms, so in that case the user is asked.
+    always outnumber organisms, so in that case the user is asked, unless `wide` says what the rows
+    of such a table are.
     """
 
     def clues(families: list[str], organisms: list[str], corners: Sequence[str]) -> list[int]:
@@ -251,6 +257,9 @@ def _infer_rows(
     # Lists are compared from left to right, so the first clue that differs decides.
     if for_families != for_organisms:
         return "families" if for_families > for_organisms else "organisms"
+    if len(column_ids) > len(row_ids) and wide:
+        log.info("%s: the rows (%s) are taken for %s.", table.source, quoted(row_ids, 3), wide)
+        return wide
     if len(column_ids) > len(row_ids):
         rows = f"the {len(row_ids):,} rows ({quoted(row_ids, 3)})"
         columns = f"the {len(column_ids):,} columns ({quoted(column_ids, 3)})"

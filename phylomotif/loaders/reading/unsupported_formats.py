@@ -1,8 +1,9 @@
 """Recognising files that cannot be read, so that the error can name the format and a way out.
 
-Without this, a VCF or a zip archive would fail later as a malformed table. `text.read_blocks` calls
-`refuse_unsupported` on every text file. The readers of profiles and genes also call
-`unsupported_report_error`, which recognises the tables of resistance tools that are not read.
+Without this, a FASTQ file or a zip archive would fail later as a malformed table.
+`text.read_blocks` calls `refuse_unsupported` on every text file. The readers of profiles and genes
+also call `unsupported_report_error`, which recognises the tables of resistance tools that are not
+read.
 """
 
 import re
@@ -85,7 +86,6 @@ _UNSUPPORTED_FORMATS = (
     (r"\A(BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd)", "packed with bzip2, xz or zstd", _UNPACK),
     (r"\A(\x89HDF|PAR1\x15|%PDF-|\{\\rtf)", "HDF5, Parquet, PDF or RTF", "Export it as CSV."),
     (r"\A@\S.*\n[ACGTN]+\n\+", "a FASTQ file", "Assemble the reads, and give the contigs."),
-    (r"\A##fileformat=VCF", "a VCF file", _MATRIX_ADVICE),
     (r"<orthoXML\b", "an OrthoXML file", _MATRIX_ADVICE),
     (r"<phyloxml\b", "a phyloXML file", "Export the tree as Newick."),
     (r"\AT?BLAST[NPX] \d|<BlastOutput\b", "a BLAST report", "Search again with -outfmt 6."),
@@ -112,6 +112,8 @@ def refuse_unsupported(path: Path, beginning: bytes, *, is_table: bool) -> None:
     for pattern, format_name, command in _NON_TABLE_FORMATS:
         if is_table and re.search(pattern, head, re.MULTILINE):
             raise wrong_command_error(path, format_name, command)
+    if head.startswith(("##fileformat=VCF", "BCF\x02")):
+        raise wrong_command_error(path, "a VCF file", "variants")
     complete_lines = head[: head.rfind("\n") + 1]
     for pattern, format_name, advice in _UNSUPPORTED_FORMATS:
         if re.search(pattern, complete_lines or head, re.MULTILINE):
