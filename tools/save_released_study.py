@@ -1,6 +1,6 @@
 """Save a small study, its backup and its results, for the tests of migrations.
 
-    python tools/save_released_study.py tests/study/format1
+    python tools/save_released_study.py tests/study/format2
 
 Run it with the release that wrote that format, not with the working tree.
 """
@@ -53,6 +53,9 @@ def main(out: Path, folder: Path) -> None:
         pm.modules(study, "motile", pm.Options(test="paper"), tree="tree")
         pm.pairs(study, top=20)
         pm.triplets(study, pm.Settings(replicates=3), top=20)
+        if hasattr(pm, "explain"):  # The first release had neither of these analyses.
+            pm.explain(study, "motile", pm.Options(replicates=99))
+            pm.predict(study, "motile")
         results = {
             run: json.loads(pm.results(study, run).to_json(orient="records"))
             for run in pm.list_runs(study)["id"]

@@ -4,11 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
 
+import numpy as np
+import pandas as pd
+
 from phylomotif import registry
 from phylomotif.api.common.report_context import ReportContext
 from phylomotif.arguments import Names, as_names
-from phylomotif.cypher import catalogue, runs
+from phylomotif.cypher import catalogue, reads, runs
 from phylomotif.cypher.runs import Run
+from phylomotif.data.dataset import Dataset
+from phylomotif.data.profiles import Profiles
 from phylomotif.errors import PhylomotifError, check_range, quoted
 from phylomotif.files import check_writable
 from phylomotif.notices import log, silencing_notices, track_progress
@@ -59,9 +64,7 @@ def report(
         for source in track_progress(reported, "Reporting", len(reported)):
             context = ReportContext(study, source, next(datasets), draw, trees, reported)
             chapters.append(registry.ANALYSES[source.kind].module("report").chapter(context))
-        organisms = {name for chapter in chapters for name in chapter.dataset.profiles.organisms}
-        with silencing_notices():
-            all_data = read_dataset(study, Selection(organisms=organisms))
+        all_data = _gene_content(study, chapters)
         overview, clustering = _overview(study, chapters), catalogue.clustering_settings(study.db)
         distinct_notices = list(dict.fromkeys(as_names(notices)))
         page = Report(chapters, all_data, overview, clustering, distinct_notices)
@@ -71,6 +74,17 @@ def report(
             for picture in track_progress(page.pictures, "Saving figures", len(page.pictures)):
                 picture.save(Path(figure_folder), png=png)
     return page.answers
+
+
+def _gene_content(study: Study, chapters: Sequence[Chapter]) -> Dataset:
+    """Return the gene content of all chapters' organisms. It is empty in a study of variants."""
+    organisms = pd.concat(chapter.dataset.organisms for chapter in chapters)
+    organisms = organisms[~organisms.index.duplicated()].sort_index()
+    if reads.organisms_with_profiles(study.db):
+        with silencing_notices():
+            return read_dataset(study, Selection(organisms=organisms.index.tolist()))
+    profiles = Profiles((), organisms.index.tolist(), np.empty((0, len(organisms)), bool))
+    return Dataset(profiles=profiles, organisms=organisms)
 
 
 def _overview(study: Study, chapters: Sequence[Chapter]) -> HeatMap | None:

@@ -62,16 +62,23 @@ class VariantCalls:
         return [term for term in terms if term.family in ids]
 
     def calls_of(self, variant: str, cohort: Sequence[str]) -> tuple[Bools, Bools]:
-        """Mark the organisms that carry a variant, and those whose call was filled in."""
+        """Mark the organisms that carry a variant, and those whose call was filled in.
+
+        An organism that is not in this set is neither.
+        """
         row, columns = self.features.index.get_loc(variant), self._columns(cohort)
         carriers, missing = (
             unpack(bits[row], len(self.organisms)) for bits in (self.carriers, self.missing)
         )
-        return carriers[columns], missing[columns]
+        return carriers[columns] & (columns >= 0), missing[columns] & (columns >= 0)
 
     @cached_property
     def _shared_rows(self) -> Ints:
         return np.flatnonzero(self.is_tested & (count_bits(self.carriers) >= MIN_CARRIERS))
 
     def _columns(self, cohort: Sequence[str]) -> Ints:
-        return pd.Index(self.organisms).get_indexer(pd.Index(cohort))
+        return np.fromiter((self._column_of.get(name, -1) for name in cohort), int, len(cohort))
+
+    @cached_property
+    def _column_of(self) -> dict[str, int]:
+        return {organism: j for j, organism in enumerate(self.organisms)}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from phylomotif.data.catalogue import ClusteringSettings
+from phylomotif.data.variants import POOLED_KINDS
 from phylomotif.outputs.chapters import Chapter
 
 #: The full reference for each citation that a sentence of the methods may hold.
@@ -34,6 +35,12 @@ _REFERENCES = {
 }
 
 
+_POOLING = (
+    "For each gene, the losses of function were pooled, and so were the changes of its product and "
+    "those of its promoter that had a frequency of at most 5%."
+)
+
+
 def methods_paragraph(
     chapters: Sequence[Chapter], shape: tuple[int, int], clustering: ClusteringSettings | None
 ) -> str:
@@ -51,9 +58,17 @@ def methods_paragraph(
         program = f"{clustering.program} (Steinegger and Söding 2017)"
         limits = f"{clustering.identity:g}% identity and {clustering.coverage:g}% coverage"
         sentences.append(f"Proteins were clustered into families with {program} at {limits}.")
-    matrix = f"{shape[0]:,} gene families in {shape[1]:,} genomes"
+    sets = dict.fromkeys(calls for chapter in chapters for calls in chapter.dataset.variant_calls)
+    variant_count = sum(len(calls.features) for calls in sets)
+    counts = {"gene families": shape[0], "variants and pools of variants": variant_count}
+    features = " and of ".join(f"{count:,} {noun}" for noun, count in counts.items() if count)
+    matrix = f"{features} in {shape[1]:,} genomes"
     versions = ", ".join(sorted({chapter.run.version for chapter in chapters}))
     sentences.append(f"The presence of {matrix} was analysed with phylomotif {versions}.")
+    if any(calls.features["kind"].isin(POOLED_KINDS).any() for calls in sets):
+        sentences.append(_POOLING)
+    if any(calls.missing.any() for calls in sets):
+        sentences.append("Each missing call was filled with that of the nearest called relative.")
     for sentence in dict.fromkeys(text for chapter in chapters for text in chapter.methods):
         # Name the traits only if some other run of the same analyses lacks this sentence.
         sharing = [chapter for chapter in chapters if sentence in chapter.methods]

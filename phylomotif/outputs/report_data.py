@@ -14,14 +14,17 @@ import math
 import zlib
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from phylomotif.compute.arrays import Bools, row_batches, unpack
+from phylomotif.compute.arrays import Bools, pack, row_batches, unpack
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.names import ABSENT_NAME, Term
+from phylomotif.data.profiles import Profiles
+from phylomotif.data.variant_calls import VariantCalls
 from phylomotif.descent.parsimony import ancestral_states
 from phylomotif.outputs.chapters import Chapter, FamiliesCell, HighlightedCount, Listing, TermsCell
 from phylomotif.outputs.figures import Picture
@@ -55,17 +58,24 @@ def cell_text(value: Any) -> str:
 
 
 class ReportData:
-    """An encoder for the data of one report. Its `dataset` has the organisms of all chapters."""
+    """An encoder for the data of one report.
+
+    Its `dataset` has the gene content of the organisms of all chapters. Variants are too many to
+    include, so only those that a chapter names are added, after the families.
+    """
 
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
         self._row_of_family = {family: i for i, family in enumerate(dataset.profiles.families)}
+        self._variants: dict[str, VariantCalls] = {}
+        self._variant_sets: list[VariantCalls] = []
         # These two fill up while the chapters are encoded. Chapters may share a tree.
         self._rows_in_results: set[int] = set()
         self._tree_numbers: dict[TreeLayout, int] = {}
 
     def build(self, chapters: Sequence[Chapter], pictures: Iterable[Picture]) -> dict[str, Any]:
         """Return the object that the scripts call `data`."""
+        self._variant_sets = [calls for c in chapters for calls in c.dataset.variant_calls]
         # The order matters: encoding the chapters and hits collects the trees and the matrix's
         # rows.
         return {
@@ -82,7 +92,13 @@ class ReportData:
 
     def _family_rows(self, families: Iterable[str]) -> list[int]:
         """Return the families' positions, and note that the report needs their profiles."""
-        rows = [self._row_of_family[family] for family in families]
+        rows = []
+        for family in families:
+            if family not in self._row_of_family:
+                self._row_of_family[family] = len(self._row_of_family)
+                sets = (calls for calls in self._variant_sets if family in calls.features.index)
+                self._variants[family] = next(sets)
+            rows.append(self._row_of_family[family])
         self._rows_in_results.update(rows)
         return rows
 
@@ -167,15 +183,33 @@ class ReportData:
         lineage = {rank: list(map(cell_text, table[rank])) for rank in ranks}
         return {"ids": table.index.tolist(), "names": organism_names(table), "lineage": lineage}
 
+    @cached_property
+    def _with_variants(self) -> Dataset:
+        """The gene content, followed by the variants that the chapters have named."""
+        if not self._variants:
+            return self._dataset
+        genes, variants = self._dataset.profiles, self._variants
+        rows = [calls.calls_of(variant, genes.organisms)[0] for variant, calls in variants.items()]
+        bits = np.vstack([genes.bits, pack(np.array(rows))])
+        by_set = {
+            calls: [v for v in variants if variants[v] is calls] for calls in set(variants.values())
+        }
+        tables = [
+            self._dataset.features,
+            *(calls.features.loc[ids] for calls, ids in by_set.items()),
+        ]
+        profiles = Profiles.from_bits((*genes.families, *variants), genes.organisms, bits)
+        return Dataset(profiles=profiles, features=pd.concat(tables))
+
     def _families(self) -> dict[str, Any]:
         """Encode the families as one list for each property.
 
         `labels` has the display names, with a blank for one that equals the id. `carriers` counts
         each family's organisms, and `name` is its description.
         """
-        table, names = self._dataset.features, self._dataset.display_names
+        table, names = self._with_variants.features, self._with_variants.display_names
         labels = ["" if name == family else name for family, name in names.items()]
-        carriers = self._dataset.profiles.carrier_counts.tolist()
+        carriers = self._with_variants.profiles.carrier_counts.tolist()
         details = {key: list(map(cell_text, table[key])) for key in ("name", "category", "pathway")}
         return {"ids": table.index.tolist(), "labels": labels, "carriers": carriers, **details}
 
@@ -184,7 +218,7 @@ class ReportData:
 
         The key `rows` lists the families whose profiles are in `bits`, or is None if all are.
         """
-        profiles = self._dataset.profiles
+        profiles = self._with_variants.profiles
         is_small = math.prod(profiles.shape) <= MAX_MATRIX_CELLS
         rows = None if is_small else sorted(self._rows_in_results)
         parts = row_batches(profiles.bits if rows is None else profiles.bits[rows])

@@ -143,7 +143,9 @@ def _coordinate(gene: ReferenceGene, position: int) -> str:
 
 def _effect_between_genes(near: Iterable[ReferenceGene], change: Change) -> Effect:
     """Name a change from the nearest gene whose promoter holds it, or else by its position."""
-    distances = [(gene.bases_before_start(end), gene) for gene in near for end in change.affected[:2]]
+    distances = [
+        (gene.bases_before_start(end), gene) for gene in near for end in change.affected[:2]
+    ]
     within = [(distance, gene) for distance, gene in distances if 0 < distance <= PROMOTER_LENGTH]
     if not within:
         return positional_effect(change, "intergenic")

@@ -11,6 +11,7 @@ import pandas as pd
 from phylomotif.compute.arrays import row_batches
 from phylomotif.cypher import results
 from phylomotif.cypher.runs import Run
+from phylomotif.data.dataset import GENE_KIND
 from phylomotif.notices import log
 from phylomotif.outputs import exports
 from phylomotif.outputs.tables import write_tsv
@@ -68,9 +69,16 @@ class Export:
         if "graphml" not in self.formats:
             return
         names = self.dataset.display_names
-        details = self.dataset.features.drop(columns="display_name").to_dict("index")
+        listed = sorted({family for families in self.table["families"] for family in families})
+        details = self.dataset.features.loc[listed].drop(columns="display_name").to_dict("index")
+        kinds = {f: "variant" for f, row in details.items() if row["kind"] != GENE_KIND}
         nodes = {
-            f"family:{f}": {**details[f], "kind": "family", "family": f, "label": names[f]}
+            f"family:{f}": {
+                **details[f],
+                "kind": kinds.get(f, "family"),
+                "family": f,
+                "label": names[f],
+            }
             for families in self.table["families"]
             for f in families
         }
