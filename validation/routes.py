@@ -12,6 +12,7 @@ import pandas as pd
 from phylomotif.analysis.explain.find import explain_trait, find_routes
 from phylomotif.analysis.explain.result import Explanation
 from phylomotif.analysis.modules.find import find_modules
+from phylomotif.analysis.explain.route_tests import MAX_P_IF_MASKED
 from phylomotif.association.candidates import Candidates
 from phylomotif.association.multiple_testing import is_significant
 from phylomotif.association.options import Options
@@ -141,10 +142,10 @@ def planted(name: str, data: Path, rules: int, seed: int) -> Iterator[Check]:
 
 
 def has_route(dataset: Dataset, among: Candidates, trait: Bools, seed: int) -> bool:
-    """Only a trait for which some candidate passes can have one."""
+    """Only a trait for which some candidate passes, or nearly does, can have one."""
     best = test_association(among, trait, Options(replicates=199, seed=seed)).best_p
     options = Options(replicates=199, seed=seed)
-    return bool(is_significant(best, 0.05) and len(explained(dataset, among, trait, options).table))
+    return bool(best <= MAX_P_IF_MASKED and len(explained(dataset, among, trait, options).table))
 
 
 def resistance(data: Path) -> Iterator[Check]:

@@ -14,7 +14,7 @@ from neo4j import graph
 
 from phylomotif.api.common.browser_links import check_rank
 from phylomotif.arguments import as_optional_name
-from phylomotif.cypher import checks, reads, runs
+from phylomotif.cypher import checks, reads, runs, variants
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.cookbook import Recipe, recipes
 from phylomotif.cypher.runs import Run
@@ -195,6 +195,10 @@ def _check_names_exist(db: Database, values: Mapping[str, Any]) -> None:
         genes = {gene.lower() for gene in families["gene"].dropna()}
         if family not in families.index and family.lower() not in genes:
             raise PhylomotifError(f"No family has the id or name {family!r}. Check it.")
+    variant = values.get("variant")
+    if variant is not None and not variants.has_variant(db, variant):
+        advice = "The query gene-variants lists those of a gene."
+        raise PhylomotifError(f"No variant has the id or label {variant!r}. {advice}")
     if values.get("by", "pathway") not in ("pathway", "process", "category"):
         raise PhylomotifError(f"by is {values['by']!r}. Give pathway, process or category.")
     organism = values.get("organism")

@@ -114,6 +114,11 @@ def variant_families(db: Database) -> dict[str, tuple[str | None, str | None]]:
     return {family: (gene, name) for family, gene, name in db.column(_CYPHER["families"])[0]}
 
 
+def has_variant(db: Database, name: str) -> bool:
+    """Tell whether a variant has this id or label."""
+    return bool(db.read(_CYPHER["named"], name=name))
+
+
 def refuse_taken_ids(db: Database, variants: VariantSet) -> None:
     """Refuse variants whose ids a family or another set has, since results name features by id."""
     for ids in chunks((variant.id for variant in variants.variants), 5 * _MAX_VARIANTS_PER_WRITE):

@@ -10,7 +10,7 @@ import pandas as pd
 from phylomotif.analysis.explain.description_length import RuleScorer, feature_surcharges
 from phylomotif.analysis.explain.pools import prefer_single_changes
 from phylomotif.analysis.explain.result import ExplainFacts, Explanation
-from phylomotif.analysis.explain.route_tests import RouteTester
+from phylomotif.analysis.explain.route_tests import MAX_P_IF_MASKED, RouteTester
 from phylomotif.analysis.explain.search import MAX_ROUTES, best_rule
 from phylomotif.analysis.explain.table import RouteTable
 from phylomotif.association.in_memory import datasets_from_arguments, named_columns, public_frame
@@ -71,15 +71,17 @@ def explain_traits(
 
 
 def explain_trait(association: TraitAssociation, runner: Runner) -> Explanation:
-    """Find the routes to a trait. It has none unless some candidate passed the tree test."""
+    """Find the routes to a trait. It has none unless a candidate, or the union of two, passes."""
     is_positive, has_association = association.trait.positive, association.significant.any()
     sign, surcharges = association.options.sign, feature_surcharges(association.dataset)
     scorer = RuleScorer.for_trait(association.candidates, is_positive, sign, surcharges)
     routes, empty = {}, None
+    tester = RouteTester(scorer, association, runner)
     if has_association:
         log.info("Searching for routes, and testing each given the others.")
-        tester = RouteTester(scorer, association, runner)
         routes = prefer_single_changes(tester, tester.significant_routes(best_rule(scorer)))
+    elif association.result.best_p <= MAX_P_IF_MASKED:
+        routes = tester.masked_routes()
     if not routes:
         reason = ONLY_MODULES if has_association else association.why_nothing_passes()
         log.warning("No routes: %s", reason)

@@ -7,6 +7,7 @@ import numpy as np
 from phylomotif.analysis.explain.description_length import (
     Route,
     RuleScorer,
+    is_absence,
     other_routes,
     term_of_pattern,
     without_term,
@@ -25,16 +26,24 @@ from phylomotif.data.traits import MIN_GROUP_SIZE
 #: the shorter route remain. Both are judgements; validation/credible_sets.py counts the needless
 #: terms.
 ERROR_OVERDISPERSION, MAX_MISFITS_LEFT = 3.0, 1 / 3
+#: Causes that mask each other are sought only if the best candidate has at most this p-value. That
+#: spares the search for most traits that have no cause. The value is a judgement.
+MAX_P_IF_MASKED = 0.2
 
 
 @dataclass(frozen=True)
 class RouteTester:
-    """Repeats the tree test on subsets of the organisms. `association` is the test on them all."""
+    """Repeats the tree test on subsets of the organisms. `association` is the test on them all.
+
+    No route gets a lower p-value than `min_p`, which is that of the evidence that the trait has any
+    cause in the data. By default it is the p-value of the best candidate.
+    """
 
     scorer: RuleScorer
     association: TraitAssociation
     runner: Runner
-    _cache: dict[tuple[bytes, Route], AssociationResult | None] = field(default_factory=dict)
+    min_p: float | None = None
+    _cache: dict[tuple[bytes, bytes], AssociationResult | None] = field(default_factory=dict)
 
     def significant_routes(self, rule: list[Route]) -> dict[Route, float]:
         """Return the routes that pass, each with its p-value before the correction across traits.
@@ -58,6 +67,33 @@ class RouteTester:
             if self._reduces_errors(route, list(routes)):
                 routes = self.drop_failing([*routes, route])
         return routes
+
+    def masked_routes(self) -> dict[Route, float]:
+        """Return the routes of a trait for which no candidate is significant by itself.
+
+        Two causes mask each other, since each leaves the other's positives unexplained. So the best
+        presence, and the best among the organisms without it, are tested as a union. A Bonferroni
+        correction allows for the search of all pairs. They are reported only if the union passes,
+        and each also passes given the other.
+        """
+        scorer, pair = self.scorer, list[Route]()
+        is_allowed = ~is_absence(np.arange(len(scorer.term_costs))) & np.isfinite(scorer.term_costs)
+        for _ in range(2):
+            result = self._test_among(scorer.everyone & ~scorer.covered(pair))
+            if result is None:
+                return {}
+            statistics, p_values = self._by_term(result)
+            term = int(np.where(is_allowed, statistics, 0).argmax())
+            if not is_allowed[term] or p_values[term] > MAX_P_IF_MASKED:
+                return {}
+            pair.append((term,))
+        # With n terms there are n / 2 times as many pairs.
+        extra_cost = np.log(max(is_allowed.sum() / 2, 1))
+        result = self._test_among(scorer.everyone, scorer.covered(pair))
+        if result is None or not self._passes(p_value := _p_of_last(result, extra_cost)):
+            return {}
+        tester = replace(self, min_p=p_value)
+        return tester.significant_routes(pair) if len(tester.drop_failing(pair)) == 2 else {}
 
     def _passes(self, p_value: float) -> bool:
         """Tell whether a p-value reaches the level, lowered to allow for the other traits."""
@@ -128,22 +164,18 @@ class RouteTester:
 
         This is the lower of the p-values of its best term and of its whole conjunction. The null
         traits are searched for single terms only. A Bonferroni correction allows for the extra
-        terms that were searched for a conjunction: twice their cost in nats is subtracted from its
-        squared statistic. No route gets a lower p-value than the trait's best candidate.
+        terms that were searched for a conjunction.
         """
-        scorer, conjunction = self.scorer, route if len(route) > 1 else ()
+        scorer = self.scorer
+        conjunction = scorer.carriers(route) if len(route) > 1 else None
         result = self._test_among(scorer.everyone & ~scorer.covered(others), conjunction)
         if result is None:
             return 1.0
         p_value = self._by_term(result)[1][list(route)].min()
-        if conjunction:
+        if conjunction is not None:
             extra_cost = scorer.route_cost(route) - scorer.term_costs[list(route)].min()
-            corrected = np.sqrt(max(max(result.statistics[-1], 0) ** 2 - 2 * extra_cost, 0))
-            p_corrected = float(family_wise_p_values(np.array(corrected), result.null_maxima))
-            # `p_corrected` lacks the floor of 2^-k for a trait that changed only k times. The
-            # conjunction's own adjusted p-value, which is the last, has that floor.
-            p_value = min(p_value, max(p_corrected, result.p_adjusted[-1]))
-        return max(float(p_value), self.association.result.best_p)
+            p_value = min(p_value, _p_of_last(result, extra_cost))
+        return max(float(p_value), self.min_p or self.association.result.best_p)
 
     def _by_term(self, result: AssociationResult) -> tuple[Floats, Floats]:
         """Return the statistics and the adjusted p-values as arrays that are indexed by term.
@@ -154,23 +186,23 @@ class RouteTester:
         statistics, p_values = np.zeros(term_count), np.ones(term_count)
         presence = term_of_pattern(candidates.pattern_of_set, is_absent=False)
         absence = term_of_pattern(candidates.pattern_of_set, is_absent=True)
-        # The result may have a conjunction after the candidates.
+        # The result may have a further pattern after the candidates.
         statistics[presence] = result.statistics[: len(candidates.sets)]
         statistics[absence] = -statistics[presence]
         p_values[presence] = p_values[absence] = result.p_adjusted[: len(candidates.sets)]
         return statistics, np.where(statistics > 0, p_values, 1)
 
-    def _test_among(self, organisms: Bits, conjunction: Route = ()) -> AssociationResult | None:
-        """Test all candidates among some organisms, with a conjunction as the last if one is given.
+    def _test_among(self, organisms: Bits, further: Bits | None = None) -> AssociationResult | None:
+        """Test all candidates among some organisms, and last any `further` set of carriers.
 
         Return None if those organisms have too few positives, or no negatives.
         """
-        key = organisms.tobytes(), conjunction
+        key = organisms.tobytes(), b"" if further is None else further.tobytes()
         if key not in self._cache:
-            self._cache[key] = self._run_test(organisms, conjunction)
+            self._cache[key] = self._run_test(organisms, further)
         return self._cache[key]
 
-    def _run_test(self, organisms: Bits, conjunction: Route) -> AssociationResult | None:
+    def _run_test(self, organisms: Bits, further: Bits | None) -> AssociationResult | None:
         """Do the work of `_test_among`, without its cache."""
         scorer, association = self.scorer, self.association
         columns = np.flatnonzero(scorer.unpacked(organisms))
@@ -178,18 +210,30 @@ class RouteTester:
         is_everyone = len(columns) == len(scorer.is_positive)
         # Only a binary trait can reuse the test on all organisms. A numeric one was tested as
         # numbers, whereas its routes are tested on its high values against its low ones.
-        if is_everyone and association.trait.kind == "binary" and not conjunction:
+        if is_everyone and association.trait.kind == "binary" and further is None:
             return association.result
         if is_positive.sum() < MIN_GROUP_SIZE or is_positive.all():
             return None
         candidates = scorer.candidates.of_organisms(columns)
-        if conjunction:
-            carriers = pack(scorer.unpacked(scorer.carriers(conjunction))[columns])
-            # The conjunction gets a pattern, and so the last entry of each result. It gets no entry
-            # in `sets`, which the test does not read.
+        if further is not None:
+            carriers = pack(scorer.unpacked(further)[columns])
+            # These get a pattern, and so the last entry of each result. They get no entry in
+            # `sets`, which the test does not read.
             candidates = replace(
                 candidates,
                 patterns=np.vstack([candidates.patterns, carriers]),
                 pattern_of_set=np.append(candidates.pattern_of_set, len(candidates.patterns)),
             )
         return test_association(candidates, is_positive, association.options, self.runner)
+
+
+def _p_of_last(result: AssociationResult, extra_cost: float) -> float:
+    """Return the p-value of a result's last pattern, which came from a wider search than the rest.
+
+    Twice the cost of that search, in nats, is subtracted from its squared statistic.
+    """
+    corrected = np.sqrt(max(max(result.statistics[-1], 0) ** 2 - 2 * extra_cost, 0))
+    p_corrected = float(family_wise_p_values(np.array(corrected), result.null_maxima))
+    # `p_corrected` lacks the floor of 2^-k for a trait that changed only k times. The pattern's own
+    # adjusted p-value has that floor.
+    return max(p_corrected, float(result.p_adjusted[-1]))

@@ -1,4 +1,4 @@
-// The significant results of every kind that involve one family, by run.
+// The significant results of every kind that involve one family or its variants, by run.
 // $family: a family id or gene name
 // $trait = null: the trait, or trait=class, whose results to show; all by default
 // $level = 0.05: the significance level, for an adjusted p or a q
@@ -8,9 +8,12 @@ MATCH (family:Family) WHERE family.id = $family OR toLower(family.gene) = toLowe
 CALL (family) {
   RETURN 'family' AS kind, null AS run, {} AS result,
          coalesce(family.name, family.id) + ', in ' + COUNT { (family)-[:PRESENT_IN]->() }
-         + ' organisms' AS detail
+         + ' organisms' + CASE WHEN EXISTS { (family)<-[:VARIANT_OF]-() }
+                               THEN ' as gene content; gene-variants lists its variants'
+                               ELSE '' END AS detail
   UNION
-  MATCH (source:Run)-[:FOUND]->(node:Route|System|Module)-[membership:CONTAINS]->(family)
+  MATCH (source:Run)-[:FOUND]->(node:Route|System|Module)-[membership:CONTAINS]->()
+        -[:VARIANT_OF*0..1]->(family)
   WHERE node.p_adjusted <= $level
     AND coalesce($trait, source.trait) IN [source.trait, source.trait + '=' + source.class]
   RETURN toLower(labels(node)[0]) AS kind, source.id AS run, node {.rank, .p_adjusted} AS result,

@@ -1,7 +1,8 @@
-// The number of organisms, families, proteins, edges, traits, trees and runs in the study.
+// The number of organisms, families, variants, proteins, edges, traits, trees and runs in the study.
 UNWIND [
   ['organisms', COUNT { (:Organism) }],
   ['families', COUNT { (:Family) }],
+  ['variants', COUNT { MATCH (set:VariantSet), (variant:Variant) WHERE variant.load = set.load }],
   ['proteins', COUNT { (:Protein) }],
   ['profile entries', COUNT { ()-[:PRESENT_IN]->() }],
   ['protein edges', COUNT { ()-[:ASSOCIATED]->() }],

@@ -11,7 +11,12 @@ MATCH (run)-[:FOUND]->(system:System {rank: $rank})
 MATCH (run)-[used:USED]->(organism)
 WHERE coalesce(used.positive, used.value) = true AND NOT (system)-[:CONSERVED_IN]->(organism)
 WITH run, organism, COLLECT {
-  MATCH (system)-[:CONTAINS]->(family)-[:PRESENT_IN]->(organism)
+  MATCH (system)-[:CONTAINS]->(family)
+  // A variant holds its carriers as bits. Cypher's bytes are signed.
+  WHERE (family)-[:PRESENT_IN]->(organism) OR EXISTS {
+    (organism)-[called:CALLED_IN]->(:VariantSet {load: family.load})
+    WHERE (family.bits[called.bit / 8] + 256) / toInteger(2 ^ (called.bit % 8)) % 2 = 1
+  }
   RETURN coalesce(family.label, family.gene, family.id) AS gene ORDER BY gene
 } AS present
 RETURN organism.id AS organism, organism.name AS name, present AS present_families, run.id AS run,

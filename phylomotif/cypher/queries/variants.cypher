@@ -16,6 +16,9 @@ RETURN [variant.id, variant.kind, variant.label, variant.consequence, variant.me
 MATCH (family:Family) WHERE EXISTS { (family)<-[:VARIANT_OF]-() }
 RETURN collect([family.id, family.gene, family.name])
 
+// name: named
+MATCH (variant:Variant) WHERE variant.id = $name OR variant.label = $name RETURN 1 LIMIT 1
+
 // name: taken_ids
 // The first few of $rows that a family, or a variant of another set than $name, has as its id.
 MATCH (other:VariantSet) WHERE other.name <> $name
