@@ -11,10 +11,9 @@ import pandas as pd
 
 from phylomotif.analysis.explain.find import explain_trait, find_routes
 from phylomotif.analysis.explain.result import Explanation
-from phylomotif.analysis.modules.find import find_modules
 from phylomotif.analysis.explain.route_tests import MAX_P_IF_MASKED
+from phylomotif.analysis.modules.find import find_modules
 from phylomotif.association.candidates import Candidates
-from phylomotif.association.multiple_testing import is_significant
 from phylomotif.association.options import Options
 from phylomotif.association.significance import test_association
 from phylomotif.association.trait_tests import TraitAssociation
