@@ -2,8 +2,9 @@
 
     python -m validation DATA_FOLDER [--only PART ...] [--match TEXT]
 
-The folder holds `cog2020`, `traits`, `pangenomes` and `sequences`. The exit code is 1 if a check
-fails. A rate fails if a true rate of 5% would give as many errors less than once in 20 times.
+The folder holds `cog2020`, `traits`, `pangenomes`, `sequences` and `variants`. The exit code is 1 if
+a check fails. A rate fails if a true rate of 5% would give as many errors less than once in 20
+times.
 """
 
 import argparse
@@ -33,6 +34,7 @@ from validation import (
     scorecard,
     study_designs,
     triplets_calibration,
+    variants,
 )
 from validation import modules_calibration as modules
 from validation.error_rates import within_level
@@ -153,6 +155,14 @@ def jobs(given: argparse.Namespace) -> dict[str, list[partial]]:
             partial(credible_sets.with_cargo, name, given.data, given.causes, given.seed)
             for name in routes.MATRICES
         ],
+        "variants": [
+            partial(variants.tuberculosis, given.data),
+            partial(variants.agreement_with_bcftools, given.data),
+            *(
+                partial(variants.false_alarms, *setting, given.data, given.traits, given.seed)
+                for setting in product(variants.SPECIES, variants.DESIGNS)
+            ),
+        ],
         "power": [
             partial(power, n, given) for n in ("487 genomes", "60 genomes", "300 clonal strains")
         ],
@@ -176,8 +186,8 @@ def main() -> None:
     parser.add_argument(
         "--only",
         nargs="+",
-        help="answers invariance modules kinds designs routes grades sets power pairs triplets "
-        "clustering scale",
+        help="answers invariance modules kinds designs routes grades sets variants power pairs "
+        "triplets clustering scale",
     )
     parser.add_argument("--match", default="", help="run only the settings with this in their name")
     parser.add_argument("--traits", type=int, default=200, help="traits with no cause, a setting")

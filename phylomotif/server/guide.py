@@ -14,6 +14,7 @@ from phylomotif.cypher.cookbook import Recipe, recipes
 #: The parameters that have an input box, and the hint in each box. Others keep their defaults.
 _INPUT_HINTS = {
     "family": "an id or a gene name",
+    "variant": "an id, or a label such as gyrA S91F",
     "trait": "its name, or name=class",
     "organism": "an id or a name",
     "run": "blank for the latest",

@@ -13,6 +13,7 @@ from Bio.SeqRecord import SeqRecord
 from phylomotif.data import variants as limits
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.matrices.matrix import StudyNames
+from phylomotif.loaders.organism_names import Renaming
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.variants.formats import variant_files
 from phylomotif.loaders.variants.read_variants import VariantReader
@@ -43,7 +44,7 @@ def read(path, format=None, **options):
     """Return each variant's calls as a text, with 1 for a carrier and . for no call."""
     found = {format: [Source(path)]} if format else variant_files(Source(path), holds_variants=True)
     ((format, sources),) = found.items()
-    variants = VariantReader(known=StudyNames(set(SAMPLES), set()), **options).read(
+    variants = VariantReader(known=StudyNames(set(SAMPLES), set(), Renaming()), **options).read(
         format, sources, "x"
     )
     columns = np.argsort(variants.organisms).tolist()
@@ -58,10 +59,11 @@ def test_several_alleles_ploidies_and_filters(tmp_path, reference, caplog):
     rows = [
         (572, "C", "T,A", ["1", "2/2", "0|1", "./."]),
         (*W10_STOP, "1100", "LowQual"),
+        (*snp(3000), "0000"),
     ]
     path = write_vcf(tmp_path / "calls.vcf", SAMPLES, rows)
     assert read(path, references=reference) == {"T_fwdA:S91F": "101.", "T_fwdA:S91Y": "010."}
-    assert "1 of 2 records" in caplog.text and "'LowQual'" in caplog.text
+    assert "1 of 3 records" in caplog.text and "'LowQual'" in caplog.text
     assert read(path, references=reference, mixed_calls="unknown")["T_fwdA:S91F"] == "10.."
     assert read(path, references=reference, mixed_calls="reference")["T_fwdA:S91F"] == "100."
     assert read(path, references=reference, kept_filters=["LowQual"])["T_revB:W10*"] == "1100"
@@ -100,7 +102,7 @@ def test_a_deletion_is_a_feature_and_a_mask_removes_its_regions(tmp_path, refere
     path = write_vcf(tmp_path / "calls.vcf", SAMPLES, rows, header)
     assert read(path, references=reference) == {"T_fwdA:deleted": "0011", "T_revB:W10*": "1000"}
     for start, kept in ((1770, False), (1771, True)):
-        mask = Source(save(tmp_path / "mask.bed", f"{CONTIG}\t{start}\t1800\n"))
+        mask = save(tmp_path / "mask.bed", f"{CONTIG}\t{start}\t1800\n")
         assert ("T_revB:W10*" in read(path, references=reference, mask=mask)) == kept
 
 
@@ -204,7 +206,7 @@ def test_gene_alignments_aligned_or_not_and_proteins_from_a_given_residue(tmp_pa
 
 def test_allele_numbers_with_the_marks_of_chewbbaca(tmp_path):
     text = "FILE\tx.fasta\ty.fasta\na\t1\t3\nb\tINF-2\t3\nc\t2\t3\nd\tLNF\t3\n"
-    path = save(tmp_path / "results_alleles.tsv", text)
+    path = save(tmp_path / "results_alleles.tsv", text).path
     assert read(path) == {"x:allele_1": "100.", "x:allele_2": "011."}
     save(path, text.replace("c\t2", "c\ttwo"))
     with pytest.raises(PhylomotifError, match="line 4: 'two' is no allele number"):
@@ -218,7 +220,7 @@ def test_copies_are_rounded_and_depths_divided_by_each_median(tmp_path):
             ",".join([name, *map(str, row * factor), *[str(factor)] * 4])
             for name, row, factor in zip(SAMPLES, copies, scale, strict=True)
         ]
-        path = save(tmp_path / "copies.csv", "\n".join(["id,CUP1,x,y,h,i,j,k", *rows, ""]))
+        path = save(tmp_path / "copies.csv", "\n".join(["id,CUP1,x,y,h,i,j,k", *rows, ""])).path
         assert read(path, "copies") == {
             "CUP1:copies>=2": "011.",
             "CUP1:copies>=3": "010.",
@@ -230,11 +232,11 @@ def test_unitigs_in_both_forms_are_placed_on_either_strand(tmp_path, reference):
     placed, foreign = other_strand(GENOME[550:600]), random_bases(40, np.random.default_rng(0))
     table = f"Unitig_sequence\ta\tb\tc\td\n{placed}\t1\t1\t0\t0\n{foreign}\t0\t1\t1\t1\n"
     sparse = f"{placed} | a:1 b:1\n{foreign} | b:1 c:1 d:1\n"
-    calls = read(save(tmp_path / "u.rtab", table), references=reference)
-    assert calls == read(save(tmp_path / "u.pyseer", sparse), references=reference)
+    calls = read(save(tmp_path / "u.rtab", table).path, references=reference)
+    assert calls == read(save(tmp_path / "u.pyseer", sparse).path, references=reference)
     assert {id.split(":")[0]: text for id, text in calls.items()} == {
         "T_fwdA": "1100",
         "sequence": "0111",
     }
     with pytest.raises(PhylomotifError, match="line 2: 'c' is not like sample:1"):
-        read(save(tmp_path / "u.pyseer", sparse.replace("c:1", "c")))
+        read(save(tmp_path / "u.pyseer", sparse.replace("c:1", "c")).path)

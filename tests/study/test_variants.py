@@ -58,11 +58,11 @@ def test_analyse_names_the_change_and_the_broken_gene(files, cli, study, tmp_pat
 def test_queries_read_the_packed_calls_and_edits_are_analysed(files, cli, study):
     cli("load", "variants", *files)
     cli("load", "traits", "traits.csv")
-    carriers = pm.query(study, "variant-carriers", variant="fwdA S91F")
+    carriers = pm.query(study, "variant-carriers", {"variant": "fwdA S91F"})
     expected = [name for name, has in zip(NAMES[:-1], HAS_S91F, strict=False) if has]
     assert carriers["organism"].tolist() == [*expected, NAMES[-1]]
-    assert len(pm.query(study, "gene-variants", family="revB")) == 8 + 2
-    carried = pm.query(study, "organism-variants", organism=expected[0], family="fwdA")
+    assert len(pm.query(study, "gene-variants", {"family": "revB"})) == 8 + 2
+    carried = pm.query(study, "organism-variants", {"organism": expected[0], "family": "fwdA"})
     assert carried["variant"].tolist() == ["fwdA S91F"]
     assert "fwdA S91F" in cli("explain", "--trait", "resistant", *QUICK).out
     assert "fwdA S91F" in cli("query", "routes").out

@@ -152,7 +152,7 @@ def compare_genes(
     if isinstance(genes.data, pd.DataFrame):
         # A profile takes the place of a genome, so that genome's proteins must go first.
         changes.obsolete |= removable.intersection(organisms, provenance.get("with_proteins", ()))
-    if from_other_loads := sorted(profiled.difference(organisms, removable)):
+    if organisms and (from_other_loads := sorted(profiled.difference(organisms, removable))):
         is_clustered_anew = bool(clusters) and not genes.joins_clusters
         _refuse_mixed_schemes(db, changes, from_other_loads, is_clustered_anew=is_clustered_anew)
     return changes
