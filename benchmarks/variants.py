@@ -75,8 +75,8 @@ def write_simulated(folder: Path, genomes: int, variants: int) -> None:
     sense = [codon for codon in sense if codon not in ("TAA", "TAG", "TGA")]
     genome = "".join(rng.choice(sense, GENOME_LENGTH // 3))
     genes = (
-        f"chr\t.\tCDS\t{start}\t{start + GENE_LENGTH - 1}\t.\t+\t0\tID=g{start};locus_tag=g{start}\n"
-        for start in range(1, GENOME_LENGTH - GENE_LENGTH, GENE_LENGTH + 99)
+        f"chr\t.\tCDS\t{at}\t{at + GENE_LENGTH - 1}\t.\t+\t0\tID=g{at};locus_tag=g{at}\n"
+        for at in range(1, GENOME_LENGTH - GENE_LENGTH, GENE_LENGTH + 99)
     )
     (folder / "reference.gff").write_text(
         f"##gff-version 3\n{''.join(genes)}##FASTA\n>chr\n{genome}\n"

@@ -17,6 +17,8 @@ T = TypeVar("T")
 #: When more traits than this are analysed together, routine notices are dropped, so that warnings
 #: are not lost among them. The number is a judgement of what is readable.
 MAX_TRAITS_IN_DETAIL = 3
+#: A notice with this as its `extra` is not prefixed by a trait, and so is recognised if repeated.
+ABOUT_NO_TRAIT = {"is_about_no_trait": True}
 
 log = logging.getLogger("phylomotif")
 progress_log = logging.getLogger("phylomotif.progress")
@@ -98,7 +100,7 @@ def prefixing_notices(trait: str, trait_count: int) -> AbstractContextManager[No
     """
 
     def add_prefix(record: logging.LogRecord) -> bool:
-        if trait_count > 1:
+        if trait_count > 1 and not hasattr(record, "is_about_no_trait"):
             # A message without arguments is no template yet, so its percent signs need escaping.
             template = record.msg if record.args else str(record.msg).replace("%", "%%")
             record.msg = f"%s: {template}"

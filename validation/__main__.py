@@ -2,8 +2,8 @@
 
     python -m validation DATA_FOLDER [--only PART ...] [--match TEXT]
 
-The folder holds `cog2020`, `traits`, `pangenomes`, `sequences` and `variants`. The exit code is 1 if
-a check fails. A rate fails if a true rate of 5% would give as many errors less than once in 20
+The folder holds `cog2020`, `traits`, `pangenomes`, `sequences` and `variants`. The exit code is 1
+if a check fails. A rate fails if a true rate of 5% would give as many errors less than once in 20
 times.
 """
 

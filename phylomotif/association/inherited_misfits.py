@@ -14,6 +14,7 @@ from phylomotif.association.options import DEFAULT_LEVEL
 from phylomotif.compute.arrays import Bools, Ints
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.tree import Tree
+from phylomotif.data.variants import INDEL_CONSEQUENCES
 from phylomotif.descent.parsimony import count_changes
 
 #: A cause is called missing only if the misfits number at least this share of the trait's rarer
@@ -65,14 +66,21 @@ def kinds_not_searched(dataset: Dataset) -> list[str]:
     kinds = set(dataset.features["kind"])
     if "variant" in kinds:
         kinds.add("allele")  # An allele is only a combination of single changes.
-    return [name for kind, name in _KIND_NAMES.items() if kind not in kinds]
+    names = [name for kind, name in _KIND_NAMES.items() if kind not in kinds]
+    # Many VCF files hold only SNPs. Their consequences show that, if they have any.
+    consequences = {
+        name for calls in dataset.variant_calls for name in calls.features["consequence"].unique()
+    }
+    if "missense" in consequences and consequences.isdisjoint(INDEL_CONSEQUENCES):
+        names.insert(0, "insertions, deletions")
+    return names
 
 
 def search_limits(not_searched: Sequence[str]) -> str:
     """Say in a sentence what the search left out, given the `kinds_not_searched`."""
     *others, last = [*not_searched, "other genes"]
     kinds = f"{', '.join(others)} or {last}" if others else last
-    return f"The search did not cover {kinds}, except as rows of the matrix."
+    return f"The search did not cover {kinds}, unless your input has rows for them."
 
 
 def missing_cause_advice(not_searched: Sequence[str]) -> str:

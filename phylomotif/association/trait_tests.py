@@ -28,7 +28,13 @@ from phylomotif.compute.blocks import Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.traits import Trait
 from phylomotif.errors import OptionError, OptionMessage, PhylomotifError, quoted
-from phylomotif.notices import MAX_TRAITS_IN_DETAIL, log, prefixing_notices, skipping_on_error
+from phylomotif.notices import (
+    MAX_TRAITS_IN_DETAIL,
+    dropping_repeated_notices,
+    log,
+    prefixing_notices,
+    skipping_on_error,
+)
 
 
 @dataclass(frozen=True)
@@ -171,13 +177,14 @@ def test_traits(
             raise OptionError(template, traits=trait_count, needed=fewest)
         options = replace(options, replicates=fewest)
         log.info("Using %s replicates, as %d traits need.", f"{fewest:,}", trait_count)
-    for i, dataset in enumerate(datasets):
-        title = dataset.traits[0].title
-        if trait_count > MAX_TRAITS_IN_DETAIL:
-            log.info("Testing %s in %s organisms.", title, f"{len(dataset.organisms):,}")
-        skipping = skipping_on_error(is_one_of_several=trait_count > 1)
-        with prefixing_notices(title, trait_count), skipping:
-            tests[i] = _test_trait(dataset.sorted(), options, runner, shared)
+    with dropping_repeated_notices():
+        for i, dataset in enumerate(datasets):
+            title = dataset.traits[0].title
+            if trait_count > MAX_TRAITS_IN_DETAIL:
+                log.info("Testing %s in %s organisms.", title, f"{len(dataset.organisms):,}")
+            skipping = skipping_on_error(is_one_of_several=trait_count > 1)
+            with prefixing_notices(title, trait_count), skipping:
+                tests[i] = _test_trait(dataset.sorted(), options, runner, shared)
     if not tests:
         raise PhylomotifError("None of the traits can be tested; the notices above say why.")
     best_p_values = [test.result.best_p for test in tests.values()]

@@ -1,5 +1,8 @@
 """The words on covariates and lineage markers, which `modules` and `explain` share."""
 
+import re
+from itertools import accumulate
+
 import pandas as pd
 
 from phylomotif.association.facts import AssociationFacts
@@ -17,9 +20,9 @@ TOO_FEW_FAMILIES = (
     "organism's ST or taxonomy (--tree or --metadata in `analyse`, or else `load tree` or `load "
     "organisms`)."
 )
-#: A row of lineage markers names this many of its genes, so that it fills about a line, and an
-#: answer names this many rows.
-_MAX_GENES_NAMED, _MAX_ROWS_NAMED = 10, 3
+#: A row of lineage markers names genes up to this many characters, so that it fills about a line,
+#: and an answer names this many rows.
+_MAX_CHARACTERS_OF_GENES, _MAX_ROWS_NAMED = 80, 3
 
 
 def covariate_sentences(facts: AssociationFacts) -> list[str]:
@@ -33,7 +36,7 @@ def lineage_table(facts: AssociationFacts) -> pd.DataFrame:
     """Return the lineage markers as a reader sees them, with long lists of genes cut short."""
     columns = ["genes", "direction", "positives", "negatives", "gains"]
     table = pd.DataFrame(facts.lineage_associated, columns=columns)
-    return table.assign(genes=[_first_genes(genes) for genes in table["genes"]])
+    return table.assign(genes=[_first_genes(row["genes"]) for row in facts.lineage_associated])
 
 
 def lineage_sentences(facts: AssociationFacts) -> list[str]:
@@ -50,6 +53,9 @@ def lineage_sentences(facts: AssociationFacts) -> list[str]:
 
 
 def _first_genes(genes: str) -> str:
-    names = genes.split(", ")
-    rest = f" and {len(names) - _MAX_GENES_NAMED:,} more" if len(names) > _MAX_GENES_NAMED else ""
-    return ", ".join(names[:_MAX_GENES_NAMED]) + rest
+    # The label of a variant can end in its gene's product, in brackets, and that can have commas.
+    names = re.split(r", (?![^(]*\))", genes)
+    lengths = accumulate(len(name) + 2 for name in names)
+    count = max(sum(length <= _MAX_CHARACTERS_OF_GENES for length in lengths), 1)
+    rest = f" and {len(names) - count:,} more" if len(names) > count else ""
+    return ", ".join(names[:count]) + rest

@@ -13,14 +13,14 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.arguments import Names, as_names
-from phylomotif.compute.arrays import Ints
+from phylomotif.compute.arrays import Bools, Ints
 from phylomotif.data.names import display_names, short_name
 from phylomotif.data.networks import Networks
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.traits import Trait
 from phylomotif.data.tree import Tree
 from phylomotif.data.variant_calls import VariantCalls
-from phylomotif.data.variants import POOLED_KINDS
+from phylomotif.data.variants import POOLED_KINDS, SILENT_CONSEQUENCES
 from phylomotif.errors import PhylomotifError, quoted
 
 TAXONOMIC_RANKS = ("domain", "phylum", "class", "order", "family", "genus", "species")
@@ -130,6 +130,12 @@ class Dataset:
         if not are_many:
             rows = np.union1d(rows, np.flatnonzero(kinds == GENE_KIND))
         return self.profiles.take_rows(rows)
+
+    @cached_property
+    def is_silent(self) -> Bools:
+        """Mark the rows that are changes with no effect on any gene's product or promoter."""
+        consequences = self.features.reindex(columns=["consequence"])["consequence"]
+        return consequences.isin(SILENT_CONSEQUENCES).to_numpy()
 
     def calls_with(self, feature: str) -> VariantCalls | None:
         """Return the set that has this variant, or None for a gene family."""

@@ -20,6 +20,14 @@ from phylomotif.errors import PhylomotifError
 POOLED_KINDS = ("loss", "burden")
 #: These consequences leave a gene's product and its promoter as they are.
 SILENT_CONSEQUENCES = ("synonymous", "intron", "intergenic")
+#: Only insertions and deletions have these consequences.
+INDEL_CONSEQUENCES = (
+    "frameshift",
+    "inframe_deletion",
+    "inframe_insertion",
+    "deletion",
+    "insertion",
+)
 #: A variant that is not called in over this share of the organisms is neither tested nor pooled,
 #: since most of its calls would be guesses.
 MAX_MISSING_SHARE = 0.5

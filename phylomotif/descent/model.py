@@ -23,7 +23,7 @@ from phylomotif.descent.inference import infer_tree, informative_patterns
 from phylomotif.descent.parsimony import with_parsimony_lengths
 from phylomotif.descent.tree_checks import backbone_fit, misplaced_tips
 from phylomotif.errors import OptionMessage, PhylomotifError, quoted
-from phylomotif.notices import log
+from phylomotif.notices import ABOUT_NO_TRAIT, log
 
 #: The user's tree is set aside if it explains less than `MIN_EXPLAINED_SHARE` of the phylogenetic
 #: signal and fits significantly worse than a tree from gene content. The limit is below 1 because
@@ -177,7 +177,7 @@ class Descent:
     def log_tree_check(self) -> None:
         """Log what gene content changed in the user's tree, or that it supplied the whole tree."""
         for caution in self.check.cautions():
-            log.warning("%s", caution)
+            log.warning("%s", caution, extra=None if self.check.set_aside else ABOUT_NO_TRAIT)
         if self.check.explained is None:
             log.info("Using a tree inferred from %s, since none was given.", self.check.basis)
         if placed := self.check.placed:

@@ -13,6 +13,7 @@ from phylomotif.arguments import as_names, as_optional_names
 from phylomotif.compute.reuse import digest
 from phylomotif.cypher import checks, loads, reads, runs
 from phylomotif.cypher.store_tables import INFERRED_TREE, LINEAGES_TREE
+from phylomotif.cypher.variants import stored_sets
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.names import display_names
 from phylomotif.data.profiles import Profiles
@@ -54,7 +55,8 @@ def read_dataset(study: Study, selection: Selection) -> StoredDataset:
     """Read the organisms that have all the data that `selection` needs, and report the others."""
     dataset = _read_from_graph(study, selection)
     for reason, organisms in dataset.left_out.items():
-        log.info("Left out %s organisms %s: %s.", f"{len(organisms):,}", reason, quoted(organisms))
+        count = f"{len(organisms):,} organism{'s' * (len(organisms) > 1)}"
+        log.info("Left out %s %s: %s.", count, reason, quoted(organisms))
     if dataset.selection.tree == LINEAGES_TREE and dataset.tree:
         log.info("Using the organisms' lineages as a tree; `phylomotif load tree` adds your own.")
     (family_count, organism_count), variants = dataset.gene_profiles.shape, ""
@@ -154,6 +156,11 @@ def _read_from_graph(study: Study, selection: Selection) -> StoredDataset:
             selection.choose_variant_sets(db),
             reads.organisms_with_profiles(db),
         )
+        if not (profiled or variant_sets) and stored_sets(db):
+            raise PhylomotifError(
+                "This needs gene content, and the study has only variants. Add it with `phylomotif "
+                "load genes` or `load profiles`."
+            )
         if profiled or not variant_sets:
             eligible["with no profile"] = profiled
         for stored in variant_sets:

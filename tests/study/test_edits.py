@@ -74,7 +74,7 @@ def test_a_carrier_has_the_families_of_its_module(loaded, cli, tmp_path, caplog)
 @pytest.mark.parametrize("deleted", ["<-[r:PRESENT_IN]-()", "<-[:IN_ORGANISM]-(r)"])
 def test_deleted_genes_are_not_measured_rather_than_absent(loaded, cli, deleted):
     loaded.db.write(f"MATCH (:Organism {{id: 'a'}}){deleted} DETACH DELETE r")
-    assert "Left out 1 organisms" in cli(*MODULES).err
+    assert "Left out 1 organism " in cli(*MODULES).err
 
 
 def test_correcting_one_trait_value_keeps_the_others(loaded, cli, tmp_path):

@@ -25,8 +25,17 @@ def ask(demo, name, **parameters):
     return pm.query(demo.study, name, parameters)
 
 
-@pytest.mark.parametrize("recipe", recipes().values(), ids=recipes())
-def test_every_recipe_answers_with_parameters_and_as_browser_gets_it(demo, recipe):
+def ask_as_browser_does(study, name, given):
+    """Run a query as Browser's guide shows it, with the values typed in."""
+    (shown,) = re.findall(f'">{name}[ <].*?<pre.*?>(.*?)</pre>', guide_html(), re.S)
+    typed = re.sub(r'<span value-key="(\w+)"></span>', lambda key: given.get(key[1], ""), shown)
+    return pm.query(study, unescape(typed))
+
+
+# The demo has no variants, so test_variants.py asks for those in the same two ways.
+@pytest.mark.parametrize("name", [name for name in recipes() if "variant" not in name])
+def test_every_recipe_answers_with_parameters_and_as_browser_gets_it(demo, name):
+    recipe = recipes()[name]
     examples = {
         "family": "ISOA",
         "trait": "motile",
@@ -41,10 +50,9 @@ def test_every_recipe_answers_with_parameters_and_as_browser_gets_it(demo, recip
     if recipe.name == "replacements":
         given |= {"level": 1}
     answer = ask(demo, recipe.name, **given)
-    (shown,) = re.findall(f'">{recipe.name}[ <].*?<pre.*?>(.*?)</pre>', guide_html(), re.S)
-    typed = re.sub(r'<span value-key="(\w+)"></span>', lambda key: given.get(key[1], ""), shown)
+    in_browser = ask_as_browser_does(demo.study, recipe.name, given)
     unchanged = {name: value for name, value in given.items() if name in examples}
-    assert len(pm.query(demo.study, unescape(typed))) == len(ask(demo, recipe.name, **unchanged))
+    assert len(in_browser) == len(ask(demo, recipe.name, **unchanged))
     assert len(answer) or recipe.name == "groups"  # The demo has none. test_logic.py has one.
 
 

@@ -9,6 +9,7 @@ from ipaddress import ip_address
 
 import pytest
 
+from phylomotif.cypher.schema import FORMAT
 from phylomotif.errors import PhylomotifError
 from phylomotif.server import distribution, lifecycle
 from phylomotif.server.workspace import Workspace
@@ -132,7 +133,8 @@ def test_the_variables_select_a_server_except_for_managing_one(run_cli):
 
 @pytest.mark.usefixtures("neo4j_variables")
 @pytest.mark.parametrize(
-    ("change", "message"), [("w.format = 3", "Upgrade"), ("w.tool = 'other'", "not a phylomotif")]
+    ("change", "message"),
+    [(f"w.format = {FORMAT + 1}", "Upgrade"), ("w.tool = 'other'", "not a phylomotif")],
 )
 def test_a_newer_or_foreign_database_is_refused(managed_study, change, message):
     managed_study.db.write(f"MATCH (w:Workspace) SET {change}")
@@ -141,7 +143,9 @@ def test_a_newer_or_foreign_database_is_refused(managed_study, change, message):
             study.db.write("CREATE (:Organism {id: 'intruder'})")
         assert managed_study.db.column(NAMES) == ["original"]
     finally:
-        managed_study.db.write("MATCH (w:Workspace) SET w.format = 2, w.tool = 'phylomotif'")
+        managed_study.db.write(
+            f"MATCH (w:Workspace) SET w.format = {FORMAT}, w.tool = 'phylomotif'"
+        )
 
 
 def test_a_damaged_jar_is_fetched_again_and_a_full_cache_needs_no_network(

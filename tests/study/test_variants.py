@@ -12,6 +12,7 @@ from phylomotif.descent.simulation import evolve
 from tests import awkward
 from tests.conftest import empty
 from tests.study.fault_injection import start_command
+from tests.study.test_query import ask_as_browser_does
 from tests.variant_files import GENOME, S91F, snp, write_reference, write_vcf
 
 NAMES = awkward.organisms(160)
@@ -64,6 +65,12 @@ def test_queries_read_the_packed_calls_and_edits_are_analysed(files, cli, study)
     assert len(pm.query(study, "gene-variants", {"family": "revB"})) == 8 + 2
     carried = pm.query(study, "organism-variants", {"organism": expected[0], "family": "fwdA"})
     assert carried["variant"].tolist() == ["fwdA S91F"]
+    for name, given in {
+        "variant-carriers": {"variant": "fwdA S91F"},
+        "gene-variants": {"family": "revB"},
+        "organism-variants": {"organism": expected[-1]},
+    }.items():
+        assert len(ask_as_browser_does(study, name, given)) == len(pm.query(study, name, given)) > 0
     assert "fwdA S91F" in cli("explain", "--trait", "resistant", *QUICK).out
     assert "fwdA S91F" in cli("query", "routes").out
     study.db.write("MATCH (v:Variant {id: 'T_fwdA:S91F'}) SET v.bits = []")

@@ -17,7 +17,7 @@ from phylomotif.compute import arrays
 from phylomotif.compute.arrays import Bits, Bools, Floats, Ints, count_bits
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.traits import MIN_GROUP_SIZE
-from phylomotif.data.variants import POOLED_KINDS, SILENT_CONSEQUENCES
+from phylomotif.data.variants import POOLED_KINDS
 from phylomotif.descent.contrasts import normalise, residualise, to_strips
 
 #: The terms of a route, as integers. Term 2i says that an organism is among the carriers in
@@ -40,12 +40,8 @@ _ORGANISMS_SAMPLED = 128
 
 def feature_surcharges(dataset: Dataset) -> Floats:
     """Return what each feature costs beyond a gene, if it is a pool or a silent change."""
-    features = dataset.features.reindex(columns=["kind", "consequence"])
-    is_pool, is_silent = (
-        features["kind"].isin(POOLED_KINDS),
-        features["consequence"].isin(SILENT_CONSEQUENCES),
-    )
-    return np.asarray(_COMPLEX_TERM_COST * is_pool + _SILENT_CHANGE_COST * is_silent, float)
+    is_pool = dataset.features["kind"].isin(POOLED_KINDS).to_numpy()
+    return np.asarray(_COMPLEX_TERM_COST * is_pool + _SILENT_CHANGE_COST * dataset.is_silent, float)
 
 
 def term_of_pattern(pattern: int | Ints, is_absent: bool | Bools) -> Any:

@@ -32,6 +32,9 @@ MIN_RELIABILITY = 0.7
 #: since only other causes among its relatives then lower its reliability. The same holds if it has
 #: `MANY_EVENTS` and no cause is missing of which it could be a marker.
 MIN_RELIABILITY_IF_SUPPORTED, HIGH_PENETRANCE, MANY_EVENTS = 0.5, 0.95, 30
+#: So it does if the route alone is nearly the trait: it covers `NEARLY_ALL` of the positives, and
+#: that share of its carriers are positive. Any other cause would then have the same carriers.
+NEARLY_ALL = 0.95
 #: A route vanishes given another trait if even the upper end of its interval of reliability falls
 #: below this share of what it was. A wide interval is thus never taken for the lack of an effect.
 MAX_SHARE_IF_VANISHED = 0.5
@@ -74,10 +77,11 @@ class RouteEvidence:
     explained_by: str
     survives_gene_count: bool
 
-    def weaknesses(self, is_cause_missing: bool) -> list[str]:
+    def weaknesses(self, is_cause_missing: bool, is_nearly_the_trait: bool) -> list[str]:
         """Return each reason why the route is weak, as a clause. A strong route has none."""
         events, needed, reasons = self.origins + self.losses, MIN_RELIABILITY, []
-        if self.penetrance >= HIGH_PENETRANCE or (events >= MANY_EVENTS and not is_cause_missing):
+        has_many_events = events >= MANY_EVENTS and not is_cause_missing
+        if self.penetrance >= HIGH_PENETRANCE or has_many_events or is_nearly_the_trait:
             needed = MIN_RELIABILITY_IF_SUPPORTED
         if events < MIN_EVENTS:
             times = "once" if events == 1 else f"{events} times"

@@ -8,7 +8,10 @@ import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.explain.description_length import RuleScorer, feature_surcharges
-from phylomotif.analysis.explain.pools import prefer_single_changes
+from phylomotif.analysis.explain.preferred_changes import (
+    prefer_changes_with_effect,
+    prefer_single_changes,
+)
 from phylomotif.analysis.explain.result import ExplainFacts, Explanation
 from phylomotif.analysis.explain.route_tests import MAX_P_IF_MASKED, RouteTester
 from phylomotif.analysis.explain.search import MAX_ROUTES, best_rule
@@ -80,6 +83,7 @@ def explain_trait(association: TraitAssociation, runner: Runner) -> Explanation:
     if has_association:
         log.info("Searching for routes, and testing each given the others.")
         routes = prefer_single_changes(tester, tester.significant_routes(best_rule(scorer)))
+        routes = prefer_changes_with_effect(tester, routes)
     elif association.result.best_p <= MAX_P_IF_MASKED:
         routes = tester.masked_routes()
     if not routes:
@@ -92,8 +96,15 @@ def explain_trait(association: TraitAssociation, runner: Runner) -> Explanation:
     misfits = association.misfits_of(has_route) if routes else association.misfits_of_best_marker
     table, families, carriers = RouteTable(association, scorer).build(routes, misfits)
     organisms = np.array(dataset.profiles.organisms)
+    # A cause that another one masks is no candidate that passes by itself, and yet it is a route.
+    in_routes = {term.family for route in families for term in route.members}
+    markers = [
+        row
+        for row in association.facts.lineage_associated
+        if in_routes.isdisjoint(row["families"].split(","))
+    ]
     facts = ExplainFacts(
-        **vars(replace(association.facts, empty=empty)),
+        **vars(replace(association.facts, empty=empty, lineage_associated=markers)),
         positives=int(is_positive.sum()),
         negatives=int((~is_positive).sum()),
         unexplained=organisms[is_positive & ~has_route].tolist(),

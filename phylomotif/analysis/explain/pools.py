@@ -1,20 +1,8 @@
-"""The routes that pool many changes of a gene: listing their members, and splitting them."""
+"""Listing the members of the routes that pool many changes of a gene."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from phylomotif.analysis.explain.description_length import (
-    Route,
-    RuleScorer,
-    is_absence,
-    other_routes,
-    pattern_of_term,
-    term_of_pattern,
-)
-from phylomotif.analysis.explain.route_tests import RouteTester
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.names import Term
 
@@ -43,35 +31,3 @@ def catalogue(dataset: Dataset, rank: int, terms: Sequence[Term]) -> list[dict[s
 def catalogue_text(records: Sequence[dict[str, Any]]) -> str:
     """Write a catalogue for one cell, as in ``rpoB H445Y 12/0; rpoB D435V 9/1``."""
     return "; ".join(f"{r['change']} {r['positives']}/{r['negatives']}" for r in records)
-
-
-def prefer_single_changes(tester: RouteTester, routes: dict[Route, float]) -> dict[Route, float]:
-    """Replace a pooled route by single changes, if those are significant and leave no more errors.
-
-    The search alone would seldom do so, since several changes cost more to name than one pool.
-    """
-    scorer, dataset = tester.scorer, tester.association.dataset
-    sets, row_of = scorer.candidates.sets, dataset.features.index
-    singles = np.flatnonzero(sets.sizes == 1)
-    rows, patterns = sets.members[sets.start[singles]], scorer.candidates.pattern_of_set[singles]
-    for route in list(routes):
-        if route not in routes or len(route) > 1 or is_absence(route[0]):
-            continue
-        terms = [Term(row_of[row]) for row in rows[patterns == pattern_of_term(route[0])]]
-        members = [r["id"] for r in catalogue(dataset, 0, terms) if r["positives"] > r["negatives"]]
-        member_patterns = patterns[np.isin(rows, row_of.get_indexer(pd.Index(members)))]
-        if not len(member_patterns) or pattern_of_term(route[0]) in member_patterns:
-            continue
-        rival = [
-            *other_routes(routes, route),
-            *((int(term_of_pattern(p, False)),) for p in member_patterns),
-        ]
-        if _fits_as_well(scorer, rival, routes):
-            passing = tester.drop_failing(rival)
-            routes = passing if _fits_as_well(scorer, passing, routes) else routes
-    return routes
-
-
-def _fits_as_well(scorer: RuleScorer, rule: Iterable[Route], other: Iterable[Route]) -> bool:
-    errors = scorer.errors(np.array([scorer.covered(rule), scorer.covered(other)]))
-    return bool(errors[0].round(3) <= errors[1].round(3))

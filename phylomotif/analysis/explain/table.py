@@ -17,7 +17,13 @@ from phylomotif.analysis.explain.description_length import (
     pattern_of_term,
     term_of_pattern,
 )
-from phylomotif.analysis.explain.evidence import STRONG, WEAK, RouteEvidence, gather_evidence
+from phylomotif.analysis.explain.evidence import (
+    NEARLY_ALL,
+    STRONG,
+    WEAK,
+    RouteEvidence,
+    gather_evidence,
+)
 from phylomotif.analysis.explain.pools import catalogue, catalogue_text
 from phylomotif.analysis.explain.related_terms import credible_set, route_of_each_passenger
 from phylomotif.association.inherited_misfits import Misfits
@@ -70,7 +76,11 @@ class RouteTable:
         descriptions = test.dataset.features["name"]
         described = [descriptions[[term.family for term in terms]].dropna() for terms in members]
         evidence = [gather_evidence(test, scorer, route, rule) for route in rule]
-        weaknesses = [found.weaknesses(misfits.is_cause_missing) for found in evidence]
+        is_trait = positives >= NEARLY_ALL * np.maximum(is_positive.sum(), positives + negatives)
+        weaknesses = [
+            found.weaknesses(misfits.is_cause_missing, is_trait[i])
+            for i, found in enumerate(evidence)
+        ]
         pooled = [catalogue(test.dataset, rank, terms) for rank, terms in enumerate(members, 1)]
         columns = {
             **test.trait_columns(len(rule)),

@@ -8,7 +8,7 @@ and which parts `systems.join_coevolving` joins, but no p-value.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -50,18 +50,21 @@ class SystemNamer:
 
     Its methods take a system's `families` as positions in those two lists, ordered by falling
     `strengths`, which are their statistics when each is tested alone. A description that is not
-    text, such as NaN, counts as missing.
+    text, such as NaN, counts as missing. The `silent` changes are named last.
     """
 
     gene_names: Sequence[str]
     descriptions: Sequence[object]
+    silent: Container[int] = ()
 
     def name(self, families: Ints, strengths: Floats) -> tuple[str, str]:
         """Return the system's name, and the description of the first family that it names."""
         driver_count = max(int((strengths >= MIN_DRIVER_STRENGTH * strengths[0]).sum()), 1)
         drivers = families[:driver_count].tolist()
         theme = self._best_theme(drivers, strengths[:driver_count])
-        drivers.sort(key=lambda family: theme not in self._phrases_of(family))
+        drivers.sort(
+            key=lambda family: (family in self.silent, theme not in self._phrases_of(family))
+        )
         genes = list(dict.fromkeys(self.gene_names[f] for f in drivers[:_MAX_GENES_IN_NAME]))
         name, description = ", ".join(genes), self.descriptions[drivers[0]]
         if theme and theme not in genes:

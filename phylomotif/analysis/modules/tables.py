@@ -229,7 +229,8 @@ class ModuleTables:
     def _namer(self) -> SystemNamer:
         dataset = self.association.dataset
         # The column `name` of the features holds the product, which serves as the description.
-        return SystemNamer(list(dataset.display_names.values()), list(dataset.features["name"]))
+        names, products = list(dataset.display_names.values()), list(dataset.features["name"])
+        return SystemNamer(names, products, set(np.flatnonzero(dataset.is_silent).tolist()))
 
     @cached_property
     def _single_families(self) -> tuple[Ints, Ints]:

@@ -42,8 +42,9 @@ def best_results(context: ReportContext, hits: list[Hit], total: int, best_row: 
         opening = f"{total:,} {best.kind}s go with the trait. The strongest is "
     sentence = [opening, *_link(best)]
     # A name of the form "function: genes" already says what the system does.
-    if best_row.get("description") and ": " not in best.name:
-        sentence.append(f" ({best_row['description']})")
+    description = best_row.get("description")
+    if description and ": " not in best.name and description not in best.name:
+        sentence.append(f" ({description})")
     significance = f"; adjusted {p_value_text(best_row)}" if best_row else ""
     sentence.append(f". The {best.kind} itself is " if best.is_absent else ", which is ")
     sentence.append(f"{_carrier_counts(context, best)}{significance}.")

@@ -101,12 +101,14 @@ class Features:
 
     `genes` and `cds_rows` are both keyed by the gene's id. `parents` has the attributes of each
     gene and transcript row by its ID. `contig_lengths` has the lengths that ``region`` rows give.
-    Rows of the `gene_types` are all read as CDS rows are.
+    Rows of the `gene_types` are all read as CDS rows are. With `names_by_place`, a CDS that has no
+    id is named after its contig and start.
     """
 
     source: Source
     scheme: Scheme
     gene_types: tuple[str, ...] = ("CDS",)
+    names_by_place: bool = False
     genes: dict[str, Gene] = field(default_factory=dict)
     cds_rows: dict[str, list[_Cds]] = field(default_factory=lambda: defaultdict(list))
     parents: dict[str, _Attributes] = field(default_factory=dict)
@@ -168,6 +170,8 @@ class Features:
         gene_id, gene = _describe_gene(line, cds, strand, self.scheme)
         if feature_type != "CDS" and (not gene_id or gene_id in self.genes):
             return
+        if not gene_id and self.names_by_place and ancestry[0]:
+            gene_id = f"{cds.contig}_{cds.start}"
         if not gene_id:
             problem = "the CDS has no ID or locus_tag. Give GFF3, not GTF or GFF2."
             raise self.source.line_error(line, problem)

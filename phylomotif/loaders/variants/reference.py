@@ -85,13 +85,15 @@ def _dna(source: Source, records: list[fasta.FastaRecord]) -> dict[str, str]:
 
 def _locus(id: str, name: str | None, product: str | None) -> Locus:
     product = _FURTHER_PRODUCTS.sub("", product or "") or None
+    if not name and (size := re.fullmatch(r"(\d+S) ribosomal RNA", product or "")):
+        name = f"{size[1]} rRNA"
     return Locus(id, name if name and name != id else None, product)
 
 
 def _read_gff(source: Source, contigs: dict[str, str]) -> Iterator[_Feature]:
     """Yield the genes of a GFF3 file, and add any DNA that it holds to `contigs`."""
     lines = source.lines(require_line_end=True)
-    features = gff.Features(source, "cog", gene_types=("CDS", *_RNA_TYPES))
+    features = gff.Features(source, "cog", gene_types=("CDS", *_RNA_TYPES), names_by_place=True)
     if fasta_start := features.read(lines):
         contigs |= _dna(source, fasta.parse_records(source, chain([fasta_start], lines)))
     for gene_id, gene in features.genes.items():
