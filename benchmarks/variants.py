@@ -35,7 +35,7 @@ def beside_gemma(opened: Workspace, folder: Path) -> None:
     opened.run("modules", "--all-traits", "--seed", 1, label="modules, 8 traits, another seed")
     opened.run("explain", "--all-traits", label="explain, 8 traits")
     with pm.Study(opened.folder / "phylomotif-data") as study:
-        profiles = read_dataset(study, Selection()).profiles
+        profiles = read_dataset(study, Selection(needs_variants=True)).profiles
         pm.stop_server(study)
     traits = pd.read_csv(folder / "traits.tsv", sep="\t", index_col=0)
     _write_plink(opened.folder / "calls", profiles, traits.reindex(list(profiles.organisms)))

@@ -86,7 +86,9 @@ def false_alarms(species: str, design: str, data: Path, traits: int, seed: int) 
     with temporary_study() as study:
         store_variant_sets(study, [variants], replace=False)
         pm.load_tree(study, folder / "tree.nwk")
-        dataset = read_dataset(study, Selection(whole_tree=True))
+        dataset = read_dataset(
+            study, Selection(needs_tree=True, needs_variants=True, whole_tree=True)
+        )
     setting = modules_calibration.Setting(dataset, dataset.tree, (5, 150))
     if has_batch:
         completeness = in_batch[list(dataset.profiles.organisms)].to_numpy(float)

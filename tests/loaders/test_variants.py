@@ -17,6 +17,7 @@ from phylomotif.loaders.organism_names import Renaming
 from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.variants.formats import variant_files
 from phylomotif.loaders.variants.read_variants import VariantReader
+from phylomotif.loaders.variants.reference import read_reference
 from tests.loaders.written import save
 from tests.variant_files import (
     CONTIG,
@@ -240,3 +241,11 @@ def test_unitigs_in_both_forms_are_placed_on_either_strand(tmp_path, reference):
     }
     with pytest.raises(PhylomotifError, match="line 2: 'c' is not like sample:1"):
         read(save(tmp_path / "u.pyseer", sparse.replace("c:1", "c")).path)
+
+
+def test_a_reference_may_have_genes_without_an_id_and_rrna_is_named_by_its_size(tmp_path):
+    path = write_reference(tmp_path / "r.gff")
+    text = path.read_text().replace("ID=T_fwdA;locus_tag=T_fwdA;gene=fwdA;", "")
+    path.write_text(text.replace("gene=rrs;product=product of rrs", "product=16S ribosomal RNA"))
+    loci = {gene.locus.id: gene.locus.name for gene in read_reference([Source(path)]).genes}
+    assert loci == {"chr_301": None, "T_revB": "revB", "T_rrs": "16S rRNA"}

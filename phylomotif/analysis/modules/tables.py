@@ -18,6 +18,7 @@ from phylomotif.association.multiple_testing import STATISTIC_TOLERANCE
 from phylomotif.association.statistic import EFFECT_COLUMNS, estimate_effects, strength_in_direction
 from phylomotif.association.trait_tests import TraitAssociation
 from phylomotif.compute.arrays import Floats, Ints, row_batches, unpack
+from phylomotif.data.dataset import GENE_KIND
 from phylomotif.descent.contrasts import normalise
 
 #: `MAX_NEAR_MISSES` keeps the list short enough for a reader to look through. The near misses are
@@ -147,6 +148,11 @@ class ModuleTables:
         carriers = unpack(modules.sets.carriers[parts.best_module], organisms)
         contrasts = normalise(self.association.candidates.contrasts(carriers))
         themes = [self._namer.theme_stems(parts.sets[i], s) for i, s in enumerate(parts.strengths)]
+        # The gene in which a variant lies is a theme too, so "3 copies" joins "4 copies".
+        features = self.association.dataset.features
+        loci = features["gene"].where(features["kind"] != GENE_KIND).to_numpy()
+        for i, theme in enumerate(themes):
+            theme.update(locus for locus in loci[parts.sets[i]] if isinstance(locus, str))
         system_of_part = systems.join_coevolving(contrasts, signs[parts.best_module], themes)
         return signs, system_of_part[part_of_module]
 

@@ -198,8 +198,9 @@ class VcfReader:
             raise file.error(
                 "the record has no genotypes (GT). Call them, as `bcftools call` does."
             )
-        # A row has a sample's alleles and then its phase. -1 is ``.``, and -2 pads a haploid call.
-        calls = record.genotype.array()[:, :-1].T
+        # This is BCF's encoding, twice (allele + 1) plus the phase, which is much faster to get
+        # than cyvcf2's own arrays. Here ``.`` becomes -1, and what pads a haploid call is lower.
+        calls = (record.format("GT", "Integer").T >> 1) - 1
         highest = calls[0] if len(calls) == 1 else calls.max(axis=0)
         if (top := highest.max()) > allele_count:
             raise file.error(f"a genotype names allele {top}, and ALT has {allele_count}. Mend it.")

@@ -1,0 +1,42 @@
+"""The choices that `explain` makes among linked variants, and how it grades them."""
+
+import numpy as np
+import pandas as pd
+
+from phylomotif.analysis.explain.evidence import RouteEvidence
+from phylomotif.analysis.explain.find import explain_trait
+from phylomotif.association import trait_tests
+from phylomotif.association.options import Options
+from phylomotif.compute.blocks import ONE_THREAD
+from phylomotif.data.dataset import Dataset
+from phylomotif.data.traits import Trait
+from tests.analysis.explain.test_grades import with_families
+from tests.analysis.strains import strains
+
+
+def explained(trait, consequences, **variants):
+    features = pd.DataFrame({"kind": "variant", "consequence": pd.Series(consequences)})
+    dataset = Dataset(
+        profiles=with_families(without=["a"], **variants),
+        features=features,
+        traits=(Trait("t", "binary", trait),),
+        tree=strains()[1],
+    )
+    ((_, association),) = trait_tests.test_traits([dataset], Options(replicates=99), ONE_THREAD)
+    return explain_trait(association, ONE_THREAD).table
+
+
+def test_a_silent_change_gives_way_only_to_a_change_in_its_credible_set():
+    allele, rng = strains()[2]["a"], np.random.default_rng(0)
+    trait = allele ^ (rng.random(len(allele)) < 0.04)
+    consequences = {"silent": "synonymous", "other": "missense"}
+    for errors, expected in ((1, "other"), (20, "silent")):
+        other = allele.copy()
+        other[np.flatnonzero(allele & trait)[::3][:errors]] = False
+        assert explained(trait, consequences, silent=allele, other=other).at[0, "genes"] == expected
+
+
+def test_a_route_that_is_nearly_the_trait_needs_less_reliability():
+    evidence = RouteEvidence(8, 3, 0.8, 0.7, 0.55, 0.65, 0.9, "", survives_gene_count=True)
+    assert evidence.weaknesses(is_cause_missing=False, is_nearly_the_trait=False)
+    assert not evidence.weaknesses(is_cause_missing=False, is_nearly_the_trait=True)
