@@ -249,3 +249,19 @@ def test_a_reference_may_have_genes_without_an_id_and_rrna_is_named_by_its_size(
     path.write_text(text.replace("gene=rrs;product=product of rrs", "product=16S ribosomal RNA"))
     loci = {gene.locus.id: gene.locus.name for gene in read_reference([Source(path)]).genes}
     assert loci == {"chr_301": None, "T_revB": "revB", "T_rrs": "16S rRNA"}
+
+
+def test_a_table_of_unitigs_may_have_spaces_between_its_many_columns(tmp_path):
+    names, rng = [f"s{j}" for j in range(300)], np.random.default_rng(0)
+    rows = [" ".join([random_bases(31, rng), *"01" * 150]) for _ in range(8)]
+    path = tmp_path / "unitigs.Rtab"
+    path.write_text("\n".join([" ".join(["pattern_id", *names]), *rows, ""]))
+    assert [calls.count("1") for calls in read(path).values()] == [150] * 8
+
+
+def test_alignments_that_name_genes_and_not_organisms_are_refused(tmp_path):
+    for gene in ("one", "two"):
+        sequences = {f"{gene}_{j}": GENOME[300:900] for j in range(4)}
+        write_fasta(tmp_path / f"{gene}.aln", sequences)
+    with pytest.raises(PhylomotifError, match="their 8 sequences have 8"):
+        read(tmp_path)

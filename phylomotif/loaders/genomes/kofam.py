@@ -33,7 +33,10 @@ _TITLE = r"(?!.*(?i:famil|\bko\b|K\d{5}))([^\t,;\d\n]*|[^\t,;\n]*\S [^\t,;\n]+)[
 _LINE_WITHOUT_KO = rf'("?[^\s,;"]*\d[^\s,;"]*{_SEPARATOR}*\n|{_SEPARATOR}*\n|#.*\n)'
 _LINE_WITH_KO = rf'"?[^\s,;"]+({_SEPARATOR}+K\d{{5}})+{_SEPARATOR}*$'
 #: The file's first lines match this pattern. Up to five titles are allowed, which is a judgement.
-FIRST_LINES_PATTERN = rf"{_DETAIL_HEADER}|\A({_TITLE}\n){{0,5}}{_LINE_WITHOUT_KO}*+{_LINE_WITH_KO}"
+#: A title is matched atomically, since lines of many words could match in countless ways.
+FIRST_LINES_PATTERN = (
+    rf"{_DETAIL_HEADER}|\A(?>{_TITLE}\n){{0,5}}{_LINE_WITHOUT_KO}*+{_LINE_WITH_KO}"
+)
 _KO = re.compile(r"K\d{5}")
 #: In a detailed file, a hit has at least a KO, a threshold, a score and an E-value.
 _MIN_CELLS_OF_HIT = 4

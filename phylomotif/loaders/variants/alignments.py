@@ -39,9 +39,11 @@ _RECORDS_COMPARED, _LETTERS_COMPARED, _MIN_RECORDS = 20, 300, 4
 _GAP = ord("-")
 IS_BASE = np.isin(np.arange(256), list(b"ACGT"))
 _IS_RESIDUE = np.isin(np.arange(256), list(b"ACDEFGHIKLMNPQRSTVWY*"))
-#: Panaroo writes ``isolate;gene``, MAFFT marks a reversed sequence by ``_R_``, and some pipelines
-#: write ``locus___isolate``.
-_NAME_PARTS = re.compile(r"(?:_R_)?(?:.*___)?([^;]*)(;.*)?")
+#: Panaroo writes ``isolate;gene``, and MAFFT marks a reversed sequence by ``_R_``.
+_NAME_PARTS = re.compile(r"(?:_R_)?([^;]*)(;.*)?")
+#: Sequences are named after their genes, and not their organisms, if the names of several files
+#: number over this share of the sequences. Two files of the same organisms give a half.
+_MAX_SHARE_OF_DISTINCT_NAMES = 0.75
 
 
 def looks_like_alignment(source: Source) -> bool:
@@ -65,7 +67,9 @@ def aligned_records(source: Source) -> Iterator[fasta.FastaRecord]:
 def gene_of_file(source: Source) -> str:
     """Return the gene that a file is named for: ``pbp1a.aln.faa.gz`` gives ``pbp1a``."""
     return re.sub(
-        r"(?i)([._](aln|afa|mfa|aligned|alignment|mafft|muscle))+$", "", stem(source.path)
+        r"(?i)([._](aln|afa|mfa|fa|fas|fasta|aligned|alignment|mafft|muscle))+$",
+        "",
+        stem(source.path),
     )
 
 
@@ -105,6 +109,13 @@ def read_gene_alignments(
             with_gene |= organisms
         by_gene.append((gene, variants, with_gene, is_panaroo))
         check_size(source, sum(len(found) for _, found, *_ in by_gene), len(columns))
+    sequence_count = sum(with_gene.bit_count() for _, _, with_gene, _ in by_gene)
+    if len(sources) > 1 and len(columns) > _MAX_SHARE_OF_DISTINCT_NAMES * sequence_count:
+        raise PhylomotifError(
+            f"{quoted(sources, 2)} hardly share a name: their {sequence_count:,} sequences have "
+            f"{len(columns):,}, such as {quoted(columns, 3)}. These may be the ids of genes, as "
+            "Roary writes them. Name each sequence after its organism."
+        )
     incomplete = []
     for gene, variants, with_gene, is_panaroo in by_gene:
         if (lacking := everyone(len(columns)) & ~with_gene) and is_panaroo:

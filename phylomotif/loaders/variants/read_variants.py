@@ -161,7 +161,7 @@ def _report_missing_calls(variants: Sequence[Variant], organism_count: int) -> N
     if counts:
         share = sum(counts) / len(variants) / organism_count
         log.info(
-            "%.2g%% of the calls are missing. Analyses fill each from the nearest relative.",
+            "%.3g%% of the calls are missing. Analyses fill each from the nearest relative.",
             100 * share,
         )
     if untested := sum(count > MAX_MISSING_SHARE * organism_count for count in counts):

@@ -1,15 +1,18 @@
-"""The choices that `explain` makes among linked variants, and how it grades them."""
+"""The choices that `explain` makes among linked variants and masked causes, and its grades."""
 
 import numpy as np
 import pandas as pd
 
 from phylomotif.analysis.explain.evidence import RouteEvidence
-from phylomotif.analysis.explain.find import explain_trait
+from phylomotif.analysis.explain.find import explain_trait, find_routes
+from phylomotif.analysis.modules.find import find_modules
 from phylomotif.association import trait_tests
 from phylomotif.association.options import Options
 from phylomotif.compute.blocks import ONE_THREAD
 from phylomotif.data.dataset import Dataset
+from phylomotif.data.profiles import Profiles
 from phylomotif.data.traits import Trait
+from phylomotif.descent.simulation import evolve, random_tree
 from tests.analysis.explain.test_grades import with_families
 from tests.analysis.strains import strains
 
@@ -40,3 +43,20 @@ def test_a_route_that_is_nearly_the_trait_needs_less_reliability():
     evidence = RouteEvidence(8, 3, 0.8, 0.7, 0.55, 0.65, 0.9, "", survives_gene_count=True)
     assert evidence.weaknesses(is_cause_missing=False, is_nearly_the_trait=False)
     assert not evidence.weaknesses(is_cause_missing=False, is_nearly_the_trait=True)
+
+
+def test_two_causes_that_mask_each_other_are_found_together():
+    rng = np.random.default_rng(10)
+    tree = random_tree(tuple(f"s{j:03}" for j in range(100)), rng)
+    shares, rates = (
+        np.r_[0.3, 0.3, rng.uniform(0.1, 0.9, 300)],
+        np.r_[12, 12, rng.uniform(2, 40, 300)],
+    )
+    rows = evolve(tree, shares, rates, rng)
+    profiles = Profiles([f"x{i:03}" for i in range(len(rows))], tree.tips, rows)
+    trait = (rows[0] | rows[1]) ^ (rng.random(100) < 0.08)
+    assert find_modules(profiles, trait, tree=tree, replicates=99).empty
+    routes = find_routes(profiles, trait, tree=tree, replicates=99)
+    assert sorted(routes["genes"]) == ["x000", "x001"]
+    markers = ",".join(row["families"] for row in routes.attrs["lineage_associated"])
+    assert "x000" not in markers and "x001" not in markers
