@@ -265,3 +265,18 @@ def test_alignments_that_name_genes_and_not_organisms_are_refused(tmp_path):
         write_fasta(tmp_path / f"{gene}.aln", sequences)
     with pytest.raises(PhylomotifError, match="their 8 sequences have 8"):
         read(tmp_path)
+
+
+def test_blank_lines_may_end_a_vcf(tmp_path):
+    path = write_vcf(tmp_path / "calls.vcf", SAMPLES, [(*S91F, "1010")])
+    path.write_text(path.read_text() + "\n  \n")
+    assert read(path) == {"chr:g.572C>T": "1010"}
+
+
+def test_ids_may_come_last_and_an_allele_with_a_comma_for_thousands_is_refused(tmp_path):
+    path = tmp_path / "alleles.tsv"
+    path.write_text("adk\tFILE\n1\ta\n1\tb\n1200\tc\n1,2\td\n")
+    assert read(path, "alleles") == {"adk:allele_1": "110.", "adk:allele_1200": "001."}
+    path.write_text("FILE\tadk\na\t1\nb\t1,200\n")
+    with pytest.raises(PhylomotifError, match="line 3: '1,200' is no allele number"):
+        read(path, "alleles")

@@ -106,9 +106,8 @@ def _format_of_file(source: Source, holds_variants: bool) -> VariantFormat | Non
 
 def _format_of_table(table: Table, holds_variants: bool) -> VariantFormat | None:
     """Recognise a table by its first rows. Whole numbers alone may as well be gene content."""
-    if table.preview and all(
-        unitigs.SEQUENCES.fullmatch(row[0]) for row in table.preview if row[0]
-    ):
+    sequence_count = sum(bool(unitigs.SEQUENCES.fullmatch(row[0])) for row in table.preview)
+    if 2 * sequence_count > len(table.preview):
         return "unitigs"
     if alleles.allele_call_in(table) or alleles.has_chewbbaca_header(
         table.header[0], table.header[1:]

@@ -14,7 +14,12 @@ from phylomotif.data.variants import Locus, Variant, as_set, check_size
 from phylomotif.loaders.file_names import FASTA_EXTENSIONS, has_extension, stem
 from phylomotif.loaders.matrices.matrix import RowKind, StudyNames, infer_rows
 from phylomotif.loaders.reading import ambiguous_columns
-from phylomotif.loaders.reading.column_roles import metadata_role, name_key
+from phylomotif.loaders.reading.column_roles import (
+    ID_HEADINGS,
+    ORGANISM_HEADINGS,
+    metadata_role,
+    name_key,
+)
 from phylomotif.loaders.reading.table import Table, check_ids
 from phylomotif.notices import log
 from phylomotif.values import is_unknown_or_dash, parse_number
@@ -27,9 +32,12 @@ _MIN_TYPICAL_DEPTH = 5
 #: A larger table is refused. It would take 4 GB of memory.
 MAX_TABLE_CELLS = 500_000_000
 #: An allele's name, as in ``12``, chewBBACA's new ``INF-12`` or ``*12``, or a sequence's hash.
-_ALLELE = re.compile(r"(?:INF-)?(\*?\d+)(?:\.0)?|([0-9a-f]{8,})")
+_ALLELE = re.compile(r"(?:INF-)?(\*?\d+)(?:\.0)?|([0-9a-f]{8,})", re.ASCII)
 #: chewBBACA's reasons for making no call, and the marks of mlst and EnteroBase for uncertain ones.
-_NO_CALL = re.compile(r"LNF|PLOT[35]|NIPH(EM)?|LOTSC|PAMA|A[LS]M|~\d+|\d+\?|-\d+|\d+([,;] ?\d+)+")
+#: ``1,200`` is not among them, since it may be one number or two.
+_NO_CALL = re.compile(
+    r"LNF|PLOT[35]|NIPH(EM)?|LOTSC|PAMA|A[LS]M|~\d+|\d+\?|-\d+|(?!\d{1,3},\d{3}$)\d+([,;] ?\d+)+"
+)
 #: These headings name a type of the whole genome, and no locus.
 _TYPE_HEADINGS = ("st", "cgst", "wgst", "cc", "clonalcomplex", "scheme", "lineage")
 
@@ -71,6 +79,7 @@ def locus_columns(table: Table) -> list[int]:
 
 def read_locus_table(table: Table, rows: RowKind | None, known: StudyNames) -> LocusTable:
     """Read a table with ids in its first column, and turn it so that the loci are its rows."""
+    table = _with_ids_first(table)
     source, columns = table.source, locus_columns(table)
     if not columns:
         raise table.header_error("no column follows that of the ids. Check the separator.")
@@ -98,6 +107,19 @@ def read_locus_table(table: Table, rows: RowKind | None, known: StudyNames) -> L
     check_ids(source, [table.header_line] * len(loci), loci, "locus")
     check_ids(source, [table.header_line] * len(organisms), organisms, "organism")
     return LocusTable(table, loci, organisms, codes, list(code_of), first_lines)
+
+
+def _with_ids_first(table: Table) -> Table:
+    """If the first column holds numbers and a later one is headed as organisms, move that first."""
+    at = table.find_column("file", *ORGANISM_HEADINGS)
+    has_ids = name_key(table.header[0]) in ("", "id", *ID_HEADINGS)
+    if not at or has_ids or any(parse_number(row[0]) is None for row in table.preview if row[0]):
+        return table
+
+    def moved(cells: list[str]) -> list[str]:
+        return [*cells[at : at + 1], *cells[:at], *cells[at + 1 :]]
+
+    return table.with_layout(moved(table.header), lambda _, cells: moved(cells))
 
 
 def _without_extension(name: str) -> str:

@@ -54,7 +54,7 @@ class VcfFile:
 
     def __iter__(self) -> Iterator[Any]:
         try:
-            while True:
+            while self._index != self.record_count:  # Blank lines may follow the last record.
                 try:
                     record = next(self._reader)
                 except StopIteration:
@@ -98,13 +98,14 @@ def _record_lines(source: Source) -> "array[int] | None":
                     problem = f"it begins with {text[:20]!r}, and not with ##fileformat=VCF."
                     raise source.line_error(1, f"{problem} Give the file as its program wrote it.")
                 if not text.endswith(b"\n"):
-                    raise source.line_error(line, "the file is cut short in a line. Get it again.")
+                    advice = "Get it again, or end that line if it is whole."
+                    raise source.line_error(line, f"the file is cut short in a line. {advice}")
                 if not width:
                     width = _header_width(source, line, text)
                 elif (columns := text.count(b"\t") + 1) == width:
                     lines.append(line)
                     check_size(source, len(lines), width - _FIXED_COLUMNS)
-                elif text.strip(b"\r\n"):
+                elif text.strip():
                     problem = f"{columns:,} columns, where the header has {width:,}."
                     raise source.line_error(line, f"{problem} Mend the row, or get the file again.")
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
