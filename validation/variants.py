@@ -111,7 +111,7 @@ def tuberculosis(data: Path) -> Iterator[Check]:
         pm.load_variants(study, folder / "variants.vcf.gz", reference=references(folder))
         pm.load_traits(study, folder / "traits.tsv")
         pm.load_tree(study, folder / "tree.nwk")
-        for tree, needed in (("tree.nwk", 9), ("inferred", 8)):
+        for tree, needed in (("tree", 9), ("inferred", 8)):
             routes = pm.explain(study, all_traits=True, tree=tree)
             routes["is_known"] = [
                 not known[trait].isdisjoint(loci.split(","))
