@@ -125,8 +125,8 @@ def refuse_taken_ids(db: Database, variants: VariantSet) -> None:
         if taken := db.column(_CYPHER["taken_ids"], name=variants.name, rows=ids):
             raise PhylomotifError(
                 f"The study already has {quoted(taken)}, from another load than {variants.name!r}. "
-                "Nothing was written. Give that load's --name with --replace, or use another "
-                "--workspace."
+                f"Nothing was written. Its sets are {quoted(stored_sets(db))}: give one as --name "
+                "with --replace, or use another --workspace."
             )
 
 
@@ -172,12 +172,6 @@ def store_variants(db: Database, variants: VariantSet, threads: int) -> None:
         tx.run(_CYPHER["delete_set"], name=variants.name)
         tx.run(_CYPHER["create_set"], properties=properties, organisms=variants.organisms)
         tx.run(_CYPHER["move_results"], load=load)
-    delete_leftovers(db)
-
-
-def remove_set(db: Database, name: str) -> None:
-    """Remove a set of variants, except those of them that stored results contain."""
-    db.write(_CYPHER["delete_set"], name=name)
     delete_leftovers(db)
 
 

@@ -145,10 +145,11 @@ def choose_cohort(
             left_out[reason] = failing
             cohort = [organism for organism in cohort if organism in passing]
         if len(cohort) < min_organisms:
+            choice = " --variants NAME chooses a set." if "variants" in reason else ""
             raise TooFewOrganisms(
                 f"Too few organisms remain after leaving out those {reason}: {quoted(failing)}. "
                 f"The other side has {quoted(sorted(passing))}. Load the missing data, or check "
-                "that the names agree."
+                f"that the names agree.{choice}"
                 if failing
                 else f"Only {quoted(cohort)} was chosen, and this needs more organisms."
             )

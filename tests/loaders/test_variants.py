@@ -280,3 +280,11 @@ def test_ids_may_come_last_and_an_allele_with_a_comma_for_thousands_is_refused(t
     path.write_text("FILE\tadk\na\t1\nb\t1,200\n")
     with pytest.raises(PhylomotifError, match="line 3: '1,200' is no allele number"):
         read(path, "alleles")
+
+
+@pytest.mark.parametrize(("zeros", "expected"), [(1, ".1"), (8, "01")])
+def test_a_rare_zero_is_no_call_and_a_common_one_is_an_allele(tmp_path, zeros, expected):
+    numbers = [0] * zeros + [1, 2] * 20
+    rows = "".join(f"s{j:02}\t{number}\n" for j, number in enumerate(numbers))
+    path = save(tmp_path / "alleles.tsv", f"isolate\tadk\n{rows}").path
+    assert read(path, "alleles")["adk:allele_1"][zeros - 1 :].startswith(expected)

@@ -47,6 +47,8 @@ def files(tmp_path):
 def test_analyse_names_the_change_and_the_broken_gene(files, cli, study, tmp_path, few_figures):
     workspace = ("--workspace", study.workspace.path) if study.workspace else ()
     command = ("analyse", *files, "--traits", "traits.csv", "--out", "out")
+    forgotten = cli(*workspace, *(part for part in command if part != "--reference"), code=1)
+    assert "put --reference before" in forgotten.err
     answer = cli(*workspace, *command).out
     assert "fwdA S91F" in answer and "revB" in answer
     routes = pd.read_csv(tmp_path / "out/tables/routes.tsv", sep="\t").set_index("loci")
@@ -78,7 +80,7 @@ def test_queries_read_the_packed_calls_and_edits_are_analysed(files, cli, study)
     assert "S91F" not in cli("explain", "--trait", "resistant", *QUICK).out
 
 
-def test_other_calls_need_replace_and_stored_routes_keep_their_variants(files, cli, study):
+def test_other_calls_need_replace_and_stored_routes_keep_their_variants(files, cli, tmp_path):
     cli("load", "variants", *files)
     cli("load", "traits", "traits.csv")
     cli("explain", "--trait", "resistant", *QUICK)
@@ -88,6 +90,8 @@ def test_other_calls_need_replace_and_stored_routes_keep_their_variants(files, c
     assert "fwdA S91F" in cli("query", "routes").out
     assert "g.572C>T" in cli("explain", "--trait", "resistant", *QUICK).out
     assert "gene content" in cli("pairs", code=1).err
+    write_vcf(tmp_path / "few.vcf", NAMES[:3], [(*S91F, "110")])
+    assert "157 organisms were removed" in cli("load", "variants", "few.vcf", "--replace").err
 
 
 def test_a_killed_load_leaves_the_earlier_calls_whole(managed, tmp_path):

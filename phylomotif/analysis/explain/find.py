@@ -11,6 +11,7 @@ from phylomotif.analysis.explain.description_length import RuleScorer, feature_s
 from phylomotif.analysis.explain.preferred_changes import (
     prefer_changes_with_effect,
     prefer_single_changes,
+    wild_type_terms,
 )
 from phylomotif.analysis.explain.result import ExplainFacts, Explanation
 from phylomotif.analysis.explain.route_tests import MAX_P_IF_MASKED, RouteTester
@@ -82,8 +83,14 @@ def explain_trait(association: TraitAssociation, runner: Runner) -> Explanation:
     tester = RouteTester(scorer, association, runner)
     if has_association:
         log.info("Searching for routes, and testing each given the others.")
-        routes = prefer_single_changes(tester, tester.significant_routes(best_rule(scorer)))
-        routes = prefer_changes_with_effect(tester, routes)
+        routes, wild_types = tester.significant_routes(best_rule(scorer)), wild_type_terms(tester)
+        if any(len(route) == 1 and route[0] in wild_types for route in routes):
+            term_costs = scorer.term_costs.copy()
+            term_costs[wild_types] = np.inf
+            scorer = replace(scorer, term_costs=term_costs)
+            tester = replace(tester, scorer=scorer)
+            routes = tester.significant_routes(best_rule(scorer))
+        routes = prefer_changes_with_effect(tester, prefer_single_changes(tester, routes))
     elif association.result.best_p <= MAX_P_IF_MASKED:
         routes = tester.masked_routes()
     if not routes:

@@ -17,7 +17,22 @@ from phylomotif.analysis.explain.description_length import (
 from phylomotif.analysis.explain.pools import catalogue
 from phylomotif.analysis.explain.related_terms import credible_set
 from phylomotif.analysis.explain.route_tests import RouteTester
+from phylomotif.compute.arrays import Ints, count_bits
+from phylomotif.data.dataset import GENE_KIND
 from phylomotif.data.names import Term
+
+
+def wild_type_terms(tester: RouteTester) -> Ints:
+    """Return the terms for the absence of variants that even most negatives lack.
+
+    Such an absence is the ordinary state. It may be needed for a trait, but is no route by itself.
+    """
+    scorer, sets = tester.scorer, tester.scorer.candidates.sets
+    is_gene = (tester.association.dataset.features["kind"] == GENE_KIND).to_numpy()
+    negatives = scorer.everyone & ~scorer.positives
+    is_wild_type = 2 * count_bits(scorer.candidates.patterns & negatives) < count_bits(negatives)
+    is_wild_type[scorer.candidates.pattern_of_set[is_gene[sets.members[sets.start[:-1]]]]] = False
+    return np.asarray(term_of_pattern(np.flatnonzero(is_wild_type), is_absent=True))
 
 
 def prefer_changes_with_effect(

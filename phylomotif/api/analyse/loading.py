@@ -67,6 +67,11 @@ def read_files(study: Study, request: LoadRequest) -> FileContents:
 def _organisms(genes: GeneContent, variants: VariantContent) -> list[str]:
     """Return the organisms that have gene content or variants, and refuse if none has both."""
     with_genes, with_variants = genes.summary.gene_counts, variants.summary.organisms
+    if len(with_genes) == 1 and with_variants and with_genes.keys().isdisjoint(with_variants):
+        raise PhylomotifError(
+            f"The genome {quoted(with_genes)} is none of the organisms with variants. If it is "
+            "their reference, put --reference before each of its files."
+        )
     if with_genes and with_variants:
         report_unmatched(
             with_variants,

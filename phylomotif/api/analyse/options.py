@@ -27,6 +27,8 @@ class InputOptions(VariantOptions):
         Help("A pangenome table, or descriptions of families.", "TABLE", flags="--families"),
     ] = None
     samples: Samples = None
+    alleles: Annotated[File | None, Help("A table of allele numbers.", "TABLE")] = None
+    copies: Annotated[File | None, Help("A table of copy numbers or depths.", "TABLE")] = None
     tree: Annotated[File | None, Help("A tree. [default: inferred]", "FILE")] = None
     metadata: Annotated[File | None, Help("Organisms' names, taxonomy or ST.", "TABLE")] = None
     trait: Annotated[Names, Help("Only this column of the sheet. Repeatable.", "NAME")] = ()

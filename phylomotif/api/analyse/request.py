@@ -76,7 +76,11 @@ class LoadRequest(InputOptions):
     @cached_property
     def variant_files(self) -> dict[VariantFormat, list[Source]]:
         """The files of variants among the inputs and in the sample sheet, by format."""
-        files: dict[VariantFormat, list[Source]] = {"vcf": list(self.vcf_organisms)}
+        files: dict[VariantFormat, list[Source]] = {
+            "vcf": list(self.vcf_organisms),
+            "alleles": as_sources(self.alleles or (), self.reading),
+            "copies": as_sources(self.copies or (), self.reading),
+        }
         for found in self._variant_inputs.values():
             for format, sources in found.items():
                 files[format] = list(dict.fromkeys([*files.get(format, ()), *sources]))
@@ -120,7 +124,7 @@ class LoadRequest(InputOptions):
 
     def check_paths(self, out: Path) -> None:
         """Refuse an input that is missing, or an input folder that contains the folder `out`."""
-        if not (self.inputs or self.samples):
+        if not (self.inputs or self.samples or self.alleles or self.copies):
             raise PhylomotifError(
                 "Name the genomes, a matrix of families by genomes, or variants, or list the files "
                 "of each organism with --samples."
@@ -175,7 +179,10 @@ class LoadRequest(InputOptions):
         ]
 
     def _files_about_variants(self) -> list[Path]:
-        return [*as_paths(self.reference), *([Path(self.mask)] if self.mask else [])]
+        return [
+            *as_paths(self.reference),
+            *map(Path, filter(None, (self.mask, self.alleles, self.copies))),
+        ]
 
     def _tables_affecting_genes(self) -> list[Path]:
         return [Path(path) for path in (self.samples, self.families, self.reading.rename) if path]

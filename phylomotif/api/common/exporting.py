@@ -117,7 +117,10 @@ class Export:
         families = sorted(set[str]().union(*families_of.values()))
         loci = results.loci(db, self.run.id, families, selection.network, selection.min_score)
         if loci.empty and families:
-            log.warning("These families have no proteins in the study, so there are no locus tags.")
+            hint = " The query `gene-variants` places variants." * bool(self.dataset.variant_calls)
+            log.warning(
+                "These families have no proteins in the study, so there are no locus tags.%s", hint
+            )
         loci.insert(2, "gene", loci["family"].map(self.dataset.display_names))
         rows_of_family, no_rows = loci.groupby("family").indices, np.empty(0, int)
         for ranks in row_batches(np.array(list(families_of), int), _RESULTS_PER_PIECE):

@@ -85,7 +85,8 @@ def load_variants(
         )
     with study.db.locked():
         changed = changed_sets(study, sets)
-        refuse_changes("variants", changed, replace=storing.replace)
+        effect = "put these files in the place of all that the set was loaded from"
+        refuse_changes("variants", changed, replace=storing.replace, effect=effect)
         stored = store_variant_sets(study, sets, replace=storing.replace)
     counts = Counter((s.name, v.kind, v.consequence or "") for s in sets for v in s.variants)
     rows = [(*key, count) for key, count in sorted(counts.items())]
@@ -115,7 +116,7 @@ def _sort_by_format(
             raise PhylomotifError(
                 f"Nothing shows what {source} holds. Say --format alleles if its numbers name "
                 "alleles, or --format copies if they count copies. Gene content is for `load "
-                "profiles` or `load genes`."
+                "profiles` or `load genes`, and of snippy's files the VCF is needed."
             )
     return files
 
@@ -187,6 +188,10 @@ def store_variant_sets(study: Study, sets: Sequence[VariantSet], *, replace: boo
             stored_variants.refuse_taken_ids(study.db, variant_set)
         for variant_set in to_write:
             stored_variants.store_variants(study.db, variant_set, study.threads)
+            earlier = stored[variant_set.name].bit_of if variant_set.name in stored else {}
+            if lost := sorted(earlier.keys() - set(variant_set.organisms)):
+                notice = "The calls of %s organisms were removed, as the new files lack them: %s."
+                log.warning(notice, f"{len(lost):,}", quoted(lost))
     replaced = sum(variant_set.name in stored for variant_set in to_write)
     written = Counter(variants=sum(len(variant_set.variants) for variant_set in to_write))
     return LoadCounts(len(to_write) - replaced, len(sets) - len(to_write), replaced, written)

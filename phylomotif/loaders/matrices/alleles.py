@@ -20,7 +20,7 @@ from phylomotif.loaders.reading.table import Table
 _ALLELE_CALL = re.compile(r"INF-\*?\d+|LNF|PLOT[35]|NIPH(EM)?|LOTSC|PAMA|\w+\(~?\d+\??\)")
 _ADVICE = (
     "An allele's number is a name, and would be counted as that many copies. Give the table to "
-    "`load variants --format alleles`."
+    "`analyse` as --alleles TABLE, or to `load variants --format alleles`."
 )
 
 # The limits below are judgements, and were not fitted to data. They only ever cause a refusal,

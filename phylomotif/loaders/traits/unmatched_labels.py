@@ -73,7 +73,8 @@ def check_unmatched_labels(
         if without_row:
             problem += f"{len(without_row):,} organisms have no row: {quoted(without_row)}. "
         else:
-            problem += "A combined table of hits has no row for a genome without a hit. "
+            problem += "The data may be a subset, or a combined table of hits, which "
+            problem += "has no row for a genome without a hit. "
         hint = organism_names.near_match_hint(lost, without_row)
         raise PhylomotifError(
             f"{origin}: {problem}{hint}{JOIN_NAMES_ADVICE} If those rows are left out on purpose, "

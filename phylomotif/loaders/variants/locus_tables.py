@@ -29,6 +29,8 @@ from phylomotif.values import is_unknown_or_dash, parse_number
 COPY_THRESHOLDS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
 #: Numbers are depths, and not copies, if an organism's typical locus has at least this value.
 _MIN_TYPICAL_DEPTH = 5
+#: Typing schemes ask for calls at 95% of their core loci.
+_MAX_SHARE_OF_FAILED_CALLS = 0.05
 #: A larger table is refused. It would take 4 GB of memory.
 MAX_TABLE_CELLS = 500_000_000
 #: An allele's name, as in ``12``, chewBBACA's new ``INF-12`` or ``*12``, or a sequence's hash.
@@ -130,8 +132,8 @@ def _without_extension(name: str) -> str:
 def allele_variants(table: LocusTable) -> list[Variant]:
     """Return a variant for each allele of each locus that has several.
 
-    0 is no call, as in the tables of chewBBACA and EnteroBase, unless it is the commonest value at
-    most loci of a table that chewBBACA did not write. Then the scheme numbers its alleles from 0.
+    0 is no call in chewBBACA's tables, and in any other where it is as rare as failed calls are.
+    A commoner 0 is an allele, or says that a locus is absent, which is a feature too.
     """
     names: dict[str, int] = defaultdict(count().__next__)
 
@@ -144,11 +146,12 @@ def allele_variants(table: LocusTable) -> list[Variant]:
         table.codes
     ]
     if "0" in names:
-        is_commonest = [np.bincount(row + 1).argmax() == names["0"] + 1 for row in alleles]
-        is_allele = np.mean(is_commonest) > 0.5 and name_key(table.table.header[0]) != "file"
-        log.info(
-            "%s: 0 is read as %s.", table.table.source, "an allele" if is_allele else "no call"
+        is_common = np.mean(alleles == names["0"]) > _MAX_SHARE_OF_FAILED_CALLS
+        is_allele = is_common and name_key(table.table.header[0]) != "file"
+        meaning = (
+            "an allele. Write NA for no call" if is_allele else "no call. Renumber an allele 0"
         )
+        log.warning("%s: 0 is read as %s.", table.table.source, meaning)
         alleles[alleles == names["0"]] = names["0"] if is_allele else -1
     variants, texts = [], list(names)
     for name, row in zip(table.loci, alleles, strict=True):

@@ -111,7 +111,7 @@ class VariantReader:
             reader.read(file, first_columns[names], is_only_file=len(files) == 1)
             check_size(origin, len(reader.calls.carriers), len(file_of))
         if len(first_columns) > 1:
-            log.info("An organism has the reference's allele wherever its own file has no record.")
+            log.info("Where an organism's own file has no record, it has the others' REF.")
         reader.report(origin)
         reader.calls.finish(origin, len(file_of))
         if mask:

@@ -17,10 +17,12 @@ from tests.analysis.explain.test_grades import with_families
 from tests.analysis.strains import strains
 
 
-def explained(trait, consequences, **variants):
-    features = pd.DataFrame({"kind": "variant", "consequence": pd.Series(consequences)})
+def explained(trait, consequences, without="", **variants):
+    features = pd.DataFrame(
+        {"kind": "variant", "consequence": pd.Series(consequences, dtype=object)}
+    )
     dataset = Dataset(
-        profiles=with_families(without=["a"], **variants),
+        profiles=with_families(without=["a", "rider", *without], **variants),
         features=features,
         traits=(Trait("t", "binary", trait),),
         tree=strains()[1],
@@ -60,3 +62,14 @@ def test_two_causes_that_mask_each_other_are_found_together():
     assert sorted(routes["genes"]) == ["x000", "x001"]
     markers = ",".join(row["families"] for row in routes.attrs["lineage_associated"])
     assert "x000" not in markers and "x001" not in markers
+
+
+def test_lacking_a_variant_is_a_route_only_if_most_negatives_have_that_variant():
+    genes = strains()[2]
+    trait, consequences = ~(genes["a"] | genes["c"]), {"rare": "missense"}
+    assert (
+        "no rare" not in explained(trait, consequences, without="c", rare=genes["a"]).genes.values
+    )
+    assert explained(~genes["a"], consequences, rare=genes["a"]).at[0, "genes"] == "no rare"
+    as_gene = explained(trait, {}, without="c", rare=genes["a"])
+    assert "no rare" in as_gene.genes.values
