@@ -13,6 +13,7 @@ from phylomotif.compute.arrays import Bits, Floats, Ints, count_bits, take_colum
 from phylomotif.compute.blocks import ONE_THREAD, Block, Runner
 from phylomotif.data.dataset import Dataset
 from phylomotif.data.traits import Trait
+from phylomotif.descent.call_batches import batch_axes
 from phylomotif.descent.completeness import estimate_completeness
 from phylomotif.descent.contrasts import Contrasts, orthonormal_basis
 from phylomotif.descent.model import Descent
@@ -35,6 +36,8 @@ class Candidates:
         The fitted tree, and the steps that turn values at its tips into independent contrasts.
     quality_names, qualities
         The measures of genome quality, each as a row of standard scores over the organisms.
+    batches
+        The `batch_axes` of the variants' calls, which may be none.
     covariates
         The design matrix of the covariates, with a column for each organism.
     gene_counts
@@ -49,6 +52,7 @@ class Candidates:
     contrasts: Contrasts
     quality_names: list[str]
     qualities: Floats
+    batches: Floats
     covariates: Floats
     gene_counts: Ints
 
@@ -75,15 +79,19 @@ class Candidates:
             parts.append((modules.sizes, modules.members, modules.carriers))
         sets = FamilySets.from_parts(parts)
         descent = Descent.of_dataset(dataset)
-        qualities = _standardised_qualities(dataset, descent)
+        qualities, contrasts = (
+            _standardised_qualities(dataset, descent),
+            descent.contrasts(TIP_NOISE),
+        )
         return cls(
             sets,
             narrowed,
             *unique_rows(sets.carriers),
             descent,
-            descent.contrasts(TIP_NOISE),
+            contrasts,
             list(qualities),
             np.reshape(list(qualities.values()), (-1, organisms)),
+            batch_axes(dataset, descent.tree, contrasts),
             np.vstack([np.empty((0, organisms)), *map(_design_rows, dataset.covariates)]),
             dataset.gene_profiles.family_counts,
         )
@@ -105,6 +113,7 @@ class Candidates:
             descent=descent,
             contrasts=descent.contrasts(TIP_NOISE),
             qualities=self.qualities[:, columns],
+            batches=self.batches[:, columns],
             covariates=self.covariates[:, columns],
             gene_counts=self.gene_counts[columns],
         )

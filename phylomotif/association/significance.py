@@ -80,6 +80,10 @@ def test_association(
         residual_contrasts(rows, contrasts, basis)
         for rows in (trait[None], null_traits, candidates.qualities)
     )
+    if len(candidates.batches):
+        # The batches count as one measure: the combination of their axes that fits the trait best.
+        axes = orthonormal_basis(residual_contrasts(candidates.batches, contrasts, basis))
+        qualities = np.vstack([qualities, normalise(real - residualise(real, axes))])
     slopes = (qualities * real).sum(axis=1, keepdims=True)
     versions = np.vstack([real, normalise(real - QUALITY_OVERCORRECTION * slopes * qualities)])
     scores = score_patterns(
