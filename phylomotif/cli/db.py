@@ -38,13 +38,14 @@ def _show_status(study: "pm.Study") -> None:
 
 @app.command()
 def install() -> None:
-    """Download Neo4j now, so that everything runs offline afterwards.
+    """Download Neo4j now, so that everything runs offline afterwards, and starts faster.
 
     Example: phylomotif db install
     """
     from phylomotif.server import distribution
+    from phylomotif.study.installing import install_neo4j
 
-    distribution.install()
+    install_neo4j()
     folder = distribution.download_folder()
     print_line(f"Neo4j {distribution.VERSION} is verified and cached in {folder}.")
 

@@ -35,13 +35,17 @@ def make_cache_folder(folder: Path) -> Path:
 
 
 def install() -> list[Path]:
-    """Return the paths of Neo4j's jars, downloading any that is missing or fails its checksum."""
+    """Return the paths of Neo4j's jars, downloading any that is missing or fails its checksum.
+
+    Browser's jar comes last, since each workspace has its own copy, which no class archive covers.
+    """
     # These are imported late, so that a command whose server already runs does not wait for them.
     import pooch
     from jgo.constants import MAVEN_CENTRAL_URL
 
     pooch.get_logger().setLevel(logging.ERROR)
-    checksums = dict(line.split() for line in JAR_LIST.read_text().splitlines())
+    pinned = (line.split() for line in JAR_LIST.read_text().splitlines())
+    checksums = dict(sorted(pinned, key=lambda jar: "neo4j-browser" in jar[0]))
     mirror = (os.environ.get("PHYLOMOTIF_MAVEN_MIRROR") or MAVEN_CENTRAL_URL).rstrip("/")
     folder = make_cache_folder(download_folder().resolve() / f"neo4j-{VERSION}")
     downloader = pooch.create(folder, base_url=mirror, registry=checksums, retry_if_failed=2)

@@ -12,7 +12,7 @@ import shlex
 import socket
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from itertools import islice
@@ -118,7 +118,13 @@ def running_server(workspace: Workspace) -> Server | None:
     return server if server and server.path == str(workspace.path) else None
 
 
-def start(workspace: Workspace, *, salvage: bool = False, with_browser: bool = True) -> Server:
+def start(
+    workspace: Workspace,
+    *,
+    salvage: bool = False,
+    with_browser: bool = True,
+    java_flags: Sequence[str] = (),
+) -> Server:
     """Return the workspace's server once it listens, launching it first if it does not run.
 
     With `salvage`, Neo4j cuts a damaged transaction log short and does not refuse to start.
@@ -127,7 +133,7 @@ def start(workspace: Workspace, *, salvage: bool = False, with_browser: bool = T
     server = running_server(workspace)
     if server is None:
         stop(workspace)  # A server may still run on the path from which the workspace was moved.
-        server = _launch(workspace, salvage)
+        server = _launch(workspace, salvage, java_flags)
     ports = {server.bolt, server.http} if with_browser else {server.bolt}
     if _wait_for_ports(server, ports, _MAX_WAIT_SECONDS):
         return server
@@ -209,7 +215,7 @@ def _hash_database_files(workspace: Workspace) -> str:
     return digest([(path.name, path.stat().st_ctime_ns) for path in paths])
 
 
-def _launch(workspace: Workspace, salvage: bool) -> Server:
+def _launch(workspace: Workspace, salvage: bool, java_flags: Sequence[str]) -> Server:
     """Start the server's process, detached from ours, and record it in server.json."""
     home, path = workspace.home, str(workspace.path)
     swapping.finish_swap(workspace)
@@ -232,7 +238,9 @@ def _launch(workspace: Workspace, salvage: bool) -> Server:
         # A damaged log record may claim any length. Failing to allocate it must not end the server.
         flags.append("-XX:-ExitOnOutOfMemoryError")
     options = f"--home-dir={home}", f"--config-dir={home / 'conf'}", "--console-mode"
-    command = java.command(jars, *flags, "org.neo4j.server.CommunityEntryPoint", *options)
+    command = java.command(
+        jars, *flags, *java_flags, "org.neo4j.server.CommunityEntryPoint", *options
+    )
     # The shell starts Java only when we send it a line, after writing server.json. So no server can
     # run unrecorded, even if this process is killed in between.
     argv = ["/bin/sh", "-c", 'read go && exec "$@"', "neo4j", *command]
