@@ -138,7 +138,8 @@ def store_files(
         )
     organisms = list(dict.fromkeys([*genes.summary.gene_counts, *variants.summary.organisms]))
     if request.organisms is not None:
-        organisms = [organism for organism in organisms if organism in set(request.organisms)]
+        wanted = set(request.organisms)
+        organisms = [organism for organism in organisms if organism in wanted]
     return LoadedData(organisms, tables.tested_traits, network, variants.summary.set_names, record)
 
 
