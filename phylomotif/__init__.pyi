@@ -29,6 +29,7 @@ from .api.load.string import load_string
 from .api.load.tables import load_families, load_family_links, load_organisms, load_tree
 from .api.load.traits import load_traits
 from .api.load.variants import load_variants
+from .api.locus import locus
 from .api.modules.run import modules
 from .api.modules.storage import systems
 from .api.pairs.run import pairs
@@ -89,6 +90,7 @@ __all__ = [
     "load_traits",
     "load_tree",
     "load_variants",
+    "locus",
     "modules",
     "pairs",
     "parse_newick",

@@ -23,6 +23,7 @@ from benchmarks import many_genomes
 from phylomotif.compute.budget import available_cores
 from validation import (
     any_trait,
+    assemblies,
     clustering,
     credible_sets,
     grades,
@@ -163,6 +164,13 @@ def jobs(given: argparse.Namespace) -> dict[str, list[partial]]:
                 for setting in product(variants.SPECIES, variants.DESIGNS)
             ),
         ],
+        "assemblies": [
+            *(
+                partial(assemblies.planted_changes, s, given.data, given.seed)
+                for s in variants.SPECIES
+            ),
+            partial(assemblies.gonococci, given.data),
+        ],
         "power": [
             partial(power, n, given) for n in ("487 genomes", "60 genomes", "300 clonal strains")
         ],
@@ -186,8 +194,8 @@ def main() -> None:
     parser.add_argument(
         "--only",
         nargs="+",
-        help="answers invariance modules kinds designs routes grades sets variants power pairs "
-        "triplets clustering scale",
+        help="answers invariance modules kinds designs routes grades sets variants assemblies "
+        "power pairs triplets clustering scale",
     )
     parser.add_argument("--match", default="", help="run only the settings with this in their name")
     parser.add_argument("--traits", type=int, default=200, help="traits with no cause, a setting")

@@ -15,7 +15,8 @@ import pandas as pd
 from phylomotif.compute.budget import available_cores
 from phylomotif.data.catalogue import Catalogue
 from phylomotif.loaders.genomes.gene_options import GeneOptions
-from phylomotif.loaders.genomes.read_genomes import Genomes, read_genomes
+from phylomotif.loaders.genomes.loaded_genomes import Genomes
+from phylomotif.loaders.genomes.read_genomes import read_genomes
 from phylomotif.loaders.reading.source import Source
 from validation.real_answers import Check
 

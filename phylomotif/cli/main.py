@@ -18,7 +18,7 @@ from phylomotif.cli import options, terminal
 from phylomotif.errors import PhylomotifError, is_disk_full, with_flags
 from phylomotif.registry import ANALYSES
 
-_RESULT_COMMANDS = ("evaluate", "query", "report", "export", "representatives")
+_RESULT_COMMANDS = ("evaluate", "query", "report", "export", "locus", "representatives")
 #: The commands, in the order of the help. The command NAME is the function NAME in cli/NAME.py.
 _COMMANDS = ("analyse", "demo", *ANALYSES, *_RESULT_COMMANDS)
 #: The commands that have subcommands. Each is the Typer `app` of the module with its name.

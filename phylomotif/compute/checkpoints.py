@@ -1,11 +1,13 @@
 """Keeping an analysis's finished blocks in a disk cache, so that an interrupted run resumes."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from phylomotif.compute.blocks import Block, Blocks, Runner, Shared, Work
 from phylomotif.compute.disk_cache import DiskCache
+from phylomotif.compute.reuse import Key
 from phylomotif.notices import log
 
 
@@ -25,19 +27,31 @@ class ResumingRunner:
     def __call__(self, label: str, work: Work[Shared], shared: Shared, blocks: int) -> Blocks:
         self.calls_by_label[label] += 1
         stage = [label, self.calls_by_label[label], blocks]
-        missing = {i for i in range(blocks) if self.cache.get([stage, i]) is None}
-        if finished := blocks - len(missing):
-            log.info("%s: resuming, with %d of %d blocks done.", label, finished, blocks)
-        job = work, shared, sorted(missing)
-        computed = self.workers(label, _missing_block, job, len(missing))
-        for i in range(blocks):
-            block = None if i in missing else self.cache.get([stage, i])
-            if block is None:
-                # A block that was there at the start may have been deleted since.
-                block = next(computed) if i in missing else work(shared, i)
-                self.cache.write([stage, i], block)
-            yield block
-        next(computed, None)  # Let the workers close their pool and their progress bar.
+        keys = [[stage, i] for i in range(blocks)]
+        return resume(self.workers, self.cache, label, work, shared, keys)
+
+
+def resume(
+    workers: Runner,
+    cache: DiskCache,
+    label: str,
+    work: Work[Shared],
+    shared: Shared,
+    keys: Sequence[Key],
+) -> Blocks:
+    """Yield a block for each key: from `cache` if it is there, and else computed and stored."""
+    missing = {i for i, key in enumerate(keys) if cache.get(key) is None}
+    if finished := len(keys) - len(missing):
+        log.info("%s: resuming, with %d of %d blocks done.", label, finished, len(keys))
+    computed = workers(label, _missing_block, (work, shared, sorted(missing)), len(missing))
+    for i, key in enumerate(keys):
+        block = None if i in missing else cache.get(key)
+        if block is None:
+            # A block that was there at the start may have been deleted since.
+            block = next(computed) if i in missing else work(shared, i)
+            cache.write(key, block)
+        yield block
+    next(computed, None)  # Let the workers close their pool and their progress bar.
 
 
 def _missing_block(job: tuple[Work[Any], Any, list[int]], i: int) -> Block:

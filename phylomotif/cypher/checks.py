@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from phylomotif.cypher import queries
 from phylomotif.cypher.connection import Database
+from phylomotif.data.dataset import FAMILY_COLUMNS
 from phylomotif.errors import PhylomotifError
 
 _CYPHER = queries.load("checks")
@@ -57,7 +58,7 @@ _JSON = _Rule("a JSON object, as text", _is_json_object)
 #: For each label, the rules for the properties that phylomotif reads. Others are not checked.
 _RULES = {
     "Organism": {"id": _NAME, "taxid": _TAXID, "genes": _INT, "completeness": _PERCENTAGE},
-    "Family": {"id": _NAME, "name": _TEXT, "gene": _TEXT, "category": _TEXT, "pathway": _TEXT},
+    "Family": {"id": _NAME, **dict.fromkeys(FAMILY_COLUMNS, _TEXT)},
     "Protein": {"id": _NAME, "contig": _TEXT, **dict.fromkeys(("position", "start", "end"), _INT)},
     "Trait": {"name": _NAME, "kind": _TRAIT_KIND},
     "Tree": {"name": _NAME, "newick": _NAME},

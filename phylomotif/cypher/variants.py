@@ -15,10 +15,12 @@ import numpy as np
 
 from phylomotif.compute.arrays import Bits, take_columns
 from phylomotif.cypher import queries
+from phylomotif.cypher.assemblies import set_reference
 from phylomotif.cypher.connection import Database, chunks
+from phylomotif.data.assemblies import ASSEMBLY_SET
 from phylomotif.data.dataset import FEATURE_KINDS, GENE_KIND
 from phylomotif.data.names import display_names
-from phylomotif.data.variants import Variant, VariantSet
+from phylomotif.data.variants import Locus, Variant, VariantSet
 from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.notices import track_progress
 
@@ -146,14 +148,18 @@ def store_variants(db: Database, variants: VariantSet, threads: int) -> None:
     loci = {variant.locus.id: variant.locus for variant in variants.variants if variant.locus}
     genes, family_nodes = display_names({id: locus.name for id, locus in loci.items()}), {}
     for batch in chunks(loci.values(), _MAX_VARIANTS_PER_WRITE):
-        rows = [[id, None if name == id else name, product] for id, name, product in batch]
+        rows = [
+            [family or id, None if name == id else name, product]
+            for id, name, product, family in batch
+        ]
         family_nodes.update(db.write(_CYPHER["merge_families"], rows=rows)[0][0])
 
     def write(batch: list[Variant]) -> None:
         rows = []
         for variant in batch:
-            family = variant.locus.id if variant.locus else ""
-            rows.append([_properties(variant, genes.get(family), load), family_nodes.get(family)])
+            locus = variant.locus or Locus("")
+            node = family_nodes.get(locus.family or locus.id)
+            rows.append([_properties(variant, genes.get(locus.id), load), node])
         db.write(_CYPHER["create"], rows=rows)
 
     size = max(min(_MAX_VARIANTS_PER_WRITE, _MAX_BYTES_PER_WRITE // call_bytes), 1)
@@ -171,7 +177,15 @@ def store_variants(db: Database, variants: VariantSet, threads: int) -> None:
     with db.transaction() as tx:
         tx.run(_CYPHER["delete_set"], name=variants.name)
         tx.run(_CYPHER["create_set"], properties=properties, organisms=variants.organisms)
+        if variants.name != ASSEMBLY_SET:  # That set's reference is stored before its calls.
+            set_reference(tx, variants.name, variants.reference)
         tx.run(_CYPHER["move_results"], load=load)
+    delete_leftovers(db)
+
+
+def remove_set(db: Database, name: str) -> None:
+    """Remove a set of variants, except those of them that stored results contain."""
+    db.write(_CYPHER["delete_set"], name=name)
     delete_leftovers(db)
 
 

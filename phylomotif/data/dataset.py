@@ -28,7 +28,7 @@ TAXONOMIC_RANKS = ("domain", "phylum", "class", "order", "family", "genus", "spe
 LINEAGE_COLUMNS = (*TAXONOMIC_RANKS, "phylogroup", "st")
 #: The properties that the graph stores for an organism and for a family.
 ORGANISM_COLUMNS = ("name", "taxid", "completeness", *LINEAGE_COLUMNS)
-FAMILY_COLUMNS = ("name", "gene", "category", "pathway")
+FAMILY_COLUMNS = ("name", "gene", "category", "pathway", "near", "neighbours")
 
 #: The kind of a feature that is the presence of a gene family. It is the default.
 GENE_KIND = "gene"
@@ -207,10 +207,20 @@ def _feature_table(given: pd.DataFrame, ids: Sequence[str]) -> pd.DataFrame:
     if wrong := sorted(set(map(str, table["kind"].unique())) - set(FEATURE_KINDS)):
         raise PhylomotifError(f"{quoted(wrong)} is no kind of feature. Use one of {FEATURE_KINDS}.")
     if "display_name" not in table or table["display_name"].isna().any():
-        genes = given.reindex(columns=["gene"])["gene"]
-        names = display_names(dict.fromkeys(ids) | {str(row): gene for row, gene in genes.items()})
-        table["display_name"] = [names[feature] for feature in ids]
+        rows = list(dict.fromkeys([*ids, *map(str, given.index)]))
+        table["display_name"] = family_display_names(given.reindex(rows))[: len(ids)]
     return table
+
+
+def family_display_names(families: pd.DataFrame) -> list[str]:
+    """Return the `display_names` of a table's rows. One with no gene name says what it is near."""
+    table = families.reindex(columns=["gene", "near"])
+    names = display_names(dict(zip(table.index, table["gene"].tolist(), strict=True)))
+    near = table["near"].where(table["gene"].isna()).tolist()
+    return [
+        f"{name} (near {short_name(gene)})" if isinstance(gene, str) else name
+        for name, gene in zip(names.values(), near, strict=True)
+    ]
 
 
 def family_ids(families: pd.DataFrame, names: Names) -> list[str]:

@@ -33,6 +33,7 @@ class VariantCalls:
         Whether each variant was called in enough organisms to be tested.
     """
 
+    name: str
     organisms: tuple[str, ...]
     features: pd.DataFrame
     carriers: Bits

@@ -7,9 +7,10 @@ which bit j stands for organism j, because most work on one variant is a few uni
 
 import hashlib
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,11 +40,21 @@ _MAX_PRODUCT_IN_LABEL = 40
 
 
 class Locus(NamedTuple):
-    """The gene in which a variant lies. `id` is its locus tag, and `name` a symbol such as gyrA."""
+    """The gene in which a variant lies. `id` is its locus tag, and `name` a symbol such as gyrA.
+
+    `family` is its family in the gene content. Without one, the gene is a family of its own.
+    """
 
     id: str
     name: str | None = None
     product: str | None = None
+    family: str | None = None
+
+    def completed_from(self, family: Mapping[Any, Any]) -> "Locus":
+        """Fill in a missing name or product from the properties of the gene's family."""
+        name = self.name or family.get("gene")
+        near = f"near {family['near']}" if "near" in family and not name else None
+        return self._replace(name=name, product=self.product or family.get("name") or near)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -104,11 +115,15 @@ class Variant:
 
 @dataclass(frozen=True)
 class VariantSet:
-    """The variants of one kind of input, and the organisms in which they were called."""
+    """The variants of one kind of input, and the organisms in which they were called.
+
+    `reference` is the `Reference.encoded` on which they lie, if one is known.
+    """
 
     name: str
     organisms: list[str]
     variants: list[Variant]
+    reference: bytes | None = None
 
     @cached_property
     def fingerprint(self) -> str:

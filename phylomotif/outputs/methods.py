@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from phylomotif.data.assemblies import ASSEMBLY_SET
 from phylomotif.data.catalogue import ClusteringSettings
 from phylomotif.data.variants import POOLED_KINDS
 from phylomotif.outputs.chapters import Chapter
@@ -23,6 +24,8 @@ _REFERENCES = {
     "specific tree topology. Syst Zool 20:406–416.",
     "Larralde 2022": "Larralde M (2022). Pyrodigal: Python bindings and interface to Prodigal, an "
     "efficient method for gene prediction in prokaryotes. J Open Source Softw 7:4296.",
+    "Li 2018": "Li H (2018). Minimap2: pairwise alignment for nucleotide sequences. Bioinformatics "
+    "34:3094–3100.",
     "Saitou and Nei 1987": "Saitou N, Nei M (1987). The neighbor-joining method: a new method for "
     "reconstructing phylogenetic trees. Mol Biol Evol 4:406–425.",
     "Schmidt et al. 2011": "Schmidt et al. (2011). Efficient α, β-motif finder for "
@@ -35,6 +38,9 @@ _REFERENCES = {
 }
 
 
+_ASSEMBLIES = (
+    "Variants were called by aligning the assemblies to a reference with minimap2 (Li 2018)."
+)
 _POOLING = (
     "For each gene, the losses of function were pooled, and so were the changes of its product and "
     "those of its promoter that had a frequency of at most 5%."
@@ -59,6 +65,8 @@ def methods_paragraph(
         limits = f"{clustering.identity:g}% identity and {clustering.coverage:g}% coverage"
         sentences.append(f"Proteins were clustered into families with {program} at {limits}.")
     sets = dict.fromkeys(calls for chapter in chapters for calls in chapter.dataset.variant_calls)
+    if any(calls.name == ASSEMBLY_SET for calls in sets):
+        sentences.append(_ASSEMBLIES)
     variant_count = sum(len(calls.features) for calls in sets)
     counts = {"gene families": shape[0], "variants and pools of variants": variant_count}
     features = " and of ".join(f"{count:,} {noun}" for noun, count in counts.items() if count)

@@ -8,7 +8,8 @@ genomes can be matched to the same families.
 import base64
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence, Set
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
+from dataclasses import replace
 from typing import NamedTuple
 
 from phylomotif.compute.arrays import Array
@@ -19,6 +20,9 @@ from phylomotif.sequences import mmseqs, relatedness
 #: Shorter proteins get no family, because they hardly hold a k-mer from which MMseqs2 could start
 #: a search. The exact value is a judgement.
 MIN_PROTEIN_LENGTH = 15
+#: Two proteins are forms of one gene if they align over this percentage of the shorter. It is low
+#: because the end of a frameshifted protein matches nothing. The value is a judgement.
+MIN_COVERAGE_OF_FRAGMENT = 50
 
 
 class _Preset(NamedTuple):
@@ -46,6 +50,7 @@ _PRESETS = (
     _Preset("close species", 75, identity=50, coverage=80, sensitivity=4, max_representatives=4),
     _Preset("distant species", 0, identity=25, coverage=70, sensitivity=6, max_representatives=8),
 )
+SPECIES_IDENTITY = _PRESETS[0].identity
 
 
 def protein_checksum(protein: str) -> str:
@@ -55,7 +60,7 @@ def protein_checksum(protein: str) -> str:
 
 
 def choose_settings(
-    identity: float | None, sketches: Sequence[Array], program: str
+    identity: float | None, sketches: Sequence[Array], program: str, is_one_species: bool = False
 ) -> ClusteringSettings:
     """Return the settings for clustering at `identity` percent.
 
@@ -67,7 +72,9 @@ def choose_settings(
         preset = _preset_for(identity)
         return ClusteringSettings(identity, preset.coverage, preset.sensitivity, program)
     estimate = relatedness.estimate_identity(sketches)
-    if estimate is None:
+    if is_one_species:
+        preset, reason = _PRESETS[0], "The genomes' DNA is of one species"
+    elif estimate is None:
         preset, reason = _PRESETS[0], "One genome cannot tell what will follow"
     else:
         preset = next(preset for preset in _PRESETS if estimate >= preset.min_genome_identity)
@@ -96,6 +103,7 @@ class FamilyAssigner:
     ) -> None:
         self.families: dict[str, str] = {}
         self.new_representatives: dict[str, list[str]] = {}
+        self._clustered: set[str] = set()
         self._catalogue, self._program, self._read_sequence = catalogue, program, read_sequence
         # This has the family and the sequence of every representative, old or new, by checksum.
         self._representatives = {
@@ -125,6 +133,47 @@ class FamilyAssigner:
         self._match_or_cluster(complete, are_partial=False)
         self._match_or_cluster(checksums, are_partial=True)
 
+    def join_fragments(self, gene_counts: Mapping[str, int], complete: Set[str]) -> None:
+        """Join each new family to a commoner one of which it is a part, or which is a part of it.
+
+        Within a species these are the forms of one gene, broken by a stop or read from another
+        start. A family joins only its best match, so a rare fusion cannot unite two genes. Each new
+        family is then named after its commonest protein. `gene_counts` counts each protein's genes.
+        """
+        members = defaultdict(list)
+        for checksum, family in self.families.items():
+            if family in self._clustered:
+                members[family].append(checksum)
+        if not members:
+            return
+        usual = {
+            family: max(checksums, key=lambda c: (c in complete, gene_counts[c], c))
+            for family, checksums in sorted(members.items())
+        }
+        # A family that the study has already never changes, so it counts as the commonest.
+        weights = {f: (sum(map(gene_counts.__getitem__, c)), f) for f, c in members.items()}
+        queries = {family: self._read_sequence(checksum) for family, checksum in usual.items()}
+        earlier = {f: p for f, p in sorted(self._representatives.values()) if f not in members}
+        search = replace(self._program, settings=replace(self._program.settings, coverage=0))
+        hits = search.hits(queries.items(), (earlier | queries).items(), are_partial=False)
+        joins: dict[str, str] = {}
+        for hit in sorted(hits, key=lambda hit: (hit.bits, hit.target)):
+            is_commoner = hit.target in earlier or weights[hit.target] > weights[hit.query]
+            if is_commoner and hit.coverage_of_shorter >= MIN_COVERAGE_OF_FRAGMENT:
+                joins[hit.query] = hit.target
+        representatives = {f: self.new_representatives.pop(f) for f in members}
+        for family in sorted(members, key=weights.__getitem__, reverse=True):
+            root = family
+            while root in joins:
+                root = joins[root]
+            if root in members:
+                root = _family_id(usual[root])
+                proteins = [*self.new_representatives.get(root, ()), queries[family]]
+                self.new_representatives[root] = [
+                    *dict.fromkeys(proteins + representatives[family])
+                ]
+            self.families.update(dict.fromkeys(members[family], root))
+
     def _match_or_cluster(self, checksums: Set[str], *, are_partial: bool) -> None:
         """Assign those of these proteins that have no family yet.
 
@@ -136,13 +185,14 @@ class FamilyAssigner:
             representatives = sorted(self._representatives.items())
             targets = ((checksum, protein) for checksum, (_, protein) in representatives)
             hits = self._program.best_hits(queries, targets, are_partial=are_partial)
-            for query, target in hits.items():
-                self.families[query], _ = self._representatives[target]
+            for query, hit in hits.items():
+                self.families[query], _ = self._representatives[hit.target]
             unassigned = [checksum for checksum in unassigned if checksum not in hits]
         if unassigned:
             proteins = ((checksum, self._read_sequence(checksum)) for checksum in unassigned)
             for representative, members in self._program.cluster(proteins).items():
                 self._add_family(_family_id(representative), members)
+                self._clustered.add(_family_id(representative))
 
     def _add_family(self, family: str, members: Collection[str]) -> None:
         """Record a family's members, and choose its representatives.

@@ -9,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT, Popen, run
 from tempfile import TemporaryDirectory, gettempdir
+from typing import NamedTuple
 
 import psutil
 
@@ -35,6 +36,16 @@ _MIN_MEMORY_MB = 2000
 #: MMseqs2 masks repeats, and version 14 fails if that leaves it nothing to index. So every index
 #: also gets this made-up sequence, which resembles no protein and is dropped from the results.
 _FILLER = {"filler": "MWHCYKPFDNWQMCHEYRWTGCMFHIWNCYPDHMVWKCFQYHLEWCSMNAYHRCWFPMDY"}
+
+
+class Hit(NamedTuple):
+    """An alignment. Its identity and its coverage of the shorter protein are percentages."""
+
+    query: str
+    target: str
+    bits: float
+    identity: float
+    coverage_of_shorter: float
 
 
 def version() -> str:
@@ -69,24 +80,31 @@ class MMseqs:
 
     def best_hits(
         self, queries: NamedProteins, targets: NamedProteins, *, are_partial: bool
-    ) -> dict[str, str]:
-        """Return the name of the target with the highest bit score, for each query that has a hit.
+    ) -> dict[str, Hit]:
+        """Return the hit with the highest bit score, for each query that has one.
 
         A tie goes to the target whose name sorts first. The alignment must reach the coverage of
         `settings` in both proteins, or only in the query if the queries `are_partial`.
         """
+        best: dict[str, Hit] = {}
+        for hit in self.hits(queries, targets, are_partial=are_partial):
+            best[hit.query] = min(best.get(hit.query, hit), hit, key=lambda h: (-h.bits, h.target))
+        return best
+
+    def hits(
+        self, queries: NamedProteins, targets: NamedProteins, *, are_partial: bool
+    ) -> Iterator[Hit]:
+        """Yield all hits that reach the identity and the coverage of `settings`."""
         # Alignment mode 3 counts the identical residues, where the others estimate them. Coverage
         # mode 0 applies the threshold to both proteins, and mode 2 to the query alone.
-        command = "easy-search queries targets result tmp --alignment-mode 3 "
-        command += f"--cov-mode {2 if are_partial else 0} --format-output query,target,bits"
+        command = "easy-search queries targets result tmp --alignment-mode 3 --cov-mode "
+        command += f"{2 if are_partial else 0} --format-output query,target,bits,fident,qcov,tcov"
         label = "Matching partial genes" if are_partial else "Matching"
-        best: dict[str, tuple[float, str]] = {}
         with _fasta_folder(queries=queries, targets=chain(targets, _FILLER.items())) as folder:
             self._run(folder, command, label, stage_count=2)
-            for query, target, bit_score in _read_result(folder / "result"):
-                hit = (-float(bit_score), target)
-                best[query] = min(best.get(query, hit), hit)
-        return {query: target for query, (_, target) in best.items()}
+            for query, target, *numbers in _read_result(folder / "result"):
+                bits, identity, *coverages = map(float, numbers)
+                yield Hit(query, target, bits, 100 * identity, 100 * max(coverages))
 
     def _run(self, folder: Path, command: str, label: str, stage_count: int) -> None:
         """Run one command in `folder`, and report its progress under `label`.

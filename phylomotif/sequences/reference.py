@@ -1,18 +1,22 @@
 """A reference genome: its DNA, and the genes in which variants are named."""
 
+import json
+import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
+from typing import Self
 
 from phylomotif.data.variants import Locus
 
 #: A change outside all genes is in a gene's promoter if it is at most this many bases before its
 #: start. That is a convention, which holds nearly all known bacterial promoters and operators.
 PROMOTER_LENGTH = 200
-#: NCBI's number for the genetic code of bacteria and archaea.
-BACTERIAL_CODE = 11
+#: NCBI's numbers for the genetic code of bacteria and archaea, and for that of mycoplasmas, in
+#: which TGA is no stop.
+BACTERIAL_CODE, MYCOPLASMA_CODE = 11, 4
 #: Genes are indexed by windows of this many bases. The value affects only speed.
 _WINDOW = 1024
 _COMPLEMENTS = str.maketrans("ACGTRYKMBDHV", "TGCAYRMKVHDB")
@@ -27,6 +31,7 @@ def reverse_complement(bases: str) -> str:
 class GeneticCode:
     """The amino acid of each codon, with ``*`` for a stop, and the codons that can start a gene."""
 
+    number: int
     amino_acids: Mapping[str, str]
     starts: frozenset[str]
 
@@ -43,7 +48,7 @@ def genetic_code(number: int) -> GeneticCode:
 
     table = CodonTable.unambiguous_dna_by_id[number]
     amino_acids = dict.fromkeys(table.stop_codons, "*") | table.forward_table
-    return GeneticCode(amino_acids, frozenset(table.start_codons))
+    return GeneticCode(number, amino_acids, frozenset(table.start_codons))
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +93,14 @@ class ReferenceGene:
         """Return bases of the contig's forward strand as the gene reads them."""
         return reverse_complement(bases) if self.is_reversed else bases
 
+    @property
+    def protein(self) -> str | None:
+        """The amino acids without the last stop, or None for an RNA."""
+        if self.code is None:
+            return None
+        protein = self.code.translate(self.bases).removesuffix("*")
+        return "M" + protein[1:] if self.bases[:3] in self.code.starts else protein
+
     @cached_property
     def introns(self) -> list[tuple[int, int]]:
         """The first and last position of each intron. The origin of a circular contig is none."""
@@ -108,6 +121,31 @@ class Reference:
 
     contigs: Mapping[str, str]
     genes: Sequence[ReferenceGene] = ()
+
+    def encoded(self) -> bytes:
+        """Return the reference as compressed JSON, which studies store."""
+        genes = [
+            [gene.locus, gene.contig, gene.parts, gene.is_reversed, gene.code and gene.code.number]
+            for gene in self.genes
+        ]
+        return zlib.compress(json.dumps({"contigs": self.contigs, "genes": genes}).encode(), 1)
+
+    @classmethod
+    def decoded(cls, encoded: bytes) -> Self:
+        """Return the reference that gave these bytes."""
+        content = json.loads(zlib.decompress(encoded))
+        genes = [
+            ReferenceGene(
+                Locus(*locus),
+                contig,
+                list(map(tuple, parts)),
+                is_reversed,
+                spliced(content["contigs"][contig], parts, is_reversed),
+                code and genetic_code(code),
+            )
+            for locus, contig, parts, is_reversed, code in content["genes"]
+        ]
+        return cls(content["contigs"], genes)
 
     def genes_near(self, contig: str, first: int, last: int) -> list[ReferenceGene]:
         """Return all genes that these positions or promoters overlap, and perhaps a few others."""

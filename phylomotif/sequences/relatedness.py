@@ -11,14 +11,13 @@ from itertools import combinations
 import numpy as np
 
 from phylomotif.compute.arrays import Array
+from phylomotif.sequences.kmers import HASH_FACTOR
 
 #: Eight amino acids, of one byte each, fill a 64-bit integer exactly. `sketch` relies on that.
 _KMER_LENGTH = 8
 #: A sketch keeps one k-mer in this many, or about 8,000 from a proteome of a million residues.
 #: The value trades speed against sampling error, and was not fitted.
 _SAMPLING_INTERVAL = 128
-#: This is 2^64 divided by the golden ratio, the usual factor of Knuth's multiplicative hash.
-_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 #: All pairs of at most this many genomes are compared, which bounds the time at 4,950 pairs.
 _MAX_GENOMES = 100
 #: The threshold must suit the distant pairs too, but a few odd genomes should not decide it. So a
@@ -36,7 +35,7 @@ def sketch(proteins: Iterable[str]) -> Array:
     windows = np.lib.stride_tricks.sliding_window_view(residues, _KMER_LENGTH)
     kmers = np.ascontiguousarray(windows).view("<u8").ravel()
     # The product wraps around modulo 2^64, which makes it a hash.
-    is_sampled = kmers * _HASH_FACTOR < np.uint64(2**64 // _SAMPLING_INTERVAL)
+    is_sampled = kmers * HASH_FACTOR < np.uint64(2**64 // _SAMPLING_INTERVAL)
     is_within_one_protein = windows[is_sampled].all(axis=1)
     return np.unique(kmers[is_sampled][is_within_one_protein])
 

@@ -57,6 +57,9 @@ class Workspace:
         The folder of a new database that is about to replace the old one: see `swapping`.
     cache
         The folder for what was read or computed earlier. It may be deleted at any time.
+    genome_cache
+        The folder for the genes and calls of single assemblies, which may be deleted too. It is
+        filled while they are read, which may be before the workspace exists.
     server_file
         The file that records the running server: see `lifecycle.Server`.
     password_file
@@ -68,6 +71,7 @@ class Workspace:
         self.home = path / "neo4j"
         self.successor = self.home / "successor"
         self.cache = path / "cache"
+        self.genome_cache = path / "genome-cache"
         self.server_file = path / "server.json"
         self.password_file = path / "neo4j-password"
 
@@ -108,7 +112,10 @@ class Workspace:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Another command may be creating this workspace right now. Its lock files and its draft of
         # the password have "neo4j-" in their names, and once it is done the workspace exists.
-        has_other_files = any("neo4j-" not in entry.name for entry in self.path.iterdir())
+        has_other_files = any(
+            "neo4j-" not in entry.name and entry != self.genome_cache
+            for entry in self.path.iterdir()
+        )
         if has_other_files and not self.exists():
             remedy = "Give --workspace a new or empty folder."
             raise PhylomotifError(f"{self.path} holds other files and is not a workspace. {remedy}")

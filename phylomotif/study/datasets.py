@@ -14,8 +14,7 @@ from phylomotif.compute.reuse import digest
 from phylomotif.cypher import checks, loads, reads, runs
 from phylomotif.cypher.store_tables import INFERRED_TREE, LINEAGES_TREE
 from phylomotif.cypher.variants import stored_sets
-from phylomotif.data.dataset import Dataset
-from phylomotif.data.names import display_names
+from phylomotif.data.dataset import Dataset, family_display_names
 from phylomotif.data.profiles import Profiles
 from phylomotif.data.traits import Trait
 from phylomotif.data.tree import Tree
@@ -201,9 +200,7 @@ def _read_from_graph(study: Study, selection: Selection) -> StoredDataset:
         calls = tuple(variant_calls(study, stored) for stored in variant_sets)
 
     if calls:
-        families["display_name"] = list(
-            display_names(dict(zip(families.index, families["gene"], strict=True))).values()
-        )
+        families["display_name"] = family_display_names(families)
         profiles, families, networks = with_variants(profiles, families, networks, calls)
     # The run records the network, tree and variants that were used, even if the user named none.
     selection = replace(selection, network=network.name if network else None, tree=tree_name)

@@ -46,7 +46,7 @@ def variant_calls(study: Study, stored: StoredSet) -> VariantCalls:
     features["gene"] = family_ids.map({id: gene or id for id, (gene, _) in families.items()})
     features["name"] = family_ids.map({id: name for id, (_, name) in families.items()})
     features["display_name"] = features["display_name"].fillna(features.index.to_series())
-    calls = VariantCalls(tuple(stored.bit_of), features, carriers, missing, is_tested)
+    calls = VariantCalls(stored.name, tuple(stored.bit_of), features, carriers, missing, is_tested)
     _in_use[tables.version, stored.load] = calls
     return calls
 

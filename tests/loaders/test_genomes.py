@@ -162,11 +162,11 @@ def test_a_pangenome_gives_the_families(tmp_path):
     assert families(genomes["o"]) == {"o1": ("flgB",), "o2": ("group_1",), "o3": ("flgB",)}
     assert families(genomes["p"])["1_refound_7"] == ("group_1",)
     assert neighbours(genomes["p"], 5) == {"p1-p2"}
-    assert genomes.family_definitions.iloc[0].to_dict() == {
-        "id": "flgB",
-        "name": "rod",
-        "gene": "flgB",
-    }
+    named, unnamed = (
+        row.dropna().to_dict() for _, row in genomes.family_definitions[:2].iterrows()
+    )
+    assert named == {"id": "flgB", "name": "rod", "gene": "flgB"}
+    assert unnamed == {"id": "group_1", "near": "flgB"}
 
 
 def test_cog_assignments_are_ordered_by_locus_tag(tmp_path):

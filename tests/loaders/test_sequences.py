@@ -178,6 +178,7 @@ def test_a_missing_program_is_named_in_one_line(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyrodigal", None)
     with pytest.raises(PhylomotifError, match=r"\A.*pip install pyrodigal\Z"):
         read_files(tmp_path, {"o.fna": fasta({"c1": BASES})})
+    monkeypatch.undo()
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(PhylomotifError, match=r"\A.*apt install mmseqs2.*\Z"):
         read_genomes([Source(tmp_path)])

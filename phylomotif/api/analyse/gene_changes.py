@@ -13,8 +13,9 @@ import pandas as pd
 from phylomotif.api.analyse.differences import Differences
 from phylomotif.api.analyse.genes import NETWORK_PARAMETERS, GeneContent
 from phylomotif.api.analyse.request import LoadRequest
+from phylomotif.api.load.assemblies import store_sequences
 from phylomotif.api.load.options import NEIGHBOURHOOD_NETWORK
-from phylomotif.cypher import catalogue, input_record, reads, removal, store_tables
+from phylomotif.cypher import assemblies, catalogue, input_record, reads, removal, store_tables
 from phylomotif.cypher.connection import Database
 from phylomotif.cypher.input_record import FINGERPRINTS, PROVENANCE, Column, InputRecord
 from phylomotif.cypher.loads import unfinished_loads
@@ -22,7 +23,7 @@ from phylomotif.cypher.organism_changes import find_changes
 from phylomotif.data.catalogue import Catalogue
 from phylomotif.data.names import display_names
 from phylomotif.errors import PhylomotifError, quoted
-from phylomotif.loaders.genomes.read_genomes import Genomes
+from phylomotif.loaders.genomes.loaded_genomes import Genomes
 from phylomotif.notices import log, track_progress
 from phylomotif.study.loading import finish_loads, store_genomes, store_profiles
 from phylomotif.study.opening import Study
@@ -237,6 +238,9 @@ def store_gene_changes(
         removal.remove_gene_content(study.db, sorted(changes.obsolete))
     if changes.discards_clusters:
         removal.remove_catalogue(study.db)
+    if request.replace and not study.is_new:
+        assemblies.replace_reference(study.db, None)
+        assemblies.delete_segments(study.db)
     changed = changes.obsolete.union(changes.differences.ids_to_write(replace=request.replace))
     to_store = [organism for organism in summary.gene_counts if organism in changed]
     _store_organisms(study, changes.genes.data, to_store)
@@ -265,8 +269,7 @@ def _store_organisms(study: Study, data: Genomes | pd.DataFrame | None, names: l
                 study, names, data.__getitem__, network=network, parameters=settings, replace=True
             )
             log.info("Genomes: %s.", stored)
-        if data.catalogue:
-            catalogue.store_catalogue(study.db, data.catalogue)
+        store_sequences(study.db, data)
 
 
 def _new_provenance(

@@ -22,7 +22,7 @@ from phylomotif.cypher.input_record import PROVENANCE, InputRecord
 from phylomotif.cypher.organism_record import OrganismRecord
 from phylomotif.cypher.store_tables import rows_by_id
 from phylomotif.errors import PhylomotifError
-from phylomotif.loaders.genomes.read_genomes import Genomes
+from phylomotif.loaders.genomes.loaded_genomes import Genomes
 from phylomotif.loaders.input_kinds import Inputs, classify_inputs
 from phylomotif.notices import collecting_warnings, log, repeat_warnings
 from phylomotif.study.loading import RecordReader, matrix_reader
@@ -49,12 +49,15 @@ class GeneSummary:
         Whether any genome has its genes in order, and so has a neighbourhood network.
     warnings
         The warnings that were given, so that a call that skips the reading can repeat them.
+    has_calls
+        Whether variants were called from the genomes.
     """
 
     gene_counts: dict[str, int]
     families: dict[str, dict[str, str]]
     has_network: bool
     warnings: list[str]
+    has_calls: bool = False
 
 
 @dataclass(frozen=True)
@@ -126,6 +129,8 @@ def recognise_inputs(request: LoadRequest) -> Inputs:
     if (request.scheme or request.identity is not None) and not inputs.has_genes:
         flag = "--scheme" if request.scheme else "--identity"
         raise PhylomotifError(f"{flag} is for genomes, and a matrix has its families. Drop it.")
+    if request.reference and request.inputs and not inputs.has_genes:
+        raise PhylomotifError("--reference is for genomes and variants, not a matrix. Drop it.")
     return inputs
 
 
@@ -153,6 +158,8 @@ def read_gene_content(
         families=inputs.family_assignments.path if inputs.family_assignments else None,
         scheme=request.scheme,
         identity=request.identity,
+        reference=request.reference,
+        genes_only=request.genes_only,
     )
     with collecting_warnings() as warnings:
         genomes, _ = read_genes(
@@ -160,11 +167,14 @@ def read_gene_content(
             request.inputs,
             options=options,
             reading=request.reading,
-            threads=study.threads,
+            study=study,
+            is_fresh=request.replace,
         )
     families = _properties_by_family(genomes.family_definitions, sorted(genomes.family_ids))
     has_network = bool(genomes.summary()["placed"].any())
-    summary = GeneSummary(genomes.total_copies, families, has_network, warnings)
+    summary = GeneSummary(
+        genomes.total_copies, families, has_network, warnings, bool(genomes.species)
+    )
     return GeneContent(summary, genomes, checksum, may_join and bool(genomes.catalogue))
 
 

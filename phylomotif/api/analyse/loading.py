@@ -15,9 +15,12 @@ from phylomotif.api.analyse.request import LoadRequest
 from phylomotif.api.analyse.table_changes import compare_tables, store_table_changes
 from phylomotif.api.analyse.tables import Tables, check_tables_early, read_tables
 from phylomotif.api.analyse.variants import VariantContent, read_variant_content
+from phylomotif.api.load.assemblies import update_assembly_variants
 from phylomotif.api.load.options import NEIGHBOURHOOD_NETWORK
 from phylomotif.cypher import input_record, reads
 from phylomotif.cypher.input_record import InputRecord
+from phylomotif.cypher.variants import stored_sets
+from phylomotif.data.assemblies import ASSEMBLY_SET
 from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders.organism_names import report_unmatched
 from phylomotif.notices import collecting_warnings, log
@@ -122,6 +125,8 @@ def store_files(
         store_gene_changes(study, request, gene_changes, record)
     variants.store(study, replace=replace)
     record = store_table_changes(study.db, request, table_changes)
+    if genes.data is not None:
+        update_assembly_variants(study)
     variants.mark_as_loaded(study, equals_fresh_load=replace or not holds_data)
     if genes.data is not None:
         # A warning means that edits were kept or clusters extended, and with --organisms other
@@ -140,7 +145,9 @@ def store_files(
     if request.organisms is not None:
         wanted = set(request.organisms)
         organisms = [organism for organism in organisms if organism in wanted]
-    return LoadedData(organisms, tables.tested_traits, network, variants.summary.set_names, record)
+    has_calls = genes.summary.has_calls and ASSEMBLY_SET in stored_sets(study.db)
+    variant_sets = variants.summary.set_names + [ASSEMBLY_SET] * has_calls
+    return LoadedData(organisms, tables.tested_traits, network, variant_sets, record)
 
 
 def refuse_concurrent_load(study: Study, loaded: LoadedData) -> None:

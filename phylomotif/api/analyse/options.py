@@ -7,6 +7,7 @@ from phylomotif.api.load.options import (
     ClusterIdentity,
     FamilyScheme,
     File,
+    GenesOnly,
     Samples,
     Trusted,
     VariantOptions,
@@ -34,5 +35,6 @@ class InputOptions(VariantOptions):
     trait: Annotated[Names, Help("Only this column of the sheet. Repeatable.", "NAME")] = ()
     scheme: FamilyScheme = None
     identity: ClusterIdentity = None
+    genes_only: GenesOnly = False
     trusted: Trusted = False
     replace: Annotated[bool, Help("Give what a fresh folder would, and keep earlier runs.")] = False

@@ -92,11 +92,11 @@ class LoadRequest(InputOptions):
             unused = [
                 f.name
                 for f in fields(VariantOptions)
-                if getattr(self, f.name) != f.default and getattr(self, f.name) != []
+                if f.name != "reference" and getattr(self, f.name) not in (f.default, [])
             ]
             if unused:
                 raise PhylomotifError(
-                    f"{flag_of(unused[0])} is for variants, and no input has any. Drop it."
+                    f"{flag_of(unused[0])} is for files of variants, and no input is one. Drop it."
                 )
             return self
         inputs, samples = (
@@ -111,7 +111,9 @@ class LoadRequest(InputOptions):
             )
         ):
             inputs, samples = [path for path in inputs if not path.is_dir()], None
-        return replace(self, inputs=inputs, samples=samples) if inputs or samples else None
+        # The genomes' changes would be in the files of variants too, whose reference this is.
+        genes = replace(self, inputs=inputs, samples=samples, reference=(), genes_only=True)
+        return genes if inputs or samples else None
 
     def variant_checksum(self) -> str:
         """Return a hash of all the files and options that decide the variants."""
@@ -149,8 +151,8 @@ class LoadRequest(InputOptions):
 
         The paths count too, because an organism may be named after its file or folder.
         """
-        paths = [*self._tables_affecting_genes(), *self.gene_files()]
-        options = repr((self.reading, self.organisms, self.scheme, self.identity))
+        paths = [*self._tables_affecting_genes(), *self.gene_files(), *as_paths(self.reference)]
+        options = repr((self.reading, self.organisms, self.scheme, self.identity, self.genes_only))
         return digest(options, [str(path.absolute()) for path in paths], files_checksum(paths))
 
     def strip_folders(self, messages: Sequence[str], out: Path) -> list[str]:

@@ -1,19 +1,28 @@
 """Loading genomes: their genes, the genes' families, and the network of neighbouring genes."""
 
+from contextlib import nullcontext
+from functools import partial
 from typing import Annotated
 
 import pandas as pd
 
 from phylomotif.api.load import options as load_options
+from phylomotif.api.load.assemblies import (
+    earlier_genomes,
+    genome_workers,
+    store_sequences,
+    update_assembly_variants,
+)
 from phylomotif.api.load.options import DEFAULT_READING, Files, GeneLoadOptions, Reading
 from phylomotif.api.load.result import with_summary
-from phylomotif.api.load.sources import as_source, find_inputs, read_renaming
+from phylomotif.api.load.sources import as_source, as_sources, find_inputs, read_renaming
 from phylomotif.api.load.study_contents import StudyContents, check_name, fill_family_properties
 from phylomotif.arguments import as_names, as_optional_name
 from phylomotif.cypher import catalogue
 from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders.genomes.gene_options import GeneOptions
-from phylomotif.loaders.genomes.read_genomes import Genomes, read_genomes
+from phylomotif.loaders.genomes.loaded_genomes import Genomes
+from phylomotif.loaders.genomes.read_genomes import read_genomes
 from phylomotif.notices import log
 from phylomotif.options import Expanded, expand_options
 from phylomotif.study.loading import store_genomes
@@ -48,6 +57,9 @@ def load_genes(
     annotations that `scheme` names; or else from clustering the proteins at `identity` percent.
     Genomes that are loaded later join the families that were clustered.
 
+    If the genomes are DNA of one species, their variants are called too, unless `genes_only`.
+    `reference` gives the names and numbering, and by default is made from one of the genomes.
+
     The network is called `name`, and links the genes that lie at most `window` positions apart.
 
     Returns
@@ -58,8 +70,7 @@ def load_genes(
     check_name(name)
     check_window(window)
     contents = StudyContents.of(study)
-    threads = study.threads
-    genomes, origin = read_genes(contents, paths, options=options, reading=reading, threads=threads)
+    genomes, origin = read_genes(contents, paths, options=options, reading=reading, study=study)
     table = genomes.summary()
     ids = table["organism"].tolist()
     if genomes.catalogue:
@@ -71,9 +82,9 @@ def load_genes(
     stored = store_genomes(
         study, ids, genomes.__getitem__, network=name, parameters=settings, replace=storing.replace
     )
-    if genomes.catalogue:
-        catalogue.store_catalogue(study.db, genomes.catalogue)
+    store_sequences(study.db, genomes)
     fill_family_properties(study, genomes.family_definitions)
+    update_assembly_variants(study)
     return with_summary(table, stored, "Genomes")
 
 
@@ -84,12 +95,14 @@ def read_genes(
     *,
     options: Annotated[GeneLoadOptions, Expanded()],
     reading: Reading = DEFAULT_READING,
-    threads: int = 1,
+    study: Study | None = None,
+    is_fresh: bool = False,
 ) -> tuple[Genomes, str]:
     """Read and check genomes without writing anything. Both `load_genes` and `analyse` do this.
 
-    If the study in `contents` has clustered families, the proteins are matched to those. Return
-    the genomes, and their `origin`: the text that names their files in messages.
+    If the study in `contents` has clustered families, the proteins are matched to those. `study`
+    supplies the workers and, unless the load `is_fresh`, the reference of its earlier genomes.
+    Return the genomes, and their `origin`: the text that names their files in messages.
     """
     if options.identity is not None:
         _check_identity(options.identity, options.scheme)
@@ -103,15 +116,21 @@ def read_genes(
         organisms=None if options.organisms is None else dict.fromkeys(as_names(options.organisms)),
         renaming=read_renaming(reading),
         identity=options.identity,
-        threads=threads,
+        threads=study.threads if study else 1,
         sheet=inputs.sample_sheet,
+        references=as_sources(options.reference, reading),
+        genes_only=options.genes_only,
     )
-    genomes = read_genomes(
-        inputs.sources,
-        parser_options,
-        families=as_source(options.families, reading) if options.families else None,
-        earlier_clustering=catalogue.StoredClusters(contents.db) if contents.db else None,
-    )
+    db = study.db if study and not (is_fresh or study.is_new) else None
+    with genome_workers(study) if study else nullcontext() as workers:
+        genomes = read_genomes(
+            inputs.sources,
+            parser_options,
+            families=as_source(options.families, reading) if options.families else None,
+            earlier_clustering=catalogue.StoredClusters(contents.db) if contents.db else None,
+            earlier_genomes=partial(earlier_genomes, db),
+            workers=workers,
+        )
     _log_gene_counts(genomes.summary())
     origin = inputs.origin if options.organisms is None else f"the chosen part of {inputs.origin}"
     return genomes, origin

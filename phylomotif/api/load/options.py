@@ -73,6 +73,15 @@ ClusterIdentity = Annotated[
         "PERCENT",
     ),
 ]
+ReferenceFiles = Annotated[
+    Files,
+    Help(
+        "The genome that names genes and variants: GenBank, or GFF3 and its FASTA. For genomes, "
+        "also a FASTA file of named proteins. Repeatable.",
+        "FILE",
+    ),
+]
+GenesOnly = Annotated[bool, Help("Call no variants from the genomes' DNA.")]
 
 #: The number of edges between organisms grows with the square of the number of organisms, so
 #: `load inter-edges` refuses to write more than this many unless its limit is raised.
@@ -127,6 +136,8 @@ class GeneLoadOptions:
     organisms: Organisms = None
     scheme: FamilyScheme = None
     identity: ClusterIdentity = None
+    reference: ReferenceFiles = ()
+    genes_only: GenesOnly = False
     level: Annotated[
         str | None, Help("Use eggNOG's groups at this level; 2 is Bacteria.", "TAXID")
     ] = None
@@ -154,10 +165,7 @@ class ProfileLoadOptions:
 class VariantOptions:
     """How calls are interpreted and named. `load_variants` and `analyse` share these."""
 
-    reference: Annotated[
-        Files,
-        Help("The genome of the calls: GenBank, or GFF3 and its FASTA. Repeatable.", "FILE"),
-    ] = ()
+    reference: ReferenceFiles = ()
     mask: Annotated[File | None, Help("Leave out the variants in these regions.", "BED")] = None
     missing_calls: Annotated[
         Literal["unknown", "reference"] | None,

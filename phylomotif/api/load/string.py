@@ -27,7 +27,7 @@ from phylomotif.cypher.store_tables import store_family_links
 from phylomotif.data.genome import Genome
 from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import organism_names
-from phylomotif.loaders.genomes.read_genomes import Genomes
+from phylomotif.loaders.genomes.loaded_genomes import Genomes
 from phylomotif.loaders.networks import string, string_scores
 from phylomotif.notices import log
 from phylomotif.options import Expanded, expand_options

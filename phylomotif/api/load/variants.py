@@ -23,6 +23,7 @@ from phylomotif.arguments import as_names
 from phylomotif.cypher import reads
 from phylomotif.cypher import variants as stored_variants
 from phylomotif.cypher.loads import LoadCounts, refuse_changes
+from phylomotif.data.assemblies import ASSEMBLY_SET
 from phylomotif.data.variants import VariantSet
 from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders.file_names import VCF_EXTENSIONS
@@ -61,6 +62,10 @@ def load_variants(
     A row for each `set`, `kind` and `consequence`, with the number of its `variants`.
     """
     study_contents.check_name(options.name)
+    if options.name == ASSEMBLY_SET:
+        raise PhylomotifError(
+            f"The name {ASSEMBLY_SET!r} is that of called variants. Choose another."
+        )
     contents = StudyContents.of(study)
     given = sources.as_sources(paths, reading)
     in_sheet = vcfs_in_sheet(options.samples, given, reading) if options.samples else {}

@@ -4,48 +4,59 @@ The readers of FASTA and GenBank share this module. The genes themselves are fou
 `phylomotif.sequences.gene_calling`.
 """
 
-import re
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.genomes.annotation import Annotation, Gene
 from phylomotif.loaders.reading.source import Source
 from phylomotif.notices import log
-from phylomotif.sequences.gene_calling import call_genes
+from phylomotif.sequences import gene_calling
+from phylomotif.sequences.gene_calling import Assembly, CalledGene
+from phylomotif.sequences.reference import MYCOPLASMA_CODE
 
 #: A file with more bases or amino acids is taken to hold many genomes. The limit is a round number,
 #: about three times the size of the largest bacterial genomes, and it also bounds the memory used.
 MAX_LETTERS = 50_000_000
 
 
-def annotate_assembly(
-    source: Source, organism: str, contigs: Mapping[str, str], circular: Collection[str]
-) -> Annotation:
-    """Find the coding genes of these contigs, and name them as Prodigal does: ``contig7_12``."""
+def gene_caller(source: Source | str) -> str:
+    """Return the name and version of the gene caller, or say that this file needs it."""
     try:
-        calls = call_genes(contigs, circular)
+        return gene_calling.program()
     except ImportError as error:
         problem = f"{source} is DNA, and finding its genes needs pyrodigal (GPL)"
         raise PhylomotifError(f"{problem}: pip install pyrodigal") from error
-    if calls.genetic_code == 4:
-        log.info("%s reads TGA as tryptophan, as mycoplasmas do (genetic code 4).", source)
-    genes = {}
-    for contig, called_genes in calls.genes.items():
-        for number, (start, end, strand, protein, is_partial) in enumerate(called_genes, 1):
-            # No line of the file gives the gene, so messages point to line 1.
-            gene = Gene(1, contig, start, end, strand, protein=protein, is_partial=is_partial)
-            genes[f"{contig}_{number}"] = gene
-    if not genes:
-        size = sum(map(len, contigs.values()))
+
+
+def annotate_assembly(
+    source: Source, organism: str, assembly: Assembly, called: Sequence[CalledGene] | None = None
+) -> Annotation:
+    """Name an assembly's genes as Prodigal does, ``contig7_12``. Find them unless `called`."""
+    program = gene_caller(source)
+    called = gene_calling.train_and_call(assembly)[1] if called is None else called
+    if not called:
+        size = sum(map(len, assembly.contigs.values()))
         raise source.line_error(1, f"no gene is found in its {size:,} bases. Is this an assembly?")
-    annotation = Annotation.from_genes(source, organism, genes, circular)
-    return replace(annotation, gene_caller=calls.program)
+    if all(gene.genetic_code == MYCOPLASMA_CODE for gene in called):
+        log.info("%s reads TGA as tryptophan, as mycoplasmas do (genetic code 4).", source)
+    names, counts, genes = list(assembly.contigs), Counter[str](), {}
+    for gene, protein in zip(called, gene_calling.proteins_of(assembly, called), strict=True):
+        contig, strand = names[gene.contig], "-" if gene.is_reversed else "+"
+        counts[contig] += 1
+        is_partial = not (gene.has_start and gene.has_stop)
+        # No line of the file gives the gene, so messages point to line 1.
+        genes[f"{contig}_{counts[contig]}"] = Gene(
+            1, contig, gene.start, gene.end, strand, protein=protein, is_partial=is_partial
+        )
+    annotation = Annotation.from_genes(source, organism, genes, assembly.circular)
+    return replace(annotation, gene_caller=program)
 
 
 def check_bases(source: Source, line: int, name: str, bases: str) -> None:
     """Refuse a sequence with any character but the capital IUPAC codes for nucleotides."""
-    if invalid := re.search("[^ACGTUNRYKMSWBDHV]", bases):
+    if invalid := bases.encode().translate(None, b"ACGTUNRYKMSWBDHV").decode():
         raise source.line_error(line, f"{name!r} holds {invalid[0]!r}, which is no base. Mend it.")
 
 

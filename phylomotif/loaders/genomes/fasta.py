@@ -13,7 +13,7 @@ from typing import NamedTuple
 from phylomotif.loaders.genomes import assemblies
 from phylomotif.loaders.genomes.annotation import Annotation, Gene, Scheme, add_gene
 from phylomotif.loaders.reading.source import Source
-from phylomotif.sequences.gene_calling import translate_cds
+from phylomotif.sequences.gene_calling import Assembly, translate_cds
 
 #: A file's content is judged by this many records, and its alphabet by this many letters of each.
 #: The value is a round number that bounds the time.
@@ -31,6 +31,9 @@ _PRODIGAL_DESCRIPTION = re.compile(r"# (\d{1,12}) # (\d{1,12}) # (-?1) # .*")
 _NCBI_QUALIFIER = re.compile(r"\[(\w+)=(.*?)\](?= \[|$)")
 #: What RefSeq and UniProt add to a product to say which organism it comes from.
 _ORGANISM_NOTE = re.compile(r"^MULTISPECIES: |\s+(\[[A-Z'\[].*\]|OS=.*)$")
+#: AMRFinderPlus's database names a protein by fields: two numbers, the allele, the gene, and last
+#: the product.
+_AMRFINDER_NAME = re.compile(r"\|\d+\|\d+\|[^|]*\|([^|]*)\|(?:.*\|)?([^|]*)$")
 _UNIPROT_SYMBOL = re.compile(r" GN=(\S+)")
 #: These mark an incomplete gene: Prodigal's ``partial=10``, ``01`` or ``11`` (a 1 for each open
 #: end), NCBI's ``partial=5'`` or ``3'``, and a product that is followed by ", partial".
@@ -52,23 +55,33 @@ def read_fasta(
 ) -> Annotation:
     """Read proteins as they are, translate the DNA of genes, or find the genes of an assembly.
 
-    DNA is taken for genes if there are several records and most are complete coding sequences.
     `scheme` and `with_sequences`, which all readers of annotations take, have no effect here: no
     header gives a family, and the sequences are always read.
     """
     records = read_records(source)
+    if assembly := as_assembly(source, records):
+        return assemblies.annotate_assembly(source, organism, assembly)
     if check_if_dna(source, records):
-        sample = records[:_SAMPLE_SIZE]
-        cds_count = sum(bool(_COMPLETE_CDS.fullmatch(record.sequence)) for record in sample)
-        if cds_count <= len(sample) / 2 or len(records) == 1:
-            contigs = {record.name: record.sequence for record in records}
-            circular = [record.name for record in records if _CIRCULAR.search(record.description)]
-            return assemblies.annotate_assembly(source, organism, contigs, circular)
         records = [record._replace(sequence=translate_cds(record.sequence)) for record in records]
     genes: dict[str, Gene] = {}
     for record in records:
-        add_gene(source, genes, record.name, _describe_gene(record))
+        add_gene(source, genes, record.name, describe_gene(record))
     return Annotation.from_genes(source, organism, genes)
+
+
+def as_assembly(source: Source, records: list[FastaRecord]) -> Assembly | None:
+    """Return the records as contigs, or None if they are proteins or genes.
+
+    DNA is taken for genes if there are several records and most are complete coding sequences.
+    """
+    if not check_if_dna(source, records):
+        return None
+    sample = records[:_SAMPLE_SIZE]
+    cds_count = sum(bool(_COMPLETE_CDS.fullmatch(record.sequence)) for record in sample)
+    if cds_count > len(sample) / 2 and len(records) > 1:
+        return None
+    circular = [record.name for record in records if _CIRCULAR.search(record.description)]
+    return Assembly({record.name: record.sequence for record in records}, circular)
 
 
 def read_records(source: Source) -> list[FastaRecord]:
@@ -110,7 +123,7 @@ def iter_records(
                 size = 0 if has_gaps else size
             elif text.startswith(("#", ";")) or not header_lines:
                 continue
-            elif not (text.isascii() and text.isalpha()):
+            elif not text.encode().isalpha():
                 text = "".join(text.upper().split())
                 if invalid := (_INVALID_IN_ALIGNMENT if has_gaps else _INVALID_LETTER).search(text):
                     advice = "Mend it." if has_gaps else "Give unaligned sequences."
@@ -143,7 +156,7 @@ def check_if_dna(source: Source, records: list[FastaRecord]) -> bool:
     return True
 
 
-def _describe_gene(record: FastaRecord) -> Gene:
+def describe_gene(record: FastaRecord) -> Gene:
     """Make the gene of a protein's record. A location is read only from Prodigal's headers."""
     gene = Gene(record.line, protein=record.sequence.removesuffix("*"), names={record.name})
     gene.is_partial = bool(_PARTIAL.search(record.description))
@@ -151,6 +164,8 @@ def _describe_gene(record: FastaRecord) -> Gene:
         gene.contig = record.name.rpartition("_")[0]
         gene.start, gene.end = int(location[1]), int(location[2])
         gene.strand = "+" if location[3] == "1" else "-"
+    elif fields := _AMRFINDER_NAME.search(record.name):
+        gene.symbol, gene.product = fields[1] or None, fields[2].replace("_", " ") or None
     elif "protein" in (qualifiers := dict(_NCBI_QUALIFIER.findall(record.description))):
         gene.product, gene.symbol = qualifiers["protein"], qualifiers.get("gene")
         gene.is_pseudogene = qualifiers.get("pseudo") == "true"

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from phylomotif.loaders.genomes import assemblies, qualifiers
 from phylomotif.loaders.genomes.annotation import Annotation, Gene, Scheme, add_gene
 from phylomotif.loaders.reading.source import Source
-from phylomotif.sequences.gene_calling import translate_cds
+from phylomotif.sequences.gene_calling import Assembly, translate_cds
 
 if TYPE_CHECKING:
     from Bio.SeqFeature import CompoundLocation, SeqFeature, SimpleLocation
@@ -81,7 +81,7 @@ def read_genbank(
             ids = filter(None, feature.qualifiers.get("locus_tag") or unused_ids)
             add_gene(source, genes, next(ids, f"{record.name}_{number}"), gene)
     if contigs and not genes:
-        return assemblies.annotate_assembly(source, organism, contigs, circular)
+        return assemblies.annotate_assembly(source, organism, Assembly(contigs, circular))
     if scheme == "pfam":
         qualifiers.check_pfam_coverage(source, genes.values())
     has_sequences = bool(contigs) or any(gene.protein for gene in genes.values())
@@ -109,6 +109,25 @@ def read_contigs(source: Source) -> Iterator[tuple[_Record, list[tuple[int, "Seq
         if len(cds_lines) != len(features):
             raise source.line_error(line, "the record's features are damaged. Get the file again.")
         yield record, list(zip(cds_lines, features, strict=True))
+
+
+def read_dna(source: Source) -> Assembly:
+    """Read the DNA alone, which is much faster than reading the features too."""
+    records = []
+    for line, texts in _split_records(source):
+        lines = enumerate(texts)
+        first = next((i for i, text in lines if text.startswith(("FEATURES", "FH ", "FT "))), 0)
+        last = next((i for i, text in lines if text.startswith(("ORIGIN", "SQ "))), 0)
+        if last:
+            records.append(_parse_record(source, line, texts[:first] + texts[last:]))
+        elif not first:
+            records.append(_parse_record(source, line, texts))
+    contigs, circular = dict[str, str](), []
+    for number, record in enumerate(records, 1):
+        name = f"contig_{number}" if record.name == _ENA_PLACEHOLDER else record.name
+        contigs |= {name: record.bases} if record.bases else {}
+        circular += [name] * record.is_circular
+    return Assembly(contigs, circular)
 
 
 def _split_records(source: Source) -> Iterator[tuple[int, list[str]]]:

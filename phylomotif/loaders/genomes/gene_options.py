@@ -1,12 +1,13 @@
 """The options of ``load genes`` that decide how files are read into genomes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from phylomotif.loaders.genomes.annotation import Scheme
 from phylomotif.loaders.genomes.file_search import GeneFormat
 from phylomotif.loaders.organism_names import Renaming
+from phylomotif.loaders.reading.source import Source
 from phylomotif.loaders.sample_sheet import SampleSheet
 
 
@@ -31,6 +32,10 @@ class GeneOptions:
         The identity in percent at which proteins are clustered. Giving one asks for clustering.
     sheet
         A sample sheet that gives the files and their organisms.
+    references
+        The files of a reference genome, and of proteins that name families.
+    genes_only
+        Whether to call no variants, even if the genomes are of one species.
     """
 
     format: GeneFormat | None = None
@@ -42,6 +47,8 @@ class GeneOptions:
     identity: float | None = None
     threads: int = 1
     sheet: SampleSheet | None = None
+    references: Sequence[Source] = ()
+    genes_only: bool = False
 
     @property
     def scheme_in_files(self) -> Scheme | None:

@@ -6,16 +6,15 @@ genes. If that file lacks sequences, as GFF3 may, the next best file supplies th
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-from phylomotif.compute.blocks import results_in_order
 from phylomotif.loaders import file_names, samples
-from phylomotif.loaders.genomes import fasta
+from phylomotif.loaders.genomes import fasta, genbank
 from phylomotif.loaders.genomes.annotation import Annotation, Scheme
 from phylomotif.loaders.genomes.family_assignment import match_gene_names
 from phylomotif.loaders.genomes.file_search import GeneFile, rank
 from phylomotif.notices import track_progress
+from phylomotif.sequences.gene_calling import Assembly
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,26 @@ class GenomeFiles:
         if with_sequences:
             _add_proteins(annotation, self.sequences)
         return replace(annotation, has_sequences=True)
+
+    @property
+    def may_hold_dna(self) -> bool:
+        """Whether the files are of a format that can hold contigs."""
+        return self.best.format.name in ("fasta", "gff", "genbank", "embl")
+
+    def read_dna(self) -> Assembly | None:
+        """Read the contigs, or return None if the files hold none."""
+        for file in filter(None, (self.best, self.sequences)):
+            if file.format.name in ("genbank", "embl"):
+                assembly: Assembly | None = genbank.read_dna(file.source)
+            elif file.format.name in ("fasta", "gff"):
+                lines = file.source.lines(require_line_end=True, is_table=False)
+                # The parser passes over any rows of GFF3 before the first sequence.
+                assembly = fasta.as_assembly(file.source, fasta.parse_records(file.source, lines))
+            else:
+                continue
+            if assembly and assembly.contigs:
+                return assembly
+        return None
 
 
 #: The chosen files of each genome, by organism.
@@ -65,24 +84,14 @@ def choose_genome_files(files: Iterable[GeneFile], rename: Callable[[str], str])
 
 
 def read_annotations(
-    genomes: FilesByOrganism, threads: int, scheme: Scheme = "cog", with_sequences: bool = False
+    genomes: FilesByOrganism, scheme: Scheme = "cog", with_sequences: bool = False
 ) -> Iterator[Annotation]:
-    """Yield each genome's annotation, in order, and report the progress.
-
-    Only gene calling gains from threads, so they are used only if some best file is FASTA.
-    """
-
-    def read(organism: str) -> Annotation:
-        return genomes[organism].read(organism, scheme, with_sequences=with_sequences)
-
-    if not any(files.best.format.name == "fasta" for files in genomes.values()):
-        yield from track_progress(map(read, genomes), "Reading genomes", len(genomes))
-        return
-    with ThreadPoolExecutor(threads) as pool:
-        futures = (pool.submit(read, organism) for organism in genomes)
-        # At most this many genomes are pending, which keeps the threads busy and bounds memory.
-        annotations = results_in_order(futures, threads + 1)
-        yield from track_progress(annotations, "Finding genes", len(genomes))
+    """Yield each genome's annotation, in order, and report the progress."""
+    annotations = (
+        files.read(organism, scheme, with_sequences=with_sequences)
+        for organism, files in genomes.items()
+    )
+    return track_progress(annotations, "Reading genomes", len(genomes)) if genomes else iter(())
 
 
 def _are_equally_good(best: GeneFile, other: GeneFile) -> bool:

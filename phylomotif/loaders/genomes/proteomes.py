@@ -6,7 +6,7 @@ itself is in `phylomotif.sequences.clustering`.
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 import pandas as pd
@@ -21,6 +21,7 @@ from phylomotif.loaders.genomes.protein_frames import with_column
 from phylomotif.loaders.reading.spool import Spool
 from phylomotif.notices import log
 from phylomotif.sequences import clustering, mmseqs, relatedness
+from phylomotif.sequences.accessory_alleles import AlleleCaller
 
 #: The checksums of all distinct proteins are held in memory. This round number bounds that memory.
 MAX_DISTINCT_PROTEINS = 5_000_000
@@ -30,7 +31,8 @@ _MIN_SHARED_FRACTION = 1 / 3
 
 
 #: A genome that awaits its families, the symbol of each of its genes, and its pseudogene count.
-_StoredGenome = tuple[Genome, list[str | None], int]
+#: Last come the rows of its partial genes.
+_StoredGenome = tuple[Genome, list[str | None], int, set[int]]
 
 
 class Proteomes:
@@ -39,17 +41,25 @@ class Proteomes:
     Call `add` for each genome, then `cluster`, then `genomes`, and last `definitions`.
 
     `catalogue` has the families that the study already has, if any. `identity` is the threshold in
-    percent, or None to take the study's or one that suits the genomes.
+    percent, or None to take the study's or one that suits the genomes. If they are known to
+    be of one species, the forms of a broken gene are joined into one family.
+
+    `cluster` sets `program`, and the `representatives` of all families, old and new.
     """
 
-    def __init__(self, catalogue: Catalogue, identity: float | None) -> None:
+    program: mmseqs.MMseqs
+    representatives: dict[str, list[str]]
+
+    def __init__(
+        self, catalogue: Catalogue, identity: float | None, is_one_species: bool = False
+    ) -> None:
         if identity and catalogue.settings and identity != catalogue.settings.identity:
             raise PhylomotifError(
                 f"The study's families were made at {catalogue.settings.identity:g}% identity, and "
                 "new genomes join them at the same. Leave --identity out, or use another "
                 "--workspace."
             )
-        self._catalogue, self._identity = catalogue, identity
+        self._catalogue, self._identity, self._is_one_species = catalogue, identity, is_one_species
         # Asking now makes a missing MMseqs2 show before the genomes are read, which is slow.
         self._program = mmseqs.version()
         self._gene_caller: str | None = None
@@ -62,6 +72,7 @@ class Proteomes:
         self._proteins: Spool[str] = Spool()
         self._complete: set[str] = set()
         self._families: dict[str, str] = {}
+        self._gene_counts = Counter[str]()
 
     def add(self, annotation: Annotation) -> None:
         """Keep a genome, and those of its proteins that no earlier genome has.
@@ -86,8 +97,11 @@ class Proteomes:
             )
         genome = with_column(annotation.genome, "checksum", checksums)
         symbols = [gene.symbol for gene in genes]
-        self._genomes.add(organism, (genome, symbols, annotation.pseudogene_count))
-        self._sketches[organism] = relatedness.sketch(proteins)
+        partial = {row for row, gene in enumerate(genes) if gene.is_partial}
+        self._genomes.add(organism, (genome, symbols, annotation.pseudogene_count, partial))
+        self._gene_counts.update(filter(None, checksums))
+        if not self._is_one_species:
+            self._sketches[organism] = relatedness.sketch(proteins)
         self._gene_caller = self._gene_caller or annotation.gene_caller
 
     def cluster(self, threads: int) -> Catalogue:
@@ -95,11 +109,17 @@ class Proteomes:
         settings = self._catalogue.settings
         if settings is None:
             sketches = [self._sketches[organism] for organism in sorted(self._sketches)]
-            settings = clustering.choose_settings(self._identity, sketches, self._program)
-        program = mmseqs.MMseqs(settings, threads)
-        assigner = clustering.FamilyAssigner(self._catalogue, program, self._read_protein)
+            settings = clustering.choose_settings(
+                self._identity, sketches, self._program, self._is_one_species
+            )
+        self.program = mmseqs.MMseqs(settings, threads)
+        assigner = clustering.FamilyAssigner(self._catalogue, self.program, self._read_protein)
         assigner.assign(self._proteins.names(), self._complete)
+        # An identity that the user has raised above the usual is meant to keep alleles apart.
+        if self._is_one_species and settings.identity <= clustering.SPECIES_IDENTITY:
+            assigner.join_fragments(self._gene_counts, self._complete)
         self._families = assigner.families
+        self.representatives = {**self._catalogue.representatives, **assigner.new_representatives}
         family_count = len(set(self._families.values()))
         log.info(
             f"{len(self._families):,} distinct proteins are in {family_count:,} families, "
@@ -113,12 +133,12 @@ class Proteomes:
         """Yield each genome with its families, together with its number of pseudogenes."""
         # This counts the genomes that have each family. None stands for genes without a family.
         genome_counts: Counter[str | None] = Counter()
-        for genome, _, _ in self._stored_genomes():
+        for genome, *_ in self._stored_genomes():
             genome_counts.update(set(map(self._families.get, genome.proteins["checksum"].tolist())))
         shared = {family for family, count in genome_counts.items() if family and count > 1}
         shared.update(self._catalogue.representatives)
         outliers = []
-        for genome, symbols, pseudogene_count in self._stored_genomes():
+        for genome, symbols, pseudogene_count, _ in self._stored_genomes():
             families = list(map(self._families.get, genome.proteins["checksum"].tolist()))
             products = genome.proteins["product"].tolist()
             for family, product, symbol in zip(families, products, symbols, strict=True):
@@ -128,11 +148,23 @@ class Proteomes:
                 outliers.append(genome.organism)
             column = [(family,) if family else () for family in families]
             yield with_column(genome, "families", column), pseudogene_count
-        if outliers and (len(self._sketches) > 1 or self._catalogue.representatives):
+        are_several = len(self._genomes.names()) > 1 or self._catalogue.representatives
+        if outliers and are_several:
             log.warning(
                 f"Most genes of {quoted(outliers)} are in no other genome's families. Check that "
                 "they are what they should be; a new study with a lower --identity would join more."
             )
+
+    def alleles(self, baselines: Mapping[str, str]) -> Callable[[str], bytes]:
+        """Return a function that calls an organism's alleles in the families of `baselines`."""
+        caller = AlleleCaller(baselines, self._read_protein)
+
+        def call(organism: str) -> bytes:
+            genome, _, _, partial = next(self._genomes.get(organism))
+            checksums = enumerate(genome.proteins["checksum"].tolist())
+            return caller.call((self._families.get(c), c, i in partial) for i, c in checksums)
+
+        return call
 
     def definitions(self) -> pd.DataFrame:
         """Return each family's id, commonest product (``name``) and commonest symbol (``gene``)."""

@@ -14,26 +14,33 @@ Gene lists, and searches that come without annotations, give both the genes and 
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain
 from typing import Protocol
 
-import pandas as pd
-
+from phylomotif.compute.blocks import Threads
 from phylomotif.data.catalogue import Catalogue
-from phylomotif.data.genome import Genome
 from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders import organism_names, samples
-from phylomotif.loaders.genomes import family_assignment, genome_files, listed_genes
+from phylomotif.loaders.genomes import (
+    family_assignment,
+    genome_files,
+    listed_genes,
+    sequence_products,
+)
 from phylomotif.loaders.genomes.annotation import Annotation, Scheme
+from phylomotif.loaders.genomes.assembly_work import Assemblies, Workers
+from phylomotif.loaders.genomes.family_names import read_references
 from phylomotif.loaders.genomes.file_search import GeneFile, find_gene_files
 from phylomotif.loaders.genomes.gene_options import GeneOptions
 from phylomotif.loaders.genomes.genome_files import GenomeFiles, choose_genome_files
+from phylomotif.loaders.genomes.loaded_genomes import Genomes
 from phylomotif.loaders.genomes.multi_genome_files import require_single_genomes
 from phylomotif.loaders.genomes.proteomes import Proteomes
+from phylomotif.loaders.genomes.species import EarlierGenomes, Species, find_species
 from phylomotif.loaders.reading.source import Source
-from phylomotif.loaders.reading.spool import Spool
 from phylomotif.notices import log
+from phylomotif.sequences.gene_calling import Assembly
 
 #: If less than this fraction of a genome's genes has a COG, the COGs are taken for stray
 #: cross-references, and not for the result of a search of all its proteins. The proteins of all
@@ -56,83 +63,20 @@ class EarlierClustering(Protocol):
         """Return the families that these organisms must join, or refuse if they cannot."""
 
 
-@dataclass
-class Genomes:
-    """The genomes of a load, kept on disk. They can be iterated over, or looked up by organism.
-
-    Attributes
-    ----------
-    family_definitions
-        Each family's ``id``, with any product (``name``) and symbol (``gene``). It is None unless a
-        family table or clustering gave the families.
-    catalogue
-        The settings and the new representatives, if the families were made by clustering.
-    family_ids
-        Every family that some gene has.
-    total_copies
-        The sum of each organism's copy numbers. A gene with two families counts twice.
-    """
-
-    family_definitions: pd.DataFrame | None = None
-    catalogue: Catalogue | None = None
-    family_ids: set[str] = field(default_factory=set)
-    total_copies: dict[str, int] = field(default_factory=dict)
-    _spool: Spool[Genome] = field(default_factory=Spool)
-    # Each tuple has an organism, and its numbers of genes, of genes with a family, of genes with a
-    # position, and of pseudogenes.
-    _counts: list[tuple[str, int, int, int, int]] = field(default_factory=list)
-
-    def add(self, genome: Genome, pseudogenes: int = 0) -> None:
-        """Keep a genome. `pseudogenes` is the number of pseudogenes that its reader left out."""
-        families = genome.proteins["families"].tolist()
-        assigned = sum(map(bool, families))
-        placed = len(genome.proteins[["contig", "position"]].dropna())
-        self.family_ids.update(*set(families))
-        self.total_copies[genome.organism] = sum(map(len, families))
-        self._spool.add(genome.organism, genome)
-        self._counts.append((genome.organism, len(families), assigned, placed, pseudogenes))
-
-    def add_checked(self, genome: Genome, source: Source, pseudogenes: int = 0) -> None:
-        """Keep a genome, but refuse a repeated organism, or a genome with no gene in a family."""
-        if genome.organism in self._spool.names():
-            raise samples.duplicate_organism_error(genome.organism, source, "an earlier file")
-        if not any(genome.proteins["families"]):
-            raise PhylomotifError(
-                f"No gene of {genome.organism!r} in {source} has a family, so every family would "
-                "count as absent. Add its sequences or its eggNOG-mapper file, give --families "
-                "TABLE or another --scheme, or leave it out with --organisms."
-            )
-        self.add(genome, pseudogenes)
-
-    def __getitem__(self, organism: str) -> Genome:
-        return next(self._spool.get(organism))
-
-    def __iter__(self) -> Iterator[Genome]:
-        return map(self.__getitem__, self._spool.names())
-
-    def summary(self) -> pd.DataFrame:
-        """Return each organism's numbers of genes and of pseudogenes.
-
-        Of its genes, ``assigned`` have a family, and ``placed`` have a position on a contig.
-        ``assigned_share`` is the fraction that has a family.
-        """
-        columns = ["organism", "genes", "assigned", "placed", "pseudogenes"]
-        frame = pd.DataFrame(self._counts, columns=columns)
-        frame.insert(3, "assigned_share", (frame["assigned"] / frame["genes"]).round(3))
-        return frame
-
-
 def read_genomes(
     sources: Sequence[Source],
     options: GeneOptions | None = None,
     *,
     families: Source | None = None,
     earlier_clustering: EarlierClustering | None = None,
+    earlier_genomes: Callable[[Collection[str]], EarlierGenomes] = lambda _: EarlierGenomes(),
+    workers: Workers | None = None,
 ) -> Genomes:
     """Read and check every genome in these files and folders.
 
     `families` is a pangenome table or a table of clusters. `earlier_clustering` offers the
-    families of the study that the genomes are for, and is None for a new study.
+    families of the study that the genomes are for, and is None for a new study. `earlier_genomes`
+    tells, given the organisms of this load, how the study's others were called.
     """
     options = options or GeneOptions()
     files, family_table = _find_files(sources, options, families)
@@ -165,18 +109,24 @@ def read_genomes(
         advice = "To cluster, name only the files with sequences."
         raise PhylomotifError(f"{source} gives families already. {advice}")
 
-    genomes = Genomes()
+    references = read_references(options.references)
+    assemblies = Assemblies(annotated, workers or Workers(Threads(options.threads)))
+    earlier = earlier_genomes(annotated) if assemblies.summaries else EarlierGenomes()
+    species = find_species(
+        assemblies, references.genome, earlier, wants_calls=not options.genes_only
+    )
+    genomes, proteomes = Genomes(), None
     # Each key is the text of a warning. It is logged once at the end, with its count in front.
     warnings: Counter[str] = Counter()
     if annotated and family_table:
         table = family_assignment.open_family_table(family_table, annotated, options)
-        for annotation in genome_files.read_annotations(annotated, options.threads):
+        for annotation in genome_files.read_annotations(annotated):
             genome = table.assign(annotation, warnings)
             genomes.add_checked(genome, annotation.source, annotation.pseudogene_count)
         genomes.family_definitions = table.definitions()
     elif annotated and searches:
         searches = _pair_searches(annotated, searches)
-        for annotation in _read_checked(annotated, options):
+        for annotation in _read_checked(assemblies, options):
             search = searches[annotation.genome.organism]
             hits = listed_genes.read_search(search, options)
             genome = family_assignment.with_families(annotation, hits.families, search.source)
@@ -186,8 +136,11 @@ def read_genomes(
         joins_clusters = may_cluster and earlier_clustering and earlier_clustering.is_in_use()
         as_annotated = None
         if not (must_cluster or joins_clusters):
-            as_annotated = _read_with_cross_references(annotated, options, may_cluster)
-        genomes = as_annotated or _read_and_cluster(annotated, options, earlier_clustering)
+            as_annotated = _read_with_cross_references(assemblies, options, may_cluster)
+        if as_annotated:
+            genomes = as_annotated
+        else:
+            genomes, proteomes = _read_and_cluster(assemblies, options, earlier_clustering, species)
     else:
         # A load's only file may hold the wanted genomes, although its own name is not wanted.
         is_only_file = len(files) == 1
@@ -198,6 +151,19 @@ def read_genomes(
     for source, genome in listed_genes.read_gene_lists(gene_lists, options, is_wanted, warnings):
         genomes.add_checked(genome, source)
 
+    genomes.species = species
+    if proteomes:
+        sequence_products.name_clusters(genomes, proteomes, references)
+    elif references.proteins or (references.genome and not species):
+        raise PhylomotifError(
+            "--reference names clustered families, or gives variants of DNA, and these files have "
+            "neither. Drop it, or add --scheme cluster."
+        )
+    else:
+        sequence_products.link_own_reference(genomes)
+    sequence_products.add_named_neighbours(genomes)
+    sequence_products.add_calls(genomes, assemblies, proteomes)
+    sequence_products.add_examples(genomes, assemblies)
     if options.organisms is not None:
         organism_names.report_unmatched(
             options.organisms,
@@ -252,16 +218,23 @@ def _check_and_show_files(
 
 
 def _read_checked(
-    annotated: _Annotated,
+    assemblies: Assemblies,
     options: GeneOptions,
     scheme: Scheme = "cog",
     with_sequences: bool = False,
+    species: Species | None = None,
 ) -> Iterator[Annotation]:
     """Read each annotation, and refuse one that seems to hold several genomes.
 
     With a sample sheet nothing is checked, since the sheet says that each file is one organism.
     """
-    annotations = genome_files.read_annotations(annotated, options.threads, scheme, with_sequences)
+    annotated = assemblies.files
+    others = {name: files for name, files in annotated.items() if not assemblies.is_bare(name)}
+    annotations = genome_files.read_annotations(others, scheme, with_sequences)
+    if len(others) < len(annotated):
+        reference = Assembly(species.reference.contigs) if species else None
+        bare = assemblies.annotations(reference, species.members if species else ())
+        annotations = chain(bare, annotations)
     if options.sheet:
         return annotations
     is_only_file = len(annotated) == 1 and options.organisms is None
@@ -269,17 +242,19 @@ def _read_checked(
 
 
 def _read_with_cross_references(
-    annotated: _Annotated, options: GeneOptions, may_cluster: bool
+    assemblies: Assemblies, options: GeneOptions, may_cluster: bool
 ) -> Genomes | None:
     """Read the genomes with the families that their annotations name.
 
     If the load `may_cluster`, the result may be None, which asks the caller to cluster instead.
     That happens if some genome is read from FASTA, or has sequences and too few genes with a COG.
     """
-    if may_cluster and any(files.best.format.name == "fasta" for files in annotated.values()):
+    if may_cluster and any(
+        files.best.format.name == "fasta" for files in assemblies.files.values()
+    ):
         return None
     genomes = Genomes()
-    for annotation in _read_checked(annotated, options, options.scheme_in_files or "cog"):
+    for annotation in _read_checked(assemblies, options, options.scheme_in_files or "cog"):
         assigned = sum(bool(gene.families) for gene in annotation.genes)
         has_too_few = assigned < _MIN_FRACTION_WITH_COG * len(annotation.genes)
         if may_cluster and annotation.has_sequences and has_too_few:
@@ -291,15 +266,19 @@ def _read_with_cross_references(
 
 
 def _read_and_cluster(
-    annotated: _Annotated, options: GeneOptions, earlier: EarlierClustering | None
-) -> Genomes:
+    assemblies: Assemblies,
+    options: GeneOptions,
+    earlier: EarlierClustering | None,
+    species: Species | None,
+) -> tuple[Genomes, Proteomes]:
     """Read the genomes with their proteins, and give them families by clustering.
 
     A gene without a sequence gets no family. A genome is refused if most of its genes have none.
     """
+    annotated = assemblies.files
     catalogue = earlier.catalogue(annotated) if earlier else Catalogue()
-    proteomes = Proteomes(catalogue, options.identity)
-    for annotation in _read_checked(annotated, options, with_sequences=True):
+    proteomes = Proteomes(catalogue, options.identity, is_one_species=species is not None)
+    for annotation in _read_checked(assemblies, options, with_sequences=True, species=species):
         missing = [gene for gene in annotation.genes if not gene.protein]
         if len(missing) > len(annotation.genes) / 2:
             raise annotation.source.line_error(
@@ -315,8 +294,7 @@ def _read_and_cluster(
     genomes = Genomes(catalogue=proteomes.cluster(options.threads))
     for genome, pseudogene_count in proteomes.genomes():
         genomes.add_checked(genome, annotated[genome.organism].best.source, pseudogene_count)
-    genomes.family_definitions = proteomes.definitions()
-    return genomes
+    return genomes, proteomes
 
 
 def _pair_searches(annotated: _Annotated, searches: _Searches) -> _Searches:

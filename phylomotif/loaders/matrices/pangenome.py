@@ -11,11 +11,13 @@
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
 
+from phylomotif.data.neighbours import nearest_named, neighbourhoods
 from phylomotif.loaders.matrices.cells import CellReader, means_nothing
 from phylomotif.loaders.matrices.counts import Counts, stack_rows
 from phylomotif.loaders.reading import ambiguous_columns, column_roles
@@ -53,6 +55,8 @@ class Pangenome:
     genome_columns: list[int]
     cell_reader: CellReader
     _families: list[dict[str, str | None]] = field(default_factory=list)
+    # Roary's layout puts the families in order along fragments of the pangenome.
+    _fragments: dict[str, list[tuple[int, str]]] = field(default_factory=lambda: defaultdict(list))
 
     @property
     def organisms(self) -> list[str]:
@@ -64,6 +68,7 @@ class Pangenome:
         table, lines = self.table, []
         symbol_column = table.find_column("non-unique gene name", "gene symbol")
         properties = {"name": table.find_column("annotation"), "gene": symbol_column}
+        places = table.find_column("genome fragment"), table.find_column("order within fragment")
         for line, cells, genome_cells in table.rows_with_selection(self.genome_columns):
             lines.append(line)
             texts = {key: cells[i] for key, i in properties.items() if i is not None}
@@ -71,6 +76,9 @@ class Pangenome:
                 key: None if is_unknown_or_dash(text) else text for key, text in texts.items()
             }
             self._families.append({"id": cells[self.id_column], **details})
+            fragment, order = (None if i is None else cells[i] for i in places)
+            if fragment and order and order.isdecimal():
+                self._fragments[fragment].append((int(order), cells[self.id_column]))
             yield line, cells[self.id_column], genome_cells
         check_ids(table.source, lines, [str(family["id"]) for family in self._families], "family")
 
@@ -87,7 +95,13 @@ class Pangenome:
         # Roary and Panaroo use a gene's symbol as the family's id, or else an id such as group_12.
         symbol_in_id = families["id"].where(~families["id"].str.fullmatch(r"group_\d+"))
         first_symbol = families["gene"].str.extract("([^;]+)")[0]
-        return families.assign(gene=first_symbol.fillna(symbol_in_id))
+        families["gene"] = first_symbol.fillna(symbol_in_id)
+        orders = [[family for _, family in sorted(placed)] for placed in self._fragments.values()]
+        near = nearest_named(orders, families.set_index("id")["gene"].dropna().to_dict())
+        for column, texts in (("near", near), ("neighbours", neighbourhoods(orders))):
+            if texts:
+                families[column] = families["id"].map(texts)
+        return families
 
     def counts(self, description: str) -> Counts:
         """Read all rows, and return the copies of each family in each genome."""

@@ -14,20 +14,29 @@ from statistics import median
 
 import numpy as np
 
-from phylomotif.compute.arrays import Array, Bools
+from phylomotif.compute.arrays import Array
 from phylomotif.data.variants import Locus, Variant, check_size, everyone
 from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders.file_names import stem
 from phylomotif.loaders.genomes import fasta
 from phylomotif.loaders.reading.source import Source
 from phylomotif.notices import log, track_progress
-from phylomotif.sequences.calls import Calls, Change
+from phylomotif.sequences.calls import Calls
 from phylomotif.sequences.consequences import (
     Call,
     Effect,
     annotate,
-    is_early,
     variants_from_effects,
+)
+from phylomotif.sequences.gene_alignment import (
+    GAP,
+    IS_BASE,
+    IS_RESIDUE,
+    add_differences,
+    aligned_pair,
+    between_first_and_last_letter,
+    letter_codes,
+    protein_effect,
 )
 from phylomotif.sequences.reference import GeneticCode, Reference, ReferenceGene
 
@@ -36,9 +45,6 @@ MAX_UNALIGNED_LENGTH = 20_000
 #: A file is taken for an alignment if, among its first `_RECORDS_COMPARED`, successive ones agree
 #: in half of their first `_LETTERS_COMPARED`. Unrelated DNA agrees in about a quarter.
 _RECORDS_COMPARED, _LETTERS_COMPARED, _MIN_RECORDS = 20, 300, 4
-_GAP = ord("-")
-IS_BASE = np.isin(np.arange(256), list(b"ACGT"))
-_IS_RESIDUE = np.isin(np.arange(256), list(b"ACDEFGHIKLMNPQRSTVWY*"))
 #: Panaroo writes ``isolate;gene``, and MAFFT marks a reversed sequence by ``_R_``.
 _NAME_PARTS = re.compile(r"(?:_R_)?([^;]*)(;.*)?")
 #: Sequences are named after their genes, and not their organisms, if the names of several files
@@ -161,7 +167,7 @@ def _gene_variants(
 ) -> list[Variant]:
     """Compare each distinct sequence with the gene's consensus, and name the differences."""
     is_dna, locus = _is_dna(list(organisms)), Locus(gene, gene)
-    is_known = IS_BASE if is_dna else _IS_RESIDUE
+    is_known = IS_BASE if is_dna else IS_RESIDUE
     consensus, pairs = _aligned_to_consensus(source, organisms, is_dna)
     is_coding = is_dna and _is_coding(consensus, code)
     whole = ReferenceGene(
@@ -176,11 +182,14 @@ def _gene_variants(
     reference = Reference({gene: consensus}, [whole])
     calls = Calls(reference if is_dna else None)
     for (baseline, row), carriers in zip(pairs, organisms.values(), strict=True):
-        _add_differences(calls, gene, baseline, row, is_known, carriers)
+        add_differences(calls, gene, baseline, row, is_known, carriers)
     calls.finish(source, max(organisms.values()).bit_length())
     if is_dna:
         return annotate(calls, reference)
-    effects = ((_protein_effect(whole, call[0]), Call(*call)) for call in calls)
+    effects = (
+        (protein_effect(locus, len(consensus), call[0], first_residue), Call(*call))
+        for call in calls
+    )
     return variants_from_effects(effects)
 
 
@@ -195,15 +204,13 @@ def _aligned_to_consensus(
     counts = [carriers.bit_count() for carriers in organisms.values()]
     if len(set(map(len, organisms))) == 1:
         rows = np.array(list(map(letter_codes, organisms)))
-        letters = np.flatnonzero(IS_BASE if is_dna else _IS_RESIDUE).tolist()
+        letters = np.flatnonzero(IS_BASE if is_dna else IS_RESIDUE).tolist()
         votes = [np.array(counts) @ (rows == letter) for letter in letters]
         # A gap at a sequence's end says only that the sequence is incomplete.
-        is_inner_gap = (rows == _GAP) & np.array(list(map(_between_first_and_last_letter, rows)))
+        is_inner_gap = (rows == GAP) & np.array(list(map(between_first_and_last_letter, rows)))
         votes.insert(0, np.array(counts) @ is_inner_gap)
-        baseline = np.array([_GAP, *letters], np.uint8)[np.argmax(votes, axis=0)]
-        return baseline[baseline != _GAP].tobytes().decode(), [(baseline, row) for row in rows]
-    from Bio.Align import PairwiseAligner
-
+        baseline = np.array([GAP, *letters], np.uint8)[np.argmax(votes, axis=0)]
+        return baseline[baseline != GAP].tobytes().decode(), [(baseline, row) for row in rows]
     sequences = [sequence.replace("-", "") for sequence in organisms]
     if max(map(len, sequences)) > MAX_UNALIGNED_LENGTH:
         raise PhylomotifError(
@@ -214,75 +221,4 @@ def _aligned_to_consensus(
     for sequence, count in zip(sequences, counts, strict=True):
         totals[sequence] += count
     consensus = max(totals, key=lambda sequence: (totals[sequence], len(sequence), sequence))
-    # These are the scores of BLASTN, with cheap gaps at the ends for incomplete sequences.
-    aligner = PairwiseAligner(
-        match_score=2, mismatch_score=-3, open_gap_score=-7, extend_gap_score=-2
-    )
-    aligner.end_gap_score = -0.5
-    alignments = (aligner.align(consensus, sequence or "X")[0] for sequence in sequences)
-    return consensus, [(letter_codes(pair[0]), letter_codes(pair[1])) for pair in alignments]
-
-
-def letter_codes(sequence: str) -> Array:
-    """Return the letters of a sequence as bytes."""
-    return np.frombuffer(sequence.encode(), np.uint8)
-
-
-def _between_first_and_last_letter(row: Array) -> Bools:
-    has_letter = row != _GAP
-    return np.logical_or.accumulate(has_letter) & np.logical_or.accumulate(has_letter[::-1])[::-1]
-
-
-def _runs_of(is_marked: Bools) -> list[tuple[int, int]]:
-    """Return the start and the stop of each run of marked columns, as a slice takes them."""
-    edges = np.flatnonzero(np.diff(is_marked, prepend=False, append=False)).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
-
-
-def _add_differences(
-    calls: Calls, contig: str, baseline: Array, row: Array, is_known: Bools, carriers: int
-) -> None:
-    """Add the substitutions, indels and uncalled spans of one aligned sequence."""
-    is_used = (baseline != _GAP) | (row != _GAP)
-    baseline, row = baseline[is_used], row[is_used]
-    in_baseline, in_row = baseline != _GAP, row != _GAP
-    positions = np.cumsum(in_baseline)
-    is_inner = _between_first_and_last_letter(row) & _between_first_and_last_letter(baseline)
-    is_uncalled = in_baseline & np.where(in_row, ~is_known[row], ~is_inner)
-    for start, stop in _runs_of(is_uncalled):
-        calls.add_uncalled(contig, int(positions[start]), int(positions[stop - 1]), carriers)
-    for i in np.flatnonzero(is_known[row] & is_known[baseline] & (row != baseline)):
-        calls.add(Change(contig, int(positions[i]), chr(baseline[i]), chr(row[i])), carriers)
-    for start, stop in _runs_of(is_inner & (in_baseline != in_row)):
-        if start and in_baseline[start - 1]:
-            ref, alt = (
-                side[start:stop].tobytes().decode().replace("-", "") for side in (baseline, row)
-            )
-            anchor = chr(baseline[start - 1])
-            calls.add(
-                Change(contig, int(positions[start - 1]), anchor + ref, anchor + alt), carriers
-            )
-
-
-def _protein_effect(protein: ReferenceGene, change: Change) -> Effect:
-    """Name a change in an alignment of proteins, such as ``T338A`` or ``12_14del``."""
-    first, last, new = change.affected
-    start, end = (position + protein.first_residue - 1 for position in sorted((first, last)))
-    length = len(protein.bases)
-    if change.is_snp:
-        is_stop = new == "*"
-        consequence = "stop_gained" if is_stop else "missense"
-        return Effect(
-            protein.locus,
-            f"{change.ref}{start}{new}",
-            consequence,
-            is_stop and is_early(first, length),
-        )
-    shift = len(change.alt) - len(change.ref)
-    name = (
-        (f"{start}" if start == end else f"{start}_{end}")
-        + "del" * (last >= first)
-        + (new and f"ins{new}")
-    )
-    consequence = "inframe_insertion" if shift > 0 else "inframe_deletion"
-    return Effect(protein.locus, name, consequence, is_early(length - abs(shift), length))
+    return consensus, [aligned_pair(consensus, sequence) for sequence in sequences]

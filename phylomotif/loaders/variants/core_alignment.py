@@ -11,14 +11,10 @@ from phylomotif.compute.arrays import Array
 from phylomotif.data.variants import as_set, check_size
 from phylomotif.errors import PhylomotifError
 from phylomotif.loaders.reading.source import Source
-from phylomotif.loaders.variants.alignments import (
-    IS_BASE,
-    aligned_records,
-    gene_of_file,
-    letter_codes,
-)
+from phylomotif.loaders.variants.alignments import aligned_records, gene_of_file
 from phylomotif.notices import log
 from phylomotif.sequences.calls import Calls, Change
+from phylomotif.sequences.gene_alignment import IS_BASE, letter_codes
 from phylomotif.sequences.reference import Reference
 
 #: Snippy adds the reference to its alignments under this name. It is no organism of the study.

@@ -77,7 +77,9 @@ class VariantReader:
         size = f"{len(variants):,} variants in {len(organisms):,} organisms{pooled}"
         log.info("Read %s as %s: %s.", origin, _TITLES[format], size)
         _report_missing_calls(variants, len(organisms))
-        return VariantSet(name, self.known.renaming.new_names(organisms, origin), variants + pools)
+        reference = self._reference.encoded() if self._reference else None
+        organisms = self.known.renaming.new_names(organisms, origin)
+        return VariantSet(name, organisms, variants + pools, reference)
 
     @cached_property
     def _reference(self) -> Reference | None:

@@ -1,7 +1,7 @@
 """Reading a reference genome from GenBank or EMBL, or from GFF3 and FASTA."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -14,6 +14,7 @@ from phylomotif.loaders.reading.source import Source
 from phylomotif.notices import log
 from phylomotif.sequences.reference import (
     BACTERIAL_CODE,
+    MYCOPLASMA_CODE,
     GeneticCode,
     Reference,
     ReferenceGene,
@@ -23,8 +24,6 @@ from phylomotif.sequences.reference import (
 
 #: The types of feature that are genes for an RNA. The last two are Ensembl's.
 _RNA_TYPES = ("rRNA", "tRNA", "ncRNA", "tmRNA", "tRNA_gene", "ncRNA_gene")
-#: NCBI's number for the code of mycoplasmas, in which TGA is no stop.
-_MYCOPLASMA_CODE = 4
 #: Annotators join several products by a comma with no space after it.
 _FURTHER_PRODUCTS = re.compile(r",(?=[A-Za-z]).*| \[Source:.*")
 
@@ -46,10 +45,13 @@ class _Feature(NamedTuple):
     code: str | None
 
 
-def read_reference(sources: Sequence[Source], code: int | None = None) -> Reference:
+def read_reference(
+    sources: Sequence[Source], code: int | None = None, dna: Mapping[str, str] | None = None
+) -> Reference:
     """Read the DNA and the genes of these files, without pseudogenes.
 
     `code` is the number of the genetic code. By default each gene has the one that its file states.
+    `dna` takes the place of any that the files hold.
     """
     contigs: dict[str, str] = {}
     features: list[_Feature] = []
@@ -62,7 +64,7 @@ def read_reference(sources: Sequence[Source], code: int | None = None) -> Refere
             contigs |= _dna(source, fasta.read_records(source))
         else:
             features += (_read_gff if format.name == "gff" else _read_genbank)(source, contigs)
-    if not contigs:
+    if not (contigs := dict(dna or contigs)):
         raise PhylomotifError(f"{quoted(sources)} has no DNA. Give its FASTA with --reference too.")
     unique = {feature.locus.id: feature for feature in reversed(features)}
     return Reference(contigs, _genes(list(unique.values())[::-1], contigs, code))
@@ -153,7 +155,7 @@ def _genes(
 ) -> list[ReferenceGene]:
     """Give the features their DNA and their code. Refuse DNA in which most proteins hold a stop."""
     parts = [_parts_on_contig(feature, contigs) for feature in features]
-    for default in [code] if code else [BACTERIAL_CODE, _MYCOPLASMA_CODE]:
+    for default in [code] if code else [BACTERIAL_CODE, MYCOPLASMA_CODE]:
         genes = [
             ReferenceGene(
                 feature.locus,
@@ -173,7 +175,7 @@ def _genes(
         sample = [gene for gene in genes[:: 1 + len(genes) // 400] if gene.code]
         broken = [g for g in sample if g.code and "*" in g.code.translate(g.bases)[:-1]]
         if len(broken) <= len(sample) / 4:
-            if default == _MYCOPLASMA_CODE and not code:
+            if default == MYCOPLASMA_CODE and not code:
                 log.info("The reference's genes read through TGA, so genetic code 4 is used.")
             return genes
     raise PhylomotifError(

@@ -1,0 +1,212 @@
+"""`locus`: writing the DNA, the protein and the neighbourhood of genes and variants."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from phylomotif.arguments import Names, as_names
+from phylomotif.cypher import assemblies, catalogue, queries, reads
+from phylomotif.cypher.connection import Database
+from phylomotif.data.assemblies import Segment
+from phylomotif.data.dataset import family_display_names, family_ids
+from phylomotif.data.names import ABSENT_ID
+from phylomotif.data.neighbours import GENES_IN_NEIGHBOURHOOD
+from phylomotif.data.variants import Locus
+from phylomotif.errors import PhylomotifError
+from phylomotif.loaders.genomes.examples import FLANK_IN_SPECIES
+from phylomotif.notices import log
+from phylomotif.outputs.locus_files import Region, write_fasta, write_genbank
+from phylomotif.outputs.tables import write_tsv
+from phylomotif.sequences.calls import Change
+from phylomotif.sequences.reference import (
+    BACTERIAL_CODE,
+    MYCOPLASMA_CODE,
+    Reference,
+    ReferenceGene,
+    genetic_code,
+    spliced,
+)
+from phylomotif.study.opening import Study, uses_server
+
+_CYPHER = queries.load("locus")
+
+
+@dataclass(frozen=True)
+class _Hit:
+    """A family or a variant that was asked for. `change` is that of a single variant."""
+
+    id: str
+    label: str
+    family: str | None
+    region: Region | None
+    change: Change | None = None
+
+
+@uses_server
+def locus(study: Study, ids: Names, *, out: Path | str) -> list[Path]:
+    """Write what the study knows of each gene or variant into the folder `out`. Return the paths.
+
+    Each of the `ids` is a family's id or gene name, or a variant's id or label. Its files are named
+    after it: the gene's DNA (``.fna``) and protein (``.faa``), and its surroundings as DNA
+    (``.region.fna``), as GenBank (``.gbk``) and as a table of families (``.neighbours.tsv``). For a
+    variant the FASTA files also hold the changed sequence.
+    """
+    finder = _Finder(study.db)
+    hits = [finder.find(name) for name in as_names(ids)]
+    if not hits:
+        raise PhylomotifError("Name a gene or a variant, as in `locus gyrA --out DIR`.")
+    Path(out).mkdir(parents=True, exist_ok=True)
+    written, stems = list[Path](), set[str]()
+    for hit in hits:
+        stem = re.sub(r"[^\w.+-]+", "_", hit.id).strip("._") or "locus"
+        while stem.casefold() in stems:
+            stem += "_"
+        stems.add(stem.casefold())
+        written += _write(finder, hit, Path(out), stem)
+    return written
+
+
+def _write(finder: "_Finder", hit: _Hit, folder: Path, stem: str) -> Iterator[Path]:
+    """Write one hit's files, and yield their paths."""
+    records: dict[str, list[tuple[str, str]]] = {"fna": [], "faa": [], "region.fna": []}
+    if region := hit.region:
+        versions = {f"{stem} {region.place}": region}
+        if hit.change and hit.change.ref and hit.change.alt.isalpha():
+            versions[f"{stem}_changed with {hit.label}"] = _changed(region, hit.change)
+        for title, version in versions.items():
+            records["region.fna"].append((title, version.bases))
+            if gene := version.gene:
+                records["fna"].append((title, gene.bases))
+                records["faa"] += [(title, gene.protein.split("*")[0])] if gene.protein else []
+        write_genbank(folder / f"{stem}.gbk", region, hit.change and (hit.label, hit.change))
+        yield folder / f"{stem}.gbk"
+    else:
+        log.warning(
+            "The study has no DNA of %s. It keeps that of genomes and references.", hit.label
+        )
+        proteins = catalogue.representatives(finder.db, [hit.family or ""]).values()
+        records["faa"] = [(stem, sequences[0]) for sequences in proteins]
+    for extension in filter(records.__getitem__, records):
+        write_fasta(folder / f"{stem}.{extension}", records[extension])
+        yield folder / f"{stem}.{extension}"
+    if not (neighbours := finder.neighbours(hit)).empty:
+        write_tsv(folder / f"{stem}.neighbours.tsv", neighbours)
+        yield folder / f"{stem}.neighbours.tsv"
+
+
+def _changed(region: Region, change: Change) -> Region:
+    """Return a region with a change made in its DNA and in its `gene`."""
+    at, shift = change.position - region.start, len(change.alt) - len(change.ref)
+    bases = region.bases[:at] + change.alt + region.bases[at + len(change.ref) :]
+    if gene := region.gene:
+
+        def moved(position: int) -> int:
+            after = max(position + shift, change.position)
+            return (after if position > change.position else position) - region.start + 1
+
+        parts = [(moved(first), moved(last)) for first, last in gene.parts]
+        gene = replace(gene, bases=spliced(bases, parts, gene.is_reversed))
+    return replace(region, bases=bases, gene=gene)
+
+
+@dataclass
+class _Finder:
+    """Looks up names, and finds their DNA in a reference or among the families' examples."""
+
+    db: Database
+
+    def find(self, name: str) -> _Hit:
+        """Return what a name means. The mark of an absence is passed over."""
+        for spelling in dict.fromkeys((name, name.removeprefix(ABSENT_ID))):
+            for variant, variant_set, family in self.db.read(_CYPHER["variant"], name=spelling):
+                reference, change = self._references.get(variant_set), None
+                if reference and variant["contig"] in reference.contigs and variant["position"]:
+                    alleles = variant["ref"] or "", variant["alt"] or ""
+                    change = Change(variant["contig"], variant["position"], *alleles)
+                genes = [
+                    gene
+                    for gene in (reference.genes if reference else ())
+                    if variant["id"].startswith(f"{gene.locus.id}:")
+                ]
+                region = self._region_of(family) if family and not genes else None
+                if reference and (genes or change):
+                    region = self._on_reference(reference, genes[0] if genes else None, change)
+                return _Hit(variant["id"], variant["label"], family, region, change)
+        known = self._families
+        (family,) = family_ids(
+            known, [name if name in known.index else name.removeprefix(ABSENT_ID)]
+        )
+        return _Hit(family, str(known.at[family, "display_name"]), family, self._region_of(family))
+
+    def neighbours(self, hit: _Hit) -> pd.DataFrame:
+        """Return the families around a hit, in order: from its DNA, gene order or a pangenome."""
+        if hit.region:
+            loci = [gene.locus for gene in hit.region.genes]
+        else:
+            ids = self.db.column(
+                _CYPHER["neighbours"], family=hit.family, genes=GENES_IN_NEIGHBOURHOOD
+            )
+            listed = self._families["neighbours"].get(hit.family)
+            ids = ids or (listed.split("\t") if isinstance(listed, str) else [])
+            loci = [self._named(Locus(family, family=family)) for family in ids]
+        rows = [(gene.family or gene.id, gene.name, gene.product) for gene in loci]
+        return pd.DataFrame(rows, columns=["family", "gene", "product"])
+
+    def _region_of(self, family: str) -> Region | None:
+        for reference in self._references.values():
+            for gene in reference.genes:
+                if family in (gene.locus.family, gene.locus.id):
+                    return self._on_reference(reference, gene, None)
+        segment = assemblies.example_of(self.db, family)
+        return segment and self._on_segment(segment)
+
+    def _on_reference(
+        self, reference: Reference, gene: ReferenceGene | None, change: Change | None
+    ) -> Region:
+        positions = [position for part in (gene.parts if gene else ()) for position in part]
+        positions += [change.position, change.position + len(change.ref)] if change else []
+        contig = gene.contig if gene else change.contig if change else ""
+        start, end = max(min(positions) - FLANK_IN_SPECIES, 1), max(positions) + FLANK_IN_SPECIES
+        within = [
+            replace(other, locus=self._named(other.locus))
+            for other in reference.genes_near(contig, start, end)
+            if all(start <= first and last <= end for first, last in other.parts)
+        ]
+        within.sort(key=lambda other: min(other.parts))
+        bases = reference.contigs[contig][start - 1 : end]
+        return Region("the reference", contig, start, bases, within, gene)
+
+    def _on_segment(self, segment: Segment) -> Region:
+        genes = {}
+        for placed in [*segment.genes, *segment.examples]:
+            offset, is_reversed = segment.start - 1, placed.strand == "-"
+            bases = spliced(
+                segment.bases, [(placed.start - offset, placed.end - offset)], is_reversed
+            )
+            # Inside a gene, TGA can only be the tryptophan of mycoplasmas.
+            has_tga = "TGA" in (bases[i : i + 3] for i in range(0, len(bases) - 3, 3))
+            code = genetic_code(MYCOPLASMA_CODE if has_tga else BACTERIAL_CODE)
+            named, parts = self._named(Locus(placed.id, family=placed.family)), [placed[2:4]]
+            genes[placed.id] = ReferenceGene(named, segment.contig, parts, is_reversed, bases, code)
+        place = segment.organism, segment.contig, segment.start
+        return Region(*place, segment.bases, list(genes.values()), genes[segment.examples[0].id])
+
+    def _named(self, gene: Locus) -> Locus:
+        known = self._families
+        row = known.loc[gene.family].dropna().to_dict() if gene.family in known.index else {}
+        return gene.completed_from(row)
+
+    @cached_property
+    def _families(self) -> pd.DataFrame:
+        families = reads.families(self.db)
+        return families.assign(display_name=family_display_names(families))
+
+    @cached_property
+    def _references(self) -> dict[str, Reference]:
+        return {
+            name: Reference.decoded(content) for name, content in assemblies.references(self.db)
+        }
