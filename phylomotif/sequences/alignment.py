@@ -34,6 +34,8 @@ MIN_OVERHANG = 20
 _MIN_IDENTITY_WITHOUT_LANDMARK = 0.9
 #: The alignments of this many pieces are remembered, which takes about a gigabyte at most.
 _MAX_PIECES_REMEMBERED = 300_000
+#: This is minimap2's --no-long-join. Its joining would drop the shorter side of an insertion.
+_NO_LONG_JOIN = 0x400
 #: One operation of minimap2's difference string, such as ``:12``, ``*ac``, ``+acg`` or ``-t``.
 _OPERATION = re.compile(r"([:*+-])(\d+|[A-Z]+)")
 _AMBIGUOUS_TO_N = str.maketrans(dict.fromkeys("URYKMSWBDHV", "N"))
@@ -95,7 +97,9 @@ class PieceAligner:
         self.reference = reference
         # The presets for closer assemblies leave mosaic alleles unaligned. Up to `best_n` places
         # are reported, since an assembler collapses the copies of a repeat into one contig.
-        self._minimap = mappy.Aligner(seq=reference, preset="asm20", best_n=20)
+        self._minimap = mappy.Aligner(
+            seq=reference, preset="asm20", best_n=20, extra_flags=_NO_LONG_JOIN
+        )
         self._remembered: dict[bytes, tuple[Block, ...]] = {}
         codes, starts, is_forward = unique_kmers(reference)
         self._landmarks: dict[int, _Landmark] = {}

@@ -8,13 +8,13 @@ import pytest
 from phylomotif.data.variants import Locus
 from phylomotif.sequences import gene_calling, kmers
 from phylomotif.sequences.accessory_alleles import AlleleCaller, joined_alleles
-from phylomotif.sequences.assembly_calls import AssemblyCaller, joined_calls
+from phylomotif.sequences.assembly_calls import AssemblyCaller, joined_calls, read_calls
 from phylomotif.sequences.calls import Calls, Change
 from phylomotif.sequences.genome_checks import AssemblySummary, GenomeChecks
 from phylomotif.sequences.reference import Reference
 from tests.simulated_species import reference
 from tests.variant_files import CONTIG, other_strand, random_bases
-from validation.assemblies import KINDS, assembly_with, called, is_found, plant
+from validation.assemblies import KINDS, Planted, assembly_with, called, is_found, plant
 from validation.sequences import proteins
 
 GENOME = reference().contigs[CONTIG]
@@ -141,3 +141,16 @@ def test_an_accessory_gene_has_alleles_and_is_truncated_only_away_from_a_contigs
         f"tem:{usual[9]}10W": (0b001, 0b100, False),
         "tem:truncated": (0b010, 0b100, True),
     }
+
+
+def test_both_sides_of_an_insertion_are_aligned_in_a_large_genome():
+    """There, minimap2's joining of chains across long gaps drops the shorter side."""
+    rng = np.random.default_rng(0)
+    genome, places = random_bases(400_000, rng), range(5000, 400_000, 40_000)
+    changes = [
+        Planted("", None, at, at, random_bases(1200, rng) + genome[at - 9 : at]) for at in places
+    ]
+    calls = AssemblyCaller([genome]).call(assembly_with(genome, changes, rng))
+    found = list(read_calls(calls, [CONTIG]))
+    assert [change.alt for change in found] == ["<INS>"] * len(places)
+    assert all(abs(change.position - at) < 15 for change, at in zip(found, places, strict=True))
