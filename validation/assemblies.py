@@ -201,7 +201,7 @@ def gonococcal_answers(study: pm.Study) -> Iterator[Check]:
             *markers["genes"][markers["trait"] == trait],
         ]
         yield trait, str(first[:2])[:150], any(cause in genes for genes in first[:1])
-    pairs = pm.replacements(study, top=100)[["a", "b"]].to_numpy().tolist()
+    pairs = pm.replacements(study, top=100).head(100)[["a", "b"]].to_numpy().tolist()
     proteins = pm.representatives(study).set_index("id")["sequence"]
     used = [(family, proteins[family]) for family in sorted({f for pair in pairs for f in pair})]
     search = MMseqs(ClusteringSettings(70, 0, 7.5, ""), study.threads)

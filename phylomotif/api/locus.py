@@ -1,10 +1,11 @@
 """`locus`: writing the DNA, the protein and the neighbourhood of genes and variants."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -16,7 +17,7 @@ from phylomotif.data.dataset import family_display_names, family_ids
 from phylomotif.data.names import ABSENT_ID
 from phylomotif.data.neighbours import GENES_IN_NEIGHBOURHOOD
 from phylomotif.data.variants import Locus
-from phylomotif.errors import PhylomotifError
+from phylomotif.errors import PhylomotifError, quoted
 from phylomotif.loaders.genomes.examples import FLANK_IN_SPECIES
 from phylomotif.notices import log
 from phylomotif.outputs.locus_files import Region, write_fasta, write_genbank
@@ -37,32 +38,36 @@ _CYPHER = queries.load("locus")
 
 @dataclass(frozen=True)
 class _Hit:
-    """A family or a variant that was asked for. `change` is that of a single variant."""
+    """A family or a variant that was asked for.
 
-    id: str
+    `change` is that of a single variant, and `members` has those of a pool by label.
+    """
+
     label: str
     family: str | None
     region: Region | None
     change: Change | None = None
+    members: dict[str, Change] = field(default_factory=dict)
+    is_variant: bool = False
 
 
 @uses_server
 def locus(study: Study, ids: Names, *, out: Path | str) -> list[Path]:
     """Write what the study knows of each gene or variant into the folder `out`. Return the paths.
 
-    Each of the `ids` is a family's id or gene name, or a variant's id or label. Its files are named
-    after it: the gene's DNA (``.fna``) and protein (``.faa``), and its surroundings as DNA
-    (``.region.fna``), as GenBank (``.gbk``) and as a table of families (``.neighbours.tsv``). For a
-    variant the FASTA files also hold the changed sequence.
+    Each of the `ids` is a family's id, gene name or locus tag, or a variant's id or label. The
+    files begin with that name: the gene's DNA (``.fna``) and protein (``.faa``), and its surroundings
+    as DNA (``.region.fna``), as GenBank (``.gbk``) and as a table (``.neighbours.tsv``). For a
+    single change of the reference, the FASTA files also hold the changed sequence.
     """
     finder = _Finder(study.db)
-    hits = [finder.find(name) for name in as_names(ids)]
+    hits = {name: finder.find(name) for name in as_names(ids)}
     if not hits:
         raise PhylomotifError("Name a gene or a variant, as in `locus gyrA --out DIR`.")
     Path(out).mkdir(parents=True, exist_ok=True)
     written, stems = list[Path](), set[str]()
-    for hit in hits:
-        stem = re.sub(r"[^\w.+-]+", "_", hit.id).strip("._") or "locus"
+    for name, hit in hits.items():
+        stem = re.sub(r"[^\w.+-]+", "_", name).strip("._") or "locus"
         while stem.casefold() in stems:
             stem += "_"
         stems.add(stem.casefold())
@@ -74,15 +79,20 @@ def _write(finder: "_Finder", hit: _Hit, folder: Path, stem: str) -> Iterator[Pa
     """Write one hit's files, and yield their paths."""
     records: dict[str, list[tuple[str, str]]] = {"fna": [], "faa": [], "region.fna": []}
     if region := hit.region:
-        versions = {f"{stem} {region.place}": region}
+        versions = {stem: (region, f"without {hit.label}" if hit.is_variant else hit.label)}
         if hit.change and hit.change.ref and hit.change.alt.isalpha():
-            versions[f"{stem}_changed with {hit.label}"] = _changed(region, hit.change)
-        for title, version in versions.items():
-            records["region.fna"].append((title, version.bases))
+            versions[f"{stem}_changed"] = _changed(region, hit.change), f"with {hit.label}"
+        elif hit.is_variant:
+            versions[stem] = region, "the usual form"
+            log.warning("For %s, the files have the gene's usual form only.", hit.label)
+        for name, (version, note) in versions.items():
+            records["region.fna"].append((f"{name} {note}; {region.place}", version.bases))
             if gene := version.gene:
+                title = f"{name} {note}; {region.place_of_gene}"
                 records["fna"].append((title, gene.bases))
                 records["faa"] += [(title, gene.protein.split("*")[0])] if gene.protein else []
-        write_genbank(folder / f"{stem}.gbk", region, hit.change and (hit.label, hit.change))
+        marked = {hit.label: hit.change} if hit.change else hit.members
+        write_genbank(folder / f"{stem}.gbk", region, marked)
         yield folder / f"{stem}.gbk"
     else:
         log.warning(
@@ -96,6 +106,19 @@ def _write(finder: "_Finder", hit: _Hit, folder: Path, stem: str) -> Iterator[Pa
     if not (neighbours := finder.neighbours(hit)).empty:
         write_tsv(folder / f"{stem}.neighbours.tsv", neighbours)
         yield folder / f"{stem}.neighbours.tsv"
+    elif not (region or records["faa"]):
+        raise PhylomotifError(
+            f"The study has no sequence and no neighbours of {hit.label}. Load the genomes with "
+            "`load genes`, or a pangenome table that has the column 'Order within Fragment'."
+        )
+
+
+def _change_of(variant: Mapping[str, Any], reference: Reference | None) -> Change | None:
+    """Return the change of a Variant node, or None if it has no place on the reference."""
+    if reference and variant["contig"] in reference.contigs and variant["position"]:
+        alleles = variant["ref"] or "", variant["alt"] or ""
+        return Change(variant["contig"], variant["position"], *alleles)
+    return None
 
 
 def _changed(region: Region, change: Change) -> Region:
@@ -122,11 +145,12 @@ class _Finder:
     def find(self, name: str) -> _Hit:
         """Return what a name means. The mark of an absence is passed over."""
         for spelling in dict.fromkeys((name, name.removeprefix(ABSENT_ID))):
-            for variant, variant_set, family in self.db.read(_CYPHER["variant"], name=spelling):
-                reference, change = self._references.get(variant_set), None
-                if reference and variant["contig"] in reference.contigs and variant["position"]:
-                    alleles = variant["ref"] or "", variant["alt"] or ""
-                    change = Change(variant["contig"], variant["position"], *alleles)
+            for variant, variant_set, family, members in self.db.read(
+                _CYPHER["variant"], name=spelling
+            ):
+                reference = self._references.get(variant_set)
+                change = _change_of(variant, reference)
+                pooled = {m["label"]: c for m in members if (c := _change_of(m, reference))}
                 genes = [
                     gene
                     for gene in (reference.genes if reference else ())
@@ -135,12 +159,24 @@ class _Finder:
                 region = self._region_of(family) if family and not genes else None
                 if reference and (genes or change):
                     region = self._on_reference(reference, genes[0] if genes else None, change)
-                return _Hit(variant["id"], variant["label"], family, region, change)
+                return _Hit(variant["label"], family, region, change, pooled, True)
         known = self._families
-        (family,) = family_ids(
-            known, [name if name in known.index else name.removeprefix(ABSENT_ID)]
-        )
-        return _Hit(family, str(known.at[family, "display_name"]), family, self._region_of(family))
+        name = name if name in known.index else name.removeprefix(ABSENT_ID)
+        for reference in self._references.values() if name not in known.index else ():
+            for gene in (gene for gene in reference.genes if gene.locus.id == name):
+                region = self._on_reference(reference, gene, None)
+                return _Hit(gene.locus.name or name, gene.locus.family, region)
+        try:
+            (family,) = family_ids(known, [name])
+        except PhylomotifError as error:
+            symbol = re.split("[ _:]", name)[0]
+            if symbol != name and (
+                labels := self.db.column(_CYPHER["variants_of_gene"], gene=symbol)
+            ):
+                problem = f"No organism has {name!r}. The variants of {symbol} are"
+                raise PhylomotifError(f"{problem} {quoted(labels, 10)}.") from error
+            raise
+        return _Hit(str(known.at[family, "display_name"]), family, self._region_of(family))
 
     def neighbours(self, hit: _Hit) -> pd.DataFrame:
         """Return the families around a hit, in order: from its DNA, gene order or a pangenome."""
@@ -154,7 +190,12 @@ class _Finder:
             ids = ids or (listed.split("\t") if isinstance(listed, str) else [])
             loci = [self._named(Locus(family, family=family)) for family in ids]
         rows = [(gene.family or gene.id, gene.name, gene.product) for gene in loci]
-        return pd.DataFrame(rows, columns=["family", "gene", "product"])
+        table = pd.DataFrame(rows, columns=["family", "gene", "product"])
+        if hit.region:
+            genes = hit.region.genes
+            table["start"], table["end"] = ([f(map(f, g.parts)) for g in genes] for f in (min, max))
+            table["strand"] = ["-" if gene.is_reversed else "+" for gene in genes]
+        return table.assign(is_hit=table["family"] == hit.family)
 
     def _region_of(self, family: str) -> Region | None:
         for reference in self._references.values():

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +33,14 @@ class Region:
         """Where the region lies, in words."""
         return f"{self.origin}, {self.contig}:{self.start}-{self.start + len(self.bases) - 1}"
 
+    @property
+    def place_of_gene(self) -> str:
+        """Where `gene` lies, in words."""
+        assert self.gene
+        ends = [position for part in self.gene.parts for position in part]
+        strand = "minus" if self.gene.is_reversed else "plus"
+        return f"{self.origin}, {self.contig}:{min(ends)}-{max(ends)}, {strand} strand"
+
 
 def write_fasta(path: Path, records: Iterable[tuple[str, str]]) -> None:
     """Write sequences, each under its title."""
@@ -41,8 +49,8 @@ def write_fasta(path: Path, records: Iterable[tuple[str, str]]) -> None:
             file.write(f">{' '.join(title.split())}\n{sequence}\n".encode())
 
 
-def write_genbank(path: Path, region: Region, variant: tuple[str, Change] | None) -> None:
-    """Write a region with its genes, and with any `variant`, which is its label and its change."""
+def write_genbank(path: Path, region: Region, variants: Mapping[str, Change]) -> None:
+    """Write a region with its genes, and mark the `variants`, which are given by label."""
     from Bio import SeqIO
     from Bio.Seq import Seq
     from Bio.SeqFeature import SeqFeature, SimpleLocation
@@ -68,8 +76,7 @@ def write_genbank(path: Path, region: Region, variant: tuple[str, Change] | None
         qualifiers = {key: " ".join(text.split()) for key, text in texts.items() if text}
         kind = "CDS" if gene.code else "misc_RNA"
         record.features.append(SeqFeature(sum(others, first), kind, qualifiers=qualifiers))
-    if variant:
-        label, change = variant
+    for label, change in variants.items():
         span = location(change.position, change.position + max(len(change.ref) - 1, 0))
         qualifiers = {"note": label} | ({"replace": change.alt} if change.alt.isalpha() else {})
         record.features.append(SeqFeature(span, "variation", qualifiers=qualifiers))

@@ -41,7 +41,14 @@ class AssemblyCaller:
         """Return the calls of one genome."""
         blocks = sorted(set(self._aligner.blocks(contigs)))
         taken = bytearray(len(self._aligner.reference))
-        edits = {edit for block in blocks for edit in _claim(block, taken)}
+        edits, disputed = set[Edit](), set[Edit]()
+        for block in blocks:
+            if block.rank == 0 and taken.count(_TAKEN, block.start, block.stop):
+                disputed |= _disagreements(block, edits, taken)
+            edits.update(_claim(block, taken))
+        edits -= disputed
+        for edit in disputed:
+            taken[edit.index_] = _FREE
         edits.update(self._insertions_at_open_ends(blocks))
         for start, following in zip(self._starts, self._starts[1:], strict=False):
             is_free = np.frombuffer(taken, np.uint8)[start : following - len(_SPACER)] == _FREE
@@ -72,6 +79,16 @@ class AssemblyCaller:
                 )
                 if not is_spanned and (base := self._aligner.reference[index]) != "N":
                     yield Edit(index, base, INSERTION)
+
+
+def _disagreements(block: Block, edits: set[Edit], taken: bytearray) -> set[Edit]:
+    """Return the edits in which a second copy of a span differs from those called so far.
+
+    That is a mixed sample or a duplication, and neither copy can speak for the genome.
+    """
+    earlier = {edit for edit in edits if block.start <= edit.index_ < block.stop}
+    own = (edit for edit in block.edits if block.start <= edit.index_ < block.stop)
+    return earlier ^ {edit for edit in own if taken[edit.index_] == _TAKEN}
 
 
 def _claim(block: Block, taken: bytearray) -> Sequence[Edit]:

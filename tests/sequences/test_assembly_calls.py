@@ -154,3 +154,14 @@ def test_both_sides_of_an_insertion_are_aligned_in_a_large_genome():
     found = list(read_calls(calls, [CONTIG]))
     assert [change.alt for change in found] == ["<INS>"] * len(places)
     assert all(abs(change.position - at) < 15 for change, at in zip(found, places, strict=True))
+
+
+def test_a_mixed_sample_has_no_call_where_its_genomes_differ():
+    shared, own = (
+        plant("promoter", reference().genes[i], GENOME, "", np.random.default_rng(i))
+        for i in (10, 20)
+    )
+    rng = np.random.default_rng(0)
+    mixed = [*assembly_with(GENOME, [shared], rng), *assembly_with(GENOME, [shared, own], rng)]
+    found = read_calls(AssemblyCaller([GENOME]).call(mixed), [CONTIG])
+    assert [(c.position, c.alt) for c in found] == [(shared.stop, shared.new), (own.stop, "?")]

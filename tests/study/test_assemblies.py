@@ -62,12 +62,19 @@ def test_analyse_names_the_mutation_and_locus_writes_it(cli, study, tmp_path, fe
     assert carriers(study, f"{mobile} {translate(MOBILE[27:30])}10W (near g30)") == [1]
 
     cli("locus", f"g10 {CAUSE}", mobile, "--out", "loci")
-    usual, changed = SeqIO.parse(tmp_path / f"loci/T_g10_{CAUSE}.faa", "fasta")
+    usual, changed = SeqIO.parse(tmp_path / f"loci/g10_{CAUSE}.faa", "fasta")
     assert usual.seq == GENES[10].protein and changed.seq == usual.seq[:90] + "W" + usual.seq[91:]
     assert SeqIO.read(tmp_path / f"loci/{mobile}.fna", "fasta").seq == MOBILE
     record = SeqIO.read(tmp_path / f"loci/{mobile}.gbk", "genbank")
     genes = {f.qualifiers.get("gene", [""])[0]: f.extract(record.seq) for f in record.features}
     assert (genes["g29"], genes[""], genes["g31"]) == (GENES[29].bases, MOBILE, GENES[31].bases)
+    cli("locus", "T_g20", "g20 loss of function", "--out", "loci")
+    first, last = GENES[20].parts[0]
+    assert f":{first}-{last}, minus strand" in (tmp_path / "loci/T_g20.fna").read_text()
+    pool = SeqIO.read(tmp_path / "loci/g20_loss_of_function.gbk", "genbank")
+    assert sum(feature.type == "variation" for feature in pool.features) == 8
+    assert f"'g10 {CAUSE}'" in cli("locus", "g10 A5T", "--out", "loci", code=1).err
+    assert pm.show_run(study, "pairs-4").set_index("name").at["organisms", "value"] == 30
     assert "No family" in cli("locus", "nothing", "--out", "loci", code=1).err
 
 
@@ -86,6 +93,8 @@ def test_with_no_reference_a_later_genome_gets_the_same_ids(cli, study, tmp_path
     assert study.db.column(FAMILIES + " ORDER BY f.id", id="s09") == study.db.column(
         FAMILIES + " ORDER BY f.id", id="s03"
     )
+    (tmp_path / "again.fna").write_text((tmp_path / "s09.fna").read_text())
+    assert "'again = s09'" in cli("load", "genes", "again.fna").err
     write_fasta(tmp_path / "other.fna", {CONTIG: GENOME[5:]})
     refused = cli("load", "genes", "s09.fna", "--reference", "other.fna", code=1)
     assert "not called against this --reference" in refused.err

@@ -1,6 +1,7 @@
 """Storing what a load of assemblies gives beside genes, and building their set of variants."""
 
 import shutil
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -8,10 +9,12 @@ from dataclasses import replace
 from phylomotif.compute.blocks import Threads
 from phylomotif.compute.cluster import dask_runner
 from phylomotif.compute.disk_cache import DiskCache
+from phylomotif.compute.reuse import digest
 from phylomotif.cypher import assemblies, catalogue, reads, store_tables, variants
 from phylomotif.cypher.connection import Database
 from phylomotif.data.assemblies import ASSEMBLY_SET
 from phylomotif.data.variants import Locus, VariantSet, check_size
+from phylomotif.errors import quoted
 from phylomotif.loaders.genomes.assembly_work import Workers
 from phylomotif.loaders.genomes.loaded_genomes import Genomes
 from phylomotif.loaders.genomes.species import EarlierGenomes
@@ -62,10 +65,11 @@ def store_sequences(db: Database, genomes: Genomes) -> None:
         assemblies.store_segments(db, genomes.segments.get(""))
 
 
-def update_assembly_variants(study: Study) -> None:
+def update_assembly_variants(study: Study, added: Collection[str] = ()) -> None:
     """Make the set of variants agree with the stored calls of all genomes and the families' names.
 
-    There is no set if too few genomes have calls, since analyses would leave the others out.
+    There is no set if too few genomes have calls, since analyses would leave the others out. A
+    warning names any of the `added` genomes that has the very calls of an earlier one.
     """
     db = study.db
     with db.locked():
@@ -77,7 +81,7 @@ def update_assembly_variants(study: Study) -> None:
         if encoded and len(organisms) >= MIN_SHARE_OF_SPECIES * len(
             reads.organisms_with_profiles(db)
         ):
-            built = _build_set(db, Reference.decoded(encoded), organisms)
+            built = _build_set(db, Reference.decoded(encoded), organisms, set(added))
         elif encoded:
             log.warning("The study is no longer of one species, so its variants are not analysed.")
         if built and built.variants:
@@ -88,7 +92,9 @@ def update_assembly_variants(study: Study) -> None:
             variants.remove_set(db, ASSEMBLY_SET)
 
 
-def _build_set(db: Database, reference: Reference, organisms: list[str]) -> VariantSet:
+def _build_set(
+    db: Database, reference: Reference, organisms: list[str], added: set[str]
+) -> VariantSet:
     families = store_tables.properties_by_id(db, "Family")
 
     def named(locus: Locus) -> Locus:
@@ -96,15 +102,21 @@ def _build_set(db: Database, reference: Reference, organisms: list[str]) -> Vari
 
     genes = [replace(gene, locus=named(gene.locus)) for gene in reference.genes]
     reference, proteins = Reference(reference.contigs, genes), []
+    alike = defaultdict[str, set[str]](set)
 
     def calls_of_dna() -> Iterator[bytes]:
         stored = assemblies.read_calls(db, organisms)
-        for calls in track_progress(stored, "Joining calls", len(organisms)):
+        for name, calls in zip(
+            organisms, track_progress(stored, "Joining calls", len(organisms)), strict=True
+        ):
+            alike[digest(*calls)].add(name)
             proteins.append(calls.proteins)
             yield calls.dna
 
     found = annotate(joined_calls(calls_of_dna(), reference), reference)
     found += joined_alleles(proteins, lambda family: named(Locus(family, family=family)))
+    if copies := [" = ".join(sorted(g)) for g in alike.values() if g & added and g - added]:
+        log.warning("These genomes have the same calls, and may be one: %s.", quoted(copies, 50))
     check_size("This study", len(found), len(organisms))
     pools = pools_of(found, len(organisms))
     counts = (f"{len(items):,}" for items in (organisms, found, pools))

@@ -84,7 +84,7 @@ def load_genes(
     )
     store_sequences(study.db, genomes)
     fill_family_properties(study, genomes.family_definitions)
-    update_assembly_variants(study)
+    update_assembly_variants(study, ids)
     return with_summary(table, stored, "Genomes")
 
 

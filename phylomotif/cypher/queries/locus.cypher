@@ -1,10 +1,17 @@
 // name: variant
-// A variant by its id or label, with its set and its family.
+// A variant by its id or label, with its set, its family, and any members of a pool.
 MATCH (variant:Variant) WHERE variant.id = $name OR variant.label = $name
 MATCH (set:VariantSet {load: variant.load})
 RETURN variant {.id, .label, .contig, .position, .ref, .alt}, set.name,
-       head([(variant)-[:VARIANT_OF]->(family) | family.id])
+       head([(variant)-[:VARIANT_OF]->(family) | family.id]),
+       COLLECT { UNWIND coalesce(variant.members, []) AS id
+                 MATCH (member:Variant {id: id}) WHERE member.load = variant.load
+                 RETURN member {.label, .contig, .position, .ref, .alt} }
 ORDER BY variant.id LIMIT 1
+
+// name: variants_of_gene
+MATCH (family:Family)<-[:VARIANT_OF]-(variant) WHERE toLower(family.gene) = toLower($gene)
+RETURN variant.label ORDER BY variant.position, variant.id
 
 // name: neighbours
 // The families of the genes around a family's gene, in the first organism that has gene order.

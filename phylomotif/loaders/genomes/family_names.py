@@ -1,5 +1,6 @@
 """Naming clustered families after the genes of a reference, or after any annotated proteins."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -20,6 +21,8 @@ from phylomotif.sequences.reference import Reference
 #: relative are often that alike. Both values are judgements.
 MIN_IDENTITY_FOR_NAME, MIN_IDENTITY_FOR_PRODUCT = 80, 45
 _RECORDS_EXAMINED = 20
+#: A record whose name is written like penA, tet(M) or blaTEM-1 is named after its gene.
+_GENE_SYMBOL = re.compile(r"[a-z]{3}([A-Z(][\w()'-]{0,12}|\d{0,2})")
 
 #: The ``gene`` and the ``name``, which is the product, of each family. Either may be absent.
 Names = dict[str, dict[str, str]]
@@ -99,7 +102,8 @@ def names_from_proteins(
     def targets() -> Iterator[tuple[str, str]]:
         for record in (record for source in sources for record in _records(source)):
             gene = fasta.describe_gene(record)
-            loci.append(Locus(record.name, gene.symbol, gene.product))
+            symbol = record.name if _GENE_SYMBOL.fullmatch(record.name) else None
+            loci.append(Locus(record.name, gene.symbol or symbol, gene.product))
             yield str(len(loci) - 1), record.sequence.replace("-", "").removesuffix("*")
 
     settings = replace(program.settings, identity=MIN_IDENTITY_FOR_PRODUCT)

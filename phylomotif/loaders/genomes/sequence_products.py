@@ -36,6 +36,8 @@ def name_clusters(genomes: Genomes, proteomes: Proteomes, references: References
         names = family_names.names_from_proteins(
             references.proteins, representatives, proteomes.program
         )
+        named = sum("gene" in properties for properties in names.values())
+        log.info("The proteins describe %d families, and give %d a gene name.", len(names), named)
     if reference and reference.genes and (species is None or species.is_new):
         families = family_names.families_of_genes(reference, representatives, proteomes.program)
         rename = species is not None and not species.has_own_genes

@@ -87,7 +87,7 @@ def find_species(
     if others := sorted(assemblies.files.keys() - set(checks.of_species)):
         log.warning(
             "These genomes are of another species, or have no DNA: %s. They get no variants, so "
-            "traits are explained without them.",
+            "`analyse` and the tests of traits leave them out.",
             quoted(others, 50),
         )
     if earlier.reference:
