@@ -56,7 +56,7 @@ def locus(study: Study, ids: Names, *, out: Path | str) -> list[Path]:
     """Write what the study knows of each gene or variant into the folder `out`. Return the paths.
 
     Each of the `ids` is a family's id, gene name or locus tag, or a variant's id or label. The
-    files begin with that name: the gene's DNA (``.fna``) and protein (``.faa``), and its surroundings
+    files begin with that name: the gene's DNA (``.fna``) and protein (``.faa``), and its region
     as DNA (``.region.fna``), as GenBank (``.gbk``) and as a table (``.neighbours.tsv``). For a
     single change of the reference, the FASTA files also hold the changed sequence.
     """
