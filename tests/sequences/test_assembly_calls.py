@@ -12,6 +12,7 @@ from phylomotif.sequences.assembly_calls import AssemblyCaller, joined_calls, re
 from phylomotif.sequences.calls import Calls, Change
 from phylomotif.sequences.genome_checks import AssemblySummary, GenomeChecks
 from phylomotif.sequences.reference import Reference
+from phylomotif.sequences.ribosomal_rna import ribosomal_genes
 from tests.simulated_species import reference
 from tests.variant_files import CONTIG, other_strand, random_bases
 from validation.assemblies import KINDS, Planted, assembly_with, called, is_found, plant
@@ -165,3 +166,12 @@ def test_a_mixed_sample_has_no_call_where_its_genomes_differ():
     mixed = [*assembly_with(GENOME, [shared], rng), *assembly_with(GENOME, [shared, own], rng)]
     found = read_calls(AssemblyCaller([GENOME]).call(mixed), [CONTIG])
     assert [(c.position, c.alt) for c in found] == [(shared.stop, shared.new), (own.stop, "?")]
+
+
+@pytest.mark.parametrize("is_reversed", [False, True])
+def test_ribosomal_rna_is_numbered_from_its_motif(is_reversed):
+    rng = np.random.default_rng(0)
+    gene = random_bases(2653, rng) + "AGTACGAGAGGACCGG" + random_bases(235, rng)
+    contig = random_bases(100, rng) + gene + random_bases(50, rng)
+    (found,) = ribosomal_genes({CONTIG: other_strand(contig) if is_reversed else contig})
+    assert (found.bases, found.locus.name, found.is_reversed) == (gene, "23S rRNA", is_reversed)

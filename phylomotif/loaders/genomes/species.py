@@ -17,6 +17,7 @@ from phylomotif.sequences.gene_calling import Assembly
 from phylomotif.sequences.genome_checks import MIN_SHARE_OF_SPECIES, GenomeChecks
 from phylomotif.sequences.kmers import sketch
 from phylomotif.sequences.reference import Reference, ReferenceGene, genetic_code, spliced
+from phylomotif.sequences.ribosomal_rna import ribosomal_genes
 
 #: A reference that is chosen from the study gets the majority's base among this many diverse
 #: genomes. The number is a judgement.
@@ -140,11 +141,14 @@ def _consensus(assemblies: Assemblies, name: str, voters: list[str]) -> dict[str
 
 
 def _with_genes(contigs: Mapping[str, str]) -> Reference:
-    """Return a reference with the whole genes that are found in these contigs."""
-    names, genes = list(contigs), []
+    """Return a reference with the rRNA genes and the whole coding genes that these contigs have."""
+    names, genes = list(contigs), list(ribosomal_genes(contigs))
+    rnas = Reference(contigs, list(genes))
     for gene in gene_calling.train_and_call(Assembly(contigs))[1]:
-        if gene.has_start and gene.has_stop:
-            contig, parts = names[gene.contig], [(gene.start, gene.end)]
+        contig, parts = names[gene.contig], [(gene.start, gene.end)]
+        middle = (gene.start + gene.end) // 2
+        is_in_rna = any(rna.offset(middle) for rna in rnas.genes_near(contig, middle, middle))
+        if gene.has_start and gene.has_stop and not is_in_rna:
             bases, code = spliced(contigs[contig], parts, gene.is_reversed), gene.genetic_code
             locus = Locus(f"{contig}_{gene.start}")
             genes.append(
