@@ -53,7 +53,7 @@ def _holds_proteins(source: Source) -> bool:
 
 def _records(source: Source) -> Iterator[fasta.FastaRecord]:
     # A database may be larger than any genome, and `has_gaps` lifts that limit.
-    lines = source.lines(require_line_end=True, is_table=False)
+    lines = source.lines(is_table=False)
     return fasta.iter_records(source, lines, has_gaps=True)
 
 
