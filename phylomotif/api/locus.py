@@ -145,21 +145,29 @@ class _Finder:
     def find(self, name: str) -> _Hit:
         """Return what a name means. The mark of an absence is passed over."""
         for spelling in dict.fromkeys((name, name.removeprefix(ABSENT_ID))):
-            for variant, variant_set, family, members in self.db.read(
-                _CYPHER["variant"], name=spelling
-            ):
-                reference = self._references.get(variant_set)
-                change = _change_of(variant, reference)
-                pooled = {m["label"]: c for m in members if (c := _change_of(m, reference))}
-                genes = [
-                    gene
-                    for gene in (reference.genes if reference else ())
-                    if variant["id"].startswith(f"{gene.locus.id}:")
-                ]
-                region = self._region_of(family) if family and not genes else None
-                if reference and (genes or change):
-                    region = self._on_reference(reference, genes[0] if genes else None, change)
-                return _Hit(variant["label"], family, region, change, pooled, True)
+            if rows := self.db.read(_CYPHER["variant"], name=spelling):
+                return self._variant_hit(*rows[0])
+        return self._gene_hit(name)
+
+    def _variant_hit(
+        self,
+        variant: Mapping[str, Any],
+        variant_set: str,
+        family: str | None,
+        members: list[Mapping[str, Any]],
+    ) -> _Hit:
+        reference = self._references.get(variant_set)
+        change = _change_of(variant, reference)
+        pooled = {m["label"]: c for m in members if (c := _change_of(m, reference))}
+        genes = reference.genes if reference else []
+        gene = next((g for g in genes if variant["id"].startswith(f"{g.locus.id}:")), None)
+        if reference and (gene or change):
+            region: Region | None = self._on_reference(reference, gene, change)
+        else:
+            region = self._region_of(family) if family else None
+        return _Hit(variant["label"], family, region, change, pooled, is_variant=True)
+
+    def _gene_hit(self, name: str) -> _Hit:
         known = self._families
         name = name if name in known.index else name.removeprefix(ABSENT_ID)
         for reference in self._references.values() if name not in known.index else ():

@@ -1,9 +1,8 @@
 """Finding the genes of a species' genomes by transferring those of its reference.
 
-Left to itself, Prodigal gives one gene different starts in different genomes, and in some prefers
-a reading frame on the other strand, so that an essential gene seems lost. So wherever a genome has
-the open reading frame of a gene that Prodigal found in the reference, it gets that gene. Prodigal
-searches only the rest, which is also several times faster.
+Left to itself, Prodigal gives one gene different starts in different genomes. So wherever a genome
+has the open reading frame of a gene that Prodigal found in the reference, it gets that gene.
+Prodigal searches only the rest, which is also several times faster.
 """
 
 from collections.abc import Iterator

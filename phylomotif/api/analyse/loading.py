@@ -145,12 +145,12 @@ def store_files(
     if request.organisms is not None:
         wanted = set(request.organisms)
         organisms = [organism for organism in organisms if organism in wanted]
-    has_calls = genes.summary.has_calls and ASSEMBLY_SET in stored_sets(study.db)
-    if has_calls:
+    variant_sets = list(variants.summary.set_names)
+    if genes.summary.has_calls and (called := stored_sets(study.db).get(ASSEMBLY_SET)):
         # One genome of another species would make all the others' genes seem to evolve together.
-        of_species = stored_sets(study.db)[ASSEMBLY_SET].bit_of
+        of_species = called.bit_of
         organisms = [organism for organism in organisms if organism in of_species]
-    variant_sets = variants.summary.set_names + [ASSEMBLY_SET] * has_calls
+        variant_sets.append(ASSEMBLY_SET)
     return LoadedData(organisms, tables.tested_traits, network, variant_sets, record)
 
 

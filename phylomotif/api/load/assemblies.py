@@ -73,17 +73,15 @@ def update_assembly_variants(study: Study, added: Collection[str] = ()) -> None:
     """
     db = study.db
     with db.locked():
-        stored, encoded = (
-            variants.stored_sets(db).get(ASSEMBLY_SET),
-            assemblies.stored_reference(db),
-        )
-        organisms, built = assemblies.aligned_organisms(db), None
-        if encoded and len(organisms) >= MIN_SHARE_OF_SPECIES * len(
-            reads.organisms_with_profiles(db)
-        ):
-            built = _build_set(db, Reference.decoded(encoded), organisms, set(added))
-        elif encoded:
-            log.warning("The study is no longer of one species, so its variants are not analysed.")
+        stored, built = variants.stored_sets(db).get(ASSEMBLY_SET), None
+        if encoded := assemblies.stored_reference(db):
+            organisms = assemblies.aligned_organisms(db)
+            if len(organisms) >= MIN_SHARE_OF_SPECIES * len(reads.organisms_with_profiles(db)):
+                built = _build_set(db, Reference.decoded(encoded), organisms, set(added))
+            else:
+                log.warning(
+                    "The study is no longer of one species, so its variants are not analysed."
+                )
         if built and built.variants:
             if stored is None or stored.fingerprint != built.fingerprint:
                 variants.refuse_taken_ids(db, built)
